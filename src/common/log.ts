@@ -1,0 +1,6 @@
+export interface Log {
+  info(message: string): void;
+  warn(message: string): void;
+}
+
+export const silentLog: Log = { info() {}, warn() {} };

@@ -1,0 +1,8 @@
+export function clamp(value: number, lowest: number, highest: number): number {
+  return Math.min(highest, Math.max(lowest, value));
+}
+
+/** Rounds to the nearest `1 / parts`: 10 gives tenths. Dividing last keeps the result short when printed. */
+export function roundTo(value: number, parts: number): number {
+  return Math.round(value * parts) / parts;
+}
