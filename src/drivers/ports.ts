@@ -1,0 +1,28 @@
+import type { Clock } from '../time/clock.ts';
+
+/** Plain transfers, each ending in a STOP. One that the chip does not acknowledge rejects. */
+export interface I2cBus {
+  write(address: number, bytes: Uint8Array): Promise<void>;
+  read(address: number, length: number): Promise<Uint8Array>;
+}
+
+/** An open serial port. Once lost it stays lost: close it and open another. */
+export interface SerialLink {
+  write(bytes: Uint8Array): void;
+  /** Hands over what has arrived since the last call, without waiting. Throws if the port is lost. */
+  takeInput(): Uint8Array;
+  close(): void;
+}
+
+/** The way to the chips, be they real or emulated. */
+export interface Ports {
+  i2c(busNumber: number): I2cBus;
+  serial(path: string, baudRate: number): Promise<SerialLink>;
+}
+
+export interface DriverContext {
+  clock: Clock;
+  ports: Ports;
+  /** Hears what went wrong, in words for an installer. The driver carries on by itself. */
+  onFault(message: string): void;
+}

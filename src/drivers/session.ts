@@ -1,0 +1,83 @@
+import { Observable, type Subscriber } from 'rxjs';
+import { messageOf } from '../common/errors.ts';
+import { retryWithBackoff } from '../time/backoff.ts';
+import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
+import type { DriverContext } from './ports.ts';
+import type { Sample } from './sample.ts';
+
+/** A session that stays awake this long is waiting for something that will not come. */
+const LONGEST_AWAKE_MS = 10 * SECOND_MS;
+
+/** One attempt at running a chip, from start-up until something goes wrong or nobody listens. */
+export interface Session {
+  emit(sample: Sample): void;
+  /** Never returns once the session has ended, which is what stops a driver's loop. */
+  sleep(delayMs: number): Promise<void>;
+  /** Unlike a `finally` block, `release` also runs when the session hangs, or at once if it has ended. */
+  onEnd(release: () => void): void;
+}
+
+/** Runs one session after another for as long as it is subscribed. Never errors and never completes. */
+export function keepRunning(
+  context: DriverContext,
+  run: (session: Session) => Promise<never>,
+): Observable<Sample> {
+  return new Observable<Sample>((subscriber) => {
+    run(new WatchedSession(context.clock, subscriber)).catch((error) => subscriber.error(error));
+  }).pipe(
+    retryWithBackoff(context.clock, {
+      firstMs: SECOND_MS,
+      longestMs: 30 * SECOND_MS,
+      onFailure: (error) => context.onFault(messageOf(error)),
+    }),
+  );
+}
+
+class WatchedSession implements Session {
+  private hungAtMs: number;
+  private watchdog: Timer;
+  private alarm: Timer | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly subscriber: Subscriber<Sample>,
+  ) {
+    this.hungAtMs = clock.monotonicMs() + LONGEST_AWAKE_MS;
+    this.watchdog = clock.after(LONGEST_AWAKE_MS, this.checkProgress);
+    this.onEnd(() => {
+      this.watchdog.cancel();
+      this.alarm?.cancel();
+    });
+  }
+
+  emit(sample: Sample): void {
+    this.subscriber.next(sample);
+  }
+
+  sleep(delayMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.subscriber.closed) return;
+      this.allow(Math.max(0, delayMs) + LONGEST_AWAKE_MS);
+      this.alarm = this.clock.after(delayMs, () => {
+        // Waking late, after the process has stalled, is not the chip's fault.
+        this.allow(LONGEST_AWAKE_MS);
+        resolve();
+      });
+    });
+  }
+
+  onEnd(release: () => void): void {
+    this.subscriber.add(release);
+  }
+
+  private allow(durationMs: number): void {
+    this.hungAtMs = this.clock.monotonicMs() + durationMs;
+  }
+
+  /** One timer chases a moving deadline: a timer for each transfer would dominate a simulated year. */
+  private readonly checkProgress = (): void => {
+    const leftMs = this.hungAtMs - this.clock.monotonicMs();
+    if (leftMs > 0) this.watchdog = this.clock.after(leftMs, this.checkProgress);
+    else this.subscriber.error(new Error("The sensor's port has hung. Check the wiring."));
+  };
+}
