@@ -1,0 +1,20 @@
+import { InputError } from '../common/errors.ts';
+import type { Row } from './csv-file.ts';
+import { LIMITS } from './limits.ts';
+import { quoteAll } from './notes.ts';
+import type { RowTime } from './time-reader.ts';
+import type { Series } from './track.ts';
+
+/** One way of arranging readings in a table. It gathers the rows into series. */
+export interface Layout {
+  add(row: Row, time: RowTime): void;
+  /** The series with any CO2, most readings first, their rows in the file's order. */
+  finish(): Series[];
+}
+
+export function checkSeriesCount(count: number, line: number, columnNames: readonly string[]): void {
+  if (count <= LIMITS.series) return;
+  throw new InputError(
+    `Line ${line}: the rooms or sensors in ${quoteAll(columnNames)} are over the limit of ${LIMITS.series}. Export fewer.`,
+  );
+}

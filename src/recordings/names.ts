@@ -1,0 +1,74 @@
+/** What the name of a column or an entity says that it holds, in English, French and German. */
+
+const LONGEST_NAME = 256;
+
+const CO2 = /co ?2(?!\d)|carbon ?dioxide|dioxyde de carbone|gaz carbonique|kohlen(stoff)?dioxid/;
+const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|^t (deg ?)?[cf]$/;
+const OTHER_QUANTITY =
+  /\b(humid\w*|rh|\w*feuchte\w*|press\w+|batter\w+|signal|rssi|linkquality|t?voc|pm ?\d+|uptime)\b/;
+const TIME =
+  /\b(date|time|datetime|timestamp|ts|epoch|unix(time)?|recorded|last (changed|updated)|(created|measured) at|heure|temps|horodat\w+|datum|(uhr)?zeit(stempel|punkt)?)\b/;
+const IDENTITY =
+  /^(id|name|nom|(room|classroom|sensor|source|device|location|zone|station|serial|salle|piece|capteur|raum|zimmer|gerat|standort)( ?(id|name|number|no|nr))?)$/;
+
+const NOT_THE_ROOM =
+  /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\d )min(imum)?|max(imum)?)\b/;
+const NOT_MEASURED_PPM =
+  /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
+const NOT_AIR = /\b(dew|rosee|taupunkt\w*|cpu|chip|water|supply|feels)\b/;
+
+/** Lower-case words without accents or punctuation: `TempératureCO₂ (%)` gives `temperature co2 percent`. */
+export function wordsOf(name: string): string {
+  return name
+    .slice(0, LONGEST_NAME)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replaceAll('ß', 'ss')
+    .replaceAll('%', ' percent ')
+    .replace(/[^\p{L}\d]+/gu, ' ')
+    .trim();
+}
+
+export function mentionsCo2(name: string): boolean {
+  const words = wordsOf(name);
+  return CO2.test(words) || words === 'ppm';
+}
+
+/** Whether it is the CO2 measured in the room, and not an estimate, a slope, a limit or the like. */
+export function namesCo2(name: string): boolean {
+  const words = wordsOf(name);
+  return lastQuantityIn(words) === CO2 && !NOT_THE_ROOM.test(words) && !NOT_MEASURED_PPM.test(words);
+}
+
+export function namesTemperature(name: string): boolean {
+  const words = wordsOf(name);
+  return lastQuantityIn(words) === TEMPERATURE && !NOT_THE_ROOM.test(words) && !NOT_AIR.test(words);
+}
+
+/** A device's name comes first and may hold a quantity too, as in `co2_monitor_humidity`. */
+function lastQuantityIn(words: string): RegExp | undefined {
+  const tailOf = (quantity: RegExp): number => words.split(quantity).at(-1)?.length ?? 0;
+  const named = [CO2, TEMPERATURE, OTHER_QUANTITY].filter((quantity) => quantity.test(words));
+  return named.sort((a, b) => tailOf(a) - tailOf(b))[0];
+}
+
+export function namesTime(name: string): boolean {
+  return TIME.test(wordsOf(name));
+}
+
+export function namesIdentity(name: string): boolean {
+  return IDENTITY.test(wordsOf(name));
+}
+
+export function temperatureUnitIn(name: string): 'C' | 'F' | undefined {
+  const words = wordsOf(name);
+  if (/\b((deg)?c|celsius)\b/.test(words)) return 'C';
+  return /\b((deg)?f|fahrenheit)\b/.test(words) ? 'F' : undefined;
+}
+
+/** An entity's name less its quantity, which `sensor.den_co2` and `sensor.den_temperature` share. */
+export function deviceOf(entity: string): string {
+  return wordsOf(wordsOf(entity).replace(new RegExp(CO2, 'g'), '').replace(new RegExp(TEMPERATURE, 'g'), ''));
+}

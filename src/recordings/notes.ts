@@ -1,0 +1,45 @@
+const LONGEST_QUOTE = 80;
+const MOST_LISTED = 10;
+
+/** Quotes text from a file so that it is safe and short on a terminal. */
+export function quote(text: string): string {
+  const printable = text.slice(0, LONGEST_QUOTE).replace(/\p{Cc}/gu, ' ');
+  return `"${printable}${text.length > LONGEST_QUOTE ? '…' : ''}"`;
+}
+
+export function quoteAll(texts: readonly string[]): string {
+  const listed = texts.slice(0, MOST_LISTED).map(quote).join(', ');
+  return texts.length > MOST_LISTED ? `${listed} and ${texts.length - MOST_LISTED} more` : listed;
+}
+
+export function rowCount(count: number): string {
+  return count === 1 ? '1 row' : `${count} rows`;
+}
+
+/** What the reader chose and dropped. Whatever repeats takes one sentence, however often it happens. */
+export class Notes {
+  readonly #choices = new Set<string>();
+  readonly #events = new Map<string, { count: number; example: string }>();
+
+  add(sentence: string): void {
+    this.#choices.add(sentence);
+  }
+
+  count(event: string, line: number, text: string): void {
+    const known = this.#events.get(event);
+    if (known) known.count++;
+    else
+      this.#events.set(event, { count: 1, example: text ? `line ${line}: ${quote(text)}` : `line ${line}` });
+  }
+
+  /** The counted events alone, which explain why a file gave no readings. */
+  events(): string[] {
+    return [...this.#events].map(
+      ([event, { count, example }]) => `${event} (${rowCount(count)}, first on ${example}).`,
+    );
+  }
+
+  all(): string[] {
+    return [...this.#choices, ...this.events()];
+  }
+}

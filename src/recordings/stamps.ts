@@ -1,0 +1,113 @@
+import { DateTime, Info } from 'luxon';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { wordsOf } from './names.ts';
+
+export type DateOrder = 'dmy' | 'mdy';
+
+/** The parts of a time that one cell holds. */
+export interface Stamp {
+  /** A date as written, or, for a cell that was a number, its midnight as if in UTC. */
+  day?: string | number | undefined;
+  clockMs?: number;
+  offsetMs?: number | undefined;
+}
+
+const LONGEST_STAMP = 64;
+// A time outside these years comes from a clock that was never set, or is not a time.
+const EARLIEST_MS = Date.UTC(1990, 0);
+const LATEST_MS = Date.UTC(2100, 0);
+const SPREADSHEET_EPOCH_MS = Date.UTC(1899, 11, 30);
+const EPOCH_UNITS_MS = [SECOND_MS, 1, 1e-3, 1e-6];
+
+const NUMBER = /^\d+([.,]\d+)?$/;
+const DATE_AND_CLOCK =
+  /^(?:(.*?\d)(?:T|_|,?\s+(?:at |à |um |- )?))??(\d\d?)(?::(?=\d)|h|(?=\s?[ap]))(\d\d)?(?::(\d\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\.?|Uhr)?\s?(Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?$/i;
+const YEAR_FIRST = /^(\d{4}) (\d\d?) (\d\d?)$/;
+const YEAR_LAST = /^(?:[a-z]+ )?(\d\d?) (\d\d?) (\d{4}|\d\d)$/;
+const DAY_THEN_NAME = /^(?:[a-z]+ )?(\d\d?)(?:st|nd|rd|th|er)? ?([a-z]{3,}) ?(\d{4}|\d\d)$/;
+const NAME_THEN_DAY = /^(?:[a-z]+ )?([a-z]{3,}) (\d\d?)(?:st|nd|rd|th)? (\d{4}|\d\d)$/;
+
+const MONTH_NAMES = ['en', 'fr', 'de'].map((locale) => Info.months('long', { locale }).map(wordsOf));
+
+/** Splits a cell without judging its date, which is slower work and the same for a whole day's rows. */
+export function splitStamp(cell: string): Stamp {
+  if (cell === '' || cell.length > LONGEST_STAMP) return {};
+  if (NUMBER.test(cell)) return numericStamp(Number(cell.replace(',', '.')));
+  const match = DATE_AND_CLOCK.exec(cell);
+  if (!match) return { day: cell };
+  const [, day, hour, minute = '0', second = '0', half, utc, sign, offsetHour, offsetMinute = '0'] = match;
+  const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hour);
+  const seconds = Number(second.replace(',', '.'));
+  const clockMs = hours * HOUR_MS + Number(minute) * MINUTE_MS + Math.round(seconds * SECOND_MS);
+  if (Number(minute) > 59 || seconds >= 61 || clockMs > DAY_MS) return {};
+  if (!sign) return { day, clockMs, offsetMs: utc ? 0 : undefined };
+  const offsetMs = Number(offsetHour) * HOUR_MS + Number(offsetMinute) * MINUTE_MS;
+  return { day, clockMs, offsetMs: sign === '-' ? -offsetMs : offsetMs };
+}
+
+/** Unix times in each unit and a spreadsheet's day numbers fall in ranges that do not overlap. */
+function numericStamp(value: number): Stamp {
+  const unitMs = EPOCH_UNITS_MS.find((candidateMs) => isPlausible(value * candidateMs));
+  const timeMs = unitMs
+    ? Math.round(value * unitMs)
+    : SPREADSHEET_EPOCH_MS + Math.round((value * DAY_MS) / SECOND_MS) * SECOND_MS;
+  if (!isPlausible(timeMs)) return {};
+  const clockMs = timeMs % DAY_MS;
+  return { day: timeMs - clockMs, clockMs, offsetMs: unitMs ? 0 : undefined };
+}
+
+function isPlausible(timeMs: number): boolean {
+  return timeMs >= EARLIEST_MS && timeMs < LATEST_MS;
+}
+
+/** A date's midnight as if in UTC, under each order. They differ only for dates such as 01/02/2024. */
+export function parseDate(text: string): Record<DateOrder, number> {
+  const words = wordsOf(text);
+  const yearLast = YEAR_LAST.exec(words);
+  if (yearLast) {
+    const [, first, second, year] = yearLast;
+    return { dmy: midnightMs(year, Number(second), first), mdy: midnightMs(year, Number(first), second) };
+  }
+  const dayMs = parseUnambiguousDate(words);
+  return { dmy: dayMs, mdy: dayMs };
+}
+
+export function hasYearLast(cell: string): boolean {
+  const { day } = splitStamp(cell);
+  return typeof day === 'string' && YEAR_LAST.test(wordsOf(day));
+}
+
+function parseUnambiguousDate(words: string): number {
+  const yearFirst = YEAR_FIRST.exec(words);
+  if (yearFirst) return midnightMs(yearFirst[1], Number(yearFirst[2]), yearFirst[3]);
+  const dayFirst = DAY_THEN_NAME.exec(words);
+  if (dayFirst) return midnightMs(dayFirst[3], monthNamed(dayFirst[2]), dayFirst[1]);
+  const nameFirst = NAME_THEN_DAY.exec(words);
+  return nameFirst ? midnightMs(nameFirst[3], monthNamed(nameFirst[1]), nameFirst[2]) : Number.NaN;
+}
+
+/** 1 to 12 for a month's name or the start of one, and otherwise 0. */
+function monthNamed(word = ''): number {
+  const start = word === 'mrz' ? 'marz' : word;
+  return Math.max(...MONTH_NAMES.map((names) => names.findIndex((name) => name.startsWith(start)))) + 1;
+}
+
+function midnightMs(year = '', month: number, day = ''): number {
+  const fullYear = Number(year.length === 2 ? `20${year}` : year);
+  const dayMs = DateTime.utc(fullYear, month, Number(day)).toMillis();
+  return isPlausible(dayMs) ? dayMs : Number.NaN;
+}
+
+export type StampKind = 'instant' | 'local' | 'date' | 'clock';
+
+export function kindOfStamp(cell: string): StampKind | undefined {
+  const { day, clockMs, offsetMs } = splitStamp(cell);
+  if (day === undefined) return clockMs === undefined ? undefined : 'clock';
+  if (typeof day === 'string' && Object.values(parseDate(day)).every(Number.isNaN)) return undefined;
+  if (clockMs === undefined) return 'date';
+  return offsetMs === undefined ? 'local' : 'instant';
+}
+
+export function isBareNumber(cell: string): boolean {
+  return NUMBER.test(cell);
+}

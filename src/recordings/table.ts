@@ -1,0 +1,117 @@
+import { InputError } from '../common/errors.ts';
+import { parseHead, type Row, readHead, streamRows } from './csv-file.ts';
+import { LIMITS } from './limits.ts';
+import { namesCo2, namesTime } from './names.ts';
+import { type Notes, quote, rowCount } from './notes.ts';
+import { kindOfStamp } from './stamps.ts';
+
+export interface Column {
+  index: number;
+  name: string;
+  /** The name and, from a row of units, whatever stands under it. */
+  label: string;
+  /** The column's first cells that are not empty. */
+  sample: string[];
+}
+
+export interface Table {
+  delimiter: string;
+  headerLine: number;
+  columns: Column[];
+  /** Reads the rows afresh from the first one of data. */
+  batches(): AsyncIterable<Row[]>;
+}
+
+interface Candidate {
+  delimiter: string;
+  above: Row[];
+  header: Row;
+  below: Row[];
+  score: number;
+}
+
+const DELIMITERS = [',', ';', '\t'];
+const MOST_TITLE_ROWS = 100;
+
+/** Finds the delimiter, the header and the first row of data. */
+export async function openTable(path: string, notes: Notes): Promise<Table> {
+  const { delimiter, above, header, below } = findHeader(await readHead(path));
+  if (header.cells.length > LIMITS.columns) {
+    throw new InputError(`Line ${header.line} is over the limit of ${LIMITS.columns} columns.`);
+  }
+  const units = below[0]?.cells.some((cell) => /^\d/.test(cell)) ? undefined : below[0];
+  const sample = units ? below.slice(1) : below;
+  if (above.length > 0)
+    notes.add(`Skipped ${rowCount(above.length)} above the header on line ${header.line}.`);
+  if (units) notes.add(`Took line ${units.line} for a row of units: ${quote(units.cells.join(delimiter))}.`);
+
+  if (sample.length === 0) throw new InputError(`No readable row follows the header on line ${header.line}.`);
+
+  const padding = startsWithRowNames(header, sample) ? [''] : [];
+  if (padding.length > 0)
+    notes.add('Took the first cell of each row for its number, as the header is one name short.');
+  const unitCells = [...padding, ...(units?.cells ?? [])];
+  const columns = [...padding, ...header.cells].map((name, index) => ({
+    index,
+    name,
+    label: `${name} ${unitCells[index] ?? ''}`,
+    sample: sample.flatMap(({ cells }) => cells[index] || []),
+  }));
+  const fromLine = (units ?? header).line + 1;
+  return {
+    delimiter,
+    headerLine: header.line,
+    columns,
+    batches: () => streamRows(path, delimiter, fromLine),
+  };
+}
+
+function findHeader(head: Buffer): Candidate {
+  const guesses = DELIMITERS.map((delimiter) => ({ delimiter, rows: parseHead(head, delimiter) }));
+  const [best] = guesses
+    .flatMap(({ delimiter, rows }) => candidatesIn(rows, delimiter))
+    .sort((a, b) => b.score - a.score || widthOf(b.header) - widthOf(a.header));
+  const firstCells = guesses.flatMap(({ rows }) => rows[0]?.cells ?? []);
+  if (firstCells.length === 0) throw new InputError('The file is empty.');
+  if (firstCells.some((cell) => /[^\P{Cc}\s]/u.test(cell))) {
+    throw new InputError(
+      'This is not a text file. Unpack an archive, and save a spreadsheet as CSV (UTF-8).',
+    );
+  }
+  if (best) return best;
+  throw new InputError(
+    `No header was found in the first ${MOST_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons or tabs between them.`,
+  );
+}
+
+/** Titles mention CO2 and dates too, so each row is scored on how much of a header it is. */
+function candidatesIn(rows: Row[], delimiter: string): Candidate[] {
+  return rows.slice(0, MOST_TITLE_ROWS).flatMap((header, at) => {
+    const { cells } = header;
+    const namesKnown = Number(cells.some(namesCo2)) + Number(cells.some(namesTime));
+    const score = 2 * namesKnown + Number(holdsTime(rows[at + 1]));
+    if (score === 0 || widthOf(header) < 2 || holdsTime(header)) return [];
+    return { delimiter, above: rows.slice(0, at), header, below: rows.slice(at + 1), score };
+  });
+}
+
+function holdsTime(row: Row | undefined): boolean {
+  return row?.cells.some(kindOfStamp) ?? false;
+}
+
+function widthOf(row: Row): number {
+  return row.cells.findLastIndex(Boolean) + 1;
+}
+
+/** R's `write.table` numbers the rows and leaves that column out of the header. */
+function startsWithRowNames(header: Row, sample: Row[]): boolean {
+  const timeIndex = header.cells.findIndex(namesTime);
+  const shifted = sample.filter(
+    ({ cells }, at) =>
+      cells.length > widthOf(header) &&
+      Number(cells[0]) > Number(sample[at - 1]?.cells[0] ?? 0) &&
+      !kindOfStamp(cells[timeIndex] ?? '') &&
+      kindOfStamp(cells[timeIndex + 1] ?? ''),
+  );
+  return timeIndex >= 0 && shifted.length > sample.length * 0.6;
+}

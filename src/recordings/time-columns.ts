@@ -1,0 +1,74 @@
+import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
+import { InputError } from '../common/errors.ts';
+import { namesTime } from './names.ts';
+import { type Notes, quote, quoteAll } from './notes.ts';
+import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
+import type { Column, Table } from './table.ts';
+
+export interface TimeColumns {
+  date: Column;
+  /** Absent when the date's column holds the time of day too. */
+  clock?: Column | undefined;
+  /** The zone that the header states, as HOBO's, Awair's and Netatmo's do. */
+  zone?: Zone | undefined;
+}
+
+/** Chooses by what the cells hold, and prefers the times that leave least to guess. */
+export function findTimeColumns(table: Table, notes: Notes): TimeColumns {
+  const found = table.columns.flatMap((column) => {
+    const kind = kindOfColumn(column);
+    return kind ? { column, kind } : [];
+  });
+  const ofKind = (...kinds: StampKind[]): Column[] =>
+    kinds
+      .flatMap((wanted) => found.filter(({ kind }) => kind === wanted))
+      .map(({ column }) => column)
+      .sort((a, b) => Number(isLabelledTime(b)) - Number(isLabelledTime(a)));
+
+  const [clock] = ofKind('clock');
+  const whole = ofKind('instant', 'local');
+  // Spreadsheets write a bare date as its midnight.
+  const [day] = [...ofKind('date'), ...whole.filter(isAllMidnights)];
+  const usesTwo = day && clock && ofKind('instant').every(isAllMidnights);
+  const chosen = usesTwo ? [day, clock] : whole.slice(0, 1);
+  const [date] = chosen;
+  if (!date) throw noTimes(table, clock, day);
+  if (found.length > chosen.length)
+    notes.add(`Took the time from ${quoteAll(chosen.map(({ name }) => name))}.`);
+  return { date, clock: chosen[1], zone: chosen.map(zoneIn).find(Boolean) };
+}
+
+/** The usual kind of time in a column, if times fill at least half of it. */
+function kindOfColumn(column: Column): StampKind | undefined {
+  // A serial number or a pressure can pass for a time, so numbers need a label too.
+  const cells = isLabelledTime(column) ? column.sample : column.sample.filter((cell) => !isBareNumber(cell));
+  const kinds = cells.flatMap((cell) => kindOfStamp(cell) ?? []).sort();
+  return kinds.length * 2 >= column.sample.length ? kinds[Math.floor(kinds.length / 2)] : undefined;
+}
+
+function isLabelledTime(column: Column): boolean {
+  return namesTime(column.label) || zoneIn(column) !== undefined;
+}
+
+function isAllMidnights({ sample }: Column): boolean {
+  return sample.every((cell) => !splitStamp(cell).clockMs);
+}
+
+function zoneIn({ label }: Column): Zone | undefined {
+  const place = /[A-Z][a-z]+(\/[A-Z][\w-]+)+/.exec(label)?.[0];
+  if (place && IANAZone.isValidZone(place)) return IANAZone.create(place);
+  const fixed = /(?<![a-z])(?:UTC|GMT)(?![a-z])\s*(?:([+-]\d\d?):?(\d\d)?)?/i.exec(label);
+  return fixed ? FixedOffsetZone.parseSpecifier(`UTC${fixed[1] ?? '+0'}:${fixed[2] ?? '00'}`) : undefined;
+}
+
+function noTimes(table: Table, clock: Column | undefined, date: Column | undefined): InputError {
+  const advice = 'Write times like 2024-01-31 08:30.';
+  if (date) return new InputError(`Column ${quote(date.name)} has dates but no time of day. ${advice}`);
+  if (clock) return new InputError(`Column ${quote(clock.name)} has times of day but no date. ${advice}`);
+  const named = table.columns.find(({ name, sample }) => namesTime(name) && sample.length > 0);
+  return new InputError(
+    named
+      ? `Column ${quote(named.name)}, under line ${table.headerLine}, holds ${quote(named.sample[0] ?? '')}, which is not a date and time. ${advice}`
+      : `No column under the header on line ${table.headerLine} holds a date and time. ${advice}`,
+  );
+}

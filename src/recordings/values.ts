@@ -1,0 +1,61 @@
+import { temperatureUnitIn } from './names.ts';
+import type { Notes } from './notes.ts';
+
+/** Gives NaN for a cell with no value. */
+export type ValueReader = (cell: string, line: number) => number;
+
+const HOTTEST_ROOM_C = 45;
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i;
+const UNIT = /(ppm|[°º]?[CF])$/i;
+const GROUPED_WITH_FRACTION = /^\d{1,3}([.,])\d{3}(?!\1)[.,]\d+$/;
+const MAYBE_THOUSANDS = /^[1-9]\d?[.,]\d{3}( ?ppm)?$/i;
+
+/** Reads a decimal point or comma, digits in groups and a unit. Anything else gives NaN. */
+function parseNumber(cell: string): number {
+  if (DECIMAL.test(cell)) return Number(cell);
+  const digits = cell
+    .normalize('NFKC')
+    .replace(/(?<=\d)[ '’](?=\d{3}(?!\d))|\s(?=\D)/g, '')
+    .replace(UNIT, '');
+  const ungrouped = GROUPED_WITH_FRACTION.test(digits) ? digits.replace(/[.,]/, '') : digits;
+  const decimal = ungrouped.replace(',', '.').replace('−', '-');
+  return DECIMAL.test(decimal) ? Number(decimal) : Number.NaN;
+}
+
+function readNumber(cell: string, line: number, complaint: string, notes: Notes): number {
+  if (cell === '') return Number.NaN;
+  const value = parseNumber(cell);
+  if (Number.isNaN(value)) notes.count(complaint, line, cell);
+  return value;
+}
+
+/** No air holds 1.459 ppm, so such a mark groups thousands, unless the sample shows it before a fraction. */
+export function co2Reader(sample: readonly string[], notes: Notes): ValueReader {
+  const plain = sample.filter((cell) => !MAYBE_THOUSANDS.test(cell));
+  const decimalMarks = [...new Set(plain.flatMap((cell) => /\d([.,])\d+\D*$/.exec(cell)?.[1] ?? []))];
+  return (cell, line) => {
+    if (cell === '') notes.count('Found an empty CO2 cell', line, cell);
+    if (MAYBE_THOUSANDS.test(cell) && !decimalMarks.some((mark) => cell.includes(mark))) {
+      notes.count('Took the mark in a CO2 value for a thousands separator', line, cell);
+      return parseNumber(cell.replace(/[.,]/, ''));
+    }
+    return readNumber(cell, line, 'Left out a CO2 value that is not a number', notes);
+  };
+}
+
+/** Takes the unit from the cell, or else the label, or else the size of the sample or of the first value. */
+export function temperatureReader(label: string, sample: readonly string[], notes: Notes): ValueReader {
+  const sorted = Float64Array.from(sample, parseNumber).filter(Number.isFinite).sort();
+  const median = sorted[Math.floor(sorted.length / 2)];
+  let usualUnit = temperatureUnitIn(label);
+  return (cell, line) => {
+    const value = readNumber(cell, line, 'Left out a temperature that is not a number', notes);
+    if (Number.isNaN(value)) return value;
+    usualUnit ??= (median ?? value) > HOTTEST_ROOM_C ? 'F' : 'C';
+    const unit = /[CF]$/.exec(cell)?.[0] ?? usualUnit;
+    if (unit === 'C') return value;
+    notes.count('Took a temperature for °F and converted it', line, cell);
+    return ((value - 32) * 5) / 9;
+  };
+}
