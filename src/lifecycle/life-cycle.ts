@@ -1,0 +1,70 @@
+import { findFlaws } from './analysis.ts';
+import { type Marking, Net, type NetModel, type Transition } from './net.ts';
+
+const MOST_FIRINGS = 1000;
+
+/** What a transition means for an item. */
+export interface Behaviour<Item> {
+  /** Chooses among transitions that have their tokens. Absent means always. */
+  when?(item: Item): boolean;
+  /** Runs as the transition fires. */
+  act?(item: Item): void;
+}
+
+interface Move<Name extends string, Item> {
+  name: Name;
+  behaviour: Behaviour<Item>;
+  to: Stage<Name, Item>;
+}
+
+/** A marking, with the moves out of it. The net is bounded, so each is worked out once for all items. */
+interface Stage<Name extends string, Item> {
+  isFinal: boolean;
+  moves: Move<Name, Item>[];
+}
+
+/** Carries items through a net that was checked as it loaded. */
+export class LifeCycle<Name extends string, Item> {
+  readonly net: Net<Name>;
+  private readonly start: Stage<Name, Item>;
+
+  constructor(
+    model: NetModel<Name>,
+    private readonly behaviours: Partial<Record<NoInfer<Name>, Behaviour<Item>>>,
+  ) {
+    this.net = new Net(model);
+    const flaws = findFlaws(this.net);
+    if (flaws.length > 0) throw new Error(`Net ${model.name} is unsound: ${flaws.join('; ')}`);
+    this.start = this.stageOf(this.net.initialMarking(), new Map());
+  }
+
+  /** Fires the first willing transition, in the model's order, until the item ends. Returns those fired. */
+  run(item: Item): Name[] {
+    const path: Name[] = [];
+    for (let stage = this.start; !stage.isFinal; ) {
+      const move = stage.moves.find(({ behaviour }) => behaviour.when?.(item) ?? true);
+      if (!move || path.length === MOST_FIRINGS) {
+        throw new Error(`An item of net ${this.net.name} is stuck after ${path.at(-1) ?? 'its start'}`);
+      }
+      path.push(move.name);
+      move.behaviour.act?.(item);
+      stage = move.to;
+    }
+    return path;
+  }
+
+  private stageOf(marking: Marking, known: Map<string, Stage<Name, Item>>): Stage<Name, Item> {
+    const existing = known.get(marking.join());
+    if (existing) return existing;
+    const stage: Stage<Name, Item> = { isFinal: this.net.isFinal(marking), moves: [] };
+    known.set(marking.join(), stage);
+    const moveBy = (transition: Transition<Name>): Move<Name, Item> => {
+      const next = marking.slice();
+      transition.fire(next);
+      const { when, act } = this.behaviours[transition.name] ?? {};
+      return { name: transition.name, behaviour: { when, act }, to: this.stageOf(next, known) };
+    };
+    stage.moves = this.net.transitions.filter((transition) => transition.isEnabled(marking)).map(moveBy);
+    return stage;
+  }
+}

@@ -1,0 +1,123 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import sqlite from 'node-sqlite3-wasm';
+import { InputError } from '../../common/errors.ts';
+import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
+
+export const FORMAT_VERSION = 1;
+
+const SCHEMA = `
+  CREATE TABLE records (
+    sequence INTEGER PRIMARY KEY, stream TEXT NOT NULL, wall_ms INTEGER NOT NULL, deflated_json BLOB NOT NULL
+  );
+  CREATE TABLE state (key TEXT PRIMARY KEY, revision INTEGER NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE deliveries (
+    consumer TEXT, key TEXT, due_wall_ms INTEGER NOT NULL, delay_ms INTEGER NOT NULL, json TEXT NOT NULL,
+    PRIMARY KEY (consumer, key)
+  ) WITHOUT ROWID;
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** The SQL. Its calls block, so the service runs it on a worker thread. */
+export class Database {
+  private readonly connection: sqlite.Database;
+
+  constructor(path: string) {
+    this.connection = new sqlite.Database(path);
+    try {
+      this.prepare(path);
+    } catch (error) {
+      this.connection.close();
+      throw error;
+    }
+  }
+
+  snapshot(): Snapshot {
+    const [last] = this.connection.all('SELECT max(sequence) AS sequence FROM records');
+    return {
+      lastSequence: Number(last?.sequence ?? 0),
+      state: this.connection
+        .all('SELECT key, json FROM state')
+        .map((row) => [String(row.key), JSON.parse(String(row.json))]),
+      deliveries: this.connection.all('SELECT * FROM deliveries ORDER BY due_wall_ms').map((row) => ({
+        consumer: String(row.consumer),
+        key: String(row.key),
+        dueWallMs: Number(row.due_wall_ms),
+        delayMs: Number(row.delay_ms),
+        body: JSON.parse(String(row.json)),
+      })),
+    };
+  }
+
+  /** After a throw, close the database: that rolls the transaction back. */
+  write(batch: Batch): void {
+    this.connection.exec('BEGIN');
+    this.runEach(
+      'INSERT INTO records VALUES (?, ?, ?, ?)',
+      batch.records.map(({ sequence, stream, wallMs, body }) => {
+        return [sequence, stream, wallMs, deflateRawSync(JSON.stringify(body))];
+      }),
+    );
+    this.runEach(
+      'INSERT INTO state VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET revision = revision + 1, json = excluded.json',
+      batch.state.map(([key, value]) => [key, JSON.stringify(value)]),
+    );
+    this.runEach(
+      'DELETE FROM deliveries WHERE consumer = ?',
+      batch.deliveries.map(([consumer]) => [consumer]),
+    );
+    this.runEach(
+      'INSERT INTO deliveries VALUES (?, ?, ?, ?, ?)',
+      batch.deliveries.flatMap(([consumer, owed]) =>
+        owed.map(({ key, dueWallMs, delayMs, body }) => [
+          consumer,
+          key,
+          dueWallMs,
+          delayMs,
+          JSON.stringify(body),
+        ]),
+      ),
+    );
+    this.connection.exec('COMMIT');
+  }
+
+  read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
+    const query = 'SELECT * FROM records WHERE sequence > ? AND stream = ? ORDER BY sequence LIMIT ?';
+    return this.connection.all(query, [afterSequence, stream, limit]).map((row) => ({
+      sequence: Number(row.sequence),
+      stream,
+      wallMs: Number(row.wall_ms),
+      body: JSON.parse(inflateRawSync(row.deflated_json as Uint8Array).toString()),
+    }));
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private prepare(path: string): void {
+    // This build never rolls back a leftover journal, so only WAL survives a kill; and without the
+    // exclusive lock it answers a request for WAL with "delete".
+    this.connection.exec('PRAGMA locking_mode = EXCLUSIVE');
+    const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
+    if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
+    this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
+
+    const version = Number(this.connection.all('PRAGMA user_version')[0]?.user_version);
+    if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
+    if (version > FORMAT_VERSION) {
+      throw new InputError(
+        `${path} has format ${version}, and this Casement reads up to ${FORMAT_VERSION}. Upgrade Casement.`,
+      );
+    }
+  }
+
+  private runEach(sql: string, rows: sqlite.JSValue[][]): void {
+    if (rows.length === 0) return;
+    const statement = this.connection.prepare(sql);
+    try {
+      for (const row of rows) statement.run(row);
+    } finally {
+      statement.finalize();
+    }
+  }
+}

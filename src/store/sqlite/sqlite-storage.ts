@@ -1,0 +1,95 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Worker } from 'node:worker_threads';
+import { InputError } from '../../common/errors.ts';
+import type { Log } from '../../common/log.ts';
+import type { Batch, Snapshot, Storage, StoredRecord } from '../storage.ts';
+import type { DatabaseFile } from './database-file.ts';
+import { claimFolder, type FolderClaim } from './folder-claim.ts';
+import type { Call, Method, Reply } from './worker.ts';
+
+/** The optimising WebAssembly compiler would hold about 60 MB for good, and gains nothing here. */
+const BASELINE_COMPILER_ONLY = '--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering';
+
+/** SQLite on a worker thread, so that a slow card never delays a motor's stop. */
+export class SqliteStorage implements Storage {
+  private claim: FolderClaim | undefined;
+  private worker: Worker | undefined;
+  private readonly awaitingReply: ((reply: Reply) => void)[] = [];
+
+  constructor(
+    private readonly folder: string,
+    private readonly log: Log,
+  ) {}
+
+  /** Rejects if the folder is another service's or is no use. A failing disk is left for `open` to report. */
+  async prepare(): Promise<void> {
+    await this.start().catch((error: unknown) => {
+      if (error instanceof InputError) throw error;
+    });
+  }
+
+  async open(): Promise<Snapshot> {
+    await this.start();
+    const { snapshot, setAsidePath } = await this.call('open');
+    if (setAsidePath)
+      this.log.warn(`The database was damaged. It is kept as ${setAsidePath}; a new one is in use.`);
+    return snapshot;
+  }
+
+  write(batch: Batch): Promise<void> {
+    return this.call('write', batch);
+  }
+
+  read(stream: string, afterSequence: number, limit: number): Promise<StoredRecord[]> {
+    return this.call('read', stream, afterSequence, limit);
+  }
+
+  async close(): Promise<void> {
+    try {
+      if (this.worker) await this.call('close');
+    } finally {
+      await this.worker?.terminate();
+      this.claim?.release();
+      this.claim = undefined;
+    }
+  }
+
+  private async start(): Promise<void> {
+    this.claim ??= await claimFolder(this.folder);
+    this.worker ??= this.startWorker();
+  }
+
+  private startWorker(): Worker {
+    setFlagsFromString(BASELINE_COMPILER_ONLY);
+    const worker = new Worker(createRequire(import.meta.url).resolve('#sqlite-worker'), {
+      workerData: join(this.folder, 'casement.db'),
+      resourceLimits: { maxYoungGenerationSizeMb: 1 },
+    });
+    let cause = 'the storage thread ended';
+    worker.on('message', (reply: Reply) => this.awaitingReply.shift()?.(reply));
+    worker.on('error', (error) => {
+      cause = error.message;
+    });
+    worker.on('exit', () => {
+      this.worker = undefined;
+      for (const settle of this.awaitingReply.splice(0)) settle({ error: cause, isInputError: false });
+    });
+    return worker;
+  }
+
+  private call<Name extends Method>(
+    method: Name,
+    ...args: Parameters<DatabaseFile[Name]>
+  ): Promise<ReturnType<DatabaseFile[Name]>> {
+    return new Promise((resolve, reject) => {
+      if (!this.worker) throw new Error('the storage thread is not running');
+      this.worker.postMessage({ method, args } satisfies Call);
+      this.awaitingReply.push((reply) => {
+        if ('value' in reply) resolve(reply.value as ReturnType<DatabaseFile[Name]>);
+        else reject(reply.isInputError ? new InputError(reply.error) : new Error(reply.error));
+      });
+    });
+  }
+}
