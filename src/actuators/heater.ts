@@ -1,0 +1,105 @@
+import { messageOf } from '../common/errors.ts';
+import type { Cell } from '../store/store.ts';
+import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import type { Relay } from './relay.ts';
+
+/** On and off together take at least this long, which suits valves and spares the relay. */
+const SHORTEST_PERIOD_MS = 15 * MINUTE_MS;
+
+export interface LastSwitch {
+  on: boolean;
+  wallMs: number;
+}
+
+export interface HeaterParts {
+  relay: Relay;
+  minOnSeconds: number;
+  minOffSeconds: number;
+  clock: Clock;
+  saved: Cell<LastSwitch>;
+}
+
+/** A heating relay that turns a share of full power into slow pulses, keeping its minimum on and off times. */
+export class Heater {
+  isOn = false;
+  /** Why the relay cannot be driven, if it cannot. */
+  fault: string | undefined;
+  private share = 0;
+  private switchedAtMs = Number.NEGATIVE_INFINITY;
+  private timer: Timer | undefined;
+
+  constructor(private readonly parts: HeaterParts) {
+    const { clock, saved } = parts;
+    const last = saved.get();
+    // A pin keeps its level after a crash, so a relay that was on is only now being switched off.
+    this.isOn = last?.on ?? false;
+    if (last) this.switchedAtMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - last.wallMs);
+    this.switch(false);
+  }
+
+  /** Call at each decision, changed or not: it also retries a fault and checks the output. */
+  drive(share: number): void {
+    if (this.fault !== undefined || this.hasStrayed()) this.switch(false);
+    else if (share === this.share) return;
+    this.share = share;
+    this.plan();
+  }
+
+  /** Off at once, whatever the minimum on time. */
+  stop(): void {
+    this.timer?.cancel();
+    this.share = 0;
+    if (this.isOn || this.fault !== undefined || this.hasStrayed()) this.switch(false);
+  }
+
+  private plan(): void {
+    this.timer?.cancel();
+    const stretchMs = this.stretchMs();
+    if (this.fault !== undefined || stretchMs === Number.POSITIVE_INFINITY) return;
+    const leftMs = this.switchedAtMs + stretchMs - this.parts.clock.monotonicMs();
+    if (leftMs > 0) {
+      this.timer = this.parts.clock.after(Math.ceil(leftMs), () => this.plan());
+      return;
+    }
+    this.switch(!this.isOn);
+    this.plan();
+  }
+
+  /** How long to stay as it is. A minimum time that lengthens one half of the period lengthens the other. */
+  private stretchMs(): number {
+    const { minOnSeconds, minOffSeconds } = this.parts;
+    const ownShare = this.isOn ? this.share : 1 - this.share;
+    if (ownShare === 1) return Number.POSITIVE_INFINITY;
+    const [ownSeconds, otherSeconds] = this.isOn
+      ? [minOnSeconds, minOffSeconds]
+      : [minOffSeconds, minOnSeconds];
+    return Math.max(
+      ownSeconds * SECOND_MS,
+      ownShare * SHORTEST_PERIOD_MS,
+      (otherSeconds * SECOND_MS * ownShare) / (1 - ownShare),
+    );
+  }
+
+  private hasStrayed(): boolean {
+    try {
+      return this.parts.relay.isOn() !== this.isOn;
+    } catch {
+      return true;
+    }
+  }
+
+  private switch(on: boolean): void {
+    const { relay, clock, saved } = this.parts;
+    try {
+      relay.set(on);
+      this.fault = undefined;
+    } catch (error) {
+      this.fault = messageOf(error);
+      return;
+    }
+    if (on === this.isOn) return;
+    this.isOn = on;
+    this.switchedAtMs = clock.monotonicMs();
+    saved.set({ on, wallMs: clock.wallMs() });
+  }
+}

@@ -1,0 +1,18 @@
+import { readFileSync, statSync } from 'node:fs';
+import { codeOf, InputError, messageOf } from './errors.ts';
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EACCES: 'this user may not read it',
+  EISDIR: 'it is a folder',
+};
+
+/** Reads a user's UTF-8 file, less any byte-order mark. */
+export function readTextFile(path: string, mostBytes: number): string {
+  try {
+    if (statSync(path).size > mostBytes) throw new Error(`it is over ${mostBytes / 1024 / 1024} MB`);
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new InputError(`Cannot read ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,8 @@
+import * as v from 'valibot';
+import { section } from '../../common/options.ts';
+import { sensorEntries } from '../sensor-options.ts';
+
+export const simulatedSensorOptions = section({
+  driver: v.literal('simulated'),
+  ...sensorEntries({ staleSeconds: 300, medianOf: 1 }),
+});

@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { Aedes } from 'aedes';
+import { codeOf, InputError } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
+
+export const LOOPBACK = '127.0.0.1';
+const USUAL_PORT = 1883;
+
+export interface EmbeddedBroker {
+  port: number;
+  close(): Promise<void>;
+}
+
+/** A broker for this machine alone, as it has no passwords. With no port given it takes 1883, or any if that is busy. */
+export async function startEmbeddedBroker(port: number | undefined, log: Log): Promise<EmbeddedBroker> {
+  const aedes = await Aedes.createBroker({
+    // MQTT 3.1.1 cannot ask to see the retain flag on live messages, and commands need it.
+    authorizeSubscribe(client, subscription, allow) {
+      const isGatewaysCommand =
+        client.id.startsWith('casement-') && /^casement\/.*\/set$/.test(subscription.topic);
+      allow(null, Object.assign(subscription, { rap: isGatewaysCommand }));
+    },
+  });
+  const closeAedes = (): Promise<void> => new Promise((resolve) => aedes.close(resolve));
+  const server = createServer({ noDelay: true }, (socket) => aedes.handle(socket));
+  try {
+    await once(server.listen(port ?? USUAL_PORT, LOOPBACK), 'listening');
+  } catch (error) {
+    if (port !== undefined) {
+      await closeAedes();
+      throw new InputError(
+        `The embedded broker cannot listen on port ${port} (${codeOf(error)}). Choose another.`,
+      );
+    }
+    log.warn(
+      `Port ${USUAL_PORT} is taken, so the embedded broker uses another. Is a broker running there already?`,
+    );
+    await once(server.listen(0, LOOPBACK), 'listening');
+  }
+  return {
+    port: (server.address() as AddressInfo).port,
+    async close() {
+      server.close();
+      await closeAedes();
+    },
+  };
+}

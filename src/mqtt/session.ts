@@ -1,0 +1,117 @@
+import type { Socket } from 'node:net';
+import type { IConnackPacket } from 'mqtt';
+import clientModule from 'mqtt/lib/client';
+import { mergeMap, Subject } from 'rxjs';
+import type { Endpoint } from './endpoint.ts';
+
+/** The client alone: the package's index also loads WebSocket and proxy support. */
+const MqttClient = clientModule.default;
+
+export const LARGEST_PAYLOAD_BYTES = 64 * 1024;
+const MOST_IN_FLIGHT = 20;
+const MOST_UNSENT_BYTES = 4 * 1024 * 1024;
+const KEEPALIVE_SECONDS = 15;
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export type ProtocolVersion = 4 | 5;
+
+export interface Message {
+  topic: string;
+  payload: string;
+  retain: boolean;
+}
+
+export interface SessionOptions {
+  endpoint: Endpoint;
+  clientId: string;
+  will: Message;
+  protocolVersion: ProtocolVersion;
+  onOpen(): void;
+  onMessage(topic: string, payload: Buffer, isRetained: boolean): void;
+  onClose(error: Error): void;
+}
+
+interface Delivery {
+  message: Message;
+  resolve(): void;
+  reject(error: Error): void;
+}
+
+/** One connection, never reused, so that nothing waits in the library's unbounded offline queue. */
+export class Session {
+  private readonly socket: Socket;
+  private readonly client: InstanceType<typeof MqttClient>;
+  private readonly queue = new Subject<Delivery>();
+  private readonly unconfirmed = new Set<Delivery>();
+
+  constructor(options: SessionOptions) {
+    // Nagle's algorithm would hold acknowledged publishes to a few hundred a second.
+    this.socket = options.endpoint.openSocket().setNoDelay();
+    this.client = new MqttClient(() => this.socket, {
+      clientId: options.clientId,
+      username: options.endpoint.username,
+      password: options.endpoint.password,
+      will: { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
+      protocolVersion: options.protocolVersion,
+      properties: { maximumPacketSize: LARGEST_PAYLOAD_BYTES + 1024 },
+      keepalive: KEEPALIVE_SECONDS,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      reconnectPeriod: 0,
+      resubscribe: false,
+      queueQoSZero: false,
+      writeCache: false,
+      // Its debug log would print the password.
+      log: () => {},
+    });
+    let cause = new Error('the connection closed');
+    const fail = (error: Error): void => {
+      cause = error;
+      this.socket.destroy();
+    };
+    this.socket.on('error', fail);
+    this.client.on('error', fail);
+    this.client.on('message', (topic, payload, packet) => options.onMessage(topic, payload, packet.retain));
+    this.client.once('connect', (connack: IConnackPacket) => {
+      const inFlight = Math.min(MOST_IN_FLIGHT, connack.properties?.receiveMaximum ?? MOST_IN_FLIGHT);
+      this.queue.pipe(mergeMap((delivery) => this.send(delivery), inFlight)).subscribe();
+      options.onOpen();
+    });
+    this.client.once('close', () => {
+      for (const delivery of this.unconfirmed) delivery.reject(cause);
+      this.client.end(true);
+      options.onClose(cause);
+    });
+  }
+
+  /** With `seeRetainFlag`, an MQTT 5 broker marks a retained message even when it passes it on live. */
+  async subscribe(topics: string[], seeRetainFlag: boolean): Promise<void> {
+    if (topics.length > 0) await this.client.subscribeAsync(topics, { qos: 1, rap: seeRetainFlag });
+  }
+
+  /** At most once. Dropped while a frozen broker lets the socket back up. */
+  publish({ topic, payload, retain }: Message): void {
+    if (this.socket.writableLength < MOST_UNSENT_BYTES) this.client.publish(topic, payload, { retain });
+  }
+
+  /** Resolves when the broker confirms. Messages leave in the order given, a few at a time. */
+  deliver(message: Message): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const delivery = { message, resolve, reject };
+      this.unconfirmed.add(delivery);
+      this.queue.next(delivery);
+    });
+  }
+
+  /** Without a goodbye packet, so the broker publishes the will. */
+  drop(): void {
+    this.socket.destroy();
+  }
+
+  private async send(delivery: Delivery): Promise<void> {
+    const { topic, payload, retain } = delivery.message;
+    await this.client
+      .publishAsync(topic, payload, { qos: 1, retain })
+      .then(delivery.resolve, delivery.reject);
+    this.unconfirmed.delete(delivery);
+  }
+}
