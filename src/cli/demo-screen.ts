@@ -1,0 +1,70 @@
+import { percent } from '../control/conditions.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Weather } from '../simulation/weather.ts';
+import type { Link } from './link.ts';
+import { table } from './terminal.ts';
+
+/** Where the table cannot be redrawn in place, it is printed again this often. */
+const REPRINT_MS = 5000;
+
+const TIME_FORMAT = new Intl.DateTimeFormat('en-GB', {
+  timeZone: 'UTC',
+  weekday: 'long',
+  hour: '2-digit',
+  minute: '2-digit',
+});
+
+export class DemoScreen {
+  private drawnLines = 0;
+  private reprintAtMs = 0;
+
+  constructor(
+    private readonly gateway: Gateway,
+    { topics, embeddedPort }: Link,
+    speed: number,
+  ) {
+    const broker = `-h 127.0.0.1 -p ${embeddedPort}`;
+    const set = topics.room(gateway.roomNames[0] ?? '', 'set');
+    console.log(`A simulated school, at ${speed} times real speed. Ctrl-C stops it.`);
+    console.log(`Its broker is at mqtt://127.0.0.1:${embeddedPort}. To watch, and to open a window:`);
+    console.log(`  mosquitto_sub ${broker} -t '${topics.root}/#' -v`);
+    console.log(`  mosquitto_pub ${broker} -t ${set} -m '{"window":1,"minutes":20}'`);
+  }
+
+  draw(localMs: number, weather: Weather): void {
+    const { stdout } = process;
+    if (stdout.isTTY) {
+      // Wrapping is off meanwhile, since a wrapped line would spoil the count of lines to go back over.
+      const back = this.drawnLines > 0 ? `\x1b[${this.drawnLines}F` : '';
+      const lines = this.lines(localMs, weather);
+      stdout.write(`\x1b[?7l${back}${lines.map((line) => `\x1b[K${line}\n`).join('')}\x1b[?7h`);
+      this.drawnLines = lines.length;
+    } else if (performance.now() >= this.reprintAtMs) {
+      this.reprintAtMs = performance.now() + REPRINT_MS;
+      console.log(this.lines(localMs, weather).join('\n'));
+    }
+  }
+
+  private lines(localMs: number, { temperatureC, windMetresPerSecond, isRaining }: Weather): string[] {
+    const rooms = this.gateway.roomNames.flatMap((name) => {
+      const state = this.gateway.stateOf(name);
+      return state ? { name, ...state } : [];
+    });
+    const share = (level: number | null): string => (level === null ? '-' : percent(level));
+    const rows = rooms.map(({ name, co2, temperature, window, heating, mode }) => {
+      return [name, String(co2 ?? '-'), temperature?.toFixed(1) ?? '-', share(window), share(heating), mode];
+    });
+    const outdoors = `${temperatureC.toFixed(1)} °C, wind ${windMetresPerSecond.toFixed(1)} m/s, ${isRaining ? 'rain' : 'dry'}`;
+    return [
+      '',
+      `${TIME_FORMAT.format(localMs)}. Outdoors: ${outdoors}.`,
+      '',
+      ...table([['Room', 'CO2 ppm', '°C', 'Window', 'Heating', 'Mode'], ...rows], true),
+      '',
+      ...table(
+        rooms.map(({ name, reason }) => [name, reason]),
+        true,
+      ),
+    ];
+  }
+}

@@ -1,0 +1,60 @@
+import { createRequire } from 'node:module';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Log } from '../common/log.ts';
+import { readSite } from '../config/read-site.ts';
+import { Gateway } from '../gateway/gateway.ts';
+import { Hub } from '../hub/hub.ts';
+import { Building } from '../simulation/building.ts';
+import { generateWeather } from '../simulation/weather.ts';
+import { VolatileStorage } from '../store/volatile-storage.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import { realClock } from '../time/real-clock.ts';
+import { VirtualClock } from '../time/virtual-clock.ts';
+import { Zone } from '../time/zone.ts';
+import { DemoScreen } from './demo-screen.ts';
+import { openLink } from './link.ts';
+import { stopRequested } from './terminal.ts';
+
+/** A Monday in March, in local time. The school runs unseen from dawn until a lesson has begun. */
+const DAWN_MS = Date.UTC(2027, 2, 8, 5, 0);
+const UNSEEN_MS = 220 * MINUTE_MS;
+const FRAME_MS = 250;
+const CYCLES_KEPT = 1000;
+
+export async function demo(options: { speed: number; minutes?: number; port?: number }): Promise<void> {
+  const school = readSite(createRequire(import.meta.url).resolve('#demo-site'));
+  const site = { ...school, mqtt: { embeddedPort: options.port } };
+  const log: Log = { info() {}, warn: (message) => console.error(message) };
+  const zone = new Zone(site.timezone);
+  const clock = new VirtualClock(zone.wallMs(DAWN_MS));
+  const building = new Building(site, generateWeather(), clock);
+  const storage = new VolatileStorage(CYCLES_KEPT);
+  const gateway = await Gateway.open({
+    site,
+    clock,
+    storage,
+    devices: building,
+    log,
+    run: Date.now().toString(36),
+  });
+  gateway.start();
+  await clock.advance(UNSEEN_MS);
+
+  const link = await openLink(site, '.', log);
+  const hub = new Hub({ ...link, gateway, clock: realClock, log });
+  const screen = new DemoScreen(gateway, link, options.speed);
+  let leftMs = (options.minutes ?? Number.POSITIVE_INFINITY) * MINUTE_MS;
+  void stopRequested().then(() => {
+    leftMs = 0;
+  });
+  do {
+    screen.draw(zone.localMs(clock.wallMs()), building.weather());
+    await pause(FRAME_MS);
+    const stepMs = Math.min(leftMs, FRAME_MS * options.speed);
+    leftMs -= stepMs;
+    await clock.advance(stepMs);
+  } while (leftMs > 0);
+
+  await hub.close();
+  await Promise.all([gateway.close(), link.close()]);
+}

@@ -1,0 +1,111 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { isTimeZone } from '../time/zone.ts';
+
+const INSTALLED_SITE = '/etc/casement/site.json';
+const INSTALLED_DATA = '/var/lib/casement';
+
+function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= lowest && value <= highest) return value;
+    const range =
+      highest === Number.MAX_SAFE_INTEGER ? `of ${lowest} or more` : `from ${lowest} to ${highest}`;
+    throw new InvalidArgumentError(`It must be a number ${range}.`);
+  };
+}
+
+function timeZone(name: string): string {
+  if (isTimeZone(name) || /^UTC[+-]\d{1,2}(:\d\d)?$/i.test(name)) return name;
+  throw new InvalidArgumentError('Use a name such as Europe/Paris, or an offset such as UTC+1.');
+}
+
+const program = new Command('casement')
+  .description('Keeps rooms fresh and warm on little heat.')
+  .version(manifest.version)
+  .exitOverride();
+
+const config = (): Option => new Option('--config <file>', 'the site file').default(INSTALLED_SITE);
+const data = (): Option => new Option('--data <folder>', "the service's data folder").default(INSTALLED_DATA);
+const json = (): Option => new Option('--json', 'print one JSON value and nothing else');
+
+// Each command is loaded on demand, so that the service holds none of the others in memory.
+program
+  .command('demo')
+  .description('run a simulated school, with nothing else installed')
+  .option('--speed <times>', 'how much faster than real time', numberFrom(1, 100_000), 60)
+  .option('--minutes <count>', 'stop after this many simulated minutes', numberFrom(0))
+  .option(
+    '--port <port>',
+    "the embedded broker's port (default: 1883, or any that is free)",
+    numberFrom(0, 65_535),
+  )
+  .action(async (options) => (await import('./demo.ts')).demo(options));
+
+program
+  .command('run')
+  .description('run the service')
+  .addOption(config())
+  .addOption(data())
+  .action(async (options) => (await import('./run.ts')).run(options));
+
+program
+  .command('check')
+  .description('validate a site file')
+  .argument('[file]', 'the site file', INSTALLED_SITE)
+  .addOption(json())
+  .action(async (file, options) => (await import('./check.ts')).check(file, options));
+
+program
+  .command('safe-state')
+  .description('switch every local output off')
+  .addOption(config())
+  .addOption(data())
+  .action(async (options) => (await import('./safe-state.ts')).safeState(options));
+
+program
+  .command('replay')
+  .description('feed recorded readings through a room, and show what it decides')
+  .argument('<recording>', "a CO2 logger's CSV export")
+  .option('--config <file>', 'a site file (default: a room with a window, heating and default settings)')
+  .option('--room <name>', "which of the site's rooms (default: the first)")
+  .option('--series <name>', "which of the recording's sensors (default: the one with most readings)")
+  .option('--timezone <zone>', "the zone of times that name none (default: the site's)", timeZone)
+  .addOption(new Option('--date-order <order>', 'day or month first').choices(['dmy', 'mdy']))
+  .option('--co2-column <name>', 'which column holds CO2')
+  .addOption(json())
+  .action(async (recording, options) => (await import('./replay.ts')).replayCommand(recording, options));
+
+program
+  .command('simulate')
+  .description('run a site against the built-in building, and score it')
+  .addOption(config())
+  .option('--weather <epw>', 'an EnergyPlus weather file (default: a generated year)')
+  .option('--start <date>', 'the first day, as YYYY-MM-DD', '2027-01-04')
+  .option('--days <count>', 'how long to run', numberFrom(0.01, 3660), 7)
+  .option('--max-ppm-hours <total>', 'fail past this much CO2 above the limit', numberFrom(0))
+  .option('--max-kelvin-hours <total>', 'fail past this much temperature outside the limits', numberFrom(0))
+  .option('--max-kwh <total>', 'fail past this much heat', numberFrom(0))
+  .option('--max-window-moves <total>', 'fail past this many moves', numberFrom(0))
+  .addOption(json())
+  .action(async (options) => (await import('./simulate.ts')).simulateCommand(options));
+
+program
+  .command('cosim')
+  .description('control another building model, one JSON line in and one out')
+  .addOption(config())
+  .action(async (options) => (await import('./cosim.ts')).cosim(options));
+
+// A reader that has gone, such as `head`, wants no more. A lost log must not stop the service.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+process.stderr.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  // Only once the message is out: a failed command may have left a socket or a thread open.
+  process.stderr.write(`${messageOf(error)}\n`, () => process.exit(error instanceof InputError ? 2 : 1));
+}

@@ -1,0 +1,57 @@
+import * as v from 'valibot';
+import { suggest } from '../common/options.ts';
+import { fieldsOf, type KeyPath, type Problem } from './problem.ts';
+
+/** The parts of a valibot schema that lead to other schemas. */
+interface SchemaNode {
+  wrapped?: SchemaNode;
+  entries?: Record<string, SchemaNode>;
+  options?: SchemaNode[];
+  value?: SchemaNode;
+  item?: SchemaNode;
+  literal?: unknown;
+}
+
+/** Puts a valibot issue in the user's terms. It never quotes a value, which might be a password. */
+export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema): Problem {
+  const steps = issue.path ?? [];
+  const path = steps.map(({ key }) => key) as KeyPath;
+  const key = String(path.at(-1));
+  const parent = steps
+    .slice(0, -1)
+    .reduce((node, step) => childOf(node, step.input, String(step.key)), schema as SchemaNode);
+  const siblings = entriesFor(parent, steps.at(-1)?.input);
+
+  if (issue.type === 'never')
+    return { path, message: `is not a known key. ${suggest(key, Object.keys(siblings))}` };
+  if (issue.type === 'variant' && key === 'driver') {
+    const drivers = (unwrap(parent).options ?? []).map((option) => String(option.entries?.driver?.literal));
+    const fault = issue.input === undefined ? 'is missing' : 'is not a known driver';
+    return { path, message: `${fault}. ${suggest(String(issue.input ?? ''), drivers)}` };
+  }
+  if (issue.kind === 'schema' && issue.input === undefined) {
+    const hint = siblings[key] && v.getDescription(siblings[key] as v.GenericSchema);
+    return { path, message: `is missing. ${hint ?? 'Add it'}` };
+  }
+  if (issue.expected === 'Object') return { path, message: 'must be an object in { }' };
+  if (issue.expected === 'Array') return { path, message: 'must be a list in [ ]' };
+  return { path, message: issue.message };
+}
+
+function unwrap(node: SchemaNode): SchemaNode {
+  return node.wrapped ? unwrap(node.wrapped) : node;
+}
+
+function entriesFor(node: SchemaNode, json: unknown): Record<string, SchemaNode> {
+  const { entries, options } = unwrap(node);
+  const { driver } = fieldsOf(json);
+  return (
+    entries ??
+    options?.find((option) => option.entries && option.entries.driver?.literal === driver)?.entries ??
+    {}
+  );
+}
+
+function childOf(node: SchemaNode, json: unknown, key: string): SchemaNode {
+  return unwrap(node).value ?? unwrap(node).item ?? entriesFor(node, json)[key] ?? {};
+}

@@ -1,0 +1,89 @@
+import { hostname } from 'node:os';
+import * as v from 'valibot';
+import { heatingOptions, windowOptions } from '../actuators/options.ts';
+import { described, flag, integerIn, numberIn, section, text } from '../common/options.ts';
+import { comfortOptions, safetyOptions, scheduleOptions } from '../control/options.ts';
+import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
+import { mqttOptions, topicLevel } from '../mqtt/options.ts';
+import { isTimeZone } from '../time/zone.ts';
+
+const MOST_ROOMS = 2000;
+const MOST_SENSORS = 32;
+
+function named<Schema extends v.GenericSchema>(
+  thing: string,
+  most: number,
+  schema: Schema,
+): v.GenericSchema<Record<string, v.InferInput<Schema>>, Record<string, v.InferOutput<Schema>>> {
+  return v.pipe(
+    v.record(topicLevel, schema),
+    v.minEntries(1, `needs at least one ${thing}`),
+    v.maxEntries(most, `may have ${most} ${thing}s at most`),
+  );
+}
+
+const sensors = named(
+  'sensor',
+  MOST_SENSORS,
+  v.pipe(
+    sensorOptions,
+    v.check(
+      (sensor) => !('intervalSeconds' in sensor) || sensor.intervalSeconds < sensor.staleSeconds,
+      'would go stale between readings. Make staleSeconds longer than intervalSeconds',
+    ),
+  ),
+);
+
+const simulationOptions = section({
+  people: v.optional(described('How many are present while the room is in use.', numberIn(0, 2000))),
+  radiatorWatts: v.optional(numberIn(0, 1_000_000)),
+  windowAreaM2: v.optional(described('The free area when fully open.', numberIn(0, 200))),
+});
+
+const roomOptions = section({
+  volumeM3: v.optional(numberIn(1, 100_000), 150),
+  schedule: v.optional(described('When the room is in use. Absent: always.', scheduleOptions)),
+  comfort: v.optional(comfortOptions, {}),
+  sensors,
+  window: v.optional(windowOptions),
+  heating: v.optional(heatingOptions),
+  serviceLock: v.optional(described('While true, nothing drives the window.', flag), false),
+  simulation: v.optional(
+    described('The room as the simulator sees it. Control never reads this.', simulationOptions),
+    {},
+  ),
+});
+
+export const siteOptions = section({
+  $schema: v.optional(text),
+  gateway: v.optional(described('Names this gateway in MQTT topics. Default: the host name.', topicLevel)),
+  timezone: v.optional(
+    described(
+      "The zone of every schedule. Default: the system's.",
+      v.pipe(text, v.check(isTimeZone, 'is not a time zone. Use a name such as "Europe/Paris"')),
+    ),
+  ),
+  cycleSeconds: v.optional(described('One record per room and cycle.', numberIn(1, 86_400)), 60),
+  gpioChip: v.optional(described("The GPIO chip's label, on a board that is not a Raspberry Pi.", text)),
+  mqtt: v.optional(mqttOptions, {}),
+  web: v.optional(
+    described(
+      'Reserved: no web page is served.',
+      v.union(
+        [v.literal(false), section({ port: v.optional(integerIn(0, 65_535)) })],
+        'must be false or { "port": 8080 }',
+      ),
+    ),
+  ),
+  safety: v.optional(safetyOptions, {}),
+  outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
+  rooms: named('room', MOST_ROOMS, roomOptions),
+});
+
+export type Sensors = Record<string, SensorOptions>;
+export type RoomOptions = v.InferOutput<typeof roomOptions>;
+export type Site = v.InferOutput<typeof siteOptions>;
+
+export function gatewayName(site: Site): string {
+  return site.gateway ?? hostname();
+}

@@ -1,0 +1,171 @@
+import { InputError, messageOf } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
+import type { Site } from '../config/site.ts';
+import type { Devices } from '../room/devices.ts';
+import { Room } from '../room/room.ts';
+import type { RoomCycle, RoomState } from '../room/room-state.ts';
+import { Station } from '../room/station.ts';
+import { StateObjects } from '../store/state-objects.ts';
+import type { Storage } from '../store/storage.ts';
+import { Store } from '../store/store.ts';
+import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import { Zone } from '../time/zone.ts';
+import type { Command, CommandId } from './command.ts';
+
+export const CYCLE_STREAM = 'cycle';
+/** Held in memory while the disk fails: over a day of twelve rooms. */
+const MOST_UNSAVED_ROOM_CYCLES = 20_000;
+const COMMAND_IDS_KEPT = 500;
+const MOST_WAITING_COMMANDS = 1000;
+
+/** The stored record of one cycle, for all rooms. */
+export interface CycleRecord {
+  /** With `number`, names the cycle for good, whatever happens to the clock or the database. */
+  run: string;
+  number: number;
+  rooms: RoomCycle[];
+}
+
+export interface GatewayParts {
+  site: Site;
+  clock: Clock;
+  storage: Storage;
+  devices: Devices;
+  log: Log;
+  /** Differs at every start. */
+  run: string;
+}
+
+export type StateListener = (room: string, state: RoomState) => void;
+
+/** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
+export class Gateway {
+  private readonly rooms = new Map<string, Room>();
+  private readonly outdoor: Station;
+  private readonly objects: StateObjects;
+  private readonly stateListeners: StateListener[] = [];
+  private readonly cycleListeners: ((cycle: CycleRecord) => void)[] = [];
+  private cycles: Timer | undefined;
+  private cycleCount = 0;
+  private waitingCommands = 0;
+
+  /** Every relay is off when this returns. */
+  static async open(parts: GatewayParts): Promise<Gateway> {
+    const mostWaitingRecords = Math.ceil(MOST_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
+    return new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }));
+  }
+
+  private constructor(
+    private readonly parts: GatewayParts,
+    readonly store: Store,
+  ) {
+    const { site, clock, devices, log } = parts;
+    const objects = new StateObjects(store, clock);
+    const surroundings = {
+      clock,
+      zone: new Zone(site.timezone),
+      store,
+      objects,
+      devices,
+      safety: site.safety,
+      log,
+    };
+    const onState: StateListener = (room, state) => {
+      for (const listener of this.stateListeners) listener(room, state);
+    };
+    this.objects = objects;
+    this.outdoor = new Station(undefined, site.outdoor?.sensors ?? {}, surroundings, {
+      onHazardChange: () => {
+        for (const room of this.rooms.values()) room.decideNow();
+      },
+      onSignificantAir() {},
+    });
+    for (const [name, options] of Object.entries(site.rooms)) {
+      this.rooms.set(name, new Room({ name, options, outdoor: this.outdoor, surroundings, onState }));
+    }
+  }
+
+  get roomNames(): string[] {
+    return [...this.rooms.keys()];
+  }
+
+  start(): void {
+    this.cycles = every(this.parts.clock, this.parts.site.cycleSeconds * SECOND_MS, () => this.runCycle());
+    for (const room of this.rooms.values()) room.start();
+    this.outdoor.start();
+  }
+
+  /** Ends control with every relay off. It is synchronous, so that a dying process can still call it. */
+  halt(): void {
+    this.cycles?.cancel();
+    this.cycles = undefined;
+    this.objects.close();
+    this.outdoor.stop();
+    for (const room of this.rooms.values()) room.stop();
+  }
+
+  async close(): Promise<void> {
+    this.halt();
+    await this.store.close();
+  }
+
+  stateOf(room: string): RoomState | undefined {
+    return this.rooms.get(room)?.state;
+  }
+
+  /** Hears every decision. */
+  onState(listener: StateListener): void {
+    this.stateListeners.push(listener);
+  }
+
+  /** Hears each cycle as it ends, before it is on disk. */
+  onCycle(listener: (cycle: CycleRecord) => void): void {
+    this.cycleListeners.push(listener);
+  }
+
+  /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */
+  async command(roomName: string, command: Command): Promise<void> {
+    const room = this.rooms.get(roomName);
+    if (!room) throw new InputError(`There is no room named ${roomName}.`);
+    if ('window' in command && !room.window) throw new InputError(`Room ${roomName} has no window.`);
+    if (!this.cycles) throw new Error('The gateway is not running.');
+    if (this.waitingCommands >= MOST_WAITING_COMMANDS)
+      throw new Error('Too many commands are waiting. Try again.');
+
+    if (this.isFirstUse(roomName, command.id)) {
+      if ('window' in command) room.override(command.window, command.minutes * MINUTE_MS);
+      else room.release();
+    }
+    this.waitingCommands += 1;
+    try {
+      await this.store.commit();
+    } catch (error) {
+      throw new Error(`The command is in force, but a restart would lose it: ${messageOf(error)}.`);
+    } finally {
+      this.waitingCommands -= 1;
+    }
+  }
+
+  private isFirstUse(room: string, id: CommandId | undefined): boolean {
+    if (id === undefined) return true;
+    const used = this.store.cell<CommandId[]>(`commands/${room}`);
+    const ids = used.get() ?? [];
+    if (ids.includes(id)) return false;
+    used.set([...ids.slice(1 - COMMAND_IDS_KEPT), id]);
+    return true;
+  }
+
+  /** One record and one commit for all rooms, to spare the SD card. */
+  private runCycle(): void {
+    this.outdoor.checkForSilence();
+    this.cycleCount += 1;
+    const body: CycleRecord = { run: this.parts.run, number: this.cycleCount, rooms: [] };
+    for (const room of this.rooms.values()) {
+      const cycle = room.runCycle();
+      if (cycle) body.rooms.push(cycle);
+    }
+    this.store.append({ stream: CYCLE_STREAM, wallMs: this.parts.clock.wallMs(), body });
+    this.store.commitSoon();
+    for (const listener of this.cycleListeners) listener(body);
+  }
+}

@@ -1,0 +1,61 @@
+import type { Log } from '../common/log.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Broker } from '../mqtt/broker.ts';
+import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { acceptCommands } from './commands.ts';
+import { startOutbox } from './outbox.ts';
+import { statePayload } from './payloads.ts';
+import type { Topics } from './topics.ts';
+
+/** Decisions this close together share one write to the socket, and a flood cannot be echoed faster. */
+const GATHER_MS = 5;
+
+export interface HubParts {
+  gateway: Gateway;
+  broker: Broker;
+  topics: Topics;
+  clock: Clock;
+  log: Log;
+}
+
+/** The gateway's face on MQTT: status, room states, history and commands. */
+export class Hub {
+  private readonly unpublished = new Set<string>();
+
+  constructor(private readonly parts: HubParts) {
+    const { gateway, broker, topics, clock } = parts;
+    acceptCommands(parts);
+    startOutbox(parts);
+    gateway.onState((room) => {
+      if (this.unpublished.size === 0) clock.after(GATHER_MS, () => this.publishStates());
+      this.unpublished.add(room);
+    });
+    broker.onLink((isUp) => {
+      if (!isUp) return;
+      broker.publish(topics.status('online'));
+      for (const room of gateway.roomNames) this.unpublished.add(room);
+      this.publishStates();
+    });
+    broker.connect();
+  }
+
+  async close(): Promise<void> {
+    const { broker, topics, clock } = this.parts;
+    await waitAtMost(clock, SECOND_MS, broker.deliver(topics.status('offline')));
+    broker.disconnect();
+  }
+
+  private publishStates(): void {
+    const { gateway, broker, topics } = this.parts;
+    for (const room of this.unpublished) {
+      const state = gateway.stateOf(room);
+      if (state)
+        broker.publish({
+          topic: topics.room(room, 'state'),
+          payload: JSON.stringify(statePayload(state)),
+          retain: true,
+        });
+    }
+    this.unpublished.clear();
+  }
+}

@@ -1,0 +1,19 @@
+import type { Message } from '../mqtt/session.ts';
+
+export type RoomTopic = 'state' | 'history' | 'set' | 'result';
+
+export class Topics {
+  readonly root: string;
+
+  constructor(gatewayName: string) {
+    this.root = `casement/${gatewayName}`;
+  }
+
+  status(payload: 'online' | 'offline'): Message {
+    return { topic: `${this.root}/status`, payload, retain: true };
+  }
+
+  room(name: string, kind: RoomTopic): string {
+    return `${this.root}/rooms/${name}/${kind}`;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Heater } from '../actuators/heater.ts';
+import type { Window } from '../actuators/window.ts';
+import type { Conditions, Settings } from '../control/conditions.ts';
+import { type Decision, decide } from '../control/law.ts';
+import { LifeCycle } from '../lifecycle/life-cycle.ts';
+import { CREATED, TERMINATED } from '../lifecycle/net.ts';
+
+/** One item of the net: a reading on its way to a recorded decision. */
+export interface Reading {
+  settings: Settings;
+  conditions: Conditions;
+  window: Window | undefined;
+  heater: Heater | undefined;
+  /** The room's last decision, until `compute` replaces it. */
+  decision: Decision;
+  readonly last: Decision;
+  store(reading: Reading): void;
+}
+
+const model = {
+  name: 'Reading',
+  places: ['located', 'curated', 'filtered', 'ready', 'decided', 'aired', 'heated'],
+  transitions: {
+    location: { from: CREATED, to: 'located' },
+    curation: { from: 'located', to: 'curated' },
+    reject: { from: 'located', to: 'ready' },
+    filter: { from: 'curated', to: 'filtered' },
+    compress: { from: 'filtered', to: 'ready' },
+    compute: { from: 'ready', to: 'decided' },
+    window_open: { from: 'decided', to: 'aired' },
+    window_close: { from: 'decided', to: 'aired' },
+    window_hold: { from: 'decided', to: 'aired' },
+    heat_plus: { from: 'aired', to: 'heated' },
+    heat_minus: { from: 'aired', to: 'heated' },
+    heat_hold: { from: 'aired', to: 'heated' },
+    store: { from: 'heated', to: TERMINATED },
+  },
+};
+
+function openingChange({ decision, last }: Reading): number {
+  return decision.window === undefined ? 0 : decision.window - (last.window ?? 0);
+}
+
+function driveWindow({ window, decision }: Reading): void {
+  if (decision.window === undefined) window?.release();
+  else window?.moveTo(decision.window);
+}
+
+function driveHeater({ heater, decision, conditions }: Reading): void {
+  // Fire does not wait for a minimum on time.
+  if (conditions.hazards.fire) heater?.stop();
+  else heater?.drive(decision.heating);
+}
+
+/** The oplets do the sample work, and the first transitions record its outcome. Only the last ones act. */
+export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Reading>(model, {
+  curation: { when: ({ conditions }) => (conditions.co2Ppm ?? conditions.temperatureC) !== undefined },
+  compute: {
+    act(reading) {
+      reading.decision = decide(reading.settings, reading.conditions, reading.last.memory);
+    },
+  },
+  window_open: { when: (reading) => openingChange(reading) > 0, act: driveWindow },
+  window_close: { when: (reading) => openingChange(reading) < 0, act: driveWindow },
+  // Holding drives too: it begins a re-zero after a restart, and stops the motor under a lock.
+  window_hold: { act: driveWindow },
+  heat_plus: { when: ({ decision, last }) => decision.heating > last.heating, act: driveHeater },
+  heat_minus: { when: ({ decision, last }) => decision.heating < last.heating, act: driveHeater },
+  heat_hold: { act: driveHeater },
+  store: { act: (reading) => reading.store(reading) },
+});

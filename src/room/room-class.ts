@@ -1,0 +1,47 @@
+import type { Mode } from '../control/conditions.ts';
+import type { StateClass } from '../store/state-objects.ts';
+import type { Alarm } from './room-state.ts';
+
+export interface Override {
+  opening: number;
+  /** For display only: the object's timer ends the override, whatever the wall clock does. */
+  untilWallMs: number;
+}
+
+/** The last outcome. The law never reads the mode back: it works it out afresh. */
+export interface Outcome {
+  mode: Mode;
+  alarms: readonly Alarm[];
+  /** Lets a restart leave the window where it is. */
+  opening: number;
+}
+
+export interface RoomObjectState extends Outcome {
+  override: Override | null;
+}
+
+export type RoomEvent =
+  | { type: 'override'; override: Override; durationMs: number }
+  | { type: 'release' }
+  | { type: 'decided'; outcome: Outcome };
+
+export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
+  name: 'room',
+  initial: { mode: 'fallback', alarms: [], opening: 0, override: null },
+  step(state, event) {
+    switch (event.type) {
+      case 'override':
+        return {
+          state: { ...state, override: event.override },
+          timers: { expiry: { afterMs: event.durationMs, event: { type: 'release' } } },
+        };
+      case 'release':
+        // The opening was the override's, and must not outlive it through a restart.
+        return state.override
+          ? { state: { ...state, override: null, opening: 0 }, timers: { expiry: null } }
+          : undefined;
+      case 'decided':
+        return { state: { ...state, ...event.outcome } };
+    }
+  },
+};

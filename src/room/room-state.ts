@@ -1,0 +1,48 @@
+import type { Mode } from '../control/conditions.ts';
+
+export type AlarmCode =
+  | 'fire'
+  | 'frost'
+  | 'sensor-silent'
+  | 'co2-missing'
+  | 'temperature-missing'
+  | 'weather-unknown'
+  | 'window-fault'
+  | 'heating-fault'
+  | 'storage-fault';
+
+export interface Alarm {
+  code: AlarmCode;
+  message: string;
+}
+
+/** A room's last decision. An unknown value, or an output that the room lacks, is `null`. */
+export interface RoomState {
+  wallMs: number;
+  co2: number | null;
+  temperature: number | null;
+  humidity: number | null;
+  window: number | null;
+  heating: number | null;
+  mode: Mode;
+  reason: string;
+  alarms: readonly Alarm[];
+  overrideUntilWallMs: number | null;
+}
+
+/** A decision between two cycles that changed an output. */
+export interface Change {
+  wallMs: number;
+  window: number | null;
+  heating: number | null;
+  reason: string;
+  path: string[];
+}
+
+/** A room's record of one cycle. */
+export interface RoomCycle {
+  room: string;
+  state: RoomState;
+  path: string[];
+  changes: Change[];
+}

@@ -1,0 +1,18 @@
+import type { Log } from '../common/log.ts';
+import type { Safety } from '../control/options.ts';
+import type { StateObjects } from '../store/state-objects.ts';
+import type { Store } from '../store/store.ts';
+import type { Clock } from '../time/clock.ts';
+import type { Zone } from '../time/zone.ts';
+import type { Devices } from './devices.ts';
+
+/** What every room of a gateway shares. */
+export interface Surroundings {
+  clock: Clock;
+  zone: Zone;
+  store: Store;
+  objects: StateObjects;
+  devices: Devices;
+  safety: Safety;
+  log: Log;
+}

@@ -1,0 +1,86 @@
+import { Observable } from 'rxjs';
+import * as v from 'valibot';
+import type { Relay } from '../actuators/relay.ts';
+import type { Site } from '../config/site.ts';
+import { emulatedPorts } from '../drivers/emulated-ports.ts';
+import { mhz19 } from '../drivers/mhz19/driver.ts';
+import { Mhz19Emulator } from '../drivers/mhz19/emulator.ts';
+import type { SensorOptions } from '../drivers/options.ts';
+import type { Sample } from '../drivers/sample.ts';
+import { scd4x } from '../drivers/scd4x/driver.ts';
+import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
+import { scd4xOptions } from '../drivers/scd4x/options.ts';
+import type { Devices, RelayRole } from '../room/devices.ts';
+import { type Clock, every, SECOND_MS } from '../time/clock.ts';
+import { Zone } from '../time/zone.ts';
+import { LONGEST_STEP_SECONDS } from './room-model.ts';
+import { SimulatedRoom } from './simulated-room.ts';
+import type { Weather, WeatherYear } from './weather.ts';
+
+/** Quicker than the real chip's five seconds, so that a short test run gets a reading. */
+const MEASUREMENT_PERIOD_MS = 200;
+
+/** A site's rooms as models. Each indoor sensor is a real driver on an emulated chip that breathes their air. */
+export class Building implements Devices {
+  readonly rooms = new Map<string, SimulatedRoom>();
+  private readonly zone: Zone;
+
+  constructor(
+    private readonly site: Site,
+    private readonly weatherYear: WeatherYear,
+    private readonly clock: Clock,
+  ) {
+    this.zone = new Zone(site.timezone);
+    for (const [name, options] of Object.entries(site.rooms)) {
+      this.rooms.set(name, new SimulatedRoom(options, weatherYear, this.zone, clock));
+    }
+  }
+
+  weather(): Weather {
+    return this.weatherYear.at(this.zone.localMs(this.clock.wallMs()));
+  }
+
+  relay(room: string, role: RelayRole): Relay {
+    return this.room(room).relays[role];
+  }
+
+  sensor(
+    roomName: string | undefined,
+    options: SensorOptions,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
+    const { clock } = this;
+    // Polling faster would only slow the run, as the model is smooth.
+    const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
+    if (roomName === undefined) return this.weatherStation(intervalSeconds);
+
+    const room = this.room(roomName);
+    if (options.driver === 'mhz19') {
+      const chip = new Mhz19Emulator(() => room.air(), clock, {
+        warmUpMs: options.warmUpSeconds * SECOND_MS,
+      });
+      return mhz19({ ...options, intervalSeconds }, { clock, ports: emulatedPorts(chip), onFault });
+    }
+    const chip = new Scd4xEmulator(() => room.air(), clock, { measurementPeriodMs: MEASUREMENT_PERIOD_MS });
+    const chipOptions = { ...v.parse(scd4xOptions, { driver: 'scd4x' }), intervalSeconds };
+    return scd4x(chipOptions, { clock, ports: emulatedPorts(chip), onFault });
+  }
+
+  room(name: string): SimulatedRoom {
+    const room = this.rooms.get(name);
+    if (!room) throw new Error(`The building has no room ${name}`);
+    return room;
+  }
+
+  private weatherStation(intervalSeconds: number): Observable<Sample> {
+    return new Observable((subscriber) => {
+      const report = (): void => {
+        const { temperatureC, windMetresPerSecond, isRaining } = this.weather();
+        subscriber.next({ temperature: temperatureC, wind: windMetresPerSecond, rain: Number(isRaining) });
+      };
+      report();
+      const timer = every(this.clock, intervalSeconds * SECOND_MS, report);
+      return () => timer.cancel();
+    });
+  }
+}

@@ -1,0 +1,78 @@
+import * as v from 'valibot';
+import { InputError } from '../common/errors.ts';
+import { suggest } from '../common/options.ts';
+import type { Site } from '../config/site.ts';
+import { type Fields, sampleFrom } from '../drivers/mqtt/payload.ts';
+import { QUANTITIES } from '../drivers/sample.ts';
+import { isoTime } from '../time/clock.ts';
+import { type FedGateway, openFedGateway } from './fed-gateway.ts';
+
+const FIELDS = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, quantity])) as Fields;
+const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
+const TIME_MESSAGE = '"time" must be ISO 8601 with a zone, such as 2027-01-11T08:00:00Z';
+
+const stepSchema = v.object(
+  {
+    time: v.pipe(
+      v.string(TIME_MESSAGE),
+      v.regex(ZONED_TIME, TIME_MESSAGE),
+      v.transform(Date.parse),
+      v.finite(TIME_MESSAGE),
+    ),
+    outdoor: v.optional(v.unknown()),
+    rooms: v.nullish(v.record(v.string(), v.unknown(), '"rooms" must be an object'), {}),
+  },
+  'it must be a JSON object with a "time"',
+);
+
+export interface CosimAnswer {
+  time: string;
+  rooms: Record<string, { window: number; heating: number; mode: string; reason: string }>;
+}
+
+/** Controls someone else's building model, in lock step and in its time. */
+export class Cosim {
+  private fed: FedGateway | undefined;
+
+  constructor(private readonly site: Site) {}
+
+  async step(json: unknown): Promise<CosimAnswer> {
+    const parsed = v.safeParse(stepSchema, json);
+    if (!parsed.success) throw new InputError(`${parsed.issues[0].message}.`);
+    const { time: wallMs, outdoor, rooms } = parsed.output;
+    const stranger = Object.keys(rooms).find((name) => !Object.hasOwn(this.site.rooms, name));
+    if (stranger !== undefined) {
+      throw new InputError(
+        `the site has no room ${JSON.stringify(stranger)}. ${suggest(stranger, Object.keys(this.site.rooms))}`,
+      );
+    }
+
+    const { gateway, clock, feed, isHeating } = this.fed ?? (await this.start(wallMs));
+    if (wallMs < clock.wallMs())
+      throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
+    // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
+    clock.stall(wallMs - clock.wallMs());
+    feed(undefined, sampleFrom(outdoor, FIELDS));
+    for (const [name, values] of Object.entries(rooms)) feed(name, sampleFrom(values, FIELDS));
+    await clock.advance(0);
+
+    const answer: CosimAnswer = { time: isoTime(wallMs), rooms: {} };
+    for (const name of gateway.roomNames) {
+      const state = gateway.stateOf(name);
+      if (!state) throw new Error(`Room ${name} reached no decision`);
+      answer.rooms[name] = {
+        window: state.window ?? 0,
+        heating: Number(isHeating(name)),
+        mode: state.mode,
+        reason: state.reason,
+      };
+    }
+    return answer;
+  }
+
+  private async start(wallMs: number): Promise<FedGateway> {
+    this.fed = await openFedGateway(this.site, wallMs);
+    this.fed.gateway.start();
+    return this.fed;
+  }
+}

@@ -1,0 +1,72 @@
+import { roundTo } from '../common/numbers.ts';
+import type { Site } from '../config/site.ts';
+import type { Mode } from '../control/conditions.ts';
+import type { Series } from '../recordings/read-recording.ts';
+import { DAY_MS, isoTime } from '../time/clock.ts';
+import { openFedGateway } from './fed-gateway.ts';
+import { onWindowMove } from './virtual-gateway.ts';
+
+export interface Replay {
+  /** Rows with a CO2 value, which `co2` describes as recorded. */
+  readings: number;
+  first: string;
+  last: string;
+  co2: { min: number; mean: number; max: number };
+  /** Cycles run. */
+  decisions: number;
+  windowMoves: number;
+  /** Cycles by what they decided. */
+  cycles: Record<Mode | 'windowOpen' | 'heatingOn', number>;
+  moves: { time: string; window: number | null; reason: string }[];
+}
+
+/** Feeds a recording to a site's only room. The loop is open: what the room decides does not change the air. */
+export async function replay(
+  site: Site,
+  series: Series,
+  onProgress?: (share: number) => void,
+): Promise<Replay> {
+  const { timesMs, co2Ppm, temperatureC } = series;
+  const { gateway, clock, feed } = await openFedGateway(site, timesMs[0] ?? 0);
+  const [room] = gateway.roomNames;
+  const moves: Replay['moves'] = [];
+  const cycles = { auto: 0, fallback: 0, override: 0, safety: 0, windowOpen: 0, heatingOn: 0 };
+  let decisions = 0;
+  onWindowMove(gateway, (_, { wallMs, window, reason }) =>
+    moves.push({ time: isoTime(wallMs), window, reason }),
+  );
+  gateway.onCycle(({ rooms }) => {
+    decisions += 1;
+    for (const { state } of rooms) {
+      cycles[state.mode] += 1;
+      if (state.window) cycles.windowOpen += 1;
+      if (state.heating) cycles.heatingOn += 1;
+    }
+  });
+
+  gateway.start();
+  for (const [row, wallMs] of timesMs.entries()) {
+    const gapMs = wallMs - clock.wallMs();
+    // One mistyped year would otherwise cost half a million cycles.
+    if (gapMs > DAY_MS) clock.stall(gapMs);
+    else await clock.advance(gapMs);
+    feed(room, { co2: co2Ppm[row], temperature: temperatureC[row] });
+    if (row % 10_000 === 0) onProgress?.(row / timesMs.length);
+  }
+  await gateway.close();
+  return { ...describe(series), decisions, windowMoves: moves.length, cycles, moves };
+}
+
+function describe({ timesMs, co2Ppm }: Series): Pick<Replay, 'readings' | 'first' | 'last' | 'co2'> {
+  const values = co2Ppm.filter(Number.isFinite);
+  return {
+    readings: values.length,
+    first: isoTime(timesMs[co2Ppm.findIndex(Number.isFinite)] ?? 0),
+    last: isoTime(timesMs[co2Ppm.findLastIndex(Number.isFinite)] ?? 0),
+    co2: {
+      min: values.reduce((lowest, value) => Math.min(lowest, value)),
+      mean: roundTo(values.reduce((sum, value) => sum + value) / values.length, 10),
+      max: values.reduce((highest, value) => Math.max(highest, value)),
+    },
+  };
+}
