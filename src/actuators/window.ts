@@ -1,7 +1,7 @@
 import { messageOf } from '../common/errors.ts';
 import { clamp } from '../common/numbers.ts';
 import type { Cell } from '../store/store.ts';
-import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
+import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { Relay } from './relay.ts';
 
 /** A full close runs on by this share of the travel time, into the end stop, which cancels any drift. */
@@ -11,6 +11,7 @@ const AJAR = 0.001;
 const SMALLEST_MOVE = 0.01;
 const SAVE_WAIT_MS = SECOND_MS;
 const RETRY_MS = 5 * SECOND_MS;
+const LONGEST_REST_MS = 30 * MINUTE_MS;
 
 type Direction = 'open' | 'close';
 
@@ -32,6 +33,7 @@ export class Window {
   private target: number | undefined;
   private run: { direction: Direction; startMs: number } | undefined;
   private restedAtMs = Number.NEGATIVE_INFINITY;
+  private runsCutOff = 0;
   /** The one thing being waited for: the end of a run, a pause, a save or a retry. */
   private timer: Timer | undefined;
 
@@ -58,6 +60,8 @@ export class Window {
   /** Stops until the next `moveTo`. An interrupted move leaves the position unknown. */
   stop(): void {
     this.target = undefined;
+    // A fault is already switching off, again and again.
+    if (this.fault !== undefined) return;
     if (this.run) this.forget();
     else if (this.position !== undefined) this.parts.saved.set(this.position);
     this.attempt(() => this.switchOff());
@@ -72,7 +76,7 @@ export class Window {
       return;
     }
     if (run) this.position = this.endRun(false);
-    this.timer?.cancel();
+    this.cancelWait();
     const pauseMs = this.restedAtMs - this.parts.clock.monotonicMs();
     if (direction === undefined) this.save(this.position ?? null);
     else if (pauseMs > 0) this.wait(pauseMs, () => this.plan());
@@ -116,17 +120,22 @@ export class Window {
     const endMs = startMs + travel * this.parts.travelSeconds * SECOND_MS;
     this.wait(endMs - this.parts.clock.monotonicMs(), () => {
       this.position = this.endRun(isFullClose);
-      if (from === undefined || this.position === undefined) this.plan();
-      else this.save(this.position);
+      if (from !== undefined || target === 0) this.runsCutOff = 0;
+      // Only a re-zero leads on to another run: correcting for a late timer could hunt for ever.
+      if (from === undefined) this.plan();
+      else this.save(this.position ?? null);
     });
   }
 
   /** Returns the position reached. */
   private endRun(isSeated: boolean): number | undefined {
-    const wasCutOff = this.run !== undefined && !this.parts.relays[this.run.direction].isOn();
+    if (this.run && !this.parts.relays[this.run.direction].isOn()) {
+      this.runsCutOff += 1;
+      throw new Error(`its ${this.run.direction} relay did not stay on`);
+    }
     const reached = isSeated ? 0 : this.reckon();
     this.switchOff();
-    return wasCutOff ? undefined : reached;
+    return reached;
   }
 
   private reckon(): number | undefined {
@@ -137,8 +146,7 @@ export class Window {
   }
 
   private switchOff(): void {
-    this.timer?.cancel();
-    this.timer = undefined;
+    this.cancelWait();
     if (this.run) this.rest();
     this.run = undefined;
     try {
@@ -153,7 +161,6 @@ export class Window {
   }
 
   private save(position: number | null): void {
-    this.timer = undefined;
     if (this.parts.saved.get() === position) return;
     this.parts.saved.set(position);
     void this.parts.saved.commit();
@@ -170,6 +177,11 @@ export class Window {
     return this.timer;
   }
 
+  private cancelWait(): void {
+    this.timer?.cancel();
+    this.timer = undefined;
+  }
+
   /** Every relay write goes through here. After a failure, nothing is energised until both are off. */
   private attempt(action: () => void): void {
     try {
@@ -184,9 +196,12 @@ export class Window {
       this.forget();
       this.wait(RETRY_MS, () => {
         this.switchOff();
-        this.fault = undefined;
-        this.rest();
-        this.plan();
+        // An output that always reads back wrong must not keep the motor running.
+        const restMs = this.parts.reversePauseSeconds * SECOND_MS * 4 ** this.runsCutOff;
+        this.wait(Math.min(restMs, LONGEST_REST_MS), () => {
+          this.fault = undefined;
+          this.plan();
+        });
       });
     }
   }

@@ -16,7 +16,7 @@ import { openLink } from './link.ts';
 import { stopRequested } from './terminal.ts';
 
 /** A Monday in March, in local time. The school runs unseen from dawn until a lesson has begun. */
-const DAWN_MS = Date.UTC(2027, 2, 8, 5, 0);
+const DAWN_MS = Date.UTC(2027, 2, 22, 5, 0);
 const UNSEEN_MS = 220 * MINUTE_MS;
 const FRAME_MS = 250;
 const CYCLES_KEPT = 1000;

@@ -110,7 +110,7 @@ export class Store {
 
   /** Resolves once every change so far is on disk. Callers that arrive during a write share the next one. */
   commit(): Promise<void> {
-    if (this.nextCommit) return this.nextCommit;
+    if (this.nextCommit !== undefined) return this.nextCommit;
     const commit = this.lastWork.then(() => {
       this.nextCommit = undefined;
       return this.write();
@@ -133,6 +133,7 @@ export class Store {
   }
 
   private async load(): Promise<void> {
+    this.busySinceMs = this.options.clock.monotonicMs();
     const snapshot = await this.options.storage.open();
     // On reopening, memory is ahead of the disk, which may even be a new file.
     for (const key of this.state.keys()) this.changedKeys.add(key);
@@ -146,11 +147,12 @@ export class Store {
     }
     this.lastSequence = Math.max(this.lastSequence, snapshot.lastSequence);
     this.isOpen = true;
+    this.busySinceMs = undefined;
   }
 
   private async write(): Promise<void> {
-    this.busySinceMs = this.options.clock.monotonicMs();
     if (!this.isOpen) await this.load();
+    this.busySinceMs = this.options.clock.monotonicMs();
     const batch = this.takeBatch();
     try {
       await this.options.storage.write(batch);

@@ -1,0 +1,132 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { siteSchema } from '../../../scripts/site-schema.ts';
+import { InputError } from '../../../src/common/errors.ts';
+import { parseSite, readSite } from '../../../src/config/read-site.ts';
+import { tempFolder } from '../disk.ts';
+
+const sensors = { wall: { driver: 'simulated' } };
+
+function errorsIn(source) {
+  try {
+    parseSite(typeof source === 'string' ? source : JSON.stringify(source), 'site.json');
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return error.message.split('\n  ').slice(1);
+  }
+  return [];
+}
+
+test('every error is reported at once, with its line, its key and a suggestion', () => {
+  expect(
+    errorsIn(`{
+      "cycleSecond": 60,
+      "timezone": "Paris",
+      "rooms": {
+        "b/12": {
+          "volume": 180, "Comfort": {},
+          "schedule": [{ "days": ["mon", "thr"], "from": "8.30am", "to": "16:30" }],
+          "sensors": { "a": { "driver": "scd41" }, "b": { "driver": "mqtt", "topic": "z/+", "stale": 9 } },
+          "window": { "driver": "gpio", "open": 17, "close": 27, "travelSeconds": "30" },
+          "heating": { "driver": "gpio", "pin": 17, "activeLow": true }
+        }
+      }
+    }`),
+  ).toEqual([
+    'line 2: cycleSecond is not a known key. Did you mean "cycleSeconds"?',
+    'line 3: timezone is not a time zone. Use a name such as "Europe/Paris".',
+    expect.stringMatching(/^line 5: rooms."b\/12" is unsafe in an MQTT topic/),
+    'line 6: rooms."b/12".volume is not a known key. Did you mean "volumeM3"?',
+    'line 6: rooms."b/12".Comfort is not a known key. Did you mean "comfort"?',
+    'line 7: rooms."b/12".schedule[0].days[1] is not a day. Did you mean "thu"?',
+    'line 7: rooms."b/12".schedule[0].from must be a time on the 24-hour clock, such as "08:30".',
+    'line 8: rooms."b/12".sensors.a.driver is not a known driver. Did you mean "scd4x"?',
+    expect.stringMatching(/^line 8: .*b.topic must be one exact topic/),
+    'line 8: rooms."b/12".sensors.b.stale is not a known key. Did you mean "staleSeconds"?',
+    expect.stringMatching(/^line 9: .*window.activeLow is missing. .*a wrong guess would energise it/),
+    'line 9: rooms."b/12".window.travelSeconds must be a number from 0.1 to 600.',
+    expect.stringMatching(/^line 10: .*heating.pin needs GPIO pin 17, which .*window.open uses already/),
+  ]);
+});
+
+const heatingOn = (pin) => ({ driver: 'gpio', pin, activeLow: true });
+const twoRoomsWith = (sensor) => ({
+  rooms: { a: { sensors: { s: sensor } }, b: { sensors: { s: sensor } } },
+});
+const withRoom = (room) => ({ rooms: { a: { sensors, ...room } } });
+
+test.each([
+  [twoRoomsWith({ driver: 'scd4x' }), 'address 0x62 on I2C bus 1'],
+  [twoRoomsWith({ driver: 'mhz19', path: '/dev/serial0' }), 'serial port /dev/serial0'],
+  [withRoom({ sensors: { s: { driver: 'scd4x' } }, heating: heatingOn(2) }), 'GPIO pin 2'],
+  [
+    withRoom({ sensors: { s: { driver: 'scd4x', intervalSeconds: 300 } } }),
+    'would go stale between readings',
+  ],
+  [withRoom({ sensors: {} }), 'needs at least one sensor'],
+  [withRoom({ sensors: [{ driver: 'simulated' }] }), 'cannot be a list'],
+  [withRoom({ comfort: { heatToC: 26 } }), 'would fight the heating'],
+  [withRoom({ window: null }), 'window must be an object'],
+  [{ ...withRoom({}), gateway: 'a#' }, 'unsafe in an MQTT topic'],
+  [{ ...withRoom({}), mqtt: { url: 'localhost:1883' } }, 'must look like mqtt://'],
+  [{ ...withRoom({}), mqtt: { url: 'mqtt://host', caFile: 'ca.pem' } }, 'needs TLS'],
+  [{ ...withRoom({}), mqtt: { username: 'me' } }, 'the embedded broker has no login'],
+  [{}, 'rooms is missing'],
+  ['', 'A value belongs here'],
+  ['7', 'The site must be an object'],
+  [
+    '{"rooms":{"a":{"sensors":{"s":{"driver":"simulated"}}},\n"a":{"sensors":{"s":{"driver":"simulated"}}}}}',
+    'line 2: rooms.a is given twice',
+  ],
+  ['{"rooms":{"a":{"sensors":{"s":{"driver":"simulated"}}},"constructor":{}}}', 'is a reserved word'],
+  ['{\n"gateway": "a"\n"rooms": {}}', 'line 3: A comma is missing'],
+  ['{ “rooms”: {} }', 'straight double quotes'],
+  ['['.repeat(100_000), 'nested over 16 deep'],
+])('fault %# is named', (site, message) => {
+  expect(errorsIn(site)).toEqual([expect.stringContaining(message)]);
+});
+
+test('an error never quotes a password', () => {
+  const errors = errorsIn({
+    ...withRoom({}),
+    mqtt: { url: 'http://me:hunter2@host', password: 123456, pasword: 'hunter2' },
+  });
+  expect(errors).toHaveLength(3);
+  expect(errors.join()).not.toMatch(/hunter2|123456/);
+});
+
+test('a BOM, CRLF, comments and trailing commas change nothing', () => {
+  const path = join(tempFolder(), 'site.json');
+  writeFileSync(
+    path,
+    '\uFEFF// Ours\r\n{ "rooms": { /* one */ "a": { "sensors": { "wall": { "driver": "simulated", }, }, }, }, }\r\n',
+  );
+  expect(readSite(path)).toEqual(parseSite(JSON.stringify(withRoom({})), 'clean'));
+});
+
+test('any damage to a good file gives either a site or a listed error', () => {
+  const good = readFileSync('config/classroom.json', 'utf8');
+  const insert = fc.oneof(
+    fc.constantFrom('{', '}', '[', '"', ':', ',', 'null', ''),
+    fc.json({ maxDepth: 2 }),
+  );
+  const property = fc.property(fc.nat(good.length), fc.nat(30), insert, (at, length, text) => {
+    for (const error of errorsIn(good.slice(0, at) + text + good.slice(at + length))) {
+      expect(error).toMatch(/^line \d+: \S.*[.?]$/);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test.each(readdirSync('config').filter((name) => !name.includes('schema')))(
+  'the example %s is valid',
+  (name) => {
+    expect(Object.keys(readSite(join('config', name)).rooms).length).toBeGreaterThan(0);
+  },
+);
+
+test('the shipped JSON Schema is current (npm run schema)', () => {
+  expect(JSON.parse(readFileSync('config/site.schema.json', 'utf8'))).toEqual(siteSchema());
+});

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { findFlaws } from '../../../src/lifecycle/analysis.ts';
+import { LifeCycle } from '../../../src/lifecycle/life-cycle.ts';
+import { Net } from '../../../src/lifecycle/net.ts';
+
+const model = (transitions, places = ['a', 'b']) => ({ name: 'Test', places, transitions });
+
+const replicated = model({
+  split: { from: 'Created', to: { a: 3 } },
+  copy: { from: 'a', to: 'b' },
+  join: { from: { b: 3 }, to: 'Terminated' },
+});
+
+test('weighted arcs fork and join, and each firing acts on the item', () => {
+  const item = { copies: 0 };
+  const path = new LifeCycle(replicated, { copy: { act: (each) => each.copies++ } }).run(item);
+  expect(path).toEqual(['split', 'copy', 'copy', 'copy', 'join']);
+  expect(item.copies).toBe(3);
+});
+
+test('a transition without its tokens refuses to fire, and moves none', () => {
+  const net = new Net(replicated);
+  const marking = [0, 0, 1, 2];
+  expect(() => net.transitions[2].fire(marking)).toThrow('"join" lacks the tokens');
+  expect(marking).toEqual([0, 0, 1, 2]);
+});
+
+test('guards choose, and an item that none will take is reported', () => {
+  const lifeCycle = new LifeCycle(
+    model({ up: { from: 'Created', to: 'Terminated' }, down: { from: 'Created', to: 'Terminated' } }),
+    { up: { when: (n) => n > 0 }, down: { when: (n) => n < 0 } },
+  );
+  expect([lifeCycle.run(1), lifeCycle.run(-1)]).toEqual([['up'], ['down']]);
+  expect(() => lifeCycle.run(0)).toThrow('stuck after its start');
+});
+
+const begin = { from: 'Created', to: 'a' };
+const end = { from: 'a', to: 'Terminated' };
+
+test.each([
+  ['tokens grow without bound after begin, mint', { begin, end, mint: { from: 'a', to: { a: 1, b: 1 } } }],
+  ['"never" can never fire', { begin, end, never: { from: 'b', to: 'a' } }],
+  ['it cannot end after begin, trap', { begin, end, trap: { from: 'a', to: 'b' } }],
+  ['it cannot end after its start', { begin: { from: 'Created', to: { a: 1, b: 1 } }, end }],
+])('analysis finds that %s', (flaw, transitions) => {
+  expect(findFlaws(new Net(model(transitions)))).toEqual([flaw]);
+  expect(() => new LifeCycle(model(transitions), {})).toThrow(flaw);
+});
+
+test('an unknown place or a bad weight is named', () => {
+  expect(() => new Net(model({ go: { from: 'Created', to: 'c' } }))).toThrow('unknown place, "c"');
+  expect(() => new Net(model({ go: { from: 'Created', to: { a: 0 } } }))).toThrow('weight 0');
+});

@@ -1,0 +1,131 @@
+import { expect, test } from 'vitest';
+import { FRESH, ROOM, STUFFY, startGateway } from './rig.ts';
+
+test('stuffy air opens the window at once, through the net, and the cycle lists it', async () => {
+  const room = await startGateway();
+  await room.run(1, { wall: FRESH });
+  room.switches.length = 0;
+  expect(room.send({ wall: STUFFY })).toMatchObject({ co2: 1800, window: 1, heating: 0, mode: 'auto' });
+  expect(room.state().reason).toMatch(/^CO2 is 1800 ppm.* open.*\.$/);
+  await room.run(1);
+  expect(room.switches).toEqual(['open on', 'open off']);
+  expect(room.cycles[1]).toMatchObject({
+    path: ['location', 'curation', 'filter', 'compress', 'compute', 'window_hold', 'heat_hold', 'store'],
+    changes: [{ window: 1, path: expect.arrayContaining(['window_open']) }],
+  });
+});
+
+test('small changes wait for the cycle, and a steady room never looks silent', async () => {
+  const room = await startGateway();
+  room.send({ wall: FRESH });
+  expect(room.send({ wall: { co2: 470, temperature: 22.1 } }).co2).toBe(450);
+  expect(await room.run(120, { wall: { co2: 470, temperature: 22.1 } })).toMatchObject({
+    co2: 470,
+    mode: 'auto',
+    alarms: [],
+  });
+  expect(room.cycles).toHaveLength(120);
+});
+
+test.each([
+  null,
+  'nan',
+  [900],
+  {},
+  { co2: null, temperature: null },
+  { co2: Number.NaN, temperature: Number.POSITIVE_INFINITY },
+  { co2: '', temperature: '21,5' },
+  { co2: 'unavailable', temperature: 'None' },
+  { co2: true, temperature: false },
+  { co2: 0, temperature: 0 },
+  { co2: 0.15, temperature: -127 },
+  { co2: 65_535, temperature: 85 },
+])('%j is no reading, and keeps no old one fresh', async (junk) => {
+  const room = await startGateway();
+  room.send({ wall: FRESH });
+  expect(await room.run(10, { wall: junk })).toMatchObject({ ...FRESH, mode: 'auto' });
+  expect(await room.run(7, { wall: junk })).toMatchObject({ co2: null, temperature: null, mode: 'fallback' });
+  expect(room.cycles.at(-1).path.slice(0, 3)).toEqual(['location', 'reject', 'compute']);
+  expect(room.alarms()).toEqual(['co2-missing', 'temperature-missing', 'sensor-silent']);
+  expect(room.send({ wall: FRESH })).toMatchObject({ mode: 'auto', alarms: [] });
+});
+
+test.each([
+  [
+    { co2: 0, temperature: 21 },
+    { co2: null, temperature: 21 },
+  ],
+  [
+    { co2: 600, temperature: 0 },
+    { co2: 600, temperature: 0 },
+  ],
+  [
+    { co2: '812', temperature: '-1.5' },
+    { co2: 812, temperature: -1.5 },
+  ],
+])('%j is read as %j', async (message, state) => {
+  expect((await startGateway()).send({ wall: message })).toMatchObject(state);
+});
+
+test('several sensors give the worst CO2 and the mean temperature, until one falls silent', async () => {
+  const desk = { driver: 'mqtt', topic: 'desk', staleSeconds: 90, fields: { co2: 'rco2' } };
+  const room = await startGateway({ room: { sensors: { ...ROOM.sensors, desk } } });
+  expect(room.send({ wall: FRESH, desk: { rco2: 900, temperature: 21 } })).toMatchObject({
+    co2: 900,
+    temperature: 21.5,
+  });
+  expect(await room.run(2, { wall: FRESH })).toMatchObject({ ...FRESH, mode: 'auto' });
+  expect(room.state().alarms).toEqual([
+    { code: 'sensor-silent', message: expect.stringContaining('b12/desk') },
+  ]);
+});
+
+test('a lone spike moves nothing when the sensor takes a median', async () => {
+  const room = await startGateway({ room: { sensors: { wall: { ...ROOM.sensors.wall, medianOf: 3 } } } });
+  expect([FRESH, FRESH, STUFFY, FRESH].map((wall) => room.send({ wall }).window)).toEqual([0, 0, 0, 0]);
+});
+
+test('with no sensor from boot, airings are short and heat is limited', async () => {
+  const room = await startGateway();
+  await room.run(16);
+  expect(room.switches).toEqual(['close on', 'close off']);
+  await room.run(240);
+  const states = room.cycles.slice(16).map(({ state }) => state);
+  expect(states.filter(({ window }) => window > 0)).toHaveLength(40);
+  expect(new Set(states.map(({ heating, mode }) => `${mode} ${heating}`))).toEqual(
+    new Set(['fallback 0.25']),
+  );
+});
+
+test('heating does not run on at full power after its sensor drops out', async () => {
+  const room = await startGateway();
+  expect(room.send({ wall: { co2: 450, temperature: 17 } }).heating).toBe(1);
+  expect((await room.run(17, { wall: { co2: 450, temperature: 'unavailable' } })).heating).toBe(0.25);
+});
+
+test('outside the timetable the window is shut and the setback holds', async () => {
+  const room = await startGateway({ room: { schedule: [{ days: ['mon'], from: '08:00', to: '12:05' }] } });
+  expect(room.send({ wall: { co2: 1800, temperature: 17 } }).window).toBeGreaterThan(0);
+  expect(await room.run(60, { wall: { co2: 700, temperature: 17 } })).toMatchObject({
+    window: 0,
+    heating: 0,
+  });
+  expect((await room.run(10, { wall: { co2: 700, temperature: 13 } })).heating).toBe(1);
+});
+
+test('a listener that throws for one room stops no other', async () => {
+  const room = await startGateway({
+    site: { rooms: { other: { sensors: { desk: { driver: 'mqtt', topic: 'desk' } } } } },
+  });
+  room.gateway.onState((name) => {
+    if (name === 'b12') throw new Error('broken');
+  });
+  await room.run(2, { wall: STUFFY, desk: FRESH });
+  expect(room.cycles.map((cycle) => cycle.room)).toEqual(['other', 'other']);
+  expect(room.gateway.stateOf('other')).toMatchObject({
+    co2: 450,
+    window: null,
+    heating: null,
+    mode: 'auto',
+  });
+});

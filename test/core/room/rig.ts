@@ -1,0 +1,81 @@
+import { Subject } from 'rxjs';
+import { virtualRelay } from '../../../src/actuators/relay.ts';
+import { silentLog } from '../../../src/common/log.ts';
+import { parseSite } from '../../../src/config/read-site.ts';
+import { sampleFrom } from '../../../src/drivers/mqtt/payload.ts';
+import { parseCommand } from '../../../src/gateway/command.ts';
+import { Gateway } from '../../../src/gateway/gateway.ts';
+import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
+import { MINUTE_MS } from '../../../src/time/clock.ts';
+import { VirtualClock } from '../../../src/time/virtual-clock.ts';
+
+export const MONDAY_NOON_MS = Date.parse('2027-01-11T12:00Z');
+export const FRESH = { co2: 450, temperature: 22 };
+export const STUFFY = { co2: 1800, temperature: 22 };
+export const CALM = { temperature: 12, wind: 2, rain: false };
+
+const fields = { fire: 'fire', armed: 'armed' };
+export const ROOM = {
+  sensors: { wall: { driver: 'mqtt', topic: 'wall' } },
+  window: { driver: 'gpio', open: 17, close: 27, travelSeconds: 30, activeLow: true },
+  heating: { driver: 'gpio', pin: 22, activeLow: true },
+};
+export const OUTDOOR = { sensors: { roof: { driver: 'mqtt', topic: 'roof', fields } } };
+
+/** A real gateway in virtual time, with one room, `b12`. Sensors are fed by topic. */
+export async function startGateway({ room = {}, site = {}, disk = undefined, wallMs = MONDAY_NOON_MS } = {}) {
+  const clock = new VirtualClock(wallMs);
+  const feeds = new Map();
+  const relays = {};
+  const switches = [];
+  const cycles = [];
+  const devices = {
+    sensor(_, options) {
+      const samples = new Subject();
+      feeds.set(options.topic, (json) => samples.next(sampleFrom(json, options.fields)));
+      return samples;
+    },
+    relay(name, role) {
+      const relay = virtualRelay((on) => name === 'b12' && switches.push(`${role} ${on ? 'on' : 'off'}`));
+      if (name === 'b12') relays[role] = relay;
+      return relay;
+    },
+  };
+  const json = { timezone: 'UTC', ...site, rooms: { b12: { ...ROOM, ...room }, ...site.rooms } };
+  const storage = disk?.mount() ?? new VolatileStorage();
+  const parts = {
+    site: parseSite(JSON.stringify(json), 'site'),
+    clock,
+    storage,
+    devices,
+    log: silentLog,
+    run: 'test',
+  };
+  const gateway = await Gateway.open(parts);
+  gateway.onCycle((cycle) => cycles.push(cycle.rooms[0]));
+  gateway.start();
+
+  const send = (messages) => {
+    for (const [topic, message] of Object.entries(messages)) feeds.get(topic)(message);
+    return gateway.stateOf('b12');
+  };
+  return {
+    gateway,
+    clock,
+    relays,
+    switches,
+    cycles,
+    send,
+    state: () => gateway.stateOf('b12'),
+    alarms: () => gateway.stateOf('b12').alarms.map(({ code }) => code),
+    command: (command) => gateway.command('b12', parseCommand(command)),
+    /** Sends the same messages each minute. */
+    async run(minutes, messages = {}) {
+      for (let minute = 0; minute < minutes; minute += 1) {
+        send(messages);
+        await clock.advance(MINUTE_MS);
+      }
+      return gateway.stateOf('b12');
+    },
+  };
+}
