@@ -18,7 +18,7 @@ export interface GpioOutput {
   chip?: string | undefined;
 }
 
-/** Opens the line at first use, and again at each use until that works. */
+/** Opens the line at first use, and again at the next use after any failure. */
 export function gpioRelay(output: GpioOutput): Relay {
   let line: Gpio | undefined;
   const onLevel = output.activeLow ? 0 : 1;
@@ -28,6 +28,9 @@ export function gpioRelay(output: GpioOutput): Relay {
       line ??= openLine(output);
       return use(line);
     } catch (error) {
+      // A line that was unexported or made an input stays dead until it is opened afresh.
+      line?.unexport();
+      line = undefined;
       const hint = codeOf(error) === 'EACCES' ? '; add this user to the gpio group' : '';
       throw new Error(`GPIO ${output.pin}: ${messageOf(error)}${hint}`, { cause: error });
     }

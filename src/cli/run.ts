@@ -26,13 +26,14 @@ export async function run(options: { config: string; data: string }): Promise<vo
   // First, so that a second service is refused before it touches a pin, a port or the broker.
   const storage = new SqliteStorage(options.data, log);
   await storage.prepare();
+  // Next, since a crash may have left a motor running, and what follows can be slow or can fail.
+  takeOverOutputs(site, options.data, log);
 
   const link = await openLink(site, dirname(options.config), log);
   const devices = await siteDevices(site, link.broker, clock);
   const gateway = await Gateway.open({ site, clock, storage, devices, log, run: newRunId() });
   // A pin keeps its level after the process ends, even by an uncaught error.
   process.once('exit', () => gateway.halt());
-  updatePinMap(site, options.data, log);
   const hub = new Hub({ ...link, gateway, clock, log });
   gateway.start();
   log.info(`Running ${gateway.roomNames.length} room(s). Topics are under ${link.topics.root}/.`);
@@ -41,7 +42,7 @@ export async function run(options: { config: string; data: string }): Promise<vo
   gateway.halt();
   await hub.close();
   await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all([gateway.close(), link.close()]));
-  log.info('Stopped, with every relay off.');
+  log.info('Stopped.');
   process.exit();
 }
 
@@ -50,18 +51,21 @@ function newRunId(): string {
   return Math.floor(Math.random() * 2 ** 52).toString(36);
 }
 
-/** Switches off the pins that the last site file used and this one does not, and remembers this one's. */
-function updatePinMap(site: Site, dataFolder: string, log: Log): void {
-  const outputs = outputsOf(site);
-  const attempt = (work: () => void): void => {
+/** Switches off this site file's pins and the last one's, and remembers all that may yet be on. */
+function takeOverOutputs(site: Site, dataFolder: string, log: Log): void {
+  const attempt = <Result>(work: () => Result): Result | undefined => {
     try {
-      work();
+      return work();
     } catch (error) {
       log.warn(`Could not keep the pin map for safe-state: ${messageOf(error)}.`);
+      return undefined;
     }
   };
-  attempt(() => {
-    for (const failure of switchOff(outputsBeyond(readPinMap(dataFolder) ?? [], outputs))) log.warn(failure);
-  });
-  attempt(() => savePinMap(dataFolder, outputs));
+  const outputs = outputsOf(site);
+  // Failures among these become their rooms' alarms.
+  switchOff(outputs);
+  const remembered = attempt(() => readPinMap(dataFolder));
+  const failures = switchOff(outputsBeyond(remembered ?? [], outputs));
+  for (const { message } of failures) log.warn(`A pin that left the site file may still be on. ${message}.`);
+  attempt(() => savePinMap(dataFolder, [...outputs, ...failures.map(({ output }) => output)]));
 }

@@ -13,7 +13,7 @@ export function safeState(options: { config: string; data: string }): void {
   }
 
   const outputs = [...(configured ?? []), ...outputsBeyond(remembered ?? [], configured ?? [])];
-  const failures = switchOff(outputs);
+  const failures = switchOff(outputs).map(({ message }) => message);
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
   console.log(
     outputs.length > 0

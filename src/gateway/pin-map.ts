@@ -55,14 +55,19 @@ export function readPinMap(dataFolder: string): GpioOutput[] | undefined {
   }
 }
 
+export interface SwitchFailure {
+  output: GpioOutput;
+  message: string;
+}
+
 /** Tries every output whatever happens to the others, and returns what went wrong. */
-export function switchOff(outputs: GpioOutput[]): string[] {
+export function switchOff(outputs: GpioOutput[]): SwitchFailure[] {
   return outputs.flatMap((output) => {
     try {
       gpioRelay(output).set(false);
       return [];
     } catch (error) {
-      return [messageOf(error)];
+      return [{ output, message: messageOf(error) }];
     }
   });
 }

@@ -1,5 +1,5 @@
 import { Observable, type Subscription } from 'rxjs';
-import { messageOf } from '../common/errors.ts';
+import { codeOf, messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
@@ -8,8 +8,9 @@ import { LARGEST_PAYLOAD_BYTES, type Message, type ProtocolVersion, Session } fr
 
 /** Some brokers take only so many topics in one request. */
 const TOPICS_PER_REQUEST = 100;
-/** The broker was never reached, so the failure says nothing about which protocol it speaks. */
-const UNREACHED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|ETIMEDOUT/;
+/** "Unsupported protocol version", as MQTT 3.1.1 and 5 number it. */
+const VERSION_REFUSALS: unknown[] = [1, 132];
+const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
 
 export type Listener = (payload: string) => void;
 
@@ -31,6 +32,8 @@ export class Broker {
   private session: Session | undefined;
   private link: Subscription | undefined;
   private lastFailure: string | undefined;
+  private hasSpokenVersion5 = false;
+  private hangUps = 0;
 
   constructor(private readonly options: BrokerOptions) {}
 
@@ -80,12 +83,14 @@ export class Broker {
         current = new Session({
           ...this.options,
           protocolVersion,
-          onOpen: () => subscriber.next(current),
+          onOpen: () => {
+            this.hasSpokenVersion5 ||= protocolVersion === 5;
+            subscriber.next(current);
+          },
           onMessage: (topic, payload, isRetained) => this.receive(topic, payload, isRetained),
           onClose: (error) => {
-            // MQTT 5 reports refused publishes and caps incoming size, but not every broker speaks it.
-            const mayBeOlder = protocolVersion === 5 && !this.session && !UNREACHED.test(error.message);
-            if (mayBeOlder && !subscriber.closed) dial(4);
+            const wasTurnedAway = protocolVersion === 5 && !this.session && !subscriber.closed;
+            if (wasTurnedAway && this.seemsOlder(error)) dial(4);
             else subscriber.error(error);
           },
         });
@@ -96,6 +101,15 @@ export class Broker {
         this.adopt(undefined);
       };
     });
+  }
+
+  /**
+   * Only MQTT 5 reports refused publishes and marks live retained commands, so a slow or restarting broker
+   * must not be taken for an older one. Those refuse the version, or else hang up on it every time.
+   */
+  private seemsOlder(failure: Error): boolean {
+    this.hangUps = HANG_UPS.includes(codeOf(failure)) ? this.hangUps + 1 : 0;
+    return VERSION_REFUSALS.includes(codeOf(failure)) || (this.hangUps > 1 && !this.hasSpokenVersion5);
   }
 
   private adopt(session: Session | undefined): void {

@@ -6,6 +6,7 @@ import type { Log } from '../common/log.ts';
 
 export const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 1883;
+const COMMAND_TOPIC = /^casement\/.+\/set$/;
 
 export interface EmbeddedBroker {
   port: number;
@@ -14,14 +15,13 @@ export interface EmbeddedBroker {
 
 /** A broker for this machine alone, as it has no passwords. With no port given it takes 1883, or any if that is busy. */
 export async function startEmbeddedBroker(port: number | undefined, log: Log): Promise<EmbeddedBroker> {
-  const aedes = await Aedes.createBroker({
-    // MQTT 3.1.1 cannot ask to see the retain flag on live messages, and commands need it.
-    authorizeSubscribe(client, subscription, allow) {
-      const isGatewaysCommand =
-        client.id.startsWith('casement-') && /^casement\/.*\/set$/.test(subscription.topic);
-      allow(null, Object.assign(subscription, { rap: isGatewaysCommand }));
-    },
-  });
+  const aedes = await Aedes.createBroker();
+  const authorizeAsUsual = aedes.authorizePublish.bind(aedes);
+  // MQTT 3.1.1 hides the retain flag of a live message from the gateway, so a retained command is emptied here.
+  aedes.authorizePublish = (client, packet, allow) => {
+    if (packet.retain && COMMAND_TOPIC.test(packet.topic)) packet.payload = Buffer.alloc(0);
+    authorizeAsUsual(client, packet, allow);
+  };
   const closeAedes = (): Promise<void> => new Promise((resolve) => aedes.close(resolve));
   const server = createServer({ noDelay: true }, (socket) => aedes.handle(socket));
   try {

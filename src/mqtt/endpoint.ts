@@ -44,13 +44,16 @@ export async function resolveEndpoint(
   if (url.protocol === 'mqtt:') return { ...plainEndpoint(host, Number(url.port || 1883)), ...login };
 
   const tls = await import('node:tls');
+  const { X509Certificate } = await import('node:crypto');
   const certificates = { ca: read(options.caFile), cert: read(options.certFile), key: read(options.keyFile) };
   let secureContext: ReturnType<typeof tls.createSecureContext>;
   try {
+    // Node would take any text for an authority, and then blame the broker's certificate.
+    if (certificates.ca !== undefined) new X509Certificate(certificates.ca);
     secureContext = tls.createSecureContext(certificates);
   } catch (error) {
     throw new InputError(
-      `The MQTT certificate or key cannot be used; both must be PEM (${messageOf(error)}).`,
+      `The MQTT caFile, certFile or keyFile cannot be used; each must be PEM (${messageOf(error)}).`,
     );
   }
   const port = Number(url.port || 8883);

@@ -45,12 +45,14 @@ export class Session {
   private readonly unconfirmed = new Set<Delivery>();
 
   constructor(options: SessionOptions) {
+    const { username, password } = options.endpoint;
     // Nagle's algorithm would hold acknowledged publishes to a few hundred a second.
     this.socket = options.endpoint.openSocket().setNoDelay();
     this.client = new MqttClient(() => this.socket, {
       clientId: options.clientId,
-      username: options.endpoint.username,
-      password: options.endpoint.password,
+      username,
+      // As text, it would be printed under DEBUG=*.
+      password: password === undefined ? undefined : Buffer.from(password),
       will: { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
       protocolVersion: options.protocolVersion,
       properties: { maximumPacketSize: LARGEST_PAYLOAD_BYTES + 1024 },
@@ -63,7 +65,7 @@ export class Session {
       // Its debug log would print the password.
       log: () => {},
     });
-    let cause = new Error('the connection closed');
+    let cause = Object.assign(new Error('the connection closed'), { code: 'ECONNRESET' }) as Error;
     const fail = (error: Error): void => {
       cause = error;
       this.socket.destroy();
@@ -85,7 +87,9 @@ export class Session {
 
   /** With `seeRetainFlag`, an MQTT 5 broker marks a retained message even when it passes it on live. */
   async subscribe(topics: string[], seeRetainFlag: boolean): Promise<void> {
-    if (topics.length > 0) await this.client.subscribeAsync(topics, { qos: 1, rap: seeRetainFlag });
+    // QoS 1 adds nothing to a session that ends with its connection. And with it, Mosquitto 2.0 counts each
+    // message that it drops as too large as still in flight, so that after twenty it sends nothing more.
+    if (topics.length > 0) await this.client.subscribeAsync(topics, { qos: 0, rap: seeRetainFlag });
   }
 
   /** At most once. Dropped while a frozen broker lets the socket back up. */

@@ -1,10 +1,21 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf } from '../../common/errors.ts';
+import { codeOf, messageOf } from '../../common/errors.ts';
 import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
-import { Database } from './database.ts';
+import { Database, isDamage } from './database.ts';
 
-const DAMAGE = /malformed|not a database/;
+/** Past this many, the newest is replaced: the first holds the most history. */
+const MOST_DAMAGED_COPIES = 5;
+const FULL_BELOW_BYTES = 64 * 1024;
 
 export interface Opened {
   snapshot: Snapshot;
@@ -15,30 +26,45 @@ export interface Opened {
 /** Looks after the files around the database. Use it only while holding the data folder's claim. */
 export class DatabaseFile {
   private database: Database | undefined;
+  /** Found by a read or a write. Opening looks at too little of the file to find it again. */
+  private isDamaged = false;
 
   constructor(private readonly path: string) {}
 
   open(): Opened {
     try {
-      return { snapshot: this.connect() };
+      if (!this.isDamaged) return { snapshot: this.watch(() => this.connect()) };
     } catch (error) {
-      if (!DAMAGE.test(messageOf(error))) throw error;
-      const setAsidePath = this.setAside();
-      return { snapshot: this.connect(), setAsidePath };
+      if (!this.isDamaged) throw error;
     }
+    const setAsidePath = this.setAside();
+    return { snapshot: this.watch(() => this.connect()), setAsidePath };
   }
 
   write(batch: Batch): void {
-    this.connected().write(batch);
+    this.watch(() => this.connected().write(batch));
   }
 
   read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
-    return this.connected().read(stream, afterSequence, limit);
+    return this.watch(() => this.connected().read(stream, afterSequence, limit));
   }
 
   close(): void {
     this.disconnect();
     if (!existsSync(`${this.path}-wal`)) rmSync(`${this.path}-shm`, { recursive: true, force: true });
+  }
+
+  /** Notes damage, and names a full disk, which this build of SQLite calls an I/O error. */
+  private watch<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      this.isDamaged ||= isDamage(error);
+      const mayBeFull = codeOf(error) === 'ENOSPC' || messageOf(error).includes('disk I/O error');
+      throw mayBeFull && freeBytes(dirname(this.path)) < FULL_BELOW_BYTES
+        ? new Error('the disk is full')
+        : error;
+    }
   }
 
   private connect(): Snapshot {
@@ -64,14 +90,18 @@ export class DatabaseFile {
   private setAside(): string {
     this.disconnect();
     let copy = 1;
-    while (existsSync(`${this.path}.damaged-${copy}`)) copy += 1;
+    while (copy < MOST_DAMAGED_COPIES && existsSync(`${this.path}.damaged-${copy}`)) copy += 1;
     const setAsidePath = `${this.path}.damaged-${copy}`;
+    rmSync(`${setAsidePath}-wal`, { force: true });
     if (existsSync(`${this.path}-wal`)) renameSync(`${this.path}-wal`, `${setAsidePath}-wal`);
-    renameSync(this.path, setAsidePath);
+    if (existsSync(this.path)) renameSync(this.path, setAsidePath);
+    this.isDamaged = false;
     return setAsidePath;
   }
 
   private connected(): Database {
+    // The store answers a failed write by opening again, and then writes all its state to the new file.
+    if (this.isDamaged) throw new Error('the database is damaged');
     if (!this.database) throw new Error('the database is not open');
     return this.database;
   }
@@ -81,6 +111,11 @@ export class DatabaseFile {
     this.database = undefined;
     database?.close();
   }
+}
+
+function freeBytes(folder: string): number {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize;
 }
 
 /** SQLite syncs its files but not their names, which a power cut could otherwise take. */

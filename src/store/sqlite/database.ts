@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
-import { InputError } from '../../common/errors.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
 
 export const FORMAT_VERSION = 1;
@@ -16,6 +16,22 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
+
+/** SQLite's words for a file that no retry will mend. */
+const DAMAGE = /malformed|not a database|no such (table|column)|unsupported file format/;
+
+export function isDamage(error: unknown): boolean {
+  return !(error instanceof InputError) && DAMAGE.test(messageOf(error));
+}
+
+/** SQLite keeps no checksums, so damage inside a value shows only here. */
+function decode(value: unknown): unknown {
+  try {
+    return JSON.parse(String(value instanceof Uint8Array ? inflateRawSync(value) : value));
+  } catch (error) {
+    throw new Error('a stored value is malformed', { cause: error });
+  }
+}
 
 /** The SQL. Its calls block, so the service runs it on a worker thread. */
 export class Database {
@@ -37,13 +53,13 @@ export class Database {
       lastSequence: Number(last?.sequence ?? 0),
       state: this.connection
         .all('SELECT key, json FROM state')
-        .map((row) => [String(row.key), JSON.parse(String(row.json))]),
+        .map((row) => [String(row.key), decode(row.json)]),
       deliveries: this.connection.all('SELECT * FROM deliveries ORDER BY due_wall_ms').map((row) => ({
         consumer: String(row.consumer),
         key: String(row.key),
         dueWallMs: Number(row.due_wall_ms),
         delayMs: Number(row.delay_ms),
-        body: JSON.parse(String(row.json)),
+        body: decode(row.json),
       })),
     };
   }
@@ -86,7 +102,7 @@ export class Database {
       sequence: Number(row.sequence),
       stream,
       wallMs: Number(row.wall_ms),
-      body: JSON.parse(inflateRawSync(row.deflated_json as Uint8Array).toString()),
+      body: decode(row.deflated_json),
     }));
   }
 
@@ -98,17 +114,17 @@ export class Database {
     // This build never rolls back a leftover journal, so only WAL survives a kill; and without the
     // exclusive lock it answers a request for WAL with "delete".
     this.connection.exec('PRAGMA locking_mode = EXCLUSIVE');
-    const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
-    if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
-    this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
-
     const version = Number(this.connection.all('PRAGMA user_version')[0]?.user_version);
-    if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
     if (version > FORMAT_VERSION) {
       throw new InputError(
         `${path} has format ${version}, and this Casement reads up to ${FORMAT_VERSION}. Upgrade Casement.`,
       );
     }
+
+    const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
+    if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
+    this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
+    if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
   }
 
   private runEach(sql: string, rows: sqlite.JSValue[][]): void {
