@@ -7,8 +7,8 @@ import { startOutbox } from './outbox.ts';
 import { statePayload } from './payloads.ts';
 import type { Topics } from './topics.ts';
 
-/** Decisions this close together share one write to the socket, and a flood cannot be echoed faster. */
-const GATHER_MS = 5;
+/** States go out at most this often, since a write to the socket costs more than several decisions. */
+const PUBLISH_EVERY_MS = 100;
 
 export interface HubParts {
   gateway: Gateway;
@@ -26,8 +26,14 @@ export class Hub {
     const { gateway, broker, topics, clock } = parts;
     acceptCommands(parts);
     startOutbox(parts);
+    let nextPublishMs = 0;
     gateway.onState((room) => {
-      if (this.unpublished.size === 0) clock.after(GATHER_MS, () => this.publishStates());
+      if (this.unpublished.size === 0) {
+        clock.after(nextPublishMs - clock.monotonicMs(), () => {
+          if (broker.isConnected) nextPublishMs = clock.monotonicMs() + PUBLISH_EVERY_MS;
+          this.publishStates();
+        });
+      }
       this.unpublished.add(room);
     });
     broker.onLink((isUp) => {

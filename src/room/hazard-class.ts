@@ -15,9 +15,9 @@ export interface HazardState {
 }
 
 export type HazardEvent =
-  | { type: 'wired'; source: string }
-  | { type: 'on' }
-  | { type: 'off'; holdMs: number }
+  | { type: 'start'; source: string }
+  | { type: 'on'; source: string }
+  | { type: 'off'; source: string; holdMs: number }
   /** With no `holdMs`, the hazard stands until the sensor says otherwise. */
   | { type: 'silence'; holdMs: number | undefined }
   | { type: 'timeout' };
@@ -32,13 +32,14 @@ export const hazardClass: StateClass<HazardState, HazardEvent> = {
   initial: { phase: 'unwired', source: '' },
   step(state, event) {
     const { phase } = state;
-    const enter = (next: Phase, afterMs?: number, source = state.source): Step<HazardState, HazardEvent> => ({
+    const { source } = 'source' in event ? event : state;
+    const enter = (next: Phase, afterMs?: number): Step<HazardState, HazardEvent> => ({
       state: { phase: next, source },
       timers: { timeout: afterMs === undefined ? null : { afterMs, event: { type: 'timeout' } } },
     });
     switch (event.type) {
-      case 'wired':
-        return event.source === state.source ? undefined : enter('unwired', undefined, event.source);
+      case 'start':
+        return phase === 'unwired' || source === state.source ? undefined : enter('unwired');
       case 'on':
         return phase === 'on' ? undefined : enter('on');
       case 'off':

@@ -70,9 +70,8 @@ export class HazardWatch {
       ice: watch('ice', ICE_HOLD_MS, LOST_WEATHER_MS),
     };
     this.isObserving = true;
-    for (const { object } of Object.values(this.watched)) {
-      if (object.state.phase !== 'unwired') object.send({ type: 'wired', source: parts.source });
-    }
+    for (const { object } of Object.values(this.watched))
+      object.send({ type: 'start', source: parts.source });
     this.isObserving = false;
     this.hazards = this.summarise();
   }
@@ -111,8 +110,8 @@ export class HazardWatch {
       return;
     }
     if (phase === (isOn ? 'on' : 'off')) return;
-    if (phase === 'unwired') object.send({ type: 'wired', source: this.parts.source });
-    object.send(isOn ? { type: 'on' } : { type: 'off', holdMs });
+    const { source } = this.parts;
+    object.send(isOn ? { type: 'on', source } : { type: 'off', source, holdMs });
   }
 
   private noteChange(): void {

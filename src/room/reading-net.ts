@@ -14,6 +14,8 @@ export interface Reading {
   /** The room's last decision, until `compute` replaces it. */
   decision: Decision;
   readonly last: Decision;
+  /** The decision in the last cycle's record, when this reading is the next cycle's. Otherwise `last`. */
+  readonly recorded: Decision;
   store(reading: Reading): void;
 }
 
@@ -37,8 +39,10 @@ const model = {
   },
 };
 
-function openingChange({ decision, last }: Reading): number {
-  return decision.window === undefined ? 0 : decision.window - (last.window ?? 0);
+/** Commands are absolute, so a cycle may restate a change since the last record. Its path then explains its values. */
+function change(output: 'window' | 'heating', { decision, last, recorded }: Reading): number {
+  const level = decision[output];
+  return level === undefined ? 0 : level - (last[output] ?? 0) || level - (recorded[output] ?? 0);
 }
 
 function driveWindow({ window, decision }: Reading): void {
@@ -60,12 +64,12 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
       reading.decision = decide(reading.settings, reading.conditions, reading.last.memory);
     },
   },
-  window_open: { when: (reading) => openingChange(reading) > 0, act: driveWindow },
-  window_close: { when: (reading) => openingChange(reading) < 0, act: driveWindow },
+  window_open: { when: (reading) => change('window', reading) > 0, act: driveWindow },
+  window_close: { when: (reading) => change('window', reading) < 0, act: driveWindow },
   // Holding drives too: it begins a re-zero after a restart, and stops the motor under a lock.
   window_hold: { act: driveWindow },
-  heat_plus: { when: ({ decision, last }) => decision.heating > last.heating, act: driveHeater },
-  heat_minus: { when: ({ decision, last }) => decision.heating < last.heating, act: driveHeater },
+  heat_plus: { when: (reading) => change('heating', reading) > 0, act: driveHeater },
+  heat_minus: { when: (reading) => change('heating', reading) < 0, act: driveHeater },
   heat_hold: { act: driveHeater },
   store: { act: (reading) => reading.store(reading) },
 });

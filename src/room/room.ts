@@ -37,6 +37,7 @@ export class Room {
   private readonly settings: Settings;
   private readonly timetable: Timetable;
   private decision: Decision;
+  private recorded: Decision;
   private decidedOverride: Override | null = null;
   private changes: Change[] = [];
 
@@ -63,6 +64,7 @@ export class Room {
       reason: '',
       memory: initialMemory(override ? 0 : opening),
     };
+    this.recorded = this.decision;
     const decideNow = (): void => this.decideNow();
     this.station = new Station(name, options.sensors, surroundings, {
       onHazardChange: decideNow,
@@ -94,7 +96,7 @@ export class Room {
   /** Decides between cycles. The next cycle's record lists it if an output changed. */
   decideNow(): void {
     const before = this.state;
-    const path = this.decide();
+    const path = this.decide(this.decision);
     const { state } = this;
     if (!path || !state || !before || (state.window === before.window && state.heating === before.heating))
       return;
@@ -105,21 +107,31 @@ export class Room {
 
   runCycle(): RoomCycle | undefined {
     this.station.checkForSilence();
-    const path = this.decide();
+    const path = this.decide(this.recorded);
     const { state, changes } = this;
     if (!path || !state) return undefined;
     this.changes = [];
+    this.recorded = this.decision;
     return { room: this.parts.name, state, path, changes };
   }
 
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
-  private decide(): string[] | undefined {
+  private decide(recorded: Decision): string[] | undefined {
     const { settings, window, heater, decision } = this;
     try {
       const air = this.station.read();
       const store = (reading: Reading): void => this.store(reading, air);
       const conditions = this.conditionsIn(air);
-      return readingLifeCycle.run({ settings, conditions, window, heater, decision, last: decision, store });
+      return readingLifeCycle.run({
+        settings,
+        conditions,
+        window,
+        heater,
+        decision,
+        last: decision,
+        recorded,
+        store,
+      });
     } catch (error) {
       this.parts.surroundings.log.warn(`${this.parts.name}: a decision failed: ${messageOf(error)}`);
       return undefined;

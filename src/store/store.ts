@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { Batch, Delivery, NewRecord, Storage, StoredRecord } from './storage.ts';
+import type { Batch, Delivery, NewRecord, Snapshot, Storage, StoredRecord } from './storage.ts';
 
 const OPEN_WAIT_MS = 5 * SECOND_MS;
 const SLOW_COMMIT_MS = 30 * SECOND_MS;
@@ -27,11 +27,14 @@ export interface StoreOptions {
  * gather until `commit` writes them in one transaction, so no caller but an acknowledgement waits for a disk.
  */
 export class Store {
+  /** False while the disk has failed since the start, so that saved state is still unknown. */
+  hasLoaded = false;
   private readonly state = new Map<string, unknown>();
   private readonly deliveries = new Map<string, readonly Delivery[]>();
   private readonly changedKeys = new Set<string>();
   private readonly changedConsumers = new Set<string>();
   private readonly commitListeners: (() => void)[] = [];
+  private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   private waitingRecords: NewRecord[] = [];
   private lastSequence = 0;
   private isOpen = false;
@@ -104,6 +107,11 @@ export class Store {
     return this.isOpen ? this.options.storage.read(stream, afterSequence, limit) : [];
   }
 
+  /** Hears what was saved, if that could not be read at the start. */
+  onLateLoad(listener: (snapshot: Snapshot) => void): void {
+    if (!this.hasLoaded) this.loadListeners.push(listener);
+  }
+
   onCommit(listener: () => void): void {
     this.commitListeners.push(listener);
   }
@@ -147,7 +155,9 @@ export class Store {
     }
     this.lastSequence = Math.max(this.lastSequence, snapshot.lastSequence);
     this.isOpen = true;
+    this.hasLoaded = true;
     this.busySinceMs = undefined;
+    for (const listener of this.loadListeners.splice(0)) listener(snapshot);
   }
 
   private async write(): Promise<void> {

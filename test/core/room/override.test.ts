@@ -51,6 +51,21 @@ test('a command that cannot be saved is not acknowledged until it is', async () 
   expect((await startGateway({ disk })).state().window).toBe(0.5);
 });
 
+test.each([
+  ['is taken up', undefined, 0.5],
+  ['gives way to a later command', { window: 0.2 }, 0.2],
+])('an override on a disk that comes up late %s', async (_, command, window) => {
+  const disk = new Disk();
+  await (await startGateway({ disk })).command({ window: 0.5, minutes: 20 });
+  disk.fault = 'failing';
+  const room = await startGateway({ disk });
+  if (command) await expect(room.command({ ...command, minutes: 10 })).rejects.toThrow();
+  await room.run(2, { wall: FRESH });
+  disk.fault = undefined;
+  expect(await room.run(1, { wall: FRESH })).toMatchObject({ window, mode: 'override' });
+  expect((await room.run(17, { wall: FRESH })).mode).toBe('auto');
+});
+
 test('a restart leaves an open window where it is', async () => {
   const disk = new Disk();
   await (await startGateway({ disk })).run(3, { wall: STUFFY });

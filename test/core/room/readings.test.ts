@@ -10,9 +10,11 @@ test('stuffy air opens the window at once, through the net, and the cycle lists 
   await room.run(1);
   expect(room.switches).toEqual(['open on', 'open off']);
   expect(room.cycles[1]).toMatchObject({
-    path: ['location', 'curation', 'filter', 'compress', 'compute', 'window_hold', 'heat_hold', 'store'],
+    path: ['location', 'curation', 'filter', 'compress', 'compute', 'window_open', 'heat_hold', 'store'],
     changes: [{ window: 1, path: expect.arrayContaining(['window_open']) }],
   });
+  await room.run(1);
+  expect(room.cycles[2]).toMatchObject({ path: expect.arrayContaining(['window_hold']), changes: [] });
 });
 
 test('small changes wait for the cycle, and a steady room never looks silent', async () => {

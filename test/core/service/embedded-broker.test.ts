@@ -21,7 +21,7 @@ test('stale air opens the window, and history shows the path that did it', async
 
   const record = await observer.nextRecord();
   expect(record).toMatchObject({ co2: 1800, window: 1 });
-  expect(record.path.join(' ')).toBe('location curation filter compress compute window_hold heat_hold store');
+  expect(record.path.join(' ')).toBe('location curation filter compress compute window_open heat_hold store');
   const changes = observer.history().flatMap((each) => each.changes);
   expect(changes).toMatchObject([{ window: 1, path: expect.arrayContaining(['window_open']) }]);
 });
