@@ -30,6 +30,8 @@ export class Window {
   fault: string | undefined;
   /** Where it rests, or where the present run began. Unknown until a full close. */
   private position: number | undefined;
+  /** A saved position may be older than the last move, if the disk had failed by then. */
+  private isUnproven = true;
   private target: number | undefined;
   private run: { direction: Direction; startMs: number } | undefined;
   private restedAtMs = Number.NEGATIVE_INFINITY;
@@ -116,7 +118,8 @@ export class Window {
   private stopAt(target: number, startMs: number): void {
     const from = this.position;
     const isFullClose = from === undefined || target === 0;
-    const travel = isFullClose ? (from ?? 1) + OVERRUN : Math.abs(target - from);
+    const widestOpening = from === undefined || this.isUnproven ? 1 : from;
+    const travel = isFullClose ? widestOpening + OVERRUN : Math.abs(target - from);
     const endMs = startMs + travel * this.parts.travelSeconds * SECOND_MS;
     this.wait(endMs - this.parts.clock.monotonicMs(), () => {
       this.position = this.endRun(isFullClose);
@@ -133,6 +136,7 @@ export class Window {
       this.runsCutOff += 1;
       throw new Error(`its ${this.run.direction} relay did not stay on`);
     }
+    if (isSeated) this.isUnproven = false;
     const reached = isSeated ? 0 : this.reckon();
     this.switchOff();
     return reached;

@@ -41,16 +41,22 @@ function rig({ saved = 0, physical = saved ?? 0.5, commit = async () => {} } = {
 
 test('it opens by time, and a full close runs into the end stop', async () => {
   const { clock, motor, window } = rig();
-  window.moveTo(0.5);
-  await clock.advance(60_000);
-  expect(motor.saved).toBe(0.5);
+  for (const target of [0.5, 0, 0.5, 0]) {
+    window.moveTo(target);
+    await clock.advance(60_000);
+    expect(motor.saved).toBe(target);
+  }
+  expect(motor.runs.slice(2)).toEqual([
+    ['open', 120_000, 135_000],
+    ['close', 180_000, 199_500],
+  ]);
+});
+
+test('the first close after a start shuts a window that is wider open than was saved', async () => {
+  const { clock, motor, window } = rig({ saved: 0.2, physical: 1 });
   window.moveTo(0);
   await clock.advance(60_000);
-  expect(motor.runs).toEqual([
-    ['open', 0, 15_000],
-    ['close', 60_000, 79_500],
-  ]);
-  expect(motor.saved).toBe(0);
+  expect(motor.position).toBe(0);
 });
 
 test('a known position needs no move at start', async () => {
