@@ -3,9 +3,12 @@ import { type AddressInfo, createServer } from 'node:net';
 import { Aedes } from 'aedes';
 import { codeOf, InputError } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
+import { SECOND_MS } from '../time/clock.ts';
 
 export const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 1883;
+/** A client that stops reading holds up everyone's messages, rain readings included, until it is dropped. */
+const FROZEN_CLIENT_MS = 3 * SECOND_MS;
 const COMMAND_TOPIC = /^casement\/.+\/set$/;
 
 export interface EmbeddedBroker {
@@ -15,7 +18,14 @@ export interface EmbeddedBroker {
 
 /** A broker for this machine alone, as it has no passwords. With no port given it takes 1883, or any if that is busy. */
 export async function startEmbeddedBroker(port: number | undefined, log: Log): Promise<EmbeddedBroker> {
-  const aedes = await Aedes.createBroker();
+  const aedes = await Aedes.createBroker({
+    drainTimeout: FROZEN_CLIENT_MS,
+    // A lasting session's queue is in our memory and has no limit, so a client that never returned would fill it.
+    preConnect(_client, packet, proceed) {
+      packet.clean = true;
+      proceed(null, true);
+    },
+  });
   const authorizeAsUsual = aedes.authorizePublish.bind(aedes);
   // MQTT 3.1.1 hides the retain flag of a live message from the gateway, so a retained command is emptied here.
   aedes.authorizePublish = (client, packet, allow) => {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
+import { connectAsync } from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
 import { Installation } from '../../support/installation.ts';
+import { ROOT } from '../../support/observer.ts';
 import { eventually, LOOPBACK } from '../../support/processes.ts';
 
 test('stale air opens the window, and history shows the path that did it', async () => {
@@ -48,4 +50,29 @@ test('a port that is taken is refused with advice', async () => {
   const service = new Installation({ mqtt: { embeddedPort: port } }).start();
   expect(await service.exited).toBe(2);
   expect(service.stderr).toContain(`cannot listen on port ${port}`);
+});
+
+test('nothing is queued for a client that asked for a lasting session and left', async () => {
+  const { observer } = await new Installation().startObserved();
+  const options = { ...observer.client.options, clientId: 'logger', clean: false };
+  const before = await connectAsync(options);
+  await before.subscribeAsync(`${ROOT}/#`, { qos: 1 });
+  await before.endAsync();
+
+  const after = await connectAsync(options);
+  onTestFinished(() => void after.end(true));
+  expect(after.connackPacket?.sessionPresent).toBe(false);
+});
+
+test('a client that stops reading holds up readings only briefly', { timeout: 20_000 }, async () => {
+  const { observer } = await new Installation().startObserved();
+  const frozen = await connectAsync({ ...observer.client.options, clientId: 'frozen', reconnectPeriod: 0 });
+  onTestFinished(() => void frozen.stream.destroy());
+  await frozen.subscribeAsync('#');
+  frozen.stream.unpipe();
+  // Enough to fill the kernel's buffers.
+  for (let count = 0; count < 300; count += 1) await observer.publish('camera', 'x'.repeat(60_000));
+
+  await observer.publish('sensors/lab', { co2: 1800 });
+  await observer.stateBecomes({ co2: 1800 });
 });
