@@ -26,6 +26,8 @@ export class Archive {
     private readonly sink: ArchiveSink,
   ) {
     this.cursor = store.cell(`cursor/${sink.name}`);
+    this.rewindToJournal();
+    store.onLateLoad(() => this.rewindToJournal());
     store.onCommit(() => this.wake());
   }
 
@@ -33,6 +35,11 @@ export class Archive {
   wake(): void {
     this.mayHaveMore = true;
     if (!this.isDraining) void this.drain();
+  }
+
+  /** In a journal that was emptied or replaced, numbers start again, and an old cursor would skip them. */
+  private rewindToJournal(): void {
+    if ((this.cursor.get() ?? 0) > this.store.lastSequence) this.cursor.set(this.store.lastSequence);
   }
 
   private async drain(): Promise<void> {

@@ -29,6 +29,8 @@ export interface StoreOptions {
 export class Store {
   /** False while the disk has failed since the start, so that saved state is still unknown. */
   hasLoaded = false;
+  /** The number of the newest committed record. */
+  lastSequence = 0;
   private readonly state = new Map<string, unknown>();
   private readonly deliveries = new Map<string, readonly Delivery[]>();
   private readonly changedKeys = new Set<string>();
@@ -36,7 +38,6 @@ export class Store {
   private readonly commitListeners: (() => void)[] = [];
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   private waitingRecords: NewRecord[] = [];
-  private lastSequence = 0;
   private isOpen = false;
   private failure: string | undefined;
   private busySinceMs: number | undefined;

@@ -149,3 +149,24 @@ test('an archive sends in order, retries a refusal, and resumes from its cursor 
   await commit(restarted, 7);
   expect(received).toEqual(['refused', 1, 2, 3, 4, 5, 6, 6, 7]);
 });
+
+test.each([
+  ['at once', undefined],
+  ['late', 'failing'],
+])('an archive skips nothing in an emptied journal that loads %s', async (_, fault) => {
+  const disk = new Disk();
+  const emptied = await open(disk);
+  emptied.cell('cursor/test').set(500_000);
+  await emptied.commit();
+
+  disk.fault = fault;
+  const store = await open(disk);
+  const received = [];
+  const send = async (records) => void received.push(...records.map(({ body }) => body));
+  new Archive(store, { name: 'test', stream: 'test', batchSize: 2, isReady: () => true, send });
+  disk.fault = undefined;
+  append(store, 'first');
+  await store.commit();
+  await new VirtualClock().advance(0);
+  expect(received).toEqual(['first']);
+});
