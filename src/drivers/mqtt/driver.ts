@@ -2,7 +2,7 @@ import { Observable } from 'rxjs';
 import type { Broker } from '../../mqtt/broker.ts';
 import type { Sample } from '../sample.ts';
 import type { MqttSensorOptions } from './options.ts';
-import { sampleFrom } from './payload.ts';
+import { safetyInputFault, sampleFrom } from './payload.ts';
 
 export function mqttSensor(
   options: MqttSensorOptions,
@@ -18,7 +18,10 @@ export function mqttSensor(
         onFault(`a message on ${options.topic} is not JSON`);
         return;
       }
-      subscriber.next(sampleFrom(json, options.fields));
+      const sample = sampleFrom(json, options.fields);
+      subscriber.next(sample);
+      const fault = safetyInputFault(json, options.fields, sample);
+      if (fault !== undefined) onFault(fault);
     }),
   );
 }
