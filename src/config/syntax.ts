@@ -14,6 +14,9 @@ const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 /** They also take a list for an object, which would name its members 0, 1, 2. */
 const LIST_KEYS = ['schedule', 'days'];
 
+/** What decoding leaves of an accent saved in another encoding. In a topic, it would never match. */
+const UNDECODED = '\uFFFD';
+
 const SYNTAX_MESSAGES: Record<string, string> = {
   InvalidSymbol:
     'This is not JSON. Put keys and text in straight double quotes, and write true and false in lower case',
@@ -101,6 +104,13 @@ function keyProblems(node: Node, path: KeyPath): Problem[] {
       problems.push({ path: here, offset, message: 'is a reserved word. Rename it' });
     if (valueNode?.type === 'array' && !LIST_KEYS.includes(key)) {
       problems.push({ path: here, offset, message: 'cannot be a list in [ ]. Name things as keys in { }' });
+    }
+    if (`${key}${valueNode?.value}`.includes(UNDECODED)) {
+      problems.push({
+        path: here,
+        offset,
+        message: 'has a letter that is not UTF-8. Save the file as UTF-8',
+      });
     }
     seen.add(key);
     return problems;

@@ -130,3 +130,12 @@ test.each(readdirSync('config').filter((name) => !name.includes('schema')))(
 test('the shipped JSON Schema is current (npm run schema)', () => {
   expect(JSON.parse(readFileSync('config/site.schema.json', 'utf8'))).toEqual(siteSchema());
 });
+
+test('a name or topic saved as Latin-1 is refused, though a comment may be', () => {
+  const path = join(tempFolder(), 'site.json');
+  const roof = { driver: 'mqtt', topic: 'météo' };
+  writeFileSync(path, JSON.stringify({ rooms: { préau: { sensors: { roof } } } }), 'latin1');
+  expect(() => readSite(path)).toThrow(/2 errors.*not UTF-8.*roof\.topic has a letter that is not UTF-8/s);
+  writeFileSync(path, `// Préau\n${JSON.stringify({ rooms: { hall: { sensors } } })}`, 'latin1');
+  expect(Object.keys(readSite(path).rooms)).toEqual(['hall']);
+});
