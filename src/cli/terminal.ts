@@ -17,6 +17,17 @@ export function table(rows: string[][], endsInProse = false): string[] {
   return rows.map((row) => row.map(align).join('  '));
 }
 
+/** Breaks prose between words, and keeps a number with its unit. */
+export function wrap(prose: string, columns: number): string[] {
+  const lines: string[] = [];
+  for (const word of prose.split(/ (?!%|°)/)) {
+    const last = lines.at(-1);
+    if (last === undefined || last.length + 1 + word.length > columns) lines.push(word);
+    else lines[lines.length - 1] = `${last} ${word}`;
+  }
+  return lines;
+}
+
 /** Shows a share done on standard error, which leaves standard output to the result. */
 export class Progress {
   private nextMs = performance.now() + QUIET_START_MS;
