@@ -66,6 +66,16 @@ program
   .action(async (options) => (await import('./safe-state.ts')).safeState(options));
 
 program
+  .command('why')
+  .description('say what a room is doing and why, now or at a past time')
+  .argument('<room>', "the room's name")
+  .argument('[time...]', 'such as 14:05, 9am, yesterday 14:05 or 2027-01-11 14:05 (default: now)')
+  .addOption(data())
+  .option('--timezone <zone>', "the zone of times typed and shown (default: the site's)", timeZone)
+  .addOption(json())
+  .action(async (room, time, options) => (await import('./why.ts')).why(room, time, options));
+
+program
   .command('replay')
   .description('feed recorded readings through a room, and show what it decides')
   .argument('<recording>', "a CO2 logger's CSV export")

@@ -5,12 +5,15 @@ import { readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import { outputsBeyond, outputsOf, readPinMap, savePinMap, switchOff } from '../gateway/pin-map.ts';
+import { queryServer } from '../gateway/query-server.ts';
+import { liveSource } from '../gateway/query-source.ts';
 import { Hub } from '../hub/hub.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { openLink } from './link.ts';
 import { siteDevices } from './site-devices.ts';
+import { systemZone } from './system-zone.ts';
 import { stopRequested } from './terminal.ts';
 import { throttledLog } from './throttled-log.ts';
 
@@ -35,6 +38,10 @@ export async function run(options: { config: string; data: string }): Promise<vo
   // A pin keeps its level after the process ends, even by an uncaught error.
   process.once('exit', () => gateway.halt());
   const hub = new Hub({ ...link, gateway, clock, log });
+  const timezone = site.timezone ?? systemZone();
+  storage.onConnection = queryServer(
+    liveSource(gateway, clock, { timezone, cycleMs: site.cycleSeconds * SECOND_MS }),
+  );
   gateway.start();
   log.info(`Running ${gateway.roomNames.length} room(s). Topics are under ${link.topics.root}/.`);
 

@@ -33,8 +33,21 @@ export interface Batch {
   deliveries: [consumer: string, owed: readonly Delivery[]][];
 }
 
+/** Look-ups in committed records. */
+export interface History {
+  /**
+   * Jumps of the wall clock cut history into stretches. For the `limit` stretches nearest to a time, gives
+   * the sequence of the last record at or before it, or else of the first.
+   */
+  findTime(wallMs: number, limit: number): Promise<number[]>;
+  /** The last `upTo` records as far as `sequence`, and the first `after` beyond it, oldest first. */
+  readAround(stream: string, sequence: number, upTo: number, after: number): Promise<StoredRecord[]>;
+}
+
 /** Where a `Store` keeps things. After a failed `write`, the store calls `open` again. */
 export interface Storage {
+  /** Absent where no history is kept. */
+  readonly history?: History;
   open(): Promise<Snapshot>;
   write(batch: Batch): Promise<void>;
   read(stream: string, afterSequence: number, limit: number): Promise<StoredRecord[]>;

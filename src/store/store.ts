@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { Batch, Delivery, NewRecord, Snapshot, Storage, StoredRecord } from './storage.ts';
+import type { Batch, Delivery, History, NewRecord, Snapshot, Storage, StoredRecord } from './storage.ts';
 
 const OPEN_WAIT_MS = 5 * SECOND_MS;
 const SLOW_COMMIT_MS = 30 * SECOND_MS;
@@ -106,6 +106,13 @@ export class Store {
   /** Committed records only. */
   async read(stream: string, afterSequence: number, limit: number): Promise<StoredRecord[]> {
     return this.isOpen ? this.options.storage.read(stream, afterSequence, limit) : [];
+  }
+
+  /** Throws while the disk fails, since what it holds is then out of date. */
+  history(): History {
+    const { history } = this.options.storage;
+    if (history && this.isOpen && !this.fault) return history;
+    throw new Error(`History cannot be read: ${this.fault ?? 'no database is open'}.`);
   }
 
   /** Hears what was saved, if that could not be read at the start. */

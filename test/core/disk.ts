@@ -31,6 +31,10 @@ export class Disk {
       return work();
     };
     return {
+      history: {
+        findTime: (...args) => guard(() => this.file.findTime(...args)),
+        readAround: (...args) => guard(() => this.file.readAround(...args)),
+      },
       open: () => guard(() => this.file.open().snapshot),
       write: (batch) =>
         guard(() => {

@@ -49,6 +49,15 @@ export class DatabaseFile {
     return this.watch(() => this.connected().read(stream, afterSequence, limit));
   }
 
+  /** Look-ups are not watched: a question about one bad old record must not have all history set aside. */
+  readAround(stream: string, sequence: number, upTo: number, after: number): StoredRecord[] {
+    return this.connected().readAround(stream, sequence, upTo, after);
+  }
+
+  findTime(wallMs: number, limit: number): number[] {
+    return this.connected().findTime(wallMs, limit);
+  }
+
   close(): void {
     this.disconnect();
     if (!existsSync(`${this.path}-wal`)) rmSync(`${this.path}-shm`, { recursive: true, force: true });

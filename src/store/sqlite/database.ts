@@ -2,6 +2,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
+import { ensureTimeIndex, findTime } from './time-index.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -33,14 +34,26 @@ function decode(value: unknown): unknown {
   }
 }
 
+function recordFrom(row: Record<string, unknown>): StoredRecord {
+  return {
+    sequence: Number(row.sequence),
+    stream: String(row.stream),
+    wallMs: Number(row.wall_ms),
+    body: decode(row.deflated_json),
+  };
+}
+
 /** The SQL. Its calls block, so the service runs it on a worker thread. */
 export class Database {
   private readonly connection: sqlite.Database;
 
-  constructor(path: string) {
-    this.connection = new sqlite.Database(path);
+  /** With `readOnlyLink`, another name for `path`, the file is opened by that name and is never written. */
+  constructor(path: string, readOnlyLink?: string) {
+    const readOnly = readOnlyLink !== undefined;
+    this.connection = new sqlite.Database(readOnlyLink ?? path, { readOnly });
     try {
-      this.prepare(path);
+      const version = this.lockAndCheckVersion(path);
+      if (!readOnly) this.prepareToWrite(version);
     } catch (error) {
       this.connection.close();
       throw error;
@@ -98,19 +111,26 @@ export class Database {
 
   read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
     const query = 'SELECT * FROM records WHERE sequence > ? AND stream = ? ORDER BY sequence LIMIT ?';
-    return this.connection.all(query, [afterSequence, stream, limit]).map((row) => ({
-      sequence: Number(row.sequence),
-      stream,
-      wallMs: Number(row.wall_ms),
-      body: decode(row.deflated_json),
-    }));
+    return this.connection.all(query, [afterSequence, stream, limit]).map(recordFrom);
+  }
+
+  readAround(stream: string, sequence: number, upTo: number, after: number): StoredRecord[] {
+    const query = 'SELECT * FROM records WHERE sequence <= ? AND stream = ? ORDER BY sequence DESC LIMIT ?';
+    const earlier = this.connection.all(query, [sequence, stream, upTo]).map(recordFrom).reverse();
+    return [...earlier, ...this.read(stream, sequence, after)];
+  }
+
+  findTime(wallMs: number, limit: number): number[] {
+    // A file that is only read may never have been given its index.
+    ensureTimeIndex(this.connection, 'temp');
+    return findTime(this.connection, wallMs, limit);
   }
 
   close(): void {
     this.connection.close();
   }
 
-  private prepare(path: string): void {
+  private lockAndCheckVersion(path: string): number {
     // This build never rolls back a leftover journal, so only WAL survives a kill; and without the
     // exclusive lock it answers a request for WAL with "delete".
     this.connection.exec('PRAGMA locking_mode = EXCLUSIVE');
@@ -120,11 +140,15 @@ export class Database {
         `${path} has format ${version}, and this Casement reads up to ${FORMAT_VERSION}. Upgrade Casement.`,
       );
     }
+    return version;
+  }
 
+  private prepareToWrite(version: number): void {
     const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
     if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
     this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
     if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
+    ensureTimeIndex(this.connection, 'main');
   }
 
   private runEach(sql: string, rows: sqlite.JSValue[][]): void {

@@ -1,19 +1,27 @@
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
-import type { Batch, Snapshot, Storage, StoredRecord } from '../storage.ts';
+import type { Batch, History, Snapshot, Storage, StoredRecord } from '../storage.ts';
 import type { DatabaseFile } from './database-file.ts';
 import { claimFolder, type FolderClaim } from './folder-claim.ts';
 import type { Call, Method, Reply } from './worker.ts';
 
+export const DATABASE_NAME = 'casement.db';
 /** The optimising WebAssembly compiler would hold about 60 MB for good, and gains nothing here. */
 const BASELINE_COMPILER_ONLY = '--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering';
 
 /** SQLite on a worker thread, so that a slow card never delays a motor's stop. */
 export class SqliteStorage implements Storage {
+  readonly history: History = {
+    findTime: (...args) => this.call('findTime', ...args),
+    readAround: (...args) => this.call('readAround', ...args),
+  };
+  /** Takes each connection to the folder's claim. Until it is replaced, callers are turned away. */
+  onConnection = (socket: Socket): void => void socket.destroy();
   private claim: FolderClaim | undefined;
   private worker: Worker | undefined;
   private readonly awaitingReply: ((reply: Reply) => void)[] = [];
@@ -57,14 +65,14 @@ export class SqliteStorage implements Storage {
   }
 
   private async start(): Promise<void> {
-    this.claim ??= await claimFolder(this.folder);
+    this.claim ??= await claimFolder(this.folder, (socket) => this.onConnection(socket));
     this.worker ??= this.startWorker();
   }
 
   private startWorker(): Worker {
     setFlagsFromString(BASELINE_COMPILER_ONLY);
     const worker = new Worker(createRequire(import.meta.url).resolve('#sqlite-worker'), {
-      workerData: join(this.folder, 'casement.db'),
+      workerData: join(this.folder, DATABASE_NAME),
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });
     let cause = 'the storage thread ended';

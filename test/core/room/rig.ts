@@ -23,7 +23,13 @@ export const ROOM = {
 export const OUTDOOR = { sensors: { roof: { driver: 'mqtt', topic: 'roof', fields } } };
 
 /** A real gateway in virtual time, with one room, `b12`. Sensors are fed by topic. */
-export async function startGateway({ room = {}, site = {}, disk = undefined, wallMs = MONDAY_NOON_MS } = {}) {
+export async function startGateway({
+  room = {},
+  site = {},
+  disk = undefined,
+  wallMs = MONDAY_NOON_MS,
+  run = 'test',
+} = {}) {
   const clock = new VirtualClock(wallMs);
   const feeds = new Map();
   const relays = {};
@@ -49,7 +55,7 @@ export async function startGateway({ room = {}, site = {}, disk = undefined, wal
     storage,
     devices,
     log: silentLog,
-    run: 'test',
+    run,
   };
   const gateway = await Gateway.open(parts);
   gateway.onCycle((cycle) => cycles.push(cycle.rooms[0]));

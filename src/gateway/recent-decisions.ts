@@ -1,0 +1,41 @@
+import type { RoomState } from '../room/room-state.ts';
+import type { Gateway } from './gateway.ts';
+import type { WindowMove } from './last-move.ts';
+
+const MOST_KEPT_PER_ROOM = 100;
+
+export interface RecentDecision {
+  decision: RoomState;
+  /** Absent until the window moves in this run. */
+  lastMove: WindowMove | undefined;
+}
+
+/** Each room's decisions from its last cycle on, which history does not hold until the next. */
+export class RecentDecisions {
+  /** Names this run in history. Empty until it has a record there. */
+  run = '';
+  private readonly rooms: Map<string, RecentDecision[]>;
+
+  constructor(gateway: Gateway) {
+    this.rooms = new Map(gateway.roomNames.map((room) => [room, []]));
+    gateway.onState((room, state) => this.add(room, state));
+    gateway.onCycle(({ run }) => {
+      this.run = run;
+      for (const decisions of this.rooms.values()) decisions.splice(0, decisions.length - 1);
+    });
+  }
+
+  /** Oldest first. */
+  of(room: string): RecentDecision[] {
+    return this.rooms.get(room) ?? [];
+  }
+
+  private add(room: string, decision: RoomState): void {
+    const decisions = this.of(room);
+    const before = decisions.at(-1);
+    const from = before?.decision.window ?? null;
+    const hasMoved = from !== null && from !== decision.window;
+    const lastMove = hasMoved ? { decision, from, isAcrossRestart: false } : before?.lastMove;
+    if (decisions.push({ decision, lastMove }) > MOST_KEPT_PER_ROOM) decisions.shift();
+  }
+}

@@ -1,0 +1,16 @@
+import type { Database } from '../store/sqlite/database.ts';
+import type { Clock } from '../time/clock.ts';
+import type { QuerySource } from './query-source.ts';
+
+/** Stands in for the service while none runs. */
+export function storedSource(database: Database, clock: Clock): QuerySource {
+  const state = new Map(database.snapshot().state);
+  return {
+    clock,
+    saved: (key) => state.get(key),
+    history: {
+      findTime: async (...args) => database.findTime(...args),
+      readAround: async (...args) => database.readAround(...args),
+    },
+  };
+}
