@@ -9,5 +9,41 @@ export function siteSchema(): object {
     overrideSchema: ({ valibotSchema, jsonSchema }) =>
       valibotSchema.type === 'object_with_rest' ? { ...jsonSchema, additionalProperties: false } : undefined,
   });
-  return { title: 'Casement site file', allowComments: true, allowTrailingCommas: true, ...schema };
+  const { rooms, templates } = schema.properties as Record<string, { additionalProperties: unknown }>;
+  const room = rooms?.additionalProperties;
+  const partOfRoom = { $ref: '#/definitions/partOfRoom' };
+  Object.assign(templates ?? {}, { additionalProperties: partOfRoom });
+  Object.assign(rooms ?? {}, {
+    additionalProperties: { anyOf: [room, { allOf: [partOfRoom, { required: ['template'] }] }] },
+  });
+  const definitions = { partOfRoom: asPart(room) };
+  return {
+    title: 'Casement site file',
+    allowComments: true,
+    allowTrailingCommas: true,
+    ...schema,
+    definitions,
+  };
+}
+
+/** A template, or a room that starts from one, may leave out any key or set it to null. */
+function asPart(schema: unknown): unknown {
+  if (typeof schema !== 'object' || schema === null) return schema;
+  const {
+    required: _,
+    minProperties: __,
+    properties,
+    additionalProperties,
+    oneOf,
+    ...rest
+  } = schema as Record<string, unknown>;
+  const orNull = (member: unknown): unknown =>
+    member ? { anyOf: [asPart(member), { type: 'null' }] } : member;
+  const members = Object.entries(properties ?? {}).map(([key, member]) => [key, orNull(member)]);
+  return {
+    ...rest,
+    ...(members.length > 0 ? { properties: Object.fromEntries(members) } : {}),
+    ...(additionalProperties === undefined ? {} : { additionalProperties: orNull(additionalProperties) }),
+    ...(Array.isArray(oneOf) ? { anyOf: oneOf.map(asPart) } : {}),
+  };
 }

@@ -4,7 +4,7 @@ import { readSite } from '../config/read-site.ts';
 import { Cosim } from '../simulation/cosim.ts';
 
 export async function cosim(options: { config: string }): Promise<void> {
-  const session = new Cosim(readSite(options.config));
+  const session = new Cosim(readSite(options.config), console.error);
   let lineNumber = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     lineNumber += 1;

@@ -1,6 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { roundTo } from '../common/numbers.ts';
 import { readSite } from '../config/read-site.ts';
+import type { Site } from '../config/site.ts';
 import { readEpw } from '../simulation/epw.ts';
 import { type Scores, sumScores } from '../simulation/scores.ts';
 import { simulate } from '../simulation/simulate.ts';
@@ -11,6 +12,10 @@ import { Progress, printJson, table } from './terminal.ts';
 
 interface SimulateOptions {
   config: string;
+  data: string;
+  learned?: boolean;
+  compare?: string;
+  co2Ppm?: number;
   weather?: string;
   start: string;
   days: number;
@@ -19,6 +24,11 @@ interface SimulateOptions {
   maxKwh?: number;
   maxWindowMoves?: number;
   json?: boolean;
+}
+
+interface Result {
+  rooms: Record<string, Scores>;
+  total: Scores;
 }
 
 const MEASURES = [
@@ -31,35 +41,71 @@ const MEASURES = [
 export async function simulateCommand(options: SimulateOptions): Promise<void> {
   const { days } = options;
   const site = readSite(options.config);
+  const otherSite = whatIf(site, options);
   const weather = options.weather === undefined ? generateWeather() : readEpw(options.weather);
   const startWallMs = new Zone(site.timezone).wallMs(midnightOf(options.start));
-  const progress = new Progress('Simulating');
-  const scores = await simulate({
-    site,
-    weather,
-    startWallMs,
-    days,
-    onProgress: (done) => progress.show(done / days),
-  });
-  progress.end();
+  const knowledge = options.learned
+    ? await (await import('./read-knowledge.ts')).readKnowledge(site, options.data)
+    : undefined;
+  const run = async (label: string, each: Site): Promise<Result> => {
+    const progress = new Progress(label);
+    const scores = await simulate({
+      site: each,
+      weather,
+      startWallMs,
+      days,
+      knowledge,
+      onProgress: (done) => progress.show(done / days),
+    });
+    progress.end();
+    return {
+      rooms: Object.fromEntries([...scores].map(([name, room]) => [name, rounded(room)])),
+      total: rounded(sumScores([...scores.values()])),
+    };
+  };
 
-  const rooms = [...scores].map(([name, each]) => [name, rounded(each)] as const);
-  const total = rounded(sumScores([...scores.values()]));
+  const result = await run('Simulating', site);
+  const changed = otherSite && (await run('Simulating the change', otherSite));
+  const extraKwh = changed && roundTo(changed.total.kwh - result.total.kwh, 10);
   const failures = MEASURES.filter(
-    ({ score, limit }) => total[score] > (options[limit] ?? Number.POSITIVE_INFINITY),
-  ).map(({ score, limit, heading }) => `${total[score]} ${heading} is past the limit of ${options[limit]}.`);
-  if (options.json) {
-    printJson({ start: isoTime(startWallMs), days, rooms: Object.fromEntries(rooms), total, failures });
-  } else {
-    const rows = [...rooms, ['Total', total] as const].map(([name, each]) => [
-      name,
-      ...MEASURES.map(({ score }) => each[score].toFixed(score === 'windowMoves' ? 0 : 1)),
-    ]);
-    console.log(`${days} day(s) from ${options.start}\n`);
-    console.log(table([['Room', ...MEASURES.map(({ heading }) => heading)], ...rows]).join('\n'));
+    ({ score, limit }) => result.total[score] > (options[limit] ?? Number.POSITIVE_INFINITY),
+  ).map(
+    ({ score, limit, heading }) =>
+      `${result.total[score]} ${heading} is past the limit of ${options[limit]}.`,
+  );
+  if (options.json)
+    printJson({
+      start: isoTime(startWallMs),
+      days,
+      ...result,
+      changed: changed && { ...changed, extraKwh },
+      failures,
+    });
+  else {
+    console.log(`${days} day(s) from ${options.start}\n\n${scoreTable(result)}`);
+    if (changed && extraKwh !== undefined) {
+      console.log(
+        `\nWith the change\n\n${scoreTable(changed)}\n\nThe change ${extraKwh < 0 ? 'saves' : 'costs'} ${Math.abs(extraKwh)} kWh.`,
+      );
+    }
   }
   for (const failure of failures) console.error(failure);
   if (failures.length > 0) process.exitCode = 1;
+}
+
+function whatIf(site: Site, { compare, co2Ppm }: SimulateOptions): Site | undefined {
+  if (compare === undefined && co2Ppm === undefined) return undefined;
+  const other = compare === undefined ? structuredClone(site) : readSite(compare);
+  for (const { comfort } of Object.values(other.rooms)) comfort.co2Ppm = co2Ppm ?? comfort.co2Ppm;
+  return other;
+}
+
+function scoreTable({ rooms, total }: Result): string {
+  const rows = [...Object.entries(rooms), ['Total', total] as const].map(([name, scores]) => [
+    name,
+    ...MEASURES.map(({ score }) => scores[score].toFixed(score === 'windowMoves' ? 0 : 1)),
+  ]);
+  return table([['Room', ...MEASURES.map(({ heading }) => heading)], ...rows]).join('\n');
 }
 
 function midnightOf(date: string): number {

@@ -1,11 +1,11 @@
 import { gpioRelay } from '../actuators/gpio.ts';
-import type { Relay } from '../actuators/relay.ts';
+import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import type { Site } from '../config/site.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
 import { mhz19 } from '../drivers/mhz19/driver.ts';
 import { mqttSensor } from '../drivers/mqtt/driver.ts';
 import { scd4x } from '../drivers/scd4x/driver.ts';
-import { outputFor } from '../gateway/pin-map.ts';
+import { outputFor, slowRelayOutput } from '../gateway/pin-map.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Clock } from '../time/clock.ts';
@@ -36,6 +36,10 @@ export async function siteDevices(site: Site, broker: Broker, clock: Clock): Pro
       if (!output) return simulated().relay(room, role);
       return building ? mirrored(gpioRelay(output), building.relay(room, role)) : gpioRelay(output);
     },
+    boilerRelay() {
+      const output = slowRelayOutput(site, site.boiler);
+      return output ? gpioRelay(output) : virtualRelay();
+    },
   };
 }
 
@@ -46,6 +50,7 @@ function usesSimulation(site: Site): boolean {
       ...Object.values(room.sensors),
       room.window,
       room.heating,
+      room.fan,
     ]),
   ];
   return devices.some((device) => device?.driver === 'simulated');

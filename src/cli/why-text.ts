@@ -56,6 +56,7 @@ function rows(decided: Decided, time: ShowTime): string[][] {
     ['Reason', decision.reason],
     ...level('Window', decision.window),
     ...level('Heating', decision.heating),
+    ...level('Fan', decision.fan ?? null),
   ];
   const moves = moveRows(decided, time);
   if (isState(decision)) return [...made, ...stateRows(decision, time), ...moves];

@@ -1,12 +1,15 @@
 import { SCD4X_ADDRESS } from '../drivers/scd4x/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 
+/** A Pi's higher lines run its own SD card, radio and power. */
+const LAST_HEADER_PIN = 27;
 const I2C_BUS_1_PINS = [2, 3];
 const FIRST_SERIAL_PINS = [14, 15];
 
 interface Use {
   resource: string;
   path: KeyPath;
+  pin?: number;
   /** The devices on a bus share its pins with each other, though not with a relay. */
   isBusPin?: boolean;
 }
@@ -15,17 +18,26 @@ interface Use {
 export function findConflicts(json: unknown): Problem[] {
   const site = fieldsOf(json);
   const uses = sensorUses(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
+  const problems = mqttConflicts(fieldsOf(site.mqtt));
+  uses.push(...pinUses(site.boiler, ['pin'], ['boiler']));
   for (const [name, room] of entriesOf(site.rooms)) {
+    problems.push(...calendarConflicts(room, ['rooms', name]));
     uses.push(
       ...sensorUses(room.sensors, ['rooms', name, 'sensors']),
       ...pinUses(room.window, ['open', 'close'], ['rooms', name, 'window']),
       ...pinUses(room.heating, ['pin'], ['rooms', name, 'heating']),
+      ...pinUses(room.fan, ['pin'], ['rooms', name, 'fan']),
     );
   }
 
   const firstUses = new Map<string, Use>();
-  const problems = mqttConflicts(fieldsOf(site.mqtt));
   for (const use of uses) {
+    if ((use.pin ?? 0) > LAST_HEADER_PIN && site.gpioChip === undefined) {
+      problems.push({
+        path: use.path,
+        message: `must be a BCM number, 0 to ${LAST_HEADER_PIN}, and not a position on the header`,
+      });
+    }
     const first = firstUses.get(use.resource);
     if (!first) firstUses.set(use.resource, use);
     else if (!(first.isBusPin && use.isBusPin)) {
@@ -40,7 +52,11 @@ function pinUses(json: unknown, keys: string[], path: KeyPath): Use[] {
   const actuator = fieldsOf(json);
   return keys
     .filter((key) => actuator.driver === 'gpio' && typeof actuator[key] === 'number')
-    .map((key) => ({ resource: `GPIO pin ${actuator[key]}`, path: [...path, key] }));
+    .map((key) => ({
+      resource: `GPIO pin ${actuator[key]}`,
+      pin: Number(actuator[key]),
+      path: [...path, key],
+    }));
 }
 
 function sensorUses(sensors: unknown, parent: KeyPath): Use[] {
@@ -61,6 +77,15 @@ function sensorUses(sensors: unknown, parent: KeyPath): Use[] {
     }
     return [];
   });
+}
+
+function calendarConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {
+  return ['holidays', 'exceptions']
+    .filter((key) => key in room && room.schedule === undefined)
+    .map((key) => ({
+      path: [...path, key],
+      message: 'needs a "schedule": without one the room is always in use',
+    }));
 }
 
 /** A setting that would be silently ignored leaves the user believing in protection that is not there. */

@@ -7,6 +7,7 @@ import type { KeyPath, Problem } from './problem.ts';
 import { problemFrom } from './schema-problems.ts';
 import { type Site, siteOptions } from './site.ts';
 import { parseSyntax } from './syntax.ts';
+import { applyTemplates, writtenAt } from './templates.ts';
 
 const LARGEST_SITE_BYTES = 4 * 1024 * 1024;
 const MOST_PROBLEMS_SHOWN = 100;
@@ -17,14 +18,25 @@ export function readSite(path: string): Site {
 
 /** Throws one error that lists everything wrong, each with its line. */
 export function parseSite(source: string, fileName: string): Site {
-  const { tree, json, problems } = parseSyntax(source);
+  const { tree, json: written, problems } = parseSyntax(source);
   if (!tree) throw report(fileName, source, undefined, problems, problems.length);
 
+  const { json, problems: templateProblems } = applyTemplates(written);
   const result = v.safeParse(siteOptions, json);
   const issues = result.issues ?? [];
-  const others = [...problems, ...findConflicts(json)];
+  const others = [
+    ...problems,
+    ...templateProblems,
+    ...findConflicts(json).map((problem) => ({
+      ...problem,
+      offset: offsetOf(tree, writtenAt(written, problem.path)),
+    })),
+  ];
   if (result.success && others.length === 0) return result.output;
-  const shown = issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => problemFrom(issue, siteOptions));
+  const shown = issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => {
+    const { path, message } = problemFrom(issue, siteOptions);
+    return { path: writtenAt(written, path), message };
+  });
   throw report(fileName, source, tree, [...others, ...shown], others.length + issues.length);
 }
 

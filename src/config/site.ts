@@ -1,8 +1,14 @@
 import { hostname } from 'node:os';
 import * as v from 'valibot';
-import { heatingOptions, windowOptions } from '../actuators/options.ts';
+import { boilerOptions, fanOptions, heatingOptions, windowOptions } from '../actuators/options.ts';
 import { described, flag, integerIn, numberIn, section, text } from '../common/options.ts';
-import { comfortOptions, safetyOptions, scheduleOptions } from '../control/options.ts';
+import {
+  type Calendar,
+  exceptionOptions,
+  holidayOptions,
+  scheduleOptions,
+} from '../control/calendar-options.ts';
+import { comfortOptions, safetyOptions } from '../control/options.ts';
 import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
@@ -40,14 +46,31 @@ const simulationOptions = section({
   windowAreaM2: v.optional(described('The free area when fully open.', numberIn(0, 200))),
 });
 
-const roomOptions = section({
+export const roomOptions = section({
+  template: v.optional(
+    described('Start from this entry of "templates". A key set to null removes its value.', text),
+  ),
   volumeM3: v.optional(numberIn(1, 100_000), 150),
   schedule: v.optional(described('When the room is in use. Absent: always.', scheduleOptions)),
+  holidays: v.optional(
+    described("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
+  ),
+  exceptions: v.optional(
+    described("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
+  ),
+  quiet: v.optional(
+    described('When the window should move as little as it can, and the fan rest.', scheduleOptions),
+  ),
+  airsAfterHours: v.optional(
+    described('Air the room for people who turn up outside the schedule.', flag),
+    true,
+  ),
   comfort: v.optional(comfortOptions, {}),
   sensors,
   window: v.optional(windowOptions),
   heating: v.optional(heatingOptions),
-  serviceLock: v.optional(described('While true, nothing drives the window.', flag), false),
+  fan: v.optional(fanOptions),
+  serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),
   simulation: v.optional(
     described('The room as the simulator sees it. Control never reads this.', simulationOptions),
     {},
@@ -76,6 +99,11 @@ export const siteOptions = section({
     ),
   ),
   safety: v.optional(safetyOptions, {}),
+  holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
+  boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),
+  templates: v.optional(
+    described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
+  ),
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
   rooms: named('room', MOST_ROOMS, roomOptions),
 });
@@ -83,6 +111,10 @@ export const siteOptions = section({
 export type Sensors = Record<string, SensorOptions>;
 export type RoomOptions = v.InferOutput<typeof roomOptions>;
 export type Site = v.InferOutput<typeof siteOptions>;
+
+export function calendarOf(site: Site, room: RoomOptions): Calendar {
+  return { schedule: room.schedule, holidays: room.holidays ?? site.holidays, exceptions: room.exceptions };
+}
 
 export function gatewayName(site: Site): string {
   return site.gateway ?? hostname();

@@ -1,89 +1,192 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, percent, type Wish } from './conditions.ts';
-import type { Comfort } from './options.ts';
+import { type Advice, shouldOpen } from './advice.ts';
+import type { Conditions, Settings } from './conditions.ts';
+import type { Observation } from './learning/observer.ts';
+import type { Needs } from './needs.ts';
+import { planAiring, type Setting } from './planning/airing-plan.ts';
+import { Outlook } from './planning/outlook.ts';
 
-/** The window starts to open this far under the limit. */
-const CO2_BAND_PPM = 300;
-const COOLING_BAND_K = 2;
-/** Smaller changes are not worth a move, and larger ones are not worth a wait. */
-const SMALL_CHANGE = 0.15;
-const LARGE_CHANGE = 0.45;
-const DWELL_MS = 10 * MINUTE_MS;
+const PLAN_EVERY_MS = 2.5 * MINUTE_MS;
+/** A move must have time to show in the readings before the next is judged. */
+const DWELL_MS = 5.7 * MINUTE_MS;
+/** No sensor's noise, and no full room in one dwell, accounts for a change this large. */
+const JUMP_PPM = 400;
+/** This far over the limit the window is at least ajar, whatever the room thinks it has learned. */
+const PLAINLY_STALE_PPM = 200;
+const AJAR = 0.1;
+const DRYING_OPENING = 0.3;
+const BAD_AIR_ALLOWANCE_PPM = 500;
+const VISIT = { minutesUntil: 0, minutesLong: 60 };
 
 const FALLBACK_PERIOD_MS = 30 * MINUTE_MS;
 const FALLBACK_AIRING_MS = 5 * MINUTE_MS;
 const FALLBACK_OPENING = 0.5;
 
+/** The openings that higher authorities leave to choose from. */
+export interface Leeway {
+  least: number;
+  most: number;
+  mayRunFan: boolean;
+}
+
+interface Aims {
+  least: number;
+  most: number;
+  limitPpm: number;
+}
+
 export interface AiringMemory {
-  opening: number;
-  movedAtMs: number;
+  /** What the outputs were last told, by whichever authority. */
+  setting: Setting;
+  /** The last plan, until the leeway or the aims that it was made for change. */
+  plan: { atMs: number; co2Ppm: number; movedAtMs: number; aims: Aims } | undefined;
+  /** The opening was someone else's choice, so leaving it costs nothing. */
+  isImposed: boolean;
   blindSinceMs: number | undefined;
 }
 
-export interface Airing extends Wish {
+export interface Airing {
+  setting: Setting;
+  /** A clause that the outputs can follow: "CO2 is 900 ppm". */
+  cause: string;
   memory: AiringMemory;
 }
 
+export interface AiringInputs {
+  settings: Settings;
+  conditions: Conditions;
+  observation: Observation;
+  needs: Needs;
+  advice: Advice;
+  leeway: Leeway;
+}
+
 export function initialAiring(opening: number): AiringMemory {
-  return { opening, movedAtMs: Number.NEGATIVE_INFINITY, blindSinceMs: undefined };
+  return { setting: { opening, fan: 0 }, plan: undefined, isImposed: false, blindSinceMs: undefined };
 }
 
-/** The opening that air and comfort ask for, before any higher authority has its say. */
-export function air(comfort: Comfort, conditions: Conditions, memory: AiringMemory): Airing {
-  const { co2Ppm, nowMs } = conditions;
-  if (conditions.minutesUntilUse > 0) {
-    return { level: 0, why: 'The room is not in use, so the window is shut', memory: initialAiring(0) };
-  }
-  if (co2Ppm === undefined) return airBlind(conditions, memory);
+export function co2LimitPpm({ comfort }: Settings, needs: Needs): number {
+  return comfort.co2Ppm + (needs.isOutdoorAirBad ? BAD_AIR_ALLOWANCE_PPM : 0);
+}
 
-  const forAir = clamp(((co2Ppm - comfort.co2Ppm) / CO2_BAND_PPM + 1) * coldFactor(conditions), 0, 1);
-  const forCooling = coolingOpening(comfort, conditions);
-  const wanted = Math.max(forAir, forCooling);
-  const isUrgent = co2Ppm > comfort.co2Ppm && wanted > memory.opening;
-  const moves = isWorthMoving(wanted, memory.opening, isUrgent || nowMs - memory.movedAtMs >= DWELL_MS);
-  const level = moves ? roundTo(wanted, 10) : memory.opening;
-
-  const cause =
-    forCooling > forAir
-      ? `The room is warm at ${conditions.temperatureC} °C`
-      : `CO2 is ${co2Ppm} ppm against a limit of ${comfort.co2Ppm}`;
-  const isSame = level === memory.opening;
-  return {
-    level,
-    why: `${cause}, so the window is ${level === 0 ? 'shut' : `${percent(level)} open`}`,
-    memory: { opening: level, movedAtMs: isSame ? memory.movedAtMs : nowMs, blindSinceMs: undefined },
+/** The window and fan that air and comfort ask for, within the leeway. */
+export function air(inputs: AiringInputs, before: AiringMemory): Airing {
+  const { settings, conditions, needs, leeway } = inputs;
+  const { co2Ppm, use } = conditions;
+  const fixed = (opening: number, fan: boolean, cause: string, blindSinceMs?: number): Airing => {
+    const setting = {
+      opening: clamp(opening, leeway.least, leeway.most),
+      fan: Number(fan && leeway.mayRunFan),
+    };
+    return {
+      setting,
+      cause,
+      memory: { setting, plan: undefined, isImposed: leeway.least > 0, blindSinceMs },
+    };
   };
-}
 
-function isWorthMoving(wanted: number, opening: number, mayMove: boolean): boolean {
-  const change = Math.abs(wanted - opening);
-  const reachesAnEnd = wanted === 0 || wanted === 1;
-  return change >= LARGE_CHANGE || (mayMove && (change >= SMALL_CHANGE || reachesAnEnd));
+  if (use.minutesUntil > 0 && !needs.hasVisitors) {
+    if (needs.coolsAtNight)
+      return fixed(
+        settings.window?.nightCooling ?? 0,
+        false,
+        'The night air is cooling the room for tomorrow',
+      );
+    return fixed(0, needs.isDamp, 'The room is not in use');
+  }
+  if (co2Ppm === undefined) {
+    if (conditions.isStarting)
+      return fixed(before.isImposed ? 0 : before.setting.opening, false, 'There is no CO2 reading yet');
+    // Missing CO2 is never taken for clean air, nor may it leave a window open for hours.
+    const blindSinceMs = before.blindSinceMs ?? conditions.nowMs;
+    const isAiring = (conditions.nowMs - blindSinceMs) % FALLBACK_PERIOD_MS < FALLBACK_AIRING_MS;
+    const opening = isAiring ? (settings.window?.isManual ? 1 : blindOpening(conditions)) : 0;
+    return fixed(
+      opening,
+      true,
+      `With no CO2 reading the room is ${isAiring ? 'having a short airing' : 'between short airings'}`,
+      blindSinceMs,
+    );
+  }
+  if (settings.window?.isManual) {
+    const opens =
+      needs.isDamp || shouldOpen(settings, conditions, co2Ppm, co2LimitPpm(settings, needs), inputs.advice);
+    return fixed(Number(opens), opens, causeOf(inputs, co2Ppm, Number(opens)));
+  }
+  return airByPlan(inputs, co2Ppm, before);
 }
 
 /** Cold air pours in faster, so a smaller opening does the same work. */
-function coldFactor({ outdoorC }: Conditions): number {
-  return outdoorC === undefined ? 0.7 : clamp(0.5 + outdoorC / 30, 0.4, 1);
+function blindOpening({ outdoor }: Conditions): number {
+  return roundTo(FALLBACK_OPENING * clamp(0.5 + (outdoor.temperature ?? 6) / 30, 0.4, 1), 10);
 }
 
-function coolingOpening({ heatToC, coolAboveC }: Comfort, { temperatureC, outdoorC }: Conditions): number {
-  if (temperatureC === undefined || (outdoorC !== undefined && outdoorC >= temperatureC)) return 0;
-  const bandK = Math.min(COOLING_BAND_K, (coolAboveC - heatToC) / 4);
-  return clamp((temperatureC - coolAboveC) / bandK + 1, 0, 1);
-}
+function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): Airing {
+  const { settings, conditions, observation, needs, leeway } = inputs;
+  const { nowMs, co2AtMs, isQuiet } = conditions;
+  const limitPpm = co2LimitPpm(settings, needs);
+  const dries = needs.isDamp && !needs.isOutdoorAirBad;
+  const driesByFan = dries && leeway.mayRunFan;
+  const isPlainlyStale = co2Ppm > limitPpm + PLAINLY_STALE_PPM && before.setting.fan === 0;
+  const least = clamp(dries && !driesByFan ? DRYING_OPENING : 0, leeway.least, leeway.most);
+  const aims = { least, most: leeway.most, limitPpm };
+  const leastOpening = clamp(isPlainlyStale ? AJAR : 0, least, leeway.most);
 
-/** Missing CO2 is never taken for clean air, nor may it leave a window open for hours. */
-function airBlind(conditions: Conditions, memory: AiringMemory): Airing {
-  if (conditions.isStarting) {
-    return { level: memory.opening, why: 'The window waits for the first CO2 reading', memory };
+  let { setting, plan } = before;
+  const isOutOfBounds = setting.opening < leastOpening || setting.opening > leeway.most;
+  const hasNewAims = !plan || !areSame(plan.aims, aims);
+  const isDue =
+    !plan ||
+    hasNewAims ||
+    Math.abs(co2Ppm - plan.co2Ppm) > JUMP_PPM ||
+    (nowMs - plan.atMs >= PLAN_EVERY_MS && co2AtMs - plan.movedAtMs >= DWELL_MS);
+  if (isDue || isOutOfBounds) {
+    const outlook = new Outlook(observation, conditions, needs.hasVisitors ? VISIT : conditions.use);
+    const chosen = planAiring(settings, observation, outlook, {
+      present: setting,
+      leastOpening,
+      mostOpening: leeway.most,
+      mayRunFan: leeway.mayRunFan,
+      co2LimitPpm: limitPpm,
+      // Visitors get air but no heat, so the window must not try to win them any.
+      lowestC: needs.hasVisitors ? settings.comfort.setbackC : settings.comfort.heatToC,
+      isMoveFree: (before.isImposed && hasNewAims) || isOutOfBounds,
+      isQuiet,
+      mayCool: !needs.isOutdoorAirBad,
+    });
+    const movedAtMs =
+      chosen.opening === setting.opening ? (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY) : nowMs;
+    plan = { atMs: nowMs, co2Ppm, movedAtMs, aims };
+    setting = chosen;
   }
-  const blindSinceMs = memory.blindSinceMs ?? conditions.nowMs;
-  const isAiring = (conditions.nowMs - blindSinceMs) % FALLBACK_PERIOD_MS < FALLBACK_AIRING_MS;
-  const level = isAiring ? roundTo(FALLBACK_OPENING * coldFactor(conditions), 10) : 0;
-  return {
-    level,
-    why: `There is no CO2 reading, so the window is ${isAiring ? 'open for a short airing' : 'shut between short airings'}`,
-    memory: { ...initialAiring(level), blindSinceMs },
-  };
+  const fan = leeway.mayRunFan && (driesByFan || setting.fan > 0) ? 1 : 0;
+  if (fan !== setting.fan) setting = { opening: setting.opening, fan };
+  const memory = { setting, plan, isImposed: least > 0, blindSinceMs: undefined };
+  return { setting, cause: causeOf(inputs, co2Ppm, setting.opening), memory };
+}
+
+function areSame(a: Aims, b: Aims): boolean {
+  return a.least === b.least && a.most === b.most && a.limitPpm === b.limitPpm;
+}
+
+function causeOf(
+  { settings, conditions, needs, observation }: AiringInputs,
+  co2Ppm: number,
+  opening: number,
+): string {
+  const { comfort } = settings;
+  const { temperatureC, humidityPercent, isQuiet } = conditions;
+  const limitPpm = co2LimitPpm(settings, needs);
+  if (needs.isOutdoorAirBad)
+    return `The outdoor air is bad, and CO2 is ${co2Ppm} ppm against a raised limit of ${limitPpm}`;
+  if (needs.hasVisitors) return `People are here outside the timetable, and CO2 is ${co2Ppm} ppm`;
+  if (needs.isDamp) return `Humidity is ${humidityPercent} % against a limit of ${comfort.humidityPercent}`;
+  if (opening > 0 && co2Ppm < limitPpm - 250) {
+    const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
+    if (Math.max(wallsC, (temperatureC ?? 0) - 1) > (comfort.heatToC + comfort.coolAboveC) / 2)
+      return `The room is warm at ${temperatureC} °C`;
+    return `CO2 is ${co2Ppm} ppm, but a move would cost more than it saves`;
+  }
+  return `CO2 is ${co2Ppm} ppm against a limit of ${limitPpm}${isQuiet ? ' in quiet mode' : ''}`;
 }

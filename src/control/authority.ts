@@ -1,39 +1,72 @@
-import { type Conditions, percent, type Settings, type Wish } from './conditions.ts';
+import type { Leeway } from './airing.ts';
+import { type Conditions, describeOpening, percent, type Settings, type Wish } from './conditions.ts';
 
 /** Enough to air a room, and little for a storm to catch. */
 const UNKNOWN_WEATHER_OPENING = 0.2;
 const FROST_RELEASE_K = 2;
 
-/** Why nothing may move the window, if that is so. */
-export function findLock(settings: Settings, { hazards }: Conditions): string | undefined {
-  if (hazards.fire) return 'The fire input is on, so no window is driven';
-  if (settings.serviceLock) return 'The room is locked for service, so no window is driven';
-  return undefined;
+/** What the authorities above air and comfort have ruled. */
+export interface Ruling {
+  leeway: Leeway;
+  /** Nothing may drive the window. */
+  isLocked: boolean;
+  /** Who spoke, and in what words. A `soft` limit is worth a mention only when the window is up against it. */
+  by?: { mode: 'safety' | 'override'; why: string; isSoft?: boolean };
 }
 
 export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, wasFrosty: boolean): boolean {
   return temperatureC !== undefined && temperatureC < frostC + (wasFrosty ? FROST_RELEASE_K : 0);
 }
 
+/** Highest first: fire input, service lock, weather and frost, security, occupant. */
+export function rule(settings: Settings, conditions: Conditions, frost: boolean): Ruling {
+  const { window, serviceLock } = settings;
+  const { hazards, overrideOpening } = conditions;
+  if (hazards.fire || serviceLock) {
+    const why = `${hazards.fire ? 'The fire input is on' : 'The room is locked for service'}, so no motor is driven`;
+    return { leeway: { least: 0, most: 0, mayRunFan: false }, isLocked: true, by: { mode: 'safety', why } };
+  }
+  const mayRunFan = settings.fan !== undefined && !frost;
+  if (!window) return { leeway: { least: 0, most: 0, mayRunFan }, isLocked: false };
+
+  const cap = findCap(window.rainGap, conditions, frost);
+  const most = Math.min(window.maxOpening, cap?.level ?? 1);
+  const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, most);
+  const leeway = { least: asked ?? 0, most: asked ?? most, mayRunFan };
+  if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level)) {
+    return { leeway, isLocked: false, by: { mode: 'safety', why: cap.why, isSoft: cap.isSoft } };
+  }
+  if (overrideOpening === undefined) return { leeway, isLocked: false };
+  const limitNote = most < overrideOpening ? `, but its limit is ${percent(most)}` : '';
+  return {
+    leeway,
+    isLocked: false,
+    by: {
+      mode: 'override',
+      why: `Someone asked for the window ${describeOpening(overrideOpening)}${limitNote}`,
+    },
+  };
+}
+
 /** The smallest opening that weather, frost and security allow. A tie goes to the highest authority. */
-export function findCap(
+function findCap(
   rainGap: number,
   { hazards }: Conditions,
   frost: boolean,
-  wanted: number,
-): Wish | undefined {
-  const shut = (cause: string): Wish => ({ level: 0, why: `${cause}, so the window is shut` });
-  if (hazards.wind) return shut('It is too windy');
-  if (hazards.rain && rainGap === 0) return shut('It is raining, or has only just stopped');
-  if (hazards.ice) return shut('The seals may be iced');
-  if (frost) return shut('The room is near freezing');
-  if (hazards.armed) return shut('The intruder alarm is set');
-  if (hazards.weatherUnknown && Math.min(wanted, hazards.rain ? rainGap : 1) > UNKNOWN_WEATHER_OPENING) {
-    return atMost('The weather sensor is silent', UNKNOWN_WEATHER_OPENING);
-  }
-  return hazards.rain ? atMost('It is raining, or has only just stopped', rainGap) : undefined;
-}
-
-function atMost(cause: string, level: number): Wish {
-  return { level, why: `${cause}, so the window opens ${percent(level)} at most` };
+): (Wish & { isSoft: boolean }) | undefined {
+  const cap = (cause: string, level: number, isSoft = false): Wish & { isSoft: boolean } => {
+    const why = `${cause}, so the window ${level === 0 ? 'must be shut' : `opens ${percent(level)} at most`}`;
+    return { level, why, isSoft };
+  };
+  const rain = 'It is raining, or has only just stopped';
+  if (hazards.wind) return cap('It is too windy', 0);
+  if (hazards.rain && rainGap === 0) return cap(rain, 0);
+  if (hazards.ice) return cap('The seals may be iced', 0);
+  if (frost) return cap('The room is near freezing', 0);
+  if (hazards.armed) return cap('The intruder alarm is set', 0);
+  if (hazards.rain)
+    return cap(rain, hazards.weatherUnknown ? Math.min(rainGap, UNKNOWN_WEATHER_OPENING) : rainGap);
+  return hazards.weatherUnknown
+    ? cap('The weather sensor is silent', UNKNOWN_WEATHER_OPENING, true)
+    : undefined;
 }

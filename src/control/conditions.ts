@@ -1,14 +1,31 @@
+import type { Sample } from '../drivers/sample.ts';
 import type { Comfort } from './options.ts';
 
 export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
 
+export interface WindowSettings {
+  /** People move it, on the room's advice. */
+  isManual: boolean;
+  maxOpening: number;
+  rainGap: number;
+  nightCooling: number;
+}
+
+export interface FanSettings {
+  airPerHour: number;
+  heatRecovery: number;
+}
+
 /** What the law knows of a room that does not change. */
 export interface Settings {
+  volumeM3: number;
   comfort: Comfort;
   frostC: number;
+  outdoorPm25Limit: number;
   serviceLock: boolean;
-  /** Absent in a room with no window. */
-  window: { maxOpening: number; rainGap: number } | undefined;
+  airsAfterHours: boolean;
+  window: WindowSettings | undefined;
+  fan: FanSettings | undefined;
   hasHeating: boolean;
 }
 
@@ -23,19 +40,35 @@ export interface Hazards {
   weatherUnknown: boolean;
 }
 
-/** The present inputs. A stale or implausible reading is `undefined`. */
+/** The present stretch of use, or else the next. */
+export interface Use {
+  /** 0 while in use. */
+  minutesUntil: number;
+  /** What is left of it. */
+  minutesLong: number;
+}
+
+/** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic. */
 export interface Conditions {
-  /** Monotonic. */
   nowMs: number;
+  minuteOfDay: number;
+  use: Use;
   co2Ppm: number | undefined;
+  co2AtMs: number;
   temperatureC: number | undefined;
-  outdoorC: number | undefined;
+  temperatureAtMs: number;
+  humidityPercent: number | undefined;
+  outdoor: Sample;
   /** The sensors have not yet had their time to give a first reading. */
   isStarting: boolean;
-  /** 0 while in use. */
-  minutesUntilUse: number;
+  /** An output or a sensor is known to be at fault, so what happens now teaches nothing. */
+  hasFault: boolean;
+  isHeating: boolean;
+  /** How long the heating has been on, in all. */
+  heatedMs: number;
   hazards: Hazards;
   overrideOpening: number | undefined;
+  isQuiet: boolean;
 }
 
 /** An output from 0 to 1, and a clause that says why. */
@@ -46,4 +79,8 @@ export interface Wish {
 
 export function percent(level: number): string {
   return `${Math.round(level * 100)} %`;
+}
+
+export function describeOpening(level: number): string {
+  return level === 0 ? 'shut' : `${percent(level)} open`;
 }

@@ -1,60 +1,117 @@
 import { clamp, roundTo } from '../common/numbers.ts';
-import { HOUR_MS } from '../time/clock.ts';
-import { type Conditions, percent, type Wish } from './conditions.ts';
-import type { Comfort } from './options.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import { type Conditions, percent, type Settings, type Wish } from './conditions.ts';
+import type { Observation } from './learning/observer.ts';
+import { knowsHeating } from './learning/warmth-filter.ts';
+import type { Setting } from './planning/airing-plan.ts';
+import { MOST_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
+import { Outlook } from './planning/outlook.ts';
 
-const PREHEAT_MINUTES = 90;
-/** `heatToC` is a limit, so the loop aims above it. */
-const MARGIN_K = 0.6;
-const GAIN_PER_K = 0.6;
-const INTEGRAL_GAIN_PER_K_HOUR = 0.4;
+/** Plans are made this often near a stretch of use and far from one, and at once if the temperature jumps. */
+const NEAR_EVERY_MINUTES = 2;
+const FAR_EVERY_MINUTES = 10;
+const NEAR_MINUTES = 150;
+const JUMP_K = 0.5;
+/** How much longer than until the next plan a choice is taken to stand. Switching off starts a minimum off time. */
+const OFF_BINDS_MINUTES = 3.8;
+const STAYING_OFF_BINDS_MINUTES = 0.69;
+/** This far under the limit the heat is on, whatever the room thinks it has learned. */
+const PLAINLY_COLD_K = 0.5;
+/** Between a slow sensor's readings, the model may count on this much warming and no more. */
+const MOST_UNSEEN_RISE_K = 1;
+/** A room that does not know its heating yet goes no further above the limit on a guess. */
+const FIRST_PREHEAT_K = 1;
 
+const FALLBACK_PREHEAT_MINUTES = 90;
 const FALLBACK_SHARE = 0.25;
 const FALLBACK_MOST_SHARE = 0.5;
 
 export interface HeatingMemory {
-  integral: number;
-  atMs: number | undefined;
+  isWanted: boolean;
+  plannedAtMs: number;
+  plannedAtC: number;
+  wasInUse: boolean;
 }
 
 export interface Heating extends Wish {
   memory: HeatingMemory;
 }
 
-export const INITIAL_HEATING: HeatingMemory = { integral: 0, atMs: undefined };
+export const INITIAL_HEATING: HeatingMemory = {
+  isWanted: false,
+  plannedAtMs: Number.NEGATIVE_INFINITY,
+  plannedAtC: 0,
+  wasInUse: false,
+};
 
-/** The share of full heat that comfort asks for: a PI loop on the timetable's target. */
-export function heat(comfort: Comfort, conditions: Conditions, memory: HeatingMemory): Heating {
-  const { temperatureC, minutesUntilUse, nowMs } = conditions;
-  const isWanted = minutesUntilUse <= PREHEAT_MINUTES;
-  const lowestC = isWanted ? comfort.heatToC : comfort.setbackC;
-  if (temperatureC === undefined) return heatBlind(conditions, lowestC, isWanted);
+/** The heat that comfort asks for, given what the window is doing and how wide it may yet open. */
+export function heat(
+  settings: Settings,
+  conditions: Conditions,
+  observation: Observation,
+  airing: Setting,
+  mostOpening: number,
+  before: HeatingMemory,
+): Heating {
+  const { comfort } = settings;
+  const { temperatureC, use, nowMs, isHeating } = conditions;
+  if (temperatureC === undefined || !observation.warmth) return heatBlind(settings, conditions);
 
-  const errorK = lowestC + MARGIN_K - temperatureC;
-  const proportional = GAIN_PER_K * errorK;
-  const hours = (nowMs - (memory.atMs ?? nowMs)) / HOUR_MS;
-  // The integral takes up only what the proportional part leaves, so it cannot wind up.
-  const integral = clamp(
-    memory.integral + INTEGRAL_GAIN_PER_K_HOUR * errorK * hours,
-    0,
-    clamp(1 - proportional, 0, 1),
-  );
-  const level = roundTo(clamp(proportional + integral, 0, 1), 20);
+  const isInUse = use.minutesUntil === 0;
+  const everyMinutes = use.minutesUntil < NEAR_MINUTES ? NEAR_EVERY_MINUTES : FAR_EVERY_MINUTES;
+  const isDue =
+    nowMs - before.plannedAtMs > (everyMinutes - 0.5) * MINUTE_MS ||
+    Math.abs(temperatureC - before.plannedAtC) > JUMP_K ||
+    isInUse !== before.wasInUse;
+  let memory = before;
+  if (isDue) {
+    const { heat: now } = observation.warmth;
+    const untilNextMinutes = clamp(observation.gapMinutes, everyMinutes, 30);
+    const bindingMinutes = untilNextMinutes + (isHeating ? OFF_BINDS_MINUTES : STAYING_OFF_BINDS_MINUTES);
+    const warmestC = Math.min(
+      comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MOST_PREHEAT_K : FIRST_PREHEAT_K),
+      (comfort.heatToC + comfort.coolAboveC) / 2,
+    );
+    const isWanted =
+      Math.min(Math.max(temperatureC, now.airC), temperatureC + MOST_UNSEEN_RISE_K) <
+        (isInUse ? comfort.heatToC : comfort.setbackC) - PLAINLY_COLD_K ||
+      (now.airC < warmestC &&
+        planHeating(settings, observation, new Outlook(observation, conditions, use), {
+          heat: now,
+          airing,
+          mostOpening,
+          bindingMinutes,
+        }));
+    memory = { isWanted, plannedAtMs: nowMs, plannedAtC: temperatureC, wasInUse: isInUse };
+  }
+  const why = memory.isWanted
+    ? `the heating is on ${purpose(settings, conditions, temperatureC)}`
+    : `the heating is off at ${temperatureC} °C`;
+  return { level: Number(memory.isWanted), why, memory };
+}
 
-  const isPreheating = isWanted && minutesUntilUse > 0;
-  const why =
-    level === 0
-      ? `the heating is off at ${temperatureC} °C`
-      : `the heating is at ${percent(level)} to ${isPreheating ? 'reach' : 'keep'} ${lowestC} °C`;
-  return { level, why, memory: { integral, atMs: nowMs } };
+function purpose({ comfort }: Settings, { use }: Conditions, temperatureC: number): string {
+  if (use.minutesUntil === 0) {
+    return temperatureC > comfort.heatToC + 1
+      ? 'ahead of the cold air that airing brings'
+      : `to keep ${comfort.heatToC} °C`;
+  }
+  const isSetback = use.minutesUntil > NEAR_MINUTES && temperatureC < comfort.setbackC + 1;
+  return isSetback
+    ? `to keep ${comfort.setbackC} °C`
+    : `to reach ${comfort.heatToC} °C in ${Math.ceil(use.minutesUntil)} minutes`;
 }
 
 /** Enough to keep the cold off, and too little to overheat anyone. */
-function heatBlind({ isStarting, outdoorC }: Conditions, lowestC: number, isWanted: boolean): Heating {
+function heatBlind({ comfort }: Settings, { isStarting, outdoor, use }: Conditions): Heating {
   if (isStarting)
     return { level: 0, why: 'the heating waits for the first temperature', memory: INITIAL_HEATING };
+  const isWanted = use.minutesUntil <= FALLBACK_PREHEAT_MINUTES;
+  const lowestC = isWanted ? comfort.heatToC : comfort.setbackC;
   const byWeather =
-    outdoorC === undefined ? FALLBACK_SHARE : clamp((lowestC - 4 - outdoorC) / 50, 0, FALLBACK_MOST_SHARE);
+    outdoor.temperature === undefined
+      ? FALLBACK_SHARE
+      : clamp((lowestC - 4 - outdoor.temperature) / 50, 0, FALLBACK_MOST_SHARE);
   const level = roundTo(isWanted ? byWeather : byWeather / 2, 20);
   return {
     level,

@@ -1,77 +1,122 @@
-import { type AiringMemory, air, initialAiring } from './airing.ts';
-import { findCap, findLock, isFrosty } from './authority.ts';
-import { type Conditions, type Mode, percent, type Settings, type Wish } from './conditions.ts';
+import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
+import { type Airing, type AiringMemory, air, initialAiring } from './airing.ts';
+import { isFrosty, type Ruling, rule } from './authority.ts';
+import { type Conditions, describeOpening, type Mode, type Settings, type Wish } from './conditions.ts';
+import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
+import type { Knowledge } from './learning/knowledge.ts';
+import { firstObservation, type Observation, observe } from './learning/observer.ts';
+import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
+  observation: Observation;
+  diagnosis: Diagnosis;
+  needs: Needs;
   airing: AiringMemory;
   heating: HeatingMemory;
+  advice: Advice;
   frost: boolean;
+  wasLocked: boolean;
 }
 
 export interface Decision {
   /** `undefined` means that the window must not be driven at all. */
   window: number | undefined;
+  fan: number;
   heating: number;
   mode: Mode;
   reason: string;
   memory: Memory;
 }
 
-interface WindowRuling {
-  level: number | undefined;
-  why: string;
-  authority: 'safety' | 'override' | undefined;
-}
-
 /** `opening` is where the window was left, so that a restart does not move it. */
-export function initialMemory(opening: number): Memory {
-  return { airing: initialAiring(opening), heating: INITIAL_HEATING, frost: false };
+export function initialMemory(opening: number, knowledge: Knowledge): Memory {
+  return {
+    observation: firstObservation(knowledge),
+    diagnosis: firstDiagnosis(knowledge),
+    needs: NO_NEEDS,
+    airing: initialAiring(opening),
+    heating: INITIAL_HEATING,
+    advice: NO_ADVICE,
+    frost: false,
+    wasLocked: false,
+  };
 }
 
 /**
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
  * service lock, weather and frost, security, occupant, air, comfort, energy.
  */
-export function decide(settings: Settings, conditions: Conditions, memory: Memory): Decision {
-  const frost = isFrosty(settings, conditions, memory.frost);
-  const airing = air(settings.comfort, conditions, memory.airing);
-  const comfortHeat = heat(settings.comfort, conditions, memory.heating);
+export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
+  const { observation, diagnosis } = takeStock(settings, conditions, before);
+  const needs = findNeeds(settings, conditions, observation, before.needs);
+  const frost = isFrosty(settings, conditions, before.frost);
+  const ruling = rule(settings, conditions, frost);
+  const { leeway, isLocked } = ruling;
+  const airing = air(
+    { settings, conditions, observation, needs, advice: before.advice, leeway },
+    before.airing,
+  );
+  const { opening, fan } = airing.setting;
 
-  const window = ruleOnWindow(settings, conditions, frost, airing);
-  const heating = settings.hasHeating ? ruleOnHeating(conditions, frost, comfortHeat) : undefined;
-  const isSafety = frost || conditions.hazards.fire || window?.authority === 'safety';
+  const isManual = settings.window?.isManual === true;
+  const motorised = isManual ? { opening: 0, fan } : airing.setting;
+  const comfortHeat = settings.hasHeating
+    ? heat(settings, conditions, observation, motorised, isManual ? 0 : leeway.most, before.heating)
+    : undefined;
+  const heating = comfortHeat && ruleOnHeating(conditions, frost, comfortHeat);
+  const advice = isManual
+    ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
+    : NO_ADVICE;
+
+  const by = ruling.by?.isSoft && opening < leeway.most ? undefined : ruling.by;
   return {
-    window: window?.level,
+    window: isLocked || !settings.window ? undefined : opening,
+    fan,
     heating: heating?.level ?? 0,
-    mode: isSafety ? 'safety' : (window?.authority ?? (isBlind(settings, conditions) ? 'fallback' : 'auto')),
-    reason: sentence(window?.why, heating?.why),
-    memory: { airing: airing.memory, heating: comfortHeat.memory, frost },
+    mode: frost ? 'safety' : (by?.mode ?? (isBlind(settings, conditions) ? 'fallback' : 'auto')),
+    reason: sentence(airingClause(settings, airing, by), heating?.why),
+    memory: {
+      observation,
+      diagnosis,
+      needs,
+      airing: airing.memory,
+      heating: comfortHeat?.memory ?? INITIAL_HEATING,
+      advice,
+      frost,
+      wasLocked: isLocked,
+    },
   };
 }
 
-function ruleOnWindow(
+/** Learns from the time since the last decision, unless what the outputs did then is in doubt. */
+function takeStock(
   settings: Settings,
   conditions: Conditions,
-  frost: boolean,
-  airing: Wish,
-): WindowRuling | undefined {
-  if (!settings.window) return undefined;
-  const lock = findLock(settings, conditions);
-  if (lock) return { level: undefined, why: lock, authority: 'safety' };
-
-  const { maxOpening, rainGap } = settings.window;
-  const { overrideOpening } = conditions;
-  const asked = overrideOpening ?? airing.level;
-  const level = Math.min(asked, maxOpening);
-  const cap = findCap(rainGap, conditions, frost, level);
-  if (cap) return { level: Math.min(level, cap.level), why: cap.why, authority: 'safety' };
-
-  const limitNote = level < asked ? `, but its limit is ${percent(level)}` : '';
-  if (overrideOpening === undefined) return { level, why: airing.why + limitNote, authority: undefined };
-  const why = `Someone asked for the window ${asked === 0 ? 'shut' : `${percent(asked)} open`}${limitNote}`;
-  return { level, why, authority: 'override' };
+  before: Memory,
+): Pick<Memory, 'observation' | 'diagnosis'> {
+  const { setting } = before.airing;
+  const isManual = settings.window?.isManual === true;
+  const mayBeOpen =
+    before.wasLocked || (isManual && (before.advice.action === 'open' || before.needs.isDamp));
+  const teachesAir = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
+  const acting = {
+    opening: isManual ? 0 : setting.opening,
+    fan: setting.fan,
+    teachesAir,
+    teachesWarmth: teachesAir && !before.diagnosis.heating?.hasFailed,
+  };
+  const observation = observe(settings, conditions, acting, before.observation);
+  const diagnosis = diagnose(
+    settings,
+    conditions,
+    observation,
+    isManual ? acting : setting,
+    before.diagnosis,
+  );
+  observation.knowledge = unlearn(observation.knowledge, diagnosis);
+  return { observation, diagnosis };
 }
 
 function ruleOnHeating({ hazards }: Conditions, frost: boolean, comfortHeat: Wish): Wish {
@@ -79,14 +124,31 @@ function ruleOnHeating({ hazards }: Conditions, frost: boolean, comfortHeat: Wis
   return frost ? { level: 1, why: 'the heating is full on against frost' } : comfortHeat;
 }
 
-function isBlind({ window, hasHeating }: Settings, { co2Ppm, temperatureC }: Conditions): boolean {
+function isBlind({ window, fan, hasHeating }: Settings, { co2Ppm, temperatureC }: Conditions): boolean {
   const lacksCo2 = co2Ppm === undefined;
   const lacksTemperature = temperatureC === undefined;
-  return (lacksCo2 && (window !== undefined || lacksTemperature)) || (lacksTemperature && hasHeating);
+  return (
+    (lacksCo2 && (window !== undefined || fan !== undefined || lacksTemperature)) ||
+    (lacksTemperature && hasHeating)
+  );
 }
 
-function sentence(windowClause: string | undefined, heatingClause: string | undefined): string {
-  if (heatingClause === undefined) return `${windowClause ?? 'The room has no window or heating to drive'}.`;
-  if (windowClause !== undefined) return `${windowClause}; ${heatingClause}.`;
-  return `${heatingClause.charAt(0).toUpperCase()}${heatingClause.slice(1)}.`;
+function airingClause(
+  { window, fan }: Settings,
+  { setting, cause }: Airing,
+  by: Ruling['by'],
+): string | undefined {
+  const fanState = `the fan is ${setting.fan > 0 ? 'on' : 'off'}`;
+  if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
+  const outcome = window.isManual
+    ? `the window should be ${setting.opening > 0 ? 'open' : 'shut'}`
+    : `the window is ${describeOpening(setting.opening)}`;
+  const clause = by?.why ?? `${cause}, so ${outcome}`;
+  return fan ? `${clause} and ${fanState}` : clause;
+}
+
+function sentence(airing: string | undefined, heating: string | undefined): string {
+  if (heating === undefined) return `${airing ?? 'The room has no window or heating to drive'}.`;
+  if (airing !== undefined) return `${airing}; ${heating}.`;
+  return `${heating.charAt(0).toUpperCase()}${heating.slice(1)}.`;
 }

@@ -1,38 +1,73 @@
-import { MINUTE_MS } from '../time/clock.ts';
+import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
-import type { Schedule } from './options.ts';
+import type { Calendar } from './calendar-options.ts';
+import type { Use } from './conditions.ts';
 
-const DAY_MINUTES = 24 * 60;
-const WEEK_MINUTES = 7 * DAY_MINUTES;
+/** Nothing that a room decides depends on use further ahead. */
+const DAYS_AHEAD = 3;
 /** The epoch fell on a Thursday. */
-const EPOCH_MINUTE_OF_WEEK = 3 * DAY_MINUTES;
+const EPOCH_WEEKDAY = 3;
 
-/** When a room is in use. Asked afresh each time, so a step of the wall clock needs no handling. */
+interface Stretch {
+  fromMs: number;
+  toMs: number;
+}
+
+/** When a room is in use. It answers for any time asked, so a step of the wall clock needs no handling. */
 export class Timetable {
-  private readonly spans: { startMinute: number; lengthMinutes: number }[] | undefined;
+  private day = Number.NaN;
+  /** From the day before `day` on, in wall time, in order, and joined where they touch. */
+  private stretches: Stretch[] = [];
 
   constructor(
-    schedule: Schedule | undefined,
+    private readonly calendar: Calendar,
     private readonly zone: Zone,
-  ) {
-    this.spans = schedule?.flatMap(({ days, from, to }) =>
-      days.map((day) => ({
-        startMinute: day * DAY_MINUTES + from,
-        lengthMinutes: to > from ? to - from : to + DAY_MINUTES - from,
-      })),
-    );
+  ) {}
+
+  /** Use before `notBeforeWallMs` does not count. */
+  useAt(wallMs: number, notBeforeWallMs = wallMs): Use {
+    const earliestMs = Math.max(wallMs, notBeforeWallMs);
+    if (!this.calendar.schedule)
+      return { minutesUntil: (earliestMs - wallMs) / MINUTE_MS, minutesLong: Number.POSITIVE_INFINITY };
+    const day = Math.floor(this.zone.localMs(wallMs) / DAY_MS);
+    if (day !== this.day) {
+      this.day = day;
+      this.stretches = this.stretchesAround(day);
+    }
+    for (const { fromMs, toMs } of this.stretches) {
+      if (toMs <= earliestMs) continue;
+      const startMs = Math.max(fromMs, earliestMs);
+      return { minutesUntil: (startMs - wallMs) / MINUTE_MS, minutesLong: (toMs - startMs) / MINUTE_MS };
+    }
+    return { minutesUntil: Number.POSITIVE_INFINITY, minutesLong: 0 };
   }
 
-  /** 0 while in use, and infinite for a room that never is. */
-  minutesUntilUse(wallMs: number): number {
-    if (!this.spans) return 0;
-    const minute = (this.zone.localMs(wallMs) / MINUTE_MS + EPOCH_MINUTE_OF_WEEK) % WEEK_MINUTES;
-    let soonest = Number.POSITIVE_INFINITY;
-    for (const { startMinute, lengthMinutes } of this.spans) {
-      const sinceStart = minute >= startMinute ? minute - startMinute : minute - startMinute + WEEK_MINUTES;
-      if (sinceStart < lengthMinutes) return 0;
-      soonest = Math.min(soonest, WEEK_MINUTES - sinceStart);
+  isInUse(wallMs: number): boolean {
+    return this.useAt(wallMs).minutesUntil === 0;
+  }
+
+  private stretchesAround(today: number): Stretch[] {
+    const all: Stretch[] = [];
+    for (let day = today - 1; day <= today + DAYS_AHEAD; day += 1) {
+      const wallMsAt = (minute: number): number => this.zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
+      for (const { from, to } of this.hoursOn(day))
+        all.push({ fromMs: wallMsAt(from), toMs: wallMsAt(to > from ? to : to + 24 * 60) });
     }
-    return soonest;
+    const joined: Stretch[] = [];
+    for (const stretch of all.sort((a, b) => a.fromMs - b.fromMs)) {
+      const last = joined.at(-1);
+      if (last && stretch.fromMs <= last.toMs) last.toMs = Math.max(last.toMs, stretch.toMs);
+      else joined.push(stretch);
+    }
+    return joined;
+  }
+
+  /** An exception replaces the day's usual hours, even in a holiday. */
+  private hoursOn(day: number): { from: number; to: number }[] {
+    const { schedule = [], holidays = [], exceptions = [] } = this.calendar;
+    const special = exceptions.filter(({ date }) => date === day);
+    if (special.length > 0) return special;
+    if (holidays.some(({ from, to }) => from <= day && day <= to)) return [];
+    return schedule.filter(({ days }) => days.includes((day + EPOCH_WEEKDAY) % 7));
   }
 }

@@ -1,9 +1,10 @@
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
-import { numberIn, section, suggest } from '../common/options.ts';
+import { flag, numberIn, section, suggest } from '../common/options.ts';
 
 const USUAL_MINUTES = 30;
 const MINUTES_MESSAGE = 'must be a number above 0, up to 1440';
+const DAYS_MESSAGE = 'must be a number above 0, up to 366';
 const ID_MESSAGE = 'must be a number, or text of 1 to 64 characters';
 
 export const commandId = v.union(
@@ -20,33 +21,60 @@ const commandFields = section({
   minutes: v.optional(
     v.pipe(v.number(MINUTES_MESSAGE), v.gtValue(0, MINUTES_MESSAGE), v.maxValue(1440, MINUTES_MESSAGE)),
   ),
+  quiet: v.optional(flag),
   mode: v.optional(v.literal('auto', 'can only be "auto"')),
+});
+
+const buildingFields = section({
+  id: v.optional(commandId),
+  away: v.optional(flag),
+  days: v.optional(v.pipe(v.number(DAYS_MESSAGE), v.gtValue(0, DAYS_MESSAGE), v.maxValue(366, DAYS_MESSAGE))),
 });
 
 export type CommandId = v.InferOutput<typeof commandId>;
 
-export type Command = { id?: CommandId | undefined } & (
-  | { mode: 'auto' }
-  | { window: number; minutes: number }
-);
+type WithId<Fields> = { id?: CommandId | undefined } & Fields;
+
+export type Command = WithId<
+  { mode: 'auto' } | { window: number | undefined; quiet: boolean | undefined; minutes: number }
+>;
+
+/** `days` is how long the building is away for, and 0 brings it back. */
+export type BuildingCommand = WithId<{ days: number }>;
 
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const result = v.safeParse(commandFields, json, { abortEarly: true });
-  if (!result.success) throw new InputError(explain(result.issues[0]));
-  const { id, window, minutes, mode } = result.output;
-  if (window !== undefined && mode === undefined) return { id, window, minutes: minutes ?? USUAL_MINUTES };
-  if (mode !== undefined && (window ?? minutes) === undefined) return { id, mode };
-  throw new InputError('Give either "window" (with "minutes" if you like) or "mode": "auto".');
+  const { id, window, quiet, minutes, mode } = parseFields(
+    commandFields,
+    json,
+    '{"id":"a1","window":0.5,"minutes":20}',
+  );
+  const asksForSomething = (window ?? quiet) !== undefined;
+  if (asksForSomething && mode === undefined) return { id, window, quiet, minutes: minutes ?? USUAL_MINUTES };
+  if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
+  throw new InputError('Give either "window" or "quiet" (with "minutes" if you like), or "mode": "auto".');
 }
 
-function explain(issue: v.BaseIssue<unknown>): string {
+export function parseBuildingCommand(json: unknown): BuildingCommand {
+  const { id, away, days } = parseFields(buildingFields, json, '{"id":"a1","away":true,"days":9}');
+  // Away has no default length: a guess would leave people cold, or an empty building warm.
+  if (away !== undefined && away === (days !== undefined)) return { id, days: days ?? 0 };
+  throw new InputError('Give either "away": true with "days", or "away": false.');
+}
+
+function parseFields<Schema extends v.ObjectSchema<v.ObjectEntries, undefined>>(
+  schema: Schema,
+  json: unknown,
+  example: string,
+): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, json, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
   const key = issue.path?.[0]?.key;
-  if (typeof key !== 'string')
-    return 'A command is a JSON object, such as {"id":"a1","window":0.5,"minutes":20}.';
+  if (typeof key !== 'string') throw new InputError(`A command is a JSON object, such as ${example}.`);
   const fault =
     issue.type === 'never'
-      ? `is not a known key. ${suggest(key, Object.keys(commandFields.entries))}`
+      ? `is not a known key. ${suggest(key, Object.keys(schema.entries))}`
       : `${issue.message}.`;
-  return `"${key.slice(0, 64)}" ${fault}`;
+  throw new InputError(`"${key.slice(0, 64)}" ${fault}`);
 }

@@ -1,6 +1,7 @@
-import { InputError, messageOf } from '../common/errors.ts';
+import { InputError } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import type { Site } from '../config/site.ts';
+import { calendarOf, type Site } from '../config/site.ts';
+import type { Learned } from '../control/learning/knowledge.ts';
 import type { Devices } from '../room/devices.ts';
 import { Room } from '../room/room.ts';
 import type { RoomCycle, RoomState } from '../room/room-state.ts';
@@ -8,15 +9,17 @@ import { Station } from '../room/station.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
-import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import { type Clock, DAY_MS, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
-import type { Command, CommandId } from './command.ts';
+import { BuildingState } from './building-state.ts';
+import type { BuildingCommand, Command, CommandId } from './command.ts';
+import { CommandLedger } from './command-ledger.ts';
 
 export const CYCLE_STREAM = 'cycle';
 /** Held in memory while the disk fails: over a day of twelve rooms. */
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
-const COMMAND_IDS_KEPT = 500;
-const MOST_WAITING_COMMANDS = 1000;
+/** Rooms plan by the minute, however seldom they are recorded. */
+const LONGEST_UNDECIDED_MS = MINUTE_MS;
 
 /** The stored record of one cycle, for all rooms. */
 export interface CycleRecord {
@@ -40,14 +43,16 @@ export type StateListener = (room: string, state: RoomState) => void;
 
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
+  readonly building: BuildingState;
+  private readonly ledger: CommandLedger;
   private readonly rooms = new Map<string, Room>();
   private readonly outdoor: Station;
   private readonly objects: StateObjects;
   private readonly stateListeners: StateListener[] = [];
   private readonly cycleListeners: ((cycle: CycleRecord) => void)[] = [];
   private cycles: Timer | undefined;
+  private betweenCycles: Timer | undefined;
   private cycleCount = 0;
-  private waitingCommands = 0;
 
   /** Every relay is off when this returns. */
   static async open(parts: GatewayParts): Promise<Gateway> {
@@ -61,7 +66,15 @@ export class Gateway {
   ) {
     const { site, clock, devices, log } = parts;
     const objects = new StateObjects(store, clock);
+    this.ledger = new CommandLedger(store);
+    this.building = new BuildingState({
+      ...parts,
+      store,
+      objects,
+      onAwayChange: () => this.decideEverywhere(),
+    });
     const surroundings = {
+      building: this.building,
       clock,
       zone: new Zone(site.timezone),
       store,
@@ -74,14 +87,23 @@ export class Gateway {
       for (const listener of this.stateListeners) listener(room, state);
     };
     this.objects = objects;
-    this.outdoor = new Station(undefined, site.outdoor?.sensors ?? {}, surroundings, {
-      onHazardChange: () => {
-        for (const room of this.rooms.values()) room.decideNow();
-      },
-      onSignificantAir() {},
+    this.outdoor = new Station({
+      sensors: site.outdoor?.sensors ?? {},
+      surroundings,
+      onHazardChange: () => this.decideEverywhere(),
     });
     for (const [name, options] of Object.entries(site.rooms)) {
-      this.rooms.set(name, new Room({ name, options, outdoor: this.outdoor, surroundings, onState }));
+      this.rooms.set(
+        name,
+        new Room({
+          name,
+          options,
+          calendar: calendarOf(site, options),
+          outdoor: this.outdoor,
+          surroundings,
+          onState,
+        }),
+      );
     }
   }
 
@@ -90,7 +112,11 @@ export class Gateway {
   }
 
   start(): void {
-    this.cycles = every(this.parts.clock, this.parts.site.cycleSeconds * SECOND_MS, () => this.runCycle());
+    const { clock, site } = this.parts;
+    const cycleMs = site.cycleSeconds * SECOND_MS;
+    this.cycles = every(clock, cycleMs, () => this.runCycle());
+    if (cycleMs > LONGEST_UNDECIDED_MS)
+      this.betweenCycles = every(clock, LONGEST_UNDECIDED_MS, () => this.decideEverywhere());
     for (const room of this.rooms.values()) room.start();
     this.outdoor.start();
   }
@@ -99,6 +125,8 @@ export class Gateway {
   halt(): void {
     this.cycles?.cancel();
     this.cycles = undefined;
+    this.betweenCycles?.cancel();
+    this.building.stop();
     this.objects.close();
     this.outdoor.stop();
     for (const room of this.rooms.values()) room.stop();
@@ -111,6 +139,10 @@ export class Gateway {
 
   stateOf(room: string): RoomState | undefined {
     return this.rooms.get(room)?.state;
+  }
+
+  learnedBy(room: string): Learned | undefined {
+    return this.rooms.get(room)?.learned;
   }
 
   /** Hears every decision. */
@@ -127,37 +159,34 @@ export class Gateway {
   async command(roomName: string, command: Command): Promise<void> {
     const room = this.rooms.get(roomName);
     if (!room) throw new InputError(`There is no room named ${roomName}.`);
-    if ('window' in command && !room.window) throw new InputError(`Room ${roomName} has no window.`);
-    if (!this.cycles) throw new Error('The gateway is not running.');
-    if (this.waitingCommands >= MOST_WAITING_COMMANDS)
-      throw new Error('Too many commands are waiting. Try again.');
-
-    if (this.isFirstUse(roomName, command.id)) {
-      if ('window' in command) room.override(command.window, command.minutes * MINUTE_MS);
-      else room.release();
+    if ('window' in command && command.window !== undefined && !room.hasWindow) {
+      throw new InputError(`Room ${roomName} has no window.`);
     }
-    this.waitingCommands += 1;
-    try {
-      await this.store.commit();
-    } catch (error) {
-      throw new Error(`The command is in force, but a restart would lose it: ${messageOf(error)}.`);
-    } finally {
-      this.waitingCommands -= 1;
-    }
+    await this.runOnce(`commands/${roomName}`, command.id, () => {
+      if ('mode' in command) return room.release();
+      const durationMs = command.minutes * MINUTE_MS;
+      if (command.quiet !== undefined) room.setQuiet(command.quiet ? durationMs : undefined);
+      if (command.window !== undefined) room.override(command.window, durationMs);
+    });
   }
 
-  private isFirstUse(room: string, id: CommandId | undefined): boolean {
-    if (id === undefined) return true;
-    const used = this.store.cell<CommandId[]>(`commands/${room}`);
-    const ids = used.get() ?? [];
-    if (ids.includes(id)) return false;
-    used.set([...ids.slice(1 - COMMAND_IDS_KEPT), id]);
-    return true;
+  commandBuilding({ id, days }: BuildingCommand): Promise<void> {
+    return this.runOnce('building-commands', id, () => this.building.setAway(days * DAY_MS));
+  }
+
+  private runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
+    if (!this.cycles) return Promise.reject(new Error('The gateway is not running.'));
+    return this.ledger.run(idsKey, id, action);
+  }
+
+  private decideEverywhere(): void {
+    for (const room of this.rooms.values()) room.decideNow();
   }
 
   /** One record and one commit for all rooms, to spare the SD card. */
   private runCycle(): void {
-    this.outdoor.checkForSilence();
+    this.outdoor.check();
+    this.building.driveBoiler();
     this.cycleCount += 1;
     const body: CycleRecord = { run: this.parts.run, number: this.cycleCount, rooms: [] };
     for (const room of this.rooms.values()) {

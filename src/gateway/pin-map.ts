@@ -2,6 +2,7 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { type GpioOutput, gpioRelay } from '../actuators/gpio.ts';
+import type { SlowRelayOptions } from '../actuators/options.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { Site } from '../config/site.ts';
@@ -9,7 +10,7 @@ import type { RelayRole } from '../room/devices.ts';
 
 const FILE_NAME = 'pin-map.json';
 const LARGEST_FILE_BYTES = 1024 * 1024;
-const ROLES: RelayRole[] = ['open', 'close', 'heat'];
+const ROLES: RelayRole[] = ['open', 'close', 'heat', 'fan'];
 
 const pinMapFile = v.object({
   format: v.literal(1),
@@ -18,18 +19,21 @@ const pinMapFile = v.object({
 
 /** The pin behind one of a room's relays, if it is on GPIO. */
 export function outputFor(site: Site, room: string, role: RelayRole): GpioOutput | undefined {
-  const { window, heating } = site.rooms[room] ?? {};
+  const { window, heating, fan } = site.rooms[room] ?? {};
   const chip = site.gpioChip;
-  if (role === 'heat') {
-    return heating?.driver === 'gpio' ? { pin: heating.pin, activeLow: heating.activeLow, chip } : undefined;
-  }
+  if (role === 'heat' || role === 'fan') return slowRelayOutput(site, role === 'heat' ? heating : fan);
   return window?.driver === 'gpio' ? { pin: window[role], activeLow: window.activeLow, chip } : undefined;
 }
 
+export function slowRelayOutput(site: Site, options: SlowRelayOptions | undefined): GpioOutput | undefined {
+  return options?.driver === 'gpio'
+    ? { pin: options.pin, activeLow: options.activeLow, chip: site.gpioChip }
+    : undefined;
+}
+
 export function outputsOf(site: Site): GpioOutput[] {
-  return Object.keys(site.rooms).flatMap((room) =>
-    ROLES.flatMap((role) => outputFor(site, room, role) ?? []),
-  );
+  const inRooms = Object.keys(site.rooms).flatMap((room) => ROLES.map((role) => outputFor(site, room, role)));
+  return [...inRooms, slowRelayOutput(site, site.boiler)].filter((output) => output !== undefined);
 }
 
 /** Those of `outputs` on lines that none of `others` uses. */

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { messageOf } from '../common/errors.ts';
-import { commandId, parseCommand } from '../gateway/command.ts';
+import { commandId, parseBuildingCommand, parseCommand } from '../gateway/command.ts';
 import type { HubParts } from './hub.ts';
 import type { ResultPayload } from './payloads.ts';
 
@@ -9,41 +9,52 @@ const MOST_UNANSWERED = 2000;
 
 const withId = v.object({ id: commandId });
 
+type Perform = (json: unknown) => Promise<void>;
+
 export function acceptCommands({ gateway, broker, topics, log }: HubParts): void {
   let unanswered = 0;
 
-  const run = async (room: string, payload: string): Promise<ResultPayload> => {
-    let json: unknown;
-    try {
-      json = JSON.parse(payload);
-    } catch {
-      return { id: null, ok: false, error: 'The command is not valid JSON.' };
-    }
-    const id = v.is(withId, json) ? json.id : null;
-    try {
-      await gateway.command(room, parseCommand(json));
-      return { id, ok: true };
-    } catch (error) {
-      return { id, ok: false, error: messageOf(error) };
-    }
-  };
-
-  const answer = async (room: string, payload: string): Promise<void> => {
+  const answer = async (topic: string, payload: string, perform: Perform): Promise<void> => {
     unanswered += 1;
-    const result = JSON.stringify(await run(room, payload));
+    const result = JSON.stringify(await run(payload, perform));
     // A sender that hears nothing repeats its id, and is answered then.
-    await broker
-      .deliver({ topic: topics.room(room, 'result'), payload: result, retain: false })
-      .catch(() => {});
+    await broker.deliver({ topic, payload: result, retain: false }).catch(() => {});
     unanswered -= 1;
   };
 
-  for (const room of gateway.roomNames) {
-    broker.listen(topics.room(room, 'set'), 'commands', (payload) => {
+  const accept = (topicFor: (kind: 'set' | 'result') => string, perform: Perform): void => {
+    broker.listen(topicFor('set'), 'commands', (payload) => {
       // An empty message is how people clear a retained one.
       if (payload === '') return;
-      if (unanswered < MOST_UNANSWERED) void answer(room, payload);
+      if (unanswered < MOST_UNANSWERED) void answer(topicFor('result'), payload, perform);
       else log.warn('Commands are arriving faster than they can be answered, so some are being dropped.');
     });
+  };
+
+  accept(
+    (kind) => topics.building(kind),
+    (json) => gateway.commandBuilding(parseBuildingCommand(json)),
+  );
+  for (const room of gateway.roomNames) {
+    accept(
+      (kind) => topics.room(room, kind),
+      (json) => gateway.command(room, parseCommand(json)),
+    );
+  }
+}
+
+async function run(payload: string, perform: Perform): Promise<ResultPayload> {
+  let json: unknown;
+  try {
+    json = JSON.parse(payload);
+  } catch {
+    return { id: null, ok: false, error: 'The command is not valid JSON.' };
+  }
+  const id = v.is(withId, json) ? json.id : null;
+  try {
+    await perform(json);
+    return { id, ok: true };
+  } catch (error) {
+    return { id, ok: false, error: messageOf(error) };
   }
 }

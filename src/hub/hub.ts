@@ -5,6 +5,7 @@ import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { acceptCommands } from './commands.ts';
 import { startOutbox } from './outbox.ts';
 import { statePayload } from './payloads.ts';
+import { publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
 /** States go out at most this often, since a write to the socket costs more than several decisions. */
@@ -26,6 +27,7 @@ export class Hub {
     const { gateway, broker, topics, clock } = parts;
     acceptCommands(parts);
     startOutbox(parts);
+    publishSummaries(parts);
     let nextPublishMs = 0;
     gateway.onState((room) => {
       if (this.unpublished.size === 0) {

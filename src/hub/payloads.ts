@@ -1,19 +1,11 @@
-import type { Mode } from '../control/conditions.ts';
+import type { BuildingState } from '../gateway/building-state.ts';
 import type { CommandId } from '../gateway/command.ts';
 import type { CycleRecord } from '../gateway/gateway.ts';
-import type { Alarm, Change, RoomCycle, RoomState } from '../room/room-state.ts';
+import type { Change, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 
-export interface StatePayload {
+export interface StatePayload extends Omit<RoomState, 'wallMs' | 'overrideUntilWallMs'> {
   time: string;
-  co2: number | null;
-  temperature: number | null;
-  humidity: number | null;
-  window: number | null;
-  heating: number | null;
-  mode: Mode;
-  reason: string;
-  alarms: readonly Alarm[];
   overrideUntil: string | null;
 }
 
@@ -24,23 +16,36 @@ export interface HistoryPayload extends StatePayload {
   changes: (Omit<Change, 'wallMs'> & { time: string })[];
 }
 
+export interface BuildingPayload {
+  time: string;
+  away: boolean;
+  awayUntil: string | null;
+  /** Rooms whose heating is on. */
+  roomsHeating: number;
+  boilerDemand: boolean;
+}
+
 export type ResultPayload = { id: CommandId | null } & ({ ok: true } | { ok: false; error: string });
 
-export function statePayload(state: RoomState): StatePayload {
-  const { wallMs, co2, temperature, humidity, window, heating, mode, reason, alarms, overrideUntilWallMs } =
-    state;
-  const overrideUntil = overrideUntilWallMs === null ? null : isoTime(overrideUntilWallMs);
+function timeOrNull(wallMs: number | null | undefined): string | null {
+  return typeof wallMs === 'number' ? isoTime(wallMs) : null;
+}
+
+export function statePayload({ wallMs, overrideUntilWallMs, ...rest }: RoomState): StatePayload {
+  return { time: isoTime(wallMs), ...rest, overrideUntil: timeOrNull(overrideUntilWallMs) };
+}
+
+export function buildingPayload(
+  { awayUntilWallMs, roomsHeating }: BuildingState,
+  wallMs: number,
+): BuildingPayload {
+  const awayUntil = timeOrNull(awayUntilWallMs);
   return {
     time: isoTime(wallMs),
-    co2,
-    temperature,
-    humidity,
-    window,
-    heating,
-    mode,
-    reason,
-    alarms,
-    overrideUntil,
+    away: awayUntil !== null,
+    awayUntil,
+    roomsHeating,
+    boilerDemand: roomsHeating > 0,
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Message } from '../mqtt/session.ts';
 
-export type RoomTopic = 'state' | 'history' | 'set' | 'result';
+export type RoomTopic = 'state' | 'history' | 'set' | 'result' | 'learned';
 
 export class Topics {
   readonly root: string;
@@ -11,6 +11,10 @@ export class Topics {
 
   status(payload: 'online' | 'offline'): Message {
     return { topic: `${this.root}/status`, payload, retain: true };
+  }
+
+  building(kind: 'state' | 'set' | 'result'): string {
+    return `${this.root}/building/${kind}`;
   }
 
   room(name: string, kind: RoomTopic): string {

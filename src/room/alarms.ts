@@ -1,39 +1,57 @@
 import type { Log } from '../common/log.ts';
+import { co2LimitPpm } from '../control/airing.ts';
 import type { Reading } from './reading-net.ts';
-import type { Alarm } from './room-state.ts';
+import type { Alarm, AlarmCode } from './room-state.ts';
+import type { Surroundings } from './surroundings.ts';
 
 /** The alarms that follow from a decision. Each clears by itself when its cause ends. */
 export function alarmsOf(
-  { settings, conditions, decision, window, heater }: Reading,
-  storageFault: string | undefined,
+  { settings, conditions, decision, outputs }: Reading,
+  { store, building }: Surroundings,
 ): Alarm[] {
-  const { hazards, isStarting } = conditions;
+  const { hazards, isStarting, co2Ppm } = conditions;
+  const { frost, diagnosis, needs } = decision.memory;
+  const { window, heater, fan } = outputs;
   const alarms: Alarm[] = [];
-  if (hazards.fire) alarms.push({ code: 'fire', message: 'The fire input is on.' });
-  if (decision.memory.frost) {
-    alarms.push({ code: 'frost', message: `The room fell below ${settings.frostC} °C. Check its heating.` });
+  const raise = (code: AlarmCode, message: string): number => alarms.push({ code, message });
+
+  if (hazards.fire) raise('fire', 'The fire input is on.');
+  if (frost) raise('frost', `The room fell below ${settings.frostC} °C. Check its heating.`);
+  if ((settings.window || fan) && !isStarting && co2Ppm === undefined)
+    raise('co2-missing', 'No sensor gives CO2, so the room is aired by the clock.');
+  if (heater && !isStarting && conditions.temperatureC === undefined)
+    raise('temperature-missing', 'No sensor gives a temperature, so heat is limited.');
+  if (window && hazards.weatherUnknown)
+    raise('weather-unknown', 'Wind or rain is no longer reported, so the opening is limited.');
+
+  if (window?.fault) raise('window-fault', `The window cannot be driven: ${window.fault}`);
+  if (heater?.fault) raise('heating-fault', `The heating cannot be driven: ${heater.fault}`);
+  if (fan?.fault) raise('fan-fault', `The fan cannot be driven: ${fan.fault}`);
+  if (heater && building.boilerFault)
+    raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
+  if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
+
+  if (diagnosis.window?.hasFailed) {
+    raise(
+      'window-ineffective',
+      'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
+    );
   }
-  if (window && !isStarting && conditions.co2Ppm === undefined) {
-    alarms.push({ code: 'co2-missing', message: 'No sensor gives CO2, so the room is aired by the clock.' });
+  if (diagnosis.heating?.hasFailed) {
+    raise(
+      'heating-ineffective',
+      'The heating has been on for hours and the room is no warmer. Check the boiler, the valve, and for an open window.',
+    );
   }
-  if (heater && !isStarting && conditions.temperatureC === undefined) {
-    alarms.push({
-      code: 'temperature-missing',
-      message: 'No sensor gives a temperature, so heat is limited.',
-    });
+  if (diagnosis.verdictM3PerHour !== undefined) {
+    raise(
+      'airflow-short',
+      `The room cannot keep under ${settings.comfort.co2Ppm} ppm: it lacks about ${diagnosis.verdictM3PerHour} m³/h. It needs a wider opening, a fan or fewer people.`,
+    );
   }
-  if (window && hazards.weatherUnknown) {
-    alarms.push({
-      code: 'weather-unknown',
-      message: 'Wind or rain is no longer reported, so the opening is limited.',
-    });
+  if (needs.isOutdoorAirBad && (co2Ppm ?? 0) > co2LimitPpm(settings, needs) - 250) {
+    raise('outdoor-air-bad', 'The air is poor both indoors and out. Use a filter, or move people elsewhere.');
   }
-  if (window?.fault)
-    alarms.push({ code: 'window-fault', message: `The window cannot be driven: ${window.fault}` });
-  if (heater?.fault)
-    alarms.push({ code: 'heating-fault', message: `The heating cannot be driven: ${heater.fault}` });
-  if (storageFault)
-    alarms.push({ code: 'storage-fault', message: `History cannot be saved: ${storageFault}` });
   return alarms;
 }
 

@@ -22,10 +22,11 @@ export function curate(sample: Sample): Sample | undefined {
   // The top is under 85 °C, which a DS18B20 gives at power-on.
   const temperature = isBlank ? undefined : within(sample.temperature, -60, 70);
   const humidity = isBlank ? undefined : within(sample.humidity, 0, 100);
+  const pm25 = within(sample.pm25, 0, 5000);
   const wind = within(sample.wind, 0, 120);
   const { rain, fire, armed } = sample;
-  const isEmpty = (co2 ?? temperature ?? humidity ?? wind ?? rain ?? fire ?? armed) === undefined;
-  return isEmpty ? undefined : { co2, temperature, humidity, wind, rain, fire, armed };
+  const isEmpty = (co2 ?? temperature ?? humidity ?? pm25 ?? wind ?? rain ?? fire ?? armed) === undefined;
+  return isEmpty ? undefined : { co2, temperature, humidity, pm25, wind, rain, fire, armed };
 }
 
 /** Drops lone spikes in CO2 and temperature. Safety inputs pass untouched, since they must not wait. */

@@ -3,7 +3,7 @@ import type { Relay } from '../actuators/relay.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 
-export type RelayRole = 'open' | 'close' | 'heat';
+export type RelayRole = 'open' | 'close' | 'heat' | 'fan';
 
 /** The world outside. The service, the simulator and a replay differ only in this and their clock. */
 export interface Devices {
@@ -14,4 +14,5 @@ export interface Devices {
     onFault: (message: string) => void,
   ): Observable<Sample>;
   relay(room: string, role: RelayRole): Relay;
+  boilerRelay(): Relay;
 }

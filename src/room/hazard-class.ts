@@ -10,7 +10,7 @@ export type Phase = 'unwired' | 'off' | 'on' | 'holding' | 'lost' | 'unknown';
 
 export interface HazardState {
   phase: Phase;
-  /** Describes the sensors, so that a hazard is forgotten along with the sensor that reported it. */
+  /** The sensor's topic and field, so that a hazard is forgotten when the site file stops reading it. */
   source: string;
 }
 

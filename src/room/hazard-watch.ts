@@ -1,6 +1,7 @@
 import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { SensorOptions } from '../drivers/options.ts';
+import type { Quantity, Sample } from '../drivers/sample.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
@@ -35,83 +36,91 @@ export function combineHazards(a: Hazards, b: Hazards): Hazards {
 
 interface Watched {
   object: StateObject<HazardState, HazardEvent>;
+  source: string;
   holdMs: number;
   lostMs: number | undefined;
+  staleAtMs: number;
 }
 
 export interface HazardWatchParts {
   objects: StateObjects;
-  /** Names this set of sensors in the store. */
+  /** Names the sensor in the store. */
   id: string;
-  source: string;
+  options: SensorOptions;
   safety: Safety;
+  /** When a first reading is overdue. */
+  staleAtMs: number;
   onChange(): void;
 }
 
-/** Turns the readings of one set of sensors into hazards with hold times. */
+/** Turns one sensor's readings into hazards with hold times. Each sensor has its own, so none clears another's. */
 export class HazardWatch {
   hazards = NO_HAZARDS;
   private readonly watched: Record<'fire' | 'armed' | 'wind' | 'rain' | 'wet' | 'ice', Watched>;
-  private isObserving = false;
+  private readonly all: Watched[];
+  private isObserving = true;
   private hasChanged = false;
 
   constructor(private readonly parts: HazardWatchParts) {
-    const watch = (name: string, holdMs: number, lostMs?: number): Watched => {
-      const object = parts.objects.open(hazardClass, `${parts.id}/${name}`, () => this.noteChange());
-      return { object, holdMs, lostMs };
+    const { objects, id, options, safety, staleAtMs } = parts;
+    const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
+      const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
+      const source =
+        options.driver === 'mqtt' ? `${options.topic} ${options.fields[quantity]}` : options.driver;
+      object.send({ type: 'start', source });
+      return { object, source, holdMs, lostMs, staleAtMs };
     };
-    const weatherHoldMs = parts.safety.holdMinutes * MINUTE_MS;
+    const weatherHoldMs = safety.holdMinutes * MINUTE_MS;
     this.watched = {
-      fire: watch('fire', 0),
-      armed: watch('armed', 0),
-      wind: watch('wind', weatherHoldMs, LOST_WEATHER_MS),
-      rain: watch('rain', weatherHoldMs, LOST_WEATHER_MS),
-      wet: watch('wet', ICE_HOLD_MS, ICE_HOLD_MS),
-      ice: watch('ice', ICE_HOLD_MS, LOST_WEATHER_MS),
+      fire: watch('fire', 'fire', 0),
+      armed: watch('armed', 'armed', 0),
+      wind: watch('wind', 'wind', weatherHoldMs, LOST_WEATHER_MS),
+      rain: watch('rain', 'rain', weatherHoldMs, LOST_WEATHER_MS),
+      wet: watch('wet', 'rain', ICE_HOLD_MS, ICE_HOLD_MS),
+      ice: watch('ice', 'rain', ICE_HOLD_MS, LOST_WEATHER_MS),
     };
-    this.isObserving = true;
-    for (const { object } of Object.values(this.watched))
-      object.send({ type: 'start', source: parts.source });
+    this.all = Object.values(this.watched);
     this.isObserving = false;
+    this.hasChanged = false;
     this.hazards = this.summarise();
   }
 
-  /** While `isStarting`, a missing value is not yet a silence. */
-  observe(air: Sample, isStarting: boolean): void {
+  /** `temperatureC` may be another sensor's. */
+  hear({ fire, armed, wind, rain }: Sample, temperatureC: number | undefined, staleAtMs: number): void {
     const { watched, parts } = this;
-    const exceeds = (value: number | undefined, limit: number): boolean | undefined =>
-      value === undefined ? undefined : value > limit;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
-    this.signal(watched.fire, exceeds(air.fire, 0), isStarting);
-    this.signal(watched.armed, exceeds(air.armed, 0), isStarting);
-    this.signal(watched.wind, exceeds(air.wind, parts.safety.windMetresPerSecond), isStarting);
-    this.signal(watched.rain, exceeds(air.rain, 0), isStarting);
-    if (parts.safety.iceLockout) {
-      this.signal(watched.wet, exceeds(air.rain, 0), isStarting);
-      this.signal(watched.ice, this.isIcing(air.temperature), isStarting);
+    if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
+    if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
+    if (wind !== undefined) this.signal(watched.wind, wind > parts.safety.windMetresPerSecond, staleAtMs);
+    if (rain !== undefined) this.signal(watched.rain, rain > 0, staleAtMs);
+    if (rain !== undefined && parts.safety.iceLockout) {
+      this.signal(watched.wet, rain > 0, staleAtMs);
+      if (temperatureC !== undefined) this.signal(watched.ice, this.isIcing(temperatureC), staleAtMs);
     }
     this.isObserving = false;
     if (this.hasChanged) this.noteChange();
   }
 
-  private isIcing(temperatureC: number | undefined): boolean | undefined {
+  checkForSilence(nowMs: number): void {
+    for (const { object, staleAtMs, lostMs } of this.all) {
+      const { phase } = object.state;
+      if (nowMs > staleAtMs && (phase === 'on' || phase === 'off'))
+        object.send({ type: 'silence', holdMs: lostMs });
+    }
+  }
+
+  private isIcing(temperatureC: number): boolean {
     const { wet, ice } = this.watched;
-    if (temperatureC === undefined || wet.object.state.phase === 'unwired') return undefined;
     if (isEngaged(ice.object.state.phase)) return temperatureC <= THAWING_C;
     return temperatureC < ICING_C && isEngaged(wet.object.state.phase);
   }
 
-  private signal({ object, holdMs, lostMs }: Watched, isOn: boolean | undefined, isStarting: boolean): void {
-    const { phase } = object.state;
-    if (isOn === undefined) {
-      if (!isStarting && (phase === 'on' || phase === 'off'))
-        object.send({ type: 'silence', holdMs: lostMs });
-      return;
-    }
-    if (phase === (isOn ? 'on' : 'off')) return;
-    const { source } = this.parts;
-    object.send(isOn ? { type: 'on', source } : { type: 'off', source, holdMs });
+  private signal(watched: Watched, isOn: boolean, staleAtMs: number): void {
+    const { object, source, holdMs } = watched;
+    watched.staleAtMs = staleAtMs;
+    if (object.state.phase !== (isOn ? 'on' : 'off'))
+      object.send(isOn ? { type: 'on', source } : { type: 'off', source, holdMs });
   }
 
   private noteChange(): void {

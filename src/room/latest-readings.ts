@@ -38,34 +38,33 @@ class Channel {
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
 export class LatestReadings {
+  /** When each last had a new value. */
+  co2AtMs = 0;
+  temperatureAtMs = 0;
   private readonly co2 = new Channel();
   private readonly temperature = new Channel();
   private readonly humidity = new Channel();
+  private readonly pm25 = new Channel();
   private readonly wind = new Channel();
-  private readonly rain = new Channel();
-  private readonly fire = new Channel();
-  private readonly armed = new Channel();
 
-  record(sensor: number, sample: Sample, staleAtMs: number): void {
+  record(sensor: number, sample: Sample, nowMs: number, staleAtMs: number): void {
     this.co2.record(sensor, sample.co2, staleAtMs);
     this.temperature.record(sensor, sample.temperature, staleAtMs);
     this.humidity.record(sensor, sample.humidity, staleAtMs);
     this.wind.record(sensor, sample.wind, staleAtMs);
-    this.rain.record(sensor, sample.rain, staleAtMs);
-    this.fire.record(sensor, sample.fire, staleAtMs);
-    this.armed.record(sensor, sample.armed, staleAtMs);
+    this.pm25.record(sensor, sample.pm25, staleAtMs);
+    if (sample.co2 !== undefined) this.co2AtMs = nowMs;
+    if (sample.temperature !== undefined) this.temperatureAtMs = nowMs;
   }
 
-  /** The worst CO2 counts, since someone is breathing it; and any one sensor can raise a hazard. */
+  /** The worst CO2 counts, since someone is breathing it. */
   at(nowMs: number): Sample {
     return {
       co2: this.co2.highest(nowMs, 1),
       temperature: this.temperature.mean(nowMs, 100),
       humidity: this.humidity.mean(nowMs, 10),
       wind: this.wind.highest(nowMs, 100),
-      rain: this.rain.highest(nowMs, 1),
-      fire: this.fire.highest(nowMs, 1),
-      armed: this.armed.highest(nowMs, 1),
+      pm25: this.pm25.highest(nowMs, 1),
     };
   }
 }

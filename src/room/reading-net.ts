@@ -1,16 +1,14 @@
-import type { Heater } from '../actuators/heater.ts';
-import type { Window } from '../actuators/window.ts';
 import type { Conditions, Settings } from '../control/conditions.ts';
 import { type Decision, decide } from '../control/law.ts';
 import { LifeCycle } from '../lifecycle/life-cycle.ts';
 import { CREATED, TERMINATED } from '../lifecycle/net.ts';
+import type { Outputs } from './outputs.ts';
 
 /** One item of the net: a reading on its way to a recorded decision. */
 export interface Reading {
   settings: Settings;
   conditions: Conditions;
-  window: Window | undefined;
-  heater: Heater | undefined;
+  outputs: Outputs;
   /** The room's last decision, until `compute` replaces it. */
   decision: Decision;
   readonly last: Decision;
@@ -45,12 +43,15 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
   return level === undefined ? 0 : level - (last[output] ?? 0) || level - (recorded[output] ?? 0);
 }
 
-function driveWindow({ window, decision }: Reading): void {
+/** The fan goes with the window, as they are planned together. */
+function driveWindow({ outputs: { window, fan }, decision }: Reading): void {
+  if (decision.memory.wasLocked) fan?.stop();
+  else fan?.drive(decision.fan);
   if (decision.window === undefined) window?.release();
   else window?.moveTo(decision.window);
 }
 
-function driveHeater({ heater, decision, conditions }: Reading): void {
+function driveHeater({ outputs: { heater }, decision, conditions }: Reading): void {
   // Fire does not wait for a minimum on time.
   if (conditions.hazards.fire) heater?.stop();
   else heater?.drive(decision.heating);

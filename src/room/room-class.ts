@@ -1,5 +1,5 @@
 import type { Mode } from '../control/conditions.ts';
-import type { StateClass } from '../store/state-objects.ts';
+import type { StateClass, Step } from '../store/state-objects.ts';
 import type { Alarm } from './room-state.ts';
 
 export interface Override {
@@ -18,17 +18,20 @@ export interface Outcome {
 
 export interface RoomObjectState extends Outcome {
   override: Override | null;
+  isQuiet: boolean;
 }
 
 export type RoomEvent =
   | { type: 'override'; override: Override; durationMs: number }
   | { type: 'release' }
+  /** With no duration, quiet ends. */
+  | { type: 'quiet'; durationMs?: number }
   | { type: 'decided'; outcome: Outcome };
 
 export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
   name: 'room',
-  initial: { mode: 'fallback', alarms: [], opening: 0, override: null },
-  step(state, event) {
+  initial: { mode: 'fallback', alarms: [], opening: 0, override: null, isQuiet: false },
+  step(state, event): Step<RoomObjectState, RoomEvent> | undefined {
     switch (event.type) {
       case 'override':
         return {
@@ -40,6 +43,12 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         return state.override
           ? { state: { ...state, override: null, opening: 0 }, timers: { expiry: null } }
           : undefined;
+      case 'quiet': {
+        const { durationMs } = event;
+        const quietEnd =
+          durationMs === undefined ? null : ({ afterMs: durationMs, event: { type: 'quiet' } } as const);
+        return { state: { ...state, isQuiet: quietEnd !== null }, timers: { quietEnd } };
+      }
       case 'decided':
         return { state: { ...state, ...event.outcome } };
     }

@@ -1,3 +1,4 @@
+import type { Advice } from '../control/advice.ts';
 import type { Mode } from '../control/conditions.ts';
 
 export type AlarmCode =
@@ -9,7 +10,16 @@ export type AlarmCode =
   | 'weather-unknown'
   | 'window-fault'
   | 'heating-fault'
-  | 'storage-fault';
+  | 'fan-fault'
+  | 'boiler-fault'
+  | 'storage-fault'
+  | 'window-ineffective'
+  | 'heating-ineffective'
+  | 'airflow-short'
+  | 'outdoor-air-bad'
+  | 'sensor-frozen'
+  | 'sensor-drifting'
+  | 'sensors-disagree';
 
 export interface Alarm {
   code: AlarmCode;
@@ -24,10 +34,14 @@ export interface RoomState {
   humidity: number | null;
   window: number | null;
   heating: number | null;
+  fan: number | null;
   mode: Mode;
   reason: string;
   alarms: readonly Alarm[];
   overrideUntilWallMs: number | null;
+  quiet: boolean;
+  /** For a manual window. */
+  advice: Pick<Advice, 'action' | 'followed'> | null;
 }
 
 /** A decision between two cycles that changed an output. */
@@ -35,6 +49,7 @@ export interface Change {
   wallMs: number;
   window: number | null;
   heating: number | null;
+  fan: number | null;
   reason: string;
   path: string[];
 }

@@ -1,18 +1,18 @@
-import type { Heater } from '../actuators/heater.ts';
-import type { Window } from '../actuators/window.ts';
 import { messageOf } from '../common/errors.ts';
 import type { RoomOptions } from '../config/site.ts';
-import type { Conditions, Settings } from '../control/conditions.ts';
+import type { Calendar } from '../control/calendar-options.ts';
+import type { Settings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
-import { Timetable } from '../control/timetable.ts';
-import type { Sample } from '../drivers/sample.ts';
+import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
-import { combineHazards } from './hazard-watch.ts';
-import { buildHeater, buildWindow } from './outputs.ts';
+import { Inputs } from './inputs.ts';
+import { buildOutputs, type Outputs } from './outputs.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
-import { type Override, type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
+import { type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
 import type { Change, RoomCycle, RoomState } from './room-state.ts';
+import { SavedKnowledge } from './saved-knowledge.ts';
+import { settingsOf } from './settings.ts';
 import { Station } from './station.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -21,6 +21,7 @@ const MOST_CHANGES_PER_CYCLE = 50;
 export interface RoomParts {
   name: string;
   options: RoomOptions;
+  calendar: Calendar;
   outdoor: Station;
   surroundings: Surroundings;
   onState(room: string, state: RoomState): void;
@@ -30,46 +31,56 @@ export interface RoomParts {
 export class Room {
   /** Absent until the first decision. */
   state: RoomState | undefined;
-  readonly window: Window | undefined;
-  readonly heater: Heater | undefined;
-  private readonly station: Station;
-  private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private readonly settings: Settings;
-  private readonly timetable: Timetable;
+  private readonly outputs: Outputs;
+  private readonly station: Station;
+  private readonly inputs: Inputs;
+  private readonly object: StateObject<RoomObjectState, RoomEvent>;
+  private readonly savedKnowledge: SavedKnowledge;
   private decision: Decision;
   private recorded: Decision;
-  private decidedOverride: Override | null = null;
+  /** The object's state as the last decision saw it. */
+  private decidedOn: RoomObjectState;
   private changes: Change[] = [];
 
   constructor(private readonly parts: RoomParts) {
     const { name, options, surroundings } = parts;
-    this.window = buildWindow(name, options, surroundings);
-    this.heater = buildHeater(name, options, surroundings);
-    this.timetable = new Timetable(options.schedule, surroundings.zone);
-    this.settings = {
-      comfort: options.comfort,
-      frostC: surroundings.safety.frostC,
-      serviceLock: options.serviceLock,
-      window: options.window,
-      hasHeating: options.heating !== undefined,
-    };
-    this.object = surroundings.objects.open(roomClass, name, () => {
-      if (this.object.state.override !== this.decidedOverride) this.decideNow();
-    });
-    const { opening, mode, override } = this.object.state;
-    this.decision = {
-      window: opening,
-      heating: 0,
-      mode,
-      reason: '',
-      memory: initialMemory(override ? 0 : opening),
-    };
-    this.recorded = this.decision;
     const decideNow = (): void => this.decideNow();
-    this.station = new Station(name, options.sensors, surroundings, {
+    this.settings = settingsOf(options, surroundings.safety);
+    this.outputs = buildOutputs(name, options, surroundings);
+    this.station = new Station({
+      room: { name, empties: options.schedule !== undefined },
+      sensors: options.sensors,
+      surroundings,
       onHazardChange: decideNow,
       onSignificantAir: decideNow,
     });
+    this.inputs = new Inputs({ ...parts, indoor: this.station, outputs: this.outputs });
+    this.object = surroundings.objects.open(roomClass, name, () => {
+      const { override, isQuiet } = this.object.state;
+      if (override !== this.decidedOn.override || isQuiet !== this.decidedOn.isQuiet) this.decideNow();
+    });
+    this.savedKnowledge = new SavedKnowledge(name, surroundings.store, surroundings.clock, (knowledge) => {
+      this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
+    });
+
+    this.decidedOn = this.object.state;
+    const { opening, mode, override } = this.decidedOn;
+    const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
+    this.decision = { window: opening, fan: 0, heating: 0, mode, reason: '', memory };
+    this.recorded = this.decision;
+  }
+
+  get hasWindow(): boolean {
+    return this.settings.window !== undefined;
+  }
+
+  get learned(): Learned {
+    return summarise(this.knowledge, this.settings);
+  }
+
+  private get knowledge(): Knowledge {
+    return this.decision.memory.observation.knowledge;
   }
 
   start(): void {
@@ -80,8 +91,8 @@ export class Room {
   /** Leaves every relay off. */
   stop(): void {
     this.station.stop();
-    this.window?.stop();
-    this.heater?.stop();
+    for (const output of Object.values(this.outputs)) output?.stop();
+    this.savedKnowledge.save(this.knowledge);
   }
 
   override(opening: number, durationMs: number): void {
@@ -89,7 +100,13 @@ export class Room {
     this.object.send({ type: 'override', override: { opening, untilWallMs }, durationMs });
   }
 
+  /** With no duration, quiet ends. */
+  setQuiet(durationMs: number | undefined): void {
+    this.object.send({ type: 'quiet', durationMs });
+  }
+
   release(): void {
+    if (this.object.state.isQuiet) this.setQuiet(undefined);
     this.object.send({ type: 'release' });
   }
 
@@ -97,36 +114,34 @@ export class Room {
   decideNow(): void {
     const before = this.state;
     const path = this.decide(this.decision);
-    const { state } = this;
-    if (!path || !state || !before || (state.window === before.window && state.heating === before.heating))
-      return;
-    const { wallMs, window, heating, reason } = state;
-    if (this.changes.push({ wallMs, window, heating, reason, path }) > MOST_CHANGES_PER_CYCLE)
+    if (!path || !this.state || !before) return;
+    const { wallMs, window, heating, fan, reason } = this.state;
+    if (window === before.window && heating === before.heating && fan === before.fan) return;
+    if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MOST_CHANGES_PER_CYCLE)
       this.changes.shift();
   }
 
   runCycle(): RoomCycle | undefined {
-    this.station.checkForSilence();
+    this.station.check();
     const path = this.decide(this.recorded);
     const { state, changes } = this;
     if (!path || !state) return undefined;
     this.changes = [];
     this.recorded = this.decision;
+    this.savedKnowledge.saveIfDue(this.knowledge);
     return { room: this.parts.name, state, path, changes };
   }
 
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
-    const { settings, window, heater, decision } = this;
+    const { settings, outputs, decision, store } = this;
     try {
-      const air = this.station.read();
-      const store = (reading: Reading): void => this.store(reading, air);
-      const conditions = this.conditionsIn(air);
+      this.decidedOn = this.object.state;
+      const conditions = this.inputs.read(this.decidedOn);
       return readingLifeCycle.run({
         settings,
         conditions,
-        window,
-        heater,
+        outputs,
         decision,
         last: decision,
         recorded,
@@ -138,48 +153,39 @@ export class Room {
     }
   }
 
-  private conditionsIn(air: Sample): Conditions {
-    const { outdoor, surroundings } = this.parts;
-    this.decidedOverride = this.object.state.override;
-    return {
-      nowMs: surroundings.clock.monotonicMs(),
-      co2Ppm: air.co2,
-      temperatureC: air.temperature,
-      outdoorC: outdoor.read().temperature,
-      isStarting: this.station.isStarting,
-      minutesUntilUse: this.timetable.minutesUntilUse(surroundings.clock.wallMs()),
-      hazards: combineHazards(this.station.hazards, outdoor.hazards),
-      overrideOpening: this.decidedOverride?.opening,
-    };
-  }
-
-  private store(reading: Reading, air: Sample): void {
+  private readonly store = (reading: Reading): void => {
     const { name, outdoor, surroundings, onState } = this.parts;
-    const { mode, reason, heating } = reading.decision;
+    const { conditions, decision, settings } = reading;
+    const { mode, reason, memory } = decision;
     const saved = this.object.state;
-    const opening = reading.decision.window ?? this.state?.window ?? saved.opening;
-    const alarms = alarmsOf(reading, surroundings.store.fault);
+    const opening = decision.window ?? this.state?.window ?? saved.opening;
+    const alarms = alarmsOf(reading, surroundings);
     this.station.addAlarms(alarms);
     outdoor.addAlarms(alarms);
 
     const alarmsBefore = this.state?.alarms ?? [];
-    this.decision = reading.decision;
+    this.decision = decision;
     this.state = {
       wallMs: surroundings.clock.wallMs(),
-      co2: air.co2 ?? null,
-      temperature: air.temperature ?? null,
-      humidity: air.humidity ?? null,
-      window: this.window ? opening : null,
-      heating: this.heater ? heating : null,
+      co2: conditions.co2Ppm ?? null,
+      temperature: conditions.temperatureC ?? null,
+      humidity: conditions.humidityPercent ?? null,
+      window: settings.window ? opening : null,
+      heating: settings.hasHeating ? decision.heating : null,
+      fan: settings.fan ? decision.fan : null,
       mode,
       reason,
       alarms,
       overrideUntilWallMs: saved.override?.untilWallMs ?? null,
+      quiet: conditions.isQuiet,
+      advice: settings.window?.isManual
+        ? { action: memory.advice.action, followed: memory.advice.followed }
+        : null,
     };
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(surroundings.log, name, alarmsBefore, alarms);
     if (mode !== saved.mode || opening !== saved.opening || !areSameAlarms(alarms, saved.alarms)) {
       this.object.send({ type: 'decided', outcome: { mode, alarms, opening } });
     }
     onState(name, this.state);
-  }
+  };
 }

@@ -15,4 +15,10 @@ export interface Surroundings {
   devices: Devices;
   safety: Safety;
   log: Log;
+  building: {
+    /** While the building is away, when it is due back. */
+    readonly awayUntilWallMs: number | undefined;
+    readonly boilerFault: string | undefined;
+    noteHeating(room: string, isOn: boolean): void;
+  };
 }

@@ -1,7 +1,9 @@
 import { Observable } from 'rxjs';
 import * as v from 'valibot';
-import type { Relay } from '../actuators/relay.ts';
-import type { Site } from '../config/site.ts';
+import { type Relay, virtualRelay } from '../actuators/relay.ts';
+import { calendarOf, type Site } from '../config/site.ts';
+import type { Knowledge } from '../control/learning/knowledge.ts';
+import { Timetable } from '../control/timetable.ts';
 import { emulatedPorts } from '../drivers/emulated-ports.ts';
 import { mhz19 } from '../drivers/mhz19/driver.ts';
 import { Mhz19Emulator } from '../drivers/mhz19/emulator.ts';
@@ -13,6 +15,7 @@ import { scd4xOptions } from '../drivers/scd4x/options.ts';
 import type { Devices, RelayRole } from '../room/devices.ts';
 import { type Clock, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
+import { learnedDesign, typicalDesign } from './room-design.ts';
 import { LONGEST_STEP_SECONDS } from './room-model.ts';
 import { SimulatedRoom } from './simulated-room.ts';
 import type { Weather, WeatherYear } from './weather.ts';
@@ -29,10 +32,18 @@ export class Building implements Devices {
     private readonly site: Site,
     private readonly weatherYear: WeatherYear,
     private readonly clock: Clock,
+    /** Rooms to model as they have learned themselves to be. */
+    knowledge: ReadonlyMap<string, Knowledge> = new Map(),
   ) {
     this.zone = new Zone(site.timezone);
     for (const [name, options] of Object.entries(site.rooms)) {
-      this.rooms.set(name, new SimulatedRoom(options, weatherYear, this.zone, clock));
+      const learned = knowledge.get(name);
+      const design = learned ? learnedDesign(options, learned) : typicalDesign(options);
+      const timetable = new Timetable(calendarOf(site, options), this.zone);
+      this.rooms.set(
+        name,
+        new SimulatedRoom({ options, design, timetable, weather: weatherYear, zone: this.zone, clock }),
+      );
     }
   }
 
@@ -42,6 +53,10 @@ export class Building implements Devices {
 
   relay(room: string, role: RelayRole): Relay {
     return this.room(room).relays[role];
+  }
+
+  boilerRelay(): Relay {
+    return virtualRelay();
   }
 
   sensor(

@@ -1,13 +1,15 @@
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
+import { fieldsOf } from '../config/problem.ts';
 import type { Site } from '../config/site.ts';
 import { type Fields, sampleFrom } from '../drivers/mqtt/payload.ts';
-import { QUANTITIES } from '../drivers/sample.ts';
+import { QUANTITIES, type Sample } from '../drivers/sample.ts';
 import { isoTime } from '../time/clock.ts';
 import { type FedGateway, openFedGateway } from './fed-gateway.ts';
 
 const FIELDS = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, quantity])) as Fields;
+const MOST_WARNINGS = 20;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 const TIME_MESSAGE = '"time" must be ISO 8601 with a zone, such as 2027-01-11T08:00:00Z';
 
@@ -16,6 +18,12 @@ const stepSchema = v.object(
     time: v.pipe(
       v.string(TIME_MESSAGE),
       v.regex(ZONED_TIME, TIME_MESSAGE),
+      v.check(
+        (time) =>
+          Date.parse(time.slice(0, 10)) > 0 &&
+          isoTime(Date.parse(time.slice(0, 10))).startsWith(time.slice(0, 10)),
+        '"time" is not a day of the calendar',
+      ),
       v.transform(Date.parse),
       v.finite(TIME_MESSAGE),
     ),
@@ -27,14 +35,19 @@ const stepSchema = v.object(
 
 export interface CosimAnswer {
   time: string;
-  rooms: Record<string, { window: number; heating: number; mode: string; reason: string }>;
+  rooms: Record<string, { window: number; heating: number; fan?: number; mode: string; reason: string }>;
 }
 
 /** Controls someone else's building model, in lock step and in its time. */
 export class Cosim {
   private fed: FedGateway | undefined;
 
-  constructor(private readonly site: Site) {}
+  private readonly unknownKeys = new Set<string>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly warn: (message: string) => void,
+  ) {}
 
   async step(json: unknown): Promise<CosimAnswer> {
     const parsed = v.safeParse(stepSchema, json);
@@ -47,13 +60,13 @@ export class Cosim {
       );
     }
 
-    const { gateway, clock, feed, isHeating } = this.fed ?? (await this.start(wallMs));
+    const { gateway, clock, feed, isOn } = this.fed ?? (await this.start(wallMs));
     if (wallMs < clock.wallMs())
       throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
     // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
     clock.stall(wallMs - clock.wallMs());
-    feed(undefined, sampleFrom(outdoor, FIELDS));
-    for (const [name, values] of Object.entries(rooms)) feed(name, sampleFrom(values, FIELDS));
+    feed(undefined, this.sampleOf(outdoor));
+    for (const [name, values] of Object.entries(rooms)) feed(name, this.sampleOf(values));
     await clock.advance(0);
 
     const answer: CosimAnswer = { time: isoTime(wallMs), rooms: {} };
@@ -62,12 +75,24 @@ export class Cosim {
       if (!state) throw new Error(`Room ${name} reached no decision`);
       answer.rooms[name] = {
         window: state.window ?? 0,
-        heating: Number(isHeating(name)),
+        heating: Number(isOn(name, 'heat')),
+        ...(state.fan === null ? {} : { fan: Number(isOn(name, 'fan')) }),
         mode: state.mode,
         reason: state.reason,
       };
     }
     return answer;
+  }
+
+  /** A model may send more than we read, but a misspelt key would silently look like a dead sensor. */
+  private sampleOf(values: unknown): Sample {
+    for (const key of Object.keys(fieldsOf(values))) {
+      if (Object.hasOwn(FIELDS, key) || this.unknownKeys.has(key) || this.unknownKeys.size === MOST_WARNINGS)
+        continue;
+      this.unknownKeys.add(key);
+      this.warn(`${JSON.stringify(key)} is not read. ${suggest(key, QUANTITIES)}`);
+    }
+    return sampleFrom(values, FIELDS);
   }
 
   private async start(wallMs: number): Promise<FedGateway> {

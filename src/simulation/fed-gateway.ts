@@ -4,7 +4,7 @@ import type { Sensors, Site } from '../config/site.ts';
 import { REMOTE_STALE_SECONDS } from '../drivers/mqtt/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Devices } from '../room/devices.ts';
+import type { Devices, RelayRole } from '../room/devices.ts';
 import { VirtualClock } from '../time/virtual-clock.ts';
 import { openVirtualGateway } from './virtual-gateway.ts';
 
@@ -14,13 +14,13 @@ export interface FedGateway {
   clock: VirtualClock;
   /** `room` is `undefined` for outdoors. */
   feed(room: string | undefined, sample: Sample): void;
-  isHeating(room: string): boolean;
+  isOn(room: string, role: RelayRole): boolean;
 }
 
 export async function openFedGateway(site: Site, startWallMs: number): Promise<FedGateway> {
   const clock = new VirtualClock(startWallMs);
   const feeds = new Map<string | undefined, Subject<Sample>>();
-  const heatRelays = new Map<string, Relay>();
+  const relays = new Map<string, Relay>();
   const devices: Devices = {
     sensor(room) {
       const feed = new Subject<Sample>();
@@ -29,9 +29,10 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     },
     relay(room, role) {
       const relay = virtualRelay();
-      if (role === 'heat') heatRelays.set(room, relay);
+      relays.set(`${room}/${role}`, relay);
       return relay;
     },
+    boilerRelay: () => virtualRelay(),
   };
   const rooms = Object.entries(site.rooms).map(([name, room]) => [
     name,
@@ -46,7 +47,7 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     gateway: await openVirtualGateway(fedSite, clock, devices),
     clock,
     feed: (room, sample) => feeds.get(room)?.next(sample),
-    isHeating: (room) => heatRelays.get(room)?.isOn() ?? false,
+    isOn: (room, role) => relays.get(`${room}/${role}`)?.isOn() ?? false,
   };
 }
 

@@ -19,6 +19,10 @@ export class Random {
     return this.between(0, 1) < probability;
   }
 
+  pick<Choice>(choices: readonly Choice[]): Choice {
+    return choices[Math.floor(this.between(0, choices.length))] as Choice;
+  }
+
   /** Mean 0 and deviation 1, by the Box-Muller transform. */
   normal(): number {
     return Math.sqrt(-2 * Math.log(1 - this.between(0, 1))) * Math.cos(this.between(0, 2 * Math.PI));

@@ -2,7 +2,7 @@ import type { Air } from '../drivers/emulation.ts';
 import type { Weather } from './weather.ts';
 
 export const OUTDOOR_CO2_PPM = 420;
-const AIR_JOULES_PER_M3_K = 1206;
+export const AIR_JOULES_PER_M3_K = 1206;
 /** The thermal steps are explicit, and stay accurate up to this length. */
 export const LONGEST_STEP_SECONDS = 60;
 
@@ -23,6 +23,8 @@ export interface Physics {
   windowHeightM: number;
   /** Sun that gets in, as an area facing the sky. */
   sunAreaM2: number;
+  fanM3PerSecond: number;
+  fanHeatRecovery: number;
   personCo2M3PerSecond: number;
   personWatts: number;
 }
@@ -31,6 +33,7 @@ export interface Drivers {
   opening: number;
   /** The share of full power that the valve lets through. */
   heat: number;
+  fan: number;
   people: number;
   weather: Weather;
 }
@@ -52,6 +55,8 @@ export function typicalPhysics(volumeM3: number): Physics {
     windowExponent: 0.8,
     windowHeightM: 1,
     sunAreaM2: 0.03 * floorM2,
+    fanM3PerSecond: 0,
+    fanHeatRecovery: 0,
     personCo2M3PerSecond: 3.8e-6,
     personWatts: 75,
   };
@@ -72,9 +77,10 @@ export class RoomModel implements Air {
     this.massC = temperatureC;
   }
 
-  step(seconds: number, { opening, heat, people, weather }: Drivers): void {
+  step(seconds: number, { opening, heat, fan, people, weather }: Drivers): void {
     const { physics } = this;
-    const airflowM3PerSecond = this.airflowM3PerSecond(opening, weather);
+    const fanM3PerSecond = fan * physics.fanM3PerSecond;
+    const airflowM3PerSecond = this.airflowM3PerSecond(opening, weather) + fanM3PerSecond;
     const kept = Math.exp((-airflowM3PerSecond * seconds) / physics.volumeM3);
     const steadyPpm = OUTDOOR_CO2_PPM + (1e6 * people * physics.personCo2M3PerSecond) / airflowM3PerSecond;
     this.co2Ppm = steadyPpm + (this.co2Ppm - steadyPpm) * kept;
@@ -85,7 +91,9 @@ export class RoomModel implements Air {
     const gainWatts = this.radiatorWatts + people * physics.personWatts;
     const sunWatts = weather.sunWattsPerM2 * physics.sunAreaM2;
     const toMassWatts = physics.airToMassWattsPerK * (this.temperatureC - this.massC);
-    const lossWattsPerK = physics.airToOutdoorWattsPerK + airflowM3PerSecond * AIR_JOULES_PER_M3_K;
+    const lossWattsPerK =
+      physics.airToOutdoorWattsPerK +
+      (airflowM3PerSecond - fanM3PerSecond * physics.fanHeatRecovery) * AIR_JOULES_PER_M3_K;
     // A third of the gains, and most of the sun, reach the walls as radiation.
     const airWatts =
       (gainWatts * 2) / 3 +

@@ -1,4 +1,6 @@
 import type { Site } from '../config/site.ts';
+import type { Knowledge } from '../control/learning/knowledge.ts';
+import { knowledgeKey } from '../room/saved-knowledge.ts';
 import { DAY_MS } from '../time/clock.ts';
 import { VirtualClock } from '../time/virtual-clock.ts';
 import { Building } from './building.ts';
@@ -11,6 +13,8 @@ export interface Simulation {
   weather: WeatherYear;
   startWallMs: number;
   days: number;
+  /** These rooms are modelled on what they have learned, and start out knowing it. */
+  knowledge?: ReadonlyMap<string, Knowledge>;
   onProgress?(daysDone: number): void;
 }
 
@@ -20,12 +24,15 @@ export async function simulate({
   weather,
   startWallMs,
   days,
+  knowledge = new Map(),
   onProgress,
 }: Simulation): Promise<Map<string, Scores>> {
   const clock = new VirtualClock(startWallMs);
-  const building = new Building(site, weather, clock);
-  const gateway = await openVirtualGateway(withoutMedians(site), clock, building);
-  onWindowMove(gateway, (room) => {
+  const building = new Building(site, weather, clock, knowledge);
+  const saved = [...knowledge].map(([room, known]): [string, unknown] => [knowledgeKey(room), known]);
+  const gateway = await openVirtualGateway(withoutMedians(site), clock, building, saved);
+  onWindowMove(gateway, (room, { window }) => {
+    building.room(room).followAdvice(window ?? 0);
     building.room(room).scores.windowMoves += 1;
   });
   gateway.start();

@@ -1,13 +1,16 @@
 import type { Batch, Snapshot, Storage, StoredRecord } from './storage.ts';
 
-/** Keeps no state, and only the newest records: for simulations, which leave nothing behind. */
+/** Keeps no changes of state, and only the newest records: for simulations, which leave nothing behind. */
 export class VolatileStorage implements Storage {
   private readonly records: StoredRecord[] = [];
 
-  constructor(private readonly recordsKept = 0) {}
+  constructor(
+    private readonly recordsKept = 0,
+    private readonly firstState: Snapshot['state'] = [],
+  ) {}
 
   async open(): Promise<Snapshot> {
-    return { lastSequence: 0, state: [], deliveries: [] };
+    return { lastSequence: 0, state: this.firstState, deliveries: [] };
   }
 
   async write(batch: Batch): Promise<void> {

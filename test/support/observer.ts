@@ -89,7 +89,12 @@ export class Observer {
   }
 
   private parsed<Payload>(room: string, kind: string): Payload[] {
-    return (this.heard.get(`${ROOT}/rooms/${room}/${kind}`) ?? []).map((payload) => JSON.parse(payload));
+    return this.at(`rooms/${room}/${kind}`);
+  }
+
+  /** Every JSON payload heard on a topic under the gateway's. */
+  at<Payload>(topic: string): Payload[] {
+    return (this.heard.get(`${ROOT}/${topic}`) ?? []).map((payload) => JSON.parse(payload));
   }
 }
 

@@ -20,6 +20,7 @@ export const mqttSensorOptions = section({
         co2: field('co2'),
         temperature: field('temperature'),
         humidity: field('humidity'),
+        pm25: field('pm25'),
         wind: field('wind'),
         rain: field('rain'),
         fire: field(null),

@@ -20,6 +20,7 @@ export function sampleFrom(json: unknown, fields: Fields): Sample {
     co2: asNumber(at(fields.co2)),
     temperature: asNumber(at(fields.temperature)),
     humidity: asNumber(at(fields.humidity)),
+    pm25: asNumber(at(fields.pm25)),
     wind: asNumber(at(fields.wind)),
     rain: asFlag(at(fields.rain)),
     fire: asFlag(at(fields.fire)),

@@ -32,7 +32,8 @@ export async function startGateway({
 } = {}) {
   const clock = new VirtualClock(wallMs);
   const feeds = new Map();
-  const relays = {};
+  const boiler = virtualRelay();
+  const relays = { boiler };
   const switches = [];
   const cycles = [];
   const devices = {
@@ -46,6 +47,7 @@ export async function startGateway({
       if (name === 'b12') relays[role] = relay;
       return relay;
     },
+    boilerRelay: () => boiler,
   };
   const json = { timezone: 'UTC', ...site, rooms: { b12: { ...ROOM, ...room }, ...site.rooms } };
   const storage = disk?.mount() ?? new VolatileStorage();

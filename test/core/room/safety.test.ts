@@ -82,6 +82,14 @@ test('frost shuts and heats over an override, and lets go two degrees higher', a
   expect(room.send({ wall: { temperature: 9 } }).mode).toBe('override');
 });
 
+test('one detector that falls silent in a fire is not overruled by another', async () => {
+  const detector = (topic) => ({ driver: 'mqtt', topic, staleSeconds: 60, fields: { fire: 'fire' } });
+  const room = await startGateway({ site: { outdoor: { sensors: { a: detector('a'), b: detector('b') } } } });
+  room.send({ a: { fire: true } });
+  await room.run(10, { b: { fire: false }, wall: STUFFY });
+  expect([room.alarms()[0], room.switches]).toEqual(['fire', []]);
+});
+
 test('the intruder alarm shuts the window for as long as it is set', async () => {
   const room = await openRoom();
   expect(room.send({ roof: { armed: true } })).toMatchObject({ window: 0, mode: 'safety' });

@@ -49,6 +49,12 @@ describe('simulate', () => {
     ]);
   });
 
+  test('what if: a tighter CO2 limit costs heat', () => {
+    const { total, changed } = JSON.parse(scores(...CLASSROOM, '--co2-ppm', '750').stdout);
+    expect(changed.extraKwh).toBeGreaterThan(0);
+    expect(changed.extraKwh).toBeCloseTo(changed.total.kwh - total.kwh);
+  });
+
   test('control keeps a room fresher and warmer than none', () => {
     const simulated = { driver: 'simulated' };
     const idle = { sensors: { wall: simulated } };
@@ -84,6 +90,14 @@ describe('cosim', () => {
     expect(silent.rooms.b12.reason).toContain('no temperature reading');
   });
 
+  test('a misspelt key is pointed out once', () => {
+    const { stderr } = casement(
+      ['cosim', ...CLASSROOM],
+      `${line(0, { CO2: 900 })}\n${line(60, { CO2: 900 })}\n`,
+    );
+    expect(stderr).toBe('"CO2" is not read. Did you mean "co2"?\n');
+  });
+
   test.each([10, 60, 120])('minimum relay times hold as seen at steps of %d s', (stepSeconds) => {
     const lines = Array.from({ length: 400 }, (_, step) =>
       line(step * stepSeconds, { co2: 500, temperature: step % 2 ? 24 : 16 }),
@@ -100,6 +114,7 @@ describe('cosim', () => {
   test.each([
     ['{', 'Line 2: it is not JSON.'],
     [line(-60, {}), "Line 2: its time is before the last line's"],
+    ['{"time":"2027-02-31T10:00Z"}', 'not a day of the calendar'],
     ['{"time":"2027-01-11 10:00"}', 'with a zone'],
     [`{"time":"${timeAt(60)}","rooms":{"b21":{}}}`, 'no room "b21"'],
   ])('%s is refused', (bad, message) => {

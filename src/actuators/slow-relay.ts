@@ -11,30 +11,42 @@ export interface LastSwitch {
   wallMs: number;
 }
 
-export interface HeaterParts {
+export interface SlowRelayParts {
   relay: Relay;
   minOnSeconds: number;
   minOffSeconds: number;
   clock: Clock;
   saved: Cell<LastSwitch>;
+  onSwitch?(on: boolean): void;
 }
 
-/** A heating relay that turns a share of full power into slow pulses, keeping its minimum on and off times. */
-export class Heater {
+/** A relay for a valve, a fan or a boiler. It turns a share of full power into slow pulses, keeping its minimum on and off times. */
+export class SlowRelay {
   isOn = false;
   /** Why the relay cannot be driven, if it cannot. */
   fault: string | undefined;
   private share = 0;
   private switchedAtMs = Number.NEGATIVE_INFINITY;
+  private onMsBeforeSwitch = 0;
+  private readonly builtAtMs: number;
   private timer: Timer | undefined;
 
-  constructor(private readonly parts: HeaterParts) {
+  constructor(private readonly parts: SlowRelayParts) {
     const { clock, saved } = parts;
     const last = saved.get();
+    this.builtAtMs = clock.monotonicMs();
     // A pin keeps its level after a crash, so a relay that was on is only now being switched off.
     this.isOn = last?.on ?? false;
     if (last) this.switchedAtMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - last.wallMs);
     this.switch(false);
+  }
+
+  /** How long it has been on in this run. */
+  get onMs(): number {
+    return (
+      this.onMsBeforeSwitch +
+      (this.isOn ? this.parts.clock.monotonicMs() - Math.max(this.switchedAtMs, this.builtAtMs) : 0)
+    );
   }
 
   /** Call at each decision, changed or not: it also retries a fault and checks the output. */
@@ -98,8 +110,10 @@ export class Heater {
       return;
     }
     if (on === this.isOn) return;
+    this.onMsBeforeSwitch = this.onMs;
     this.isOn = on;
     this.switchedAtMs = clock.monotonicMs();
     saved.set({ on, wallMs: clock.wallMs() });
+    this.parts.onSwitch?.(on);
   }
 }

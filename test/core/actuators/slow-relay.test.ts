@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Heater } from '../../../src/actuators/heater.ts';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
+import { SlowRelay } from '../../../src/actuators/slow-relay.ts';
 import { DAY_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
@@ -13,7 +13,7 @@ function rig({ last, minOnSeconds = 300 } = {}) {
     clock,
     switches,
     relay,
-    heater: new Heater({ relay, clock, saved, minOnSeconds, minOffSeconds: 300 }),
+    heater: new SlowRelay({ relay, clock, saved, minOnSeconds, minOffSeconds: 300 }),
   };
 }
 

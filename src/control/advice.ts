@@ -1,0 +1,80 @@
+import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Conditions, Settings } from './conditions.ts';
+import { OUTDOOR_PPM } from './learning/airflow.ts';
+
+/** People take a few minutes to get up, so they are asked a little before the limit. */
+const OPEN_UNDER_LIMIT_PPM = 50;
+/** They are asked to shut once this share of the way down to outdoor air. */
+const AIRED_SHARE = 0.55;
+const CHILLED_K = 1.5;
+const SHORTEST_AIRING_MS = 5 * MINUTE_MS;
+const PATIENCE_MS = 15 * MINUTE_MS;
+const CLEAR_CHANGE_PPM = 60;
+/** A fall this much quicker than the room's leaks is an open window, and not people leaving. */
+const AIRING_PER_HOUR = 0.7;
+
+/** Advice to the people in a room with no motor, and whether the air shows that they took it. */
+export interface Advice {
+  action: 'open' | 'shut';
+  /** `null` while it is too soon to tell, or the air cannot say. */
+  followed: boolean | null;
+  sinceMs: number;
+  /** The highest CO2 since advising to open, or the lowest since advising to shut. */
+  turn: { ppm: number; atMs: number } | undefined;
+}
+
+export const NO_ADVICE: Advice = {
+  action: 'shut',
+  followed: null,
+  sinceMs: Number.NEGATIVE_INFINITY,
+  turn: undefined,
+};
+
+/** A hand opens wide and briefly, so this asks for a purge at the limit and not for a steady gap. */
+export function shouldOpen(
+  { comfort }: Settings,
+  conditions: Conditions,
+  co2Ppm: number,
+  limitPpm: number,
+  advice: Advice,
+): boolean {
+  const { temperatureC, outdoor, nowMs } = conditions;
+  const isOpen = advice.action === 'open';
+  if (co2Ppm > limitPpm - OPEN_UNDER_LIMIT_PPM) return true;
+  if (temperatureC !== undefined && temperatureC > comfort.coolAboveC - (isOpen ? 2 : 0.5)) {
+    if ((outdoor.temperature ?? Number.NEGATIVE_INFINITY) < temperatureC) return true;
+  }
+  const isAired = co2Ppm < limitPpm - AIRED_SHARE * (limitPpm - OUTDOOR_PPM);
+  const isChilled =
+    (temperatureC ?? comfort.heatToC) < comfort.heatToC - CHILLED_K &&
+    nowMs - advice.sinceMs > SHORTEST_AIRING_MS;
+  return isOpen && !isAired && !isChilled;
+}
+
+export function followAdvice(
+  before: Advice,
+  opening: number,
+  { co2Ppm, nowMs }: Conditions,
+  leakPerHour: number,
+): Advice {
+  const action = opening > 0 ? 'open' : 'shut';
+  const here = co2Ppm === undefined ? undefined : { ppm: co2Ppm, atMs: nowMs };
+  if (action !== before.action) return { action, followed: null, sinceMs: nowMs, turn: here };
+  if (before.followed || !here) return before;
+
+  const sign = action === 'open' ? 1 : -1;
+  const turn = before.turn && sign * (before.turn.ppm - here.ppm) > 0 ? before.turn : here;
+  const changePpm = sign * (turn.ppm - here.ppm);
+  // In an empty room CO2 does not rise behind a shut window either, so advice to shut is never called ignored.
+  if (action === 'shut') return { ...before, turn, followed: changePpm > CLEAR_CHANGE_PPM ? true : null };
+  const leakedPpm =
+    ((leakPerHour + AIRING_PER_HOUR) * (here.ppm - OUTDOOR_PPM) * (nowMs - turn.atMs)) / HOUR_MS;
+  if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return { ...before, turn, followed: true };
+  const isOverdue = nowMs - before.sinceMs > PATIENCE_MS;
+  // An old peak would hide a window that is opened late.
+  return {
+    ...before,
+    turn: nowMs - turn.atMs > 2 * PATIENCE_MS ? here : turn,
+    followed: isOverdue ? false : null,
+  };
+}

@@ -1,0 +1,91 @@
+import * as v from 'valibot';
+import { described, section, suggest } from '../common/options.ts';
+import { DAY_MS, isoTime } from '../time/clock.ts';
+
+const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+const DAY_NAME = /^(mon(day)?|tue(s|sday)?|wed(nesday)?|thu(r|rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?)$/i;
+
+/** Monday is 0. */
+const day = v.pipe(
+  v.string('must be a day in quotes, such as "mon"'),
+  v.check(
+    (name) => DAY_NAME.test(name),
+    ({ input }) => `is not a day. ${suggest(input, DAYS)}`,
+  ),
+  v.transform((name) => DAYS.findIndex((known) => name.toLowerCase().startsWith(known))),
+);
+
+const SAME_TIME_MESSAGE = 'starts and ends at the same time. For all day, use "00:00" to "24:00"';
+const TIME_MESSAGE = 'must be a time on the 24-hour clock, such as "08:30"';
+
+/** Minutes after midnight. */
+const timeOfDay = v.pipe(
+  v.string(TIME_MESSAGE),
+  v.regex(/^(([01]?\d|2[0-3])[:.h][0-5]\d|24[:.h]00)(:00)?$/, TIME_MESSAGE),
+  v.transform((time) => {
+    const [hours, minutes] = time.split(/\D/);
+    return Number(hours) * 60 + Number(minutes);
+  }),
+);
+
+export const scheduleOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({
+        days: v.pipe(v.array(day), v.nonEmpty('must name at least one day')),
+        from: timeOfDay,
+        to: described('A time before "from" is on the next day.', timeOfDay),
+      }),
+      v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
+    ),
+  ),
+  v.maxLength(200, 'must have 200 entries or fewer'),
+);
+
+const DATE_MESSAGE = 'must be a date with the year first, such as "2027-02-15"';
+
+function dayNumber(text: string): number {
+  const [year = 0, month = 0, date = 0] = text.split(/\D/).map(Number);
+  const wallMs = Date.UTC(year, month - 1, date);
+  // A date such as 30 February would roll over into the next month.
+  return Number(isoTime(wallMs).slice(5, 7)) === month ? wallMs / DAY_MS : Number.NaN;
+}
+
+/** Days since 1970. A day or month first is refused, since either could be meant. */
+const date = v.pipe(
+  v.string(DATE_MESSAGE),
+  v.regex(/^\d{4}[-/.]\d\d?[-/.]\d\d?$/, DATE_MESSAGE),
+  v.transform(dayNumber),
+  v.finite('is not a day of the calendar'),
+);
+
+export const holidayOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({
+        from: date,
+        to: v.optional(described('The last day of the holiday. Default: the first.', date)),
+      }),
+      v.transform(({ from, to = from }) => ({ from, to })),
+      v.check(({ from, to }) => !(to < from), 'ends before it starts'),
+    ),
+  ),
+  v.maxLength(1000, 'must have 1000 entries or fewer'),
+);
+
+export const exceptionOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({ date, from: timeOfDay, to: timeOfDay }),
+      v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
+    ),
+  ),
+  v.maxLength(1000, 'must have 1000 entries or fewer'),
+);
+
+export interface Calendar {
+  /** Absent: always in use. */
+  schedule?: v.InferOutput<typeof scheduleOptions> | undefined;
+  holidays?: v.InferOutput<typeof holidayOptions> | undefined;
+  exceptions?: v.InferOutput<typeof exceptionOptions> | undefined;
+}

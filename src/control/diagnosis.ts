@@ -1,0 +1,157 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Conditions, Settings } from './conditions.ts';
+import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
+import type { Knowledge } from './learning/knowledge.ts';
+import type { Observation } from './learning/observer.ts';
+import type { Setting } from './planning/airing-plan.ts';
+
+const STUCK_OVER_LIMIT_PPM = 400;
+const STUCK_AFTER_MS = 45 * MINUTE_MS;
+const CLEAR_FALL_PPM = 150;
+
+const COLD_AFTER_MS = 2 * HOUR_MS;
+const CLEAR_RISE_K = 0.3;
+
+/** The verdict needs this long at full stretch and still over the limit. The count fades by a day's worth. */
+const SHORT_AFTER_HOURS = 2;
+const SHORT_CLEARS_HOURS = 0.5;
+const SHORT_FADE_MS = 2 * DAY_MS;
+const SHORT_OVER_LIMIT_PPM = 50;
+
+/** A stretch of time in which an output should be having an effect, with what the room knew before it. */
+interface Trial {
+  sinceMs: number;
+  /** The reading to beat. */
+  from: number;
+  knowledge: Knowledge;
+  hasFailed: boolean;
+}
+
+export interface Diagnosis {
+  window: Trial | undefined;
+  heating: Trial | undefined;
+  /** What the room knew when its window was last shut, before a stuck one could mislead it. */
+  knownWhenShut: Knowledge;
+  shortHours: number;
+  lackingM3PerHour: number;
+  /** The airflow lacking, once the verdict stands. It is revised only by a large step, to keep the alarm still. */
+  verdictM3PerHour: number | undefined;
+}
+
+export function firstDiagnosis(knowledge: Knowledge): Diagnosis {
+  return {
+    window: undefined,
+    heating: undefined,
+    knownWhenShut: knowledge,
+    shortHours: 0,
+    lackingM3PerHour: 0,
+    verdictM3PerHour: undefined,
+  };
+}
+
+/** Checks what was commanded against what the air did. Each finding is slow to come, and clears by itself. */
+export function diagnose(
+  settings: Settings,
+  conditions: Conditions,
+  observation: Observation,
+  setting: Setting,
+  before: Diagnosis,
+): Diagnosis {
+  const { knowledge, air, gapMinutes } = observation;
+  const { co2Ppm } = conditions;
+  const widest = settings.window?.isManual === false ? settings.window.maxOpening : 0;
+  const isAtFullStretch =
+    setting.opening >= 0.85 * widest &&
+    setting.fan === Number(settings.fan !== undefined) &&
+    setting.opening + setting.fan > 0;
+  const window = tryWindow(settings, conditions, widest > 0 && setting.opening >= widest / 2, before);
+
+  const hours = Math.min(gapMinutes / 60, 0.5);
+  let { shortHours, lackingM3PerHour } = before;
+  shortHours *= 1 - (hours * HOUR_MS) / SHORT_FADE_MS;
+  if (
+    air &&
+    isAtFullStretch &&
+    !window?.hasFailed &&
+    (co2Ppm ?? 0) > settings.comfort.co2Ppm + SHORT_OVER_LIMIT_PPM
+  ) {
+    const hasPerHour =
+      knowledge.airflow.leakPerHour +
+      windowPerHour(knowledge.airflow, setting.opening, air.drive) +
+      setting.fan * (settings.fan?.airPerHour ?? 0);
+    const lacking =
+      (air.source.ppmPerHour / (settings.comfort.co2Ppm - OUTDOOR_PPM) - hasPerHour) * settings.volumeM3;
+    if (lacking > 0 && hours > 0) {
+      shortHours = Math.min(shortHours + hours, 2 * SHORT_AFTER_HOURS);
+      lackingM3PerHour += ((lacking - lackingM3PerHour) * hours) / shortHours;
+    }
+  }
+  return {
+    window,
+    heating: tryHeating(settings, conditions, setting, knowledge, before.heating),
+    knownWhenShut: setting.opening === 0 && !window ? knowledge : before.knownWhenShut,
+    shortHours,
+    lackingM3PerHour,
+    verdictM3PerHour: verdict(shortHours, lackingM3PerHour, before.verdictM3PerHour),
+  };
+}
+
+function verdict(
+  shortHours: number,
+  lackingM3PerHour: number,
+  before: number | undefined,
+): number | undefined {
+  if (shortHours <= (before === undefined ? SHORT_AFTER_HOURS : SHORT_CLEARS_HOURS)) return undefined;
+  if (before !== undefined && Math.abs(lackingM3PerHour - before) < 10 + before / 3) return before;
+  return 10 * Math.ceil(lackingM3PerHour / 10);
+}
+
+function tryWindow(
+  { comfort }: Settings,
+  { co2Ppm, nowMs }: Conditions,
+  isWide: boolean,
+  { window: trial, knownWhenShut }: Diagnosis,
+): Trial | undefined {
+  if (co2Ppm === undefined) return trial?.hasFailed ? trial : undefined;
+  if (trial?.hasFailed) return co2Ppm < comfort.co2Ppm ? undefined : trial;
+  if (!isWide || co2Ppm < comfort.co2Ppm + STUCK_OVER_LIMIT_PPM) return undefined;
+  if (!trial || co2Ppm < trial.from - CLEAR_FALL_PPM)
+    return { sinceMs: nowMs, from: co2Ppm, knowledge: knownWhenShut, hasFailed: false };
+  return { ...trial, from: Math.max(trial.from, co2Ppm), hasFailed: nowMs - trial.sinceMs >= STUCK_AFTER_MS };
+}
+
+function tryHeating(
+  { comfort }: Settings,
+  conditions: Conditions,
+  setting: Setting,
+  knowledge: Knowledge,
+  trial: Trial | undefined,
+): Trial | undefined {
+  const { temperatureC, nowMs, isHeating, use } = conditions;
+  if (temperatureC === undefined) return undefined;
+  if (trial?.hasFailed) {
+    const isWarm = temperatureC >= comfort.heatToC + 1;
+    if (isWarm || (isHeating && temperatureC > trial.from + 3 * CLEAR_RISE_K)) return undefined;
+    return { ...trial, from: isHeating ? Math.min(trial.from, temperatureC) : temperatureC };
+  }
+  if (!isHeating) return undefined;
+  if (!trial || temperatureC > trial.from + CLEAR_RISE_K)
+    return { sinceMs: nowMs, from: temperatureC, knowledge, hasFailed: false };
+  // A radiator that only just holds its own, or loses a little to an open window, is small and not broken.
+  const lowestC =
+    (use.minutesUntil === 0 ? comfort.heatToC : comfort.setbackC) - (setting.opening > 0 ? 3 : 1);
+  return {
+    ...trial,
+    from: Math.min(trial.from, temperatureC),
+    hasFailed: nowMs - trial.sinceMs >= COLD_AFTER_MS && temperatureC < lowestC,
+  };
+}
+
+/** Takes back what a failing output taught before it was found out. */
+export function unlearn(knowledge: Knowledge, { window, heating }: Diagnosis): Knowledge {
+  const beforeWindow = window?.hasFailed ? window.knowledge : undefined;
+  const beforeEither = heating?.hasFailed ? heating.knowledge : beforeWindow;
+  if (!beforeEither) return knowledge;
+  const { airflow, habits } = beforeWindow ?? knowledge;
+  return { airflow, habits, fit: beforeEither.fit };
+}

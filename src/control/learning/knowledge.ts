@@ -1,0 +1,68 @@
+import * as v from 'valibot';
+import { roundTo } from '../../common/numbers.ts';
+import type { Settings } from '../conditions.ts';
+import { type Airflow, USUAL_AIRFLOW, USUAL_OUTDOOR_C } from './airflow.ts';
+import { type Habits, NO_HABITS } from './habits.ts';
+import { firstHeat, heatingKilowatts, stepHeat } from './warmth.ts';
+import { USUAL_FIT, type WarmthFit } from './warmth-filter.ts';
+
+/** All that a room has learned. Its size is fixed, and every part starts from a value that is safe to act on. */
+export interface Knowledge {
+  airflow: Airflow;
+  habits: Habits;
+  fit: WarmthFit;
+}
+
+export const NO_KNOWLEDGE: Knowledge = { airflow: USUAL_AIRFLOW, habits: NO_HABITS, fit: USUAL_FIT };
+
+const finite = v.pipe(v.number(), v.finite());
+
+/** A schema for values of the example's shape: the same keys, lists as long, and finite numbers. */
+function shapedLike(example: unknown): v.GenericSchema {
+  if (Array.isArray(example)) return v.pipe(v.array(finite), v.length(example.length));
+  if (typeof example === 'number') return finite;
+  return v.object(
+    Object.fromEntries(Object.entries(example as object).map(([key, part]) => [key, shapedLike(part)])),
+  );
+}
+
+const knowledgeSchema = shapedLike(NO_KNOWLEDGE);
+
+/** Nothing, if what was saved is not whole. */
+export function knowledgeFrom(saved: unknown): Knowledge | undefined {
+  const result = v.safeParse(knowledgeSchema, saved);
+  return result.success ? (result.output as Knowledge) : undefined;
+}
+
+/** What a room has learned, in the terms that people use. */
+export interface Learned {
+  /** Fully open, at 12 K and 3.5 m/s. */
+  windowAirChangesPerHour: number | null;
+  leakAirChangesPerHour: number;
+  /** With people in. */
+  co2LitresPerHour: number;
+  heatingKw: number | null;
+  /** From setback to comfort, at 8 °C outdoors. `null` if it would take over a day. */
+  warmUpMinutes: number | null;
+}
+
+export function summarise({ airflow, habits, fit }: Knowledge, settings: Settings): Learned {
+  const { volumeM3, window, hasHeating } = settings;
+  return {
+    windowAirChangesPerHour: window && !window.isManual ? roundTo(airflow.openPerHour, 10) : null,
+    leakAirChangesPerHour: roundTo(airflow.leakPerHour, 100),
+    co2LitresPerHour: Math.round((habits.usualPpmPerHour * volumeM3) / 1000),
+    heatingKw: hasHeating ? roundTo(heatingKilowatts(fit.warmth, volumeM3), 10) : null,
+    warmUpMinutes: hasHeating ? warmUpMinutes(fit, settings) : null,
+  };
+}
+
+function warmUpMinutes({ warmth }: WarmthFit, { comfort }: Settings): number | null {
+  const heat = firstHeat(comfort.setbackC);
+  const influences = { heat: 1, outdoorC: USUAL_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
+  for (let minutes = 0; minutes <= 24 * 60; minutes += 5) {
+    if (heat.airC >= comfort.heatToC) return minutes;
+    stepHeat(warmth, heat, influences, 5 / 60);
+  }
+  return null;
+}

@@ -1,0 +1,179 @@
+import { clamp } from '../../common/numbers.ts';
+import {
+  type Heat,
+  type Influences,
+  PASSING_HOURS,
+  settlingPerHour,
+  stepHeat,
+  type Warmth,
+} from './warmth.ts';
+
+const SENSOR_NOISE_K = 0.078;
+/** How far the air strays from any model in an hour. */
+const STRAY_K = 0.15;
+/** A surprise beyond this many deviations is a fault or a sunbeam, and teaches no more than a large one. */
+const MOST_DEVIATIONS = 3;
+
+/** Each unknown starts at `usual`, give or take `doubt`, may wander so far in an hour, and keeps within bounds. */
+const UNKNOWNS = [
+  { name: 'quickHeat', usual: 4, doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
+  { name: 'slowHeat', usual: 4, doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
+  { name: 'lightMass', usual: 1, doubt: 1, wander: 0.005, lowest: 0, highest: 8 },
+  { name: 'heavyMass', usual: 1, doubt: 1, wander: 0.005, lowest: 0.02, highest: 8 },
+  { name: 'envelope', usual: 0.1, doubt: 0.1, wander: 0.001, lowest: 0, highest: 2 },
+  { name: 'airing', usual: 0.2, doubt: 0.12, wander: 0.005, lowest: 0.01, highest: 1.5 },
+  { name: 'people', usual: 1, doubt: 0.6, wander: 0.005, lowest: 0, highest: 5 },
+  { name: 'steady', usual: 0, doubt: 0.5, wander: 0.05, lowest: -15, highest: 15 },
+  { name: 'passing', usual: 0, doubt: 2, wander: 0.75, lowest: -30, highest: 30 },
+] as const;
+
+type Unknown = (typeof UNKNOWNS)[number];
+
+const PASSING = UNKNOWNS.length - 1;
+/** The filter's state is the unknowns, and then the air's temperature. */
+const AIR = UNKNOWNS.length;
+const SIZE = UNKNOWNS.length + 1;
+
+export interface WarmthFit {
+  warmth: Warmth;
+  /** Of the filter's state, row by row. */
+  covariances: readonly number[];
+}
+
+/** How the predicted temperature has come to depend on each part of the state, since the last lesson. */
+export type Leverage = readonly number[];
+
+export interface Prediction {
+  heat: Heat;
+  leverage: Leverage;
+}
+
+export const NO_LEVERAGE: Leverage = [...UNKNOWNS.map(() => 0), 1];
+
+export const USUAL_FIT: WarmthFit = {
+  warmth: warmthFrom((index) => unknownAt(index).usual),
+  covariances: Array.from({ length: SIZE * SIZE }, (_, index) =>
+    index % (SIZE + 1) === 0 ? (UNKNOWNS[index % SIZE]?.doubt ?? 1) ** 2 : 0,
+  ),
+};
+
+/** Whether the room has seen its heating at work enough to have halved its first doubt. */
+export function knowsHeating({ covariances }: WarmthFit): boolean {
+  return (covariances[0] as number) < (unknownAt(0).doubt / 2) ** 2;
+}
+
+function unknownAt(index: number): Unknown {
+  return UNKNOWNS[index] as Unknown;
+}
+
+function warmthFrom(valueAt: (index: number) => number): Warmth {
+  return {
+    quickHeat: valueAt(0),
+    slowHeat: valueAt(1),
+    lightMass: valueAt(2),
+    heavyMass: valueAt(3),
+    envelope: valueAt(4),
+    airing: valueAt(5),
+    people: valueAt(6),
+    steady: valueAt(7),
+  };
+}
+
+export function predict(
+  warmth: Warmth,
+  { heat: before, leverage }: Prediction,
+  influences: Influences,
+  hours: number,
+): Prediction {
+  const heat = { ...before };
+  const actingHours = stepHeat(warmth, heat, influences, hours);
+  const kept = 1 - settlingPerHour(warmth, influences.airPerHour) * actingHours;
+  const outdoorK = influences.outdoorC - before.airC;
+  const pulls = [
+    (before.quickHeat + heat.quickHeat) / 2,
+    (before.slowHeat + heat.slowHeat) / 2,
+    before.lightMassC - before.airC,
+    before.heavyMassC - before.airC,
+    outdoorK,
+    influences.airPerHour * outdoorK,
+    influences.sourcePpmPerHour / 1000,
+    1,
+    1,
+    0,
+  ];
+  for (let index = 0; index < SIZE; index += 1) {
+    pulls[index] = (leverage[index] as number) * kept + (pulls[index] as number) * actingHours;
+  }
+  return { heat, leverage: pulls };
+}
+
+/** One step of a Kalman filter over the temperature and the room's coefficients together. */
+export function correct(
+  fit: WarmthFit,
+  { heat, leverage }: Prediction,
+  readingC: number,
+  hours: number,
+): { fit: WarmthFit; heat: Heat } {
+  const covariances = loosened(fit.covariances, hours);
+  const withAir = covariancesWithAir(covariances, leverage, hours);
+  const spread = (withAir[AIR] as number) + SENSOR_NOISE_K ** 2;
+  // Rounding over years, or a gap in the readings, could leave the filter with no valid doubt at all.
+  if (!(spread > 0))
+    return { fit: { ...fit, covariances: USUAL_FIT.covariances }, heat: { ...heat, airC: readingC } };
+  tighten(covariances, withAir, spread, Math.exp(-hours / PASSING_HOURS));
+
+  const surpriseK = readingC - heat.airC;
+  const mostK = MOST_DEVIATIONS * Math.sqrt(spread);
+  const lessonK = clamp(surpriseK, -mostK, mostK);
+  const learned = (index: number, value: number): number => {
+    const { lowest, highest } = unknownAt(index);
+    return clamp(value + ((withAir[index] as number) / spread) * lessonK, lowest, highest);
+  };
+  const before = Object.values(fit.warmth);
+  return {
+    fit: { warmth: warmthFrom((index) => learned(index, before[index])), covariances },
+    heat: {
+      ...heat,
+      airC: readingC - (SENSOR_NOISE_K ** 2 / spread) * lessonK,
+      passing: learned(PASSING, heat.passing),
+    },
+  };
+}
+
+/** Doubt stops growing where it began, so a summer without heating cannot wind it up. */
+function loosened(before: readonly number[], hours: number): number[] {
+  const covariances = before.slice();
+  for (let index = 0; index < AIR; index += 1) {
+    const { wander, doubt } = unknownAt(index);
+    const variance = covariances[index * (SIZE + 1)] as number;
+    if (variance < doubt ** 2) covariances[index * (SIZE + 1)] = variance + wander ** 2 * hours;
+  }
+  return covariances;
+}
+
+function covariancesWithAir(covariances: number[], leverage: Leverage, hours: number): number[] {
+  let airVariance = STRAY_K ** 2 * hours;
+  const withAir = leverage.map((pull, row) => {
+    let sum = 0;
+    for (let column = 0; column < SIZE; column += 1) {
+      sum += (covariances[row * SIZE + column] as number) * (leverage[column] as number);
+    }
+    airVariance += sum * pull;
+    return sum;
+  });
+  withAir[AIR] = airVariance;
+  return withAir;
+}
+
+function tighten(covariances: number[], withAir: number[], spread: number, passingKept: number): void {
+  for (let row = 0; row < SIZE; row += 1) {
+    const gain = (withAir[row] as number) / spread;
+    for (let column = 0; column <= row; column += 1) {
+      const prior = (row === AIR ? withAir[column] : covariances[row * SIZE + column]) as number;
+      const kept = (row === PASSING ? passingKept : 1) * (column === PASSING ? passingKept : 1);
+      const covariance = (prior - gain * (withAir[column] as number)) * kept;
+      covariances[row * SIZE + column] = covariance;
+      covariances[column * SIZE + row] = covariance;
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { Settings } from '../conditions.ts';
+import { OUTDOOR_PPM } from '../learning/airflow.ts';
+import type { Observation } from '../learning/observer.ts';
+import { type Heat, heatingKilowatts, stepHeat } from '../learning/warmth.ts';
+import type { Setting } from './airing-plan.ts';
+import { excessAfter, type Outlook } from './outlook.ts';
+
+/** The room is never heated further than this above `heatToC`, whatever the plan says. */
+export const MOST_PREHEAT_K = 3;
+const LONGEST_WARM_UP_MINUTES = 12 * 60;
+const MINUTES_OF_USE_SEEN = 150;
+const SETBACK_MINUTES_SEEN = 40;
+/** Nobody is there, so the setback is held as a mean and not as a floor. */
+const SETBACK_RIPPLE_K = 0.25;
+/** The margin over `heatToC`, which grows for as long as the forecast is likely to. */
+const MARGIN_K = 0.089;
+const MARGIN_K_PER_HOUR = 0.21;
+const MARGIN_HOURS = 2.2;
+/** The window is expected to open this far under the limit, and to give this share of the air that would hold it there. */
+const OPENS_UNDER_PPM = 80;
+const AIRING_SHARE = 0.93;
+/** Heat spent early must spare at least this much cold. */
+const LEAST_KELVIN_HOURS_PER_KWH = 0.03;
+
+export interface HeatingRequest {
+  heat: Heat;
+  airing: Setting;
+  mostOpening: number;
+  /** Whatever is chosen now will stand for this long. */
+  bindingMinutes: number;
+}
+
+/**
+ * Heat only if waiting would leave the room too cold later, even at full power. This one rule gives the late
+ * morning start, the heat ahead of an opening window, and the early stop.
+ */
+export function planHeating(
+  settings: Settings,
+  observation: Observation,
+  outlook: Outlook,
+  request: HeatingRequest,
+): boolean {
+  const ifWaiting = coldKelvinHours(settings, observation, outlook, request, 0);
+  if (ifWaiting === 0) return false;
+  const kwh =
+    (heatingKilowatts(observation.knowledge.fit.warmth, settings.volumeM3) * request.bindingMinutes) / 60;
+  return (
+    ifWaiting - coldKelvinHours(settings, observation, outlook, request, 1) > LEAST_KELVIN_HOURS_PER_KWH * kwh
+  );
+}
+
+/** The cold to come if the heat is at `firstShare` for now, and from then on does all it may. */
+function coldKelvinHours(
+  { comfort, fan }: Settings,
+  { knowledge }: Observation,
+  outlook: Outlook,
+  request: HeatingRequest,
+  firstShare: number,
+): number {
+  const { airflow, fit } = knowledge;
+  const { minutesUntil, minutesLong } = outlook.use;
+  const endMinutes =
+    minutesUntil < LONGEST_WARM_UP_MINUTES
+      ? minutesUntil + Math.min(MINUTES_OF_USE_SEEN, minutesLong)
+      : SETBACK_MINUTES_SEEN;
+  const warmestC = comfort.heatToC + MOST_PREHEAT_K;
+  const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - OPENS_UNDER_PPM;
+  const perHourAt = (opening: number): number => outlook.fullyOpenPerHour * opening ** airflow.exponent;
+  const fanPerHour = fan?.airPerHour ?? 0;
+  const mostPerHour = perHourAt(request.mostOpening) + fanPerHour;
+
+  const heat = { ...request.heat };
+  const influences = { heat: firstShare, outdoorC: outlook.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
+  let airPerHour = perHourAt(request.airing.opening) + request.airing.fan * fanPerHour;
+  let excessPpm = outlook.excessPpm;
+  let kelvinHours = 0;
+  for (let minutes = 0; minutes < endMinutes; ) {
+    const untilUse = minutesUntil - minutes;
+    const stepMinutes = minutes === 0 ? request.bindingMinutes : minutes < 25 ? 5 : untilUse > 60 ? 20 : 10;
+    const hours = stepMinutes / 60;
+    const source = outlook.sourcePpmPerHour(minutes + stepMinutes / 2);
+    if (excessPpm > opensAtPpm) {
+      airPerHour = Math.max(
+        airPerHour,
+        Math.min(mostPerHour, (AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
+      );
+    }
+    excessPpm = excessAfter(excessPpm, source, airPerHour + airflow.leakPerHour, hours);
+    influences.airPerHour = airPerHour - Math.min(airPerHour, fanPerHour) * (fan?.heatRecovery ?? 0);
+    influences.sourcePpmPerHour = source;
+    stepHeat(fit.warmth, heat, influences, hours);
+    influences.heat = heat.airC < warmestC ? 1 : 0.3;
+    minutes += stepMinutes;
+    // Warm with hours to spare: what comes after does not depend on now.
+    if (untilUse > 120 && heat.airC > warmestC) break;
+    const marginK = MARGIN_K + MARGIN_K_PER_HOUR * Math.min(minutes / 60, MARGIN_HOURS);
+    const lowestC = outlook.isInUse(minutes)
+      ? comfort.heatToC + marginK
+      : comfort.setbackC - SETBACK_RIPPLE_K;
+    kelvinHours += Math.max(0, lowestC - heat.airC) * hours;
+  }
+  return kelvinHours;
+}

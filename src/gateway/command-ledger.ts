@@ -1,0 +1,34 @@
+import { messageOf } from '../common/errors.ts';
+import type { Store } from '../store/store.ts';
+import type { CommandId } from './command.ts';
+
+const IDS_KEPT = 500;
+const MOST_WAITING = 1000;
+
+/** Runs each command id once, and resolves when both the id and its effect are on disk. */
+export class CommandLedger {
+  private waiting = 0;
+
+  constructor(private readonly store: Store) {}
+
+  async run(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
+    if (this.waiting >= MOST_WAITING) throw new Error('Too many commands are waiting. Try again.');
+    if (id === undefined || this.isFirstUse(idsKey, id)) action();
+    this.waiting += 1;
+    try {
+      await this.store.commit();
+    } catch (error) {
+      throw new Error(`The command is in force, but a restart would lose it: ${messageOf(error)}.`);
+    } finally {
+      this.waiting -= 1;
+    }
+  }
+
+  private isFirstUse(idsKey: string, id: CommandId): boolean {
+    const used = this.store.cell<CommandId[]>(idsKey);
+    const ids = used.get() ?? [];
+    if (ids.includes(id)) return false;
+    used.set([...ids.slice(1 - IDS_KEPT), id]);
+    return true;
+  }
+}

@@ -1,0 +1,24 @@
+import { HOUR_MS } from '../time/clock.ts';
+import type { HubParts } from './hub.ts';
+import { buildingPayload } from './payloads.ts';
+
+/** Keeps the building's state, and what each room has learned, retained on the broker. */
+export function publishSummaries({ gateway, broker, topics, clock }: HubParts): void {
+  const retain = (topic: string, value: unknown): void =>
+    broker.publish({ topic, payload: JSON.stringify(value), retain: true });
+  const publishBuilding = (): void =>
+    retain(topics.building('state'), buildingPayload(gateway.building, clock.wallMs()));
+  let learnedDueMs = 0;
+
+  gateway.building.onChange(publishBuilding);
+  gateway.onCycle(() => {
+    publishBuilding();
+    if (clock.monotonicMs() < learnedDueMs) return;
+    learnedDueMs = clock.monotonicMs() + HOUR_MS;
+    for (const room of gateway.roomNames) retain(topics.room(room, 'learned'), gateway.learnedBy(room));
+  });
+  broker.onLink(() => {
+    learnedDueMs = 0;
+    publishBuilding();
+  });
+}

@@ -1,0 +1,59 @@
+import type { RoomOptions } from '../config/site.ts';
+import type { Calendar } from '../control/calendar-options.ts';
+import type { Conditions } from '../control/conditions.ts';
+import { Timetable } from '../control/timetable.ts';
+import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
+import { combineHazards } from './hazard-watch.ts';
+import type { Outputs } from './outputs.ts';
+import type { RoomObjectState } from './room-class.ts';
+import type { Station } from './station.ts';
+import type { Surroundings } from './surroundings.ts';
+
+export interface InputParts {
+  options: RoomOptions;
+  calendar: Calendar;
+  indoor: Station;
+  outdoor: Station;
+  outputs: Outputs;
+  surroundings: Surroundings;
+}
+
+/** Gathers everything that the law needs to know about the present. */
+export class Inputs {
+  private readonly timetable: Timetable;
+  private readonly quietTimes: Timetable | undefined;
+
+  constructor(private readonly parts: InputParts) {
+    const { calendar, options, surroundings } = parts;
+    this.timetable = new Timetable(calendar, surroundings.zone);
+    this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, surroundings.zone);
+  }
+
+  read({ override, isQuiet }: RoomObjectState): Conditions {
+    const { indoor, outdoor, outputs, surroundings } = this.parts;
+    const { clock, zone, building } = surroundings;
+    const { window, heater, fan } = outputs;
+    const wallMs = clock.wallMs();
+    const air = indoor.read();
+    return {
+      nowMs: clock.monotonicMs(),
+      minuteOfDay: (zone.localMs(wallMs) % DAY_MS) / MINUTE_MS,
+      use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
+      co2Ppm: air.co2,
+      co2AtMs: indoor.latest.co2AtMs,
+      temperatureC: air.temperature,
+      temperatureAtMs: indoor.latest.temperatureAtMs,
+      humidityPercent: air.humidity,
+      outdoor: outdoor.read(),
+      isStarting: indoor.isStarting,
+      hasFault:
+        (window?.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined ||
+        indoor.hasFrozenSensor,
+      isHeating: heater?.isOn ?? false,
+      heatedMs: heater?.onMs ?? 0,
+      hazards: combineHazards(indoor.hazards, outdoor.hazards),
+      overrideOpening: override?.opening,
+      isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
+    };
+  }
+}
