@@ -1,0 +1,88 @@
+import { RoomModel } from '../../src/simulation/room-model.ts';
+import { noScores, type Scores, scoreStep } from '../../src/simulation/scores.ts';
+import { LEARNING_MINUTES, type Scenario } from './scenario.ts';
+
+/** People lower the blinds above this, and most of the sun stays out. */
+const BLINDS_C = 24;
+
+/** What a controller sees at one minute. A sensor that is silent gives `undefined`. */
+export interface Readings {
+  minute: number;
+  co2: number | undefined;
+  temperature: number | undefined;
+  outdoor: { temperature: number; wind: number; rain: number } | undefined;
+}
+
+export interface Outputs {
+  window: number;
+  heating: number;
+}
+
+/** Sees each minute before it is played. */
+export type Watcher = (plant: Plant, outputs: Outputs) => void;
+
+/** A scenario being played, one minute at a time. */
+export class Plant {
+  readonly scores: Scores = noScores();
+  readonly model: RoomModel;
+  minute = 0;
+  private sensedPpm: number;
+  private sensedC: number;
+  private window = 0;
+
+  constructor(readonly scenario: Scenario) {
+    this.model = new RoomModel({ ...scenario.physics }, scenario.brief.comfort.heatToC);
+    this.sensedPpm = this.model.co2Ppm;
+    this.sensedC = this.model.temperatureC;
+  }
+
+  get isOver(): boolean {
+    return this.minute === this.scenario.people.length;
+  }
+
+  read(): Readings {
+    const { minute } = this;
+    const { sensors, noise, weather } = this.scenario;
+    const isDue = minute % sensors.everyMinutes === 0;
+    const co2 = this.sensedPpm + sensors.co2OffsetPpm + sensors.co2NoisePpm * (noise[2 * minute] ?? 0);
+    const temperature = this.sensedC + sensors.temperatureNoiseK * (noise[2 * minute + 1] ?? 0);
+    const outdoor = {
+      temperature: Math.round(10 * (weather.temperatureC[minute] ?? 0)) / 10,
+      wind: weather.windMetresPerSecond[minute] ?? 0,
+      rain: weather.isRaining[minute] ?? 0,
+    };
+    return {
+      minute,
+      co2: isDue ? Math.round(co2) : undefined,
+      temperature: isDue ? Math.round(10 * temperature) / 10 : undefined,
+      outdoor: sensors.hasOutdoor ? outdoor : undefined,
+    };
+  }
+
+  step({ window, heating }: Outputs): void {
+    const { minute, model } = this;
+    const { physics, sensors, weather, people, exposure, brief } = this.scenario;
+    model.physics.windowAreaM2 = physics.windowAreaM2 * (exposure[minute] ?? 1);
+    const drivers = {
+      opening: window,
+      heat: heating,
+      fan: 0,
+      people: people[minute] ?? 0,
+      weather: {
+        temperatureC: weather.temperatureC[minute] ?? 0,
+        windMetresPerSecond: weather.windMetresPerSecond[minute] ?? 0,
+        sunWattsPerM2: (weather.sunWattsPerM2[minute] ?? 0) * (model.temperatureC > BLINDS_C ? 0.3 : 1),
+        isRaining: false,
+      },
+    };
+    model.step(60, drivers);
+    this.sensedPpm += (model.co2Ppm - this.sensedPpm) / (sensors.co2LagMinutes + 0.5);
+    this.sensedC += (model.temperatureC - this.sensedC) / (sensors.temperatureLagMinutes + 0.5);
+    if (minute >= LEARNING_MINUTES) {
+      scoreStep(this.scores, brief.comfort, model, drivers, 60);
+      if (window !== this.window) this.scores.windowMoves += 1;
+    }
+    this.window = window;
+    this.minute += 1;
+  }
+}
