@@ -82,7 +82,10 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
     kind,
     climate: climate.name,
     brief: { volumeM3: use.volumeM3, timetable: use.timetable, comfort, startWallMs, isExposed },
-    physics: drawPhysics(random, use, comfort.co2Ppm, climate.designC),
+    physics: {
+      ...drawPhysics(random, use, comfort.co2Ppm, climate.designC),
+      ...drawSetting(new Random(-1 - seed)),
+    },
     sensors: {
       everyMinutes: random.pick([1, 1, 1, 1, 5, 15]),
       co2LagMinutes: random.between(1, 4),
@@ -107,8 +110,24 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
   };
 }
 
+type Setting = Pick<Physics, 'outdoorCo2Ppm' | 'windEffect' | 'turbulenceEffect'>;
+
+/** Town or country, and the lie of the wall, so that no constant of the controller's is the plant's too. */
+function drawSetting(random: Random): Setting {
+  return {
+    outdoorCo2Ppm: random.between(400, 480),
+    windEffect: random.between(0.2, 2.5),
+    turbulenceEffect: random.between(0.2, 1.8),
+  };
+}
+
 /** Windows and radiators run from a little too small for a full room to more than twice enough. */
-function drawPhysics(random: Random, use: Use, limitPpm: number, designC: number): Physics {
+function drawPhysics(
+  random: Random,
+  use: Use,
+  limitPpm: number,
+  designC: number,
+): Omit<Physics, keyof Setting> {
   const floorM2 = use.volumeM3 / random.between(2.6, 3.3);
   const neededM3PerSecond = (1e6 * use.mostPeople * use.personCo2M3PerSecond) / (limitPpm - 420);
   const mildDayMetresPerSecond = 0.11;

@@ -1,6 +1,7 @@
-import { clamp, roundTo } from '../common/numbers.ts';
+import { clamp } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { type Advice, shouldOpen } from './advice.ts';
+import { airBlind } from './blind-airing.ts';
 import type { Conditions, Settings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import type { Needs } from './needs.ts';
@@ -18,10 +19,6 @@ const AJAR = 0.1;
 const DRYING_OPENING = 0.3;
 const BAD_AIR_ALLOWANCE_PPM = 500;
 const VISIT = { minutesUntil: 0, minutesLong: 60 };
-
-const FALLBACK_PERIOD_MS = 30 * MINUTE_MS;
-const FALLBACK_AIRING_MS = 5 * MINUTE_MS;
-const FALLBACK_OPENING = 0.5;
 
 /** The openings that higher authorities leave to choose from. */
 export interface Leeway {
@@ -98,16 +95,13 @@ export function air(inputs: AiringInputs, before: AiringMemory): Airing {
   if (co2Ppm === undefined) {
     if (conditions.isStarting)
       return fixed(before.isImposed ? 0 : before.setting.opening, false, 'There is no CO2 reading yet');
-    // Missing CO2 is never taken for clean air, nor may it leave a window open for hours.
     const blindSinceMs = before.blindSinceMs ?? conditions.nowMs;
-    const isAiring = (conditions.nowMs - blindSinceMs) % FALLBACK_PERIOD_MS < FALLBACK_AIRING_MS;
-    const opening = isAiring ? (settings.window?.isManual ? 1 : blindOpening(conditions)) : 0;
-    return fixed(
-      opening,
-      true,
-      `With no CO2 reading the room is ${isAiring ? 'having a short airing' : 'between short airings'}`,
-      blindSinceMs,
-    );
+    const { level, why } = airBlind(settings, conditions, {
+      blindMs: conditions.nowMs - blindSinceMs,
+      gapMinutes: inputs.observation.gapMinutes,
+      wasOpen: before.setting.opening > 0,
+    });
+    return fixed(level, true, why, blindSinceMs);
   }
   if (settings.window?.isManual) {
     const opens =
@@ -115,11 +109,6 @@ export function air(inputs: AiringInputs, before: AiringMemory): Airing {
     return fixed(Number(opens), opens, causeOf(inputs, co2Ppm, Number(opens)));
   }
   return airByPlan(inputs, co2Ppm, before);
-}
-
-/** Cold air pours in faster, so a smaller opening does the same work. */
-function blindOpening({ outdoor }: Conditions): number {
-  return roundTo(FALLBACK_OPENING * clamp(0.5 + (outdoor.temperature ?? 6) / 30, 0.4, 1), 10);
 }
 
 function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): Airing {

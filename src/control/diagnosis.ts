@@ -5,12 +5,15 @@ import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
 import type { Setting } from './planning/airing-plan.ts';
 
+/** A window held to less by a restrictor may well be working, and gets the verdict instead. */
+const STUCK_FROM_OPENING = 0.5;
 const STUCK_OVER_LIMIT_PPM = 400;
 const STUCK_AFTER_MS = 45 * MINUTE_MS;
 const CLEAR_FALL_PPM = 150;
 
 const COLD_AFTER_MS = 2 * HOUR_MS;
 const CLEAR_RISE_K = 0.3;
+const UNMOVED_BY_HEAT_MS = 4 * HOUR_MS;
 
 /** The verdict needs this long at full stretch and still over the limit. The count fades by a day's worth. */
 const SHORT_AFTER_HOURS = 2;
@@ -64,7 +67,7 @@ export function diagnose(
     setting.opening >= 0.85 * widest &&
     setting.fan === Number(settings.fan !== undefined) &&
     setting.opening + setting.fan > 0;
-  const window = tryWindow(settings, conditions, widest > 0 && setting.opening >= widest / 2, before);
+  const window = tryWindow(settings, conditions, setting.opening >= STUCK_FROM_OPENING, before);
 
   const hours = Math.min(gapMinutes / 60, 0.5);
   let { shortHours, lackingM3PerHour } = before;
@@ -128,7 +131,7 @@ function tryHeating(
   trial: Trial | undefined,
 ): Trial | undefined {
   const { temperatureC, nowMs, isHeating, use } = conditions;
-  if (temperatureC === undefined) return undefined;
+  if (temperatureC === undefined) return trial?.hasFailed ? trial : undefined;
   if (trial?.hasFailed) {
     const isWarm = temperatureC >= comfort.heatToC + 1;
     if (isWarm || (isHeating && temperatureC > trial.from + 3 * CLEAR_RISE_K)) return undefined;
@@ -145,6 +148,23 @@ function tryHeating(
     from: Math.min(trial.from, temperatureC),
     hasFailed: nowMs - trial.sinceMs >= COLD_AFTER_MS && temperatureC < lowestC,
   };
+}
+
+/** The temperature as it has stood, and how much heat there had been when it last changed. */
+export interface Thermometer {
+  readingC: number | undefined;
+  heatedMs: number;
+  isStuck: boolean;
+}
+
+/** A reading that hours of heat do not move at all would, if believed, keep the heat on for good. */
+export function watchThermometer(
+  { temperatureC, heatedMs }: Conditions,
+  before: Thermometer | undefined,
+): Thermometer {
+  if (!before || temperatureC === undefined || temperatureC !== before.readingC)
+    return { readingC: temperatureC, heatedMs, isStuck: false };
+  return heatedMs - before.heatedMs >= UNMOVED_BY_HEAT_MS ? { ...before, isStuck: true } : before;
 }
 
 /** Takes back what a failing output taught before it was found out. */

@@ -2,7 +2,14 @@ import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, type AiringMemory, air, initialAiring } from './airing.ts';
 import { isFrosty, type Ruling, rule } from './authority.ts';
 import { type Conditions, describeOpening, type Mode, type Settings, type Wish } from './conditions.ts';
-import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
+import {
+  type Diagnosis,
+  diagnose,
+  firstDiagnosis,
+  type Thermometer,
+  unlearn,
+  watchThermometer,
+} from './diagnosis.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
@@ -12,6 +19,7 @@ import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
 export interface Memory {
   observation: Observation;
   diagnosis: Diagnosis;
+  thermometer: Thermometer | undefined;
   needs: Needs;
   airing: AiringMemory;
   heating: HeatingMemory;
@@ -35,6 +43,7 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
   return {
     observation: firstObservation(knowledge),
     diagnosis: firstDiagnosis(knowledge),
+    thermometer: undefined,
     needs: NO_NEEDS,
     airing: initialAiring(opening),
     heating: INITIAL_HEATING,
@@ -48,7 +57,9 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
  * service lock, weather and frost, security, occupant, air, comfort, energy.
  */
-export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
+export function decide(settings: Settings, given: Conditions, before: Memory): Decision {
+  const thermometer = watchThermometer(given, before.thermometer);
+  const conditions = thermometer.isStuck ? { ...given, temperatureC: undefined } : given;
   const { observation, diagnosis } = takeStock(settings, conditions, before);
   const needs = findNeeds(settings, conditions, observation, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
@@ -80,6 +91,7 @@ export function decide(settings: Settings, conditions: Conditions, before: Memor
     memory: {
       observation,
       diagnosis,
+      thermometer,
       needs,
       airing: airing.memory,
       heating: comfortHeat?.memory ?? INITIAL_HEATING,

@@ -11,6 +11,8 @@ const RISE_FORGOTTEN_MS = 60 * MINUTE_MS;
 /** They have gone when CO2 is this far under the limit, or their source has been gone for a while. */
 const GONE_UNDER_LIMIT_PPM = 400;
 const GONE_MS = 15 * MINUTE_MS;
+/** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
+const LONGEST_VISIT_MS = 120 * MINUTE_MS;
 
 const DRY_AGAIN_PERCENT = 5;
 /** Taken for outdoor air whose humidity is not measured. */
@@ -27,6 +29,7 @@ export interface Needs {
   coolsAtNight: boolean;
   /** The evidence for visitors so far. */
   rise: { fromPpm: number; sinceMs: number; readings: number; lastAtMs: number } | undefined;
+  visitorsCameAtMs: number;
   visitorsSeenAtMs: number;
 }
 
@@ -36,6 +39,7 @@ export const NO_NEEDS: Needs = {
   isOutdoorAirBad: false,
   coolsAtNight: false,
   rise: undefined,
+  visitorsCameAtMs: 0,
   visitorsSeenAtMs: 0,
 };
 
@@ -62,7 +66,8 @@ export function findNeeds(
     isAfterHours &&
     before.hasVisitors &&
     co2Ppm > Math.max(500, limitPpm - GONE_UNDER_LIMIT_PPM) &&
-    nowMs - visitorsSeenAtMs < GONE_MS;
+    nowMs - visitorsSeenAtMs < GONE_MS &&
+    nowMs - before.visitorsCameAtMs < LONGEST_VISIT_MS;
   const isOutdoorAirBad =
     (outdoor.pm25 ?? 0) > settings.outdoorPm25Limit * (before.isOutdoorAirBad ? CLEAN_AGAIN_SHARE : 1);
   return {
@@ -71,6 +76,7 @@ export function findNeeds(
     isOutdoorAirBad,
     coolsAtNight: !isOutdoorAirBad && coolsAtNight(settings, conditions, observation, before.coolsAtNight),
     rise,
+    visitorsCameAtMs: haveArrived ? nowMs : before.visitorsCameAtMs,
     visitorsSeenAtMs,
   };
 }

@@ -10,7 +10,7 @@ export function alarmsOf(
   { store, building }: Surroundings,
 ): Alarm[] {
   const { hazards, isStarting, co2Ppm } = conditions;
-  const { frost, diagnosis, needs } = decision.memory;
+  const { frost, diagnosis, thermometer, needs } = decision.memory;
   const { window, heater, fan } = outputs;
   const alarms: Alarm[] = [];
   const raise = (code: AlarmCode, message: string): number => alarms.push({ code, message });
@@ -41,6 +41,12 @@ export function alarmsOf(
     raise(
       'heating-ineffective',
       'The heating has been on for hours and the room is no warmer. Check the boiler, the valve, and for an open window.',
+    );
+  }
+  if (thermometer?.isStuck) {
+    raise(
+      'sensor-frozen',
+      `The temperature has read exactly ${thermometer.readingC} °C through hours of heating, so heat is limited. Check the sensor.`,
     );
   }
   if (diagnosis.verdictM3PerHour !== undefined) {

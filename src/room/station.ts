@@ -147,7 +147,13 @@ export class Station {
     const nowMs = this.nowMs();
     const { health, watch } = this.sensors[index] as Sensor;
     health.hear(sample, nowMs);
-    this.latest.record(index, sample, nowMs, health.staleAtMs);
+    // A frozen value would hold the window shut or open for good, so it goes stale like a missing one.
+    this.latest.record(
+      index,
+      health.isFrozen ? { ...sample, co2: undefined } : sample,
+      nowMs,
+      health.staleAtMs,
+    );
     const air = this.latest.at(nowMs);
     if ((sample.wind ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined)
       watch.hear(sample, air.temperature, health.staleAtMs);

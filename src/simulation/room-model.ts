@@ -1,13 +1,13 @@
 import type { Air } from '../drivers/emulation.ts';
 import type { Weather } from './weather.ts';
 
-export const OUTDOOR_CO2_PPM = 420;
 export const AIR_JOULES_PER_M3_K = 1206;
 /** The thermal steps are explicit, and stay accurate up to this length. */
 export const LONGEST_STEP_SECONDS = 60;
 
 export interface Physics {
   volumeM3: number;
+  outdoorCo2Ppm: number;
   /** The air with the furniture that follows it. */
   airJoulesPerK: number;
   massJoulesPerK: number;
@@ -21,6 +21,9 @@ export interface Physics {
   windowAreaM2: number;
   windowExponent: number;
   windowHeightM: number;
+  /** How much wind, and mere turbulence, drive air through it. 1 is as published. */
+  windEffect: number;
+  turbulenceEffect: number;
   /** Sun that gets in, as an area facing the sky. */
   sunAreaM2: number;
   fanM3PerSecond: number;
@@ -43,6 +46,7 @@ export function typicalPhysics(volumeM3: number): Physics {
   const floorM2 = volumeM3 / 3;
   return {
     volumeM3,
+    outdoorCo2Ppm: 420,
     airJoulesPerK: 5 * AIR_JOULES_PER_M3_K * volumeM3,
     massJoulesPerK: 165_000 * floorM2,
     airToMassWattsPerK: 12 * floorM2,
@@ -54,6 +58,8 @@ export function typicalPhysics(volumeM3: number): Physics {
     windowAreaM2: 0.04 * floorM2,
     windowExponent: 0.8,
     windowHeightM: 1,
+    windEffect: 1,
+    turbulenceEffect: 1,
     sunAreaM2: 0.03 * floorM2,
     fanM3PerSecond: 0,
     fanHeatRecovery: 0,
@@ -64,7 +70,7 @@ export function typicalPhysics(volumeM3: number): Physics {
 
 /** One well-mixed room: a CO2 balance, and temperatures for the air and for the walls and floor. */
 export class RoomModel implements Air {
-  co2Ppm = OUTDOOR_CO2_PPM;
+  co2Ppm: number;
   /** Moisture is not modelled. */
   readonly humidityPercent = 45;
   private massC: number;
@@ -75,6 +81,7 @@ export class RoomModel implements Air {
     public temperatureC: number,
   ) {
     this.massC = temperatureC;
+    this.co2Ppm = physics.outdoorCo2Ppm;
   }
 
   step(seconds: number, { opening, heat, fan, people, weather }: Drivers): void {
@@ -82,7 +89,8 @@ export class RoomModel implements Air {
     const fanM3PerSecond = fan * physics.fanM3PerSecond;
     const airflowM3PerSecond = this.airflowM3PerSecond(opening, weather) + fanM3PerSecond;
     const kept = Math.exp((-airflowM3PerSecond * seconds) / physics.volumeM3);
-    const steadyPpm = OUTDOOR_CO2_PPM + (1e6 * people * physics.personCo2M3PerSecond) / airflowM3PerSecond;
+    const steadyPpm =
+      physics.outdoorCo2Ppm + (1e6 * people * physics.personCo2M3PerSecond) / airflowM3PerSecond;
     this.co2Ppm = steadyPpm + (this.co2Ppm - steadyPpm) * kept;
 
     this.radiatorWatts +=
@@ -116,7 +124,11 @@ export class RoomModel implements Air {
     const leak = (physics.leakAirChangesPerHour * physics.volumeM3) / 3600;
     if (opening === 0) return leak;
     const buoyancy = 0.0035 * physics.windowHeightM * Math.abs(this.temperatureC - weather.temperatureC);
-    const speedMetresPerSecond = Math.sqrt(0.001 * weather.windMetresPerSecond ** 2 + buoyancy + 0.01);
+    const speedMetresPerSecond = Math.sqrt(
+      0.001 * physics.windEffect * weather.windMetresPerSecond ** 2 +
+        buoyancy +
+        0.01 * physics.turbulenceEffect,
+    );
     return leak + (physics.windowAreaM2 * opening ** physics.windowExponent * speedMetresPerSecond) / 2;
   }
 }

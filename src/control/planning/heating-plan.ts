@@ -79,6 +79,8 @@ function coldKelvinHours(
     const stepMinutes = minutes === 0 ? request.bindingMinutes : minutes < 25 ? 5 : untilUse > 60 ? 20 : 10;
     const hours = stepMinutes / 60;
     const source = outlook.sourcePpmPerHour(minutes + stepMinutes / 2);
+    // Airing before use, for visitors or for cooling, will end before the heat is needed.
+    if (untilUse > 0 && minutes >= 30) airPerHour = 0;
     if (excessPpm > opensAtPpm) {
       airPerHour = Math.max(
         airPerHour,

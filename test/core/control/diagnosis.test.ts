@@ -51,6 +51,10 @@ test('a sensor that repeats one value for hours is reported until it changes', a
   expect(room.alarms()).toEqual([]);
   await room.run(10, { wall: { co2: 640, temperature: 22 } });
   expect(room.alarms()).toEqual(['sensor-frozen']);
+  expect(await room.run(20, { wall: { co2: 640, temperature: 22 } })).toMatchObject({
+    co2: null,
+    mode: 'fallback',
+  });
   await room.run(1, { wall: { co2: 641, temperature: 22 } });
   expect(room.alarms()).toEqual([]);
 });
@@ -64,6 +68,27 @@ test.each([
   const room = await startGateway({ room: { schedule, window: undefined, heating: undefined } });
   for (let hour = 0; hour <= 7 * 24; hour += 1) await room.run(60, { wall: { co2: co2 + (hour % 5) } });
   expect(room.alarms()).toEqual(alarms);
+});
+
+test('a temperature that hours of heat do not move stops being believed, until it changes', async () => {
+  const room = await startGateway();
+  for (let hour = 0; hour < 5; hour += 1)
+    await room.run(60, { wall: { co2: 500 + hour, temperature: 19.2 } });
+  expect([room.state().heating, room.state().mode, room.alarms()]).toEqual([
+    0.25,
+    'fallback',
+    ['sensor-frozen'],
+  ]);
+  expect(await room.run(1, { wall: { co2: 500, temperature: 19.1 } })).toMatchObject({
+    heating: 1,
+    mode: 'auto',
+    alarms: [],
+  });
+});
+
+test('a restricted window that works gets the verdict alone', async () => {
+  const room = await startClassroom({ room: { window: { ...ROOM.window, maxOpening: 0.15 } } });
+  expect(alarmsIn(await room.run(24))).toEqual(['airflow-short']);
 });
 
 test('sensors that disagree for two hours are named, until they agree', async () => {

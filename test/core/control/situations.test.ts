@@ -48,6 +48,7 @@ describe('outside the timetable', () => {
       });
       expect(day[20.9 * 60].trueCo2).toBeLessThan(1150);
       expect(day.at(-1).window).toBe(0);
+      expect(highest(day.slice(19 * 60), 'trueC')).toBeLessThan(20);
     },
   );
 
@@ -71,6 +72,12 @@ describe('outside the timetable', () => {
     },
   );
 
+  test('a sensor that reads high does not keep the window open all night', async () => {
+    const room = await startClassroom({ physics: { outdoorCo2Ppm: 720 }, world: { people: evening } });
+    const night = (await room.run(31)).slice(23 * 60);
+    expect(highest(night, 'window')).toBe(0);
+  });
+
   test('night cooling, where allowed, gives a cooler next day', async () => {
     const summer = (hour) => 22 + 7 * Math.cos((2 * Math.PI * (hour - 15)) / 24);
     const thursdayWith = async (nightCooling) => {
@@ -81,6 +88,7 @@ describe('outside the timetable', () => {
       return (await room.run(4 * 24)).slice(3 * 24 * 60);
     };
     const [shut, cooled] = [await thursdayWith(0), await thursdayWith(0.6)];
+    expect(cooled.filter(({ window, heat }) => window && heat)).toEqual([]);
     expect([shut[4 * 60].window, cooled[4 * 60].window]).toEqual([0, 0.6]);
     expect(highest(cooled, 'trueC')).toBeLessThan(highest(shut, 'trueC') - 0.5);
   });

@@ -99,6 +99,21 @@ test('with no sensor from boot, airings are short and heat is limited', async ()
   );
 });
 
+test('with no CO2, a room that is too warm stays open', async () => {
+  const room = await startGateway();
+  await room.run(60, { wall: { temperature: 28 } });
+  expect(room.cycles.slice(17).filter(({ state }) => state.window === 0)).toEqual([]);
+});
+
+test('with no CO2 and decisions too far apart to time an airing, the window is only ajar', async () => {
+  const room = await startGateway();
+  for (let step = 0; step < 4; step += 1) {
+    room.clock.stall(30 * 60_000);
+    await room.clock.advance(0);
+  }
+  expect(room.cycles.map(({ state }) => state.window)).toEqual([0.1, 0.1, 0.1, 0.1]);
+});
+
 test('heating does not run on at full power after its sensor drops out', async () => {
   const room = await startGateway();
   expect(room.send({ wall: { co2: 450, temperature: 17 } }).heating).toBe(1);

@@ -2,6 +2,18 @@ import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
 import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from './rig.ts';
 
+/** Like real air it never reads the same for long, which would mark its sensor as frozen. */
+function stuffy() {
+  let readings = 0;
+  return {
+    temperature: 22,
+    get co2() {
+      readings += 1;
+      return 1800 + (readings % 7);
+    },
+  };
+}
+
 async function openRoom({ site, ...options } = {}) {
   const room = await startGateway({ ...options, site: { outdoor: OUTDOOR, ...site } });
   expect((await room.run(2, { wall: STUFFY, roof: CALM })).window).toBe(1);
@@ -51,8 +63,8 @@ test('a weather sensor that falls silent limits the opening', async () => {
 test('rain that was last reported is believed for hours, but not for good', async () => {
   const room = await openRoom();
   room.send({ roof: { rain: true } });
-  expect((await room.run(6 * 60, { wall: STUFFY })).window).toBe(0);
-  expect((await room.run(20, { wall: STUFFY })).window).toBe(0.2);
+  expect((await room.run(6 * 60, { wall: stuffy() })).window).toBe(0);
+  expect((await room.run(20, { wall: stuffy() })).window).toBe(0.2);
 });
 
 test('a restart in rain opens nothing, unless the sensor has left the site file', async () => {
@@ -64,7 +76,7 @@ test('a restart in rain opens nothing, unless the sensor has left the site file'
 
 test('the ice lock-out follows rain near freezing, until five mild hours have passed', async () => {
   const room = await openRoom({ site: { safety: { iceLockout: true } } });
-  const at = (temperature) => ({ wall: STUFFY, roof: { ...CALM, temperature } });
+  const at = (temperature) => ({ wall: stuffy(), roof: { ...CALM, temperature } });
   expect((await room.run(5, at(1))).window).toBeGreaterThan(0);
   await room.run(1, { roof: { rain: true, temperature: 4 } });
   expect((await room.run(60, at(4))).window).toBeGreaterThan(0);
