@@ -119,11 +119,12 @@ function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): 
   const driesByFan = dries && leeway.mayRunFan;
   const isPlainlyStale = co2Ppm > limitPpm + PLAINLY_STALE_PPM && before.setting.fan === 0;
   const least = clamp(dries && !driesByFan ? DRYING_OPENING : 0, leeway.least, leeway.most);
-  const aims = { least, most: leeway.most, limitPpm };
+  const most = needs.isPlainlyFresh ? least : leeway.most;
+  const aims = { least, most, limitPpm };
   const leastOpening = clamp(isPlainlyStale ? AJAR : 0, least, leeway.most);
 
   let { setting, plan } = before;
-  const isOutOfBounds = setting.opening < leastOpening || setting.opening > leeway.most;
+  const isOutOfBounds = setting.opening < leastOpening || setting.opening > most;
   const hasNewAims = !plan || !areSame(plan.aims, aims);
   const isDue =
     !plan ||
@@ -135,7 +136,7 @@ function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): 
     const chosen = planAiring(settings, observation, outlook, {
       present: setting,
       leastOpening,
-      mostOpening: leeway.most,
+      mostOpening: most,
       mayRunFan: leeway.mayRunFan,
       co2LimitPpm: limitPpm,
       // Visitors get air but no heat, so the window must not try to win them any.

@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../time/clock.ts';
 import type { Conditions, Settings } from './conditions.ts';
+import { OUTDOOR_PPM, USUAL_OUTDOOR_C } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
@@ -14,6 +15,10 @@ const GONE_MS = 15 * MINUTE_MS;
 /** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
 const LONGEST_VISIT_MS = 120 * MINUTE_MS;
 
+/** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. */
+const FRESH_SHARE = 0.25;
+const FRESH_MS = 45 * MINUTE_MS;
+
 const DRY_AGAIN_PERCENT = 5;
 /** Taken for outdoor air whose humidity is not measured. */
 const USUAL_OUTDOOR_PERCENT = 85;
@@ -27,6 +32,8 @@ export interface Needs {
   isDamp: boolean;
   isOutdoorAirBad: boolean;
   coolsAtNight: boolean;
+  isPlainlyFresh: boolean;
+  freshSinceMs: number | undefined;
   /** The evidence for visitors so far. */
   rise: { fromPpm: number; sinceMs: number; readings: number; lastAtMs: number } | undefined;
   visitorsCameAtMs: number;
@@ -38,6 +45,8 @@ export const NO_NEEDS: Needs = {
   isDamp: false,
   isOutdoorAirBad: false,
   coolsAtNight: false,
+  isPlainlyFresh: false,
+  freshSinceMs: undefined,
   rise: undefined,
   visitorsCameAtMs: 0,
   visitorsSeenAtMs: 0,
@@ -70,7 +79,10 @@ export function findNeeds(
     nowMs - before.visitorsCameAtMs < LONGEST_VISIT_MS;
   const isOutdoorAirBad =
     (outdoor.pm25 ?? 0) > settings.outdoorPm25Limit * (before.isOutdoorAirBad ? CLEAN_AGAIN_SHARE : 1);
+  const freshSinceMs = isFreshAndCool(settings, conditions) ? (before.freshSinceMs ?? nowMs) : undefined;
   return {
+    isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
+    freshSinceMs,
     hasVisitors: haveArrived || areStillThere,
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
@@ -79,6 +91,12 @@ export function findNeeds(
     visitorsCameAtMs: haveArrived ? nowMs : before.visitorsCameAtMs,
     visitorsSeenAtMs,
   };
+}
+
+function isFreshAndCool({ comfort }: Settings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
+  const isFresh = co2Ppm !== undefined && co2Ppm < OUTDOOR_PPM + FRESH_SHARE * (comfort.co2Ppm - OUTDOOR_PPM);
+  const isCool = (temperatureC ?? comfort.heatToC) < (2 * comfort.heatToC + comfort.coolAboveC) / 3;
+  return isFresh && isCool && (outdoor.temperature ?? USUAL_OUTDOOR_C) < comfort.heatToC - 8;
 }
 
 /** Counts the readings that stand clear above the lowest of the last hour. A fall starts the count again. */
