@@ -10,7 +10,7 @@ const SIMULATED = { driver: 'simulated' };
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 
 /** The site file that a user would write: volume, timetable and limits, and defaults for all else. */
-export function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
+function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
   const time = (minute: number): string =>
     `${Math.floor(minute / 60) % 24}:${String(minute % 60).padStart(2, '0')}`;
   const schedule = [

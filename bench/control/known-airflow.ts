@@ -7,7 +7,7 @@ import { firstObservation, observe } from '../../src/control/learning/observer.t
 import { Timetable } from '../../src/control/timetable.ts';
 import { NO_HAZARDS } from '../../src/room/hazard-watch.ts';
 import { settingsOf } from '../../src/room/settings.ts';
-import { DAY_MS, MINUTE_MS } from '../../src/time/clock.ts';
+import { DAY_MS } from '../../src/time/clock.ts';
 import { Zone } from '../../src/time/zone.ts';
 
 const VOLUME_M3 = 75;
@@ -62,7 +62,7 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
   for (const { wallMs, co2Ppm, valve } of rows) {
     const conditions = {
       nowMs: wallMs,
-      minuteOfDay: (zone.localMs(wallMs) % DAY_MS) / MINUTE_MS,
+      minuteOfDay: zone.minuteOfDay(wallMs),
       use: timetable.useAt(wallMs),
       co2Ppm,
       co2AtMs: wallMs,

@@ -5,7 +5,7 @@ import { drawScenario, type Scenario } from './scenario.ts';
 const ROOMS = 108;
 
 /** The controller's constants were chosen on `development`. `unseen` is only for reporting. */
-export const FIRST_SEEDS = { development: 0, unseen: 9000 };
+const FIRST_SEEDS = { development: 0, unseen: 9000 };
 
 export type SetName = keyof typeof FIRST_SEEDS;
 

@@ -42,22 +42,22 @@ export function gpioRelay(output: GpioOutput): Relay {
 }
 
 function openLine({ pin, activeLow, chip }: GpioOutput): Gpio {
-  const number = findChipBase(chip === undefined ? HEADER_LABELS : [chip], GPIO_FOLDER) + pin;
+  const number = findChipBase(chip === undefined ? HEADER_LABELS : [chip]) + pin;
   // Direction "out" would drive the pin low, and so energise an active-low relay. "high" and "low" set
   // direction and level in one step. Levels stay physical here, so the kernel must invert nothing.
   return new (loadOnoff().Gpio)(number, activeLow ? 'high' : 'low', 'none', { activeLow: false });
 }
 
 /** The kernel numbers lines from a base that differs by board and by release. */
-export function findChipBase(labels: readonly string[], gpioFolder: string): number {
+function findChipBase(labels: readonly string[]): number {
   const read = (chip: string, file: string): string =>
-    readFileSync(join(gpioFolder, chip, file), 'utf8').trim();
-  const chips = (existsSync(gpioFolder) ? readdirSync(gpioFolder) : [])
+    readFileSync(join(GPIO_FOLDER, chip, file), 'utf8').trim();
+  const chips = (existsSync(GPIO_FOLDER) ? readdirSync(GPIO_FOLDER) : [])
     .filter((name) => name.startsWith('gpiochip'))
     .map((name) => ({ name, label: read(name, 'label') }));
   const header = chips.find(({ label }) => labels.includes(label));
   if (header) return Number(read(header.name, 'base'));
-  if (chips.length === 0) throw new Error(`this machine has no GPIO chip under ${gpioFolder}`);
+  if (chips.length === 0) throw new Error(`this machine has no GPIO chip under ${GPIO_FOLDER}`);
   const found = chips.map(({ label }) => label).join(', ');
   throw new Error(`no chip is labelled ${labels.join(' or ')}; set "gpioChip" to the right one of ${found}`);
 }

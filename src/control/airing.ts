@@ -2,7 +2,7 @@ import { clamp } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { type Advice, shouldOpen } from './advice.ts';
 import { airBlind } from './blind-airing.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import { type Conditions, midComfortC, type Settings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import type { Needs } from './needs.ts';
 import { planAiring, type Setting } from './planning/airing-plan.ts';
@@ -174,7 +174,7 @@ function causeOf(
   if (needs.isDamp) return `Humidity is ${humidityPercent} % against a limit of ${comfort.humidityPercent}`;
   if (opening > 0 && co2Ppm < limitPpm - 250) {
     const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
-    if (Math.max(wallsC, (temperatureC ?? 0) - 1) > (comfort.heatToC + comfort.coolAboveC) / 2)
+    if (Math.max(wallsC, (temperatureC ?? 0) - 1) > midComfortC(comfort))
       return `The room is warm at ${temperatureC} °C`;
     return `CO2 is ${co2Ppm} ppm, but a move would cost more than it saves`;
   }

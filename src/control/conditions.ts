@@ -77,6 +77,10 @@ export interface Wish {
   why: string;
 }
 
+export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
+  return (heatToC + coolAboveC) / 2;
+}
+
 export function percent(level: number): string {
   return `${Math.round(level * 100)} %`;
 }

@@ -1,6 +1,6 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, percent, type Settings, type Wish } from './conditions.ts';
+import { type Conditions, midComfortC, percent, type Settings, type Wish } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import { knowsHeating } from './learning/warmth-filter.ts';
 import type { Setting } from './planning/airing-plan.ts';
@@ -70,10 +70,10 @@ export function heat(
     const bindingMinutes = untilNextMinutes + (isHeating ? OFF_BINDS_MINUTES : STAYING_OFF_BINDS_MINUTES);
     const warmestC = Math.min(
       comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MOST_PREHEAT_K : FIRST_PREHEAT_K),
-      (comfort.heatToC + comfort.coolAboveC) / 2,
+      midComfortC(comfort),
     );
     const isWanted =
-      Math.min(Math.max(temperatureC, now.airC), temperatureC + MOST_UNSEEN_RISE_K) <
+      clamp(now.airC, temperatureC, temperatureC + MOST_UNSEEN_RISE_K) <
         (isInUse ? comfort.heatToC : comfort.setbackC) - PLAINLY_COLD_K ||
       (now.airC < warmestC &&
         planHeating(settings, observation, new Outlook(observation, conditions, use), {

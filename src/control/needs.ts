@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import { type Conditions, midComfortC, type Settings } from './conditions.ts';
 import { OUTDOOR_PPM, USUAL_OUTDOOR_C } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 
@@ -138,9 +138,8 @@ function coolsAtNight(
     return false;
   if (!warmth || temperatureC === undefined || outdoor.temperature === undefined) return false;
   const slackK = wasCooling ? 0 : 1.5;
-  const middleC = (comfort.heatToC + comfort.coolAboveC) / 2;
   return (
-    warmth.heat.heavyMassC > middleC - 1 + slackK &&
+    warmth.heat.heavyMassC > midComfortC(comfort) - 1 + slackK &&
     temperatureC > comfort.heatToC + 0.5 + 2 * slackK &&
     outdoor.temperature < temperatureC - 0.5 - slackK
   );

@@ -2,7 +2,6 @@ import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { Conditions } from '../control/conditions.ts';
 import { Timetable } from '../control/timetable.ts';
-import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import { combineHazards } from './hazard-watch.ts';
 import type { Outputs } from './outputs.ts';
 import type { RoomObjectState } from './room-class.ts';
@@ -37,7 +36,7 @@ export class Inputs {
     const air = indoor.read();
     return {
       nowMs: clock.monotonicMs(),
-      minuteOfDay: (zone.localMs(wallMs) % DAY_MS) / MINUTE_MS,
+      minuteOfDay: zone.minuteOfDay(wallMs),
       use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
       co2Ppm: air.co2,
       co2AtMs: indoor.latest.co2AtMs,

@@ -4,7 +4,7 @@ import type { RoomOptions } from '../config/site.ts';
 import type { Timetable } from '../control/timetable.ts';
 import type { Air } from '../drivers/emulation.ts';
 import type { RelayRole } from '../room/devices.ts';
-import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { RoomDesign } from './room-design.ts';
 import { LONGEST_STEP_SECONDS, RoomModel } from './room-model.ts';
@@ -57,7 +57,6 @@ export class SimulatedRoom {
       const stepMs = Math.min(nowMs - this.modelMs, LONGEST_STEP_SECONDS * SECOND_MS);
       const seconds = stepMs / SECOND_MS;
       const midStepWallMs = clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2;
-      const localMs = zone.localMs(midStepWallMs);
       if (options.window && options.window.driver !== 'manual') {
         this.opening = clamp(this.opening + (motor * seconds) / options.window.travelSeconds, 0, 1);
       }
@@ -65,8 +64,8 @@ export class SimulatedRoom {
         opening: this.opening,
         heat: Number(relays.heat.isOn()),
         fan: Number(relays.fan.isOn()),
-        people: timetable.isInUse(midStepWallMs) ? design.peopleAt((localMs % DAY_MS) / MINUTE_MS) : 0,
-        weather: weather.at(localMs),
+        people: timetable.isInUse(midStepWallMs) ? design.peopleAt(zone.minuteOfDay(midStepWallMs)) : 0,
+        weather: weather.at(zone.localMs(midStepWallMs)),
       };
       model.step(seconds, drivers);
       scoreStep(this.scores, options.comfort, model, drivers, seconds);

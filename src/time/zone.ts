@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 
 /** Clocks change only on a quarter hour, so one look-up serves for that long. */
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
@@ -28,6 +28,10 @@ export class Zone {
       this.offsetMs = this.offsetAt(wallMs);
     }
     return wallMs + this.offsetMs;
+  }
+
+  minuteOfDay(wallMs: number): number {
+    return (this.localMs(wallMs) % DAY_MS) / MINUTE_MS;
   }
 
   wallMs(localMs: number): number {

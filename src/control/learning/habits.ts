@@ -1,4 +1,4 @@
-export const SLOT_MINUTES = 10;
+const SLOT_MINUTES = 10;
 const SLOTS = (24 * 60) / SLOT_MINUTES;
 const MOST_DAYS_AVERAGED = 10;
 

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 const SCHEMA = `
   CREATE TABLE records (
