@@ -2,9 +2,7 @@ import { gpioRelay } from '../actuators/gpio.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import type { Site } from '../config/site.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
-import { mhz19 } from '../drivers/mhz19/driver.ts';
-import { mqttSensor } from '../drivers/mqtt/driver.ts';
-import { scd4x } from '../drivers/scd4x/driver.ts';
+import { SensorBank } from '../drivers/sensor-bank.ts';
 import { outputFor, slowRelayOutput } from '../gateway/pin-map.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import type { Devices } from '../room/devices.ts';
@@ -17,19 +15,11 @@ export async function siteDevices(site: Site, broker: Broker, clock: Clock): Pro
     if (!building) throw new Error('The site has no simulated device');
     return building;
   };
-  const ports = hardwarePorts(clock);
+  const bank = new SensorBank({ clock, ports: hardwarePorts(clock), broker, gpioChip: site.gpioChip });
   return {
     sensor(room, options, onFault) {
-      switch (options.driver) {
-        case 'scd4x':
-          return scd4x(options, { clock, ports, onFault });
-        case 'mhz19':
-          return mhz19(options, { clock, ports, onFault });
-        case 'mqtt':
-          return mqttSensor(options, broker, onFault);
-        case 'simulated':
-          return simulated().sensor(room, options, onFault);
-      }
+      if (options.driver === 'simulated') return simulated().sensor(room, options, onFault);
+      return bank.open(options, onFault);
     },
     relay(room, role) {
       const output = outputFor(site, room, role);

@@ -1,14 +1,14 @@
 import * as v from 'valibot';
-import { mhz19Options } from './mhz19/options.ts';
-import { mqttSensorOptions } from './mqtt/options.ts';
-import { scd4xOptions } from './scd4x/options.ts';
-import { simulatedSensorOptions } from './simulated/options.ts';
+import { SENSOR_KINDS } from './catalogue.ts';
+import type { SensorKind } from './sensor-kind.ts';
 
-export const sensorOptions = v.variant('driver', [
-  scd4xOptions,
-  mhz19Options,
-  mqttSensorOptions,
-  simulatedSensorOptions,
-]);
+export const sensorOptions = v.variant(
+  'driver',
+  Object.values(SENSOR_KINDS).map(({ options }) => options),
+);
 
 export type SensorOptions = v.InferOutput<typeof sensorOptions>;
+
+export function kindOf({ driver }: SensorOptions): SensorKind<v.GenericSchema<unknown, SensorOptions>> {
+  return SENSOR_KINDS[driver];
+}

@@ -1,6 +1,7 @@
 /**
  * What sensors measure: `co2` in ppm, `temperature` in °C, `humidity` in %, `wind` in m/s, `pm25` in µg/m³.
- * `rain`, `fire` and `armed` are 1 or 0.
+ * `pressure` is in hPa where the sensor stands. `rain`, `fire`, `armed` and `windAlarm` are 1 or 0, and so is
+ * `windowOpen`, from a window's contact. `button` is 1, once for each press.
  */
 export const QUANTITIES = [
   'co2',
@@ -11,6 +12,10 @@ export const QUANTITIES = [
   'rain',
   'fire',
   'armed',
+  'pressure',
+  'windAlarm',
+  'windowOpen',
+  'button',
 ] as const;
 
 export type Quantity = (typeof QUANTITIES)[number];

@@ -1,7 +1,7 @@
 import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Quantity, Sample } from '../drivers/sample.ts';
+import type { Sample } from '../drivers/sample.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
@@ -63,7 +63,12 @@ export class HazardWatch {
 
   constructor(private readonly parts: HazardWatchParts) {
     const { objects, id, options, safety, staleAtMs } = parts;
-    const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
+    const watch = (
+      name: string,
+      quantity: 'fire' | 'armed' | 'wind' | 'rain',
+      holdMs: number,
+      lostMs?: number,
+    ): Watched => {
       const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
       const source =
         options.driver === 'mqtt' ? `${options.topic} ${options.fields[quantity]}` : options.driver;

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Air } from '../../src/drivers/emulation.ts';
 import { hardwarePorts } from '../../src/drivers/hardware-ports.ts';
-import { mhz19 } from '../../src/drivers/mhz19/driver.ts';
+import { read as mhz19 } from '../../src/drivers/mhz19/driver.ts';
 import { mhz19Options } from '../../src/drivers/mhz19/options.ts';
 import type { Sample } from '../../src/drivers/sample.ts';
 import { realClock } from '../../src/time/real-clock.ts';

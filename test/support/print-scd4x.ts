@@ -1,7 +1,7 @@
 // Runs the SCD4x driver on the real i2c-bus package, printing each sample and fault as a line of JSON.
 import * as v from 'valibot';
 import { hardwarePorts } from '../../src/drivers/hardware-ports.ts';
-import { scd4x } from '../../src/drivers/scd4x/driver.ts';
+import { read as scd4x } from '../../src/drivers/scd4x/driver.ts';
 import { scd4xOptions } from '../../src/drivers/scd4x/options.ts';
 import { realClock } from '../../src/time/real-clock.ts';
 

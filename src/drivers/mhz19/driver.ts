@@ -13,7 +13,7 @@ const RESEND_SETTING_MS = 12 * HOUR_MS;
 const SETTING_BUSY_MS = 100;
 const MISSES_TO_REPORT = 3;
 
-export function mhz19(options: Mhz19Options, context: DriverContext): Observable<Sample> {
+export function read(options: Mhz19Options, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
     const link = await context.ports.serial(options.path, BAUD_RATE);
     session.onEnd(() => link.close());

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { described, flag, numberIn, section, text } from '../../common/options.ts';
+import { serialClaims } from '../claims.ts';
+import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 
 export const mhz19Options = section({
@@ -21,3 +23,9 @@ export const mhz19Options = section({
 });
 
 export type Mhz19Options = v.InferOutput<typeof mhz19Options>;
+
+export const kind = sensorKind({
+  options: mhz19Options,
+  claims: ({ path }) => serialClaims(path),
+  load: () => import('./driver.ts'),
+});

@@ -1,14 +1,10 @@
 import { Observable } from 'rxjs';
-import type { Broker } from '../../mqtt/broker.ts';
 import type { Sample } from '../sample.ts';
+import type { SiteContext } from '../sensor-kind.ts';
 import type { MqttSensorOptions } from './options.ts';
 import { safetyInputFault, sampleFrom } from './payload.ts';
 
-export function mqttSensor(
-  options: MqttSensorOptions,
-  broker: Broker,
-  onFault: (message: string) => void,
-): Observable<Sample> {
+export function read(options: MqttSensorOptions, { broker, onFault }: SiteContext): Observable<Sample> {
   return new Observable((subscriber) =>
     broker.listen(options.topic, 'readings', (payload) => {
       let json: unknown;

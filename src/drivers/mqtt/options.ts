@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { described, section, text } from '../../common/options.ts';
 import { topic } from '../../mqtt/options.ts';
+import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 
 /** A minute over the slowest common reporting period. */
@@ -34,3 +35,9 @@ export const mqttSensorOptions = section({
 });
 
 export type MqttSensorOptions = v.InferOutput<typeof mqttSensorOptions>;
+
+export const kind = sensorKind({
+  options: mqttSensorOptions,
+  claims: () => [],
+  load: () => import('./driver.ts'),
+});

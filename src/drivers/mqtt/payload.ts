@@ -1,4 +1,5 @@
-import type { Quantity, Sample } from '../sample.ts';
+import type { Sample } from '../sample.ts';
+import type { MqttSensorOptions } from './options.ts';
 
 /** Stricter than `Number`, which makes 0 of "" and of null. */
 const DECIMAL = /^-?\d+(\.\d+)?$/;
@@ -11,7 +12,7 @@ const FLAG_WORDS = new Map([
 
 const SAFETY_INPUTS = ['wind', 'rain', 'fire', 'armed'] as const;
 
-export type Fields = Record<Quantity, string | null>;
+export type Fields = MqttSensorOptions['fields'];
 
 /** Takes a sample from parsed JSON. What is not clearly a value is left out. */
 export function sampleFrom(json: unknown, fields: Fields): Sample {

@@ -13,7 +13,7 @@ const LONGEST_OVERDUE_MS = 3 * protocol.MEASUREMENT_PERIOD_MS;
 /** Node's timers can fire up to a millisecond early, which is the whole of the chip's shortest wait. */
 const TIMER_SLACK_MS = 1;
 
-export function scd4x(options: Scd4xOptions, context: DriverContext): Observable<Sample> {
+export function read(options: Scd4xOptions, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
     const bus = context.ports.i2c(options.bus);
     await startMeasuring(bus, session, options.selfCalibration, context);

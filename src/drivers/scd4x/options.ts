@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { described, flag, integerIn, numberIn, section } from '../../common/options.ts';
+import { i2cClaims } from '../claims.ts';
+import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 
 /** Fixed in the chip, so each SCD4x needs a bus of its own. */
@@ -23,3 +25,9 @@ export const scd4xOptions = section({
 });
 
 export type Scd4xOptions = v.InferOutput<typeof scd4xOptions>;
+
+export const kind = sensorKind({
+  options: scd4xOptions,
+  claims: ({ bus }) => i2cClaims(bus, SCD4X_ADDRESS),
+  load: () => import('./driver.ts'),
+});

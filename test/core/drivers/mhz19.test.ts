@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { describe, expect, test, vi } from 'vitest';
 import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
 import type { SerialChip } from '../../../src/drivers/emulation.ts';
-import { mhz19 } from '../../../src/drivers/mhz19/driver.ts';
+import { read as mhz19 } from '../../../src/drivers/mhz19/driver.ts';
 import { Mhz19Emulator, type Mhz19Fault } from '../../../src/drivers/mhz19/emulator.ts';
 import { type Mhz19Options, mhz19Options } from '../../../src/drivers/mhz19/options.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';

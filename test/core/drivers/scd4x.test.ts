@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
 import type { Air, I2cChip } from '../../../src/drivers/emulation.ts';
-import { scd4x } from '../../../src/drivers/scd4x/driver.ts';
+import { read as scd4x } from '../../../src/drivers/scd4x/driver.ts';
 import {
   Scd4xEmulator,
   type Scd4xEmulatorOptions,

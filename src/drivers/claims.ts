@@ -1,0 +1,35 @@
+const I2C_BUS_1_PINS = [2, 3];
+const FIRST_SERIAL_PINS = [14, 15];
+
+/** Something that a device needs, so that a site file which gives it out twice can be refused. */
+export interface Claim {
+  /** In words for an installer, such as "GPIO pin 17". */
+  resource: string;
+  /** Devices that give the same text here may share it, as the chips on a bus share its pins. */
+  sharedAs?: string;
+  pin?: number;
+  /** The option that asks for it. */
+  key?: string;
+}
+
+export function pinClaim(pin: number, key: string): Claim {
+  return { resource: `GPIO pin ${pin}`, pin, key };
+}
+
+export function i2cClaims(bus: number, address: number, sharedAs?: string): Claim[] {
+  return [
+    { resource: `address 0x${address.toString(16)} on I2C bus ${bus}`, sharedAs },
+    ...busPinClaims(bus === 1 ? I2C_BUS_1_PINS : [], 'I2C'),
+  ];
+}
+
+export function serialClaims(path: string, sharedAs?: string): Claim[] {
+  return [
+    { resource: `serial port ${path}`, sharedAs },
+    ...busPinClaims(path === '/dev/serial0' ? FIRST_SERIAL_PINS : [], 'serial'),
+  ];
+}
+
+function busPinClaims(pins: number[], sharedAs: string): Claim[] {
+  return pins.map((pin) => ({ resource: `GPIO pin ${pin}`, sharedAs }));
+}
