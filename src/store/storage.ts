@@ -28,6 +28,7 @@ export interface Snapshot {
 /** Written whole or not at all. */
 export interface Batch {
   records: StoredRecord[];
+  /** A value of `undefined` deletes its key. */
   state: [key: string, value: unknown][];
   /** Each entry replaces all of that consumer's deliveries. */
   deliveries: [consumer: string, owed: readonly Delivery[]][];

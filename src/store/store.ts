@@ -10,6 +10,7 @@ const SLOW_COMMIT_MS = 30 * SECOND_MS;
 export interface Cell<Value> {
   get(): Value | undefined;
   set(value: Value): void;
+  delete(): void;
   /** Commits now, without waiting for the next cycle. */
   commit(): Promise<void>;
 }
@@ -74,8 +75,17 @@ export class Store {
         this.state.set(key, value);
         this.changedKeys.add(key);
       },
+      delete: () => {
+        this.state.delete(key);
+        this.changedKeys.add(key);
+      },
       commit: () => this.commit(),
     };
+  }
+
+  /** The keys of the cells that hold a value. It looks at every key, so keep it off busy paths. */
+  keys(prefix: string): string[] {
+    return [...this.state.keys()].filter((key) => key.startsWith(prefix));
   }
 
   owedTo(consumer: string): readonly Delivery[] {
@@ -176,6 +186,8 @@ export class Store {
       await this.options.storage.write(batch);
     } catch (error) {
       this.waitingRecords = [...batch.records, ...this.waitingRecords];
+      // Or reopening would bring a deleted value back.
+      for (const [key] of batch.state) this.changedKeys.add(key);
       throw error;
     }
     this.lastSequence += batch.records.length;

@@ -88,7 +88,11 @@ export class Database {
     );
     this.runEach(
       'INSERT INTO state VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET revision = revision + 1, json = excluded.json',
-      batch.state.map(([key, value]) => [key, JSON.stringify(value)]),
+      batch.state.flatMap(([key, value]) => (value === undefined ? [] : [[key, JSON.stringify(value)]])),
+    );
+    this.runEach(
+      'DELETE FROM state WHERE key = ?',
+      batch.state.flatMap(([key, value]) => (value === undefined ? [[key]] : [])),
     );
     this.runEach(
       'DELETE FROM deliveries WHERE consumer = ?',

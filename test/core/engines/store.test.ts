@@ -34,6 +34,20 @@ describe('store', () => {
     ]);
   });
 
+  test('a deleted value stays deleted, through a failed commit and a restart', async () => {
+    const disk = new Disk();
+    const store = await open(disk);
+    for (const key of ['a/1', 'a/2', 'b/1']) store.cell(key).set(key);
+    await store.commit();
+    store.cell('a/1').delete();
+    disk.fault = 'failing';
+    await expect(store.commit()).rejects.toThrow();
+    disk.fault = undefined;
+    await store.commit();
+    expect(store.keys('a/')).toEqual(['a/2']);
+    expect((await open(disk)).keys('')).toEqual(['a/2', 'b/1']);
+  });
+
   test('callers that commit together share one write', async () => {
     const disk = new Disk();
     const store = await open(disk);
