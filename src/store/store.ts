@@ -10,9 +10,12 @@ const SLOW_COMMIT_MS = 30 * SECOND_MS;
 export interface Cell<Value> {
   get(): Value | undefined;
   set(value: Value): void;
-  delete(): void;
   /** Commits now, without waiting for the next cycle. */
   commit(): Promise<void>;
+}
+
+export interface DeletableCell<Value> extends Cell<Value> {
+  delete(): void;
 }
 
 export interface StoreOptions {
@@ -68,7 +71,7 @@ export class Store {
   }
 
   /** Values are plain JSON data, and are never changed in place once set. */
-  cell<Value>(key: string): Cell<Value> {
+  cell<Value>(key: string): DeletableCell<Value> {
     return {
       get: () => this.state.get(key) as Value | undefined,
       set: (value) => {
