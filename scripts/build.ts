@@ -1,26 +1,44 @@
-import { rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, rmSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { type BuildOptions, build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
 
-rmSync('dist', { recursive: true, force: true });
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => `src/${file}`);
+const entriesOf = (pattern: RegExp, nameOf: (file: string) => string): Record<string, string> =>
+  Object.fromEntries(sources.filter((file) => pattern.test(file)).map((file) => [nameOf(file), file]));
 
-// Bundling cuts start-up to a third. Each command is its own chunk, so the service loads only its own code.
-await build({
-  entryPoints: { casement: 'src/cli/main.ts', 'sqlite-worker': 'src/store/sqlite/worker.ts' },
-  outdir: 'dist',
+const libraries = entriesOf(/^src\/[^/]+\/index\.ts$/, (file) => basename(dirname(file)));
+const workers = entriesOf(/-worker\.ts$/, (file) => basename(file, '.ts'));
+
+const common: BuildOptions = {
   bundle: true,
   splitting: true,
   platform: 'node',
   format: 'esm',
   target: 'node20.19',
+  logLevel: 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+
+// Bundling cuts start-up to a third. Each command is its own chunk, so the service loads only its own code.
+await build({
+  ...common,
+  entryPoints: { casement: 'src/cli/main.ts', 'sqlite-worker': 'src/store/sqlite/worker.ts', ...workers },
+  outdir: 'dist',
   minifyWhitespace: true,
   minifySyntax: true,
   // These find files beside themselves, or are optional.
-  external: ['node-sqlite3-wasm', 'onoff', 'i2c-bus', 'serialport'],
+  external: ['node-sqlite3-wasm', ...Object.keys(manifest.optionalDependencies)],
   // The CommonJS builds of these cannot be bundled, or cannot be pruned.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js', rxjs: './node_modules/rxjs/dist/esm/index.js' },
   // Bundled CommonJS packages still call require for Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-  logLevel: 'warning',
 });
+
+// The libraries leave packages out, so that they share the user's own rxjs.
+await build({ ...common, entryPoints: libraries, outdir: 'dist/lib', packages: 'external' });
+execFileSync('tsc', ['--project', 'tsconfig.lib.json'], { stdio: 'inherit' });
