@@ -2,8 +2,9 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { readLine } from '../common/read-line.ts';
-import { type Answers, answer, parseQuery, type Query, type Reply } from '../gateway/queries.ts';
-import { MOST_REPLY_BYTES } from '../gateway/query-server.ts';
+import { type Answers, acceptQueries, type Query } from '../gateway/queries.ts';
+import { MOST_REPLY_BYTES, MOST_REQUEST_BYTES } from '../gateway/request-server.ts';
+import { type Reply, Requests } from '../gateway/requests.ts';
 import { storedSource } from '../gateway/stored-source.ts';
 import { connectToClaimant } from '../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
@@ -18,32 +19,67 @@ export async function askGateway<Asked extends Query>(
   dataFolder: string,
   query: Asked,
 ): Promise<Answers[Asked['kind']]> {
-  parseQuery(query);
   const deadlineMs = clock.monotonicMs() + LONGEST_WAIT_MS;
-  // A service that is starting, stopping or busy gives no reply, and is soon past that.
+  // A service that is stopping or busy gives no reply, and is soon past that.
   while (clock.monotonicMs() < deadlineMs) {
-    const reply = await askOnce(dataFolder, query, deadlineMs).catch((error: unknown) => {
-      throw withAdvice(error, dataFolder);
-    });
-    if (reply && 'value' in reply) return reply.value as Answers[Asked['kind']];
-    if (reply) throw reply.isInputError ? new InputError(reply.error) : new Error(reply.error);
+    const reply = await askOnce(dataFolder, query, deadlineMs - clock.monotonicMs()).catch(
+      (error: unknown) => {
+        throw withAdvice(error, dataFolder);
+      },
+    );
+    if (reply) return unwrap(reply) as Answers[Asked['kind']];
     await sleep(clock, RETRY_MS);
   }
   throw new Error(`The service on ${dataFolder} is running, but does not answer.`);
 }
 
-async function askOnce(folder: string, query: Query, deadlineMs: number): Promise<Reply | undefined> {
-  const socket = await connectToClaimant(folder);
-  if (socket) return exchange(socket, query, deadlineMs);
-  // On demand, since SQLite takes longer to load than the service takes to answer.
-  const { readInPlace } = await import('../store/sqlite/read-in-place.ts');
-  return readInPlace(join(folder, DATABASE_NAME), (database) => answer(storedSource(database, clock), query));
+export class NoService extends Error {}
+
+/** Sends a request to the running service, once: it may not be safe to repeat. `hangUp` ends it early. */
+export async function callService<Answer>(
+  dataFolder: string,
+  request: { kind: string } & Record<string, unknown>,
+  { waitMs = LONGEST_WAIT_MS, hangUp }: { waitMs?: number; hangUp?: Promise<unknown> } = {},
+): Promise<Answer> {
+  const socket = await connectToClaimant(dataFolder).catch((error: unknown) => {
+    throw withAdvice(error, dataFolder);
+  });
+  if (!socket) {
+    throw new NoService(
+      `No service is running on ${dataFolder}. Start it with "sudo systemctl start casement", or name its folder with --data.`,
+    );
+  }
+  const exchanging = exchange(socket, request, waitMs);
+  void hangUp?.then(() => socket.end());
+  const reply = await exchanging;
+  if (!reply) throw new Error(`The service on ${dataFolder} gave no answer. It may be stopping.`);
+  return unwrap(reply) as Answer;
 }
 
-async function exchange(socket: Socket, query: Query, deadlineMs: number): Promise<Reply | undefined> {
-  const timer = clock.after(deadlineMs - clock.monotonicMs(), () => socket.destroy());
+function unwrap(reply: Reply): unknown {
+  if ('value' in reply) return reply.value;
+  throw reply.isInputError ? new InputError(reply.error) : new Error(reply.error);
+}
+
+async function askOnce(folder: string, query: Query, waitMs: number): Promise<Reply | undefined> {
+  const socket = await connectToClaimant(folder);
+  if (socket) return exchange(socket, query, waitMs);
+  // On demand, since SQLite takes longer to load than the service takes to answer.
+  const { readInPlace } = await import('../store/sqlite/read-in-place.ts');
+  return readInPlace(join(folder, DATABASE_NAME), (database) => {
+    const requests = new Requests();
+    acceptQueries(requests, storedSource(database, clock));
+    return requests.answer(query);
+  });
+}
+
+async function exchange(socket: Socket, request: object, waitMs: number): Promise<Reply | undefined> {
+  const timer = clock.after(waitMs, () => socket.destroy());
   try {
-    socket.write(`${JSON.stringify(query)}\n`);
+    const text = JSON.stringify(request);
+    if (Buffer.byteLength(text) > MOST_REQUEST_BYTES)
+      throw new InputError(`A request may have ${MOST_REQUEST_BYTES} bytes at most.`);
+    socket.write(`${text}\n`);
     const line = await readLine(socket, MOST_REPLY_BYTES);
     return line === undefined ? undefined : JSON.parse(line);
   } finally {

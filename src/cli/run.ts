@@ -5,8 +5,10 @@ import { readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import { outputsBeyond, outputsOf, readPinMap, savePinMap, switchOff } from '../gateway/pin-map.ts';
-import { queryServer } from '../gateway/query-server.ts';
+import { acceptQueries } from '../gateway/queries.ts';
 import { liveSource } from '../gateway/query-source.ts';
+import { requestServer } from '../gateway/request-server.ts';
+import { Requests } from '../gateway/requests.ts';
 import { Hub } from '../hub/hub.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
@@ -39,9 +41,9 @@ export async function run(options: { config: string; data: string }): Promise<vo
   process.once('exit', () => gateway.halt());
   const hub = new Hub({ ...link, gateway, clock, log });
   const timezone = site.timezone ?? systemZone();
-  storage.onConnection = queryServer(
-    liveSource(gateway, clock, { timezone, cycleMs: site.cycleSeconds * SECOND_MS }),
-  );
+  const requests = new Requests();
+  acceptQueries(requests, liveSource(gateway, clock, { timezone, cycleMs: site.cycleSeconds * SECOND_MS }));
+  storage.onConnection = requestServer(Promise.resolve(requests), clock);
   gateway.start();
   log.info(`Running ${gateway.roomNames.length} room(s). Topics are under ${link.topics.root}/.`);
 

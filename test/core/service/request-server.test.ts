@@ -1,6 +1,8 @@
 import { Duplex } from 'node:stream';
 import { expect, test } from 'vitest';
-import { queryServer } from '../../../src/gateway/query-server.ts';
+import { acceptQueries } from '../../../src/gateway/queries.ts';
+import { requestServer } from '../../../src/gateway/request-server.ts';
+import { Requests } from '../../../src/gateway/requests.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
 const QUERY = '{"kind":"saved","key":"answer"}\n';
@@ -8,7 +10,9 @@ const QUERY = '{"kind":"saved","key":"answer"}\n';
 function start() {
   const clock = new VirtualClock();
   const saved = { answer: 42, huge: 'x'.repeat(5_000_000) };
-  const accept = queryServer({ clock, saved: (key) => saved[key] });
+  const requests = new Requests();
+  acceptQueries(requests, { clock, saved: (key) => saved[key] });
+  const accept = requestServer(Promise.resolve(requests), clock);
   const connect = async (chunks: string[], isReading = true) => {
     const replies = [];
     const socket = new Duplex({
@@ -36,7 +40,7 @@ test.each([
   ['not JSON', 'hello\n', /JSON/],
   ['of an unknown kind', '{"kind":"status"}\n', /kind/],
   ['with a bad time', '{"kind":"why","room":"a","atWallMs":1e99}\n', /atWallMs/],
-  ['too long', 'x'.repeat(5000), /4096 bytes/],
+  ['too long', 'x'.repeat(70_000), /65536 bytes/],
   ['for too much', '{"kind":"saved","key":"huge"}\n', /too large/],
 ])('a query that is %s gets an error', async (_, line, error) => {
   expect((await start().connect([line])).replies).toMatchObject([{ error: expect.stringMatching(error) }]);
@@ -47,7 +51,7 @@ test.each([
   ['never read', [QUERY]],
 ])('clients that %s are limited in number, and soon dropped', async (_, chunks) => {
   const { clock, connect } = start();
-  const idlers = await Promise.all(Array.from({ length: 8 }, () => connect(chunks, false)));
+  const idlers = await Promise.all(Array.from({ length: 32 }, () => connect(chunks, false)));
   expect(idlers.some(({ socket }) => socket.destroyed)).toBe(false);
   expect(await connect([QUERY])).toMatchObject({ socket: { destroyed: true }, replies: [] });
   await clock.advance(2000);
