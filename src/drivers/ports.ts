@@ -25,4 +25,8 @@ export interface DriverContext {
   ports: Ports;
   /** Hears what went wrong, in words for an installer. The driver carries on by itself. */
   onFault(message: string): void;
+  /** Hears that the chip may have lost power, so that its warm-up starts over. `keepRunning` calls it. */
+  onPowerLoss?(): void;
+  /** The air pressure at the site, if anything is known of it. */
+  pressureHpa?(): number | undefined;
 }

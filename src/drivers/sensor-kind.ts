@@ -10,6 +10,21 @@ export interface SiteContext extends DriverContext {
   broker: Broker;
   /** The GPIO chip's label, on a board that is not a Pi. */
   gpioChip?: string | undefined;
+  /** Where the site file is, for the files that it names. Without it, the working folder. */
+  siteFolder?: string | undefined;
+}
+
+/** Where to look for chips. */
+export interface DetectContext extends DriverContext {
+  i2cBuses: readonly number[];
+  serialPaths: readonly string[];
+}
+
+/** What a chip's datasheet asks before a calibration. `SensorBank` enforces it. */
+export interface CalibrationRules {
+  steadyMinutes: number;
+  lowestPpm: number;
+  highestPpm: number;
 }
 
 /** What a folder's `driver.ts` exports. */
@@ -21,12 +36,21 @@ export interface Driver<Options> {
    * Resolves with the correction made, if the chip reports one.
    */
   calibrate?(options: Options, context: SiteContext, referencePpm: number): Promise<number | undefined>;
+  /** Without them, the strictest of any chip: 20 steady minutes, and 400 ppm only. */
+  calibrationRules?: CalibrationRules;
+  /**
+   * Finds chips by what they say, never by a mere acknowledgement, and changes no stored setting.
+   * Resolves with each one's entry for the site file, having closed every port that it opened.
+   */
+  detect?(context: DetectContext): Promise<object[]>;
 }
 
 /** What a folder's `options.ts` exports as `kind`. `npm run schema` lists each in the catalogue. */
 export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   options: Schema;
   claims(options: v.InferOutput<Schema>): Claim[];
+  /** For a CO2 chip that cannot be told the air pressure: `SensorBank` then corrects its readings. */
+  needsPressureCorrection?: boolean;
   /** On demand, so that a gateway holds only the drivers that it uses. Absent for a simulated sensor. */
   load?(): Promise<Driver<v.InferOutput<Schema>>>;
 }

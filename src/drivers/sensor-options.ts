@@ -1,15 +1,42 @@
 import * as v from 'valibot';
-import { described, integerIn, numberIn } from '../common/options.ts';
+import { described, flag, integerIn, numberIn, section } from '../common/options.ts';
+import { QUANTITIES } from './sample.ts';
 
 interface SensorDefaults {
   staleSeconds: number;
   medianOf: number;
 }
 
-type DefaultedNumber = v.OptionalSchema<v.GenericSchema<number>, number>;
+type Defaulted<Value> = v.OptionalSchema<v.GenericSchema<Value>, Value>;
 
-/** The options that every sensor has. Each driver spreads them into its own schema, with its own defaults. */
-export function sensorEntries(defaults: SensorDefaults): Record<keyof SensorDefaults, DefaultedNumber> {
+const adjustments = section({
+  offsets: v.optional(
+    described(
+      'Added to each reading, to match a reference instrument.',
+      section({
+        co2Ppm: v.optional(numberIn(-1000, 1000)),
+        temperatureC: v.optional(numberIn(-15, 15)),
+        humidityPercent: v.optional(numberIn(-30, 30)),
+      }),
+    ),
+  ),
+  ignore: v.optional(
+    described(
+      'Quantities to drop, such as the temperature of a chip that warms itself.',
+      v.array(v.picklist(QUANTITIES, `must be one of: ${QUANTITIES.join(', ')}`)),
+    ),
+  ),
+});
+
+export type Adjustments = v.InferOutput<typeof adjustments>;
+
+/**
+ * The options that every sensor has. Each driver spreads them into its own schema, with its own defaults,
+ * and need not act on any of them.
+ */
+export function sensorEntries(
+  defaults: SensorDefaults,
+): Record<keyof SensorDefaults, Defaulted<number>> & typeof adjustments.entries {
   return {
     staleSeconds: v.optional(
       described('A value older than this counts as missing.', numberIn(1, 172_800)),
@@ -19,5 +46,41 @@ export function sensorEntries(defaults: SensorDefaults): Record<keyof SensorDefa
       described('Use the median of this many CO2 and temperature samples, to drop spikes.', integerIn(1, 15)),
       defaults.medianOf,
     ),
+    ...adjustments.entries,
   };
+}
+
+/** For a `warmUpSeconds` key, which `SensorBank` applies: the driver emits whatever the chip says. */
+export function warmUpOption(usualSeconds: number): Defaulted<number> {
+  return v.optional(
+    described('Ignore readings for this long after the sensor may have been switched on.', numberIn(0, 3600)),
+    usualSeconds,
+  );
+}
+
+export function intervalOption(usualSeconds: number): Defaulted<number> {
+  return v.optional(described('Time between readings.', numberIn(1, 3600)), usualSeconds);
+}
+
+/** Off unless asked for: a room that never airs out would come to read low, and be under-ventilated. */
+export const selfCalibrationOption: Defaulted<boolean> = v.optional(
+  described(
+    'Let the sensor take the lowest level that it sees for 400 ppm. Only for rooms that air out fully.',
+    flag,
+  ),
+  false,
+);
+
+export const i2cBusOption: Defaulted<number> = v.optional(
+  described('The N of /dev/i2c-N.', integerIn(0, 255)),
+  1,
+);
+
+/** JSON has no hexadecimal numbers, so the message gives both forms. The first address is the default. */
+export function i2cAddressOption(addresses: readonly [number, ...number[]]): Defaulted<number> {
+  const choices = addresses.map((address) => `${address} (0x${address.toString(16)})`).join(' or ');
+  return v.optional(
+    described(`The I2C address: ${choices}.`, v.picklist(addresses, `must be ${choices}`)),
+    addresses[0],
+  );
 }
