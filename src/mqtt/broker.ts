@@ -5,17 +5,13 @@ import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
 import { LARGEST_PAYLOAD_BYTES, type Message, type ProtocolVersion, Session } from './session.ts';
+import { type Listener, Subscriptions, type TopicKind } from './subscriptions.ts';
 
 /** Some brokers take only so many topics in one request. */
 const TOPICS_PER_REQUEST = 100;
 /** "Unsupported protocol version", as MQTT 3.1.1 and 5 number it. */
 const VERSION_REFUSALS: unknown[] = [1, 132];
 const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
-
-export type Listener = (payload: string) => void;
-
-/** What a topic carries decides which retained messages to ignore. Those replayed on subscribing always are. */
-export type TopicKind = 'readings' | 'commands';
 
 export interface BrokerOptions {
   endpoint: Endpoint;
@@ -27,8 +23,8 @@ export interface BrokerOptions {
 
 /** The gateway's link to its broker. It reconnects for good, and queues nothing while it is down. */
 export class Broker {
-  private readonly topics = new Map<string, { kind: TopicKind; listeners: Set<Listener> }>();
-  private readonly linkListeners: ((isUp: boolean) => void)[] = [];
+  private readonly subscriptions = new Subscriptions();
+  private readonly linkListeners = new Set<(isUp: boolean) => void>();
   private session: Session | undefined;
   private link: Subscription | undefined;
   private lastFailure: string | undefined;
@@ -41,17 +37,23 @@ export class Broker {
     return this.session !== undefined;
   }
 
-  /** Returns a function that stops the listening. */
-  listen(topic: string, kind: TopicKind, listener: Listener): () => void {
-    const entry = this.topics.get(topic) ?? { kind, listeners: new Set() };
-    if (!this.topics.has(topic)) this.subscribe([topic], kind);
-    this.topics.set(topic, entry);
-    entry.listeners.add(listener);
-    return () => entry.listeners.delete(listener);
+  /** `filter` may hold `+` and `#`. Returns a function that stops the listening. */
+  listen(filter: string, kind: TopicKind, listener: Listener): () => void {
+    const { subscriptions } = this;
+    const subscriber = { kind, listener };
+    // Subscribing again makes the broker replay what it keeps, which each listener to a status needs.
+    const mustAsk = kind === 'status' || !subscriptions.has(filter, kind);
+    subscriptions.add(filter, subscriber);
+    if (mustAsk) this.subscribe([filter], subscriptions.has(filter, 'commands'));
+    return () => {
+      if (subscriptions.remove(filter, subscriber)) this.session?.unsubscribe(filter);
+    };
   }
 
-  onLink(listener: (isUp: boolean) => void): void {
-    this.linkListeners.push(listener);
+  /** Returns a function that stops the listening. */
+  onLink(listener: (isUp: boolean) => void): () => void {
+    this.linkListeners.add(listener);
+    return () => this.linkListeners.delete(listener);
   }
 
   publish(message: Message): void {
@@ -118,27 +120,30 @@ export class Broker {
     if (session) {
       this.lastFailure = undefined;
       this.options.log.info(`Connected to the broker at ${this.options.endpoint.label}.`);
-      for (const kind of ['commands', 'readings'] as const) {
-        const topics = [...this.topics].filter(([, entry]) => entry.kind === kind).map(([topic]) => topic);
-        while (topics.length > 0) this.subscribe(topics.splice(0, TOPICS_PER_REQUEST), kind);
+      const { subscriptions } = this;
+      for (const areCommands of [true, false]) {
+        const filters = subscriptions.filters.filter(
+          (filter) => subscriptions.has(filter, 'commands') === areCommands,
+        );
+        while (filters.length > 0) this.subscribe(filters.splice(0, TOPICS_PER_REQUEST), areCommands);
       }
     }
     for (const listener of this.linkListeners) listener(session !== undefined);
   }
 
-  private subscribe(topics: string[], kind: TopicKind): void {
+  private subscribe(filters: string[], areCommands: boolean): void {
     const session = this.session;
     // Some devices retain every reading, and those that arrive live are fresh. A retained command never runs.
-    session?.subscribe(topics, kind === 'commands').catch((error: unknown) => {
+    session?.subscribe(filters, areCommands).catch((error: unknown) => {
       if (session !== this.session) return;
+      const kind = areCommands ? 'commands' : 'readings';
       this.options.log.warn(`The broker refused a subscription to ${kind}: ${messageOf(error)}.`);
     });
   }
 
   private receive(topic: string, payload: Buffer, isRetained: boolean): void {
-    if (isRetained || payload.length > LARGEST_PAYLOAD_BYTES) return;
-    const text = payload.toString();
-    for (const listener of this.topics.get(topic)?.listeners ?? []) listener(text);
+    if (payload.length <= LARGEST_PAYLOAD_BYTES)
+      this.subscriptions.tell(topic, payload.toString(), isRetained);
   }
 
   private report(failure: string): void {

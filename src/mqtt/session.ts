@@ -92,6 +92,11 @@ export class Session {
     if (topics.length > 0) await this.client.subscribeAsync(topics, { qos: 0, rap: seeRetainFlag });
   }
 
+  /** A failure needs no answer: what still arrives finds no listener. */
+  unsubscribe(topic: string): void {
+    this.client.unsubscribe(topic, () => {});
+  }
+
   /** At most once. Dropped while a frozen broker lets the socket back up. */
   publish({ topic, payload, retain }: Message): void {
     if (this.socket.writableLength < MOST_UNSENT_BYTES) this.client.publish(topic, payload, { retain });

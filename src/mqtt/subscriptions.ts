@@ -1,0 +1,66 @@
+export type Listener = (payload: string, topic: string, isRetained: boolean) => void;
+
+/**
+ * What a topic carries decides what becomes of retained messages. `readings` are heard only live, `commands` only
+ * if not retained at all, and a `status` also as the broker kept it.
+ */
+export type TopicKind = 'readings' | 'commands' | 'status';
+
+export interface Subscriber {
+  kind: TopicKind;
+  listener: Listener;
+}
+
+/** Who listens to which topic filter. An exact topic is found in one look-up. */
+export class Subscriptions {
+  /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
+  private readonly byFilter = new Map<string, readonly Subscriber[]>();
+  private readonly wildcards = new Map<string, string[]>();
+
+  get filters(): string[] {
+    return [...this.byFilter.keys()];
+  }
+
+  has(filter: string, kind?: TopicKind): boolean {
+    return this.byFilter.get(filter)?.some((other) => kind === undefined || other.kind === kind) ?? false;
+  }
+
+  add(filter: string, subscriber: Subscriber): void {
+    this.byFilter.set(filter, [...(this.byFilter.get(filter) ?? []), subscriber]);
+    if (/[+#]/.test(filter)) this.wildcards.set(filter, filter.split('/'));
+  }
+
+  /** Returns whether that was the filter's last subscriber. */
+  remove(filter: string, subscriber: Subscriber): boolean {
+    const others = this.byFilter.get(filter)?.filter((other) => other !== subscriber) ?? [];
+    if (others.length > 0) {
+      this.byFilter.set(filter, others);
+      return false;
+    }
+    this.wildcards.delete(filter);
+    return this.byFilter.delete(filter);
+  }
+
+  tell(topic: string, payload: string, isRetained: boolean): void {
+    this.tellFilter(topic, topic, payload, isRetained);
+    if (this.wildcards.size === 0) return;
+    const levels = topic.split('/');
+    for (const [filter, pattern] of this.wildcards) {
+      if (matches(pattern, levels)) this.tellFilter(filter, topic, payload, isRetained);
+    }
+  }
+
+  private tellFilter(filter: string, topic: string, payload: string, isRetained: boolean): void {
+    for (const { kind, listener } of this.byFilter.get(filter) ?? []) {
+      if (!isRetained || kind === 'status') listener(payload, topic, isRetained);
+    }
+  }
+}
+
+/** MQTT 5, section 4.7: `a/#` also matches `a`, and a leading wildcard never matches the broker's `$` topics. */
+function matches(pattern: string[], levels: string[]): boolean {
+  if (levels[0]?.startsWith('$') && pattern[0] !== levels[0]) return false;
+  const isOpenEnded = pattern.at(-1) === '#';
+  if (isOpenEnded ? levels.length < pattern.length - 1 : levels.length !== pattern.length) return false;
+  return pattern.every((part, index) => part === '#' || part === '+' || part === levels[index]);
+}
