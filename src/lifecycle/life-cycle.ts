@@ -1,4 +1,4 @@
-import { findFlaws } from './analysis.ts';
+import { checkSound } from './analysis.ts';
 import { type Marking, Net, type NetModel, type Transition } from './net.ts';
 
 const MOST_FIRINGS = 1000;
@@ -23,7 +23,7 @@ interface Stage<Name extends string, Item> {
   moves: Move<Name, Item>[];
 }
 
-/** Carries items through a net that was checked as it loaded. */
+/** Runs an item from start to end in one call. It only counts tokens, as nobody can look in between. */
 export class LifeCycle<Name extends string, Item> {
   readonly net: Net<Name>;
   private readonly start: Stage<Name, Item>;
@@ -33,8 +33,7 @@ export class LifeCycle<Name extends string, Item> {
     private readonly behaviours: Partial<Record<NoInfer<Name>, Behaviour<Item>>>,
   ) {
     this.net = new Net(model);
-    const flaws = findFlaws(this.net);
-    if (flaws.length > 0) throw new Error(`Net ${model.name} is unsound: ${flaws.join('; ')}`);
+    checkSound(this.net);
     this.start = this.stageOf(this.net.initialMarking(), new Map());
   }
 

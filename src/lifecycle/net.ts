@@ -1,22 +1,32 @@
+import { InputError } from '../common/errors.ts';
+
 export const CREATED = 'Created';
 export const TERMINATED = 'Terminated';
 
 /** One place, or places with their arc weights. */
 export type Arcs = string | Readonly<Record<string, number>>;
 
-/** A Petri net as plain data. An item starts as one token in `Created` and ends as one in `Terminated`. */
+export interface TransitionModel {
+  from: Arcs;
+  to: Arcs;
+  /** Composition: each firing starts an item in the model of this name. */
+  starts?: string | undefined;
+}
+
+/** A Petri net as plain data. An item starts as one token in `Created`, and ends with all in `Terminated`. */
 export interface NetModel<Name extends string = string> {
   name: string;
   /** Besides `Created` and `Terminated`, which every net has. */
   places: readonly string[];
-  transitions: Readonly<Record<Name, { from: Arcs; to: Arcs }>>;
+  transitions: Readonly<Record<Name, TransitionModel>>;
 }
 
 /** Token counts, in the order of `Net.places`. */
 export type Marking = number[];
 
-interface Arc {
+export interface Arc {
   readonly place: number;
+  readonly placeName: string;
   readonly weight: number;
 }
 
@@ -25,6 +35,7 @@ export class Transition<Name extends string = string> {
     readonly name: Name,
     readonly inputs: readonly Arc[],
     readonly outputs: readonly Arc[],
+    readonly starts: string | undefined,
   ) {}
 
   isEnabled(marking: Readonly<Marking>): boolean {
@@ -34,7 +45,6 @@ export class Transition<Name extends string = string> {
     return true;
   }
 
-  /** The only way that tokens move, so none is made or lost against the arc weights. */
   fire(marking: Marking): void {
     if (!this.isEnabled(marking)) throw new Error(`"${this.name}" lacks the tokens to fire`);
     for (const { place, weight } of this.inputs) marking[place] = (marking[place] ?? 0) - weight;
@@ -53,11 +63,15 @@ export class Net<Name extends string = string> {
     this.name = model.name;
     this.places = [CREATED, TERMINATED, ...model.places];
     if (new Set(this.places).size < this.places.length)
-      throw new Error(`Net ${this.name} names a place twice`);
+      throw new InputError(`Net ${this.name} names a place twice`);
     this.start = this.places.map((place) => (place === CREATED ? 1 : 0));
     this.transitions = (Object.keys(model.transitions) as Name[]).map((name) => {
-      const { from, to } = model.transitions[name];
-      return new Transition(name, this.resolve(name, from), this.resolve(name, to));
+      const { from, to, starts } = model.transitions[name];
+      const inputs = this.resolve(name, from);
+      if (inputs.length === 0) this.refuse(name, 'takes from no place');
+      if (inputs.some(({ placeName }) => placeName === TERMINATED))
+        this.refuse(name, `takes from ${TERMINATED}`);
+      return new Transition(name, inputs, this.resolve(name, to), starts);
     });
   }
 
@@ -65,18 +79,21 @@ export class Net<Name extends string = string> {
     return this.start.slice();
   }
 
-  /** One token in `Terminated`, and none left behind. */
+  /** Tokens in `Terminated`, and none left behind. */
   isFinal(marking: Readonly<Marking>): boolean {
-    return marking.every((tokens, place) => tokens === (this.places[place] === TERMINATED ? 1 : 0));
+    return marking.every((tokens, place) => tokens > 0 === (this.places[place] === TERMINATED));
   }
 
   private resolve(transition: string, arcs: Arcs): Arc[] {
-    return Object.entries(typeof arcs === 'string' ? { [arcs]: 1 } : arcs).map(([name, weight]) => {
-      const place = this.places.indexOf(name);
-      const label = `Transition "${transition}" of net ${this.name}`;
-      if (place < 0) throw new Error(`${label} names an unknown place, "${name}"`);
-      if (!Number.isInteger(weight) || weight < 1) throw new Error(`${label} has an arc of weight ${weight}`);
-      return { place, weight };
+    return Object.entries(typeof arcs === 'string' ? { [arcs]: 1 } : arcs).map(([placeName, weight]) => {
+      const place = this.places.indexOf(placeName);
+      if (place < 0) this.refuse(transition, `names an unknown place, "${placeName}"`);
+      if (!Number.isInteger(weight) || weight < 1) this.refuse(transition, `has an arc of weight ${weight}`);
+      return { place, placeName, weight };
     });
+  }
+
+  private refuse(transition: string, fault: string): never {
+    throw new InputError(`Transition "${transition}" of net ${this.name} ${fault}`);
   }
 }

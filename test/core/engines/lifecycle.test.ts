@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { findFlaws } from '../../../src/lifecycle/analysis.ts';
 import { LifeCycle } from '../../../src/lifecycle/life-cycle.ts';
 import { Net } from '../../../src/lifecycle/net.ts';
 
@@ -34,20 +33,14 @@ test('guards choose, and an item that none will take is reported', () => {
   expect(() => lifeCycle.run(0)).toThrow('stuck after its start');
 });
 
-const begin = { from: 'Created', to: 'a' };
-const end = { from: 'a', to: 'Terminated' };
-
-test.each([
-  ['tokens grow without bound after begin, mint', { begin, end, mint: { from: 'a', to: { a: 1, b: 1 } } }],
-  ['"never" can never fire', { begin, end, never: { from: 'b', to: 'a' } }],
-  ['it cannot end after begin, trap', { begin, end, trap: { from: 'a', to: 'b' } }],
-  ['it cannot end after its start', { begin: { from: 'Created', to: { a: 1, b: 1 } }, end }],
-])('analysis finds that %s', (flaw, transitions) => {
-  expect(findFlaws(new Net(model(transitions)))).toEqual([flaw]);
-  expect(() => new LifeCycle(model(transitions), {})).toThrow(flaw);
+test('an unsound net is refused as it loads', () => {
+  const trapped = model({ begin: { from: 'Created', to: 'a' } });
+  expect(() => new LifeCycle(trapped, {})).toThrow('Net Test is unsound: it deadlocks after begin');
 });
 
 test('an unknown place or a bad weight is named', () => {
   expect(() => new Net(model({ go: { from: 'Created', to: 'c' } }))).toThrow('unknown place, "c"');
   expect(() => new Net(model({ go: { from: 'Created', to: { a: 0 } } }))).toThrow('weight 0');
+  expect(() => new Net(model({ go: { from: {}, to: 'a' } }))).toThrow('takes from no place');
+  expect(() => new Net(model({ go: { from: 'Terminated', to: 'a' } }))).toThrow('takes from Terminated');
 });

@@ -1,0 +1,41 @@
+import { listTokens } from './analysis.ts';
+import type { ItemName, Token } from './item.ts';
+
+/** One published transition, as plain JSON data. */
+export interface Firing extends ItemName {
+  readonly transition: string;
+  /** Absent when this process published it. */
+  readonly publisher?: string;
+  readonly inputs: readonly Token[];
+  readonly outputs: readonly Token[];
+  /** The first token of the item that a composition started. */
+  readonly started?: Token;
+  /** Token counts by place, afterwards. */
+  readonly marking: Readonly<Record<string, number>>;
+  readonly hasEnded: boolean;
+}
+
+/** What is left out matches everything. */
+export interface Selection {
+  system?: string | undefined;
+  transition?: string | undefined;
+  item?: string | undefined;
+}
+
+export function isSelected({ system, transition, item }: Selection, firing: Firing): boolean {
+  return (
+    (system ?? firing.system) === firing.system &&
+    (transition ?? firing.transition) === firing.transition &&
+    (item ?? firing.item) === firing.item
+  );
+}
+
+/** One line of a trace. */
+export function describeFiring(firing: Firing): string {
+  const { system, item, transition, inputs, outputs, started, marking } = firing;
+  const list = (tokens: readonly Token[]): string =>
+    tokens.map(({ place, replica }) => `${place}#${replica}`).join(' ');
+  const start = started ? `, starts ${started.system} ${started.item}` : '';
+  const left = listTokens(Object.entries(marking));
+  return `${system} ${item} ${transition}: ${list(inputs)} -> ${list(outputs)}${start}; leaves ${left}`;
+}

@@ -1,0 +1,13 @@
+export { InputError } from '../common/errors.ts';
+export { type Analysis, analyse, type Flaw } from './analysis.ts';
+export { type Dealer, newestFirst, type Offer, oldestFirst, preferring } from './dealers.ts';
+export { toDot, toPnml } from './export.ts';
+export type { Firing, Selection } from './firing.ts';
+export type { Item, ItemName, Token } from './item.ts';
+export type { ItemStore } from './item-table.ts';
+export { type Behaviour, LifeCycle } from './life-cycle.ts';
+export { parseModel } from './model.ts';
+export { type Arcs, CREATED, Net, type NetModel, TERMINATED, type TransitionModel } from './net.ts';
+export { type ModelOptions, type Publication, Registry, type RegistryOptions } from './registry.ts';
+export type { Handler, Subscription } from './subscriptions.ts';
+export type { Json, Tags } from './tags.ts';

@@ -1,0 +1,100 @@
+import { InputError } from '../common/errors.ts';
+import { type Dealer, deal } from './dealers.ts';
+import { CREATED, TERMINATED, type Transition } from './net.ts';
+import { MOST_TAG_BYTES, mergeTags, NO_TAGS, type Tags } from './tags.ts';
+
+export interface ItemName {
+  /** The name of the item's model. */
+  readonly system: string;
+  readonly item: string;
+}
+
+export interface Token extends ItemName {
+  /** From 1, and never used twice in an item's life. */
+  readonly replica: number;
+  readonly place: string;
+  readonly tags: Tags;
+}
+
+/** One data item's marking. It is never changed in place. */
+export interface Item extends ItemName {
+  /** In the order that they came to their places. */
+  readonly tokens: readonly Token[];
+  readonly lastReplica: number;
+  /** The item that this one was composed from. */
+  readonly origin?: ItemName;
+}
+
+export interface Move {
+  item: Item;
+  inputs: readonly Token[];
+  outputs: readonly Token[];
+}
+
+export function newItem({ system, item }: ItemName, tags: Tags, origin?: ItemName): Item {
+  const tokens = [tokenOf({ system, item }, 1, CREATED, mergeTags(NO_TAGS, tags))];
+  const created = { system, item, tokens, lastReplica: 1 };
+  if (tags !== NO_TAGS) checkSize(tokens);
+  return origin ? { ...created, origin: { system: origin.system, item: origin.item } } : created;
+}
+
+export function hasEnded({ tokens }: Item): boolean {
+  return tokens.every(({ place }) => place === TERMINATED);
+}
+
+/**
+ * The dealer only picks the inputs, and the outputs are made here from the arcs, so no dealer can mint or
+ * lose a token. Spare outputs are replicas of the first input, and spare inputs hand their tags on.
+ */
+export function fire(item: Item, transition: Transition, dealer: Dealer, tags: Tags): Move {
+  const inputs = deal(item, transition, dealer);
+  const spare = inputs.slice();
+  const take = (index: number): Token | undefined => (index < 0 ? undefined : spare.splice(index, 1)[0]);
+  const slots: { place: string; token: Token | undefined }[] = [];
+  // A token stays in a place that the transition both takes from and gives to.
+  for (const { placeName: place, weight } of transition.outputs) {
+    for (let count = 0; count < weight; count++)
+      slots.push({ place, token: take(spare.findIndex((token) => token.place === place)) });
+  }
+  for (const slot of slots) slot.token ??= spare.shift();
+
+  let { lastReplica } = item;
+  const inherited = spare.reduce((all, token) => mergeTags(all, token.tags), NO_TAGS);
+  const outputs = slots.map(({ place, token }) => {
+    const own = (token ?? inputs[0])?.tags ?? NO_TAGS;
+    const joined = inherited === NO_TAGS ? own : mergeTags(inherited, own);
+    return tokenOf(item, token?.replica ?? ++lastReplica, place, mergeTags(joined, tags));
+  });
+  const tokens = item.tokens.filter((token) => !inputs.includes(token)).concat(outputs);
+  if (tags !== NO_TAGS || outputs.length !== inputs.length) checkSize(tokens);
+  return { item: { ...item, tokens, lastReplica }, inputs, outputs };
+}
+
+/** Changes the tags of some replicas, or of all, and moves nothing. */
+export function retag(item: Item, tags: Tags, replicas?: readonly number[]): Item {
+  const tokens = item.tokens.map((token) => {
+    if (replicas && !replicas.includes(token.replica)) return token;
+    return tokenOf(item, token.replica, token.place, mergeTags(token.tags, tags));
+  });
+  checkSize(tokens);
+  return { ...item, tokens };
+}
+
+export function countsOf(tokens: readonly Token[]): [place: string, tokens: number][] {
+  const counts = new Map<string, number>();
+  for (const { place } of tokens) counts.set(place, (counts.get(place) ?? 0) + 1);
+  return [...counts];
+}
+
+function tokenOf({ system, item }: ItemName, replica: number, place: string, tags: Tags): Token {
+  return Object.freeze({ system, item, replica, place, tags });
+}
+
+function checkSize(tokens: readonly Token[]): void {
+  let bytes = 0;
+  for (const { tags } of tokens) {
+    if (tags !== NO_TAGS) bytes += Buffer.byteLength(JSON.stringify(tags));
+    if (bytes > MOST_TAG_BYTES)
+      throw new InputError(`An item's tags may take ${MOST_TAG_BYTES} bytes at most, over all its tokens.`);
+  }
+}

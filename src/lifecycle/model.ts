@@ -1,0 +1,91 @@
+import * as v from 'valibot';
+import { InputError } from '../common/errors.ts';
+import { described, integerIn, section, suggest, text } from '../common/options.ts';
+import type { NetModel } from './net.ts';
+
+export const MOST_TOKENS = 100;
+const MOST_NODES = 200;
+/** These have no place in XML, in an MQTT topic or on a terminal. */
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/u;
+/** The schema library skips these keys in silence. */
+const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
+
+export function printable(mostCharacters: number): v.GenericSchema<string> {
+  return v.pipe(
+    text,
+    v.maxLength(mostCharacters, `must be ${mostCharacters} characters or fewer`),
+    v.check((value) => !UNPRINTABLE.test(value), 'must not hold control characters'),
+  );
+}
+
+export const nodeName = printable(64);
+export const itemId = printable(256);
+
+/** An object whose keys the user chooses. */
+export function byName<Value>(value: v.GenericSchema<Value>): v.GenericSchema<Record<string, Value>> {
+  return v.pipe(
+    v.record(nodeName, value, 'must be an object in { }'),
+    v.maxEntries(MOST_NODES, `may have ${MOST_NODES} entries at most`),
+  );
+}
+
+const arcs = v.union(
+  [nodeName, byName(integerIn(1, MOST_TOKENS))],
+  `must be a place, or places with weights from 1 to ${MOST_TOKENS} as in { "copies": 2 }`,
+);
+
+export const modelEntries = {
+  places: v.optional(
+    described(
+      'Besides Created and Terminated.',
+      v.pipe(
+        v.array(nodeName, 'must be a list in [ ]'),
+        v.maxLength(MOST_NODES, `may have ${MOST_NODES} entries at most`),
+      ),
+    ),
+    [],
+  ),
+  transitions: byName(
+    section({
+      from: arcs,
+      to: arcs,
+      starts: v.optional(described('Each firing starts an item in this model.', nodeName)),
+    }),
+  ),
+};
+
+const modelSchema = section({ name: nodeName, ...modelEntries });
+
+/** Checks the form of parsed JSON. `analyse` judges the net. */
+export function parseModel(json: unknown): NetModel {
+  return parseJson(modelSchema, json, 'The model');
+}
+
+/** Throws the first fault, naming its key. */
+export function parseJson<Output>(
+  schema: v.GenericSchema<unknown, Output>,
+  json: unknown,
+  subject: string,
+): Output {
+  const reserved = findReserved(json, 4);
+  if (reserved) throw new InputError(`${subject} uses "${reserved}", a reserved word. Rename it.`);
+  const result = v.safeParse(schema, json, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const path = v.getDotPath(issue)?.slice(0, 200);
+  if (path === undefined) throw new InputError(`${subject} must be a JSON object.`);
+  const known = issue.path?.length === 1 && 'entries' in schema ? Object.keys(schema.entries as object) : [];
+  let fault = `${issue.message}.`;
+  if (issue.input === undefined) fault = 'is missing.';
+  if (issue.type === 'never') fault = `is not a known key.${known.length ? ` ${suggest(path, known)}` : ''}`;
+  throw new InputError(`${subject}'s ${JSON.stringify(path)} ${fault}`);
+}
+
+function findReserved(json: unknown, depth: number): string | undefined {
+  if (typeof json !== 'object' || json === null || depth === 0) return undefined;
+  for (const [key, value] of Object.entries(json)) {
+    const found = RESERVED_KEYS.includes(key) ? key : findReserved(value, depth - 1);
+    if (found) return found;
+  }
+  return undefined;
+}
