@@ -1,0 +1,101 @@
+/** Numbers as whole steps of `1 / scale` from the one before. */
+interface Steps {
+  scale: number;
+  steps: number[];
+}
+
+/** What values have in common. The parts that differ are held in columns of their own. */
+type Shape =
+  | { keys: string[] }
+  | { length: number }
+  /** Text, cut where its numbers were. */
+  | { between: string[] }
+  | { isNumber: true }
+  | { literal: unknown };
+
+interface Shapes {
+  shapes: { shape: Shape; parts: Column[] }[];
+  /** Each value's shape. Absent if there is only one. */
+  order?: number[];
+}
+
+/** JSON values turned on their side, so that each field's history lies together. Itself plain JSON. */
+export type Column = Steps | Shapes;
+
+/** Readings have two decimals at most. Finer numbers are kept whole, as literals. */
+const SCALES = [1, 10, 100];
+const LARGEST_STEPPED = 2 ** 45;
+const DEEPEST = 12;
+/** Only spellings that `String(number)` gives back. */
+const NUMBER_IN_TEXT = /((?:0|[1-9]\d{0,8})(?:\.\d?[1-9])?)/;
+
+/** It knows no field by name, so it is lossless for whatever a record comes to hold. */
+export function toColumn(values: unknown[], depth = 0): Column {
+  const scale = SCALES.find((candidate) => values.every((value) => fits(value, candidate)));
+  if (scale !== undefined) {
+    const wholes = values.map((value) => Math.round((value as number) * scale));
+    return { scale, steps: wholes.map((whole, index) => whole - (wholes[index - 1] ?? 0)) };
+  }
+  const groups = new Map<string, { index: number; shape: Shape; parts: unknown[][] }>();
+  const order = values.map((value) => {
+    const [shape, parts] = depth < DEEPEST ? takeApart(value) : [{ literal: value }, []];
+    const key = JSON.stringify(shape);
+    const group = groups.get(key) ?? { index: groups.size, shape, parts: parts.map((): unknown[] => []) };
+    groups.set(key, group);
+    for (const [index, part] of parts.entries()) group.parts[index]?.push(part);
+    return group.index;
+  });
+  const shapes = [...groups.values()].map(({ shape, parts }) => {
+    return { shape, parts: parts.map((part) => toColumn(part, depth + 1)) };
+  });
+  return shapes.length === 1 ? { shapes } : { shapes, order };
+}
+
+/** Each call gives the column's next value. */
+export function readerOf(column: Column): () => unknown {
+  let index = 0;
+  if ('steps' in column) {
+    let whole = 0;
+    return () => {
+      whole += column.steps[index++] ?? 0;
+      return whole / column.scale;
+    };
+  }
+  const builders = column.shapes.map(({ shape, parts }) => builderOf(shape, parts.map(readerOf)));
+  return () => builders[column.order?.[index++] ?? 0]?.();
+}
+
+function fits(value: unknown, scale: number): boolean {
+  return (
+    typeof value === 'number' &&
+    Math.abs(value) < LARGEST_STEPPED &&
+    Math.round(value * scale) / scale === value
+  );
+}
+
+function takeApart(value: unknown): [Shape, unknown[]] {
+  if (Array.isArray(value)) return [{ length: value.length }, value];
+  if (typeof value === 'object' && value !== null)
+    return [{ keys: Object.keys(value) }, Object.values(value)];
+  if (fits(value, 100)) return [{ isNumber: true }, [value]];
+  if (typeof value !== 'string') return [{ literal: value }, []];
+  const pieces = value.split(NUMBER_IN_TEXT);
+  const numbers = pieces.filter((_, index) => index % 2 === 1).map(Number);
+  return [{ between: pieces.filter((_, index) => index % 2 === 0) }, numbers];
+}
+
+function builderOf(shape: Shape, parts: (() => unknown)[]): () => unknown {
+  if ('length' in shape) return () => parts.map((part) => part());
+  if ('isNumber' in shape) return () => parts[0]?.();
+  if ('literal' in shape) return () => shape.literal;
+  if ('between' in shape)
+    return () => shape.between.reduce((text, piece, index) => `${text}${parts[index - 1]?.()}${piece}`);
+  // Copying a blank is quick, and keeps a key named "__proto__" an ordinary one.
+  const blank = Object.fromEntries(shape.keys.map((key): [string, unknown] => [key, null]));
+  return () => {
+    const object = { ...blank };
+    let index = 0;
+    for (const key of shape.keys) object[key] = parts[index++]?.();
+    return object;
+  };
+}

@@ -1,0 +1,17 @@
+import { deflateSync, inflateSync } from 'node:zlib';
+import type { StoredRecord } from '../storage.ts';
+import { type Column, readerOf, toColumn } from './columns.ts';
+
+/** Records as they rest. The zlib format has a checksum, which SQLite lacks. */
+export function pack(records: StoredRecord[]): Uint8Array {
+  return deflateSync(JSON.stringify([records.length, toColumn(records)]));
+}
+
+export function unpack(packed: Uint8Array): StoredRecord[] {
+  try {
+    const [length, column] = JSON.parse(String(inflateSync(packed))) as [number, Column];
+    return Array.from({ length }, readerOf(column)) as StoredRecord[];
+  } catch (error) {
+    throw new Error('a sealed hour is malformed', { cause: error });
+  }
+}
