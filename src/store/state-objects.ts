@@ -1,172 +1,212 @@
-import type { Clock, Timer } from '../time/clock.ts';
+import { messageOf } from '../common/errors.ts';
+import type { Clock } from '../time/clock.ts';
+import { frozen } from './frozen.ts';
+import { Instance, type Runtime, type StateObject } from './instance.ts';
+import { orLogged, pauseAfterMs, type UndeliveredHandler, USUAL_ATTEMPTS } from './retries.ts';
+import { addTo, Signals } from './signals.ts';
+import { checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
 import type { Delivery, Snapshot } from './storage.ts';
-import type { Cell, Store } from './store.ts';
+import type { Store } from './store.ts';
 
-const MOST_EVENTS_REPLAYED = 1000;
+export type { StateClass, StateObject, Step };
 
-export interface TimeEvent<Event> {
-  afterMs: number;
-  event: Event;
+/** All the objects of one class. */
+export interface Population<State, Event> {
+  /** Throws if the id is taken. */
+  create(id: string, state?: State): StateObject<State, Event>;
+  get(id: string): StateObject<State, Event> | undefined;
+  ids(): string[];
+  /** Queues an event. It survives a crash once the store has committed. */
+  signal(id: string, event: Event): void;
 }
 
-export interface Step<State, Event> {
-  state: State;
-  /** Timers to start or restart, by name. `null` cancels one, and those not named run on. */
-  timers?: Record<string, TimeEvent<Event> | null>;
+interface Known {
+  stateClass: StateClass<unknown, unknown>;
+  onChange: Instance['onChange'];
 }
 
-/** A state machine whose states and events are plain JSON data. */
-export interface StateClass<State, Event> {
-  name: string;
-  initial: State;
-  /** Pure. Returns nothing for an event that the state ignores. */
-  step(state: Readonly<State>, event: Event): Step<State, Event> | undefined;
-}
+const GONE = 'there is no such object';
 
-export interface StateObject<State, Event> {
-  readonly state: Readonly<State>;
-  send(event: Event): void;
-}
+function ignore(): void {}
 
-interface Runtime {
-  store: Store;
-  clock: Clock;
-  post(work: () => void): void;
-}
-
-class Instance<State, Event> implements StateObject<State, Event> {
-  state: State;
-  private readonly cell: Cell<State>;
-  private readonly timers = new Map<string, Timer>();
-  /** Kept only while the store has not loaded, to be run again on top of what it holds. */
-  private earlyEvents: Event[] | undefined;
+/**
+ * Runs persistent state objects. Only events change them, one at a time and to completion. The event that a
+ * step used, and its new state, timers and signals, go into the same commit: a crash keeps all or none.
+ */
+export class StateObjects {
+  private readonly classes = new Map<string, Known>();
+  private readonly instances = new Map<string, Instance>();
+  private readonly runtime: Runtime;
+  private readonly onUndelivered: UndeliveredHandler;
+  private readonly stopListening: () => void;
+  private readonly mailbox: (() => void)[] = [];
+  private isStepping = false;
 
   constructor(
-    private readonly stateClass: StateClass<State, Event>,
-    private readonly address: string,
-    private readonly runtime: Runtime,
-    private readonly onChange: () => void,
+    private readonly store: Store,
+    clock: Clock,
+    onUndelivered?: UndeliveredHandler,
   ) {
-    const { store } = runtime;
-    this.cell = store.cell(address);
-    this.state = this.cell.get() ?? stateClass.initial;
-    this.earlyEvents = store.hasLoaded ? undefined : [];
-    for (const delivery of store.owedTo(address)) this.resume(delivery);
-  }
-
-  send(event: Event): void {
-    this.runtime.post(() => {
-      if ((this.earlyEvents?.push(event) ?? 0) > MOST_EVENTS_REPLAYED) this.earlyEvents?.shift();
-      if (this.take(event)) this.onChange();
+    const signals = new Signals(store, clock, (delivery, { to, event }) => this.attempt(delivery, to, event));
+    this.runtime = {
+      store,
+      clock,
+      signals,
+      send: (instance, event) => this.send(instance, event),
+      fire: ({ address }, delivery) => this.attempt(delivery, address, delivery.body),
+      forget: ({ address }) => this.instances.delete(address),
+    };
+    this.onUndelivered = orLogged(store.log, onUndelivered);
+    signals.restore();
+    store.onLateLoad((snapshot) => this.catchUp(snapshot));
+    this.stopListening = store.deliveries.onHasten(() => {
+      for (const instance of this.instances.values()) instance.resume(false);
     });
   }
 
-  /** For a disk that came up after the object had started from nothing. */
-  catchUp(state: Map<string, unknown>, deliveries: Delivery[]): void {
-    const events = this.earlyEvents ?? [];
-    this.earlyEvents = undefined;
-    if (!state.has(this.address)) return;
-    for (const key of [...this.timers.keys()]) this.cancel(key);
-    this.state = state.get(this.address) as State;
-    this.cell.set(this.state);
-    for (const delivery of deliveries.filter(({ consumer }) => consumer === this.address))
-      this.start(delivery);
-    for (const event of events) this.take(event);
-    this.onChange();
-  }
-
-  close(): void {
-    for (const timer of this.timers.values()) timer.cancel();
-  }
-
-  private take(event: Event): boolean {
-    const step = this.stateClass.step(this.state, event);
-    if (!step) return false;
-    this.state = step.state;
-    this.cell.set(step.state);
-    for (const [key, timer] of Object.entries(step.timers ?? {})) {
-      this.cancel(key);
-      if (!timer) continue;
-      const dueWallMs = this.runtime.clock.wallMs() + timer.afterMs;
-      this.start({ consumer: this.address, key, dueWallMs, delayMs: timer.afterMs, body: timer.event });
-    }
-    return true;
-  }
-
-  private start(delivery: Delivery): void {
-    this.runtime.store.schedule(delivery);
-    this.resume(delivery);
-  }
-
-  private resume({ key, dueWallMs, delayMs, body }: Delivery): void {
-    const { clock } = this.runtime;
-    const leftMs = Math.min(delayMs, dueWallMs - clock.wallMs());
-    if (leftMs <= 0) {
-      this.cancel(key);
-      this.take(body as Event);
-      return;
-    }
-    const deliver = (): void => {
-      this.cancel(key);
-      this.send(body as Event);
+  /** Takes up a class, with its saved objects' timers and signals. `onChange` hears each step as it ends. */
+  define<State, Event>(
+    stateClass: StateClass<State, Event>,
+    onChange: (id: string, state: Readonly<State>) => void = ignore,
+  ): Population<State, Event> {
+    const prefix = `${stateClass.name}/`;
+    if (this.classes.has(stateClass.name)) throw new Error(`Class ${stateClass.name} is already defined.`);
+    const known = this.learn(stateClass, onChange as Known['onChange']);
+    for (const address of this.store.deliveries.consumers(prefix)) this.find(address);
+    return {
+      create: (id, state = stateClass.initial) => {
+        if (this.find(prefix + id)) throw new Error(`${prefix}${id} already exists.`);
+        this.store.cell(prefix + id).set(frozen(state));
+        return this.start(known, id) as StateObject<State, Event>;
+      },
+      get: (id) => this.find(prefix + id) as StateObject<State, Event> | undefined,
+      ids: () => this.store.keys(prefix).map((address) => address.slice(prefix.length)),
+      signal: (id, event) => {
+        const signal = { to: prefix + id, event };
+        checkSignal(signal);
+        this.runtime.signals.checkRoomFor(1);
+        this.runtime.signals.send(signal);
+      },
     };
-    this.timers.set(key, clock.after(leftMs, deliver));
   }
 
-  private cancel(key: string): void {
-    this.timers.get(key)?.cancel();
-    this.timers.delete(key);
-    this.runtime.store.settle(this.address, key);
-  }
-}
-
-/**
- * Runs persistent state objects. Only events change them, one at a time and to completion. A step's new
- * state and timers go into the same commit, so a crash keeps both or neither.
- */
-export class StateObjects implements Runtime {
-  private readonly mailbox: (() => void)[] = [];
-  private readonly instances: Pick<Instance<unknown, unknown>, 'catchUp' | 'close'>[] = [];
-
-  constructor(
-    readonly store: Store,
-    readonly clock: Clock,
-  ) {
-    store.onLateLoad((snapshot) => this.catchUp(snapshot));
-  }
-
-  /** Restores an object, or creates it. Timers that ran out while we were down fire before this returns. */
+  /** Restores one object, or creates it. Timers that ran out while we were down fire before this returns. */
   open<State, Event>(
     stateClass: StateClass<State, Event>,
     id: string,
     onChange: () => void,
   ): StateObject<State, Event> {
-    const instance = new Instance(stateClass, `${stateClass.name}/${id}`, this, onChange);
-    this.instances.push(instance);
+    const known = this.classes.get(stateClass.name) ?? this.learn(stateClass, ignore);
+    const instance = this.instances.get(`${stateClass.name}/${id}`) ?? this.start(known, id);
+    instance.onChange = ignore;
+    instance.resume(true);
+    instance.onChange = onChange;
+    return instance as StateObject<State, Event>;
+  }
+
+  /** Stops the timers and signals in this process. They stay on disk, to resume at the next start. */
+  close(): void {
+    this.stopListening();
+    this.runtime.signals.close();
+    for (const instance of this.instances.values()) instance.stop();
+    this.instances.clear();
+    this.classes.clear();
+  }
+
+  private learn(stateClass: Known['stateClass'], onChange: Known['onChange']): Known {
+    if (!/^[\w.-]+$/.test(stateClass.name ?? ''))
+      throw new TypeError(
+        `A class needs a name of letters, digits, "_", "." and "-", not "${stateClass.name}".`,
+      );
+    frozen(stateClass.initial);
+    const known = { stateClass, onChange };
+    this.classes.set(stateClass.name, known);
+    this.runtime.signals.resume(stateClass.name);
+    return known;
+  }
+
+  private start({ stateClass, onChange }: Known, id: string): Instance {
+    const instance = new Instance(stateClass, id, this.runtime, onChange);
+    this.instances.set(instance.address, instance);
     return instance;
   }
 
-  /** Stops the timers in this process. They stay on disk, to resume at the next start. */
-  close(): void {
-    for (const instance of this.instances.splice(0)) instance.close();
+  /** A saved object is started only when something needs it. */
+  private find(address: string): Instance | undefined {
+    const running = this.instances.get(address);
+    if (running) return running;
+    const known = this.classes.get(classNameIn(address));
+    if (!known || this.store.cell(address).get() === undefined) return undefined;
+    const instance = this.start(known, address.slice(known.stateClass.name.length + 1));
+    instance.resume(false);
+    return instance;
   }
 
-  post(work: () => void): void {
-    if (this.mailbox.push(work) > 1) return;
-    const errors: unknown[] = [];
-    for (const next of this.mailbox) {
+  private send(instance: Instance, event: unknown): void {
+    this.exclusively(() => {
+      if (instance.isGone) return this.onUndelivered({ to: instance.address, event, reason: GONE });
+      const step = instance.plan(event);
+      if (!step) return;
+      instance.apply(step);
+      instance.onChange(instance.id, instance.state);
+    });
+  }
+
+  /** Uses up a signal or time event, or else returns its delivery, scheduled again. */
+  private attempt(delivery: Delivery, to: string, event: unknown): Delivery | undefined {
+    const { deliveries, log } = this.store;
+    const instance = this.find(to);
+    let step: Step<unknown, unknown> | undefined;
+    let reason = instance ? undefined : GONE;
+    try {
+      if (!instance && !this.classes.has(classNameIn(to))) throw new Error('its class is not defined');
+      step = instance?.plan(event);
+    } catch (error) {
+      const attempts = delivery.attempts + 1;
+      if (attempts < (instance?.stateClass.mostAttempts ?? USUAL_ATTEMPTS))
+        return deliveries.schedule({ ...delivery, attempts, afterMs: pauseAfterMs(attempts) });
+      reason = messageOf(error);
+    }
+    deliveries.settle(delivery.consumer, delivery.key);
+    if (reason !== undefined) this.onUndelivered({ to, event, reason });
+    if (!instance || !step) return undefined;
+    instance.apply(step);
+    try {
+      this.exclusively(() => instance.onChange(instance.id, instance.state));
+    } catch (error) {
+      log.warn(`A listener of ${to} failed: ${messageOf(error)}`);
+    }
+    return undefined;
+  }
+
+  /** Work that arrives during other work waits for it. One failure stops no other, and the first is thrown. */
+  private exclusively(work: () => void): void {
+    if (this.isStepping) {
+      this.mailbox.push(work);
+      return;
+    }
+    this.isStepping = true;
+    let errors: unknown[] | undefined;
+    let taken = 0;
+    for (let next: (() => void) | undefined = work; next; next = this.mailbox[taken++]) {
       try {
         next();
       } catch (error) {
-        errors.push(error);
+        errors ??= [error];
       }
     }
-    this.mailbox.length = 0;
-    if (errors.length > 0) throw errors[0];
+    if (taken > 1) this.mailbox.length = 0;
+    this.isStepping = false;
+    if (errors) throw errors[0];
   }
 
-  private catchUp(snapshot: Snapshot): void {
-    const state = new Map(snapshot.state);
-    for (const instance of this.instances) this.post(() => instance.catchUp(state, snapshot.deliveries));
+  private catchUp({ state, deliveries }: Snapshot): void {
+    const states = new Map(state);
+    const timers = new Map<string, Delivery[]>();
+    for (const delivery of deliveries) addTo(timers, delivery.consumer, delivery);
+    this.runtime.signals.restore();
+    for (const name of this.classes.keys()) this.runtime.signals.resume(name);
+    for (const [address, instance] of [...this.instances])
+      this.exclusively(() => instance.catchUp(states.get(address), timers.get(address) ?? []));
   }
 }

@@ -13,9 +13,11 @@ export interface StoredRecord extends NewRecord {
 export interface Delivery {
   consumer: string;
   key: string;
-  dueWallMs: number;
-  /** The wait first asked for. It caps the wait after a restart with a wrong date. */
-  delayMs: number;
+  /** On the store's `Timeline`, which a jump of the date leaves alone. */
+  dueMs: number;
+  /** The timeline's epoch when the wait began. */
+  epoch: number;
+  attempts: number;
   body: unknown;
 }
 
@@ -30,8 +32,10 @@ export interface Batch {
   records: StoredRecord[];
   /** A value of `undefined` deletes its key. */
   state: [key: string, value: unknown][];
-  /** Each entry replaces all of that consumer's deliveries. */
-  deliveries: [consumer: string, owed: readonly Delivery[]][];
+  /** Removed before `scheduled` is written. */
+  settled: Pick<Delivery, 'consumer' | 'key'>[];
+  /** Each replaces any with the same consumer and key. */
+  scheduled: Delivery[];
 }
 
 /** Look-ups in committed records. */

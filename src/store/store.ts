@@ -1,7 +1,9 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { Batch, Delivery, History, NewRecord, Snapshot, Storage, StoredRecord } from './storage.ts';
+import { Deliveries } from './deliveries.ts';
+import type { Batch, History, NewRecord, Snapshot, Storage, StoredRecord } from './storage.ts';
+import { type SavedTimeline, TIMELINE_KEY, Timeline } from './timeline.ts';
 
 const OPEN_WAIT_MS = 5 * SECOND_MS;
 const SLOW_COMMIT_MS = 30 * SECOND_MS;
@@ -24,6 +26,8 @@ export interface StoreOptions {
   log: Log;
   /** While the disk fails, records past this many are dropped, oldest first. */
   mostWaitingRecords: number;
+  /** Commits each change unasked, for a program with no cycle of its own to commit on. */
+  isEager?: boolean;
 }
 
 /**
@@ -35,20 +39,27 @@ export class Store {
   hasLoaded = false;
   /** The number of the newest committed record. */
   lastSequence = 0;
+  readonly deliveries: Deliveries;
+  readonly log: Log;
+  private readonly timeline: Timeline;
   private readonly state = new Map<string, unknown>();
-  private readonly deliveries = new Map<string, readonly Delivery[]>();
   private readonly changedKeys = new Set<string>();
-  private readonly changedConsumers = new Set<string>();
-  private readonly commitListeners: (() => void)[] = [];
+  private readonly commitListeners = new Set<() => void>();
+  private readonly awaitingCommit: (() => void)[] = [];
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   private waitingRecords: NewRecord[] = [];
   private isOpen = false;
+  private isClosed = false;
   private failure: string | undefined;
   private busySinceMs: number | undefined;
   private lastWork: Promise<unknown> = Promise.resolve();
   private nextCommit: Promise<void> | undefined;
 
-  private constructor(private readonly options: StoreOptions) {}
+  private constructor(private readonly options: StoreOptions) {
+    this.log = options.log;
+    this.timeline = new Timeline(options.clock);
+    this.deliveries = new Deliveries(this.timeline, () => this.noteChange());
+  }
 
   /** Starts empty, and keeps trying, if the disk fails or stalls. Only a fault of the user's rejects. */
   static async open(options: StoreOptions): Promise<Store> {
@@ -60,6 +71,8 @@ export class Store {
     });
     await waitAtMost(options.clock, OPEN_WAIT_MS, store.lastWork);
     if (refusal) throw refusal;
+    // Or a service that keeps dying before its first cycle would never see its timers run down.
+    if (store.timeline.isDateBehind && !store.deliveries.isEmpty) store.commitSoon();
     return store;
   }
 
@@ -75,10 +88,12 @@ export class Store {
     return {
       get: () => this.state.get(key) as Value | undefined,
       set: (value) => {
+        this.noteChange();
         this.state.set(key, value);
         this.changedKeys.add(key);
       },
       delete: () => {
+        this.noteChange();
         this.state.delete(key);
         this.changedKeys.add(key);
       },
@@ -91,23 +106,8 @@ export class Store {
     return [...this.state.keys()].filter((key) => key.startsWith(prefix));
   }
 
-  owedTo(consumer: string): readonly Delivery[] {
-    return this.deliveries.get(consumer) ?? [];
-  }
-
-  /** Replaces any delivery with the same consumer and key. */
-  schedule(delivery: Delivery): void {
-    this.settle(delivery.consumer, delivery.key);
-    this.deliveries.set(delivery.consumer, [...this.owedTo(delivery.consumer), delivery]);
-  }
-
-  settle(consumer: string, key: string): void {
-    const others = this.owedTo(consumer).filter((delivery) => delivery.key !== key);
-    this.deliveries.set(consumer, others);
-    this.changedConsumers.add(consumer);
-  }
-
   append(record: NewRecord): void {
+    this.noteChange();
     const excess = this.waitingRecords.push(record) - this.options.mostWaitingRecords;
     if (excess <= 0) return;
     this.waitingRecords.splice(0, excess);
@@ -133,8 +133,16 @@ export class Store {
     if (!this.hasLoaded) this.loadListeners.push(listener);
   }
 
-  onCommit(listener: () => void): void {
-    this.commitListeners.push(listener);
+  /** Returns a function that stops the listening. */
+  onCommit(listener: () => void): () => void {
+    this.commitListeners.add(listener);
+    return () => this.commitListeners.delete(listener);
+  }
+
+  /** Runs `action` once every change so far is on disk. It asks for no commit, and outlasts a failed one. */
+  afterCommit(action: () => void): void {
+    this.awaitingCommit.push(action);
+    this.noteChange();
   }
 
   /** Resolves once every change so far is on disk. Callers that arrive during a write share the next one. */
@@ -155,48 +163,67 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    this.deliveries.allowForMissedTime();
+    this.isClosed = true;
     this.commitSoon();
     await this.lastWork;
     this.isOpen = false;
     await this.options.storage.close();
   }
 
+  private noteChange(): void {
+    if (!this.options.isEager) return;
+    if (this.isClosed) throw new Error('The store is closed.');
+    this.commitSoon();
+  }
+
   private async load(): Promise<void> {
     this.busySinceMs = this.options.clock.monotonicMs();
     const snapshot = await this.options.storage.open();
-    // On reopening, memory is ahead of the disk, which may even be a new file.
-    for (const key of this.state.keys()) this.changedKeys.add(key);
-    for (const consumer of this.deliveries.keys()) this.changedConsumers.add(consumer);
-    for (const [key, value] of snapshot.state) {
-      if (!this.changedKeys.has(key)) this.state.set(key, value);
-    }
-    for (const delivery of snapshot.deliveries) {
-      if (this.changedConsumers.has(delivery.consumer)) continue;
-      this.deliveries.set(delivery.consumer, [...this.owedTo(delivery.consumer), delivery]);
-    }
+    if (this.hasLoaded) this.overwrite(snapshot);
+    else this.restore(snapshot);
     this.lastSequence = Math.max(this.lastSequence, snapshot.lastSequence);
     this.isOpen = true;
     this.hasLoaded = true;
     this.busySinceMs = undefined;
     for (const listener of this.loadListeners.splice(0)) listener(snapshot);
+    if (!this.isClosed) this.deliveries.allowForMissedTime();
+  }
+
+  /** What was changed before the disk came up is newer than what it holds. */
+  private restore({ state, deliveries }: Snapshot): void {
+    let shiftMs = 0;
+    for (const [key, value] of state) {
+      if (key === TIMELINE_KEY) shiftMs = this.timeline.resume(value as SavedTimeline);
+      else if (!this.changedKeys.has(key)) this.state.set(key, value);
+    }
+    this.deliveries.restore(deliveries, shiftMs);
+  }
+
+  /** On reopening, memory is ahead of the disk, which may even be a new file. */
+  private overwrite({ state, deliveries }: Snapshot): void {
+    for (const key of this.state.keys()) this.changedKeys.add(key);
+    for (const [key] of state) if (key !== TIMELINE_KEY) this.changedKeys.add(key);
+    this.deliveries.overwrite(deliveries);
   }
 
   private async write(): Promise<void> {
     if (!this.isOpen) await this.load();
+    if (!this.isClosed) this.deliveries.allowForMissedTime();
     this.busySinceMs = this.options.clock.monotonicMs();
     const batch = this.takeBatch();
+    const coveredActions = this.awaitingCommit.length;
     try {
       await this.options.storage.write(batch);
     } catch (error) {
       this.waitingRecords = [...batch.records, ...this.waitingRecords];
-      // Or reopening would bring a deleted value back.
-      for (const [key] of batch.state) this.changedKeys.add(key);
       throw error;
     }
     this.lastSequence += batch.records.length;
     this.busySinceMs = undefined;
     if (this.failure !== undefined) this.options.log.info('Saving to disk works again.');
     this.failure = undefined;
+    for (const action of this.awaitingCommit.splice(0, coveredActions)) action();
     for (const listener of this.commitListeners) listener();
   }
 
@@ -206,11 +233,12 @@ export class Store {
         return { sequence: this.lastSequence + 1 + index, stream, wallMs, body };
       }),
       state: [...this.changedKeys].map((key) => [key, this.state.get(key)]),
-      deliveries: [...this.changedConsumers].map((consumer) => [consumer, this.owedTo(consumer)]),
+      ...this.deliveries.takeChanges(),
     };
+    if (!this.deliveries.isEmpty || this.timeline.isWorthSaving)
+      batch.state.push([TIMELINE_KEY, this.timeline.save()]);
     this.waitingRecords = [];
     this.changedKeys.clear();
-    this.changedConsumers.clear();
     return batch;
   }
 

@@ -15,7 +15,8 @@ export function tempFolder() {
 export class Disk {
   fault: 'failing' | 'hung' | undefined;
   writes = 0;
-  private readonly file = new DatabaseFile(join(tempFolder(), 'casement.db'));
+  readonly path = join(tempFolder(), 'casement.db');
+  private readonly file = new DatabaseFile(this.path);
   private mounts = 0;
 
   constructor() {

@@ -2,6 +2,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
+import { TIMELINE_KEY } from '../timeline.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
 
 const FORMAT_VERSION = 1;
@@ -12,10 +13,21 @@ const SCHEMA = `
   );
   CREATE TABLE state (key TEXT PRIMARY KEY, revision INTEGER NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE deliveries (
-    consumer TEXT, key TEXT, due_wall_ms INTEGER NOT NULL, delay_ms INTEGER NOT NULL, json TEXT NOT NULL,
-    PRIMARY KEY (consumer, key)
+    consumer TEXT, key TEXT, due_ms INTEGER NOT NULL, json TEXT NOT NULL, epoch INTEGER NOT NULL,
+    attempts INTEGER NOT NULL, PRIMARY KEY (consumer, key)
   ) WITHOUT ROWID;
   PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** Deliveries that were due by the wall clock keep their times, on a timeline that starts level with it. */
+const ADOPT_TIMELINE = `
+  INSERT INTO state
+    SELECT '${TIMELINE_KEY}', 1, json_object('nowMs', max(due_wall_ms - delay_ms), 'offsetMs', 0, 'epoch', 0)
+    FROM deliveries HAVING count(*) > 0;
+  ALTER TABLE deliveries RENAME due_wall_ms TO due_ms;
+  ALTER TABLE deliveries DROP delay_ms;
+  ALTER TABLE deliveries ADD epoch INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE deliveries ADD attempts INTEGER NOT NULL DEFAULT 0;
 `;
 
 /** SQLite's words for a file that no retry will mend. */
@@ -67,11 +79,12 @@ export class Database {
       state: this.connection
         .all('SELECT key, json FROM state')
         .map((row) => [String(row.key), decode(row.json)]),
-      deliveries: this.connection.all('SELECT * FROM deliveries ORDER BY due_wall_ms').map((row) => ({
+      deliveries: this.connection.all('SELECT * FROM deliveries').map((row) => ({
         consumer: String(row.consumer),
         key: String(row.key),
-        dueWallMs: Number(row.due_wall_ms),
-        delayMs: Number(row.delay_ms),
+        dueMs: Number(row.due_ms ?? row.due_wall_ms),
+        epoch: Number(row.epoch ?? 0),
+        attempts: Number(row.attempts ?? 0),
         body: decode(row.json),
       })),
     };
@@ -95,20 +108,14 @@ export class Database {
       batch.state.flatMap(([key, value]) => (value === undefined ? [[key]] : [])),
     );
     this.runEach(
-      'DELETE FROM deliveries WHERE consumer = ?',
-      batch.deliveries.map(([consumer]) => [consumer]),
+      'DELETE FROM deliveries WHERE consumer = ? AND key = ?',
+      batch.settled.map(({ consumer, key }) => [consumer, key]),
     );
     this.runEach(
-      'INSERT INTO deliveries VALUES (?, ?, ?, ?, ?)',
-      batch.deliveries.flatMap(([consumer, owed]) =>
-        owed.map(({ key, dueWallMs, delayMs, body }) => [
-          consumer,
-          key,
-          dueWallMs,
-          delayMs,
-          JSON.stringify(body),
-        ]),
-      ),
+      'INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?)',
+      batch.scheduled.map(({ consumer, key, dueMs, body, epoch, attempts }) => {
+        return [consumer, key, dueMs, JSON.stringify(body), epoch, attempts];
+      }),
     );
     this.connection.exec('COMMIT');
   }
@@ -152,6 +159,8 @@ export class Database {
     if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
     this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
     if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
+    if (this.connection.all('PRAGMA table_info(deliveries)').some(({ name }) => name === 'delay_ms'))
+      this.connection.exec(`BEGIN; ${ADOPT_TIMELINE} COMMIT`);
     ensureTimeIndex(this.connection, 'main');
   }
 

@@ -95,11 +95,12 @@ describe('state objects', () => {
 
   async function restartAfterPress(wallMs) {
     const disk = new Disk();
-    const store = await open(disk);
-    new StateObjects(store, new VirtualClock(DAY_MS)).open(lamp, 'hall', () => {}).send('press');
+    const firstClock = new VirtualClock(DAY_MS);
+    const store = await open(disk, firstClock);
+    new StateObjects(store, firstClock).open(lamp, 'hall', () => {}).send('press');
     await store.commit();
     const clock = new VirtualClock(wallMs);
-    return { clock, object: new StateObjects(await open(disk), clock).open(lamp, 'hall', () => {}) };
+    return { clock, object: new StateObjects(await open(disk, clock), clock).open(lamp, 'hall', () => {}) };
   }
 
   test.each([

@@ -1,0 +1,82 @@
+import type { Log } from '../common/log.ts';
+import { type Clock, every, MINUTE_MS } from '../time/clock.ts';
+import { realClock } from '../time/real-clock.ts';
+import { MemoryStorage } from './memory-storage.ts';
+import type { UndeliveredHandler } from './retries.ts';
+import { StateObjects } from './state-objects.ts';
+import type { Storage } from './storage.ts';
+import { Store } from './store.ts';
+import { VolatileStorage } from './volatile-storage.ts';
+
+export { VirtualClock } from '../time/virtual-clock.ts';
+export type { StateObject } from './instance.ts';
+export type { Undelivered } from './retries.ts';
+export type { Signal, StateClass, Step, TimeEvent } from './state-class.ts';
+export type { Population } from './state-objects.ts';
+export type { Clock, Log };
+
+const MODES = ['file', 'memory', 'volatile'] as const;
+
+export interface OpenOptions {
+  /** `file` saves each change, `memory` saves at `close`, and `volatile` never does. Default: `file`. */
+  mode?: (typeof MODES)[number];
+  /** Where `file` and `memory` keep their database. One process can use it at a time. */
+  folder?: string;
+  /** The default handler, for events that nothing took. Without one, they are logged. */
+  onUndelivered?: UndeliveredHandler;
+  clock?: Clock;
+  log?: Log;
+}
+
+export interface OpenStore {
+  define: StateObjects['define'];
+  /** Resolves once every change so far is saved as the mode promises. Changes are saved without it, too. */
+  commit(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Opens a store of state objects and event containers. */
+export async function openStore(options: OpenOptions): Promise<OpenStore> {
+  const { clock = realClock, log = console, onUndelivered } = options ?? {};
+  const storage = await storageFor(options ?? {}, log);
+  const store = await openWhole(storage, clock, log);
+  const objects = new StateObjects(store, clock, onUndelivered);
+  // An idle program must still notice a jump of the date, and try again after a failed commit.
+  const heartbeat =
+    options.mode === 'volatile' ? undefined : every(clock, MINUTE_MS, () => store.commitSoon());
+  let closing: Promise<void> | undefined;
+  const commit = (): Promise<void> => closing ?? store.commit();
+  return {
+    define: (stateClass, onChange) => objects.define(stateClass, onChange),
+    commit,
+    close() {
+      heartbeat?.cancel();
+      objects.close();
+      closing ??= Promise.allSettled([store.commit(), store.close()]).then((results) => {
+        for (const result of results) if (result.status === 'rejected') throw result.reason;
+      });
+      return closing;
+    },
+  };
+}
+
+async function storageFor({ mode = 'file', folder }: OpenOptions, log: Log): Promise<Storage> {
+  if (!MODES.includes(mode)) throw new TypeError(`The mode is one of ${MODES.join(', ')}, not "${mode}".`);
+  if (mode === 'volatile') return new VolatileStorage();
+  if (!folder) throw new TypeError(`Mode "${mode}" needs a folder. To keep nothing, use mode "volatile".`);
+  const { SqliteStorage } = await import('./sqlite/sqlite-storage.ts');
+  const disk = new SqliteStorage(folder, log);
+  return mode === 'file' ? disk : new MemoryStorage(disk);
+}
+
+/** The service carries on without its disk. A library's caller must not start from nothing unawares. */
+async function openWhole(storage: Storage, clock: Clock, log: Log): Promise<Store> {
+  try {
+    const store = await Store.open({ storage, clock, log, mostWaitingRecords: 0, isEager: true });
+    if (!store.hasLoaded) await store.commit();
+    return store;
+  } catch (error) {
+    await storage.close().catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import { messageOf } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
+import { SECOND_MS } from '../time/clock.ts';
+
+export const USUAL_ATTEMPTS = 5;
+const LONGEST_PAUSE_MS = 30 * SECOND_MS;
+
+export interface Undelivered {
+  /** An object's address, or a container's name and its consumer's. */
+  to: string;
+  event: unknown;
+  reason: string;
+}
+
+/** The default handler: hears each event that nothing took. */
+export type UndeliveredHandler = (undelivered: Undelivered) => void;
+
+export function pauseAfterMs(failures: number): number {
+  return Math.min(LONGEST_PAUSE_MS, SECOND_MS * 2 ** (failures - 1));
+}
+
+/** With no handler, or one that throws, the log is the last resort. */
+export function orLogged(log: Log, handler: UndeliveredHandler | undefined): UndeliveredHandler {
+  return (undelivered) => {
+    const { to, event, reason } = undelivered;
+    try {
+      if (handler) return handler(undelivered);
+    } catch (error) {
+      log.warn(`The default handler failed: ${messageOf(error)}`);
+    }
+    log.warn(`Not delivered to ${to} (${reason}): ${JSON.stringify(event)?.slice(0, 200)}`);
+  };
+}

@@ -1,0 +1,106 @@
+import type { Clock, Timer } from '../time/clock.ts';
+import { classNameIn, type Signal } from './state-class.ts';
+import type { Delivery } from './storage.ts';
+import type { Store } from './store.ts';
+
+const CONSUMER = 'signals';
+const MOST_WAITING = 250_000;
+/** Objects that signal each other for ever must leave the process time for other work. */
+const SIGNALS_PER_TURN = 5000;
+
+/** Tries a delivery, and settles it or schedules it again. Returns it if it is still owed. */
+export type Attempt = (delivery: Delivery, signal: Signal) => Delivery | undefined;
+
+/** Keeps signals in the order they were sent. One that must be tried again holds up its own receiver alone. */
+export class Signals {
+  private queue: Delivery[] = [];
+  private readonly heldUp = new Map<string, Delivery[]>();
+  /** By class name: receivers of the last run's signals, which wait until their class is known. */
+  private readonly restored = new Map<string, string[]>();
+  private readonly timers = new Set<Timer>();
+  private isTurnDue = false;
+  private nextNumber = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly attempt: Attempt,
+  ) {}
+
+  restore(): void {
+    for (const delivery of this.store.deliveries.owedTo(CONSUMER).sort((a, b) => +a.key - +b.key)) {
+      const { to } = delivery.body as Signal;
+      if (!this.heldUp.has(to)) addTo(this.restored, classNameIn(to), to);
+      addTo(this.heldUp, to, delivery);
+      this.nextNumber = +delivery.key + 1;
+    }
+  }
+
+  resume(className: string): void {
+    const addresses = this.restored.get(className);
+    if (!addresses) return;
+    this.restored.delete(className);
+    this.later(0, () => {
+      for (const address of addresses) this.release(address);
+    });
+  }
+
+  /** Throws unless `count` more signals can be sent. */
+  checkRoomFor(count: number): void {
+    if (!this.store.hasLoaded) throw new Error('No signal can be sent until the saved ones have been read.');
+    if (this.store.deliveries.count(CONSUMER) + count > MOST_WAITING)
+      throw new Error(`No more than ${MOST_WAITING} signals can wait.`);
+  }
+
+  send({ to, event }: Signal): void {
+    const key = String(this.nextNumber++);
+    this.queue.push(this.store.deliveries.schedule({ consumer: CONSUMER, key, body: { to, event } }));
+    this.askForTurn();
+  }
+
+  close(): void {
+    for (const timer of this.timers) timer.cancel();
+  }
+
+  private askForTurn(): void {
+    if (this.isTurnDue || this.queue.length === 0) return;
+    this.isTurnDue = true;
+    this.later(0, () => {
+      for (let count = 0; count < SIGNALS_PER_TURN && this.queue.length > 0; ) {
+        const deliveries = this.queue;
+        this.queue = [];
+        count += deliveries.length;
+        for (const delivery of deliveries) this.deliver(delivery);
+      }
+      this.isTurnDue = false;
+      this.askForTurn();
+    });
+  }
+
+  private deliver(delivery: Delivery): void {
+    const signal = delivery.body as Signal;
+    if (this.heldUp.get(signal.to)?.push(delivery)) return;
+    const retry = this.attempt(delivery, signal);
+    if (!retry) return;
+    this.heldUp.set(signal.to, [retry]);
+    this.later(this.store.deliveries.leftMs(retry), () => this.release(signal.to));
+  }
+
+  private release(address: string): void {
+    const deliveries = this.heldUp.get(address) ?? [];
+    this.heldUp.delete(address);
+    for (const delivery of deliveries) this.deliver(delivery);
+  }
+
+  private later(delayMs: number, action: () => void): void {
+    const timer = this.clock.after(delayMs, () => {
+      this.timers.delete(timer);
+      action();
+    });
+    this.timers.add(timer);
+  }
+}
+
+export function addTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
