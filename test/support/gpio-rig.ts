@@ -32,6 +32,7 @@ export class GpioRig {
       mkdirSync(chip, { recursive: true });
       writeFileSync(join(chip, 'label'), `${label}\n`);
       writeFileSync(join(chip, 'base'), `${base}\n`);
+      writeFileSync(join(chip, 'ngpio'), '58\n');
     }
     writeFileSync(this.log, '');
     installation.wrapper = [
