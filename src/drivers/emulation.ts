@@ -5,6 +5,8 @@ export interface Air {
   co2Ppm: number;
   temperatureC: number;
   humidityPercent: number;
+  /** At sea level if absent. */
+  pressureHpa?: number;
 }
 
 /** The chip's side of an I2C bus. A transfer that it does not acknowledge rejects. */
@@ -17,6 +19,12 @@ export interface I2cChip {
 /** A chip together with the serial port that it is wired to. */
 export interface SerialChip {
   open(): SerialLink;
+}
+
+export interface OneWireChip {
+  readonly id: string;
+  /** The text that the kernel would give for its `w1_slave` file. */
+  readFile(): Promise<string>;
 }
 
 export function notAcknowledged(address: number): Promise<never> {

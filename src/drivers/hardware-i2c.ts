@@ -4,21 +4,22 @@ import { messageOf } from '../common/errors.ts';
 import { missingPackage } from '../common/optional-package.ts';
 import type { I2cBus } from './ports.ts';
 
-/** `/dev/i2c-N` through the i2c-bus package. Its transfers must not overlap: see `takingTurns`. */
+/** `/dev/i2c-N` through the i2c-bus package. Transfers to one address must not overlap: see `takingTurns`. */
 export function hardwareI2c(busNumber: number): I2cBus {
-  let opened: PromisifiedBus | undefined;
+  // One for each address, so that closing it after a failure cannot touch another chip's hung transfer.
+  const opened = new Map<number, PromisifiedBus>();
 
   async function transfer<Result>(
     address: number,
     run: (bus: PromisifiedBus) => Promise<Result>,
   ): Promise<Result> {
-    const bus = opened ?? (await open(busNumber));
-    opened = bus;
+    const bus = opened.get(address) ?? (await open(busNumber));
+    opened.set(address, bus);
     try {
       return await run(bus);
     } catch (cause) {
       // The package would keep using a file whose adapter is gone, or whose address it failed to set.
-      opened = undefined;
+      opened.delete(address);
       await Promise.allSettled([bus.close()]);
       throw new Error(explain(cause, busNumber, address), { cause });
     }

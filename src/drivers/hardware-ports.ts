@@ -1,5 +1,6 @@
 import type { Clock } from '../time/clock.ts';
 import { hardwareI2c } from './hardware-i2c.ts';
+import { hardwareOneWire } from './hardware-one-wire.ts';
 import { openHardwareSerial } from './hardware-serial.ts';
 import { takingTurns } from './i2c-turns.ts';
 import type { I2cBus, Ports } from './ports.ts';
@@ -7,12 +8,14 @@ import type { I2cBus, Ports } from './ports.ts';
 /** The machine's own buses. Make one for the whole process, so that all users of a bus share its queue. */
 export function hardwarePorts(clock: Clock): Ports {
   const buses = new Map<number, I2cBus>();
+  const spare = { isTaken: false };
   return {
     i2c(busNumber): I2cBus {
-      const bus = buses.get(busNumber) ?? takingTurns(hardwareI2c(busNumber), busNumber, clock);
+      const bus = buses.get(busNumber) ?? takingTurns(hardwareI2c(busNumber), busNumber, clock, spare);
       buses.set(busNumber, bus);
       return bus;
     },
     serial: openHardwareSerial,
+    oneWire: hardwareOneWire(clock, spare),
   };
 }

@@ -14,10 +14,18 @@ export interface SerialLink {
   close(): void;
 }
 
+/** 1-Wire as the kernel presents it, with ids such as `28-0316a2795aff`. */
+export interface OneWireBus {
+  list(): Promise<string[]>;
+  /** The text of the device's `w1_slave` file, which takes a whole measurement to come. */
+  read(id: string): Promise<string>;
+}
+
 /** The way to the chips, be they real or emulated. */
 export interface Ports {
   i2c(busNumber: number): I2cBus;
   serial(path: string, baudRate: number): Promise<SerialLink>;
+  oneWire: OneWireBus;
 }
 
 export interface DriverContext {

@@ -1,5 +1,10 @@
+import { clamp } from '../common/numbers.ts';
+import type { Command, I2cDevice } from './i2c-device.ts';
+
 /** Sensirion chips send and take data as big-endian 16-bit words, each followed by its CRC-8. */
 export const WORD_BYTES = 3;
+
+export const FULL_SCALE = 0xffff;
 
 const CRC_POLYNOMIAL = 0x31;
 const CRC_INITIAL = 0xff;
@@ -36,7 +41,46 @@ export function wordAt(bytes: Uint8Array, index: number): number {
   return word;
 }
 
-/** A command's code has no CRC; its arguments do. */
-export function encodeCommand(code: number, ...words: number[]): Uint8Array {
-  return Uint8Array.of(code >> 8, code, ...encodeWords(words));
+export interface SensirionCommand extends Command {
+  code: number;
 }
+
+export function command(code: number, busyMs: number): SensirionCommand {
+  return { code, busyMs, bytes: Uint8Array.of(code >> 8, code) };
+}
+
+/** A command's code has no CRC; its argument does. */
+export function withArgument({ bytes, busyMs }: Command, word: number): Command {
+  return { busyMs, bytes: Uint8Array.of(...bytes, ...encodeWords([word])) };
+}
+
+/** A command as a chip hears it. An argument that fails its CRC makes the whole of it void. */
+export function decodeCommand(bytes: Uint8Array): { code: number; argument?: number } | undefined {
+  const code = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  if (bytes.length === 2) return { code };
+  const argument = ((bytes[2] ?? 0) << 8) | (bytes[3] ?? 0);
+  return bytes[4] === crcOf(argument) ? { code, argument } : undefined;
+}
+
+export async function askWord(device: I2cDevice, question: Command): Promise<number> {
+  return wordAt(await device.ask(question, WORD_BYTES), 0);
+}
+
+/** A quantity that a word spans evenly. */
+export class Scale {
+  constructor(
+    private readonly lowest: number,
+    private readonly span: number,
+  ) {}
+
+  valueOfWord(word: number): number {
+    return this.lowest + (this.span * word) / FULL_SCALE;
+  }
+
+  wordFor(value: number): number {
+    return clamp(Math.round(((value - this.lowest) * FULL_SCALE) / this.span), 0, FULL_SCALE);
+  }
+}
+
+export const CELSIUS = new Scale(-45, 175);
+export const PERCENT = new Scale(0, 100);

@@ -1,15 +1,81 @@
-import { defer, mergeMap, type Observable } from 'rxjs';
+import { defer, mergeMap, Observable } from 'rxjs';
+import { InputError, messageOf } from '../common/errors.ts';
+import { retryWithBackoff } from '../time/backoff.ts';
+import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { kindOf, type SensorOptions } from './options.ts';
+import { Barometer } from './pressure.ts';
+import { type Calibration, RunningSensor } from './running-sensor.ts';
 import type { Sample } from './sample.ts';
-import type { SiteContext } from './sensor-kind.ts';
+import type { Driver, SiteContext } from './sensor-kind.ts';
 
-/** A gateway's real sensors. */
+export interface BankSite extends Omit<SiteContext, 'onFault' | 'onPowerLoss' | 'pressureHpa'> {
+  altitudeM?: number | undefined;
+}
+
+/** A gateway's real sensors, each known by the options object that it was opened with. */
 export class SensorBank {
-  constructor(private readonly site: Omit<SiteContext, 'onFault'>) {}
+  private readonly running = new Map<SensorOptions, RunningSensor>();
+  private readonly barometer: Barometer;
+  private calibration: Promise<Calibration> | undefined;
 
+  constructor(private readonly site: BankSite) {
+    this.barometer = new Barometer(site.clock, site.altitudeM);
+  }
+
+  /** Runs the sensor while it is subscribed. Whatever goes wrong is told to `onFault` and tried again. */
   open(options: SensorOptions, onFault: (message: string) => void): Observable<Sample> {
-    return defer(() => kindOf(options).load?.() ?? []).pipe(
-      mergeMap((driver) => driver.read(options, { ...this.site, onFault })),
+    return defer(async () => {
+      const driver = await kindOf(options).load?.();
+      // After a reload, this may be the very chip that is being calibrated.
+      if (driver?.calibrate) await Promise.allSettled([this.calibration]);
+      return driver;
+    }).pipe(
+      mergeMap((driver) => (driver ? this.run(options, driver, onFault) : [])),
+      retryWithBackoff(this.site.clock, {
+        firstMs: SECOND_MS,
+        longestMs: MINUTE_MS,
+        onFailure: (error) => onFault(`The "${options.driver}" driver failed: ${messageOf(error)}`),
+      }),
     );
+  }
+
+  /**
+   * Tells an open sensor that its air holds `referencePpm`, pausing its readings meanwhile.
+   * Rejects with an `InputError` if the result could not be trusted.
+   */
+  async calibrate(options: SensorOptions, referencePpm: number): Promise<Calibration> {
+    const sensor = this.running.get(options);
+    if (!sensor) throw new InputError('That sensor is not running on real hardware.');
+    if (this.calibration !== undefined)
+      throw new InputError('A calibration is under way. Try again when it has ended.');
+    this.calibration = sensor.calibrate(referencePpm);
+    try {
+      return await this.calibration;
+    } finally {
+      this.calibration = undefined;
+    }
+  }
+
+  private run(
+    options: SensorOptions,
+    driver: Driver<SensorOptions>,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
+    return new Observable((subscriber) => {
+      const sensor = new RunningSensor({
+        options,
+        driver,
+        site: { ...this.site, onFault },
+        barometer: this.barometer,
+        emit: (sample) => subscriber.next(sample),
+        fail: (error) => subscriber.error(error),
+      });
+      sensor.start();
+      this.running.set(options, sensor);
+      return () => {
+        sensor.stop();
+        if (this.running.get(options) === sensor) this.running.delete(options);
+      };
+    });
   }
 }

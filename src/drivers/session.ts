@@ -1,4 +1,4 @@
-import { Observable, type Subscriber } from 'rxjs';
+import { firstValueFrom, Observable, type Subscriber } from 'rxjs';
 import { messageOf } from '../common/errors.ts';
 import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
@@ -13,6 +13,8 @@ export interface Session {
   emit(sample: Sample): void;
   /** Never returns once the session has ended, which is what stops a driver's loop. */
   sleep(delayMs: number): Promise<void>;
+  /** For work that may rightly take longer than a transfer does. */
+  waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result>;
   /** Unlike a `finally` block, `release` also runs when the session hangs, or at once if it has ended. */
   onEnd(release: () => void): void;
 }
@@ -22,13 +24,31 @@ export function keepRunning(
   context: DriverContext,
   run: (session: Session) => Promise<never>,
 ): Observable<Sample> {
+  let hasFailed = false;
   return new Observable<Sample>((subscriber) => {
-    run(new WatchedSession(context.clock, subscriber)).catch((error) => subscriber.error(error));
+    if (hasFailed) context.onPowerLoss?.();
+    const session = new WatchedSession(context.clock, subscriber, (sample) => subscriber.next(sample));
+    run(session).catch((error) => subscriber.error(error));
   }).pipe(
     retryWithBackoff(context.clock, {
       firstMs: SECOND_MS,
       longestMs: 30 * SECOND_MS,
-      onFailure: (error) => context.onFault(messageOf(error)),
+      onFailure(error): void {
+        hasFailed = true;
+        context.onFault(messageOf(error));
+      },
+    }),
+  );
+}
+
+/** One session for a job with an end, such as calibrating. Rejects if it hangs. */
+export function runOnce<Result>(clock: Clock, run: (session: Session) => Promise<Result>): Promise<Result> {
+  return firstValueFrom(
+    new Observable<Result>((subscriber) => {
+      run(new WatchedSession(clock, subscriber, () => {})).then(
+        (result) => subscriber.next(result),
+        (error) => subscriber.error(error),
+      );
     }),
   );
 }
@@ -40,7 +60,8 @@ class WatchedSession implements Session {
 
   constructor(
     private readonly clock: Clock,
-    private readonly subscriber: Subscriber<Sample>,
+    private readonly subscriber: Subscriber<never>,
+    readonly emit: (sample: Sample) => void,
   ) {
     this.hungAtMs = clock.monotonicMs() + LONGEST_AWAKE_MS;
     this.watchdog = clock.after(LONGEST_AWAKE_MS, this.checkProgress);
@@ -48,10 +69,6 @@ class WatchedSession implements Session {
       this.watchdog.cancel();
       this.alarm?.cancel();
     });
-  }
-
-  emit(sample: Sample): void {
-    this.subscriber.next(sample);
   }
 
   sleep(delayMs: number): Promise<void> {
@@ -64,6 +81,11 @@ class WatchedSession implements Session {
         resolve();
       });
     });
+  }
+
+  waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result> {
+    this.allow(longestMs);
+    return work.finally(() => this.allow(LONGEST_AWAKE_MS));
   }
 
   onEnd(release: () => void): void {

@@ -2,29 +2,59 @@ import type { Observable } from 'rxjs';
 import { HOUR_MS, SECOND_MS } from '../../time/clock.ts';
 import type { DriverContext, SerialLink } from '../ports.ts';
 import type { Sample } from '../sample.ts';
-import { keepRunning, type Session } from '../session.ts';
+import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
+import { keepRunning, runOnce, type Session } from '../session.ts';
 import type { Mhz19Options } from './options.ts';
-import { BAUD_RATE, selfCalibrationRequest } from './protocol.ts';
-import { type NoReading, requestReading } from './reader.ts';
+import * as protocol from './protocol.ts';
+import { type NoReply, request } from './reader.ts';
 
 /** Some sensors are known to turn self-calibration back on by themselves. */
-const RESEND_SETTING_MS = 12 * HOUR_MS;
-/** Time for the sensor to act on a setting, and for the acknowledgement that only some models send. */
-const SETTING_BUSY_MS = 100;
+const CHECK_SETTING_MS = 12 * HOUR_MS;
+/** Time for the sensor to act on a command, and for the acknowledgement that only some models send. */
+const BUSY_MS = 100;
 const MISSES_TO_REPORT = 3;
 
+export const calibrationRules: CalibrationRules = { steadyMinutes: 20, lowestPpm: 400, highestPpm: 400 };
+
 export function read(options: Mhz19Options, context: DriverContext): Observable<Sample> {
-  return keepRunning(context, async (session) => {
-    const link = await context.ports.serial(options.path, BAUD_RATE);
-    session.onEnd(() => link.close());
-    return poll(link, session, options, context);
+  return keepRunning(context, async (session) =>
+    poll(await open(options.path, context, session), session, options, context),
+  );
+}
+
+export function calibrate({ path }: Mhz19Options, context: DriverContext): Promise<undefined> {
+  return runOnce(context.clock, async (session) => {
+    const link = await open(path, context, session);
+    // The command has no reply, so this is the only sign that it will be heard.
+    if (!(await answers(link, session))) throw new Error(`No answer from the MH-Z19 on ${path}.`);
+    link.write(protocol.encodeRequest(protocol.CALIBRATE_TO_400_PPM));
+    await session.sleep(BUSY_MS);
+    return undefined;
   });
 }
 
-/**
- * Warm-up frames look like any others, so they are told apart by time alone. A session ends whenever the
- * sensor may have lost power, and each one waits out the warm-up afresh.
- */
+export async function detect(context: DetectContext): Promise<object[]> {
+  const found = [];
+  for (const path of context.serialPaths) {
+    const look = runOnce(context.clock, async (session) =>
+      answers(await open(path, context, session), session),
+    );
+    if (await look.catch(() => false)) found.push({ driver: 'mhz19', path });
+  }
+  return found;
+}
+
+async function open(path: string, { ports }: DriverContext, session: Session): Promise<SerialLink> {
+  const link = await ports.serial(path, protocol.BAUD_RATE);
+  session.onEnd(() => link.close());
+  return link;
+}
+
+async function answers(link: SerialLink, session: Session): Promise<boolean> {
+  return typeof (await request(link, session, protocol.READ_CO2)) !== 'string';
+}
+
+/** Warm-up frames look like any others, so a session ends whenever the sensor may have lost power. */
 async function poll(
   link: SerialLink,
   session: Session,
@@ -33,39 +63,45 @@ async function poll(
 ): Promise<never> {
   const { clock } = context;
   const intervalMs = options.intervalSeconds * SECOND_MS;
-  const warmUpMs = options.warmUpSeconds * SECOND_MS;
-  let warmAtMs = clock.monotonicMs() + warmUpMs;
+  const warmAtMs = clock.monotonicMs() + options.warmUpSeconds * SECOND_MS;
   let settingDueMs = clock.monotonicMs();
   let misses = 0;
 
   for (;;) {
     const askedAtMs = clock.monotonicMs();
-    const reply = await requestReading(link, session);
+    const reply = await request(link, session, protocol.READ_CO2);
     misses = typeof reply === 'string' ? misses + 1 : 0;
 
     if (typeof reply === 'string') {
       judgeMiss(reply, misses, options.path, context);
-    } else if (reply.booting) {
+    } else if (protocol.isBooting(reply)) {
       // A power dip too short to miss a request: the setting is lost and the warm-up starts over.
       settingDueMs = askedAtMs;
-      if (askedAtMs >= warmAtMs) warmAtMs = askedAtMs + warmUpMs;
+      context.onPowerLoss?.();
     } else {
-      if (askedAtMs >= warmAtMs) session.emit({ co2: reply.co2Ppm });
-      // Sent only after an answer, when the sensor is known to be listening.
+      session.emit({ co2: protocol.decodePpm(reply) });
+      // Only after an answer, when the sensor is known to be listening.
       if (askedAtMs >= settingDueMs) {
-        settingDueMs = askedAtMs + RESEND_SETTING_MS;
-        link.write(selfCalibrationRequest(options.selfCalibration));
-        await session.sleep(SETTING_BUSY_MS);
+        settingDueMs = askedAtMs + CHECK_SETTING_MS;
+        await setSelfCalibration(link, session, options.selfCalibration);
       }
     }
 
+    // However long the interval, ask as soon as a reading will count.
     const pauseMs = askedAtMs < warmAtMs ? Math.min(intervalMs, warmAtMs - askedAtMs) : intervalMs;
     await session.sleep(askedAtMs + pauseMs - clock.monotonicMs());
   }
 }
 
+async function setSelfCalibration(link: SerialLink, session: Session, on: boolean): Promise<void> {
+  const stored = await request(link, session, protocol.GET_SELF_CALIBRATION);
+  if (typeof stored !== 'string' && protocol.decodeSelfCalibration(stored) === on) return;
+  link.write(protocol.encodeRequest(protocol.SET_SELF_CALIBRATION, on ? protocol.SELF_CALIBRATION_ON : 0));
+  await session.sleep(BUSY_MS);
+}
+
 /** Throws if the sensor may be without power. A bad checksum shows that it is not. */
-function judgeMiss(miss: NoReading, missesInARow: number, path: string, context: DriverContext): void {
+function judgeMiss(miss: NoReply, missesInARow: number, path: string, context: DriverContext): void {
   if (miss === 'silence') {
     throw new Error(`No answer from the MH-Z19 on ${path}. Check its 5 V supply, and that TX goes to RX.`);
   }

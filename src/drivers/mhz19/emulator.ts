@@ -21,6 +21,8 @@ const TEMPERATURE_OFFSET_C = 40;
 export class Mhz19Emulator implements SerialChip {
   fault: Mhz19Fault | undefined;
   selfCalibration = true;
+  /** Added to the air's CO2, until a calibration takes it away. */
+  driftPpm = 0;
   private readonly port = new EmulatedSerialPort((bytes) => this.respondTo(bytes));
   private readonly warmUpMs: number;
   private poweredAtMs: number;
@@ -75,6 +77,11 @@ export class Mhz19Emulator implements SerialChip {
         this.selfCalibration = argument === protocol.SELF_CALIBRATION_ON;
         // The manual promises no reply, yet sensors in the field send this one.
         return protocol.encodeFrame(command, 1);
+      case protocol.GET_SELF_CALIBRATION:
+        return protocol.encodeFrame(command, 0, 0, 0, 0, 0, Number(this.selfCalibration));
+      case protocol.CALIBRATE_TO_400_PPM:
+        this.driftPpm = 400 - this.air().co2Ppm;
+        return undefined;
       default:
         return undefined;
     }
@@ -83,7 +90,7 @@ export class Mhz19Emulator implements SerialChip {
   private measure(): Uint8Array {
     const { co2Ppm, temperatureC } = this.air();
     const isWarm = this.clock.monotonicMs() - this.poweredAtMs >= this.warmUpMs;
-    const ppm = isWarm ? clamp(Math.round(co2Ppm), 0, FULL_SCALE_PPM) : WARM_UP_PPM;
+    const ppm = isWarm ? clamp(Math.round(co2Ppm + this.driftPpm), 0, FULL_SCALE_PPM) : WARM_UP_PPM;
     return protocol.encodeFrame(
       protocol.READ_CO2,
       ppm >> 8,

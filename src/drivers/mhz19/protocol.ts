@@ -3,17 +3,15 @@ export const BAUD_RATE = 9600;
 export const FRAME_BYTES = 9;
 export const SENSOR_NUMBER = 0x01;
 export const READ_CO2 = 0x86;
+export const CALIBRATE_TO_400_PPM = 0x87;
+/** Undocumented, and not every model answers it. */
+export const GET_SELF_CALIBRATION = 0x7d;
 export const SET_SELF_CALIBRATION = 0x79;
 export const SELF_CALIBRATION_ON = 0xa0;
 
 const START_BYTE = 0xff;
 /** Undocumented: the original MH-Z19 sends this in bytes 6 and 7 while it boots. Later models do not. */
 const BOOT_MARKER = 15_000;
-
-export interface Reading {
-  co2Ppm: number;
-  booting: boolean;
-}
 
 /** Pads `body` with zeros to a whole frame. */
 export function encodeFrame(...body: number[]): Uint8Array {
@@ -23,26 +21,31 @@ export function encodeFrame(...body: number[]): Uint8Array {
   return frame;
 }
 
-export const READ_REQUEST = encodeFrame(SENSOR_NUMBER, READ_CO2);
-
-export function selfCalibrationRequest(on: boolean): Uint8Array {
-  return encodeFrame(SENSOR_NUMBER, SET_SELF_CALIBRATION, on ? SELF_CALIBRATION_ON : 0);
+export function encodeRequest(command: number, argument = 0): Uint8Array {
+  return encodeFrame(SENSOR_NUMBER, command, argument);
 }
 
 export function isIntact(frame: Uint8Array): boolean {
   return frame[0] === START_BYTE && frame[FRAME_BYTES - 1] === checksumOf(frame);
 }
 
-/** Every stretch of `input` that starts like a reading, intact or not. Stray bytes may lie anywhere. */
-export function readingFrames(input: Uint8Array): Uint8Array[] {
+/** Every stretch of `input` that starts like a reply to `command`, intact or not. Stray bytes may lie anywhere. */
+export function replyFrames(input: Uint8Array, command: number): Uint8Array[] {
   return [...input.keys()]
-    .filter((offset) => input[offset] === START_BYTE && input[offset + 1] === READ_CO2)
+    .filter((offset) => input[offset] === START_BYTE && input[offset + 1] === command)
     .map((offset) => input.subarray(offset, offset + FRAME_BYTES));
 }
 
-export function decodeReading(frame: Uint8Array): Reading {
-  const view = new DataView(frame.buffer, frame.byteOffset, FRAME_BYTES);
-  return { co2Ppm: view.getUint16(2), booting: view.getUint16(6) === BOOT_MARKER };
+export function decodePpm(reading: Uint8Array): number {
+  return Buffer.from(reading).readUInt16BE(2);
+}
+
+export function isBooting(reading: Uint8Array): boolean {
+  return Buffer.from(reading).readUInt16BE(6) === BOOT_MARKER;
+}
+
+export function decodeSelfCalibration(frame: Uint8Array): boolean {
+  return frame[7] !== 0;
 }
 
 function checksumOf(frame: Uint8Array): number {

@@ -1,28 +1,32 @@
 import { SECOND_MS } from '../../time/clock.ts';
 import type { SerialLink } from '../ports.ts';
 import type { Session } from '../session.ts';
-import { decodeReading, isIntact, READ_REQUEST, type Reading, readingFrames } from './protocol.ts';
+import { encodeRequest, isIntact, replyFrames } from './protocol.ts';
 
 /** A request and its reply spend 19 ms on the wire. */
 const LOOK_AGAIN_MS = 50;
 const REPLY_TIMEOUT_MS = SECOND_MS;
 
-/** `corrupt` began like a reading, so the sensor is there. `noise` may come from a line that floats. */
-export type NoReading = 'silence' | 'noise' | 'corrupt';
+/** `corrupt` began like a reply, so the sensor is there. `noise` may come from a line that floats. */
+export type NoReply = 'silence' | 'noise' | 'corrupt';
 
-export async function requestReading(link: SerialLink, session: Session): Promise<Reading | NoReading> {
+export async function request(
+  link: SerialLink,
+  session: Session,
+  command: number,
+): Promise<Uint8Array | NoReply> {
   // Late replies and the acknowledgements of settings are no answer to this request.
   link.takeInput();
-  link.write(READ_REQUEST);
+  link.write(encodeRequest(command));
 
   let input = Buffer.alloc(0);
   for (let waitedMs = 0; waitedMs < REPLY_TIMEOUT_MS; waitedMs += LOOK_AGAIN_MS) {
     await session.sleep(LOOK_AGAIN_MS);
     input = Buffer.concat([input, link.takeInput()]);
     // The last, because a fragment ahead of the reply passes the one-byte checksum once in 256 times.
-    const frame = readingFrames(input).findLast(isIntact);
-    if (frame) return decodeReading(frame);
+    const frame = replyFrames(input, command).findLast(isIntact);
+    if (frame) return frame;
   }
   if (input.length === 0) return 'silence';
-  return readingFrames(input).length > 0 ? 'corrupt' : 'noise';
+  return replyFrames(input, command).length > 0 ? 'corrupt' : 'noise';
 }

@@ -1,83 +1,80 @@
 import type { Observable } from 'rxjs';
-import { messageOf } from '../../common/errors.ts';
-import { type Clock, SECOND_MS } from '../../time/clock.ts';
-import type { DriverContext, I2cBus } from '../ports.ts';
+import { SECOND_MS } from '../../time/clock.ts';
+import { findOnI2c, I2cDevice } from '../i2c-device.ts';
+import { poll } from '../poll.ts';
+import type { DriverContext } from '../ports.ts';
 import type { Sample } from '../sample.ts';
-import { keepRunning, type Session } from '../session.ts';
+import { askWord, withArgument } from '../sensirion-words.ts';
+import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
+import { keepRunning, runOnce } from '../session.ts';
+import { ToldPressure } from '../told-pressure.ts';
 import { SCD4X_ADDRESS, type Scd4xOptions } from './options.ts';
 import * as protocol from './protocol.ts';
 
-const ASK_AGAIN_MS = 250;
-/** A power dip leaves the chip idle and "not ready" for good, which only a new start-up cures. */
-const LONGEST_OVERDUE_MS = 3 * protocol.MEASUREMENT_PERIOD_MS;
-/** Node's timers can fire up to a millisecond early, which is the whole of the chip's shortest wait. */
-const TIMER_SLACK_MS = 1;
+const FIRST_LOOK_MS = 250;
+
+export const calibrationRules: CalibrationRules = { steadyMinutes: 3, lowestPpm: 400, highestPpm: 2000 };
 
 export function read(options: Scd4xOptions, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
-    const bus = context.ports.i2c(options.bus);
-    await startMeasuring(bus, session, options.selfCalibration, context);
-    return poll(bus, session, options.intervalSeconds * SECOND_MS, context.clock);
+    const chip = new I2cDevice(context.ports.i2c(options.bus), SCD4X_ADDRESS, session);
+    const pressure = new ToldPressure(context, (hPa) => chip.send(withArgument(protocol.SET_PRESSURE, hPa)));
+    await startMeasuring(chip, options.selfCalibration, context);
+    await session.sleep(FIRST_LOOK_MS);
+    return poll(session, context.clock, {
+      intervalSeconds: options.intervalSeconds,
+      // A power dip leaves the chip idle and "not ready" for good, which only a new start-up cures.
+      patienceSeconds: (3 * protocol.MEASUREMENT_PERIOD_MS) / SECOND_MS,
+      stalledMessage: 'The SCD4x has stopped measuring. Check its supply: it draws peaks of 205 mA.',
+      async measure(): Promise<Sample | undefined> {
+        await pressure.update();
+        if (!protocol.isReady(await askWord(chip, protocol.GET_STATUS))) return undefined;
+        return protocol.decodeMeasurement(
+          await chip.ask(protocol.GET_MEASUREMENT, protocol.MEASUREMENT_BYTES),
+        );
+      },
+    });
   });
 }
 
+/** Only START is needed to get readings, so the chip may refuse the rest. */
 async function startMeasuring(
-  bus: I2cBus,
-  session: Session,
+  chip: I2cDevice,
   selfCalibration: boolean,
   context: DriverContext,
 ): Promise<void> {
-  /** Returns the reason if the command was refused. Only START is needed to get readings. */
-  async function offer(command: protocol.Command): Promise<string | undefined> {
-    const refusal = await bus.write(SCD4X_ADDRESS, command.bytes).then(() => undefined, messageOf);
-    await session.sleep(command.busyMs + TIMER_SLACK_MS);
-    return refusal;
-  }
-
-  await offer(protocol.WAKE);
+  await chip.offer(protocol.WAKE);
   // The chip goes on measuring through a restart of ours, and until stopped it refuses all that follows.
-  await offer(protocol.STOP);
-  await offer(protocol.REINIT);
+  await chip.offer(protocol.STOP);
+  await chip.offer(protocol.REINIT);
   // Set at each start and never persisted: a crash loop would use up the EEPROM's 2000 writes.
-  const refusal = await offer(selfCalibration ? protocol.SELF_CALIBRATION_ON : protocol.SELF_CALIBRATION_OFF);
-  await bus.write(SCD4X_ADDRESS, protocol.START.bytes);
+  const wanted = Number(selfCalibration);
+  const stored = await askWord(chip, protocol.GET_SELF_CALIBRATION).catch(() => undefined);
+  const refusal =
+    stored !== wanted && (await chip.offer(withArgument(protocol.SET_SELF_CALIBRATION, wanted)));
+  await chip.send(protocol.START);
   if (refusal)
     context.onFault(`The SCD4x is measuring, but refused its self-calibration setting. ${refusal}`);
-  await session.sleep(ASK_AGAIN_MS);
 }
 
-/** Rides out failed transfers until a reading is long overdue, since a new start-up costs readings too. */
-async function poll(bus: I2cBus, session: Session, intervalMs: number, clock: Clock): Promise<never> {
-  let overdueMs = 0;
-  let failure: unknown;
-  for (;;) {
-    const askedAtMs = clock.monotonicMs();
-    let sample: Sample | undefined;
-    try {
-      await bus.write(SCD4X_ADDRESS, protocol.GET_STATUS.bytes);
-      await session.sleep(protocol.GET_STATUS.busyMs + TIMER_SLACK_MS);
-      if (protocol.isReady(await bus.read(SCD4X_ADDRESS, protocol.STATUS_BYTES))) {
-        await bus.write(SCD4X_ADDRESS, protocol.GET_MEASUREMENT.bytes);
-        await session.sleep(protocol.GET_MEASUREMENT.busyMs + TIMER_SLACK_MS);
-        sample = protocol.decodeMeasurement(await bus.read(SCD4X_ADDRESS, protocol.MEASUREMENT_BYTES));
-      }
-    } catch (error) {
-      failure = error;
+export function calibrate(
+  options: Scd4xOptions,
+  context: DriverContext,
+  referencePpm: number,
+): Promise<number> {
+  return runOnce(context.clock, async (session) => {
+    const chip = new I2cDevice(context.ports.i2c(options.bus), SCD4X_ADDRESS, session);
+    await chip.send(protocol.STOP);
+    const reply = await askWord(chip, withArgument(protocol.CALIBRATE, referencePpm));
+    if (reply === protocol.CALIBRATION_FAILED) {
+      throw new Error('The SCD4x refused the calibration. It may have lost power: check its supply.');
     }
-    const spentMs = clock.monotonicMs() - askedAtMs;
+    return reply - protocol.NO_CORRECTION;
+  });
+}
 
-    if (sample) {
-      overdueMs = 0;
-      failure = undefined;
-      session.emit(sample);
-      await session.sleep(intervalMs - spentMs);
-    } else if (overdueMs < LONGEST_OVERDUE_MS) {
-      overdueMs += spentMs + ASK_AGAIN_MS;
-      await session.sleep(ASK_AGAIN_MS);
-    } else {
-      throw (
-        failure ?? new Error('The SCD4x has stopped measuring. Check its supply: it draws peaks of 205 mA.')
-      );
-    }
-  }
+/** Asks for the status, which the chip gives with a CRC whether or not it is measuring. */
+export async function detect(context: DetectContext): Promise<object[]> {
+  const found = await findOnI2c(context, [SCD4X_ADDRESS], (chip) => askWord(chip, protocol.GET_STATUS));
+  return found.map(({ bus }) => ({ driver: 'scd4x', bus }));
 }

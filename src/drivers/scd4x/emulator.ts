@@ -1,11 +1,9 @@
 import type { Clock } from '../../time/clock.ts';
-import { type Air, type I2cChip, notAcknowledged } from '../emulation.ts';
-import { encodeWords, wordAt } from '../sensirion-words.ts';
+import { EmulatedI2cChip, type Response } from '../emulated-i2c-chip.ts';
+import type { Air } from '../emulation.ts';
+import { decodeCommand, encodeWords } from '../sensirion-words.ts';
 import { SCD4X_ADDRESS } from './options.ts';
 import * as protocol from './protocol.ts';
-
-/** `silent` acknowledges nothing, `hang` never ends a transfer, and `garbage` replaces each reply. */
-export type Scd4xFault = 'silent' | 'hang' | 'badCrc' | { garbage: Uint8Array };
 
 export interface Scd4xEmulatorOptions {
   measurementPeriodMs?: number;
@@ -13,120 +11,90 @@ export interface Scd4xEmulatorOptions {
   alreadyMeasuring?: boolean;
 }
 
-const READY = encodeWords([0x8006]);
-const NOT_READY = encodeWords([0x8000]);
-const ACKNOWLEDGED = Promise.resolve();
-/** What a read sees when nothing drives the data line. */
-const IDLE_BYTE = 0xff;
+const READY: Response = { busyMs: protocol.GET_STATUS.busyMs, reply: encodeWords([0x8006]) };
+const NOT_READY: Response = { busyMs: protocol.GET_STATUS.busyMs, reply: encodeWords([0x8000]) };
 
 /** An SCD4x as its bus sees it. Like the chip, it refuses commands that come too soon or in the wrong mode. */
-export class Scd4xEmulator implements I2cChip {
-  readonly address = SCD4X_ADDRESS;
-  fault: Scd4xFault | undefined;
+export class Scd4xEmulator extends EmulatedI2cChip {
   selfCalibration = true;
+  toldPressureHpa: number | undefined;
+  /** Added to the air's CO2, until a calibration takes it away. */
+  driftPpm = 0;
   private readonly periodMs: number;
-  private pluggedIn = true;
-  private busyUntilMs = 0;
+  private hasMeasured = false;
   /** Undefined while idle. */
   private readyAtMs: number | undefined;
-  private reply: Uint8Array | undefined;
 
-  constructor(
-    private readonly air: () => Air,
-    private readonly clock: Clock,
-    options: Scd4xEmulatorOptions = {},
-  ) {
+  constructor(air: () => Air, clock: Clock, options: Scd4xEmulatorOptions = {}) {
+    super(air, clock, SCD4X_ADDRESS);
     this.periodMs = options.measurementPeriodMs ?? protocol.MEASUREMENT_PERIOD_MS;
     if (options.alreadyMeasuring) this.readyAtMs = clock.monotonicMs();
   }
 
   /** Leaves the chip idle, with its factory settings. */
-  powerDip(): void {
+  override powerDip(): void {
+    super.powerDip();
     this.readyAtMs = undefined;
-    this.reply = undefined;
-    this.selfCalibration = true;
+    this.hasMeasured = false;
+    this.loadSettings();
   }
 
-  unplug(): void {
-    this.pluggedIn = false;
-    this.powerDip();
-  }
-
-  replug(): void {
-    this.pluggedIn = true;
-  }
-
-  write(bytes: Uint8Array): Promise<void> {
-    if (this.fault === 'hang') return new Promise(() => {});
-    const command = this.isListening() ? this.execute(bytes) : undefined;
-    if (!command) return notAcknowledged(this.address);
-    this.busyUntilMs = this.clock.monotonicMs() + command.busyMs;
-    return ACKNOWLEDGED;
-  }
-
-  read(length: number): Promise<Uint8Array> {
-    if (this.fault === 'hang') return new Promise(() => {});
-    if (!this.isListening() || !this.reply) return notAcknowledged(this.address);
-    const bytes = this.spoil(this.reply);
-    this.reply = undefined;
-    return Promise.resolve(
-      bytes.length === length ? bytes : Uint8Array.from({ length }, (_, index) => bytes[index] ?? IDLE_BYTE),
-    );
-  }
-
-  private isListening(): boolean {
-    return this.pluggedIn && this.fault !== 'silent' && this.clock.monotonicMs() >= this.busyUntilMs;
-  }
-
-  /** Returns the command if the chip acknowledges it. */
-  private execute(bytes: Uint8Array): protocol.Command | undefined {
-    const code = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-    this.reply = undefined;
+  protected execute(bytes: Uint8Array): Response | undefined {
+    const { code, argument } = decodeCommand(bytes) ?? {};
     switch (code) {
       case protocol.GET_STATUS.code:
-        this.reply = this.clock.monotonicMs() >= (this.readyAtMs ?? Infinity) ? READY : NOT_READY;
-        return protocol.GET_STATUS;
+        return this.clock.monotonicMs() >= (this.readyAtMs ?? Infinity) ? READY : NOT_READY;
       case protocol.GET_MEASUREMENT.code:
-        this.reply = this.takeMeasurement();
-        return protocol.GET_MEASUREMENT;
+        return { busyMs: protocol.GET_MEASUREMENT.busyMs, reply: this.takeMeasurement() };
+      case protocol.SET_PRESSURE.code:
+        this.toldPressureHpa = argument;
+        return protocol.SET_PRESSURE;
       case protocol.STOP.code:
         this.readyAtMs = undefined;
         return protocol.STOP;
       default:
-        return this.readyAtMs === undefined ? this.executeWhileIdle(code, bytes.subarray(2)) : undefined;
+        return this.readyAtMs === undefined ? this.executeWhileIdle(code, argument) : undefined;
     }
   }
 
-  private executeWhileIdle(code: number, argument: Uint8Array): protocol.Command | undefined {
+  private executeWhileIdle(code: number | undefined, argument = 0): Response | undefined {
     switch (code) {
       case protocol.START.code:
         this.readyAtMs = this.clock.monotonicMs() + this.periodMs;
         return protocol.START;
       case protocol.REINIT.code:
-        this.selfCalibration = true;
+        this.loadSettings();
         return protocol.REINIT;
-      case protocol.SELF_CALIBRATION_ON.code:
-        try {
-          this.selfCalibration = wordAt(argument, 0) !== 0;
-          return protocol.SELF_CALIBRATION_ON;
-        } catch {
-          return undefined;
-        }
+      case protocol.GET_SELF_CALIBRATION.code:
+        return { ...protocol.GET_SELF_CALIBRATION, reply: encodeWords([Number(this.selfCalibration)]) };
+      case protocol.SET_SELF_CALIBRATION.code:
+        this.selfCalibration = argument !== 0;
+        return protocol.SET_SELF_CALIBRATION;
+      case protocol.CALIBRATE.code:
+        return { ...protocol.CALIBRATE, reply: encodeWords([this.calibrate(argument)]) };
       default:
         // Includes WAKE, which the chip never acknowledges.
         return undefined;
     }
   }
 
+  private loadSettings(): void {
+    this.selfCalibration = true;
+    this.toldPressureHpa = undefined;
+  }
+
+  private calibrate(referencePpm: number): number {
+    if (!this.hasMeasured) return protocol.CALIBRATION_FAILED;
+    const correctionPpm = Math.round(referencePpm - this.air().co2Ppm - this.driftPpm);
+    this.driftPpm += correctionPpm;
+    return protocol.NO_CORRECTION + correctionPpm;
+  }
+
   private takeMeasurement(): Uint8Array | undefined {
     const nowMs = this.clock.monotonicMs();
     if (this.readyAtMs === undefined || nowMs < this.readyAtMs) return undefined;
     this.readyAtMs += this.periodMs * (1 + Math.floor((nowMs - this.readyAtMs) / this.periodMs));
-    return protocol.encodeMeasurement(this.air());
-  }
-
-  private spoil(reply: Uint8Array): Uint8Array {
-    if (this.fault === 'badCrc') return reply.map((byte, index) => (index === 1 ? byte ^ 1 : byte));
-    return typeof this.fault === 'object' ? this.fault.garbage : reply;
+    this.hasMeasured = true;
+    return protocol.encodeMeasurement(this.air(), this.driftPpm);
   }
 }

@@ -1,15 +1,16 @@
 import fc from 'fast-check';
-import * as v from 'valibot';
 import { describe, expect, test, vi } from 'vitest';
-import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
-import type { SerialChip } from '../../../src/drivers/emulation.ts';
-import { read as mhz19 } from '../../../src/drivers/mhz19/driver.ts';
 import { Mhz19Emulator, type Mhz19Fault } from '../../../src/drivers/mhz19/emulator.ts';
-import { type Mhz19Options, mhz19Options } from '../../../src/drivers/mhz19/options.ts';
+import type { Mhz19Options } from '../../../src/drivers/mhz19/options.ts';
+import { encodeFrame } from '../../../src/drivers/mhz19/protocol.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
-import { bytesOf, hexOf, type Watched, watch } from './harness.ts';
+import { BankRig } from './bank-rig.ts';
+import { bytesOf, hexOf, type Watched } from './harness.ts';
 
+const ENTRY = { driver: 'mhz19', path: '/dev/serial0' };
+const ASK_SETTING = 'FF 01 7D 00 00 00 00 00 82';
+const SETTING_OFF = 'FF 01 79 00 00 00 00 00 86';
 const READ = 'FF 01 86 00 00 00 00 00 79';
 const REPLY_544 = 'FF 86 02 20 00 00 00 00 58';
 const BOOTING = 'FF 86 01 9A 3D 01 3A 98 CF';
@@ -20,21 +21,16 @@ interface Running extends Watched {
   chip: Mhz19Emulator;
 }
 
-function watchChip(clock: VirtualClock, chip: SerialChip, settings: Partial<Mhz19Options>): Watched {
-  const options = v.parse(mhz19Options, { driver: 'mhz19', path: '/dev/serial0', ...settings });
-  return watch(clock, emulatedPorts(chip), (context) => mhz19(options, context));
-}
-
 /** Runs the driver on a sensor in air of 544 ppm, whose warm-up is as long as the driver is told. */
-function run(settings: Partial<Mhz19Options> = {}): Running {
-  const clock = new VirtualClock();
-  const air = { co2Ppm: 544, temperatureC: 22, humidityPercent: 40 };
-  const chip = new Mhz19Emulator(() => air, clock, { warmUpMs: (settings.warmUpSeconds ?? 180) * 1000 });
-  return { clock, chip, ...watchChip(clock, chip, settings) };
+async function run(settings: Partial<Mhz19Options> = {}): Promise<Running> {
+  const rig = new BankRig();
+  rig.air.co2Ppm = 544;
+  const chip = rig.plug(Mhz19Emulator, { warmUpMs: (settings.warmUpSeconds ?? 180) * 1000 });
+  return { clock: rig.clock, chip, ...(await rig.open({ ...ENTRY, ...settings })) };
 }
 
 async function runWarm(): Promise<Running> {
-  const running = run();
+  const running = await run();
   await running.clock.advance(WARM_UP_MS + 1000);
   expect(running.samples.splice(0)).toEqual([{ co2: 544 }]);
   return running;
@@ -50,40 +46,64 @@ describe('bytes on the wire', () => {
     ['0 ppm, which is for the room to judge', 'FF 86 00 00 00 00 00 00 7A', [0]],
     ['a false start ahead of the reply', `FF 86 ${REPLY_544}`, [544]],
     ['a false start that happens to pass the checksum', `FF 86 D3 ${REPLY_544}`, [544]],
+    ['full scale, which is high air and no fault', 'FF 86 13 88 00 00 00 00 DF', [5000]],
     ['the boot marker', BOOTING, []],
     ['a bad checksum', 'FF 86 02 20 00 00 00 00 59', []],
     ['a reply cut short', 'FF 86 01 3A 3F 00 00 00', []],
     ['an echo of the request', READ, []],
   ])('%s', async (_, reply, expectedPpm) => {
-    const { clock, chip, samples } = run({ warmUpSeconds: 0 });
+    const { clock, chip, samples } = await run({ warmUpSeconds: 0 });
     chip.fault = { garbage: bytesOf(reply) };
     await clock.advance(2000);
     expect(samples).toEqual(expectedPpm.map((co2) => ({ co2 })));
   });
 
   test.each([
-    [false, 'FF 01 79 00 00 00 00 00 86'],
+    [false, SETTING_OFF],
     [true, 'FF 01 79 A0 00 00 00 00 E6'],
-  ])('self-calibration %s is sent at the start and every 12 hours', async (selfCalibration, setting) => {
-    const { clock, chip } = run({ selfCalibration, warmUpSeconds: 0, intervalSeconds: 3600 });
+  ])('self-calibration %s is checked every 12 hours, and written only if it differs', async (on, setting) => {
+    const { clock, chip } = await run({ selfCalibration: on, warmUpSeconds: 0, intervalSeconds: 3600 });
     const received = vi.spyOn(chip, 'respondTo');
-    await clock.advance(24.5 * HOUR_MS);
-    const halfDay = [...Array(12).fill(READ), setting];
-    expect(received.mock.calls.map(([bytes]) => hexOf(bytes))).toEqual([
-      READ,
-      setting,
-      ...halfDay,
-      ...halfDay,
-    ]);
-    expect(chip.selfCalibration).toBe(selfCalibration);
+    chip.selfCalibration = !on;
+    await clock.advance(13 * HOUR_MS);
+    chip.selfCalibration = !on;
+    await clock.advance(11.5 * HOUR_MS);
+    const halfDay = [...Array(12).fill(READ), ASK_SETTING];
+    const sent = received.mock.calls.map(([bytes]) => hexOf(bytes));
+    expect(sent).toEqual([READ, ASK_SETTING, setting, ...halfDay, ...halfDay, setting]);
+    expect(chip.selfCalibration).toBe(on);
   });
 
+  test('a model that neither tells nor acknowledges its setting is sent it regardless', async () => {
+    const { clock, chip, samples, faults } = await run({ warmUpSeconds: 0 });
+    const received = vi
+      .spyOn(chip, 'respondTo')
+      .mockImplementation((bytes) => bytesOf(hexOf(bytes) === READ ? REPLY_544 : ''));
+    await clock.advance(6000);
+    expect(received.mock.calls.map(([bytes]) => hexOf(bytes))).toEqual([
+      READ,
+      ASK_SETTING,
+      SETTING_OFF,
+      READ,
+    ]);
+    expect(samples).toHaveLength(2);
+    expect(faults).toEqual([]);
+  });
+
+  test.each(['FF 01 88 07 D0 00 00 00 A0', 'FF 01 99 00 00 00 07 D0 8F', 'FF 01 99 00 00 00 13 88 CB'])(
+    'the checksum also gives %s, for span and range, which are never sent',
+    (frame) => {
+      expect(hexOf(encodeFrame(...bytesOf(frame).subarray(1, 8)))).toBe(frame);
+    },
+  );
+
   test('a reply may arrive in pieces, and a stale one is not taken for it', async () => {
-    const clock = new VirtualClock();
+    const rig = new BankRig();
     const pieces = ['FF 86 0D E5 3D 40 42 CF FA', '', 'FF', '86 02 20 00', '00 00 00 58'];
     const link = { write() {}, close() {}, takeInput: () => bytesOf(pieces.shift() ?? '') };
-    const { samples } = watchChip(clock, { open: () => link }, { warmUpSeconds: 0 });
-    await clock.advance(1000);
+    rig.chips.push({ open: () => link });
+    const { samples } = await rig.open({ ...ENTRY, warmUpSeconds: 0 });
+    await rig.clock.advance(1000);
     expect(samples).toEqual([{ co2: 544 }]);
   });
 
@@ -103,7 +123,7 @@ describe('warm-up', () => {
   test.each([0, 180])(
     'the first reading comes right after %i s, however long the interval',
     async (seconds) => {
-      const { clock, samples, sampleTimesMs } = run({ warmUpSeconds: seconds, intervalSeconds: 3600 });
+      const { clock, samples, sampleTimesMs } = await run({ warmUpSeconds: seconds, intervalSeconds: 3600 });
       await clock.advance(HOUR_MS + 10 * MINUTE_MS);
       expect(samples).toEqual([{ co2: 544 }, { co2: 544 }]);
       expect(sampleTimesMs).toEqual([seconds * 1000 + 50, seconds * 1000 + 50 + HOUR_MS]);
@@ -181,7 +201,7 @@ describe('failures', () => {
     const spells = fc.array(fc.record({ fault, durationMs: fc.nat(40_000) }), { minLength: 1 });
     await fc.assert(
       fc.asyncProperty(spells, async (spells) => {
-        const { clock, chip, samples } = run({ warmUpSeconds: 10 });
+        const { clock, chip, samples } = await run({ warmUpSeconds: 10 });
         for (const { fault, durationMs } of spells) {
           chip.fault = fault;
           await clock.advance(durationMs);

@@ -1,18 +1,16 @@
 import fc from 'fast-check';
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
+import type { I2cFault } from '../../../src/drivers/emulated-i2c-chip.ts';
 import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
 import type { Air, I2cChip } from '../../../src/drivers/emulation.ts';
 import { read as scd4x } from '../../../src/drivers/scd4x/driver.ts';
-import {
-  Scd4xEmulator,
-  type Scd4xEmulatorOptions,
-  type Scd4xFault,
-} from '../../../src/drivers/scd4x/emulator.ts';
+import { Scd4xEmulator, type Scd4xEmulatorOptions } from '../../../src/drivers/scd4x/emulator.ts';
 import { type Scd4xOptions, scd4xOptions } from '../../../src/drivers/scd4x/options.ts';
-import { encodeWords } from '../../../src/drivers/sensirion-words.ts';
+import { command, encodeWords, withArgument, wordAt } from '../../../src/drivers/sensirion-words.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
+import { scriptedChip } from './bank-rig.ts';
 import { bytesOf, hexOf, type Watched, watch } from './harness.ts';
 
 const AIR: Air = { co2Ppm: 1450, temperatureC: 20.626, humidityPercent: 50.001 };
@@ -48,18 +46,10 @@ function runEmulated(
   return { chip, ...run(clock, chip, settings) };
 }
 
-/** A chip that shares no code with the driver, and refuses all but starting and reading. */
+/** A chip that refuses all but starting and reading. */
 function runScripted(status: string, measurement: string): Running {
-  const replies: Record<string, string> = { '21 B1': '', 'E4 B8': status, 'EC 05': measurement };
-  let reply: string | undefined;
-  return run(new VirtualClock(), {
-    address: 0x62,
-    read: async () => bytesOf(reply ?? ''),
-    async write(bytes) {
-      reply = replies[hexOf(bytes)];
-      if (reply === undefined) throw new Error('Not acknowledged.');
-    },
-  });
+  const chip = scriptedChip(0x62, { '21 B1': '', 'E4 B8': status, 'EC 05': measurement });
+  return run(new VirtualClock(), chip);
 }
 
 describe('bytes on the wire', () => {
@@ -94,13 +84,53 @@ describe('bytes on the wire', () => {
   });
 
   test.each([
-    [false, '24 16 00 00 81'],
-    [true, '24 16 00 01 B0'],
-  ])('start-up sets self-calibration to %s and persists nothing', async (selfCalibration, setting) => {
-    const { clock, chip, written } = runEmulated({ selfCalibration });
-    await clock.advance(MINUTE_MS);
-    expect([...new Set(written)]).toEqual(['36 F6', '3F 86', '36 46', setting, '21 B1', 'E4 B8', 'EC 05']);
-    expect(chip.selfCalibration).toBe(selfCalibration);
+    [false, ['24 16 00 00 81']],
+    [true, []],
+  ])(
+    'start-up makes self-calibration %s, writing only a change, and persists nothing',
+    async (selfCalibration, setting) => {
+      const { clock, chip, written } = runEmulated({ selfCalibration });
+      await clock.advance(MINUTE_MS);
+      expect([...new Set(written)]).toEqual([
+        '36 F6',
+        '3F 86',
+        '36 46',
+        '23 13',
+        ...setting,
+        '21 B1',
+        'E4 B8',
+        'EC 05',
+      ]);
+      expect(chip.selfCalibration).toBe(selfCalibration);
+    },
+  );
+
+  test('a chip that was stored with self-calibration off has it switched on when asked', async () => {
+    const chip = scriptedChip(0x62, { '23 13': '00 00 81', '24 16 00 01 B0': '', '21 B1': '' });
+    const { clock, written, faults } = run(new VirtualClock(), chip, { selfCalibration: true });
+    await clock.advance(1000);
+    expect(written).toContain('24 16 00 01 B0');
+    expect(faults).toEqual([]);
+  });
+
+  test.each([
+    [0x2427, 1950, '24 27 07 9E 09'],
+    [0x241d, 0x07e6, '24 1D 07 E6 48'],
+  ])(
+    "the framing also gives the datasheet's example for command %i, which is never sent",
+    (code, word, hex) => {
+      expect(hexOf(withArgument(command(code, 1), word).bytes)).toBe(hex);
+    },
+  );
+
+  test.each([
+    ['F8 96 31 9F 07 C2 3B BE 89', 273325796834238],
+    ['14 40 51', 0x1440],
+    ['04 40 3F', 0x0440],
+  ])('the framing also reads the serial number or variant %s', (hex, expected) => {
+    const bytes = bytesOf(hex);
+    const words = Array.from({ length: bytes.length / 3 }, (_, index) => wordAt(bytes, index));
+    expect(words.reduce((number, word) => number * 0x10000 + word)).toBe(expected);
   });
 
   test('a chip that refuses its setting is read regardless, with a warning', async () => {
@@ -182,7 +212,7 @@ describe('failures', () => {
   test('a moment of bad CRCs costs no restart', async () => {
     const { clock, chip, samples, faults } = runEmulated();
     await clock.advance(10_000);
-    chip.fault = 'badCrc';
+    chip.fault = 'flippedBit';
     await clock.advance(2000);
     expect(samples).toHaveLength(1);
     chip.fault = undefined;
@@ -191,11 +221,11 @@ describe('failures', () => {
     expect(faults).toEqual([]);
   });
 
-  test.each<[Scd4xFault | 'unplugged', string]>([
+  test.each<[I2cFault | 'unplugged', string]>([
     ['silent', 'No answer'],
     ['unplugged', 'No answer'],
     ['hang', 'hung'],
-    ['badCrc', 'checksum'],
+    ['flippedBit', 'checksum'],
   ])('an hour of "%s" is reported, and readings resume afterwards', async (fault, message) => {
     const { clock, chip, samples, faults } = runEmulated();
     await clock.advance(6000);
@@ -217,7 +247,7 @@ describe('failures', () => {
       .map(([start, rest]) => ({ garbage: Uint8Array.of(...bytesOf(start), ...rest) }));
     const fault = fc.oneof(
       garbage,
-      fc.constantFrom<Scd4xFault | undefined>('badCrc', 'silent', 'hang', undefined),
+      fc.constantFrom<I2cFault | undefined>('flippedBit', 'silent', 'hang', undefined),
     );
     const spells = fc.array(fc.record({ fault, durationMs: fc.nat(40_000) }), { minLength: 1 });
     await fc.assert(

@@ -1,0 +1,39 @@
+// The scratchpad is as in Maxim's DS18B20 datasheet, and the text as Linux's w1_therm prints it.
+export const STEPS_PER_C = 16;
+
+const CRC_POLYNOMIAL = 0x8c;
+const POWER_ON_C = 85;
+/** In byte 6 beside the power-on value. A measured 85 °C has 0x10 there. */
+const POWER_ON_REMAINDER = 0x0c;
+const LOWEST_C = -55;
+const HIGHEST_C = 125;
+
+export function crcOf(bytes: Iterable<number>): number {
+  let crc = 0;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >> 1) ^ CRC_POLYNOMIAL : crc >> 1;
+  }
+  return crc;
+}
+
+/** Judges the bytes themselves: the kernel's "YES" and "t=" also come with several kinds of failure. */
+export function temperatureFrom(fileText: string): number {
+  const hex = /^(?:[0-9a-f]{2} ){9}/.exec(fileText)?.[0];
+  const scratchpad = Buffer.from(hex?.replaceAll(' ', '') ?? '', 'hex');
+  if (scratchpad.every((byte) => byte === 0xff)) {
+    throw new Error('No answer from the DS18B20. Check its wiring and the 4.7 kΩ pull-up.');
+  }
+  // Nine zeros pass the CRC, and would read as 0 °C.
+  if (scratchpad.every((byte) => byte === 0)) {
+    throw new Error("The DS18B20's data line is stuck low. Check for a short, and the 4.7 kΩ pull-up.");
+  }
+  if (crcOf(scratchpad) !== 0)
+    throw new Error('Data from the DS18B20 fails its checksum. Shorten the cable.');
+  const celsius = scratchpad.readInt16LE(0) / STEPS_PER_C;
+  const hasRestarted = celsius === POWER_ON_C && scratchpad[6] === POWER_ON_REMAINDER;
+  if (hasRestarted || celsius < LOWEST_C || celsius > HIGHEST_C) {
+    throw new Error('The DS18B20 loses power while it measures. Give it a supply wire of its own.');
+  }
+  return celsius;
+}

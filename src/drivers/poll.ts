@@ -1,0 +1,44 @@
+import { type Clock, SECOND_MS } from '../time/clock.ts';
+import type { Sample } from './sample.ts';
+import type { Session } from './session.ts';
+
+const ASK_AGAIN_MS = 250;
+
+export interface Polling {
+  intervalSeconds: number;
+  /** How long a reading may be overdue before the session is given up. */
+  patienceSeconds: number;
+  /** Resolves with nothing if the chip has nothing new. */
+  measure(): Promise<Sample | undefined>;
+  /** What to say if it goes on having nothing new. */
+  stalledMessage?: string;
+}
+
+/** Rides out failed transfers until a reading is long overdue, since a new start-up costs readings too. */
+export async function poll(session: Session, clock: Clock, polling: Polling): Promise<never> {
+  const { intervalSeconds, patienceSeconds, measure, stalledMessage = 'It has stopped measuring.' } = polling;
+  let overdueMs = 0;
+  let failure: unknown;
+  for (;;) {
+    const askedAtMs = clock.monotonicMs();
+    let sample: Sample | undefined;
+    try {
+      sample = await measure();
+    } catch (error) {
+      failure = error;
+    }
+    const spentMs = clock.monotonicMs() - askedAtMs;
+
+    if (sample) {
+      overdueMs = 0;
+      failure = undefined;
+      session.emit(sample);
+      await session.sleep(intervalSeconds * SECOND_MS - spentMs);
+    } else if (overdueMs < patienceSeconds * SECOND_MS) {
+      overdueMs += spentMs + ASK_AGAIN_MS;
+      await session.sleep(ASK_AGAIN_MS);
+    } else {
+      throw failure ?? new Error(stalledMessage);
+    }
+  }
+}

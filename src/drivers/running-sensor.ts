@@ -1,0 +1,148 @@
+import type { Subscription } from 'rxjs';
+import { InputError } from '../common/errors.ts';
+import { SECOND_MS, sleep } from '../time/clock.ts';
+import { adjust } from './adjust.ts';
+import { kindOf, type SensorOptions } from './options.ts';
+import { isPlausible } from './plausible.ts';
+import { type Barometer, correctedPpm } from './pressure.ts';
+import type { Sample } from './sample.ts';
+import type { CalibrationRules, Driver, SiteContext } from './sensor-kind.ts';
+import { runOnce } from './session.ts';
+import { Steadiness } from './steadiness.ts';
+
+const STRICTEST_RULES: CalibrationRules = { steadyMinutes: 20, lowestPpm: 400, highestPpm: 400 };
+/** What a chip that calibrates itself takes the lowest level for, at whatever pressure. */
+const SELF_CALIBRATED_PPM = 400;
+const CHIP_ACCURACY_PPM = 50;
+/** For a chip to finish its last command, and a port to close, before another user comes. */
+const HANDOVER_MS = 500;
+const LONGEST_CALIBRATION_MS = 60 * SECOND_MS;
+
+export interface Calibration {
+  /** What the sensor read beforehand. */
+  readPpm: number;
+  /** Absent if the chip does not report one. */
+  correctionPpm: number | undefined;
+}
+
+export interface RunningSensorParts {
+  options: SensorOptions;
+  driver: Driver<SensorOptions>;
+  site: SiteContext;
+  barometer: Barometer;
+  emit(sample: Sample): void;
+  fail(error: unknown): void;
+}
+
+/** A driver at work, with all that is the same for every sensor: warm-up, compensation, offsets, calibration. */
+export class RunningSensor {
+  private readonly context: SiteContext;
+  private readonly rules: CalibrationRules;
+  private readonly steadiness: Steadiness | undefined;
+  private readonly needsCorrection: boolean;
+  private subscription: Subscription | undefined;
+  private isStopped = false;
+  private isCo2Faulty = false;
+  private warmAtMs = 0;
+
+  constructor(private readonly parts: RunningSensorParts) {
+    const { options, driver, site, barometer } = parts;
+    this.context = { ...site, onPowerLoss: () => this.warmUp(), pressureHpa: () => barometer.hPa() };
+    this.rules = driver.calibrationRules ?? STRICTEST_RULES;
+    this.steadiness = driver.calibrate && new Steadiness(this.rules.steadyMinutes);
+    this.needsCorrection = kindOf(options).needsPressureCorrection ?? false;
+    this.warmUp();
+  }
+
+  start(): void {
+    const { options, driver, fail } = this.parts;
+    if (this.isStopped) return;
+    this.subscription = driver
+      .read(options, this.context)
+      .subscribe({ next: (sample) => this.hear(sample), error: fail });
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.subscription?.unsubscribe();
+  }
+
+  async calibrate(referencePpm: number): Promise<Calibration> {
+    const { context, steadiness } = this;
+    const { options, driver } = this.parts;
+    const { calibrate } = driver;
+    if (!calibrate || !steadiness)
+      throw new InputError(`A "${options.driver}" sensor cannot be calibrated from here.`);
+    this.checkReference(referencePpm);
+    const steadyPpm = steadiness.steadyPpm(context.clock.monotonicMs() - options.staleSeconds * SECOND_MS);
+    const readPpm = Math.round(this.compensated(steadyPpm));
+    if (this.compensated(referencePpm) - referencePpm > CHIP_ACCURACY_PPM) {
+      throw new InputError(
+        `In air this thin, calibrating would make this chip read high. Set its offsets.co2Ppm to ${referencePpm - readPpm} instead.`,
+      );
+    }
+
+    this.subscription?.unsubscribe();
+    steadiness.forget();
+    try {
+      const correctionPpm = await runOnce(context.clock, async (session) => {
+        await session.sleep(HANDOVER_MS);
+        return session.waitFor(calibrate(options, context, referencePpm), LONGEST_CALIBRATION_MS);
+      });
+      return { readPpm, correctionPpm };
+    } finally {
+      await sleep(context.clock, HANDOVER_MS);
+      this.start();
+    }
+  }
+
+  private checkReference(ppm: number): void {
+    const { lowestPpm, highestPpm } = this.rules;
+    if (!Number.isInteger(ppm) || ppm < lowestPpm || ppm > highestPpm) {
+      const range =
+        lowestPpm === highestPpm ? lowestPpm : `a whole number from ${lowestPpm} to ${highestPpm}`;
+      throw new InputError(`This sensor can only be calibrated to ${range} ppm.`);
+    }
+    if (this.parts.options.offsets?.co2Ppm) {
+      throw new InputError(
+        "Remove this sensor's offsets.co2Ppm first: it would spoil the calibrated readings.",
+      );
+    }
+  }
+
+  private warmUp(): void {
+    const { options } = this.parts;
+    const warmUpSeconds = 'warmUpSeconds' in options ? (options.warmUpSeconds ?? 0) : 0;
+    this.warmAtMs = this.context.clock.monotonicMs() + warmUpSeconds * SECOND_MS;
+    this.steadiness?.forget();
+  }
+
+  private hear(raw: Sample): void {
+    const { options, barometer, emit } = this.parts;
+    const nowMs = this.context.clock.monotonicMs();
+    if (nowMs < this.warmAtMs) return;
+    if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, nowMs);
+    const compensated =
+      this.needsCorrection && isPlausible('co2', raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
+    const sample = adjust(compensated, options);
+    if (!sample) return;
+    barometer.hear(sample.pressure);
+    emit(sample);
+    if (sample.co2 !== undefined) this.watchCo2(sample.co2);
+  }
+
+  private compensated(ppm: number): number {
+    const { options, barometer } = this.parts;
+    const hPa = this.needsCorrection ? barometer.hPa() : undefined;
+    const calibratesItself = 'selfCalibration' in options && options.selfCalibration;
+    return hPa === undefined ? ppm : correctedPpm(ppm, hPa, calibratesItself ? SELF_CALIBRATED_PPM : 0);
+  }
+
+  /** A good temperature beside it would otherwise hide that half of the sensor has failed. */
+  private watchCo2(ppm: number): void {
+    const isFaulty = !isPlausible('co2', ppm);
+    if (isFaulty && !this.isCo2Faulty)
+      this.context.onFault(`It reads ${Math.round(ppm)} ppm of CO2, which cannot be. Check its supply.`);
+    this.isCo2Faulty = isFaulty;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Observable } from 'rxjs';
+import { findOnI2c } from '../i2c-device.ts';
+import type { DriverContext } from '../ports.ts';
+import type { Sample } from '../sample.ts';
+import type { DetectContext } from '../sensor-kind.ts';
+import { readSht } from '../sht.ts';
+import { SHT3X_ADDRESSES, type Sht3xOptions } from './options.ts';
+import { SHT3X } from './protocol.ts';
+
+export function read(options: Sht3xOptions, context: DriverContext): Observable<Sample> {
+  return readSht(SHT3X, options, context);
+}
+
+export async function detect(context: DetectContext): Promise<object[]> {
+  const found = await findOnI2c(context, SHT3X_ADDRESSES, SHT3X.identify);
+  return found.map((place) => ({ driver: 'sht3x', ...place }));
+}
