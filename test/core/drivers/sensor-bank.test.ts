@@ -7,6 +7,7 @@ import { Scd4xEmulator } from '../../../src/drivers/scd4x/emulator.ts';
 import { Scd30Emulator } from '../../../src/drivers/scd30/emulator.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { BankRig } from './bank-rig.ts';
+import { watch } from './harness.ts';
 
 const MHZ19 = { driver: 'mhz19', path: '/dev/serial0', warmUpSeconds: 0 };
 
@@ -166,8 +167,10 @@ describe('opening', () => {
   test('a driver that fails to load is a fault of its sensor, and is tried again', async () => {
     const rig = new BankRig();
     rig.plug(Scd30Emulator);
-    const { options, samples, faults } = await rig.open({ driver: 'scd30' });
+    const { options, subscription } = await rig.open({ driver: 'scd30' });
+    subscription.unsubscribe();
     vi.spyOn(kindOf(options), 'load').mockRejectedValueOnce(new Error('The card is unreadable.'));
+    const { samples, faults } = watch(rig.clock, rig.ports, ({ onFault }) => rig.bank.open(options, onFault));
     await rig.clock.advance(5000);
     expect(faults).toEqual(['The "scd30" driver failed: The card is unreadable.']);
     expect(samples).toHaveLength(1);
