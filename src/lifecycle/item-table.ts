@@ -1,11 +1,11 @@
 import { InputError } from '../common/errors.ts';
-import type { Cell } from '../store/store.ts';
+import type { DeletableCell } from '../store/store.ts';
 import { hasEnded, type Item } from './item.ts';
 
 /** The part of a `Store` that items are kept in. */
 export interface ItemStore {
   readonly hasLoaded: boolean;
-  cell<Value>(key: string): Pick<Cell<Value>, 'get' | 'set' | 'delete'>;
+  cell<Value>(key: string): Pick<DeletableCell<Value>, 'get' | 'set' | 'delete'>;
   keys(prefix: string): string[];
 }
 
