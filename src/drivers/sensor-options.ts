@@ -71,6 +71,20 @@ export const selfCalibrationOption: Defaulted<boolean> = v.optional(
   false,
 );
 
+/** What the CO2 chips share, with `sensorEntries` among it. */
+export function co2ChipEntries(
+  warmUpSeconds: number,
+): Record<'intervalSeconds' | 'warmUpSeconds', Defaulted<number>> & {
+  selfCalibration: Defaulted<boolean>;
+} & ReturnType<typeof sensorEntries> {
+  return {
+    intervalSeconds: intervalOption(5),
+    warmUpSeconds: warmUpOption(warmUpSeconds),
+    selfCalibration: selfCalibrationOption,
+    ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),
+  };
+}
+
 export const i2cBusOption: Defaulted<number> = v.optional(
   described('The N of /dev/i2c-N.', integerIn(0, 255)),
   1,

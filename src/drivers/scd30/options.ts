@@ -2,13 +2,7 @@ import * as v from 'valibot';
 import { described, section } from '../../common/options.ts';
 import { i2cClaims } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
-import {
-  i2cBusOption,
-  intervalOption,
-  selfCalibrationOption,
-  sensorEntries,
-  warmUpOption,
-} from '../sensor-options.ts';
+import { co2ChipEntries, i2cBusOption } from '../sensor-options.ts';
 
 /** Fixed in the chip, so each SCD30 needs a bus of its own. */
 export const SCD30_ADDRESS = 0x61;
@@ -16,10 +10,7 @@ export const SCD30_ADDRESS = 0x61;
 export const scd30Options = section({
   driver: described('A Sensirion SCD30 on I2C: CO2, temperature and humidity.', v.literal('scd30')),
   bus: i2cBusOption,
-  intervalSeconds: intervalOption(5),
-  warmUpSeconds: warmUpOption(0),
-  selfCalibration: selfCalibrationOption,
-  ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),
+  ...co2ChipEntries(0),
 });
 
 export type Scd30Options = v.InferOutput<typeof scd30Options>;

@@ -2,13 +2,7 @@ import * as v from 'valibot';
 import { described, section } from '../../common/options.ts';
 import { i2cClaims } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
-import {
-  i2cBusOption,
-  intervalOption,
-  selfCalibrationOption,
-  sensorEntries,
-  warmUpOption,
-} from '../sensor-options.ts';
+import { co2ChipEntries, i2cBusOption } from '../sensor-options.ts';
 
 /** Fixed in the chip, so each SCD4x needs a bus of its own. */
 export const SCD4X_ADDRESS = 0x62;
@@ -16,10 +10,7 @@ export const SCD4X_ADDRESS = 0x62;
 export const scd4xOptions = section({
   driver: described('A Sensirion SCD40 or SCD41 on I2C: CO2, temperature and humidity.', v.literal('scd4x')),
   bus: i2cBusOption,
-  intervalSeconds: intervalOption(5),
-  warmUpSeconds: warmUpOption(0),
-  selfCalibration: selfCalibrationOption,
-  ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),
+  ...co2ChipEntries(0),
 });
 
 export type Scd4xOptions = v.InferOutput<typeof scd4xOptions>;

@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import site from '../../../examples/driver/site.json' with { type: 'json' };
 import { BankRig, type Opened, scriptedChip } from './bank-rig.ts';
@@ -8,7 +11,7 @@ import { BankRig, type Opened, scriptedChip } from './bank-rig.ts';
 const GOOD = 'export const read = () => ({ co2: 600, rain: true, humidity: null });';
 
 /** A thread runs on real time. */
-function until(check: () => void): Promise<void> {
+function until(check: () => unknown): Promise<unknown> {
   return vi.waitFor(check, { timeout: 20_000, interval: 5 });
 }
 
@@ -24,7 +27,7 @@ async function openSource(source: string | undefined, file = 'chip.mjs') {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const write = (text: string): void => writeFileSync(join(folder, file), text);
   if (source !== undefined) write(source);
-  return { write, ...(await open(folder, { file, options: { firstPpm: 500 } })) };
+  return { folder, write, ...(await open(folder, { file, options: { firstPpm: 500 } })) };
 }
 
 test('the example site reads its file', async () => {
@@ -92,3 +95,27 @@ test.each(['for (;;);', 'await new Promise(() => {});'])(
     await until(() => expect(samples).toHaveLength(1));
   },
 );
+
+test('a module stuck in a system call is not started again until that ends, so threads do not pile up', async () => {
+  const source = `import { readFile } from 'node:fs/promises';
+    export function read({ i2c }) {
+      return Promise.all([readFile(new URL('pipe', import.meta.url)), i2c(1).write(1, [7]).catch(() => {})]);
+    }`;
+  const { rig, folder, write, samples, faults } = await openSource(undefined);
+  await until(() => expect(faults).toHaveLength(1));
+  execFileSync('mkfifo', [join(folder, 'pipe')]);
+  write(source);
+  await rig.clock.advance(1000);
+  await until(() => expect(rig.written).toEqual(['07']));
+  for (let minute = 0; minute < 5; minute++) {
+    await rig.clock.advance(60_000);
+    await setTimeout(60);
+  }
+  expect(rig.written).toEqual(['07']);
+  write(GOOD);
+  await writeFile(join(folder, 'pipe'), '');
+  await until(async () => {
+    await rig.clock.advance(1000);
+    expect(samples).not.toEqual([]);
+  });
+});
