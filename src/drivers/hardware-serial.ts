@@ -3,16 +3,21 @@ import type { SerialPort } from 'serialport';
 import { messageOf } from '../common/errors.ts';
 import { missingPackage } from '../common/optional-package.ts';
 import type { SerialLink } from './ports.ts';
+import type { SerialFraming } from './serial-framing.ts';
 
 /** Only the newest input is kept, so that a chattering line cannot fill the memory. */
 const MOST_INPUT_BYTES = 1024;
 
 /** Makes a new port object each time: a reopened one sends what was written while it was unplugged. */
-export async function openHardwareSerial(path: string, baudRate: number): Promise<SerialLink> {
+export async function openHardwareSerial(
+  path: string,
+  baudRate: number,
+  framing?: SerialFraming,
+): Promise<SerialLink> {
   const serialport = await import('serialport').catch((cause) => {
     throw missingPackage('serialport', cause);
   });
-  const port = new serialport.SerialPort({ path, baudRate, autoOpen: false });
+  const port = new serialport.SerialPort({ path, baudRate, ...framing, autoOpen: false });
   try {
     await promisify(port.open).call(port);
   } catch (cause) {

@@ -107,7 +107,7 @@ const modbusEntries = {
   ...unitEntries,
   register,
   watchdog: v.optional(
-    described("A holding register to write before each command, to arm the device's timeout.", registerWrite),
+    described("A holding register to write with each command, to arm the device's timeout.", registerWrite),
   ),
 };
 

@@ -1,0 +1,18 @@
+/** The way to one device. Values are in the device's own terms, such as 40 for a position or 21 for a set-point. */
+export interface Channel {
+  /** Why the device cannot be reached, if that is known. */
+  readonly problem?: string | undefined;
+  /** Whether the device reports its state: never, when it changes, or also in answer to every command. */
+  readonly reports: 'never' | 'changes' | 'always';
+  /** Resolves once delivered. `signal` aborts when the value is no longer wanted. */
+  send(value: number, signal: AbortSignal): Promise<void>;
+  /** Only a cover has it. */
+  stop?: ((signal: AbortSignal) => Promise<void>) | undefined;
+  close?(): void;
+}
+
+export interface ChannelEvents {
+  onReport(value: number): void;
+  /** The device can be reached again, and may have restarted. */
+  onReturn(): void;
+}

@@ -1,0 +1,71 @@
+import { Availability } from '../../mqtt/availability.ts';
+import type { Broker } from '../../mqtt/broker.ts';
+import { getterFor, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
+import { asFlag, asNumber } from '../../mqtt/values.ts';
+import type { Channel, ChannelEvents } from './channel.ts';
+import { type Command, type Dialect, offSecondsOf, presetDialect } from './mqtt-presets.ts';
+import type { MqttOutputOptions } from './options.ts';
+
+export function mqttChannel(options: MqttOutputOptions, broker: Broker, events: ChannelEvents): Channel {
+  const dialect = dialectOf(options);
+  const { set, off, stop, armOffTimer, askState, states } = dialect;
+  const availability = new Availability(broker, dialect.availability, events.onReturn);
+  const stops = states.map(([topic, path]) => {
+    const get = getterFor(path);
+    // A device that reports only changes has left its state with the broker. Others must answer afresh.
+    return broker.listen(topic, dialect.answersEveryCommand ? 'readings' : 'status', (payload) => {
+      const state = get(parsePayload(payload));
+      const value = off ? relayState(state, dialect) : asNumber(state);
+      if (value !== undefined) events.onReport(value);
+    });
+  });
+
+  async function publish(commands: (Command | undefined)[], value = 0): Promise<void> {
+    const deliveries = commands
+      .filter((command) => command !== undefined)
+      .map(([topic, template]) => {
+        const payload = template
+          .replaceAll('{value}', String(value))
+          .replaceAll('{offSeconds}', String(offSecondsOf(options)));
+        // A retained command would be obeyed again whenever the device reconnects.
+        return broker.deliver({ topic, payload, retain: false });
+      });
+    await Promise.all(deliveries);
+  }
+
+  const reports = dialect.answersEveryCommand ? 'always' : 'changes';
+  return {
+    get problem() {
+      return availability.problem;
+    },
+    reports: states.length === 0 ? 'never' : reports,
+    send: (value) => publish(off && value === 0 ? [off, askState] : [armOffTimer, set, askState], value),
+    stop: options.driver === 'mqtt-cover' ? () => publish([stop]) : undefined,
+    close() {
+      availability.close();
+      for (const stopListening of stops) stopListening();
+    },
+  };
+}
+
+/** The preset, with whatever the site file says instead. */
+function dialectOf(options: MqttOutputOptions): Dialect {
+  const dialect = presetDialect(options);
+  const { stateTopic, stateField, availabilityTopic } = options;
+  if (stateTopic) dialect.states = [[stateTopic, stateField ?? WHOLE]];
+  else if (stateField) dialect.states = dialect.states.map(([topic]) => [topic, stateField]);
+  if (availabilityTopic) dialect.availability = [availabilityTopic];
+  dialect.set[1] = (options.driver === 'mqtt' ? options.onPayload : options.payload) ?? dialect.set[1];
+  if (options.driver === 'mqtt' && dialect.off) dialect.off[1] = options.offPayload ?? dialect.off[1];
+  if (options.driver === 'mqtt-cover' && dialect.stop) {
+    dialect.stop = [options.stopTopic ?? dialect.stop[0], options.stopPayload ?? dialect.stop[1]];
+  }
+  return dialect;
+}
+
+/** A relay's own words come first: with them, a site file can turn a relay's sense round. */
+function relayState(state: unknown, { set, off }: Dialect): number | undefined {
+  if (String(state) === set[1]) return 1;
+  // A Shelly that has tripped is off.
+  return String(state) === off?.[1] || state === 'overpower' ? 0 : asFlag(state);
+}

@@ -1,0 +1,53 @@
+import type { Ports } from '../../drivers/ports.ts';
+import type { Broker } from '../../mqtt/broker.ts';
+import type { Clock } from '../../time/clock.ts';
+import type { Gp8403Options } from '../gp8403/options.ts';
+import { openGp8403 } from '../gp8403/output.ts';
+import type { LevelOutput } from '../level-output.ts';
+import type { Channel } from './channel.ts';
+import { mqttChannel } from './mqtt-channel.ts';
+import type { RemoteOptions } from './options.ts';
+import { policyFor } from './policy.ts';
+import { ResendingOutput } from './resending-output.ts';
+
+export interface OutputContext {
+  clock: Clock;
+  broker: Broker;
+  /** The same object that the sensors are given, so that a Modbus line is shared with them. */
+  ports: Ports;
+}
+
+/** Commands nothing until the first `set`. */
+export function openLevelOutput(options: RemoteOptions | Gp8403Options, context: OutputContext): LevelOutput {
+  if (options.driver === 'gp8403') return openGp8403(options, context.ports, context.clock);
+  return new ResendingOutput(policyFor(options), context.clock, (events) => {
+    if (!('line' in options)) return mqttChannel(options, context.broker, events);
+    return whenLoaded(
+      import('./modbus-channel.ts').then(({ ModbusChannel }) => new ModbusChannel(options, context, events)),
+    );
+  });
+}
+
+function whenLoaded(loading: Promise<Channel>): Channel {
+  let channel: Channel = {
+    reports: 'never',
+    send: () => Promise.reject(new Error('Modbus could not be loaded')),
+  };
+  const loaded = loading.then(
+    (real) => {
+      channel = real;
+    },
+    () => {},
+  );
+  return {
+    get problem() {
+      return channel.problem;
+    },
+    get reports() {
+      return channel.reports;
+    },
+    send: (value, signal) => loaded.then(() => channel.send(value, signal)),
+    stop: (signal) => loaded.then(() => channel.stop?.(signal)),
+    close: () => void loaded.then(() => channel.close?.()),
+  };
+}

@@ -1,0 +1,84 @@
+import {
+  COIL_ON,
+  EXCEPTION_BIT,
+  READ_FUNCTIONS,
+  type Request,
+  type Table,
+  valuesIn,
+  WRITE_FUNCTIONS,
+} from './framing.ts';
+import { Line, type LineContext } from './line.ts';
+import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
+
+const REFUSALS: Record<number, string> = {
+  1: 'it has no such table',
+  2: 'it has no such address. Addresses count from 0',
+  3: 'it does not take that value',
+};
+const OTHER_EXCEPTIONS: Record<number, string> = {
+  4: 'it has failed',
+  6: 'it is busy',
+  10: 'its gateway has no path to it',
+  11: 'it does not answer its gateway',
+};
+
+/** All that reaches a machine's ports shares that machine's lines. */
+const linesByPorts = new WeakMap<object, Map<string, Line>>();
+
+/** The device is there, and will never do what was asked. */
+export class Refusal extends Error {}
+
+/** One user's way to one Modbus device. */
+export class Unit {
+  private readonly line: Line;
+  private isOpen = true;
+
+  constructor(
+    private readonly options: UnitOptions,
+    context: LineContext,
+  ) {
+    const lines = linesByPorts.get(context.ports) ?? new Map<string, Line>();
+    const key = tcpAddressOf(options.line) ? lineName(options) : options.line;
+    this.line = lines.get(key) ?? new Line({ clock: context.clock, ports: context.ports });
+    linesByPorts.set(context.ports, lines.set(key, this.line));
+    this.line.join(options);
+  }
+
+  async read(table: Table, address: number, count: number): Promise<number[]> {
+    const request = {
+      unit: this.options.unit,
+      functionCode: READ_FUNCTIONS[table],
+      address,
+      argument: count,
+    };
+    return valuesIn(await this.ask(request, `read ${table} ${address}`), request);
+  }
+
+  async write(
+    table: 'coil' | 'holding',
+    address: number,
+    value: number,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const argument = table === 'coil' && value !== 0 ? COIL_ON : value;
+    const request = { unit: this.options.unit, functionCode: WRITE_FUNCTIONS[table], address, argument };
+    await this.ask(request, `write ${table} ${address}`, signal);
+  }
+
+  /** Withdraws what is still waiting. The line closes with its last user. */
+  close(): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.line.leave();
+  }
+
+  private async ask(request: Request, task: string, signal?: AbortSignal): Promise<Buffer> {
+    const { options } = this;
+    const reply = await this.line.ask(request, options.timeoutSeconds, () => this.isOpen && !signal?.aborted);
+    if (reply.readUInt8(0) < EXCEPTION_BIT) return reply;
+    const code = reply.readUInt8(1);
+    const reason = REFUSALS[code] ?? OTHER_EXCEPTIONS[code] ?? `exception ${code}`;
+    const message = `Cannot ${task} of Modbus unit ${options.unit} on ${lineName(options)}: ${reason}.`;
+    throw code in REFUSALS ? new Refusal(message) : new Error(message);
+  }
+}

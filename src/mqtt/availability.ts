@@ -1,0 +1,56 @@
+import type { Broker } from './broker.ts';
+import { memberOf, parsePayload } from './json-path.ts';
+import { asFlag } from './values.ts';
+
+const WORDS = new Map([
+  ['online', 1],
+  ['offline', 0],
+]);
+
+/** Zigbee2MQTT speaks for itself, under its base topic, and for each device if that is switched on. */
+export function zigbee2mqttAvailability(deviceTopic: string): string[] {
+  return [`${deviceTopic.split('/')[0]}/bridge/state`, `${deviceTopic}/availability`];
+}
+
+/** Whether a device can be reached, by our link to the broker and by the topics that say so. */
+export class Availability {
+  private readonly isOnline = new Map<string, boolean>();
+  private readonly stops: (() => void)[];
+
+  /** `onReturn` hears each time that the device may have missed something, and can be reached again. */
+  constructor(
+    private readonly broker: Broker,
+    private readonly topics: string[],
+    onReturn: () => void,
+  ) {
+    const hear = (payload: string, topic: string, isRetained: boolean): void => {
+      const wasOffline = this.isOnline.get(topic) === false;
+      const json = parsePayload(payload);
+      const word = memberOf(json, 'state') ?? json;
+      const flag = WORDS.get(String(word).toLowerCase()) ?? asFlag(word);
+      if (flag === undefined) this.isOnline.delete(topic);
+      else this.isOnline.set(topic, flag === 1);
+      // A device that restarts quickly is online twice running.
+      if (flag === 1 && (wasOffline || !isRetained) && this.problem === undefined) onReturn();
+    };
+    this.stops = [
+      ...topics.map((topic) => broker.listen(topic, 'status', hear)),
+      broker.onLink((isUp) => (isUp ? onReturn() : this.isOnline.clear())),
+    ];
+  }
+
+  get problem(): string | undefined {
+    if (!this.broker.isConnected) return 'there is no link to the broker';
+    const topic = this.topics.find((each) => this.isOnline.get(each) === false);
+    return topic && `${topic} says that the device is offline`;
+  }
+
+  /** Every topic says so, which is more than that none denies it. */
+  get isKnownOnline(): boolean {
+    return this.topics.length > 0 && this.topics.every((topic) => this.isOnline.get(topic));
+  }
+
+  close(): void {
+    for (const stop of this.stops) stop();
+  }
+}
