@@ -1,46 +1,67 @@
-import type { Observable, Subscription } from 'rxjs';
-import type { Emit, Oplet } from './oplet.ts';
+import { type Observable, Subscription } from 'rxjs';
+import type { Clock } from '../time/clock.ts';
+import type { Emit, Oplet, Step } from './oplet.ts';
 
 export function fromObservable<Tuple>(tuples: Observable<Tuple>): Oplet<never, Tuple> {
   return {
     inputs: 0,
     outputs: 1,
-    open({ output, fail }) {
-      let subscription: Subscription | undefined;
+    open({ output, crash }) {
+      const subscription = new Subscription();
+      const complete = (): void => subscription.unsubscribe();
+      const error = (cause: unknown): void => {
+        complete();
+        crash(cause);
+      };
       return {
-        start() {
-          subscription = tuples.subscribe({ next: output(0), error: fail });
-        },
-        stop: () => subscription?.unsubscribe(),
+        start: () => subscription.add(tuples.subscribe({ next: output(0), error, complete })),
+        stop: complete,
+        pending: () => new Promise((resolve) => subscription.add(() => resolve())),
       };
     },
   };
 }
 
-/** One input and one output. `open` runs once per job, and may keep state in its closure. */
-export function pipe<In, Out>(open: (emit: Emit<Out>) => Emit<In>): Oplet<In, Out> {
-  return { inputs: 1, outputs: 1, open: ({ output }) => ({ accept: open(output(0)) }) };
+/** One input and one output. `open` runs at each start, and may keep state in its closure. */
+export function pipe<In, Out>(open: (emit: Emit<Out>, clock: Clock) => Emit<In>): Oplet<In, Out> {
+  return { inputs: 1, outputs: 1, open: ({ output, clock }) => ({ accept: open(output(0), clock) }) };
+}
+
+/** A map, filter or peek whose function is made at each start, so that it can keep state. */
+export function step<In, Out = In>(kind: Step<In>['kind'], open: Step<In>['open']): Oplet<In, Out> {
+  const oplet = pipe<In, unknown>((emit, clock) => {
+    const apply = open(clock);
+    return (tuple) => {
+      const result = apply(tuple);
+      if (kind === 'map') return result !== undefined && emit(result);
+      if (kind === 'filter') return result && emit(tuple);
+      emit(tuple);
+      return result;
+    };
+  });
+  return { ...(oplet as Oplet<In, Out>), step: { kind, open } };
 }
 
 /** Drops the tuple when `convert` returns nothing. */
 export function map<In, Out>(convert: (tuple: In) => Out | undefined): Oplet<In, Out> {
-  return pipe((emit) => (tuple) => {
-    const converted = convert(tuple);
-    if (converted !== undefined) emit(converted);
-  });
+  return step('map', () => convert);
 }
 
 export function filter<Tuple>(keep: (tuple: Tuple) => boolean): Oplet<Tuple, Tuple> {
-  return pipe((emit) => (tuple) => {
-    if (keep(tuple)) emit(tuple);
-  });
+  return step('filter', () => keep);
 }
 
-export function peek<Tuple>(look: (tuple: Tuple) => void): Oplet<Tuple, Tuple> {
-  return pipe((emit) => (tuple) => {
-    look(tuple);
-    emit(tuple);
-  });
+export function peek<Tuple>(look: (tuple: Tuple) => unknown): Oplet<Tuple, Tuple> {
+  return step('peek', () => look);
+}
+
+export function sink<Tuple>(take: (tuple: Tuple) => unknown): Oplet<Tuple, never> {
+  return {
+    inputs: 1,
+    outputs: 0,
+    open: () => ({ accept: (tuple) => take(tuple) }),
+    step: { kind: 'peek', open: () => take },
+  };
 }
 
 /** Fan-in. `combine` is told which input each tuple came by. */
@@ -53,8 +74,4 @@ export function merge<In, Out>(inputs: number, combine: (tuple: In, port: number
       return { accept: (tuple, port) => emit(combine(tuple, port)) };
     },
   };
-}
-
-export function sink<Tuple>(take: Emit<Tuple>): Oplet<Tuple, never> {
-  return { inputs: 1, outputs: 0, open: () => ({ accept: take }) };
 }

@@ -1,70 +1,151 @@
-import type { Clock } from '../time/clock.ts';
-import type { Graph, Port, Vertex } from './graph.ts';
-import type { Emit, RunningOplet } from './oplet.ts';
+import type { Clock, Timer } from '../time/clock.ts';
+import type { Graph, Vertex } from './graph.ts';
+import { type Host, Instance } from './instance.ts';
+import { Intake } from './intake.ts';
+import { Signal } from './signal.ts';
 
-interface Instance {
-  readonly vertex: Vertex;
-  running: RunningOplet<unknown>;
+export type JobState = 'stopped' | 'running' | 'paused';
+
+/** The pause before a restart doubles each time, until the job has run well for `longestMs`. */
+export interface RestartPolicy {
+  firstMs: number;
+  longestMs: number;
 }
 
-/** One run of a graph. An oplet's exception costs the tuple in hand and nothing else. */
+export interface Health {
+  /** False from a crash, such as a source's failure, until the next start. */
+  isHealthy: boolean;
+  errors: number;
+  lastError: { oplet: string; error: unknown } | undefined;
+  restarts: number;
+}
+
+/** Runs a graph. An oplet's exception costs the tuple in hand and nothing else. */
 export class Job {
+  state: JobState = 'stopped';
+  readonly health: Health = { isHealthy: true, errors: 0, lastError: undefined, restarts: 0 };
   /** Exceptions so far, by vertex name. */
   readonly errorCounts = new Map<string, number>();
-  private readonly instances: Map<Vertex, Instance>;
-  private isRunning = false;
+  /** Each after all that feed it. */
+  private instances: Instance[] = [];
+  private readonly intake = new Intake();
+  private readonly closed = new Signal();
+  private restartTimer: Timer | undefined;
+  private backoffMs = 0;
+  private openedAtMs = 0;
+  private isFinishing = false;
 
   constructor(
-    private readonly graph: Graph,
+    readonly graph: Graph,
     private readonly clock: Clock,
     private readonly onError: (vertexName: string, error: unknown) => void,
-  ) {
-    this.instances = new Map(graph.vertices.map((vertex) => [vertex, { vertex, running: {} }]));
-  }
+    private readonly restartPolicy?: RestartPolicy,
+  ) {}
 
   start(): void {
-    for (const instance of this.instances.values()) {
-      const { vertex } = instance;
-      instance.running = vertex.oplet.open({
-        clock: this.clock,
-        output: (index) => this.emitterFrom({ vertex, index }),
-        fail: (error) => this.fail(vertex, error),
-      });
-    }
-    this.isRunning = true;
-    // Last added first, so that a source's first tuple finds everything after it started.
-    for (const instance of [...this.instances.values()].reverse()) this.signal(instance, 'start');
+    if (this.state !== 'stopped') return;
+    const vertices = this.graph.inFlowOrder();
+    this.state = 'running';
+    this.isFinishing = false;
+    this.open(vertices);
   }
 
+  /** Holds back the sources. What is already in the graph flows on. */
+  pause(): void {
+    if (this.state !== 'running') return;
+    this.state = 'paused';
+    this.intake.pause();
+  }
+
+  resume(): void {
+    if (this.state !== 'paused') return;
+    this.state = 'running';
+    this.intake.resume();
+  }
+
+  /** Stops at once. */
   stop(): void {
-    if (!this.isRunning) return;
-    this.isRunning = false;
-    for (const instance of this.instances.values()) this.signal(instance, 'stop');
+    if (this.state === 'stopped') return;
+    this.state = 'stopped';
+    this.intake.resume();
+    this.close(true);
   }
 
-  private emitterFrom(port: Port): Emit<unknown> {
-    const to = this.graph.edgeAt('from', port)?.to;
-    const target = to && this.instances.get(to.vertex);
-    if (!to || !target) return () => {};
-    return (tuple) => {
-      try {
-        if (this.isRunning) target.running.accept?.(tuple, to.index);
-      } catch (error) {
-        this.fail(target.vertex, error);
-      }
-    };
-  }
-
-  private signal(instance: Instance, event: 'start' | 'stop'): void {
-    try {
-      instance.running[event]?.();
-    } catch (error) {
-      this.fail(instance.vertex, error);
+  /** Stops once iterables and observables have ended, and their tuples have passed through. */
+  async finish(): Promise<void> {
+    const { instances } = this;
+    this.isFinishing = true;
+    this.restartTimer?.cancel();
+    this.resume();
+    for (const instance of instances) {
+      await Promise.race([instance.running.pending?.(), this.closed.wait()]);
+      if (instances !== this.instances) return;
+      instance.stop(true);
     }
+    this.stop();
   }
 
-  private fail(vertex: Vertex, error: unknown): void {
-    this.errorCounts.set(vertex.name, (this.errorCounts.get(vertex.name) ?? 0) + 1);
-    this.onError(vertex.name, error);
+  private open(vertices: Vertex[]): void {
+    this.health.isHealthy = true;
+    this.openedAtMs = this.clock.monotonicMs();
+    const host: Host = {
+      clock: this.clock,
+      intake: this.intake,
+      fail: (name, error) => this.fail(name, error),
+      crash: (name, error) => this.crash(name, error),
+    };
+    const opened = new Map<Vertex, Instance>();
+    for (const vertex of vertices.toReversed()) {
+      const targets = vertex.outEdges.map((edge) => {
+        const instance = edge && opened.get(edge.to.vertex);
+        return instance && { instance, port: edge.to.index };
+      });
+      opened.set(vertex, new Instance(vertex, targets, host));
+    }
+    const instances = [...opened.values()].reverse();
+    this.instances = instances;
+    if (this.state === 'stopped') this.close(true);
+    // Sources last, so that their first tuples find everything else started.
+    for (const instance of opened.values()) if (!instance.isSource) instance.start();
+    for (const instance of instances) if (instance.isSource) instance.start();
+  }
+
+  private close(isFinal: boolean): void {
+    const { instances } = this;
+    this.instances = [];
+    this.restartTimer?.cancel();
+    for (const instance of instances) instance.stop(isFinal);
+    this.closed.fire();
+  }
+
+  private fail(oplet: string, error: unknown): void {
+    this.errorCounts.set(oplet, (this.errorCounts.get(oplet) ?? 0) + 1);
+    this.health.errors += 1;
+    this.health.lastError = { oplet, error };
+    this.onError(oplet, error);
+  }
+
+  private crash(oplet: string, error: unknown): void {
+    if (this.health.isHealthy && this.restartPolicy && !this.isFinishing)
+      this.planRestart(this.restartPolicy);
+    this.health.isHealthy = false;
+    this.fail(oplet, error);
+  }
+
+  private planRestart({ firstMs, longestMs }: RestartPolicy): void {
+    const ranWell = this.clock.monotonicMs() - this.openedAtMs >= longestMs;
+    this.backoffMs = Math.min(longestMs, ranWell ? firstMs : Math.max(firstMs, 2 * this.backoffMs));
+    this.restartTimer = this.clock.after(this.backoffMs, () => this.restart());
+  }
+
+  private restart(): void {
+    // Tuples that a pause holds belong to this run's oplets, so those must live until it ends.
+    if (this.state === 'paused') {
+      this.restartTimer = this.clock.after(this.backoffMs, () => this.restart());
+      return;
+    }
+    this.close(false);
+    this.health.restarts += 1;
+    if (this.state !== 'stopped') this.open(this.graph.inFlowOrder());
   }
 }

@@ -1,14 +1,95 @@
+import TinyQueue from 'tinyqueue';
+import { Fifo } from './fifo.ts';
+
+interface Entry {
+  readonly value: number;
+  /** Absent once it has left the window. */
+  half: Half | undefined;
+}
+
+/** A heap with the value nearest the middle on top. Entries that have left are cleared out lazily. */
+class Half {
+  size = 0;
+  private heap: TinyQueue<Entry>;
+
+  constructor(private readonly compare: (a: Entry, b: Entry) => number) {
+    this.heap = new TinyQueue([], compare);
+  }
+
+  get top(): Entry | undefined {
+    while (this.heap.length > 0 && !this.heap.peek()?.half) this.heap.pop();
+    return this.heap.peek();
+  }
+
+  add(entry: Entry): void {
+    entry.half = this;
+    this.size += 1;
+    this.heap.push(entry);
+  }
+
+  remove(entry: Entry): void {
+    entry.half = undefined;
+    this.size -= 1;
+    // On a steady rise, those that have left never come to the top.
+    if (this.heap.length <= 2 * this.size + 8) return;
+    const present = this.heap.data.filter(({ half }) => half);
+    this.heap = new TinyQueue(present, this.compare);
+  }
+
+  giveTopTo(other: Half): void {
+    other.add(this.top as Entry);
+    this.heap.pop();
+    this.size -= 1;
+  }
+}
+
+/** The middle of a window's values, at O(log n) for each that comes or goes. */
+export class Middle {
+  private readonly entries = new Fifo<Entry>();
+  private readonly low = new Half((a, b) => b.value - a.value);
+  private readonly high = new Half((a, b) => a.value - b.value);
+
+  get size(): number {
+    return this.entries.size;
+  }
+
+  get lower(): number {
+    return this.low.top?.value ?? Number.NaN;
+  }
+
+  /** The same as `lower` for an odd number of values. */
+  get upper(): number {
+    return this.high.size < this.low.size ? this.lower : (this.high.top?.value ?? Number.NaN);
+  }
+
+  add(value: number): void {
+    const entry: Entry = { value, half: undefined };
+    this.entries.push(entry);
+    (value > this.lower ? this.high : this.low).add(entry);
+    this.balance();
+  }
+
+  removeOldest(): void {
+    const entry = this.entries.shift();
+    entry.half?.remove(entry);
+    this.balance();
+  }
+
+  private balance(): void {
+    if (this.low.size > this.high.size + 1) this.low.giveTopTo(this.high);
+    else if (this.high.size > this.low.size) this.high.giveTopTo(this.low);
+  }
+}
+
 /**
  * Returns a function that takes each new value and gives the median of the last `count`. With an even
  * number in hand it takes the middle value nearer the newest, so that it only returns values it was given.
  */
 export function slidingMedian(count: number): (value: number) => number {
-  const recent: number[] = [];
+  const middle = new Middle();
   return (value) => {
-    if (recent.push(value) > count) recent.shift();
-    const sorted = recent.toSorted((a, b) => a - b);
-    const lower = sorted[(sorted.length - 1) >> 1] ?? value;
-    const upper = sorted[sorted.length >> 1] ?? value;
-    return value >= upper ? upper : lower;
+    if (middle.size === count) middle.removeOldest();
+    middle.add(value);
+    return value >= middle.upper ? middle.upper : middle.lower;
   };
 }

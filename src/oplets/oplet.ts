@@ -2,24 +2,46 @@ import type { Clock } from '../time/clock.ts';
 
 export type Emit<Tuple> = (tuple: Tuple) => void;
 
+/** A promise while there is reason to wait, and nothing otherwise. */
+export type Wait = Promise<void> | undefined;
+
 export interface OpletContext<Out> {
-  clock: Clock;
+  /** Its timers end when the oplet stops, and their exceptions count against it. */
+  readonly clock: Clock;
   /** Passes a tuple on, on the same call stack. An unconnected port drops it. */
   output(port: number): Emit<Out>;
-  /** Counts a fault that happened outside `accept`, such as in a source. */
-  fail(error: unknown): void;
+  /** Counts a fault that was not thrown. An oplet that stands for several names the one at fault. */
+  fail(error: unknown, name?: string): void;
+  /** Counts a fault that the oplet cannot go on from, which makes the job unhealthy. */
+  crash(error: unknown): void;
+  /** Whether the oplets downstream would rather not have a tuple now. */
+  busy(): Wait;
 }
 
+/** An exception from any of these, or a rejected promise, counts against the oplet. */
 export interface RunningOplet<In> {
-  accept?(tuple: In, port: number): void;
-  start?(): void;
-  stop?(): void;
+  accept?(tuple: In, port: number): unknown;
+  start?(): unknown;
+  /** May still emit, since what is downstream stops later. `isFinal` is false at a restart. */
+  stop?(isFinal: boolean): unknown;
+  /** For an oplet that holds tuples: asks those upstream that can wait to do so. */
+  busy?(port: number): Wait;
+  /** Whether it has tuples still to emit, for a job that is finishing. */
+  pending?(): Wait;
+}
+
+/** One function call per tuple, with at most one tuple out. A run of steps can be collapsed. */
+export interface Step<In> {
+  readonly kind: 'map' | 'filter' | 'peek';
+  open(clock: Clock): (tuple: In) => unknown;
 }
 
 /** The kernel's whole contract. Sources, fan-in and sinks are all just oplets. */
 export interface Oplet<In, Out> {
   readonly inputs: number;
   readonly outputs: number;
-  /** Called once per job, so that each run has state of its own. */
+  /** Called at each start of a job, so that each run has state of its own. */
   open(context: OpletContext<Out>): RunningOplet<In>;
+  /** Present when this says all that `open` does. */
+  readonly step?: Step<In>;
 }

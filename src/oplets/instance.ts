@@ -1,0 +1,123 @@
+import type { Clock, Timer } from '../time/clock.ts';
+import type { Vertex } from './graph.ts';
+import type { Intake } from './intake.ts';
+import type { Emit, RunningOplet, Wait } from './oplet.ts';
+
+/** What an oplet needs of its job. */
+export interface Host {
+  clock: Clock;
+  intake: Intake;
+  fail(name: string, error: unknown): void;
+  crash(name: string, error: unknown): void;
+}
+
+export interface Input {
+  instance: Instance;
+  port: number;
+}
+
+/** One oplet in one run of a job: the wall that keeps its exceptions and timers to itself. */
+export class Instance {
+  /** Empty once stopped, which makes late tuples harmless. */
+  running: RunningOplet<unknown> = {};
+  private isStopped = false;
+  private readonly timers = new Set<Timer>();
+  private queuesDownstream: Input[] | undefined;
+
+  /** `targets` has the input that each output feeds. */
+  constructor(
+    readonly vertex: Vertex,
+    private readonly targets: (Input | undefined)[],
+    private readonly host: Host,
+  ) {
+    const { clock } = host;
+    this.attempt(this.crash, () => {
+      this.running = vertex.oplet.open({
+        clock: {
+          monotonicMs: () => clock.monotonicMs(),
+          wallMs: () => clock.wallMs(),
+          after: (delayMs, action) => this.after(delayMs, action),
+        },
+        output: (port) => this.output(port),
+        fail: this.fail,
+        crash: this.crash,
+        busy: () => this.busy(),
+      });
+    });
+  }
+
+  get isSource(): boolean {
+    return this.vertex.oplet.inputs === 0;
+  }
+
+  start(): void {
+    this.attempt(this.crash, () => this.running.start?.());
+  }
+
+  stop(isFinal: boolean): void {
+    const { running } = this;
+    this.running = {};
+    this.isStopped = true;
+    this.attempt(this.fail, () => running.stop?.(isFinal));
+    for (const timer of this.timers) timer.cancel();
+  }
+
+  private readonly fail = (error: unknown, name = this.vertex.name): void => this.host.fail(name, error);
+
+  private readonly crash = (error: unknown): void => {
+    if (!this.isStopped) this.host.crash(this.vertex.name, error);
+  };
+
+  private attempt(onError: (error: unknown) => void, action: () => unknown): void {
+    try {
+      const result = action();
+      if (result instanceof Promise) result.catch(onError);
+    } catch (error) {
+      onError(error);
+    }
+  }
+
+  private output(index: number): Emit<unknown> {
+    const target = this.targets[index];
+    if (!target) return () => {};
+    const { instance, port } = target;
+    // This is `attempt` written out, since a closure for each tuple would cost more than its delivery.
+    const emit: Emit<unknown> = (tuple) => {
+      try {
+        const result = instance.running.accept?.(tuple, port);
+        if (result !== undefined && result instanceof Promise) result.catch(instance.fail);
+      } catch (error) {
+        instance.fail(error);
+      }
+    };
+    return this.isSource ? this.host.intake.guard(emit, this.fail) : emit;
+  }
+
+  private after(delayMs: number, action: () => void): Timer {
+    if (this.isStopped) return { cancel() {} };
+    const timer = this.host.clock.after(delayMs, () => {
+      this.timers.delete(timer);
+      this.attempt(this.fail, action);
+    });
+    this.timers.add(timer);
+    return { cancel: () => this.timers.delete(timer) && timer.cancel() };
+  }
+
+  private busy(): Wait {
+    this.queuesDownstream ??= this.findQueues();
+    let wait = this.isSource ? this.host.intake.busy() : undefined;
+    for (const { instance, port } of this.queuesDownstream) wait ??= instance.running.busy?.(port);
+    return wait;
+  }
+
+  /** The first oplet on each path that can be busy, which answers for all behind it. */
+  private findQueues(): Input[] {
+    const reached = new Set(this.targets);
+    const queues: Input[] = [];
+    for (const input of reached) {
+      if (input?.instance.running.busy) queues.push(input);
+      else for (const next of input?.instance.targets ?? []) reached.add(next);
+    }
+    return queues;
+  }
+}

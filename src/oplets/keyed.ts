@@ -1,0 +1,47 @@
+import { checkCount } from './checks.ts';
+
+const USUAL_MOST_KEYS = 10_000;
+
+export interface KeyOptions<Tuple, Key> {
+  /** Tuples with different keys are kept apart. Keys compare as in a `Map`. */
+  key?: (tuple: Tuple) => Key;
+  /** Bounds the state that keys take up. */
+  mostKeys?: number;
+}
+
+export function mostKeysOf({ mostKeys = USUAL_MOST_KEYS }: { mostKeys?: number }): number {
+  return checkCount('mostKeys', mostKeys);
+}
+
+/** State by key. Past `mostKeys`, the tenth of them that has been quiet longest is forgotten. */
+export class Keyed<Key, State> {
+  /** The longest quiet first. */
+  readonly states = new Map<Key, State>();
+  private lastKey: Key | undefined;
+
+  constructor(
+    private readonly mostKeys: number,
+    private readonly create: (key: Key) => State,
+    private readonly onForget: (state: State) => void,
+  ) {}
+
+  use(key: Key): State {
+    const known = this.states.get(key);
+    if (known && key === this.lastKey) return known;
+    const state = known ?? this.create(key);
+    this.states.delete(key);
+    this.states.set(key, state);
+    this.lastKey = key;
+    if (this.states.size > this.mostKeys) this.forgetQuietest();
+    return state;
+  }
+
+  /** Many at once, because a `Map` must step over its deleted entries to find its first. */
+  private forgetQuietest(): void {
+    for (const [key, state] of this.states) {
+      if (this.states.size <= Math.ceil(0.9 * this.mostKeys)) return;
+      this.states.delete(key);
+      this.onForget(state);
+    }
+  }
+}
