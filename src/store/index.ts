@@ -1,6 +1,8 @@
 import type { Log } from '../common/log.ts';
 import { type Clock, every, MINUTE_MS } from '../time/clock.ts';
 import { realClock } from '../time/real-clock.ts';
+import { Container, type ContainerLimits } from './containers/container.ts';
+import { MasterWorker } from './containers/master-worker.ts';
 import { MemoryStorage } from './memory-storage.ts';
 import type { UndeliveredHandler } from './retries.ts';
 import { StateObjects } from './state-objects.ts';
@@ -9,11 +11,19 @@ import { Store } from './store.ts';
 import { VolatileStorage } from './volatile-storage.ts';
 
 export { VirtualClock } from '../time/virtual-clock.ts';
+export type { Consumer, Sink } from './containers/consumer.ts';
+export type { EventSelector, Listener, PollOptions } from './containers/container.ts';
+export type { Entry, Kind } from './containers/entries.ts';
+export { type MqttPublisher, mqttSink } from './containers/mqtt-sink.ts';
+export type { Pacing } from './containers/pump.ts';
+export type { Selector, Template } from './containers/selector.ts';
+export type { ContainerEvent } from './containers/subscriber.ts';
+export { FileSink, type FileSinkOptions } from './file-sink.ts';
 export type { StateObject } from './instance.ts';
 export type { Undelivered } from './retries.ts';
 export type { Signal, StateClass, Step, TimeEvent } from './state-class.ts';
 export type { Population } from './state-objects.ts';
-export type { Clock, Log };
+export type { Clock, Container, ContainerLimits, Log, MasterWorker };
 
 const MODES = ['file', 'memory', 'volatile'] as const;
 
@@ -30,6 +40,13 @@ export interface OpenOptions {
 
 export interface OpenStore {
   define: StateObjects['define'];
+  /** Opens a container, with the entries that it had. Each name can be opened once. */
+  container<Value extends object = Record<string, unknown>>(
+    name: string,
+    limits?: ContainerLimits,
+  ): Container<Value>;
+  /** Opens a container for jobs that are split into tasks. */
+  masterWorker<Task, Result>(name: string, limits?: ContainerLimits): MasterWorker<Task, Result>;
   /** Resolves once every change so far is saved as the mode promises. Changes are saved without it, too. */
   commit(): Promise<void>;
   close(): Promise<void>;
@@ -46,12 +63,26 @@ export async function openStore(options: OpenOptions): Promise<OpenStore> {
     options.mode === 'volatile' ? undefined : every(clock, MINUTE_MS, () => store.commitSoon());
   let closing: Promise<void> | undefined;
   const commit = (): Promise<void> => closing ?? store.commit();
+  const opened = new Map<string, { close(): void }>();
+  const container = <Value extends object>(name: string, limits?: ContainerLimits): Container<Value> => {
+    if (opened.has(name)) throw new Error(`Container ${name} is already open.`);
+    const made = new Container<Value>(name, { store, clock, onUndelivered }, limits);
+    opened.set(name, made);
+    return made;
+  };
   return {
+    container,
+    masterWorker<Task, Result>(name: string, limits?: ContainerLimits) {
+      const made = new MasterWorker<Task, Result>(container(name, limits));
+      opened.set(name, made);
+      return made;
+    },
     define: (stateClass, onChange) => objects.define(stateClass, onChange),
     commit,
     close() {
       heartbeat?.cancel();
       objects.close();
+      for (const each of opened.values()) each.close();
       closing ??= Promise.allSettled([store.commit(), store.close()]).then((results) => {
         for (const result of results) if (result.status === 'rejected') throw result.reason;
       });

@@ -32,6 +32,7 @@ export class Instance {
   isGone = false;
   readonly address: string;
   private readonly cell: DeletableCell<unknown>;
+  private isStopped = false;
   private timers: Map<string, Timer> | undefined;
   /** Kept only while the store has not loaded, to be run again on top of what it holds. */
   private earlyEvents: unknown[] | undefined;
@@ -113,10 +114,12 @@ export class Instance {
   }
 
   stop(): void {
+    this.isStopped = true;
     for (const timer of this.timers?.values() ?? []) timer.cancel();
   }
 
   private arm(delivery: Delivery, leftMs = this.runtime.store.deliveries.leftMs(delivery)): void {
+    if (this.isStopped) return;
     this.timers ??= new Map();
     this.timers.get(delivery.key)?.cancel();
     this.timers.set(

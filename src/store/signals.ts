@@ -1,7 +1,8 @@
-import type { Clock, Timer } from '../time/clock.ts';
+import type { Clock } from '../time/clock.ts';
 import { classNameIn, type Signal } from './state-class.ts';
 import type { Delivery } from './storage.ts';
 import type { Store } from './store.ts';
+import { TimerSet } from './timer-set.ts';
 
 const CONSUMER = 'signals';
 const MOST_WAITING = 250_000;
@@ -17,15 +18,18 @@ export class Signals {
   private readonly heldUp = new Map<string, Delivery[]>();
   /** By class name: receivers of the last run's signals, which wait until their class is known. */
   private readonly restored = new Map<string, string[]>();
-  private readonly timers = new Set<Timer>();
+  private readonly timers: TimerSet;
   private isTurnDue = false;
+  private isClosed = false;
   private nextNumber = 0;
 
   constructor(
     private readonly store: Store,
-    private readonly clock: Clock,
+    clock: Clock,
     private readonly attempt: Attempt,
-  ) {}
+  ) {
+    this.timers = new TimerSet(clock);
+  }
 
   restore(): void {
     for (const delivery of this.store.deliveries.owedTo(CONSUMER).sort((a, b) => +a.key - +b.key)) {
@@ -40,7 +44,7 @@ export class Signals {
     const addresses = this.restored.get(className);
     if (!addresses) return;
     this.restored.delete(className);
-    this.later(0, () => {
+    this.timers.after(0, () => {
       for (const address of addresses) this.release(address);
     });
   }
@@ -59,13 +63,14 @@ export class Signals {
   }
 
   close(): void {
-    for (const timer of this.timers) timer.cancel();
+    this.isClosed = true;
+    this.timers.cancelAll();
   }
 
   private askForTurn(): void {
-    if (this.isTurnDue || this.queue.length === 0) return;
+    if (this.isClosed || this.isTurnDue || this.queue.length === 0) return;
     this.isTurnDue = true;
-    this.later(0, () => {
+    this.timers.after(0, () => {
       for (let count = 0; count < SIGNALS_PER_TURN && this.queue.length > 0; ) {
         const deliveries = this.queue;
         this.queue = [];
@@ -79,25 +84,17 @@ export class Signals {
 
   private deliver(delivery: Delivery): void {
     const signal = delivery.body as Signal;
-    if (this.heldUp.get(signal.to)?.push(delivery)) return;
+    if (this.isClosed || this.heldUp.get(signal.to)?.push(delivery)) return;
     const retry = this.attempt(delivery, signal);
     if (!retry) return;
     this.heldUp.set(signal.to, [retry]);
-    this.later(this.store.deliveries.leftMs(retry), () => this.release(signal.to));
+    this.timers.after(this.store.deliveries.leftMs(retry), () => this.release(signal.to));
   }
 
   private release(address: string): void {
     const deliveries = this.heldUp.get(address) ?? [];
     this.heldUp.delete(address);
     for (const delivery of deliveries) this.deliver(delivery);
-  }
-
-  private later(delayMs: number, action: () => void): void {
-    const timer = this.clock.after(delayMs, () => {
-      this.timers.delete(timer);
-      action();
-    });
-    this.timers.add(timer);
   }
 }
 

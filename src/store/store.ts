@@ -39,6 +39,8 @@ export class Store {
   hasLoaded = false;
   /** The number of the newest committed record. */
   lastSequence = 0;
+  /** Commits are numbered from 1 in each run. This one, and all before it, are on disk. */
+  lastCommitNumber = 0;
   readonly deliveries: Deliveries;
   readonly log: Log;
   private readonly timeline: Timeline;
@@ -48,6 +50,8 @@ export class Store {
   private readonly awaitingCommit: (() => void)[] = [];
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   private waitingRecords: NewRecord[] = [];
+  private coveringCommitNumber = 0;
+  private commitsBegun = 0;
   private isOpen = false;
   private isClosed = false;
   private failure: string | undefined;
@@ -145,6 +149,11 @@ export class Store {
     this.noteChange();
   }
 
+  /** The number of the commit that has saved, or will save, every change so far. */
+  commitCovering(): number {
+    return this.coveringCommitNumber;
+  }
+
   /** Resolves once every change so far is on disk. Callers that arrive during a write share the next one. */
   commit(): Promise<void> {
     if (this.nextCommit !== undefined) return this.nextCommit;
@@ -172,6 +181,7 @@ export class Store {
   }
 
   private noteChange(): void {
+    this.coveringCommitNumber = this.commitsBegun + 1;
     if (!this.options.isEager) return;
     if (this.isClosed) throw new Error('The store is closed.');
     this.commitSoon();
@@ -212,6 +222,7 @@ export class Store {
     if (!this.isClosed) this.deliveries.allowForMissedTime();
     this.busySinceMs = this.options.clock.monotonicMs();
     const batch = this.takeBatch();
+    this.commitsBegun += 1;
     const coveredActions = this.awaitingCommit.length;
     try {
       await this.options.storage.write(batch);
@@ -219,6 +230,7 @@ export class Store {
       this.waitingRecords = [...batch.records, ...this.waitingRecords];
       throw error;
     }
+    this.lastCommitNumber = this.commitsBegun;
     this.lastSequence += batch.records.length;
     this.busySinceMs = undefined;
     if (this.failure !== undefined) this.options.log.info('Saving to disk works again.');

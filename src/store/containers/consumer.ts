@@ -1,0 +1,19 @@
+import type { Clock } from '../../time/clock.ts';
+import type { UndeliveredHandler } from '../retries.ts';
+import type { Entries } from './entries.ts';
+
+export interface Consumer {
+  /** What it had not finished stays in the store. */
+  close(): void;
+}
+
+/** A destination for batches. `write` resolves once it has confirmed every item. */
+export interface Sink {
+  write(items: readonly unknown[]): Promise<unknown>;
+}
+
+export interface ConsumerParts {
+  entries: Entries;
+  clock: Clock;
+  onUndelivered: UndeliveredHandler;
+}

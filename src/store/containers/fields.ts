@@ -1,0 +1,13 @@
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads a dotted path such as `room.floor`. Only the data's own fields count, so `constructor` is missing. */
+export function fieldAt(path: string): (value: unknown) => unknown {
+  const names = path.split('.');
+  return (value) => names.reduce(ownField, value);
+}
+
+export function ownField(value: unknown, name: string): unknown {
+  return isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+}

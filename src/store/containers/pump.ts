@@ -1,0 +1,147 @@
+import { messageOf } from '../../common/errors.ts';
+import { type Clock, SECOND_MS } from '../../time/clock.ts';
+import { pauseAfterMs, USUAL_ATTEMPTS } from '../retries.ts';
+import type { Store } from '../store.ts';
+import { TimerSet } from '../timer-set.ts';
+import { checkCounts } from './budget.ts';
+import { type Fifo, type Job, type Lane, Lanes } from './lanes.ts';
+
+const USUAL_LEASE_MS = 30 * SECOND_MS;
+/** Listeners that feed each other for ever must leave the process time for other work. */
+const BATCHES_PER_TURN = 1000;
+
+export interface Pacing {
+  /** How many calls may be under way at once. Default: 1. */
+  workers?: number | undefined;
+  fifo?: Fifo | undefined;
+  /** A call that takes longer has failed, and its result is ignored. Default: 30 s. */
+  leaseMs?: number | undefined;
+  /** Default: 5. */
+  mostAttempts?: number | undefined;
+}
+
+/** What a pump does with its items. */
+export interface Duty<Item> {
+  name: string;
+  batchSize: number;
+  /** Takes hold of the items for an attempt, and returns those that are still wanted. */
+  claim?(items: Item[]): Item[];
+  /** Saves the count, so that work which kills the process is not tried for ever. Returns the count. */
+  countAttempt?(item: Item): Promise<number>;
+  work(items: Item[], signal: AbortSignal): unknown;
+  /** Throws to fail the attempt. */
+  finish(items: Item[], result: unknown): void;
+  giveUp(item: Item, reason: string): void;
+}
+
+/** Hands committed items to workers, under a lease, and tries again after a failure. Every consumer is one. */
+export class Pump<Item> {
+  private readonly lanes: Lanes<Item>;
+  private readonly limits: { workers: number; leaseMs: number; mostAttempts: number };
+  private readonly timers: TimerSet;
+  private readonly working = new Set<AbortController>();
+  private readonly stopListening: () => void;
+  private batchesThisTurn = 0;
+  private isClosed = false;
+
+  constructor(
+    private readonly store: Store,
+    clock: Clock,
+    { workers = 1, fifo = false, leaseMs = USUAL_LEASE_MS, mostAttempts = USUAL_ATTEMPTS }: Pacing,
+    private readonly duty: Duty<Item>,
+  ) {
+    this.limits = { workers, leaseMs, mostAttempts };
+    checkCounts({ ...this.limits, batchSize: duty.batchSize });
+    this.lanes = new Lanes(fifo);
+    this.timers = new TimerSet(clock);
+    this.stopListening = store.onCommit(() => this.fill());
+    this.wake();
+  }
+
+  add(job: Job<Item>): void {
+    this.lanes.add(job);
+  }
+
+  remove(key: string): void {
+    this.lanes.remove(key);
+  }
+
+  /** For jobs that no commit will announce. */
+  wake(): void {
+    this.timers.after(0, () => {
+      this.batchesThisTurn = 0;
+      this.fill();
+    });
+  }
+
+  /** Returns the items that were in hand. Work under way is told to stop, and its result is ignored. */
+  close(): Item[] {
+    if (this.isClosed) return [];
+    this.isClosed = true;
+    this.stopListening();
+    this.timers.cancelAll();
+    for (const lease of this.working) lease.abort(new Error('the consumer was closed'));
+    return this.lanes.itemsInHand;
+  }
+
+  private fill(): void {
+    while (
+      !this.isClosed &&
+      this.working.size < this.limits.workers &&
+      this.batchesThisTurn < BATCHES_PER_TURN
+    ) {
+      const lane = this.lanes.take(this.duty.batchSize, this.store.lastCommitNumber);
+      if (!lane) return;
+      if (++this.batchesThisTurn === BATCHES_PER_TURN) this.wake();
+      const wanted = this.duty.claim?.(lane.inHand) ?? lane.inHand;
+      lane.inHand = wanted;
+      if (wanted.length === 0) this.lanes.finish(lane);
+      else void this.run(lane);
+    }
+  }
+
+  private async run(lane: Lane<Item>): Promise<void> {
+    const { duty, limits } = this;
+    const lease = new AbortController();
+    this.working.add(lease);
+    try {
+      lane.attempts = await (duty.countAttempt?.(lane.inHand[0] as Item) ?? lane.attempts + 1);
+      if (this.isClosed) return;
+      if (lane.attempts > limits.mostAttempts) throw new Error('the process ended during its last attempt');
+      const result = await this.leased(lease, () => duty.work(lane.inHand, lease.signal));
+      if (this.isClosed) return;
+      duty.finish(lane.inHand, result);
+      this.lanes.finish(lane);
+    } catch (error) {
+      if (!this.isClosed) this.fail(lane, messageOf(error));
+    }
+    this.working.delete(lease);
+    this.fill();
+  }
+
+  private leased(lease: AbortController, work: () => unknown): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const result = work();
+      if (this.isClosed) return resolve(undefined);
+      const timer = this.timers.after(this.limits.leaseMs, () => {
+        lease.abort(new Error(`its lease of ${this.limits.leaseMs} ms ran out`));
+        reject(lease.signal.reason);
+      });
+      void Promise.resolve(result).then(resolve, reject).then(timer.cancel);
+    });
+  }
+
+  private fail(lane: Lane<Item>, reason: string): void {
+    if (lane.attempts >= this.limits.mostAttempts) {
+      const items = lane.inHand;
+      this.lanes.finish(lane);
+      for (const item of items) this.duty.giveUp(item, reason);
+      return;
+    }
+    if (lane.attempts === 1) this.store.log.warn(`${this.duty.name} failed, and will try again: ${reason}`);
+    this.timers.after(pauseAfterMs(lane.attempts), () => {
+      this.lanes.retry(lane);
+      this.fill();
+    });
+  }
+}
