@@ -22,7 +22,10 @@ export interface Selection {
   item?: string | undefined;
 }
 
-export function isSelected({ system, transition, item }: Selection, firing: Firing): boolean {
+export function isSelected(
+  { system, transition, item }: Selection,
+  firing: ItemName & { transition: string },
+): boolean {
   return (
     (system ?? firing.system) === firing.system &&
     (transition ?? firing.transition) === firing.transition &&

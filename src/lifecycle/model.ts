@@ -5,12 +5,13 @@ import type { NetModel } from './net.ts';
 
 export const MOST_TOKENS = 100;
 const MOST_NODES = 200;
+const TOO_MANY = `may have ${MOST_NODES} entries at most`;
 /** These have no place in XML, in an MQTT topic or on a terminal. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/u;
 /** The schema library skips these keys in silence. */
 const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 
-export function printable(mostCharacters: number): v.GenericSchema<string> {
+function printable(mostCharacters: number): v.GenericSchema<string> {
   return v.pipe(
     text,
     v.maxLength(mostCharacters, `must be ${mostCharacters} characters or fewer`),
@@ -22,11 +23,10 @@ export const nodeName = printable(64);
 export const itemId = printable(256);
 
 /** An object whose keys the user chooses. */
-export function byName<Value>(value: v.GenericSchema<Value>): v.GenericSchema<Record<string, Value>> {
-  return v.pipe(
-    v.record(nodeName, value, 'must be an object in { }'),
-    v.maxEntries(MOST_NODES, `may have ${MOST_NODES} entries at most`),
-  );
+export function byName<Input, Value>(
+  value: v.GenericSchema<Input, Value>,
+): v.GenericSchema<Record<string, Input>, Record<string, Value>> {
+  return v.pipe(v.record(nodeName, value, 'must be an object in { }'), v.maxEntries(MOST_NODES, TOO_MANY));
 }
 
 const arcs = v.union(
@@ -35,15 +35,9 @@ const arcs = v.union(
 );
 
 export const modelEntries = {
-  places: v.optional(
-    described(
-      'Besides Created and Terminated.',
-      v.pipe(
-        v.array(nodeName, 'must be a list in [ ]'),
-        v.maxLength(MOST_NODES, `may have ${MOST_NODES} entries at most`),
-      ),
-    ),
-    [],
+  places: described(
+    'Besides Created and Terminated.',
+    v.pipe(v.array(nodeName, 'must be a list in [ ]'), v.maxLength(MOST_NODES, TOO_MANY)),
   ),
   transitions: byName(
     section({
@@ -54,10 +48,12 @@ export const modelEntries = {
   ),
 };
 
-const modelSchema = section({ name: nodeName, ...modelEntries });
+const modelSchema = section({ name: nodeName, ...modelEntries, places: v.optional(modelEntries.places, []) });
 
 /** Checks the form of parsed JSON. `analyse` judges the net. */
 export function parseModel(json: unknown): NetModel {
+  const reserved = findReserved(json, 4);
+  if (reserved) throw new InputError(`The model uses "${reserved}", a reserved word. Rename it.`);
   return parseJson(modelSchema, json, 'The model');
 }
 
@@ -67,8 +63,6 @@ export function parseJson<Output>(
   json: unknown,
   subject: string,
 ): Output {
-  const reserved = findReserved(json, 4);
-  if (reserved) throw new InputError(`${subject} uses "${reserved}", a reserved word. Rename it.`);
   const result = v.safeParse(schema, json, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;

@@ -59,7 +59,7 @@ export class Net<Name extends string = string> {
   readonly transitions: readonly Transition<Name>[];
   private readonly start: Marking;
 
-  constructor(model: NetModel<Name>) {
+  constructor(readonly model: NetModel<Name>) {
     this.name = model.name;
     this.places = [CREATED, TERMINATED, ...model.places];
     if (new Set(this.places).size < this.places.length)

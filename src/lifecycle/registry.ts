@@ -144,15 +144,19 @@ export class Registry {
 
   /** The handler runs as the transition fires, before any commit. Returns a function that unsubscribes. */
   subscribe(subscription: Subscription, handler: Handler): () => void {
-    const { system, transition } = subscription;
-    const transitions = system === undefined ? undefined : this.system(system).transitions;
-    if (transitions && transition !== undefined) find(transitions, transition, `${system} has no transition`);
+    if (subscription.system !== undefined) this.checkNames(subscription.system, subscription.transition);
     return this.subscriptions.add(subscription, handler);
   }
 
   /** Writes a line for each firing, until the function returned is called. */
   trace(write: (line: string) => void): () => void {
     return this.subscribe({}, (firing) => write(describeFiring(firing)));
+  }
+
+  /** Throws, with a hint, unless there is such a model and such a transition in it. */
+  checkNames(system: string, transition?: string): void {
+    const { transitions } = this.system(system);
+    if (transition !== undefined) find(transitions, transition, `${system} has no transition`);
   }
 
   private compose({ name, starts }: Transition, publication: Publication, tags: Tags): Item | undefined {

@@ -1,0 +1,16 @@
+import { type Clock, SECOND_MS } from '../time/clock.ts';
+
+/** Returns a function that throws once it has been called `most` times in the present period. */
+export function allowance(clock: Clock, most: number, periodMs: number, things: string): () => void {
+  let left = 0;
+  let renewalMs = clock.monotonicMs();
+  return () => {
+    if (clock.monotonicMs() >= renewalMs) {
+      renewalMs = clock.monotonicMs() + periodMs;
+      left = most;
+    }
+    if (left === 0)
+      throw new Error(`The limit is ${most} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
+    left -= 1;
+  };
+}
