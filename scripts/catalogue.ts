@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 export function catalogueSource(): string {
   const drivers = readdirSync('src/drivers')
     .filter((name) => existsSync(`src/drivers/${name}/options.ts`))
-    .sort();
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   return [
     '// Written by `npm run schema` from the folders beside it.',
     ...drivers.map((name) => `import { kind as ${name} } from './${name}/options.ts';`),

@@ -75,6 +75,9 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
       isHeating: false,
       heatedMs: 0,
       hazards: NO_HAZARDS,
+      contact: undefined,
+      isLocked: false,
+      isStopping: false,
       overrideOpening: undefined,
       isQuiet: false,
     };

@@ -9,3 +9,8 @@ export interface LevelOutput {
   /** Ends all resending. Resolves once the last level has been delivered, or given up on. */
   close(): Promise<void>;
 }
+
+/** An output that drives nothing, and tells `onSet` of each level. */
+export function virtualLevel(onSet: (level: number) => void): LevelOutput {
+  return { fault: undefined, set: onSet, release() {}, close: () => Promise.resolve() };
+}

@@ -1,5 +1,14 @@
 import * as v from 'valibot';
 import { described, flag, integerIn, numberIn, section } from '../common/options.ts';
+import { gp8403Entries } from './gp8403/options.ts';
+import {
+  modbusCoverEntries,
+  modbusRelayEntries,
+  modbusValveEntries,
+  mqttCoverEntries,
+  mqttRelayEntries,
+  mqttValveEntries,
+} from './remote/options.ts';
 
 const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
 
@@ -8,13 +17,20 @@ const activeLow = described(
   flag,
 );
 
+const onGpio = { driver: v.literal('gpio'), pin, activeLow };
+const simulated = { driver: v.literal('simulated') };
+
 const travelSeconds = described(
   'Seconds from shut to fully open, timed on the real window.',
   numberIn(0.1, 600),
 );
 
-const windowEntries = {
-  reversePauseSeconds: v.optional(described('Rest between two runs of the motor.', numberIn(0.5, 30)), 1),
+const dutyPercent = v.optional(
+  described("The share of any ten minutes that the motor may run, from its maker's sheet.", numberIn(1, 100)),
+  30,
+);
+
+const limitEntries = {
   maxOpening: v.optional(described('The widest opening ever commanded, 0 to 1.', numberIn(0, 1)), 1),
   rainGap: v.optional(described('The opening allowed in rain, 0 to 1.', numberIn(0, 1)), 0),
   nightCooling: v.optional(
@@ -23,9 +39,46 @@ const windowEntries = {
   ),
 };
 
+const motorEntries = {
+  closeSeconds: v.optional(
+    described('Seconds from fully open to shut, if that differs.', numberIn(0.1, 600)),
+  ),
+  reversePauseSeconds: v.optional(described('Rest between two runs of the motor.', numberIn(0.5, 30)), 1),
+  dutyPercent,
+  rezeroHours: v.optional(
+    described('A window open for this long shuts fully on its next move.', numberIn(1, 8760)),
+    24,
+  ),
+  ...limitEntries,
+};
+
+const singleRelayEntries = {
+  travelSeconds: v.optional(travelSeconds, 30),
+  dutyPercent,
+  nightCooling: v.optional(
+    described('1 lets it open to cool an empty room.', v.picklist([0, 1], 'must be 0 or 1')),
+    0,
+  ),
+};
+
+const drivenWindows = [
+  section({ driver: v.literal('gpio'), open: pin, close: pin, activeLow, travelSeconds, ...motorEntries }),
+  section({
+    ...onGpio,
+    driver: described('One relay: open while it is on, and shut otherwise.', v.literal('gpio-single')),
+    ...singleRelayEntries,
+  }),
+  section({ ...mqttRelayEntries, ...singleRelayEntries }),
+  section({ ...modbusRelayEntries, ...singleRelayEntries }),
+  section({ ...mqttCoverEntries, ...limitEntries }),
+  section({ ...modbusCoverEntries, ...limitEntries }),
+  section({ ...simulated, travelSeconds: v.optional(travelSeconds, 30), ...motorEntries }),
+] as const;
+
+export const drivenWindowOptions = v.variant('driver', drivenWindows);
+
 export const windowOptions = v.variant('driver', [
-  section({ driver: v.literal('gpio'), open: pin, close: pin, activeLow, travelSeconds, ...windowEntries }),
-  section({ driver: v.literal('simulated'), travelSeconds: v.optional(travelSeconds, 30), ...windowEntries }),
+  ...drivenWindows,
   section({ driver: described('No motor: the room says when to open and shut.', v.literal('manual')) }),
 ]);
 
@@ -39,34 +92,77 @@ function slowRelayEntries(
   };
 }
 
-const onGpio = { driver: v.literal('gpio'), pin, activeLow };
-const simulated = { driver: v.literal('simulated') };
-
 // A wax valve head takes about three minutes over each stroke.
-const heatingEntries = slowRelayEntries(300, 300);
+const valveEntries = slowRelayEntries(300, 300);
+const heatingRelayEntries = {
+  normallyOpen: v.optional(described('True for a valve that lets heat through without power.', flag), false),
+  ...valveEntries,
+};
 export const heatingOptions = v.variant('driver', [
-  section({ ...onGpio, ...heatingEntries }),
-  section({ ...simulated, ...heatingEntries }),
+  section({ ...onGpio, ...heatingRelayEntries }),
+  section({ ...mqttRelayEntries, ...heatingRelayEntries }),
+  section({ ...modbusRelayEntries, ...heatingRelayEntries }),
+  section({ ...mqttValveEntries, ...valveEntries }),
+  section({ ...modbusValveEntries, ...valveEntries }),
+  section({ ...simulated, ...valveEntries }),
 ]);
 
 // With no minimum on time, since it must not fire against shut valves.
 const boilerEntries = slowRelayEntries(0, 180);
 export const boilerOptions = v.variant('driver', [
   section({ ...onGpio, ...boilerEntries }),
+  section({ ...mqttRelayEntries, ...boilerEntries }),
+  section({ ...modbusRelayEntries, ...boilerEntries }),
   section({ ...simulated, ...boilerEntries }),
 ]);
 
-const fanEntries = {
-  airflowM3PerHour: described('The outdoor air that it brings in.', numberIn(1, 100_000)),
+const airEntries = {
+  airflowM3PerHour: described('The outdoor air that it brings in at full speed.', numberIn(1, 100_000)),
   heatRecovery: v.optional(
     described('The share of the heat that it recovers, 0 to 0.95.', numberIn(0, 0.95)),
     0,
   ),
-  ...slowRelayEntries(60, 60),
 };
+const fanRelayEntries = { ...airEntries, ...slowRelayEntries(60, 60) };
 export const fanOptions = v.variant('driver', [
-  section({ ...onGpio, ...fanEntries }),
-  section({ ...simulated, ...fanEntries, airflowM3PerHour: v.optional(fanEntries.airflowM3PerHour, 400) }),
+  section({ ...onGpio, ...fanRelayEntries }),
+  section({ ...mqttRelayEntries, ...fanRelayEntries }),
+  section({ ...modbusRelayEntries, ...fanRelayEntries }),
+  section({ ...gp8403Entries, ...airEntries }),
+  section({
+    ...simulated,
+    ...fanRelayEntries,
+    airflowM3PerHour: v.optional(airEntries.airflowM3PerHour, 400),
+  }),
 ]);
 
-export type SlowRelayOptions = v.InferOutput<typeof heatingOptions>;
+export const indicatorOptions = v.variant('driver', [
+  section({
+    driver: v.literal('gpio'),
+    red: pin,
+    green: pin,
+    amber: v.optional(described('The pin of the middle one of three lamps.', pin)),
+    blue: v.optional(described('The third pin of an RGB lamp.', pin)),
+    activeLow,
+  }),
+  section(simulated),
+]);
+
+type UnnamedWindow = v.InferOutput<typeof drivenWindowOptions>;
+/** A room's only window has the name "window". */
+export type WindowOptions = UnnamedWindow & { name: string };
+export type HeatingOptions = v.InferOutput<typeof heatingOptions>;
+export type BoilerOptions = v.InferOutput<typeof boilerOptions>;
+export type FanOptions = v.InferOutput<typeof fanOptions>;
+export type IndicatorOptions = v.InferOutput<typeof indicatorOptions>;
+export type OutputOptions = UnnamedWindow | HeatingOptions | BoilerOptions | FanOptions | IndicatorOptions;
+
+export function isSingleRelay<Options extends WindowOptions>(
+  window: Options,
+): window is Options & { driver: 'gpio-single' | 'mqtt' | 'modbus' } {
+  return ['gpio-single', 'mqtt', 'modbus'].includes(window.driver);
+}
+
+export function closeSecondsOf(window: WindowOptions): number {
+  return ('closeSeconds' in window && window.closeSeconds) || window.travelSeconds;
+}

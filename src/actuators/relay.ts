@@ -1,8 +1,14 @@
-/** One switched output. Both calls are synchronous, and throw if the hardware cannot be reached. */
+import type { LevelOutput } from './level-output.ts';
+
+/** One switched output. `set` and `isOn` are synchronous, and throw if local hardware cannot be reached. */
 export interface Relay {
   set(on: boolean): void;
   /** Reads the output back, since `safe-state` or a person may have changed it. */
   isOn(): boolean;
+  /** Why a remote relay may not be as it was set. */
+  readonly fault?: string | undefined;
+  /** Ends its use, once it has been set off. */
+  close?(): Promise<void> | void;
 }
 
 /** A relay that drives nothing, and tells `onSwitch` just before each change. */
@@ -14,5 +20,36 @@ export function virtualRelay(onSwitch: (on: boolean) => void = () => {}): Relay 
       isOn = on;
     },
     isOn: () => isOn,
+  };
+}
+
+/** A device that takes levels, used as a switch. */
+export function relayOver(output: LevelOutput): Relay {
+  let isOn = false;
+  return {
+    set(on) {
+      isOn = on;
+      output.set(Number(on));
+    },
+    isOn: () => isOn,
+    get fault(): string | undefined {
+      return output.fault;
+    },
+    close: () => output.close(),
+  };
+}
+
+/** For a valve that is open without power: "on" means that heat flows. It is left without power. */
+export function inverted(relay: Relay): Relay {
+  return {
+    set: (on) => relay.set(!on),
+    isOn: () => !relay.isOn(),
+    get fault(): string | undefined {
+      return relay.fault;
+    },
+    close() {
+      relay.set(false);
+      return relay.close?.();
+    },
   };
 }

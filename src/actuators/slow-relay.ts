@@ -20,11 +20,24 @@ export interface SlowRelayParts {
   onSwitch?(on: boolean): void;
 }
 
+/** A heater, a fan or a boiler. */
+export interface Load {
+  /** Why it cannot be driven, if it cannot. */
+  readonly fault: string | undefined;
+  /** Call at each decision, changed or not: it also retries a fault and checks the output. */
+  drive(share: number): void;
+  /** Full on at once, at a person's word, until `stop`. */
+  force(): void;
+  /** Off at once, whatever the minimum on time. */
+  stop(): void;
+  /** Ends its use, with nothing energised. */
+  close(): Promise<void> | void;
+}
+
 /** A relay for a valve, a fan or a boiler. It turns a share of full power into slow pulses, keeping its minimum on and off times. */
-export class SlowRelay {
+export class SlowRelay implements Load {
   isOn = false;
-  /** Why the relay cannot be driven, if it cannot. */
-  fault: string | undefined;
+  private failure: string | undefined;
   private share = 0;
   private switchedAtMs = Number.NEGATIVE_INFINITY;
   private onMsBeforeSwitch = 0;
@@ -41,6 +54,10 @@ export class SlowRelay {
     this.switch(false);
   }
 
+  get fault(): string | undefined {
+    return this.failure ?? this.parts.relay.fault;
+  }
+
   /** How long it has been on in this run. */
   get onMs(): number {
     return (
@@ -49,25 +66,34 @@ export class SlowRelay {
     );
   }
 
-  /** Call at each decision, changed or not: it also retries a fault and checks the output. */
   drive(share: number): void {
-    if (this.fault !== undefined || this.hasStrayed()) this.switch(false);
+    if (this.failure !== undefined || this.hasStrayed()) this.switch(false);
     else if (share === this.share) return;
     this.share = share;
     this.plan();
   }
 
-  /** Off at once, whatever the minimum on time. */
+  force(): void {
+    this.timer?.cancel();
+    this.share = 1;
+    this.switch(true);
+  }
+
   stop(): void {
     this.timer?.cancel();
     this.share = 0;
-    if (this.isOn || this.fault !== undefined || this.hasStrayed()) this.switch(false);
+    if (this.isOn || this.failure !== undefined || this.hasStrayed()) this.switch(false);
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    await this.parts.relay.close?.();
   }
 
   private plan(): void {
     this.timer?.cancel();
     const stretchMs = this.stretchMs();
-    if (this.fault !== undefined || stretchMs === Number.POSITIVE_INFINITY) return;
+    if (this.failure !== undefined || stretchMs === Number.POSITIVE_INFINITY) return;
     const leftMs = this.switchedAtMs + stretchMs - this.parts.clock.monotonicMs();
     if (leftMs > 0) {
       this.timer = this.parts.clock.after(Math.ceil(leftMs), () => this.plan());
@@ -104,9 +130,9 @@ export class SlowRelay {
     const { relay, clock, saved } = this.parts;
     try {
       relay.set(on);
-      this.fault = undefined;
+      this.failure = undefined;
     } catch (error) {
-      this.fault = messageOf(error);
+      this.failure = messageOf(error);
       return;
     }
     if (on === this.isOn) return;

@@ -1,8 +1,10 @@
 import { messageOf } from '../common/errors.ts';
 import { clamp } from '../common/numbers.ts';
 import type { Cell } from '../store/store.ts';
-import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
-import type { Relay } from './relay.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import { Motor, type MotorParts } from './motor.ts';
+import type { Stagger } from './stagger.ts';
+import type { Direction, WindowDrive } from './window-drive.ts';
 
 /** A full close runs on by this share of the travel time, into the end stop, which cancels any drift. */
 const OVERRUN = 0.15;
@@ -13,37 +15,45 @@ const SAVE_WAIT_MS = SECOND_MS;
 const RETRY_MS = 5 * SECOND_MS;
 const LONGEST_REST_MS = 30 * MINUTE_MS;
 
-type Direction = 'open' | 'close';
+/** The position at rest, or `null` when it is moving or unknown. */
+export type SavedPosition = Pick<Cell<number | null>, 'get' | 'set' | 'commit'>;
 
-export interface WindowParts {
-  relays: Record<Direction, Relay>;
+export interface WindowParts extends MotorParts {
   travelSeconds: number;
-  reversePauseSeconds: number;
-  clock: Clock;
-  /** The position at rest, or `null` when it is moving or unknown. */
-  saved: Cell<number | null>;
+  closeSeconds?: number | undefined;
+  rezeroHours: number;
+  stagger: Stagger;
+  saved: SavedPosition;
 }
 
 /** A motorised window with no feedback: its position, 0 to 1, is reckoned from the time its relays are on. */
-export class Window {
-  /** Why the relays cannot be driven, if they cannot. */
+export class Window implements WindowDrive {
   fault: string | undefined;
+  private readonly motor: Motor;
+  private readonly travelMs: Record<Direction, number>;
   /** Where it rests, or where the present run began. Unknown until a full close. */
   private position: number | undefined;
   /** A saved position may be older than the last move, if the disk had failed by then. */
   private isUnproven = true;
+  private unseatedAtMs: number;
   private target: number | undefined;
-  private run: { direction: Direction; startMs: number } | undefined;
-  private restedAtMs = Number.NEGATIVE_INFINITY;
   private runsCutOff = 0;
   /** The one thing being waited for: the end of a run, a pause, a save or a retry. */
   private timer: Timer | undefined;
 
   constructor(private readonly parts: WindowParts) {
+    const { travelSeconds, closeSeconds = travelSeconds } = parts;
+    this.travelMs = { open: travelSeconds * SECOND_MS, close: closeSeconds * SECOND_MS };
+    this.motor = new Motor(parts);
     this.position = parts.saved.get() ?? undefined;
+    this.unseatedAtMs = this.nowMs();
     // The motor may have been running until this moment, under a process that died.
-    if (this.position === undefined) this.rest();
+    if (this.position === undefined) this.motor.rest();
     this.attempt(() => this.switchOff());
+  }
+
+  get isBusy(): boolean {
+    return this.fault === undefined && this.timer !== undefined;
   }
 
   moveTo(target: number): void {
@@ -52,37 +62,57 @@ export class Window {
     if (this.fault === undefined) this.attempt(() => this.plan());
   }
 
-  /** Stops, and trusts the position no longer: someone or something else may move the window now. */
   release(): void {
-    if (this.target === undefined && this.position === undefined) return;
-    this.stop();
+    if (this.target === undefined && this.position === undefined && !this.motor.run && !this.isBusy) return;
+    this.close();
     this.forget();
   }
 
-  /** Stops until the next `moveTo`. An interrupted move leaves the position unknown. */
-  stop(): void {
+  jog(direction: Direction): number {
+    this.release();
+    if (this.fault !== undefined) throw new Error(`The window cannot be driven: ${this.fault}`);
+    const pauseMs = Math.max(0, this.motor.restedAtMs - this.nowMs());
+    this.wait(pauseMs, () => this.motor.start(direction));
+    return pauseMs;
+  }
+
+  /** An interrupted move leaves the position unknown. */
+  close(): void {
     this.target = undefined;
     // A fault is already switching off, again and again.
     if (this.fault !== undefined) return;
-    if (this.run) this.forget();
+    if (this.motor.run) this.forget();
     else if (this.position !== undefined) this.parts.saved.set(this.position);
     this.attempt(() => this.switchOff());
   }
 
   private plan(): void {
-    const { target, run } = this;
+    const { target, motor } = this;
     if (target === undefined) return;
     const direction = this.directionTo(target);
-    if (run && run.direction === direction) {
-      this.stopAt(target, run.startMs);
+    // A hot motor ends its run as planned. It may neither open further, nor start closing over and over.
+    if (motor.run && direction !== 'close' && this.mayOpenAtMs(target, motor.run.startMs) > this.nowMs())
+      return;
+    if (motor.run && motor.run.direction === direction) {
+      this.stopAt(target, motor.run);
       return;
     }
-    if (run) this.position = this.endRun(false);
+
+    if (motor.run) this.position = this.endRun(false);
     this.cancelWait();
-    const pauseMs = this.restedAtMs - this.parts.clock.monotonicMs();
-    if (direction === undefined) this.save(this.position ?? null);
-    else if (pauseMs > 0) this.wait(pauseMs, () => this.plan());
-    else this.begin(direction, target);
+    if (direction === undefined) {
+      this.save(this.position ?? null);
+      return;
+    }
+    const waitMs =
+      Math.max(motor.restedAtMs, direction === 'open' ? this.mayOpenAtMs(target) : 0) - this.nowMs();
+    if (waitMs > 0) {
+      this.save(this.position ?? null);
+      this.wait(waitMs, () => this.plan());
+    } else if (this.isRezeroDue(target)) {
+      this.position = undefined;
+      this.plan();
+    } else this.begin(direction, target);
   }
 
   private directionTo(target: number): Direction | undefined {
@@ -92,49 +122,66 @@ export class Window {
     return target > position ? 'open' : 'close';
   }
 
+  /** Time for a full close is always kept in hand. */
+  private mayOpenAtMs(target: number, runningSinceMs = this.nowMs()): number {
+    const openMs = Math.max(0, target - (this.reckon() ?? 0)) * this.travelMs.open;
+    // An unproven window's full close runs the whole travel, even after it has closed part of the way.
+    const closeMs = (1 + OVERRUN + Number(this.isUnproven)) * this.travelMs.close;
+    return this.motor.duty.fitsAtMs(this.nowMs() - runningSinceMs + openMs + closeMs);
+  }
+
+  /** Errors add up with each move, so a window that has long been off its seat goes there on its next. */
+  private isRezeroDue(target: number): boolean {
+    const isOverdue = this.nowMs() - this.unseatedAtMs > this.parts.rezeroHours * HOUR_MS;
+    return isOverdue && target > 0 && (this.position ?? 0) > 0;
+  }
+
   private begin(direction: Direction, target: number): void {
-    const { relays, clock, saved } = this.parts;
-    const energise = (): void => {
-      relays[direction === 'open' ? 'close' : 'open'].set(false);
-      this.run = { direction, startMs: clock.monotonicMs() };
-      relays[direction].set(true);
-      this.stopAt(target, this.run.startMs);
+    const { saved, stagger } = this.parts;
+    const startInTurn = (): void => {
+      const waitMs = stagger.ask(this);
+      if (waitMs > 0) {
+        this.wait(waitMs, startInTurn);
+        return;
+      }
+      const startMs = this.motor.start(direction);
+      if (this.position === 0) this.unseatedAtMs = startMs;
+      this.stopAt(target, { direction, startMs });
     };
     saved.set(null);
     const saving = saved.commit();
     if (direction === 'close') {
-      energise();
+      startInTurn();
       return;
     }
     // After a crash, an open window must not be remembered as shut. So opening waits, briefly, for the disk.
-    const timeout = this.wait(SAVE_WAIT_MS, energise);
+    const timeout = this.wait(SAVE_WAIT_MS, startInTurn);
     const proceed = (): void => {
-      if (this.timer === timeout) this.attempt(energise);
+      if (this.timer === timeout) this.attempt(startInTurn);
     };
     saving.then(proceed, proceed);
   }
 
   /** Timed from the start of the run, so no series of commands keeps the motor on past one full close. */
-  private stopAt(target: number, startMs: number): void {
+  private stopAt(target: number, { direction, startMs }: NonNullable<Motor['run']>): void {
     const from = this.position;
     const isFullClose = from === undefined || target === 0;
     const widestOpening = from === undefined || this.isUnproven ? 1 : from;
     const travel = isFullClose ? widestOpening + OVERRUN : Math.abs(target - from);
-    const endMs = startMs + travel * this.parts.travelSeconds * SECOND_MS;
-    this.wait(endMs - this.parts.clock.monotonicMs(), () => {
+    this.wait(startMs + travel * this.travelMs[direction] - this.nowMs(), () => {
       this.position = this.endRun(isFullClose);
       if (from !== undefined || target === 0) this.runsCutOff = 0;
-      // Only a re-zero leads on to another run: correcting for a late timer could hunt for ever.
-      if (from === undefined) this.plan();
+      // Never for the same target from a known place: correcting for a late timer could hunt for ever.
+      if (from === undefined || target !== this.target) this.plan();
       else this.save(this.position ?? null);
     });
   }
 
   /** Returns the position reached. */
   private endRun(isSeated: boolean): number | undefined {
-    if (this.run && !this.parts.relays[this.run.direction].isOn()) {
+    if (this.motor.wasCutOff) {
       this.runsCutOff += 1;
-      throw new Error(`its ${this.run.direction} relay did not stay on`);
+      throw new Error(`its ${this.motor.run?.direction} relay did not stay on`);
     }
     if (isSeated) this.isUnproven = false;
     const reached = isSeated ? 0 : this.reckon();
@@ -143,25 +190,15 @@ export class Window {
   }
 
   private reckon(): number | undefined {
-    if (this.position === undefined || !this.run) return this.position;
-    const travel =
-      (this.parts.clock.monotonicMs() - this.run.startMs) / (this.parts.travelSeconds * SECOND_MS);
-    return clamp(this.position + (this.run.direction === 'open' ? travel : -travel), AJAR, 1);
+    const { run } = this.motor;
+    if (this.position === undefined || !run) return this.position;
+    const travel = (this.nowMs() - run.startMs) / this.travelMs[run.direction];
+    return clamp(this.position + (run.direction === 'open' ? travel : -travel), AJAR, 1);
   }
 
   private switchOff(): void {
     this.cancelWait();
-    if (this.run) this.rest();
-    this.run = undefined;
-    try {
-      this.parts.relays.open.set(false);
-    } finally {
-      this.parts.relays.close.set(false);
-    }
-  }
-
-  private rest(): void {
-    this.restedAtMs = this.parts.clock.monotonicMs() + this.parts.reversePauseSeconds * SECOND_MS;
+    this.motor.switchOff();
   }
 
   private save(position: number | null): void {
@@ -173,6 +210,10 @@ export class Window {
   private forget(): void {
     this.position = undefined;
     this.save(null);
+  }
+
+  private nowMs(): number {
+    return this.parts.clock.monotonicMs();
   }
 
   private wait(delayMs: number, action: () => void): Timer {
@@ -204,6 +245,7 @@ export class Window {
         const restMs = this.parts.reversePauseSeconds * SECOND_MS * 4 ** this.runsCutOff;
         this.wait(Math.min(restMs, LONGEST_REST_MS), () => {
           this.fault = undefined;
+          this.cancelWait();
           this.plan();
         });
       });

@@ -1,35 +1,14 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
-import { isTimeZone } from '../time/zone.ts';
-
-const INSTALLED_SITE = '/etc/casement/site.json';
-const INSTALLED_DATA = '/var/lib/casement';
-
-function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (text: string) => number {
-  return (text) => {
-    const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (value >= lowest && value <= highest) return value;
-    const range =
-      highest === Number.MAX_SAFE_INTEGER ? `of ${lowest} or more` : `from ${lowest} to ${highest}`;
-    throw new InvalidArgumentError(`It must be a number ${range}.`);
-  };
-}
-
-function timeZone(name: string): string {
-  if (isTimeZone(name) || /^UTC[+-]\d{1,2}(:\d\d)?$/i.test(name)) return name;
-  throw new InvalidArgumentError('Use a name such as Europe/Paris, or an offset such as UTC+1.');
-}
+import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
+import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
 
 const program = new Command('casement')
   .description('Keeps rooms fresh and warm on little heat.')
   .version(manifest.version)
   .exitOverride();
-
-const config = (): Option => new Option('--config <file>', 'the site file').default(INSTALLED_SITE);
-const data = (): Option => new Option('--data <folder>', "the service's data folder").default(INSTALLED_DATA);
-const json = (): Option => new Option('--json', 'print one JSON value and nothing else');
 
 // Each command is loaded on demand, so that the service holds none of the others in memory.
 program
@@ -64,6 +43,9 @@ program
   .addOption(config())
   .addOption(data())
   .action(async (options) => (await import('./safe-state.ts')).safeState(options));
+
+addServiceCommands(program);
+addCommissioningCommands(program);
 
 program
   .command('why')

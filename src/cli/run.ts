@@ -1,80 +1,71 @@
-import { dirname } from 'node:path';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import { readSite } from '../config/read-site.ts';
-import type { Site } from '../config/site.ts';
-import { Gateway } from '../gateway/gateway.ts';
-import { outputsBeyond, outputsOf, readPinMap, savePinMap, switchOff } from '../gateway/pin-map.ts';
-import { acceptQueries } from '../gateway/queries.ts';
-import { liveSource } from '../gateway/query-source.ts';
-import { requestServer } from '../gateway/request-server.ts';
-import { Requests } from '../gateway/requests.ts';
-import { Hub } from '../hub/hub.ts';
-import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
-import { SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { openLink } from './link.ts';
-import { siteDevices } from './site-devices.ts';
-import { systemZone } from './system-zone.ts';
+import { LONGEST_CLOSE_MS, Service, type ServiceOptions } from './service.ts';
+import { writeLogLine } from './systemd-journal.ts';
+import * as systemd from './systemd-notify.ts';
 import { stopRequested } from './terminal.ts';
 import { throttledLog } from './throttled-log.ts';
 
-const LONGEST_CLOSE_MS = 10 * SECOND_MS;
-
-export async function run(options: { config: string; data: string }): Promise<void> {
+/** The service's life under signals and systemd. */
+export async function run(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
-  const site = readSite(options.config);
-  const log = throttledLog(clock, (level, message) => {
-    process.stderr.write(`${level === 'warn' ? 'Warning: ' : ''}${message}\n`);
-  });
+  const log = throttledLog(clock, writeLogLine);
+  const starting = Service.start(options, log);
+  const reload = inTurn(async () => reloadService(await starting, log));
+  // A terminal that closes sends the same signal, and then nobody is left to stop the service.
+  process.on('SIGHUP', () =>
+    process.stderr.isTTY ? process.emit('SIGTERM') : void reload().catch(() => {}),
+  );
 
-  // First, so that a second service is refused before it touches a pin, a port or the broker.
-  const storage = new SqliteStorage(options.data, log);
-  await storage.prepare();
-  // Next, since a crash may have left a motor running, and what follows can be slow or can fail.
-  takeOverOutputs(site, options.data, log);
-
-  const link = await openLink(site, dirname(options.config), log);
-  const devices = await siteDevices(site, link.broker, clock);
-  const gateway = await Gateway.open({ site, clock, storage, devices, log, run: newRunId() });
-  // A pin keeps its level after the process ends, even by an uncaught error.
-  process.once('exit', () => gateway.halt());
-  const hub = new Hub({ ...link, gateway, clock, log });
-  const timezone = site.timezone ?? systemZone();
-  const requests = new Requests();
-  acceptQueries(requests, liveSource(gateway, clock, { timezone, cycleMs: site.cycleSeconds * SECOND_MS }));
-  storage.onConnection = requestServer(Promise.resolve(requests), clock);
-  gateway.start();
-  log.info(`Running ${gateway.roomNames.length} room(s). Topics are under ${link.topics.root}/.`);
+  const service = await starting;
+  service.requests.accept('reload', {}, reload);
+  service.gateway.onRound(systemd.feedWatchdog);
+  announce(service, log);
 
   await stopping;
-  gateway.halt();
-  await hub.close();
-  await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all([gateway.close(), link.close()]));
+  systemd.stopping();
+  await shutWindows(service, log);
+  await service.close();
   log.info('Stopped.');
   process.exit();
 }
 
-/** Not from the date, which on a Pi may be the same at two starts. */
-function newRunId(): string {
-  return Math.floor(Math.random() * 2 ** 52).toString(36);
+function announce({ summary }: Service, log: Log): void {
+  log.info(summary);
+  systemd.status(summary);
+  systemd.ready();
 }
 
-/** Switches off this site file's pins and the last one's, and remembers all that may yet be on. */
-function takeOverOutputs(site: Site, dataFolder: string, log: Log): void {
-  const attempt = <Result>(work: () => Result): Result | undefined => {
-    try {
-      return work();
-    } catch (error) {
-      log.warn(`Could not keep the pin map for safe-state: ${messageOf(error)}.`);
-      return undefined;
-    }
+async function reloadService(service: Service, log: Log): Promise<void> {
+  systemd.reloading();
+  try {
+    await service.reload();
+    log.info('The site file is reloaded.');
+    announce(service, log);
+  } catch (error) {
+    log.warn(`The site file was not reloaded, and the old one stays in force. ${messageOf(error)}`);
+    systemd.ready();
+    throw error;
+  }
+}
+
+/** A second signal leaves them where they are. */
+async function shutWindows({ gateway }: Service, log: Log): Promise<void> {
+  const longestMs = Math.max(
+    ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.longestShutMs()),
+  );
+  systemd.extendTimeout(longestMs + 2 * LONGEST_CLOSE_MS);
+  log.info('Stopping, once the windows are shut.');
+  await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
+}
+
+/** Makes calls of `work` wait for one another. */
+function inTurn(work: () => Promise<void>): () => Promise<void> {
+  let last: Promise<void> = Promise.resolve();
+  return () => {
+    last = last.then(work, work);
+    return last;
   };
-  const outputs = outputsOf(site);
-  // Failures among these become their rooms' alarms.
-  switchOff(outputs);
-  const remembered = attempt(() => readPinMap(dataFolder));
-  const failures = switchOff(outputsBeyond(remembered ?? [], outputs));
-  for (const { message } of failures) log.warn(`A pin that left the site file may still be on. ${message}.`);
-  attempt(() => savePinMap(dataFolder, [...outputs, ...failures.map(({ output }) => output)]));
 }

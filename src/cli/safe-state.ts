@@ -1,10 +1,14 @@
+import { zeroGp8403 } from '../actuators/gp8403/protocol.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import { readSite } from '../config/read-site.ts';
-import { outputsBeyond, outputsOf, readPinMap, switchOff } from '../gateway/pin-map.ts';
+import { LineBusyError } from '../drivers/gpio/line.ts';
+import { hardwarePorts } from '../drivers/hardware-ports.ts';
+import { joined, NO_PINS, type PinMap, pinMapOf, readPinMap, switchOff } from '../gateway/pin-map.ts';
+import { realClock } from '../time/real-clock.ts';
 
 /** Either source of pins is enough, since this must work after a crash and with a broken site file. */
-export function safeState(options: { config: string; data: string }): void {
-  const configured = orWarn(() => outputsOf(readSite(options.config)));
+export async function safeState(options: { config: string; data: string }): Promise<void> {
+  const configured = orWarn(() => pinMapOf(readSite(options.config)));
   const remembered = orWarn(() => readPinMap(options.data));
   if (!configured && !remembered) {
     throw new InputError(
@@ -12,14 +16,33 @@ export function safeState(options: { config: string; data: string }): void {
     );
   }
 
-  const outputs = [...(configured ?? []), ...outputsBeyond(remembered ?? [], configured ?? [])];
-  const failures = switchOff(outputs).map(({ message }) => message);
+  const map = joined(configured ?? NO_PINS, remembered ?? NO_PINS);
+  const failures = [...(await switchPinsOff(map, options.data)), ...(await zeroChannels(map))];
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
-  console.log(
-    outputs.length > 0
-      ? `Switched off GPIO ${outputs.map(({ pin }) => pin).join(', ')}.`
-      : 'The site has no local outputs.',
-  );
+  const done = [
+    ...(map.outputs.length > 0 ? [`GPIO ${map.outputs.map(({ pin }) => pin).join(', ')}`] : []),
+    ...(map.channels.length > 0 ? [`${map.channels.length} 0–10 V output(s)`] : []),
+  ];
+  console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
+}
+
+/** A line of the character device answers only to its holder, so a running service is asked to do it. */
+async function switchPinsOff({ outputs }: PinMap, dataFolder: string): Promise<string[]> {
+  const failures = switchOff(outputs);
+  let offByService: number[] = [];
+  if (failures.some(({ error }) => error instanceof LineBusyError)) {
+    const { callService } = await import('./ask-gateway.ts');
+    offByService = await callService<number[]>(dataFolder, { kind: 'switch-off' }).catch(() => []);
+  }
+  return failures
+    .filter(({ output }) => !offByService.includes(output.pin))
+    .map(({ error }) => messageOf(error));
+}
+
+async function zeroChannels({ channels }: PinMap): Promise<string[]> {
+  const ports = hardwarePorts(realClock);
+  const results = await Promise.allSettled(channels.map((channel) => zeroGp8403(channel, ports)));
+  return results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
 }
 
 function orWarn<Result>(read: () => Result): Result | undefined {

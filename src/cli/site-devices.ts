@@ -1,64 +1,92 @@
+import type { Observable } from 'rxjs';
 import { gpioRelay } from '../actuators/gpio.ts';
-import { type Relay, virtualRelay } from '../actuators/relay.ts';
-import type { Site } from '../config/site.ts';
-import { hardwarePorts } from '../drivers/hardware-ports.ts';
-import { SensorBank } from '../drivers/sensor-bank.ts';
-import { outputFor, slowRelayOutput } from '../gateway/pin-map.ts';
-import type { Broker } from '../mqtt/broker.ts';
-import type { Devices } from '../room/devices.ts';
-import type { Clock } from '../time/clock.ts';
+import type { LevelOutput } from '../actuators/level-output.ts';
+import type { BoilerOptions } from '../actuators/options.ts';
+import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/relay.ts';
+import { openLevelOutput } from '../actuators/remote/open.ts';
+import { pinsOf } from '../actuators/wiring.ts';
+import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
+import type { SensorOptions } from '../drivers/options.ts';
+import type { Sample } from '../drivers/sample.ts';
+import { type BankSite, SensorBank } from '../drivers/sensor-bank.ts';
+import { gpioOutput } from '../gateway/pin-map.ts';
+import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
+import type { Building } from '../simulation/building.ts';
+
+type Context = Pick<BankSite, 'clock' | 'ports' | 'broker' | 'siteFolder'>;
 
 /** The devices that a site file names. Any mix of real and simulated ones will do. */
-export async function siteDevices(site: Site, broker: Broker, clock: Clock): Promise<Devices> {
-  const building = usesSimulation(site) ? await simulatedBuilding(site, clock) : undefined;
-  const simulated = (): Devices => {
-    if (!building) throw new Error('The site has no simulated device');
-    return building;
-  };
-  const bank = new SensorBank({ clock, ports: hardwarePorts(clock), broker, gpioChip: site.gpioChip });
-  return {
-    sensor(room, options, onFault) {
-      if (options.driver === 'simulated') return simulated().sensor(room, options, onFault);
-      return bank.open(options, onFault);
-    },
-    relay(room, role) {
-      const output = outputFor(site, room, role);
-      if (!output) return simulated().relay(room, role);
-      return building ? mirrored(gpioRelay(output), building.relay(room, role)) : gpioRelay(output);
-    },
-    boilerRelay() {
-      const output = slowRelayOutput(site, site.boiler);
-      return output ? gpioRelay(output) : virtualRelay();
-    },
-  };
+export class SiteDevices implements Devices {
+  readonly bank: SensorBank;
+  private building: Building | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly context: Context,
+  ) {
+    const { gpioChip, gpioBackend, altitudeM } = site;
+    this.bank = new SensorBank({ ...context, gpioChip, gpioBackend, altitudeM });
+  }
+
+  /** Before the devices of a site file, or of its next version, are asked for. */
+  async prepare(site: Site): Promise<void> {
+    if (
+      !this.building &&
+      [...sensorsOf(site), ...outputsOf(site)].some(({ driver }) => driver === 'simulated')
+    ) {
+      const { Building } = await import('../simulation/building.ts');
+      const { generateWeather } = await import('../simulation/weather.ts');
+      this.building = new Building(site, generateWeather(), this.context.clock);
+    }
+    this.building?.extendTo(site);
+  }
+
+  sensor(
+    room: string | undefined,
+    options: SensorOptions,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
+    return options.driver === 'simulated' && this.building
+      ? this.building.sensor(room, options, onFault)
+      : this.bank.open(options, onFault);
+  }
+
+  relay(room: string, role: RelayRole, options: RelayOptions): Relay {
+    const real = this.realRelay(role, options);
+    const simulated = this.building?.relay(room, role, options);
+    return simulated ? alsoSetting(real, simulated) : real;
+  }
+
+  level(room: string, options: LevelOptions): LevelOutput {
+    const real = openLevelOutput(options, this.context);
+    const simulated = this.building?.level(room, options);
+    return simulated ? alsoSetting(real, simulated) : real;
+  }
+
+  boilerRelay(options: BoilerOptions): Relay {
+    return this.realRelay('heat', options);
+  }
+
+  private realRelay(role: RelayRole, options: RelayOptions | BoilerOptions): Relay {
+    if (options.driver === 'simulated') return virtualRelay();
+    const pins = pinsOf(options);
+    const relay =
+      'activeLow' in options
+        ? gpioRelay(gpioOutput(this.site, (pins.get(role) ?? pins.get('pin')) as number, options.activeLow))
+        : relayOver(openLevelOutput(options, this.context));
+    return 'normallyOpen' in options && options.normallyOpen ? inverted(relay) : relay;
+  }
 }
 
-function usesSimulation(site: Site): boolean {
-  const devices = [
-    ...Object.values(site.outdoor?.sensors ?? {}),
-    ...Object.values(site.rooms).flatMap((room) => [
-      ...Object.values(room.sensors),
-      room.window,
-      room.heating,
-      room.fan,
-    ]),
-  ];
-  return devices.some((device) => device?.driver === 'simulated');
-}
-
-async function simulatedBuilding(site: Site, clock: Clock): Promise<Devices> {
-  const { Building } = await import('../simulation/building.ts');
-  const { generateWeather } = await import('../simulation/weather.ts');
-  return new Building(site, generateWeather(), clock);
-}
-
-/** Lets simulated air answer to a real relay. */
-function mirrored(real: Relay, simulated: Relay): Relay {
-  return {
-    set(on) {
-      real.set(on);
-      simulated.set(on);
-    },
-    isOn: () => real.isOn(),
+/** Lets simulated air answer to a real output. */
+function alsoSetting<Value, Output extends { set(value: Value): void }>(
+  real: Output,
+  simulated: Output,
+): Output {
+  const setReal = real.set.bind(real);
+  real.set = (value): void => {
+    setReal(value);
+    simulated.set(value);
   };
+  return real;
 }

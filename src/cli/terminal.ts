@@ -49,6 +49,6 @@ export class Progress {
 /** Resolves at Ctrl-C or `systemctl stop`. */
 export function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
   });
 }

@@ -1,32 +1,35 @@
-import { SCD4X_ADDRESS } from '../drivers/scd4x/options.ts';
+import * as v from 'valibot';
+import { boilerOptions, drivenWindowOptions, fanOptions, heatingOptions } from '../actuators/options.ts';
+import { outputClaims, pinClaims } from '../actuators/wiring.ts';
+import type { Claim } from '../drivers/claims.ts';
+import { kindOf, sensorOptions } from '../drivers/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
-const I2C_BUS_1_PINS = [2, 3];
-const FIRST_SERIAL_PINS = [14, 15];
 
-interface Use {
-  resource: string;
-  path: KeyPath;
-  pin?: number;
-  /** The devices on a bus share its pins with each other, though not with a relay. */
-  isBusPin?: boolean;
-}
+type Use = Claim & { path: KeyPath };
+type OutputSchema =
+  typeof boilerOptions | typeof drivenWindowOptions | typeof fanOptions | typeof heatingOptions;
 
 /** Finds two users of one pin, address or port, and settings that contradict each other. */
 export function findConflicts(json: unknown): Problem[] {
   const site = fieldsOf(json);
   const uses = sensorUses(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
   const problems = mqttConflicts(fieldsOf(site.mqtt));
-  uses.push(...pinUses(site.boiler, ['pin'], ['boiler']));
+  uses.push(...outputUses(boilerOptions, site.boiler, ['boiler']));
   for (const [name, room] of entriesOf(site.rooms)) {
-    problems.push(...calendarConflicts(room, ['rooms', name]));
+    const path = ['rooms', name];
+    problems.push(...calendarConflicts(room, path), ...outputConflicts(room, path));
     uses.push(
-      ...sensorUses(room.sensors, ['rooms', name, 'sensors']),
-      ...pinUses(room.window, ['open', 'close'], ['rooms', name, 'window']),
-      ...pinUses(room.heating, ['pin'], ['rooms', name, 'heating']),
-      ...pinUses(room.fan, ['pin'], ['rooms', name, 'fan']),
+      ...sensorUses(room.sensors, [...path, 'sensors']),
+      ...outputUses(drivenWindowOptions, room.window, [...path, 'window']),
+      ...entriesOf(room.windows).flatMap(([windowName, window]) =>
+        outputUses(drivenWindowOptions, window, [...path, 'windows', windowName]),
+      ),
+      ...outputUses(heatingOptions, room.heating, [...path, 'heating']),
+      ...outputUses(fanOptions, room.fan, [...path, 'fan']),
+      ...usesAt([...path, 'indicator'], pinClaims(fieldsOf(room.indicator))),
     );
   }
 
@@ -40,7 +43,7 @@ export function findConflicts(json: unknown): Problem[] {
     }
     const first = firstUses.get(use.resource);
     if (!first) firstUses.set(use.resource, use);
-    else if (!(first.isBusPin && use.isBusPin)) {
+    else if (use.sharedAs === undefined || use.sharedAs !== first.sharedAs) {
       const message = `needs ${use.resource}, which ${first.path.join('.')} uses already. Give each its own`;
       problems.push({ path: use.path, message });
     }
@@ -48,35 +51,33 @@ export function findConflicts(json: unknown): Problem[] {
   return problems;
 }
 
-function pinUses(json: unknown, keys: string[], path: KeyPath): Use[] {
-  const actuator = fieldsOf(json);
-  return keys
-    .filter((key) => actuator.driver === 'gpio' && typeof actuator[key] === 'number')
-    .map((key) => ({
-      resource: `GPIO pin ${actuator[key]}`,
-      pin: Number(actuator[key]),
-      path: [...path, key],
-    }));
+function usesAt(path: KeyPath, claims: Claim[]): Use[] {
+  return claims.map((claim) => ({ ...claim, path: claim.key === undefined ? path : [...path, claim.key] }));
+}
+
+function outputUses(schema: OutputSchema, json: unknown, path: KeyPath): Use[] {
+  if (json === undefined) return [];
+  const { success, output } = v.safeParse(schema, json);
+  return usesAt(path, success ? outputClaims(output) : pinClaims(fieldsOf(json)));
 }
 
 function sensorUses(sensors: unknown, parent: KeyPath): Use[] {
-  return entriesOf(sensors).flatMap(([name, { driver, bus = 1, path: port }]): Use[] => {
-    const path = [...parent, name];
-    const withPins = (resource: string, pins: number[]): Use[] => [
-      { resource, path },
-      ...pins.map((pin) => ({ resource: `GPIO pin ${pin}`, path, isBusPin: true })),
-    ];
-    if (driver === 'scd4x' && typeof bus === 'number') {
-      return withPins(
-        `address 0x${SCD4X_ADDRESS.toString(16)} on I2C bus ${bus}`,
-        bus === 1 ? I2C_BUS_1_PINS : [],
-      );
-    }
-    if (driver === 'mhz19' && typeof port === 'string') {
-      return withPins(`serial port ${port}`, port === '/dev/serial0' ? FIRST_SERIAL_PINS : []);
-    }
-    return [];
+  return entriesOf(sensors).flatMap(([name, json]) => {
+    const { success, output } = v.safeParse(sensorOptions, json);
+    return success ? usesAt([...parent, name], kindOf(output).claims(output)) : [];
   });
+}
+
+function outputConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {
+  const problems: Problem[] = [];
+  if ('window' in room && 'windows' in room)
+    problems.push({ path: [...path, 'windows'], message: 'cannot go with "window". List them all here' });
+  const indicator = fieldsOf(room.indicator);
+  if (indicator.driver === 'gpio' && 'amber' in indicator === 'blue' in indicator) {
+    const message = 'needs either "amber", for three lamps, or "blue", for an RGB lamp';
+    problems.push({ path: [...path, 'indicator'], message });
+  }
+  return problems;
 }
 
 function calendarConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {

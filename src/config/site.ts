@@ -1,6 +1,15 @@
 import { hostname } from 'node:os';
 import * as v from 'valibot';
-import { boilerOptions, fanOptions, heatingOptions, windowOptions } from '../actuators/options.ts';
+import {
+  boilerOptions,
+  drivenWindowOptions,
+  fanOptions,
+  heatingOptions,
+  indicatorOptions,
+  type OutputOptions,
+  type WindowOptions,
+  windowOptions,
+} from '../actuators/options.ts';
 import { described, flag, integerIn, numberIn, section, text } from '../common/options.ts';
 import {
   type Calendar,
@@ -9,12 +18,14 @@ import {
   scheduleOptions,
 } from '../control/calendar-options.ts';
 import { comfortOptions, safetyOptions } from '../control/options.ts';
+import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
 
 const MOST_ROOMS = 2000;
 const MOST_SENSORS = 32;
+const MOST_WINDOWS = 16;
 
 function named<Schema extends v.GenericSchema>(
   thing: string,
@@ -68,8 +79,17 @@ export const roomOptions = section({
   comfort: v.optional(comfortOptions, {}),
   sensors,
   window: v.optional(windowOptions),
+  windows: v.optional(
+    described(
+      'Several windows by name, which move together.',
+      named('window', MOST_WINDOWS, drivenWindowOptions),
+    ),
+  ),
+  staggerSeconds: v.optional(described('Time between the starts of two windows.', numberIn(0, 10)), 1),
   heating: v.optional(heatingOptions),
   fan: v.optional(fanOptions),
+  indicator: v.optional(described('A light that shows how fresh the air is.', indicatorOptions)),
+  buttonMinutes: v.optional(described("How long a press of the room's button holds.", numberIn(1, 1440)), 30),
   serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),
   simulation: v.optional(
     described('The room as the simulator sees it. Control never reads this.', simulationOptions),
@@ -88,6 +108,10 @@ export const siteOptions = section({
   ),
   cycleSeconds: v.optional(described('One record per room and cycle.', numberIn(1, 86_400)), 60),
   gpioChip: v.optional(described("The GPIO chip's label, on a board that is not a Raspberry Pi.", text)),
+  gpioBackend: v.optional(gpioBackendOption),
+  altitudeM: v.optional(
+    described('The height above sea level, to correct CO2 readings.', numberIn(-500, 5000)),
+  ),
   mqtt: v.optional(mqttOptions, {}),
   web: v.optional(
     described(
@@ -114,6 +138,26 @@ export type Site = v.InferOutput<typeof siteOptions>;
 
 export function calendarOf(site: Site, room: RoomOptions): Calendar {
   return { schedule: room.schedule, holidays: room.holidays ?? site.holidays, exceptions: room.exceptions };
+}
+
+/** The windows that the room drives, whichever way they were written. */
+export function windowsOf({ window, windows }: RoomOptions): WindowOptions[] {
+  const byName = window && window.driver !== 'manual' ? { window } : (windows ?? {});
+  return Object.entries(byName).map(([name, options]) => ({ ...options, name }));
+}
+
+export function outputsOf(site: Site): OutputOptions[] {
+  const inRooms = Object.values(site.rooms).flatMap((room) => [
+    ...windowsOf(room),
+    room.heating,
+    room.fan,
+    room.indicator,
+  ]);
+  return [...inRooms, site.boiler].filter((output) => output !== undefined);
+}
+
+export function sensorsOf({ outdoor, rooms }: Site): SensorOptions[] {
+  return [outdoor, ...Object.values(rooms)].flatMap((place) => Object.values(place?.sensors ?? {}));
 }
 
 export function gatewayName(site: Site): string {

@@ -54,12 +54,17 @@ export function shouldOpen(
 export function followAdvice(
   before: Advice,
   opening: number,
-  { co2Ppm, nowMs }: Conditions,
+  { co2Ppm, nowMs, contact }: Conditions,
   leakPerHour: number,
 ): Advice {
   const action = opening > 0 ? 'open' : 'shut';
   const here = co2Ppm === undefined ? undefined : { ppm: co2Ppm, atMs: nowMs };
   if (action !== before.action) return { action, followed: null, sinceMs: nowMs, turn: here };
+  const isOverdue = nowMs - before.sinceMs > PATIENCE_MS;
+  if (contact) {
+    const isFollowed = contact.isOpen === (action === 'open');
+    return { ...before, followed: isFollowed || (isOverdue ? false : null) };
+  }
   if (before.followed || !here) return before;
 
   const sign = action === 'open' ? 1 : -1;
@@ -70,7 +75,6 @@ export function followAdvice(
   const leakedPpm =
     ((leakPerHour + AIRING_PER_HOUR) * (here.ppm - OUTDOOR_PPM) * (nowMs - turn.atMs)) / HOUR_MS;
   if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return { ...before, turn, followed: true };
-  const isOverdue = nowMs - before.sinceMs > PATIENCE_MS;
   // An old peak would hide a window that is opened late.
   return {
     ...before,

@@ -2,7 +2,7 @@ import { clamp } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { type Advice, shouldOpen } from './advice.ts';
 import { airBlind } from './blind-airing.ts';
-import { type Conditions, midComfortC, type Settings } from './conditions.ts';
+import { type Conditions, midComfortC, reachable, type Settings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import type { Needs } from './needs.ts';
 import { planAiring, type Setting } from './planning/airing-plan.ts';
@@ -73,7 +73,7 @@ export function air(inputs: AiringInputs, before: AiringMemory): Airing {
   const { co2Ppm, use } = conditions;
   const fixed = (opening: number, fan: boolean, cause: string, blindSinceMs?: number): Airing => {
     const setting = {
-      opening: clamp(opening, leeway.least, leeway.most),
+      opening: clamp(reachable(settings, opening), leeway.least, leeway.most),
       fan: Number(fan && leeway.mayRunFan),
     };
     return {
@@ -117,11 +117,15 @@ function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): 
   const limitPpm = co2LimitPpm(settings, needs);
   const dries = needs.isDamp && !needs.isOutdoorAirBad;
   const driesByFan = dries && leeway.mayRunFan;
-  const isPlainlyStale = co2Ppm > limitPpm + PLAINLY_STALE_PPM && before.setting.fan === 0;
-  const least = clamp(dries && !driesByFan ? DRYING_OPENING : 0, leeway.least, leeway.most);
+  const isPlainlyStale = co2Ppm > limitPpm + PLAINLY_STALE_PPM && before.setting.fan < 1;
+  const least = clamp(
+    reachable(settings, dries && !driesByFan ? DRYING_OPENING : 0),
+    leeway.least,
+    leeway.most,
+  );
   const most = needs.isPlainlyFresh ? least : leeway.most;
   const aims = { least, most, limitPpm };
-  const leastOpening = clamp(isPlainlyStale ? AJAR : 0, least, leeway.most);
+  const leastOpening = clamp(reachable(settings, isPlainlyStale ? AJAR : 0), least, leeway.most);
 
   let { setting, plan } = before;
   const isOutOfBounds = setting.opening < leastOpening || setting.opening > most;
@@ -150,7 +154,7 @@ function airByPlan(inputs: AiringInputs, co2Ppm: number, before: AiringMemory): 
     plan = { atMs: nowMs, co2Ppm, movedAtMs, aims };
     setting = chosen;
   }
-  const fan = leeway.mayRunFan && (driesByFan || setting.fan > 0) ? 1 : 0;
+  const fan = leeway.mayRunFan ? Math.max(Number(driesByFan), setting.fan) : 0;
   if (fan !== setting.fan) setting = { opening: setting.opening, fan };
   const memory = { setting, plan, isImposed: least > 0, blindSinceMs: undefined };
   return { setting, cause: causeOf(inputs, co2Ppm, setting.opening), memory };

@@ -1,5 +1,13 @@
 import type { Leeway } from './airing.ts';
-import { type Conditions, describeOpening, percent, type Settings, type Wish } from './conditions.ts';
+import {
+  type Conditions,
+  describeOpening,
+  percent,
+  reachable,
+  type Settings,
+  type WindowSettings,
+  type Wish,
+} from './conditions.ts';
 
 /** Enough to air a room, and little for a storm to catch. */
 const UNKNOWN_WEATHER_OPENING = 0.2;
@@ -20,16 +28,17 @@ export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, was
 
 /** Highest first: fire input, service lock, weather and frost, security, occupant. */
 export function rule(settings: Settings, conditions: Conditions, frost: boolean): Ruling {
-  const { window, serviceLock } = settings;
-  const { hazards, overrideOpening } = conditions;
-  if (hazards.fire || serviceLock) {
+  const { window } = settings;
+  const { hazards, isLocked } = conditions;
+  if (hazards.fire || isLocked) {
     const why = `${hazards.fire ? 'The fire input is on' : 'The room is locked for service'}, so no motor is driven`;
     return { leeway: { least: 0, most: 0, mayRunFan: false }, isLocked: true, by: { mode: 'safety', why } };
   }
   const mayRunFan = settings.fan !== undefined && !frost;
   if (!window) return { leeway: { least: 0, most: 0, mayRunFan }, isLocked: false };
 
-  const cap = findCap(window.rainGap, conditions, frost);
+  const overrideOpening = conditions.overrideOpening && reachable(settings, conditions.overrideOpening);
+  const cap = findCap(window, conditions, frost);
   const most = Math.min(window.maxOpening, cap?.level ?? 1);
   const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, most);
   const leeway = { least: asked ?? 0, most: asked ?? most, mayRunFan };
@@ -50,8 +59,8 @@ export function rule(settings: Settings, conditions: Conditions, frost: boolean)
 
 /** The smallest opening that weather, frost and security allow. A tie goes to the highest authority. */
 function findCap(
-  rainGap: number,
-  { hazards }: Conditions,
+  { rainGap, isManual, isTwoState }: WindowSettings,
+  { hazards, isStopping }: Conditions,
   frost: boolean,
 ): (Wish & { isSoft: boolean }) | undefined {
   const cap = (cause: string, level: number, isSoft = false): Wish & { isSoft: boolean } => {
@@ -59,6 +68,7 @@ function findCap(
     return { level, why, isSoft };
   };
   const rain = 'It is raining, or has only just stopped';
+  if (isStopping && !isManual) return cap('Casement is stopping', 0);
   if (hazards.wind) return cap('It is too windy', 0);
   if (hazards.rain && rainGap === 0) return cap(rain, 0);
   if (hazards.ice) return cap('The seals may be iced', 0);
@@ -66,7 +76,7 @@ function findCap(
   if (hazards.armed) return cap('The intruder alarm is set', 0);
   if (hazards.rain)
     return cap(rain, hazards.weatherUnknown ? Math.min(rainGap, UNKNOWN_WEATHER_OPENING) : rainGap);
-  return hazards.weatherUnknown
-    ? cap('The weather sensor is silent', UNKNOWN_WEATHER_OPENING, true)
-    : undefined;
+  if (!hazards.weatherUnknown) return undefined;
+  const silence = 'The weather sensor is silent';
+  return isTwoState ? cap(silence, 0) : cap(silence, UNKNOWN_WEATHER_OPENING, true);
 }

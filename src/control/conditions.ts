@@ -6,6 +6,8 @@ export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
 export interface WindowSettings {
   /** People move it, on the room's advice. */
   isManual: boolean;
+  /** It is either shut or fully open. */
+  isTwoState: boolean;
   maxOpening: number;
   rainGap: number;
   nightCooling: number;
@@ -14,6 +16,8 @@ export interface WindowSettings {
 export interface FanSettings {
   airPerHour: number;
   heatRecovery: number;
+  /** The shares of full speed at which it can run, 0 among them. */
+  speeds: readonly number[];
 }
 
 /** What the law knows of a room that does not change. */
@@ -22,7 +26,6 @@ export interface Settings {
   comfort: Comfort;
   frostC: number;
   outdoorPm25Limit: number;
-  serviceLock: boolean;
   airsAfterHours: boolean;
   window: WindowSettings | undefined;
   fan: FanSettings | undefined;
@@ -48,6 +51,13 @@ export interface Use {
   minutesLong: number;
 }
 
+/** What a room's window contacts say. */
+export interface Contact {
+  isOpen: boolean;
+  /** How long one has been open with no motor to account for it. */
+  strayMs: number | undefined;
+}
+
 /** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic. */
 export interface Conditions {
   nowMs: number;
@@ -67,6 +77,11 @@ export interface Conditions {
   /** How long the heating has been on, in all. */
   heatedMs: number;
   hazards: Hazards;
+  contact: Contact | undefined;
+  /** For service. */
+  isLocked: boolean;
+  /** Nothing will be left to shut the window in a storm. */
+  isStopping: boolean;
   overrideOpening: number | undefined;
   isQuiet: boolean;
 }
@@ -79,6 +94,11 @@ export interface Wish {
 
 export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
   return (heatToC + coolAboveC) / 2;
+}
+
+/** The least opening that the window can take and that is no smaller than `opening`. */
+export function reachable({ window }: Settings, opening: number): number {
+  return window?.isTwoState ? Math.ceil(opening) : opening;
 }
 
 export function percent(level: number): string {

@@ -1,7 +1,15 @@
+import { MINUTE_MS } from '../time/clock.ts';
 import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, type AiringMemory, air, initialAiring } from './airing.ts';
 import { isFrosty, type Ruling, rule } from './authority.ts';
-import { type Conditions, describeOpening, type Mode, type Settings, type Wish } from './conditions.ts';
+import {
+  type Conditions,
+  describeOpening,
+  type Mode,
+  percent,
+  type Settings,
+  type Wish,
+} from './conditions.ts';
 import {
   type Diagnosis,
   diagnose,
@@ -14,6 +22,9 @@ import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
+
+/** A window that is left open for longer than this must not leave people cold. */
+export const LONGEST_HAND_AIRING_MS = 30 * MINUTE_MS;
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
@@ -76,7 +87,7 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
   const comfortHeat = settings.hasHeating
     ? heat(settings, conditions, observation, motorised, isManual ? 0 : leeway.most, before.heating)
     : undefined;
-  const heating = comfortHeat && ruleOnHeating(conditions, frost, comfortHeat);
+  const heating = comfortHeat && ruleOnHeating(settings, conditions, frost, comfortHeat);
   const advice = isManual
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
@@ -111,7 +122,9 @@ function takeStock(
   const { setting } = before.airing;
   const isManual = settings.window?.isManual === true;
   const mayBeOpen =
-    before.wasLocked || (isManual && (before.advice.action === 'open' || before.needs.isDamp));
+    before.wasLocked ||
+    conditions.contact?.strayMs !== undefined ||
+    (isManual && (before.advice.action === 'open' || before.needs.isDamp));
   const teachesAir = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
   const acting = {
     opening: isManual ? 0 : setting.opening,
@@ -131,9 +144,19 @@ function takeStock(
   return { observation, diagnosis };
 }
 
-function ruleOnHeating({ hazards }: Conditions, frost: boolean, comfortHeat: Wish): Wish {
+function ruleOnHeating(
+  { comfort }: Settings,
+  conditions: Conditions,
+  frost: boolean,
+  comfortHeat: Wish,
+): Wish {
+  const { hazards, contact, temperatureC = comfort.setbackC } = conditions;
   if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
-  return frost ? { level: 1, why: 'the heating is full on against frost' } : comfortHeat;
+  if (frost) return { level: 1, why: 'the heating is full on against frost' };
+  const isAiredByHand = contact?.strayMs !== undefined && contact.strayMs < LONGEST_HAND_AIRING_MS;
+  return isAiredByHand && temperatureC >= comfort.setbackC
+    ? { level: 0, why: 'the heating is paused for an open window' }
+    : comfortHeat;
 }
 
 function isBlind({ window, fan, hasHeating }: Settings, { co2Ppm, temperatureC }: Conditions): boolean {
@@ -150,7 +173,8 @@ function airingClause(
   { setting, cause }: Airing,
   by: Ruling['by'],
 ): string | undefined {
-  const fanState = `the fan is ${setting.fan > 0 ? 'on' : 'off'}`;
+  const speed = setting.fan === 1 ? 'on' : `at ${percent(setting.fan)}`;
+  const fanState = `the fan is ${setting.fan > 0 ? speed : 'off'}`;
   if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
   const outcome = window.isManual
     ? `the window should be ${setting.opening > 0 ? 'open' : 'shut'}`

@@ -5,8 +5,8 @@ import { kind as gpio } from './gpio/options.ts';
 import { kind as mhz19 } from './mhz19/options.ts';
 import { kind as module } from './module/options.ts';
 import { kind as mqtt } from './mqtt/options.ts';
-import { kind as scd30 } from './scd30/options.ts';
 import { kind as scd4x } from './scd4x/options.ts';
+import { kind as scd30 } from './scd30/options.ts';
 import { kind as sht3x } from './sht3x/options.ts';
 import { kind as sht4x } from './sht4x/options.ts';
 import { kind as simulated } from './simulated/options.ts';
@@ -18,8 +18,8 @@ export const SENSOR_KINDS = {
   mhz19,
   module,
   mqtt,
-  scd30,
   scd4x,
+  scd30,
   sht3x,
   sht4x,
   simulated,

@@ -2,6 +2,7 @@ import type { Observable } from 'rxjs';
 import type * as v from 'valibot';
 import type { Broker } from '../mqtt/broker.ts';
 import type { Claim } from './claims.ts';
+import type { GpioBackend } from './gpio/line.ts';
 import type { DriverContext } from './ports.ts';
 import type { Sample } from './sample.ts';
 
@@ -10,6 +11,7 @@ export interface SiteContext extends DriverContext {
   broker: Broker;
   /** The GPIO chip's label, on a board that is not a Pi. */
   gpioChip?: string | undefined;
+  gpioBackend?: GpioBackend | undefined;
   /** Where the site file is, for the files that it names. Without it, the working folder. */
   siteFolder?: string | undefined;
 }

@@ -72,9 +72,10 @@ export const selfCalibrationOption: Defaulted<boolean> = v.optional(
 );
 
 /** What the CO2 chips share, with `sensorEntries` among it. */
-export function co2ChipEntries(
-  warmUpSeconds: number,
-): Record<'intervalSeconds' | 'warmUpSeconds', Defaulted<number>> & {
+export function co2ChipEntries(warmUpSeconds: number): Record<
+  'intervalSeconds' | 'warmUpSeconds',
+  Defaulted<number>
+> & {
   selfCalibration: Defaulted<boolean>;
 } & ReturnType<typeof sensorEntries> {
   return {

@@ -1,26 +1,26 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { BoilerOptions } from '../actuators/options.ts';
 import { SlowRelay } from '../actuators/slow-relay.ts';
-import type { Site } from '../config/site.ts';
 import type { Devices } from '../room/devices.ts';
 import type { StateClass, StateObject, StateObjects } from '../store/state-objects.ts';
 import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 
 interface Away {
-  untilWallMs: number | null;
+  isAway?: boolean;
 }
 
-/** The event is the new state, with how long it lasts. */
-const awayClass: StateClass<Away, Away & { durationMs?: number }> = {
+/** The event is how long the building is away for, and 0 brings it back. */
+const awayClass: StateClass<Away, { durationMs?: number }> = {
   name: 'away',
-  initial: { untilWallMs: null },
-  step: (_, { untilWallMs, durationMs }) => ({
-    state: { untilWallMs },
-    timers: { back: durationMs === undefined ? null : { afterMs: durationMs, event: { untilWallMs: null } } },
+  initial: { isAway: false },
+  step: (_, { durationMs = 0 }) => ({
+    state: { isAway: durationMs > 0 },
+    timers: { back: durationMs > 0 ? { afterMs: durationMs, event: { durationMs: 0 } } : null },
   }),
 };
 
 export interface BuildingParts {
-  site: Site;
   clock: Clock;
   devices: Devices;
   store: Store;
@@ -30,24 +30,23 @@ export interface BuildingParts {
 
 /** What belongs to no one room: whether everyone is away, and whether the boiler is wanted. */
 export class BuildingState {
-  private readonly away: StateObject<Away, Away & { durationMs?: number }>;
+  /** Windows are being shut, ahead of a stop. */
+  isStopping = false;
+  private readonly away: StateObject<Away, { durationMs?: number }>;
   private readonly heating = new Set<string>();
   private readonly listeners: (() => void)[] = [];
   private boiler: SlowRelay | undefined;
+  private boilerOptions: BoilerOptions | undefined;
 
   constructor(private readonly parts: BuildingParts) {
-    const { site, clock, devices, store, objects } = parts;
-    this.boiler =
-      site.boiler &&
-      new SlowRelay({ ...site.boiler, relay: devices.boilerRelay(), clock, saved: store.cell('boiler') });
-    this.away = objects.open(awayClass, 'building', () => {
+    this.away = parts.objects.open(awayClass, 'building', () => {
       parts.onAwayChange();
       this.announce();
     });
   }
 
   get awayUntilWallMs(): number | undefined {
-    return this.away.state.untilWallMs ?? undefined;
+    return this.away.dueWallMs('back');
   }
 
   get roomsHeating(): number {
@@ -65,8 +64,7 @@ export class BuildingState {
 
   /** A duration of 0 brings it back. */
   setAway(durationMs: number): void {
-    const untilWallMs = Math.round(this.parts.clock.wallMs() + durationMs);
-    this.away.send(durationMs > 0 ? { untilWallMs, durationMs } : { untilWallMs: null });
+    this.away.send({ durationMs });
   }
 
   noteHeating(room: string, isOn: boolean): void {
@@ -82,9 +80,20 @@ export class BuildingState {
     this.boiler?.drive(Number(this.heating.size > 0));
   }
 
-  stop(): void {
-    this.boiler?.stop();
+  fitBoiler(options: BoilerOptions | undefined): void {
+    const { clock, devices, store } = this.parts;
+    this.boilerOptions = options;
+    this.boiler ??=
+      options &&
+      new SlowRelay({ ...options, relay: devices.boilerRelay(options), clock, saved: store.cell('boiler') });
+  }
+
+  /** Switches the boiler off and drops it, unless `next` keeps it as it is. */
+  async closeBoiler(next?: BoilerOptions): Promise<void> {
+    const { boiler } = this;
+    if (isDeepStrictEqual(this.boilerOptions, next)) return;
     this.boiler = undefined;
+    await boiler?.close();
   }
 
   private announce(): void {

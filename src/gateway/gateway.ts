@@ -1,25 +1,27 @@
 import { InputError } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import { calendarOf, type Site } from '../config/site.ts';
+import { suggest } from '../common/options.ts';
+import type { Site } from '../config/site.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { Devices } from '../room/devices.ts';
-import { Room } from '../room/room.ts';
+import type { Room } from '../room/room.ts';
 import type { RoomCycle, RoomState } from '../room/room-state.ts';
-import { Station } from '../room/station.ts';
+import type { Station } from '../room/station.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
 import { type Clock, DAY_MS, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
-import { Zone } from '../time/zone.ts';
 import { BuildingState } from './building-state.ts';
 import type { BuildingCommand, Command, CommandId } from './command.ts';
 import { CommandLedger } from './command-ledger.ts';
+import { Layout } from './layout.ts';
 
 export const CYCLE_STREAM = 'cycle';
 /** Held in memory while the disk fails: over a day of twelve rooms. */
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
 /** Rooms plan by the minute, however seldom they are recorded. */
 const LONGEST_UNDECIDED_MS = MINUTE_MS;
+const MOST_ROOMS_NAMED = 50;
 
 /** The stored record of one cycle, for all rooms. */
 export interface CycleRecord {
@@ -44,14 +46,15 @@ export type StateListener = (room: string, state: RoomState) => void;
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
-  private readonly ledger: CommandLedger;
-  private readonly rooms = new Map<string, Room>();
-  private readonly outdoor: Station;
-  private readonly objects: StateObjects;
+  readonly ledger: CommandLedger;
+  readonly objects: StateObjects;
+  private readonly layout: Layout;
   private readonly stateListeners: StateListener[] = [];
   private readonly cycleListeners: ((cycle: CycleRecord) => void)[] = [];
-  private cycles: Timer | undefined;
-  private betweenCycles: Timer | undefined;
+  private readonly roundListeners: (() => void)[] = [];
+  private readonly siteListeners: ((before: Site) => void)[] = [];
+  private readonly timers: Timer[] = [];
+  private halting: Promise<unknown> | undefined;
   private cycleCount = 0;
 
   /** Every relay is off when this returns. */
@@ -66,83 +69,80 @@ export class Gateway {
   ) {
     const { site, clock, devices, log } = parts;
     const objects = new StateObjects(store, clock);
-    this.ledger = new CommandLedger(store);
-    this.building = new BuildingState({
-      ...parts,
-      store,
-      objects,
-      onAwayChange: () => this.decideEverywhere(),
-    });
-    const surroundings = {
-      building: this.building,
-      clock,
-      zone: new Zone(site.timezone),
-      store,
-      objects,
-      devices,
-      safety: site.safety,
-      log,
-    };
-    const onState: StateListener = (room, state) => {
-      for (const listener of this.stateListeners) listener(room, state);
-    };
+    const onAwayChange = (): void => void this.layout.decideEverywhere();
     this.objects = objects;
-    this.outdoor = new Station({
-      sensors: site.outdoor?.sensors ?? {},
-      surroundings,
-      onHazardChange: () => this.decideEverywhere(),
+    this.ledger = new CommandLedger(store);
+    this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
+    this.layout = new Layout(site, {
+      shared: { building: this.building, clock, store, objects, devices, log },
+      onState: (room, state) => {
+        for (const listener of this.stateListeners) listener(room, state);
+      },
     });
-    for (const [name, options] of Object.entries(site.rooms)) {
-      this.rooms.set(
-        name,
-        new Room({
-          name,
-          options,
-          calendar: calendarOf(site, options),
-          outdoor: this.outdoor,
-          surroundings,
-          onState,
-        }),
-      );
-    }
+  }
+
+  get site(): Site {
+    return this.layout.site;
   }
 
   get roomNames(): string[] {
-    return [...this.rooms.keys()];
+    return [...this.layout.rooms.keys()];
+  }
+
+  get outdoor(): Station {
+    return this.layout.outdoor;
   }
 
   start(): void {
-    const { clock, site } = this.parts;
-    const cycleMs = site.cycleSeconds * SECOND_MS;
-    this.cycles = every(clock, cycleMs, () => this.runCycle());
-    if (cycleMs > LONGEST_UNDECIDED_MS)
-      this.betweenCycles = every(clock, LONGEST_UNDECIDED_MS, () => this.decideEverywhere());
-    for (const room of this.rooms.values()) room.start();
-    this.outdoor.start();
+    this.startTimers();
+    this.layout.start();
   }
 
-  /** Ends control with every relay off. It is synchronous, so that a dying process can still call it. */
+  /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
+  async reload(site: Site): Promise<void> {
+    await this.layout.shutWindowsAbsentFrom(site);
+    if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
+    const before = this.site;
+    this.layout.apply(site);
+    if (site.cycleSeconds !== before.cycleSeconds) this.startTimers();
+    for (const listener of this.siteListeners) listener(before);
+    this.layout.start();
+  }
+
+  /** Before a stop. Control goes on meanwhile, so a fire input or a service lock still holds the motors. */
+  async shutWindows(): Promise<void> {
+    this.building.isStopping = true;
+    await this.layout.decideAndSettle();
+    // Or history would lack these moves, and any others since the last cycle.
+    if (!this.halting && [...this.layout.rooms.values()].some((room) => room.hasUnrecordedChanges))
+      this.runCycle();
+  }
+
+  /** Ends control with every local relay off. It is synchronous, so that a dying process can still call it. */
   halt(): void {
-    this.cycles?.cancel();
-    this.cycles = undefined;
-    this.betweenCycles?.cancel();
-    this.building.stop();
+    this.stopTimers();
     this.objects.close();
-    this.outdoor.stop();
-    for (const room of this.rooms.values()) room.stop();
+    this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.layout.stop()]);
   }
 
   async close(): Promise<void> {
     this.halt();
-    await this.store.close();
+    await Promise.all([this.halting, this.store.close()]);
+  }
+
+  room(name: string): Room {
+    const room = this.layout.rooms.get(name);
+    if (room) return room;
+    const hint = this.layout.rooms.size <= MOST_ROOMS_NAMED ? ` ${suggest(name, this.roomNames)}` : '';
+    throw new InputError(`There is no room named ${name.slice(0, 64)}.${hint}`);
   }
 
   stateOf(room: string): RoomState | undefined {
-    return this.rooms.get(room)?.state;
+    return this.layout.rooms.get(room)?.state;
   }
 
   learnedBy(room: string): Learned | undefined {
-    return this.rooms.get(room)?.learned;
+    return this.layout.rooms.get(room)?.learned;
   }
 
   /** Hears every decision. */
@@ -155,10 +155,19 @@ export class Gateway {
     this.cycleListeners.push(listener);
   }
 
+  /** Hears that control is alive: the rooms have decided, as they do at least once a minute. */
+  onRound(listener: () => void): void {
+    this.roundListeners.push(listener);
+  }
+
+  /** Hears a reload, before any room decides on it. */
+  onSiteChange(listener: (before: Site) => void): void {
+    this.siteListeners.push(listener);
+  }
+
   /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */
   async command(roomName: string, command: Command): Promise<void> {
-    const room = this.rooms.get(roomName);
-    if (!room) throw new InputError(`There is no room named ${roomName}.`);
+    const room = this.room(roomName);
     if ('window' in command && command.window !== undefined && !room.hasWindow) {
       throw new InputError(`Room ${roomName} has no window.`);
     }
@@ -174,13 +183,37 @@ export class Gateway {
     return this.runOnce('building-commands', id, () => this.building.setAway(days * DAY_MS));
   }
 
-  private runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
-    if (!this.cycles) return Promise.reject(new Error('The gateway is not running.'));
-    return this.ledger.run(idsKey, id, action);
+  async lock(roomName: string, isLocked: boolean): Promise<void> {
+    const room = this.room(roomName);
+    await this.runOnce('', undefined, () => room.setLock(isLocked));
   }
 
-  private decideEverywhere(): void {
-    for (const room of this.rooms.values()) room.decideNow();
+  private async runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
+    if (this.timers.length === 0) throw new Error('The gateway is not running.');
+    await this.ledger.run(idsKey, id, action);
+  }
+
+  private startTimers(): void {
+    const { clock } = this.parts;
+    const cycleMs = this.site.cycleSeconds * SECOND_MS;
+    this.stopTimers();
+    this.timers.push(every(clock, cycleMs, () => this.runCycle()));
+    if (cycleMs <= LONGEST_UNDECIDED_MS) return;
+    this.timers.push(
+      every(clock, LONGEST_UNDECIDED_MS, () => {
+        this.outdoor.check();
+        this.building.driveBoiler();
+        if (this.layout.decideEverywhere()) this.endRound();
+      }),
+    );
+  }
+
+  private stopTimers(): void {
+    for (const timer of this.timers.splice(0)) timer.cancel();
+  }
+
+  private endRound(): void {
+    for (const listener of this.roundListeners) listener();
   }
 
   /** One record and one commit for all rooms, to spare the SD card. */
@@ -189,12 +222,13 @@ export class Gateway {
     this.building.driveBoiler();
     this.cycleCount += 1;
     const body: CycleRecord = { run: this.parts.run, number: this.cycleCount, rooms: [] };
-    for (const room of this.rooms.values()) {
+    for (const room of this.layout.rooms.values()) {
       const cycle = room.runCycle();
       if (cycle) body.rooms.push(cycle);
     }
     this.store.append({ stream: CYCLE_STREAM, wallMs: this.parts.clock.wallMs(), body });
     this.store.commitSoon();
     for (const listener of this.cycleListeners) listener(body);
+    if (body.rooms.length > 0) this.endRound();
   }
 }

@@ -1,59 +1,91 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import type { Gp8403Channel } from '../actuators/gp8403/options.ts';
 import { type GpioOutput, gpioRelay } from '../actuators/gpio.ts';
-import type { SlowRelayOptions } from '../actuators/options.ts';
+import { pinsOf } from '../actuators/wiring.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
-import type { Site } from '../config/site.ts';
-import type { RelayRole } from '../room/devices.ts';
+import { outputsOf, type Site } from '../config/site.ts';
+import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
 
 const FILE_NAME = 'pin-map.json';
 const LARGEST_FILE_BYTES = 1024 * 1024;
-const ROLES: RelayRole[] = ['open', 'close', 'heat', 'fan'];
 
 const pinMapFile = v.object({
   format: v.literal(1),
-  outputs: v.array(v.object({ pin: v.number(), activeLow: v.boolean(), chip: v.optional(v.string()) })),
+  outputs: v.array(
+    v.object({
+      pin: v.number(),
+      activeLow: v.boolean(),
+      chip: v.optional(v.string()),
+      backend: v.optional(v.picklist(GPIO_BACKENDS)),
+    }),
+  ),
+  channels: v.optional(
+    v.array(v.object({ bus: v.number(), address: v.number(), channel: v.picklist([0, 1]) })),
+    [],
+  ),
 });
 
-/** The pin behind one of a room's relays, if it is on GPIO. */
-export function outputFor(site: Site, room: string, role: RelayRole): GpioOutput | undefined {
-  const { window, heating, fan } = site.rooms[room] ?? {};
-  const chip = site.gpioChip;
-  if (role === 'heat' || role === 'fan') return slowRelayOutput(site, role === 'heat' ? heating : fan);
-  return window?.driver === 'gpio' ? { pin: window[role], activeLow: window.activeLow, chip } : undefined;
+/** The local outputs that keep their level when the process dies: GPIO pins and 0–10 V channels. */
+export interface PinMap {
+  outputs: GpioOutput[];
+  channels: Gp8403Channel[];
 }
 
-export function slowRelayOutput(site: Site, options: SlowRelayOptions | undefined): GpioOutput | undefined {
-  return options?.driver === 'gpio'
-    ? { pin: options.pin, activeLow: options.activeLow, chip: site.gpioChip }
-    : undefined;
+export const NO_PINS: PinMap = { outputs: [], channels: [] };
+
+export function gpioOutput(site: Site, pin: number, activeLow: boolean): GpioOutput {
+  return { pin, activeLow, chip: site.gpioChip, backend: site.gpioBackend };
 }
 
-export function outputsOf(site: Site): GpioOutput[] {
-  const inRooms = Object.keys(site.rooms).flatMap((room) => ROLES.map((role) => outputFor(site, room, role)));
-  return [...inRooms, slowRelayOutput(site, site.boiler)].filter((output) => output !== undefined);
+export function pinMapOf(site: Site): PinMap {
+  const all = outputsOf(site);
+  return {
+    outputs: all.flatMap((options) =>
+      'activeLow' in options
+        ? [...pinsOf(options).values()].map((pin) => gpioOutput(site, pin, options.activeLow))
+        : [],
+    ),
+    channels: all
+      .filter((options) => options.driver === 'gp8403')
+      .map(({ bus, address, channel }) => ({ bus, address, channel })),
+  };
 }
 
-/** Those of `outputs` on lines that none of `others` uses. */
-export function outputsBeyond(outputs: GpioOutput[], others: GpioOutput[]): GpioOutput[] {
-  return outputs.filter(({ pin, chip }) => !others.some((other) => other.pin === pin && other.chip === chip));
+/** The part of `map` that `other` does not use. */
+export function without(map: PinMap, other: PinMap): PinMap {
+  const isAmong = <Item>(items: Item[], item: Item, keys: (keyof Item)[]): boolean =>
+    items.some((candidate) => keys.every((key) => candidate[key] === item[key]));
+  return {
+    outputs: map.outputs.filter((output) => !isAmong(other.outputs, output, ['pin', 'chip'])),
+    channels: map.channels.filter(
+      (channel) => !isAmong(other.channels, channel, ['bus', 'address', 'channel']),
+    ),
+  };
+}
+
+/** Where both have a pin, the first says which level is off. */
+export function joined(first: PinMap, second: PinMap): PinMap {
+  const rest = without(second, first);
+  return { outputs: [...first.outputs, ...rest.outputs], channels: [...first.channels, ...rest.channels] };
 }
 
 /** A plain file beside the database, which `safe-state` can read while the service holds that. */
-export function savePinMap(dataFolder: string, outputs: GpioOutput[]): void {
+export function savePinMap(dataFolder: string, map: PinMap): void {
   const path = join(dataFolder, FILE_NAME);
-  writeFileSync(`${path}.new`, JSON.stringify({ format: 1, outputs }), { flush: true });
+  writeFileSync(`${path}.new`, JSON.stringify({ format: 1, ...map }), { flush: true });
   renameSync(`${path}.new`, path);
 }
 
 /** Nothing, if no service has run on this folder. */
-export function readPinMap(dataFolder: string): GpioOutput[] | undefined {
+export function readPinMap(dataFolder: string): PinMap | undefined {
   const path = join(dataFolder, FILE_NAME);
   if (!existsSync(path)) return undefined;
   try {
-    return v.parse(pinMapFile, JSON.parse(readTextFile(path, LARGEST_FILE_BYTES))).outputs;
+    const { outputs, channels } = v.parse(pinMapFile, JSON.parse(readTextFile(path, LARGEST_FILE_BYTES)));
+    return { outputs, channels };
   } catch (error) {
     throw new Error(`The pin map ${path} is unusable: ${messageOf(error)}`);
   }
@@ -61,7 +93,7 @@ export function readPinMap(dataFolder: string): GpioOutput[] | undefined {
 
 export interface SwitchFailure {
   output: GpioOutput;
-  message: string;
+  error: unknown;
 }
 
 /** Tries every output whatever happens to the others, and returns what went wrong. */
@@ -71,7 +103,7 @@ export function switchOff(outputs: GpioOutput[]): SwitchFailure[] {
       gpioRelay(output).set(false);
       return [];
     } catch (error) {
-      return [{ output, message: messageOf(error) }];
+      return [{ output, error }];
     }
   });
 }

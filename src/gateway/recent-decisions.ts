@@ -14,10 +14,9 @@ export interface RecentDecision {
 export class RecentDecisions {
   /** Names this run in history. Empty until it has a record there. */
   run = '';
-  private readonly rooms: Map<string, RecentDecision[]>;
+  private readonly rooms = new Map<string, RecentDecision[]>();
 
   constructor(gateway: Gateway) {
-    this.rooms = new Map(gateway.roomNames.map((room) => [room, []]));
     gateway.onState((room, state) => this.add(room, state));
     gateway.onCycle(({ run }) => {
       this.run = run;
@@ -32,6 +31,7 @@ export class RecentDecisions {
 
   private add(room: string, decision: RoomState): void {
     const decisions = this.of(room);
+    if (decisions.length === 0) this.rooms.set(room, decisions);
     const before = decisions.at(-1);
     const from = before?.decision.window ?? null;
     const hasMoved = from !== null && from !== decision.window;

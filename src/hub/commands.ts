@@ -22,25 +22,20 @@ export function acceptCommands({ gateway, broker, topics, log }: HubParts): void
     unanswered -= 1;
   };
 
-  const accept = (topicFor: (kind: 'set' | 'result') => string, perform: Perform): void => {
-    broker.listen(topicFor('set'), 'commands', (payload) => {
-      // An empty message is how people clear a retained one.
-      if (payload === '') return;
-      if (unanswered < MOST_UNANSWERED) void answer(topicFor('result'), payload, perform);
-      else log.warn('Commands are arriving faster than they can be answered, so some are being dropped.');
-    });
+  const take = (resultTopic: string, payload: string, perform: Perform): void => {
+    // An empty message is how people clear a retained one.
+    if (payload === '') return;
+    if (unanswered < MOST_UNANSWERED) void answer(resultTopic, payload, perform);
+    else log.warn('Commands are arriving faster than they can be answered, so some are being dropped.');
   };
 
-  accept(
-    (kind) => topics.building(kind),
-    (json) => gateway.commandBuilding(parseBuildingCommand(json)),
+  broker.listen(topics.building('set'), 'commands', (payload) =>
+    take(topics.building('result'), payload, (json) => gateway.commandBuilding(parseBuildingCommand(json))),
   );
-  for (const room of gateway.roomNames) {
-    accept(
-      (kind) => topics.room(room, kind),
-      (json) => gateway.command(room, parseCommand(json)),
-    );
-  }
+  broker.listen(topics.room('+', 'set'), 'commands', (payload, topic) => {
+    const room = topic.split('/').at(-2) ?? '';
+    take(topics.room(room, 'result'), payload, (json) => gateway.command(room, parseCommand(json)));
+  });
 }
 
 async function run(payload: string, perform: Perform): Promise<ResultPayload> {

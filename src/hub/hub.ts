@@ -44,11 +44,17 @@ export class Hub {
       for (const room of gateway.roomNames) this.unpublished.add(room);
       this.publishStates();
     });
+    gateway.onSiteChange((before) => {
+      const gone = Object.keys(before.rooms).filter((room) => !Object.hasOwn(gateway.site.rooms, room));
+      for (const topic of gone.flatMap((room) => [topics.room(room, 'state'), topics.room(room, 'learned')]))
+        broker.publish({ topic, payload: '', retain: true });
+    });
     broker.connect();
   }
 
   async close(): Promise<void> {
     const { broker, topics, clock } = this.parts;
+    this.publishStates();
     await waitAtMost(clock, SECOND_MS, broker.deliver(topics.status('offline')));
     broker.disconnect();
   }

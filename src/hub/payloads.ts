@@ -27,7 +27,7 @@ export interface BuildingPayload {
 
 export type ResultPayload = { id: CommandId | null } & ({ ok: true } | { ok: false; error: string });
 
-function timeOrNull(wallMs: number | null | undefined): string | null {
+export function timeOrNull(wallMs: number | null | undefined): string | null {
   return typeof wallMs === 'number' ? isoTime(wallMs) : null;
 }
 

@@ -1,5 +1,6 @@
 import type { Log } from '../common/log.ts';
 import { co2LimitPpm } from '../control/airing.ts';
+import { LONGEST_HAND_AIRING_MS } from '../control/law.ts';
 import type { Reading } from './reading-net.ts';
 import type { Alarm, AlarmCode } from './room-state.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -9,9 +10,10 @@ export function alarmsOf(
   { settings, conditions, decision, outputs }: Reading,
   { store, building }: Surroundings,
 ): Alarm[] {
-  const { hazards, isStarting, co2Ppm } = conditions;
+  const { hazards, isStarting, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, thermometer, needs } = decision.memory;
-  const { window, heater, fan } = outputs;
+  const { windows, heater, fan, indicator } = outputs;
+  const hasMotor = windows.panes.length > 0;
   const alarms: Alarm[] = [];
   const raise = (code: AlarmCode, message: string): number => alarms.push({ code, message });
 
@@ -21,12 +23,19 @@ export function alarmsOf(
     raise('co2-missing', 'No sensor gives CO2, so the room is aired by the clock.');
   if (heater && !isStarting && conditions.temperatureC === undefined)
     raise('temperature-missing', 'No sensor gives a temperature, so heat is limited.');
-  if (window && hazards.weatherUnknown)
+  if (hasMotor && hazards.weatherUnknown)
     raise('weather-unknown', 'Wind or rain is no longer reported, so the opening is limited.');
 
-  if (window?.fault) raise('window-fault', `The window cannot be driven: ${window.fault}`);
+  if (contact?.strayMs !== undefined) {
+    const isLeftOpen = contact.strayMs >= LONGEST_HAND_AIRING_MS && (hasMotor || use.minutesUntil > 0);
+    if (isLeftOpen || hazards.wind || hazards.rain || hazards.armed)
+      raise('window-open', 'A window should be shut, but its contact says that it is open.');
+  }
+
+  if (windows.fault) raise('window-fault', `The window cannot be driven: ${windows.fault}`);
   if (heater?.fault) raise('heating-fault', `The heating cannot be driven: ${heater.fault}`);
   if (fan?.fault) raise('fan-fault', `The fan cannot be driven: ${fan.fault}`);
+  if (indicator?.fault) raise('indicator-fault', `The indicator cannot be driven: ${indicator.fault}`);
   if (heater && building.boilerFault)
     raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);

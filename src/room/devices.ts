@@ -1,9 +1,24 @@
 import type { Observable } from 'rxjs';
+import type { Lamp } from '../actuators/indicator.ts';
+import type { LevelOutput } from '../actuators/level-output.ts';
+import type {
+  BoilerOptions,
+  FanOptions,
+  HeatingOptions,
+  IndicatorOptions,
+  WindowOptions,
+} from '../actuators/options.ts';
 import type { Relay } from '../actuators/relay.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 
-export type RelayRole = 'open' | 'close' | 'heat' | 'fan';
+/** A single-relay window's one relay is its `open`. */
+export type RelayRole = 'open' | 'close' | 'heat' | 'fan' | Lamp;
+
+type RoomOutput = WindowOptions | HeatingOptions | FanOptions | IndicatorOptions;
+type TakesLevel = { driver: 'mqtt-cover' | 'modbus-cover' | 'gp8403' };
+export type LevelOptions = Extract<RoomOutput, TakesLevel>;
+export type RelayOptions = Exclude<RoomOutput, TakesLevel>;
 
 /** The world outside. The service, the simulator and a replay differ only in this and their clock. */
 export interface Devices {
@@ -13,6 +28,8 @@ export interface Devices {
     options: SensorOptions,
     onFault: (message: string) => void,
   ): Observable<Sample>;
-  relay(room: string, role: RelayRole): Relay;
-  boilerRelay(): Relay;
+  relay(room: string, role: RelayRole, options: RelayOptions): Relay;
+  /** A cover, or a fan that takes a speed. */
+  level(room: string, options: LevelOptions): LevelOutput;
+  boilerRelay(options: BoilerOptions): Relay;
 }

@@ -1,7 +1,7 @@
 import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { Quantity, Sample } from '../drivers/sample.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
@@ -53,25 +53,28 @@ export interface HazardWatchParts {
   onChange(): void;
 }
 
+/** Where a sensor gets a quantity from, so that a hazard is forgotten once nothing could end it. */
+function sourceOf(options: SensorOptions, quantity: Quantity): string {
+  if (options.ignore?.includes(quantity)) return 'ignored';
+  if (options.driver === 'gpio') return `gpio ${options.input}`;
+  return options.driver === 'mqtt'
+    ? `${options.topic} ${options.fields[quantity as 'rain']}`
+    : options.driver;
+}
+
 /** Turns one sensor's readings into hazards with hold times. Each sensor has its own, so none clears another's. */
 export class HazardWatch {
   hazards = NO_HAZARDS;
-  private readonly watched: Record<'fire' | 'armed' | 'wind' | 'rain' | 'wet' | 'ice', Watched>;
+  private readonly watched: Record<'fire' | 'armed' | 'wind' | 'gale' | 'rain' | 'wet' | 'ice', Watched>;
   private readonly all: Watched[];
   private isObserving = true;
   private hasChanged = false;
 
   constructor(private readonly parts: HazardWatchParts) {
     const { objects, id, options, safety, staleAtMs } = parts;
-    const watch = (
-      name: string,
-      quantity: 'fire' | 'armed' | 'wind' | 'rain',
-      holdMs: number,
-      lostMs?: number,
-    ): Watched => {
+    const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
       const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
-      const source =
-        options.driver === 'mqtt' ? `${options.topic} ${options.fields[quantity]}` : options.driver;
+      const source = sourceOf(options, quantity);
       object.send({ type: 'start', source });
       return { object, source, holdMs, lostMs, staleAtMs };
     };
@@ -80,6 +83,7 @@ export class HazardWatch {
       fire: watch('fire', 'fire', 0),
       armed: watch('armed', 'armed', 0),
       wind: watch('wind', 'wind', weatherHoldMs, LOST_WEATHER_MS),
+      gale: watch('gale', 'windAlarm', weatherHoldMs, LOST_WEATHER_MS),
       rain: watch('rain', 'rain', weatherHoldMs, LOST_WEATHER_MS),
       wet: watch('wet', 'rain', ICE_HOLD_MS, ICE_HOLD_MS),
       ice: watch('ice', 'rain', ICE_HOLD_MS, LOST_WEATHER_MS),
@@ -91,13 +95,18 @@ export class HazardWatch {
   }
 
   /** `temperatureC` may be another sensor's. */
-  hear({ fire, armed, wind, rain }: Sample, temperatureC: number | undefined, staleAtMs: number): void {
+  hear(
+    { fire, armed, wind, windAlarm, rain }: Sample,
+    temperatureC: number | undefined,
+    staleAtMs: number,
+  ): void {
     const { watched, parts } = this;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
     if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
     if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
     if (wind !== undefined) this.signal(watched.wind, wind > parts.safety.windMetresPerSecond, staleAtMs);
+    if (windAlarm !== undefined) this.signal(watched.gale, windAlarm > 0, staleAtMs);
     if (rain !== undefined) this.signal(watched.rain, rain > 0, staleAtMs);
     if (rain !== undefined && parts.safety.iceLockout) {
       this.signal(watched.wet, rain > 0, staleAtMs);
@@ -136,16 +145,16 @@ export class HazardWatch {
   }
 
   private summarise(): Hazards {
-    const { fire, wind, rain, ice, armed } = this.watched;
+    const { fire, wind, gale, rain, ice, armed } = this.watched;
     const isOn = ({ object }: Watched): boolean => isEngaged(object.state.phase);
     const isSilent = ({ object }: Watched): boolean => ['lost', 'unknown'].includes(object.state.phase);
     const hazards = {
       fire: isOn(fire),
-      wind: isOn(wind),
+      wind: isOn(wind) || isOn(gale),
       rain: isOn(rain),
       ice: this.parts.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
-      weatherUnknown: isSilent(wind) || isSilent(rain),
+      weatherUnknown: isSilent(wind) || isSilent(gale) || isSilent(rain),
     };
     return Object.values(hazards).includes(true) ? hazards : NO_HAZARDS;
   }

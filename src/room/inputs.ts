@@ -1,6 +1,6 @@
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Conditions } from '../control/conditions.ts';
+import type { Conditions, Contact } from '../control/conditions.ts';
 import { Timetable } from '../control/timetable.ts';
 import { combineHazards } from './hazard-watch.ts';
 import type { Outputs } from './outputs.ts';
@@ -21,6 +21,7 @@ export interface InputParts {
 export class Inputs {
   private readonly timetable: Timetable;
   private readonly quietTimes: Timetable | undefined;
+  private straySinceMs: number | undefined;
 
   constructor(private readonly parts: InputParts) {
     const { calendar, options, surroundings } = parts;
@@ -28,14 +29,15 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, surroundings.zone);
   }
 
-  read({ override, isQuiet }: RoomObjectState): Conditions {
-    const { indoor, outdoor, outputs, surroundings } = this.parts;
+  read({ override, isQuiet, isLocked = false }: RoomObjectState): Conditions {
+    const { options, indoor, outdoor, outputs, surroundings } = this.parts;
     const { clock, zone, building } = surroundings;
-    const { window, heater, fan } = outputs;
+    const { windows, heater, fan } = outputs;
+    const nowMs = clock.monotonicMs();
     const wallMs = clock.wallMs();
     const air = indoor.read();
     return {
-      nowMs: clock.monotonicMs(),
+      nowMs,
       minuteOfDay: zone.minuteOfDay(wallMs),
       use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
       co2Ppm: air.co2,
@@ -46,13 +48,27 @@ export class Inputs {
       outdoor: outdoor.read(),
       isStarting: indoor.isStarting,
       hasFault:
-        (window?.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined ||
+        (windows.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined ||
         indoor.hasFrozenSensor,
       isHeating: heater?.isOn ?? false,
       heatedMs: heater?.onMs ?? 0,
       hazards: combineHazards(indoor.hazards, outdoor.hazards),
+      contact: this.contactAt(nowMs),
+      isLocked: isLocked || options.serviceLock,
+      isStopping: building.isStopping,
       overrideOpening: override?.opening,
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
+    };
+  }
+
+  private contactAt(nowMs: number): Contact | undefined {
+    const { indoor, outputs } = this.parts;
+    const level = indoor.latest.windowOpenAt(nowMs);
+    this.straySinceMs = level && outputs.windows.areShut ? (this.straySinceMs ?? nowMs) : undefined;
+    if (level === undefined) return undefined;
+    return {
+      isOpen: level > 0,
+      strayMs: this.straySinceMs === undefined ? undefined : nowMs - this.straySinceMs,
     };
   }
 }

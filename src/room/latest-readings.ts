@@ -46,6 +46,7 @@ export class LatestReadings {
   private readonly humidity = new Channel();
   private readonly pm25 = new Channel();
   private readonly wind = new Channel();
+  private readonly windowOpen = new Channel();
 
   record(sensor: number, sample: Sample, nowMs: number, staleAtMs: number): void {
     this.co2.record(sensor, sample.co2, staleAtMs);
@@ -53,8 +54,14 @@ export class LatestReadings {
     this.humidity.record(sensor, sample.humidity, staleAtMs);
     this.wind.record(sensor, sample.wind, staleAtMs);
     this.pm25.record(sensor, sample.pm25, staleAtMs);
+    this.windowOpen.record(sensor, sample.windowOpen, staleAtMs);
     if (sample.co2 !== undefined) this.co2AtMs = nowMs;
     if (sample.temperature !== undefined) this.temperatureAtMs = nowMs;
+  }
+
+  /** 1 if any contact says so. */
+  windowOpenAt(nowMs: number): number | undefined {
+    return this.windowOpen.highest(nowMs, 1);
   }
 
   /** The worst CO2 counts, since someone is breathing it. */

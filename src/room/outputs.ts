@@ -1,63 +1,81 @@
-import type { SlowRelayOptions } from '../actuators/options.ts';
-import { SlowRelay } from '../actuators/slow-relay.ts';
-import { Window } from '../actuators/window.ts';
-import type { RoomOptions } from '../config/site.ts';
-import type { Cell } from '../store/store.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { Indicator, type Lamp } from '../actuators/indicator.ts';
+import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/options.ts';
+import { type Load, SlowRelay } from '../actuators/slow-relay.ts';
+import { VariableFan } from '../actuators/variable-fan.ts';
+import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Surroundings } from './surroundings.ts';
+import { Windows } from './windows.ts';
 
 /** What a room can drive. A manual window is not among them. */
-export interface Outputs {
-  window: Window | undefined;
+export class Outputs {
+  readonly windows: Windows;
   heater: SlowRelay | undefined;
-  fan: SlowRelay | undefined;
-}
+  fan: Load | undefined;
+  indicator: Indicator | undefined;
+  /** The one that a person is running by hand, which decisions leave alone. */
+  jogged: object | undefined;
+  private options: RoomOptions | undefined;
 
-/** Switches the relays off as it builds. */
-export function buildOutputs(room: string, options: RoomOptions, surroundings: Surroundings): Outputs {
-  const { devices, clock, store, building } = surroundings;
-  const slowRelay = (
+  constructor(
+    private readonly room: string,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.windows = new Windows(room, surroundings);
+  }
+
+  /** Builds those that it does not have yet, which switches their relays off. */
+  build(options: RoomOptions): void {
+    this.options = options;
+    this.windows.build(windowsOf(options), options.staggerSeconds);
+    this.heater ??= options.heating && this.buildHeater(options.heating);
+    this.fan ??= options.fan && this.buildFan(options.fan);
+    this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
+  }
+
+  /** Switches off and drops all that `next` does not keep as they are. Only remote devices need the wait. */
+  close(next?: RoomOptions): Promise<unknown> {
+    const { windows, options } = this;
+    const nextWindows = next ? windowsOf(next) : [];
+    const dropped = windows.panes.filter(
+      (pane) => !nextWindows.some((window) => isDeepStrictEqual(window, pane.options)),
+    );
+    windows.panes = windows.panes.filter((pane) => !dropped.includes(pane));
+    const closings = dropped.map(({ drive }) => drive.close());
+    for (const [output, key] of [
+      ['heater', 'heating'],
+      ['fan', 'fan'],
+      ['indicator', 'indicator'],
+    ] as const) {
+      if (isDeepStrictEqual(options?.[key], next?.[key])) continue;
+      closings.push(this[output]?.close());
+      this[output] = undefined;
+    }
+    return Promise.allSettled(closings);
+  }
+
+  private buildHeater(options: HeatingOptions): SlowRelay {
+    return this.slowRelay('heat', options, (on) => this.surroundings.building.noteHeating(this.room, on));
+  }
+
+  private buildFan(options: FanOptions): Load {
+    if (options.driver !== 'gp8403') return this.slowRelay('fan', options);
+    return new VariableFan(this.surroundings.devices.level(this.room, options));
+  }
+
+  private buildIndicator(options: IndicatorOptions): Indicator {
+    const lamps: Lamp[] = ['red', 'green', 'blue' in options ? 'blue' : 'amber'];
+    const { devices } = this.surroundings;
+    return new Indicator(new Map(lamps.map((lamp) => [lamp, devices.relay(this.room, lamp, options)])));
+  }
+
+  private slowRelay(
     role: 'heat' | 'fan',
-    relayOptions: SlowRelayOptions,
+    options: HeatingOptions | Exclude<FanOptions, { driver: 'gp8403' }>,
     onSwitch?: (on: boolean) => void,
-  ): SlowRelay =>
-    new SlowRelay({
-      ...relayOptions,
-      relay: devices.relay(room, role),
-      clock,
-      saved: store.cell(`${role}/${room}`),
-      onSwitch,
-    });
-  return {
-    window: buildWindow(room, options, surroundings),
-    heater: options.heating && slowRelay('heat', options.heating, (on) => building.noteHeating(room, on)),
-    fan: options.fan && slowRelay('fan', options.fan),
-  };
-}
-
-function buildWindow(
-  room: string,
-  { window }: RoomOptions,
-  { devices, clock, store }: Surroundings,
-): Window | undefined {
-  if (!window || window.driver === 'manual') return undefined;
-  return new Window({
-    ...window,
-    relays: { open: devices.relay(room, 'open'), close: devices.relay(room, 'close') },
-    clock,
-    // By pins and not by room, since the position belongs to the motor whatever the room is called.
-    saved:
-      window.driver === 'gpio' ? store.cell(`window/${window.open}-${window.close}`) : alwaysShutAtStart(),
-  });
-}
-
-/** A simulated window starts shut in every run, so there is nothing to remember. */
-function alwaysShutAtStart(): Cell<number | null> {
-  let position: number | null = 0;
-  return {
-    get: () => position,
-    set(value) {
-      position = value;
-    },
-    commit: () => Promise.resolve(),
-  };
+  ): SlowRelay {
+    const { devices, clock, store } = this.surroundings;
+    const relay = devices.relay(this.room, role, options);
+    return new SlowRelay({ ...options, relay, clock, saved: store.cell(`${role}/${this.room}`), onSwitch });
+  }
 }

@@ -1,5 +1,6 @@
 import type { Conditions, Settings } from '../control/conditions.ts';
 import { type Decision, decide } from '../control/law.ts';
+import { signalFor } from '../control/signal.ts';
 import { LifeCycle } from '../lifecycle/life-cycle.ts';
 import { CREATED, TERMINATED } from '../lifecycle/net.ts';
 import type { Outputs } from './outputs.ts';
@@ -43,15 +44,21 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
   return level === undefined ? 0 : level - (last[output] ?? 0) || level - (recorded[output] ?? 0);
 }
 
-/** The fan goes with the window, as they are planned together. */
-function driveWindow({ outputs: { window, fan }, decision }: Reading): void {
-  if (decision.memory.wasLocked) fan?.stop();
-  else fan?.drive(decision.fan);
-  if (decision.window === undefined) window?.release();
-  else window?.moveTo(decision.window);
+/** The fan goes with the window, as they are planned together, and so does the light that tells of the air. */
+function driveWindow({ outputs, settings, conditions, decision }: Reading): void {
+  const { windows, fan, indicator, jogged } = outputs;
+  if (conditions.contact?.strayMs === 0) windows.reseat();
+  windows.drive(decision.window, jogged);
+  if (fan !== jogged) {
+    if (decision.memory.wasLocked) fan?.stop();
+    else fan?.drive(decision.fan);
+  }
+  if (indicator !== jogged)
+    indicator?.show(signalFor(settings, conditions, decision.memory, indicator.shown));
 }
 
-function driveHeater({ outputs: { heater }, decision, conditions }: Reading): void {
+function driveHeater({ outputs: { heater, jogged }, decision, conditions }: Reading): void {
+  if (heater === jogged) return;
   // Fire does not wait for a minimum on time.
   if (conditions.hazards.fire) heater?.stop();
   else heater?.drive(decision.heating);

@@ -4,8 +4,6 @@ import type { Alarm } from './room-state.ts';
 
 export interface Override {
   opening: number;
-  /** For display only: the object's timer ends the override, whatever the wall clock does. */
-  untilWallMs: number;
 }
 
 /** The last outcome. The law never reads the mode back: it works it out afresh. */
@@ -19,6 +17,8 @@ export interface Outcome {
 export interface RoomObjectState extends Outcome {
   override: Override | null;
   isQuiet: boolean;
+  /** For service. It has no deadline: only the person who set it knows when it is safe to end. */
+  isLocked?: boolean;
 }
 
 export type RoomEvent =
@@ -26,7 +26,13 @@ export type RoomEvent =
   | { type: 'release' }
   /** With no duration, quiet ends. */
   | { type: 'quiet'; durationMs?: number }
+  | { type: 'lock'; isLocked: boolean }
   | { type: 'decided'; outcome: Outcome };
+
+/** Whether people want something else of the room, as against its having noted an outcome. */
+export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean {
+  return a.override !== b.override || a.isQuiet !== b.isQuiet || a.isLocked !== b.isLocked;
+}
 
 export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
   name: 'room',
@@ -49,6 +55,8 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
           durationMs === undefined ? null : ({ afterMs: durationMs, event: { type: 'quiet' } } as const);
         return { state: { ...state, isQuiet: quietEnd !== null }, timers: { quietEnd } };
       }
+      case 'lock':
+        return { state: { ...state, isLocked: event.isLocked } };
       case 'decided':
         return { state: { ...state, ...event.outcome } };
     }

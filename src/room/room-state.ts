@@ -9,8 +9,10 @@ export type AlarmCode =
   | 'temperature-missing'
   | 'weather-unknown'
   | 'window-fault'
+  | 'window-open'
   | 'heating-fault'
   | 'fan-fault'
+  | 'indicator-fault'
   | 'boiler-fault'
   | 'storage-fault'
   | 'window-ineffective'
@@ -40,6 +42,10 @@ export interface RoomState {
   alarms: readonly Alarm[];
   overrideUntilWallMs: number | null;
   quiet: boolean;
+  /** For service. */
+  locked: boolean;
+  /** What its window contacts say. */
+  windowOpen: boolean | null;
   /** For a manual window. */
   advice: Pick<Advice, 'action' | 'followed'> | null;
 }

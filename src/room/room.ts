@@ -1,15 +1,17 @@
-import { messageOf } from '../common/errors.ts';
+import { InputError, messageOf } from '../common/errors.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { Settings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import type { StateObject } from '../store/state-objects.ts';
+import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
 import { Inputs } from './inputs.ts';
-import { buildOutputs, type Outputs } from './outputs.ts';
+import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
+import { Outputs } from './outputs.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
-import { type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
+import { asksDifferently, type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
 import type { Change, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
 import { settingsOf } from './settings.ts';
@@ -18,23 +20,32 @@ import type { Surroundings } from './surroundings.ts';
 
 const MOST_CHANGES_PER_CYCLE = 50;
 
-export interface RoomParts {
-  name: string;
+/** All that a reload may change. */
+export interface RoomSetUp {
   options: RoomOptions;
   calendar: Calendar;
   outdoor: Station;
+}
+
+export interface RoomParts {
+  name: string;
   surroundings: Surroundings;
   onState(room: string, state: RoomState): void;
+}
+
+/** What follows from a set-up. */
+interface Fittings extends RoomSetUp {
+  settings: Settings;
+  indoor: Station;
+  inputs: Inputs;
 }
 
 /** Joins one room's sensors, state object and actuators through the reading net. */
 export class Room {
   /** Absent until the first decision. */
   state: RoomState | undefined;
-  private readonly settings: Settings;
-  private readonly outputs: Outputs;
-  private readonly station: Station;
-  private readonly inputs: Inputs;
+  readonly outputs: Outputs;
+  private fittings: Fittings;
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private readonly savedKnowledge: SavedKnowledge;
   private decision: Decision;
@@ -42,23 +53,18 @@ export class Room {
   /** The object's state as the last decision saw it. */
   private decidedOn: RoomObjectState;
   private changes: Change[] = [];
+  private jog: Jog | undefined;
+  private isStopped = false;
 
-  constructor(private readonly parts: RoomParts) {
-    const { name, options, surroundings } = parts;
-    const decideNow = (): void => this.decideNow();
-    this.settings = settingsOf(options, surroundings.safety);
-    this.outputs = buildOutputs(name, options, surroundings);
-    this.station = new Station({
-      room: { name, empties: options.schedule !== undefined },
-      sensors: options.sensors,
-      surroundings,
-      onHazardChange: decideNow,
-      onSignificantAir: decideNow,
-    });
-    this.inputs = new Inputs({ ...parts, indoor: this.station, outputs: this.outputs });
+  constructor(
+    private readonly parts: RoomParts,
+    setUp: RoomSetUp,
+  ) {
+    const { name, surroundings } = parts;
+    this.outputs = new Outputs(name, surroundings);
+    this.fittings = this.fit(setUp, undefined);
     this.object = surroundings.objects.open(roomClass, name, () => {
-      const { override, isQuiet } = this.object.state;
-      if (override !== this.decidedOn.override || isQuiet !== this.decidedOn.isQuiet) this.decideNow();
+      if (asksDifferently(this.object.state, this.decidedOn)) this.decideNow();
     });
     this.savedKnowledge = new SavedKnowledge(name, surroundings.store, surroundings.clock, (knowledge) => {
       this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
@@ -71,12 +77,16 @@ export class Room {
     this.recorded = this.decision;
   }
 
+  get station(): Station {
+    return this.fittings.indoor;
+  }
+
   get hasWindow(): boolean {
-    return this.settings.window !== undefined;
+    return this.fittings.settings.window !== undefined;
   }
 
   get learned(): Learned {
-    return summarise(this.knowledge, this.settings);
+    return summarise(this.knowledge, this.fittings.settings);
   }
 
   private get knowledge(): Knowledge {
@@ -88,16 +98,46 @@ export class Room {
     this.station.start();
   }
 
-  /** Leaves every relay off. */
-  stop(): void {
+  /** Every local relay is off when this returns. It resolves once remote devices have been told. */
+  stop(): Promise<unknown> {
+    this.isStopped = true;
+    this.jog?.end('Casement stopped');
     this.station.stop();
-    for (const output of Object.values(this.outputs)) output?.stop();
     this.savedKnowledge.save(this.knowledge);
+    return this.outputs.close();
+  }
+
+  /** A reload's first half. Every room lets go before any refits, since a pin or a port may change hands. */
+  letGo(next: RoomOptions, isSafetyNew: boolean): Promise<unknown> {
+    this.jog?.end('the site file was reloaded');
+    if (isSafetyNew || !this.station.serves(next)) this.station.stop();
+    return this.outputs.close(next);
+  }
+
+  /** Follow it with `start`. What the room has learned and is doing carries over. */
+  refit(setUp: RoomSetUp): void {
+    this.fittings = this.fit(setUp, this.station.isStopped ? undefined : this.station);
+  }
+
+  setLock(isLocked: boolean): void {
+    if (!isLocked && this.fittings.options.serviceLock)
+      throw new InputError('The site file locks this room. Remove "serviceLock" there, and reload.');
+    this.object.send({ type: 'lock', isLocked });
+  }
+
+  /** Only under a service lock, so that nothing else moves while someone stands at the window. */
+  async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
+    const refusal = jogRefusal(this.fittings.inputs.read(this.object.state));
+    if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
+    const jog = new Jog(this.outputs, request, this.parts.surroundings.clock);
+    this.jog = jog;
+    if (hungUp.aborted) jog.end();
+    hungUp.addEventListener('abort', () => jog.end());
+    return jog.result;
   }
 
   override(opening: number, durationMs: number): void {
-    const untilWallMs = Math.round(this.parts.surroundings.clock.wallMs() + durationMs);
-    this.object.send({ type: 'override', override: { opening, untilWallMs }, durationMs });
+    this.object.send({ type: 'override', override: { opening }, durationMs });
   }
 
   /** With no duration, quiet ends. */
@@ -110,15 +150,20 @@ export class Room {
     this.object.send({ type: 'release' });
   }
 
-  /** Decides between cycles. The next cycle's record lists it if an output changed. */
-  decideNow(): void {
+  /** Decides between cycles, and says whether it could. The next cycle's record lists it if an output changed. */
+  decideNow(): boolean {
     const before = this.state;
-    const path = this.decide(this.decision);
-    if (!path || !this.state || !before) return;
+    const path = this.isStopped ? undefined : this.decide(this.decision);
+    if (!path || !this.state || !before) return path !== undefined;
     const { wallMs, window, heating, fan, reason } = this.state;
-    if (window === before.window && heating === before.heating && fan === before.fan) return;
+    if (window === before.window && heating === before.heating && fan === before.fan) return true;
     if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MOST_CHANGES_PER_CYCLE)
       this.changes.shift();
+    return true;
+  }
+
+  get hasUnrecordedChanges(): boolean {
+    return this.changes.length > 0;
   }
 
   runCycle(): RoomCycle | undefined {
@@ -132,12 +177,44 @@ export class Room {
     return { room: this.parts.name, state, path, changes };
   }
 
+  private fit(setUp: RoomSetUp, kept: Station | undefined): Fittings {
+    const { name, surroundings } = this.parts;
+    const { options } = setUp;
+    const decideNow = (): void => void this.decideNow();
+    this.outputs.build(options);
+    const indoor =
+      kept ??
+      new Station({
+        room: { name, options },
+        sensors: options.sensors,
+        surroundings,
+        onUrgentChange: decideNow,
+        onSignificantAir: decideNow,
+        onButton: () => this.pressButton(),
+      });
+    const inputs = new Inputs({ ...setUp, indoor, outputs: this.outputs, surroundings });
+    return { ...setUp, settings: settingsOf(options, surroundings.safety), indoor, inputs };
+  }
+
+  /** A press while nothing may move is dropped, or the window would move later with nobody expecting it. */
+  private pressButton(): void {
+    if (this.outputs.windows.panes.length === 0 || this.decision.window === undefined) return;
+    const opening = this.object.state.override?.opening ?? this.decision.window;
+    this.override(opening > 0 ? 0 : 1, this.fittings.options.buttonMinutes * MINUTE_MS);
+  }
+
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
-    const { settings, outputs, decision, store } = this;
+    const {
+      fittings: { settings, inputs },
+      outputs,
+      decision,
+      store,
+    } = this;
     try {
       this.decidedOn = this.object.state;
-      const conditions = this.inputs.read(this.decidedOn);
+      const conditions = inputs.read(this.decidedOn);
+      if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       return readingLifeCycle.run({
         settings,
         conditions,
@@ -154,14 +231,14 @@ export class Room {
   }
 
   private readonly store = (reading: Reading): void => {
-    const { name, outdoor, surroundings, onState } = this.parts;
+    const { name, surroundings, onState } = this.parts;
     const { conditions, decision, settings } = reading;
     const { mode, reason, memory } = decision;
     const saved = this.object.state;
     const opening = decision.window ?? this.state?.window ?? saved.opening;
     const alarms = alarmsOf(reading, surroundings);
     this.station.addAlarms(alarms);
-    outdoor.addAlarms(alarms);
+    this.fittings.outdoor.addAlarms(alarms);
 
     const alarmsBefore = this.state?.alarms ?? [];
     this.decision = decision;
@@ -176,8 +253,10 @@ export class Room {
       mode,
       reason,
       alarms,
-      overrideUntilWallMs: saved.override?.untilWallMs ?? null,
+      overrideUntilWallMs: saved.override && (this.object.dueWallMs('expiry') ?? null),
       quiet: conditions.isQuiet,
+      locked: conditions.isLocked,
+      windowOpen: conditions.contact?.isOpen ?? null,
       advice: settings.window?.isManual
         ? { action: memory.advice.action, followed: memory.advice.followed }
         : null,

@@ -12,6 +12,13 @@ const DRIFT_PERIOD_MS = 7 * DAY_MS;
 const LOWEST_BASELINE_PPM = 330;
 const HIGHEST_BASELINE_PPM = 600;
 
+export interface SensorReport {
+  /** Its last plausible values, if it has given any. */
+  sample: Sample | null;
+  ageSeconds: number | null;
+  fault: string | null;
+}
+
 /** Whether one sensor is still heard, and still believable. */
 export class SensorHealth {
   /** Before the first reading, when that is overdue. */
@@ -21,7 +28,7 @@ export class SensorHealth {
   /** What its driver last complained of, until a good sample comes. */
   fault: string | undefined;
   isFrozen = false;
-  private isHeard = false;
+  private last: Sample | undefined;
   private changedAtMs = 0;
   private periodEndMs: number;
   private lowestPpm = Number.POSITIVE_INFINITY;
@@ -38,9 +45,10 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
-  hear({ co2, temperature }: Sample, nowMs: number): void {
+  hear(sample: Sample, nowMs: number): void {
+    const { co2, temperature } = sample;
     this.staleAtMs = nowMs + this.staleSeconds * SECOND_MS;
-    this.isHeard = true;
+    this.last = sample;
     this.fault = undefined;
     this.temperatureC = temperature ?? this.temperatureC;
     if (co2 === undefined) return;
@@ -54,9 +62,18 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
+  reportAt(nowMs: number): SensorReport {
+    const ageSeconds = Math.round((nowMs - this.staleAtMs) / SECOND_MS + this.staleSeconds);
+    return {
+      sample: this.last ?? null,
+      ageSeconds: this.last ? ageSeconds : null,
+      fault: this.alarmAt(nowMs)?.message ?? this.fault ?? null,
+    };
+  }
+
   alarmAt(nowMs: number): Alarm | undefined {
     const { label, fault, lastBaselinePpm: baseline } = this;
-    if (nowMs > this.staleAtMs || (!this.isHeard && fault !== undefined)) {
+    if (nowMs > this.staleAtMs || (!this.last && fault !== undefined)) {
       const advice = fault ?? 'check its power and its connection';
       return { code: 'sensor-silent', message: `Sensor ${label} gives no usable reading: ${advice}.` };
     }

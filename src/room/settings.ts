@@ -1,30 +1,49 @@
-import type { RoomOptions } from '../config/site.ts';
+import { isSingleRelay, type WindowOptions } from '../actuators/options.ts';
+import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Settings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 
-const MANUAL_WINDOW: WindowSettings = { isManual: true, maxOpening: 1, rainGap: 0, nightCooling: 0 };
+const MANUAL_WINDOW: WindowSettings = {
+  isManual: true,
+  isTwoState: false,
+  maxOpening: 1,
+  rainGap: 0,
+  nightCooling: 0,
+};
+const RELAY_SPEEDS = [0, 1];
+const VARIABLE_SPEEDS = [0, 0.25, 0.5, 0.75, 1];
 
 /** The part of a room's options that the law may see. */
 export function settingsOf(options: RoomOptions, safety: Safety): Settings {
-  const { volumeM3, comfort, serviceLock, airsAfterHours, window, fan, heating } = options;
+  const { volumeM3, comfort, airsAfterHours, window, fan, heating } = options;
   return {
     volumeM3,
     comfort,
     frostC: safety.frostC,
     outdoorPm25Limit: safety.outdoorPm25,
-    serviceLock,
     airsAfterHours,
-    window:
-      window &&
-      (window.driver === 'manual'
-        ? MANUAL_WINDOW
-        : {
-            isManual: false,
-            maxOpening: window.maxOpening,
-            rainGap: window.rainGap,
-            nightCooling: window.nightCooling,
-          }),
-    fan: fan && { airPerHour: fan.airflowM3PerHour / volumeM3, heatRecovery: fan.heatRecovery },
+    window: window?.driver === 'manual' ? MANUAL_WINDOW : asOneWindow(windowsOf(options)),
+    fan: fan && {
+      airPerHour: fan.airflowM3PerHour / volumeM3,
+      heatRecovery: fan.heatRecovery,
+      speeds: fan.driver === 'gp8403' ? VARIABLE_SPEEDS : RELAY_SPEEDS,
+    },
     hasHeating: heating !== undefined,
+  };
+}
+
+export function widestOpening(window: WindowOptions): number {
+  return 'maxOpening' in window ? window.maxOpening : 1;
+}
+
+/** Each window keeps to its own widest opening. In rain and at night, all keep to the strictest. */
+function asOneWindow(windows: WindowOptions[]): WindowSettings | undefined {
+  if (windows.length === 0) return undefined;
+  return {
+    isManual: false,
+    isTwoState: windows.every(isSingleRelay),
+    maxOpening: Math.max(...windows.map(widestOpening)),
+    rainGap: Math.min(...windows.map((window) => ('rainGap' in window ? window.rainGap : 0))),
+    nightCooling: Math.min(...windows.map(({ nightCooling }) => nightCooling)),
   };
 }

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../common/errors.ts';
-import type { Sensors } from '../config/site.ts';
+import type { RoomOptions, Sensors } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
@@ -11,10 +12,11 @@ import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
 import { LatestReadings } from './latest-readings.ts';
 import type { Alarm } from './room-state.ts';
 import { SensorAgreement } from './sensor-agreement.ts';
-import { SensorHealth } from './sensor-health.ts';
+import { SensorHealth, type SensorReport } from './sensor-health.ts';
 import type { Surroundings } from './surroundings.ts';
 
 interface Sensor {
+  name: string;
   options: SensorOptions;
   health: SensorHealth;
   watch: HazardWatch;
@@ -22,11 +24,17 @@ interface Sensor {
 
 export interface StationParts {
   /** Absent for the outdoor sensors. */
-  room?: { name: string; empties: boolean };
+  room?: { name: string; options: RoomOptions };
   sensors: Sensors;
   surroundings: Surroundings;
-  onHazardChange(): void;
+  /** A hazard or a window contact has changed. */
+  onUrgentChange(): void;
   onSignificantAir?(): void;
+  onButton?(): void;
+}
+
+function empties({ schedule }: RoomOptions): boolean {
+  return schedule !== undefined;
 }
 
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
@@ -34,13 +42,15 @@ export class Station {
   readonly graph = new Graph();
   readonly latest = new LatestReadings();
   hazards = NO_HAZARDS;
+  isStopped = false;
+  private isStarted = false;
   private readonly job: Job;
   private readonly sensors: Sensor[];
   private readonly agreement: SensorAgreement;
   private readonly startsUntilMs: number;
   private lastRead: Sample = {};
 
-  constructor(private readonly parts: StationParts) {
+  constructor(readonly parts: StationParts) {
     const { room, sensors, surroundings, onSignificantAir = () => {} } = parts;
     this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
     this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
@@ -67,11 +77,22 @@ export class Station {
     return this.sensors.some(({ health }) => health.isFrozen);
   }
 
-  start(): void {
-    this.job.start();
+  /** Whether it can run on, untouched, for a room with these options. */
+  serves(next: RoomOptions): boolean {
+    const needsOf = (options: RoomOptions): unknown => [options.sensors, empties(options)];
+    return (
+      this.parts.room !== undefined && isDeepStrictEqual(needsOf(this.parts.room.options), needsOf(next))
+    );
   }
 
+  start(): void {
+    if (!this.isStarted) this.job.start();
+    this.isStarted = true;
+  }
+
+  /** For good. */
   stop(): void {
+    this.isStopped = true;
     this.job.stop();
   }
 
@@ -97,28 +118,34 @@ export class Station {
     if (this.agreement.alarm) alarms.push(this.agreement.alarm);
   }
 
+  /** What each sensor last said, by name. */
+  report(): Record<string, SensorReport> {
+    const nowMs = this.nowMs();
+    return Object.fromEntries(this.sensors.map(({ name, health }) => [name, health.reportAt(nowMs)]));
+  }
+
   private nowMs(): number {
     return this.parts.surroundings.clock.monotonicMs();
   }
 
   private buildSensor(name: string, options: SensorOptions): Sensor {
-    const { room, surroundings, onHazardChange } = this.parts;
+    const { room, surroundings, onUrgentChange } = this.parts;
     const label = `${room?.name ?? 'outdoor'}/${name}`;
     const warmUpSeconds = 'warmUpSeconds' in options ? options.warmUpSeconds : 0;
     const health = new SensorHealth(
       label,
       options.staleSeconds,
       warmUpSeconds,
-      room?.empties ?? true,
+      !room || empties(room.options),
       this.nowMs(),
     );
     const onChange = (): void => {
       this.gatherHazards();
-      onHazardChange();
+      onUrgentChange();
     };
     const id = room ? `room/${label}` : label;
     const watch = new HazardWatch({ ...surroundings, id, options, staleAtMs: health.staleAtMs, onChange });
-    return { options, health, watch };
+    return { name, options, health, watch };
   }
 
   private addChain({ options, health }: Sensor): Stream<Sample> {
@@ -147,6 +174,7 @@ export class Station {
     const nowMs = this.nowMs();
     const { health, watch } = this.sensors[index] as Sensor;
     health.hear(sample, nowMs);
+    const wasOpen = sample.windowOpen === undefined ? undefined : this.latest.windowOpenAt(nowMs);
     // A frozen value would hold the window shut or open for good, so it goes stale like a missing one.
     this.latest.record(
       index,
@@ -155,8 +183,10 @@ export class Station {
       health.staleAtMs,
     );
     const air = this.latest.at(nowMs);
-    if ((sample.wind ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined)
+    if ((sample.wind ?? sample.windAlarm ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined)
       watch.hear(sample, air.temperature, health.staleAtMs);
+    if (sample.windowOpen !== undefined && sample.windowOpen !== wasOpen) this.parts.onUrgentChange();
+    if (sample.button) this.parts.onButton?.();
     return air;
   }
 

@@ -6,7 +6,7 @@ import type { Clock } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Devices } from './devices.ts';
 
-/** What every room of a gateway shares. */
+/** What every room of a gateway shares. A reload may replace `zone` and `safety`. */
 export interface Surroundings {
   clock: Clock;
   zone: Zone;
@@ -18,6 +18,7 @@ export interface Surroundings {
   building: {
     /** While the building is away, when it is due back. */
     readonly awayUntilWallMs: number | undefined;
+    readonly isStopping: boolean;
     readonly boilerFault: string | undefined;
     noteHeating(room: string, isOn: boolean): void;
   };

@@ -1,9 +1,11 @@
-import { Observable } from 'rxjs';
+import { filter, map, Observable } from 'rxjs';
 import * as v from 'valibot';
+import type { LevelOutput } from '../actuators/level-output.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import { calendarOf, type Site } from '../config/site.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import { Timetable } from '../control/timetable.ts';
+import { adjust } from '../drivers/adjust.ts';
 import { emulatedPorts } from '../drivers/emulated-ports.ts';
 import { read as mhz19 } from '../drivers/mhz19/driver.ts';
 import { Mhz19Emulator } from '../drivers/mhz19/emulator.ts';
@@ -12,7 +14,7 @@ import type { Sample } from '../drivers/sample.ts';
 import { read as scd4x } from '../drivers/scd4x/driver.ts';
 import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
 import { scd4xOptions } from '../drivers/scd4x/options.ts';
-import type { Devices, RelayRole } from '../room/devices.ts';
+import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import { type Clock, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import { learnedDesign, typicalDesign } from './room-design.ts';
@@ -29,14 +31,22 @@ export class Building implements Devices {
   private readonly zone: Zone;
 
   constructor(
-    private readonly site: Site,
+    private site: Site,
     private readonly weatherYear: WeatherYear,
     private readonly clock: Clock,
     /** Rooms to model as they have learned themselves to be. */
-    knowledge: ReadonlyMap<string, Knowledge> = new Map(),
+    knowledge?: ReadonlyMap<string, Knowledge>,
   ) {
     this.zone = new Zone(site.timezone);
+    this.extendTo(site, knowledge);
+  }
+
+  /** Adds the rooms that it lacks. A room does not change because its description does. */
+  extendTo(site: Site, knowledge: ReadonlyMap<string, Knowledge> = new Map()): void {
+    const { weatherYear, clock } = this;
+    this.site = site;
     for (const [name, options] of Object.entries(site.rooms)) {
+      if (this.rooms.has(name)) continue;
       const learned = knowledge.get(name);
       const design = learned ? learnedDesign(options, learned) : typicalDesign(options);
       const timetable = new Timetable(calendarOf(site, options), this.zone);
@@ -51,8 +61,12 @@ export class Building implements Devices {
     return this.weatherYear.at(this.zone.localMs(this.clock.wallMs()));
   }
 
-  relay(room: string, role: RelayRole): Relay {
-    return this.room(room).relays[role];
+  relay(room: string, role: RelayRole, options: RelayOptions): Relay {
+    return this.room(room).relay(role, options);
+  }
+
+  level(room: string, options: LevelOptions): LevelOutput {
+    return this.room(room).level(options);
   }
 
   boilerRelay(): Relay {
@@ -64,6 +78,20 @@ export class Building implements Devices {
     options: SensorOptions,
     onFault: (message: string) => void,
   ): Observable<Sample> {
+    const samples = this.emulate(roomName, options, onFault);
+    // A real sensor's offsets and `ignore` make up for faults that its stand-in does not have.
+    if (options.driver !== 'simulated' || !(options.offsets || options.ignore)) return samples;
+    return samples.pipe(
+      map((sample) => adjust(sample, options)),
+      filter((sample) => sample !== undefined),
+    );
+  }
+
+  private emulate(
+    roomName: string | undefined,
+    options: SensorOptions,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
     const { clock } = this;
     // Polling faster would only slow the run, as the model is smooth.
     const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
@@ -71,9 +99,8 @@ export class Building implements Devices {
 
     const room = this.room(roomName);
     if (options.driver === 'mhz19') {
-      const chip = new Mhz19Emulator(() => room.air(), clock, {
-        warmUpMs: options.warmUpSeconds * SECOND_MS,
-      });
+      // Warm-up is waited out by the sensor bank, which simulated chips do not go through.
+      const chip = new Mhz19Emulator(() => room.air(), clock, { warmUpMs: 0 });
       return mhz19({ ...options, intervalSeconds }, { clock, ports: emulatedPorts(chip), onFault });
     }
     const chip = new Scd4xEmulator(() => room.air(), clock, { measurementPeriodMs: MEASUREMENT_PERIOD_MS });

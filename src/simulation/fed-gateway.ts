@@ -1,10 +1,11 @@
 import { Subject } from 'rxjs';
-import { type Relay, virtualRelay } from '../actuators/relay.ts';
+import { virtualLevel } from '../actuators/level-output.ts';
+import { virtualRelay } from '../actuators/relay.ts';
 import type { Sensors, Site } from '../config/site.ts';
 import { REMOTE_STALE_SECONDS } from '../drivers/mqtt/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Devices, RelayRole } from '../room/devices.ts';
+import type { Devices } from '../room/devices.ts';
 import { VirtualClock } from '../time/virtual-clock.ts';
 import { openVirtualGateway } from './virtual-gateway.ts';
 
@@ -14,24 +15,23 @@ export interface FedGateway {
   clock: VirtualClock;
   /** `room` is `undefined` for outdoors. */
   feed(room: string | undefined, sample: Sample): void;
-  isOn(room: string, role: RelayRole): boolean;
+  /** As the hardware would get it: 0 or 1 for a relay. */
+  isOn(room: string, role: 'heat' | 'fan'): number;
 }
 
 export async function openFedGateway(site: Site, startWallMs: number): Promise<FedGateway> {
   const clock = new VirtualClock(startWallMs);
   const feeds = new Map<string | undefined, Subject<Sample>>();
-  const relays = new Map<string, Relay>();
+  const levels = new Map<string, number>();
   const devices: Devices = {
     sensor(room) {
       const feed = new Subject<Sample>();
       feeds.set(room, feed);
       return feed;
     },
-    relay(room, role) {
-      const relay = virtualRelay();
-      relays.set(`${room}/${role}`, relay);
-      return relay;
-    },
+    relay: (room, role) => virtualRelay((on) => levels.set(`${room}/${role}`, Number(on))),
+    level: (room, { driver }) =>
+      virtualLevel((level) => driver === 'gp8403' && levels.set(`${room}/fan`, level)),
     boilerRelay: () => virtualRelay(),
   };
   const rooms = Object.entries(site.rooms).map(([name, room]) => [
@@ -47,7 +47,7 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     gateway: await openVirtualGateway(fedSite, clock, devices),
     clock,
     feed: (room, sample) => feeds.get(room)?.next(sample),
-    isOn: (room, role) => relays.get(`${room}/${role}`)?.isOn() ?? false,
+    isOn: (room, role) => levels.get(`${room}/${role}`) ?? 0,
   };
 }
 

@@ -1,9 +1,11 @@
+import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
+import { closeSecondsOf, isSingleRelay, type WindowOptions } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import { clamp } from '../common/numbers.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Timetable } from '../control/timetable.ts';
 import type { Air } from '../drivers/emulation.ts';
-import type { RelayRole } from '../room/devices.ts';
+import type { LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { RoomDesign } from './room-design.ts';
@@ -20,20 +22,43 @@ export interface SimulatedRoomParts {
   clock: Clock;
 }
 
+/** Where a window really is, and where its motor is taking it. */
+interface Sash {
+  options: WindowOptions;
+  opening: number;
+  heading: number | undefined;
+}
+
 /** A room model with relays and people. It catches up with the clock whenever it is looked at or switched. */
 export class SimulatedRoom {
   readonly scores = noScores();
-  readonly relays: Record<RelayRole, Relay>;
   private readonly model: RoomModel;
-  /** Where the window really is. */
-  private opening = 0;
+  private readonly sashes: Sash[] = [];
+  private readonly levels = { handOpening: 0, heat: 0, fan: 0 };
   private modelMs: number;
 
   constructor(private readonly parts: SimulatedRoomParts) {
     this.model = new RoomModel(parts.design.physics, parts.options.comfort.heatToC);
     this.modelMs = parts.clock.monotonicMs();
-    const relay = (): Relay => virtualRelay(() => this.catchUp());
-    this.relays = { open: relay(), close: relay(), heat: relay(), fan: relay() };
+  }
+
+  relay(role: RelayRole, options: RelayOptions): Relay {
+    const sash = 'name' in options ? this.sashOf(options) : undefined;
+    const shutsUnpowered = sash !== undefined && isSingleRelay(sash.options);
+    return virtualRelay((on) => {
+      this.catchUp();
+      if (sash) sash.heading = on || shutsUnpowered ? Number(on && role === 'open') : undefined;
+      else if (role === 'heat' || role === 'fan') this.levels[role] = Number(on);
+    });
+  }
+
+  level(options: LevelOptions): LevelOutput {
+    const sash = 'name' in options ? this.sashOf(options) : undefined;
+    return virtualLevel((level) => {
+      this.catchUp();
+      if (sash) sash.heading = level;
+      else this.levels.fan = level;
+    });
   }
 
   air(): Air {
@@ -45,25 +70,21 @@ export class SimulatedRoom {
   followAdvice(opening: number): void {
     if (this.parts.options.window?.driver !== 'manual') return;
     this.catchUp();
-    this.opening = opening;
+    this.levels.handOpening = opening;
   }
 
   catchUp(): void {
     const { clock, options, design, timetable, weather, zone } = this.parts;
-    const { relays, model } = this;
+    const { levels, model } = this;
     const nowMs = clock.monotonicMs();
-    const motor = Number(relays.open.isOn()) - Number(relays.close.isOn());
     while (this.modelMs < nowMs) {
       const stepMs = Math.min(nowMs - this.modelMs, LONGEST_STEP_SECONDS * SECOND_MS);
       const seconds = stepMs / SECOND_MS;
       const midStepWallMs = clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2;
-      if (options.window && options.window.driver !== 'manual') {
-        this.opening = clamp(this.opening + (motor * seconds) / options.window.travelSeconds, 0, 1);
-      }
       const drivers = {
-        opening: this.opening,
-        heat: Number(relays.heat.isOn()),
-        fan: Number(relays.fan.isOn()),
+        opening: this.moveSashes(seconds),
+        heat: levels.heat,
+        fan: levels.fan,
         people: timetable.isInUse(midStepWallMs) ? design.peopleAt(zone.minuteOfDay(midStepWallMs)) : 0,
         weather: weather.at(zone.localMs(midStepWallMs)),
       };
@@ -71,5 +92,24 @@ export class SimulatedRoom {
       scoreStep(this.scores, options.comfort, model, drivers, seconds);
       this.modelMs += stepMs;
     }
+  }
+
+  private sashOf(options: WindowOptions): Sash {
+    const known = this.sashes.find((sash) => sash.options.name === options.name);
+    const sash = Object.assign(known ?? { opening: 0 }, { options, heading: undefined });
+    if (!known) this.sashes.push(sash);
+    return sash;
+  }
+
+  /** Returns the room's opening, to which each window adds an equal share. */
+  private moveSashes(seconds: number): number {
+    let opening = this.levels.handOpening;
+    for (const sash of this.sashes) {
+      const { options, heading = sash.opening } = sash;
+      const mostTravel = seconds / (heading < sash.opening ? closeSecondsOf(options) : options.travelSeconds);
+      sash.opening = clamp(heading, sash.opening - mostTravel, sash.opening + mostTravel);
+      opening += sash.opening / this.sashes.length;
+    }
+    return opening;
   }
 }

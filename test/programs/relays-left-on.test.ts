@@ -29,8 +29,11 @@ async function afterKill(): Promise<{ installation: Installation; gpio: GpioRig 
   return { installation, gpio };
 }
 
-test('SIGTERM switches every relay off', async () => {
+test('a second SIGTERM does not wait for the window, and switches every relay off', async () => {
   const { gpio, service } = await withRelaysOn();
+  service.child.kill('SIGTERM');
+  await service.logged(/once the windows are shut/);
+  expect(gpio.pinsOn()).toEqual(BOTH);
   expect(await service.end('SIGTERM')).toBe(0);
   expect(gpio.pinsOn()).toEqual([]);
 });
@@ -56,10 +59,10 @@ test('safe-state with a broken site file uses the pin map, and fails when it has
 });
 
 test('safe-state works beside a running service, and leaves it running', async () => {
-  const { installation, gpio, service } = await withRelaysOn();
+  const { installation, gpio } = await withRelaysOn();
   expect(await installation.start('safe-state').exited).toBe(0);
   expect(gpio.pinsOn()).toEqual([]);
-  expect(await service.end('SIGTERM')).toBe(0);
+  expect(await installation.ask('status').exited).toBe(0);
 });
 
 test('a second service that is refused touches no relay', async () => {

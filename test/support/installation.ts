@@ -47,6 +47,11 @@ export class Installation {
     return new Program([...this.wrapper, ...this.command, ...args], { env: this.env });
   }
 
+  /** A command that finds the service by its data folder. */
+  ask(...args: string[]): Program {
+    return new Program([...this.command, ...args, '--data', this.data]);
+  }
+
   /** Starts the service, and joins it on its broker once it is online. */
   async startObserved(): Promise<{ service: Program; observer: Observer }> {
     const service = this.start();

@@ -181,15 +181,17 @@ export function planAiring(
 }
 
 function settingsOpenTo(
-  { window }: Settings,
+  { window, fan }: Settings,
   { present, leastOpening, mostOpening, mayRunFan }: AiringRequest,
 ): Setting[] {
-  const levels = LEVELS.map((level) => roundTo(level * (window?.maxOpening ?? 0), 100));
+  const levels = (window?.isTwoState ? [0, 1] : LEVELS).map((level) =>
+    roundTo(level * (window?.maxOpening ?? 0), 100),
+  );
   const openings = new Set(
     [...levels, present.opening].map((opening) => clamp(opening, leastOpening, mostOpening)),
   );
   return [...openings].flatMap((opening) =>
-    (mayRunFan ? [0, 1] : [0]).map((level) => ({ opening, fan: level })),
+    (mayRunFan && fan ? fan.speeds : [0]).map((level) => ({ opening, fan: level })),
   );
 }
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Stagger } from '../../../src/actuators/stagger.ts';
 import { Window } from '../../../src/actuators/window.ts';
 import { HOUR_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
@@ -7,7 +8,13 @@ import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 const TRAVEL_MS = 30_000;
 
 /** A motor with end stops, which notes each run and whether both relays were ever on. */
-function rig({ saved = 0, physical = saved ?? 0.5, commit = async () => {} } = {}) {
+function rig({
+  saved = 0,
+  physical = saved ?? 0.5,
+  commit = async () => {},
+  closeMs = TRAVEL_MS,
+  ...options
+} = {}) {
   const clock = new VirtualClock();
   const motor = { position: physical, runs: [], shorted: false, broken: false, saved };
   const since = {};
@@ -20,7 +27,7 @@ function rig({ saved = 0, physical = saved ?? 0.5, commit = async () => {} } = {
         motor.shorted ||= since[other] !== undefined;
         since[direction] ??= nowMs;
       } else if (since[direction] !== undefined) {
-        const travel = (nowMs - since[direction]) / TRAVEL_MS;
+        const travel = (nowMs - since[direction]) / (direction === 'open' ? TRAVEL_MS : closeMs);
         motor.position = Math.min(1, Math.max(0, motor.position + (direction === 'open' ? travel : -travel)));
         motor.runs.push([direction, since[direction], nowMs]);
         since[direction] = undefined;
@@ -35,7 +42,18 @@ function rig({ saved = 0, physical = saved ?? 0.5, commit = async () => {} } = {
     },
     commit,
   };
-  const window = new Window({ relays, clock, travelSeconds: 30, reversePauseSeconds: 1, saved: cell });
+  const window = new Window({
+    relays,
+    clock,
+    travelSeconds: 30,
+    closeSeconds: closeMs / 1000,
+    reversePauseSeconds: 1,
+    dutyPercent: 100,
+    rezeroHours: 24,
+    stagger: new Stagger(clock),
+    saved: cell,
+    ...options,
+  });
   return { clock, motor, relays, window };
 }
 
@@ -196,4 +214,74 @@ test('any commands keep the interlock, the pause and the run limit, and end wher
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test('a window that closes faster than it opens is reckoned by each speed', async () => {
+  const { clock, motor, window } = rig({ closeMs: 20_000 });
+  for (const target of [0.8, 0.3]) {
+    window.moveTo(target);
+    await clock.advance(60_000);
+    expect(motor.position).toBeCloseTo(target);
+  }
+});
+
+test('no series of commands runs the motor past its duty, and the last is still obeyed', async () => {
+  const commands = fc.array(
+    fc.tuple(fc.constantFrom(0, 0, 0.005, 0.3, 1), fc.integer({ min: 100, max: 40_000 })),
+    {
+      minLength: 60,
+      maxLength: 200,
+    },
+  );
+  await fc.assert(
+    fc.asyncProperty(commands, async (steps) => {
+      const { clock, motor, window } = rig({ dutyPercent: 30 });
+      for (const [target, pauseMs] of steps) {
+        window.moveTo(target);
+        await clock.advance(pauseMs);
+      }
+      window.moveTo(0.6);
+      await clock.advance(HOUR_MS);
+      for (const [, fromMs] of motor.runs) {
+        const overlaps = motor.runs.map(
+          ([, startMs, endMs]) => Math.min(endMs, fromMs + 600_000) - Math.max(startMs, fromMs),
+        );
+        expect(overlaps.filter((ms) => ms > 0).reduce((sum, ms) => sum + ms, 0)).toBeLessThanOrEqual(180_001);
+      }
+      // Moves of under 1 % are not made.
+      expect(Math.abs(motor.position - 0.6)).toBeLessThan(0.0101);
+    }),
+    { seed: 4, numRuns: 60 },
+  );
+});
+
+test('a hot motor waits to open, but never to shut', async () => {
+  const { clock, motor, window } = rig({ dutyPercent: 10 });
+  window.moveTo(1);
+  await clock.advance(40_000);
+  window.moveTo(0);
+  await clock.advance(40_000);
+  window.moveTo(1);
+  await clock.advance(HOUR_MS);
+  expect(motor.runs).toEqual([
+    ['open', 0, 30_000],
+    ['close', 40_000, 74_500],
+    ['open', 674_500, 704_500],
+  ]);
+});
+
+test('a window that has been open for a day sheds its drift on its next move, and not before', async () => {
+  const { clock, motor, window } = rig();
+  window.moveTo(0.5);
+  await clock.advance(23 * HOUR_MS);
+  window.moveTo(0.6);
+  await clock.advance(5 * HOUR_MS);
+  expect(motor.runs.map(([direction]) => direction)).toEqual(['open', 'open']);
+  motor.position = 0.75;
+  for (const target of [0.4, 0.5]) {
+    window.moveTo(target);
+    await clock.advance(HOUR_MS);
+  }
+  expect(motor.runs.slice(2).map(([direction]) => direction)).toEqual(['close', 'open', 'open']);
+  expect(motor.position).toBeCloseTo(0.5);
 });

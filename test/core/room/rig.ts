@@ -1,4 +1,5 @@
 import { Subject } from 'rxjs';
+import { virtualLevel } from '../../../src/actuators/level-output.ts';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
@@ -22,7 +23,20 @@ export const ROOM = {
 };
 export const OUTDOOR = { sensors: { roof: { driver: 'mqtt', topic: 'roof', fields } } };
 
-/** A real gateway in virtual time, with one room, `b12`. Sensors are fed by topic. */
+export const input = (name, pin = 5) => ({
+  driver: 'gpio',
+  pin,
+  input: name,
+  activeLow: false,
+  staleSeconds: 86_400,
+});
+
+function siteWith({ room = {}, site = {} }) {
+  const json = { timezone: 'UTC', ...site, rooms: { b12: { ...ROOM, ...room }, ...site.rooms } };
+  return parseSite(JSON.stringify(json), 'site');
+}
+
+/** A real gateway in virtual time, with one room, `b12`. Sensors are fed by topic, and inputs by name. */
 export async function startGateway({
   room = {},
   site = {},
@@ -35,24 +49,35 @@ export async function startGateway({
   const boiler = virtualRelay();
   const relays = { boiler };
   const switches = [];
+  /** Every room's, as `[seconds, output, level]`. */
+  const timeline = [];
+  const note = (output, level) => timeline.push([clock.monotonicMs() / 1000, output, level]);
   const cycles = [];
   const devices = {
     sensor(_, options) {
       const samples = new Subject();
-      feeds.set(options.topic, (json) => samples.next(sampleFrom(json, options.fields)));
+      if (options.driver === 'gpio')
+        feeds.set(options.input, (level) => samples.next({ [options.input]: level }));
+      else feeds.set(options.topic, (json) => samples.next(sampleFrom(json, options.fields)));
       return samples;
     },
-    relay(name, role) {
-      const relay = virtualRelay((on) => name === 'b12' && switches.push(`${role} ${on ? 'on' : 'off'}`));
+    level(name, options) {
+      const output = `${name} ${options.name ?? 'fan'}`;
+      return { ...virtualLevel((level) => note(output, level)), release: () => note(output, 'stop') };
+    },
+    relay(name, role, options) {
+      const relay = virtualRelay((on) => {
+        note([name, options.name, role].filter(Boolean).join(' '), Number(on));
+        if (name === 'b12') switches.push(`${role} ${on ? 'on' : 'off'}`);
+      });
       if (name === 'b12') relays[role] = relay;
       return relay;
     },
     boilerRelay: () => boiler,
   };
-  const json = { timezone: 'UTC', ...site, rooms: { b12: { ...ROOM, ...room }, ...site.rooms } };
   const storage = disk?.mount() ?? new VolatileStorage();
   const parts = {
-    site: parseSite(JSON.stringify(json), 'site'),
+    site: siteWith({ room, site }),
     clock,
     storage,
     devices,
@@ -72,8 +97,10 @@ export async function startGateway({
     clock,
     relays,
     switches,
+    timeline,
     cycles,
     send,
+    reload: (changes) => gateway.reload(siteWith(changes)),
     state: () => gateway.stateOf('b12'),
     alarms: () => gateway.stateOf('b12').alarms.map(({ code }) => code),
     command: (command) => gateway.command('b12', parseCommand(command)),

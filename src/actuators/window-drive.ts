@@ -1,0 +1,16 @@
+export type Direction = 'open' | 'close';
+
+/** Any way of moving one window. Positions run from 0, shut, to 1. */
+export interface WindowDrive {
+  /** Why it cannot be driven, if it cannot. */
+  readonly fault: string | undefined;
+  /** It has a move to finish, which needs this process. */
+  readonly isBusy: boolean;
+  moveTo(target: number): void;
+  /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
+  release(): void;
+  /** Runs at a person's word, until `release`. Returns how long from now it starts. */
+  jog(direction: Direction): number;
+  /** Ends its use, with nothing energised. */
+  close(): Promise<void> | void;
+}

@@ -1,0 +1,28 @@
+import { roundTo } from '../common/numbers.ts';
+import { QUANTITIES, type Quantity, type Sample } from '../drivers/sample.ts';
+
+/** A unit, or the words for 1 and 0. */
+const WORDS: Record<Quantity, string | [string, string]> = {
+  co2: 'ppm',
+  temperature: '°C',
+  humidity: '% humidity',
+  pm25: 'µg/m³ PM2.5',
+  wind: 'm/s',
+  pressure: 'hPa',
+  rain: ['rain', 'no rain'],
+  fire: ['fire', 'no fire'],
+  armed: ['intruder alarm set', 'intruder alarm not set'],
+  windAlarm: ['wind alarm', 'no wind alarm'],
+  windowOpen: ['window open', 'window shut'],
+  button: ['button pressed', 'button at rest'],
+};
+
+export function describeSample(sample: Sample): string {
+  const parts = QUANTITIES.flatMap((quantity) => {
+    const value = sample[quantity];
+    const words = WORDS[quantity];
+    if (value === undefined) return [];
+    return typeof words === 'string' ? `${roundTo(value, 10)} ${words}` : words[value > 0 ? 0 : 1];
+  });
+  return parts.join(', ');
+}

@@ -1,0 +1,137 @@
+import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
+import { readSite } from '../config/read-site.ts';
+import type { Site } from '../config/site.ts';
+import { hardwarePorts } from '../drivers/hardware-ports.ts';
+import { Gateway } from '../gateway/gateway.ts';
+import { pinMapOf, switchOff } from '../gateway/pin-map.ts';
+import { acceptQueries } from '../gateway/queries.ts';
+import { liveSource, type SavedSite, SITE_KEY } from '../gateway/query-source.ts';
+import { requestServer } from '../gateway/request-server.ts';
+import { Requests } from '../gateway/requests.ts';
+import { acceptServiceRequests } from '../gateway/service-requests.ts';
+import { Hub } from '../hub/hub.ts';
+import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
+import { SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { realClock as clock } from '../time/real-clock.ts';
+import { type Link, openLink } from './link.ts';
+import { OutputKeeper } from './output-keeper.ts';
+import { SiteDevices } from './site-devices.ts';
+import { systemZone } from './system-zone.ts';
+
+export const LONGEST_CLOSE_MS = 10 * SECOND_MS;
+/** Every device is opened through these, so a change to one would touch them all. */
+const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
+
+export interface ServiceOptions {
+  config: string;
+  data: string;
+}
+
+interface ServiceParts {
+  options: ServiceOptions;
+  gateway: Gateway;
+  devices: SiteDevices;
+  keeper: OutputKeeper;
+  link: Link;
+  log: Log;
+}
+
+/** A gateway on the real clock, disk, devices and broker. */
+export class Service {
+  readonly requests = new Requests();
+  private readonly hub: Hub;
+
+  static async start(options: ServiceOptions, log: Log): Promise<Service> {
+    const site = readSite(options.config);
+    const siteFolder = dirname(options.config);
+    const storage = new SqliteStorage(options.data, log);
+    let takeRequests: (requests: Requests) => void = () => {};
+    storage.onConnection = requestServer(
+      new Promise((resolve) => {
+        takeRequests = resolve;
+      }),
+      clock,
+    );
+    // First, so that a second service is refused before it touches a pin, a port or the broker.
+    await storage.prepare();
+    // Next, since a crash may have left a motor running, and what follows can be slow or can fail.
+    const pinMap = pinMapOf(site);
+    switchOff(pinMap.outputs);
+    const ports = hardwarePorts(clock);
+    const keeper = new OutputKeeper(options.data, ports, log);
+    keeper.adopt(pinMap);
+
+    const link = await openLink(site, siteFolder, log);
+    const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder });
+    await devices.prepare(site);
+    const gateway = await Gateway.open({ site, clock, storage, devices, log, run: newRunId() });
+    // A pin keeps its level after the process ends, even by an uncaught error.
+    process.once('exit', () => gateway.halt());
+    const service = new Service({ options, gateway, devices, keeper, link, log });
+    gateway.start();
+    takeRequests(service.requests);
+    return service;
+  }
+
+  private constructor(private readonly parts: ServiceParts) {
+    const { gateway, devices, keeper, link, log } = parts;
+    this.hub = new Hub({ ...link, gateway, clock, log });
+    gateway.onSiteChange(() => {
+      keeper.adopt(pinMapOf(gateway.site));
+      gateway.store.cell(SITE_KEY).set(savedSiteOf(gateway.site));
+    });
+    acceptQueries(this.requests, liveSource(gateway, clock, savedSiteOf(gateway.site)));
+    this.requests.accept('switch-off', {}, () => keeper.switchAllOff());
+    acceptServiceRequests(this.requests, {
+      gateway,
+      clock,
+      isBrokerConnected: () => link.broker.isConnected,
+      calibrate: (sensor, referencePpm) => devices.bank.calibrate(sensor, referencePpm),
+    });
+  }
+
+  get gateway(): Gateway {
+    return this.parts.gateway;
+  }
+
+  get summary(): string {
+    return `Running ${this.gateway.roomNames.length} room(s). Topics are under ${this.parts.link.topics.root}/.`;
+  }
+
+  /** Rejects with nothing changed if the file is wrong. */
+  async reload(): Promise<void> {
+    const { options, gateway, devices } = this.parts;
+    const site = readSite(options.config);
+    checkReloadable(gateway.site, site);
+    await devices.prepare(site);
+    await gateway.reload(site);
+  }
+
+  /** Remote devices are told first, while there is still a broker to tell them through. */
+  async close(): Promise<void> {
+    const { gateway, link } = this.parts;
+    await waitAtMost(clock, LONGEST_CLOSE_MS, gateway.close());
+    await this.hub.close();
+    await waitAtMost(clock, SECOND_MS, link.close());
+  }
+}
+
+function savedSiteOf({ timezone = systemZone(), cycleSeconds, rooms }: Site): SavedSite {
+  return { timezone, cycleMs: cycleSeconds * SECOND_MS, rooms: Object.keys(rooms) };
+}
+
+function checkReloadable(before: Site, site: Site): void {
+  const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(before[key], site[key]));
+  if (changed.length === 0) return;
+  throw new InputError(
+    `A change to "${changed.join('" or "')}" needs a restart: sudo systemctl restart casement.`,
+  );
+}
+
+/** Not from the date, which on a Pi may be the same at two starts. */
+function newRunId(): string {
+  return Math.floor(Math.random() * 2 ** 52).toString(36);
+}

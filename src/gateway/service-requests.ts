@@ -1,0 +1,123 @@
+import * as v from 'valibot';
+import { InputError } from '../common/errors.ts';
+import { flag, numberIn, suggest } from '../common/options.ts';
+import type { SensorOptions } from '../drivers/options.ts';
+import type { Calibration } from '../drivers/running-sensor.ts';
+import { JOG_OUTPUTS, LONGEST_JOG_SECONDS } from '../room/jog.ts';
+import type { RoomState } from '../room/room-state.ts';
+import type { SensorReport } from '../room/sensor-health.ts';
+import type { Station } from '../room/station.ts';
+import type { Cell } from '../store/store.ts';
+import type { Clock } from '../time/clock.ts';
+import { parseBuildingCommand, parseCommand } from './command.ts';
+import type { Gateway } from './gateway.ts';
+import type { Requests } from './requests.ts';
+
+/** Stands for a room's name, for the sensors that belong to none. */
+export const OUTDOOR = 'outdoor';
+const CALIBRATIONS_KEPT = 100;
+
+export interface CalibrationRecord extends Calibration {
+  wallMs: number;
+  referencePpm: number;
+}
+
+export type SensorStatus = SensorReport & { calibrations: CalibrationRecord[] };
+
+export interface Status {
+  wallMs: number;
+  isBrokerConnected: boolean;
+  storageFault: string | null;
+  awayUntilWallMs: number | null;
+  rooms: Record<string, RoomState>;
+  /** By room, or "outdoor", and name: "b12/wall". */
+  sensors: Record<string, SensorStatus>;
+}
+
+export interface ServiceParts {
+  gateway: Gateway;
+  clock: Clock;
+  isBrokerConnected(): boolean;
+  calibrate(options: SensorOptions, referencePpm: number): Promise<Calibration>;
+}
+
+/** What an installer can ask of a running gateway. Of these, MQTT offers only `set`. */
+export function acceptServiceRequests(requests: Requests, parts: ServiceParts): void {
+  const { gateway } = parts;
+  const name = v.pipe(v.string(), v.maxLength(256));
+  requests.accept('status', {}, () => statusOf(parts));
+  requests.accept('set', { room: name, command: v.unknown() }, async ({ room, command }) => {
+    await gateway.command(room, parseCommand(command));
+    return gateway.stateOf(room);
+  });
+  requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
+    gateway.commandBuilding(parseBuildingCommand(command)),
+  );
+  requests.accept('lock', { room: name, isLocked: flag }, ({ room, isLocked }) =>
+    gateway.lock(room, isLocked),
+  );
+  requests.accept(
+    'jog',
+    {
+      room: name,
+      output: v.picklist(JOG_OUTPUTS),
+      window: v.optional(name),
+      seconds: numberIn(0, LONGEST_JOG_SECONDS),
+    },
+    ({ room, ...request }, hungUp) => gateway.room(room).runByHand(request, hungUp),
+  );
+  requests.accept('calibrate', { place: name, sensor: name, referencePpm: numberIn(400, 2000) }, (request) =>
+    calibrate(parts, request),
+  );
+}
+
+function statusOf({ gateway, clock, isBrokerConnected }: ServiceParts): Status {
+  const sensorsAt = (place: string, station: Station): [string, SensorStatus][] =>
+    Object.entries(station.report()).map(([name, report]) => [
+      `${place}/${name}`,
+      { ...report, calibrations: calibrationsOf(gateway, place, name).get() ?? [] },
+    ]);
+  const { roomNames } = gateway;
+  return {
+    wallMs: clock.wallMs(),
+    isBrokerConnected: isBrokerConnected(),
+    storageFault: gateway.store.fault ?? null,
+    awayUntilWallMs: gateway.building.awayUntilWallMs ?? null,
+    rooms: Object.fromEntries(
+      roomNames.flatMap((room) => {
+        const state = gateway.stateOf(room);
+        return state ? [[room, state]] : [];
+      }),
+    ),
+    sensors: Object.fromEntries([
+      ...sensorsAt(OUTDOOR, gateway.outdoor),
+      ...roomNames.flatMap((room) => sensorsAt(room, gateway.room(room).station)),
+    ]),
+  };
+}
+
+async function calibrate(
+  { gateway, clock, calibrate }: ServiceParts,
+  { place, sensor, referencePpm }: { place: string; sensor: string; referencePpm: number },
+): Promise<CalibrationRecord> {
+  const isOutdoor = place === OUTDOOR && !gateway.roomNames.includes(place);
+  const { sensors } = (isOutdoor ? gateway.outdoor : gateway.room(place).station).parts;
+  const options = Object.hasOwn(sensors, sensor) ? sensors[sensor] : undefined;
+  if (!options) {
+    const names = Object.keys(sensors);
+    throw new InputError(
+      `${place} has no sensor ${sensor}. ${names.length > 0 ? suggest(sensor, names) : ''}`.trim(),
+    );
+  }
+  const record = { ...(await calibrate(options, referencePpm)), referencePpm, wallMs: clock.wallMs() };
+  const records = calibrationsOf(gateway, place, sensor);
+  records.set([...(records.get() ?? []).slice(1 - CALIBRATIONS_KEPT), record]);
+  await records.commit().catch((cause: unknown) => {
+    throw new Error('The sensor is calibrated, but the record of it has not reached the disk.', { cause });
+  });
+  return record;
+}
+
+function calibrationsOf({ store }: Gateway, place: string, sensor: string): Cell<CalibrationRecord[]> {
+  return store.cell(`calibrations/${place}/${sensor}`);
+}

@@ -1,0 +1,93 @@
+import type { Signal } from '../actuators/indicator.ts';
+import { InputError } from '../common/errors.ts';
+import { suggest } from '../common/options.ts';
+import type { Conditions } from '../control/conditions.ts';
+import { type Clock, SECOND_MS } from '../time/clock.ts';
+import type { Outputs } from './outputs.ts';
+import type { Pane } from './windows.ts';
+
+export const JOG_OUTPUTS = ['open', 'close', 'heating', 'fan', 'red', 'amber', 'green'] as const;
+export const LONGEST_JOG_SECONDS = 600;
+
+const LAMP_SIGNALS: Record<'red' | 'amber' | 'green', Signal> = {
+  red: 'poor',
+  amber: 'stuffy',
+  green: 'fresh',
+};
+
+export interface JogRequest {
+  output: (typeof JOG_OUTPUTS)[number];
+  /** Which one, in a room with several. */
+  window?: string | undefined;
+  seconds: number;
+}
+
+export interface JogResult {
+  ranSeconds: number;
+  /** Why it was cut short or may not have worked, if so. */
+  trouble: string | null;
+}
+
+interface Run {
+  output: { readonly fault: string | undefined };
+  delayMs: number;
+  stop(): void;
+}
+
+/** Why no output may be run by hand, if none may. */
+export function jogRefusal({ hazards, isLocked, isStopping }: Conditions): string | undefined {
+  if (hazards.fire) return 'the fire input is on';
+  if (isStopping) return 'Casement is stopping';
+  return isLocked ? undefined : 'the room is not locked for service. Use "casement lock" first';
+}
+
+/** One output, run at a person's word for a set time. */
+export class Jog {
+  readonly result: Promise<JogResult>;
+  end: (trouble?: string) => void = () => {};
+
+  constructor(outputs: Outputs, request: JogRequest, clock: Clock) {
+    if (outputs.jogged) throw new InputError('Another output of this room is being jogged.');
+    const { output, delayMs, stop } = start(outputs, request);
+    const startMs = clock.monotonicMs() + delayMs;
+    outputs.jogged = output;
+    this.result = new Promise((resolve) => {
+      const timer = clock.after(delayMs + request.seconds * SECOND_MS, () => this.end());
+      this.end = (trouble) => {
+        this.end = () => {};
+        timer.cancel();
+        outputs.jogged = undefined;
+        const ranSeconds = Math.max(0, clock.monotonicMs() - startMs) / SECOND_MS;
+        resolve({ ranSeconds, trouble: trouble ?? output.fault ?? null });
+        stop();
+      };
+    });
+    if (output.fault !== undefined) this.end();
+  }
+}
+
+function start(outputs: Outputs, { output, window }: JogRequest): Run {
+  if (output === 'open' || output === 'close') {
+    const { drive } = findPane(outputs, window);
+    return { output: drive, delayMs: drive.jog(output), stop: () => drive.release() };
+  }
+  if (output === 'heating' || output === 'fan') {
+    const load = output === 'fan' ? outputs.fan : outputs.heater;
+    if (!load) throw new InputError(`The room has no ${output}.`);
+    load.force();
+    return { output: load, delayMs: 0, stop: () => load.stop() };
+  }
+  const { indicator } = outputs;
+  if (!indicator) throw new InputError('The room has no indicator.');
+  indicator.show(LAMP_SIGNALS[output]);
+  return { output: indicator, delayMs: 0, stop: () => indicator.show('dark') };
+}
+
+function findPane({ windows: { panes } }: Outputs, name: string | undefined): Pane {
+  const pane =
+    name === undefined && panes.length === 1 ? panes[0] : panes.find(({ options }) => options.name === name);
+  if (pane) return pane;
+  if (panes.length === 0) throw new InputError('The room has no window with a motor.');
+  const names = panes.map(({ options }) => options.name);
+  throw new InputError(`Name one of the room's windows with --window. ${suggest(name ?? '', names)}`);
+}
