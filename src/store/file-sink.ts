@@ -8,6 +8,9 @@ const FILE_NAME = /^(.+)-(\d{8})\.jsonl\.gz$/;
 const GZIP_HEADER_BYTES = 10;
 const GZIP_TRAILER_BYTES = 8;
 
+/** By first file, so that a sink which replaces another does not mend a file that is still being written. */
+const writesUnderWay = new Map<string, Promise<void>>();
+
 export interface FileSinkOptions {
   folder: string;
   /** Files are called `<name>-00000001.jsonl.gz` and so on. No two sinks may share a folder and a name. */
@@ -22,7 +25,6 @@ export interface FileSinkOptions {
 export class FileSink {
   /** Unknown at first and after a failure, when the newest file may end in half a member. */
   private fileNumber: number | undefined;
-  private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: FileSinkOptions) {
     if (!/^[^/\\\0]+$/.test(options.name ?? ''))
@@ -32,10 +34,16 @@ export class FileSink {
 
   /** Resolves once the items would survive a power cut. Writes take turns. */
   write(items: readonly unknown[]): Promise<void> {
-    const write = this.lastWrite.then(() => this.append(items));
-    this.lastWrite = write.catch(() => {
-      this.fileNumber = undefined;
-    });
+    const key = resolve(this.pathOf(1));
+    const write = Promise.resolve(writesUnderWay.get(key)).then(() => this.append(items));
+    const ended = write
+      .catch(() => {
+        this.fileNumber = undefined;
+      })
+      .then(() => {
+        if (writesUnderWay.get(key) === ended) writesUnderWay.delete(key);
+      });
+    writesUnderWay.set(key, ended);
     return write;
   }
 

@@ -1,0 +1,55 @@
+import * as v from 'valibot';
+import { described, integerIn, section, text } from '../common/options.ts';
+
+const MOST_CONTAINERS = 32;
+const MOST_SUBSCRIBERS = 8;
+
+/** It becomes part of a topic and of a file's name. */
+const name = v.pipe(text, v.regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, "_" and "-"'));
+const scalar = v.union([v.string(), v.number(), v.boolean()], 'must be text, a number, true or false');
+
+const outlet = {
+  to: described(
+    'Where they go: "mqtt" or "files".',
+    v.picklist(['mqtt', 'files'], 'must be "mqtt" or "files"'),
+  ),
+  template: v.optional(described('Fields that must be equal.', v.record(v.string(), v.unknown()))),
+  where: v.optional(described('A condition as in SQL, such as "co2 > :limit".', text)),
+  parameters: v.optional(described('The values of the names in "where".', v.record(text, scalar))),
+  mostFiles: v.optional(described('How many files of 1 MB to keep. Absent: all.', integerIn(1, 1_000_000))),
+};
+
+const containerOptions = section({
+  mostEntries: v.optional(integerIn(1, 100_000), 10_000),
+  mostMegabytes: v.optional(integerIn(1, 64), 4),
+  notify: v.optional(
+    described(
+      'Subscribers, by name. Each gets every event that it selects.',
+      v.pipe(
+        v.record(
+          name,
+          section({
+            ...outlet,
+            kinds: v.optional(
+              v.array(v.picklist(['write', 'update', 'take'], 'must be "write", "update" or "take"')),
+            ),
+          }),
+        ),
+        v.maxEntries(MOST_SUBSCRIBERS, `may have ${MOST_SUBSCRIBERS} subscribers at most`),
+      ),
+    ),
+    {},
+  ),
+  archive: v.optional(described('Moves entries out, in batches.', section(outlet))),
+});
+
+export const containersOptions = described(
+  'Named containers, to which other programs write over MQTT.',
+  v.pipe(
+    v.record(name, containerOptions),
+    v.maxEntries(MOST_CONTAINERS, `may have ${MOST_CONTAINERS} containers at most`),
+  ),
+);
+
+export type ContainersOptions = v.InferOutput<typeof containersOptions>;
+export type Outlet = NonNullable<ContainersOptions[string]['archive']>;
