@@ -8,7 +8,7 @@ const FOLDERS = [
   ['mqtt', 'drivers', 'actuators'],
   ['control', 'config', 'room'],
   ['gateway'],
-  ['recordings', 'simulation', 'hub'],
+  ['recordings', 'simulation', 'reports', 'commissioning', 'hub', 'fleet', 'web'],
   ['cli'],
 ].flat();
 
