@@ -49,12 +49,13 @@ export function hasEnded({ tokens }: Item): boolean {
 export function fire(item: Item, transition: Transition, dealer: Dealer, tags: Tags): Move {
   const inputs = deal(item, transition, dealer);
   const spare = inputs.slice();
-  const take = (index: number): Token | undefined => (index < 0 ? undefined : spare.splice(index, 1)[0]);
   const slots: { place: string; token: Token | undefined }[] = [];
   // A token stays in a place that the transition both takes from and gives to.
   for (const { placeName: place, weight } of transition.outputs) {
-    for (let count = 0; count < weight; count++)
-      slots.push({ place, token: take(spare.findIndex((token) => token.place === place)) });
+    for (let count = 0; count < weight; count++) {
+      const index = spare.findIndex((token) => token.place === place);
+      slots.push({ place, token: index < 0 ? undefined : spare.splice(index, 1)[0] });
+    }
   }
   for (const slot of slots) slot.token ??= spare.shift();
 
