@@ -1,6 +1,7 @@
 import { messageOf } from '../common/errors.ts';
 import type { Clock } from '../time/clock.ts';
 import { frozen } from './frozen.ts';
+import { checkId } from './ids.ts';
 import { Instance, type Runtime, type StateObject } from './instance.ts';
 import { orLogged, pauseAfterMs, type UndeliveredHandler, USUAL_ATTEMPTS } from './retries.ts';
 import { addTo, Signals } from './signals.ts';
@@ -75,6 +76,7 @@ export class StateObjects {
     for (const address of this.store.deliveries.consumers(prefix)) this.find(address);
     return {
       create: (id, state = stateClass.initial) => {
+        checkId("An object's id", id);
         if (this.find(prefix + id)) throw new Error(`${prefix}${id} already exists.`);
         this.store.cell(prefix + id).set(frozen(state));
         return this.start(known, id) as StateObject<State, Event>;

@@ -1,5 +1,6 @@
 import { InputError } from '../../common/errors.ts';
 import { type Clock, MINUTE_MS } from '../../time/clock.ts';
+import { checkId } from '../ids.ts';
 import { orLogged, type UndeliveredHandler } from '../retries.ts';
 import type { Store } from '../store.ts';
 import { checkCounts } from './budget.ts';
@@ -56,8 +57,8 @@ export class Container<Value extends object> {
     }: { store: Store; clock: Clock; onUndelivered?: UndeliveredHandler | undefined },
     { mostEntries = 100_000, mostBytes = 64_000_000 }: ContainerLimits = {},
   ) {
-    if (!/^[^/\0]+$/.test(name ?? ''))
-      throw new TypeError(`A container needs a name without "/", not "${name}".`);
+    checkId("A container's name", name);
+    if (name.includes('/')) throw new InputError('A container\'s name cannot hold a "/".');
     if (!store.hasLoaded) throw new Error('No container can open until the saved entries have been read.');
     checkCounts({ mostEntries, mostBytes });
     this.entries = new Entries(name, store, { mostEntries, mostBytes });

@@ -1,11 +1,10 @@
 import { InputError } from '../../common/errors.ts';
 import { frozen } from '../frozen.ts';
+import { checkId } from '../ids.ts';
 import type { Cell, Store } from '../store.ts';
 import { Budget, bytesOf, type Limits } from './budget.ts';
 import { isObject } from './fields.ts';
 import { KeyedQueue } from './keyed-queue.ts';
-
-const LONGEST_ID = 256;
 
 export const KINDS = ['write', 'update', 'take'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -63,8 +62,7 @@ export class Entries {
   /** Writes or updates an entry. With `taken`, removes that one too, or else does neither. */
   put(value: unknown, id?: string, taken?: Slot): Entry<unknown> {
     if (!isObject(value)) throw new InputError('An entry is a JSON object.');
-    if (id !== undefined && (typeof id !== 'string' || id.length > LONGEST_ID || /^$|[\0\p{Cs}]/u.test(id)))
-      throw new InputError(`An entry's id is text of 1 to ${LONGEST_ID} characters.`);
+    if (id !== undefined) checkId("An entry's id", id);
     const old = id === undefined ? undefined : this.slots.get(id);
     const kind = old ? 'update' : 'write';
     const bytes = bytesOf(frozen(value));

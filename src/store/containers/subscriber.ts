@@ -1,4 +1,5 @@
 import { frozen } from '../frozen.ts';
+import { checkId } from '../ids.ts';
 import { Budget, bytesOf } from './budget.ts';
 import type { Consumer, ConsumerParts } from './consumer.ts';
 import { type Entry, KINDS, type Kind, type Observer, type Slot } from './entries.ts';
@@ -33,6 +34,7 @@ export class Subscriber implements Observer, Consumer {
     const { name, kinds, pacing, batchSize, work, onResult } = subscription;
     if (!Array.isArray(kinds) || kinds.some((kind) => !KINDS.includes(kind)))
       throw new TypeError(`kinds is a list of some of ${KINDS.join(', ')}.`);
+    if (name !== undefined) checkId("A subscriber's name", name);
     const label = `Subscriber ${name === undefined ? '' : `${name} `}of container ${entries.name}`;
     this.consumer = name === undefined ? undefined : `${entries.storeKey}/${name}`;
     for (const other of entries.observers) {

@@ -97,6 +97,12 @@ test.each([new Date(0), new Map(), Number.NaN, 1n, () => {}, [undefined], cyclic
   },
 );
 
+test('an id that is taken, or that a disk would change, is refused', async () => {
+  const { puppets } = await stage();
+  expect(() => puppets.create('a')).toThrow('puppet/a already exists');
+  for (const id of ['a\0b', '\ud800', '', 7]) expect(() => puppets.create(id)).toThrow("An object's id");
+});
+
 test('a failing signal holds up its receiver alone, for a limited number of attempts', async () => {
   const { clock, puppets, a, b, undelivered } = await stage();
   puppets.signal('a', { fails: 'broken' });
