@@ -1,0 +1,77 @@
+import { InputError, messageOf } from '../common/errors.ts';
+import { LONGEST_HOLD_SECONDS, type StepOptions } from '../config/chain-options.ts';
+import type { Sample } from '../drivers/sample.ts';
+import { step } from '../oplets/basic.ts';
+import { deadband, deadtime, range, spike } from '../oplets/filters.ts';
+import { slidingMedian } from '../oplets/median.ts';
+import type { Oplet } from '../oplets/oplet.ts';
+import { mean } from '../oplets/statistics.ts';
+import { SECOND_MS } from '../time/clock.ts';
+import type { Chain, ChainedSensor } from './chain.ts';
+import { onQuantity } from './chain-guard.ts';
+import { loadOplet } from './chain-module.ts';
+import { despike } from './curation.ts';
+
+interface LoadedStep {
+  opletFor(sensor: ChainedSensor): Oplet<Sample, Sample>;
+  moduleHash?: string;
+}
+
+export async function loadChain(room: string, steps: StepOptions[]): Promise<Chain> {
+  const loaded: (LoadedStep & { options: StepOptions })[] = [];
+  for (const [index, options] of steps.entries()) {
+    const step = await loadStep(options).catch((cause) => {
+      throw new InputError(`Room ${room}, step ${index + 1} of its chain: ${messageOf(cause)}`, { cause });
+    });
+    loaded.push({ ...step, options });
+  }
+  return {
+    version: JSON.stringify(loaded),
+    extend: (curated, sensor) =>
+      loaded.reduce((samples, { options, opletFor }, index) => {
+        if ((options.sensor ?? sensor.name) !== sensor.name) return samples;
+        return samples.pipe(`${sensor.label} step ${index + 1} (${options.oplet})`, opletFor(sensor));
+      }, curated),
+  };
+}
+
+async function loadStep(options: StepOptions): Promise<LoadedStep> {
+  if (options.oplet === 'default') return { opletFor: ({ medianOf }) => despike(medianOf) };
+  const { quantity } = options;
+  if (options.oplet === 'module') {
+    const { oplet, hash } = await loadOplet(options.file, options.options);
+    return { opletFor: () => onQuantity(quantity, oplet, options.compresses), moduleHash: hash };
+  }
+  const compresses = options.oplet === 'deadband' || options.oplet === 'deadtime';
+  return { opletFor: () => onQuantity(quantity, builtIn(options), compresses) };
+}
+
+function builtIn(options: Exclude<StepOptions, { oplet: 'default' | 'module' }>): Oplet<number, number> {
+  switch (options.oplet) {
+    case 'range':
+      return range<number>(options);
+    case 'spike':
+      return spike<number>(options);
+    case 'median':
+      return step('map', () => slidingMedian(options.count));
+    case 'mean':
+      return slidingMean(options.count);
+    case 'deadband':
+      return deadband<number>({ width: options.width, longestSilenceMs: LONGEST_HOLD_SECONDS * SECOND_MS });
+    case 'deadtime':
+      return deadtime(options.seconds * SECOND_MS);
+  }
+}
+
+function slidingMean(count: number): Oplet<number, number> {
+  return step('map', () => {
+    const recent = mean();
+    let size = 0;
+    return (value) => {
+      if (size === count) recent.removeOldest();
+      else size += 1;
+      recent.add(value, 0);
+      return recent.result();
+    };
+  });
+}
