@@ -1,4 +1,4 @@
-import type { History } from '../store/storage.ts';
+import { type History, historyThrough } from '../store/storage.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Gateway } from './gateway.ts';
 import { RecentDecisions } from './recent-decisions.ts';
@@ -36,10 +36,9 @@ export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite,
   return {
     clock,
     recent: new RecentDecisions(gateway),
-    history: {
-      findTime: (...args) => inTime(store.history().findTime(...args)),
-      readAround: (...args) => inTime(store.history().readAround(...args)),
-    },
+    history: historyThrough((method, args) =>
+      inTime(Reflect.apply(store.history()[method], undefined, args)),
+    ),
     saved(key) {
       const value = store.cell(key).get();
       if (value === undefined && !store.hasLoaded)

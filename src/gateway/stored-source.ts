@@ -1,4 +1,5 @@
 import type { Database } from '../store/sqlite/database.ts';
+import { historyThrough } from '../store/storage.ts';
 import type { Clock } from '../time/clock.ts';
 import type { QuerySource } from './query-source.ts';
 
@@ -8,9 +9,6 @@ export function storedSource(database: Database, clock: Clock): QuerySource {
   return {
     clock,
     saved: (key) => state.get(key),
-    history: {
-      findTime: async (...args) => database.findTime(...args),
-      readAround: async (...args) => database.readAround(...args),
-    },
+    history: historyThrough(async (method, args) => database.lookUp(method, args)),
   };
 }

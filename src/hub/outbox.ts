@@ -1,5 +1,6 @@
 import { messageOf } from '../common/errors.ts';
 import { CYCLE_STREAM, type CycleRecord } from '../gateway/gateway.ts';
+import { HUB_DESTINATION } from '../gateway/history/destinations.ts';
 import { Archive } from '../store/archive.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import { SECOND_MS, type Timer } from '../time/clock.ts';
@@ -11,7 +12,7 @@ const MESSAGES_PER_BATCH = 240;
 const SETTLE_MS = 2 * SECOND_MS;
 
 /** Publishes committed history in order, and moves on only when the broker has confirmed it. */
-export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): void {
+export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): { close(): void } {
   let isSettled = false;
   let settling: Timer | undefined;
 
@@ -23,7 +24,7 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
     });
   };
   const archive = new Archive(gateway.store, {
-    name: 'mqtt',
+    name: HUB_DESTINATION,
     stream: CYCLE_STREAM,
     batchSize: Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length),
     isReady: () => isSettled,
@@ -36,7 +37,7 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
     },
   });
 
-  broker.onLink((isUp) => {
+  const stopListening = broker.onLink((isUp) => {
     settling?.cancel();
     isSettled = false;
     if (!isUp) return;
@@ -45,4 +46,11 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
       archive.wake();
     });
   });
+  return {
+    close() {
+      stopListening();
+      settling?.cancel();
+      void archive.close();
+    },
+  };
 }

@@ -12,29 +12,44 @@ export interface ArchiveSink {
   onFailure(error: unknown): void;
 }
 
+/** Holds the last sequence that a sink has confirmed. */
+export function cursorOf(store: Store, sinkName: string): Cell<number> {
+  return store.cell(`cursor/${sinkName}`);
+}
+
 /**
  * Hands committed records to a sink in order, at least once. It is only a cursor, which rides with the
  * store's next commit: after a crash the last few records go again.
  */
 export class Archive {
   private readonly cursor: Cell<number>;
+  private readonly stopListening: () => void;
+  private lastDrain = Promise.resolve();
   private isDraining = false;
+  private isClosed = false;
   private mayHaveMore = false;
 
   constructor(
     private readonly store: Store,
     private readonly sink: ArchiveSink,
   ) {
-    this.cursor = store.cell(`cursor/${sink.name}`);
+    this.cursor = cursorOf(store, sink.name);
     this.rewindToJournal();
     store.onLateLoad(() => this.rewindToJournal());
-    store.onCommit(() => this.wake());
+    this.stopListening = store.onCommit(() => this.wake());
   }
 
   /** Call when the sink becomes ready. Commits call it too, which also retries a failure. */
   wake(): void {
     this.mayHaveMore = true;
-    if (!this.isDraining) void this.drain();
+    if (!this.isDraining) this.lastDrain = this.drain();
+  }
+
+  /** Starts no more batches, and resolves once any that is under way has ended. */
+  close(): Promise<void> {
+    this.isClosed = true;
+    this.stopListening();
+    return this.lastDrain;
   }
 
   /** In a journal that was emptied or replaced, numbers start again, and an old cursor would skip them. */
@@ -45,7 +60,7 @@ export class Archive {
   private async drain(): Promise<void> {
     this.isDraining = true;
     try {
-      while (this.mayHaveMore && this.sink.isReady()) {
+      while (this.mayHaveMore && !this.isClosed && this.sink.isReady()) {
         this.mayHaveMore = false;
         const records = await this.store.read(this.sink.stream, this.cursor.get() ?? 0, this.sink.batchSize);
         const last = records.at(-1);

@@ -1,3 +1,5 @@
+import type { Gap, RangePage, SummaryPage } from './segments/segment.ts';
+
 export interface NewRecord {
   stream: string;
   wallMs: number;
@@ -5,7 +7,7 @@ export interface NewRecord {
 }
 
 export interface StoredRecord extends NewRecord {
-  /** Rises by one with each record, over all streams. */
+  /** Rises by one with each record, over all streams, and leaps when a backup is restored. */
   sequence: number;
 }
 
@@ -47,6 +49,20 @@ export interface History {
   findTime(wallMs: number, limit: number): Promise<number[]>;
   /** The last `upTo` records as far as `sequence`, and the first `after` beyond it, oldest first. */
   readAround(stream: string, sequence: number, upTo: number, after: number): Promise<StoredRecord[]>;
+  /** A page of the records stamped within some hours, in the order written. */
+  readRange(stream: string, firstHour: number, lastHour: number, afterSequence: number): Promise<RangePage>;
+  /** A page of the summaries that sealing made under a key. */
+  readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): Promise<SummaryPage>;
+  readGaps(): Promise<Gap[]>;
+}
+
+/** A history whose every look-up goes through one function. */
+export function historyThrough(
+  lookUp: (method: keyof History, args: unknown[]) => Promise<unknown>,
+): History {
+  const methods: (keyof History)[] = ['findTime', 'readAround', 'readRange', 'readSummaries', 'readGaps'];
+  const entries = methods.map((method) => [method, (...args: unknown[]) => lookUp(method, args)]);
+  return Object.fromEntries(entries) as History;
 }
 
 /** Where a `Store` keeps things. After a failed `write`, the store calls `open` again. */

@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
-import type { Storage } from '../../src/store/storage.ts';
+import { historyThrough } from '../../src/store/storage.ts';
 
 export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'casement-'));
@@ -15,16 +16,18 @@ export function tempFolder() {
 export class Disk {
   fault: 'failing' | 'hung' | undefined;
   writes = 0;
-  readonly path = join(tempFolder(), 'casement.db');
-  private readonly file = new DatabaseFile(this.path);
+  readonly path: string;
+  private readonly file: DatabaseFile;
   private mounts = 0;
 
-  constructor() {
+  constructor(folder = tempFolder()) {
+    this.path = join(folder, 'casement.db');
+    this.file = new DatabaseFile(this.path, summariseRooms);
     onTestFinished(() => this.file.close());
   }
 
   /** A new process's view. Whatever an earlier one had not committed is lost, as in a crash. */
-  mount(): Storage {
+  mount() {
     const mount = ++this.mounts;
     const guard = async <Result>(work: () => Result) => {
       if (mount !== this.mounts || this.fault === 'hung') await new Promise(() => {});
@@ -32,9 +35,13 @@ export class Disk {
       return work();
     };
     return {
-      history: {
-        findTime: (...args) => guard(() => this.file.findTime(...args)),
-        readAround: (...args) => guard(() => this.file.readAround(...args)),
+      history: historyThrough((method, args) => guard(() => this.file.lookUp(method, args))),
+      upkeep: {
+        seal: (...args) => guard(() => this.file.seal(...args)),
+        survey: () => guard(() => this.file.survey()),
+        purge: (segment) => guard(() => this.file.purge(segment)),
+        evict: (segment) => guard(() => this.file.evict(segment)),
+        hold: (isHeld) => guard(() => this.file.hold(isHeld)),
       },
       open: () => guard(() => this.file.open().snapshot),
       write: (batch) =>

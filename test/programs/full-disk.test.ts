@@ -1,26 +1,14 @@
-import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Installation } from '../support/installation.ts';
 import { Mosquitto } from '../support/mosquitto.ts';
 import { expectNoGap, withAlarm } from '../support/observer.ts';
-import { Program, temporaryFolder } from '../support/processes.ts';
+import { smallDisk } from '../support/small-disk.ts';
 
-const DISK_BYTES = 2 * 1024 * 1024;
-
-/** Moves the data folder to a small tmpfs, which a waiting process keeps mounted in its own namespace. */
-async function useSmallDisk(installation: Installation): Promise<{ fill(): void; free(): void }> {
-  const mountPoint = temporaryFolder();
-  const script = `mount -t tmpfs -o size=${DISK_BYTES} none "$0" && echo mounted >&2 && exec cat`;
-  const holder = new Program(['unshare', '-rm', 'sh', '-c', script, mountPoint]);
-  await holder.logged(/^mounted/);
-  const disk = `/proc/${holder.child.pid}/root${mountPoint}`;
-  const filler = join(disk, 'filler');
-  installation.data = join(disk, 'data');
-  return {
-    fill: () => expect(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES + 1))).toThrow(/ENOSPC/),
-    free: () => rmSync(filler),
-  };
+async function useSmallDisk(installation: Installation) {
+  const disk = await smallDisk(2 * 1024 * 1024);
+  installation.data = join(disk.folder, 'data');
+  return disk;
 }
 
 test('a full disk raises an alarm while rooms stay controlled, and then no history is missing', async () => {

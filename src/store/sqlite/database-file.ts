@@ -1,16 +1,9 @@
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statfsSync,
-} from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../../common/errors.ts';
-import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
+import type { Segment, Summarise, Survey } from '../segments/segment.ts';
+import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
+import { BALLAST_BYTES, diskRoom, dropBallast, layBallast } from './ballast.ts';
 import { Database, isDamage } from './database.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
@@ -28,21 +21,30 @@ export class DatabaseFile {
   private database: Database | undefined;
   /** Found by a read or a write. Opening looks at too little of the file to find it again. */
   private isDamaged = false;
+  /** From when the disk ran out until it has room again. */
+  private isCramped = false;
+  private readonly ballastPath: string;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly summarise: Summarise = () => [],
+  ) {
+    this.ballastPath = `${path}.ballast`;
+  }
 
   open(): Opened {
+    const connect = (): Snapshot => this.watch(() => this.findRoomFor(() => this.connect()));
     try {
-      if (!this.isDamaged) return { snapshot: this.watch(() => this.connect()) };
+      if (!this.isDamaged) return { snapshot: connect() };
     } catch (error) {
       if (!this.isDamaged) throw error;
     }
     const setAsidePath = this.setAside();
-    return { snapshot: this.watch(() => this.connect()), setAsidePath };
+    return { snapshot: connect(), setAsidePath };
   }
 
   write(batch: Batch): void {
-    this.watch(() => this.connected().write(batch));
+    this.watch(() => this.findRoomFor(() => this.writable().write(batch)));
   }
 
   read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
@@ -50,12 +52,36 @@ export class DatabaseFile {
   }
 
   /** Look-ups are not watched: a question about one bad old record must not have all history set aside. */
-  readAround(stream: string, sequence: number, upTo: number, after: number): StoredRecord[] {
-    return this.connected().readAround(stream, sequence, upTo, after);
+  lookUp(method: keyof History, args: unknown[]): unknown {
+    return this.connected().lookUp(method, args);
   }
 
-  findTime(wallMs: number, limit: number): number[] {
-    return this.connected().findTime(wallMs, limit);
+  seal(stream: string, cycleMs: number): Segment | undefined {
+    return this.findRoomFor(() =>
+      this.connected().segments.seal({ stream, cycleMs, summarise: this.summarise }),
+    );
+  }
+
+  survey(): Survey {
+    const survey = { ...this.connected().segments.survey(), ...diskRoom(this.path) };
+    // With nothing sealed, there is nothing that the ballast could help to evict.
+    if (survey.oldest && layBallast(this.ballastPath, survey.freeDiskBytes)) this.isCramped = false;
+    return survey;
+  }
+
+  purge(segment: Segment): void {
+    this.findRoomFor(() => this.connected().segments.remove(segment, false));
+  }
+
+  evict(segment: Segment): void {
+    this.findRoomFor(() => {
+      this.writable().segments.remove(segment, true);
+      this.connected().commit();
+    });
+  }
+
+  hold(isHeld: boolean): void {
+    this.findRoomFor(() => this.connected().hold(isHeld));
   }
 
   close(): void {
@@ -63,16 +89,36 @@ export class DatabaseFile {
     if (!existsSync(`${this.path}-wal`)) rmSync(`${this.path}-shm`, { recursive: true, force: true });
   }
 
-  /** Notes damage, and names a full disk, which this build of SQLite calls an I/O error. */
+  /** Notes damage. */
   private watch<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (error) {
       this.isDamaged ||= isDamage(error);
+      throw error;
+    }
+  }
+
+  /** Meets a full disk, which this build of SQLite calls an I/O error, by trying again in the ballast's room. */
+  private findRoomFor<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
       const mayBeFull = codeOf(error) === 'ENOSPC' || messageOf(error).includes('disk I/O error');
-      throw mayBeFull && freeBytes(dirname(this.path)) < FULL_BELOW_BYTES
-        ? new Error('the disk is full')
-        : error;
+      if (!mayBeFull || diskRoom(dirname(this.path)).freeDiskBytes >= FULL_BELOW_BYTES) throw error;
+      if (!dropBallast(this.ballastPath)) throw new Error('the disk is full');
+      this.isCramped = true;
+      this.takeRoom();
+      return this.findRoomFor(work);
+    }
+  }
+
+  /** At once, since whatever filled the disk is likely to be still at it. */
+  private takeRoom(): void {
+    try {
+      this.database?.takeRoom(Math.floor(BALLAST_BYTES / 3));
+    } catch {
+      // The work that follows may need less, and reports the fault if it does not.
     }
   }
 
@@ -82,6 +128,7 @@ export class DatabaseFile {
     rmSync(`${this.path}.lock`, { recursive: true, force: true });
     this.guardAgainstOtherPrograms();
     this.database = new Database(this.path);
+    if (this.isCramped) this.takeRoom();
     const snapshot = this.database.snapshot();
     syncFolder(dirname(this.path));
     return snapshot;
@@ -101,11 +148,16 @@ export class DatabaseFile {
     let copy = 1;
     while (copy < MOST_DAMAGED_COPIES && existsSync(`${this.path}.damaged-${copy}`)) copy += 1;
     const setAsidePath = `${this.path}.damaged-${copy}`;
-    rmSync(`${setAsidePath}-wal`, { force: true });
-    if (existsSync(`${this.path}-wal`)) renameSync(`${this.path}-wal`, `${setAsidePath}-wal`);
-    if (existsSync(this.path)) renameSync(this.path, setAsidePath);
+    moveDatabase(this.path, setAsidePath);
     this.isDamaged = false;
     return setAsidePath;
+  }
+
+  /** On a cramped disk the log is kept to one commit, as the ballast's room would not last otherwise. */
+  private writable(): Database {
+    const database = this.connected();
+    if (this.isCramped) database.rewindLog();
+    return database;
   }
 
   private connected(): Database {
@@ -122,13 +174,15 @@ export class DatabaseFile {
   }
 }
 
-function freeBytes(folder: string): number {
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize;
+/** Takes its log along, which may hold the last commits. It must not be open. */
+export function moveDatabase(from: string, to: string): void {
+  rmSync(`${to}-wal`, { force: true });
+  if (existsSync(`${from}-wal`)) renameSync(`${from}-wal`, `${to}-wal`);
+  if (existsSync(from)) renameSync(from, to);
 }
 
 /** SQLite syncs its files but not their names, which a power cut could otherwise take. */
-function syncFolder(folder: string): void {
+export function syncFolder(folder: string): void {
   const descriptor = openSync(folder, 'r');
   try {
     fsyncSync(descriptor);

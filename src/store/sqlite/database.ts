@@ -1,11 +1,18 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { deflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
-import type { Batch, Snapshot, StoredRecord } from '../storage.ts';
+import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { TIMELINE_KEY } from '../timeline.ts';
-import { ensureTimeIndex, findTime } from './time-index.ts';
+import { Journal } from './journal.ts';
+import { segmentTables } from './segment-tables.ts';
+import { SegmentWork, transact } from './segment-work.ts';
+import { ensureTimeIndex } from './time-index.ts';
+import { decode } from './values.ts';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
+/** Every commit writes several whole pages, so small ones spare the card. They take effect in a new file only. */
+const FILE_LAYOUT = 'PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL';
+const USUAL_LOG_PAGES = 1000;
 
 const SCHEMA = `
   CREATE TABLE records (
@@ -16,7 +23,6 @@ const SCHEMA = `
     consumer TEXT, key TEXT, due_ms INTEGER NOT NULL, json TEXT NOT NULL, epoch INTEGER NOT NULL,
     attempts INTEGER NOT NULL, PRIMARY KEY (consumer, key)
   ) WITHOUT ROWID;
-  PRAGMA user_version = ${FORMAT_VERSION};
 `;
 
 /** Deliveries that were due by the wall clock keep their times, on a timeline that starts level with it. */
@@ -37,35 +43,23 @@ export function isDamage(error: unknown): boolean {
   return !(error instanceof InputError) && DAMAGE.test(messageOf(error));
 }
 
-/** SQLite keeps no checksums, so damage inside a value shows only here. */
-function decode(value: unknown): unknown {
-  try {
-    return JSON.parse(String(value instanceof Uint8Array ? inflateRawSync(value) : value));
-  } catch (error) {
-    throw new Error('a stored value is malformed', { cause: error });
-  }
-}
-
-function recordFrom(row: Record<string, unknown>): StoredRecord {
-  return {
-    sequence: Number(row.sequence),
-    stream: String(row.stream),
-    wallMs: Number(row.wall_ms),
-    body: decode(row.deflated_json),
-  };
-}
-
 /** The SQL. Its calls block, so the service runs it on a worker thread. */
 export class Database {
+  readonly segments: SegmentWork;
   private readonly connection: sqlite.Database;
+  private readonly journal: Journal;
+  private isHeld = false;
 
   /** With `readOnlyLink`, another name for `path`, the file is opened by that name and is never written. */
   constructor(path: string, readOnlyLink?: string) {
     const readOnly = readOnlyLink !== undefined;
     this.connection = new sqlite.Database(readOnlyLink ?? path, { readOnly });
+    this.journal = new Journal(this.connection);
+    this.segments = new SegmentWork(this.connection);
     try {
       const version = this.lockAndCheckVersion(path);
       if (!readOnly) this.prepareToWrite(version);
+      else if (version < 2) this.connection.exec(segmentTables('temp'));
     } catch (error) {
       this.connection.close();
       throw error;
@@ -90,9 +84,63 @@ export class Database {
     };
   }
 
-  /** After a throw, close the database: that rolls the transaction back. */
   write(batch: Batch): void {
-    this.connection.exec('BEGIN');
+    transact(this.connection, () => this.apply(batch));
+    this.commit();
+  }
+
+  /** Commits any work on segments that is waiting for a write. */
+  commit(): void {
+    if (this.connection.inTransaction) transact(this.connection, () => this.connection.exec('COMMIT'));
+  }
+
+  /** Moves the log into the file, so that the next commit starts again at the log's head and needs no new room. */
+  rewindLog(): void {
+    this.commit();
+    if (!this.isHeld) this.connection.all('PRAGMA wal_checkpoint(RESTART)');
+  }
+
+  /** Grows the log, and the file's free pages, to this size each. Room that they hold, no other program can take. */
+  takeRoom(bytes: number): void {
+    this.rewindLog();
+    this.connection.exec(`DROP TABLE IF EXISTS room; CREATE TABLE room AS SELECT zeroblob(${bytes})`);
+    this.rewindLog();
+    this.connection.exec('DROP TABLE room');
+  }
+
+  /** While held, the file does not change and the log only grows, so a copy of both is sound. */
+  hold(isHeld: boolean): void {
+    this.isHeld = isHeld;
+    this.connection.all(`PRAGMA wal_autocheckpoint = ${isHeld ? 0 : USUAL_LOG_PAGES}`);
+    // The first commit after a checkpoint overwrites the log from its head, so get that over with.
+    if (isHeld) this.connection.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
+    this.commit();
+  }
+
+  read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
+    return this.journal.read(stream, afterSequence, limit, (sequence) => this.segments.noteDamage(sequence));
+  }
+
+  lookUp(method: keyof History, args: unknown[]): unknown {
+    return Reflect.apply(this.journal[method], this.journal, args);
+  }
+
+  /** Writes a compact copy, which must not exist yet. */
+  copyTo(path: string): void {
+    this.connection.run('VACUUM INTO ?', path);
+  }
+
+  /** Reads every page, and throws at a fault in the file's structure. */
+  check(): void {
+    const verdict = this.connection.all('PRAGMA integrity_check(1)')[0]?.integrity_check;
+    if (verdict !== 'ok') throw new Error(`the database is malformed: ${verdict}`);
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private apply(batch: Batch): void {
     this.runEach(
       'INSERT INTO records VALUES (?, ?, ?, ?)',
       batch.records.map(({ sequence, stream, wallMs, body }) => {
@@ -117,28 +165,6 @@ export class Database {
         return [consumer, key, dueMs, JSON.stringify(body), epoch, attempts];
       }),
     );
-    this.connection.exec('COMMIT');
-  }
-
-  read(stream: string, afterSequence: number, limit: number): StoredRecord[] {
-    const query = 'SELECT * FROM records WHERE sequence > ? AND stream = ? ORDER BY sequence LIMIT ?';
-    return this.connection.all(query, [afterSequence, stream, limit]).map(recordFrom);
-  }
-
-  readAround(stream: string, sequence: number, upTo: number, after: number): StoredRecord[] {
-    const query = 'SELECT * FROM records WHERE sequence <= ? AND stream = ? ORDER BY sequence DESC LIMIT ?';
-    const earlier = this.connection.all(query, [sequence, stream, upTo]).map(recordFrom).reverse();
-    return [...earlier, ...this.read(stream, sequence, after)];
-  }
-
-  findTime(wallMs: number, limit: number): number[] {
-    // A file that is only read may never have been given its index.
-    ensureTimeIndex(this.connection, 'temp');
-    return findTime(this.connection, wallMs, limit);
-  }
-
-  close(): void {
-    this.connection.close();
   }
 
   private lockAndCheckVersion(path: string): number {
@@ -155,10 +181,14 @@ export class Database {
   }
 
   private prepareToWrite(version: number): void {
+    if (version === 0) this.connection.exec(FILE_LAYOUT);
     const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
     if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
     this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
-    if (version === 0) this.connection.exec(`BEGIN; ${SCHEMA} COMMIT`);
+    if (version < FORMAT_VERSION) {
+      const tables = `${version === 0 ? SCHEMA : ''} ${segmentTables('main')}`;
+      this.connection.exec(`BEGIN; ${tables} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`);
+    }
     if (this.connection.all('PRAGMA table_info(deliveries)').some(({ name }) => name === 'delay_ms'))
       this.connection.exec(`BEGIN; ${ADOPT_TIMELINE} COMMIT`);
     ensureTimeIndex(this.connection, 'main');

@@ -5,10 +5,11 @@ import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
-import type { Batch, History, Snapshot, Storage, StoredRecord } from '../storage.ts';
+import type { Upkeep } from '../segments/segment.ts';
+import { type Batch, historyThrough, type Snapshot, type Storage, type StoredRecord } from '../storage.ts';
 import type { DatabaseFile } from './database-file.ts';
 import { claimFolder, type FolderClaim } from './folder-claim.ts';
-import type { Call, Method, Reply } from './worker.ts';
+import type { Call, Method, Reply } from './serve.ts';
 
 export const DATABASE_NAME = 'casement.db';
 /** The optimising WebAssembly compiler would hold about 60 MB for good, and gains nothing here. */
@@ -16,9 +17,13 @@ const BASELINE_COMPILER_ONLY = '--liftoff-only --no-wasm-tier-up --no-wasm-dynam
 
 /** SQLite on a worker thread, so that a slow card never delays a motor's stop. */
 export class SqliteStorage implements Storage {
-  readonly history: History = {
-    findTime: (...args) => this.call('findTime', ...args),
-    readAround: (...args) => this.call('readAround', ...args),
+  readonly history = historyThrough((method, args) => this.call('lookUp', method, args));
+  readonly upkeep: Upkeep = {
+    seal: (...args) => this.call('seal', ...args),
+    survey: () => this.call('survey'),
+    purge: (segment) => this.call('purge', segment),
+    evict: (segment) => this.call('evict', segment),
+    hold: (isHeld) => this.call('hold', isHeld),
   };
   /** Takes each connection to the folder's claim. Until it is replaced, callers are turned away. */
   onConnection = (socket: Socket): void => void socket.destroy();
@@ -29,6 +34,8 @@ export class SqliteStorage implements Storage {
   constructor(
     private readonly folder: string,
     private readonly log: Log,
+    /** The storage thread's module, for a program that has its own way to summarise sealed hours. */
+    private readonly workerName = '#sqlite-worker',
   ) {}
 
   /** Rejects if the folder is another service's or is no use. A failing disk is left for `open` to report. */
@@ -71,7 +78,7 @@ export class SqliteStorage implements Storage {
 
   private startWorker(): Worker {
     setFlagsFromString(BASELINE_COMPILER_ONLY);
-    const worker = new Worker(createRequire(import.meta.url).resolve('#sqlite-worker'), {
+    const worker = new Worker(createRequire(import.meta.url).resolve(this.workerName), {
       workerData: join(this.folder, DATABASE_NAME),
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });

@@ -35,13 +35,18 @@ export function ensureTimeIndex(connection: sqlite.Database, schema: 'main' | 't
     COMMIT`);
 }
 
-export function findTime(connection: sqlite.Database, wallMs: number, limit: number): number[] {
+/** `isNoLater` compares the time with the first record between two sequences, which may be sealed. */
+export function findTime(
+  connection: sqlite.Database,
+  wallMs: number,
+  limit: number,
+  isNoLater: (from: number, to: number) => boolean,
+): number[] {
   return connection.all(NEAREST_STRETCHES, [wallMs, limit]).map(({ first, last }) => {
     let [low, high] = [Number(first), Number(last)];
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
-      const [row] = connection.all('SELECT wall_ms FROM records WHERE sequence >= ? LIMIT 1', middle);
-      if (Number(row?.wall_ms) <= wallMs) low = middle;
+      if (isNoLater(middle, high)) low = middle;
       else high = middle - 1;
     }
     return low;

@@ -1,0 +1,7 @@
+import { workerData } from 'node:worker_threads';
+import { DatabaseFile } from '../../store/sqlite/database-file.ts';
+import { serve } from '../../store/sqlite/serve.ts';
+import { summariseRooms } from './roll-up.ts';
+
+// The service's storage thread: the store's own, which knows nothing of rooms, told how to sum them up.
+serve(new DatabaseFile(workerData as string, summariseRooms));

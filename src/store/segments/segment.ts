@@ -1,0 +1,74 @@
+import { HOUR_MS } from '../../time/clock.ts';
+import type { StoredRecord } from '../storage.ts';
+
+/** Consecutive records of every stream, stamped within one hour. A clock jump or a very busy hour makes several. */
+export interface Segment {
+  firstSequence: number;
+  lastSequence: number;
+  hour: number;
+  /** Time spent recording, from the journal's start to this segment's end. No jump of the date adds to it. */
+  recordedMs: number;
+}
+
+/** Hours that are missing from history, though the user's retention had not ended. */
+export interface Gap {
+  firstSequence: number;
+  lastSequence: number;
+  fromWallMs: number;
+  toWallMs: number;
+  cause: 'evicted' | 'damaged';
+}
+
+/** Sums up one stream's records of a segment, as JSON values by key. */
+export type Summarise = (records: StoredRecord[]) => Iterable<[key: string, summary: unknown]>;
+
+export type SummaryRow = [hour: number, lastSequence: number, summary: unknown];
+
+export interface SummaryPage {
+  /** In order of hour, then of sequence. Empty at the end. */
+  rows: SummaryRow[];
+  /** Later records have no summary yet. */
+  sealedThrough: number;
+}
+
+export interface RangePage {
+  /** In Base64, for `unpack`. They hold whole hours, and may begin before the sequence asked for. */
+  packs: string[];
+  /** Where the next page begins. Absent at the end. */
+  afterSequence?: number;
+}
+
+/** What deciding on purge, eviction and the disk's alarm needs to know. */
+export interface Survey {
+  oldest: Segment | undefined;
+  /** That of the newest segment. */
+  recordedMs: number;
+  /** Over the newest week. */
+  sealedBytesPerHour: number;
+  /** What the newest segment took before it was sealed. */
+  unsealedBytes: number;
+  /** Free pages inside the database, which no other program can take. */
+  spareBytes: number;
+  /** Found unreadable so far. */
+  damagedRecords: number;
+  freeDiskBytes: number;
+  diskBytes: number;
+}
+
+/** Work on sealed history. Changes ride with the store's next commit, and a crash before then undoes them whole. */
+export interface Upkeep {
+  /** Seals the oldest hour that has ended, if there is one. `stream` is the one to summarise. */
+  seal(stream: string, cycleMs: number): Promise<Segment | undefined>;
+  survey(): Promise<Survey>;
+  /** Removes the oldest segment, and nothing if that is no longer the one named. */
+  purge(segment: Segment): Promise<void>;
+  /** As `purge`, but records the gap, and commits at once, since the store's own commits may be failing. */
+  evict(segment: Segment): Promise<void>;
+  /** While held, commits go to the log alone, so another process can copy the database's file. */
+  hold(isHeld: boolean): Promise<void>;
+}
+
+/** Counts from 1970, in UTC. */
+export function hourOf(wallMs: number): number {
+  return Math.floor(wallMs / HOUR_MS);
+}

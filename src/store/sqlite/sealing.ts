@@ -1,0 +1,135 @@
+import type sqlite from 'node-sqlite3-wasm';
+import { clamp } from '../../common/numbers.ts';
+import { pack } from '../segments/pack.ts';
+import { hourOf, type Segment, type Summarise } from '../segments/segment.ts';
+import type { StoredRecord } from '../storage.ts';
+import { recordGap } from './segment-tables.ts';
+import { recordFrom } from './values.ts';
+
+/** An hour of some 400 rooms. A busier one is cut, to bound the memory and the time that sealing takes. */
+const MOST_UNSEALED_BYTES = 512 * 1024;
+const MOST_RECORDS = 4000;
+
+export interface SealOptions {
+  /** The stream to summarise. */
+  stream: string;
+  summarise: Summarise;
+  /** A longer wait between two records was a stop or a clock jump, and counts as this much recording. */
+  cycleMs: number;
+}
+
+/** A record's place, time and size, as its row has them. */
+type Head = { sequence: number; wall_ms: number; bytes: number };
+
+/**
+ * The records of the oldest unsealed hour, followed by the one that ended it. As that one stays, `records`
+ * always tells the last sequence and the last time.
+ */
+export function endedHour(connection: sqlite.Database): Head[] | undefined {
+  const heads: Head[] = [];
+  const query = `
+    SELECT sequence, wall_ms, length(deflated_json) AS bytes FROM records
+    WHERE sequence > ? ORDER BY sequence LIMIT 64`;
+  for (let bytes = 0; ; ) {
+    const page = connection.all(query, heads.at(-1)?.sequence ?? 0) as Head[];
+    if (page.length === 0) return undefined;
+    for (const head of page) {
+      const isOtherHour = hourOf(head.wall_ms) !== hourOf((heads[0] ?? head).wall_ms);
+      if (heads.push(head) > MOST_RECORDS || bytes >= MOST_UNSEALED_BYTES || isOtherHour) return heads;
+      bytes += head.bytes;
+    }
+  }
+}
+
+/** Moves the records of `endedHour` into one pack for each stream. Call it inside a transaction. */
+export function seal(connection: sqlite.Database, heads: Head[], options: SealOptions): Segment {
+  const [first, last] = [heads[0], heads.at(-2)] as [Head, Head];
+  const [newest] = connection.all('SELECT recorded_ms FROM segments ORDER BY last_sequence DESC LIMIT 1');
+  const recordedMs = heads.reduce(
+    (sumMs, head, index) =>
+      sumMs + clamp(head.wall_ms - (heads[index - 1] ?? head).wall_ms, 0, options.cycleMs),
+    Number(newest?.recorded_ms ?? 0),
+  );
+  const segment = {
+    firstSequence: first.sequence,
+    lastSequence: last.sequence,
+    hour: hourOf(first.wall_ms),
+    recordedMs,
+  };
+
+  let sealedBytes = 0;
+  for (const [stream, records] of streamsOf(connection, segment)) {
+    const packed = pack(records);
+    connection.run('INSERT INTO packs VALUES (?, ?, ?, ?)', [
+      records.at(-1)?.sequence ?? 0,
+      stream,
+      segment.hour,
+      packed,
+    ]);
+    sealedBytes += packed.length;
+    for (const [key, summary] of stream === options.stream ? options.summarise(records) : []) {
+      const json = JSON.stringify(summary);
+      connection.run('INSERT INTO summaries VALUES (?, ?, ?, ?)', [key, segment.hour, last.sequence, json]);
+      sealedBytes += key.length + json.length;
+    }
+  }
+  const unsealedBytes = heads.reduce((sum, { bytes }) => sum + bytes, 0);
+  connection.run('INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)', [
+    last.sequence,
+    first.sequence,
+    first.wall_ms,
+    segment.hour,
+    recordedMs,
+    unsealedBytes,
+    sealedBytes,
+  ]);
+  connection.run('DELETE FROM records WHERE sequence <= ?', last.sequence);
+  return segment;
+}
+
+function streamsOf(connection: sqlite.Database, segment: Segment): Map<string, StoredRecord[]> {
+  const streams = new Map<string, StoredRecord[]>();
+  for (const row of connection.all('SELECT * FROM records WHERE sequence <= ?', segment.lastSequence)) {
+    let record: StoredRecord;
+    try {
+      record = recordFrom(row);
+    } catch {
+      // One bad record must not end sealing for good. Its bytes are kept, out of every reader's way.
+      const body = {
+        stream: row.stream,
+        base64: Buffer.from(row.deflated_json as Uint8Array).toString('base64'),
+      };
+      record = { sequence: Number(row.sequence), stream: 'damaged', wallMs: Number(row.wall_ms), body };
+      recordGap(
+        connection,
+        { ...segment, firstSequence: record.sequence, lastSequence: record.sequence },
+        'damaged',
+      );
+    }
+    const records = streams.get(record.stream) ?? [];
+    records.push(record);
+    streams.set(record.stream, records);
+  }
+  return streams;
+}
+
+/** Removes the oldest segment. Call it inside a transaction. */
+export function remove(connection: sqlite.Database, { lastSequence, hour }: Segment): void {
+  // Steps from key to key, so as not to read every summary.
+  connection.run(
+    `WITH RECURSIVE keys (key) AS (
+       SELECT min(key) FROM summaries
+       UNION ALL SELECT (SELECT min(key) FROM summaries WHERE key > keys.key) FROM keys WHERE key IS NOT NULL
+     ) DELETE FROM summaries WHERE key IN keys AND hour = ? AND segment = ?`,
+    [hour, lastSequence],
+  );
+  connection.run('DELETE FROM packs WHERE last_sequence <= ?', lastSequence);
+  connection.run('DELETE FROM segments WHERE last_sequence <= ?', lastSequence);
+  // The time index begins with history's first record.
+  connection.run('DELETE FROM clock_jumps WHERE sequence <= ?', lastSequence);
+  connection.exec(`
+    INSERT OR REPLACE INTO clock_jumps
+      SELECT * FROM (SELECT first_sequence, NULL, first_wall_ms FROM segments ORDER BY last_sequence LIMIT 1)
+      UNION ALL SELECT * FROM (SELECT sequence, NULL, wall_ms FROM records ORDER BY sequence LIMIT 1)
+      ORDER BY 1 LIMIT 1`);
+}
