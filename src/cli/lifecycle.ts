@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { data, json } from './arguments.ts';
 
 function wholeNumber(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
@@ -13,8 +14,7 @@ function jsonValue(text: string): unknown {
   }
 }
 
-/** Adds `casement lifecycle`. `data` and `json` make the options that every command shares. */
-export function addLifeCycleCommands(program: Command, data: () => Option, json: () => Option): void {
+export function addLifeCycleCommands(program: Command): void {
   const lifecycle = program.command('lifecycle').description('check, fire and watch life cycles');
   const client = () => import('./lifecycle-client.ts');
   const as = (): Option => new Option('--as <name>', 'who is publishing').default('cli');

@@ -21,10 +21,10 @@ export interface LifeCycleParts {
   store: Store;
   clock: Clock;
   log: Log;
-  /** Differs at every start. */
+  /** Differs each time that life cycles are started. */
   run: string;
   /** The service's own nets, which callers may only look at. */
-  builtIn: Registry[];
+  builtIn(): Registry[];
   /** Returns a function that stops the listening. */
   onDecision(room: string, listener: DecisionListener): () => void;
 }
@@ -86,7 +86,7 @@ export class LifeCycleService {
         room,
         attached: attach(this.programs, on),
         registry: this.readings,
-        newId: () => `${run}-${clock.wallMs()}-${++this.roomFirings}`,
+        newId: () => `${run}-r${++this.roomFirings}`,
         // While the disk fails, the room for unsaved records is kept for history.
         onResult: (result) =>
           store.hasLoaded && !store.fault && this.journal.append({ kind: 'result', ...result }),
@@ -107,7 +107,7 @@ export class LifeCycleService {
       }
       case 'show': {
         const { system, item } = parseRequest(action, json);
-        return show([this.readings, ...this.parts.builtIn, this.registry], system, item);
+        return show([this.readings, ...this.parts.builtIn(), this.registry], system, item);
       }
       case 'watch':
         return this.watch(parseRequest(action, json), caller);

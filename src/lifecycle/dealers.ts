@@ -33,7 +33,9 @@ export function deal(item: Item, transition: Transition, dealer: Dealer): Token[
       const lack = `it needs ${count} in ${place}, which holds ${tokens.length}`;
       throw new InputError(`"${transition.name}" cannot fire on ${item.system} "${item.item}": ${lack}.`);
     }
-    const chosen = [...dealer({ transition: transition.name, place, count, tokens: tokens.slice() })];
+    // Those read back from disk are not frozen yet.
+    const offered = tokens.map((token) => Object.freeze(token));
+    const chosen = [...dealer({ transition: transition.name, place, count, tokens: offered })];
     const isFair = chosen.every((token, index) => tokens.includes(token) && chosen.indexOf(token) === index);
     if (chosen.length !== count || !isFair)
       throw new Error(`The dealer of "${transition.name}" must choose ${count} of the tokens in ${place}.`);

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
 import { codeOf, messageOf } from '../common/errors.ts';
 
 /** For each question, on standard output and error together. */
@@ -33,6 +34,7 @@ export class HandlerProcess {
       const hint = program.includes('/') ? `from ${folder}` : `on the PATH (for a file, write ./${program})`;
       this.end(`cannot start: ${isMissing ? `${program} is not found ${hint}` : messageOf(error)}`);
     });
+    this.child.on('spawn', () => yieldToControl(this.child.pid));
     this.child.on('close', (code, signal) => this.end(`ended with ${signal ?? `status ${code}`}`));
     this.child.stdin.on('error', () => {});
     this.child.stdout.setEncoding('utf8').on('data', (text: string) => this.hear(text));
@@ -55,7 +57,8 @@ export class HandlerProcess {
   end(reason: string): void {
     if (this.hasEnded) return;
     this.hasEnded = true;
-    const { pid, stdio } = this.child;
+    // A spawn that ran out of file descriptors has no streams.
+    const { pid, stdio = [] } = this.child;
     for (const stream of stdio) stream?.destroy();
     try {
       if (pid !== undefined) process.kill(-pid, 'SIGKILL');
@@ -81,5 +84,13 @@ export class HandlerProcess {
   private count(text: string): void {
     this.bytes += Buffer.byteLength(text);
     if (this.bytes > MOST_OUTPUT_BYTES) this.end(`wrote over ${MOST_OUTPUT_BYTES} bytes`);
+  }
+}
+
+function yieldToControl(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) setPriority(pid, constants.priority.PRIORITY_LOW);
+  } catch {
+    // It has ended already, which its `close` reports.
   }
 }

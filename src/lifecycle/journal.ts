@@ -42,8 +42,9 @@ export interface Page {
 export class Journal {
   private readonly waiters = new Set<() => void>();
   private readonly stopListening: () => void;
+  private count = 0;
 
-  /** `run` differs at every start, so that no id comes twice. */
+  /** `run` differs for every journal made, so that no id comes twice. */
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
@@ -54,9 +55,7 @@ export class Journal {
 
   /** Rides with the store's next commit. Returns the event's id. */
   append(entry: Entry): string {
-    const count = this.store.cell<number>('lifecycle-events');
-    count.set((count.get() ?? 0) + 1);
-    const id = `${this.run}-${count.get()}`;
+    const id = `${this.run}-${++this.count}`;
     this.store.append({ stream: LIFECYCLE_STREAM, wallMs: this.clock.wallMs(), body: { id, ...entry } });
     return id;
   }

@@ -33,6 +33,9 @@ const dealers = fc.constantFrom(
   () => [],
 );
 
+const openStore = (disk) =>
+  Store.open({ storage: disk.mount(), clock: new VirtualClock(), log: silentLog, mostWaitingRecords: 9 });
+
 const countsIn = (net, tokens) =>
   net.places.map((name) => tokens.filter(({ place }) => place === name).length);
 
@@ -78,12 +81,7 @@ test('under any dealer, tokens follow the arc weights and no replica id comes tw
 test("after any crash, items are as at the last commit, with the caller's own changes, and the ended leave no cell", async () => {
   const disk = new Disk();
   const boot = async () => {
-    const store = await Store.open({
-      storage: disk.mount(),
-      clock: new VirtualClock(),
-      log: silentLog,
-      mostWaitingRecords: 9,
-    });
+    const store = await openStore(disk);
     return { store, registry: new Registry({ store }).define(file).define(transfer) };
   };
   const everything = ({ store, registry }) => ({
@@ -129,14 +127,25 @@ test("after any crash, items are as at the last commit, with the caller's own ch
 test('until the disk has been read, nothing is published over what it may hold', async () => {
   const disk = new Disk();
   disk.fault = 'failing';
-  const store = await Store.open({
-    storage: disk.mount(),
-    clock: new VirtualClock(),
-    log: silentLog,
-    mostWaitingRecords: 9,
-  });
+  const store = await openStore(disk);
   const registry = new Registry({ store }).define(file);
   expect(() => registry.publish({ system: 'File', item: 'a', transition: 'replicate' })).toThrow(
     'until the disk',
   );
+});
+
+test('a dealer cannot move a token that was read back from disk', async () => {
+  const [disk, name] = [new Disk(), { system: 'File', item: 'a' }];
+  const store = await openStore(disk);
+  new Registry({ store }).define(file).publish({ ...name, transition: 'replicate' });
+  await store.commit();
+  const registry = new Registry({ store: await openStore(disk) }).define(file);
+  const dealer = ({ tokens: [first, second] }) => {
+    Reflect.set(second, 'place', 'checked');
+    return [first];
+  };
+  expect(registry.publish({ ...name, transition: 'check', dealer }).marking).toEqual({
+    copies: 2,
+    checked: 1,
+  });
 });

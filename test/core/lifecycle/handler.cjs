@@ -1,6 +1,7 @@
 // Does what its item's name says, or else counts on the token.
 const { spawn } = require('node:child_process');
 const { writeFileSync } = require('node:fs');
+const { getPriority } = require('node:os');
 
 const say = (answer) => console.log(JSON.stringify(answer));
 
@@ -23,7 +24,15 @@ require('node:readline')
       typo: () => say({ id, tag: {} }),
       bloat: () => say({ id, tags: { big: 'x'.repeat(20_000) } }),
       look: () =>
-        say({ id, result: { env: process.env, args: process.argv.slice(2), folder: process.cwd() } }),
+        say({
+          id,
+          result: {
+            env: process.env,
+            args: process.argv.slice(2),
+            folder: process.cwd(),
+            nice: getPriority(),
+          },
+        }),
       echo: () => say({ id, result: question }),
     };
     if (process.env.STALL) return;

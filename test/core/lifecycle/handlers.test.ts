@@ -29,14 +29,19 @@ test('a handler gets the transition, the tokens in and out, and whether it publi
   ]);
 });
 
-test("a handler runs in the site's folder, with no shell and none of the service's secrets", async () => {
+test("a handler runs in the site's folder at low priority, with no shell and none of the service's secrets", async () => {
   vi.stubEnv('CASEMENT_MQTT_PASSWORD', 'secret');
   onTestFinished(() => vi.unstubAllEnvs());
   const handler = { command: [...HANDLER, '$HOME; *'], env: { ROOM: 'b12' } };
   const { publish, results, folder } = await startService({ on, handler });
   await publish('look');
   const [{ result }] = await results(1);
-  expect(result).toMatchObject({ args: ['$HOME; *'], folder: realpathSync(folder), env: { ROOM: 'b12' } });
+  expect(result).toMatchObject({
+    args: ['$HOME; *'],
+    folder: realpathSync(folder),
+    env: { ROOM: 'b12' },
+    nice: 19,
+  });
   expect(JSON.stringify(result.env)).not.toContain('secret');
 });
 

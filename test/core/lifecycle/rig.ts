@@ -37,7 +37,7 @@ export async function startService({
     clock,
     log,
     run: `run${++runs}`,
-    builtIn,
+    builtIn: () => builtIn,
     onDecision,
   });
   onTestFinished(() => service.close());
