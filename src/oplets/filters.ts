@@ -1,6 +1,6 @@
 import { step } from './basic.ts';
 import { checkCount, checkNotNegative, checkPositive, type Measured, measureOf } from './checks.ts';
-import { slidingMedian } from './median.ts';
+import { Middle } from './median.ts';
 import type { Oplet } from './oplet.ts';
 import { Period } from './period.ts';
 
@@ -33,10 +33,12 @@ export function spike<Tuple>(options: SpikeOptions<Tuple>): Oplet<Tuple, Tuple> 
   const tolerance = checkNotNegative('tolerance', options.tolerance);
   const count = checkCount('count', options.count ?? 3);
   return step('filter', () => {
-    const medianWith = slidingMedian(count);
+    const middle = new Middle();
     return (tuple) => {
       const value = measure(tuple);
-      return Math.abs(value - medianWith(value)) <= tolerance;
+      middle.add(value, count);
+      // With two middle values it must be near both, or a spike in second place would vouch for itself.
+      return value - middle.lower <= tolerance && middle.upper - value <= tolerance;
     };
   });
 }

@@ -49,10 +49,6 @@ export class Middle {
   private readonly low = new Half((a, b) => b.value - a.value);
   private readonly high = new Half((a, b) => a.value - b.value);
 
-  get size(): number {
-    return this.entries.size;
-  }
-
   get lower(): number {
     return this.low.top?.value ?? Number.NaN;
   }
@@ -62,7 +58,9 @@ export class Middle {
     return this.high.size < this.low.size ? this.lower : (this.high.top?.value ?? Number.NaN);
   }
 
-  add(value: number): void {
+  /** Adds a value to a window of `count` at most. */
+  add(value: number, count = Number.POSITIVE_INFINITY): void {
+    if (this.entries.size === count) this.removeOldest();
     const entry: Entry = { value, half: undefined };
     this.entries.push(entry);
     (value > this.lower ? this.high : this.low).add(entry);
@@ -88,8 +86,7 @@ export class Middle {
 export function slidingMedian(count: number): (value: number) => number {
   const middle = new Middle();
   return (value) => {
-    if (middle.size === count) middle.removeOldest();
-    middle.add(value);
+    middle.add(value, count);
     return value >= middle.upper ? middle.upper : middle.lower;
   };
 }

@@ -35,8 +35,9 @@ class WorkerPool {
   }
 
   private startWorker(): Worker {
-    const path = createRequire(import.meta.url).resolve('#map-worker');
-    const worker = new Worker(path, { workerData: this.moduleUrl });
+    const url = pathToFileURL(createRequire(import.meta.url).resolve('#map-worker'));
+    // A thread inherits --input-type from a program given as text, and would then refuse to start from a file.
+    const worker = new Worker(`import(${JSON.stringify(url)})`, { eval: true, workerData: this.moduleUrl });
     const settle = (reply: Reply, isAlive: boolean): void => {
       this.working.get(worker)?.(reply);
       this.working.delete(worker);

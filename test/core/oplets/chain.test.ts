@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Subject } from 'rxjs';
 import * as v from 'valibot';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../../src/common/errors.ts';
 import { chainEntries, chainProblems, locateChainFiles } from '../../../src/config/chain-options.ts';
 import { fromObservable, Graph, Job, sink, VirtualClock } from '../../../src/oplets/index.ts';
@@ -133,6 +133,15 @@ test.each([
   const error = await load({ oplet: 'median' }, own(source)).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toMatch(new RegExp(`^Room b12, step 2 of its chain: .*${message}`));
+});
+
+test('a module that never finishes loading is refused', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const loading = load(own('() => new Promise(() => {})')).catch(({ message }) => message);
+  await vi.waitUntil(() => vi.getTimerCount() > 0);
+  vi.advanceTimersByTime(20_000);
+  expect(await loading).toContain('it did not load within 20 seconds');
 });
 
 test('a missing file, an unknown sensor and an empty range are named', async () => {

@@ -15,6 +15,10 @@ test('spike drops a lone outlier and follows a lasting step', async () => {
   ]);
 });
 
+test.each([5000, -5000])('spike drops %d even as the second value', async (outlier) => {
+  expect(await through((flow) => flow.spike({ tolerance: 50 }), [500, outlier, 505])).toEqual([500, 505]);
+});
+
 test('a moving deadband measures from the last value passed, so a slow drift is seen', async () => {
   expect(await through((flow) => flow.deadband({ width: 2 }), upTo(8))).toEqual([0, 3, 6]);
 });

@@ -17,7 +17,7 @@ test('the built library finds its worker, and lets the process end', () => {
     squares.sink(({ square }) => console.log(square));
     return topology.run().finish();
   })`;
-  expect(node('--eval', program)).toBe('9\n');
+  expect(node('--input-type=module', '--eval', program)).toBe('9\n');
 });
 
 test('types follow tuples through the fluent API', () => {

@@ -126,10 +126,7 @@ test('a wide window costs little more per tuple than a narrow one', async () => 
 
 test('a median does not hoard the values of a steady rise', () => {
   const middle = new Middle();
-  for (const n of upTo(5000)) {
-    middle.add(n);
-    if (middle.size > 9) middle.removeOldest();
-  }
+  for (const n of upTo(5000)) middle.add(n, 9);
   expect(middle.lower).toBe(4995);
   expect(middle.low.heap.length + middle.high.heap.length).toBeLessThan(50);
 });
