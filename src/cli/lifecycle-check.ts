@@ -1,11 +1,15 @@
+import { segmentModel } from '../gateway/history/segment-net.ts';
 import { READING, readModel } from '../gateway/lifecycle-plan.ts';
 import { after, analyse } from '../lifecycle/analysis.ts';
 import { toDot, toPnml } from '../lifecycle/export.ts';
 import { Net } from '../lifecycle/net.ts';
 import { printJson } from './terminal.ts';
 
+/** A site's segment net has a replica for each destination, and by default there is one. */
+const BUILT_IN = [READING, segmentModel(1)];
+
 function netNamed(nameOrFile: string): Net {
-  return new Net([READING].find(({ name }) => name === nameOrFile) ?? readModel(nameOrFile));
+  return new Net(BUILT_IN.find(({ name }) => name === nameOrFile) ?? readModel(nameOrFile));
 }
 
 /** Exits with 2 if the model has a flaw. */

@@ -52,5 +52,6 @@ export function publishStream(
   return () => {
     stopListening();
     onLink(false);
+    void archive.close();
   };
 }
