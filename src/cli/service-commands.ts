@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
-import { data, json, numberFrom } from './arguments.ts';
+import { config, data, json, numberFrom } from './arguments.ts';
 
 const ROOM = "the room's name";
 const windowName = (): Option => new Option('--window <name>', 'which window, in a room with several');
@@ -35,6 +35,22 @@ export function addServiceCommands(program: Command): void {
 }
 
 export function addCommissioningCommands(program: Command): void {
+  program
+    .command('init')
+    .description('find the sensors, and write a starter site file')
+    .addOption(config())
+    .addOption(data())
+    .addOption(json())
+    .action(async (options) => (await import('./init.ts')).init(options));
+
+  program
+    .command('doctor')
+    .description('check this gateway, and say how to fix what is wrong')
+    .addOption(config())
+    .addOption(data())
+    .addOption(json())
+    .action(async (options) => (await import('./doctor.ts')).doctor(options));
+
   program
     .command('install')
     .description('set up the user, folders and systemd unit')

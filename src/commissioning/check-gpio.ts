@@ -1,0 +1,95 @@
+import type { GpioOutput } from '../actuators/gpio.ts';
+import { messageOf } from '../common/errors.ts';
+import { sensorsOf } from '../config/site.ts';
+import type { Chip, GpioBackend, Line } from '../drivers/gpio/line.ts';
+import { Lines } from '../drivers/gpio/lines.ts';
+import { pinMapOf } from '../gateway/pin-map.ts';
+import { checkDevice, checkPackage } from './check-access.ts';
+import type { SiteExamination } from './examination.ts';
+import { asSentence, type Finding, failure, warning } from './finding.ts';
+import type { Machine } from './machine.ts';
+
+const PACKAGES: Record<GpioBackend, string> = { sysfs: 'onoff', chardev: 'koffi' };
+const BOOT_CONFIGS = ['/boot/firmware/config.txt', '/boot/config.txt'] as const;
+/** At power-on a Pi pulls the pins up to this one high, and the rest low. */
+const LAST_PULLED_UP_PIN = 8;
+/** It goes high during boot. */
+const SERIAL_TRANSMIT_PIN = 14;
+const UNOPENED_LINE: Line = { read: () => 0, write() {}, close() {} };
+
+export function checkGpio(examination: SiteExamination): Finding[] {
+  const { machine, site } = examination;
+  const { outputs } = pinMapOf(site);
+  return [...checkChip(examination, outputs), ...(site.gpioChip ? [] : checkPowerOn(machine, outputs))];
+}
+
+function checkChip(examination: SiteExamination, outputs: GpioOutput[]): Finding[] {
+  let backends: GpioBackend[];
+  try {
+    backends = backendsUsed(examination, outputs);
+  } catch (error) {
+    const fix = '"sudo gpiodetect" lists the chips. On a board that is not a Pi, name one with "gpioChip".';
+    return [failure('GPIO', asSentence(messageOf(error)), fix)];
+  }
+  // To find a label, every character device is opened.
+  const chipFiles = examination.machine.list('/dev').filter((name) => /^gpiochip\d+$/.test(name));
+  const files = { sysfs: ['/sys/class/gpio/export'], chardev: chipFiles.map((name) => `/dev/${name}`) };
+  return backends.flatMap((backend) => [
+    checkPackage(examination, PACKAGES[backend]),
+    ...files[backend].map((path) => checkDevice(examination, 'GPIO', path)),
+  ]);
+}
+
+/** Lets the service's own code choose a chip for each pin, from stand-ins that open no line. */
+function backendsUsed({ site, gpioBackends }: SiteExamination, outputs: GpioOutput[]): GpioBackend[] {
+  const used = new Set<GpioBackend>();
+  const standIns = (backend: GpioBackend) => (): Chip[] =>
+    gpioBackends[backend]().map(({ label }) => ({
+      label,
+      open(): Line {
+        used.add(backend);
+        return UNOPENED_LINE;
+      },
+    }));
+  const lines = new Lines({ sysfs: standIns('sysfs'), chardev: standIns('chardev') });
+  for (const output of outputs) lines.output(output, 0).read();
+  for (const sensor of sensorsOf(site)) {
+    if (sensor.driver !== 'gpio') continue;
+    const address = { pin: sensor.pin, chip: site.gpioChip, backend: site.gpioBackend };
+    lines.input(address, { direction: 'in', pull: sensor.pull, onEdge() {} });
+  }
+  return [...used];
+}
+
+function checkPowerOn(machine: Machine, outputs: GpioOutput[]): Finding[] {
+  const file = BOOT_CONFIGS.find((path) => machine.stat(path)) ?? BOOT_CONFIGS[0];
+  const config = machine.read(file) ?? '';
+  return outputs.flatMap(({ pin, activeLow }) => {
+    const [offLevel, onLevel] = activeLow ? ['dh', 'dl'] : ['dl', 'dh'];
+    const settings = bootSettings(config, pin);
+    const level = settings.includes('op') ? settings.findLast((word) => /^d[hl]$/.test(word)) : undefined;
+    const line = `"gpio=${pin}=op,${offLevel}"`;
+    if (level === onLevel)
+      return failure(`GPIO ${pin}`, `${file} energises this relay at each boot.`, `Set it with ${line}.`);
+    const isPulledOn = activeLow ? pin > LAST_PULLED_UP_PIN : pin <= LAST_PULLED_UP_PIN;
+    if (level === offLevel || !(isPulledOn || pin === SERIAL_TRANSMIT_PIN)) return [];
+    return warning(
+      `GPIO ${pin}`,
+      `It is ${activeLow ? 'low' : 'high'} during boot, which may energise its relay until Casement starts.`,
+      `Add ${line} under [all] in ${file}. That takes some seconds to act, so also fit 10 kΩ from the pin to ${activeLow ? '3.3 V' : 'ground'}.`,
+    );
+  });
+}
+
+/** The words of every `gpio=17,22-27=op,dh` line that covers the pin, whatever the model of Pi. */
+function bootSettings(config: string, pin: number): string[] {
+  const covers = (range: string): boolean => {
+    const [first = Number.NaN, last = first] = range.split('-').map(Number);
+    return pin >= first && pin <= last;
+  };
+  return `[all]\n${config}`
+    .split(/^(?=\[)/m)
+    .filter((section) => section.startsWith('[all]'))
+    .flatMap((section) => [...section.matchAll(/^gpio=([\d,-]+)=([\w,]+)/gm)])
+    .flatMap(([, pins = '', words = '']) => (pins.split(',').some(covers) ? words.split(',') : []));
+}
