@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { described } from '../common/options.ts';
+import type { Sample } from './sample.ts';
 
 export function choice<const Words extends readonly string[]>(words: Words): v.GenericSchema<Words[number]> {
   return v.picklist(words, `must be one of: ${words.join(', ')}`);
@@ -8,7 +9,20 @@ export function choice<const Words extends readonly string[]>(words: Words): v.G
 export const temperatureUnit = v.optional(described("The device's unit.", choice(['C', 'F'])), 'C');
 export const windUnit = v.optional(described("The device's unit.", choice(['m/s', 'km/h', 'mph'])), 'm/s');
 
-export const METRES_PER_SECOND = { 'm/s': 1, 'km/h': 1 / 3.6, mph: 0.447_04 };
+const METRES_PER_SECOND = { 'm/s': 1, 'km/h': 1 / 3.6, mph: 0.447_04 };
+
+export interface Units {
+  temperatureUnit: 'C' | 'F';
+  windUnit: keyof typeof METRES_PER_SECOND;
+}
+
+/** Converts `sample` in place. */
+export function toOurUnits(sample: Sample, units: Units): Sample {
+  const { temperature, wind } = sample;
+  if (temperature !== undefined && units.temperatureUnit === 'F') sample.temperature = celsiusOf(temperature);
+  if (wind !== undefined) sample.wind = wind * METRES_PER_SECOND[units.windUnit];
+  return sample;
+}
 
 export function celsiusOf(fahrenheit: number): number {
   return (fahrenheit - 32) / 1.8;

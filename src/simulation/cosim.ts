@@ -3,12 +3,13 @@ import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { fieldsOf } from '../config/problem.ts';
 import type { Site } from '../config/site.ts';
-import { type Fields, sampleFrom } from '../drivers/mqtt/payload.ts';
+import { type Fields, sampleReader } from '../drivers/mqtt/payload.ts';
 import { QUANTITIES, type Sample } from '../drivers/sample.ts';
 import { isoTime } from '../time/clock.ts';
 import { type FedGateway, openFedGateway } from './fed-gateway.ts';
 
 const FIELDS = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, quantity])) as Fields;
+const readSample = sampleReader(FIELDS);
 const MOST_WARNINGS = 20;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 const TIME_MESSAGE = '"time" must be ISO 8601 with a zone, such as 2027-01-11T08:00:00Z';
@@ -92,7 +93,7 @@ export class Cosim {
       this.unknownKeys.add(key);
       this.warn(`${JSON.stringify(key)} is not read. ${suggest(key, QUANTITIES)}`);
     }
-    return sampleFrom(values, FIELDS);
+    return readSample(values);
   }
 
   private async start(wallMs: number): Promise<FedGateway> {

@@ -2,6 +2,8 @@
 export interface Channel {
   /** Why the device cannot be reached, if that is known. */
   readonly problem?: string | undefined;
+  /** Its link has not yet had time to come up, so that failures are to be expected. */
+  readonly isStarting?: boolean;
   /** Whether the device reports its state: never, when it changes, or also in answer to every command. */
   readonly reports: 'never' | 'changes' | 'always';
   /** Resolves once delivered. `signal` aborts when the value is no longer wanted. */

@@ -2,11 +2,20 @@ import { Availability } from '../../mqtt/availability.ts';
 import type { Broker } from '../../mqtt/broker.ts';
 import { getterFor, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
 import { asFlag, asNumber } from '../../mqtt/values.ts';
+import { type Clock, SECOND_MS } from '../../time/clock.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
 import { type Command, type Dialect, offSecondsOf, presetDialect } from './mqtt-presets.ts';
 import type { MqttOutputOptions } from './options.ts';
 
-export function mqttChannel(options: MqttOutputOptions, broker: Broker, events: ChannelEvents): Channel {
+/** Rooms decide before the broker has been reached, and that must not raise an alarm at every start. */
+const CONNECTING_MS = 10 * SECOND_MS;
+
+export function mqttChannel(
+  options: MqttOutputOptions,
+  { broker, clock }: { broker: Broker; clock: Clock },
+  events: ChannelEvents,
+): Channel {
+  const dueAtMs = clock.monotonicMs() + (broker.isConnected ? 0 : CONNECTING_MS);
   const dialect = dialectOf(options);
   const { set, off, stop, armOffTimer, askState, states } = dialect;
   const availability = new Availability(broker, dialect.availability, events.onReturn);
@@ -37,6 +46,9 @@ export function mqttChannel(options: MqttOutputOptions, broker: Broker, events: 
   return {
     get problem() {
       return availability.problem;
+    },
+    get isStarting() {
+      return clock.monotonicMs() < dueAtMs;
     },
     reports: states.length === 0 ? 'never' : reports,
     send: (value) => publish(off && value === 0 ? [off, askState] : [armOffTimer, set, askState], value),

@@ -140,7 +140,10 @@ const VALVES: Presets<MqttValveOptions> = {
     const [name, path] = control === 'setpoint' ? ['target_t', 'target_t.value'] : ['valve_pos', 'pos'];
     return {
       set: [`${topic}/thermostat/0/command/${name}`, '{value}'],
-      states: [[`${topic}/info`, `thermostats.0.${path}`]],
+      states: [
+        [`${topic}/info`, `thermostats.0.${path}`],
+        [`${topic}/status`, path],
+      ],
     };
   },
 };

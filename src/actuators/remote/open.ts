@@ -21,7 +21,7 @@ export interface OutputContext {
 export function openLevelOutput(options: RemoteOptions | Gp8403Options, context: OutputContext): LevelOutput {
   if (options.driver === 'gp8403') return openGp8403(options, context.ports, context.clock);
   return new ResendingOutput(policyFor(options), context.clock, (events) => {
-    if (!('line' in options)) return mqttChannel(options, context.broker, events);
+    if (!('line' in options)) return mqttChannel(options, context, events);
     return whenLoaded(
       import('./modbus-channel.ts').then(({ ModbusChannel }) => new ModbusChannel(options, context, events)),
     );

@@ -37,7 +37,7 @@ export class ResendingOutput implements LevelOutput {
   }
 
   get fault(): string | undefined {
-    return this.channel.problem ?? this.failure ?? this.disagreement;
+    return this.channel.isStarting ? undefined : (this.channel.problem ?? this.failure ?? this.disagreement);
   }
 
   set(wanted: number): void {
@@ -136,6 +136,7 @@ export class ResendingOutput implements LevelOutput {
   }
 
   private insist(): void {
+    if (this.channel.reports === 'never') return;
     if (this.retriesLeft > 0 && this.channel.problem === undefined) {
       this.retriesLeft -= 1;
       this.send();

@@ -9,7 +9,7 @@ const LOOK_AGAIN_MS = 20;
 /** RTU frames are parted by a silence of 3.5 characters, each of 11 bits. */
 const GAP_BITS = 39;
 /** A serial port stays locked for a moment after it is closed. A late reply dies away meanwhile. */
-const REST_AFTER_CLOSE_MS = 200;
+export const REST_AFTER_CLOSE_MS = 200;
 const MOST_WAITING = 1024;
 
 export interface LineContext {

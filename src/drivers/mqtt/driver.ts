@@ -1,23 +1,46 @@
 import { Observable } from 'rxjs';
 import type { Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
+import { toOurUnits, type Units } from '../units.ts';
+import { availabilityTopicsOf, type Feed, feedsOf } from './feeds.ts';
+import { HeldStates } from './held-states.ts';
+import { cachedRepeatCheck } from './last-seen.ts';
 import type { MqttSensorOptions } from './options.ts';
-import { safetyInputFault, sampleFrom } from './payload.ts';
+import { safetyInputCheck, sampleReader } from './payload.ts';
 
-export function read(options: MqttSensorOptions, { broker, onFault }: SiteContext): Observable<Sample> {
-  return new Observable((subscriber) =>
-    broker.listen(options.topic, 'readings', (payload) => {
-      let json: unknown;
-      try {
-        json = JSON.parse(payload);
-      } catch {
-        onFault(`a message on ${options.topic} is not JSON`);
-        return;
-      }
-      const sample = sampleFrom(json, options.fields);
-      subscriber.next(sample);
-      const fault = safetyInputFault(json, options.fields, sample);
-      if (fault !== undefined) onFault(fault);
-    }),
-  );
+export function read(options: MqttSensorOptions, context: SiteContext): Observable<Sample> {
+  const { broker, clock, onFault } = context;
+  // Tasmota names its unit in each message, and has been converted by it already.
+  const units: Units = options.preset === 'tasmota' ? { ...options, temperatureUnit: 'C' } : options;
+  // What the broker has kept is of use only from a device that can be seen to be online.
+  const kind = availabilityTopicsOf(options).length > 0 ? 'status' : 'readings';
+
+  return new Observable((subscriber) => {
+    const states = new HeldStates(options, context, (sample) => subscriber.next(sample));
+    subscriber.add(() => states.close());
+
+    const follow = ({ topic, fields, parse }: Feed): (() => void) => {
+      const [sampleFrom, faultIn] = [sampleReader(fields), safetyInputCheck(fields)];
+      const isCachedRepeat = cachedRepeatCheck(clock);
+      return broker.listen(topic, kind, (payload, _, isRetained) => {
+        let json: unknown;
+        try {
+          json = parse(payload);
+        } catch {
+          onFault(`a message on ${topic} is not JSON`);
+          return;
+        }
+        const sample = toOurUnits(sampleFrom(json), units);
+        if (isRetained || isCachedRepeat(json)) {
+          states.recall(sample);
+          return;
+        }
+        states.hear(sample);
+        subscriber.next(sample);
+        const fault = faultIn(json, sample);
+        if (fault !== undefined) onFault(fault);
+      });
+    };
+    for (const feed of feedsOf(options, onFault)) subscriber.add(follow(feed));
+  });
 }

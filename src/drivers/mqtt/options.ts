@@ -1,40 +1,132 @@
 import * as v from 'valibot';
-import { described, section, text } from '../../common/options.ts';
+import { described, flag, section, text } from '../../common/options.ts';
 import { topic } from '../../mqtt/options.ts';
+import type { Quantity } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
+import { choice, temperatureUnit, windUnit } from '../units.ts';
+import { type Fields, perQuantity } from './payload.ts';
 
 /** A minute over the slowest common reporting period. */
 export const REMOTE_STALE_SECONDS = 960;
+/** A Zigbee sensor in a steady room reports hourly, and a Shelly on batteries every two hours. */
+const ZIGBEE_STALE_SECONDS = 3900;
+const SHELLY_STALE_SECONDS = 7500;
 
-function field(usual: string | null): v.OptionalSchema<v.GenericSchema<string | null>, string | null> {
-  return v.optional(v.nullable(text), usual);
+interface Defaults {
+  fields: Partial<Fields>;
+  staleSeconds?: number;
+  changeOnly?: boolean;
 }
 
-export const mqttSensorOptions = section({
-  driver: v.literal('mqtt'),
-  topic: described('The topic on which the sensor publishes a JSON object.', topic),
-  fields: v.optional(
-    described(
-      'The key in that object for each quantity, or null to ignore it.',
-      section({
-        co2: field('co2'),
-        temperature: field('temperature'),
-        humidity: field('humidity'),
-        pm25: field('pm25'),
-        wind: field('wind'),
-        rain: field('rain'),
-        fire: field(null),
-        armed: field(null),
-      }),
+const AIR = { co2: 'co2', temperature: 'temperature', humidity: 'humidity', pm25: 'pm25' };
+
+// No preset reads `fire`, `armed` or `button` unasked, nor a `pressure` that may be the sea-level figure.
+const PLAIN: Defaults = {
+  fields: { ...AIR, wind: 'wind', rain: 'rain', windAlarm: 'windAlarm', windowOpen: 'windowOpen' },
+};
+
+const PRESETS = {
+  zigbee2mqtt: {
+    fields: { ...AIR, pressure: 'pressure', rain: 'rain', windowOpen: 'contact' },
+    staleSeconds: ZIGBEE_STALE_SECONDS,
+    changeOnly: true,
+  },
+  tasmota: {
+    fields: {
+      co2: 'CarbonDioxide',
+      temperature: 'Temperature',
+      humidity: 'Humidity',
+      pm25: 'PM2.5',
+      pressure: 'Pressure',
+    },
+  },
+  esphome: {
+    fields: { co2: 'sensor/co2', temperature: 'sensor/temperature', humidity: 'sensor/humidity' },
+    changeOnly: true,
+  },
+  'shelly-gen1': {
+    fields: { temperature: 'sensor/temperature', humidity: 'sensor/humidity', windowOpen: 'sensor/state' },
+    staleSeconds: SHELLY_STALE_SECONDS,
+    changeOnly: true,
+  },
+  'shelly-gen2': {
+    fields: { temperature: 'params.temperature:0.tC', humidity: 'params.humidity:0.rh' },
+    staleSeconds: SHELLY_STALE_SECONDS,
+    changeOnly: true,
+  },
+  airgradient: {
+    fields: { co2: 'rco2', temperature: 'atmpCompensated', humidity: 'rhumCompensated', pm25: 'pm02' },
+  },
+} satisfies Record<string, Defaults>;
+
+export type Preset = keyof typeof PRESETS;
+
+// Such sensors smooth their own values, and report too seldom for a second opinion to be worth the wait.
+const common = sensorEntries({ staleSeconds: REMOTE_STALE_SECONDS, medianOf: 1 });
+
+export const mqttSensorOptions = v.pipe(
+  section({
+    driver: v.literal('mqtt'),
+    topic: described(
+      "The topic on which the sensor publishes. With a preset, the device's own topic.",
+      topic,
     ),
-    {},
+    preset: v.optional(choice(Object.keys(PRESETS) as Preset[])),
+    fields: v.optional(
+      described(
+        'For each quantity its key, a path such as "air.co2", "." for a bare value, or null to ignore it.',
+        section(perQuantity(v.optional(v.nullable(text)))),
+      ),
+    ),
+    temperatureUnit,
+    windUnit,
+    probeId: v.optional(
+      described("For Tasmota: the Id of the probe that gives the room's temperature.", text),
+    ),
+    changeOnly: v.optional(
+      described('True if rain, fire and other states are sent only when they change.', flag),
+    ),
+    availabilityTopic: v.optional(described('Where the device says that it is online or offline.', topic)),
+    ...common,
+    staleSeconds: v.optional(common.staleSeconds.wrapped),
+  }),
+  v.forward(
+    v.check(
+      ({ preset, probeId }) => probeId === undefined || preset === 'tasmota',
+      'needs "preset": "tasmota"',
+    ),
+    ['probeId'],
   ),
-  // Such sensors smooth their own values, and report too seldom for a second opinion to be worth the wait.
-  ...sensorEntries({ staleSeconds: REMOTE_STALE_SECONDS, medianOf: 1 }),
-});
+  v.forward(
+    v.check(
+      ({ preset, fields = {} }) =>
+        !hasTopicPerValue(preset) || Object.values(fields).every((path) => !path || v.is(topic, path)),
+      'must be parts of topics with this preset, without + or # or control characters',
+    ),
+    ['fields'],
+  ),
+  v.transform((options) => {
+    const usual: Defaults = options.preset ? PRESETS[options.preset] : PLAIN;
+    return {
+      ...options,
+      fields: { ...perQuantity(null), ...usual.fields, ...options.fields } as Fields,
+      staleSeconds: options.staleSeconds ?? usual.staleSeconds ?? REMOTE_STALE_SECONDS,
+      changeOnly: options.changeOnly ?? usual.changeOnly ?? false,
+    };
+  }),
+);
 
 export type MqttSensorOptions = v.InferOutput<typeof mqttSensorOptions>;
+
+export function hasTopicPerValue(preset: Preset | undefined): boolean {
+  return preset === 'esphome' || preset === 'shelly-gen1';
+}
+
+/** Differs whenever a change to the site file makes a quantity come from somewhere else. */
+export function sourceOf(options: MqttSensorOptions, quantity: Quantity): string {
+  return `${options.topic} ${options.fields[quantity]}`;
+}
 
 export const kind = sensorKind({
   options: mqttSensorOptions,

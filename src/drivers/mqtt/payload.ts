@@ -1,57 +1,105 @@
-import type { Sample } from '../sample.ts';
-import type { MqttSensorOptions } from './options.ts';
+import { type Getter, getterFor } from '../../mqtt/json-path.ts';
+import { asFlag, asNumber } from '../../mqtt/values.ts';
+import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
 
-/** Stricter than `Number`, which makes 0 of "" and of null. */
-const DECIMAL = /^-?\d+(\.\d+)?$/;
-const FLAG_WORDS = new Map([
-  ['true', 1],
-  ['on', 1],
-  ['false', 0],
-  ['off', 0],
-]);
+/** The path to each quantity, or null if it is not read. A leading `!` turns a state round. */
+export type Fields = Record<Quantity, string | null>;
 
-const SAFETY_INPUTS = ['wind', 'rain', 'fire', 'armed'] as const;
+const SAFETY_INPUTS = ['wind', 'windAlarm', 'rain', 'fire', 'armed'] as const;
 
-export type Fields = MqttSensorOptions['fields'];
+/** A press is told in many words, such as `single`, `single_push` and `button_1_press`. Its release is no second one. */
+const PRESS = /(^|_)(single|press|pressed|click|toggle|on)(_|$)/i;
+const RELEASE = /release/i;
 
-/** Takes a sample from parsed JSON. What is not clearly a value is left out. */
+type Reader = (json: unknown) => number | undefined;
+
+const nothing: Reader = () => undefined;
+
+/** Compiles a way to take a sample from parsed JSON. What is not clearly a value is left out. */
+export function sampleReader(fields: Fields): (json: unknown) => Sample {
+  const co2 = numberAt(fields.co2);
+  const temperature = numberAt(fields.temperature);
+  const humidity = numberAt(fields.humidity);
+  const pm25 = numberAt(fields.pm25);
+  const wind = numberAt(fields.wind);
+  const pressure = numberAt(fields.pressure);
+  const rain = stateAt(fields.rain);
+  const fire = stateAt(fields.fire);
+  const armed = stateAt(fields.armed);
+  const windAlarm = stateAt(fields.windAlarm);
+  // Zigbee's `contact` is true while the window is shut.
+  const windowOpen = stateAt(fields.windowOpen?.replace(/^(?!!)(.*\.)?contact$/, '!$&') ?? null);
+  const button = pressAt(fields.button);
+  // Written out, so that every sample has one shape and is quick to make.
+  return (json) => ({
+    co2: co2(json),
+    temperature: temperature(json),
+    humidity: humidity(json),
+    pm25: pm25(json),
+    wind: wind(json),
+    pressure: pressure(json),
+    rain: rain(json),
+    fire: fire(json),
+    armed: armed(json),
+    windAlarm: windAlarm(json),
+    windowOpen: windowOpen(json),
+    button: button(json),
+  });
+}
+
 export function sampleFrom(json: unknown, fields: Fields): Sample {
-  const at = (key: string | null): unknown => valueAt(json, key);
-  return {
-    co2: asNumber(at(fields.co2)),
-    temperature: asNumber(at(fields.temperature)),
-    humidity: asNumber(at(fields.humidity)),
-    pm25: asNumber(at(fields.pm25)),
-    wind: asNumber(at(fields.wind)),
-    rain: asFlag(at(fields.rain)),
-    fire: asFlag(at(fields.fire)),
-    armed: asFlag(at(fields.armed)),
+  return sampleReader(fields)(json);
+}
+
+/** Compiles a check for a safety input that was sent but not understood: its user believes in a protection that is not there. */
+export function safetyInputCheck(fields: Fields): (json: unknown, sample: Sample) => string | undefined {
+  const inputs = SAFETY_INPUTS.flatMap((input) => {
+    const path = fields[input];
+    return path === null ? [] : [{ input, get: valueAt(path) }];
+  });
+  return (json, sample) => {
+    for (const { input, get } of inputs) {
+      if ((get(json) ?? null) === null || sample[input] !== undefined) continue;
+      const expected = input === 'wind' ? 'a number' : 'true, false, ON, OFF or a number';
+      return `its "${fields[input]}" is ignored, because it is not ${expected}`;
+    }
+    return undefined;
   };
 }
 
-/** Says which safety input was sent but not understood: its user believes in a protection that is not there. */
-export function safetyInputFault(json: unknown, fields: Fields, sample: Sample): string | undefined {
-  const misread = SAFETY_INPUTS.find(
-    (input) => sample[input] === undefined && (valueAt(json, fields[input]) ?? null) !== null,
-  );
-  if (misread === undefined) return undefined;
-  const expected = misread === 'wind' ? 'a number' : 'true, false, ON, OFF or a number';
-  return `its "${fields[misread]}" is ignored, because it is not ${expected}`;
+export function perQuantity<Value>(value: Value): Record<Quantity, Value> {
+  return Object.fromEntries(QUANTITIES.map((quantity) => [quantity, value])) as Record<Quantity, Value>;
 }
 
-function valueAt(json: unknown, key: string | null): unknown {
-  return key === null ? undefined : (json as Record<string, unknown> | null)?.[key];
+export function withoutNegation(path: string): string {
+  return path.replace(/^!/, '');
 }
 
-function asNumber(value: unknown): number | undefined {
-  if (typeof value === 'number') return value;
-  return typeof value === 'string' && DECIMAL.test(value) ? Number(value) : undefined;
+function valueAt(path: string): Getter {
+  return getterFor(withoutNegation(path));
 }
 
-function asFlag(value: unknown): number | undefined {
-  if (typeof value === 'boolean') return Number(value);
-  // A rain gauge gives a rate, and any rate is rain.
-  const rate = asNumber(value);
-  if (rate !== undefined) return rate >= 0 ? Math.sign(rate) : undefined;
-  return typeof value === 'string' ? FLAG_WORDS.get(value.toLowerCase()) : undefined;
+function numberAt(path: string | null): Reader {
+  if (path === null) return nothing;
+  const get = getterFor(path);
+  return (json) => asNumber(get(json));
+}
+
+function stateAt(path: string | null): Reader {
+  if (path === null) return nothing;
+  const get = valueAt(path);
+  const isNegated = path.startsWith('!');
+  return (json) => {
+    const state = asFlag(get(json));
+    return isNegated && state !== undefined ? 1 - state : state;
+  };
+}
+
+function pressAt(path: string | null): Reader {
+  if (path === null) return nothing;
+  const [get, state] = [valueAt(path), stateAt(path)];
+  return (json) => {
+    const word = String(get(json));
+    return (state(json) ?? Number(PRESS.test(word) && !RELEASE.test(word))) || undefined;
+  };
 }

@@ -1,0 +1,54 @@
+import { zigbee2mqttAvailability } from '../../mqtt/availability.ts';
+import { memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
+import { hasTopicPerValue, type MqttSensorOptions } from './options.ts';
+import { type Fields, perQuantity, withoutNegation } from './payload.ts';
+import { flattenTasmota } from './tasmota.ts';
+
+/** One topic of a sensor's, and what to take from it. */
+export interface Feed {
+  topic: string;
+  fields: Fields;
+  /** Throws on a payload that should be JSON and is not. */
+  parse(payload: string): unknown;
+}
+
+export function feedsOf(options: MqttSensorOptions, onFault: (message: string) => void): Feed[] {
+  const { topic, fields, preset } = options;
+  if (hasTopicPerValue(preset)) return bareFeeds(fields, `${topic}/`, preset === 'esphome' ? '/state' : '');
+  switch (preset) {
+    case 'tasmota': {
+      // A path to a chip names the temperature well enough.
+      const complain = fields.temperature === 'Temperature' ? onFault : () => {};
+      const parse = (payload: string): unknown =>
+        flattenTasmota(JSON.parse(payload), options.probeId, complain);
+      return [{ topic: `tele/${topic}/SENSOR`, fields, parse }];
+    }
+    case 'shelly-gen2':
+      return [{ topic: `${topic}/events/rpc`, fields, parse: JSON.parse }];
+    case 'airgradient':
+      return [{ topic, fields, parse: parseAirGradient }];
+  }
+  const isBare = (path: string | null): boolean => path !== null && withoutNegation(path) === WHOLE;
+  return [{ topic, fields, parse: Object.values(fields).some(isBare) ? parsePayload : JSON.parse }];
+}
+
+/** A Shelly on batteries goes offline each time it sleeps, so its last will says nothing of its readings. */
+export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttSensorOptions): string[] {
+  if (availabilityTopic) return [availabilityTopic];
+  if (preset === 'zigbee2mqtt') return zigbee2mqttAvailability(topic);
+  return preset === 'esphome' ? [`${topic}/status`] : [];
+}
+
+function bareFeeds(fields: Fields, prefix: string, suffix: string): Feed[] {
+  return Object.entries(fields).flatMap(([quantity, path]) => {
+    if (path === null) return [];
+    const only = { ...perQuantity(null), [quantity]: path.startsWith('!') ? `!${WHOLE}` : WHOLE };
+    return [{ topic: prefix + withoutNegation(path) + suffix, fields: only, parse: parsePayload }];
+  });
+}
+
+/** Older firmware sends only the uncompensated figures. */
+function parseAirGradient(payload: string): unknown {
+  const json = JSON.parse(payload);
+  return { atmpCompensated: memberOf(json, 'atmp'), rhumCompensated: memberOf(json, 'rhum'), ...json };
+}

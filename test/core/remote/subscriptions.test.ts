@@ -1,0 +1,63 @@
+import { expect, test, vi } from 'vitest';
+import { Subscriptions } from '../../../src/mqtt/subscriptions.ts';
+import { startMqttRig } from './mqtt-rig.ts';
+
+test.each([
+  ['a/+/c', 'a/b/c', true],
+  ['a/+/c', 'a//c', true],
+  ['a/+/c', 'a/b/c/d', false],
+  ['a/+', 'a', false],
+  ['a/#', 'a', true],
+  ['a/#', 'a/b/c', true],
+  ['a/+/#', 'a', false],
+  ['a/#', 'ab', false],
+  ['#', '$SYS/load', false],
+  ['$SYS/#', '$SYS/load', true],
+])('filter %s and topic %s match: %s', (filter, topic, isMatch) => {
+  const subscriptions = new Subscriptions();
+  const topics = [];
+  subscriptions.add(filter, { kind: 'readings', listener: (_, heard) => topics.push(heard) });
+  subscriptions.tell(topic, '', false);
+  expect(topics).toEqual(isMatch ? [topic] : []);
+});
+
+test('a subscription ends with its last listener, and can be made again', async () => {
+  const { broker, say } = await startMqttRig();
+  const { Session } = await import('../../../src/mqtt/session.ts');
+  const unsubscribe = vi.spyOn(Session.prototype, 'unsubscribe');
+  const heard = [];
+  const listen = (name) =>
+    broker.listen('a/+', 'readings', (text, topic) => heard.push(`${name} ${topic} ${text}`));
+  const [stopFirst, stopSecond] = [listen('first'), listen('second')];
+  stopFirst();
+  stopFirst();
+  await say('a/b', '1');
+  expect(unsubscribe).not.toHaveBeenCalled();
+  stopSecond();
+  expect(unsubscribe.mock.calls).toEqual([['a/+']]);
+  await say('a/b', '2');
+  listen('third');
+  await say('a/c', '3');
+  expect(heard).toEqual(['second a/b 1', 'third a/c 3']);
+});
+
+test('only a status hears what the broker kept, however late it begins to listen', async () => {
+  const { broker, say, settle } = await startMqttRig();
+  await say('kept', 'old', true);
+  const heard = new Set();
+  for (const [index, kind] of ['readings', 'status', 'commands', 'status'].entries()) {
+    broker.listen('kept', kind, (text) => heard.add(`${index} ${text}`));
+    await settle();
+  }
+  expect([...heard]).toEqual(['1 old', '3 old']);
+});
+
+test('a link listener can stop', async () => {
+  const { broker, connect } = await startMqttRig();
+  const heard = [];
+  const stop = broker.onLink((isUp) => heard.push(isUp));
+  broker.disconnect();
+  stop();
+  await connect();
+  expect(heard).toEqual([false]);
+});
