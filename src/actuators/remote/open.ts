@@ -23,12 +23,13 @@ export function openLevelOutput(options: RemoteOptions | Gp8403Options, context:
   return new ResendingOutput(policyFor(options), context.clock, (events) => {
     if (!('line' in options)) return mqttChannel(options, context, events);
     return whenLoaded(
+      options.driver === 'modbus-cover',
       import('./modbus-channel.ts').then(({ ModbusChannel }) => new ModbusChannel(options, context, events)),
     );
   });
 }
 
-function whenLoaded(loading: Promise<Channel>): Channel {
+function whenLoaded(isCover: boolean, loading: Promise<Channel>): Channel {
   let channel: Channel = {
     reports: 'never',
     send: () => Promise.reject(new Error('Modbus could not be loaded')),
@@ -47,7 +48,7 @@ function whenLoaded(loading: Promise<Channel>): Channel {
       return channel.reports;
     },
     send: (value, signal) => loaded.then(() => channel.send(value, signal)),
-    stop: (signal) => loaded.then(() => channel.stop?.(signal)),
+    stop: isCover ? (signal) => loaded.then(() => channel.stop?.(signal)) : undefined,
     close: () => void loaded.then(() => channel.close?.()),
   };
 }

@@ -60,9 +60,11 @@ export class ResendingOutput implements LevelOutput {
     this.forgetTarget();
     this.disagreement = undefined;
     const { stop } = this.channel;
+    // A last "off" that is still on its way is left to arrive. A cover's move is withdrawn.
+    if (!stop) return;
     this.attempt(async (signal) => {
       // A stop that comes late could halt a move that someone has begun by hand, so all its tries are made now.
-      for (let attempts = 1; stop; attempts += 1) {
+      for (let attempts = 1; ; attempts += 1) {
         try {
           return await stop(signal);
         } catch (error) {

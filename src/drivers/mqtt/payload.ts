@@ -27,8 +27,7 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
   const fire = stateAt(fields.fire);
   const armed = stateAt(fields.armed);
   const windAlarm = stateAt(fields.windAlarm);
-  // Zigbee's `contact` is true while the window is shut.
-  const windowOpen = stateAt(fields.windowOpen?.replace(/^(?!!)(.*\.)?contact$/, '!$&') ?? null);
+  const windowOpen = openingAt(fields.windowOpen);
   const button = pressAt(fields.button);
   // Written out, so that every sample has one shape and is quick to make.
   return (json) => ({
@@ -92,6 +91,17 @@ function stateAt(path: string | null): Reader {
   return (json) => {
     const state = asFlag(get(json));
     return isNegated && state !== undefined ? 1 - state : state;
+  };
+}
+
+/** Zigbee's `contact` is true while the window is shut, whether or not the site file knows it. */
+function openingAt(path: string | null): Reader {
+  const state = stateAt(path);
+  if (path === null || !/(^|\.)contact$/.test(path)) return state;
+  const get = valueAt(path);
+  return (json) => {
+    const contact = get(json);
+    return typeof contact === 'boolean' ? Number(!contact) : state(json);
   };
 }
 

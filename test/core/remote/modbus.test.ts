@@ -228,6 +228,16 @@ test('a move that is still waiting for the line is withdrawn by a stop', async (
   expect(motor.writes).toEqual(['holding 2=9']);
 });
 
+test('an off that is still waiting for the line outlasts a release and a close', async () => {
+  const board = device(1, { coil: [1] });
+  const { clock, output } = rig(board);
+  const relay = await output({ driver: 'modbus', register: 0 });
+  relay.set(0);
+  relay.release();
+  await Promise.all([relay.close(), clock.advance(1000)]);
+  expect(board.coil).toEqual([0]);
+});
+
 test('closing gives up on a dead unit', async () => {
   const { clock, output } = rig();
   const relay = await output({ driver: 'modbus', register: 0, timeoutSeconds: 3 });

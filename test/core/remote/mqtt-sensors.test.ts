@@ -108,6 +108,7 @@ test.each([
     [TELE, { MHZ19B: { CarbonDioxide: 500, Temperature: 77 }, TempUnit: 'F' }],
     { co2: 500, temperature: 25 },
   ],
+  ['a contact in words', ZIGBEE, ['z/d', { contact: 'open' }], { windowOpen: 1 }],
   ['ESPHome', ESPHOME, ['n/sensor/temperature/state', '21.4'], { temperature: 21.4 }],
   [
     'an ESPHome contact',
