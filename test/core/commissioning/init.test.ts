@@ -1,4 +1,5 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { STRANGER } from '../../../src/commissioning/accounts.ts';
@@ -9,6 +10,7 @@ import { parseSite } from '../../../src/config/read-site.ts';
 import { outputsOf, sensorsOf } from '../../../src/config/site.ts';
 import { Mhz19Emulator } from '../../../src/drivers/mhz19/emulator.ts';
 import { Scd4xEmulator } from '../../../src/drivers/scd4x/emulator.ts';
+import { PROJECT_FOLDER } from '../../support/processes.ts';
 import { PiRig, ROOT_USER } from './pi-rig.ts';
 
 const USB = '/dev/serial/by-id/usb-1a86_USB_Serial-if00-port0';
@@ -118,4 +120,11 @@ test.each([
   const { sensors } = parseSite(starterSite(names.map((name) => CHIPS[name])), 'starter').rooms.room1;
   const ignoring = Object.entries(sensors).filter(([, { ignore }]) => ignore?.length);
   expect(Object.fromEntries(ignoring.map(([name, { ignore }]) => [name, ignore]))).toEqual(ignored);
+});
+
+test("the guide's site file is valid, and has the starter file's outputs", () => {
+  const guide = readFileSync(join(PROJECT_FOLDER, 'docs/getting-started.md'), 'utf8');
+  const [, example] = /```jsonc\n([^`]+)```/.exec(guide);
+  const edited = parseSite(starterSite([]).replace(/\/\/ (?=")/g, ''), 'edited');
+  expect(outputsOf(parseSite(example, 'guide'))).toEqual(outputsOf(edited));
 });
