@@ -12,7 +12,7 @@ const MESSAGES_PER_BATCH = 240;
 const SETTLE_MS = 2 * SECOND_MS;
 
 /** Publishes committed history in order, and moves on only when the broker has confirmed it. */
-export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): { close(): void } {
+export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): void {
   let isSettled = false;
   let settling: Timer | undefined;
 
@@ -26,7 +26,10 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
   const archive = new Archive(gateway.store, {
     name: HUB_DESTINATION,
     stream: CYCLE_STREAM,
-    batchSize: Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length),
+    // A reload may change the number of rooms.
+    get batchSize() {
+      return Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length);
+    },
     isReady: () => isSettled,
     async send(records) {
       await Promise.all(records.flatMap(deliveriesOf));
@@ -37,7 +40,7 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
     },
   });
 
-  const stopListening = broker.onLink((isUp) => {
+  broker.onLink((isUp) => {
     settling?.cancel();
     isSettled = false;
     if (!isUp) return;
@@ -46,11 +49,4 @@ export function startOutbox({ gateway, broker, topics, clock, log }: HubParts): 
       archive.wake();
     });
   });
-  return {
-    close() {
-      stopListening();
-      settling?.cancel();
-      void archive.close();
-    },
-  };
 }

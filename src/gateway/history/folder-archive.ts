@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../common/errors.ts';
-import { gatewayName } from '../../config/site.ts';
+import { gatewayName, type Site } from '../../config/site.ts';
 import { Archive, cursorOf } from '../../store/archive.ts';
 import { FileSink } from '../../store/file-sink.ts';
 import { HOUR_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
@@ -16,22 +16,20 @@ export class FolderArchive {
   fault: string | undefined;
   private readonly archive: Archive;
 
-  constructor(archiveFolder: string, { store, dataFolder, site, log }: KeeperParts) {
+  constructor(archiveFolder: string, site: () => Site, { store, dataFolder, log }: KeeperParts) {
     const name = folderDestination(archiveFolder);
     const files = new FileSink({
       folder: resolve(dataFolder, archiveFolder),
-      name: encodeURIComponent(gatewayName(site)),
+      name: encodeURIComponent(gatewayName(site())),
     });
-    const cyclesPerHour = HOUR_MS / (site.cycleSeconds * SECOND_MS);
-    const batchSize = Math.ceil(
-      Math.min(ROOM_CYCLES_PER_BATCH / Object.keys(site.rooms).length, cyclesPerHour),
-    );
     const cursor = cursorOf(store, name);
     this.archive = new Archive(store, {
       name,
       stream: CYCLE_STREAM,
-      batchSize,
-      isReady: () => store.lastSequence - (cursor.get() ?? 0) >= batchSize,
+      get batchSize() {
+        return batchSizeOf(site());
+      },
+      isReady: () => store.lastSequence - (cursor.get() ?? 0) >= batchSizeOf(site()),
       send: async (records) => {
         await files.write(
           records.map(({ sequence, wallMs, body }) => ({
@@ -53,4 +51,9 @@ export class FolderArchive {
   close(): Promise<void> {
     return this.archive.close();
   }
+}
+
+function batchSizeOf({ rooms, cycleSeconds }: Site): number {
+  const cyclesPerHour = HOUR_MS / (cycleSeconds * SECOND_MS);
+  return Math.ceil(Math.min(ROOM_CYCLES_PER_BATCH / Object.keys(rooms).length, cyclesPerHour));
 }

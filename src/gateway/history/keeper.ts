@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
 import type { HistoryOptions } from '../../config/history-options.ts';
@@ -31,9 +32,9 @@ const FILLING =
   'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.';
 const FULL = 'The disk is full, so new history takes the place of the oldest. Free some room.';
 
+type KeptSite = Site & { history: HistoryOptions };
+
 export interface KeeperParts {
-  options: HistoryOptions;
-  site: Site;
   dataFolder: string;
   store: Store;
   upkeep: Upkeep;
@@ -41,24 +42,25 @@ export interface KeeperParts {
   log: Log;
 }
 
-/** Runs the segment net. It remembers nothing that the database does not, so a restart or a reload just makes another. */
+/** Runs the segment net. It remembers nothing that the database does not, so a restart takes up where it stopped. */
 export class HistoryKeeper {
-  private readonly net: SegmentNet;
-  private readonly folder: FolderArchive | undefined;
+  private net: SegmentNet;
+  private folder: FolderArchive | undefined;
   private readonly rounds: Timer;
   private round: Promise<void> | undefined;
   private isClosed = false;
   private diskWarning: string | undefined;
   private damagedRecords = 0;
 
-  constructor(private readonly parts: KeeperParts) {
-    const { options, store, clock } = parts;
-    this.net = new SegmentNet(destinationsOf(options), (name) => cursorOf(store, name).get() ?? 0);
-    this.folder =
-      options.archiveFolder === undefined ? undefined : new FolderArchive(options.archiveFolder, parts);
-    this.rounds = every(clock, MINUTE_MS, () => void this.tend());
+  constructor(
+    private site: KeptSite,
+    private readonly parts: KeeperParts,
+  ) {
+    [this.net, this.folder] = this.openDestinations();
+    this.rounds = every(parts.clock, MINUTE_MS, () => void this.tend());
   }
 
+  /** A change of destinations replaces it. */
   get registry(): Registry {
     return this.net.registry;
   }
@@ -66,6 +68,14 @@ export class HistoryKeeper {
   /** The text of an alarm, while history is in danger. It stays the same as long as its cause does. */
   get warning(): string | undefined {
     return this.diskWarning ?? this.folder?.fault;
+  }
+
+  reconfigure(site: KeptSite): void {
+    const before = destinationsOf(this.site.history);
+    this.site = site;
+    if (isDeepStrictEqual(before, destinationsOf(site.history))) return;
+    void this.folder?.close();
+    [this.net, this.folder] = this.openDestinations();
   }
 
   /** Does all that is due, as it does by itself each minute. It never rejects. */
@@ -87,6 +97,15 @@ export class HistoryKeeper {
     await waitAtMost(this.parts.clock, LONGEST_CLOSE_MS, Promise.all([this.round, this.folder?.close()]));
   }
 
+  private openDestinations(): [SegmentNet, FolderArchive | undefined] {
+    const { history } = this.site;
+    const { archiveFolder } = history;
+    return [
+      new SegmentNet(destinationsOf(history), (name) => cursorOf(this.parts.store, name).get() ?? 0),
+      archiveFolder === undefined ? undefined : new FolderArchive(archiveFolder, () => this.site, this.parts),
+    ];
+  }
+
   private async catchUp(): Promise<void> {
     this.net.takeConfirmations();
     for (let steps = 1; !this.isClosed && (await this.step()); steps += 1) {
@@ -96,15 +115,16 @@ export class HistoryKeeper {
 
   /** Takes the step that costs history least, and says whether there was one. */
   private async step(): Promise<boolean> {
-    const { upkeep, site, options } = this.parts;
+    const { upkeep } = this.parts;
     const survey = await upkeep.survey();
+    const { history, cycleSeconds } = this.site;
     const { oldest } = survey;
     const keptMs = survey.recordedMs - (oldest?.recordedMs ?? 0);
-    const growsForMs = Math.max(0, (options.keepDays ?? Number.POSITIVE_INFINITY) * DAY_MS - keptMs);
+    const growsForMs = Math.max(0, (history.keepDays ?? Number.POSITIVE_INFINITY) * DAY_MS - keptMs);
     this.warn(survey, growsForMs);
 
     if (oldest && growsForMs === 0 && (await this.net.purge(oldest, () => upkeep.purge(oldest)))) return true;
-    const sealed = await upkeep.seal(CYCLE_STREAM, site.cycleSeconds * SECOND_MS);
+    const sealed = await upkeep.seal(CYCLE_STREAM, cycleSeconds * SECOND_MS);
     if (sealed) this.net.add(sealed);
     else if (oldest && mustEvict(survey)) await this.evict(oldest);
     else return false;

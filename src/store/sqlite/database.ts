@@ -2,39 +2,12 @@ import { deflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
-import { TIMELINE_KEY } from '../timeline.ts';
+import { adoptFormat, FORMAT_VERSION } from './format.ts';
 import { Journal } from './journal.ts';
-import { segmentTables } from './segment-tables.ts';
 import { SegmentWork, transact } from './segment-work.ts';
-import { ensureTimeIndex } from './time-index.ts';
 import { decode } from './values.ts';
 
-const FORMAT_VERSION = 2;
-/** Every commit writes several whole pages, so small ones spare the card. They take effect in a new file only. */
-const FILE_LAYOUT = 'PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL';
 const USUAL_LOG_PAGES = 1000;
-
-const SCHEMA = `
-  CREATE TABLE records (
-    sequence INTEGER PRIMARY KEY, stream TEXT NOT NULL, wall_ms INTEGER NOT NULL, deflated_json BLOB NOT NULL
-  );
-  CREATE TABLE state (key TEXT PRIMARY KEY, revision INTEGER NOT NULL, json TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE deliveries (
-    consumer TEXT, key TEXT, due_ms INTEGER NOT NULL, json TEXT NOT NULL, epoch INTEGER NOT NULL,
-    attempts INTEGER NOT NULL, PRIMARY KEY (consumer, key)
-  ) WITHOUT ROWID;
-`;
-
-/** Deliveries that were due by the wall clock keep their times, on a timeline that starts level with it. */
-const ADOPT_TIMELINE = `
-  INSERT INTO state
-    SELECT '${TIMELINE_KEY}', 1, json_object('nowMs', max(due_wall_ms - delay_ms), 'offsetMs', 0, 'epoch', 0)
-    FROM deliveries HAVING count(*) > 0;
-  ALTER TABLE deliveries RENAME due_wall_ms TO due_ms;
-  ALTER TABLE deliveries DROP delay_ms;
-  ALTER TABLE deliveries ADD epoch INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE deliveries ADD attempts INTEGER NOT NULL DEFAULT 0;
-`;
 
 /** SQLite's words for a file that no retry will mend. */
 const DAMAGE = /malformed|not a database|no such (table|column)|unsupported file format/;
@@ -57,9 +30,7 @@ export class Database {
     this.journal = new Journal(this.connection);
     this.segments = new SegmentWork(this.connection);
     try {
-      const version = this.lockAndCheckVersion(path);
-      if (!readOnly) this.prepareToWrite(version);
-      else if (version < 2) this.connection.exec(segmentTables('temp'));
+      adoptFormat(this.connection, path, readOnly);
     } catch (error) {
       this.connection.close();
       throw error;
@@ -165,33 +136,6 @@ export class Database {
         return [consumer, key, dueMs, JSON.stringify(body), epoch, attempts];
       }),
     );
-  }
-
-  private lockAndCheckVersion(path: string): number {
-    // This build never rolls back a leftover journal, so only WAL survives a kill; and without the
-    // exclusive lock it answers a request for WAL with "delete".
-    this.connection.exec('PRAGMA locking_mode = EXCLUSIVE');
-    const version = Number(this.connection.all('PRAGMA user_version')[0]?.user_version);
-    if (version > FORMAT_VERSION) {
-      throw new InputError(
-        `${path} has format ${version}, and this Casement reads up to ${FORMAT_VERSION}. Upgrade Casement.`,
-      );
-    }
-    return version;
-  }
-
-  private prepareToWrite(version: number): void {
-    if (version === 0) this.connection.exec(FILE_LAYOUT);
-    const [journal] = this.connection.all('PRAGMA journal_mode = WAL');
-    if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
-    this.connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
-    if (version < FORMAT_VERSION) {
-      const tables = `${version === 0 ? SCHEMA : ''} ${segmentTables('main')}`;
-      this.connection.exec(`BEGIN; ${tables} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`);
-    }
-    if (this.connection.all('PRAGMA table_info(deliveries)').some(({ name }) => name === 'delay_ms'))
-      this.connection.exec(`BEGIN; ${ADOPT_TIMELINE} COMMIT`);
-    ensureTimeIndex(this.connection, 'main');
   }
 
   private runEach(sql: string, rows: sqlite.JSValue[][]): void {

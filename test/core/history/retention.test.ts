@@ -65,17 +65,12 @@ test.each([
 
 test('a folder that is added gets all that is kept before any purge, and one that is removed blocks nothing', async () => {
   const archiveFolder = join(tempFolder(), 'archive');
-  const first = await startHistory();
-  await first.run(30);
-  first.confirm(Number.MAX_SAFE_INTEGER);
-  await first.run(0);
+  const rig = await startHistory();
+  await rig.run(30);
+  rig.confirm(Number.MAX_SAFE_INTEGER);
 
   writeFileSync(archiveFolder, 'in the way');
-  const rig = await startHistory({
-    disk: first.disk,
-    options: { ...ONE_DAY, archiveFolder },
-    wallMs: at(30),
-  });
+  rig.reload({ ...ONE_DAY, archiveFolder });
   await rig.run(0);
   await eventually(() => expect(rig.keeper.warning).toContain('archive folder'));
   expect(await oldestTime(rig)).toBe(at(0));
@@ -87,7 +82,6 @@ test('a folder that is added gets all that is kept before any purge, and one tha
     expect(rig.store.cell(`cursor/folder ${archiveFolder}/`).get()).toBe(60);
     expect(await oldestTime(rig)).toBe(at(5));
   });
-  await rig.keeper.close();
   expect(rig.keeper.warning).toBeUndefined();
   const [file] = readdirSync(archiveFolder);
   const lines = String(gunzipSync(readFileSync(join(archiveFolder, file))))
@@ -97,10 +91,9 @@ test('a folder that is added gets all that is kept before any purge, and one tha
   expect(lines.map(({ sequence }) => sequence)).toEqual(Array.from({ length: 60 }, (_, index) => index + 1));
   expect(lines[0]).toMatchObject({ time: '2027-01-11T12:00:00.000Z', rooms: [{ room: 'b12' }] });
 
-  const last = await startHistory({ disk: first.disk, options: ONE_DAY, wallMs: at(30) });
-  last.confirm(Number.MAX_SAFE_INTEGER);
-  await last.run(40);
-  expect(await oldestTime(last)).toBe(at(45));
+  rig.reload(ONE_DAY);
+  await rig.run(40);
+  expect(await oldestTime(rig)).toBe(at(45));
 });
 
 test('a shorter retention gives room back to the file system', async () => {

@@ -35,15 +35,10 @@ export async function startHistory({
     ...storage.upkeep,
     survey: async () => ({ ...(await storage.upkeep.survey()), ...diskRoom }),
   };
-  const keeper = new HistoryKeeper({
-    options,
-    site,
-    dataFolder: dirname(disk.path),
-    store,
-    upkeep,
-    clock,
-    log,
-  });
+  const keeper = new HistoryKeeper(
+    { ...site, history: options },
+    { dataFolder: dirname(disk.path), store, upkeep, clock, log },
+  );
   const firings: string[] = [];
   keeper.registry.subscribe({}, ({ item, transition }) => firings.push(`${item} ${transition}`));
   const random = new Random(1);
@@ -86,6 +81,7 @@ export async function startHistory({
     append,
     record,
     history: storage.history,
+    reload: (history) => keeper.reconfigure({ ...site, history }),
     async run(hours: number) {
       await record(hours);
       await keeper.tend();

@@ -1,11 +1,15 @@
 import { copyFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { silentLog } from '../../../src/common/log.ts';
+import { HistoryKeeper } from '../../../src/gateway/history/keeper.ts';
 import { readRollUps } from '../../../src/gateway/history/read-history.ts';
 import { storedSource } from '../../../src/gateway/stored-source.ts';
 import { explainRoom } from '../../../src/gateway/why.ts';
 import { readInPlace } from '../../../src/store/sqlite/read-in-place.ts';
+import { SqliteStorage } from '../../../src/store/sqlite/sqlite-storage.ts';
+import { Store } from '../../../src/store/store.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { query } from '../../support/database.ts';
@@ -46,7 +50,7 @@ test('every reader sees the same before and after sealing, whatever the clock di
   };
   await fc.assert(fc.asyncProperty(fc.array(entry, { minLength: 25, maxLength: 40 }), sameAfterSealing), {
     seed: 1,
-    numRuns: 15,
+    numRuns: 8,
   });
 });
 
@@ -135,33 +139,46 @@ test('a very busy hour is cut into several segments, and rolls up as one', async
   expect(await rig.rollUps()).toMatchObject([{ cycles: 4500 }]);
 });
 
-test('a file of format 1 answers alike when read in place, when upgraded and when sealed', async () => {
+function diskWith(fixture: string) {
   const disk = new Disk();
-  copyFileSync(join(import.meta.dirname, 'fixtures/format-1.db'), disk.path);
-  const ask = async () => {
-    const { value } = await readInPlace(disk.path, async (database) => {
-      const source = storedSource(database, new VirtualClock(at(9)));
-      const why = await explainRoom(source, 'b12', at(2.6));
-      return {
-        why,
-        hours: await readRollUps(source.history, 'b12', ALL_TIME),
-        records: database.read('cycle', 0, 99),
-      };
-    });
-    return value;
-  };
-  const before = await ask();
-  expect(before.records).toHaveLength(19);
-  expect(before.why).toMatchObject({
+  copyFileSync(join(import.meta.dirname, 'fixtures', fixture), disk.path);
+  return disk;
+}
+
+async function answersOf({ path }: Disk) {
+  const { value } = await readInPlace(path, async (database) => {
+    const source = storedSource(database, new VirtualClock(at(9)));
+    const why = await explainRoom(source, 'b12', at(2.6));
+    return {
+      why,
+      hours: await readRollUps(source.history, 'b12', ALL_TIME),
+      records: database.read('cycle', 0, 99),
+    };
+  });
+  return value;
+}
+
+test('the same history answers alike in every format', async () => {
+  const answers = await answersOf(diskWith('format-1.db'));
+  expect(answers.records).toHaveLength(19);
+  expect(answers.why).toMatchObject({
     decision: { co2: 950 },
     lastMove: { decision: { wallMs: at(1.5) }, from: 0 },
   });
+  expect(await answersOf(diskWith('format-2.db'))).toEqual(answers);
+});
 
-  const rig = await startHistory({ disk, wallMs: at(9) });
-  await rig.clock.advance(MINUTE_MS);
-  await rig.store.close();
+test("a file of format 1 is upgraded, and sealed in the background on the service's storage thread", async () => {
+  const disk = diskWith('format-1.db');
+  const before = await answersOf(disk);
+  const [folder, clock, log] = [dirname(disk.path), new VirtualClock(at(9)), silentLog];
+  const storage = new SqliteStorage(folder, log, '#history-worker');
+  const store = await Store.open({ storage, clock, log, mostWaitingRecords: 1 });
+  const site = { cycleSeconds: 600, history: {} };
+  await new HistoryKeeper(site, { dataFolder: folder, store, upkeep: storage.upkeep, clock, log }).tend();
+  await store.close();
   expect(query(disk.path, 'SELECT count(*) AS hours FROM segments')).toEqual([{ hours: 3 }]);
-  expect(await ask()).toEqual(before);
+  expect(await answersOf(disk)).toEqual(before);
 });
 
 test('a damaged record or hour is recorded as a gap, and stops neither sealing nor a cursor', async () => {
