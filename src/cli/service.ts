@@ -17,6 +17,7 @@ import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { type Link, openLink } from './link.ts';
+import { loadContainers, type StartContainers } from './load-containers.ts';
 import { OutputKeeper } from './output-keeper.ts';
 import { SiteDevices } from './site-devices.ts';
 import { systemZone } from './system-zone.ts';
@@ -43,6 +44,7 @@ interface ServiceParts {
 export class Service {
   readonly requests = new Requests();
   private readonly hub: Hub;
+  private closeContainers: (() => void) | undefined;
 
   static async start(options: ServiceOptions, log: Log): Promise<Service> {
     const site = readSite(options.config);
@@ -64,6 +66,7 @@ export class Service {
     const keeper = new OutputKeeper(options.data, ports, log);
     keeper.adopt(pinMap);
 
+    const containers = await loadContainers(site);
     const link = await openLink(site, siteFolder, log);
     const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder });
     await devices.prepare(site);
@@ -71,6 +74,7 @@ export class Service {
     // A pin keeps its level after the process ends, even by an uncaught error.
     process.once('exit', () => gateway.halt());
     const service = new Service({ options, gateway, devices, keeper, link, log });
+    service.useContainers(containers);
     gateway.start();
     takeRequests(service.requests);
     return service;
@@ -106,16 +110,33 @@ export class Service {
     const { options, gateway, devices } = this.parts;
     const site = readSite(options.config);
     checkReloadable(gateway.site, site);
+    const containers = await loadContainers(site);
+    const areContainersKept = isDeepStrictEqual(gateway.site.containers, site.containers);
     await devices.prepare(site);
     await gateway.reload(site);
+    if (!areContainersKept) this.useContainers(containers);
   }
 
   /** Remote devices are told first, while there is still a broker to tell them through. */
   async close(): Promise<void> {
     const { gateway, link } = this.parts;
+    this.closeContainers?.();
     await waitAtMost(clock, LONGEST_CLOSE_MS, gateway.close());
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
+  }
+
+  private useContainers(start: StartContainers | undefined): void {
+    const {
+      gateway: { store, ledger },
+      link,
+      options,
+    } = this.parts;
+    const { takeCommand } = this.hub;
+    const closeOld = this.closeContainers;
+    this.closeContainers = start?.({ ...link, store, ledger, clock, takeCommand, dataFolder: options.data });
+    // Only now, so that the subscription never lapses and no feeder's message falls in the gap.
+    closeOld?.();
   }
 }
 

@@ -22,6 +22,7 @@ import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
+import { containersOptions } from './container-options.ts';
 
 const MOST_ROOMS = 2000;
 const MOST_SENSORS = 32;
@@ -128,6 +129,7 @@ export const siteOptions = section({
   templates: v.optional(
     described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
   ),
+  containers: v.optional(containersOptions),
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
   rooms: named('room', MOST_ROOMS, roomOptions),
 });

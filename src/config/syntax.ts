@@ -12,7 +12,7 @@ const DEEPEST_NESTING = 16;
 /** Schema libraries skip these keys in silence, which would drop a room. */
 const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 /** They also take a list for an object, which would name its members 0, 1, 2. */
-const LIST_KEYS = ['schedule', 'days', 'quiet', 'holidays', 'exceptions', 'ignore'];
+const LIST_KEYS = ['schedule', 'days', 'quiet', 'holidays', 'exceptions', 'ignore', 'kinds'];
 
 /** What decoding leaves of an accent saved in another encoding. In a topic, it would never match. */
 const UNDECODED = '\uFFFD';

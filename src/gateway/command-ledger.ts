@@ -13,7 +13,8 @@ export class CommandLedger {
 
   async run(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
     if (this.waiting >= MOST_WAITING) throw new Error('Too many commands are waiting. Try again.');
-    if (id === undefined || this.isFirstUse(idsKey, id)) action();
+    if (id === undefined) action();
+    else this.runOnce(idsKey, id, action);
     this.waiting += 1;
     try {
       await this.store.commit();
@@ -24,11 +25,12 @@ export class CommandLedger {
     }
   }
 
-  private isFirstUse(idsKey: string, id: CommandId): boolean {
+  /** An action that throws does not use up its id, or a second try would be answered as done. */
+  private runOnce(idsKey: string, id: CommandId, action: () => void): void {
     const used = this.store.cell<CommandId[]>(idsKey);
     const ids = used.get() ?? [];
-    if (ids.includes(id)) return false;
+    if (ids.includes(id)) return;
+    action();
     used.set([...ids.slice(1 - IDS_KEPT), id]);
-    return true;
   }
 }

@@ -11,7 +11,10 @@ const withId = v.object({ id: commandId });
 
 type Perform = (json: unknown) => Promise<void>;
 
-export function acceptCommands({ gateway, broker, topics, log }: HubParts): void {
+export type TakeCommand = (resultTopic: string, payload: string, perform: Perform) => void;
+
+/** Returns the way in for commands on other topics. */
+export function acceptCommands({ gateway, broker, topics, log }: HubParts): TakeCommand {
   let unanswered = 0;
 
   const answer = async (topic: string, payload: string, perform: Perform): Promise<void> => {
@@ -22,7 +25,7 @@ export function acceptCommands({ gateway, broker, topics, log }: HubParts): void
     unanswered -= 1;
   };
 
-  const take = (resultTopic: string, payload: string, perform: Perform): void => {
+  const take: TakeCommand = (resultTopic, payload, perform) => {
     // An empty message is how people clear a retained one.
     if (payload === '') return;
     if (unanswered < MOST_UNANSWERED) void answer(resultTopic, payload, perform);
@@ -36,6 +39,7 @@ export function acceptCommands({ gateway, broker, topics, log }: HubParts): void
     const room = topic.split('/').at(-2) ?? '';
     take(topics.room(room, 'result'), payload, (json) => gateway.command(room, parseCommand(json)));
   });
+  return take;
 }
 
 async function run(payload: string, perform: Perform): Promise<ResultPayload> {
