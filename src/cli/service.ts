@@ -16,8 +16,8 @@ import { Hub } from '../hub/hub.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
+import { ExtensionSet, loadExtensions } from './extension-set.ts';
 import { type Link, openLink } from './link.ts';
-import { loadContainers, type StartContainers } from './load-containers.ts';
 import { OutputKeeper } from './output-keeper.ts';
 import { SiteDevices } from './site-devices.ts';
 import { systemZone } from './system-zone.ts';
@@ -38,13 +38,14 @@ interface ServiceParts {
   keeper: OutputKeeper;
   link: Link;
   log: Log;
+  run: string;
 }
 
 /** A gateway on the real clock, disk, devices and broker. */
 export class Service {
   readonly requests = new Requests();
   private readonly hub: Hub;
-  private closeContainers: (() => void) | undefined;
+  private readonly extensions: ExtensionSet;
 
   static async start(options: ServiceOptions, log: Log): Promise<Service> {
     const site = readSite(options.config);
@@ -66,28 +67,42 @@ export class Service {
     const keeper = new OutputKeeper(options.data, ports, log);
     keeper.adopt(pinMap);
 
-    const containers = await loadContainers(site);
+    const extensions = await loadExtensions(site, options.config);
     const link = await openLink(site, siteFolder, log);
     const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder });
     await devices.prepare(site);
-    const gateway = await Gateway.open({ site, clock, storage, devices, log, run: newRunId() });
+    const run = newRunId();
+    const gateway = await Gateway.open({ site, clock, storage, devices, log, run });
     // A pin keeps its level after the process ends, even by an uncaught error.
     process.once('exit', () => gateway.halt());
-    const service = new Service({ options, gateway, devices, keeper, link, log });
-    service.useContainers(containers);
+    const service = new Service({ options, gateway, devices, keeper, link, log, run });
+    void service.extensions.use(extensions);
     gateway.start();
     takeRequests(service.requests);
     return service;
   }
 
   private constructor(private readonly parts: ServiceParts) {
-    const { gateway, devices, keeper, link, log } = parts;
+    const { options, gateway, devices, keeper, link, log, run } = parts;
     this.hub = new Hub({ ...link, gateway, clock, log });
     gateway.onSiteChange(() => {
       keeper.adopt(pinMapOf(gateway.site));
       gateway.store.cell(SITE_KEY).set(savedSiteOf(gateway.site));
     });
-    acceptQueries(this.requests, liveSource(gateway, clock, savedSiteOf(gateway.site)));
+    const source = liveSource(gateway, clock, savedSiteOf(gateway.site));
+    acceptQueries(this.requests, source);
+    this.extensions = new ExtensionSet({
+      ...link,
+      gateway,
+      source,
+      clock,
+      log,
+      run,
+      takeCommand: this.hub.takeCommand,
+      requests: this.requests,
+      siteFile: options.config,
+      dataFolder: options.data,
+    });
     this.requests.accept('switch-off', {}, () => keeper.switchAllOff());
     acceptServiceRequests(this.requests, {
       gateway,
@@ -110,33 +125,18 @@ export class Service {
     const { options, gateway, devices } = this.parts;
     const site = readSite(options.config);
     checkReloadable(gateway.site, site);
-    const containers = await loadContainers(site);
-    const areContainersKept = isDeepStrictEqual(gateway.site.containers, site.containers);
+    const extensions = await loadExtensions(site, options.config);
     await devices.prepare(site);
     await gateway.reload(site);
-    if (!areContainersKept) this.useContainers(containers);
+    void this.extensions.use(extensions);
   }
 
   /** Remote devices are told first, while there is still a broker to tell them through. */
   async close(): Promise<void> {
     const { gateway, link } = this.parts;
-    this.closeContainers?.();
-    await waitAtMost(clock, LONGEST_CLOSE_MS, gateway.close());
+    await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all([this.extensions.close(), gateway.close()]));
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
-  }
-
-  private useContainers(start: StartContainers | undefined): void {
-    const {
-      gateway: { store, ledger },
-      link,
-      options,
-    } = this.parts;
-    const { takeCommand } = this.hub;
-    const closeOld = this.closeContainers;
-    this.closeContainers = start?.({ ...link, store, ledger, clock, takeCommand, dataFolder: options.data });
-    // Only now, so that the subscription never lapses and no feeder's message falls in the gap.
-    closeOld?.();
   }
 }
 

@@ -1,7 +1,9 @@
+import { dirname } from 'node:path';
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
+import { chainProblems, locateChainFiles } from './chain-options.ts';
 import { findConflicts } from './conflicts.ts';
 import type { KeyPath, Problem } from './problem.ts';
 import { problemFrom } from './schema-problems.ts';
@@ -27,12 +29,15 @@ export function parseSite(source: string, fileName: string): Site {
   const others = [
     ...problems,
     ...templateProblems,
-    ...findConflicts(json).map((problem) => ({
+    ...[...findConflicts(json), ...chainProblems(json)].map((problem) => ({
       ...problem,
       offset: offsetOf(tree, writtenAt(written, problem.path)),
     })),
   ];
-  if (result.success && others.length === 0) return result.output;
+  if (result.success && others.length === 0) {
+    locateChainFiles(result.output.rooms, dirname(fileName));
+    return result.output;
+  }
   const shown = issues.slice(0, MOST_PROBLEMS_SHOWN).map((issue) => {
     const { path, message } = problemFrom(issue, siteOptions);
     return { path: writtenAt(written, path), message };

@@ -10,6 +10,8 @@ interface SchemaNode {
   value?: SchemaNode;
   item?: SchemaNode;
   literal?: unknown;
+  /** The key by which a variant chooses among its options. */
+  key?: unknown;
 }
 
 /** Puts a valibot issue in the user's terms. It never quotes a value, which might be a password. */
@@ -24,10 +26,10 @@ export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema
 
   if (issue.type === 'never')
     return { path, message: `is not a known key. ${suggest(key, Object.keys(siblings))}` };
-  if (issue.type === 'variant' && key === 'driver') {
-    const drivers = (unwrap(parent).options ?? []).map((option) => String(option.entries?.driver?.literal));
-    const fault = issue.input === undefined ? 'is missing' : 'is not a known driver';
-    return { path, message: `${fault}. ${suggest(String(issue.input ?? ''), drivers)}` };
+  if (issue.type === 'variant' && key === unwrap(parent).key) {
+    const known = (unwrap(parent).options ?? []).map((option) => String(option.entries?.[key]?.literal));
+    const fault = issue.input === undefined ? 'is missing' : `is not a known ${key}`;
+    return { path, message: `${fault}. ${suggest(String(issue.input ?? ''), known)}` };
   }
   if (issue.kind === 'schema' && issue.input === undefined) {
     const hint = siblings[key] && v.getDescription(siblings[key] as v.GenericSchema);
@@ -43,11 +45,12 @@ function unwrap(node: SchemaNode): SchemaNode {
 }
 
 function entriesFor(node: SchemaNode, json: unknown): Record<string, SchemaNode> {
-  const { entries, options } = unwrap(node);
-  const { driver } = fieldsOf(json);
+  const { entries, options, key } = unwrap(node);
+  const chooser = typeof key === 'string' ? key : 'driver';
   return (
     entries ??
-    options?.find((option) => option.entries && option.entries.driver?.literal === driver)?.entries ??
+    options?.find((option) => option.entries && option.entries[chooser]?.literal === fieldsOf(json)[chooser])
+      ?.entries ??
     {}
   );
 }

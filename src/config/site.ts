@@ -22,6 +22,7 @@ import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
+import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
 
 const MOST_ROOMS = 2000;
@@ -79,6 +80,7 @@ export const roomOptions = section({
   ),
   comfort: v.optional(comfortOptions, {}),
   sensors,
+  ...chainEntries,
   window: v.optional(windowOptions),
   windows: v.optional(
     described(

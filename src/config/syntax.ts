@@ -12,7 +12,18 @@ const DEEPEST_NESTING = 16;
 /** Schema libraries skip these keys in silence, which would drop a room. */
 const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 /** They also take a list for an object, which would name its members 0, 1, 2. */
-const LIST_KEYS = ['schedule', 'days', 'quiet', 'holidays', 'exceptions', 'ignore', 'kinds'];
+const LIST_KEYS = [
+  'schedule',
+  'days',
+  'quiet',
+  'holidays',
+  'exceptions',
+  'ignore',
+  'kinds',
+  'chain',
+  'places',
+  'command',
+];
 
 /** What decoding leaves of an accent saved in another encoding. In a topic, it would never match. */
 const UNDECODED = '\uFFFD';

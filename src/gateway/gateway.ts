@@ -3,6 +3,7 @@ import type { Log } from '../common/log.ts';
 import { suggest } from '../common/options.ts';
 import type { Site } from '../config/site.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
+import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Room } from '../room/room.ts';
 import type { RoomCycle, RoomState } from '../room/room-state.ts';
@@ -43,16 +44,22 @@ export interface GatewayParts {
 
 export type StateListener = (room: string, state: RoomState) => void;
 
+/** Returns a function that stops the listening. */
+function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
   readonly ledger: CommandLedger;
   readonly objects: StateObjects;
   private readonly layout: Layout;
-  private readonly stateListeners: StateListener[] = [];
-  private readonly cycleListeners: ((cycle: CycleRecord) => void)[] = [];
-  private readonly roundListeners: (() => void)[] = [];
-  private readonly siteListeners: ((before: Site) => void)[] = [];
+  private readonly stateListeners = new Set<StateListener>();
+  private readonly cycleListeners = new Set<(cycle: CycleRecord) => void>();
+  private readonly roundListeners = new Set<() => void>();
+  private readonly siteListeners = new Set<(before: Site) => void>();
   private readonly timers: Timer[] = [];
   private halting: Promise<unknown> | undefined;
   private cycleCount = 0;
@@ -60,12 +67,14 @@ export class Gateway {
   /** Every relay is off when this returns. */
   static async open(parts: GatewayParts): Promise<Gateway> {
     const mostWaitingRecords = Math.ceil(MOST_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
-    return new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }));
+    const chains = await loadChains(parts.site.rooms);
+    return new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }), chains);
   }
 
   private constructor(
     private readonly parts: GatewayParts,
     readonly store: Store,
+    chains: Chains,
   ) {
     const { site, clock, devices, log } = parts;
     const objects = new StateObjects(store, clock);
@@ -74,7 +83,7 @@ export class Gateway {
     this.ledger = new CommandLedger(store);
     this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
     this.layout = new Layout(site, {
-      shared: { building: this.building, clock, store, objects, devices, log },
+      shared: { building: this.building, clock, store, objects, devices, chains, log },
       onState: (room, state) => {
         for (const listener of this.stateListeners) listener(room, state);
       },
@@ -100,10 +109,11 @@ export class Gateway {
 
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site): Promise<void> {
+    const chains = await loadChains(site.rooms);
     await this.layout.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const before = this.site;
-    this.layout.apply(site);
+    this.layout.apply(site, chains);
     if (site.cycleSeconds !== before.cycleSeconds) this.startTimers();
     for (const listener of this.siteListeners) listener(before);
     this.layout.start();
@@ -146,23 +156,23 @@ export class Gateway {
   }
 
   /** Hears every decision. */
-  onState(listener: StateListener): void {
-    this.stateListeners.push(listener);
+  onState(listener: StateListener): () => void {
+    return listen(this.stateListeners, listener);
   }
 
   /** Hears each cycle as it ends, before it is on disk. */
-  onCycle(listener: (cycle: CycleRecord) => void): void {
-    this.cycleListeners.push(listener);
+  onCycle(listener: (cycle: CycleRecord) => void): () => void {
+    return listen(this.cycleListeners, listener);
   }
 
   /** Hears that control is alive: the rooms have decided, as they do at least once a minute. */
-  onRound(listener: () => void): void {
-    this.roundListeners.push(listener);
+  onRound(listener: () => void): () => void {
+    return listen(this.roundListeners, listener);
   }
 
   /** Hears a reload, before any room decides on it. */
-  onSiteChange(listener: (before: Site) => void): void {
-    this.siteListeners.push(listener);
+  onSiteChange(listener: (before: Site) => void): () => void {
+    return listen(this.siteListeners, listener);
   }
 
   /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { motorOf } from '../actuators/wiring.ts';
 import { calendarOf, type Site, windowsOf } from '../config/site.ts';
+import type { Chains } from '../room/chain.ts';
 import { Room, type RoomParts } from '../room/room.ts';
 import { Station } from '../room/station.ts';
 import type { Surroundings } from '../room/surroundings.ts';
@@ -43,7 +44,8 @@ export class Layout {
   }
 
   /** Follow it with `start`. */
-  apply(site: Site): void {
+  apply(site: Site, chains: Chains): void {
+    this.surroundings.chains = chains;
     const isSafetyNew = !isDeepStrictEqual(site.safety, this.site.safety);
     if (isSafetyNew || !isDeepStrictEqual(site.outdoor, this.site.outdoor)) this.outdoor.stop();
     void this.parts.shared.building.closeBoiler(site.boiler);

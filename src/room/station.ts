@@ -7,6 +7,7 @@ import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
 import { Job } from '../oplets/job.ts';
 import { Stream } from '../oplets/stream.ts';
+import type { Chain } from './chain.ts';
 import { curate, despike, isSignificant } from './curation.ts';
 import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
 import { LatestReadings } from './latest-readings.ts';
@@ -45,6 +46,7 @@ export class Station {
   isStopped = false;
   private isStarted = false;
   private readonly job: Job;
+  private readonly chain: Chain | undefined;
   private readonly sensors: Sensor[];
   private readonly agreement: SensorAgreement;
   private readonly startsUntilMs: number;
@@ -52,6 +54,7 @@ export class Station {
 
   constructor(readonly parts: StationParts) {
     const { room, sensors, surroundings, onSignificantAir = () => {} } = parts;
+    this.chain = room && surroundings.chains.get(room.name);
     this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
     this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
     this.startsUntilMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
@@ -80,9 +83,9 @@ export class Station {
   /** Whether it can run on, untouched, for a room with these options. */
   serves(next: RoomOptions): boolean {
     const needsOf = (options: RoomOptions): unknown => [options.sensors, empties(options)];
-    return (
-      this.parts.room !== undefined && isDeepStrictEqual(needsOf(this.parts.room.options), needsOf(next))
-    );
+    const { room, surroundings } = this.parts;
+    if (!room || surroundings.chains.get(room.name)?.version !== this.chain?.version) return false;
+    return isDeepStrictEqual(needsOf(room.options), needsOf(next));
   }
 
   start(): void {
@@ -148,7 +151,7 @@ export class Station {
     return { name, options, health, watch };
   }
 
-  private addChain({ options, health }: Sensor): Stream<Sample> {
+  private addChain({ name, options, health }: Sensor): Stream<Sample> {
     const { room, surroundings } = this.parts;
     const { label } = health;
     const noteFault = (message: string): void => {
@@ -161,13 +164,16 @@ export class Station {
       if (!curated) noteFault('it sent no plausible value');
       return curated;
     };
-    return Stream.of(
+    const curated = Stream.of(
       this.graph,
       label,
       fromObservable(surroundings.devices.sensor(room?.name, options, noteFault)),
-    )
-      .pipe(`${label} curation`, map(curateOrComplain))
-      .pipe(`${label} filter`, despike(options.medianOf));
+    ).pipe(`${label} curation`, map(curateOrComplain));
+    const { medianOf } = options;
+    return (
+      this.chain?.extend(curated, { name, label, medianOf }) ??
+      curated.pipe(`${label} filter`, despike(medianOf))
+    );
   }
 
   private join(sample: Sample, index: number): Sample {

@@ -4,6 +4,7 @@ import type { StateObjects } from '../store/state-objects.ts';
 import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
+import type { Chains } from './chain.ts';
 import type { Devices } from './devices.ts';
 
 /** What every room of a gateway shares. A reload may replace `zone` and `safety`. */
@@ -14,6 +15,7 @@ export interface Surroundings {
   objects: StateObjects;
   devices: Devices;
   safety: Safety;
+  chains: Chains;
   log: Log;
   building: {
     /** While the building is away, when it is due back. */
