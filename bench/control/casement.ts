@@ -35,7 +35,7 @@ function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
 /** The whole gateway, fed as `casement cosim` feeds it. */
 export async function runCasement(scenario: Scenario, watch?: Watcher): Promise<Scores> {
   const plant = new Plant(scenario);
-  const { gateway, clock, feed, isOn } = await openFedGateway(
+  const { gateway, clock, feed, levelOf } = await openFedGateway(
     siteFor(scenario.brief),
     scenario.brief.startWallMs,
   );
@@ -45,7 +45,7 @@ export async function runCasement(scenario: Scenario, watch?: Watcher): Promise<
     if (outdoor) feed(undefined, outdoor);
     if (co2 !== undefined) feed('room', { co2, temperature });
     await clock.advance(0);
-    const outputs = { window: gateway.stateOf('room')?.window ?? 0, heating: Number(isOn('room', 'heat')) };
+    const outputs = { window: gateway.stateOf('room')?.window ?? 0, heating: levelOf('room', 'heat') };
     watch?.(plant, outputs);
     plant.step(outputs);
     clock.stall(MINUTE_MS);

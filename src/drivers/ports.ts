@@ -1,4 +1,5 @@
 import type { Clock } from '../time/clock.ts';
+import type { SerialFraming } from './serial-framing.ts';
 
 /** Plain transfers, each ending in a STOP. One that the chip does not acknowledge rejects. */
 export interface I2cBus {
@@ -24,7 +25,7 @@ export interface OneWireBus {
 /** The way to the chips, be they real or emulated. */
 export interface Ports {
   i2c(busNumber: number): I2cBus;
-  serial(path: string, baudRate: number): Promise<SerialLink>;
+  serial(path: string, baudRate: number, framing?: SerialFraming): Promise<SerialLink>;
   oneWire: OneWireBus;
 }
 

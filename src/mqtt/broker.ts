@@ -46,7 +46,11 @@ export class Broker {
     subscriptions.add(filter, subscriber);
     if (mustAsk) this.subscribe([filter], subscriptions.has(filter, 'commands'));
     return () => {
-      if (subscriptions.remove(filter, subscriber)) this.session?.unsubscribe(filter);
+      if (!subscriptions.remove(filter, subscriber)) return;
+      // A reload listens again at once, and no message may fall in the gap.
+      queueMicrotask(() => {
+        if (!subscriptions.has(filter)) this.session?.unsubscribe(filter);
+      });
     };
   }
 

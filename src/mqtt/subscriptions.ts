@@ -15,7 +15,7 @@ export interface Subscriber {
 export class Subscriptions {
   /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
   private readonly byFilter = new Map<string, readonly Subscriber[]>();
-  private readonly wildcards = new Map<string, string[]>();
+  private readonly wildcards = new Map<string, { prefix: string; pattern: string[] }>();
 
   get filters(): string[] {
     return [...this.byFilter.keys()];
@@ -27,7 +27,8 @@ export class Subscriptions {
 
   add(filter: string, subscriber: Subscriber): void {
     this.byFilter.set(filter, [...(this.byFilter.get(filter) ?? []), subscriber]);
-    if (/[+#]/.test(filter)) this.wildcards.set(filter, filter.split('/'));
+    const prefix = filter.replace(/\/?[+#].*/, '');
+    if (prefix !== filter) this.wildcards.set(filter, { prefix, pattern: filter.split('/') });
   }
 
   /** Returns whether that was the filter's last subscriber. */
@@ -43,10 +44,10 @@ export class Subscriptions {
 
   tell(topic: string, payload: string, isRetained: boolean): void {
     this.tellFilter(topic, topic, payload, isRetained);
-    if (this.wildcards.size === 0) return;
-    const levels = topic.split('/');
-    for (const [filter, pattern] of this.wildcards) {
-      if (matches(pattern, levels)) this.tellFilter(filter, topic, payload, isRetained);
+    for (const [filter, { prefix, pattern }] of this.wildcards) {
+      // The prefix spares every reading a split.
+      if (topic.startsWith(prefix) && matches(pattern, topic.split('/')))
+        this.tellFilter(filter, topic, payload, isRetained);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
+import { sourceOf as mqttSourceOf } from '../drivers/mqtt/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity, Sample } from '../drivers/sample.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
@@ -57,9 +58,7 @@ export interface HazardWatchParts {
 function sourceOf(options: SensorOptions, quantity: Quantity): string {
   if (options.ignore?.includes(quantity)) return 'ignored';
   if (options.driver === 'gpio') return `gpio ${options.input}`;
-  return options.driver === 'mqtt'
-    ? `${options.topic} ${options.fields[quantity as 'rain']}`
-    : options.driver;
+  return options.driver === 'mqtt' ? mqttSourceOf(options, quantity) : options.driver;
 }
 
 /** Turns one sensor's readings into hazards with hold times. Each sensor has its own, so none clears another's. */

@@ -61,7 +61,7 @@ export class Cosim {
       );
     }
 
-    const { gateway, clock, feed, isOn } = this.fed ?? (await this.start(wallMs));
+    const { gateway, clock, feed, levelOf } = this.fed ?? (await this.start(wallMs));
     if (wallMs < clock.wallMs())
       throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
     // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
@@ -76,8 +76,8 @@ export class Cosim {
       if (!state) throw new Error(`Room ${name} reached no decision`);
       answer.rooms[name] = {
         window: state.window ?? 0,
-        heating: Number(isOn(name, 'heat')),
-        ...(state.fan === null ? {} : { fan: Number(isOn(name, 'fan')) }),
+        heating: levelOf(name, 'heat'),
+        ...(state.fan === null ? {} : { fan: levelOf(name, 'fan') }),
         mode: state.mode,
         reason: state.reason,
       };

@@ -16,7 +16,7 @@ export interface FedGateway {
   /** `room` is `undefined` for outdoors. */
   feed(room: string | undefined, sample: Sample): void;
   /** As the hardware would get it: 0 or 1 for a relay. */
-  isOn(room: string, role: 'heat' | 'fan'): number;
+  levelOf(room: string, role: 'heat' | 'fan'): number;
 }
 
 export async function openFedGateway(site: Site, startWallMs: number): Promise<FedGateway> {
@@ -47,7 +47,7 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     gateway: await openVirtualGateway(fedSite, clock, devices),
     clock,
     feed: (room, sample) => feeds.get(room)?.next(sample),
-    isOn: (room, role) => levels.get(`${room}/${role}`) ?? 0,
+    levelOf: (room, role) => levels.get(`${room}/${role}`) ?? 0,
   };
 }
 

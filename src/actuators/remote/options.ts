@@ -144,12 +144,6 @@ export type ModbusOutputOptions =
   | OptionsOf<typeof modbusValveEntries>;
 export type RemoteOptions = MqttOutputOptions | ModbusOutputOptions;
 
-/** Whether it knows only 0 and 1, so that a share of full power must be turned into slow pulses for it. */
-export function isOnOff(options: RemoteOptions): boolean {
-  if (options.driver === 'mqtt' || options.driver === 'modbus') return true;
-  return 'control' in options && options.control === 'setpoint';
-}
-
 export function remoteClaims(options: RemoteOptions): Claim[] {
   if ('line' in options) {
     const kind = 'table' in options && options.table === 'coil' ? 'coil' : 'register';

@@ -1,6 +1,5 @@
-import { type Clock, SECOND_MS, sleep } from '../../time/clock.ts';
-import type { SerialLink } from '../ports.ts';
-import type { SerialFraming } from '../serial-framing.ts';
+import { SECOND_MS, sleep } from '../../time/clock.ts';
+import type { DriverContext, SerialLink } from '../ports.ts';
 import { type Request, rtuExchange, tcpExchange } from './framing.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
 import { tcpLink } from './tcp-link.ts';
@@ -12,10 +11,7 @@ const GAP_BITS = 39;
 export const REST_AFTER_CLOSE_MS = 200;
 const MOST_WAITING = 1024;
 
-export interface LineContext {
-  clock: Clock;
-  ports: { serial(path: string, baudRate: number, framing?: SerialFraming): Promise<SerialLink> };
-}
+export type LineContext = Pick<DriverContext, 'clock' | 'ports'>;
 
 interface Turn {
   request: Request;

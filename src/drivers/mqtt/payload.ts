@@ -46,10 +46,6 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
   });
 }
 
-export function sampleFrom(json: unknown, fields: Fields): Sample {
-  return sampleReader(fields)(json);
-}
-
 /** Compiles a check for a safety input that was sent but not understood: its user believes in a protection that is not there. */
 export function safetyInputCheck(fields: Fields): (json: unknown, sample: Sample) => string | undefined {
   const inputs = SAFETY_INPUTS.flatMap((input) => {

@@ -1,6 +1,6 @@
 import { connectAsync } from 'mqtt';
 import { expect, test } from 'vitest';
-import { isOnOff, remoteClaims } from '../../../src/actuators/remote/options.ts';
+import { remoteClaims } from '../../../src/actuators/remote/options.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 import { openOutput, outputOptions } from './open-output.ts';
 
@@ -283,5 +283,4 @@ test('one relay cannot be given out twice, however it is spelt', () => {
   );
   expect(first).toEqual(unnumbered);
   expect(second).not.toEqual(first);
-  expect([TASMOTA, HEAD, COVER].map((json) => isOnOff(outputOptions(json)))).toEqual([true, true, false]);
 });

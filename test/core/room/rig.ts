@@ -3,7 +3,7 @@ import { virtualLevel } from '../../../src/actuators/level-output.ts';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
-import { sampleFrom } from '../../../src/drivers/mqtt/payload.ts';
+import { sampleReader } from '../../../src/drivers/mqtt/payload.ts';
 import { parseCommand } from '../../../src/gateway/command.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
@@ -58,7 +58,7 @@ export async function startGateway({
       const samples = new Subject();
       if (options.driver === 'gpio')
         feeds.set(options.input, (level) => samples.next({ [options.input]: level }));
-      else feeds.set(options.topic, (json) => samples.next(sampleFrom(json, options.fields)));
+      else feeds.set(options.topic, (json) => samples.next(sampleReader(options.fields)(json)));
       return samples;
     },
     level(name, options) {
