@@ -5,7 +5,7 @@ import { type Survey, survey } from '../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { INSTALLED_SITE } from './arguments.ts';
+import { INSTALLED_DATA, INSTALLED_SITE } from './arguments.ts';
 import { printJson } from './terminal.ts';
 import { caller, loadPackage, machine, serviceOn } from './this-machine.ts';
 
@@ -22,7 +22,10 @@ export async function init(options: { config: string; data: string; json?: boole
   const found = await survey({ machine, account: caller(), clock, ports: hardwarePorts(clock), loadPackage });
   writeNew(file, starterSite(found.sensors));
   if (options.json) printJson({ file, ...found });
-  else console.log([...surveyLines(found), '', `Wrote ${file}. Next:`, ...nextSteps(file)].join('\n'));
+  else
+    console.log(
+      [...surveyLines(found), '', `Wrote ${file}. Next:`, ...nextSteps(file, options.data)].join('\n'),
+    );
 }
 
 function writeNew(file: string, text: string): void {
@@ -45,16 +48,21 @@ function surveyLines({ i2cBuses, serialPaths, sensors, notes }: Survey): string[
   return [`Looked on ${places.join(', ')}.`, ...notes, ...(found.length > 0 ? found : [nothing])];
 }
 
-function nextSteps(file: string): string[] {
-  const isInstalled = file === INSTALLED_SITE;
-  const start = isInstalled
-    ? '"sudo casement install" and "sudo systemctl start casement"'
-    : `"casement run --config ${file} --data ./data"`;
-  const doctor = isInstalled ? 'sudo casement doctor' : `casement doctor --config ${file} --data ./data`;
+function nextSteps(file: string, dataFolder: string): string[] {
+  const lock = `lock ${STARTER_ROOM}`;
+  const data = `--data ${dataFolder === INSTALLED_DATA ? './data' : dataFolder}`;
+  const [start, doctor, locking] =
+    file === INSTALLED_SITE
+      ? [
+          'sudo casement install && sudo systemctl start casement',
+          'sudo casement doctor',
+          `sudo casement ${lock}`,
+        ]
+      : [`run --config ${file}`, `doctor --config ${file}`, lock].map((words) => `casement ${words} ${data}`);
   return [
     "Set the room's volume and schedule in it.",
-    `Start the service with ${start}.`,
-    `Check it with "${doctor}".`,
-    `Lock the room with "casement lock ${STARTER_ROOM}" before you add its window and heating.`,
+    `Start the service: ${start}`,
+    `Check it: ${doctor}`,
+    `Lock the room before you add its window and heating: ${locking}`,
   ].map((step, index) => `  ${index + 1}. ${step}`);
 }

@@ -78,7 +78,11 @@ function judgeReport(
   const warmUpSeconds = warmUpSecondsOf(options);
   return warmUpSeconds > 0
     ? warning(subject, `It is only warming up, which takes ${warmUpSeconds} s.`, 'Look again after that.')
-    : warning(subject, 'The service has no reading from it yet.', 'Look again once it is due to report.');
+    : warning(
+        subject,
+        'The service has no reading from it yet.',
+        'Look again in a minute, or once it is due to report.',
+      );
 }
 
 interface Reading {
