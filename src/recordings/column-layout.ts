@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
 import { checkSeriesCount, type Layout } from './layout.ts';
-import { mentionsCo2, namesCo2, namesIdentity, namesTemperature, wordsOf } from './names.ts';
+import { mentionsCo2, namesCo2, namesIdentity, namesTemperature, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quote, quoteAll, rowCount } from './notes.ts';
 import type { Column, Table } from './table.ts';
 import { Track } from './track.ts';
@@ -48,16 +48,20 @@ export function columnLayout(table: Table, co2Column: string | undefined, notes:
         const rows = without.reduce((sum, { track }) => sum + track.rows, 0);
         notes.add(`Dropped ${rowCount(rows)} from sources with no CO2: ${quoteAll(without.map(nameOf))}.`);
       }
+      const taken = new Set<string>();
       return all
         .filter(({ track }) => track.readings > 0)
-        .map((source) => source.track.toSeries(nameOf(source)));
+        .map((source) => source.track.toSeries(unusedName(nameOf(source), taken)));
     },
   };
 }
 
-/** People type one room in several ways. Inner punctuation stays, as rooms 1.12 and 11.2 differ. */
-function spellingOf(id: string): string {
-  return id.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+/** Different ids can read alike once joined, as "a b" and "c" do with "a" and "b c". */
+function unusedName(name: string, taken: Set<string>): string {
+  let unused = name;
+  for (let number = 2; taken.has(unused); number++) unused = `${name} (${number})`;
+  taken.add(unused);
+  return unused;
 }
 
 function findCo2(table: Table, notes: Notes): Column {

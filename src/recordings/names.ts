@@ -31,6 +31,11 @@ export function wordsOf(name: string): string {
     .trim();
 }
 
+/** People type one room in several ways. Inner punctuation stays, as rooms 1.12 and 11.2 differ. */
+export function spellingOf(id: string): string {
+  return id.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+}
+
 export function mentionsCo2(name: string): boolean {
   const words = wordsOf(name);
   return CO2.test(words) || words === 'ppm';

@@ -1,10 +1,14 @@
 const LONGEST_QUOTE = 80;
 const MOST_LISTED = 10;
 
+/** Without the control characters that a terminal would obey. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
 /** Quotes text from a file so that it is safe and short on a terminal. */
 export function quote(text: string): string {
-  const printable = text.slice(0, LONGEST_QUOTE).replace(/\p{Cc}/gu, ' ');
-  return `"${printable}${text.length > LONGEST_QUOTE ? '…' : ''}"`;
+  return `"${printable(text.slice(0, LONGEST_QUOTE))}${text.length > LONGEST_QUOTE ? '…' : ''}"`;
 }
 
 export function quoteAll(texts: readonly string[]): string {

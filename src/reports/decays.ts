@@ -1,0 +1,111 @@
+import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import { sumOf } from './totals.ts';
+
+/** Nearer than these to outdoor air, an error in its level would swamp the result. */
+const LEAST_START_PPM = 200;
+const LEAST_END_PPM = 50;
+/** What a sensor's noise can account for. */
+const NOISE_PPM = 20;
+const SHORTEST_MS = 10 * MINUTE_MS;
+const LEAST_READINGS = 3;
+/** A decay must fall to this share of its start. It is measured on until it has halved. */
+const LEAST_FALL_TO = 0.6;
+const LEAST_R_SQUARED = 0.95;
+
+/** One fall in the excess of CO2 over outdoor air, with the sums that regress its logarithm on hours. */
+class Fall {
+  lowestPpm: number;
+  lengthMs = 0;
+  private count = 0;
+  private x = 0;
+  private y = 0;
+  private xx = 0;
+  private xy = 0;
+  private yy = 0;
+
+  constructor(
+    private readonly startMs: number,
+    readonly peakPpm: number,
+  ) {
+    this.lowestPpm = peakPpm;
+  }
+
+  add(wallMs: number, excessPpm: number): void {
+    this.lowestPpm = Math.min(this.lowestPpm, excessPpm);
+    this.lengthMs = wallMs - this.startMs;
+    const x = this.lengthMs / HOUR_MS;
+    const y = Math.log(excessPpm);
+    this.count += 1;
+    this.x += x;
+    this.y += y;
+    this.xx += x * x;
+    this.xy += x * y;
+    this.yy += y * y;
+  }
+
+  hasFallenTo(share: number): boolean {
+    return (
+      this.count >= LEAST_READINGS && this.lengthMs >= SHORTEST_MS && this.lowestPpm <= share * this.peakPpm
+    );
+  }
+
+  /** Nothing unless the fall is exponential, as that of an empty room with steady openings is. */
+  perHour(): number | undefined {
+    const xx = this.xx - this.x ** 2 / this.count;
+    const xy = this.xy - (this.x * this.y) / this.count;
+    const yy = this.yy - this.y ** 2 / this.count;
+    return xy ** 2 / (xx * yy) >= LEAST_R_SQUARED ? -xy / xx : undefined;
+  }
+}
+
+/** Finds decays in a stream of readings, and gives each one's air changes an hour. */
+export class DecayFinder {
+  private fall: Fall | undefined;
+
+  constructor(private readonly onDecay: (perHour: number) => void) {}
+
+  add(wallMs: number, excessPpm: number): void {
+    const { fall } = this;
+    let peakPpm = excessPpm;
+    if (fall && excessPpm >= LEAST_END_PPM && excessPpm <= fall.lowestPpm + NOISE_PPM) {
+      if (excessPpm < fall.peakPpm - NOISE_PPM) {
+        fall.add(wallMs, excessPpm);
+        if (!fall.hasFallenTo(0.5)) return;
+      } else peakPpm = Math.max(fall.peakPpm, excessPpm); // Still level, so the fall starts later.
+    }
+    this.end();
+    if (peakPpm < LEAST_START_PPM) return;
+    this.fall = new Fall(wallMs, peakPpm);
+    this.fall.add(wallMs, excessPpm);
+  }
+
+  /** For a gap, or the last reading. */
+  end(): void {
+    const perHour = this.fall?.hasFallenTo(LEAST_FALL_TO) ? this.fall.perHour() : undefined;
+    if (perHour !== undefined) this.onDecay(perHour);
+    this.fall = undefined;
+  }
+}
+
+export interface AirChanges {
+  decays: number;
+  /** The median, and the quartiles either side. */
+  perHour: number;
+  lowPerHour: number;
+  highPerHour: number;
+}
+
+export function airChangesOf(countByHundredths: Record<number, number>): AirChanges | null {
+  const decays = sumOf(Object.values(countByHundredths));
+  const quantile = (share: number): number => {
+    let passed = 0;
+    // Whole-number keys come in rising order.
+    for (const [hundredths, count] of Object.entries(countByHundredths)) {
+      passed += count;
+      if (passed >= share * decays) return Number(hundredths) / 100;
+    }
+    return Number.NaN;
+  };
+  if (decays === 0) return null;
+  return { decays, perHour: quantile(0.5), lowPerHour: quantile(0.25), highPerHour: quantile(0.75) };
+}

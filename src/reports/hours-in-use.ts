@@ -1,0 +1,51 @@
+import type { Calendar } from '../control/calendar-options.ts';
+import { Timetable } from '../control/timetable.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Zone } from '../time/zone.ts';
+
+const SCHOOL_FROM_MS = 9 * HOUR_MS;
+const SCHOOL_TO_MS = 16 * HOUR_MS;
+
+/** A stretch of time that counts the same throughout. */
+export interface Slice {
+  fromMs: number;
+  toMs: number;
+  /** Local days since 1970. */
+  day: number;
+  isInUse: boolean;
+  /** Within BB101's day. */
+  isSchoolTime: boolean;
+}
+
+/** Cuts time at midnight, at the ends of the school day and where a room's use starts or ends. */
+export class HoursInUse {
+  private readonly timetable: Timetable;
+  private last: Slice | undefined;
+
+  constructor(
+    calendar: Calendar,
+    private readonly zone: Zone,
+  ) {
+    this.timetable = new Timetable(calendar, zone);
+  }
+
+  sliceAt(wallMs: number): Slice {
+    if (this.last && wallMs >= this.last.fromMs && wallMs < this.last.toMs) return this.last;
+    const localMs = this.zone.localMs(wallMs);
+    const day = Math.floor(localMs / DAY_MS);
+    const clockMs = localMs - day * DAY_MS;
+    const nextClockMs = [SCHOOL_FROM_MS, SCHOOL_TO_MS].find((edgeMs) => edgeMs > clockMs) ?? DAY_MS;
+    const edgeMs = this.zone.wallMs(day * DAY_MS + nextClockMs);
+    // A midnight that the clocks skip can map to a moment already past.
+    const nextEdgeMs = edgeMs > wallMs ? edgeMs : wallMs + nextClockMs - clockMs;
+    const { minutesUntil, minutesLong } = this.timetable.useAt(wallMs);
+    this.last = {
+      fromMs: wallMs,
+      toMs: Math.min(nextEdgeMs, wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS)),
+      day,
+      isInUse: minutesUntil === 0,
+      isSchoolTime: nextClockMs === SCHOOL_TO_MS,
+    };
+    return this.last;
+  }
+}

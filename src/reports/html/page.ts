@@ -1,0 +1,91 @@
+import { CAUSES } from '../causes.ts';
+import { airChangesOf } from '../decays.ts';
+import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from '../report.ts';
+import type { RoomTally } from '../room-tally.ts';
+import type { Outcome } from '../verdict.ts';
+import { airChangesText, counted, durationText, periodText, shareText, timeText } from '../words.ts';
+import { bandBar, bandKey } from './band-bar.ts';
+import { calendar } from './calendar.ts';
+import { html, type Markup } from './markup.ts';
+import { PATTERNS, STYLE } from './style.ts';
+import { timePlot } from './time-plot.ts';
+
+const EXCEEDANCES_SHOWN = 8;
+const OUTCOMES: Record<Outcome, string> = { pass: '✓ Pass', fail: '✕ Fail', unproven: '? Unproven' };
+
+/** One file that needs nothing else, and that its own policy keeps from running or fetching anything. */
+export function reportHtml(report: Report): string {
+  const { terms, period, rooms, notes } = report;
+  const { title, rule, unverified } = terms.standard;
+  const list = (heading: string, items: string[]): Markup | false =>
+    items.length > 0 && html`<h3>${heading}</h3><ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Air quality, ${periodText(period, terms)}</title>
+${STYLE}
+<body>${PATTERNS}
+<h1>Air quality</h1>
+<p class="quiet">${periodText(period, terms)}</p>
+<h3>${title}</h3>
+<p>${rule} A room is unproven if missing data could hide a failure. ${DISCLAIMER}</p>
+${list('Unverified thresholds', unverified)}
+${rooms.length > 1 && overview(report)}
+${rooms.map((room) => roomSection(room, report))}
+${list('Notes', notes)}
+</body>
+</html>
+`.text;
+}
+
+function badge(outcome: Outcome): Markup {
+  return html`<span class="outcome ${outcome}">${OUTCOMES[outcome]}</span>`;
+}
+
+function overview({ rooms, terms: { standard } }: Report): Markup {
+  const rows = rooms.map(
+    ({ tally: { room, totals }, verdict }) =>
+      html`<tr><th>${room.name}</th><td>${badge(verdict.outcome)}</td><td>${bandBar(standard, totals)}</td><td class="number">${shareText(coverageOf(totals))}</td><td class="number">${durationText(totals.msAbove[1000])}</td><td class="number">${durationText(totals.msAbove[1500])}</td></tr>`,
+  );
+  return html`<div class="wide"><table class="overview"><thead><tr><th>Room</th><th>Verdict</th><th>Time by band</th><th class="number">Coverage</th><th class="number">Over 1000</th><th class="number">Over 1500</th></tr></thead><tbody>${rows}</tbody></table></div>`;
+}
+
+function roomSection({ tally, verdict }: RoomReport, report: Report): Markup {
+  const { room, totals, trace, days } = tally;
+  const { standard } = report.terms;
+  return html`<section>
+<h2>${room.name} ${badge(verdict.outcome)}</h2>
+<p>${verdict.reason}</p>
+<p class="quiet">${counted(totals.readings, 'reading')}, covering ${shareText(coverageOf(totals))} of ${durationText(totals.inUseMs)}${room.calendar.schedule && ' in use'}. ${airChangesText(airChangesOf(totals.decays))}</p>
+<figure><h3>Time by band, in ppm</h3>${bandBar(standard, totals)}${bandKey(standard, totals)}</figure>
+${trace.buckets.size > 0 && html`<figure><h3>CO2 at all hours, in ppm: mean and range</h3>${timePlot(trace, report)}</figure>`}
+${coverageOf(totals) > 0 && html`<h3>Time over ${standard.limitPpm} ppm each day</h3>${calendar(days)}`}
+${causeTable(tally)}${exceedanceTable(tally, report)}
+</section>`;
+}
+
+function causeTable({ room, totals }: RoomTally): Markup | false {
+  const rows = causesOf(totals).map(
+    ([cause, ms]) => html`<tr><td>${CAUSES[cause]}</td><td class="number">${durationText(ms)}</td></tr>`,
+  );
+  return (
+    rows.length > 0 &&
+    html`<figure><h3>Why CO2 was over ${room.limitPpm} ppm</h3><table>${rows}</table></figure>`
+  );
+}
+
+function exceedanceTable({ room, exceedances }: RoomTally, { terms }: Report): Markup | false {
+  const longest = exceedances.longest(EXCEEDANCES_SHOWN);
+  const rows = longest.map(
+    ({ fromMs, overMs, peakPpm, cause }) =>
+      html`<tr><td>${timeText(fromMs, terms.zone)}</td><td class="number">${durationText(overMs)}</td><td class="number">${Math.round(peakPpm)}</td>${cause && html`<td>${CAUSES[cause]}</td>`}</tr>`,
+  );
+  const which =
+    exceedances.count > longest.length ? `: the longest ${longest.length} of ${exceedances.count}` : '';
+  return (
+    rows.length > 0 &&
+    html`<figure><h3>Times over ${room.limitPpm} ppm${which}</h3><table><thead><tr><th>From</th><th class="number">For</th><th class="number">Peak, ppm</th>${longest[0]?.cause && html`<th>Cause</th>`}</tr></thead><tbody>${rows}</tbody></table></figure>`
+  );
+}

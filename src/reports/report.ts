@@ -1,0 +1,72 @@
+import { InputError } from '../common/errors.ts';
+import { quoteAll } from '../recordings/notes.ts';
+import { DAY_MS, isoTime } from '../time/clock.ts';
+import type { Cause } from './causes.ts';
+import { LEAST_PLAUSIBLE_PPM, type Period, type RoomTally, type Terms } from './room-tally.ts';
+import { sumOf, type Totals } from './totals.ts';
+import { type Verdict, verdictOn } from './verdict.ts';
+import { counted } from './words.ts';
+
+/** Each takes memory. This is a hundred rooms for ten years, and more. */
+const MOST_ROOM_DAYS = 500_000;
+
+export const DISCLAIMER =
+  'The thresholds come from second-hand sources. Check the standard itself before stating that a room complies.';
+
+export interface RoomReport {
+  tally: RoomTally;
+  verdict: Verdict;
+}
+
+/** What each form of a report is written from. */
+export interface Report {
+  terms: Terms;
+  period: Period;
+  rooms: RoomReport[];
+  notes: string[];
+}
+
+export function checkSize({ fromWallMs, toWallMs }: Period, roomCount: number): void {
+  if ((roomCount * (toWallMs - fromWallMs)) / DAY_MS <= MOST_ROOM_DAYS) return;
+  throw new InputError(
+    `${counted(roomCount, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MOST_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
+  );
+}
+
+/** Closes the tallies, and judges each room. */
+export function finishReport(terms: Terms, period: Period, tallies: RoomTally[], notes: string[]): Report {
+  checkSize(period, tallies.length);
+  const rooms = tallies.map((tally) => {
+    tally.finish(period);
+    return { tally, verdict: verdictOn(terms.standard, tally.totals, [...tally.days.values()]) };
+  });
+  return { terms, period, rooms, notes: [...notesOn(tallies), ...notes] };
+}
+
+function notesOn(tallies: RoomTally[]): string[] {
+  const notes: string[] = [];
+  const untimed = tallies.filter(({ room }) => !room.calendar.schedule).map(({ room }) => room.name);
+  if (untimed.length > 0) {
+    const where = untimed.length < tallies.length ? ` for ${quoteAll(untimed)}` : '';
+    notes.push(
+      `With no timetable${where} every hour counts, and empty hours flatter a room. --config names a site file that has one.`,
+    );
+  }
+  const implausible = sumOf(tallies.map(({ implausibleReadings }) => implausibleReadings));
+  if (implausible > 0) {
+    notes.push(
+      `Counted ${counted(implausible, 'reading')} under ${LEAST_PLAUSIBLE_PPM} ppm as missing, since no air holds so little. Check the sensor.`,
+    );
+  }
+  return notes;
+}
+
+/** The share of the time in use that was measured. */
+export function coverageOf({ msByBand, inUseMs }: Totals): number {
+  return inUseMs > 0 ? sumOf(msByBand) / inUseMs : 0;
+}
+
+/** Longest first. */
+export function causesOf({ msByCause }: Totals): [Cause, number][] {
+  return (Object.entries(msByCause) as [Cause, number][]).sort(([, a], [, b]) => b - a);
+}

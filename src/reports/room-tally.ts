@@ -1,0 +1,176 @@
+import type { Calendar } from '../control/calendar-options.ts';
+import type { Zone } from '../time/zone.ts';
+import type { Cause } from './causes.ts';
+import { DecayFinder } from './decays.ts';
+import { Exceedances } from './exceedances.ts';
+import { Holds } from './holds.ts';
+import { HoursInUse, type Slice } from './hours-in-use.ts';
+import type { Standard } from './standards.ts';
+import { addTo, noTotals, type Totals } from './totals.ts';
+import { Trace } from './trace.ts';
+
+/** No air holds less, so the sensor is wrong, and must not earn a pass. */
+export const LEAST_PLAUSIBLE_PPM = 300;
+
+export interface Period {
+  fromWallMs: number;
+  /** The first moment that is left out. */
+  toWallMs: number;
+}
+
+/** What every room of a report is counted by. */
+export interface Terms extends Partial<Period> {
+  standard: Standard;
+  outdoorPpm: number;
+  zone: Zone;
+  zoneName: string;
+}
+
+export interface TalliedRoom {
+  name: string;
+  calendar: Calendar;
+  /** The usual time between readings. */
+  periodMs: number;
+  /** An exceedance is time in use over this. */
+  limitPpm: number;
+}
+
+export interface Reading {
+  wallMs: number;
+  /** NaN for a cycle that had none. */
+  ppm: number;
+  cause?: Cause;
+}
+
+/** One local day's time in use. */
+export class DayTally {
+  inUseMs = 0;
+  measuredMs = 0;
+  ppmMs = 0;
+  maxPpm = 0;
+  overLimitMs = 0;
+  schoolMs = 0;
+  schoolPpmMs = 0;
+  longestOverCeilingMs = 0;
+}
+
+/** Counts a room's readings as they come. Its memory grows with the days, and not with the readings. */
+export class RoomTally {
+  readonly totals: Totals;
+  readonly days = new Map<number, DayTally>();
+  readonly trace = new Trace();
+  readonly exceedances = new Exceedances();
+  implausibleReadings = 0;
+  private readonly hours: HoursInUse;
+  private readonly holds: Holds<Reading>;
+  private readonly decays = new DecayFinder((perHour) =>
+    addTo(this.totals.decays, Math.round(perHour * 100), 1),
+  );
+  /** The time that has been counted, as measured or as missing. */
+  private counted: Period | undefined;
+  private overCeiling = { fromMs: 0, toMs: 0 };
+
+  constructor(
+    readonly room: TalliedRoom,
+    private readonly terms: Terms,
+  ) {
+    this.totals = noTotals(terms.standard);
+    this.hours = new HoursInUse(room.calendar, terms.zone);
+    this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
+  }
+
+  add(reading: Reading): void {
+    const { wallMs, ppm } = reading;
+    this.holds.add(reading);
+    if (Number.isNaN(ppm)) return;
+    const { totals } = this;
+    totals.readings += 1;
+    totals.sumPpm += ppm;
+    totals.minPpm = Math.min(totals.minPpm, ppm);
+    totals.maxPpm = Math.max(totals.maxPpm, ppm);
+    totals.firstMs = Math.min(totals.firstMs, wallMs);
+    totals.lastMs = Math.max(totals.lastMs, wallMs);
+    if (ppm < LEAST_PLAUSIBLE_PPM) this.implausibleReadings += 1;
+  }
+
+  /** Counts as missing whatever part of the report's period the readings did not reach. */
+  finish({ fromWallMs, toWallMs }: Period): void {
+    this.holds.finish();
+    this.decays.end();
+    if (!this.counted) {
+      this.count(fromWallMs, toWallMs);
+      return;
+    }
+    // Less than a period at either end is only the wait for a reading.
+    if (this.counted.fromWallMs - fromWallMs > this.holds.periodMs)
+      this.count(fromWallMs, this.counted.fromWallMs);
+    if (toWallMs - this.counted.toWallMs > this.holds.periodMs) this.count(this.counted.toWallMs, toWallMs);
+  }
+
+  private hold(reading: Reading, holdMs: number): void {
+    const { wallMs, ppm } = reading;
+    const toMs = Math.min(wallMs + holdMs, this.terms.toWallMs ?? Number.POSITIVE_INFINITY);
+    const isMeasured = ppm >= LEAST_PLAUSIBLE_PPM;
+    this.counted ??= { fromWallMs: wallMs, toWallMs: wallMs };
+    if (!isMeasured || wallMs !== this.counted.toWallMs) this.decays.end();
+    // After the clock steps back there is no gap, and both passes count.
+    this.count(this.counted.toWallMs, wallMs);
+    this.count(wallMs, toMs, isMeasured ? reading : undefined);
+    this.counted.toWallMs = toMs;
+    if (!isMeasured) return;
+    this.trace.add(wallMs, toMs, ppm);
+    this.decays.add(wallMs, ppm - this.terms.outdoorPpm);
+  }
+
+  private count(fromMs: number, toMs: number, reading?: Reading): void {
+    for (let atMs = fromMs; atMs < toMs; ) {
+      const slice = this.hours.sliceAt(atMs);
+      const untilMs = Math.min(toMs, slice.toMs);
+      if (slice.isInUse) {
+        const day = this.dayOf(slice);
+        day.inUseMs += untilMs - atMs;
+        this.totals.inUseMs += untilMs - atMs;
+        if (reading) this.measure(atMs, untilMs, reading, slice, day);
+      }
+      atMs = untilMs;
+    }
+  }
+
+  private measure(fromMs: number, toMs: number, { ppm, cause }: Reading, slice: Slice, day: DayTally): void {
+    const { totals } = this;
+    const { bands, limitPpm, ceilingPpm } = this.terms.standard;
+    const ms = toMs - fromMs;
+    addTo(
+      totals.msByBand,
+      bands.findIndex(({ upToPpm }) => upToPpm === null || ppm <= upToPpm),
+      ms,
+    );
+    if (ppm > 1000) totals.msAbove[1000] += ms;
+    if (ppm > 1500) totals.msAbove[1500] += ms;
+    day.measuredMs += ms;
+    day.ppmMs += ppm * ms;
+    day.maxPpm = Math.max(day.maxPpm, ppm);
+    if (ppm > limitPpm) day.overLimitMs += ms;
+    if (slice.isSchoolTime) {
+      day.schoolMs += ms;
+      day.schoolPpmMs += ppm * ms;
+    }
+    if (ppm > ceilingPpm) {
+      this.overCeiling = {
+        fromMs: fromMs === this.overCeiling.toMs ? this.overCeiling.fromMs : fromMs,
+        toMs,
+      };
+      day.longestOverCeilingMs = Math.max(day.longestOverCeilingMs, toMs - this.overCeiling.fromMs);
+    }
+    if (ppm > this.room.limitPpm) {
+      this.exceedances.add(fromMs, toMs, ppm, cause);
+      if (cause) addTo(totals.msByCause, cause, ms);
+    }
+  }
+
+  private dayOf({ day }: Slice): DayTally {
+    const tally = this.days.get(day) ?? new DayTally();
+    if (tally.inUseMs === 0) this.days.set(day, tally);
+    return tally;
+  }
+}
