@@ -94,11 +94,15 @@ async function* summariesOf(
   firstHour: number,
   lastHour: number,
 ): AsyncGenerator<SummaryRow[]> {
-  let { rows, sealedThrough } = await history.readSummaries(room, [firstHour, 0], lastHour);
-  for (let last = rows.at(-1); last; last = rows.at(-1)) {
+  let sealedThrough: number | undefined;
+  for (let last: SummaryRow | undefined = [firstHour, 0, null]; last; ) {
+    const page = await history.readSummaries(room, [last[0], last[1]], lastHour);
+    const rows = JSON.parse(page.rowsJson) as SummaryRow[];
     // An hour that is sealed meanwhile is left to the second part, or it would count twice.
-    yield rows.filter(([, sequence]) => sequence <= sealedThrough);
-    ({ rows } = await history.readSummaries(room, [last[0], last[1]], lastHour));
+    const limit = sealedThrough ?? page.sealedThrough;
+    yield rows.filter(([, sequence]) => sequence <= limit);
+    sealedThrough = limit;
+    last = rows.at(-1);
   }
   const range = { fromWallMs: firstHour * HOUR_MS, toWallMs: (lastHour + 1) * HOUR_MS };
   for await (const record of readCycles(history, range, { afterSequence: sealedThrough })) {

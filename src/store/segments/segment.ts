@@ -25,8 +25,8 @@ export type Summarise = (records: StoredRecord[]) => Iterable<[key: string, summ
 export type SummaryRow = [hour: number, lastSequence: number, summary: unknown];
 
 export interface SummaryPage {
-  /** In order of hour, then of sequence. Empty at the end. */
-  rows: SummaryRow[];
+  /** A list of `SummaryRow` by hour, then by sequence, and empty at the end. As text, it crosses threads faster. */
+  rowsJson: string;
   /** Later records have no summary yet. */
   sealedThrough: number;
 }

@@ -1,11 +1,11 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { HOUR_MS } from '../../time/clock.ts';
 import { MalformedPack, pack, unpack } from '../segments/pack.ts';
-import { type Gap, hourOf, type RangePage, type SummaryPage, type SummaryRow } from '../segments/segment.ts';
+import { type Gap, hourOf, type RangePage, type SummaryPage } from '../segments/segment.ts';
 import type { StoredRecord } from '../storage.ts';
 import { readGaps, segmentAt } from './segment-tables.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
-import { decode, recordFrom } from './values.ts';
+import { recordFrom } from './values.ts';
 
 /** Pages are small, so that commits get their turn between them. */
 const PAGE_BYTES = 128 * 1024;
@@ -72,14 +72,14 @@ export class Journal {
   readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): SummaryPage {
     // As one text, since this build is slow to hand over rows.
     const query = `
-      SELECT '[' || coalesce(group_concat(format('[%d,%d,%s]', hour, segment, json)), '') || ']' AS json,
+      SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', json, ']')), '') || ']' AS json,
         (SELECT coalesce(max(last_sequence), 0) FROM segments) AS sealed_through
       FROM (
         SELECT * FROM summaries WHERE key = ? AND (hour, segment) > (?, ?) AND hour <= ?
         ORDER BY hour, segment LIMIT ${ROWS_PER_PAGE}
       )`;
     const [row] = this.connection.all(query, [key, ...after, lastHour]);
-    return { rows: decode(row?.json) as SummaryRow[], sealedThrough: Number(row?.sealed_through) };
+    return { rowsJson: String(row?.json), sealedThrough: Number(row?.sealed_through) };
   }
 
   readGaps(): Gap[] {
