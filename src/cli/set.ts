@@ -16,6 +16,7 @@ const OPENING_WORDS = new Map([
 
 interface SetOptions {
   window?: string;
+  heatTo?: number;
   quiet?: boolean;
   minutes?: number;
   auto?: boolean;
@@ -25,8 +26,8 @@ interface SetOptions {
 }
 
 export async function set(room: string | undefined, options: SetOptions): Promise<void> {
-  const { window, quiet, minutes, auto, away, data, json } = options;
-  const asksOfRoom = (window ?? quiet) !== undefined;
+  const { window, heatTo: heatToC, quiet, minutes, auto, away, data, json } = options;
+  const asksOfRoom = (window ?? heatToC ?? quiet) !== undefined;
   if (room === undefined && away !== undefined && !asksOfRoom && !auto && minutes === undefined) {
     await callService(data, { kind: 'set-building', command: { away: away > 0, days: away || undefined } });
     if (json) printJson({ away: away > 0 });
@@ -34,9 +35,13 @@ export async function set(room: string | undefined, options: SetOptions): Promis
     return;
   }
   if (room === undefined || away !== undefined || (auto ? asksOfRoom || minutes !== undefined : !asksOfRoom))
-    throw new InputError('Give a room with --window or --quiet, or a room with --auto, or --away alone.');
+    throw new InputError(
+      'Give a room with --window, --heat-to or --quiet, or a room with --auto, or --away alone.',
+    );
 
-  const command = auto ? { mode: 'auto' } : { window: window && parseOpening(window), quiet, minutes };
+  const command = auto
+    ? { mode: 'auto' }
+    : { window: window && parseOpening(window), heatToC, quiet, minutes };
   const state = await callService<RoomState>(data, { kind: 'set', room, command });
   if (json) printJson(statePayload(state));
   else console.log(state.reason);

@@ -82,10 +82,14 @@ function roomLines({ rooms, wallMs }: Status): string[] {
   ];
 }
 
-function describeMode({ mode, locked, overrideUntilWallMs }: RoomState, wallMs: number): string {
+function describeMode(
+  { mode, locked, overrideUntilWallMs, heatUntilWallMs }: RoomState,
+  wallMs: number,
+): string {
   if (locked) return 'locked';
-  if (mode !== 'override' || overrideUntilWallMs === null) return mode;
-  return `override, ${Math.ceil((overrideUntilWallMs - wallMs) / MINUTE_MS)} min left`;
+  if (mode !== 'override') return mode;
+  const untilWallMs = Math.max(overrideUntilWallMs ?? wallMs, heatUntilWallMs ?? wallMs);
+  return `override, ${Math.ceil((untilWallMs - wallMs) / MINUTE_MS)} min left`;
 }
 
 function sensorLines({ sensors }: Status): string[] {

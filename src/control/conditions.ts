@@ -30,6 +30,8 @@ export interface Settings {
   window: WindowSettings | undefined;
   fan: FanSettings | undefined;
   hasHeating: boolean;
+  /** `comfort` is a person's passing wish. */
+  isHeatAsked: boolean;
 }
 
 /** Each is true from the moment it is reported until its hold time ends. */

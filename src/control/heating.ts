@@ -31,6 +31,7 @@ export interface HeatingMemory {
   plannedAtMs: number;
   plannedAtC: number;
   wasInUse: boolean;
+  plannedForC: number;
 }
 
 export interface Heating extends Wish {
@@ -42,6 +43,7 @@ export const INITIAL_HEATING: HeatingMemory = {
   plannedAtMs: Number.NEGATIVE_INFINITY,
   plannedAtC: 0,
   wasInUse: false,
+  plannedForC: 0,
 };
 
 /** The heat that comfort asks for, given what the window is doing and how wide it may yet open. */
@@ -62,7 +64,8 @@ export function heat(
   const isDue =
     nowMs - before.plannedAtMs > (everyMinutes - 0.5) * MINUTE_MS ||
     Math.abs(temperatureC - before.plannedAtC) > JUMP_K ||
-    isInUse !== before.wasInUse;
+    isInUse !== before.wasInUse ||
+    comfort.heatToC !== before.plannedForC;
   let memory = before;
   if (isDue) {
     const { heat: now } = observation.warmth;
@@ -82,7 +85,13 @@ export function heat(
           mostOpening,
           bindingMinutes,
         }));
-    memory = { isWanted, plannedAtMs: nowMs, plannedAtC: temperatureC, wasInUse: isInUse };
+    memory = {
+      isWanted,
+      plannedAtMs: nowMs,
+      plannedAtC: temperatureC,
+      wasInUse: isInUse,
+      plannedForC: comfort.heatToC,
+    };
   }
   const why = memory.isWanted
     ? `the heating is on ${purpose(settings, conditions, temperatureC)}`
@@ -90,7 +99,8 @@ export function heat(
   return { level: Number(memory.isWanted), why, memory };
 }
 
-function purpose({ comfort }: Settings, { use }: Conditions, temperatureC: number): string {
+function purpose({ comfort, isHeatAsked }: Settings, { use }: Conditions, temperatureC: number): string {
+  if (isHeatAsked) return `as someone asked for ${comfort.heatToC} °C`;
   if (use.minutesUntil === 0) {
     return temperatureC > comfort.heatToC + 1
       ? 'ahead of the cold air that airing brings'

@@ -97,7 +97,7 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
     window: isLocked || !settings.window ? undefined : opening,
     fan,
     heating: heating?.level ?? 0,
-    mode: frost ? 'safety' : (by?.mode ?? (isBlind(settings, conditions) ? 'fallback' : 'auto')),
+    mode: frost ? 'safety' : (by?.mode ?? unruledMode(settings, conditions)),
     reason: sentence(airingClause(settings, airing, by), heating?.why),
     memory: {
       observation,
@@ -157,6 +157,11 @@ function ruleOnHeating(
   return isAiredByHand && temperatureC >= comfort.setbackC
     ? { level: 0, why: 'the heating is paused for an open window' }
     : comfortHeat;
+}
+
+function unruledMode(settings: Settings, conditions: Conditions): Mode {
+  if (settings.isHeatAsked) return 'override';
+  return isBlind(settings, conditions) ? 'fallback' : 'auto';
 }
 
 function isBlind({ window, fan, hasHeating }: Settings, { co2Ppm, temperatureC }: Conditions): boolean {

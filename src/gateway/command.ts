@@ -3,6 +3,8 @@ import { InputError } from '../common/errors.ts';
 import { flag, numberIn, section, suggest } from '../common/options.ts';
 
 const USUAL_MINUTES = 30;
+/** No command can leave a room near frost, or hot enough to harm anyone. */
+export const ASKED_HEAT_RANGE_C = [12, 26] as const;
 const MINUTES_MESSAGE = 'must be a number above 0, up to 1440';
 const DAYS_MESSAGE = 'must be a number above 0, up to 366';
 const ID_MESSAGE = 'must be a number, or text of 1 to 64 characters';
@@ -18,6 +20,7 @@ export const commandId = v.union(
 const commandFields = section({
   id: v.optional(commandId),
   window: v.optional(numberIn(0, 1)),
+  heatToC: v.optional(numberIn(...ASKED_HEAT_RANGE_C)),
   minutes: v.optional(
     v.pipe(v.number(MINUTES_MESSAGE), v.gtValue(0, MINUTES_MESSAGE), v.maxValue(1440, MINUTES_MESSAGE)),
   ),
@@ -36,7 +39,7 @@ export type CommandId = v.InferOutput<typeof commandId>;
 type WithId<Fields> = { id?: CommandId | undefined } & Fields;
 
 export type Command = WithId<
-  { mode: 'auto' } | { window: number | undefined; quiet: boolean | undefined; minutes: number }
+  { mode: 'auto' } | { window?: number; heatToC?: number; quiet?: boolean; minutes: number }
 >;
 
 /** `days` is how long the building is away for, and 0 brings it back. */
@@ -44,15 +47,18 @@ export type BuildingCommand = WithId<{ days: number }>;
 
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const { id, window, quiet, minutes, mode } = parseFields(
+  const { id, window, heatToC, quiet, minutes, mode } = parseFields(
     commandFields,
     json,
     '{"id":"a1","window":0.5,"minutes":20}',
   );
-  const asksForSomething = (window ?? quiet) !== undefined;
-  if (asksForSomething && mode === undefined) return { id, window, quiet, minutes: minutes ?? USUAL_MINUTES };
+  const asksForSomething = (window ?? heatToC ?? quiet) !== undefined;
+  if (asksForSomething && mode === undefined)
+    return { id, window, heatToC, quiet, minutes: minutes ?? USUAL_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
-  throw new InputError('Give either "window" or "quiet" (with "minutes" if you like), or "mode": "auto".');
+  throw new InputError(
+    'Give either "window", "heatToC" or "quiet" (with "minutes" if you like), or "mode": "auto".',
+  );
 }
 
 export function parseBuildingCommand(json: unknown): BuildingCommand {

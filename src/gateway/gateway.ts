@@ -178,14 +178,15 @@ export class Gateway {
   /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */
   async command(roomName: string, command: Command): Promise<void> {
     const room = this.room(roomName);
-    if ('window' in command && command.window !== undefined && !room.hasWindow) {
-      throw new InputError(`Room ${roomName} has no window.`);
-    }
+    const { window, heatToC } = 'mode' in command ? {} : command;
+    if (window !== undefined && !room.hasWindow) throw new InputError(`Room ${roomName} has no window.`);
+    if (heatToC !== undefined && !room.hasHeating) throw new InputError(`Room ${roomName} has no heating.`);
     await this.runOnce(`commands/${roomName}`, command.id, () => {
       if ('mode' in command) return room.release();
       const durationMs = command.minutes * MINUTE_MS;
       if (command.quiet !== undefined) room.setQuiet(command.quiet ? durationMs : undefined);
-      if (command.window !== undefined) room.override(command.window, durationMs);
+      if (heatToC !== undefined) room.askForHeat(heatToC, durationMs);
+      if (window !== undefined) room.override(window, durationMs);
     });
   }
 

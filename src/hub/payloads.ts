@@ -4,9 +4,11 @@ import type { CycleRecord } from '../gateway/gateway.ts';
 import type { Change, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 
-export interface StatePayload extends Omit<RoomState, 'wallMs' | 'overrideUntilWallMs'> {
+export interface StatePayload extends Omit<RoomState, 'wallMs' | `${string}UntilWallMs`> {
   time: string;
   overrideUntil: string | null;
+  heatUntil: string | null;
+  quietUntil: string | null;
 }
 
 export interface HistoryPayload extends StatePayload {
@@ -31,8 +33,15 @@ export function timeOrNull(wallMs: number | null | undefined): string | null {
   return typeof wallMs === 'number' ? isoTime(wallMs) : null;
 }
 
-export function statePayload({ wallMs, overrideUntilWallMs, ...rest }: RoomState): StatePayload {
-  return { time: isoTime(wallMs), ...rest, overrideUntil: timeOrNull(overrideUntilWallMs) };
+export function statePayload(state: RoomState): StatePayload {
+  const { wallMs, overrideUntilWallMs, heatUntilWallMs, quietUntilWallMs, ...rest } = state;
+  return {
+    time: isoTime(wallMs),
+    ...rest,
+    overrideUntil: timeOrNull(overrideUntilWallMs),
+    heatUntil: timeOrNull(heatUntilWallMs),
+    quietUntil: timeOrNull(quietUntilWallMs),
+  };
 }
 
 export function buildingPayload(

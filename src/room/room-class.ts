@@ -17,6 +17,8 @@ export interface Outcome {
 export interface RoomObjectState extends Outcome {
   override: Override | null;
   isQuiet: boolean;
+  /** A temperature that someone has asked for, in place of the site file's. */
+  heatToC?: number | null;
   /** For service. It has no deadline: only the person who set it knows when it is safe to end. */
   isLocked?: boolean;
 }
@@ -26,12 +28,19 @@ export type RoomEvent =
   | { type: 'release' }
   /** With no duration, quiet ends. */
   | { type: 'quiet'; durationMs?: number }
+  /** With no wish, the last one ends. */
+  | { type: 'heat'; wish?: { heatToC: number; durationMs: number } }
   | { type: 'lock'; isLocked: boolean }
   | { type: 'decided'; outcome: Outcome };
 
 /** Whether people want something else of the room, as against its having noted an outcome. */
 export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean {
-  return a.override !== b.override || a.isQuiet !== b.isQuiet || a.isLocked !== b.isLocked;
+  return (
+    a.override !== b.override ||
+    a.heatToC !== b.heatToC ||
+    a.isQuiet !== b.isQuiet ||
+    a.isLocked !== b.isLocked
+  );
 }
 
 export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
@@ -54,6 +63,11 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         const quietEnd =
           durationMs === undefined ? null : ({ afterMs: durationMs, event: { type: 'quiet' } } as const);
         return { state: { ...state, isQuiet: quietEnd !== null }, timers: { quietEnd } };
+      }
+      case 'heat': {
+        const { wish } = event;
+        const heatEnd = wish ? ({ afterMs: wish.durationMs, event: { type: 'heat' } } as const) : null;
+        return { state: { ...state, heatToC: wish?.heatToC ?? null }, timers: { heatEnd } };
       }
       case 'lock':
         return { state: { ...state, isLocked: event.isLocked } };

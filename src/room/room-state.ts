@@ -41,7 +41,13 @@ export interface RoomState {
   reason: string;
   alarms: readonly Alarm[];
   overrideUntilWallMs: number | null;
+  /** The lowest temperature while in use, as it stands. */
+  heatToC: number | null;
+  /** When a wish for another temperature ends. */
+  heatUntilWallMs: number | null;
   quiet: boolean;
+  /** When quiet ends, if a command began it. */
+  quietUntilWallMs: number | null;
   /** For service. */
   locked: boolean;
   /** What its window contacts say. */

@@ -14,7 +14,7 @@ import { type Reading, readingLifeCycle } from './reading-net.ts';
 import { asksDifferently, type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
 import type { Change, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
-import { settingsOf } from './settings.ts';
+import { heatingTo, settingsOf } from './settings.ts';
 import { Station } from './station.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -85,6 +85,10 @@ export class Room {
     return this.fittings.settings.window !== undefined;
   }
 
+  get hasHeating(): boolean {
+    return this.fittings.settings.hasHeating;
+  }
+
   get learned(): Learned {
     return summarise(this.knowledge, this.fittings.settings);
   }
@@ -145,7 +149,12 @@ export class Room {
     this.object.send({ type: 'quiet', durationMs });
   }
 
+  askForHeat(heatToC: number, durationMs: number): void {
+    this.object.send({ type: 'heat', wish: { heatToC, durationMs } });
+  }
+
   release(): void {
+    if (this.object.state.heatToC) this.object.send({ type: 'heat' });
     if (this.object.state.isQuiet) this.setQuiet(undefined);
     this.object.send({ type: 'release' });
   }
@@ -215,8 +224,9 @@ export class Room {
       this.decidedOn = this.object.state;
       const conditions = inputs.read(this.decidedOn);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
+      const { heatToC } = this.decidedOn;
       return readingLifeCycle.run({
-        settings,
+        settings: heatToC ? heatingTo(settings, heatToC) : settings,
         conditions,
         outputs,
         decision,
@@ -254,7 +264,10 @@ export class Room {
       reason,
       alarms,
       overrideUntilWallMs: saved.override && (this.object.dueWallMs('expiry') ?? null),
+      heatToC: settings.hasHeating ? settings.comfort.heatToC : null,
+      heatUntilWallMs: saved.heatToC ? (this.object.dueWallMs('heatEnd') ?? null) : null,
       quiet: conditions.isQuiet,
+      quietUntilWallMs: saved.isQuiet ? (this.object.dueWallMs('quietEnd') ?? null) : null,
       locked: conditions.isLocked,
       windowOpen: conditions.contact?.isOpen ?? null,
       advice: settings.window?.isManual

@@ -29,7 +29,15 @@ export function settingsOf(options: RoomOptions, safety: Safety): Settings {
       speeds: fan.driver === 'gp8403' ? VARIABLE_SPEEDS : RELAY_SPEEDS,
     },
     hasHeating: heating !== undefined,
+    isHeatAsked: false,
   };
+}
+
+/** The settings while someone has asked for a temperature. It holds in or out of use, and the window does not fight it. */
+export function heatingTo(settings: Settings, heatToC: number): Settings {
+  const coolAboveC = Math.max(settings.comfort.coolAboveC, heatToC + 2);
+  const comfort = { ...settings.comfort, heatToC, setbackC: heatToC, coolAboveC };
+  return { ...settings, comfort, isHeatAsked: true };
 }
 
 export function widestOpening(window: WindowOptions): number {

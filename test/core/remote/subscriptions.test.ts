@@ -34,6 +34,7 @@ test('a subscription ends with its last listener, and can be made again', async 
   await say('a/b', '1');
   expect(unsubscribe).not.toHaveBeenCalled();
   stopSecond();
+  await Promise.resolve();
   expect(unsubscribe.mock.calls).toEqual([['a/+']]);
   await say('a/b', '2');
   listen('third');

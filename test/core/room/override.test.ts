@@ -98,3 +98,33 @@ test.each([
 ])('%j is refused with %s', (json, message) => {
   expect(() => parseCommand(json)).toThrow(message);
 });
+
+test('a wish for warmth heats a room that is out of use, outlives a restart, and expires', async () => {
+  const disk = new Disk();
+  const room = { schedule: [{ days: ['sun'], from: '08:00', to: '09:00' }] };
+  const mild = { wall: { co2: 450, temperature: 20 } };
+  const before = await startGateway({ room, disk });
+  expect(await before.run(1, mild)).toMatchObject({ heating: 0, heatToC: 20, mode: 'auto' });
+  await before.command({ heatToC: 22, minutes: 20 });
+  expect(before.state()).toMatchObject({
+    heating: 1,
+    heatToC: 22,
+    mode: 'override',
+    heatUntilWallMs: MONDAY_NOON_MS + 21 * MINUTE_MS,
+    reason: expect.stringContaining('someone asked for 22 °C'),
+  });
+
+  const { run } = await startGateway({ room, disk, wallMs: MONDAY_NOON_MS + 2 * MINUTE_MS });
+  expect(await run(18, mild)).toMatchObject({ heating: 1, mode: 'override' });
+  await run(1, mild);
+  expect(await run(1, mild)).toMatchObject({ heating: 0, heatToC: 20, mode: 'auto', heatUntilWallMs: null });
+});
+
+test('"auto" ends a wish for warmth, and a room with no heating refuses one', async () => {
+  const { command, state } = await startGateway();
+  await command({ heatToC: 23 });
+  await command({ mode: 'auto' });
+  expect(state().heatToC).toBe(20);
+  const unheated = await startGateway({ room: { heating: undefined } });
+  await expect(unheated.command({ heatToC: 23 })).rejects.toThrow('has no heating');
+});
