@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../config/site.ts';
 import type { Close, Extension, Host, Start } from './extension.ts';
 import { containers } from './extensions/containers.ts';
+import { lifeCycles } from './extensions/lifecycles.ts';
 
-const EXTENSIONS: Extension[] = [containers];
+const EXTENSIONS: Extension[] = [lifeCycles, containers];
 
 export type Loaded = Map<Extension, { part: unknown; start: Start }>;
 

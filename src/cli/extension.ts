@@ -5,6 +5,7 @@ import type { QuerySource } from '../gateway/query-source.ts';
 import type { Requests } from '../gateway/requests.ts';
 import type { TakeCommand } from '../hub/commands.ts';
 import type { Topics } from '../hub/topics.ts';
+import type { Registry } from '../lifecycle/registry.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import type { Clock } from '../time/clock.ts';
 
@@ -15,6 +16,8 @@ export interface Host {
   broker: Broker;
   topics: Topics;
   takeCommand: TakeCommand;
+  /** Those that keep items, as the segment net does. */
+  builtInNets(): Registry[];
   requests: Requests;
   clock: Clock;
   log: Log;

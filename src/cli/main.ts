@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
+import { addLifeCycleCommands } from './lifecycle.ts';
 import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
 
 const program = new Command('casement')
@@ -93,6 +94,8 @@ program
   .description('control another building model, one JSON line in and one out')
   .addOption(config())
   .action(async (options) => (await import('./cosim.ts')).cosim(options));
+
+addLifeCycleCommands(program);
 
 // A reader that has gone, such as `head`, wants no more. A lost log must not stop the service.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

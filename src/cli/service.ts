@@ -99,6 +99,7 @@ export class Service {
       log,
       run,
       takeCommand: this.hub.takeCommand,
+      builtInNets: () => [],
       requests: this.requests,
       siteFile: options.config,
       dataFolder: options.data,

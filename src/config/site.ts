@@ -24,6 +24,7 @@ import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
+import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 
 const MOST_ROOMS = 2000;
 const MOST_SENSORS = 32;
@@ -93,6 +94,7 @@ export const roomOptions = section({
   fan: v.optional(fanOptions),
   indicator: v.optional(described('A light that shows how fresh the air is.', indicatorOptions)),
   buttonMinutes: v.optional(described("How long a press of the room's button holds.", numberIn(1, 1440)), 30),
+  on: v.optional(attachmentOptions),
   serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),
   simulation: v.optional(
     described('The room as the simulator sees it. Control never reads this.', simulationOptions),
@@ -133,6 +135,8 @@ export const siteOptions = section({
   ),
   containers: v.optional(containersOptions),
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
+  lifecycles: v.optional(lifeCycleOptions),
+  handlers: v.optional(handlerOptions),
   rooms: named('room', MOST_ROOMS, roomOptions),
 });
 

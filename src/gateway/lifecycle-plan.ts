@@ -53,8 +53,7 @@ export function planLifeCycles(site: LifeCycleSite, folder: string): LifeCyclePl
 export function readModel(path: string): NetModel {
   const source = readTextFile(path, LARGEST_MODEL_BYTES);
   const { json, problems } = parseSyntax(source);
-  // The model's own schema judges the list of places.
-  const problem = problems.find((each) => each.path.join() !== 'places' || !each.message.includes('list'));
+  const [problem] = problems;
   if (!problem) return within(path, () => parseModel(json));
   const line = source.slice(0, problem.offset).split('\n').length;
   throw new InputError(`${path}, line ${line}: ${[...problem.path.slice(-1), problem.message].join(' ')}.`);

@@ -21,12 +21,17 @@ export interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'bat
  */
 export function publishStream(
   { store, broker, clock, log }: { store: Store; broker: Broker; clock: Clock; log: Log },
-  { label, messagesOf, ...sink }: StreamOutbox,
+  outbox: StreamOutbox,
 ): () => void {
+  const { name, stream, label, messagesOf } = outbox;
   let isSettled = false;
   let settling: Timer | undefined;
   const archive = new Archive(store, {
-    ...sink,
+    name,
+    stream,
+    get batchSize() {
+      return outbox.batchSize;
+    },
     isReady: () => isSettled,
     async send(records) {
       await Promise.all(

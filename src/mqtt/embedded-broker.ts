@@ -9,7 +9,7 @@ export const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 1883;
 /** A client that stops reading holds up everyone's messages, rain readings included, until it is dropped. */
 const FROZEN_CLIENT_MS = 3 * SECOND_MS;
-const COMMAND_TOPIC = /^casement\/.+\/set$/;
+const COMMAND_TOPIC = /^casement\/.+\/(set|publish)$/;
 
 export interface EmbeddedBroker {
   port: number;

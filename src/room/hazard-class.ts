@@ -19,7 +19,7 @@ export type HazardEvent =
   | { type: 'on'; source: string }
   | { type: 'off'; source: string; holdMs: number }
   /** With no `holdMs`, the hazard stands until the sensor says otherwise. */
-  | { type: 'silence'; holdMs: number | undefined }
+  | { type: 'silence'; source: string; holdMs: number | undefined }
   | { type: 'timeout' };
 
 export function isEngaged(phase: Phase): boolean {
@@ -47,7 +47,7 @@ export const hazardClass: StateClass<HazardState, HazardEvent> = {
         return phase === 'unwired' || phase === 'unknown' ? enter('off') : undefined;
       case 'silence':
         if (phase === 'on') return enter('lost', event.holdMs);
-        return phase === 'off' ? enter('unknown') : undefined;
+        return phase === 'off' || phase === 'unwired' ? enter('unknown') : undefined;
       case 'timeout':
         return enter(phase === 'lost' ? 'unknown' : 'off');
     }

@@ -1,8 +1,8 @@
 import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
-import { sourceOf as mqttSourceOf } from '../drivers/mqtt/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity, Sample } from '../drivers/sample.ts';
+import { isDeclared, sourceOf } from '../drivers/sources.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
@@ -41,6 +41,8 @@ interface Watched {
   holdMs: number;
   lostMs: number | undefined;
   staleAtMs: number;
+  /** The site file says that the sensor gives it, so it is missed even if it has never come. */
+  isExpected: boolean;
 }
 
 export interface HazardWatchParts {
@@ -52,13 +54,6 @@ export interface HazardWatchParts {
   /** When a first reading is overdue. */
   staleAtMs: number;
   onChange(): void;
-}
-
-/** Where a sensor gets a quantity from, so that a hazard is forgotten once nothing could end it. */
-function sourceOf(options: SensorOptions, quantity: Quantity): string {
-  if (options.ignore?.includes(quantity)) return 'ignored';
-  if (options.driver === 'gpio') return `gpio ${options.input}`;
-  return options.driver === 'mqtt' ? mqttSourceOf(options, quantity) : options.driver;
 }
 
 /** Turns one sensor's readings into hazards with hold times. Each sensor has its own, so none clears another's. */
@@ -75,7 +70,7 @@ export class HazardWatch {
       const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
       const source = sourceOf(options, quantity);
       object.send({ type: 'start', source });
-      return { object, source, holdMs, lostMs, staleAtMs };
+      return { object, source, holdMs, lostMs, staleAtMs, isExpected: isDeclared(options, quantity) };
     };
     const weatherHoldMs = safety.holdMinutes * MINUTE_MS;
     this.watched = {
@@ -116,10 +111,10 @@ export class HazardWatch {
   }
 
   checkForSilence(nowMs: number): void {
-    for (const { object, staleAtMs, lostMs } of this.all) {
+    for (const { object, source, staleAtMs, lostMs, isExpected } of this.all) {
       const { phase } = object.state;
-      if (nowMs > staleAtMs && (phase === 'on' || phase === 'off'))
-        object.send({ type: 'silence', holdMs: lostMs });
+      if (nowMs > staleAtMs && (phase === 'on' || phase === 'off' || (phase === 'unwired' && isExpected)))
+        object.send({ type: 'silence', source, holdMs: lostMs });
     }
   }
 

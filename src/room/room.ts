@@ -55,6 +55,7 @@ export class Room {
   private changes: Change[] = [];
   private jog: Jog | undefined;
   private isStopped = false;
+  private decisionListener: ((path: string[], state: RoomState) => void) | undefined;
 
   constructor(
     private readonly parts: RoomParts,
@@ -121,6 +122,14 @@ export class Room {
   /** Follow it with `start`. What the room has learned and is doing carries over. */
   refit(setUp: RoomSetUp): void {
     this.fittings = this.fit(setUp, this.station.isStopped ? undefined : this.station);
+  }
+
+  /** One listener hears each decision's path, once the room has acted. Returns a function that stops it. */
+  onDecision(listener: (path: string[], state: RoomState) => void): () => void {
+    this.decisionListener = listener;
+    return () => {
+      this.decisionListener = undefined;
+    };
   }
 
   setLock(isLocked: boolean): void {
@@ -225,7 +234,7 @@ export class Room {
       const conditions = inputs.read(this.decidedOn);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       const { heatToC } = this.decidedOn;
-      return readingLifeCycle.run({
+      const path = readingLifeCycle.run({
         settings: heatToC ? heatingTo(settings, heatToC) : settings,
         conditions,
         outputs,
@@ -234,6 +243,8 @@ export class Room {
         recorded,
         store,
       });
+      if (this.state) this.decisionListener?.(path, this.state);
+      return path;
     } catch (error) {
       this.parts.surroundings.log.warn(`${this.parts.name}: a decision failed: ${messageOf(error)}`);
       return undefined;

@@ -113,7 +113,7 @@ export class Store {
   append(record: NewRecord): void {
     this.noteChange();
     const excess = this.waitingRecords.push(record) - this.options.mostWaitingRecords;
-    if (excess <= 0) return;
+    if (excess <= 0 || (this.isOpen && !this.fault)) return;
     this.waitingRecords.splice(0, excess);
     this.options.log.warn(
       'History that could not be saved no longer fits in memory: the oldest is being lost.',

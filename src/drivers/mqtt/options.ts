@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { described, flag, section, text } from '../../common/options.ts';
 import { topic } from '../../mqtt/options.ts';
-import type { Quantity } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 import { choice, temperatureUnit, windUnit } from '../units.ts';
@@ -121,11 +120,6 @@ export type MqttSensorOptions = v.InferOutput<typeof mqttSensorOptions>;
 
 export function hasTopicPerValue(preset: Preset | undefined): boolean {
   return preset === 'esphome' || preset === 'shelly-gen1';
-}
-
-/** Differs whenever a change to the site file makes a quantity come from somewhere else. */
-export function sourceOf(options: MqttSensorOptions, quantity: Quantity): string {
-  return `${options.topic} ${options.fields[quantity]}`;
 }
 
 export const kind = sensorKind({

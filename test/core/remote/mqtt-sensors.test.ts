@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { expect, test } from 'vitest';
 import { read } from '../../../src/drivers/mqtt/driver.ts';
-import { mqttSensorOptions, sourceOf } from '../../../src/drivers/mqtt/options.ts';
+import { mqttSensorOptions } from '../../../src/drivers/mqtt/options.ts';
+import { sourceOf } from '../../../src/drivers/sources.ts';
 import { NOW_MS, startMqttRig } from './mqtt-rig.ts';
 
 const HOUR = 3600;

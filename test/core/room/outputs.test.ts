@@ -155,3 +155,11 @@ test('a wind alarm contact shuts the window at once, and holds like wind', async
   expect(await run(9, { windAlarm: 0 })).toMatchObject({ window: 0 });
   expect(await run(2, { windAlarm: 0 })).toMatchObject({ window: 1 });
 });
+
+test('a rain input that has never been read limits the opening, until it is', async () => {
+  const outdoor = { sensors: { roof: { ...input('rain'), staleSeconds: 60 } } };
+  const { run, command } = await startGateway({ site: { outdoor } });
+  await command({ window: 1 });
+  expect(await run(3)).toMatchObject({ window: 0.2, mode: 'safety' });
+  expect(await run(1, { rain: 0 })).toMatchObject({ window: 1 });
+});

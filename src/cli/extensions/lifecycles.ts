@@ -1,0 +1,67 @@
+import * as v from 'valibot';
+import { usesLifeCycles } from '../../config/lifecycle-options.ts';
+import type { LifeCycleParts, LifeCycleService } from '../../gateway/lifecycle-service.ts';
+import { SECOND_MS } from '../../time/clock.ts';
+import type { Extension, Host } from '../extension.ts';
+
+/** Under the time that a command waits for its answer. */
+const LONG_POLL_MS = 10 * SECOND_MS;
+
+const requestEntries = {
+  action: v.picklist(['publish', 'discard', 'show', 'watch']),
+  name: v.string(),
+  request: v.unknown(),
+};
+
+let starts = 0;
+
+/** For a site with none of its own, the code is loaded only if somebody asks to see the built-in nets. */
+export const lifeCycles: Extension = {
+  // Never the same, since a model's file or a handler's program may have changed.
+  partOf: () => Symbol(),
+  async load(site, siteFolder) {
+    const load = async (): Promise<(parts: LifeCycleParts) => LifeCycleService> => {
+      const plan = (await import('../../gateway/lifecycle-plan.ts')).planLifeCycles(site, siteFolder);
+      const { LifeCycleService } = await import('../../gateway/lifecycle-service.ts');
+      return (parts) => new LifeCycleService(plan, parts);
+    };
+    const inUse = usesLifeCycles(site) && {
+      open: await load(),
+      ...(await import('../../hub/lifecycle-topics.ts')),
+    };
+
+    return (host) => {
+      const parts = partsFrom(host);
+      let service = inUse ? inUse.open(parts) : undefined;
+      const unlink = inUse && service ? inUse.linkLifeCycles(service, parts) : undefined;
+      const withdraw = host.requests.accept(
+        'lifecycle',
+        requestEntries,
+        async ({ action, name, request }, hungUp) => {
+          if (!service) {
+            const open = await load();
+            service ??= open(parts);
+          }
+          return service.answer(action, request, { name, waitMs: LONG_POLL_MS, hungUp });
+        },
+      );
+      return () => {
+        withdraw();
+        unlink?.();
+        service?.close();
+      };
+    };
+  },
+};
+
+function partsFrom(host: Host): Host & LifeCycleParts {
+  const { gateway } = host;
+  starts += 1;
+  return {
+    ...host,
+    store: gateway.store,
+    run: `${host.run}.${starts}`,
+    builtIn: host.builtInNets,
+    onDecision: (room, listener) => gateway.room(room).onDecision(listener),
+  };
+}
