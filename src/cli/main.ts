@@ -59,6 +59,22 @@ program
   .action(async (room, time, options) => (await import('./why.ts')).why(room, time, options));
 
 program
+  .command('backup')
+  .description('save history, state and the site file, with the service running or not')
+  .argument('<file>', 'the new backup, such as casement-2027-01-11.db.gz')
+  .addOption(config())
+  .addOption(data())
+  .action(async (file, options) => (await import('./backup.ts')).backup(file, options));
+
+program
+  .command('restore')
+  .description('put a backup in place of the present data, which is set aside')
+  .argument('<file>', 'the backup')
+  .addOption(config())
+  .addOption(data())
+  .action(async (file, options) => (await import('./restore.ts')).restore(file, options));
+
+program
   .command('replay')
   .description('feed recorded readings through a room, and show what it decides')
   .argument('<recording>', "a CO2 logger's CSV export")

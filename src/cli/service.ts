@@ -6,6 +6,8 @@ import { readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
 import { Gateway } from '../gateway/gateway.ts';
+import { acceptHistoryRequests } from '../gateway/history/history-requests.ts';
+import { HistoryKeeper } from '../gateway/history/keeper.ts';
 import { pinMapOf, switchOff } from '../gateway/pin-map.ts';
 import { acceptQueries } from '../gateway/queries.ts';
 import { liveSource, type SavedSite, SITE_KEY } from '../gateway/query-source.ts';
@@ -13,6 +15,7 @@ import { requestServer } from '../gateway/request-server.ts';
 import { Requests } from '../gateway/requests.ts';
 import { acceptServiceRequests } from '../gateway/service-requests.ts';
 import { Hub } from '../hub/hub.ts';
+import type { Upkeep } from '../store/segments/segment.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
@@ -34,6 +37,7 @@ export interface ServiceOptions {
 interface ServiceParts {
   options: ServiceOptions;
   gateway: Gateway;
+  upkeep: Upkeep;
   devices: SiteDevices;
   keeper: OutputKeeper;
   link: Link;
@@ -45,12 +49,13 @@ interface ServiceParts {
 export class Service {
   readonly requests = new Requests();
   private readonly hub: Hub;
+  private readonly history: HistoryKeeper;
   private readonly extensions: ExtensionSet;
 
   static async start(options: ServiceOptions, log: Log): Promise<Service> {
     const site = readSite(options.config);
     const siteFolder = dirname(options.config);
-    const storage = new SqliteStorage(options.data, log);
+    const storage = new SqliteStorage(options.data, log, '#history-worker');
     let takeRequests: (requests: Requests) => void = () => {};
     storage.onConnection = requestServer(
       new Promise((resolve) => {
@@ -75,7 +80,16 @@ export class Service {
     const gateway = await Gateway.open({ site, clock, storage, devices, log, run });
     // A pin keeps its level after the process ends, even by an uncaught error.
     process.once('exit', () => gateway.halt());
-    const service = new Service({ options, gateway, devices, keeper, link, log, run });
+    const service = new Service({
+      options,
+      gateway,
+      upkeep: storage.upkeep,
+      devices,
+      keeper,
+      link,
+      log,
+      run,
+    });
     void service.extensions.use(extensions);
     gateway.start();
     takeRequests(service.requests);
@@ -91,6 +105,8 @@ export class Service {
     });
     const source = liveSource(gateway, clock, savedSiteOf(gateway.site));
     acceptQueries(this.requests, source);
+    acceptHistoryRequests(this.requests, source.history, parts.upkeep, clock);
+    this.history = keepHistory(parts);
     this.extensions = new ExtensionSet({
       ...link,
       gateway,
@@ -99,7 +115,7 @@ export class Service {
       log,
       run,
       takeCommand: this.hub.takeCommand,
-      builtInNets: () => [],
+      builtInNets: () => [this.history.registry],
       requests: this.requests,
       siteFile: options.config,
       dataFolder: options.data,
@@ -135,10 +151,21 @@ export class Service {
   /** Remote devices are told first, while there is still a broker to tell them through. */
   async close(): Promise<void> {
     const { gateway, link } = this.parts;
-    await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all([this.extensions.close(), gateway.close()]));
+    const closings = [this.extensions.close(), this.history.close(), gateway.close()];
+    await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all(closings));
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
   }
+}
+
+function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKeeper {
+  const { store, building } = gateway;
+  const history = new HistoryKeeper(gateway.site, { dataFolder: options.data, store, upkeep, clock, log });
+  gateway.onSiteChange(() => history.reconfigure(gateway.site));
+  gateway.onRound(() => {
+    building.historyWarning = history.warning;
+  });
+  return history;
 }
 
 function savedSiteOf({ timezone = systemZone(), cycleSeconds, rooms }: Site): SavedSite {

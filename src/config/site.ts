@@ -24,6 +24,7 @@ import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
+import { historyOptions } from './history-options.ts';
 import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 
 const MOST_ROOMS = 2000;
@@ -127,6 +128,7 @@ export const siteOptions = section({
       ),
     ),
   ),
+  history: v.optional(historyOptions, {}),
   safety: v.optional(safetyOptions, {}),
   holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
   boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),

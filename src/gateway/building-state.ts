@@ -32,6 +32,8 @@ export interface BuildingParts {
 export class BuildingState {
   /** Windows are being shut, ahead of a stop. */
   isStopping = false;
+  /** Why history is in danger, if it is. */
+  historyWarning: string | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   private readonly heating = new Set<string>();
   private readonly listeners: (() => void)[] = [];

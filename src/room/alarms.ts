@@ -39,6 +39,7 @@ export function alarmsOf(
   if (heater && building.boilerFault)
     raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
+  if (building.historyWarning) raise('history-at-risk', building.historyWarning);
 
   if (diagnosis.window?.hasFailed) {
     raise(

@@ -15,6 +15,7 @@ export type AlarmCode =
   | 'indicator-fault'
   | 'boiler-fault'
   | 'storage-fault'
+  | 'history-at-risk'
   | 'window-ineffective'
   | 'heating-ineffective'
   | 'airflow-short'

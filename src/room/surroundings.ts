@@ -22,6 +22,7 @@ export interface Surroundings {
     readonly awayUntilWallMs: number | undefined;
     readonly isStopping: boolean;
     readonly boilerFault: string | undefined;
+    readonly historyWarning: string | undefined;
     noteHeating(room: string, isOn: boolean): void;
   };
 }

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
-import type { HistoryOptions } from '../../config/history-options.ts';
 import type { Site } from '../../config/site.ts';
 import type { Registry } from '../../lifecycle/registry.ts';
 import { cursorOf } from '../../store/archive.ts';
@@ -32,8 +31,6 @@ const FILLING =
   'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.';
 const FULL = 'The disk is full, so new history takes the place of the oldest. Free some room.';
 
-type KeptSite = Site & { history: HistoryOptions };
-
 export interface KeeperParts {
   dataFolder: string;
   store: Store;
@@ -53,7 +50,7 @@ export class HistoryKeeper {
   private damagedRecords = 0;
 
   constructor(
-    private site: KeptSite,
+    private site: Site,
     private readonly parts: KeeperParts,
   ) {
     [this.net, this.folder] = this.openDestinations();
@@ -70,7 +67,7 @@ export class HistoryKeeper {
     return this.diskWarning ?? this.folder?.fault;
   }
 
-  reconfigure(site: KeptSite): void {
+  reconfigure(site: Site): void {
     const before = destinationsOf(this.site.history);
     this.site = site;
     if (isDeepStrictEqual(before, destinationsOf(site.history))) return;

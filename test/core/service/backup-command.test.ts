@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { withHistory } from '../../../src/cli/with-history.ts';
+import { readCycles, readRollUps } from '../../../src/gateway/history/read-history.ts';
+import { CASEMENT, Installation } from '../../support/installation.ts';
+import { Program } from '../../support/processes.ts';
+import { ALL_TIME, collect } from '../history/rig.ts';
+
+test('a running service is read and backed up, and the restored one goes on with new ids', async () => {
+  const installation = new Installation();
+  const { config, data, folder } = installation;
+  const command = (name: string) =>
+    new Program([...CASEMENT, name, join(folder, 'backup.db.gz'), '--config', config, '--data', data]).exited;
+  const cycles = () => withHistory(data, (history) => collect(readCycles(history, ALL_TIME)));
+  const first = await installation.startObserved();
+  await first.observer.command({ id: 'a1', window: 0.4 });
+  await first.observer.nextRecord();
+  const saved = await cycles();
+  const hours = await withHistory(data, (history) => readRollUps(history, 'lab', ALL_TIME));
+  expect(hours.at(-1).window.max).toBe(0.4);
+
+  expect(await command('backup')).toBe(0);
+  expect(await command('restore')).toBe(2);
+  await first.observer.command({ id: 'a2', window: 0.9 });
+  const last = await first.observer.nextRecord();
+  await first.service.end('SIGKILL');
+  expect(await command('restore')).toBe(0);
+  expect((await cycles()).slice(0, saved.length)).toEqual(saved);
+
+  const { observer } = await installation.startObserved();
+  await observer.stateBecomes({ mode: 'override', window: 0.4 });
+  let next = await observer.nextRecord();
+  while (next.sequence <= last.sequence) next = await observer.nextRecord();
+  expect(next.sequence).toBeGreaterThan(last.sequence + 1000);
+  expect(first.observer.history().map(({ id }) => id)).not.toContain(next.id);
+});
