@@ -22,7 +22,7 @@ export function addReportCommands(program: Command): void {
     .option('--outdoor-ppm <level>', 'CO2 in outdoor air (default: 420)', numberFrom(300, 1000))
     .option('--config <file>', "a site file, for its timetables (default: the gateway's own, or none)")
     .addOption(new Option('--date-order <order>', 'day or month first').choices(['dmy', 'mdy']))
-    .option('--co2-column <name>', 'which column holds CO2')
+    .option('--co2-column <name>', 'which column holds CO2, or one for each room with commas between')
     .addOption(json().conflicts(['csv', 'html']))
     .addOption(new Option('--csv', 'print a row for each room').conflicts('html'))
     .option('--html', 'print one page with plots, to save with > report.html')

@@ -18,3 +18,11 @@ export function checkSeriesCount(count: number, line: number, columnNames: reado
     `Line ${line}: the rooms or sensors in ${quoteAll(columnNames)} are over the limit of ${LIMITS.series}. Export fewer.`,
   );
 }
+
+/** A column for each room multiplies what a line holds. */
+export function checkValueCount(count: number, line: number): void {
+  if (count <= LIMITS.lines) return;
+  throw new InputError(
+    `Line ${line}: the readings are over the limit of ${LIMITS.lines / 1e6} million. Export a shorter period, or choose rooms with --co2-column.`,
+  );
+}

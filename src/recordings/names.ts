@@ -17,6 +17,14 @@ const NOT_MEASURED_PPM =
   /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
 const NOT_AIR = /\b(dew|rosee|taupunkt\w*|cpu|chip|water|supply|feels)\b/;
 
+const QUANTITY_OR_UNIT = new RegExp(
+  `(${CO2.source}|(?<![a-z])(temp([eé]rature?)?|ppm|(°|deg ?)[cf]|level|concentration|konzentration)(?![a-z]))`,
+  'gi',
+);
+/** Words that tell apart two measurements of one room. */
+const WITHIN_A_ROOM =
+  /\b(raw|brut|roh\w*|filter\w*|smooth\w*|corr\w+|korr\w+|calib\w+|comp\w*sated|avg|average|mean|median|moyenne?|mittel\w*|value|valeur|wert|sensor|capteur|probe|channel|ch|ndir|scd|mh ?z|ref|reference|primary|secondary|backup|old|new|door|desk|wall|window|left|right|front|back|top|bottom)( ?\d+)?\b|\b[a-z\d]\b/g;
+
 /** Lower-case words without accents or punctuation: `TempératureCO₂ (%)` gives `temperature co2 percent`. */
 export function wordsOf(name: string): string {
   return name
@@ -57,6 +65,18 @@ function lastQuantityIn(words: string): RegExp | undefined {
   const tailOf = (quantity: RegExp): number => words.split(quantity).at(-1)?.length ?? 0;
   const named = [CO2, TEMPERATURE, OTHER_QUANTITY].filter((quantity) => quantity.test(words));
   return named.sort((a, b) => tailOf(a) - tailOf(b))[0];
+}
+
+/** The room that a column's name holds beside its quantity, as `Library CO2 (ppm)` does, or else nothing. */
+export function placeIn(name: string): string {
+  const place = name
+    .slice(0, LONGEST_NAME)
+    .normalize('NFKC')
+    .replace(QUANTITY_OR_UNIT, ' ')
+    .replace(/[([]\s*[CF]?\s*[)\]]/g, '')
+    .replace(/^[\s_.,:/-]+|[\s_.,:/-]+$/g, '')
+    .replace(/^[([](.*)[)\]]$/, '$1');
+  return wordsOf(place).replace(WITHIN_A_ROOM, '').trim() === '' ? '' : place;
 }
 
 export function namesTime(name: string): boolean {

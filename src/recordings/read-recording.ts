@@ -3,14 +3,14 @@ import { columnLayout } from './column-layout.ts';
 import { entityLayout } from './entity-layout.ts';
 import type { Layout } from './layout.ts';
 import { Notes, rowCount } from './notes.ts';
-import { openTable, type Table } from './table.ts';
+import { namesOf, openTable, type Table } from './table.ts';
 import { openTimeReader, type TimeOptions, type TimeReader } from './time-reader.ts';
 import { countRepeatedReadings, countSteps, type Series, sortByTime } from './track.ts';
 
 export type { Series };
 
 export interface RecordingOptions extends TimeOptions {
-  /** A column's name or number, or a Home Assistant entity's id. */
+  /** A column's name or number, several with commas between, or a Home Assistant entity's id. */
   co2Column?: string | undefined;
 }
 
@@ -33,6 +33,8 @@ export async function readRecording(path: string, options: RecordingOptions): Pr
     if (series.length === 0)
       throw new InputError(['The file holds no CO2 readings.', ...notes.events()].join(' '));
     putInOrder(series, notes);
+    if (series.some(({ name }) => name.includes('\uFFFD')))
+      notes.add('Some letters in names were lost, which can merge two rooms. Save the file as CSV (UTF-8).');
     return { series, notes: notes.all() };
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${path}: ${error.message}`) : error;
@@ -65,7 +67,7 @@ async function gatherRows(table: Table, readTime: TimeReader, layout: Layout, no
 
 /** Exports pasted together repeat the header, which is harmless unless its names have moved. */
 function checkColumnsStay({ columns, headerLine }: Table, cells: string[], line: number): void {
-  const names = columns.map(({ name }) => name).filter(Boolean);
+  const names = namesOf(columns);
   const filled = cells.filter(Boolean);
   const known = new Set(names);
   if (filled.filter((cell) => known.has(cell)).length < 2) return;

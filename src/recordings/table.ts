@@ -115,3 +115,7 @@ function startsWithRowNames(header: Row, sample: Row[]): boolean {
   );
   return timeIndex >= 0 && shifted.length > sample.length * 0.6;
 }
+
+export function namesOf(columns: Column[]): string[] {
+  return columns.map(({ name }) => name).filter(Boolean);
+}

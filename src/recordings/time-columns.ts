@@ -57,7 +57,10 @@ function isAllMidnights({ sample }: Column): boolean {
 function zoneIn({ label }: Column): Zone | undefined {
   const place = /[A-Z][a-z]+(\/[A-Z][\w-]+)+/.exec(label)?.[0];
   if (place && IANAZone.isValidZone(place)) return IANAZone.create(place);
-  const fixed = /(?<![a-z])(?:UTC|GMT)(?![a-z])\s*(?:([+-]\d\d?):?(\d\d)?)?/i.exec(label);
+  // An offset that has lost its sign, as in "GMT 05:00", states nothing.
+  const fixed = /(?<![a-z])(?:UTC|GMT)(?![a-z]|[\s_]*\d)\s*(?:([+-]\d\d?):?(\d\d)?)?/i.exec(
+    label.replace(/[−–]/g, '-'),
+  );
   return fixed ? FixedOffsetZone.parseSpecifier(`UTC${fixed[1] ?? '+0'}:${fixed[2] ?? '00'}`) : undefined;
 }
 

@@ -3,7 +3,7 @@ import { HOUR_MS, isoTime } from '../time/clock.ts';
 import { airChangesOf } from './decays.ts';
 import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from './report.ts';
 import type { RoomTally } from './room-tally.ts';
-import { mergeTotals, sumOf, type Totals } from './totals.ts';
+import { sumOf, type Totals } from './totals.ts';
 import { dateText } from './words.ts';
 
 export function hoursOf(ms: number): number {
@@ -24,7 +24,7 @@ export function roundedCoverageOf(totals: Totals): number {
   return Math.floor(coverageOf(totals) * 10_000) / 10_000;
 }
 
-export function reportJson({ terms, period, rooms, notes }: Report): object {
+export function reportJson({ terms, period, rooms, total, notes }: Report): object {
   const { title, rule, limitPpm, bands, unverified } = terms.standard;
   return {
     from: isoTime(period.fromWallMs),
@@ -32,7 +32,7 @@ export function reportJson({ terms, period, rooms, notes }: Report): object {
     timezone: terms.zoneName,
     standard: { title, rule, limitPpm, bands, unverified, disclaimer: DISCLAIMER },
     rooms: Object.fromEntries(rooms.map((room) => [room.tally.room.name, roomJson(room)])),
-    total: totalsJson(rooms.map(({ tally }) => tally.totals).reduce(mergeTotals)),
+    total: totalsJson(total),
     notes,
   };
 }

@@ -3,7 +3,7 @@ import { quoteAll } from '../recordings/notes.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
 import { LEAST_PLAUSIBLE_PPM, type Period, type RoomTally, type Terms } from './room-tally.ts';
-import { sumOf, type Totals } from './totals.ts';
+import { mergeTotals, noTotals, sumOf, type Totals } from './totals.ts';
 import { type Verdict, verdictOn } from './verdict.ts';
 import { counted } from './words.ts';
 
@@ -23,6 +23,7 @@ export interface Report {
   terms: Terms;
   period: Period;
   rooms: RoomReport[];
+  total: Totals;
   notes: string[];
 }
 
@@ -40,7 +41,8 @@ export function finishReport(terms: Terms, period: Period, tallies: RoomTally[],
     tally.finish(period);
     return { tally, verdict: verdictOn(terms.standard, tally.totals, [...tally.days.values()]) };
   });
-  return { terms, period, rooms, notes: [...notesOn(tallies), ...notes] };
+  const total = tallies.map(({ totals }) => totals).reduce(mergeTotals, noTotals(terms.standard));
+  return { terms, period, rooms, total, notes: [...notesOn(tallies), ...notes] };
 }
 
 function notesOn(tallies: RoomTally[]): string[] {

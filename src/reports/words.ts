@@ -34,6 +34,9 @@ export function periodText({ fromWallMs, toWallMs }: Period, { zone, zoneName }:
 
 export function airChangesText(found: AirChanges | null): string {
   if (!found) return 'No decay was clear enough to give air changes.';
-  const spread = found.decays >= 4 ? `; half lie from ${found.lowPerHour} to ${found.highPerHour}` : '';
+  const spread =
+    found.decays >= 4 && found.lowPerHour < found.highPerHour
+      ? `; half lie from ${found.lowPerHour} to ${found.highPerHour}`
+      : '';
   return `${found.perHour} air changes an hour, from ${counted(found.decays, 'decay')}${spread}.`;
 }

@@ -44,12 +44,12 @@ function badge(outcome: Outcome): Markup {
   return html`<span class="outcome ${outcome}">${OUTCOMES[outcome]}</span>`;
 }
 
-function overview({ rooms, terms: { standard } }: Report): Markup {
+function overview({ rooms, total, terms: { standard } }: Report): Markup {
   const rows = rooms.map(
     ({ tally: { room, totals }, verdict }) =>
       html`<tr><th>${room.name}</th><td>${badge(verdict.outcome)}</td><td>${bandBar(standard, totals)}</td><td class="number">${shareText(coverageOf(totals))}</td><td class="number">${durationText(totals.msAbove[1000])}</td><td class="number">${durationText(totals.msAbove[1500])}</td></tr>`,
   );
-  return html`<div class="wide"><table class="overview"><thead><tr><th>Room</th><th>Verdict</th><th>Time by band</th><th class="number">Coverage</th><th class="number">Over 1000</th><th class="number">Over 1500</th></tr></thead><tbody>${rows}</tbody></table></div>`;
+  return html`<div class="wide"><table class="overview"><thead><tr><th>Room</th><th>Verdict</th><th>Time by band</th><th class="number">Coverage</th><th class="number">Over 1000</th><th class="number">Over 1500</th></tr></thead><tbody>${rows}</tbody></table></div><h3>All rooms together</h3>${bandBar(standard, total)}${bandKey(standard, total)}`;
 }
 
 function roomSection({ tally, verdict }: RoomReport, report: Report): Markup {

@@ -20,6 +20,7 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 th, td { padding: 3px 10px 3px 0; text-align: left; border-bottom: 1px solid #ddd }
 thead th { font-weight: normal; color: #555; border-color: #888; vertical-align: bottom }
 .number { text-align: right; white-space: nowrap }
+.number + :not(.number) { padding-left: 14px }
 .overview { margin-top: 14px }
 .overview .bar { width: 170px; height: 12px }
 .outcome { font-size: 12px; font-weight: bold; white-space: nowrap; padding: 1px 8px; border: 1.5px solid; border-radius: 4px }
@@ -31,7 +32,7 @@ svg text { font-size: 11px; fill: #444 }
 .bar { width: 100%; height: 20px; outline: 1px solid #777; outline-offset: -1px }
 .key { display: flex; flex-wrap: wrap; gap: 2px 14px; margin: 6px 0 0; font-size: 12px }
 .key svg { display: inline-block; vertical-align: -2px; margin-right: 4px; outline: 1px solid #777; outline-offset: -1px }
-.shade0 { fill: #e3f1ec } .shade1 { fill: #f6d27a } .shade2 { fill: #e08a3c } .shade3 { fill: #7f1d1d }
+.shade0 { fill: #e3f1ec } .shade1 { fill: #f0bf4c } .shade2 { fill: #d9762b } .shade3 { fill: #7f1d1d }
 .missing { fill: url(#missing) } .unused { fill: #fff }
 .months { display: grid; grid-template-columns: repeat(auto-fill, 162px); gap: 8px 11px }
 .month text { font-size: 10px; text-anchor: middle; fill: #111 }
@@ -41,7 +42,7 @@ svg text { font-size: 11px; fill: #444 }
 .month .gap { fill: #111; stroke: #fff }
 .grid { stroke: #ddd } .limit { stroke: #111; stroke-dasharray: 5 3 }
 .range { fill: #b9cfe3 } .mean { fill: none; stroke: #17406b; stroke-width: 1.2; stroke-linejoin: round }
-@media print { body { margin: 0; padding: 0; max-width: none } section + section { break-before: page; margin: 0 } }
+@media print { body { margin: 0; padding: 0; max-width: none } section + section, .wide ~ section { break-before: page; margin: 0 } }
 </style>`;
 
 export const PATTERNS = html`<svg width="0" height="0" aria-hidden="true"><pattern id="missing" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="5" height="5" fill="#fff"/><rect width="1.2" height="5" fill="#aaa"/></pattern></svg>`;

@@ -70,6 +70,40 @@ describe('the CO2 column', () => {
     expect(await refusal(read(file, { co2Column: 'wall' }))).toContain('"wall" names no single column');
   });
 
+  test.each([
+    'CO2;CO2',
+    'CO2 (ppm);CO2 raw (ppm)',
+    'co2_1;co2_2',
+    'CO2 Sensor A;CO2 Sensor B',
+    'CO2;Hall CO2',
+    'scd30_co2;mhz19_co2',
+  ])('is in doubt between %s', async (names) =>
+    expect(await refusal(read(fileOf(names, '700;900')))).toContain('more than one column'),
+  );
+
+  test.each([
+    ['Room A CO2 (ppm);Room B CO2 (ppm);Room B Temp (°F);Room A Temp (°C)', 'Room A', 'Room B'],
+    ['co2_101;co2_102;temp_102;temp_101', '101', '102'],
+    [
+      'CO₂ (Bibliothèque);CO₂ (Salle 2);Température (Salle 2);Température (Bibliothèque)',
+      'Bibliothèque',
+      'Salle 2',
+    ],
+  ])('is one for each room in %s', async (names, first, second) => {
+    expect((await read(fileOf(names, '700;900;68;21'))).series).toMatchObject([
+      { name: first, co2Ppm: [700], temperatureC: [21] },
+      { name: second, co2Ppm: [900], temperatureC: [20] },
+    ]);
+  });
+
+  test('may be several, listed by name or number', async () => {
+    const { series } = await read(fileOf('B12;Hall;B13', '700;800;900'), { co2Column: 'b12, 4' });
+    expect(series).toMatchObject([
+      { name: 'B12', co2Ppm: [700] },
+      { name: 'B13', co2Ppm: [900] },
+    ]);
+  });
+
   test('may have any name once chosen', async () => {
     expect(await refusal(read(fileOf('value', '812')))).toContain('holds no CO2 column');
     expect((await read(fileOf('value', '812'), { co2Column: 'value' })).co2Ppm).toEqual([812]);
@@ -172,4 +206,13 @@ describe('Home Assistant', () => {
       'holds no "sensor.cellar"',
     );
   });
+});
+
+test('no two rooms share a name, and lost letters are noted', async () => {
+  const joined = await read(
+    lines('time;room;sensor;co2', '2024-01-15 08:00;a b;c;800', '2024-01-15 08:00;a;b c;900'),
+  );
+  expect(joined.series.map(({ name }) => name)).toEqual(['a b c', 'a b c (2)']);
+  const { notes } = await read(Buffer.from(lines('time;room;co2', '2024-01-15 08:00;Küche;800'), 'latin1'));
+  expect(notes).toContain('Save the file as CSV (UTF-8)');
 });

@@ -159,3 +159,10 @@ test('readings that share a time are kept and noted', async () => {
   expect(co2Ppm).toEqual([1, 2]);
   expect(notes).toContain('Kept 1 row with the same time');
 });
+
+test("a header's offset is read with any minus sign, and not at all with none", async () => {
+  const timesUnder = async (name) =>
+    (await read(lines(`${name};CO2`, '2024-01-15 08:00;800'), { timezone: 'UTC+1' })).times;
+  expect(await timesUnder('Time, GMT−05:00')).toEqual(['2024-01-15T13:00']);
+  expect(await timesUnder('Time, Gmt 05:00')).toEqual(['2024-01-15T07:00']);
+});
