@@ -34,8 +34,8 @@ test.each([false, true])(
       { driver: 'bme280', bus: 3, address: 0x77 },
       { driver: 'ds18b20', id: '28-0316a2795aff' },
       { driver: 'mhz19', path: '/dev/ttyUSB0' },
-      { driver: 'scd30', bus: 3 },
       { driver: 'scd4x', bus: 3 },
+      { driver: 'scd30', bus: 3 },
       { driver: 'sht3x', bus: 3, address: 0x45 },
       { driver: 'sht4x', bus: 3, address: 0x44 },
     ]);
