@@ -71,14 +71,12 @@ async function ofHistory(site: Timetables | undefined, options: ReportOptions): 
   const { readSavedSite, withCycles } = await import('./report-history.ts');
   const saved = await readSavedSite(options.data);
   const terms = termsOf(options, site?.timezone ?? saved.timezone);
-  // Time still to come is not missing.
-  if (terms.toWallMs !== undefined && terms.toWallMs > Date.now()) terms.toWallMs = Date.now();
   const { room } = options;
   const plans = (site?.plans ?? saved.plans ?? []).filter((plan) => room === undefined || plan.room === room);
   const notes: string[] = [];
   const wanted = { ...terms, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>
-    reportHistory(cycles, terms, plans, saved.cycleMs),
+    reportHistory(cycles, terms, { plans, cycleMs: saved.cycleMs, nowWallMs: Date.now() }),
   );
   return { ...made, notes: [...made.notes, ...notes] };
 }

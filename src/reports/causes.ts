@@ -51,12 +51,12 @@ function hindranceIn(state: RoomState, isWide: boolean, isFull: boolean): Cause 
   const has = (wanted: AlarmCode): boolean => alarms.some(({ code }) => code === wanted);
   if (has('fire')) return 'fire';
   if (state.locked) return 'service-lock';
-  // A record tells these safety limits from the weather's only in its reason.
+  // A mode covers several cases, which only the reason tells apart.
   if (mode === 'safety' && !isFull) {
     if (reason.startsWith('The intruder alarm')) return 'intruder-alarm';
     return reason.startsWith('The weather sensor') ? 'fault' : 'weather';
   }
-  if (mode === 'override' && !isWide) return 'override';
+  if (!isWide && reason.startsWith('Someone asked for the window')) return 'override';
   if (AIR_FAULTS.some(has)) return 'fault';
   if (isFull) return undefined;
   if (HEAT_FAULTS.some(has)) return 'fault';

@@ -14,8 +14,7 @@ const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
 export async function reportHistory(
   cycles: Cycles,
   terms: Terms,
-  plans: RoomPlan[],
-  cycleMs: number,
+  { plans, cycleMs, nowWallMs }: { plans: RoomPlan[]; cycleMs: number; nowWallMs: number },
 ): Promise<Report> {
   const rooms = new Map<string, { tally: RoomTally; causes: CauseFinder }>();
   const open = (plan: RoomPlan): { tally: RoomTally; causes: CauseFinder } => {
@@ -41,7 +40,8 @@ export async function reportHistory(
   if (seen.fromWallMs > seen.toWallMs) throw new InputError('The history holds nothing for that time.');
   const period = {
     fromWallMs: terms.fromWallMs ?? seen.fromWallMs,
-    toWallMs: terms.toWallMs ?? seen.toWallMs,
+    // Time still to come is not missing.
+    toWallMs: Math.min(terms.toWallMs ?? seen.toWallMs, Math.max(nowWallMs, seen.toWallMs)),
   };
   const tallies = [...rooms.values()].map(({ tally }) => tally);
   return finishReport(terms, period, tallies, []);

@@ -55,7 +55,7 @@ function byShareOfTime({ standard, totals, overMs, missingMs }: Evidence): Verdi
   const allowedMs = ALLOWED_SHARE_OVER * inUseMs;
   const outcome = outcomeOf(overMs > allowedMs, overMs + missingMs > allowedMs);
   const met = standard.bands.find((_, band) => inUseMs - sumOf(msByBand.slice(0, band + 1)) <= allowedMs);
-  const category = met ? ` The room meets ${met.name.replace('C', 'c')}.` : '';
+  const category = met ? ` The room is in ${met.name.replace('C', 'c')}.` : '';
   const share = `${durationText(overMs)}, or ${shareText(overMs / inUseMs)} of the time`;
   const excess =
     overMs > 0

@@ -5,7 +5,7 @@ import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { Disk } from '../disk.ts';
-import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from '../room/rig.ts';
+import { CALM, FRESH, MONDAY_NOON_MS, OUTDOOR, ROOM, STUFFY, startGateway } from '../room/rig.ts';
 import { termsOf } from './support.ts';
 
 /** Runs a real gateway, and reports on what it stored. */
@@ -15,8 +15,8 @@ async function reportAfter(story, { room = {}, terms = {} } = {}) {
   await story(rig);
   await rig.gateway.store.commit();
   const cycles = readCycles(rig.gateway.store.history(), { fromWallMs: 0, toWallMs: 2 ** 45 });
-  return reportJson(await reportHistory(cycles, termsOf(terms), plansOf(rig.gateway.site), MINUTE_MS)).rooms
-    .b12;
+  const gateway = { plans: plansOf(rig.gateway.site), cycleMs: MINUTE_MS, nowWallMs: rig.clock.wallMs() };
+  return reportJson(await reportHistory(cycles, termsOf(terms), gateway)).rooms.b12;
 }
 
 const stuffy = (roof = {}, wall = {}) => ({ wall: { ...STUFFY, ...wall }, roof: { ...CALM, ...roof } });
@@ -62,6 +62,16 @@ test.each([
   expect(causesIn(await reportAfter(({ run }) => run(12, stuffy({}, { co2 })), { room }))).toEqual([cause]);
 });
 
+test('a wish for warmth is not taken for a hold on the window', async () => {
+  const room = await reportAfter(async ({ command, run }) => {
+    await command({ heatToC: 21 });
+    const state = await run(12, stuffy({ temperature: -10 }, { co2: 1050, temperature: 20 }));
+    expect(state.mode).toBe('override');
+    expect(state.window).toBeLessThan(0.85);
+  });
+  expect(causesIn(room)).toEqual(['capacity']);
+});
+
 test('an override answers for the time that the room takes to clear, and no longer', async () => {
   const room = await reportAfter(async ({ command, run }) => {
     await command({ window: 0, minutes: 10 });
@@ -86,4 +96,10 @@ test('a silent sensor and a stalled gateway are both missing time', async () => 
   });
   expect(room.verdict.outcome).toBe('unproven');
   expect(room.hoursMissing).toBeCloseTo(1.5, 1);
+});
+
+test('time still to come is not missing', async () => {
+  const terms = { toWallMs: MONDAY_NOON_MS + 12 * HOUR_MS };
+  const room = await reportAfter(({ run }) => run(10, { wall: FRESH, roof: CALM }), { terms });
+  expect(room).toMatchObject({ coverage: 1, verdict: { outcome: 'pass' } });
 });
