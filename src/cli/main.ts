@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
 import { addLifeCycleCommands } from './lifecycle.ts';
+import { addReportCommands } from './report-commands.ts';
 import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
 
 const program = new Command('casement')
@@ -47,6 +48,7 @@ program
 
 addServiceCommands(program);
 addCommissioningCommands(program);
+addReportCommands(program);
 
 program
   .command('why')

@@ -10,11 +10,12 @@ import { acceptHistoryRequests } from '../gateway/history/history-requests.ts';
 import { HistoryKeeper } from '../gateway/history/keeper.ts';
 import { pinMapOf, switchOff } from '../gateway/pin-map.ts';
 import { acceptQueries } from '../gateway/queries.ts';
-import { liveSource, type SavedSite, SITE_KEY } from '../gateway/query-source.ts';
+import { liveSource, SITE_KEY } from '../gateway/query-source.ts';
 import { requestServer } from '../gateway/request-server.ts';
 import { Requests } from '../gateway/requests.ts';
 import { acceptServiceRequests } from '../gateway/service-requests.ts';
 import { Hub } from '../hub/hub.ts';
+import { plansOf } from '../reports/room-plan.ts';
 import type { Upkeep } from '../store/segments/segment.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
@@ -22,6 +23,7 @@ import { realClock as clock } from '../time/real-clock.ts';
 import { ExtensionSet, loadExtensions } from './extension-set.ts';
 import { type Link, openLink } from './link.ts';
 import { OutputKeeper } from './output-keeper.ts';
+import type { ReportedSite } from './report-history.ts';
 import { SiteDevices } from './site-devices.ts';
 import { systemZone } from './system-zone.ts';
 
@@ -168,8 +170,9 @@ function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKe
   return history;
 }
 
-function savedSiteOf({ timezone = systemZone(), cycleSeconds, rooms }: Site): SavedSite {
-  return { timezone, cycleMs: cycleSeconds * SECOND_MS, rooms: Object.keys(rooms) };
+function savedSiteOf(site: Site): ReportedSite {
+  const { timezone = systemZone(), cycleSeconds, rooms } = site;
+  return { timezone, cycleMs: cycleSeconds * SECOND_MS, rooms: Object.keys(rooms), plans: plansOf(site) };
 }
 
 function checkReloadable(before: Site, site: Site): void {

@@ -24,6 +24,9 @@ export async function readInPlace<Result>(
   accessSync(path, constants.R_OK);
   const version = versionOf(path);
   const privateFolder = mkdtempSync(join(tmpdir(), 'casement-read-'));
+  const removeFolder = (): void => rmSync(privateFolder, { recursive: true, force: true });
+  // A command exits at once when its reader goes, as in `casement export | head`.
+  process.once('exit', removeFolder);
   let database: Database | undefined;
   try {
     const link = join(privateFolder, 'link.db');
@@ -37,7 +40,8 @@ export async function readInPlace<Result>(
     return undefined;
   } finally {
     database?.close();
-    rmSync(privateFolder, { recursive: true, force: true });
+    process.off('exit', removeFolder);
+    removeFolder();
   }
 }
 
