@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { INSTALLED_DATA, INSTALLED_SITE } from './arguments.ts';
 import { type Programs, template, unitFor } from './install-unit.ts';
 
-export const SITE_FOLDER = '/etc/casement';
-export const DATA_FOLDER = '/var/lib/casement';
+export const SITE_FOLDER = dirname(INSTALLED_SITE);
 const UNIT_FILE = '/etc/systemd/system/casement.service';
 const USERS_FILE = '/etc/sysusers.d/casement.conf';
 const RULES_FILE = '/etc/udev/rules.d/60-casement.rules';
@@ -21,7 +21,7 @@ export function installSteps(programs: Programs): Step[] {
     run(`systemd-sysusers ${USERS_FILE}`),
     // Files made in the first take its group, so the service can read a site file that root writes.
     run(`install --directory --mode=2750 --group=casement ${SITE_FOLDER}`),
-    run(`install --directory --mode=0750 --owner=casement --group=casement ${DATA_FOLDER}`),
+    run(`install --directory --mode=0750 --owner=casement --group=casement ${INSTALLED_DATA}`),
     write(RULES_FILE, template('casement.rules')),
     run('udevadm control --reload'),
     run('udevadm trigger --settle --subsystem-match=gpio --subsystem-match=i2c-dev'),

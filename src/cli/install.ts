@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { InputError, messageOf } from '../common/errors.ts';
 import { libc } from '../common/libc.ts';
-import { DATA_FOLDER, installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
+import { INSTALLED_DATA, INSTALLED_SITE } from './arguments.ts';
+import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
 import { reachablePath } from './install-unit.ts';
 
 export function install(options: { dryRun?: boolean; uninstall?: boolean }): void {
@@ -19,7 +20,7 @@ export function install(options: { dryRun?: boolean; uninstall?: boolean }): voi
   for (const step of steps) take(step);
   console.log(
     options.uninstall
-      ? `Uninstalled. ${SITE_FOLDER}, ${DATA_FOLDER} and the user casement are kept.`
+      ? `Uninstalled. ${SITE_FOLDER}, ${INSTALLED_DATA} and the user casement are kept.`
       : `Installed: the service starts at each boot. ${nextStep()}`,
   );
 }
@@ -45,7 +46,7 @@ function take(step: Step): void {
 /** Starting moves motors, so that is left to the installer. */
 function nextStep(): string {
   const start = '"sudo systemctl restart casement"';
-  return existsSync(`${SITE_FOLDER}/site.json`)
+  return existsSync(INSTALLED_SITE)
     ? `To start it now, run ${start}.`
-    : `Write ${SITE_FOLDER}/site.json with "sudo casement init", and then run ${start}.`;
+    : `Write ${INSTALLED_SITE} with "sudo casement init", and then run ${start}.`;
 }

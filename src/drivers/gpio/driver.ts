@@ -4,13 +4,13 @@ import type { SiteContext } from '../sensor-kind.ts';
 import { keepRunning } from '../session.ts';
 import { countPulses } from './anemometer.ts';
 import { followContact } from './contact.ts';
-import type { GpioBackend, OpenInput } from './line.ts';
+import type { OpenInput } from './line.ts';
 import { type Lines, machineLines } from './lines.ts';
 import type { GpioSensorOptions } from './options.ts';
 
 export function read(
   options: GpioSensorOptions,
-  context: SiteContext & { gpioBackend?: GpioBackend | undefined },
+  context: SiteContext,
   lines: Lines = machineLines,
 ): Observable<Sample> {
   const address = { pin: options.pin, chip: context.gpioChip, backend: context.gpioBackend };
