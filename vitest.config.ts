@@ -12,6 +12,15 @@ export default defineConfig({
       { test: { name: 'programs', testTimeout, include: ['test/programs/**/*.test.ts'] } },
       // Needs other people's recordings and weather years, in ../shared/data.
       { test: { name: 'recordings', testTimeout, include: ['test/recordings/**/*.test.ts'] } },
+      // Needs an Arm machine with Debian and QEMU: see docs/service.md.
+      {
+        test: {
+          name: 'system',
+          testTimeout: 300_000,
+          hookTimeout: 900_000,
+          include: ['test/system/*.test.ts'],
+        },
+      },
     ],
   },
 });
