@@ -39,6 +39,17 @@ await build({
   },
 });
 
+// The engineers' view is a chunk of its own, so that only they fetch the layout library.
+await build({
+  ...common,
+  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((file) => `src/web/page/${file}`),
+  outdir: 'dist/page',
+  platform: 'browser',
+  target: 'es2020',
+  minify: true,
+  loader: { '.html': 'copy', '.svg': 'copy' },
+});
+
 // The libraries leave packages out, so that they share the user's own rxjs.
 await build({ ...common, entryPoints: libraries, outdir: 'dist/lib', packages: 'external' });
 execFileSync('tsc', ['--project', 'tsconfig.lib.json'], { stdio: 'inherit' });

@@ -4,8 +4,9 @@ import type { Site } from '../config/site.ts';
 import type { Close, Extension, Host, Start } from './extension.ts';
 import { containers } from './extensions/containers.ts';
 import { lifeCycles } from './extensions/lifecycles.ts';
+import { web } from './extensions/web.ts';
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers];
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web];
 
 export type Loaded = Map<Extension, { part: unknown; start: Start }>;
 

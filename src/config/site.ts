@@ -10,7 +10,7 @@ import {
   type WindowOptions,
   windowOptions,
 } from '../actuators/options.ts';
-import { described, flag, integerIn, numberIn, section, text } from '../common/options.ts';
+import { described, flag, numberIn, section, text } from '../common/options.ts';
 import {
   type Calendar,
   exceptionOptions,
@@ -26,6 +26,7 @@ import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
 import { historyOptions } from './history-options.ts';
 import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
+import { webOptions } from './web-options.ts';
 
 const MOST_ROOMS = 2000;
 const MOST_SENSORS = 32;
@@ -119,15 +120,7 @@ export const siteOptions = section({
     described('The height above sea level, to correct CO2 readings.', numberIn(-500, 5000)),
   ),
   mqtt: v.optional(mqttOptions, {}),
-  web: v.optional(
-    described(
-      'Reserved: no web page is served.',
-      v.union(
-        [v.literal(false), section({ port: v.optional(integerIn(0, 65_535)) })],
-        'must be false or { "port": 8080 }',
-      ),
-    ),
-  ),
+  web: v.optional(webOptions, {}),
   history: v.optional(historyOptions, {}),
   safety: v.optional(safetyOptions, {}),
   holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),

@@ -37,6 +37,7 @@ export class Installation {
       gateway: 'test',
       cycleSeconds: 1,
       mqtt: { embeddedPort: 0 },
+      web: false,
       rooms: { lab: mqttRoom('lab') },
     };
     writeFileSync(this.config, JSON.stringify({ ...usual, ...site }));

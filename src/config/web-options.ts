@@ -1,0 +1,49 @@
+import { isIP } from 'node:net';
+import * as v from 'valibot';
+import { described, integerIn, section, suggest, text } from '../common/options.ts';
+
+export const USUAL_WEB_PORT = 8080;
+
+const address = v.pipe(
+  text,
+  v.check((value) => isIP(value) > 0, 'must be an address, such as "127.0.0.1", or "0.0.0.0" for every one'),
+);
+
+const hostName = v.pipe(
+  text,
+  v.regex(/^[\w.-]{1,253}$/, 'must hold names such as "air.example.org", with no port or scheme'),
+);
+
+const served = section({
+  port: v.optional(described('0 takes any free one.', integerIn(0, 65_535)), USUAL_WEB_PORT),
+  host: v.optional(
+    described('The address to listen on. Any but loopback needs a password.', address),
+    '127.0.0.1',
+  ),
+  names: v.optional(
+    described(
+      "Names that people reach the page by, besides this machine's own. They need a password.",
+      v.array(hostName, 'must be a list in [ ]'),
+    ),
+    [],
+  ),
+  viewPasswordFile: v.optional(described('A file that holds the password for looking.', text)),
+  controlPasswordFile: v.optional(described('A file that holds the password for commands too.', text)),
+});
+
+/** A union would only say that neither of its forms fits. */
+function faultOf({ issues }: v.BaseIssue<unknown>): string {
+  const issue = issues?.find(({ path }) => path);
+  if (!issue) return 'must be false, or an object such as { "port": 8080 }';
+  const key = String(issue.path?.[0].key).slice(0, 64);
+  return issue.type === 'never'
+    ? `has "${key}", which is not a known key. ${suggest(key, Object.keys(served.entries))}`
+    : `has "${key}", which ${issue.message}`;
+}
+
+export const webOptions = described(
+  'The web page and its API, or false for none.',
+  v.union([v.literal(false), served], faultOf),
+);
+
+export type WebOptions = v.InferOutput<typeof served>;

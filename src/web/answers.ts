@@ -1,0 +1,84 @@
+import type { Signal } from '../actuators/indicator.ts';
+import type { Learned } from '../control/learning/knowledge.ts';
+import type { Comfort } from '../control/options.ts';
+import type { StatePayload } from '../hub/payloads.ts';
+import type { SensorReport } from '../room/sensor-health.ts';
+import type { Right } from './settings.ts';
+
+// The API's answers, which the server and the page share. Times are ISO 8601 in UTC.
+
+export interface Session {
+  right: Right;
+  token: string;
+}
+
+export interface RoomAnswer extends StatePayload {
+  name: string;
+  air: Exclude<Signal, 'dark'>;
+  /** It has stopped deciding, so its values are old. */
+  stale: boolean;
+  limits: Comfort;
+}
+
+export interface RoomsAnswer {
+  gateway: string;
+  time: string;
+  timezone: string;
+  right: Right;
+  awayUntil: string | null;
+  outdoor: { temperature: number | null; wind: number | null; rain: boolean };
+  rooms: RoomAnswer[];
+}
+
+export interface DetailsAnswer {
+  learned: Learned;
+  sensors: Record<string, SensorReport>;
+}
+
+export interface Move {
+  time: string;
+  from: number;
+  to: number;
+  reason: string;
+}
+
+export interface WhyAnswer {
+  decision: { time: string; reason: string } | null;
+  lastMove: Move | null;
+}
+
+/** Each column has a value for every step from `from` on, or `null` where nothing was recorded. */
+export interface ChartAnswer {
+  from: string;
+  to: string;
+  stepSeconds: number;
+  co2: (number | null)[];
+  co2Max: (number | null)[];
+  temperature: (number | null)[];
+  window: (number | null)[];
+  heating: (number | null)[];
+  windowMoves: number[];
+  /** `null` if the chart was made from hourly roll-ups, which only count them. */
+  moves: Move[] | null;
+  /** By today's timetable, or `null` if the room has none. */
+  inUse: [from: string, to: string][] | null;
+}
+
+export interface OpletsAnswer {
+  oplets: string[];
+  /** `tuples` counts from the job's start. */
+  edges: { from: string; to: string; tuples: number }[];
+}
+
+export interface NetAnswer {
+  name: string;
+  items: number;
+  /** By place, over all items. */
+  tokens: Record<string, number>;
+  transitions: { name: string; fired: boolean; from: Record<string, number>; to: Record<string, number> }[];
+}
+
+export interface EnginesAnswer extends OpletsAnswer {
+  time: string;
+  nets: NetAnswer[];
+}

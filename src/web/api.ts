@@ -1,0 +1,145 @@
+import type { IncomingMessage } from 'node:http';
+import { InputError, messageOf } from '../common/errors.ts';
+import { suggest } from '../common/options.ts';
+import { calendarOf, type RoomOptions } from '../config/site.ts';
+import { parseCommand } from '../gateway/command.ts';
+import { SECOND_MS } from '../time/clock.ts';
+import type { Access } from './access.ts';
+import type { DetailsAnswer } from './answers.ts';
+import type { ChartThread } from './chart-thread.ts';
+import { engines } from './engines.ts';
+import { JSON_TYPE, json, Refusal, type Reply, readJson } from './http.ts';
+import type { Pulse, WebParts } from './listener.ts';
+import { metrics } from './metrics.ts';
+import { Rooms, STALE_MS } from './rooms.ts';
+import type { Right } from './settings.ts';
+import { SPANS, type Span } from './spans.ts';
+
+const MOST_WAITING_FOR_HISTORY = 16;
+const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+
+export interface Asked {
+  request: IncomingMessage;
+  query: URLSearchParams;
+  right: Right;
+}
+
+export interface Route {
+  method: 'GET' | 'POST';
+  /** Absent if anyone may ask. */
+  needs?: Right;
+  answer(asked: Asked): Reply | Promise<Reply>;
+}
+
+/** All that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
+export function routesOf(
+  parts: WebParts,
+  pulse: Pulse,
+  access: Access,
+  charts: ChartThread,
+): Map<string, Route> {
+  const { gateway, source } = parts;
+  const rooms = new Rooms(parts);
+  const inTurn = historyQueue();
+  const isControlling = (): boolean => source.clock.monotonicMs() - pulse.roundAtMs < STALE_MS;
+  const view = (answer: Route['answer']): Route => ({ method: 'GET', needs: 'view', answer });
+
+  /** In the query, since a browser would fold a room named ".." out of a path. */
+  function roomIn(query: URLSearchParams): string {
+    const name = query.get('room');
+    if (name === null) throw new InputError('Name the room, as in ?room=b12.');
+    try {
+      gateway.room(name);
+      return name;
+    } catch (error) {
+      throw new Refusal(404, messageOf(error));
+    }
+  }
+
+  function health(): Reply {
+    const checks = { control: isControlling(), storage: gateway.store.fault === undefined };
+    const ok = checks.control && checks.storage;
+    return json({ ok, ...checks }, ok ? 200 : 503);
+  }
+
+  async function signIn({ request }: Asked): Promise<Reply> {
+    const password = ((await readJson(request)) as { password?: unknown } | null)?.password;
+    if (typeof password !== 'string') throw new InputError('Send {"password":"…"}.');
+    return json(access.signIn(request, password));
+  }
+
+  async function listRooms({ query, right }: Asked): Promise<Reply> {
+    const names = query.has('room') ? [roomIn(query)] : gateway.roomNames;
+    return { type: JSON_TYPE, body: await rooms.toJson(names, right) };
+  }
+
+  function details({ query }: Asked): Reply {
+    const { learned, station } = gateway.room(roomIn(query));
+    return json({ learned, sensors: station.report() } satisfies DetailsAnswer);
+  }
+
+  async function chart({ query }: Asked): Promise<Reply> {
+    const { site, roomNames } = gateway;
+    const room = roomIn(query);
+    const span = query.get('span') ?? 'day';
+    if (!Object.hasOwn(SPANS, span))
+      throw new InputError(`"span" is not known. ${suggest(span, Object.keys(SPANS))}`);
+    const request = {
+      room,
+      span: span as Span,
+      toWallMs: timeIn(query, 'to') ?? source.clock.wallMs() + 1,
+      calendar: calendarOf(site, site.rooms[room] as RoomOptions),
+      timezone: rooms.timezone,
+      cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
+      roomCount: roomNames.length,
+    };
+    return { type: JSON_TYPE, body: await inTurn(() => charts.draw(request)) };
+  }
+
+  async function why({ query }: Asked): Promise<Reply> {
+    const [room, atWallMs] = [roomIn(query), timeIn(query, 'at')];
+    return json(await inTurn(() => rooms.why(room, atWallMs)));
+  }
+
+  async function command({ request, query }: Asked): Promise<Reply> {
+    const room = roomIn(query);
+    await gateway.command(room, parseCommand(await readJson(request)));
+    return json({ ok: true, room: rooms.describe(room) });
+  }
+
+  return new Map<string, Route>([
+    ['/healthz', { method: 'GET', answer: health }],
+    ['/metrics', view(() => metrics(parts, isControlling()))],
+    ['/api/session', { method: 'POST', answer: signIn }],
+    ['/api/rooms', view(listRooms)],
+    ['/api/details', view(details)],
+    ['/api/chart', view(chart)],
+    ['/api/why', view(why)],
+    ['/api/engines', view(({ query }) => json(engines(parts, pulse, roomIn(query))))],
+    ['/api/command', { method: 'POST', needs: 'control', answer: command }],
+  ]);
+}
+
+function timeIn(query: URLSearchParams, key: string): number | undefined {
+  const text = query.get(key);
+  if (text === null) return undefined;
+  const wallMs = ISO_TIME.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isNaN(wallMs)) throw new InputError(`"${key}" must be a time such as 2027-01-11T08:00:00Z.`);
+  return wallMs;
+}
+
+/** One reader at a time, so that a commit never waits behind more than one page of history. */
+function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  let waiting = 0;
+  return (read) => {
+    if (waiting >= MOST_WAITING_FOR_HISTORY)
+      throw new Refusal(503, 'Too many are reading history. Try again.');
+    waiting += 1;
+    const result = last.then(read).finally(() => {
+      waiting -= 1;
+    });
+    last = result.catch(() => {});
+    return result;
+  };
+}

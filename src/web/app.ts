@@ -1,0 +1,85 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { InputError, messageOf } from '../common/errors.ts';
+import { SECOND_MS } from '../time/clock.ts';
+import { Access } from './access.ts';
+import { type Route, routesOf } from './api.ts';
+import { ChartThread } from './chart-thread.ts';
+import { json, Refusal, type Reply, send } from './http.ts';
+import type { Pulse, WebParts } from './listener.ts';
+import { checkOrigin } from './origin.ts';
+import { readPageFiles } from './page-files.ts';
+import type { WebSettings } from './settings.ts';
+
+const LONGEST_REQUEST_MS = 10 * SECOND_MS;
+const LONGEST_SILENCE_MS = 30 * SECOND_MS;
+
+/** Speaks HTTP on the sockets that the listener hands it. */
+export class App {
+  private readonly server: Server;
+  private readonly access: Access;
+  private readonly charts: ChartThread;
+  private readonly routes: Map<string, Route>;
+  private readonly busySockets = new WeakSet<Socket>();
+
+  static async open(settings: WebSettings, parts: WebParts, pulse: Pulse): Promise<App> {
+    return new App(settings, parts, pulse, await readPageFiles());
+  }
+
+  private constructor(
+    private readonly settings: WebSettings,
+    parts: WebParts,
+    pulse: Pulse,
+    files: Map<string, Reply>,
+  ) {
+    this.access = new Access(settings, parts.gateway.store, parts.clock);
+    this.charts = new ChartThread(parts.source.history, parts.clock);
+    this.routes = routesOf(parts, pulse, this.access, this.charts);
+    for (const [path, file] of files) this.routes.set(path, { method: 'GET', answer: () => file });
+    this.server = createServer(
+      { requestTimeout: LONGEST_REQUEST_MS, connectionsCheckingInterval: LONGEST_REQUEST_MS / 2 },
+      (request, response) => void this.serve(request, response).catch(() => response.destroy()),
+    ).setTimeout(LONGEST_SILENCE_MS);
+    // Node starts to time requests on this event, and this server never listens itself.
+    this.server.emit('listening');
+  }
+
+  take(socket: Socket): void {
+    if (socket.destroyed) return;
+    this.server.emit('connection', socket.setNoDelay());
+    socket.resume();
+  }
+
+  close(): Promise<void> {
+    this.server.close();
+    return this.charts.close();
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { socket } = request;
+    // No browser sends a request before its last is answered. Without that, connections bound the work in hand.
+    if (this.busySockets.has(socket)) return void socket.destroy();
+    this.busySockets.add(socket);
+    const reply = await this.answer(request, response).catch((error: unknown) => {
+      const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 503;
+      return json({ ok: false, error: messageOf(error) }, status);
+    });
+    await send(request, response, reply);
+    this.busySockets.delete(socket);
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+    checkOrigin(request, this.settings);
+    const url = URL.parse(request.url ?? '', 'http://localhost');
+    const route = url && this.routes.get(url.pathname);
+    if (!route) throw new Refusal(404, 'There is nothing at this path.');
+    if ((request.method === 'HEAD' ? 'GET' : request.method) !== route.method) {
+      response.setHeader('allow', route.method);
+      throw new Refusal(405, `Use ${route.method}.`);
+    }
+    const right = route.needs ? this.access.rightOf(request) : 'view';
+    if (route.needs === 'control' && right !== 'control')
+      throw new Refusal(403, 'Commands need the control password.');
+    return route.answer({ request, query: url.searchParams, right });
+  }
+}

@@ -1,0 +1,130 @@
+import { roundTo } from '../common/numbers.ts';
+import type { Calendar } from '../control/calendar-options.ts';
+import { Timetable } from '../control/timetable.ts';
+import {
+  type HistoryPages,
+  type RollUp,
+  readCycles,
+  readRollUps,
+  type Spread,
+  type TimeRange,
+} from '../gateway/history/read-history.ts';
+import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
+import { Zone } from '../time/zone.ts';
+import type { ChartAnswer, Move } from './answers.ts';
+import { SPANS, type Span } from './spans.ts';
+
+/** A record holds every room, so all must be unpacked. Past this, about a day of 200 rooms, roll-ups serve. */
+const MOST_ROOM_CYCLES_READ = 300_000;
+
+export interface ChartRequest {
+  room: string;
+  span: Span;
+  toWallMs: number;
+  calendar: Calendar;
+  timezone: string;
+  cycleMs: number;
+  roomCount: number;
+}
+
+type Point = Omit<RollUp, 'cycles'>;
+
+export async function drawChart(history: HistoryPages, request: ChartRequest): Promise<ChartAnswer> {
+  const { room, span, calendar, cycleMs, roomCount } = request;
+  const { lengthMs, stepMs: usualStepMs } = SPANS[span];
+  const isFull = usualStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MOST_ROOM_CYCLES_READ;
+  // Every step must hold a cycle, or an unbroken record would show gaps.
+  const stepMs = Math.max(usualStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
+  const zone = new Zone(request.timezone);
+  const lastMs = request.toWallMs - 1;
+  const toWallMs = lastMs + stepMs - ((stepMs === DAY_MS ? zone.localMs(lastMs) : lastMs) % stepMs);
+  const steps = Math.ceil(lengthMs / stepMs);
+  const range = { fromWallMs: toWallMs - steps * stepMs, toWallMs };
+
+  const { points, moves } = isFull
+    ? await readInFull(history, room, range, cycleMs)
+    : { points: await readRollUps(history, room, range), moves: null };
+  const buckets = Array.from({ length: steps }, (): Point[] => []);
+  for (const point of points) buckets[Math.floor((point.wallMs - range.fromWallMs) / stepMs)]?.push(point);
+  const column = (
+    quantity: 'co2' | 'temperature' | 'window' | 'heating',
+    combine: (spreads: Spread[]) => number,
+  ): (number | null)[] =>
+    buckets.map((bucket) => {
+      const spreads = bucket.flatMap((point) => point[quantity] ?? []);
+      return spreads.length > 0 ? roundTo(combine(spreads), quantity === 'co2' ? 1 : 100) : null;
+    });
+  return {
+    from: isoTime(range.fromWallMs),
+    to: isoTime(toWallMs),
+    stepSeconds: stepMs / 1000,
+    co2: column('co2', meanOf),
+    co2Max: column('co2', (spreads) => Math.max(...spreads.map(({ max }) => max))),
+    temperature: column('temperature', meanOf),
+    window: column('window', meanOf),
+    heating: column('heating', meanOf),
+    windowMoves: buckets.map((bucket) => sumOf(bucket, ({ windowMoves }) => windowMoves)),
+    moves,
+    inUse: calendar.schedule ? stretchesOf(new Timetable(calendar, zone), range) : null,
+  };
+}
+
+function sumOf<Item>(items: Item[], read: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + read(item), 0);
+}
+
+function meanOf(spreads: Spread[]): number {
+  return sumOf(spreads, ({ mean, count }) => mean * count) / sumOf(spreads, ({ count }) => count);
+}
+
+async function readInFull(
+  history: HistoryPages,
+  room: string,
+  { fromWallMs, toWallMs }: TimeRange,
+  cycleMs: number,
+): Promise<{ points: Point[]; moves: Move[] }> {
+  const points: Point[] = [];
+  const moves: Move[] = [];
+  const spread = (value: number | null): Spread | null =>
+    value === null ? null : { count: 1, min: value, mean: value, max: value };
+  let from: number | null = null;
+  // From earlier, to know where the window stood, and to later, as a move is recorded by the next cycle.
+  const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
+  // A damaged hour shows as a gap.
+  for await (const { body } of readCycles(history, wider, { onDamage() {} })) {
+    const cycle = body.rooms.find((each) => each.room === room);
+    if (!cycle) continue;
+    const { state, changes } = cycle;
+    for (const { wallMs, window: to, reason } of [...changes, state]) {
+      if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
+        moves.push({ time: isoTime(wallMs), from, to, reason });
+        points.push({ wallMs, co2: null, temperature: null, window: null, heating: null, windowMoves: 1 });
+      }
+      from = to;
+    }
+    points.push({
+      wallMs: state.wallMs,
+      co2: spread(state.co2),
+      temperature: spread(state.temperature),
+      window: spread(state.window),
+      heating: spread(state.heating),
+      windowMoves: 0,
+    });
+  }
+  return { points, moves };
+}
+
+function stretchesOf(timetable: Timetable, { fromWallMs, toWallMs }: TimeRange): [string, string][] {
+  const stretches: [string, string][] = [];
+  for (let wallMs = fromWallMs; wallMs < toWallMs; ) {
+    const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
+    if (minutesUntil === Number.POSITIVE_INFINITY) {
+      wallMs += DAY_MS;
+      continue;
+    }
+    const startMs = wallMs + Math.round(minutesUntil * MINUTE_MS);
+    wallMs = startMs + Math.round(minutesLong * MINUTE_MS);
+    if (startMs < toWallMs) stretches.push([isoTime(startMs), isoTime(Math.min(wallMs, toWallMs))]);
+  }
+  return stretches;
+}

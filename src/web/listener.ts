@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { messageOf } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
+import type { CycleRecord, Gateway } from '../gateway/gateway.ts';
+import type { QuerySource } from '../gateway/query-source.ts';
+import type { Registry } from '../lifecycle/registry.ts';
+import type { Clock } from '../time/clock.ts';
+import type { App } from './app.ts';
+import type { WebSettings } from './settings.ts';
+
+/** Far below the limit on open files, which devices need too. */
+const MOST_CONNECTIONS = 200;
+
+export interface WebParts {
+  gateway: Gateway;
+  /** Its clock is the rooms'. */
+  source: QuerySource;
+  /** Times clients. In the demo it is not the rooms' clock. */
+  clock: Clock;
+  log: Log;
+  builtInNets(): Registry[];
+}
+
+/** What the gateway last did, which cannot be asked afterwards. */
+export interface Pulse {
+  roundAtMs: number;
+  cycle?: CycleRecord;
+}
+
+/** Holds the port with a bare socket. HTTP and all behind it load when the first client comes. */
+export class WebListener {
+  private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.take(socket));
+  private readonly sockets = new Set<Socket>();
+  private readonly pulse: Pulse;
+  private readonly stops: (() => void)[];
+  private app: Promise<App> | undefined;
+
+  constructor(
+    private readonly settings: WebSettings,
+    private readonly parts: WebParts,
+  ) {
+    const { gateway, source } = parts;
+    this.server.maxConnections = MOST_CONNECTIONS;
+    this.server.on('error', () => {});
+    this.pulse = { roundAtMs: source.clock.monotonicMs() };
+    this.stops = [
+      gateway.onRound(() => {
+        this.pulse.roundAtMs = source.clock.monotonicMs();
+      }),
+      gateway.onCycle((cycle) => {
+        this.pulse.cycle = cycle;
+      }),
+    ];
+  }
+
+  /** Resolves to the page's address. After a failure it may be called again. */
+  async listen(port = this.settings.port): Promise<string> {
+    const { host } = this.settings;
+    await once(this.server.listen(port, host), 'listening');
+    return `http://${host.includes(':') ? `[${host}]` : host}:${(this.server.address() as AddressInfo).port}/`;
+  }
+
+  async close(): Promise<void> {
+    this.server.close();
+    for (const stop of this.stops) stop();
+    for (const socket of this.sockets) socket.destroy();
+    await (await this.app)?.close();
+  }
+
+  private async take(socket: Socket): Promise<void> {
+    this.sockets.add(socket);
+    socket.on('close', () => this.sockets.delete(socket)).on('error', () => {});
+    try {
+      this.app ??= import('./app.ts').then(({ App }) => App.open(this.settings, this.parts, this.pulse));
+      (await this.app).take(socket);
+    } catch (error) {
+      this.app = undefined;
+      socket.destroy();
+      this.parts.log.warn(`The web page cannot be loaded: ${messageOf(error)}.`);
+    }
+  }
+}

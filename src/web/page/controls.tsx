@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { ask, type Failure, pathOf } from './client.ts';
+import { type RoomProps, Wishes } from './room-parts.tsx';
+import { SignIn } from './sign-in.tsx';
+
+const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
+const WARMER_BY_K = 1;
+const WARMEST_C = 26;
+
+export function Controls({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
+  const [minutes, setMinutes] = useState(30);
+  const [fault, setFault] = useState('');
+  const button = (label: string, command: object): VNode => {
+    const send = (): void => {
+      setFault('');
+      ask(pathOf('command', { room: room.name }), command)
+        .catch(({ message }: Failure) => setFault(message))
+        .finally(onChange);
+    };
+    return (
+      <button type="button" disabled={room.stale} onClick={send}>
+        {label}
+      </button>
+    );
+  };
+  const hasMotor = room.window !== null && !room.advice;
+  // From the air as well as the limit, or a room that is already above its limit would get no heat.
+  const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
+  const heatToC = Math.max(room.limits.heatToC, Math.min(WARMEST_C, warmerC));
+  const hasWish = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;
+
+  return (
+    <section class="card">
+      <div class="title">
+        <h2>Ask for a change</h2>
+        {site.right === 'control' && (
+          <label>
+            for{' '}
+            <select value={minutes} onChange={({ currentTarget }) => setMinutes(Number(currentTarget.value))}>
+              {Object.entries(DURATIONS).map(([value, label]) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+      </div>
+      {site.right === 'control' ? (
+        <div class="commands">
+          {hasMotor && button('Open', { window: 1, minutes })}
+          {hasMotor && button('Shut', { window: 0, minutes })}
+          {room.heating !== null && button('Warmer', { heatToC, minutes })}
+          {button('Quiet', { quiet: true, minutes })}
+        </div>
+      ) : (
+        <SignIn label="Control password" onDone={onChange} />
+      )}
+      <Wishes room={room} site={site} />
+      {!hasWish && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
+      {hasWish && room.mode === 'safety' && <p class="muted">Safety comes first, and may hold this back.</p>}
+      {hasWish && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
+      <p class="fault" role="alert">
+        {fault}
+      </p>
+    </section>
+  );
+}

@@ -1,0 +1,156 @@
+import { Graph, layout } from '@dagrejs/dagre';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+const LETTER_PX = 7.3;
+const BOX_HEIGHT_PX = 28;
+const PLACE_RADIUS_PX = 14;
+/** Room for a place's name below it, and as much above, to keep the circle in the middle. */
+const PLACE_HEIGHT_PX = 64;
+const RATE_WIDTH_PX = 58;
+
+export interface Shape {
+  id: string;
+  label: string;
+  /** A place has them, and is round. */
+  tokens?: number;
+  isLit?: boolean;
+}
+
+export interface Arrow {
+  from: string;
+  to: string;
+  label?: string;
+  isLit?: boolean;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface DiagramProps {
+  title: string;
+  direction: 'LR' | 'TB';
+  shapes: Shape[];
+  arrows: Arrow[];
+}
+
+function widthOf({ label, tokens }: Shape): number {
+  return tokens === undefined
+    ? label.length * LETTER_PX + 16
+    : Math.max(2 * PLACE_RADIUS_PX, label.length * LETTER_PX);
+}
+
+/** Nodes are numbered, so that a name is only ever a label. */
+function laidOut({ direction, shapes, arrows }: DiagramProps): {
+  size: Point;
+  centres: Point[];
+  routes: Point[][];
+  labels: Point[];
+} {
+  const graph = new Graph({ multigraph: true });
+  const nodeOf = (id: string): string => String(shapes.findIndex((shape) => shape.id === id));
+  graph.setGraph({ rankdir: direction, nodesep: 18, edgesep: 14, ranksep: 26, marginx: 8, marginy: 8 });
+  for (const shape of shapes)
+    graph.setNode(nodeOf(shape.id), {
+      width: widthOf(shape),
+      height: shape.tokens === undefined ? BOX_HEIGHT_PX : PLACE_HEIGHT_PX,
+    });
+  const edges = arrows.map(({ from, to, label }, index) => {
+    const edge = {
+      labelpos: 'c',
+      width: label ? RATE_WIDTH_PX : 0,
+      height: label ? 16 : 0,
+      x: 0,
+      y: 0,
+      points: [] as Point[],
+    };
+    graph.setEdge(nodeOf(from), nodeOf(to), edge, String(index));
+    return edge;
+  });
+  layout(graph);
+  const centres: Point[] = shapes.map(({ id }) => graph.node(nodeOf(id)));
+  /** The layout ends an arrow at a place's box, which is wider than its circle. */
+  const touching = (id: string, end: Point, towards: Point): Point => {
+    const index = Number(nodeOf(id));
+    const { x, y } = centres[index] as Point;
+    if (shapes[index]?.tokens === undefined) return end;
+    const share = PLACE_RADIUS_PX / Math.hypot(towards.x - x, towards.y - y);
+    return { x: x + (towards.x - x) * share, y: y + (towards.y - y) * share };
+  };
+  const routes = arrows.map(({ from, to }, index) => {
+    const points = edges[index]?.points ?? [];
+    const at = (position: number): Point => points.at(position) as Point;
+    return [touching(from, at(0), at(1)), ...points.slice(1, -1), touching(to, at(-1), at(-2))];
+  });
+  return { size: { x: graph.graph().width, y: graph.graph().height }, centres, routes, labels: edges };
+}
+
+export function Diagram(props: DiagramProps): VNode {
+  const { title, shapes, arrows } = props;
+  const structure = JSON.stringify([shapes.map(({ id }) => id), arrows.map(({ from, to }) => [from, to])]);
+  const { size, centres, routes, labels } = useMemo(() => laidOut(props), [structure, props.direction]);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and a keyboard must be able to do that
+    <section class="diagram" tabIndex={0} aria-label={title}>
+      <svg width={size.x} height={size.y}>
+        <title>{title}</title>
+        <marker
+          id="head"
+          viewBox="0 0 8 8"
+          refX="8"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
+          <path d="M0 0 8 4 0 8z" />
+        </marker>
+        {arrows.map(({ label, isLit }, index) => (
+          <g key={index} class={isLit ? 'lit' : undefined}>
+            <polyline
+              points={routes[index]?.map(({ x, y }) => `${x},${y}`).join(' ')}
+              marker-end="url(#head)"
+            />
+            <text class="halo" x={labels[index]?.x} y={labels[index]?.y}>
+              {label}
+            </text>
+          </g>
+        ))}
+        {shapes.map((shape, index) => (
+          <g
+            key={shape.id}
+            class={shape.isLit ? 'lit' : undefined}
+            transform={`translate(${centres[index]?.x} ${centres[index]?.y})`}
+          >
+            <Figure {...shape} />
+          </g>
+        ))}
+      </svg>
+    </section>
+  );
+}
+
+function Figure(shape: Shape): VNode {
+  const { label, tokens } = shape;
+  const width = widthOf(shape);
+  if (tokens === undefined) {
+    return (
+      <>
+        <rect x={-width / 2} y={-BOX_HEIGHT_PX / 2} width={width} height={BOX_HEIGHT_PX} rx="4" />
+        <text>{label}</text>
+      </>
+    );
+  }
+  return (
+    <>
+      <circle r={PLACE_RADIUS_PX} />
+      <text class="tokens">{tokens === 1 ? '●' : tokens || ''}</text>
+      <text class="halo" y={PLACE_RADIUS_PX + 10}>
+        {label}
+      </text>
+    </>
+  );
+}

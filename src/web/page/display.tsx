@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import { AIRS, Icon, type RoomProps } from './room-parts.tsx';
+import { linkTo } from './route.ts';
+import { adviceText, amount, openingText, timeText } from './words.ts';
+
+/** For a tablet on the classroom wall. */
+export function Display({ room, site, isLost }: RoomProps & { isLost: boolean }): VNode {
+  const { air, window, stale } = room;
+  const fire = room.alarms.find(({ code }) => code === 'fire');
+  const doing = window === null ? '' : `Window ${openingText(window).toLowerCase()}`;
+  const instruction = stale
+    ? 'Air the room if it feels stuffy'
+    : (fire?.message ?? adviceText(room) ?? doing);
+  return (
+    <main class={`display ${air}`}>
+      <div class="title">
+        <h1>
+          <a href={linkTo('room', room.name)}>{room.name}</a>
+        </h1>
+        <span>{!isLost && timeText(site.time, site.timezone, 'clock')}</span>
+      </div>
+      <div class="verdict" role="status">
+        <Icon air={air} />
+        <strong>{isLost ? 'No connection' : AIRS[air].word}</strong>
+        <p>{instruction}</p>
+      </div>
+      <div class="title">
+        <span>{!stale && `CO₂ ${amount(room.co2, 'ppm')}`}</span>
+        <span>{!stale && amount(room.temperature, '°C', 1)}</span>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Comfort } from '../../control/options.ts';
+import type { ChartAnswer } from '../answers.ts';
+
+export interface Line {
+  label: string;
+  values: (number | null)[];
+  /** A custom property of the style sheet. */
+  colour: string;
+  /** Lines that share a panel differ in this, as well as in colour. */
+  style: 'solid' | 'dotted' | 'filled';
+}
+
+export interface Panel {
+  title: string;
+  unit: string;
+  decimals: number;
+  height: number;
+  lines: Line[];
+  limits: number[];
+  /** The least that the scale shows. */
+  range: [number, number];
+  marksMoves?: boolean;
+}
+
+export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Comfort): Panel[] {
+  const percents = (levels: (number | null)[]): (number | null)[] =>
+    levels.map((level) => level && 100 * level);
+  const peak: Line = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
+  return [
+    {
+      title: 'CO₂',
+      unit: 'ppm',
+      decimals: 0,
+      height: 200,
+      lines: [
+        { label: 'Mean', values: chart.co2, colour: '--accent', style: 'solid' },
+        ...(chart.moves ? [] : [peak]),
+      ],
+      limits: [co2Ppm],
+      range: [400, co2Ppm + 100],
+    },
+    {
+      title: 'Temperature',
+      unit: '°C',
+      decimals: 1,
+      height: 160,
+      lines: [{ label: 'Mean', values: chart.temperature, colour: '--warm', style: 'solid' }],
+      limits: [heatToC, coolAboveC],
+      range: [heatToC - 2, coolAboveC + 2],
+    },
+    {
+      title: 'Window and heating',
+      unit: '%',
+      decimals: 0,
+      height: 160,
+      lines: [
+        { label: 'Window', values: percents(chart.window), colour: '--accent', style: 'filled' },
+        { label: 'Heating', values: percents(chart.heating), colour: '--warm', style: 'dotted' },
+      ],
+      limits: [],
+      range: [0, 115],
+      marksMoves: true,
+    },
+  ];
+}

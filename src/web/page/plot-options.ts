@@ -1,0 +1,125 @@
+import UPlot from 'uplot';
+import { DAY_MS } from '../../time/clock.ts';
+import type { ChartAnswer } from '../answers.ts';
+import type { Panel } from './panels.ts';
+import { amount, timeText, UNKNOWN } from './words.ts';
+
+const FONT = '12px system-ui, sans-serif';
+const MARK_PX = 4;
+
+type Colours = (property: string) => string;
+
+export function optionsOf(
+  panel: Panel,
+  chart: ChartAnswer,
+  timezone: string,
+  holder: HTMLElement,
+): UPlot.Options {
+  const colour: Colours = (property) => getComputedStyle(holder).getPropertyValue(property).trim();
+  const axis = {
+    stroke: colour('--muted'),
+    font: FONT,
+    grid: { stroke: colour('--line'), width: 1 },
+    ticks: { show: false },
+  };
+  const isDaily = chart.stepSeconds * 1000 >= DAY_MS;
+  const tickForm = (stepMs: number): 'month' | 'day' | 'clock' =>
+    stepMs >= 28 * DAY_MS ? 'month' : stepMs >= DAY_MS ? 'day' : 'clock';
+  const isLong = Date.parse(chart.to) - Date.parse(chart.from) > 2 * DAY_MS;
+  return {
+    width: holder.clientWidth,
+    height: panel.height,
+    ms: 1,
+    padding: [8, 16, 0, 0],
+    tzDate: (wallMs) => UPlot.tzDate(new Date(wallMs), timezone),
+    cursor: { y: false, drag: { x: false, y: false }, sync: { key: 'history' } },
+    scales: {
+      x: { range: [Date.parse(chart.from), Date.parse(chart.to)] },
+      y: {
+        range: (_, min, max) => [
+          Math.min(min ?? Infinity, panel.range[0]),
+          Math.max(1.03 * max, panel.range[1]),
+        ],
+      },
+    },
+    axes: [
+      {
+        ...axis,
+        size: 28,
+        grid: { show: false },
+        // Over days, ticks between midnights would not say which day they are in.
+        space: (_, __, from, to, widthPx) =>
+          Math.max(60, isLong ? (0.9 * widthPx * DAY_MS) / (to - from) : 0),
+        values: (_, ticks, __, ___, stepMs) =>
+          ticks.map((tick) => timeText(tick, timezone, tickForm(stepMs))),
+      },
+      { ...axis, size: 44, space: 24, values: (_, ticks) => ticks.map(String) },
+    ],
+    series: [
+      {
+        label: 'Time',
+        value: (_, wallMs) => (wallMs ? timeText(wallMs, timezone, isDaily ? 'date' : 'moment') : UNKNOWN),
+      },
+      ...panel.lines.map(
+        (line): UPlot.Series => ({
+          label: line.label,
+          stroke: colour(line.colour),
+          width: line.style === 'solid' ? 2 : 1.5,
+          dash: line.style === 'dotted' ? [2 * devicePixelRatio, 2 * devicePixelRatio] : undefined,
+          fill: line.style === 'filled' ? `${colour(line.colour)}40` : undefined,
+          points: {
+            show: false,
+            size: 4,
+            filter: (_, __, ___, gaps) => (gaps ? loneIndexes(line.values) : null),
+          },
+          value: (_, value) => amount(value, panel.unit, panel.decimals),
+        }),
+      ),
+    ],
+    hooks: {
+      drawClear: [(plot) => shadeTimetable(plot, chart, colour)],
+      draw: [
+        (plot) => drawLimits(plot, panel, colour),
+        (plot) => panel.marksMoves && markMoves(plot, chart, colour),
+      ],
+    },
+  };
+}
+
+/** A value between two gaps makes no line, so it needs a dot. */
+function loneIndexes(values: (number | null)[]): number[] {
+  const isThere = (index: number): boolean => typeof values[index] === 'number';
+  return [...values.keys()].filter((index) => isThere(index) && !isThere(index - 1) && !isThere(index + 1));
+}
+
+function shadeTimetable(plot: UPlot, { inUse }: ChartAnswer, colour: Colours): void {
+  const xOf = (time: string): number => plot.valToPos(Date.parse(time), 'x', true);
+  plot.ctx.save();
+  plot.ctx.fillStyle = colour('--in-use');
+  for (const [from, to] of inUse ?? [])
+    plot.ctx.fillRect(xOf(from), plot.bbox.top, xOf(to) - xOf(from), plot.bbox.height);
+  plot.ctx.restore();
+}
+
+function drawLimits(plot: UPlot, { limits }: Panel, colour: Colours): void {
+  const { ctx, bbox } = plot;
+  ctx.save();
+  ctx.strokeStyle = colour('--muted');
+  ctx.lineWidth = devicePixelRatio;
+  ctx.setLineDash([6 * devicePixelRatio, 4 * devicePixelRatio]);
+  for (const limit of limits)
+    ctx.stroke(new Path2D(`M${bbox.left} ${plot.valToPos(limit, 'y', true)}h${bbox.width}`));
+  ctx.restore();
+}
+
+function markMoves(plot: UPlot, { windowMoves }: ChartAnswer, colour: Colours): void {
+  const size = MARK_PX * devicePixelRatio;
+  plot.ctx.save();
+  plot.ctx.fillStyle = colour('--text');
+  for (const [index, count] of windowMoves.entries()) {
+    const x = plot.valToPos(plot.data[0][index] ?? 0, 'x', true);
+    if (count > 0)
+      plot.ctx.fill(new Path2D(`M${x - size} ${plot.bbox.top}h${2 * size}l${-size} ${1.5 * size}z`));
+  }
+  plot.ctx.restore();
+}

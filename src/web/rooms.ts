@@ -1,0 +1,78 @@
+import { gatewayName } from '../config/site.ts';
+import type { Conditions, Settings } from '../control/conditions.ts';
+import type { Memory } from '../control/law.ts';
+import { signalFor } from '../control/signal.ts';
+import { explainRoom } from '../gateway/why.ts';
+import { statePayload, timeOrNull } from '../hub/payloads.ts';
+import type { Room } from '../room/room.ts';
+import { isoTime, MINUTE_MS } from '../time/clock.ts';
+import type { RoomAnswer, RoomsAnswer, WhyAnswer } from './answers.ts';
+import type { WebParts } from './listener.ts';
+import { mapPaced } from './pace.ts';
+import type { Right } from './settings.ts';
+
+/** Rooms decide at least once a minute. */
+export const STALE_MS = 3 * MINUTE_MS;
+
+/** The rooms as they are now. */
+export class Rooms {
+  private readonly airShown = new WeakMap<Room, RoomAnswer['air']>();
+  private readonly systemZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+  constructor(private readonly parts: WebParts) {}
+
+  get timezone(): string {
+    return this.parts.gateway.site.timezone ?? this.systemZone;
+  }
+
+  /** A `RoomsAnswer`, written out a few rooms at a time. */
+  async toJson(names: string[], right: Right): Promise<string> {
+    const { gateway, source, clock } = this.parts;
+    const { temperature = null, wind = null } = gateway.outdoor.latest.at(source.clock.monotonicMs());
+    const building: Omit<RoomsAnswer, 'rooms'> = {
+      gateway: gatewayName(gateway.site),
+      time: isoTime(source.clock.wallMs()),
+      timezone: this.timezone,
+      right,
+      awayUntil: timeOrNull(gateway.building.awayUntilWallMs),
+      outdoor: { temperature, wind, rain: gateway.outdoor.hazards.rain },
+    };
+    const rooms = await mapPaced(clock, names, (name) => JSON.stringify(this.describe(name)));
+    return `${JSON.stringify(building).slice(0, -1)},"rooms":[${rooms.join()}]}`;
+  }
+
+  describe(name: string): RoomAnswer | undefined {
+    const { gateway, source } = this.parts;
+    const state = gateway.stateOf(name);
+    const comfort = gateway.site.rooms[name]?.comfort;
+    if (!state || !comfort) return undefined;
+    const room = gateway.room(name);
+    const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
+    // What the room's light would show, were it never dark.
+    const air = signalFor(
+      { comfort } as Settings,
+      { co2Ppm: stale ? undefined : (state.co2 ?? undefined), use: { minutesUntil: 0 } } as Conditions,
+      { advice: { action: state.advice?.action } } as Memory,
+      this.airShown.get(room) ?? 'unknown',
+    ) as RoomAnswer['air'];
+    this.airShown.set(room, air);
+    return { name, ...statePayload(state), air, stale, limits: comfort };
+  }
+
+  async why(name: string, atWallMs: number | undefined): Promise<WhyAnswer> {
+    const explanation = await explainRoom(this.parts.source, name, atWallMs);
+    if ('missing' in explanation) return { decision: null, lastMove: null };
+    const { decision, lastMove } = explanation;
+    return {
+      decision: { time: isoTime(decision.wallMs), reason: decision.reason },
+      lastMove: lastMove
+        ? {
+            time: isoTime(lastMove.decision.wallMs),
+            from: lastMove.from,
+            to: lastMove.decision.window ?? 0,
+            reason: lastMove.decision.reason,
+          }
+        : null,
+    };
+  }
+}

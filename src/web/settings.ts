@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import { InputError } from '../common/errors.ts';
+import { readTextFile } from '../common/text-file.ts';
+import type { WebOptions } from '../config/web-options.ts';
+
+const LARGEST_FILE_BYTES = 1024 * 1024;
+const SHORTEST_PASSWORD = 8;
+const LONGEST_PASSWORD = 256;
+
+/** Control includes viewing. */
+export type Right = 'view' | 'control';
+
+export interface WebSettings extends Pick<WebOptions, 'host' | 'port' | 'names'> {
+  /** With none, only this machine is served. With any, this machine needs one too. */
+  passwords: [right: Right, password: string][];
+}
+
+export function isLoopback(address: string): boolean {
+  return /^(127(\.\d+){3}|::1)$/.test(address);
+}
+
+/** Reads the passwords. Relative paths start from `folder`, the site file's. */
+export function resolveSettings(
+  options: WebOptions,
+  folder: string,
+  environment: NodeJS.ProcessEnv,
+): WebSettings {
+  const { host, port, names } = options;
+  const passwords: WebSettings['passwords'] = [];
+  for (const right of ['view', 'control'] as const) {
+    const file = options[`${right}PasswordFile`];
+    const password =
+      environment[`CASEMENT_WEB_${right.toUpperCase()}_PASSWORD`] ||
+      (file && readTextFile(resolve(folder, file), LARGEST_FILE_BYTES).replace(/[\r\n]+$/, ''));
+    if (password === undefined) continue;
+    if (password.length < SHORTEST_PASSWORD || password.length > LONGEST_PASSWORD) {
+      throw new InputError(
+        `The web page's ${right} password must have ${SHORTEST_PASSWORD} to ${LONGEST_PASSWORD} characters.`,
+      );
+    }
+    if (password === passwords[0]?.[1])
+      throw new InputError("The web page's two passwords are the same, so whoever may look could command.");
+    passwords.push([right, password]);
+  }
+  if (passwords.length === 0 && (!isLoopback(host) || names.length > 0)) {
+    throw new InputError(
+      `The web page needs a password to be reached at ${names[0] ?? host}. Add "viewPasswordFile" or "controlPasswordFile" to "web".`,
+    );
+  }
+  return { host, port, names, passwords };
+}

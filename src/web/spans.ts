@@ -1,0 +1,12 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+
+/** What a chart can show: its length, and the time that one point stands for. */
+export const SPANS = {
+  hour: { lengthMs: HOUR_MS, stepMs: MINUTE_MS },
+  day: { lengthMs: DAY_MS, stepMs: 2 * MINUTE_MS },
+  week: { lengthMs: 7 * DAY_MS, stepMs: HOUR_MS },
+  month: { lengthMs: 30 * DAY_MS, stepMs: HOUR_MS },
+  year: { lengthMs: 365 * DAY_MS, stepMs: DAY_MS },
+};
+
+export type Span = keyof typeof SPANS;
