@@ -16,7 +16,7 @@ function jsonValue(text: string): unknown {
 
 export function addLifeCycleCommands(program: Command): void {
   const lifecycle = program.command('lifecycle').description('check, fire and watch life cycles');
-  const client = () => import('./lifecycle-client.ts');
+  const client = () => import('./lifecycle/client.ts');
   const as = (): Option => new Option('--as <name>', 'who is publishing').default('cli');
   const onService = (usage: string, description: string): Command =>
     lifecycle.command(usage).description(description).addOption(data());
@@ -25,13 +25,13 @@ export function addLifeCycleCommands(program: Command): void {
     .command('check <model>')
     .description('look for flaws in a model file, or in the built-in net Reading or Segment')
     .addOption(json())
-    .action(async (model, options) => (await import('./lifecycle-check.ts')).check(model, options));
+    .action(async (model, options) => (await import('./lifecycle/check.ts')).check(model, options));
 
   lifecycle
     .command('export <model>')
     .description('print a model file or a built-in net for other tools')
     .addOption(new Option('--format <format>', 'Graphviz or PNML').choices(['dot', 'pnml']).default('dot'))
-    .action(async (model, options) => (await import('./lifecycle-check.ts')).exportNet(model, options));
+    .action(async (model, options) => (await import('./lifecycle/check.ts')).exportNet(model, options));
 
   onService('publish <system> <item> <transition>', 'fire a transition on an item')
     .option('--tags <json>', 'set these on the tokens that come out', jsonValue)

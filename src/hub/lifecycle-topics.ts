@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Log } from '../common/log.ts';
-import { allowance } from '../gateway/lifecycle-allowance.ts';
-import type { LifeCycleService } from '../gateway/lifecycle-service.ts';
+import { allowance } from '../gateway/lifecycle/allowance.ts';
+import type { LifeCycleService } from '../gateway/lifecycle/service.ts';
 import { eventOf, LIFECYCLE_STREAM } from '../lifecycle/journal.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { usesLifeCycles } from '../../config/lifecycle-options.ts';
-import type { LifeCycleParts, LifeCycleService } from '../../gateway/lifecycle-service.ts';
+import type { LifeCycleParts, LifeCycleService } from '../../gateway/lifecycle/service.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { Extension, Host } from '../extension.ts';
 
@@ -21,8 +21,8 @@ export const lifeCycles: Extension = {
   partOf: () => Symbol(),
   async load(site, siteFolder) {
     const load = async (): Promise<(parts: LifeCycleParts) => LifeCycleService> => {
-      const plan = (await import('../../gateway/lifecycle-plan.ts')).planLifeCycles(site, siteFolder);
-      const { LifeCycleService } = await import('../../gateway/lifecycle-service.ts');
+      const plan = (await import('../../gateway/lifecycle/plan.ts')).planLifeCycles(site, siteFolder);
+      const { LifeCycleService } = await import('../../gateway/lifecycle/service.ts');
       return (parts) => new LifeCycleService(plan, parts);
     };
     const inUse = usesLifeCycles(site) && {

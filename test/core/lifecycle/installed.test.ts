@@ -139,7 +139,7 @@ test('the service loads handlers and the journal only on demand', async () => {
   }
   expect(loaded).toContain('src/cli/extensions/lifecycles.ts');
   expect(
-    [...loaded].filter((file) => /lifecycle(\/(handler|journal)|-(service|plan|topics))/.test(file)),
+    [...loaded].filter((file) => /lifecycle[/-](handler|journal|service|plan|topics)/.test(file)),
   ).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { planLifeCycles } from '../../../src/gateway/lifecycle-plan.ts';
-import { LifeCycleService } from '../../../src/gateway/lifecycle-service.ts';
+import { planLifeCycles } from '../../../src/gateway/lifecycle/plan.ts';
+import { LifeCycleService } from '../../../src/gateway/lifecycle/service.ts';
 import { Store } from '../../../src/store/store.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';

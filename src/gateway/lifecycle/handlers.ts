@@ -1,11 +1,11 @@
-import { messageOf } from '../common/errors.ts';
-import type { Attachments } from '../config/lifecycle-options.ts';
-import type { Firing } from '../lifecycle/firing.ts';
-import type { Answer, HandlerProgram } from '../lifecycle/handler-program.ts';
-import type { ItemName } from '../lifecycle/item.ts';
-import type { Journal, Result } from '../lifecycle/journal.ts';
-import type { Registry } from '../lifecycle/registry.ts';
-import type { Store } from '../store/store.ts';
+import { messageOf } from '../../common/errors.ts';
+import type { Attachments } from '../../config/lifecycle-options.ts';
+import type { Firing } from '../../lifecycle/firing.ts';
+import type { Answer, HandlerProgram } from '../../lifecycle/handler-program.ts';
+import type { ItemName } from '../../lifecycle/item.ts';
+import type { Journal, Result } from '../../lifecycle/journal.ts';
+import type { Registry } from '../../lifecycle/registry.ts';
+import type { Store } from '../../store/store.ts';
 
 const OWED = 'lifecycle-owed/';
 

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { integerIn, section } from '../common/options.ts';
-import { itemId, nodeName, parseJson } from '../lifecycle/model.ts';
-import { checkedTags, type Tags } from '../lifecycle/tags.ts';
-import { commandId } from './command.ts';
+import { integerIn, section } from '../../common/options.ts';
+import { itemId, nodeName, parseJson } from '../../lifecycle/model.ts';
+import { checkedTags, type Tags } from '../../lifecycle/tags.ts';
+import { commandId } from '../command.ts';
 
 const id = v.optional(commandId);
 const tags = v.optional(

@@ -1,4 +1,4 @@
-import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { type Clock, SECOND_MS } from '../../time/clock.ts';
 
 /** Returns a function that throws once it has been called `most` times in the present period. */
 export function allowance(clock: Clock, most: number, periodMs: number, things: string): () => void {

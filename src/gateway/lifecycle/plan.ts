@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../common/errors.ts';
-import { readTextFile } from '../common/text-file.ts';
-import type { Attachments, LifeCycleSite } from '../config/lifecycle-options.ts';
-import { parseSyntax } from '../config/syntax.ts';
-import { parseModel } from '../lifecycle/model.ts';
-import type { NetModel } from '../lifecycle/net.ts';
-import { find, Registry } from '../lifecycle/registry.ts';
-import { readingLifeCycle } from '../room/reading-net.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
+import { readTextFile } from '../../common/text-file.ts';
+import type { Attachments, LifeCycleSite } from '../../config/lifecycle-options.ts';
+import { parseSyntax } from '../../config/syntax.ts';
+import { parseModel } from '../../lifecycle/model.ts';
+import type { NetModel } from '../../lifecycle/net.ts';
+import { find, Registry } from '../../lifecycle/registry.ts';
+import { readingLifeCycle } from '../../room/reading-net.ts';
 
 export const READING: NetModel = readingLifeCycle.net.model;
 /** Only the service fires these. */

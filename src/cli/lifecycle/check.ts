@@ -1,9 +1,9 @@
-import { segmentModel } from '../gateway/history/segment-net.ts';
-import { READING, readModel } from '../gateway/lifecycle-plan.ts';
-import { after, analyse } from '../lifecycle/analysis.ts';
-import { toDot, toPnml } from '../lifecycle/export.ts';
-import { Net } from '../lifecycle/net.ts';
-import { printJson } from './terminal.ts';
+import { segmentModel } from '../../gateway/history/segment-net.ts';
+import { READING, readModel } from '../../gateway/lifecycle/plan.ts';
+import { after, analyse } from '../../lifecycle/analysis.ts';
+import { toDot, toPnml } from '../../lifecycle/export.ts';
+import { Net } from '../../lifecycle/net.ts';
+import { printJson } from '../terminal.ts';
 
 /** A site's segment net has a replica for each destination, and by default there is one. */
 const BUILT_IN = [READING, segmentModel(1)];

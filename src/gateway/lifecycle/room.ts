@@ -1,11 +1,11 @@
-import { messageOf } from '../common/errors.ts';
-import type { Log } from '../common/log.ts';
-import type { Result } from '../lifecycle/journal.ts';
-import type { Registry } from '../lifecycle/registry.ts';
-import type { RoomState } from '../room/room-state.ts';
-import { type Clock, isoTime, sleep } from '../time/clock.ts';
-import { type Attached, applyAnswer } from './lifecycle-handlers.ts';
-import { READING } from './lifecycle-plan.ts';
+import { messageOf } from '../../common/errors.ts';
+import type { Log } from '../../common/log.ts';
+import type { Result } from '../../lifecycle/journal.ts';
+import type { Registry } from '../../lifecycle/registry.ts';
+import type { RoomState } from '../../room/room-state.ts';
+import { type Clock, isoTime, sleep } from '../../time/clock.ts';
+import { type Attached, applyAnswer } from './handlers.ts';
+import { READING } from './plan.ts';
 
 const MOST_DECISIONS_WAITING = 20;
 

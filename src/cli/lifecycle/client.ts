@@ -1,15 +1,15 @@
-import { InputError, messageOf } from '../common/errors.ts';
-import type { Action, RequestTo } from '../gateway/lifecycle-requests.ts';
-import type { LifeCycleAnswers } from '../gateway/lifecycle-service.ts';
-import type { Shown } from '../gateway/lifecycle-show.ts';
-import { listTokens } from '../lifecycle/analysis.ts';
-import { describeFiring } from '../lifecycle/firing.ts';
-import type { LifeCycleEvent } from '../lifecycle/journal.ts';
-import type { Arcs } from '../lifecycle/net.ts';
-import { MINUTE_MS, SECOND_MS, sleep } from '../time/clock.ts';
-import { realClock } from '../time/real-clock.ts';
-import { callService } from './ask-gateway.ts';
-import { printJson } from './terminal.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
+import type { Action, RequestTo } from '../../gateway/lifecycle/requests.ts';
+import type { LifeCycleAnswers } from '../../gateway/lifecycle/service.ts';
+import type { Shown } from '../../gateway/lifecycle/show.ts';
+import { listTokens } from '../../lifecycle/analysis.ts';
+import { describeFiring } from '../../lifecycle/firing.ts';
+import type { LifeCycleEvent } from '../../lifecycle/journal.ts';
+import type { Arcs } from '../../lifecycle/net.ts';
+import { MINUTE_MS, SECOND_MS, sleep } from '../../time/clock.ts';
+import { realClock } from '../../time/real-clock.ts';
+import { callService } from '../ask-gateway.ts';
+import { printJson } from '../terminal.ts';
 
 /** A change waits for the item's last handler, whose timeout may be five minutes. */
 const LONGEST_WAIT_MS = 6 * MINUTE_MS;

@@ -1,7 +1,7 @@
-import { InputError } from '../common/errors.ts';
-import { countsOf, type Item, type ItemName } from '../lifecycle/item.ts';
-import type { NetModel } from '../lifecycle/net.ts';
-import { find, type Registry } from '../lifecycle/registry.ts';
+import { InputError } from '../../common/errors.ts';
+import { countsOf, type Item, type ItemName } from '../../lifecycle/item.ts';
+import type { NetModel } from '../../lifecycle/net.ts';
+import { find, type Registry } from '../../lifecycle/registry.ts';
 
 const MOST_ITEMS_LISTED = 200;
 
