@@ -1,0 +1,24 @@
+import * as v from 'valibot';
+import { described, flag, numberIn, section } from '../common/options.ts';
+import { topic } from '../mqtt/options.ts';
+
+const settings = section({
+  prefix: v.optional(described("Home Assistant's discovery prefix.", topic), 'homeassistant'),
+  statusTopic: v.optional(
+    described('Where Home Assistant says that it is online or offline.', topic),
+    'homeassistant/status',
+  ),
+  minutes: v.optional(described('How long a command from there holds. Default: 30.', numberIn(1, 1440))),
+});
+
+export const homeAssistantOptions = described(
+  'Shows each room in Home Assistant, by MQTT discovery.',
+  v.union([flag, settings], 'must be true, false, or an object with "prefix", "statusTopic" or "minutes"'),
+);
+
+export type HomeAssistantOptions = v.InferOutput<typeof homeAssistantOptions>;
+export type HomeAssistantSettings = v.InferOutput<typeof settings>;
+
+export function homeAssistantSettings(options: HomeAssistantOptions): HomeAssistantSettings {
+  return typeof options === 'object' ? options : v.parse(settings, {});
+}

@@ -1,0 +1,158 @@
+import type { Mode, Settings } from '../../control/conditions.ts';
+import { ASKED_HEAT_RANGE_C } from '../../gateway/command.ts';
+
+/** Home Assistant shows a longer state as unknown. */
+const LONGEST_STATE_CHARACTERS = 255;
+const MODES: Mode[] = ['auto', 'override', 'safety', 'fallback'];
+
+export const READINGS = ['co2', 'temperature', 'humidity', 'windowOpen'] as const;
+export type Reading = (typeof READINGS)[number];
+
+/** One entity, in Home Assistant's own keys. */
+export type Component = { platform: string; name: string } & Record<string, unknown>;
+export type Components = Record<string, Component | false>;
+
+export interface Wiring {
+  stateTopic: string;
+  setTopic: string;
+  /** Absent: as long as any other command that does not say. */
+  minutes: number | undefined;
+}
+
+/**
+ * A Jinja template over the room's state. No name ever enters one. A JSON null renders as `None`, which is
+ * unknown, and so does the empty message that clears a removed room's state.
+ */
+function shown(expression: string): string {
+  return `{{ (${expression}) if value_json is defined else none }}`;
+}
+
+function onOrOff(expression: string): string {
+  return shown(`none if ${expression} is none else 'ON' if ${expression} else 'OFF'`);
+}
+
+function percent(key: string): string {
+  return shown(`none if value_json.${key} is none else (value_json.${key} * 100) | round | int`);
+}
+
+function shortened(expression: string): string {
+  return shown(`(${expression}) | truncate(${LONGEST_STATE_CHARACTERS}, true, '…', 0)`);
+}
+
+/** `value` is JSON, or a template that renders as JSON. */
+function command(key: string, value: string, { minutes }: Wiring): string {
+  return `{"${key}": ${value}${minutes === undefined ? '' : `, "minutes": ${minutes}`} }`;
+}
+
+function sensor(name: string, template: string, rest: object = {}): Component {
+  return { platform: 'sensor', name, value_template: template, ...rest };
+}
+
+function measurement(name: string, key: Reading, deviceClass: string, unit: string): Component {
+  const rest = { device_class: deviceClass, unit_of_measurement: unit, state_class: 'measurement' };
+  return sensor(name, shown(`value_json.${key}`), rest);
+}
+
+function choice(name: string, expression: string, options: string[]): Component {
+  return sensor(name, shown(expression), { device_class: 'enum', options });
+}
+
+function deadline(name: string, key: string): Component {
+  return sensor(name, shown(`value_json.${key}`), { device_class: 'timestamp' });
+}
+
+function binarySensor(name: string, expression: string, deviceClass: string): Component {
+  return { platform: 'binary_sensor', name, device_class: deviceClass, value_template: onOrOff(expression) };
+}
+
+function cover(isTwoState: boolean, wiring: Wiring): Component {
+  return {
+    platform: 'cover',
+    name: 'Window',
+    device_class: 'window',
+    value_template: shown(`{none: none, 0: 'closed'}.get(value_json.window, 'open')`),
+    payload_open: command('window', '1', wiring),
+    payload_close: command('window', '0', wiring),
+    // Commands name an opening, so there is none to stop a move.
+    payload_stop: null,
+    ...(!isTwoState && {
+      position_topic: wiring.stateTopic,
+      position_template: percent('window'),
+      set_position_topic: wiring.setTopic,
+      set_position_template: command('window', '{{ position / 100 }}', wiring),
+    }),
+  };
+}
+
+/** It has no "off", which would also end frost protection. */
+function climate(wiring: Wiring): Component {
+  const { stateTopic, setTopic } = wiring;
+  return {
+    platform: 'climate',
+    name: 'Heating',
+    modes: ['heat'],
+    mode_state_topic: stateTopic,
+    mode_state_template: shown(`'heat'`),
+    action_topic: stateTopic,
+    action_template: shown(`{none: none, 0: 'idle'}.get(value_json.heating, 'heating')`),
+    current_temperature_topic: stateTopic,
+    current_temperature_template: shown('value_json.temperature'),
+    temperature_state_topic: stateTopic,
+    temperature_state_template: shown('value_json.heatToC'),
+    temperature_command_topic: setTopic,
+    temperature_command_template: command('heatToC', '{{ value }}', wiring),
+    temperature_unit: 'C',
+    min_temp: ASKED_HEAT_RANGE_C[0],
+    max_temp: ASKED_HEAT_RANGE_C[1],
+    temp_step: 0.5,
+  };
+}
+
+function quietSwitch(wiring: Wiring): Component {
+  return {
+    platform: 'switch',
+    name: 'Quiet',
+    value_template: onOrOff('value_json.quiet'),
+    state_on: 'ON',
+    state_off: 'OFF',
+    payload_on: command('quiet', 'true', wiring),
+    payload_off: '{"quiet": false}',
+  };
+}
+
+/** A room's entities, `false` for those that it lacks. Each key is part of an id, and must never change. */
+export function componentsOf(settings: Settings, readings: Reading[], wiring: Wiring): Components {
+  const { window, fan, hasHeating } = settings;
+  const isAired = window !== undefined || fan !== undefined;
+  return {
+    co2: readings.includes('co2') && measurement('CO2', 'co2', 'carbon_dioxide', 'ppm'),
+    temperature:
+      readings.includes('temperature') && measurement('Temperature', 'temperature', 'temperature', '°C'),
+    humidity: readings.includes('humidity') && measurement('Humidity', 'humidity', 'humidity', '%'),
+    contact:
+      readings.includes('windowOpen') && binarySensor('Window contact', 'value_json.windowOpen', 'window'),
+    reason: sensor('Reason', shortened('value_json.reason')),
+    mode: choice('Mode', 'value_json.mode', MODES),
+    problem: {
+      ...binarySensor('Problem', 'value_json.alarms', 'problem'),
+      json_attributes_topic: wiring.stateTopic,
+      json_attributes_template: shown(`{'alarms': value_json.alarms} | tojson`),
+    },
+    alarms: sensor('Alarms', shortened(`value_json.alarms | join(' ', 'message') or 'No alarms'`)),
+    window: window?.isManual === false && cover(window.isTwoState, wiring),
+    advice:
+      window?.isManual === true &&
+      choice('Window advice', 'value_json.advice and value_json.advice.action', ['open', 'shut']),
+    window_until: window !== undefined && deadline('Window override ends', 'overrideUntil'),
+    fan: fan !== undefined && sensor('Fan', percent('fan'), { unit_of_measurement: '%' }),
+    heating: hasHeating && climate(wiring),
+    heating_until: hasHeating && deadline('Heating override ends', 'heatUntil'),
+    quiet: isAired && quietSwitch(wiring),
+    quiet_until: isAired && deadline('Quiet ends', 'quietUntil'),
+    auto: (isAired || hasHeating) && {
+      platform: 'button',
+      name: 'Back to automatic',
+      payload_press: '{"mode": "auto"}',
+    },
+  };
+}
