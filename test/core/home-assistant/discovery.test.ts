@@ -67,6 +67,15 @@ test('a room has only the entities that it can fill', async () => {
   await assistant.has('hall', [...ALWAYS, 'humidity', 'contact']);
 });
 
+test('a window on a single relay opens and shuts, but takes no position', async () => {
+  const { assistant } = await start({
+    room: { window: { driver: 'gpio-single', pin: 17, activeLow: true } },
+  });
+  await assistant.has('b12', FULL);
+  const keys = Object.keys(assistant.componentsOf('b12').window);
+  expect(keys.filter((key) => /position|payload_open/.test(key))).toEqual(['payload_open']);
+});
+
 test("a name stays out of templates, and an entity reaches only its own room's topics", async () => {
   const name = `{{ 7*7 }} "é' {% raw %}`;
   const { assistant } = await start({
