@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { replayRowsPerSecond, roomMinutesPerSecond } from './commands.ts';
 import { Rig } from './rig.ts';
 import { cpuPerReadingMicroseconds, memoryMegabytes, startUpMs } from './service.ts';
+import { runSuite, SUITES } from './suites.ts';
 
 const MEASURES = [
   {
@@ -44,7 +45,7 @@ const MEASURES = [
 const wanted = process.argv.slice(2);
 const format = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 console.log(
-  `Node ${process.version}, ${process.arch}, ${availableParallelism()} cores. A full run takes five minutes.`,
+  `Node ${process.version}, ${process.arch}, ${availableParallelism()} cores. A full run takes a quarter of an hour.`,
 );
 
 const rig = await Rig.start();
@@ -55,4 +56,10 @@ try {
   }
 } finally {
   await rig.close();
+}
+
+for (const [name, file] of Object.entries(SUITES)) {
+  if (wanted.length > 0 && !wanted.includes(name)) continue;
+  for (const { measure, figure, goal, isMet } of await runSuite(file))
+    console.log(`${measure}: ${figure} (goal: ${goal}${isMet ? '' : ', missed'})`);
 }

@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../config/site.ts';
 import type { Close, Extension, Host, Start } from './extension.ts';
 import { containers } from './extensions/containers.ts';
+import { homeAssistant } from './extensions/home-assistant.ts';
 import { lifeCycles } from './extensions/lifecycles.ts';
 import { web } from './extensions/web.ts';
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers, web];
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant];
 
 export type Loaded = Map<Extension, { part: unknown; start: Start }>;
 

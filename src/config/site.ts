@@ -25,6 +25,7 @@ import { isTimeZone } from '../time/zone.ts';
 import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
 import { historyOptions } from './history-options.ts';
+import { homeAssistantOptions } from './home-assistant-options.ts';
 import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 import { webOptions } from './web-options.ts';
 
@@ -129,6 +130,7 @@ export const siteOptions = section({
     described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
   ),
   containers: v.optional(containersOptions),
+  homeAssistant: v.optional(homeAssistantOptions),
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
   lifecycles: v.optional(lifeCycleOptions),
   handlers: v.optional(handlerOptions),

@@ -3,9 +3,9 @@ import type { Gateway } from '../gateway/gateway.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { acceptCommands, type TakeCommand } from './commands.ts';
+import { clearGoneRooms } from './gone-rooms.ts';
 import { startOutbox } from './outbox.ts';
-import { statePayload } from './payloads.ts';
-import { publishSummaries } from './summaries.ts';
+import { publishState, publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
 /** States go out at most this often, since a write to the socket costs more than several decisions. */
@@ -29,6 +29,7 @@ export class Hub {
     this.takeCommand = acceptCommands(parts);
     startOutbox(parts);
     publishSummaries(parts);
+    clearGoneRooms(parts);
     let nextPublishMs = 0;
     gateway.onState((room) => {
       if (this.unpublished.size === 0) {
@@ -45,11 +46,6 @@ export class Hub {
       for (const room of gateway.roomNames) this.unpublished.add(room);
       this.publishStates();
     });
-    gateway.onSiteChange((before) => {
-      const gone = Object.keys(before.rooms).filter((room) => !Object.hasOwn(gateway.site.rooms, room));
-      for (const topic of gone.flatMap((room) => [topics.room(room, 'state'), topics.room(room, 'learned')]))
-        broker.publish({ topic, payload: '', retain: true });
-    });
     broker.connect();
   }
 
@@ -61,16 +57,7 @@ export class Hub {
   }
 
   private publishStates(): void {
-    const { gateway, broker, topics } = this.parts;
-    for (const room of this.unpublished) {
-      const state = gateway.stateOf(room);
-      if (state)
-        broker.publish({
-          topic: topics.room(room, 'state'),
-          payload: JSON.stringify(statePayload(state)),
-          retain: true,
-        });
-    }
+    for (const room of this.unpublished) publishState(this.parts, room);
     this.unpublished.clear();
   }
 }

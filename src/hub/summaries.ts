@@ -1,6 +1,19 @@
 import { HOUR_MS } from '../time/clock.ts';
 import type { HubParts } from './hub.ts';
-import { buildingPayload } from './payloads.ts';
+import { buildingPayload, statePayload } from './payloads.ts';
+
+export function publishState(
+  { gateway, broker, topics }: Pick<HubParts, 'gateway' | 'broker' | 'topics'>,
+  room: string,
+): void {
+  const state = gateway.stateOf(room);
+  if (!state) return;
+  broker.publish({
+    topic: topics.room(room, 'state'),
+    payload: JSON.stringify(statePayload(state)),
+    retain: true,
+  });
+}
 
 /** Keeps the building's state, and what each room has learned, retained on the broker. */
 export function publishSummaries({ gateway, broker, topics, clock }: HubParts): void {

@@ -1,14 +1,8 @@
 import { messageOf } from '../../common/errors.ts';
-import type { HomeAssistantOptions } from '../../config/home-assistant-options.ts';
-import type { Site } from '../../config/site.ts';
 import { announcedTopics } from '../../hub/home-assistant/announcements.ts';
 import type { Extension, Start } from '../extension.ts';
 
 const loadDiscovery = () => import('../../hub/home-assistant/discovery.ts');
-
-function optionsOf(site: Site & { homeAssistant?: HomeAssistantOptions }): HomeAssistantOptions {
-  return site.homeAssistant ?? false;
-}
 
 /** Loads nothing more, and touches no topic, unless devices are left from when discovery was on. */
 const removeLeftovers: Start = (host) => {
@@ -32,9 +26,8 @@ const removeLeftovers: Start = (host) => {
 };
 
 export const homeAssistant: Extension = {
-  partOf: optionsOf,
-  async load(site) {
-    const options = optionsOf(site);
+  partOf: (site) => site.homeAssistant ?? false,
+  async load({ homeAssistant: options }) {
     if (!options) return removeLeftovers;
     const { startDiscovery } = await loadDiscovery();
     return (host) => startDiscovery(options, host);

@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
 import type { HubParts } from '../hub.ts';
-import { statePayload } from '../payloads.ts';
+import { publishState } from '../summaries.ts';
 import { announcedTopics, announcementOn, payloadsFor, remember } from './announcements.ts';
 import type { Devices } from './devices.ts';
 
@@ -90,7 +90,7 @@ export class Announcer {
     this.hangUps = 0;
     if (refusal)
       log.warn(`The broker refused Home Assistant discovery on ${refusal}. Check its access list.`);
-    for (const { device } of batch) if (device) this.publishState(device.room);
+    for (const { device } of batch) if (device) publishState(this.parts, device.room);
   }
 
   private noteHangUp(topic: string): void {
@@ -101,13 +101,6 @@ export class Announcer {
     log.warn(
       `The broker hangs up on ${topic}, so Home Assistant discovery waits an hour. Check its access list.`,
     );
-  }
-
-  private publishState(room: string): void {
-    const { gateway, broker, topics } = this.parts;
-    const state = gateway.stateOf(room);
-    const topic = topics.room(room, 'state');
-    if (state) broker.publish({ topic, payload: JSON.stringify(statePayload(state)), retain: true });
   }
 
   private forgetRemovals(): void {

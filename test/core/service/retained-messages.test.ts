@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { startAedes } from '../../support/aedes.ts';
-import { Installation } from '../../support/installation.ts';
+import { Installation, mqttRoom } from '../../support/installation.ts';
 import { Observer, ROOT } from '../../support/observer.ts';
+import { eventually } from '../../support/processes.ts';
 
 test('a stored reading is not fresh, and a stored command is not run', async () => {
   const url = await startAedes();
@@ -28,4 +29,18 @@ test('a retained command that arrives live is not run, though such a reading is 
 
   await observer.command({ id: 'plain', mode: 'auto' });
   expect(observer.results()).toEqual([{ id: 'plain', ok: true }]);
+});
+
+test('what is retained of a room that left during a stop is cleared', async () => {
+  const mqtt = { url: await startAedes() };
+  const installation = new Installation({ mqtt, rooms: { lab: mqttRoom('lab'), hall: mqttRoom('hall') } });
+  const { service, observer } = await installation.startObserved();
+  await observer.nextState('hall');
+  await service.end('SIGTERM');
+
+  const cleared = [];
+  observer.client.on('message', (topic, payload) => payload.length === 0 && cleared.push(topic));
+  installation.configure({ mqtt });
+  installation.start();
+  await eventually(() => expect(cleared).toEqual([`${ROOT}/rooms/hall/state`, `${ROOT}/rooms/hall/learned`]));
 });
