@@ -1,9 +1,12 @@
 import type { Log } from '../common/log.ts';
 import { type Clock, every, MINUTE_MS } from '../time/clock.ts';
 import { realClock } from '../time/real-clock.ts';
-import { Container, type ContainerLimits } from './containers/container.ts';
+import type { ContainerLimits } from './containers/budget.ts';
+import { Container } from './containers/container.ts';
 import { MasterWorker } from './containers/master-worker.ts';
 import { MemoryStorage } from './memory-storage.ts';
+import type { PostgresOptions } from './postgres/address.ts';
+import type { SharedStore } from './postgres/shared-store.ts';
 import type { UndeliveredHandler } from './retries.ts';
 import { StateObjects } from './state-objects.ts';
 import type { Storage } from './storage.ts';
@@ -11,31 +14,40 @@ import { Store } from './store.ts';
 import { VolatileStorage } from './volatile-storage.ts';
 
 export { VirtualClock } from '../time/virtual-clock.ts';
+export type { ContainerEvent, EventSelector, Listener, PollOptions } from './containers/consumable.ts';
 export type { Consumer, Sink } from './containers/consumer.ts';
-export type { EventSelector, Listener, PollOptions } from './containers/container.ts';
 export type { Entry, Kind } from './containers/entries.ts';
 export { type MqttPublisher, mqttSink } from './containers/mqtt-sink.ts';
-export type { Pacing } from './containers/pump.ts';
+export type { Pacing } from './containers/pacing.ts';
 export type { Selector, Template } from './containers/selector.ts';
-export type { ContainerEvent } from './containers/subscriber.ts';
 export { FileSink, type FileSinkOptions } from './file-sink.ts';
 export type { StateObject } from './instance.ts';
+export type { SharedConsumer } from './postgres/shared-consumers.ts';
+export type { SharedContainer } from './postgres/shared-container.ts';
+export type { SharedObject, SharedPopulation } from './postgres/shared-population.ts';
 export type { Undelivered } from './retries.ts';
 export type { Signal, StateClass, Step, TimeEvent } from './state-class.ts';
 export type { Population } from './state-objects.ts';
-export type { Clock, Container, ContainerLimits, Log, MasterWorker };
+export type { Clock, Container, ContainerLimits, Log, MasterWorker, SharedStore };
 
-const MODES = ['file', 'memory', 'volatile'] as const;
+const MODES = ['file', 'memory', 'volatile', 'postgres'];
 
-export interface OpenOptions {
-  /** `file` saves each change, `memory` saves at `close`, and `volatile` never does. Default: `file`. */
-  mode?: (typeof MODES)[number];
-  /** Where `file` and `memory` keep their database. One process can use it at a time. */
-  folder?: string;
+interface CommonOptions {
   /** The default handler, for events that nothing took. Without one, they are logged. */
   onUndelivered?: UndeliveredHandler;
   clock?: Clock;
   log?: Log;
+}
+
+export interface OpenOptions extends CommonOptions {
+  /** `file` saves each change, `memory` saves at `close`, and `volatile` never does. Default: `file`. */
+  mode?: 'file' | 'memory' | 'volatile';
+  /** Where `file` and `memory` keep their database. One process can use it at a time. */
+  folder?: string;
+}
+
+export interface SharedOptions extends CommonOptions, PostgresOptions {
+  mode: 'postgres';
 }
 
 export interface OpenStore {
@@ -53,8 +65,14 @@ export interface OpenStore {
 }
 
 /** Opens a store of state objects and event containers. */
-export async function openStore(options: OpenOptions): Promise<OpenStore> {
+export function openStore(options: OpenOptions): Promise<OpenStore>;
+export function openStore(options: SharedOptions): Promise<SharedStore>;
+export async function openStore(options: OpenOptions | SharedOptions): Promise<OpenStore | SharedStore> {
   const { clock = realClock, log = console, onUndelivered } = options ?? {};
+  if (options?.mode === 'postgres') {
+    const { SharedStore } = await import('./postgres/shared-store.ts');
+    return SharedStore.open(options, clock, log, onUndelivered);
+  }
   const storage = await storageFor(options ?? {}, log);
   const store = await openWhole(storage, clock, log);
   const objects = new StateObjects(store, clock, onUndelivered);

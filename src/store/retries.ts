@@ -3,6 +3,7 @@ import type { Log } from '../common/log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
 export const USUAL_ATTEMPTS = 5;
+export const GONE = 'there is no such object';
 const LONGEST_PAUSE_MS = 30 * SECOND_MS;
 
 export interface Undelivered {

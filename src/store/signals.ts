@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 import { TimerSet } from './timer-set.ts';
 
 const CONSUMER = 'signals';
-const MOST_WAITING = 250_000;
+export const MOST_WAITING_SIGNALS = 250_000;
 /** Objects that signal each other for ever must leave the process time for other work. */
 const SIGNALS_PER_TURN = 5000;
 
@@ -52,8 +52,7 @@ export class Signals {
   /** Throws unless `count` more signals can be sent. */
   checkRoomFor(count: number): void {
     if (!this.store.hasLoaded) throw new Error('No signal can be sent until the saved ones have been read.');
-    if (this.store.deliveries.count(CONSUMER) + count > MOST_WAITING)
-      throw new Error(`No more than ${MOST_WAITING} signals can wait.`);
+    if (this.store.deliveries.count(CONSUMER) + count > MOST_WAITING_SIGNALS) throw noRoomForSignals();
   }
 
   send({ to, event }: Signal): void {
@@ -96,6 +95,10 @@ export class Signals {
     this.heldUp.delete(address);
     for (const delivery of deliveries) this.deliver(delivery);
   }
+}
+
+export function noRoomForSignals(): Error {
+  return new Error(`No more than ${MOST_WAITING_SIGNALS} signals can wait.`);
 }
 
 export function addTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {

@@ -73,6 +73,12 @@ export function classNameIn(address: string): string {
   return address.slice(0, address.indexOf('/'));
 }
 
+export function checkClass({ name, initial }: Pick<StateClass<unknown, unknown>, 'name' | 'initial'>): void {
+  if (!/^[\w.-]+$/.test(name ?? ''))
+    throw new TypeError(`A class needs a name of letters, digits, "_", "." and "-", not "${name}".`);
+  frozen(initial);
+}
+
 export function checkSignal({ to, event }: Signal): void {
   if (typeof to !== 'string' || !to.includes('/'))
     throw new TypeError(`A signal goes to an address such as "lamp/hall", not to ${String(to)}.`);

@@ -3,9 +3,9 @@ import type { Clock } from '../time/clock.ts';
 import { frozen } from './frozen.ts';
 import { checkId } from './ids.ts';
 import { Instance, type Runtime, type StateObject } from './instance.ts';
-import { orLogged, pauseAfterMs, type UndeliveredHandler, USUAL_ATTEMPTS } from './retries.ts';
+import { GONE, orLogged, pauseAfterMs, type UndeliveredHandler, USUAL_ATTEMPTS } from './retries.ts';
 import { addTo, Signals } from './signals.ts';
-import { checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
+import { checkClass, checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
 import type { Delivery, Snapshot } from './storage.ts';
 import type { Store } from './store.ts';
 
@@ -25,8 +25,6 @@ interface Known {
   stateClass: StateClass<unknown, unknown>;
   onChange: Instance['onChange'];
 }
-
-const GONE = 'there is no such object';
 
 function ignore(): void {}
 
@@ -116,11 +114,7 @@ export class StateObjects {
   }
 
   private learn(stateClass: Known['stateClass'], onChange: Known['onChange']): Known {
-    if (!/^[\w.-]+$/.test(stateClass.name ?? ''))
-      throw new TypeError(
-        `A class needs a name of letters, digits, "_", "." and "-", not "${stateClass.name}".`,
-      );
-    frozen(stateClass.initial);
+    checkClass(stateClass);
     const known = { stateClass, onChange };
     this.classes.set(stateClass.name, known);
     this.runtime.signals.resume(stateClass.name);

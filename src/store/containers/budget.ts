@@ -4,14 +4,28 @@ export interface Limits {
   mostBytes: number;
 }
 
+export interface ContainerLimits {
+  /** Default: 100,000. */
+  mostEntries?: number | undefined;
+  /** Of the entries' JSON. Default: 64 MB. */
+  mostBytes?: number | undefined;
+}
+
+export function checkedLimits({
+  mostEntries = 100_000,
+  mostBytes = 64_000_000,
+}: ContainerLimits = {}): Limits {
+  checkCounts({ mostEntries, mostBytes });
+  return { mostEntries, mostBytes };
+}
+
 /** What a container holds, or what one subscriber has yet to hear, set against the limits. */
 export class Budget {
-  private entries = 0;
-  private bytes = 0;
-
   constructor(
     private readonly holder: string,
     private readonly limits: Limits,
+    public entries = 0,
+    public bytes = 0,
   ) {}
 
   /** Throws unless an entry of this size fits, in place of another if one is given. */

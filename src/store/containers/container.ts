@@ -1,50 +1,18 @@
-import { InputError } from '../../common/errors.ts';
-import { type Clock, MINUTE_MS } from '../../time/clock.ts';
-import { checkId } from '../ids.ts';
+import type { Clock } from '../../time/clock.ts';
 import { orLogged, type UndeliveredHandler } from '../retries.ts';
 import type { Store } from '../store.ts';
-import { checkCounts } from './budget.ts';
+import { type ContainerLimits, checkedLimits } from './budget.ts';
+import { Consumable, type Subscribing } from './consumable.ts';
 import type { Consumer, ConsumerParts, Sink } from './consumer.ts';
-import { Entries, type Entry, KINDS, type Kind, type Slot } from './entries.ts';
-import { isObject } from './fields.ts';
+import { checkContainerName, Entries, type Entry, type Slot, updated } from './entries.ts';
+import type { Pacing } from './pacing.ts';
 import { polling, type Worker } from './polling.ts';
-import type { Pacing } from './pump.ts';
-import { matcherFor, type Selector } from './selector.ts';
-import { type ContainerEvent, Subscriber, type Subscription } from './subscriber.ts';
+import { type Matcher, matcherFor, type Selector } from './selector.ts';
+import { Subscriber } from './subscriber.ts';
 import { Taker } from './taker.ts';
 
-const USUAL_BATCH_SIZE = 100;
-/** A sink gets its batches in order, and is never given up on. */
-const SINK_PACING: Pacing = { fifo: true, leaseMs: 5 * MINUTE_MS, mostAttempts: Number.POSITIVE_INFINITY };
-
-export interface ContainerLimits {
-  /** Default: 100,000. */
-  mostEntries?: number | undefined;
-  /** Of the entries' JSON. Default: 64 MB. */
-  mostBytes?: number | undefined;
-}
-
-export interface EventSelector<Value> extends Selector<Value> {
-  /** With a name, events that it has not yet heard survive a restart. */
-  name?: string | undefined;
-  /** Default: all three. */
-  kinds?: readonly Kind[] | undefined;
-}
-
-export interface PollOptions<Value> extends Selector<Value>, Pacing {
-  /** After the last attempt, its result replaces the entry. Without it, the entry is set aside. */
-  onGiveUp?(entry: Entry<Value>, reason: string): Value | undefined;
-}
-
-/** An object that it returns is written back to the container. */
-export type Listener<Item, Value> = (
-  item: Item,
-  signal: AbortSignal,
-  // biome-ignore lint/suspicious/noConfusingVoidType: a listener need not return anything.
-) => Value | void | Promise<Value | void>;
-
 /** A bounded set of JSON objects, whose changes are events. Nobody hears of a change until it is committed. */
-export class Container<Value extends object> {
+export class Container<Value extends object> extends Consumable<Value, Consumer> {
   private readonly entries: Entries;
   private readonly parts: ConsumerParts;
 
@@ -55,13 +23,12 @@ export class Container<Value extends object> {
       clock,
       onUndelivered,
     }: { store: Store; clock: Clock; onUndelivered?: UndeliveredHandler | undefined },
-    { mostEntries = 100_000, mostBytes = 64_000_000 }: ContainerLimits = {},
+    limits?: ContainerLimits,
   ) {
-    checkId("A container's name", name);
-    if (name.includes('/')) throw new InputError('A container\'s name cannot hold a "/".');
+    super();
+    checkContainerName(name);
     if (!store.hasLoaded) throw new Error('No container can open until the saved entries have been read.');
-    checkCounts({ mostEntries, mostBytes });
-    this.entries = new Entries(name, store, { mostEntries, mostBytes });
+    this.entries = new Entries(name, store, checkedLimits(limits));
     this.parts = { entries: this.entries, clock, onUndelivered: orLogged(store.log, onUndelivered) };
   }
 
@@ -74,12 +41,21 @@ export class Container<Value extends object> {
     return this.entries.put(value, id) as Entry<Value>;
   }
 
+  /** Writes all of them, or takes back those that it had written. */
+  writeAll(values: readonly Value[]): Entry<Value>[] {
+    const written: Entry<Value>[] = [];
+    try {
+      for (const value of values) written.push(this.write(value));
+    } catch (error) {
+      for (const { id } of written) this.entries.remove(this.entries.slots.get(id) as Slot);
+      throw error;
+    }
+    return written;
+  }
+
   /** Sets some fields. The entry goes to the back of every queue. */
   update(id: string, changes: Partial<Value>): Entry<Value> {
-    const old = this.get(id);
-    if (!old) throw new InputError(`Container ${this.entries.name} has no entry ${id}.`);
-    if (!isObject(changes)) throw new InputError('The changes to an entry are a JSON object.');
-    return this.write({ ...old.value, ...changes } as Value, id);
+    return this.write(updated(this.entries.name, id, this.get(id), changes), id);
   }
 
   get(id: string): Entry<Value> | undefined {
@@ -100,46 +76,25 @@ export class Container<Value extends object> {
     return entriesIn(slots);
   }
 
-  /** Every subscriber hears every event that it selects. */
-  notify(options: EventSelector<Value> & Pacing, listener: Listener<ContainerEvent<Value>, Value>): Consumer {
-    const { workers, fifo, leaseMs, mostAttempts, ...selector } = options;
-    return this.subscribe(selector, {
-      pacing: { workers, fifo, leaseMs, mostAttempts },
-      batchSize: 1,
-      work: ([event], signal) => listener(event as ContainerEvent<Value>, signal),
-      onResult: (result) => isObject(result) && this.entries.put(result),
-    });
+  /** Closes every consumer. The entries stay. */
+  close(): void {
+    for (const observer of this.entries.observers) observer.close();
   }
 
-  /** Notifies a sink, in batches. */
-  forward(
-    { batchSize = USUAL_BATCH_SIZE, ...selector }: EventSelector<Value> & { batchSize?: number },
-    sink: Sink,
-  ): Consumer {
-    const work = (events: unknown[]): Promise<unknown> => sink.write(events);
-    return this.subscribe(selector, { pacing: SINK_PACING, batchSize, work, onResult() {} });
+  protected subscribe(subscribing: Subscribing): Consumer {
+    return new Subscriber(this.parts, subscribing);
   }
 
-  /** Exactly one worker holds each entry. When it returns, its result replaces the entry, in one commit. */
-  poll(options: PollOptions<Value>, work: Listener<Entry<Value>, Value>): Consumer {
-    const { workers, fifo, leaseMs, mostAttempts, onGiveUp, ...selector } = options;
-    return new Taker(this.parts, {
-      ...polling(this.parts, { work, onGiveUp } as Worker),
-      matches: matcherFor(selector),
-      pacing: { workers, fifo, leaseMs, mostAttempts },
-    });
+  protected startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Consumer {
+    return new Taker(this.parts, { ...polling(this.parts, worker), matches, pacing });
   }
 
-  /** Moves entries to a sink in batches. Each is removed once the sink has confirmed it. */
-  archive(
-    { batchSize = USUAL_BATCH_SIZE, ...selector }: Selector<Value> & { batchSize?: number },
-    sink: Sink,
-  ): Consumer {
+  protected startArchive(matches: Matcher, pacing: Pacing, batchSize: number, sink: Sink): Consumer {
     return new Taker(this.parts, {
       name: `The archive of container ${this.entries.name}`,
       batchSize,
-      pacing: SINK_PACING,
-      matches: matcherFor(selector),
+      pacing,
+      matches,
       wants: () => true,
       work: (slots) => sink.write(entriesIn(slots)),
       finish: (slots) => {
@@ -147,18 +102,6 @@ export class Container<Value extends object> {
       },
       giveUp() {},
     });
-  }
-
-  /** Closes every consumer. The entries stay. */
-  close(): void {
-    for (const observer of this.entries.observers) observer.close();
-  }
-
-  private subscribe(
-    { name, kinds = KINDS, ...selector }: EventSelector<Value>,
-    delivery: Omit<Subscription, 'name' | 'kinds' | 'matches'>,
-  ): Consumer {
-    return new Subscriber(this.parts, { ...delivery, name, kinds, matches: matcherFor(selector) });
   }
 }
 

@@ -35,6 +35,29 @@ export interface Observer {
   noteHold?(slot: Slot): void;
 }
 
+export function checkContainerName(name: string): void {
+  checkId("A container's name", name);
+  if (name.includes('/')) throw new InputError('A container\'s name cannot hold a "/".');
+}
+
+/** Freezes the value, and returns its size in bytes. */
+export function checkEntry(value: unknown, id: string | undefined): number {
+  if (!isObject(value)) throw new InputError('An entry is a JSON object.');
+  if (id !== undefined) checkId("An entry's id", id);
+  return bytesOf(frozen(value));
+}
+
+export function updated<Value>(
+  container: string,
+  id: string,
+  old: Entry<Value> | undefined,
+  changes: Partial<Value>,
+): Value {
+  if (!old) throw new InputError(`Container ${container} has no entry ${id}.`);
+  if (!isObject(changes)) throw new InputError('The changes to an entry are a JSON object.');
+  return { ...old.value, ...changes } as Value;
+}
+
 /** A container's entries, oldest first. Each is one value of the store's state. */
 export class Entries {
   /** Starts the name of everything that the container keeps in the store. */
@@ -61,11 +84,9 @@ export class Entries {
 
   /** Writes or updates an entry. With `taken`, removes that one too, or else does neither. */
   put(value: unknown, id?: string, taken?: Slot): Entry<unknown> {
-    if (!isObject(value)) throw new InputError('An entry is a JSON object.');
-    if (id !== undefined) checkId("An entry's id", id);
+    const bytes = checkEntry(value, id);
     const old = id === undefined ? undefined : this.slots.get(id);
     const kind = old ? 'update' : 'write';
-    const bytes = bytesOf(frozen(value));
     this.budget.check(bytes, (old ?? taken)?.bytes);
     for (const observer of this.observers) observer.admit?.(kind, value, bytes);
 
@@ -73,7 +94,7 @@ export class Entries {
     let sequence = this.nextSequence();
     while (id === undefined && this.slots.get(`#${sequence}`)) sequence = this.nextSequence();
     if (old) this.forget(old);
-    const slot = this.keep({ id: id ?? `#${sequence}`, sequence, value }, bytes);
+    const slot = this.keep({ id: id ?? `#${sequence}`, sequence, value: value as object }, bytes);
     this.store.cell(`${this.storeKey}/${slot.entry.id}`).set(slot.entry);
     for (const observer of this.observers) observer.hear(kind, slot, sequence);
     return slot.entry;

@@ -21,6 +21,13 @@ export interface Lane<Item> {
   attempts: number;
 }
 
+export function laneNamer(fifo: Fifo): (job: Pick<Job<unknown>, 'key' | 'value'>) => string {
+  if (typeof fifo === 'boolean') return ({ key }) => (fifo ? '' : key);
+  if (typeof fifo?.key !== 'string') throw new TypeError("fifo is true, false or { key: 'field' }.");
+  const field = fieldAt(fifo.key);
+  return ({ value }) => JSON.stringify(field(value)) ?? '';
+}
+
 /** Jobs that must keep their order share a lane, and a lane has one batch out at a time. */
 export class Lanes<Item> {
   private readonly byName = new Map<string, Lane<Item>>();
@@ -29,12 +36,7 @@ export class Lanes<Item> {
   private readonly laneNameOf: (job: Job<Item>) => string;
 
   constructor(fifo: Fifo) {
-    if (typeof fifo === 'boolean') this.laneNameOf = ({ key }) => (fifo ? '' : key);
-    else if (typeof fifo?.key !== 'string') throw new TypeError("fifo is true, false or { key: 'field' }.");
-    else {
-      const field = fieldAt(fifo.key);
-      this.laneNameOf = ({ value }) => JSON.stringify(field(value)) ?? '';
-    }
+    this.laneNameOf = laneNamer(fifo);
   }
 
   get itemsInHand(): Item[] {

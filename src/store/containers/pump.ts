@@ -1,24 +1,13 @@
 import { messageOf } from '../../common/errors.ts';
-import { type Clock, SECOND_MS } from '../../time/clock.ts';
-import { pauseAfterMs, USUAL_ATTEMPTS } from '../retries.ts';
+import type { Clock } from '../../time/clock.ts';
+import { pauseAfterMs } from '../retries.ts';
 import type { Store } from '../store.ts';
 import { TimerSet } from '../timer-set.ts';
-import { checkCounts } from './budget.ts';
-import { type Fifo, type Job, type Lane, Lanes } from './lanes.ts';
+import { type Job, type Lane, Lanes } from './lanes.ts';
+import { ENDED_IN_LAST_ATTEMPT, leased, limitsOf, type Pacing, type PumpLimits } from './pacing.ts';
 
-const USUAL_LEASE_MS = 30 * SECOND_MS;
 /** Listeners that feed each other for ever must leave the process time for other work. */
 const BATCHES_PER_TURN = 1000;
-
-export interface Pacing {
-  /** How many calls may be under way at once. Default: 1. */
-  workers?: number | undefined;
-  fifo?: Fifo | undefined;
-  /** A call that takes longer has failed, and its result is ignored. Default: 30 s. */
-  leaseMs?: number | undefined;
-  /** Default: 5. */
-  mostAttempts?: number | undefined;
-}
 
 /** What a pump does with its items. */
 export interface Duty<Item> {
@@ -37,7 +26,7 @@ export interface Duty<Item> {
 /** Hands committed items to workers, under a lease, and tries again after a failure. Every consumer is one. */
 export class Pump<Item> {
   private readonly lanes: Lanes<Item>;
-  private readonly limits: { workers: number; leaseMs: number; mostAttempts: number };
+  private readonly limits: PumpLimits;
   private readonly timers: TimerSet;
   private readonly working = new Set<AbortController>();
   private readonly stopListening: () => void;
@@ -47,12 +36,11 @@ export class Pump<Item> {
   constructor(
     private readonly store: Store,
     clock: Clock,
-    { workers = 1, fifo = false, leaseMs = USUAL_LEASE_MS, mostAttempts = USUAL_ATTEMPTS }: Pacing,
+    pacing: Pacing,
     private readonly duty: Duty<Item>,
   ) {
-    this.limits = { workers, leaseMs, mostAttempts };
-    checkCounts({ ...this.limits, batchSize: duty.batchSize });
-    this.lanes = new Lanes(fifo);
+    this.limits = limitsOf(pacing, duty.batchSize);
+    this.lanes = new Lanes(pacing.fifo ?? false);
     this.timers = new TimerSet(clock);
     this.stopListening = store.onCommit(() => this.fill());
     this.wake();
@@ -107,8 +95,10 @@ export class Pump<Item> {
     try {
       lane.attempts = await (duty.countAttempt?.(lane.inHand[0] as Item) ?? lane.attempts + 1);
       if (this.isClosed) return;
-      if (lane.attempts > limits.mostAttempts) throw new Error('the process ended during its last attempt');
-      const result = await this.leased(lease, () => duty.work(lane.inHand, lease.signal));
+      if (lane.attempts > limits.mostAttempts) throw new Error(ENDED_IN_LAST_ATTEMPT);
+      const result = await leased(this.timers, limits.leaseMs, lease, () =>
+        duty.work(lane.inHand, lease.signal),
+      );
       if (this.isClosed) return;
       duty.finish(lane.inHand, result);
       this.lanes.finish(lane);
@@ -117,18 +107,6 @@ export class Pump<Item> {
     }
     this.working.delete(lease);
     this.fill();
-  }
-
-  private leased(lease: AbortController, work: () => unknown): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const result = work();
-      if (this.isClosed) return resolve(undefined);
-      const timer = this.timers.after(this.limits.leaseMs, () => {
-        lease.abort(new Error(`its lease of ${this.limits.leaseMs} ms ran out`));
-        reject(lease.signal.reason);
-      });
-      void Promise.resolve(result).then(resolve, reject).then(timer.cancel);
-    });
   }
 
   private fail(lane: Lane<Item>, reason: string): void {

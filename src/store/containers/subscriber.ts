@@ -1,22 +1,10 @@
 import { frozen } from '../frozen.ts';
-import { checkId } from '../ids.ts';
 import { Budget, bytesOf } from './budget.ts';
+import type { ContainerEvent, Subscribing } from './consumable.ts';
 import type { Consumer, ConsumerParts } from './consumer.ts';
-import { type Entry, KINDS, type Kind, type Observer, type Slot } from './entries.ts';
-import { type Duty, type Pacing, Pump } from './pump.ts';
-import type { Matcher } from './selector.ts';
-
-export interface ContainerEvent<Value> extends Entry<Value> {
-  readonly kind: Kind;
-}
-
-export interface Subscription extends Pick<Duty<Event>, 'batchSize' | 'work'> {
-  name: string | undefined;
-  kinds: readonly Kind[];
-  matches: Matcher;
-  pacing: Pacing;
-  onResult(result: unknown): void;
-}
+import type { Kind, Observer, Slot } from './entries.ts';
+import { isObject } from './fields.ts';
+import { Pump } from './pump.ts';
 
 type Event = ContainerEvent<unknown>;
 
@@ -28,13 +16,10 @@ export class Subscriber implements Observer, Consumer {
 
   constructor(
     private readonly parts: ConsumerParts,
-    private readonly subscription: Subscription,
+    private readonly subscription: Subscribing,
   ) {
     const { entries, clock, onUndelivered } = parts;
-    const { name, kinds, pacing, batchSize, work, onResult } = subscription;
-    if (!Array.isArray(kinds) || kinds.some((kind) => !KINDS.includes(kind)))
-      throw new TypeError(`kinds is a list of some of ${KINDS.join(', ')}.`);
-    if (name !== undefined) checkId("A subscriber's name", name);
+    const { name, pacing, batchSize, work, writesBack } = subscription;
     const label = `Subscriber ${name === undefined ? '' : `${name} `}of container ${entries.name}`;
     this.consumer = name === undefined ? undefined : `${entries.storeKey}/${name}`;
     for (const other of entries.observers) {
@@ -47,7 +32,7 @@ export class Subscriber implements Observer, Consumer {
       batchSize,
       work,
       finish: (events, result) => {
-        onResult(result);
+        if (writesBack && isObject(result)) entries.put(result);
         for (const event of events) this.settle(event);
       },
       giveUp: (event, reason) => {

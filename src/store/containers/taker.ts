@@ -1,6 +1,7 @@
 import type { Consumer, ConsumerParts } from './consumer.ts';
 import type { Kind, Observer, Slot } from './entries.ts';
-import { type Duty, type Pacing, Pump } from './pump.ts';
+import type { Pacing } from './pacing.ts';
+import { type Duty, Pump } from './pump.ts';
 import type { Matcher } from './selector.ts';
 
 export interface Taking extends Omit<Duty<Slot>, 'claim'> {

@@ -12,6 +12,19 @@ export const lamp = {
       : { state: { on: false }, timers: { off: null } },
 };
 
+/** Notes each event's name, and does whatever else the event spells out. */
+export const puppet = {
+  name: 'puppet',
+  initial: [],
+  step(state, { name, fails, ...step }) {
+    if (fails) throw new Error(fails);
+    return { state: [...state, name], ...step };
+  },
+};
+
+export const never = () => new Promise(() => {});
+export const fail = () => Promise.reject(new Error('broken'));
+
 /** One run of a program, with a clock of its own. To crash it, start another. */
 export async function start(storage, { wallMs = 0, isEager = false } = {}) {
   const clock = new VirtualClock(wallMs);

@@ -3,17 +3,8 @@ import { StateObjects } from '../../../src/store/state-objects.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { Disk } from '../disk.ts';
-import { lamp, start } from './rig.ts';
+import { lamp, puppet, start } from './rig.ts';
 
-/** Notes each event's name, and does whatever else the event spells out. */
-const puppet = {
-  name: 'puppet',
-  initial: [],
-  step(state, { name, fails, ...step }) {
-    if (fails) throw new Error(fails);
-    return { state: [...state, name], ...step };
-  },
-};
 const signal = (id, event) => ({ to: `puppet/${id}`, event });
 
 async function stage(storage = new VolatileStorage()) {
@@ -96,12 +87,6 @@ test.each([new Date(0), new Map(), Number.NaN, 1n, () => {}, [undefined], cyclic
     expect(a.state).toEqual([]);
   },
 );
-
-test('an id that is taken, or that a disk would change, is refused', async () => {
-  const { puppets } = await stage();
-  expect(() => puppets.create('a')).toThrow('puppet/a already exists');
-  for (const id of ['a\0b', '\ud800', '', 7]) expect(() => puppets.create(id)).toThrow("An object's id");
-});
 
 test('a failing signal holds up its receiver alone, for a limited number of attempts', async () => {
   const { clock, puppets, a, b, undelivered } = await stage();

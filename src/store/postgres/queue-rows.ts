@@ -1,0 +1,64 @@
+import type { Entry, Kind } from '../containers/entries.ts';
+import { frozen } from '../frozen.ts';
+import type { Query } from './query.ts';
+
+const ROWS_PER_PAGE = 500;
+
+/** A container's entries are one queue, and what each subscriber has yet to hear is another. */
+export interface Row extends Entry<unknown> {
+  /** Of an event. An entry has none. */
+  kind: Kind | null;
+  attempts: number;
+}
+
+export const ROW = 'id, sequence, value, kind, attempts';
+export const IS_FREE = 'held_until_ms <= casement.now_ms()';
+
+export function topicOfQueue(queue: string): string {
+  return `queue/${queue}`;
+}
+
+export function entryIn<Value>({ id, sequence, value }: Entry<unknown>): Entry<Value> {
+  return Object.freeze({ id, sequence, value: frozen(value) as Value });
+}
+
+export function sequencesOf(rows: readonly Entry<unknown>[]): number[] {
+  return rows.map(({ sequence }) => sequence);
+}
+
+/** Oldest first. Sequences are committed in order, so a reader that goes on from the last one misses nothing. */
+export async function* pagesOf(query: Query, queue: string, after = 0): AsyncGenerator<Row[]> {
+  const sql = `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND sequence > $2 ORDER BY sequence LIMIT $3`;
+  // Many a search ends at its first rows.
+  for (let last = after, size = 10; ; size = ROWS_PER_PAGE) {
+    const rows = await query<Row>(sql, [queue, last, size]);
+    if (rows.length > 0) yield rows;
+    if (rows.length < size) return;
+    last = rows.at(-1)?.sequence ?? last;
+  }
+}
+
+export async function findEntry(query: Query, queue: string, id: string): Promise<Row | undefined> {
+  const sql = `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND id = $2 AND kind IS NULL`;
+  return (await query<Row>(sql, [queue, id]))[0];
+}
+
+/** Holds up to `most` of these rows, passing over any that are held, and counts the attempt. */
+export async function lease(
+  query: Query,
+  queue: string,
+  sequences: number[],
+  most: number,
+  forMs: number,
+): Promise<Row[]> {
+  const rows = await query<Row>(
+    `UPDATE casement.entries SET held_until_ms = casement.now_ms() + $4, attempts = attempts + 1
+     WHERE queue = $1 AND sequence = ANY(ARRAY(
+       SELECT sequence FROM casement.entries
+       WHERE queue = $1 AND sequence = ANY($2) AND ${IS_FREE} AND NOT is_set_aside
+       ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED))
+     RETURNING ${ROW}`,
+    [queue, sequences, most, forMs],
+  );
+  return rows.sort((a, b) => a.sequence - b.sequence);
+}

@@ -1,0 +1,163 @@
+import { type ContainerLimits, checkedLimits } from '../containers/budget.ts';
+import { Consumable, type Subscribing } from '../containers/consumable.ts';
+import type { Sink } from '../containers/consumer.ts';
+import { checkContainerName, checkEntry, type Entry, updated } from '../containers/entries.ts';
+import type { Pacing } from '../containers/pacing.ts';
+import type { Worker } from '../containers/polling.ts';
+import { type Matcher, matcherFor, type Selector } from '../containers/selector.ts';
+import { frozen } from '../frozen.ts';
+import { checkId } from '../ids.ts';
+import { Change } from './change.ts';
+import { entryIn, findEntry, IS_FREE, pagesOf, ROW, type Row, sequencesOf } from './queue-rows.ts';
+import type { Session } from './session.ts';
+import { type Place, type SharedConsumer, startSubscriber, startWorker } from './shared-consumers.ts';
+import { SharedPump } from './shared-pump.ts';
+
+/** A container in the database alone, which many processes use at once. A call resolves when it is committed. */
+export class SharedContainer<Value extends object> extends Consumable<Value, Promise<SharedConsumer>> {
+  private readonly place: Place;
+  private readonly consumers = new Set<SharedConsumer>();
+
+  constructor(
+    private readonly name: string,
+    private readonly session: Session,
+    wantedLimits?: ContainerLimits,
+  ) {
+    super();
+    checkContainerName(name);
+    const limits = checkedLimits(wantedLimits);
+    this.place = {
+      session,
+      container: name,
+      change: (work) => session.database.transaction((query) => Change.make(query, name, limits, work)),
+    };
+  }
+
+  get size(): Promise<number> {
+    const sql = 'SELECT entries FROM casement.queues WHERE name = $1';
+    const { session, name } = this;
+    return session.inTurn(
+      async () => (await session.database.query<{ entries: number }>(sql, [name]))[0]?.entries ?? 0,
+    );
+  }
+
+  async write(value: Value, id?: string): Promise<Entry<Value>> {
+    checkEntry(value, id);
+    return this.change((change) => change.put(value, id));
+  }
+
+  /** Writes all of them, or none. */
+  async writeAll(values: readonly Value[]): Promise<Entry<Value>[]> {
+    frozen(values);
+    return this.change(async (change) => {
+      const entries: Entry<Value>[] = [];
+      for (const value of values) entries.push(await change.put(value));
+      return entries;
+    });
+  }
+
+  /** Two processes that set different fields at once lose neither. */
+  async update(id: string, changes: Partial<Value>): Promise<Entry<Value>> {
+    checkId("An entry's id", id);
+    frozen(changes);
+    return this.change(async (change) => {
+      const old = await findEntry(change.query, this.name, id);
+      return change.put(updated(this.name, id, old as Entry<Value> | undefined, changes), id);
+    });
+  }
+
+  async get(id: string): Promise<Entry<Value> | undefined> {
+    checkId("An entry's id", id);
+    const row = await this.session.inTurn(() => findEntry(this.session.database.query, this.name, id));
+    return row && entryIn(row);
+  }
+
+  /** Oldest first. Of an entry that is updated during the search, it gives the newer version. */
+  async read(selector: Selector<Value> = {}, most = Number.POSITIVE_INFINITY): Promise<Entry<Value>[]> {
+    const matches = matcherFor(selector);
+    return this.session.inTurn(async () => {
+      const found = new Map<string, Entry<Value>>();
+      for await (const rows of pagesOf(this.session.database.query, this.name)) {
+        for (const row of rows) {
+          found.delete(row.id);
+          if (found.size < most && matches(row.value)) found.set(row.id, entryIn(row));
+        }
+        if (found.size >= most) break;
+      }
+      return [...found.values()];
+    });
+  }
+
+  /** Removes the oldest match, or the `most` oldest. It passes over those that a consumer holds. */
+  async take(selector: Selector<Value> = {}, most = 1): Promise<Entry<Value>[]> {
+    const matches = matcherFor(selector);
+    return this.change(async (change) => {
+      const taken: Row[] = [];
+      for await (const rows of pagesOf(change.query, this.name)) {
+        const free = await change.query<Row>(
+          `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND sequence = ANY($2) AND ${IS_FREE}
+           ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED`,
+          [
+            this.name,
+            sequencesOf(rows.filter(({ value }) => matches(value))),
+            Math.min(rows.length, most - taken.length),
+          ],
+        );
+        if (taken.push(...free) >= most) break;
+      }
+      await change.remove(this.name, taken);
+      return taken.map((row) => entryIn(row));
+    });
+  }
+
+  /** Ends a named subscription for good. Until then its events gather, even while no process listens. */
+  async unsubscribe(name: string): Promise<void> {
+    checkId("A subscriber's name", name);
+    await this.change((change) => change.drop(`${this.name}/${name}`));
+  }
+
+  /** Closes this process's consumers. The entries stay. */
+  async close(): Promise<void> {
+    await Promise.all([...this.consumers].map((consumer) => consumer.close()));
+  }
+
+  protected subscribe({ selector, kinds, ...rest }: Subscribing): Promise<SharedConsumer> {
+    const saved = structuredClone({ ...selector, kinds });
+    return this.start(() => startSubscriber(this.place, { ...rest, selector: saved }));
+  }
+
+  protected startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Promise<SharedConsumer> {
+    return this.start(() => startWorker(this.place, { matches, pacing }, worker));
+  }
+
+  protected startArchive(
+    matches: Matcher,
+    pacing: Pacing,
+    batchSize: number,
+    sink: Sink,
+  ): Promise<SharedConsumer> {
+    const name = `The archive of container ${this.name}`;
+    const work = (rows: Row[]): Promise<unknown> => sink.write(rows.map(entryIn));
+    const duty = { name, queue: this.name, matches, pacing, batchSize, work };
+    return this.start(() => new SharedPump(this.session, this.place.change, duty));
+  }
+
+  private start(open: () => SharedConsumer | Promise<SharedConsumer>): Promise<SharedConsumer> {
+    return this.session.inTurn(async () => {
+      const started = await open();
+      let closing: Promise<void> | undefined;
+      const consumer = {
+        close: () => {
+          closing ??= started.close().finally(() => this.consumers.delete(consumer));
+          return closing;
+        },
+      };
+      this.consumers.add(consumer);
+      return consumer;
+    });
+  }
+
+  private change<Result>(work: (change: Change) => Promise<Result>): Promise<Result> {
+    return this.session.inTurn(() => this.place.change(work));
+  }
+}
