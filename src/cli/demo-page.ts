@@ -4,6 +4,7 @@ import type { Gateway } from '../gateway/gateway.ts';
 import { HUB_DESTINATION } from '../gateway/history/destinations.ts';
 import { SegmentNet } from '../gateway/history/segment-net.ts';
 import { liveSource } from '../gateway/query-source.ts';
+import type { Registry } from '../lifecycle/registry.ts';
 import { cursorOf } from '../store/archive.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { realClock } from '../time/real-clock.ts';
@@ -15,13 +16,13 @@ export function demoPage(gateway: Gateway, storage: DemoStorage, clock: Clock, l
   const { timezone, cycleSeconds } = gateway.site;
   const segments = new SegmentNet([HUB_DESTINATION], (name) => cursorOf(gateway.store, name).get() ?? 0);
   storage.onSealed = (segment) => segments.add(segment);
-  const builtInNets = () => {
+  const builtInNets = (): Registry[] => {
     segments.takeConfirmations();
     return [segments.registry];
   };
   const source = liveSource(gateway, clock, { timezone, cycleMs: cycleSeconds * SECOND_MS });
   return new WebListener(
-    { host: '127.0.0.1', port: USUAL_WEB_PORT, names: [], passwords: [] },
+    { host: '127.0.0.1', port: USUAL_WEB_PORT, passwords: [] },
     { gateway, source, clock: realClock, log, builtInNets },
   );
 }

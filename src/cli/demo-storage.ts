@@ -8,7 +8,7 @@ import { HOUR_MS } from '../time/clock.ts';
 const HOURS_IN_FULL = 14 * 24;
 const HOURS_SUMMED = 366 * 24;
 
-/** The demo's cycles, in memory: a week of them takes no time to write, and leaves nothing behind. */
+/** The demo's cycles, in memory: days of them take no time to write, and leave nothing behind. */
 export class DemoStorage implements Storage {
   onSealed: (segment: Segment) => void = () => {};
   private records: StoredRecord[] = [];

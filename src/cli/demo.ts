@@ -18,9 +18,9 @@ import { DemoStorage } from './demo-storage.ts';
 import { openLink } from './link.ts';
 import { stopRequested } from './terminal.ts';
 
-/** A Monday in March, in local time. A lesson has begun, and the school has run unseen for the charts' sake. */
-const START_MS = Date.UTC(2027, 2, 22, 8, 40);
-const UNSEEN_MS = 7 * DAY_MS;
+/** A Monday in March, in local time. The school runs unseen, for the charts' sake, until a lesson on Thursday. */
+const DAWN_MS = Date.UTC(2027, 2, 22, 5, 0);
+const UNSEEN_MS = 3 * DAY_MS + 220 * MINUTE_MS;
 const FRAME_MS = 250;
 
 export async function demo(options: { speed: number; minutes?: number; port?: number }): Promise<void> {
@@ -28,7 +28,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   const site = { ...school, mqtt: { embeddedPort: options.port } };
   const log: Log = { info() {}, warn: (message) => console.error(message) };
   const zone = new Zone(site.timezone);
-  const clock = new VirtualClock(zone.wallMs(START_MS) - UNSEEN_MS);
+  const clock = new VirtualClock(zone.wallMs(DAWN_MS));
   const building = new Building(site, generateWeather(), clock);
   const storage = new DemoStorage();
   const gateway = await Gateway.open({
@@ -48,6 +48,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   const link = await openLink(site, '.', log);
   const hub = new Hub({ ...link, gateway, clock: realClock, log });
   const screen = new DemoScreen(gateway, link, options.speed);
+  // Whoever leaves the broker's port to chance wants no fixed one here either.
   const url = await page.listen(options.port === 0 ? 0 : undefined).catch(() => page.listen(0));
   console.log(`Its web page is at ${url}`);
   let leftMs = (options.minutes ?? Number.POSITIVE_INFINITY) * MINUTE_MS;

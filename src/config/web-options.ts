@@ -11,7 +11,7 @@ const address = v.pipe(
 
 const hostName = v.pipe(
   text,
-  v.regex(/^[\w.-]{1,253}$/, 'must hold names such as "air.example.org", with no port or scheme'),
+  v.regex(/^[\w.-]{1,253}$/, 'must be a name such as "air.example.org", with no port or scheme'),
 );
 
 const served = section({
@@ -20,12 +20,11 @@ const served = section({
     described('The address to listen on. Any but loopback needs a password.', address),
     '127.0.0.1',
   ),
-  names: v.optional(
+  publicName: v.optional(
     described(
-      "Names that people reach the page by, besides this machine's own. They need a password.",
-      v.array(hostName, 'must be a list in [ ]'),
+      "A name that people reach the page by, besides this machine's own. It needs a password.",
+      hostName,
     ),
-    [],
   ),
   viewPasswordFile: v.optional(described('A file that holds the password for looking.', text)),
   controlPasswordFile: v.optional(described('A file that holds the password for commands too.', text)),

@@ -8,11 +8,19 @@ import { ChartThread } from './chart-thread.ts';
 import { json, Refusal, type Reply, send } from './http.ts';
 import type { Pulse, WebParts } from './listener.ts';
 import { checkOrigin } from './origin.ts';
+import { takeTurn } from './pace.ts';
 import { readPageFiles } from './page-files.ts';
 import type { WebSettings } from './settings.ts';
 
 const LONGEST_REQUEST_MS = 10 * SECOND_MS;
 const LONGEST_SILENCE_MS = 30 * SECOND_MS;
+/** Those of clients that have hung up count too. */
+const MOST_REQUESTS_IN_HAND = 256;
+
+function failure(error: unknown): Reply {
+  const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 503;
+  return json({ ok: false, error: messageOf(error) }, status);
+}
 
 /** Speaks HTTP on the sockets that the listener hands it. */
 export class App {
@@ -20,7 +28,7 @@ export class App {
   private readonly access: Access;
   private readonly charts: ChartThread;
   private readonly routes: Map<string, Route>;
-  private readonly busySockets = new WeakSet<Socket>();
+  private readonly busySockets = new Set<Socket>();
 
   static async open(settings: WebSettings, parts: WebParts, pulse: Pulse): Promise<App> {
     return new App(settings, parts, pulse, await readPageFiles());
@@ -57,15 +65,16 @@ export class App {
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { socket } = request;
-    // No browser sends a request before its last is answered. Without that, connections bound the work in hand.
-    if (this.busySockets.has(socket)) return void socket.destroy();
+    // No browser sends a request before its last is answered.
+    if (this.busySockets.has(socket) || this.busySockets.size >= MOST_REQUESTS_IN_HAND)
+      return void socket.destroy();
     this.busySockets.add(socket);
-    const reply = await this.answer(request, response).catch((error: unknown) => {
-      const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 503;
-      return json({ ok: false, error: messageOf(error) }, status);
-    });
-    await send(request, response, reply);
-    this.busySockets.delete(socket);
+    try {
+      await takeTurn();
+      await send(request, response, await this.answer(request, response).catch(failure));
+    } finally {
+      this.busySockets.delete(socket);
+    }
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {

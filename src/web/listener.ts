@@ -42,6 +42,7 @@ export class WebListener {
   ) {
     const { gateway, source } = parts;
     this.server.maxConnections = MOST_CONNECTIONS;
+    // `listen` reports its own failure, and a connection that cannot be accepted must not end control.
     this.server.on('error', () => {});
     this.pulse = { roundAtMs: source.clock.monotonicMs() };
     this.stops = [

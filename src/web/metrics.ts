@@ -36,7 +36,7 @@ function gauge(name: string, help: string, samples: string): string {
 }
 
 /** In Prometheus's text format. */
-export async function metrics({ gateway, clock }: WebParts, isControlling: boolean): Promise<Reply> {
+export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<Reply> {
   const plain: [string, string, number][] = [
     ['casement_controlling', '1 while the rooms are deciding.', Number(isControlling)],
     ['casement_storage_fault', '1 while history cannot be saved.', Number(gateway.store.fault !== undefined)],
@@ -45,7 +45,7 @@ export async function metrics({ gateway, clock }: WebParts, isControlling: boole
   const families = plain.map(([name, help, value]) => gauge(name, help, `${name} ${value}\n`));
   for (const [suffix, help, read] of ROOM_GAUGES) {
     const name = `casement_room_${suffix}`;
-    const lines = await mapPaced(clock, gateway.roomNames, (room) => {
+    const lines = await mapPaced(gateway.roomNames, (room) => {
       const state = gateway.stateOf(room);
       return (state ? read(state) : [])
         .map(([labels, value]) =>

@@ -9,11 +9,11 @@ const PROXY_HEADER = /^(forwarded|via|x-real-ip|x-forwarded-.*)$/;
 /** Refuses a request that was meant for another site, that comes from one, or that a proxy lets in unguarded. */
 export function checkOrigin(
   { headers, httpVersion }: IncomingMessage,
-  { names, passwords }: WebSettings,
+  { publicName, passwords }: WebSettings,
 ): void {
   const host = URL.parse(`http://${headers.host ?? ''}`);
   const name = host?.hostname.replace(/^\[|\]$/g, '') ?? '';
-  const isNamed = (each: string): boolean => each.toLowerCase() === name;
+  const isNamed = (each: string | undefined): boolean => each?.toLowerCase() === name;
 
   if (passwords.length === 0) {
     // Unless told to, nginx adds no header, but it speaks HTTP/1.0, as no browser does.
@@ -24,12 +24,16 @@ export function checkOrigin(
         'With no password set, the page serves only this machine, as localhost and with no proxy. Add a password to "web".',
       );
     }
-  } else if (!isIP(name) && !['localhost', hostname(), `${hostname()}.local`, ...names].some(isNamed)) {
+  } else if (!isIP(name) && !['localhost', hostname(), `${hostname()}.local`, publicName].some(isNamed)) {
     // Anyone can point a name of their own at this address, and browsers would then count their pages as ours.
-    throw new Refusal(403, 'The page is not served under this name. Add it to "names" in "web".');
+    throw new Refusal(403, 'The page is not served under this name. Set it as "publicName" in "web".');
   }
 
-  if (headers.origin !== undefined && URL.parse(headers.origin)?.host !== headers.host?.toLowerCase())
+  const isForeign =
+    headers.origin !== undefined && URL.parse(headers.origin)?.host !== headers.host?.toLowerCase();
+  // An image or a script is fetched with no Origin. A link from elsewhere is welcome.
+  const isEmbedded = headers['sec-fetch-site']?.endsWith('-site') && headers['sec-fetch-dest'] !== 'document';
+  if (isForeign || isEmbedded)
     throw new Refusal(
       403,
       'A page from another site may not ask this. A proxy must pass on the Host header.',

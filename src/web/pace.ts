@@ -1,16 +1,23 @@
-import { type Clock, sleep } from '../time/clock.ts';
+import { setImmediate as nextLoop } from 'node:timers/promises';
 
 const ROOMS_AT_ONCE = 50;
 
-/** Maps a few rooms at a time, with control's timers let in between, however large the site. */
+let lastTurn: Promise<void> = Promise.resolve();
+
+/** One caller gets each round of the event loop, so control's timers run in between, however many ask at once. */
+export function takeTurn(): Promise<void> {
+  lastTurn = lastTurn.then(() => nextLoop());
+  return lastTurn;
+}
+
+/** Maps a few rooms in each turn, however large the site. */
 export async function mapPaced<Result>(
-  clock: Clock,
   rooms: string[],
   work: (room: string) => Result | undefined,
 ): Promise<Result[]> {
   const results: Result[] = [];
   for (const [index, room] of rooms.entries()) {
-    if (index > 0 && index % ROOMS_AT_ONCE === 0) await sleep(clock, 0);
+    if (index % ROOMS_AT_ONCE === 0) await takeTurn();
     const result = work(room);
     if (result !== undefined) results.push(result);
   }

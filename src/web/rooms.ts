@@ -27,7 +27,7 @@ export class Rooms {
 
   /** A `RoomsAnswer`, written out a few rooms at a time. */
   async toJson(names: string[], right: Right): Promise<string> {
-    const { gateway, source, clock } = this.parts;
+    const { gateway, source } = this.parts;
     const { temperature = null, wind = null } = gateway.outdoor.latest.at(source.clock.monotonicMs());
     const building: Omit<RoomsAnswer, 'rooms'> = {
       gateway: gatewayName(gateway.site),
@@ -37,7 +37,7 @@ export class Rooms {
       awayUntil: timeOrNull(gateway.building.awayUntilWallMs),
       outdoor: { temperature, wind, rain: gateway.outdoor.hazards.rain },
     };
-    const rooms = await mapPaced(clock, names, (name) => JSON.stringify(this.describe(name)));
+    const rooms = await mapPaced(names, (name) => JSON.stringify(this.describe(name)));
     return `${JSON.stringify(building).slice(0, -1)},"rooms":[${rooms.join()}]}`;
   }
 

@@ -10,7 +10,7 @@ const LONGEST_PASSWORD = 256;
 /** Control includes viewing. */
 export type Right = 'view' | 'control';
 
-export interface WebSettings extends Pick<WebOptions, 'host' | 'port' | 'names'> {
+export interface WebSettings extends Pick<WebOptions, 'host' | 'port' | 'publicName'> {
   /** With none, only this machine is served. With any, this machine needs one too. */
   passwords: [right: Right, password: string][];
 }
@@ -25,7 +25,7 @@ export function resolveSettings(
   folder: string,
   environment: NodeJS.ProcessEnv,
 ): WebSettings {
-  const { host, port, names } = options;
+  const { host, port, publicName } = options;
   const passwords: WebSettings['passwords'] = [];
   for (const right of ['view', 'control'] as const) {
     const file = options[`${right}PasswordFile`];
@@ -42,10 +42,10 @@ export function resolveSettings(
       throw new InputError("The web page's two passwords are the same, so whoever may look could command.");
     passwords.push([right, password]);
   }
-  if (passwords.length === 0 && (!isLoopback(host) || names.length > 0)) {
+  if (passwords.length === 0 && (!isLoopback(host) || publicName)) {
     throw new InputError(
-      `The web page needs a password to be reached at ${names[0] ?? host}. Add "viewPasswordFile" or "controlPasswordFile" to "web".`,
+      `The web page needs a password to be reached at ${publicName ?? host}. Add "viewPasswordFile" or "controlPasswordFile" to "web".`,
     );
   }
-  return { host, port, names, passwords };
+  return { host, port, publicName, passwords };
 }

@@ -6,12 +6,13 @@ import { SignIn } from './sign-in.tsx';
 
 const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
 const WARMER_BY_K = 1;
+/** The most that a command may ask for. */
 const WARMEST_C = 26;
 
 export function Controls({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
   const [minutes, setMinutes] = useState(30);
   const [fault, setFault] = useState('');
-  const button = (label: string, command: object): VNode => {
+  const button = (label: string, command: object, isOfUse = true): VNode => {
     const send = (): void => {
       setFault('');
       ask(pathOf('command', { room: room.name }), command)
@@ -19,7 +20,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
         .finally(onChange);
     };
     return (
-      <button type="button" disabled={room.stale} onClick={send}>
+      <button type="button" disabled={room.stale || !isOfUse} onClick={send}>
         {label}
       </button>
     );
@@ -27,13 +28,13 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
   const hasMotor = room.window !== null && !room.advice;
   // From the air as well as the limit, or a room that is already above its limit would get no heat.
   const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
-  const heatToC = Math.max(room.limits.heatToC, Math.min(WARMEST_C, warmerC));
+  const heatToC = Math.min(WARMEST_C, warmerC);
   const hasWish = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;
 
   return (
     <section class="card">
       <div class="title">
-        <h2>Ask for a change</h2>
+        <h2>Change it</h2>
         {site.right === 'control' && (
           <label>
             for{' '}
@@ -51,7 +52,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
         <div class="commands">
           {hasMotor && button('Open', { window: 1, minutes })}
           {hasMotor && button('Shut', { window: 0, minutes })}
-          {room.heating !== null && button('Warmer', { heatToC, minutes })}
+          {room.heating !== null && button('Warmer', { heatToC, minutes }, heatToC >= (room.heatToC ?? 0))}
           {button('Quiet', { quiet: true, minutes })}
         </div>
       ) : (

@@ -4,9 +4,7 @@ import { useMemo } from 'preact/hooks';
 
 const LETTER_PX = 7.3;
 const BOX_HEIGHT_PX = 28;
-const PLACE_RADIUS_PX = 14;
-/** Room for a place's name below it, and as much above, to keep the circle in the middle. */
-const PLACE_HEIGHT_PX = 64;
+const PLACE_RADIUS_PX = BOX_HEIGHT_PX / 2;
 const RATE_WIDTH_PX = 58;
 
 export interface Shape {
@@ -36,10 +34,10 @@ interface DiagramProps {
   arrows: Arrow[];
 }
 
+/** A place's name is on its right, and as much room on its left keeps the circle in the middle. */
 function widthOf({ label, tokens }: Shape): number {
-  return tokens === undefined
-    ? label.length * LETTER_PX + 16
-    : Math.max(2 * PLACE_RADIUS_PX, label.length * LETTER_PX);
+  const labelPx = label.length * LETTER_PX;
+  return tokens === undefined ? labelPx + 16 : 2 * (PLACE_RADIUS_PX + labelPx);
 }
 
 /** Nodes are numbered, so that a name is only ever a label. */
@@ -51,11 +49,11 @@ function laidOut({ direction, shapes, arrows }: DiagramProps): {
 } {
   const graph = new Graph({ multigraph: true });
   const nodeOf = (id: string): string => String(shapes.findIndex((shape) => shape.id === id));
-  graph.setGraph({ rankdir: direction, nodesep: 18, edgesep: 14, ranksep: 26, marginx: 8, marginy: 8 });
+  graph.setGraph({ rankdir: direction, nodesep: 10, edgesep: 12, ranksep: 30, marginx: 8, marginy: 8 });
   for (const shape of shapes)
     graph.setNode(nodeOf(shape.id), {
       width: widthOf(shape),
-      height: shape.tokens === undefined ? BOX_HEIGHT_PX : PLACE_HEIGHT_PX,
+      height: BOX_HEIGHT_PX,
     });
   const edges = arrows.map(({ from, to, label }, index) => {
     const edge = {
@@ -148,7 +146,7 @@ function Figure(shape: Shape): VNode {
     <>
       <circle r={PLACE_RADIUS_PX} />
       <text class="tokens">{tokens === 1 ? '●' : tokens || ''}</text>
-      <text class="halo" y={PLACE_RADIUS_PX + 10}>
+      <text class="halo beside" x={PLACE_RADIUS_PX + 5}>
         {label}
       </text>
     </>

@@ -3,7 +3,7 @@ import { useRef } from 'preact/hooks';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { EnginesAnswer, NetAnswer, RoomsAnswer } from '../answers.ts';
 import { LIVE_MS, pathOf, usePoll } from './client.ts';
-import { Diagram } from './diagram.tsx';
+import { type Arrow, Diagram } from './diagram.tsx';
 import { linkTo } from './route.ts';
 
 /** Long enough to hold a few samples of a slow sensor. */
@@ -87,7 +87,7 @@ function PetriNet({ net: { name, items, tokens, transitions } }: { net: NetAnswe
   }));
   const boxes = transitions.map(({ name, fired }) => ({ id: `t ${name}`, label: name, isLit: fired }));
   const arrows = transitions.flatMap(({ name, fired, from, to }) => {
-    const arc = (from: string, to: string, weight: number) => ({
+    const arc = (from: string, to: string, weight: number): Arrow => ({
       from,
       to,
       label: weight > 1 ? `×${weight}` : undefined,

@@ -33,11 +33,14 @@ export function optionsOf(
     padding: [8, 16, 0, 0],
     tzDate: (wallMs) => UPlot.tzDate(new Date(wallMs), timezone),
     cursor: { y: false, drag: { x: false, y: false }, sync: { key: 'history' } },
+    legend: {
+      markers: { dash: (_, series) => (panel.lines[series - 1]?.style === 'dotted' ? 'dotted' : 'solid') },
+    },
     scales: {
       x: { range: [Date.parse(chart.from), Date.parse(chart.to)] },
       y: {
         range: (_, min, max) => [
-          Math.min(min ?? Infinity, panel.range[0]),
+          Math.min(0.95 * (min ?? Infinity), panel.range[0]),
           Math.max(1.03 * max, panel.range[1]),
         ],
       },
@@ -53,7 +56,7 @@ export function optionsOf(
         values: (_, ticks, __, ___, stepMs) =>
           ticks.map((tick) => timeText(tick, timezone, tickForm(stepMs))),
       },
-      { ...axis, size: 44, space: 24, values: (_, ticks) => ticks.map(String) },
+      { ...axis, size: 44, space: 20, values: (_, ticks) => ticks.map(String) },
     ],
     series: [
       {

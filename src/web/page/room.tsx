@@ -46,8 +46,8 @@ function Details({ name }: { name: string }): VNode | null {
         <Facts
           kind="rows"
           facts={[
-            ['Air changes, window wide open', known(learned.windowAirChangesPerHour, 'an hour', 1)],
-            ['Air changes, window shut', known(learned.leakAirChangesPerHour, 'an hour', 2)],
+            ['Air changes, window wide open', known(learned.windowAirChangesPerHour, 'an\u00a0hour', 1)],
+            ['Air changes, window shut', known(learned.leakAirChangesPerHour, 'an\u00a0hour', 2)],
             ['CO₂ that its people breathe out', known(learned.co2LitresPerHour, 'l/h')],
             ['Power of the heating', known(learned.heatingKw, 'kW', 1)],
             ['Time to warm up', known(learned.warmUpMinutes, 'min')],

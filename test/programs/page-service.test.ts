@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
+import { Installation, mqttRoom } from '../support/installation.ts';
+import { freePort } from '../support/processes.ts';
+
+const open = useBrowser();
+const LAB = { ...mqttRoom('lab'), heating: { driver: 'simulated' } };
+
+async function startSite(rooms = { lab: LAB }, env = {}) {
+  const port = await freePort();
+  const site = new Installation({ web: { port }, rooms });
+  Object.assign(site.env, env);
+  const { service, observer } = await site.startObserved();
+  await service.logged(/The web page is at/);
+  const breathe = async (co2) => {
+    for (let count = 0; count < 3; count += 1)
+      await observer.client.publishAsync('sensors/lab', JSON.stringify({ co2, temperature: 20 }), { qos: 1 });
+  };
+  const state = async () => {
+    const status = site.ask('status', '--json');
+    await status.exited;
+    return JSON.parse(status.stdout).rooms.lab;
+  };
+  return { site, service, breathe, state, url: `http://127.0.0.1:${port}/` };
+}
+
+async function pressByKeyboard(page, name) {
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  for (let tabs = 0; tabs < 30 && (await focused()) !== name; tabs += 1) await page.keyboard.press('Tab');
+  expect(await focused()).toBe(name);
+  await page.keyboard.press('Enter');
+}
+
+test('by keyboard alone, a teacher opens, warms, quietens and shuts a room, and sees when each ends', async () => {
+  const { url, breathe, state } = await startSite();
+  const page = await open(url);
+  await breathe(612);
+  await page.getByText('612 ppm', { exact: true }).waitFor();
+  await pressByKeyboard(page, 'lab');
+  await page.getByRole('combobox').selectOption('1 hour');
+  for (const [button, wish] of [
+    ['Open', 'Window set by hand'],
+    ['Warmer', 'Heating to 21.0\\s°C'],
+    ['Quiet', 'Quiet'],
+  ]) {
+    await pressByKeyboard(page, button);
+    await page.getByText(new RegExp(`${wish} until \\d\\d:\\d\\d \\(60\\smin left\\)`)).waitFor();
+  }
+  expect(await state()).toMatchObject({ mode: 'override', window: 1, heatToC: 21, quiet: true });
+
+  await pressByKeyboard(page, 'Shut');
+  await page.getByRole('definition').getByText('Shut').waitFor();
+  await pressByKeyboard(page, 'Back to automatic');
+  await page.getByText('The room runs itself').waitFor();
+  expect(await state()).toMatchObject({ mode: 'auto', heatToC: 20, quiet: false });
+});
+
+test('the display tells people when to open, and never says fresh without the gateway', async () => {
+  const { url, breathe, service, site } = await startSite({ lab: { ...LAB, window: { driver: 'manual' } } });
+  const page = await open(`${url}#display?room=lab`);
+  const shows = (text) => page.getByText(text, { exact: true }).waitFor();
+  await shows('No reading');
+  await breathe(600);
+  await shows('Fresh');
+
+  // A frozen gateway is harder to notice than one that refuses.
+  service.child.kill('SIGSTOP');
+  await shows('No connection');
+  expect(await page.locator('body').textContent()).not.toMatch(/Fresh|600/);
+  service.child.kill('SIGCONT');
+  await breathe(1300);
+  await shows('Stuffy');
+  await shows('Open the windows');
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await page.goto(`${url}#rooms`);
+  await shows('1300 ppm');
+  await service.end('SIGKILL');
+  await page.getByRole('alert').getByText('No connection').waitFor();
+  expect(await page.locator('body').textContent()).not.toMatch(/Stuffy|1300/);
+  site.start();
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+});
+
+test('names and alarms stay text, and any name can be followed', async () => {
+  const names = ['<img src=x onerror=alert(1)>', '..', 'a&room=b?%20', 'W'.repeat(64)];
+  const room = { sensors: { desk: { driver: 'mqtt', topic: 'nothing', staleSeconds: 1 } } };
+  const { url } = await startSite(Object.fromEntries(names.map((name) => [name, room])));
+  const page = await open(url, { viewport: PHONE });
+  await page.getByText(`Alarm. Sensor ${names[0]}/desk gives no usable reading`).waitFor();
+  expect(await page.locator('main img').count()).toBe(0);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  for (const name of names) {
+    await page.getByRole('link', { name, exact: true }).click();
+    await page.getByRole('heading', { name, level: 1 }).waitFor();
+    await page.locator('canvas').first().waitFor();
+    await page.goBack();
+  }
+});
+
+test('one password shows the rooms, and only the other brings the buttons', async () => {
+  const env = {
+    CASEMENT_WEB_VIEW_PASSWORD: 'only looking',
+    CASEMENT_WEB_CONTROL_PASSWORD: 'fenêtre ouverte',
+  };
+  const { url, state } = await startSite(undefined, env);
+  const page = await open(`${url}#room?room=lab`);
+  const signIn = async (label, password) => {
+    await page.getByLabel(label, { exact: true }).fill(password);
+    await page.keyboard.press('Enter');
+  };
+  await signIn('Password', 'a wrong one');
+  await page.getByText('That password is wrong.').waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await signIn('Password', 'only looking');
+  await page.getByRole('heading', { name: 'Now' }).waitFor();
+  expect(await page.getByRole('button', { name: 'Open' }).count()).toBe(0);
+
+  await page.reload();
+  await signIn('Control password', 'fenêtre ouverte');
+  await page.getByRole('button', { name: 'Open' }).click();
+  await page.getByText('Window set by hand').waitFor();
+  expect((await state()).window).toBe(1);
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+});
