@@ -5,9 +5,10 @@ import type { Close, Extension, Host, Start } from './extension.ts';
 import { containers } from './extensions/containers.ts';
 import { homeAssistant } from './extensions/home-assistant.ts';
 import { lifeCycles } from './extensions/lifecycles.ts';
+import { postgres } from './extensions/postgres.ts';
 import { web } from './extensions/web.ts';
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant];
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres];
 
 export type Loaded = Map<Extension, { part: unknown; start: Start }>;
 

@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { addAlarmCommands } from './alarms-commands.ts';
 import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
 import { addLifeCycleCommands } from './lifecycle.ts';
 import { addReportCommands } from './report-commands.ts';
@@ -49,6 +50,7 @@ program
 addServiceCommands(program);
 addCommissioningCommands(program);
 addReportCommands(program);
+addAlarmCommands(program);
 
 program
   .command('why')

@@ -27,6 +27,7 @@ import { containersOptions } from './container-options.ts';
 import { historyOptions } from './history-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
+import { postgresOptions } from './postgres-options.ts';
 import { webOptions } from './web-options.ts';
 
 const MOST_ROOMS = 2000;
@@ -123,6 +124,7 @@ export const siteOptions = section({
   mqtt: v.optional(mqttOptions, {}),
   web: v.optional(webOptions, {}),
   history: v.optional(historyOptions, {}),
+  postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),
   holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
   boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),
