@@ -236,16 +236,19 @@ describe('with a window open', () => {
 });
 
 test('after a power cut it starts by itself, with all that it had acknowledged or published', async () => {
+  await gateway.configure(site());
   // From here on, only what is synced reaches the disk.
-  await guest.run('sync; echo 0 >/proc/sys/vm/dirty_writeback_centisecs; systemctl start casement');
-  await guest.run('echo lost >/var/unsynced');
+  await guest.run(
+    'echo 360000 | tee /proc/sys/vm/dirty_{expire,writeback}_centisecs; sync; systemctl start casement',
+  );
+  await guest.run('echo lost >>/var/unsynced');
   const record = await gateway.nextRecord();
   expect(await gateway.command({ id: 'last', window: 0.4, minutes: 60 })).toMatchObject({ ok: true });
   await guest.cutPower();
 
   boot();
   // Shows that the cut does lose what was only in memory.
-  expect(await guest.run('cat /var/unsynced 2>/dev/null || true')).toBe('');
+  expect.soft(await guest.run('cat /var/unsynced 2>/dev/null || true')).toBe('');
   await stateBecomes({ mode: 'override', window: 0.4 });
   await relaysBecome('close');
   const { decision } = JSON.parse(await guest.run(`casement why lab ${record.time} --json`));

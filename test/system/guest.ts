@@ -8,6 +8,8 @@ const LONGEST_BOOT_MS = 180_000;
 
 const KERNEL_ARGUMENTS = [
   'console=ttyAMA0 quiet panic=-1 mitigations=off cryptomgr.notests systemd.wants=shell.service',
+  // Writeback by control group would save small unsynced files at once, and so soften a power cut.
+  'cgroup_disable=memory',
   ...['ldconfig', 'systemd-journal-catalog-update', 'getty-static', 'serial-getty@ttyAMA0'].map(
     (name) => `systemd.mask=${name}.service`,
   ),
