@@ -17,7 +17,7 @@ export function mqttChannel(
 ): Channel {
   const dueAtMs = clock.monotonicMs() + (broker.isConnected ? 0 : CONNECTING_MS);
   const dialect = dialectOf(options);
-  const { set, off, stop, armOffTimer, askState, states } = dialect;
+  const { set, off, stop, toEnd, armOffTimer, askState, states } = dialect;
   const availability = new Availability(broker, dialect.availability, events.onReturn);
   const stops = states.map(([topic, path]) => {
     const get = getterFor(path);
@@ -51,7 +51,8 @@ export function mqttChannel(
       return clock.monotonicMs() < dueAtMs;
     },
     reports: states.length === 0 ? 'never' : reports,
-    send: (value) => publish(off && value === 0 ? [off, askState] : [armOffTimer, set, askState], value),
+    send: (value) =>
+      publish(off && value === 0 ? [off, askState] : [armOffTimer, toEnd?.[value] ?? set, askState], value),
     stop: options.driver === 'mqtt-cover' ? () => publish([stop]) : undefined,
     close() {
       availability.close();

@@ -11,6 +11,8 @@ export interface Dialect {
   set: Command;
   off?: Command;
   stop?: Command;
+  /** By position. A Shelly that is uncalibrated, or lost power in a move, refuses positions but obeys these. */
+  toEnd?: Record<number, Command> | undefined;
   /** Sent before a relay is switched on. */
   armOffTimer?: Command | undefined;
   /** Sent after each command, to a device that would not otherwise answer one that changes nothing. */
@@ -120,11 +122,16 @@ const COVERS: Presets<MqttCoverOptions> = {
   'shelly-gen1': ({ topic, channel = 0 }) => ({
     set: [`${topic}/roller/${channel}/command/pos`, '{value}'],
     stop: [`${topic}/roller/${channel}/command`, 'stop'],
+    toEnd: {
+      0: [`${topic}/roller/${channel}/command`, 'close'],
+      100: [`${topic}/roller/${channel}/command`, 'open'],
+    },
     states: [[`${topic}/roller/${channel}/pos`, WHOLE]],
   }),
   'shelly-gen2': (options) => {
     const { call, ...reports } = shellyComponent(options, 'Cover', 'current_pos');
-    return { set: call('GoToPosition', ',"pos":{value}'), stop: call('Stop'), ...reports };
+    const toEnd = { 0: call('Close'), 100: call('Open') };
+    return { set: call('GoToPosition', ',"pos":{value}'), stop: call('Stop'), toEnd, ...reports };
   },
 };
 

@@ -140,6 +140,16 @@ test.each([
   expect(await sent()).toEqual(commands);
 });
 
+test.each([
+  ['shelly-gen1', ['s/roller/0/command close', 's/roller/0/command open']],
+  ['shelly-gen2', ['Close', 'GetStatus', 'Open', 'GetStatus'].map((verb) => rpc('cover:0', `Cover.${verb}`))],
+])('a %s cover is sent to its ends in a way that needs no known position', async (preset, commands) => {
+  const { output, sent } = await start({ driver: 'mqtt-cover', preset, topic: 's' });
+  output.set(0);
+  output.set(1);
+  expect(await sent()).toEqual(commands);
+});
+
 test('a heater is told again well within its off timer, until the gateway stops', async () => {
   const { output, say, pass, sent } = await start(TASMOTA);
   output.set(1);
