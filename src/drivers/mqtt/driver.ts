@@ -2,7 +2,7 @@ import { Observable } from 'rxjs';
 import type { Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { toOurUnits, type Units } from '../units.ts';
-import { availabilityTopicsOf, type Feed, feedsOf } from './feeds.ts';
+import { type Feed, feedsOf } from './feeds.ts';
 import { HeldStates } from './held-states.ts';
 import { cachedRepeatCheck } from './last-seen.ts';
 import type { MqttSensorOptions } from './options.ts';
@@ -12,8 +12,6 @@ export function read(options: MqttSensorOptions, context: SiteContext): Observab
   const { broker, clock, onFault } = context;
   // Tasmota names its unit in each message, and has been converted by it already.
   const units: Units = options.preset === 'tasmota' ? { ...options, temperatureUnit: 'C' } : options;
-  // What the broker has kept is of use only from a device that can be seen to be online.
-  const kind = availabilityTopicsOf(options).length > 0 ? 'status' : 'readings';
 
   return new Observable((subscriber) => {
     const states = new HeldStates(options, context, (sample) => subscriber.next(sample));
@@ -22,12 +20,12 @@ export function read(options: MqttSensorOptions, context: SiteContext): Observab
     const follow = ({ topic, fields, parse }: Feed): (() => void) => {
       const [sampleFrom, faultIn] = [sampleReader(fields), safetyInputCheck(fields)];
       const isCachedRepeat = cachedRepeatCheck(clock);
-      return broker.listen(topic, kind, (payload, _, isRetained) => {
+      return broker.listen(topic, 'status', (payload, _, isRetained) => {
         let json: unknown;
         try {
           json = parse(payload);
         } catch {
-          onFault(`a message on ${topic} is not JSON`);
+          if (!isRetained) onFault(`a message on ${topic} is not JSON`);
           return;
         }
         const sample = toOurUnits(sampleFrom(json), units);
@@ -35,8 +33,7 @@ export function read(options: MqttSensorOptions, context: SiteContext): Observab
           states.recall(sample);
           return;
         }
-        states.hear(sample);
-        subscriber.next(sample);
+        subscriber.next(states.hear(sample));
         const fault = faultIn(json, sample);
         if (fault !== undefined) onFault(fault);
       });

@@ -8,12 +8,17 @@ import type { MqttSensorOptions } from './options.ts';
 /** Battery devices check in at least daily, and Zigbee2MQTT gives up on one after as long. */
 const LONGEST_QUIET_MS = 25 * HOUR_MS;
 const REPEATS_PER_STALE_TIME = 3;
-const STATES: Quantity[] = ['windowOpen', 'rain', 'windAlarm', 'fire', 'armed'];
+const HAZARDS: Quantity[] = ['rain', 'windAlarm', 'fire', 'armed'];
 
-/** Repeats the states that a device sends only when they change, for as long as it is known to be alive. */
+/**
+ * Repeats the states that a device sends only when they change. A dead device looks just like a quiet one, so
+ * "all clear" is repeated only while its availability vouches for it. Other states are given a day.
+ */
 export class HeldStates {
-  private held: Sample = {};
-  private heardAtMs = Number.NEGATIVE_INFINITY;
+  private readonly held = new Map<Quantity, { value: number; wasLive: boolean }>();
+  private readonly quantities: Quantity[];
+  /** The start counts, since a contact or a button may say nothing for long after it. */
+  private heardAtMs: number;
   private timer: Timer | undefined;
   private readonly availability: Availability;
   private readonly stopWatchingLink: () => void;
@@ -23,23 +28,29 @@ export class HeldStates {
     private readonly context: Pick<SiteContext, 'broker' | 'clock'>,
     private readonly emit: (sample: Sample) => void,
   ) {
+    this.quantities = options.changeOnly ? ['windowOpen', ...HAZARDS] : ['windowOpen'];
+    this.heardAtMs = context.clock.monotonicMs();
     this.availability = new Availability(context.broker, availabilityTopicsOf(options), () => this.repeat());
     // A change may be missed while the link is down.
     this.stopWatchingLink = context.broker.onLink((isUp) => isUp || this.forget());
-    if (options.fields.button === null) return;
-    // A button says nothing until it is pressed, so it is given a day's grace from the start.
-    this.heardAtMs = context.clock.monotonicMs();
-    this.hold('button', 0);
+    if (options.fields.button !== null) this.hold('button', 0, true);
   }
 
-  hear(sample: Sample): void {
-    this.keep(sample);
-    if (this.timer) this.heardAtMs = this.context.clock.monotonicMs();
+  /** Any live message shows that the device is there, so it is returned with the hazards last heard from it. */
+  hear(sample: Sample): Sample {
+    for (const quantity of this.quantities) this.hold(quantity, sample[quantity], true);
+    if (!this.timer) return sample;
+    this.heardAtMs = this.context.clock.monotonicMs();
+    const whole = { ...sample };
+    for (const [quantity, { value, wasLive }] of this.held)
+      if (wasLive && HAZARDS.includes(quantity)) whole[quantity] = value;
+    return whole;
   }
 
-  /** An old message is no sign of life. It fills gaps only, and counts only while the device is known to be there. */
+  /** An old message is no sign of life, and fills gaps only. */
   recall(sample: Sample): void {
-    this.keep({ ...sample, ...this.held });
+    for (const quantity of this.quantities)
+      if (!this.held.has(quantity)) this.hold(quantity, sample[quantity], false);
     this.repeat();
   }
 
@@ -49,27 +60,26 @@ export class HeldStates {
     this.stopWatchingLink();
   }
 
-  private keep(sample: Sample): void {
-    if (!this.options.changeOnly) this.hold('windowOpen', sample.windowOpen);
-    else for (const state of STATES) this.hold(state, sample[state]);
-  }
-
-  private hold(quantity: Quantity, value: number | undefined): void {
+  private hold(quantity: Quantity, value: number | undefined, wasLive: boolean): void {
     if (value === undefined) return;
-    this.held[quantity] = value;
+    this.held.set(quantity, { value, wasLive });
     const periodMs = (this.options.staleSeconds * SECOND_MS) / REPEATS_PER_STALE_TIME;
     this.timer ??= every(this.context.clock, periodMs, () => this.repeat());
   }
 
   private forget(): void {
-    if (this.options.fields.button === null) this.heardAtMs = Number.NEGATIVE_INFINITY;
-    for (const state of STATES) delete this.held[state];
+    for (const quantity of this.quantities) this.held.delete(quantity);
   }
 
   private repeat(): void {
-    const { availability, held } = this;
+    const { problem, isKnownOnline } = this.availability;
+    if (problem !== undefined) return;
     const wasHeardLately = this.context.clock.monotonicMs() - this.heardAtMs < LONGEST_QUIET_MS;
-    const isAlive = availability.problem === undefined && (wasHeardLately || availability.isKnownOnline);
-    if (isAlive && Object.keys(held).length > 0) this.emit({ ...held });
+    const believed = [...this.held].filter(
+      ([quantity, { value, wasLive }]) =>
+        isKnownOnline || (wasHeardLately && (!HAZARDS.includes(quantity) || (wasLive && value > 0))),
+    );
+    if (believed.length > 0)
+      this.emit(Object.fromEntries(believed.map(([quantity, { value }]) => [quantity, value])));
   }
 }

@@ -244,12 +244,37 @@ test.each([
   ],
 ])('a state is no longer held once %s', async (_, event) => {
   const rig = await start(ZIGBEE);
-  await rig.say('z/d', { rain: false });
+  await rig.say('z/d', { rain: true });
   await rig.pass(1300);
-  expect(rig.taken()).toEqual([{ rain: 0 }, { rain: 0 }]);
+  expect(rig.taken()).toEqual([{ rain: 1 }, { rain: 1 }]);
   await event(rig);
   await rig.pass(2 * HOUR);
   expect(rig.taken()).toEqual([]);
+});
+
+test('"all clear" is repeated only by a sign of life, or while availability vouches for the device', async () => {
+  const { say, pass, taken } = await start({ ...ZIGBEE, fields: { fire: 'smoke' } });
+  await say('z/d', { rain: false, smoke: false });
+  await pass(2 * HOUR);
+  await say('z/d', { battery: 90 });
+  expect(taken()).toEqual(Array(2).fill({ rain: 0, fire: 0 }));
+  await say('z/bridge/state', 'online');
+  await say('z/d/availability', 'online');
+  taken();
+  await pass(3900);
+  expect(taken()).toEqual(Array(3).fill({ rain: 0, fire: 0 }));
+});
+
+test('with no availability, a retained contact counts for a day from the start, and no other value does', async () => {
+  const retained = { p: { windowOpen: true, co2: 1800, rain: true, windAlarm: false } };
+  const { pass, taken, broker, connect } = await start({ topic: 'p', changeOnly: true }, retained);
+  expect(taken()).toEqual([{ windowOpen: 1 }]);
+  await pass(25 * HOUR);
+  taken();
+  broker.disconnect();
+  await connect();
+  await pass(HOUR);
+  expect(taken()).toEqual([]);
 });
 
 test('an old message never replaces a live state', async () => {
