@@ -1,9 +1,16 @@
 import * as v from 'valibot';
-import { boilerOptions, drivenWindowOptions, fanOptions, heatingOptions } from '../actuators/options.ts';
+import {
+  boilerOptions,
+  drivenWindowOptions,
+  fanOptions,
+  heatingOptions,
+  type OutputOptions,
+} from '../actuators/options.ts';
 import { outputClaims, pinClaims } from '../actuators/wiring.ts';
 import type { Claim } from '../drivers/claims.ts';
-import { kindOf, sensorOptions } from '../drivers/options.ts';
+import { kindOf } from '../drivers/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
+import { type PlacedSensor, sensorConflicts, sensorsAt } from './sensor-conflicts.ts';
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
@@ -15,27 +22,39 @@ type OutputSchema =
 /** Finds two users of one pin, address or port, and settings that contradict each other. */
 export function findConflicts(json: unknown): Problem[] {
   const site = fieldsOf(json);
-  const uses = sensorUses(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
-  const problems = mqttConflicts(fieldsOf(site.mqtt));
-  uses.push(...outputUses(boilerOptions, site.boiler, ['boiler']));
+  const sensors = sensorsAt(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
+  const uses = sensors.flatMap(sensorUses);
+  const problems = [...mqttConflicts(fieldsOf(site.mqtt)), ...sensors.flatMap(sensorConflicts)];
+  const addOutput = (schema: OutputSchema, json: unknown, path: KeyPath): void => {
+    if (json === undefined) return;
+    const { success, output } = v.safeParse(schema, json);
+    uses.push(...usesAt(path, success ? outputClaims(output) : pinClaims(fieldsOf(json))));
+    const fault = success ? sameEnds(output) : undefined;
+    if (fault) problems.push({ path: [...path, fault.key], message: fault.message });
+  };
+  addOutput(boilerOptions, site.boiler, ['boiler']);
   for (const [name, room] of entriesOf(site.rooms)) {
     const path = ['rooms', name];
     problems.push(...calendarConflicts(room, path), ...outputConflicts(room, path));
-    uses.push(
-      ...sensorUses(room.sensors, [...path, 'sensors']),
-      ...outputUses(drivenWindowOptions, room.window, [...path, 'window']),
-      ...entriesOf(room.windows).flatMap(([windowName, window]) =>
-        outputUses(drivenWindowOptions, window, [...path, 'windows', windowName]),
-      ),
-      ...outputUses(heatingOptions, room.heating, [...path, 'heating']),
-      ...outputUses(fanOptions, room.fan, [...path, 'fan']),
-      ...usesAt([...path, 'indicator'], pinClaims(fieldsOf(room.indicator))),
-    );
+    for (const sensor of sensorsAt(room.sensors, [...path, 'sensors'])) {
+      uses.push(...sensorUses(sensor));
+      problems.push(...sensorConflicts(sensor));
+    }
+    addOutput(drivenWindowOptions, room.window, [...path, 'window']);
+    for (const [windowName, window] of entriesOf(room.windows))
+      addOutput(drivenWindowOptions, window, [...path, 'windows', windowName]);
+    addOutput(heatingOptions, room.heating, [...path, 'heating']);
+    addOutput(fanOptions, room.fan, [...path, 'fan']);
+    uses.push(...usesAt([...path, 'indicator'], pinClaims(fieldsOf(room.indicator))));
   }
+  return [...problems, ...clashesAmong(uses, site.gpioChip === undefined)];
+}
 
+function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
+  const problems: Problem[] = [];
   const firstUses = new Map<string, Use>();
   for (const use of uses) {
-    if ((use.pin ?? 0) > LAST_HEADER_PIN && site.gpioChip === undefined) {
+    if ((use.pin ?? 0) > LAST_HEADER_PIN && isOnPi) {
       problems.push({
         path: use.path,
         message: `must be a BCM number, 0 to ${LAST_HEADER_PIN}, and not a position on the header`,
@@ -44,7 +63,8 @@ export function findConflicts(json: unknown): Problem[] {
     const first = firstUses.get(use.resource);
     if (!first) firstUses.set(use.resource, use);
     else if (use.sharedAs === undefined || use.sharedAs !== first.sharedAs) {
-      const message = `needs ${use.resource}, which ${first.path.join('.')} uses already. Give each its own`;
+      const advice = (first.advice && use.advice) ?? 'Give each its own';
+      const message = `needs ${use.resource}, which ${first.path.join('.')} uses already. ${advice}`;
       problems.push({ path: use.path, message });
     }
   }
@@ -55,17 +75,25 @@ function usesAt(path: KeyPath, claims: Claim[]): Use[] {
   return claims.map((claim) => ({ ...claim, path: claim.key === undefined ? path : [...path, claim.key] }));
 }
 
-function outputUses(schema: OutputSchema, json: unknown, path: KeyPath): Use[] {
-  if (json === undefined) return [];
-  const { success, output } = v.safeParse(schema, json);
-  return usesAt(path, success ? outputClaims(output) : pinClaims(fieldsOf(json)));
+/** Finds an output that would be told the same for off as for on, and so could never shut. */
+function sameEnds(output: OutputOptions): { key: string; message: string } | undefined {
+  if ('shutValue' in output && output.shutValue === output.openValue)
+    return { key: 'shutValue', message: `must differ from openValue, which is ${output.openValue}` };
+  if ('onC' in output && output.onC <= output.offC)
+    return { key: 'onC', message: `must be above offC, which is ${output.offC}` };
+  if (output.driver === 'mqtt' && output.onPayload !== undefined && output.onPayload === output.offPayload)
+    return { key: 'offPayload', message: 'must differ from onPayload' };
+  if (output.driver !== 'modbus') return undefined;
+  const sent = output.table === 'coil' ? Math.sign : Number;
+  if (sent(output.onValue) !== sent(output.offValue)) return undefined;
+  return {
+    key: 'offValue',
+    message: 'must differ from onValue, which for a coil means that one of them is 0',
+  };
 }
 
-function sensorUses(sensors: unknown, parent: KeyPath): Use[] {
-  return entriesOf(sensors).flatMap(([name, json]) => {
-    const { success, output } = v.safeParse(sensorOptions, json);
-    return success ? usesAt([...parent, name], kindOf(output).claims(output)) : [];
-  });
+function sensorUses({ path, options }: PlacedSensor): Use[] {
+  return usesAt(path, kindOf(options).claims(options));
 }
 
 function outputConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {

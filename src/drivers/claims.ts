@@ -7,6 +7,8 @@ export interface Claim {
   resource: string;
   /** Devices that give the same text here may share it, as the chips on a bus share its pins. */
   sharedAs?: string;
+  /** How to share it, for two devices that both give this. */
+  advice?: string;
   pin?: number;
   /** The option that asks for it. */
   key?: string;
@@ -23,9 +25,9 @@ export function i2cClaims(bus: number, address: number, sharedAs?: string): Clai
   ];
 }
 
-export function serialClaims(path: string, sharedAs?: string): Claim[] {
+export function serialClaims(path: string, sharedAs?: string, advice?: string): Claim[] {
   return [
-    { resource: `serial port ${path}`, sharedAs },
+    { resource: `serial port ${path}`, sharedAs, advice },
     ...busPinClaims(path === '/dev/serial0' ? FIRST_SERIAL_PINS : [], 'serial'),
   ];
 }

@@ -4,7 +4,7 @@ import type { Broker } from '../mqtt/broker.ts';
 import type { Claim } from './claims.ts';
 import type { GpioBackend } from './gpio/line.ts';
 import type { DriverContext } from './ports.ts';
-import type { Sample } from './sample.ts';
+import type { Quantity, Sample } from './sample.ts';
 
 /** What a driver may need from its site, besides a way to its chip. */
 export interface SiteContext extends DriverContext {
@@ -51,6 +51,8 @@ export interface Driver<Options> {
 export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   options: Schema;
   claims(options: v.InferOutput<Schema>): Claim[];
+  /** All that it can give. Absent if that shows only when it speaks. */
+  gives?(options: v.InferOutput<Schema>): readonly Quantity[];
   /** For a CO2 chip that cannot be told the air pressure: `SensorBank` then corrects its readings. */
   needsPressureCorrection?: boolean;
   /** On demand, so that a gateway holds only the drivers that it uses. Absent for a simulated sensor. */

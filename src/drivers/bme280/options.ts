@@ -21,6 +21,7 @@ export type Bme280Options = v.InferOutput<typeof bme280Options>;
 
 export const kind = sensorKind({
   options: bme280Options,
+  gives: () => ['pressure', 'temperature', 'humidity'],
   claims: ({ bus, address }) => i2cClaims(bus, address),
   load: () => import('./driver.ts'),
 });

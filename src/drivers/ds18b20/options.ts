@@ -20,6 +20,7 @@ export type Ds18b20Options = v.InferOutput<typeof ds18b20Options>;
 
 export const kind = sensorKind({
   options: ds18b20Options,
+  gives: () => ['temperature'],
   claims: ({ id }) => [{ resource: `1-Wire probe ${id}`, key: 'id' }],
   load: () => import('./driver.ts'),
 });

@@ -14,6 +14,7 @@ export type Mhz19Options = v.InferOutput<typeof mhz19Options>;
 
 export const kind = sensorKind({
   options: mhz19Options,
+  gives: () => ['co2'],
   claims: ({ path }) => serialClaims(path),
   needsPressureCorrection: true,
   load: () => import('./driver.ts'),

@@ -45,5 +45,7 @@ export function lineName({ line, baudRate, parity, stopBits }: UnitOptions): str
 
 /** Devices share a serial line only if they agree on its settings. */
 export function lineClaims(options: UnitOptions): Claim[] {
-  return tcpAddressOf(options.line) ? [] : serialClaims(options.line, `Modbus on ${lineName(options)}`);
+  if (tcpAddressOf(options.line)) return [];
+  const advice = 'Give all devices on a line the same baudRate, parity and stopBits';
+  return serialClaims(options.line, `Modbus on ${lineName(options)}`, advice);
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { described, flag, numberIn, section } from '../../common/options.ts';
+import { QUANTITIES } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { intervalOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
 import { choice, temperatureUnit, windUnit } from '../units.ts';
@@ -58,6 +59,7 @@ export type StateEntry = v.InferOutput<typeof stateEntry>;
 
 export const kind = sensorKind({
   options: modbusSensorOptions,
+  gives: ({ registers }) => QUANTITIES.filter((quantity) => quantity in registers),
   claims: lineClaims,
   load: () => import('./driver.ts'),
 });

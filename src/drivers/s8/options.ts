@@ -30,6 +30,7 @@ export function unitOf({ path, unit }: Pick<S8Options, 'path' | 'unit'>): UnitOp
 
 export const kind = sensorKind({
   options: s8Options,
+  gives: () => ['co2'],
   claims: (options) =>
     options.unit === ANY_SENSOR ? serialClaims(options.path) : lineClaims(unitOf(options)),
   needsPressureCorrection: true,

@@ -17,6 +17,7 @@ export type Scd30Options = v.InferOutput<typeof scd30Options>;
 
 export const kind = sensorKind({
   options: scd30Options,
+  gives: () => ['co2', 'temperature', 'humidity'],
   claims: ({ bus }) => i2cClaims(bus, SCD30_ADDRESS),
   load: () => import('./driver.ts'),
 });

@@ -17,6 +17,7 @@ export type Scd4xOptions = v.InferOutput<typeof scd4xOptions>;
 
 export const kind = sensorKind({
   options: scd4xOptions,
+  gives: () => ['co2', 'temperature', 'humidity'],
   claims: ({ bus }) => i2cClaims(bus, SCD4X_ADDRESS),
   load: () => import('./driver.ts'),
 });

@@ -21,6 +21,7 @@ export type Sht3xOptions = v.InferOutput<typeof sht3xOptions>;
 
 export const kind = sensorKind({
   options: sht3xOptions,
+  gives: () => ['temperature', 'humidity'],
   claims: ({ bus, address }) => i2cClaims(bus, address),
   load: () => import('./driver.ts'),
 });

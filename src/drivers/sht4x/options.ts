@@ -21,6 +21,7 @@ export type Sht4xOptions = v.InferOutput<typeof sht4xOptions>;
 
 export const kind = sensorKind({
   options: sht4xOptions,
+  gives: () => ['temperature', 'humidity'],
   claims: ({ bus, address }) => i2cClaims(bus, address),
   load: () => import('./driver.ts'),
 });

@@ -56,6 +56,13 @@ const twoRoomsWith = (sensor) => ({
   rooms: { a: { sensors: { s: sensor } }, b: { sensors: { s: sensor } } },
 });
 const withRoom = (room) => ({ rooms: { a: { sensors, ...room } } });
+const outdoors = (sensor) => ({ ...withRoom({}), outdoor: { sensors: { sensor } } });
+const MODBUS_SENSOR = {
+  driver: 'modbus',
+  line: '/dev/ttyUSB0',
+  registers: { co2: { table: 'input', register: 0 } },
+};
+const MODBUS_RELAY = { driver: 'modbus', line: '/dev/ttyUSB0', register: 0 };
 
 test.each([
   [twoRoomsWith({ driver: 'scd4x' }), 'address 0x62 on I2C bus 1'],
@@ -75,6 +82,23 @@ test.each([
   [{ ...withRoom({}), mqtt: { username: 'me' } }, 'the embedded broker has no login'],
   [withRoom({ heating: heatingOn(40) }), 'not a position on the header'],
   [{ ...withRoom({ heating: heatingOn(5) }), boiler: heatingOn(5) }, 'which boiler.pin uses already'],
+  [
+    withRoom({ sensors: { s: MODBUS_SENSOR, t: { ...MODBUS_SENSOR, unit: 2, baudRate: 19_200 } } }),
+    'the same baudRate, parity and stopBits',
+  ],
+  [outdoors({ driver: 'gpio', pin: 5, input: 'windowOpen', activeLow: false }), 'belongs to a room'],
+  [outdoors({ driver: 'mqtt', topic: 't', fields: { button: 'action' } }), 'belongs to a room'],
+  [outdoors({ driver: 'sht4x', offsets: { co2Ppm: 20 } }), 'co2Ppm would do nothing'],
+  [outdoors({ ...MODBUS_SENSOR, offsets: { temperatureC: 1 } }), 'no temperature is read'],
+  [outdoors({ driver: 'scd4x', ignore: ['humidity'], offsets: { humidityPercent: 1 } }), 'would do nothing'],
+  [withRoom({ window: { driver: 'mqtt-cover', topic: 'w', shutValue: 100 } }), 'differ from openValue'],
+  [withRoom({ heating: { driver: 'mqtt-valve', topic: 'v', control: 'setpoint', onC: 6 } }), 'above offC'],
+  [withRoom({ heating: { ...MODBUS_RELAY, offValue: 1 } }), 'differ from onValue'],
+  [withRoom({ heating: { ...MODBUS_RELAY, onValue: 255, offValue: 2 } }), 'which for a coil'],
+  [
+    withRoom({ heating: { driver: 'mqtt', topic: 'h', onPayload: '1', offPayload: '1' } }),
+    'differ from onPayload',
+  ],
   [withRoom({ holidays: [] }), 'needs a "schedule"'],
   [{ ...withRoom({}), holidays: [{ from: '01/02/2027' }] }, 'with the year first'],
   [{ ...withRoom({}), holidays: [{ from: '2027-02-30' }] }, 'not a day of the calendar'],
