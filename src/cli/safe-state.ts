@@ -16,7 +16,14 @@ export async function safeState(options: { config: string; data: string }): Prom
     );
   }
 
-  const map = joined(configured ?? NO_PINS, remembered ?? NO_PINS);
+  // An edit that no service has run on must not turn "off" into "on", with nothing left to switch it back.
+  const map = joined(remembered ?? NO_PINS, configured ?? NO_PINS);
+  for (const { pin, activeLow } of configured?.outputs ?? []) {
+    if (map.outputs.some((output) => output.pin === pin && output.activeLow !== activeLow))
+      console.error(
+        `GPIO ${pin} keeps the "activeLow" that the service last ran with, until it starts or reloads.`,
+      );
+  }
   const failures = [...(await switchPinsOff(map, options.data)), ...(await zeroChannels(map))];
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
   const done = [

@@ -58,6 +58,16 @@ test('safe-state with a broken site file uses the pin map, and fails when it has
   expect(helpless.stderr).toContain('Nothing was switched off');
 });
 
+test('safe-state keeps to the polarity that was in use, whatever the site file has said since', async () => {
+  const { installation, gpio } = await afterKill();
+  const flipped = readFileSync(installation.config, 'utf8').replace(/("activeLow": ?)true/g, '$1false');
+  writeFileSync(installation.config, flipped);
+  const safeState = installation.start('safe-state');
+  expect(await safeState.exited).toBe(0);
+  expect(gpio.pinsOn()).toEqual([]);
+  expect(safeState.stderr).toContain(`GPIO ${PINS.heat} keeps the "activeLow"`);
+});
+
 test('safe-state works beside a running service, and leaves it running', async () => {
   const { installation, gpio } = await withRelaysOn();
   expect(await installation.start('safe-state').exited).toBe(0);
