@@ -15,8 +15,8 @@ export interface SingleRelayParts {
 
 /** A window that is fully open while its relay is on, and shuts by itself when that drops. */
 export class SingleRelayWindow implements WindowDrive {
+  isHeldOpen = false;
   private readonly duty: Duty;
-  private isOpen = false;
   private movingUntilMs = Number.NEGATIVE_INFINITY;
   private failure: string | undefined;
   private timer: Timer | undefined;
@@ -39,7 +39,7 @@ export class SingleRelayWindow implements WindowDrive {
     const { clock, stagger, travelSeconds } = this.parts;
     const opens = target === 1;
     this.release();
-    if (opens === this.isOpen) {
+    if (opens === this.isHeldOpen) {
       // Again, since a write may have failed, or `safe-state` have dropped the relay.
       this.switch(opens);
       return;
@@ -78,8 +78,8 @@ export class SingleRelayWindow implements WindowDrive {
       this.failure = messageOf(error);
       return;
     }
-    if (on === this.isOpen) return;
-    this.isOpen = on;
+    if (on === this.isHeldOpen) return;
+    this.isHeldOpen = on;
     const startMs = Math.max(clock.monotonicMs(), this.movingUntilMs);
     this.movingUntilMs = startMs + travelSeconds * SECOND_MS;
     this.duty.note(startMs, this.movingUntilMs);

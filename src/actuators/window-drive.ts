@@ -6,6 +6,8 @@ export interface WindowDrive {
   readonly fault: string | undefined;
   /** It has a move to finish, which needs this process. */
   readonly isBusy: boolean;
+  /** It is open only while this process holds a relay on, so that `close` would move it. */
+  readonly isHeldOpen?: boolean;
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;

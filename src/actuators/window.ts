@@ -47,8 +47,8 @@ export class Window implements WindowDrive {
     this.motor = new Motor(parts);
     this.position = parts.saved.get() ?? undefined;
     this.unseatedAtMs = this.nowMs();
-    // The motor may have been running until this moment, under a process that died.
-    if (this.position === undefined) this.motor.rest();
+    // The motor may have been running until this moment, before a restart or a reload.
+    this.motor.rest();
     this.attempt(() => this.switchOff());
   }
 
@@ -64,7 +64,7 @@ export class Window implements WindowDrive {
 
   release(): void {
     if (this.target === undefined && this.position === undefined && !this.motor.run && !this.isBusy) return;
-    this.close();
+    this.halt();
     this.forget();
   }
 
@@ -76,8 +76,16 @@ export class Window implements WindowDrive {
     return pauseMs;
   }
 
-  /** An interrupted move leaves the position unknown. */
   close(): void {
+    this.halt();
+    if (this.fault === undefined) return;
+    // One last try. A later one could hit pins that have another owner or polarity by then.
+    this.attempt(() => this.switchOff());
+    this.cancelWait();
+  }
+
+  /** An interrupted move leaves the position unknown. */
+  private halt(): void {
     this.target = undefined;
     // A fault is already switching off, again and again.
     if (this.fault !== undefined) return;

@@ -11,6 +11,7 @@ import type { Sample } from '../drivers/sample.ts';
 import { type BankSite, SensorBank } from '../drivers/sensor-bank.ts';
 import { gpioOutput } from '../gateway/pin-map.ts';
 import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
+import type { LockNotes } from '../room/service-locks.ts';
 import type { Building } from '../simulation/building.ts';
 
 type Context = Pick<BankSite, 'clock' | 'ports' | 'broker' | 'siteFolder'>;
@@ -23,6 +24,7 @@ export class SiteDevices implements Devices {
   constructor(
     private readonly site: Site,
     private readonly context: Context,
+    readonly lockNotes?: LockNotes,
   ) {
     const { gpioChip, gpioBackend, altitudeM } = site;
     this.bank = new SensorBank({ ...context, gpioChip, gpioBackend, altitudeM });

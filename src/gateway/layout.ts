@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { WindowOptions } from '../actuators/options.ts';
 import { motorOf } from '../actuators/wiring.ts';
-import { calendarOf, type Site, windowsOf } from '../config/site.ts';
+import { InputError } from '../common/errors.ts';
+import { calendarOf, type RoomOptions, type Site, windowsOf } from '../config/site.ts';
 import type { Chains } from '../room/chain.ts';
 import { Room, type RoomParts } from '../room/room.ts';
+import { ServiceLocks } from '../room/service-locks.ts';
 import { Station } from '../room/station.ts';
 import type { Surroundings } from '../room/surroundings.ts';
-import type { Pane } from '../room/windows.ts';
+import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
 import { sleep } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import type { BuildingState } from './building-state.ts';
@@ -13,7 +16,7 @@ import type { BuildingState } from './building-state.ts';
 const SETTLE_POLL_MS = 100;
 
 export interface LayoutParts {
-  shared: Omit<Surroundings, 'zone' | 'safety'> & { building: BuildingState };
+  shared: Omit<Surroundings, 'zone' | 'safety' | 'locks'> & { building: BuildingState };
   onState: RoomParts['onState'];
 }
 
@@ -27,7 +30,8 @@ export class Layout {
     public site: Site,
     private readonly parts: LayoutParts,
   ) {
-    this.surroundings = { ...parts.shared, zone: new Zone(site.timezone), safety: site.safety };
+    const locks = new ServiceLocks(parts.shared.devices.lockNotes);
+    this.surroundings = { ...parts.shared, locks, zone: new Zone(site.timezone), safety: site.safety };
     this.outdoor = this.buildOutdoor();
     this.fit();
   }
@@ -50,7 +54,7 @@ export class Layout {
     if (isSafetyNew || !isDeepStrictEqual(site.outdoor, this.site.outdoor)) this.outdoor.stop();
     void this.parts.shared.building.closeBoiler(site.boiler);
     for (const [name, room] of this.rooms) {
-      const next = Object.hasOwn(site.rooms, name) ? site.rooms[name] : undefined;
+      const next = roomIn(site, name);
       void (next ? room.letGo(next, isSafetyNew) : room.stop());
     }
 
@@ -68,12 +72,26 @@ export class Layout {
     return hasDecided;
   }
 
-  /** Nothing would ever shut them afterwards. */
-  shutWindowsAbsentFrom(site: Site): Promise<void> {
-    const kept = new Set(Object.values(site.rooms).flatMap(windowsOf).map(motorOf));
+  /** Nothing would ever shut them afterwards. Rejects if applying `site` would move a window that must be still. */
+  async shutWindowsAbsentFrom(site: Site): Promise<void> {
+    const kept = new Set(windowsIn(site).map(motorOf));
     const leaving = this.panes().filter(({ options }) => !kept.has(motorOf(options)));
-    for (const pane of leaving) pane.mostOpening = 0;
-    return this.decideAndSettle(leaving);
+    for (const pane of leaving) pane.isLeaving = true;
+    try {
+      await this.decideAndSettle(leaving);
+      this.refuseToDropHeldWindows(site);
+    } catch (error) {
+      for (const pane of leaving) pane.isLeaving = false;
+      throw error;
+    }
+    for (const [name, { outputs, isHeldStill }] of this.rooms) {
+      for (const { options, drive, isLeaving } of outputs.windows.panes) {
+        if (isLeaving && (isHeldStill || drive.fault !== undefined))
+          this.surroundings.log.warn(
+            `${name}/${options.name} has left the site file, and may still be open.`,
+          );
+      }
+    }
   }
 
   /** Resolves when the windows have ended their moves. A simulated one is not worth the wait. */
@@ -81,6 +99,16 @@ export class Layout {
     this.decideEverywhere();
     while (panes.some(({ drive, options }) => drive.isBusy && options.driver !== 'simulated'))
       await sleep(this.surroundings.clock, SETTLE_POLL_MS);
+  }
+
+  private refuseToDropHeldWindows(site: Site): void {
+    for (const [name, { outputs, isHeldStill }] of this.rooms) {
+      if (!isHeldStill || !outputs.panesDroppedBy(roomIn(site, name)).some(({ drive }) => drive.isHeldOpen))
+        continue;
+      throw new InputError(
+        `That would shut a single-relay window in ${name}, under a service lock or the fire input. First "casement jog ${name} close".`,
+      );
+    }
   }
 
   private panes(): Pane[] {
@@ -98,6 +126,7 @@ export class Layout {
   private fit(): void {
     const { site, outdoor, surroundings } = this;
     const { shared, onState } = this.parts;
+    forgetPositionsBesides(windowsIn(site), shared.store);
     shared.building.fitBoiler(site.boiler);
     this.rooms = new Map(
       Object.entries(site.rooms).map(([name, options]) => {
@@ -108,4 +137,12 @@ export class Layout {
       }),
     );
   }
+}
+
+function roomIn({ rooms }: Site, name: string): RoomOptions | undefined {
+  return Object.hasOwn(rooms, name) ? rooms[name] : undefined;
+}
+
+function windowsIn({ rooms }: Site): WindowOptions[] {
+  return Object.values(rooms).flatMap(windowsOf);
 }

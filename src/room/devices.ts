@@ -11,6 +11,7 @@ import type {
 import type { Relay } from '../actuators/relay.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
+import type { LockNotes } from './service-locks.ts';
 
 /** A single-relay window's one relay is its `open`. */
 export type RelayRole = 'open' | 'close' | 'heat' | 'fan' | Lamp;
@@ -32,4 +33,6 @@ export interface Devices {
   /** A cover, or a fan that takes a speed. */
   level(room: string, options: LevelOptions): LevelOutput;
   boilerRelay(options: BoilerOptions): Relay;
+  /** Only real motors need them. */
+  readonly lockNotes?: LockNotes | undefined;
 }

@@ -5,7 +5,7 @@ import { type Load, SlowRelay } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Surroundings } from './surroundings.ts';
-import { Windows } from './windows.ts';
+import { type Pane, Windows } from './windows.ts';
 
 /** What a room can drive. A manual window is not among them. */
 export class Outputs {
@@ -33,13 +33,18 @@ export class Outputs {
     this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
   }
 
+  /** The windows that `next` does not keep as they are. */
+  panesDroppedBy(next: RoomOptions | undefined): Pane[] {
+    const nextWindows = next ? windowsOf(next) : [];
+    return this.windows.panes.filter(
+      (pane) => !nextWindows.some((window) => isDeepStrictEqual(window, pane.options)),
+    );
+  }
+
   /** Switches off and drops all that `next` does not keep as they are. Only remote devices need the wait. */
   close(next?: RoomOptions): Promise<unknown> {
     const { windows, options } = this;
-    const nextWindows = next ? windowsOf(next) : [];
-    const dropped = windows.panes.filter(
-      (pane) => !nextWindows.some((window) => isDeepStrictEqual(window, pane.options)),
-    );
+    const dropped = this.panesDroppedBy(next);
     windows.panes = windows.panes.filter((pane) => !dropped.includes(pane));
     const closings = dropped.map(({ drive }) => drive.close());
     for (const [output, key] of [
@@ -51,6 +56,8 @@ export class Outputs {
       closings.push(this[output]?.close());
       this[output] = undefined;
     }
+    // Even if it failed to go off, or the boiler would fire for it for good.
+    if (!this.heater) this.surroundings.building.noteHeating(this.room, false);
     return Promise.allSettled(closings);
   }
 

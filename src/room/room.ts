@@ -98,7 +98,13 @@ export class Room {
     return this.decision.memory.observation.knowledge;
   }
 
+  /** Under a service lock or the fire input. */
+  get isHeldStill(): boolean {
+    return this.decision.memory.wasLocked;
+  }
+
   start(): void {
+    this.keepLock();
     this.decideNow();
     this.station.start();
   }
@@ -133,18 +139,22 @@ export class Room {
   }
 
   setLock(isLocked: boolean): void {
-    if (!isLocked && this.fittings.options.serviceLock)
+    const { name, surroundings } = this.parts;
+    const { options } = this.fittings;
+    if (!isLocked && options.serviceLock)
       throw new InputError('The site file locks this room. Remove "serviceLock" there, and reload.');
     this.object.send({ type: 'lock', isLocked });
+    if (isLocked) surroundings.locks.hold(name, options);
+    else surroundings.locks.free(name);
   }
 
   /** Only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
+    hungUp.throwIfAborted();
     const refusal = jogRefusal(this.fittings.inputs.read(this.object.state));
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.surroundings.clock);
     this.jog = jog;
-    if (hungUp.aborted) jog.end();
     hungUp.addEventListener('abort', () => jog.end());
     return jog.result;
   }
@@ -195,6 +205,19 @@ export class Room {
     return { room: this.parts.name, state, path, changes };
   }
 
+  /** A lock extends to a room's new motors, and comes with a motor to its new room. */
+  private keepLock(): void {
+    const { name, surroundings } = this.parts;
+    const { isLocked } = this.object.state;
+    const holder = surroundings.locks.holderOf(name, this.fittings.options);
+    if (!isLocked && holder === undefined) return;
+    if (!isLocked && holder !== name)
+      surroundings.log.warn(
+        `Room ${name} is locked for service, as one of its motors was in room ${holder}.`,
+      );
+    this.setLock(true);
+  }
+
   private fit(setUp: RoomSetUp, kept: Station | undefined): Fittings {
     const { name, surroundings } = this.parts;
     const { options } = setUp;
@@ -210,6 +233,7 @@ export class Room {
         onSignificantAir: decideNow,
         onButton: () => this.pressButton(),
       });
+    this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, setUp.outdoor.fireHeardByMs));
     const inputs = new Inputs({ ...setUp, indoor, outputs: this.outputs, surroundings });
     return { ...setUp, settings: settingsOf(options, surroundings.safety), indoor, inputs };
   }

@@ -3,10 +3,12 @@ import { messageOf } from '../common/errors.ts';
 import type { RoomOptions, Sensors } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
+import { mayGive } from '../drivers/sources.ts';
 import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
 import { Job } from '../oplets/job.ts';
 import { Stream } from '../oplets/stream.ts';
+import { SECOND_MS } from '../time/clock.ts';
 import type { Chain } from './chain.ts';
 import { curate, despike, isSignificant } from './curation.ts';
 import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
@@ -15,6 +17,9 @@ import type { Alarm } from './room-state.ts';
 import { SensorAgreement } from './sensor-agreement.ts';
 import { SensorHealth, type SensorReport } from './sensor-health.ts';
 import type { Surroundings } from './surroundings.ts';
+
+/** To load a driver, and for a contact to settle, a bus to answer or a broker to replay. */
+const FIRST_FIRE_READING_MS = 3 * SECOND_MS;
 
 interface Sensor {
   name: string;
@@ -42,6 +47,8 @@ function empties({ schedule }: RoomOptions): boolean {
 export class Station {
   readonly graph = new Graph();
   readonly latest = new LatestReadings();
+  /** Until then, a fire input may be on without our knowing. */
+  readonly fireHeardByMs: number;
   hazards = NO_HAZARDS;
   isStopped = false;
   private isStarted = false;
@@ -58,6 +65,8 @@ export class Station {
     this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
     this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
     this.startsUntilMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
+    const hearsFire = Object.values(sensors).some((options) => mayGive(options, 'fire'));
+    this.fireHeardByMs = hearsFire ? this.nowMs() + FIRST_FIRE_READING_MS : 0;
     this.gatherHazards();
 
     const filtered = this.sensors.map((sensor) => this.addChain(sensor));

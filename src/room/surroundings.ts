@@ -6,6 +6,7 @@ import type { Clock } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Chains } from './chain.ts';
 import type { Devices } from './devices.ts';
+import type { ServiceLocks } from './service-locks.ts';
 
 /** What every room of a gateway shares. A reload may replace `zone` and `safety`. */
 export interface Surroundings {
@@ -16,6 +17,7 @@ export interface Surroundings {
   devices: Devices;
   safety: Safety;
   chains: Chains;
+  locks: ServiceLocks;
   log: Log;
   building: {
     /** While the building is away, when it is due back. */

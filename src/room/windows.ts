@@ -4,17 +4,20 @@ import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import { Stagger } from '../actuators/stagger.ts';
 import { type SavedPosition, Window } from '../actuators/window.ts';
 import type { WindowDrive } from '../actuators/window-drive.ts';
+import type { Store } from '../store/store.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { widestOpening } from './settings.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** Time to spare for a contact to say that a window has shut. */
 const CONTACT_SLACK_MS = 10 * SECOND_MS;
+const POSITION_PREFIX = 'window/';
 
 export interface Pane {
   readonly options: WindowOptions;
   readonly drive: WindowDrive;
-  mostOpening: number;
+  /** It is being shut, ahead of a reload that drops it. */
+  isLeaving: boolean;
 }
 
 /** A room's driven windows, which the law sees as one. */
@@ -45,17 +48,21 @@ export class Windows {
         this.panes.find((pane) => pane.options.name === options.name) ?? {
           options,
           drive: this.buildDrive(options),
-          mostOpening: widestOpening(options),
+          isLeaving: false,
         },
     );
   }
 
+  holdUntil(monotonicMs: number): void {
+    this.stagger.notBeforeMs = monotonicMs;
+  }
+
   /** With no opening, nothing may move them. */
   drive(opening: number | undefined, jogged: object | undefined): void {
-    for (const { drive, mostOpening } of this.panes) {
+    for (const { drive, options, isLeaving } of this.panes) {
       if (drive === jogged) continue;
       if (opening === undefined) drive.release();
-      else drive.moveTo(Math.min(opening, mostOpening));
+      else drive.moveTo(isLeaving ? 0 : Math.min(opening, widestOpening(options)));
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();
@@ -74,8 +81,11 @@ export class Windows {
   }
 
   longestShutMs(): number {
-    const closeSeconds = this.panes.map(({ options }) => closeSecondsOf(options));
-    const seconds = 1.2 * Math.max(0, ...closeSeconds) + this.panes.length * this.stagger.gapSeconds;
+    const closeSeconds = this.panes.map(
+      ({ options }) =>
+        1.2 * closeSecondsOf(options) + ('reversePauseSeconds' in options ? options.reversePauseSeconds : 0),
+    );
+    const seconds = Math.max(0, ...closeSeconds) + this.panes.length * this.stagger.gapSeconds;
     return seconds * SECOND_MS + CONTACT_SLACK_MS;
   }
 
@@ -100,13 +110,20 @@ export class Windows {
       relays: { open: devices.relay(room, 'open', options), close: devices.relay(room, 'close', options) },
       stagger,
       clock,
-      // By pins and not by room, since the position belongs to the motor whatever the room is called.
-      saved:
-        options.driver === 'gpio'
-          ? store.cell(`window/${options.open}-${options.close}`)
-          : alwaysShutAtStart(),
+      saved: options.driver === 'gpio' ? store.cell(positionKey(options)) : alwaysShutAtStart(),
     });
   }
+}
+
+/** A motor that is wired otherwise, or not at all, may be moved before the site file returns to it. */
+export function forgetPositionsBesides(windows: WindowOptions[], store: Store): void {
+  const kept = new Set(windows.filter((window) => window.driver === 'gpio').map(positionKey));
+  for (const key of store.keys(POSITION_PREFIX)) if (!kept.has(key)) store.cell(key).delete();
+}
+
+/** By wiring and not by room, since the position belongs to the motor whatever the room is called. */
+function positionKey({ open, close, activeLow }: WindowOptions & { driver: 'gpio' }): string {
+  return `${POSITION_PREFIX}${open}-${close}${activeLow ? '' : '-high'}`;
 }
 
 /** A simulated window starts shut in every run, so there is nothing to remember. */

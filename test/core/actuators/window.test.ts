@@ -42,6 +42,9 @@ function rig({
     },
     commit,
   };
+  // With a known position, it has had its first pause by time 0.
+  const headStartMs = saved === null ? 0 : 1000;
+  clock.stall(-headStartMs);
   const window = new Window({
     relays,
     clock,
@@ -54,6 +57,7 @@ function rig({
     saved: cell,
     ...options,
   });
+  clock.stall(headStartMs);
   return { clock, motor, relays, window };
 }
 

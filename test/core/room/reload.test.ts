@@ -85,6 +85,42 @@ test('a window that leaves the site file is shut first, and heating that leaves 
   expect(state()).toMatchObject({ window: null, heating: null });
 });
 
+test('a window that is rewired, and then wired as before, finds its position again', async () => {
+  const { reload, run, timeline } = await startGateway();
+  await run(1, { wall: FRESH });
+  for (const window of [{ open: 27, close: 17 }, {}, { activeLow: false }, {}]) {
+    timeline.length = 0;
+    await reload({ room: { window: { ...ROOM.window, ...window } } });
+    await run(1, { wall: FRESH });
+    expect(timeline.map(([, output]) => output)).toEqual(['b12 window close', 'b12 window close']);
+  }
+});
+
+test('a faulty window that has been replaced writes to its pins no more', async () => {
+  const written = new Set();
+  const relay = (_, role, options) => ({
+    isOn: () => false,
+    set() {
+      written.add(options.activeLow);
+      if (options[role] === 27) throw new Error('EBUSY');
+    },
+  });
+  const { reload, run } = await startGateway({ relay, room: { heating: undefined } });
+  await reload({ room: { heating: undefined, window: { ...ROOM.window, close: 26, activeLow: false } } });
+  written.clear();
+  await run(5);
+  expect([...written]).toEqual([false]);
+});
+
+test('the boiler does not fire for heating that has left, though that could not be switched off', async () => {
+  const { gateway, reload, relays } = await busy();
+  relays.heat.set = () => {
+    throw new Error('EIO');
+  };
+  await reload({ room: { heating: undefined } });
+  expect(gateway.building.roomsHeating).toBe(0);
+});
+
 test('a room that leaves is heard of no more', async () => {
   const { gateway, reload, clock, run } = await busy({ site: { rooms: { lab: LAB } } });
   await gateway.command('lab', { window: 0, minutes: 2 });

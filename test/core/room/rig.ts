@@ -43,6 +43,9 @@ export async function startGateway({
   disk = undefined,
   wallMs = MONDAY_NOON_MS,
   run = 'test',
+  relay = undefined,
+  lockNotes = undefined,
+  log = silentLog,
 } = {}) {
   const clock = new VirtualClock(wallMs);
   const feeds = new Map();
@@ -73,7 +76,9 @@ export async function startGateway({
       if (name === 'b12') relays[role] = relay;
       return relay;
     },
+    ...(relay && { relay }),
     boilerRelay: () => boiler,
+    lockNotes,
   };
   const storage = disk?.mount() ?? new VolatileStorage();
   const parts = {
@@ -81,7 +86,7 @@ export async function startGateway({
     clock,
     storage,
     devices,
-    log: silentLog,
+    log,
     run,
   };
   const gateway = await Gateway.open(parts);

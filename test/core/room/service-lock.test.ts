@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { silentLog } from '../../../src/common/log.ts';
+import { LockFile } from '../../../src/gateway/lock-file.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
-import { Disk } from '../disk.ts';
-import { CALM, FRESH, OUTDOOR, STUFFY, startGateway } from './rig.ts';
+import { Disk, tempFolder } from '../disk.ts';
+import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from './rig.ts';
 
 async function locked(options = {}) {
   const rig = await startGateway({ site: { outdoor: OUTDOOR }, ...options });
@@ -31,9 +33,61 @@ test('a lock stops a moving window, outlives a crash, and yields to no command',
   expect(switches.slice(0, 3)).toEqual(['close on', 'close off', 'open on']);
 });
 
+test.each([
+  ['failing', {}],
+  ['lost', {}],
+  ['failing', { window: undefined }],
+])('a lock holds at a start with the database %s, if set on the room %o', async (fault, room) => {
+  const folder = tempFolder();
+  const lockNotes = new LockFile(folder, silentLog);
+  await locked({ lockNotes, room });
+  await lockNotes.written;
+
+  const disk = new Disk();
+  if (fault === 'failing') disk.fault = fault;
+  const { run, switches } = await startGateway({ disk, lockNotes: new LockFile(folder, silentLog) });
+  expect(await run(5, { wall: STUFFY })).toMatchObject({ locked: true });
+  expect(switches).toEqual([]);
+});
+
+test('a lock goes with its window to a new name, says so, and ends there', async () => {
+  const warnings = [];
+  const log = { info() {}, warn: (message) => warnings.push(message) };
+  const { gateway, reload, run, timeline } = await locked({ log });
+  timeline.length = 0;
+  const renamed = { room: { window: undefined, heating: undefined }, site: { rooms: { art: ROOM } } };
+  await reload(renamed);
+  await run(2);
+  expect(timeline).toEqual([]);
+  expect(warnings).toContain('Room art is locked for service, as one of its motors was in room b12.');
+  await gateway.lock('art', false);
+  await reload(renamed);
+  expect(gateway.stateOf('art').locked).toBe(false);
+});
+
+test('a reload that would drop an open single-relay window under a lock is refused', async () => {
+  const window = { driver: 'gpio-single', pin: 17, activeLow: true };
+  const { gateway, command, reload, relays, run } = await startGateway({ room: { window } });
+  await command({ window: 1 });
+  await gateway.lock('b12', true);
+  for (const next of [{ ...window, travelSeconds: 20 }, undefined])
+    await expect(reload({ room: { window: next } })).rejects.toThrow(/casement jog b12 close/);
+  await reload({ room: { window, volumeM3: 200 } });
+  await gateway.lock('b12', false);
+  await run(1);
+  expect(relays.open.isOn()).toBe(true);
+});
+
 test("the site file's lock cannot be lifted by a command", async () => {
   const { gateway } = await startGateway({ room: { serviceLock: true } });
   await expect(gateway.lock('b12', false)).rejects.toThrow(/Remove "serviceLock"/);
+});
+
+test('a jog whose caller has gone already switches nothing', async () => {
+  const { jog, hangUp, switches } = await locked();
+  hangUp.abort();
+  await expect(jog('heating', 1)).rejects.toThrow(/abort/);
+  expect(switches).toEqual([]);
 });
 
 test('a jog needs the lock, and an output that exists', async () => {

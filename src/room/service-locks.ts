@@ -1,0 +1,54 @@
+import { outputClaims } from '../actuators/wiring.ts';
+import { type RoomOptions, windowsOf } from '../config/site.ts';
+
+/** The room under whose lock each room, pin, register or topic is. */
+export type Holders = Record<string, string>;
+
+export interface LockNotes {
+  read(): Holders;
+  write(holders: Holders): void;
+}
+
+/**
+ * A lock protects a person at a motor, so it is also noted by motor. It then outlives a room's name, and holds
+ * at a start when the database is slow, damaged or older than the lock.
+ */
+export class ServiceLocks {
+  private readonly holders: Map<string, string>;
+
+  constructor(private readonly notes: LockNotes | undefined) {
+    this.holders = new Map(Object.entries(notes?.read() ?? {}));
+  }
+
+  /** This room if it is locked, or one that was locked with one of its motors and has not been unlocked since. */
+  holderOf(room: string, options: RoomOptions): string | undefined {
+    return partsOf(room, options)
+      .map((part) => this.holders.get(part))
+      .find((holder) => holder !== undefined);
+  }
+
+  hold(room: string, options: RoomOptions): void {
+    const unnoted = partsOf(room, options).filter((part) => this.holders.get(part) !== room);
+    for (const part of unnoted) this.holders.set(part, room);
+    if (unnoted.length > 0) this.save();
+  }
+
+  free(room: string): void {
+    const held = [...this.holders].filter(([, holder]) => holder === room);
+    for (const [part] of held) this.holders.delete(part);
+    if (held.length > 0) this.save();
+  }
+
+  private save(): void {
+    this.notes?.write(Object.fromEntries(this.holders));
+  }
+}
+
+/** The room itself is among them, since it may be locked before it is given its motors. */
+function partsOf(room: string, options: RoomOptions): string[] {
+  const motors = [...windowsOf(options), ...(options.fan ? [options.fan] : [])]
+    .flatMap(outputClaims)
+    .filter(({ sharedAs }) => sharedAs === undefined)
+    .map(({ resource }) => resource);
+  return [`room ${room}`, ...motors];
+}
