@@ -7,6 +7,7 @@ import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './argu
 import { addLifeCycleCommands } from './lifecycle.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
+import { writeLogLine } from './systemd-journal.ts';
 
 const program = new Command('casement')
   .description('Keeps rooms fresh and warm on little heat.')
@@ -125,6 +126,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  writeLogLine('error', messageOf(error));
   // Only once the message is out: a failed command may have left a socket or a thread open.
-  process.stderr.write(`${messageOf(error)}\n`, () => process.exit(error instanceof InputError ? 2 : 1));
+  process.stderr.write('', () => process.exit(error instanceof InputError ? 2 : 1));
 }

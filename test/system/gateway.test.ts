@@ -74,11 +74,11 @@ describe('casement install', () => {
   });
 });
 
-test('a wrong site file is logged, and not tried again', async () => {
+test('a wrong site file is logged as an error, and not tried again', async () => {
   await expect(guest.run('systemctl start casement')).rejects.toThrow();
   await serviceFails();
   expect(await gateway.property('NRestarts')).toBe('0');
-  expect(await guest.run('journalctl -u casement -o cat')).toContain(SITE_FILE);
+  expect(await guest.run('journalctl -u casement -p err -o cat')).toContain(SITE_FILE);
 });
 
 test('it runs unprivileged, and reaches serial, I2C, handler programs and its socket', async () => {
