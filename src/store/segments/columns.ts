@@ -25,12 +25,15 @@ export type Column = Steps | Shapes;
 /** Readings have two decimals at most. Finer numbers are kept whole, as literals. */
 const SCALES = [1, 10, 100];
 const LARGEST_STEPPED = 2 ** 45;
-const DEEPEST = 12;
+const USUAL_LEVELS = 12;
 /** Only spellings that `String(number)` gives back. */
 const NUMBER_IN_TEXT = /((?:0|[1-9]\d{0,8})(?:\.\d?[1-9])?)/;
 
-/** It knows no field by name, so it is lossless for whatever a record comes to hold. */
-export function toColumn(values: unknown[], depth = 0): Column {
+/**
+ * It knows no field by name, so it is lossless for whatever a record comes to hold. What is nested more than
+ * `levels` deep is kept whole.
+ */
+export function toColumn(values: unknown[], levels = USUAL_LEVELS): Column {
   const scale = SCALES.find((candidate) => values.every((value) => fits(value, candidate)));
   if (scale !== undefined) {
     const wholes = values.map((value) => Math.round((value as number) * scale));
@@ -38,7 +41,7 @@ export function toColumn(values: unknown[], depth = 0): Column {
   }
   const groups = new Map<string, { index: number; shape: Shape; parts: unknown[][] }>();
   const order = values.map((value) => {
-    const [shape, parts] = depth < DEEPEST ? takeApart(value) : [{ literal: value }, []];
+    const [shape, parts] = levels > 0 ? takeApart(value) : [{ literal: value }, []];
     const key = JSON.stringify(shape);
     const group = groups.get(key) ?? { index: groups.size, shape, parts: parts.map((): unknown[] => []) };
     groups.set(key, group);
@@ -46,7 +49,7 @@ export function toColumn(values: unknown[], depth = 0): Column {
     return group.index;
   });
   const shapes = [...groups.values()].map(({ shape, parts }) => {
-    return { shape, parts: parts.map((part) => toColumn(part, depth + 1)) };
+    return { shape, parts: parts.map((part) => toColumn(part, levels - 1)) };
   });
   return shapes.length === 1 ? { shapes } : { shapes, order };
 }

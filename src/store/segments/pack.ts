@@ -5,8 +5,8 @@ import { type Column, readerOf, toColumn } from './columns.ts';
 export class MalformedPack extends Error {}
 
 /** Records as they rest. The zlib format has a checksum, which SQLite lacks. */
-export function pack(records: StoredRecord[]): Uint8Array {
-  return deflateSync(JSON.stringify([records.length, toColumn(records)]));
+export function pack(records: StoredRecord[], levels?: number): Uint8Array {
+  return deflateSync(JSON.stringify([records.length, toColumn(records, levels)]));
 }
 
 export function unpack(packed: Uint8Array): StoredRecord[] {

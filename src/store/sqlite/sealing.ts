@@ -4,11 +4,17 @@ import { pack } from '../segments/pack.ts';
 import { hourOf, type Segment, type Summarise } from '../segments/segment.ts';
 import type { StoredRecord } from '../storage.ts';
 import { recordGap } from './segment-tables.ts';
-import { recordFrom } from './values.ts';
+import { inflatedBytes, recordFrom } from './values.ts';
 
 /** An hour of some 400 rooms. A busier one is cut, to bound the memory and the time that sealing takes. */
 const MOST_UNSEALED_BYTES = 512 * 1024;
 const MOST_RECORDS = 4000;
+/**
+ * Other streams hold outsiders' JSON, which may deflate a thousandfold, and would take two hundred times its
+ * size as columns. So it is measured inflated, and taken apart only as far as a body's own fields.
+ */
+const MOST_OTHER_BYTES = 1024 * 1024;
+const OTHER_LEVELS = 2;
 
 export interface SealOptions {
   /** The stream to summarise. */
@@ -18,25 +24,27 @@ export interface SealOptions {
   cycleMs: number;
 }
 
-/** A record's place, time and size, as its row has them. */
-type Head = { sequence: number; wall_ms: number; bytes: number };
+/** A record's place, time and size, and its value if it is not of the stream to summarise. */
+type Head = { sequence: number; wall_ms: number; bytes: number; other: Uint8Array | null };
 
 /**
  * The records of the oldest unsealed hour, followed by the one that ended it. As that one stays, `records`
  * always tells the last sequence and the last time.
  */
-export function endedHour(connection: sqlite.Database): Head[] | undefined {
+export function endedHour(connection: sqlite.Database, stream: string): Head[] | undefined {
   const heads: Head[] = [];
   const query = `
-    SELECT sequence, wall_ms, length(deflated_json) AS bytes FROM records
-    WHERE sequence > ? ORDER BY sequence LIMIT 64`;
-  for (let bytes = 0; ; ) {
-    const page = connection.all(query, heads.at(-1)?.sequence ?? 0) as Head[];
+    SELECT sequence, wall_ms, length(deflated_json) AS bytes, iif(stream = ?, NULL, deflated_json) AS other
+    FROM records WHERE sequence > ? ORDER BY sequence LIMIT 64`;
+  for (let bytes = 0, otherBytes = 0; ; ) {
+    const page = connection.all(query, [stream, heads.at(-1)?.sequence ?? 0]) as Head[];
     if (page.length === 0) return undefined;
     for (const head of page) {
       const isOtherHour = hourOf(head.wall_ms) !== hourOf((heads[0] ?? head).wall_ms);
-      if (heads.push(head) > MOST_RECORDS || bytes >= MOST_UNSEALED_BYTES || isOtherHour) return heads;
+      const isFull = bytes >= MOST_UNSEALED_BYTES || otherBytes >= MOST_OTHER_BYTES;
+      if (heads.push(head) > MOST_RECORDS || isFull || isOtherHour) return heads;
       bytes += head.bytes;
+      if (head.other) otherBytes += inflatedBytes(head.other);
     }
   }
 }
@@ -59,7 +67,7 @@ export function seal(connection: sqlite.Database, heads: Head[], options: SealOp
 
   let sealedBytes = 0;
   for (const [stream, records] of streamsOf(connection, segment)) {
-    const packed = pack(records);
+    const packed = pack(records, stream === options.stream ? undefined : OTHER_LEVELS);
     connection.run('INSERT INTO packs VALUES (?, ?, ?, ?)', [
       records.at(-1)?.sequence ?? 0,
       stream,

@@ -25,7 +25,7 @@ export class SegmentWork {
   constructor(private readonly connection: sqlite.Database) {}
 
   seal(options: SealOptions): Segment | undefined {
-    const heads = endedHour(this.connection);
+    const heads = endedHour(this.connection, options.stream);
     return heads && this.change(() => seal(this.connection, heads, options));
   }
 

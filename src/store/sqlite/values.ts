@@ -10,6 +10,15 @@ export function decode(value: unknown): unknown {
   }
 }
 
+/** A malformed value counts as empty. */
+export function inflatedBytes(deflated: Uint8Array): number {
+  try {
+    return inflateRawSync(deflated).length;
+  } catch {
+    return 0;
+  }
+}
+
 export function recordFrom(row: Record<string, unknown>): StoredRecord {
   return {
     sequence: Number(row.sequence),

@@ -1,5 +1,6 @@
 import { copyFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
@@ -202,4 +203,17 @@ test('a damaged record or hour is recorded as a gap, and stops neither sealing n
   let damagedHours = 0;
   expect(await rig.cycles(ALL_TIME, { onDamage: () => damagedHours++ })).toHaveLength(5);
   expect(damagedHours).toBe(1);
+});
+
+test("outsiders' JSON that deflates to nothing is sealed a megabyte at a time, and not by columns", async () => {
+  const rig = await startHistory();
+  for (let n = 0; n < 100; n += 1)
+    rig.store.append({ stream: 'other', wallMs: at(0), body: { tags: Array(16_000 + n).fill(0) } });
+  await rig.record(2);
+  const records = JSON.stringify(await rig.all('other'));
+  await rig.run(0);
+  expect((await rig.survey()).oldest).toMatchObject({ firstSequence: 1, lastSequence: 33 });
+  const [packed] = (await rig.history.readRange('other', 0, 2 ** 30, 0)).packs;
+  expect(inflateSync(Buffer.from(packed, 'base64')).length).toBeLessThan(1.1 * 2 ** 20);
+  expect(JSON.stringify(await rig.all('other')) === records).toBe(true);
 });
