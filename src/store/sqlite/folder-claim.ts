@@ -26,7 +26,7 @@ export async function claimFolder(
   } catch (error) {
     if (!USERS_FAULTS.includes(codeOf(error) ?? '')) throw error;
     throw new InputError(
-      `Cannot use ${folder} as the data folder (${messageOf(error)}). Choose one with --data.`,
+      `Cannot use ${folder} as the data folder (${messageOf(error)}). Check its path and owner.`,
     );
   }
 }
@@ -48,9 +48,7 @@ async function claim(folder: string, onConnection: (socket: Socket) => void): Pr
     for (const name of readdirSync(folder)) {
       if (name === ownName || !CLAIM_NAME.test(name)) continue;
       if (await isAnswered(join(shortPath, name))) {
-        throw new InputError(
-          `Another Casement is already running on ${folder}. Stop it, or choose another --data.`,
-        );
+        throw new InputError(`Another Casement is already running on ${folder}. Stop it first.`);
       }
       rmSync(join(folder, name), { force: true });
     }

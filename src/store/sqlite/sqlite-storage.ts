@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
@@ -12,8 +11,6 @@ import { claimFolder, type FolderClaim } from './folder-claim.ts';
 import type { Call, Method, Reply } from './serve.ts';
 
 export const DATABASE_NAME = 'casement.db';
-/** The optimising WebAssembly compiler would hold about 60 MB for good, and gains nothing here. */
-const BASELINE_COMPILER_ONLY = '--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering';
 
 /** SQLite on a worker thread, so that a slow card never delays a motor's stop. */
 export class SqliteStorage implements Storage {
@@ -41,7 +38,7 @@ export class SqliteStorage implements Storage {
   /** Rejects if the folder is another service's or is no use. A failing disk is left for `open` to report. */
   async prepare(): Promise<void> {
     await this.start().catch((error: unknown) => {
-      if (error instanceof InputError) throw error;
+      if (error instanceof InputError) throw new InputError(`${error.message} Or choose another --data.`);
     });
   }
 
@@ -77,7 +74,6 @@ export class SqliteStorage implements Storage {
   }
 
   private startWorker(): Worker {
-    setFlagsFromString(BASELINE_COMPILER_ONLY);
     const worker = new Worker(createRequire(import.meta.url).resolve(this.workerName), {
       workerData: join(this.folder, DATABASE_NAME),
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
