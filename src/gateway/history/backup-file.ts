@@ -6,7 +6,11 @@ import { Database, isDamage } from '../../store/sqlite/database.ts';
 import type { Batch } from '../../store/storage.ts';
 
 const LABEL_KEY = 'backup';
+/** Holds a container's last sequence, by which its consumers tell a repeat from news. */
+const CONTAINER_KEY = /^container:[^/]+$/;
 const NOTHING: Batch = { records: [], state: [], settled: [], scheduled: [] };
+
+type Change = Batch['state'][number];
 
 /** What a backup holds besides the service's data. */
 export interface Label {
@@ -41,15 +45,17 @@ export async function unwrapBackup(
       const label = new Map(state).get(LABEL_KEY) as Label | undefined;
       if (typeof label?.siteText !== 'string') throw refusal('it has no label');
       // Windows have moved since, and one with no saved position finds it by closing.
-      const untrusted = state
-        .map(([key]) => key)
-        .filter((key) => key === LABEL_KEY || key.startsWith('window/'));
+      const untrusted = state.filter(([key]) => key === LABEL_KEY || key.startsWith('window/'));
+      const counters = state.filter(([key, value]) => CONTAINER_KEY.test(key) && typeof value === 'number');
       // A lost card's last sequence is unknown, but none gets as far as the date in milliseconds.
       const sequence = Math.max(lastSequence + 1, now.usedSequence + 1, now.wallMs);
       database.write({
         ...NOTHING,
         records: [{ sequence, stream: 'restore', wallMs: now.wallMs, body: { backupWallMs: label.wallMs } }],
-        state: untrusted.map((key) => [key, undefined]),
+        state: [
+          ...untrusted.map(([key]): Change => [key, undefined]),
+          ...counters.map(([key, last]): Change => [key, Math.max(Number(last), sequence)]),
+        ],
       });
       return label;
     });

@@ -7,6 +7,7 @@ import { restore } from '../../../src/cli/restore.ts';
 import { withHistory } from '../../../src/cli/with-history.ts';
 import { InputError } from '../../../src/common/errors.ts';
 import { readCycles } from '../../../src/gateway/history/read-history.ts';
+import { Container } from '../../../src/store/containers/container.ts';
 import { claimFolder } from '../../../src/store/sqlite/folder-claim.ts';
 import { Disk, tempFolder } from '../disk.ts';
 import { ALL_TIME, at, collect, startHistory } from './rig.ts';
@@ -20,6 +21,7 @@ async function backUpAfterCrash() {
   const rig = await startHistory();
   rig.store.cell('window/17-27').set(0.5);
   rig.store.cell('knowledge/b12').set('learned');
+  new Container('meters', rig).write({ kWh: 1 });
   await rig.run(3);
   const folder = tempFolder();
   const options = { config: join(folder, 'site.json'), data: dirname(rig.disk.path) };
@@ -40,7 +42,12 @@ test('a new card gets history, state and the site file, but no window position a
   expect(await cyclesIn(options.data)).toEqual(records);
 
   const rig = await startHistory({ disk: new Disk(options.data), wallMs: 0 });
-  expect(rig.store.keys('')).toEqual(['knowledge/b12']);
+  expect([rig.store.keys('window/'), rig.store.keys('backup'), rig.store.keys('knowledge/')]).toEqual([
+    [],
+    [],
+    ['knowledge/b12'],
+  ]);
+  expect(new Container('meters', rig).write({ kWh: 2 }).sequence).toBeGreaterThan(1e12);
   await rig.run(2);
   const sequences = (await rig.all()).map(({ sequence }) => sequence);
   expect(sequences).toHaveLength(10);
