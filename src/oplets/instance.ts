@@ -54,6 +54,18 @@ export class Instance {
     this.attempt(this.crash, () => this.running.start?.());
   }
 
+  /** Stops once it has nothing more to emit, and tells those that it feeds. */
+  async finish(): Promise<void> {
+    try {
+      await this.running.pending?.();
+    } catch (error) {
+      this.fail(error);
+    }
+    this.stop(true);
+    for (const { instance, port } of this.targets.filter((target) => target !== undefined))
+      instance.attempt(instance.fail, () => instance.running.end?.(port));
+  }
+
   stop(isFinal: boolean): void {
     const { running } = this;
     this.running = {};

@@ -77,12 +77,8 @@ export class Job {
     this.isFinishing = true;
     this.restartTimer?.cancel();
     this.resume();
-    for (const instance of instances) {
-      await Promise.race([instance.running.pending?.(), this.closed.wait()]);
-      if (instances !== this.instances) return;
-      instance.stop(true);
-    }
-    this.stop();
+    await Promise.race([finishAll(instances), this.closed.wait()]);
+    if (instances === this.instances) this.stop();
   }
 
   private open(vertices: Vertex[]): void {
@@ -148,4 +144,20 @@ export class Job {
     this.health.restarts += 1;
     if (this.state !== 'stopped') this.open(this.graph.inFlowOrder());
   }
+}
+
+/** Each waits only for those that feed it, since a barrier holds one branch up until another ends. */
+function finishAll(inFlowOrder: Instance[]): Promise<unknown> {
+  const finite = inFlowOrder.filter(({ isSource, running }) => isSource && running.pending);
+  const ends = new Map(finite.map((instance) => [instance.vertex, instance.finish()]));
+  const allRead = Promise.all(ends.values());
+  for (const instance of inFlowOrder.filter(({ vertex }) => !ends.has(vertex))) {
+    const feeders = instance.vertex.inEdges.map((edge) => edge && ends.get(edge.from.vertex));
+    const fed = instance.isSource ? allRead : Promise.all(feeders);
+    ends.set(
+      instance.vertex,
+      fed.then(() => instance.finish()),
+    );
+  }
+  return Promise.all(ends.values());
 }

@@ -28,6 +28,8 @@ export interface RunningOplet<In> {
   busy?(port: number): Wait;
   /** Whether it has tuples still to emit, for a job that is finishing. */
   pending?(): Wait;
+  /** Hears that an input will get no more tuples, in a job that is finishing. */
+  end?(port: number): unknown;
 }
 
 /** One function call per tuple, with at most one tuple out. A run of steps can be collapsed. */

@@ -82,17 +82,24 @@ export function barrier<Tuple>(inputs: number, options: QueueOptions = {}): Ople
     open({ output, busy }) {
       const emit = output(0);
       const lines = Array.from({ length: inputs }, () => new Fifo<Tuple>());
+      const ended: number[] = [];
+      const isSpent = (): boolean => ended.some((port) => lines[port]?.size === 0);
       const isFull = (port: number): boolean => (lines[port]?.size ?? 0) >= capacity;
       const moved = new Signal();
       return {
         accept(tuple, port) {
+          if (isSpent()) return;
           if (isFull(port)) throw queueIsFull(capacity);
           lines[port]?.push(tuple);
           if (lines.some(({ size }) => size === 0)) return;
           emit(lines.map((line) => line.shift()));
           moved.fire();
         },
-        busy: (port) => (isFull(port) ? moved.wait() : busy()),
+        busy: (port) => (isFull(port) && !isSpent() ? moved.wait() : busy()),
+        end(port) {
+          ended.push(port);
+          moved.fire();
+        },
       };
     },
   };

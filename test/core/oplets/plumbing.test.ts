@@ -74,6 +74,29 @@ test('a barrier makes a fast iterable wait for a slow one', async () => {
   expect([seen, errors]).toEqual([upTo(20).map((n) => [n, n]), []]);
 });
 
+test.each([
+  [20, 3],
+  [3, 20],
+])('a barrier lets a job finish with %i tuples on one input and %i on the other', async (...lengths) => {
+  const { topology, run, clock, errors } = bench();
+  const [left, right] = lengths.map((length) => topology.fromIterable(upTo(length)).throttle(10));
+  const seen = collect(left.barrier([right], { capacity: 2 }));
+  const job = run();
+  void job.finish();
+  await clock.advance(1000);
+  expect([job.state, seen, errors]).toEqual(['stopped', upTo(3).map((n) => [n, n]), []]);
+});
+
+test('a finishing job polls until its iterables have ended, whichever was declared first', async () => {
+  const { topology, run, clock } = bench();
+  const ticks = topology.periodic(10, () => 'tick');
+  const seen = collect(ticks.barrier([topology.fromIterable(upTo(9))], { capacity: 1 }));
+  const job = run();
+  void job.finish();
+  await clock.advance(1000);
+  expect([job.state, seen.length]).toEqual(['stopped', 9]);
+});
+
 test('a pressure reliever keeps the latest of each key while what follows is busy', async () => {
   const permits = new Permits();
   const options = { key: (text) => text[0], count: 2, mostKeys: 2 };
