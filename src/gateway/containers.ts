@@ -10,7 +10,8 @@ import { FileSink } from '../store/file-sink.ts';
 import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 import { commandId } from './command.ts';
-import type { CommandLedger } from './command-ledger.ts';
+import { CommandLedger } from './command-ledger.ts';
+import { DISK_IS_SHORT, isDiskShort } from './history/disk-room.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -24,7 +25,6 @@ const feed = v.union([
 
 export interface ContainerParts {
   store: Store;
-  ledger: CommandLedger;
   clock: Clock;
   dataFolder: string;
   /** `path` is `archive`, or `events/` and a subscriber's name. */
@@ -52,12 +52,15 @@ export function checkContainers(options: ContainersOptions): void {
 /** The containers that a site file names, with their subscribers and archives. */
 export class SiteContainers {
   private readonly containers = new Map<string, Container<Fields>>();
+  /** Not the rooms', whose commands a busy feeder would crowd out. */
+  private readonly ledger: CommandLedger;
   private isClosed = false;
 
   constructor(
     private readonly options: ContainersOptions,
     private readonly parts: ContainerParts,
   ) {
+    this.ledger = new CommandLedger(parts.store);
     if (parts.store.hasLoaded) this.open();
     else parts.store.onLateLoad(() => this.isClosed || this.open());
   }
@@ -72,7 +75,7 @@ export class SiteContainers {
       );
     const container = this.containers.get(name);
     if (!container) throw new Error(`The container is not open: ${this.parts.store.fault ?? 'try again'}.`);
-    await this.parts.ledger.run(`container-commands/${name}`, json.id, () => {
+    await this.ledger.run(`container-commands/${name}`, json.id, () => {
       if ('write' in json) container.write(json.write, json.entry);
       else container.take({ template: json.take }, Number.POSITIVE_INFINITY);
     });
@@ -106,6 +109,14 @@ export class SiteContainers {
   private sinkFor(container: string, path: string, { to, mostFiles }: Outlet): Sink {
     if (to === 'mqtt') return this.parts.mqttSink(container, path);
     const folder = join(this.parts.dataFolder, 'containers', container);
-    return new FileSink({ folder, name: path.replace('/', '-'), mostFiles });
+    const files = new FileSink({ folder, name: path.replace('/', '-'), mostFiles });
+    if (mostFiles !== undefined) return files;
+    return {
+      // The container then fills, and refuses its feeders.
+      write: async (items) => {
+        if (await isDiskShort(this.parts.dataFolder)) throw new Error(DISK_IS_SHORT);
+        await files.write(items);
+      },
+    };
   }
 }

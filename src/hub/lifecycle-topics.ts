@@ -8,6 +8,7 @@ import { topicLevel } from '../mqtt/options.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { answering } from './answering.ts';
+import { inTurns } from './in-turns.ts';
 import { publishStream } from './stream-outbox.ts';
 import type { Topics } from './topics.ts';
 
@@ -34,7 +35,7 @@ export function linkLifeCycles(service: LifeCycleService, link: LifeCycleLink): 
 
 function acceptRequests(service: LifeCycleService, link: LifeCycleLink): (() => void)[] {
   const root = `${link.topics.root}/lifecycle/clients`;
-  const answer = answering(link, MOST_UNANSWERED);
+  const answer = inTurns(link, answering(link, MOST_UNANSWERED));
   const spendRead = allowance(link.clock, MOST_READS_PER_SECOND, SECOND_MS, 'queries');
   return ACTIONS.map((action) =>
     link.broker.listen(`${root}/+/${action}`, 'commands', (payload, topic) => {

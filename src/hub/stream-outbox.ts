@@ -4,10 +4,8 @@ import type { Broker } from '../mqtt/broker.ts';
 import { Archive, type ArchiveSink } from '../store/archive.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import type { Store } from '../store/store.ts';
-import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
-
-/** A broker that has just restarted has no subscribers yet, and would confirm the backlog to nobody. */
-const SETTLE_MS = 2 * SECOND_MS;
+import type { Clock } from '../time/clock.ts';
+import { SettledLink } from './settled-link.ts';
 
 export interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'> {
   /** What the log calls these records. */
@@ -24,39 +22,27 @@ export function publishStream(
   outbox: StreamOutbox,
 ): () => void {
   const { name, stream, label, messagesOf } = outbox;
-  let isSettled = false;
-  let settling: Timer | undefined;
+  const link = new SettledLink(broker, clock, () => archive.wake());
   const archive = new Archive(store, {
     name,
     stream,
     get batchSize() {
       return outbox.batchSize;
     },
-    isReady: () => isSettled,
+    isReady: () => link.connected,
     async send(records) {
       await Promise.all(
-        records.flatMap(messagesOf).map((each) => broker.deliver({ ...each, retain: false })),
+        records.flatMap(messagesOf).map(({ topic, payload }) => link.publishAsync(topic, payload)),
       );
     },
     onFailure(error) {
-      if (isSettled)
+      if (link.connected)
         log.warn(`${label} could not be published, and will be tried again: ${messageOf(error)}.`);
     },
   });
-  const onLink = (isUp: boolean): void => {
-    settling?.cancel();
-    isSettled = false;
-    if (!isUp) return;
-    settling = clock.after(SETTLE_MS, () => {
-      isSettled = true;
-      archive.wake();
-    });
-  };
-  const stopListening = broker.onLink(onLink);
-  onLink(broker.isConnected);
+  archive.wake();
   return () => {
-    stopListening();
-    onLink(false);
+    link.close();
     void archive.close();
   };
 }

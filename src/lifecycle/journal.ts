@@ -43,6 +43,8 @@ export class Journal {
   private readonly waiters = new Set<() => void>();
   private readonly stopListening: () => void;
   private count = 0;
+  private isClosed = false;
+  private lastRead: Promise<unknown> = Promise.resolve();
 
   /** `run` differs for every journal made, so that no id comes twice. */
   constructor(
@@ -71,9 +73,24 @@ export class Journal {
       );
     if (watch.after === store.lastSequence && waitMs > 0) await this.nextCommit(waitMs, hungUp);
 
+    // One at a time, so that a commit never waits behind a crowd of watchers.
+    const page = this.lastRead.then(() => this.readPage(watch, after));
+    this.lastRead = page.catch(() => {});
+    return page;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.stopListening();
+    this.wake();
+  }
+
+  private async readPage(watch: Watch, after: number): Promise<Page> {
+    const { store } = this;
     const { lastSequence } = store;
     const records = await store.read(LIFECYCLE_STREAM, after, RECORDS_PER_PAGE);
-    // A failing store reads as empty, and the cursor must not pass what it hides.
+    // A failing or closed store reads as empty, and the cursor must not pass what it hides.
+    if (this.isClosed) return { events: [], next: after, hasMore: true };
     if (store.fault) throw new Error(`Events cannot be read: ${store.fault}.`);
     const page: Page = { events: [], next: after, hasMore: true };
     let bytes = 0;
@@ -87,11 +104,6 @@ export class Journal {
     }
     if (records.length === RECORDS_PER_PAGE) return page;
     return { ...page, next: Math.max(page.next, lastSequence), hasMore: false };
-  }
-
-  close(): void {
-    this.stopListening();
-    this.wake();
   }
 
   private wake(): void {

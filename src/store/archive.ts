@@ -59,19 +59,20 @@ export class Archive {
 
   private async drain(): Promise<void> {
     this.isDraining = true;
-    try {
-      while (this.mayHaveMore && !this.isClosed && this.sink.isReady()) {
-        this.mayHaveMore = false;
-        const records = await this.store.read(this.sink.stream, this.cursor.get() ?? 0, this.sink.batchSize);
-        const last = records.at(-1);
-        if (!last) continue;
-        await this.sink.send(records);
-        this.cursor.set(last.sequence);
-        this.mayHaveMore ||= records.length === this.sink.batchSize;
-      }
-    } catch (error) {
-      this.sink.onFailure(error);
+    while (this.mayHaveMore && !this.isClosed && this.sink.isReady()) {
+      this.mayHaveMore = false;
+      await this.sendBatch().catch((error: unknown) => this.sink.onFailure(error));
     }
     this.isDraining = false;
+  }
+
+  private async sendBatch(): Promise<void> {
+    const { stream, batchSize } = this.sink;
+    const records = await this.store.read(stream, this.cursor.get() ?? 0, batchSize);
+    const last = records.at(-1);
+    if (!last) return;
+    await this.sink.send(records);
+    this.cursor.set(last.sequence);
+    this.mayHaveMore ||= records.length === batchSize;
   }
 }

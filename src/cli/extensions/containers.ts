@@ -5,7 +5,6 @@ export const containers: Extension = {
   async load({ containers: options = {} }) {
     const { checkContainers, startContainers } = await import('../../hub/containers.ts');
     checkContainers(options);
-    return (host) =>
-      startContainers(options, { ...host, store: host.gateway.store, ledger: host.gateway.ledger });
+    return (host) => startContainers(options, { ...host, store: host.gateway.store });
   },
 };

@@ -34,19 +34,16 @@ export const lifeCycles: Extension = {
       const parts = partsFrom(host);
       let service = inUse ? inUse.open(parts) : undefined;
       const unlink = inUse && service ? inUse.linkLifeCycles(service, parts) : undefined;
-      const withdraw = host.requests.accept(
-        'lifecycle',
-        requestEntries,
-        async ({ action, name, request }, hungUp) => {
-          if (!service) {
-            const open = await load();
-            service ??= open(parts);
-          }
-          return service.answer(action, request, { name, waitMs: LONG_POLL_MS, hungUp });
-        },
-      );
+      let isClosed = false;
+      // Never withdrawn: a watch would take an unknown kind for its own mistake, and give up.
+      host.requests.accept('lifecycle', requestEntries, async ({ action, name, request }, hungUp) => {
+        const open = inUse ? inUse.open : await load();
+        if (isClosed) throw new Error('The service is stopping.');
+        service ??= open(parts);
+        return service.answer(action, request, { name, waitMs: LONG_POLL_MS, hungUp });
+      });
       return () => {
-        withdraw();
+        isClosed = true;
         unlink?.();
         service?.close();
       };

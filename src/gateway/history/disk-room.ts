@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import type { Survey } from '../../store/segments/segment.ts';
 import { DAY_MS, HOUR_MS } from '../../time/clock.ts';
 
@@ -10,6 +11,21 @@ const LEAST_SPARE_BYTES = 16 * 1024;
 /** History grows no further into what the rest of the system needs. */
 function floorBytes({ diskBytes }: Survey): number {
   return Math.min(32 * MEGABYTE, 0.02 * diskBytes);
+}
+
+/** Below this the alarm is raised, and only the rooms' history may grow. */
+function reserveBytes(diskBytes: number): number {
+  return Math.min(500 * MEGABYTE, 0.1 * diskBytes);
+}
+
+export const DISK_IS_SHORT = "the disk's last room is kept for the rooms' history";
+
+/** For what outsiders write, which must never be why an hour is evicted. A failing disk has its own alarm. */
+export function isDiskShort(folder: string): Promise<boolean> {
+  return statfs(folder).then(
+    ({ bavail, blocks, bsize }) => bavail * bsize < reserveBytes(blocks * bsize),
+    () => false,
+  );
 }
 
 export function isFull(survey: Survey): boolean {
@@ -29,7 +45,7 @@ export function isFilling(survey: Survey, growsForMs: number, wasFilling: boolea
   const { freeDiskBytes, spareBytes, diskBytes, sealedBytesPerHour } = survey;
   const hours = Math.min(NOTICE_MS, growsForMs) / HOUR_MS;
   const growthBytes = hours * sealedBytesPerHour * BYTES_ON_DISK_PER_SEALED_BYTE - spareBytes;
-  const marginBytes = Math.max(Math.min(500 * MEGABYTE, 0.1 * diskBytes), growthBytes + floorBytes(survey));
+  const marginBytes = Math.max(reserveBytes(diskBytes), growthBytes + floorBytes(survey));
   // It clears a little later than it is raised, so that it does not flicker.
   return freeDiskBytes < marginBytes * (wasFilling ? 1.1 : 1);
 }

@@ -4,8 +4,9 @@ import { HandlerProgram } from '../../lifecycle/handler-program.ts';
 import { Journal, type Page } from '../../lifecycle/journal.ts';
 import { Registry } from '../../lifecycle/registry.ts';
 import type { Store } from '../../store/store.ts';
-import { type Clock, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
+import { type Clock, every, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import { CommandLedger } from '../command-ledger.ts';
+import { DISK_IS_SHORT, isDiskShort } from '../history/disk-room.ts';
 import { allowance } from './allowance.ts';
 import { attach, type NamedFiring, OwedHandlers } from './handlers.ts';
 import { BUILT_IN_NAMES, type LifeCyclePlan, READING } from './plan.ts';
@@ -15,12 +16,15 @@ import { type Shown, show } from './show.ts';
 
 const MOST_ITEMS = 1000;
 const MOST_CHANGES_PER_MINUTE = 1200;
+const MOST_KILOBYTES_PER_MINUTE = 2000;
 const MOST_WAITING = 200;
+const DISK_CHECK_MS = 10 * SECOND_MS;
 
 export interface LifeCycleParts {
   store: Store;
   clock: Clock;
   log: Log;
+  dataFolder: string;
   /** Differs each time that life cycles are started. */
   run: string;
   /** The service's own nets, which callers may only look at. */
@@ -47,6 +51,8 @@ export class LifeCycleService {
   private readonly handlers: OwedHandlers;
   private readonly stops: (() => void)[];
   private readonly spendChange: () => void;
+  private readonly spendKilobytes: (kilobytes: number) => void;
+  private isDiskShort = false;
   private roomFirings = 0;
   private waiting = 0;
   private isClosed = false;
@@ -61,6 +67,7 @@ export class LifeCycleService {
     this.journal = new Journal(store, clock, run);
     this.ledger = new CommandLedger(store);
     this.spendChange = allowance(clock, MOST_CHANGES_PER_MINUTE, MINUTE_MS, 'publications');
+    this.spendKilobytes = allowance(clock, MOST_KILOBYTES_PER_MINUTE, MINUTE_MS, 'kB of firings');
     this.programs = Object.entries(site.handlers ?? {}).map(([name, { timeoutSeconds, ...launch }]) => {
       return new HandlerProgram({
         ...launch,
@@ -93,6 +100,8 @@ export class LifeCycleService {
       });
       return [parts.onDecision(room, listener)];
     });
+    void this.checkDisk();
+    this.stops.push(every(clock, DISK_CHECK_MS, () => void this.checkDisk()).cancel);
   }
 
   async answer(action: Action, json: unknown, caller: Caller): Promise<LifeCycleAnswers[Action]> {
@@ -122,12 +131,20 @@ export class LifeCycleService {
     this.journal.close();
   }
 
+  private async checkDisk(): Promise<void> {
+    this.isDiskShort = await isDiskShort(this.parts.dataFolder);
+  }
+
   private async publish(request: RequestTo<'publish'>, caller: Caller): Promise<LifeCycleAnswers['publish']> {
     let firing: NamedFiring | null = null;
     await this.change(request, caller, () => {
       const program = this.handlers.programFor(request);
       if (program?.isFull) throw new Error(`Handler ${program.name} is too far behind. Try again.`);
+      if (this.isDiskShort) throw new Error(`Nothing is published, since ${DISK_IS_SHORT}. Free some.`);
+      // A firing's size is known only afterwards, when it is too late to refuse.
+      this.spendKilobytes(0);
       const fired = this.registry.publish({ ...request, publisher: caller.name });
+      this.spendKilobytes(JSON.stringify(fired).length / 1000);
       firing = { id: this.journal.append({ kind: 'firing', ...fired }), ...fired };
       this.handlers.hand(firing);
     });
@@ -137,6 +154,8 @@ export class LifeCycleService {
   private watch(request: RequestTo<'watch'>, { waitMs, hungUp }: Caller): Promise<Page> {
     const { system, transition } = request;
     const registry = system === READING.name ? this.readings : this.registry;
+    if (registry === this.registry && BUILT_IN_NAMES.includes(system ?? ''))
+      throw new InputError(`${system} raises no events. It can be shown.`);
     if (system !== undefined) registry.checkNames(system, transition);
     return this.journal.read(request, waitMs, hungUp);
   }

@@ -12,37 +12,40 @@ const inline = ({ name: _, ...model }) => model;
 const lifecycles = { File: inline(file), Transfer: inline(transfer) };
 const command = ({ data }, ...args) => [...CASEMENT, 'lifecycle', ...args, '--data', data];
 
-test('commands publish and show, and a watch misses nothing over a crash', async () => {
-  const installation = new Installation({ lifecycles });
-  const lifecycle = (...args) => outputOf(command(installation, ...args));
-  const { service } = await installation.startObserved();
-  expect(
-    await lifecycle('publish', 'File', 'a', 'replicate', '--tags', '{"size":5}', '--as', 'me'),
-  ).toContain('leaves 3 in copies');
-  const watch = new Program(
-    command(installation, 'watch', 'File', '--after', '0', '--count', '3', '--json-lines', '--as', 'me'),
-  );
-  await eventually(() => expect(watch.stdout).toContain('replicate'));
+test.each(['SIGKILL', 'SIGTERM'])(
+  'commands publish and show, and a watch misses nothing over %s',
+  async (signal) => {
+    const installation = new Installation({ lifecycles });
+    const lifecycle = (...args) => outputOf(command(installation, ...args));
+    const { service } = await installation.startObserved();
+    expect(
+      await lifecycle('publish', 'File', 'a', 'replicate', '--tags', '{"size":5}', '--as', 'me'),
+    ).toContain('leaves 3 in copies');
+    const watch = new Program(
+      command(installation, 'watch', 'File', '--after', '0', '--count', '3', '--json-lines', '--as', 'me'),
+    );
+    await eventually(() => expect(watch.stdout).toContain('replicate'));
 
-  await service.end('SIGKILL');
-  await installation.startObserved();
-  await lifecycle('publish', 'File', 'a', 'check', '--replica', '2');
-  await lifecycle('publish', 'File', 'a', 'send', '--new-item', 'job');
-  expect(await watch.exited).toBe(0);
-  expect(
-    watch.stdout
-      .trimEnd()
-      .split('\n')
-      .map((line) => JSON.parse(line)),
-  ).toMatchObject([
-    { transition: 'replicate', isLocal: true },
-    { transition: 'check', isLocal: false },
-    { transition: 'send' },
-  ]);
-  expect(await lifecycle('show', 'File', 'a')).toContain('checked#2 {"size":5}\nHas started Transfer job');
-  await lifecycle('discard', 'Transfer', 'job');
-  expect(await lifecycle('show')).toContain('File: 1 item(s)\nTransfer: 0 item(s)');
-});
+    await service.end(signal);
+    await installation.startObserved();
+    await lifecycle('publish', 'File', 'a', 'check', '--replica', '2');
+    await lifecycle('publish', 'File', 'a', 'send', '--new-item', 'job');
+    expect(await watch.exited).toBe(0);
+    expect(
+      watch.stdout
+        .trimEnd()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+    ).toMatchObject([
+      { transition: 'replicate', isLocal: true },
+      { transition: 'check', isLocal: false },
+      { transition: 'send' },
+    ]);
+    expect(await lifecycle('show', 'File', 'a')).toContain('checked#2 {"size":5}\nHas started Transfer job');
+    await lifecycle('discard', 'Transfer', 'job');
+    expect(await lifecycle('show')).toContain('File: 1 item(s)\nTransfer: 0 item(s)');
+  },
+);
 
 test('MQTT clients publish, query, subscribe and catch up', async () => {
   const { observer } = await new Installation({ lifecycles }).startObserved();

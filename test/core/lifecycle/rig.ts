@@ -36,6 +36,7 @@ export async function startService({
     store,
     clock,
     log,
+    dataFolder: folder,
     run: `run${++runs}`,
     builtIn: () => builtIn,
     onDecision,

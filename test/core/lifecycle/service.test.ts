@@ -90,6 +90,15 @@ test('while the disk fails, nothing is published or told', async () => {
   expect(await events()).toMatchObject([{ item: 'a' }]);
 });
 
+test('a watch that a stop overtakes keeps its place', async () => {
+  const { publish, ask, service, store } = await startService();
+  await publish('a');
+  const pages = Array.from({ length: 20 }, () => ask('watch', { after: 0 }));
+  service.close();
+  await store.close();
+  for (const { events, next } of await Promise.all(pages)) expect(next).toBe(events.length);
+});
+
 test('items and the rate of publishing are limited', async () => {
   const { publish, clock } = await startService();
   const many = (count, transition) =>
@@ -100,6 +109,15 @@ test('items and the rate of publishing are limited', async () => {
   await expect(publish('one more')).rejects.toThrow('1200 publications in 60 s');
   await clock.advance(60_000);
   expect((await publish('one more')).firing.marking).toEqual({ moving: 1 });
+});
+
+test('the bytes published are limited too', async () => {
+  const { publish, clock } = await startService();
+  const big = (_, n) => publish(`${n}`, 'begin', { tags: { text: 'x'.repeat(16_000) } });
+  await Promise.all(Array.from({ length: 123 }, big));
+  await expect(big(0, 123)).rejects.toThrow('2000 kB of firings in 60 s');
+  await clock.advance(60_000);
+  expect((await big(0, 123)).firing.marking).toEqual({ moving: 1 });
 });
 
 test.each([

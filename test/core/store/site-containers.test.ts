@@ -4,7 +4,6 @@ import { gunzipSync } from 'node:zlib';
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
 import { containersOptions } from '../../../src/config/container-options.ts';
-import { CommandLedger } from '../../../src/gateway/command-ledger.ts';
 import { checkContainers, SiteContainers } from '../../../src/gateway/containers.ts';
 import { mqttSink } from '../../../src/store/containers/mqtt-sink.ts';
 import { Disk, tempFolder } from '../disk.ts';
@@ -16,7 +15,6 @@ async function open(meters, disk = new Disk()) {
   const containers = new SiteContainers(v.parse(containersOptions, { meters }), {
     ...run,
     dataFolder,
-    ledger: new CommandLedger(run.store),
     mqttSink: () => ({ write: async (items) => sent.push(...items.map(({ kind, id }) => `${kind} ${id}`)) }),
   });
   return { ...run, dataFolder, sent, feed: (json) => containers.command('meters', json) };

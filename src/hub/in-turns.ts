@@ -1,0 +1,43 @@
+import type { Log } from '../common/log.ts';
+import type { Clock } from '../time/clock.ts';
+import type { answering } from './answering.ts';
+
+const TURN_MS = 5;
+const MOST_WAITING_BYTES = 8 * 1024 * 1024;
+/** What a short command counts as, which bounds their number too. */
+const LEAST_BYTES = 4 * 1024;
+
+type Take = ReturnType<typeof answering>;
+
+/** Takes commands in order, a few milliseconds at a time: one read from the socket can bring a thousand. */
+export function inTurns({ clock, log }: { clock: Clock; log: Log }, take: Take): Take {
+  const waiting: { command: Parameters<Take>; bytes: number }[] = [];
+  let waitingBytes = 0;
+  let spentMs = 0;
+
+  const work = (): void => {
+    for (let next = waiting.shift(); next; next = waiting.shift()) {
+      const beganMs = clock.monotonicMs();
+      waitingBytes -= next.bytes;
+      take(...next.command);
+      spentMs += clock.monotonicMs() - beganMs;
+      if (spentMs < TURN_MS) continue;
+      clock.after(0, () => {
+        spentMs = 0;
+        work();
+      });
+      return;
+    }
+  };
+
+  return (topic, payload, perform) => {
+    if (waitingBytes >= MOST_WAITING_BYTES) {
+      log.warn('Commands are arriving faster than they can be run, so some are being dropped.');
+      return;
+    }
+    const bytes = Math.max(LEAST_BYTES, payload.length);
+    waiting.push({ command: [topic, payload, perform], bytes });
+    waitingBytes += bytes;
+    if (spentMs < TURN_MS) work();
+  };
+}
