@@ -16,7 +16,7 @@ const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
 export interface BrokerOptions {
   endpoint: Endpoint;
   clientId: string;
-  will: Message;
+  will?: Message;
   clock: Clock;
   log: Log;
 }
@@ -68,8 +68,9 @@ export class Broker {
     return this.session?.deliver(message) ?? Promise.reject(new Error('the broker is not connected'));
   }
 
-  connect(): void {
-    const onFailure = (error: unknown): void => this.report(messageOf(error));
+  /** `report` hears why each attempt or session ended. By default a new cause is logged. */
+  connect(report = (cause: string): void => this.report(cause)): void {
+    const onFailure = (error: unknown): void => report(messageOf(error));
     this.link = this.sessions()
       .pipe(
         retryWithBackoff(this.options.clock, { firstMs: SECOND_MS / 2, longestMs: 5 * SECOND_MS, onFailure }),
@@ -146,8 +147,7 @@ export class Broker {
   }
 
   private receive(topic: string, payload: Buffer, isRetained: boolean): void {
-    if (payload.length <= LARGEST_PAYLOAD_BYTES)
-      this.subscriptions.tell(topic, payload.toString(), isRetained);
+    if (payload.length <= LARGEST_PAYLOAD_BYTES) this.subscriptions.tell(topic, payload, isRetained);
   }
 
   private report(failure: string): void {

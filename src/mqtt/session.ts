@@ -17,14 +17,14 @@ export type ProtocolVersion = 4 | 5;
 
 export interface Message {
   topic: string;
-  payload: string;
+  payload: string | Buffer;
   retain: boolean;
 }
 
 export interface SessionOptions {
   endpoint: Endpoint;
   clientId: string;
-  will: Message;
+  will?: Message;
   protocolVersion: ProtocolVersion;
   onOpen(): void;
   onMessage(topic: string, payload: Buffer, isRetained: boolean): void;
@@ -53,7 +53,7 @@ export class Session {
       username,
       // As text, it would be printed under DEBUG=*.
       password: password === undefined ? undefined : Buffer.from(password),
-      will: { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
+      will: options.will && { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
       protocolVersion: options.protocolVersion,
       properties: { maximumPacketSize: LARGEST_PAYLOAD_BYTES + 1024 },
       keepalive: KEEPALIVE_SECONDS,

@@ -1,4 +1,4 @@
-export type Listener = (payload: string, topic: string, isRetained: boolean) => void;
+export type Listener = (payload: string, topic: string, isRetained: boolean, bytes: Buffer) => void;
 
 /**
  * What a topic carries decides what becomes of retained messages. `readings` are heard only live, `commands` only
@@ -42,18 +42,18 @@ export class Subscriptions {
     return this.byFilter.delete(filter);
   }
 
-  tell(topic: string, payload: string, isRetained: boolean): void {
-    this.tellFilter(topic, topic, payload, isRetained);
+  tell(topic: string, bytes: Buffer, isRetained: boolean): void {
+    this.tellFilter(topic, topic, bytes, isRetained);
     for (const [filter, { prefix, pattern }] of this.wildcards) {
       // The prefix spares every reading a split.
       if (topic.startsWith(prefix) && matches(pattern, topic.split('/')))
-        this.tellFilter(filter, topic, payload, isRetained);
+        this.tellFilter(filter, topic, bytes, isRetained);
     }
   }
 
-  private tellFilter(filter: string, topic: string, payload: string, isRetained: boolean): void {
+  private tellFilter(filter: string, topic: string, bytes: Buffer, isRetained: boolean): void {
     for (const { kind, listener } of this.byFilter.get(filter) ?? []) {
-      if (!isRetained || kind === 'status') listener(payload, topic, isRetained);
+      if (!isRetained || kind === 'status') listener(bytes.toString(), topic, isRetained, bytes);
     }
   }
 }

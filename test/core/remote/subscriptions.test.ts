@@ -17,7 +17,7 @@ test.each([
   const subscriptions = new Subscriptions();
   const topics = [];
   subscriptions.add(filter, { kind: 'readings', listener: (_, heard) => topics.push(heard) });
-  subscriptions.tell(topic, '', false);
+  subscriptions.tell(topic, Buffer.alloc(0), false);
   expect(topics).toEqual(isMatch ? [topic] : []);
 });
 
