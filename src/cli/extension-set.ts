@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../config/site.ts';
 import type { Close, Extension, Host, Start } from './extension.ts';
 import { containers } from './extensions/containers.ts';
+import { fleet } from './extensions/fleet.ts';
 import { homeAssistant } from './extensions/home-assistant.ts';
 import { lifeCycles } from './extensions/lifecycles.ts';
 import { postgres } from './extensions/postgres.ts';
 import { web } from './extensions/web.ts';
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres];
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet];
 
 export type Loaded = Map<Extension, { part: unknown; start: Start }>;
 

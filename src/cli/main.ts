@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { addAlarmCommands } from './alarms-commands.ts';
 import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
+import { addFleetCommands } from './fleet.ts';
 import { addLifeCycleCommands } from './lifecycle.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
@@ -117,6 +118,7 @@ program
   .action(async (options) => (await import('./cosim.ts')).cosim(options));
 
 addLifeCycleCommands(program);
+addFleetCommands(program);
 
 // A reader that has gone, such as `head`, wants no more. A lost log must not stop the service.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

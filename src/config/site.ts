@@ -24,6 +24,7 @@ import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
+import { fleetOptions } from './fleet-options.ts';
 import { historyOptions } from './history-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
@@ -132,6 +133,7 @@ export const siteOptions = section({
     described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
   ),
   containers: v.optional(containersOptions),
+  fleet: v.optional(fleetOptions),
   homeAssistant: v.optional(homeAssistantOptions),
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
   lifecycles: v.optional(lifeCycleOptions),

@@ -23,6 +23,7 @@ const LIST_KEYS = [
   'chain',
   'places',
   'command',
+  'keys',
 ];
 
 /** What decoding leaves of an accent saved in another encoding. In a topic, it would never match. */

@@ -1,0 +1,29 @@
+import { inspect } from 'node:util';
+import { InputError, messageOf } from '../common/errors.ts';
+import { readTextFile } from '../common/text-file.ts';
+import { loadTool } from '../fleet/code/load-tool.ts';
+import { MOST_ORDER_BYTES } from '../fleet/letters.ts';
+import { argumentsOf } from '../fleet/tool.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import { checkAnswered, type FleetOptions, missingLines, onFleet } from './fleet-client.ts';
+import { printJson } from './terminal.ts';
+
+export async function fleetRun(
+  file: string,
+  args: string[],
+  options: FleetOptions & { expires: number },
+): Promise<void> {
+  const code = readTextFile(file, MOST_ORDER_BYTES);
+  const tool = await loadTool(code);
+  try {
+    argumentsOf(tool, args);
+  } catch (error) {
+    throw new InputError(messageOf(error));
+  }
+  const lifeMs = options.expires * MINUTE_MS;
+  const outcome = await onFleet(options, (client, tree) => client.run(tool, { ...tree, code, args, lifeMs }));
+  checkAnswered(outcome);
+  if (options.json) return printJson(outcome);
+  const result = inspect(outcome.result, { depth: null, maxArrayLength: null, maxStringLength: null });
+  console.log([result, ...missingLines(outcome.missing)].join('\n'));
+}

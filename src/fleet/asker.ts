@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock, Timer } from '../time/clock.ts';
+import type { Ask, Collected, Letter } from './letters.ts';
+import type { Post } from './post.ts';
+
+export const OUT_OF_TIME = 'The round ran out of time.';
+export const SILENT = 'It did not answer. It is down or slow, or has not joined the fleet.';
+
+/** Puts questions to other nodes, and takes one reply at most to each. */
+export class Asker {
+  private readonly waiting = new Map<string, (letter: Letter) => void>();
+
+  constructor(
+    private readonly post: Post,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Rejects if the branch's first node refuses, falls silent or is late. */
+  ask(
+    { terms, branch, message }: Pick<Ask, 'terms' | 'branch' | 'message'>,
+    leftMs: number,
+  ): Promise<Collected> {
+    const { clock, waiting } = this;
+    const to = branch.members[0].name;
+    const id = randomUUID();
+    const key = `${to}/${id}`;
+    let deadline: Timer | undefined;
+    let silence: Timer | undefined;
+    return new Promise<Collected>((resolve, reject) => {
+      const bePatient = (): void => {
+        silence?.cancel();
+        if (!waiting.has(key)) return;
+        silence = clock.after(terms.patienceMs, () => {
+          // If it was this process that stalled, the child's word is still waiting to be read.
+          silence = clock.after(terms.patienceMs / 20, () => reject(new Error(SILENT)));
+        });
+      };
+      waiting.set(key, (letter) => {
+        if (letter.kind === 'answer') resolve(letter.collected);
+        else if (letter.kind === 'refusal') reject(new Error(letter.reason));
+        else bePatient();
+      });
+      deadline = clock.after(leftMs, () => reject(new Error(OUT_OF_TIME)));
+      const withinMs = Math.max(0, leftMs - terms.marginMs);
+      this.post.send(to, { kind: 'ask', id, terms, branch, message, withinMs }).then(bePatient, reject);
+    }).finally(() => {
+      waiting.delete(key);
+      deadline?.cancel();
+      silence?.cancel();
+    });
+  }
+
+  hear(from: string, letter: Letter): void {
+    this.waiting.get(`${from}/${letter.id}`)?.(letter);
+  }
+}

@@ -1,0 +1,189 @@
+import { type KeyObject, randomUUID } from 'node:crypto';
+import * as v from 'valibot';
+import { InputError } from '../common/errors.ts';
+import { integerIn, numberIn } from '../common/options.ts';
+import type { Broker } from '../mqtt/broker.ts';
+import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import { Asker } from './asker.ts';
+import { decode, encode, withinSize } from './codec.ts';
+import {
+  type Addressee,
+  LEAST_PATIENCE_MS,
+  LONGEST_LIFE_MS,
+  LONGEST_ROUND_MS,
+  MOST_ORDER_BYTES,
+  type Order,
+  WIDEST_FAN_OUT,
+} from './letters.ts';
+import { TICKET_TOOL } from './member.ts';
+import { Post } from './post.ts';
+import { Roster } from './roster.ts';
+import { RoundWork } from './round.ts';
+import { localRunner, type Runner } from './runner.ts';
+import { digestOf, sealFor } from './seals.ts';
+import { argumentsOf, type EndedRound, type Missing, type Tool } from './tool.ts';
+import { levelsOf } from './tree.ts';
+
+const LONGEST_PATIENCE_MS = 3 * SECOND_MS;
+
+const limitsSchema = v.object({
+  fanOut: v.optional(integerIn(2, WIDEST_FAN_OUT), 8),
+  deadlineMs: v.optional(numberIn(100, LONGEST_ROUND_MS), 20 * SECOND_MS),
+  lifeMs: v.optional(numberIn(1, LONGEST_LIFE_MS), HOUR_MS),
+});
+
+type Limits = v.InferOutput<typeof limitsSchema>;
+
+export interface TreeOptions {
+  /** Default: all that the broker knows. */
+  gateways?: readonly string[] | undefined;
+  /** The most children that a node has. Default: 8. */
+  fanOut?: number | undefined;
+  /** For each round. `onTree` gets half of it. Default: 20 s. */
+  deadlineMs?: number | undefined;
+  /** Gateways forget the run after this long, and refuse a signed one. Default: an hour. */
+  lifeMs?: number | undefined;
+  /** Signs each round for each gateway. */
+  key?: KeyObject | undefined;
+}
+
+/** A built-in tool is named. Any other travels as `code`, the source of a module whose default export it is. */
+export type RunOptions = TreeOptions & Order['tool'] & { args?: unknown };
+
+export interface Outcome<Reaped> extends Pick<EndedRound, 'answered' | 'missing'> {
+  /** The last round's, as are the two lists. */
+  result: Reaped;
+  rounds: number;
+}
+
+interface Issued {
+  order: Order;
+  bytes: Uint8Array;
+  runner: Runner;
+  limits: Limits;
+}
+
+/** Runs tools over the gateways on a broker. */
+export class FleetClient {
+  private readonly post: Post;
+  private readonly asker: Asker;
+  private readonly roster: Roster;
+
+  /** `name` is the client's level in topics. Resolves once it knows who is online. */
+  static async open(broker: Broker, name: string, clock: Clock): Promise<FleetClient> {
+    const client = new FleetClient(broker, name, clock);
+    await client.roster.settle(name).catch((error: unknown) => {
+      client.close();
+      throw error;
+    });
+    return client;
+  }
+
+  private constructor(
+    broker: Broker,
+    name: string,
+    readonly clock: Clock,
+  ) {
+    this.roster = new Roster(broker, clock);
+    this.post = new Post(broker, name, (from, letter) => this.asker.hear(from, letter));
+    this.asker = new Asker(this.post, clock);
+  }
+
+  close(): void {
+    this.roster.close();
+    this.post.close();
+  }
+
+  /** Each round's tree is built afresh from the gateways that are online. */
+  async run<Args, Part, Result, Collated, Reaped>(
+    tool: Tool<Args, Part, Result, Collated, Reaped>,
+    options: RunOptions,
+  ): Promise<Outcome<Reaped>> {
+    const args = argumentsOf(tool, options.args);
+    const issued = issue(tool, options, await tool.initOnClient?.(args));
+    const tickets = new Map<string, string>();
+    try {
+      let result: Reaped | undefined;
+      for (let number = 1; ; number += 1) {
+        const { members, missing: absent } = await this.muster(issued, number, options, tickets);
+        const round = { args, number, gateways: members.map(({ name }) => name) };
+        const message = tool.distributeToTree ? await tool.distributeToTree(result, round) : result;
+        const { collated, lost } = await this.descend(issued, number, members, message);
+        const answered = round.gateways.filter((name) => !lost.has(name));
+        const missing = [...absent, ...round.gateways.flatMap((name) => lost.get(name) ?? [])];
+        const ended = { ...round, answered, missing };
+        result = tool.reapOnClient
+          ? await tool.reapOnClient(collated as Collated, ended)
+          : (collated as Reaped);
+        if (!tool.stopLoop || (await tool.stopLoop(result, ended)))
+          return { result, answered, missing, rounds: number };
+      }
+    } finally {
+      if ('code' in options)
+        for (const name of tickets.keys()) this.post.drop(name, { kind: 'end', id: issued.order.id });
+    }
+  }
+
+  /** With a key, only those that have given a ticket take part, each with a seal of its own. */
+  private async muster(
+    { bytes }: Issued,
+    round: number,
+    { gateways, key, fanOut, deadlineMs }: TreeOptions,
+    tickets: Map<string, string>,
+  ): Promise<{ members: Addressee[]; missing: Missing[] }> {
+    const { online, missing } = this.roster.call(gateways);
+    if (!key) return { members: online.map((name) => ({ name })), missing };
+    const newcomers = online.filter((name) => !tickets.has(name));
+    const asked = await this.run<unknown, unknown, [string, string], [string, string][], [string, string][]>(
+      {},
+      { name: TICKET_TOOL, gateways: newcomers, fanOut, deadlineMs },
+    );
+    const given = new Map(asked.result);
+    for (const name of asked.answered) tickets.set(name, String(given.get(name)));
+    const digest = digestOf(bytes);
+    const members = online.flatMap((gateway) => {
+      const ticket = tickets.get(gateway);
+      return ticket ? { name: gateway, seal: sealFor({ digest, round, gateway, ticket }, key) } : [];
+    });
+    return { members, missing: [...missing, ...asked.missing] };
+  }
+
+  private async descend(
+    { order, bytes, runner, limits: { fanOut, deadlineMs } }: Issued,
+    round: number,
+    [root, ...others]: Addressee[],
+    message: unknown,
+  ): Promise<{ collated: unknown; lost: Map<string, Missing> }> {
+    const levels = levelsOf(others.length + 1, fanOut);
+    // Half of the round is enough to find a dead node on every level, one after another.
+    const patienceMs = Math.max(
+      LEAST_PATIENCE_MS,
+      Math.min(LONGEST_PATIENCE_MS, deadlineMs / 2 / (levels + 2)),
+    );
+    const terms = { order: bytes, round, fanOut, patienceMs, marginMs: patienceMs / levels };
+    const { asker, clock } = this;
+    const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, asker, clock });
+    const top = { parent: null, depth: 0, index: 0 };
+    const { value, missing } = root
+      ? await work.reach({ members: [root, ...others], ...top }, withinSize(encode(message)))
+      : { value: undefined, missing: [] };
+    const nowhere = { place: { roundId: `${order.id}/${round}`, name: '', ...top, branches: [] } };
+    return {
+      collated: decode(value ?? (await runner.collate([undefined], nowhere, new AbortController().signal))),
+      lost: new Map(missing.map((entry) => [entry.gateway, entry])),
+    };
+  }
+}
+
+function issue(tool: Parameters<typeof localRunner>[0], options: RunOptions, fromClient: unknown): Issued {
+  const checked = v.safeParse(limitsSchema, options);
+  if (!checked.success)
+    throw new InputError(`${v.getDotPath(checked.issues[0])} ${checked.issues[0].message}.`);
+  const limits = checked.output;
+  const named = 'code' in options ? { code: options.code } : { name: options.name };
+  const order = { id: randomUUID(), tool: named, args: options.args, fromClient, lifeMs: limits.lifeMs };
+  const bytes = encode(order);
+  if (bytes.length > MOST_ORDER_BYTES)
+    throw new InputError(`A tool's code and arguments may have ${MOST_ORDER_BYTES / 1024} kB at most.`);
+  return { order, bytes, runner: localRunner(tool, order), limits };
+}

@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { messageOf } from '../../common/errors.ts';
+import type { Order } from '../letters.ts';
+import type { Call, Runner } from '../runner.ts';
+
+const MOST_HEAP_MB = 64;
+/** Also holds buffers, which are outside the heap, and Node's own needs. */
+const MOST_DATA_MB = 256;
+/** Ends a spinning tool whose gateway was killed before it could. */
+const MOST_CPU_SECONDS = 600;
+const LIMITED = `ulimit -c 0 && ulimit -d ${MOST_DATA_MB * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 19 "$@"`;
+
+type Hook = 'distribute' | 'act' | 'collate';
+
+export interface HookCall {
+  id: number;
+  hook: Hook;
+  input: unknown;
+  call: Call;
+}
+
+export type HookReply = { id: number } & ({ output: unknown } | { error: string });
+
+/** Runs sent code in a process of its own. A thread would share the gateway's memory, and its crashes. */
+export function processRunner(order: Order): Runner {
+  const worker = createRequire(import.meta.url).resolve('#tool-worker');
+  const node = [process.execPath, `--max-old-space-size=${MOST_HEAP_MB}`, '--v8-pool-size=1', worker];
+  const child = spawn('/bin/sh', ['-c', LIMITED, 'sh', ...node], {
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    serialization: 'advanced',
+    // The service's own environment holds the broker's password.
+    env: { PATH: process.env.PATH, TZ: process.env.TZ },
+    // A process group of its own, so that ending it also ends what it started.
+    detached: true,
+  });
+  const waiting = new Map<number, (reply: HookReply) => void>();
+  let calls = 0;
+  let ending: string | undefined;
+
+  const end = (reason: string): void => {
+    if (ending !== undefined) return;
+    ending = reason;
+    for (const [id, settle] of waiting) settle({ id, error: reason });
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The whole group has gone already.
+    }
+  };
+  child.on('error', (error) => end(`The tool's process failed: ${messageOf(error)}.`));
+  child.on('exit', (code, signal) =>
+    end(`The tool's process ended with ${signal ?? `status ${code}`}. It may have run out of memory.`),
+  );
+  child.on('message', (reply: HookReply | null) => reply && waiting.get(reply.id)?.(reply));
+  child.send(order);
+
+  const remote =
+    <Output>(hook: Hook) =>
+    (input: unknown, call: Call, signal: AbortSignal): Promise<Output> =>
+      new Promise((resolve, reject) => {
+        if (ending !== undefined) throw new Error(ending);
+        const id = calls++;
+        waiting.set(id, (reply) => {
+          waiting.delete(id);
+          if ('output' in reply) resolve(reply.output as Output);
+          else reject(new Error(reply.error));
+        });
+        signal.addEventListener('abort', () => end(messageOf(signal.reason)));
+        child.send({ id, hook, input, call } satisfies HookCall);
+      });
+  return {
+    distribute: remote('distribute'),
+    act: remote('act'),
+    collate: remote('collate'),
+    close: () => end('The run has ended or expired.'),
+  };
+}

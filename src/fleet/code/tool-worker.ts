@@ -1,0 +1,32 @@
+import { withinSize } from '../codec.ts';
+import { type Order, reasonOf } from '../letters.ts';
+import { localRunner, type Runner } from '../runner.ts';
+import { loadTool } from './load-tool.ts';
+import type { HookCall, HookReply } from './process-runner.ts';
+
+/** The gateway kills this process when time is up, so nothing here need give way. */
+const NEVER = new AbortController().signal;
+
+async function start(order: Order & { tool: { code: string } }): Promise<Runner> {
+  return localRunner(await loadTool(order.tool.code), order);
+}
+
+async function perform(starting: Promise<Runner>, { id, hook, input, call }: HookCall): Promise<HookReply> {
+  try {
+    const output = await (await starting)[hook](input as never, call, NEVER);
+    withinSize(Buffer.concat([...new Set([output].flat())]));
+    return { id, output };
+  } catch (error) {
+    return { id, error: reasonOf(error) };
+  }
+}
+
+process.once('message', (order: Parameters<typeof start>[0]) => {
+  const starting = start(order);
+  starting.catch(() => {});
+  process.on(
+    'message',
+    (call: HookCall) => void perform(starting, call).then((reply) => process.send?.(reply)),
+  );
+});
+process.on('disconnect', () => process.exit());

@@ -1,0 +1,140 @@
+import * as v from 'valibot';
+import type { Log } from '../common/log.ts';
+import type { Broker } from '../mqtt/broker.ts';
+import { type Clock, every } from '../time/clock.ts';
+import { Asker } from './asker.ts';
+import { processRunner } from './code/process-runner.ts';
+import { decode } from './codec.ts';
+import { type Ask, type Collected, type Letter, type Order, orderSchema, reasonOf } from './letters.ts';
+import { Post } from './post.ts';
+import { RoundWork } from './round.ts';
+import { localRunner, type Rooms, type Runner } from './runner.ts';
+import { type Run, Runs } from './runs.ts';
+import { digestOf, SealChecker } from './seals.ts';
+import type { AnyTool } from './tool.ts';
+
+export const TICKET_TOOL = 'ticket';
+const MOST_OPEN_ASKS = 32;
+/** Apart, so that unsigned runs cannot crowd out signed ones. Each run of sent code is a process. */
+const MOST_RUNS = { unsigned: 8, signed: 8, code: 2 };
+const SIGNS_OF_LIFE_PER_PATIENCE = 4;
+
+export interface MemberParts {
+  name: string;
+  broker: Broker;
+  clock: Clock;
+  log: Log;
+  /** The pinned public keys. */
+  keys: readonly string[];
+  rooms(): Rooms;
+  /** Built-in tools by name, which anyone who can reach the gateway may run. Their hooks share control's thread. */
+  tools?: Record<string, AnyTool>;
+  /** The same, for holders of a pinned key only. */
+  signedTools?: Record<string, AnyTool>;
+}
+
+/** A gateway as a node of whatever trees are built over it. It does nothing until it is asked. */
+export class FleetMember {
+  private readonly post: Post;
+  private readonly asker: Asker;
+  private readonly seals: SealChecker;
+  private readonly tools: Map<string, AnyTool>;
+  private readonly signedTools: Map<string, AnyTool>;
+  private readonly runs: Record<keyof typeof MOST_RUNS, Runs>;
+  private openAsks = 0;
+
+  constructor(private readonly parts: MemberParts) {
+    const { name, broker, clock, keys, tools = {}, signedTools = {} } = parts;
+    this.post = new Post(broker, name, (from, letter) => this.hear(from, letter));
+    this.asker = new Asker(this.post, clock);
+    this.seals = new SealChecker(keys, clock);
+    const ticket: AnyTool = { onTree: () => [name, this.seals.issueTicket()] };
+    this.tools = new Map([...Object.entries(tools), [TICKET_TOOL, ticket]]);
+    this.signedTools = new Map(Object.entries(signedTools));
+    this.runs = {
+      unsigned: new Runs(MOST_RUNS.unsigned, clock),
+      signed: new Runs(MOST_RUNS.signed, clock),
+      code: new Runs(MOST_RUNS.code, clock),
+    };
+  }
+
+  close(): void {
+    this.post.close();
+    for (const runs of Object.values(this.runs)) runs.end(() => true);
+  }
+
+  private hear(from: string, letter: Letter): void {
+    if (letter.kind === 'ask') void this.reply(from, letter);
+    else if (letter.kind === 'end') this.runs.code.end(({ orderId }) => orderId === letter.id);
+    else this.asker.hear(from, letter);
+  }
+
+  private async reply(to: string, ask: Ask): Promise<void> {
+    const { id, terms } = ask;
+    const pulse = every(this.parts.clock, terms.patienceMs / SIGNS_OF_LIFE_PER_PATIENCE, () =>
+      this.post.drop(to, { kind: 'working', id }),
+    );
+    this.openAsks += 1;
+    try {
+      if (this.openAsks > MOST_OPEN_ASKS) throw new Error('It is busy with other tools.');
+      await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask) });
+    } catch (error) {
+      this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
+    } finally {
+      this.openAsks -= 1;
+      pulse.cancel();
+    }
+  }
+
+  /** Each round of a run is worked once, however often it is asked for. */
+  private answer(ask: Ask): Promise<Collected> {
+    const { terms, branch, message, withinMs } = ask;
+    const { clock, rooms } = this.parts;
+    const run = this.runFor(ask);
+    if (run.latest?.round === terms.round) return run.latest.answer;
+    if (run.latest && run.latest.round > terms.round) throw new Error('That round is over.');
+    if (run.isBusy) throw new Error('It is still busy with the round before.');
+    const work = new RoundWork({ ...run, terms, withinMs, asker: this.asker, clock });
+    const answer = work.lead(branch, message, rooms()).finally(() => {
+      run.isBusy = false;
+    });
+    run.isBusy = true;
+    run.latest = { round: terms.round, answer };
+    return answer;
+  }
+
+  private runFor({ terms, branch }: Ask): Run {
+    const [{ name: gateway, seal }] = branch.members;
+    if (gateway !== this.parts.name) throw new Error('The order is for another gateway.');
+    const order = v.parse(orderSchema, decode(terms.order));
+    const digest = digestOf(terms.order);
+    const { kind, start } = this.toolFor(order);
+    const ticket =
+      kind === 'unsigned' ? undefined : this.seals.check(seal, { digest, round: terms.round, gateway });
+    const run = this.runs[kind].find(digest);
+    if (run) return run;
+    const lifeMs = ticket === undefined ? order.lifeMs : this.seals.redeem(ticket, order.lifeMs);
+    return this.runs[kind].open(digest, lifeMs, () => ({
+      orderId: order.id,
+      runner: start(),
+      isBusy: false,
+    }));
+  }
+
+  private toolFor(order: Order): { kind: keyof typeof MOST_RUNS; start(): Runner } {
+    if ('code' in order.tool) {
+      const start = (): Runner => {
+        this.parts.log.info(`Running signed code for the fleet, as order ${JSON.stringify(order.id)}.`);
+        return processRunner(order);
+      };
+      return { kind: 'code', start };
+    }
+    const { name } = order.tool;
+    const tool = this.signedTools.get(name) ?? this.tools.get(name);
+    if (!tool) throw new Error(`It has no tool named "${name}".`);
+    return {
+      kind: this.signedTools.has(name) ? 'signed' : 'unsigned',
+      start: () => localRunner(tool, order),
+    };
+  }
+}

@@ -1,0 +1,100 @@
+import type { Clock } from '../time/clock.ts';
+import { type Asker, OUT_OF_TIME } from './asker.ts';
+import { type Branch, type Collected, reasonOf, type Terms } from './letters.ts';
+import type { Call, Rooms, Runner } from './runner.ts';
+import { childrenOf, placeOf } from './tree.ts';
+
+/** Shares of the time left. The rest is kept for reaching the children of nodes that fail. */
+const SHARE_TO_DISTRIBUTE = 1 / 4;
+const SHARE_TO_ACT = 1 / 2;
+
+export interface RoundParts {
+  orderId: string;
+  terms: Terms;
+  withinMs: number;
+  runner: Runner;
+  asker: Asker;
+  clock: Clock;
+}
+
+/**
+ * One party's share of a round. For each child it takes either that child's answer or, standing in for it, the
+ * answers of its children, and never both. That is why nobody is counted twice.
+ */
+export class RoundWork {
+  private readonly dueMs: number;
+
+  constructor(private readonly parts: RoundParts) {
+    this.dueMs = parts.clock.monotonicMs() + parts.withinMs;
+  }
+
+  /** Does the work of a branch's first node. Rejects if it cannot, and then its parent stands in. */
+  lead(branch: Branch, message: Uint8Array, rooms: Rooms): Promise<Collected> {
+    return this.cover(branch, message, { rooms });
+  }
+
+  /** Gets a branch's answer from its first node, or else by going round it. */
+  reach(branch: Branch, message: Uint8Array): Promise<Collected> {
+    const { asker, terms } = this.parts;
+    return asker.ask({ terms, branch, message }, this.leftMs).catch((error: unknown) => {
+      const absence = reasonOf(error);
+      if (branch.members.length > 1 && this.leftMs > terms.marginMs)
+        return this.cover(branch, message, { absence });
+      const reasonAt = (index: number): string => (index === 0 ? absence : OUT_OF_TIME);
+      return {
+        missing: branch.members.map(({ name }, index) => ({ gateway: name, reason: reasonAt(index) })),
+      };
+    });
+  }
+
+  private get leftMs(): number {
+    return Math.max(0, this.dueMs - this.parts.clock.monotonicMs());
+  }
+
+  private async cover(
+    branch: Branch,
+    message: Uint8Array,
+    { rooms, absence }: { rooms?: Rooms; absence?: string },
+  ): Promise<Collected> {
+    const { orderId, terms, runner } = this.parts;
+    const children = childrenOf(branch, terms.fanOut);
+    const call: Call = { place: placeOf(`${orderId}/${terms.round}`, branch, children), rooms };
+    const parts = await this.inTime(this.leftMs * SHARE_TO_DISTRIBUTE, (signal) =>
+      runner.distribute(message, call, signal),
+    );
+    const partAt = (index: number): Uint8Array => parts[index] as Uint8Array;
+    const lost = (reason: string): Collected => ({ missing: [{ gateway: call.place.name, reason }] });
+
+    const below = children.map((child, index) => this.reach(child, partAt(index + 1)));
+    const own =
+      absence === undefined
+        ? this.inTime(this.leftMs * SHARE_TO_ACT, (signal) => runner.act(partAt(0), call, signal)).then(
+            (value): Collected => ({ value, missing: [] }),
+            (error: unknown) => lost(reasonOf(error)),
+          )
+        : lost(absence);
+    const all = await Promise.all([own, ...below]);
+
+    const missing = all.flatMap((collected) => collected.missing);
+    const values = all.map(({ value }) => value);
+    if (values.every((value) => value === undefined)) return { missing };
+    return {
+      value: await this.inTime(terms.patienceMs, (signal) => runner.collate(values, call, signal)),
+      missing,
+    };
+  }
+
+  private inTime<Result>(limitMs: number, hook: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    return new Promise((resolve, reject) => {
+      const timer = this.parts.clock.after(limitMs, () => {
+        const error = new Error('The tool ran over its time.');
+        reject(error);
+        controller.abort(error);
+      });
+      void hook(controller.signal)
+        .then(resolve, reject)
+        .finally(() => timer.cancel());
+    });
+  }
+}

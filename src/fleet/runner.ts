@@ -1,0 +1,61 @@
+import type { RoomState } from '../room/room-state.ts';
+import { decode, encode, withinSize } from './codec.ts';
+import type { Order } from './letters.ts';
+import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
+
+export type Rooms = Record<string, RoomState>;
+
+export interface Call {
+  place: Place;
+  /** Absent when standing in for another node. */
+  rooms?: Rooms | undefined;
+}
+
+/** One run's hooks on one node, over encoded values, so that they may as well be in another process. */
+export interface Runner {
+  distribute(message: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array[]>;
+  act(part: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array>;
+  collate(results: (Uint8Array | undefined)[], call: Call, signal: AbortSignal): Promise<Uint8Array>;
+  close(): void;
+}
+
+/** Runs a tool on this thread, and supplies the defaults of its hooks. */
+export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): Runner {
+  const args = argumentsOf(tool, given);
+  const storage = new Map<string, unknown>();
+  let initialising: Promise<unknown> | undefined;
+  const nodeFor = ({ place, rooms }: Call, signal: AbortSignal): TreeNode => ({
+    ...place,
+    args,
+    fromClient,
+    storage: rooms ? storage : new Map(),
+    rooms: rooms ?? {},
+    signal,
+  });
+  const pack = (value: unknown): Uint8Array => withinSize(encode(value));
+
+  return {
+    async distribute(message, call, signal) {
+      const node = nodeFor(call, signal);
+      if (call.rooms) {
+        initialising ??= (async () => tool.initOnTree?.(args, fromClient, node))();
+        await initialising;
+      }
+      const descendants = node.branches.map((branch) => branch.length - 1);
+      const count = descendants.length + 1;
+      if (!tool.distributeOnTree) return Array.from({ length: count }, () => message);
+      const parts = await tool.distributeOnTree(decode(message), descendants, node);
+      if (Array.isArray(parts) && parts.length === count) return parts.map(pack);
+      throw new Error(`distributeOnTree must return ${count} parts: its own, and one for each child.`);
+    },
+    async act(part, call, signal) {
+      return tool.onTree ? pack((await tool.onTree(decode(part), nodeFor(call, signal))) ?? null) : part;
+    },
+    async collate(encoded, call, signal) {
+      const [own, ...below] = encoded.map((result) => result && decode(result));
+      if (tool.collateOnTree) return encode(await tool.collateOnTree([own, ...below], nodeFor(call, signal)));
+      return encode([...(encoded[0] ? [own ?? null] : []), ...below.flatMap((results) => results ?? [])]);
+    },
+    close() {},
+  };
+}

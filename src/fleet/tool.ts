@@ -1,0 +1,86 @@
+import type { RoomState } from '../room/room-state.ts';
+
+/** Where a node stands in one round's tree. */
+export interface Place {
+  /** Names the run and the round, and so every message of that round. */
+  roundId: string;
+  name: string;
+  /** `null` at the root. */
+  parent: string | null;
+  depth: number;
+  /** From 0 at the root, with each node before its descendants. */
+  index: number;
+  /** For each child, its name and then those of its descendants. */
+  branches: string[][];
+}
+
+/** A node as a tool sees it. One that stands in for an absent node gets its place, but no rooms or storage. */
+export interface TreeNode<Args = unknown> extends Place {
+  args: Args;
+  /** What `initOnClient` returned. */
+  fromClient: unknown;
+  /** Lasts from round to round of one run, in memory. */
+  storage: Map<string, unknown>;
+  rooms: Record<string, RoomState>;
+  /** Fires when the hook's time is up, and its result is no longer wanted. */
+  signal: AbortSignal;
+}
+
+export interface Missing {
+  gateway: string;
+  reason: string;
+}
+
+export interface Round<Args = unknown> {
+  args: Args;
+  /** From 1. */
+  number: number;
+  /** Those in the tree, by their `index`. */
+  gateways: string[];
+}
+
+export interface EndedRound<Args = unknown> extends Round<Args> {
+  answered: string[];
+  /** Also those that are offline, and so were not in the tree. */
+  missing: Missing[];
+}
+
+type Soon<Value> = Value | Promise<Value>;
+
+/**
+ * Every hook has a default. What passes between nodes is made of numbers, strings, booleans, `null`, bytes, lists
+ * and named fields, nested freely.
+ */
+export interface Tool<Args = unknown, Part = unknown, Result = Part, Collated = Result[], Reaped = Collated> {
+  /** Throws for bad arguments, on the client and again on each node. Default: takes them as they are. */
+  checkArguments?(given: unknown): Args;
+  initOnClient?(args: Args): unknown;
+  /** Makes the root's message. Default: the last round's result, which at first is `undefined`. */
+  distributeToTree?(last: Reaped | undefined, round: Round<Args>): Soon<Part>;
+  /** Default: what the root collated. */
+  reapOnClient?(collated: Collated, round: EndedRound<Args>): Soon<Reaped>;
+  /** Default: stops after one round. */
+  stopLoop?(reaped: Reaped, round: EndedRound<Args>): Soon<boolean>;
+
+  /** Once on each node, before its first round. */
+  initOnTree?(args: Args, fromClient: unknown, node: TreeNode<Args>): unknown;
+  /**
+   * Returns this node's part and then one for each child. Default: copies. A stand-in runs it again for an absent
+   * node, so it must give the same parts wherever it runs.
+   */
+  distributeOnTree?(message: Part, descendants: number[], node: TreeNode<Args>): Soon<Part[]>;
+  /** Default: returns its part. */
+  onTree?(part: Part, node: TreeNode<Args>): Soon<Result>;
+  /** Gets this node's result and then each child's, `undefined` where missing. Default: one flat list of results. */
+  collateOnTree?(
+    results: [Result | undefined, ...(Collated | undefined)[]],
+    node: TreeNode<Args>,
+  ): Soon<Collated>;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the tree carries every tool's values without looking into them.
+export type AnyTool = Tool<any, any, any, any, any>;
+
+export function argumentsOf<Args>(tool: Pick<Tool<Args>, 'checkArguments'>, given: unknown): Args {
+  return tool.checkArguments ? tool.checkArguments(given) : (given as Args);
+}

@@ -1,0 +1,95 @@
+import * as v from 'valibot';
+import { integerIn } from '../../common/options.ts';
+import type { AlarmCode, RoomState } from '../../room/room-state.ts';
+import type { Tool } from '../tool.ts';
+
+/** Bounds each message, and the work of the node that merges them. */
+export const MOST_ROOMS_LISTED = 5000;
+
+export interface RoomStatus extends Pick<RoomState, 'co2' | 'temperature' | 'window' | 'heating' | 'mode'> {
+  gateway: string;
+  room: string;
+  alarms: AlarmCode[];
+}
+
+const NO_SUMS = {
+  rooms: 0,
+  inAlarm: 0,
+  withCo2: 0,
+  sumPpm: 0,
+  withTemperature: 0,
+  sumC: 0,
+  open: 0,
+  heating: 0,
+};
+
+export interface FleetStatus {
+  /** Over every room, listed or not. */
+  sums: typeof NO_SUMS;
+  /** Worst first. */
+  rooms: RoomStatus[];
+}
+
+const argsSchema = v.optional(
+  v.object({ worst: v.optional(integerIn(0, MOST_ROOMS_LISTED), MOST_ROOMS_LISTED) }),
+  {},
+);
+
+export const statusTool: Tool<{ worst: number }, unknown, FleetStatus, FleetStatus> = {
+  checkArguments: (given) => v.parse(argsSchema, given),
+  onTree(_, { name: gateway, rooms, args }) {
+    const each = Object.entries(rooms).map(([room, { co2, temperature, window, heating, mode, alarms }]) =>
+      statusOf({
+        gateway,
+        room,
+        co2,
+        temperature,
+        window,
+        heating,
+        mode,
+        alarms: alarms.map(({ code }) => code),
+      }),
+    );
+    return merged(each, args.worst);
+  },
+  collateOnTree: (results, { args }) =>
+    merged(
+      results.filter((result) => result !== undefined),
+      args.worst,
+    ),
+};
+
+function statusOf(room: RoomStatus): FleetStatus {
+  const sums = {
+    rooms: 1,
+    inAlarm: Number(room.alarms.length > 0),
+    withCo2: Number(room.co2 !== null),
+    sumPpm: room.co2 ?? 0,
+    withTemperature: Number(room.temperature !== null),
+    sumC: room.temperature ?? 0,
+    open: Number(Boolean(room.window)),
+    heating: Number(Boolean(room.heating)),
+  };
+  return { sums, rooms: [room] };
+}
+
+function merged(statuses: FleetStatus[], worst: number): FleetStatus {
+  const sums = { ...NO_SUMS };
+  for (const key of Object.keys(sums) as (keyof typeof sums)[]) {
+    for (const status of statuses) sums[key] += status.sums[key];
+  }
+  const rooms = statuses.flatMap((status) => status.rooms);
+  return { sums, rooms: rooms.sort(worseFirst).slice(0, worst) };
+}
+
+/** Fire, then any other alarm, then the stalest air. */
+function worseFirst(a: RoomStatus, b: RoomStatus): number {
+  const urgencyOf = ({ alarms }: RoomStatus): number =>
+    alarms.includes('fire') ? 2 : Math.min(1, alarms.length);
+  return urgencyOf(b) - urgencyOf(a) || (b.co2 ?? 0) - (a.co2 ?? 0) || byName(a, b);
+}
+
+export function byName(a: { gateway: string; room: string }, b: { gateway: string; room: string }): number {
+  const [first, second] = a.gateway === b.gateway ? [a.room, b.room] : [a.gateway, b.gateway];
+  return Number(first > second) - Number(first < second);
+}
