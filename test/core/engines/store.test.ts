@@ -73,6 +73,26 @@ describe('store', () => {
     expect(restarted.cell('key').get()).toBe('kept');
   });
 
+  test('a disk that hangs in a commit bounds the records that wait, once that shows as a fault', async () => {
+    const [storage, clock] = [new Disk().mount(), new VirtualClock()];
+    let wake = () => {};
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const store = await open(
+      { mount: () => ({ ...storage, write: (batch) => woken.then(() => storage.write(batch)) }) },
+      clock,
+    );
+    for (let second = 0; second < 60; second += 1) {
+      append(store, second);
+      store.commitSoon();
+      await clock.advance(1000);
+    }
+    wake();
+    await store.commit();
+    expect(await bodiesIn(store)).toEqual([0, 55, 56, 57, 58, 59]);
+  });
+
   test('a disk that hangs at start is waited for only briefly, and shows as a fault', async () => {
     const disk = new Disk();
     const clock = new VirtualClock();
