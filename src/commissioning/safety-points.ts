@@ -1,5 +1,6 @@
 import { isSingleRelay } from '../actuators/options.ts';
 import { type Site, sensorsOf, windowsOf } from '../config/site.ts';
+import { mayGive } from '../drivers/sources.ts';
 
 /** What software cannot provide or see, for the equipment that this site has. */
 export function safetyPoints(site: Site): string[] {
@@ -46,7 +47,7 @@ export function safetyPoints(site: Site): string[] {
       'Isolate the supply before you work on anything that Casement drives. "casement lock" is not isolation.',
     ],
     [
-      sensorsOf(site).some((sensor) => sensor.driver === 'gpio' && sensor.input === 'fire'),
+      sensorsOf(site).some((sensor) => mayGive(sensor, 'fire')),
       "On the fire input Casement stops its fans and leaves the windows as they are. Check that against the building's fire strategy.",
     ],
     [

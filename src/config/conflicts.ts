@@ -8,12 +8,20 @@ import {
 } from '../actuators/options.ts';
 import { outputClaims, pinClaims } from '../actuators/wiring.ts';
 import type { Claim } from '../drivers/claims.ts';
-import { kindOf } from '../drivers/options.ts';
+import { kindOf, sensorOptions } from '../drivers/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
-import { type PlacedSensor, sensorConflicts, sensorsAt } from './sensor-conflicts.ts';
+import { sensorConflicts } from './sensor-conflicts.ts';
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
+/** The parts of a topic that each preset adds by itself. */
+const PRESET_PARTS = new Map<unknown, RegExp>([
+  ['zigbee2mqtt', /\/set$/],
+  ['tasmota', /^(tele|cmnd|stat)\//],
+  ['esphome', /\/(state|command)$/],
+  ['shelly-gen1', /\/(relay|roller|sensor)\/.*/],
+  ['shelly-gen2', /(\/events)?\/rpc$/],
+]);
 
 type Use = Claim & { path: KeyPath };
 type OutputSchema =
@@ -22,24 +30,31 @@ type OutputSchema =
 /** Finds two users of one pin, address or port, and settings that contradict each other. */
 export function findConflicts(json: unknown): Problem[] {
   const site = fieldsOf(json);
-  const sensors = sensorsAt(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
-  const uses = sensors.flatMap(sensorUses);
-  const problems = [...mqttConflicts(fieldsOf(site.mqtt)), ...sensors.flatMap(sensorConflicts)];
+  const uses: Use[] = [];
+  const problems = mqttConflicts(fieldsOf(site.mqtt));
+  const addSensors = (sensors: unknown, parent: KeyPath): void => {
+    for (const [name, json] of entriesOf(sensors)) {
+      const { success, output } = v.safeParse(sensorOptions, json);
+      if (!success) continue;
+      const path = [...parent, name];
+      uses.push(...usesAt(path, kindOf(output).claims(output)));
+      problems.push(...sensorConflicts(output, json, path), ...presetConflicts(json, path));
+    }
+  };
   const addOutput = (schema: OutputSchema, json: unknown, path: KeyPath): void => {
     if (json === undefined) return;
     const { success, output } = v.safeParse(schema, json);
     uses.push(...usesAt(path, success ? outputClaims(output) : pinClaims(fieldsOf(json))));
+    problems.push(...presetConflicts(fieldsOf(json), path));
     const fault = success ? sameEnds(output) : undefined;
     if (fault) problems.push({ path: [...path, fault.key], message: fault.message });
   };
+  addSensors(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
   addOutput(boilerOptions, site.boiler, ['boiler']);
   for (const [name, room] of entriesOf(site.rooms)) {
     const path = ['rooms', name];
     problems.push(...calendarConflicts(room, path), ...outputConflicts(room, path));
-    for (const sensor of sensorsAt(room.sensors, [...path, 'sensors'])) {
-      uses.push(...sensorUses(sensor));
-      problems.push(...sensorConflicts(sensor));
-    }
+    addSensors(room.sensors, [...path, 'sensors']);
     addOutput(drivenWindowOptions, room.window, [...path, 'window']);
     for (const [windowName, window] of entriesOf(room.windows))
       addOutput(drivenWindowOptions, window, [...path, 'windows', windowName]);
@@ -92,8 +107,15 @@ function sameEnds(output: OutputOptions): { key: string; message: string } | und
   };
 }
 
-function sensorUses({ path, options }: PlacedSensor): Use[] {
-  return usesAt(path, kindOf(options).claims(options));
+function presetConflicts({ preset, topic }: Record<string, unknown>, path: KeyPath): Problem[] {
+  const [part] = PRESET_PARTS.get(preset)?.exec(String(topic)) ?? [];
+  if (part === undefined) return [];
+  return [
+    {
+      path: [...path, 'topic'],
+      message: `must be the device's own topic: the preset adds "${part}" and the like`,
+    },
+  ];
 }
 
 function outputConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {

@@ -99,6 +99,8 @@ test.each([
     withRoom({ heating: { driver: 'mqtt', topic: 'h', onPayload: '1', offPayload: '1' } }),
     'differ from onPayload',
   ],
+  [outdoors({ driver: 'mqtt', preset: 'tasmota', topic: 'tele/t/SENSOR' }), 'the preset adds "tele/"'],
+  [withRoom({ heating: { driver: 'mqtt', preset: 'zigbee2mqtt', topic: 'z/h/set' } }), 'adds "/set"'],
   [withRoom({ holidays: [] }), 'needs a "schedule"'],
   [{ ...withRoom({}), holidays: [{ from: '01/02/2027' }] }, 'with the year first'],
   [{ ...withRoom({}), holidays: [{ from: '2027-02-30' }] }, 'not a day of the calendar'],
