@@ -246,5 +246,48 @@ test('no sequence of commands, inputs, reloads, stops and crashes breaks a safet
     }
     await building.rig.gateway.close();
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 4), numRuns: Number(process.env.RUNS ?? 25) });
-}, 200_000);
+  await fc.assert(property, { seed: 4, numRuns: 50 });
+}, 60_000);
+
+test('a cover, a single relay and a 0–10 V fan keep the same rules', async () => {
+  const windows = {
+    cover: { driver: 'mqtt-cover', topic: 'cover' },
+    single: { driver: 'mqtt', topic: 'single' },
+  };
+  const room = { window: undefined, windows, fan: { driver: 'gp8403', airflowM3PerHour: 500 } };
+  const action = fc.oneof(
+    fc.tuple(oneOf('lock', 'fire', 'rain'), fc.boolean()),
+    fc.tuple(oneOf('window'), oneOf(0, 0.4, 1)),
+    fc.tuple(oneOf('travelSeconds'), oneOf(20, 40)),
+  );
+  const steps = fc.array(fc.tuple(action, oneOf(0, 500, 5000, 70_000)), { maxLength: 30, size: 'max' });
+  const property = fc.asyncProperty(steps, async (steps) => {
+    const rig = await startGateway({ room, site: { outdoor: OUTDOOR } });
+    const { gateway, timeline, clock } = rig;
+    const levelOf = (name) => timeline.findLast(([, output]) => output.startsWith(`b12 ${name}`))?.[2] ?? 0;
+    const now = { lock: false, fire: false, rain: false };
+    for (const [[key, value], waitMs] of steps) {
+      const before = timeline.length;
+      now[key] = value;
+      await gateway.lock('b12', now.lock);
+      rig.send({ roof: { ...CALM, ...now }, wall: STUFFY });
+      if (key === 'window') await rig.command({ window: value });
+      if (key === 'travelSeconds') {
+        const retimed = Object.entries(windows).map(([name, each]) => [name, { ...each, [key]: value }]);
+        await rig
+          .reload({ room: { ...room, windows: Object.fromEntries(retimed) }, site: { outdoor: OUTDOOR } })
+          .catch((error) => expect(error.message).toContain('single-relay'));
+      }
+      await clock.advance(waitMs);
+      if (now.lock || now.fire) {
+        const moves = timeline
+          .slice(before)
+          .filter(([, output, level]) => /cover|single/.test(output) && level !== 'stop');
+        expect([moves, levelOf('fan')]).toEqual([[], 0]);
+      } else if (now.rain && waitMs >= 5000) expect(['cover', 'single'].map(levelOf)).toEqual([0, 0]);
+    }
+    await gateway.close();
+    expect(['single', 'fan', 'heat'].map(levelOf)).toEqual([0, 0, 0]);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 60 });
+}, 60_000);
