@@ -1,5 +1,5 @@
 import { checkSound } from './analysis.ts';
-import { type Marking, Net, type NetModel, type Transition } from './net.ts';
+import { type Marking, Net, type NetModel } from './net.ts';
 
 const MOST_FIRINGS = 1000;
 
@@ -34,7 +34,7 @@ export class LifeCycle<Name extends string, Item> {
   ) {
     this.net = new Net(model);
     checkSound(this.net);
-    this.start = this.stageOf(this.net.initialMarking(), new Map());
+    this.start = this.buildStages();
   }
 
   /** Fires the first willing transition, in the model's order, until the item ends. Returns those fired. */
@@ -52,18 +52,24 @@ export class LifeCycle<Name extends string, Item> {
     return path;
   }
 
-  private stageOf(marking: Marking, known: Map<string, Stage<Name, Item>>): Stage<Name, Item> {
-    const existing = known.get(marking.join());
-    if (existing) return existing;
-    const stage: Stage<Name, Item> = { isFinal: this.net.isFinal(marking), moves: [] };
-    known.set(marking.join(), stage);
-    const moveBy = (transition: Transition<Name>): Move<Name, Item> => {
-      const next = marking.slice();
-      transition.fire(next);
-      const { when, act } = this.behaviours[transition.name] ?? {};
-      return { name: transition.name, behaviour: { when, act }, to: this.stageOf(next, known) };
+  /** Not by recursion, as the way to a marking can be thousands of steps long. Returns the first. */
+  private buildStages(): Stage<Name, Item> {
+    const { net } = this;
+    const known = new Map<string, { marking: Marking; stage: Stage<Name, Item> }>();
+    const stageOf = (marking: Marking): Stage<Name, Item> => {
+      const stage = known.get(marking.join())?.stage ?? { isFinal: net.isFinal(marking), moves: [] };
+      known.set(marking.join(), { marking, stage });
+      return stage;
     };
-    stage.moves = this.net.transitions.filter((transition) => transition.isEnabled(marking)).map(moveBy);
-    return stage;
+    const start = stageOf(net.initialMarking());
+    for (const { marking, stage } of known.values()) {
+      for (const transition of net.transitions.filter((each) => each.isEnabled(marking))) {
+        const next = marking.slice();
+        transition.fire(next);
+        const { when, act } = this.behaviours[transition.name] ?? {};
+        stage.moves.push({ name: transition.name, behaviour: { when, act }, to: stageOf(next) });
+      }
+    }
+    return start;
   }
 }

@@ -44,3 +44,22 @@ test('an unknown place or a bad weight is named', () => {
   expect(() => new Net(model({ go: { from: {}, to: 'a' } }))).toThrow('takes from no place');
   expect(() => new Net(model({ go: { from: 'Terminated', to: 'a' } }))).toThrow('takes from Terminated');
 });
+
+test('a net near the limit of markings can be run', () => {
+  const lamps = Array.from({ length: 13 }, (_, n) => n);
+  const allOff = Object.fromEntries(lamps.map((n) => [`off${n}`, 1]));
+  const switches = lamps.flatMap((n) => [
+    [`light${n}`, { from: `off${n}`, to: `on${n}` }],
+    [`darken${n}`, { from: `on${n}`, to: `off${n}` }],
+  ]);
+  const model = {
+    name: 'Lamps',
+    places: lamps.flatMap((n) => [`off${n}`, `on${n}`]),
+    transitions: {
+      begin: { from: 'Created', to: allOff },
+      end: { from: allOff, to: 'Terminated' },
+      ...Object.fromEntries(switches),
+    },
+  };
+  expect(new LifeCycle(model, {}).run({})).toEqual(['begin', 'end']);
+});
