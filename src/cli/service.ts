@@ -8,6 +8,7 @@ import { hardwarePorts } from '../drivers/hardware-ports.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import { acceptHistoryRequests } from '../gateway/history/history-requests.ts';
 import { HistoryKeeper } from '../gateway/history/keeper.ts';
+import { LockFile } from '../gateway/lock-file.ts';
 import { pinMapOf, switchOff } from '../gateway/pin-map.ts';
 import { acceptQueries } from '../gateway/queries.ts';
 import { liveSource, SITE_KEY } from '../gateway/query-source.ts';
@@ -76,7 +77,8 @@ export class Service {
 
     const extensions = await loadExtensions(site, options.config);
     const link = await openLink(site, siteFolder, log);
-    const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder });
+    const lockFile = new LockFile(options.data, log);
+    const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder }, lockFile);
     await devices.prepare(site);
     const run = newRunId();
     const gateway = await Gateway.open({ site, clock, storage, devices, log, run });

@@ -50,6 +50,15 @@ test('lock, jog and travel move only what is asked, and a killed command stops t
   expect(gpio.switchedOn()).toEqual([PINS.close, PINS.heat, PINS.open, PINS.close, PINS.open, PINS.close]);
 });
 
+test('a lock outlives a restart in which its room is renamed', async () => {
+  const { installation, ask, service } = await running();
+  await ask('lock', 'lab');
+  await service.end('SIGTERM');
+  installation.configure({ rooms: { art: lab } });
+  await installation.startObserved();
+  expect(JSON.parse((await ask('status', '--json')).text).rooms.art.locked).toBe(true);
+});
+
 test('reload keeps the old site file if the new is wrong, and moves no untouched window', async () => {
   const { installation, gpio, ask, observer, service } = await running();
   await ask('set', 'lab', '--window', '50%');
