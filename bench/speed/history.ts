@@ -120,7 +120,7 @@ function repeatForAYear(path: string, records: StoredRecord[]): void {
 
 /** Through the storage thread of a service that has just started. */
 async function readYear(folder: string): Promise<{ chartMs: number; readSeconds: number; cycles: number }> {
-  const storage = new SqliteStorage(folder, silentLog);
+  const storage = new SqliteStorage(folder, silentLog, '#history-worker');
   try {
     await storage.open();
     const startMs = performance.now();

@@ -3,7 +3,6 @@ import type { Site } from '../config/site.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { QuerySource } from '../gateway/query-source.ts';
 import type { Requests } from '../gateway/requests.ts';
-import type { TakeCommand } from '../hub/commands.ts';
 import type { Topics } from '../hub/topics.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import type { Broker } from '../mqtt/broker.ts';
@@ -15,7 +14,6 @@ export interface Host {
   source: QuerySource;
   broker: Broker;
   topics: Topics;
-  takeCommand: TakeCommand;
   /** Those that keep items, as the segment net does. */
   builtInNets(): Registry[];
   requests: Requests;

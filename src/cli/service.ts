@@ -118,7 +118,6 @@ export class Service {
       clock,
       log,
       run,
-      takeCommand: this.hub.takeCommand,
       builtInNets: () => [this.history.registry],
       requests: this.requests,
       siteFile: options.config,

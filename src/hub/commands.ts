@@ -1,14 +1,12 @@
 import { parseBuildingCommand, parseCommand } from '../gateway/command.ts';
 import { answering } from './answering.ts';
 import type { HubParts } from './hub.ts';
+import { inTurns } from './in-turns.ts';
 
 const MOST_UNANSWERED = 2000;
 
-export type TakeCommand = ReturnType<typeof answering>;
-
-/** Returns the way in for commands on other topics. */
-export function acceptCommands({ gateway, broker, topics, log }: HubParts): TakeCommand {
-  const take = answering({ broker, log }, MOST_UNANSWERED);
+export function acceptCommands({ gateway, broker, topics, clock, log }: HubParts): void {
+  const take = inTurns({ clock, log }, answering({ broker, log }, MOST_UNANSWERED));
   broker.listen(topics.building('set'), 'commands', (payload) =>
     take(topics.building('result'), payload, (json) => gateway.commandBuilding(parseBuildingCommand(json))),
   );
@@ -16,5 +14,4 @@ export function acceptCommands({ gateway, broker, topics, log }: HubParts): Take
     const room = topic.split('/').at(-2) ?? '';
     take(topics.room(room, 'result'), payload, (json) => gateway.command(room, parseCommand(json)));
   });
-  return take;
 }

@@ -2,7 +2,7 @@ import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import { acceptCommands, type TakeCommand } from './commands.ts';
+import { acceptCommands } from './commands.ts';
 import { clearGoneRooms } from './gone-rooms.ts';
 import { startOutbox } from './outbox.ts';
 import { publishState, publishSummaries } from './summaries.ts';
@@ -21,12 +21,11 @@ export interface HubParts {
 
 /** The gateway's face on MQTT: status, room states, history and commands. */
 export class Hub {
-  readonly takeCommand: TakeCommand;
   private readonly unpublished = new Set<string>();
 
   constructor(private readonly parts: HubParts) {
     const { gateway, broker, topics, clock } = parts;
-    this.takeCommand = acceptCommands(parts);
+    acceptCommands(parts);
     startOutbox(parts);
     publishSummaries(parts);
     clearGoneRooms(parts);

@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 import type { Log } from '../common/log.ts';
 import { type Clock, every, MINUTE_MS } from '../time/clock.ts';
 import { realClock } from '../time/real-clock.ts';
@@ -59,6 +60,8 @@ export interface OpenStore {
   ): Container<Value>;
   /** Opens a container for jobs that are split into tasks. */
   masterWorker<Task, Result>(name: string, limits?: ContainerLimits): MasterWorker<Task, Result>;
+  /** Where a life-cycle `Registry` can keep its items. */
+  items: Pick<Store, 'hasLoaded' | 'cell' | 'keys'>;
   /** Resolves once every change so far is saved as the mode promises. Changes are saved without it, too. */
   commit(): Promise<void>;
   close(): Promise<void>;
@@ -95,6 +98,7 @@ export async function openStore(options: OpenOptions | SharedOptions): Promise<O
       opened.set(name, made);
       return made;
     },
+    items: { hasLoaded: true, cell: (key) => store.cell(key), keys: (prefix) => store.keys(prefix) },
     define: (stateClass, onChange) => objects.define(stateClass, onChange),
     commit,
     close() {

@@ -49,7 +49,8 @@ export class Store {
   private readonly commitListeners = new Set<() => void>();
   private readonly awaitingCommit: (() => void)[] = [];
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
-  private waitingRecords: NewRecord[] = [];
+  /** Those of a failed commit keep the sequence that it gave them. */
+  private waitingRecords: (NewRecord & { sequence?: number })[] = [];
   private coveringCommitNumber = 0;
   private commitsBegun = 0;
   private isOpen = false;
@@ -211,7 +212,9 @@ export class Store {
   }
 
   /** On reopening, memory is ahead of the disk, which may even be a new file. */
-  private overwrite({ state, deliveries }: Snapshot): void {
+  private overwrite({ state, deliveries, lastSequence }: Snapshot): void {
+    // A commit can fail after it has reached the disk.
+    this.waitingRecords = this.waitingRecords.filter(({ sequence }) => !sequence || sequence > lastSequence);
     for (const key of this.state.keys()) this.changedKeys.add(key);
     for (const [key] of state) if (key !== TIMELINE_KEY) this.changedKeys.add(key);
     this.deliveries.overwrite(deliveries);
@@ -256,7 +259,8 @@ export class Store {
 
   private fail(error: unknown): void {
     const failure = messageOf(error);
-    if (failure !== this.failure) this.options.log.warn(`Cannot save to disk: ${failure}. Control goes on.`);
+    if (failure !== this.failure)
+      this.options.log.warn(`Cannot save to disk: ${failure}. Changes wait in memory.`);
     this.failure = failure;
     this.isOpen = false;
   }

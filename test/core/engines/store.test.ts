@@ -93,6 +93,21 @@ describe('store', () => {
     expect(await bodiesIn(store)).toEqual([0, 55, 56, 57, 58, 59]);
   });
 
+  test('a commit that reports a failure but reached the disk is not written twice', async () => {
+    const storage = new Disk().mount();
+    let failures = 1;
+    const write = async (batch) => {
+      await storage.write(batch);
+      if (failures-- > 0) throw new Error('the storage thread ended');
+    };
+    const store = await open({ mount: () => ({ ...storage, write }) });
+    append(store, 'a');
+    await expect(store.commit()).rejects.toThrow();
+    append(store, 'b');
+    await store.commit();
+    expect(await bodiesIn(store)).toEqual(['a', 'b']);
+  });
+
   test('a disk that hangs at start is waited for only briefly, and shows as a fault', async () => {
     const disk = new Disk();
     const clock = new VirtualClock();

@@ -2,12 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Registry } from '../../../src/lifecycle/index.ts';
 import { Container } from '../../../src/store/containers/container.ts';
 import { MasterWorker } from '../../../src/store/containers/master-worker.ts';
 import { openStore } from '../../../src/store/index.ts';
 import { MemoryStorage } from '../../../src/store/memory-storage.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
 import { Disk, tempFolder } from '../disk.ts';
+import { transfer } from '../lifecycle/models.ts';
 import { conformsAsStorageMode } from './conformance.ts';
 import { lamp, start } from './rig.ts';
 
@@ -98,4 +100,15 @@ test.each([
   ['containers', 'Stuffy: b13 at 1450 ppm\nArchived: b12, b13\nMeans: 600, 1200, 450\n'],
 ])('the example %s runs on the built library', (name, output) => {
   expect(String(execFileSync(process.execPath, [`examples/store/${name}.js`]))).toBe(output);
+});
+
+test("a registry's items outlast a restart in the library's store", async () => {
+  const folder = tempFolder();
+  for (const transition of ['begin', 'arrive']) {
+    const store = await openStore({ folder });
+    const registry = new Registry({ store: store.items }).define(transfer);
+    expect(registry.items('Transfer')).toHaveLength(transition === 'begin' ? 0 : 1);
+    registry.publish({ system: 'Transfer', item: 'a', transition });
+    await store.close();
+  }
 });
