@@ -8,6 +8,7 @@ import { type BrokerAddress, withFleet } from '../fleet/connect.ts';
 import type { Missing } from '../fleet/tool.ts';
 import { mqttOptions } from '../mqtt/options.ts';
 import { printable } from '../recordings/notes.ts';
+import { counted } from '../reports/words.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
 const LARGEST_KEY_BYTES = 1024 * 1024;
@@ -68,4 +69,21 @@ export function missingLines(missing: Missing[]): string[] {
 /** An answer from nobody is a failure. One from some is a result, which names the rest. */
 export function checkAnswered({ answered, missing }: Outcome<unknown>): void {
   if (answered.length === 0) throw new Error(['No gateway answered.', ...missingLines(missing)].join('\n'));
+}
+
+/** The table has a heading, and the worst of `roomCount` rooms. */
+export function printListing(
+  tableLines: string[],
+  roomCount: number,
+  missing: Missing[],
+  remarks: string[],
+): void {
+  const unlisted = roomCount - (tableLines.length - 1);
+  const lines = [
+    ...tableLines,
+    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more room')}.`] : []),
+    ...remarks,
+    ...missingLines(missing),
+  ];
+  console.log(lines.map((line) => printable(line).trimEnd()).join('\n'));
 }

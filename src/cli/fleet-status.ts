@@ -1,13 +1,12 @@
 import { roundTo } from '../common/numbers.ts';
 import { percent } from '../control/conditions.ts';
 import { type RoomStatus, statusTool } from '../fleet/tools/status.ts';
-import { printable } from '../recordings/notes.ts';
 import { counted } from '../reports/words.ts';
-import { checkAnswered, type FleetOptions, missingLines, onFleet } from './fleet-client.ts';
+import { checkAnswered, type FleetOptions, onFleet, printListing } from './fleet-client.ts';
 import { printJson, table } from './terminal.ts';
 
 export async function fleetStatus(options: FleetOptions & { worst?: number }): Promise<void> {
-  const args = { worst: options.worst && Math.floor(options.worst) };
+  const args = { worst: options.worst };
   const outcome = await onFleet(options, (client, tree) =>
     client.run(statusTool, { ...tree, name: 'status', args }),
   );
@@ -28,13 +27,11 @@ export async function fleetStatus(options: FleetOptions & { worst?: number }): P
     meanTemperature: meanOf(sums.sumC, sums.withTemperature),
   };
   if (options.json) return printJson({ total, rooms, missing });
-  const lines = [
-    ...table([['Room', 'ppm', '°C', 'Window', 'Heat', 'Mode', 'Alarms'], ...rooms.map(rowOf)], true),
-    ...(rooms.length < sums.rooms ? [`and ${counted(sums.rooms - rooms.length, 'more room')}.`] : []),
-    `${counted(sums.rooms, 'room')} on ${counted(answered.length, 'gateway')}: ${sums.inAlarm} in alarm, ${sums.open} open, ${sums.heating} heating. The means are ${total.meanCo2 ?? '-'} ppm and ${total.meanTemperature ?? '-'} °C.`,
-    ...missingLines(missing),
-  ];
-  console.log(lines.map((line) => printable(line).trimEnd()).join('\n'));
+  const heading = ['Room', 'ppm', '°C', 'Window', 'Heat', 'Mode', 'Alarms'];
+  printListing(table([heading, ...rooms.map(rowOf)], true), sums.rooms, missing, [
+    `${counted(sums.rooms, 'room')} on ${counted(answered.length, 'gateway')}: ${sums.inAlarm} in alarm, ${sums.open} open, ${sums.heating} heating.`,
+    `The means are ${total.meanCo2 ?? '-'} ppm and ${total.meanTemperature ?? '-'} °C.`,
+  ]);
 }
 
 function rowOf({ gateway, room, co2, temperature, window, heating, mode, alarms }: RoomStatus): string[] {

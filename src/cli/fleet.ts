@@ -1,5 +1,16 @@
-import { type Command, Option } from 'commander';
-import { config, json, numberFrom } from './arguments.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { config, json, numberFrom, timeZone } from './arguments.ts';
+
+function countFrom(lowest: number, highest?: number): (text: string) => number {
+  return (text) => {
+    const value = numberFrom(lowest, highest)(text);
+    if (Number.isInteger(value)) return value;
+    throw new InvalidArgumentError('It must be a whole number.');
+  };
+}
+
+const worst = (): Option =>
+  new Option('--worst <count>', 'list only this many rooms (default: 5000)').argParser(countFrom(0, 5000));
 
 /** Adds a command that runs a tool, with the options that `onFleet` reads. */
 export function treeCommand(fleet: Command, name: string, deadlineSeconds = 20): Command {
@@ -14,7 +25,7 @@ export function treeCommand(fleet: Command, name: string, deadlineSeconds = 20):
     .option('--gateways <names>', 'only these, with commas between (default: all)', (names) =>
       names.split(','),
     )
-    .option('--fan-out <count>', 'the most children that a node has', numberFrom(2, 64), 8)
+    .option('--fan-out <count>', 'the most children that a node has', countFrom(2, 64), 8)
     .option(
       '--deadline <seconds>',
       'the longest that a round may take',
@@ -32,8 +43,33 @@ export function addFleetCommands(program: Command): void {
 
   treeCommand(fleet, 'status')
     .description('show every room of every gateway, worst first')
-    .option('--worst <count>', 'list only this many rooms', numberFrom(0, 5000))
+    .addOption(worst())
     .action(async (options) => (await import('./fleet-status.ts')).fleetStatus(options));
+
+  treeCommand(fleet, 'report', 300)
+    .description("judge the air in every gateway's history, worst room first")
+    .option('--from <time>', 'a first day such as 2027-01-11, or a time (default: a week before --to)')
+    .option('--to <time>', 'a last day, which is included, or a time (default: now)')
+    .option('--timezone <zone>', "the zone of those two (default: this machine's)", timeZone)
+    .option('--standard <name>', 'as for "casement report"', 'en16798')
+    .option('--outdoor-ppm <level>', 'CO2 in outdoor air (default: 420)', numberFrom(300, 1000))
+    .addOption(worst())
+    .action(async (options) => (await import('./fleet-report.ts')).fleetReport(options));
+
+  treeCommand(fleet, 'rollout')
+    .description("change every gateway's site file, trying a few first")
+    .argument('<patch>', 'a JSON file with the keys to change; null removes one')
+    .addOption(signWith())
+    .option('--check', 'only check it everywhere')
+    .option('--canaries <count>', 'how many gateways try it first', countFrom(1), 3)
+    .option(
+      '--trial <minutes>',
+      'how long they, and then the rest, must stay healthy',
+      numberFrom(0.01, 1440),
+      10,
+    )
+    .option('--skip-offline', 'go ahead without gateways that are offline')
+    .action(async (patch, options) => (await import('./fleet-rollout.ts')).fleetRollout(patch, options));
 
   treeCommand(fleet, 'run')
     .description('send a tool down the tree, and print its result')

@@ -21,15 +21,16 @@ import { Roster } from './roster.ts';
 import { RoundWork } from './round.ts';
 import { localRunner, type Runner } from './runner.ts';
 import { digestOf, sealFor } from './seals.ts';
-import { argumentsOf, type EndedRound, type Missing, type Tool } from './tool.ts';
+import { type AnyTool, argumentsOf, type EndedRound, type Missing, type Tool } from './tool.ts';
 import { levelsOf } from './tree.ts';
 
+export const USUAL_DEADLINE_MS = 20 * SECOND_MS;
 const LONGEST_PATIENCE_MS = 3 * SECOND_MS;
 
 const limitsSchema = v.object({
   fanOut: v.optional(integerIn(2, WIDEST_FAN_OUT), 8),
-  deadlineMs: v.optional(numberIn(100, LONGEST_ROUND_MS), 20 * SECOND_MS),
-  lifeMs: v.optional(numberIn(1, LONGEST_LIFE_MS), HOUR_MS),
+  deadlineMs: v.optional(numberIn(100, LONGEST_ROUND_MS), USUAL_DEADLINE_MS),
+  lifeMs: v.optional(numberIn(1, LONGEST_LIFE_MS)),
 });
 
 type Limits = v.InferOutput<typeof limitsSchema>;
@@ -41,7 +42,7 @@ export interface TreeOptions {
   fanOut?: number | undefined;
   /** For each round. `onTree` gets half of it. Default: 20 s. */
   deadlineMs?: number | undefined;
-  /** Gateways forget the run after this long, and refuse a signed one. Default: an hour. */
+  /** Gateways forget the run after this long, and refuse a signed one. Default: an hour, or less without `stopLoop`. */
   lifeMs?: number | undefined;
   /** Signs each round for each gateway. */
   key?: KeyObject | undefined;
@@ -175,13 +176,15 @@ export class FleetClient {
   }
 }
 
-function issue(tool: Parameters<typeof localRunner>[0], options: RunOptions, fromClient: unknown): Issued {
+function issue(tool: AnyTool, options: RunOptions, fromClient: unknown): Issued {
   const checked = v.safeParse(limitsSchema, options);
   if (!checked.success)
     throw new InputError(`${v.getDotPath(checked.issues[0])} ${checked.issues[0].message}.`);
   const limits = checked.output;
+  // A signed round comes after one for its tickets.
+  const { lifeMs = tool.stopLoop ? HOUR_MS : 2 * limits.deadlineMs } = limits;
   const named = 'code' in options ? { code: options.code } : { name: options.name };
-  const order = { id: randomUUID(), tool: named, args: options.args, fromClient, lifeMs: limits.lifeMs };
+  const order = { id: randomUUID(), tool: named, args: options.args, fromClient, lifeMs };
   const bytes = encode(order);
   if (bytes.length > MOST_ORDER_BYTES)
     throw new InputError(`A tool's code and arguments may have ${MOST_ORDER_BYTES / 1024} kB at most.`);

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { integerIn } from '../common/options.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
+import type { Message } from '../mqtt/session.ts';
 import { decode, encode, MOST_MESSAGE_BYTES, withinSize } from './codec.ts';
 import { bytes, id, type Letter, letterSchema } from './letters.ts';
 
@@ -10,6 +11,7 @@ import { bytes, id, type Letter, letterSchema } from './letters.ts';
 const PIECE_BYTES = 32 * 1024;
 const MOST_HELD_BYTES = 8 * MOST_MESSAGE_BYTES;
 const MOST_UNFINISHED = 256;
+const MOST_UNSENT = 256;
 
 const pieceSchema = v.object({
   id,
@@ -28,7 +30,7 @@ export class Post {
   readonly close: () => void;
   private readonly unfinished = new Map<string, Uint8Array[]>();
   private unfinishedPieces = 0;
-  private unsentBytes = 0;
+  private unsentLetters = 0;
   private lastSending: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -47,29 +49,33 @@ export class Post {
   /** Resolves when the letter has left, which is no proof that it will arrive. */
   async send(to: string, letter: Letter): Promise<void> {
     const whole = withinSize(encode(letter));
-    const head = { id: randomUUID(), count: Math.ceil(whole.length / PIECE_BYTES) };
-    const pieceAt = (index: number): Parameters<Broker['publish']>[0] => {
-      const piece = { ...head, index, bytes: whole.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES) };
-      return { topic: fleetTopic(this.name, to), payload: Buffer.from(encode(piece)), retain: false };
-    };
-    if (head.count === 1) return this.broker.publish(pieceAt(0));
-
-    if (this.unsentBytes + whole.length > MOST_HELD_BYTES) throw new Error('Too much is waiting to be sent.');
-    this.unsentBytes += whole.length;
-    const sending = this.lastSending.then(async () => {
-      for (let index = 0; index < head.count; index += 1) await this.broker.deliver(pieceAt(index));
-    });
-    this.lastSending = sending
-      .catch(() => {})
-      .then(() => {
-        this.unsentBytes -= whole.length;
-      });
-    return sending;
+    if (whole.length > PIECE_BYTES) return this.sendInTurn(to, letter);
+    for (const piece of this.piecesOf(to, whole)) this.broker.publish(piece);
   }
 
   /** For a letter whose loss the other end will notice by itself. */
   drop(to: string, letter: Letter): void {
     this.send(to, letter).catch(() => {});
+  }
+
+  /** It is encoded again when its turn comes, since waiting letters mostly share one message. */
+  private sendInTurn(to: string, letter: Letter): Promise<void> {
+    if (this.unsentLetters >= MOST_UNSENT) throw new Error('Too much is waiting to be sent.');
+    this.unsentLetters += 1;
+    const sending = this.lastSending.then(async () => {
+      this.unsentLetters -= 1;
+      for (const piece of this.piecesOf(to, encode(letter))) await this.broker.deliver(piece);
+    });
+    this.lastSending = sending.catch(() => {});
+    return sending;
+  }
+
+  private *piecesOf(to: string, whole: Uint8Array): Generator<Message> {
+    const head = { id: randomUUID(), count: Math.ceil(whole.length / PIECE_BYTES) };
+    for (let index = 0; index < head.count; index += 1) {
+      const piece = { ...head, index, bytes: whole.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES) };
+      yield { topic: fleetTopic(this.name, to), payload: Buffer.from(encode(piece)), retain: false };
+    }
   }
 
   /** Whatever makes no sense is ignored. */

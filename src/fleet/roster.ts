@@ -7,6 +7,7 @@ import { MOST_GATEWAYS } from './letters.ts';
 import { fleetTopic } from './post.ts';
 import type { Missing } from './tool.ts';
 
+export const OFFLINE = 'It is offline.';
 const LOOK_EVERY_MS = 25;
 const LONGEST_WAIT_MS = 10 * SECOND_MS;
 
@@ -56,7 +57,7 @@ export class Roster {
       throw new Error(`A fleet may have ${MOST_GATEWAYS} gateways at most.`);
     const names = [...new Set(wanted ?? this.isOnline.keys())].sort();
     const reasonFor = (name: string): string =>
-      this.isOnline.has(name) ? 'It is offline.' : 'The broker knows no gateway of that name.';
+      this.isOnline.has(name) ? OFFLINE : 'The broker knows no gateway of that name.';
     return {
       online: names.filter((name) => this.isOnline.get(name)),
       missing: names

@@ -1,7 +1,11 @@
+import { scheduler } from 'node:timers/promises';
 import type { RoomState } from '../room/room-state.ts';
 import { decode, encode, withinSize } from './codec.ts';
 import type { Order } from './letters.ts';
 import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
+
+/** After reading one, control gets a turn. */
+const LONG_RESULT_BYTES = 16 * 1024;
 
 export type Rooms = Record<string, RoomState>;
 
@@ -52,9 +56,14 @@ export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): 
       return tool.onTree ? pack((await tool.onTree(decode(part), nodeFor(call, signal))) ?? null) : part;
     },
     async collate(encoded, call, signal) {
-      const [own, ...below] = encoded.map((result) => result && decode(result));
+      const results: unknown[] = [];
+      for (const result of encoded) {
+        results.push(result && decode(result));
+        if (result && result.length > LONG_RESULT_BYTES) await scheduler.yield();
+      }
+      const [own, ...below] = results;
       if (tool.collateOnTree) return encode(await tool.collateOnTree([own, ...below], nodeFor(call, signal)));
-      return encode([...(encoded[0] ? [own ?? null] : []), ...below.flatMap((results) => results ?? [])]);
+      return encode([...(encoded[0] ? [own ?? null] : []), ...below.flatMap((list) => list ?? [])]);
     },
     close() {},
   };

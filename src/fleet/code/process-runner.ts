@@ -9,7 +9,7 @@ const MOST_HEAP_MB = 64;
 const MOST_DATA_MB = 256;
 /** Ends a spinning tool whose gateway was killed before it could. */
 const MOST_CPU_SECONDS = 600;
-const LIMITED = `ulimit -c 0 && ulimit -d ${MOST_DATA_MB * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 19 "$@"`;
+const LIMITED = `ulimit -c 0 && ulimit -d ${MOST_DATA_MB * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 10 "$@"`;
 
 type Hook = 'distribute' | 'act' | 'collate';
 

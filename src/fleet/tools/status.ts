@@ -1,10 +1,7 @@
 import * as v from 'valibot';
-import { integerIn } from '../../common/options.ts';
 import type { AlarmCode, RoomState } from '../../room/room-state.ts';
 import type { Tool } from '../tool.ts';
-
-/** Bounds each message, and the work of the node that merges them. */
-export const MOST_ROOMS_LISTED = 5000;
+import { byName, worstOption } from './listing.ts';
 
 export interface RoomStatus extends Pick<RoomState, 'co2' | 'temperature' | 'window' | 'heating' | 'mode'> {
   gateway: string;
@@ -30,10 +27,7 @@ export interface FleetStatus {
   rooms: RoomStatus[];
 }
 
-const argsSchema = v.optional(
-  v.object({ worst: v.optional(integerIn(0, MOST_ROOMS_LISTED), MOST_ROOMS_LISTED) }),
-  {},
-);
+const argsSchema = v.optional(v.object({ worst: worstOption }), {});
 
 export const statusTool: Tool<{ worst: number }, unknown, FleetStatus, FleetStatus> = {
   checkArguments: (given) => v.parse(argsSchema, given),
@@ -87,9 +81,4 @@ function worseFirst(a: RoomStatus, b: RoomStatus): number {
   const urgencyOf = ({ alarms }: RoomStatus): number =>
     alarms.includes('fire') ? 2 : Math.min(1, alarms.length);
   return urgencyOf(b) - urgencyOf(a) || (b.co2 ?? 0) - (a.co2 ?? 0) || byName(a, b);
-}
-
-export function byName(a: { gateway: string; room: string }, b: { gateway: string; room: string }): number {
-  const [first, second] = a.gateway === b.gateway ? [a.room, b.room] : [a.gateway, b.gateway];
-  return Number(first > second) - Number(first < second);
 }

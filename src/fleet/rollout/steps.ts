@@ -1,0 +1,26 @@
+import * as v from 'valibot';
+import { numberIn } from '../../common/options.ts';
+import { DAY_MS } from '../../time/clock.ts';
+import { id } from '../letters.ts';
+import { isPatch, type Patch } from './patch.ts';
+
+export const ROLLOUT_TOOL = 'rollout';
+
+/** Each step is an order of its own, so that the signature covers it. */
+export const stepSchema = v.object({
+  step: v.picklist(['check', 'try', 'watch', 'keep', 'undo']),
+  rollout: id,
+  /** As JSON, which keeps the order of its keys. */
+  patch: v.pipe(v.string(), v.parseJson(), v.custom<Patch>(isPatch)),
+  trialMs: numberIn(0, DAY_MS),
+  /** A trial that is not watched for this long is rolled back. */
+  leaseMs: numberIn(0, DAY_MS),
+});
+
+export type Step = v.InferOutput<typeof stepSchema>;
+export type Standing = 'unchanged' | 'ready' | 'on trial' | 'passed' | 'kept' | 'undone';
+
+export interface StepResult {
+  gateway: string;
+  standing: Standing;
+}

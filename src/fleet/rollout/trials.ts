@@ -1,0 +1,177 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as v from 'valibot';
+import { messageOf } from '../../common/errors.ts';
+import type { Log } from '../../common/log.ts';
+import { parseSite } from '../../config/read-site.ts';
+import type { Site } from '../../config/site.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
+import { roomsOf } from '../join.ts';
+import type { Rooms } from '../runner.ts';
+import type { Tool } from '../tool.ts';
+import { checkPermitted, newSymptoms } from './guards.ts';
+import { patchSite } from './patch.ts';
+import { checkReplaceable, readSiteText, replaceSiteText } from './site-file.ts';
+import { type Standing, type Step, type StepResult, stepSchema } from './steps.ts';
+
+export interface TrialHost {
+  gateway: Gateway;
+  clock: Clock;
+  log: Log;
+  siteFile: string;
+  /** Rejects if `reload` would refuse this text. */
+  checkReload(siteText: string): Promise<unknown>;
+  reload(siteText: string): Promise<void>;
+}
+
+interface Change {
+  before: string;
+  after: string;
+  site: Site;
+}
+
+interface Trial extends Change, Pick<Step, 'rollout' | 'trialMs'> {
+  roomsBefore: Rooms;
+  startMs: number;
+  leaseEndMs: number;
+  hasDecided: boolean;
+}
+
+/**
+ * A gateway's side of a rollout. A change on trial is in memory alone, and the site file is written only to keep
+ * it. So a crash or a restart is itself a rollback.
+ */
+export class Trials {
+  readonly tool: Tool<Step, unknown, StepResult> = {
+    checkArguments: (given) => v.parse(stepSchema, given),
+    onTree: async (_, { name, args }) => ({
+      gateway: name,
+      standing: await this.inTurn(() => this.take(args)),
+    }),
+  };
+  private trial: Trial | undefined;
+  private failure: { rollout: string; reason: string } | undefined;
+  private timer: Timer | undefined;
+  private lastWork: Promise<unknown> = Promise.resolve();
+  private readonly stopListening: () => void;
+
+  constructor(private readonly host: TrialHost) {
+    this.stopListening = host.gateway.onRound(() => {
+      if (this.trial) this.trial.hasDecided = true;
+    });
+  }
+
+  close(): void {
+    this.stopListening();
+    this.trial = undefined;
+    this.timer?.cancel();
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const turn = this.lastWork.then(work);
+    this.lastWork = turn.catch(() => {});
+    return turn;
+  }
+
+  private async take(order: Step): Promise<Standing> {
+    const { step, rollout, leaseMs } = order;
+    if (step === 'check' || step === 'try') {
+      const change = await this.plan(order);
+      if (!change) return 'unchanged';
+      return step === 'check' ? 'ready' : this.begin(order, change);
+    }
+    await this.judge(step === 'undo' ? rollout : undefined);
+    const { trial, failure } = this;
+    if (step === 'undo') return 'undone';
+    if (failure?.rollout === rollout) throw new Error(`It rolled back, as ${failure.reason}.`);
+    if (trial?.rollout !== rollout) throw new Error('It has restarted, which rolled it back.');
+
+    const nowMs = this.host.clock.monotonicMs();
+    trial.leaseEndMs = nowMs + leaseMs;
+    const hasPassed = trial.hasDecided && nowMs >= trial.startMs + trial.trialMs;
+    if (!hasPassed) return 'on trial';
+    return step === 'keep' ? this.keep(trial) : 'passed';
+  }
+
+  /** Nothing, if the patch makes no difference here. */
+  private async plan({ patch }: Step): Promise<Change | undefined> {
+    const { gateway, siteFile } = this.host;
+    if (this.trial) throw new Error('Another rollout is on trial.');
+    const before = await readSiteText(siteFile);
+    if (!isDeepStrictEqual(parseSite(before, siteFile), gateway.site))
+      throw new Error('Its site file has edits that are not in force. Reload it first.');
+    const after = patchSite(before, patch);
+    const site = parseSite(after, siteFile);
+    if (isDeepStrictEqual(site, gateway.site)) return undefined;
+    checkPermitted(gateway.site, site, roomsOf(gateway));
+    await checkReplaceable(siteFile);
+    await this.host.checkReload(after);
+    return { before, after, site };
+  }
+
+  private async begin({ rollout, trialMs, leaseMs }: Step, change: Change): Promise<Standing> {
+    const { gateway, clock, log } = this.host;
+    const roomsBefore = roomsOf(gateway);
+    await this.host.reload(change.after);
+    log.info('A rollout is on trial. Until it is kept, a reload or a restart returns to the site file.');
+    const startMs = clock.monotonicMs();
+    this.trial = {
+      ...change,
+      rollout,
+      trialMs,
+      roomsBefore,
+      startMs,
+      leaseEndMs: startMs + leaseMs,
+      hasDecided: false,
+    };
+    this.judgeSoon();
+    return 'on trial';
+  }
+
+  private async keep({ before, after }: Trial): Promise<Standing> {
+    const { siteFile, log } = this.host;
+    if ((await readSiteText(siteFile)) !== before)
+      throw new Error('Its site file was edited during the trial.');
+    await replaceSiteText(siteFile, after);
+    this.trial = undefined;
+    log.info(`The rollout is kept, and is now in ${siteFile}.`);
+    return 'kept';
+  }
+
+  private judgeSoon(): void {
+    const { clock, log } = this.host;
+    this.timer?.cancel();
+    if (!this.trial) return;
+    this.timer = clock.after(SECOND_MS, () => {
+      void this.inTurn(() => this.judge())
+        .catch((error: unknown) => log.warn(`The rollout cannot be rolled back yet: ${messageOf(error)}`))
+        .then(() => this.judgeSoon());
+    });
+  }
+
+  /** Rolls the trial back if it has failed, or is the one withdrawn. */
+  private async judge(withdrawn?: string): Promise<void> {
+    const { trial, failure } = this;
+    if (!trial) return;
+    const { rollout } = trial;
+    const isInForce = isDeepStrictEqual(this.host.gateway.site, trial.site);
+    const reason =
+      (failure?.rollout === rollout && failure.reason) ||
+      (!isInForce && 'its site file was reloaded') ||
+      (withdrawn === rollout && 'the rollout was withdrawn') ||
+      this.faultOf(trial);
+    if (!reason) return;
+    this.failure = { rollout, reason };
+    if (isInForce) await this.host.reload(trial.before);
+    this.trial = undefined;
+    this.host.log.warn(`The rollout is rolled back, as ${reason}.`);
+  }
+
+  private faultOf({ leaseEndMs, startMs, trialMs, roomsBefore }: Trial): string | undefined {
+    const nowMs = this.host.clock.monotonicMs();
+    if (nowMs >= leaseEndMs) return 'its coordinator fell silent';
+    const hasSettled = nowMs >= startMs + trialMs / 2;
+    const symptoms = newSymptoms(roomsBefore, roomsOf(this.host.gateway));
+    return symptoms.find(({ isUrgent }) => isUrgent || hasSettled)?.description;
+  }
+}
