@@ -1,27 +1,21 @@
-import { execFileSync } from 'node:child_process';
 import { isoTime, MINUTE_MS } from '../../src/time/clock.ts';
-import { COMMAND, type Rig } from './rig.ts';
+import type { Rig } from './rig.ts';
 import { noisyReadings, simulatedSite } from './sites.ts';
 
-/** The whole command, start-up included. */
-function secondsToRun(...args: string[]): number {
-  const startMs = performance.now();
-  execFileSync(process.execPath, [COMMAND, ...args], { stdio: 'ignore' });
-  return (performance.now() - startMs) / 1000;
+export function simulatedYearSeconds(rig: Rig): Promise<number> {
+  return rig.command('simulate', '--config', rig.writeFile('year.json', simulatedSite(12)), '--days', '365');
 }
 
-export function roomMinutesPerSecond(rig: Rig): number {
-  const [rooms, days] = [12, 365];
-  const site = rig.writeFile('year.json', simulatedSite(rooms));
-  return (rooms * days * 1440) / secondsToRun('simulate', '--config', site, '--days', String(days));
+export async function replayRowsPerSecond(rig: Rig): Promise<number> {
+  const rowCount = 1_000_000;
+  return rowCount / (await rig.command('replay', writeRecording(rig, rowCount), '--json'));
 }
 
-export function replayRowsPerSecond(rig: Rig): number {
+export function writeRecording(rig: Rig, rowCount: number): string {
   const readings = noisyReadings(1);
-  const rows = Array.from({ length: 1_000_000 }, (_, minute) => {
+  const rows = Array.from({ length: rowCount }, (_, minute) => {
     const { co2, temperature } = JSON.parse(readings.next().value[1]);
     return `${isoTime(Date.UTC(2025, 0) + minute * MINUTE_MS)},${co2},${temperature}`;
   });
-  const recording = rig.writeFile('recording.csv', `time,co2,temperature\n${rows.join('\n')}\n`);
-  return rows.length / secondsToRun('replay', recording, '--json');
+  return rig.writeFile('recording.csv', `time,co2,temperature\n${rows.join('\n')}\n`);
 }

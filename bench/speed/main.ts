@@ -1,65 +1,57 @@
 import { availableParallelism } from 'node:os';
-import { replayRowsPerSecond, roomMinutesPerSecond } from './commands.ts';
+import { replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
+import { type Contender, casement } from './contender.ts';
+import { nodeRed } from './node-red.ts';
+import { rainRows } from './rain.ts';
 import { Rig } from './rig.ts';
 import { cpuPerReadingMicroseconds, memoryMegabytes, startUpMs } from './service.ts';
-import { runSuite, SUITES } from './suites.ts';
+import { runSuite } from './suites.ts';
+import { amount, HEADING, limitRow, markdownOf, plainRow, type Row, ratioRow } from './table.ts';
 
-const MEASURES = [
-  {
-    name: 'start',
-    label: 'Start to first decision, 12 rooms',
-    unit: 'ms',
-    goal: 'at most 350',
-    take: startUpMs,
-  },
-  {
-    name: 'memory',
-    label: 'Private memory, 12 rooms',
-    unit: 'MB',
-    goal: 'at most 34',
-    take: memoryMegabytes,
-  },
-  {
-    name: 'cpu',
-    label: 'CPU per reading, 1,000 rooms',
-    unit: 'µs',
-    goal: 'at most 12',
-    take: cpuPerReadingMicroseconds,
-  },
-  {
-    name: 'simulate',
-    label: 'Simulation, a year of 12 rooms',
-    unit: 'room-minutes/s',
-    goal: 'at least 100,000',
-    take: roomMinutesPerSecond,
-  },
-  {
-    name: 'replay',
-    label: 'Replay, a million rows',
-    unit: 'rows/s',
-    goal: 'none',
-    take: replayRowsPerSecond,
-  },
-];
+type Measure = (rig: Rig) => Promise<Row[]>;
 
-const wanted = process.argv.slice(2);
-const format = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
-console.log(
-  `Node ${process.version}, ${process.arch}, ${availableParallelism()} cores. A full run takes a quarter of an hour.`,
-);
-
-const rig = await Rig.start();
-try {
-  for (const { name, label, unit, goal, take } of MEASURES) {
-    if (wanted.length > 0 && !wanted.includes(name)) continue;
-    console.log(`${label}: ${format.format(await take(rig))} ${unit} (goal: ${goal})`);
-  }
-} finally {
-  await rig.close();
+function compared(
+  label: string,
+  take: (rig: Rig, contenders: Contender[]) => Promise<number[]>,
+  unit: string,
+  mostRatio: number,
+): Measure {
+  return async (rig) => [ratioRow(label, await take(rig, [casement, nodeRed()]), unit, mostRatio)];
 }
 
-for (const [name, file] of Object.entries(SUITES)) {
-  if (wanted.length > 0 && !wanted.includes(name)) continue;
-  for (const { measure, figure, goal, isMet } of await runSuite(file))
-    console.log(`${measure}: ${figure} (goal: ${goal}${isMet ? '' : ', missed'})`);
+const USUAL: Record<string, Measure> = {
+  cpu: compared('CPU per reading, 1,000 rooms', cpuPerReadingMicroseconds, 'µs', 0.5),
+  memory: compared('Private memory, 12 rooms', memoryMegabytes, 'MB', 0.65),
+  start: compared('Start to first decision, 12 rooms', startUpMs, 'ms', 0.5),
+  rain: rainRows,
+  history: () => runSuite('bench/speed/history.ts'),
+  simulate: async (rig) => [
+    limitRow('A simulated year of 12 rooms', await simulatedYearSeconds(rig), 's', 60),
+  ],
+};
+
+const MEASURES: Record<string, Measure> = {
+  ...USUAL,
+  replay: async (rig) => [
+    plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
+  ],
+  oplets: () => runSuite('bench/engines/oplets.ts'),
+  lifecycle: () => runSuite('bench/engines/lifecycle.ts'),
+  store: () => runSuite('bench/engines/store.ts'),
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(USUAL);
+const measures = names.map((name) => {
+  const measure = MEASURES[name];
+  if (measure) return measure;
+  console.error(`There is no measure "${name}". Choose from: ${Object.keys(MEASURES).join(' ')}`);
+  return process.exit(2);
+});
+
+console.log(`Node ${process.version}, ${process.arch}, ${availableParallelism()} cores.\n\n${HEADING}`);
+const rig = await Rig.start();
+try {
+  for (const measure of measures) console.log((await measure(rig)).map(markdownOf).join('\n'));
+} finally {
+  await rig.close();
 }

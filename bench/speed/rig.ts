@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect, type MqttClient } from 'mqtt';
@@ -9,32 +9,37 @@ import { connect, type MqttClient } from 'mqtt';
 /** Linux reports CPU time in hundredths of a second. */
 const MICROSECONDS_PER_TICK = 10_000;
 
-export const COMMAND = 'dist/casement.js';
+const LAST_WORDS_LENGTH = 2000;
+const CASEMENT = [process.execPath, 'dist/casement.js'];
+/** With no limit to its queues it drops nothing, so a slow subscriber still pays for every reading. */
+const BROKER_SETTINGS = 'allow_anonymous true\nset_tcp_nodelay true\nmax_queued_messages 0\n';
 
-/** A Mosquitto on loopback, a client of it, and a scratch folder. */
+/** A Mosquitto on loopback, a client of it, a scratch folder, and the programs under test. */
 export class Rig {
-  private readonly children = new Set<ChildProcess>();
+  private readonly programs = new Set<ChildProcess>();
 
   private constructor(
     readonly folder: string,
     readonly url: string,
     readonly client: MqttClient,
+    private readonly mosquitto: ChildProcess,
   ) {}
 
   static async start(): Promise<Rig> {
     const folder = mkdtempSync(join(tmpdir(), 'casement-bench-'));
     const port = await freePort();
     const settings = join(folder, 'mosquitto.conf');
-    writeFileSync(settings, `listener ${port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n`);
+    writeFileSync(settings, `listener ${port} 127.0.0.1\n${BROKER_SETTINGS}`);
     const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
     const mosquitto = spawn('mosquitto', ['-c', settings], { stdio: 'ignore', env });
     await once(mosquitto, 'spawn').catch(() => {
       throw new Error('The benchmark needs Mosquitto: apt install mosquitto');
     });
     const url = `mqtt://127.0.0.1:${port}`;
-    const rig = new Rig(folder, url, connect(url, { reconnectPeriod: 50 }));
-    rig.children.add(mosquitto);
+    const rig = new Rig(folder, url, connect(url, { reconnectPeriod: 50 }), mosquitto);
     await new Promise((resolve) => rig.client.once('connect', resolve));
+    // Or a lone reading could wait 40 ms for the one before it to be acknowledged.
+    (rig.client.stream as Socket).setNoDelay();
     return rig;
   }
 
@@ -44,24 +49,49 @@ export class Rig {
     return path;
   }
 
-  /** Starts the service as users do, with its defaults and with storage on. */
-  run(sitePath: string, dataName: string): ChildProcess {
-    const args = [COMMAND, 'run', '--config', sitePath, '--data', join(this.folder, dataName)];
-    const service = spawn(process.execPath, args, { stdio: 'ignore' });
-    this.children.add(service);
-    return service;
+  /** What it writes is shown only if it fails. */
+  spawn([program = '', ...args]: string[]): ChildProcess {
+    const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'] });
+    let lastWords = '';
+    child.stderr.on('data', (text: Buffer) => {
+      lastWords = (lastWords + text).slice(-LAST_WORDS_LENGTH);
+    });
+    this.programs.add(child);
+    return child.once('close', (status) => {
+      this.programs.delete(child);
+      if (status) console.error(lastWords);
+    });
   }
 
-  async stop(child: ChildProcess): Promise<void> {
-    this.children.delete(child);
-    if (child.kill()) await once(child, 'exit');
+  /** Starts the service as users do, with its defaults and with storage on. */
+  run(sitePath: string, dataName: string, wrapper: string[] = []): ChildProcess {
+    const data = join(this.folder, dataName);
+    return this.spawn([...wrapper, ...CASEMENT, 'run', '--config', sitePath, '--data', data]);
+  }
+
+  /** Resolves to the seconds that a whole command takes, start-up included. */
+  async command(...args: string[]): Promise<number> {
+    const startMs = performance.now();
+    const [status] = await once(this.spawn([...CASEMENT, ...args]), 'exit');
+    if (status !== 0) throw new Error(`"casement ${args.join(' ')}" ended with status ${status}`);
+    return (performance.now() - startMs) / 1000;
+  }
+
+  async stopPrograms(): Promise<void> {
+    await Promise.all([...this.programs].map(kill));
   }
 
   async close(): Promise<void> {
     this.client.end(true);
-    for (const child of [...this.children].reverse()) await this.stop(child);
+    await this.stopPrograms();
+    await kill(this.mosquitto);
     rmSync(this.folder, { recursive: true });
   }
+}
+
+/** An orderly stop would wait for the windows to shut. */
+async function kill(child: ChildProcess): Promise<void> {
+  if (child.kill('SIGKILL')) await once(child, 'exit');
 }
 
 export function privateMegabytes({ pid }: ChildProcess): number {

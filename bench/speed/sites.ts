@@ -5,18 +5,20 @@ const WEEKDAYS = [{ days: ['mon', 'tue', 'wed', 'thu', 'fri'], from: '08:30', to
 const EVERY_DAY = [{ days: ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'], from: '00:00', to: '24:00' }];
 const SIMULATED = { driver: 'simulated' };
 
-function rooms(count: number, room: (index: number) => object): object {
+type SiteFile = Record<string, unknown> & { rooms: Record<string, object> };
+
+function rooms(count: number, room: (index: number) => object): Record<string, object> {
   return Object.fromEntries(Array.from({ length: count }, (_, index) => [`r${index}`, room(index)]));
 }
 
-export function mqttSite(gateway: string, url: string, roomCount: number): string {
+export function mqttSite(gateway: string, url: string, roomCount: number): SiteFile {
   const room = (index: number): object => ({
     schedule: EVERY_DAY,
     sensors: { wall: { driver: 'mqtt', topic: `sensors/r${index}` } },
     window: SIMULATED,
     heating: SIMULATED,
   });
-  return JSON.stringify({ gateway, timezone: 'Europe/Paris', mqtt: { url }, rooms: rooms(roomCount, room) });
+  return { gateway, timezone: 'Europe/Paris', mqtt: { url }, rooms: rooms(roomCount, room) };
 }
 
 export function simulatedSite(roomCount: number): string {

@@ -1,22 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { build } from 'esbuild';
+import type { Row } from './table.ts';
 
-export interface Row {
-  measure: string;
-  figure: string;
-  goal: string;
-  isMet: boolean;
-}
-
-/** Files that export `run(): Promise<Row[]>`. */
-export const SUITES = {
-  oplets: 'bench/engines/oplets.ts',
-  lifecycle: 'bench/engines/lifecycle.ts',
-  store: 'bench/engines/store.ts',
-  history: 'bench/speed/history.ts',
-};
-
-/** Bundled as the product is, and in a process of its own, so that no suite warms or slows another. */
+/** Calls a file's `run`, bundled as the product is and in a process of its own, so that no suite warms another. */
 export async function runSuite(file: string): Promise<Row[]> {
   const outfile = 'dist/bench-suite.js';
   await build({

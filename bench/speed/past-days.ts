@@ -1,0 +1,38 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
+import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
+import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
+import { VolatileStorage } from '../../src/store/volatile-storage.ts';
+import { DAY_MS, MINUTE_MS } from '../../src/time/clock.ts';
+import { openNoisySchool } from './noisy-school.ts';
+
+const RECORDS_PER_HOUR = 60;
+
+/** Makes a data folder whose history is one simulated day, repeated until last midnight and already sent. */
+export async function recordPastDays(folder: string, roomCount: number, days: number): Promise<void> {
+  const storage = new VolatileStorage(Number.POSITIVE_INFINITY);
+  const { gateway, clock } = await openNoisySchool(roomCount, storage);
+  gateway.start();
+  await clock.advance(DAY_MS);
+  const day = await storage.read(CYCLE_STREAM, 0, Number.POSITIVE_INFINITY);
+  await gateway.close();
+
+  mkdirSync(folder);
+  const file = new DatabaseFile(join(folder, DATABASE_NAME), summariseRooms);
+  file.open();
+  const lastShiftMs = Math.floor((Date.now() - clock.wallMs()) / DAY_MS) * DAY_MS;
+  let sequence = 0;
+  for (let daysLeft = days - 1; daysLeft >= 0; daysLeft -= 1) {
+    const shiftMs = lastShiftMs - daysLeft * DAY_MS;
+    for (let start = 0; start < day.length; start += RECORDS_PER_HOUR) {
+      const records = day
+        .slice(start, start + RECORDS_PER_HOUR)
+        .map((record) => ({ ...record, sequence: ++sequence, wallMs: record.wallMs + shiftMs }));
+      file.write({ records, state: [['cursor/mqtt', sequence]], settled: [], scheduled: [] });
+      file.seal(CYCLE_STREAM, MINUTE_MS);
+    }
+  }
+  file.close();
+}
