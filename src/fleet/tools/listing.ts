@@ -10,6 +10,6 @@ type Named = { gateway: string; room: string };
 
 /** Breaks ties, so that a list is the same whatever the shape of the tree. */
 export function byName(a: Named, b: Named): number {
-  const [first, second] = a.gateway === b.gateway ? [a.room, b.room] : [a.gateway, b.gateway];
-  return Number(first > second) - Number(first < second);
+  if (a.gateway !== b.gateway) return a.gateway < b.gateway ? -1 : 1;
+  return a.room < b.room ? -1 : 1;
 }

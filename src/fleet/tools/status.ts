@@ -78,7 +78,10 @@ function merged(statuses: FleetStatus[], worst: number): FleetStatus {
 
 /** Fire, then any other alarm, then the stalest air. */
 function worseFirst(a: RoomStatus, b: RoomStatus): number {
-  const urgencyOf = ({ alarms }: RoomStatus): number =>
-    alarms.includes('fire') ? 2 : Math.min(1, alarms.length);
   return urgencyOf(b) - urgencyOf(a) || (b.co2 ?? 0) - (a.co2 ?? 0) || byName(a, b);
+}
+
+function urgencyOf({ alarms }: RoomStatus): number {
+  if (alarms.length === 0) return 0;
+  return alarms.includes('fire') ? 2 : 1;
 }
