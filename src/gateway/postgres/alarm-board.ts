@@ -24,7 +24,7 @@ export function keyOf({ room, code }: Pick<Spell, 'room' | 'code'>): string {
 
 /** One shared object for each gateway. An alarm stays on it until it has both cleared and been acknowledged. */
 export const alarmBoard: StateClass<readonly PostedAlarm[], BoardEvent> = {
-  name: 'alarms',
+  name: 'site-alarms',
   initial: [],
   step(posted, event) {
     const alarms =

@@ -41,8 +41,8 @@ const FLEET_PART: SchemaPart = {
             to_timestamp("clearedMs" / 1000) AS cleared_at,
             acknowledged ->> 'by' AS acknowledged_by,
             to_timestamp((acknowledged ->> 'wallMs')::float8 / 1000) AS acknowledged_at
-     FROM (SELECT substr(address, length('alarms/') + 1) AS gateway, state FROM casement.objects
-           WHERE starts_with(address, 'alarms/')) AS board,
+     FROM (SELECT substr(address, length('site-alarms/') + 1) AS gateway, state FROM casement.objects
+           WHERE starts_with(address, 'site-alarms/')) AS board,
           json_to_recordset(state) AS alarm
             (room text, code text, message text, "raisedMs" float8, "clearedMs" float8, acknowledged json)`,
   ],

@@ -3,7 +3,7 @@ import { Budget, bytesOf, type Limits } from '../containers/budget.ts';
 import { checkEntry, type Entry, type Kind } from '../containers/entries.ts';
 import { matcherFor, type Selector } from '../containers/selector.ts';
 import { announce, columnsOf, lock, type Query } from './query.ts';
-import { entryIn, findEntry, type Row, sequencesOf, topicOfQueue } from './queue-rows.ts';
+import { AMONG, among, entryIn, findEntry, type Row, sequencesOf, topicOfQueue } from './queue-rows.ts';
 
 /** A subscriber with no name lasts while its process renews it. */
 export const RENEWAL_MS = MINUTE_MS / 4;
@@ -142,10 +142,7 @@ export class Change {
 
   private async forget(queue: string, rows: Row[]): Promise<void> {
     if (rows.length === 0) return;
-    await this.query('DELETE FROM casement.entries WHERE queue = $1 AND sequence = ANY($2)', [
-      queue,
-      sequencesOf(rows),
-    ]);
+    await this.query(`DELETE FROM casement.entries WHERE ${AMONG}`, among(queue, sequencesOf(rows)));
     for (const { value } of rows) this.queues.get(queue)?.budget.remove(bytesOf(value));
     this.touched.add(queue);
   }

@@ -13,6 +13,16 @@ export interface Row extends Entry<unknown> {
 
 export const ROW = 'id, sequence, value, kind, attempts';
 export const IS_FREE = 'held_until_ms <= casement.now_ms()';
+/**
+ * Picks rows by the values that `among` gives. A queue fills faster than its statistics do, and without the range
+ * the planner would read all of it.
+ */
+export const AMONG =
+  'queue = $1 AND sequence = ANY($2::bigint[]) AND sequence BETWEEN ($2)[1] AND ($2)[cardinality($2)]';
+
+export function among(queue: string, sequences: readonly number[]): [string, number[]] {
+  return [queue, sequences.toSorted((a, b) => a - b)];
+}
 
 export function topicOfQueue(queue: string): string {
   return `queue/${queue}`;
@@ -53,12 +63,12 @@ export async function lease(
 ): Promise<Row[]> {
   const rows = await query<Row>(
     `UPDATE casement.entries SET held_until_ms = casement.now_ms() + $4, attempts = attempts + 1
-     WHERE queue = $1 AND sequence = ANY(ARRAY(
+     WHERE ${AMONG} AND sequence = ANY(ARRAY(
        SELECT sequence FROM casement.entries
-       WHERE queue = $1 AND sequence = ANY($2) AND ${IS_FREE} AND NOT is_set_aside
+       WHERE ${AMONG} AND ${IS_FREE} AND NOT is_set_aside
        ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED))
      RETURNING ${ROW}`,
-    [queue, sequences, most, forMs],
+    [...among(queue, sequences), most, forMs],
   );
   return rows.sort((a, b) => a.sequence - b.sequence);
 }

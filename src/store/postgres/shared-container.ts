@@ -8,7 +8,17 @@ import { type Matcher, matcherFor, type Selector } from '../containers/selector.
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
 import { Change } from './change.ts';
-import { entryIn, findEntry, IS_FREE, pagesOf, ROW, type Row, sequencesOf } from './queue-rows.ts';
+import {
+  AMONG,
+  among,
+  entryIn,
+  findEntry,
+  IS_FREE,
+  pagesOf,
+  ROW,
+  type Row,
+  sequencesOf,
+} from './queue-rows.ts';
 import type { Session } from './session.ts';
 import { type Place, type SharedConsumer, startSubscriber, startWorker } from './shared-consumers.ts';
 import { SharedPump } from './shared-pump.ts';
@@ -95,11 +105,10 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
       const taken: Row[] = [];
       for await (const rows of pagesOf(change.query, this.name)) {
         const free = await change.query<Row>(
-          `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND sequence = ANY($2) AND ${IS_FREE}
+          `SELECT ${ROW} FROM casement.entries WHERE ${AMONG} AND ${IS_FREE}
            ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED`,
           [
-            this.name,
-            sequencesOf(rows.filter(({ value }) => matches(value))),
+            ...among(this.name, sequencesOf(rows.filter(({ value }) => matches(value)))),
             Math.min(rows.length, most - taken.length),
           ],
         );

@@ -12,16 +12,15 @@ import { TimerSet } from '../timer-set.ts';
 import type { Change } from './change.ts';
 import type { Loop } from './loop.ts';
 import { announce, columnsOf, type Query } from './query.ts';
-import { ROW, type Row, topicOfQueue } from './queue-rows.ts';
+import { AMONG, ROW, type Row, topicOfQueue } from './queue-rows.ts';
 import { POLL_MS, type Session } from './session.ts';
 import { Shortlist } from './shortlist.ts';
 
 /** The database holds a row this much longer than its worker may, so that the worker hears first. */
 const LEASE_MARGIN_MS = 1000;
 
-/** A row that has been leased again has more attempts, so its former holder cannot touch it. */
-const STILL_HELD = `queue = $1 AND sequence = ANY($2)
-  AND (sequence, attempts) IN (SELECT * FROM unnest($2::bigint[], $3::integer[]))`;
+/** A row that has been leased again has more attempts, so its former holder cannot touch it. Rows come in order. */
+const STILL_HELD = `${AMONG} AND (sequence, attempts) IN (SELECT * FROM unnest($2::bigint[], $3::integer[]))`;
 const LOCK_HELD = `SELECT ${ROW} FROM casement.entries WHERE ${STILL_HELD} ORDER BY sequence FOR UPDATE`;
 
 export type MakeChange = <Result>(work: (change: Change) => Promise<Result>) => Promise<Result>;

@@ -2,7 +2,7 @@ import { KeyedQueue } from '../containers/keyed-queue.ts';
 import { type Fifo, laneNamer } from '../containers/lanes.ts';
 import type { Matcher } from '../containers/selector.ts';
 import type { Query } from './query.ts';
-import { IS_FREE, lease, pagesOf, type Row, sequencesOf } from './queue-rows.ts';
+import { AMONG, among, IS_FREE, lease, pagesOf, type Row, sequencesOf } from './queue-rows.ts';
 
 const LANES_PER_LOOK = 50;
 const ROWS_PER_LANE = 20;
@@ -67,8 +67,8 @@ export class Shortlist {
       const asked = new Map(unsure.map((lane) => [lane, lane.sequences.filter(() => true, rowsPerLane)]));
       const rows = await this.query<{ sequence: number; isFree: boolean }>(
         `SELECT sequence, ${IS_FREE} AS "isFree" FROM casement.entries
-         WHERE queue = $1 AND sequence = ANY($2) AND NOT is_set_aside`,
-        [this.queue, [...asked.values()].flat()],
+         WHERE ${AMONG} AND NOT is_set_aside`,
+        among(this.queue, [...asked.values()].flat()),
       );
       const isFree = new Map(rows.map((row) => [row.sequence, row.isFree]));
       unsure = [];
