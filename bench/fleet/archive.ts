@@ -13,6 +13,7 @@ import { realClock as clock } from '../../src/time/real-clock.ts';
 import { Postgres } from '../../test/support/postgres.ts';
 import { openNoisySchool } from '../speed/noisy-school.ts';
 
+const GATEWAYS = 200;
 const ROOMS = 12;
 /** Each gateway records this many before the crash, as many again as it happens, and a third lot during the outage. */
 const CYCLES_PER_PHASE = 20;
@@ -28,16 +29,16 @@ interface Sender {
  * Crashes PostgreSQL while gateways are writing to it, and compares the archive with their journals. Each gateway
  * has its own store, archive and connection, and replays its own stretch of a simulated school's day.
  */
-export async function checkArchive(gatewayCount: number): Promise<{ isMet: boolean; lines: string[] }> {
+export async function archiveHasEachOnce(): Promise<{ hasPassed: boolean; finding: string }> {
   const day = await recordSchoolDay();
-  const server = await Postgres.started([`max_connections = ${gatewayCount + 20}`, 'fsync = on']);
+  const server = await Postgres.started([`max_connections = ${GATEWAYS + 20}`, 'fsync = on']);
   const expected = new Map<string, unknown>();
   const senders: Sender[] = [];
   try {
     const options = await server.createDatabase();
     const address = await resolveAddress(options, '.', {});
-    for (let index = 0; index < gatewayCount; index += 1) {
-      const first = Math.floor(((day.length - 3 * CYCLES_PER_PHASE) * index) / gatewayCount);
+    for (let index = 0; index < GATEWAYS; index += 1) {
+      const first = Math.floor(((day.length - 3 * CYCLES_PER_PHASE) * index) / GATEWAYS);
       senders.push(await startSender(`gateway-${index}`, address, day.slice(first), expected));
     }
     const unconfirmed = (): number => senders.reduce((sum, sender) => sum + sender.unconfirmed(), 0);
@@ -68,12 +69,12 @@ export async function checkArchive(gatewayCount: number): Promise<{ isMet: boole
       server.sql(options.url, 'SELECT gateway, room, max(co2) FROM casement.history GROUP BY 1, 2'),
     );
     return {
-      isMet: wrong === 0 && rows.length === expected.size,
-      lines: [
-        `Archive: ${rows.length} cycles of ${expected.size}, ${wrong} missing or changed, ${rows.length - found.size} twice. ${backlog} waited for the restart.`,
+      hasPassed: wrong === 0 && rows.length === expected.size,
+      finding: [
+        `After a PostgreSQL crash the archive has ${rows.length} cycles of ${expected.size}, ${wrong} missing or changed, ${rows.length - found.size} twice. ${backlog} waited for the restart.`,
         `It takes ${Math.round(size?.bytes / rows.length / ROOMS)} bytes per room and cycle, with indexes.`,
-        `Written: ${Math.round((gatewayCount * CYCLES_PER_PHASE) / writingSeconds)} cycles/s, one to a commit. Read: ${Math.round((rows.length * ROOMS) / readingSeconds)} room records/s.`,
-      ],
+        `Written: ${Math.round((GATEWAYS * CYCLES_PER_PHASE) / writingSeconds)} cycles/s, one to a commit. Read: ${Math.round((rows.length * ROOMS) / readingSeconds)} room records/s.`,
+      ].join(' '),
     };
   } finally {
     for (const sender of senders) sender.close();

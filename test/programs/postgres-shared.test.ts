@@ -63,13 +63,16 @@ test('through kills and a server crash, each signal is used once and in order, a
     });
     await services.splice(busy, 1)[0].end('SIGKILL');
   };
-  await Promise.all([killOneAtWork(), send(upTo(40))]);
+  const isDrained = async () => expect(await server.sql(database.url, 'TABLE casement.events')).toEqual([]);
+  await send(upTo(40));
+  await eventually(isDrained);
+  await Promise.all([killOneAtWork(), send(upTo(60).slice(40))]);
   await server.crash();
   await server.start();
-  await Promise.all([killOneAtWork(), send(upTo(80).slice(40))]);
+  await Promise.all([killOneAtWork(), send(upTo(80).slice(60))]);
 
   const heardBy = async (id) => (await senders[0].get(id)).state;
-  await eventually(async () => expect(await server.sql(database.url, 'TABLE casement.events')).toEqual([]));
+  await eventually(isDrained);
   const [a, b] = [await heardBy('a'), await heardBy('b')];
   for (const from of upTo(3)) {
     expect([a[from], b[`${from} passed on`]]).toEqual([upTo(80), upTo(80)]);
