@@ -11,7 +11,7 @@ import type { StoredRecord } from '../../src/store/storage.ts';
 import { VolatileStorage } from '../../src/store/volatile-storage.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../../src/time/clock.ts';
 import { openNoisySchool } from './noisy-school.ts';
-import { privateMegabytes, Rig } from './rig.ts';
+import { cpuMicroseconds, privateMegabytes, Rig } from './rig.ts';
 import { simulatedSite } from './sites.ts';
 
 const ROOMS = 12;
@@ -93,7 +93,9 @@ try {
     note('Private memory before the first request, MB', privateMegabytes(service));
     await answerMs('api/rooms');
     note('Private memory after it, MB', privateMegabytes(service));
+    const cpuBefore = cpuMicroseconds(service);
     note("A year's chart, with its thread's start, ms (goal: at most 300)", await answerMs(chart('year')));
+    note('Its CPU time, over all threads, ms', (cpuMicroseconds(service) - cpuBefore) / 1000);
     note("A year's chart again, ms", await answerMs(chart('year')));
     note("A day's chart from full records, ms", await answerMs(chart('day')));
     note('Private memory while charts are open, MB', privateMegabytes(service));

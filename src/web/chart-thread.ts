@@ -27,7 +27,7 @@ export class ChartThread {
     signal.throwIfAborted();
     this.idle?.cancel();
     this.worker ??= new Worker(createRequire(import.meta.url).resolve('#chart-worker'), {
-      resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+      resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB, maxYoungGenerationSizeMb: 4 },
     }).on('error', () => void this.end());
     const { worker } = this;
     try {

@@ -44,7 +44,7 @@ export function resolveSettings(
   }
   if (passwords.length === 0 && (!isLoopback(host) || publicName)) {
     throw new InputError(
-      `The web page needs a password to be reached at ${publicName ?? host}. Add "viewPasswordFile" or "controlPasswordFile" to "web".`,
+      `The web page needs a password to be reached at ${publicName ?? host}. Add "viewPasswordFile" or "controlPasswordFile" to "web", or set CASEMENT_WEB_VIEW_PASSWORD for this command.`,
     );
   }
   return { host, port, publicName, passwords };

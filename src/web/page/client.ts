@@ -84,14 +84,15 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
       if (everyMs === LIVE_MS && clock.wallMs() - askedWallMs > 2 * patienceMs) fail(new Failure());
       refresh();
     };
-    void ask<Answer>(path, undefined, patienceMs)
-      .then(
-        (answer) => isWanted && setGot({ answer, path }),
-        (failure: Failure) => isWanted && fail(failure),
-      )
-      .then((): void => {
-        if (isWanted) next = clock.after(everyMs, wake);
-      });
+    const settle = (take: () => void, againInMs: number): void => {
+      if (!isWanted) return;
+      take();
+      next = clock.after(againInMs, wake);
+    };
+    ask<Answer>(path, undefined, patienceMs).then(
+      (answer) => settle(() => setGot({ answer, path }), everyMs),
+      (failure: Failure) => settle(() => fail(failure), Math.min(everyMs, LEAST_PATIENCE_MS)),
+    );
     document.addEventListener('visibilitychange', wake);
     return () => {
       isWanted = false;

@@ -6,6 +6,8 @@ const LETTER_PX = 7.3;
 const BOX_HEIGHT_PX = 28;
 const PLACE_RADIUS_PX = BOX_HEIGHT_PX / 2;
 const RATE_WIDTH_PX = 58;
+/** Below this its text could not be read, so it scrolls instead. */
+const SMALLEST_SCALE = 0.75;
 
 export interface Shape {
   id: string;
@@ -49,7 +51,7 @@ function laidOut({ direction, shapes, arrows }: DiagramProps): {
 } {
   const graph = new Graph({ multigraph: true });
   const nodeOf = (id: string): string => String(shapes.findIndex((shape) => shape.id === id));
-  graph.setGraph({ rankdir: direction, nodesep: 10, edgesep: 12, ranksep: 30, marginx: 8, marginy: 8 });
+  graph.setGraph({ rankdir: direction, nodesep: 10, edgesep: 12, ranksep: 36, marginx: 8, marginy: 8 });
   for (const shape of shapes)
     graph.setNode(nodeOf(shape.id), {
       width: widthOf(shape),
@@ -92,7 +94,10 @@ export function Diagram(props: DiagramProps): VNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and a keyboard must be able to do that
     <section class="diagram" tabIndex={0} aria-label={title}>
-      <svg width={size.x} height={size.y}>
+      <svg
+        viewBox={`0 0 ${size.x} ${size.y}`}
+        style={{ maxWidth: `${size.x}px`, minWidth: `${SMALLEST_SCALE * size.x}px` }}
+      >
         <title>{title}</title>
         <marker
           id="head"
@@ -146,7 +151,7 @@ function Figure(shape: Shape): VNode {
     <>
       <circle r={PLACE_RADIUS_PX} />
       <text class="tokens">{tokens === 1 ? '●' : tokens || ''}</text>
-      <text class="halo beside" x={PLACE_RADIUS_PX + 5}>
+      <text class="halo beside" x={PLACE_RADIUS_PX + 6} y="3">
         {label}
       </text>
     </>

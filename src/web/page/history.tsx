@@ -77,6 +77,7 @@ export function History({ room, site }: RoomProps): VNode {
         </div>
       </div>
       {failure && <p class="fault">History cannot be shown. {failure.message}</p>}
+      {!chart && !failure && <p class="muted">Loading…</p>}
       {chart && (
         <>
           <Plots chart={chart} limits={room.limits} timezone={timezone} onPick={pick} />

@@ -23,10 +23,8 @@ export interface Panel {
 }
 
 export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Comfort): Panel[] {
-  const percents = (levels: (number | null)[]): (number | null)[] =>
-    levels.map((level) => level && 100 * level);
   const peak: Line = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
-  return [
+  const panels: Panel[] = [
     {
       title: 'CO₂',
       unit: 'ppm',
@@ -48,18 +46,15 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
       limits: [heatToC, coolAboveC],
       range: [heatToC - 2, coolAboveC + 2],
     },
-    {
-      title: 'Window and heating',
-      unit: '%',
-      decimals: 0,
-      height: 160,
-      lines: [
-        { label: 'Window', values: percents(chart.window), colour: '--accent', style: 'filled' },
-        { label: 'Heating', values: percents(chart.heating), colour: '--warm', style: 'dotted' },
-      ],
-      limits: [],
-      range: [0, 115],
-      marksMoves: true,
-    },
+    { ...output('Window', chart.window, '--accent'), marksMoves: true },
+    output('Heating', chart.heating, '--warm'),
   ];
+  // A room may have no motor or no heating. CO2 stays, to show that nothing was recorded.
+  return panels.filter(({ lines }, index) => index === 0 || lines[0]?.values.some((value) => value !== null));
+}
+
+function output(title: string, levels: (number | null)[], colour: string): Panel {
+  const values = levels.map((level) => level && 100 * level);
+  const lines: Line[] = [{ label: 'Mean', values, colour, style: 'filled' }];
+  return { title, unit: '%', decimals: 0, height: 110, lines, limits: [], range: [0, 115] };
 }

@@ -28,7 +28,7 @@ export function RoomView({ room, site, onChange }: RoomProps & { onChange(): voi
         <Controls room={room} site={site} onChange={onChange} />
       </div>
       <History room={room} site={site} />
-      <Details name={room.name} />
+      {!room.stale && <Details name={room.name} />}
     </>
   );
 }

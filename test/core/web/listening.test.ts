@@ -79,3 +79,14 @@ test('the service serves the page, takes a new password on reload, and lets go o
   await eventually(() => expect(statusFor('the second one')).rejects.toThrow('ECONNREFUSED'));
   expect(service.stderr).not.toMatch(/first one|second one/);
 });
+
+test("the service loads none of the server's code until the first request", async () => {
+  const site = new Installation({ web: { port: 0 } });
+  site.env.NODE_DEBUG = 'esm';
+  const service = site.start();
+  const [, url] = await service.logged(/The web page is at (\S+)\n/);
+  const server = /dist\/app-\w+\.js|node:http\b/;
+  expect(server.test(service.stderr)).toBe(false);
+  await ask(url);
+  await service.logged(server);
+});
