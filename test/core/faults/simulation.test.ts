@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { runSeed } from '../../faults/scenario.ts';
+
+test.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])('seed %i breaks no rule, and recovers', async (seed) => {
+  expect((await runSeed(seed)).violations).toEqual([]);
+});
+
+test('a seed gives the same trace each time, and another seed another', async () => {
+  const [first, other, again] = [await runSeed(11), await runSeed(12), await runSeed(11)];
+  expect(first.hoursSealed).toBeGreaterThan(0);
+  expect(again.trace).toEqual(first.trace);
+  expect(other.trace).not.toEqual(first.trace);
+});

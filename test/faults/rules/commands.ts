@@ -1,0 +1,93 @@
+import type { Oracle } from '../oracle.ts';
+
+/** Timers are rounded, and fire late after a stall. */
+const SLACK_MS = 2;
+
+export interface Command {
+  id: number;
+  window?: number;
+  minutes?: number;
+  mode?: 'auto';
+}
+
+/** A moment at which a command ran, or may have. */
+interface Run {
+  command: Command;
+  endMs: number;
+  hasOutlivedProcess?: boolean;
+  /** It began before the disk was read, or the date, which alone measures downtime, has jumped. */
+  isEndUnsure?: boolean;
+}
+
+/**
+ * Each acknowledged command takes effect once. A crash may keep or lose any other, so this follows every
+ * override that could be in force, and insists that the room shows one of them with its own deadline.
+ */
+export class Commands {
+  readonly sent: Command[] = [];
+  private readonly runs: Run[] = [{ command: { id: 0, mode: 'auto' }, endMs: 0 }];
+  private readonly acknowledged = new Set<number>();
+  private readonly seenByProcess = new Set<number>();
+  /** No run before these can be what the disk holds, or what the process does. */
+  private firstOnDisk = 0;
+  private firstInForce = 0;
+  private hasDateJumped = false;
+
+  constructor(
+    private readonly oracle: Oracle,
+    private readonly room: string,
+  ) {}
+
+  unanswered = () => this.sent.filter(({ id }) => !this.acknowledged.has(id));
+
+  delivered(command: Command) {
+    const { id, minutes = 0 } = command;
+    // Until it has read its disk, a gateway cannot know an id from before its start.
+    if (this.seenByProcess.has(id) || (this.acknowledged.has(id) && this.oracle.disk.hasBeenRead)) return;
+    const isNew = !this.runs.some((run) => run.command === command);
+    if (isNew && this.oracle.disk.hasBeenRead) this.firstInForce = this.runs.length;
+    const isEndUnsure = !this.oracle.disk.hasBeenRead;
+    this.runs.push({ command, endMs: this.oracle.nowMs() + minutes * 60_000, isEndUnsure });
+    this.seenByProcess.add(id);
+  }
+
+  answered({ id, ok }) {
+    if (!ok) return;
+    this.acknowledged.add(id);
+    const firstRun = this.runs.findIndex(({ command }) => command.id === id);
+    this.firstOnDisk = Math.max(this.firstOnDisk, firstRun);
+    this.firstInForce = Math.max(this.firstInForce, firstRun);
+  }
+
+  dateJumped() {
+    this.hasDateJumped = true;
+    for (const run of this.runs) run.isEndUnsure ||= run.hasOutlivedProcess;
+  }
+
+  killed() {
+    this.firstInForce = this.firstOnDisk;
+    this.seenByProcess.clear();
+    for (const run of this.runs)
+      Object.assign(run, { hasOutlivedProcess: true, isEndUnsure: run.isEndUnsure || this.hasDateJumped });
+  }
+
+  /** Returns each opening that may be in force, with `undefined` for none. */
+  judge({ overrideUntilWallMs, wallMs }): (number | undefined)[] {
+    const { oracle } = this;
+    if (!oracle.disk.hasBeenRead) return [];
+    const nowMs = oracle.nowMs();
+    const hasOverride = overrideUntilWallMs !== null;
+    const fits = ({ command, endMs, isEndUnsure }: Run) => {
+      if (command.mode === 'auto') return !hasOverride;
+      if (isEndUnsure) return true;
+      if (!hasOverride) return endMs <= nowMs + SLACK_MS;
+      return Math.abs(overrideUntilWallMs - wallMs - (endMs - nowMs)) <= SLACK_MS + this.hasDateJumped * 1000;
+    };
+    const possible = this.runs.slice(this.firstInForce);
+    const fitting = possible.filter(fits);
+    const shown = hasOverride ? `an override for ${overrideUntilWallMs - wallMs} ms more` : 'no override';
+    const ids = possible.map(({ command }) => command.id);
+    oracle.insist(fitting.length > 0, 'commands run once', `${this.room} has ${shown}, after command ${ids}`);
+    return fitting.map(({ command }) => (hasOverride ? command.window : undefined));
+  }
+}
