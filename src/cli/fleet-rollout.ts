@@ -21,7 +21,7 @@ const ENDINGS: Record<RolloutResult['outcome'], (changed: string) => string> = {
   checked: (changed) => `The change would be tried on ${changed}.`,
   kept: (changed) => `The change is kept on ${changed}.`,
   refused: () => 'Nothing was changed.',
-  'rolled back': () => 'The change is rolled back everywhere.',
+  'rolled back': () => 'The change is rolled back. Any gateway that is out of reach does that by itself.',
   'partly kept': (changed) => `The change is known to be kept on only ${changed}. Run this again to finish.`,
 };
 

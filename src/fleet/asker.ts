@@ -4,7 +4,10 @@ import type { Ask, Collected, Letter } from './letters.ts';
 import type { Post } from './post.ts';
 
 export const OUT_OF_TIME = 'The round ran out of time.';
-export const SILENT = 'It did not answer. It is down or slow, or has not joined the fleet.';
+const SILENT = 'It did not answer. It is down or slow, or has not joined the fleet.';
+
+/** Why a node gave no answer: it refused, fell silent or was late. */
+type Absence = { absence: string };
 
 /** Puts questions to other nodes, and takes one reply at most to each. */
 export class Asker {
@@ -13,34 +16,36 @@ export class Asker {
   constructor(
     private readonly post: Post,
     private readonly clock: Clock,
+    private readonly mostWaiting = Number.POSITIVE_INFINITY,
   ) {}
 
-  /** Rejects if the branch's first node refuses, falls silent or is late. */
+  /** Rejects only if the fault is on this side, when no stand-in would help. */
   ask(
     { terms, branch, message }: Pick<Ask, 'terms' | 'branch' | 'message'>,
     leftMs: number,
-  ): Promise<Collected> {
+  ): Promise<Collected | Absence> {
     const { clock, waiting } = this;
     const to = branch.members[0].name;
     const id = randomUUID();
     const key = `${to}/${id}`;
     let deadline: Timer | undefined;
     let silence: Timer | undefined;
-    return new Promise<Collected>((resolve, reject) => {
+    return new Promise<Collected | Absence>((resolve, reject) => {
+      if (waiting.size >= this.mostWaiting) throw new Error('It has too many gateways to reach at once.');
       const bePatient = (): void => {
         silence?.cancel();
         if (!waiting.has(key)) return;
         silence = clock.after(terms.patienceMs, () => {
           // If it was this process that stalled, the child's word is still waiting to be read.
-          silence = clock.after(terms.patienceMs / 20, () => reject(new Error(SILENT)));
+          silence = clock.after(terms.patienceMs / 20, () => resolve({ absence: SILENT }));
         });
       };
       waiting.set(key, (letter) => {
         if (letter.kind === 'answer') resolve(letter.collected);
-        else if (letter.kind === 'refusal') reject(new Error(letter.reason));
+        else if (letter.kind === 'refusal') resolve({ absence: letter.reason });
         else bePatient();
       });
-      deadline = clock.after(leftMs, () => reject(new Error(OUT_OF_TIME)));
+      deadline = clock.after(leftMs, () => resolve({ absence: OUT_OF_TIME }));
       const withinMs = Math.max(0, leftMs - terms.marginMs);
       this.post.send(to, { kind: 'ask', id, terms, branch, message, withinMs }).then(bePatient, reject);
     }).finally(() => {

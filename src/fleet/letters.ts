@@ -9,7 +9,7 @@ export const WIDEST_FAN_OUT = 64;
 export const LONGEST_ROUND_MS = HOUR_MS;
 export const LONGEST_LIFE_MS = DAY_MS;
 export const MOST_ORDER_BYTES = 256 * 1024;
-export const LEAST_PATIENCE_MS = 20;
+export const LEAST_PATIENCE_MS = 100;
 const LONGEST_REASON = 1000;
 
 export const bytes = v.custom<Uint8Array>((value) => value instanceof Uint8Array);

@@ -15,6 +15,8 @@ import type { AnyTool } from './tool.ts';
 
 export const TICKET_TOOL = 'ticket';
 const MOST_OPEN_ASKS = 32;
+/** When a large branch is all silent, going round it is left to the client, which controls no rooms. */
+const MOST_ASKED_AT_ONCE = 256;
 /** Apart, so that unsigned runs cannot crowd out signed ones. Each run of sent code is a process. */
 const MOST_RUNS = { unsigned: 8, signed: 8, code: 2 };
 const SIGNS_OF_LIFE_PER_PATIENCE = 4;
@@ -46,7 +48,7 @@ export class FleetMember {
   constructor(private readonly parts: MemberParts) {
     const { name, broker, clock, keys, tools = {}, signedTools = {} } = parts;
     this.post = new Post(broker, name, (from, letter) => this.hear(from, letter));
-    this.asker = new Asker(this.post, clock);
+    this.asker = new Asker(this.post, clock, MOST_ASKED_AT_ONCE);
     this.seals = new SealChecker(keys, clock);
     const ticket: AnyTool = { onTree: () => [name, this.seals.issueTicket()] };
     this.tools = new Map([...Object.entries(tools), [TICKET_TOOL, ticket]]);

@@ -34,17 +34,13 @@ export class RoundWork {
   }
 
   /** Gets a branch's answer from its first node, or else by going round it. */
-  reach(branch: Branch, message: Uint8Array): Promise<Collected> {
+  async reach(branch: Branch, message: Uint8Array): Promise<Collected> {
     const { asker, terms } = this.parts;
-    return asker.ask({ terms, branch, message }, this.leftMs).catch((error: unknown) => {
-      const absence = reasonOf(error);
-      if (branch.members.length > 1 && this.leftMs > terms.marginMs)
-        return this.cover(branch, message, { absence });
-      const reasonAt = (index: number): string => (index === 0 ? absence : OUT_OF_TIME);
-      return {
-        missing: branch.members.map(({ name }, index) => ({ gateway: name, reason: reasonAt(index) })),
-      };
-    });
+    const reply = await asker.ask({ terms, branch, message }, this.leftMs);
+    if (!('absence' in reply)) return reply;
+    if (branch.members.length > 1 && this.leftMs > terms.marginMs) return this.cover(branch, message, reply);
+    const reasonAt = (index: number): string => (index === 0 ? reply.absence : OUT_OF_TIME);
+    return { missing: branch.members.map(({ name }, index) => ({ gateway: name, reason: reasonAt(index) })) };
   }
 
   private get leftMs(): number {

@@ -164,3 +164,20 @@ test('junk on its topic does not disturb a member', async () => {
   for (const payload of junk) await broker.deliver({ topic: 'casement/x/fleet/g00', payload, retain: false });
   expect((await run()).result).toEqual([1, 1]);
 });
+
+test('a gateway leaves a large silent branch to the client, which names every one of it', async () => {
+  const rig = await FleetRig.start();
+  const tool = { onTree: (_part, { name }) => name };
+  await rig.join(['a', 'z'], { tools: { tool } });
+  const broker = await rig.link();
+  const online = (name) =>
+    broker.deliver({ topic: `casement/${name}/status`, payload: 'online', retain: true });
+  await Promise.all(namesOf(400).map(online));
+  const { result, missing } = await (await rig.client()).run(tool, {
+    name: 'tool',
+    fanOut: 20,
+    deadlineMs: 4000,
+  });
+  expect([result, missing.length]).toEqual([['z'], 401]);
+  expect(missing[0]).toEqual({ gateway: 'a', reason: expect.stringMatching(/too many gateways/) });
+});
