@@ -1,0 +1,91 @@
+import * as v from 'valibot';
+import type { HeatingOptions } from '../actuators/options.ts';
+import { described, numberIn, section } from '../common/options.ts';
+import type { Problem } from './problem.ts';
+
+const kilowatts = numberIn(0.01, 1_000_000);
+
+export const budgetOptions = v.pipe(
+  section({
+    limitKw: v.optional(described('The most heating that this gateway ever has on.', kilowatts)),
+    shareKw: v.optional(
+      described("This gateway's part of a fleet's limit, which it lends and borrows beyond.", kilowatts),
+    ),
+    frostPercent: v.optional(
+      described('How many of the rooms must be able to heat at once to keep frost off.', numberIn(1, 100)),
+      25,
+    ),
+  }),
+  v.check(({ limitKw, shareKw }) => (limitKw ?? shareKw) !== undefined, 'needs limitKw, shareKw or both'),
+  v.check(
+    ({ limitKw = Number.POSITIVE_INFINITY, shareKw = 0 }) => shareKw <= limitKw,
+    'needs shareKw no higher than limitKw',
+  ),
+);
+
+export type BudgetOptions = v.InferOutput<typeof budgetOptions>;
+export type RatedHeating = HeatingOptions & { powerKw?: number | undefined };
+
+/** The part of a site that a budget reads. */
+export interface BudgetSite {
+  heatBudget?: BudgetOptions | undefined;
+  fleet?: { keys?: readonly string[] | undefined } | undefined;
+  rooms: Record<string, { heating?: RatedHeating | undefined }>;
+}
+
+/** Budgets count in whole watts, whose sums are exact. */
+export function wattsOf(kw: number): number {
+  return Math.round(kw * 1000);
+}
+
+export function inKw(watts: number): string {
+  return `${watts / 1000} kW`;
+}
+
+export function sumWatts(parts: readonly { watts: number }[]): number {
+  return parts.reduce((sum, { watts }) => sum + watts, 0);
+}
+
+/** Such a heater comes on by itself once its gateway stops, so its power can never go to another. */
+export function heatsUnbidden(heating: HeatingOptions): boolean {
+  return (
+    ('normallyOpen' in heating && heating.normallyOpen) ||
+    ('control' in heating && heating.control === 'setpoint')
+  );
+}
+
+/** Enough for the largest heaters, so that any rooms can take their turns against frost. */
+export function reserveWatts({ rooms }: BudgetSite, { frostPercent }: BudgetOptions): number {
+  const heaters = Object.values(rooms).flatMap(({ heating }) =>
+    heating ? { watts: wattsOf(heating.powerKw ?? 0), isUnbidden: heatsUnbidden(heating) } : [],
+  );
+  const ruled = heaters.filter(({ isUnbidden }) => !isUnbidden).sort((a, b) => b.watts - a.watts);
+  const resting = ruled.slice(Math.ceil((ruled.length * frostPercent) / 100));
+  return sumWatts(heaters) - sumWatts(resting);
+}
+
+export function budgetProblems(site: BudgetSite): Problem[] {
+  const { heatBudget, rooms, fleet } = site;
+  if (!heatBudget) return [];
+  const problems: Problem[] = Object.entries(rooms)
+    .filter(([, { heating }]) => heating && heating.powerKw === undefined)
+    .map(([name]) => ({
+      path: ['rooms', name, 'heating'],
+      message: 'needs "powerKw" under a heat budget, since a guess could break the limit',
+    }));
+  const key = heatBudget.shareKw === undefined ? 'limitKw' : 'shareKw';
+  const reserve = reserveWatts(site, heatBudget);
+  if (wattsOf(heatBudget[key] ?? 0) < reserve) {
+    const hasUnbidden = Object.values(rooms).some(({ heating }) => heating && heatsUnbidden(heating));
+    const note = hasUnbidden ? '. Normally open valves and thermostat heads count in full' : '';
+    problems.push({
+      path: ['heatBudget', key],
+      message: `cannot cover the ${inKw(reserve)} that the rooms need against frost${note}`,
+    });
+  }
+  if (key === 'shareKw' && !fleet?.keys?.length) {
+    const message = 'needs a key in "fleet", to check leases by. For a gateway alone, use "limitKw"';
+    problems.push({ path: ['heatBudget', key], message });
+  }
+  return problems;
+}
