@@ -3,7 +3,10 @@ import { sumWatts } from '../../config/budget-options.ts';
 import type { Claim } from '../../gateway/heat-budget/heat-budget.ts';
 import { type Grant, HOLD_MS, LONGEST_ROUND_MS } from '../../gateway/heat-budget/lease.ts';
 import { share } from '../../gateway/heat-budget/sharing.ts';
-import type { Clock } from '../../time/clock.ts';
+import { type Clock, SECOND_MS } from '../../time/clock.ts';
+
+/** A lease survives a few lost rounds. */
+export const ROUND_EVERY_MS = 30 * SECOND_MS;
 
 /** Delivers one round's grants, asks every gateway, and returns the claims of those that answered it. */
 export type Exchange = (

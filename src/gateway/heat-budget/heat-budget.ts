@@ -46,9 +46,14 @@ export class HeatBudget {
     this.ticking = every(clock, REVIEW_MS, () => this.review());
   }
 
-  get terms(): Terms | undefined {
-    const { lease, reserveWatts, queue } = this;
-    return lease && { shareWatts: lease.shareWatts, reserveWatts, installedWatts: sumWatts(queue.seats) };
+  get terms(): Terms {
+    const { fleetLease, reserveWatts, queue } = this;
+    return { shareWatts: fleetLease.shareWatts, reserveWatts, installedWatts: sumWatts(queue.seats) };
+  }
+
+  private get fleetLease(): Lease {
+    if (!this.lease) throw new Error('Its site file gives it no "shareKw".');
+    return this.lease;
   }
 
   /** At the start and after each reload, before any room decides. */
@@ -81,8 +86,7 @@ export class HeatBudget {
 
   /** Acts on a coordinator's grant before it answers, so that power given up is free within the round. */
   claim(coordinator: string, grant: Grant | undefined): Claim {
-    const { lease, queue } = this;
-    if (!lease) throw new Error('Its site file gives it no share of a budget.');
+    const { fleetLease: lease, queue } = this;
     const { ticket, watts } = lease.hear(coordinator, grant);
     this.review();
     return {

@@ -18,11 +18,11 @@ export function rankOf(need: Need, waitedMs: number): number {
   return HEAD_STARTS_MS[need] + Math.round(waitedMs);
 }
 
-/** Why a room wants heat. With no temperature reading, people are taken to be cold. */
-export function needOf({ memory }: Decision, conditions: Conditions, settings: Settings): Need {
-  const { use, temperatureC = Number.NEGATIVE_INFINITY } = conditions;
+/** Why a room wants heat. One without a reading may be freezing, and asks only for short pulses. */
+export function needOf({ memory }: Decision, { use, temperatureC }: Conditions, settings: Settings): Need {
   const { heatToC, setbackC } = settings.comfort;
   if (memory.frost) return 'frost';
+  if (temperatureC === undefined || memory.thermometer?.isStuck) return 'cold';
   if (use.minutesUntil === 0 || settings.isHeatAsked) return temperatureC < heatToC ? 'cold' : 'preheat';
   const isWarmingUp = use.minutesUntil < PREHEAT_WITHIN_MINUTES || temperatureC > setbackC + SETBACK_BAND_K;
   return isWarmingUp ? 'preheat' : 'setback';
