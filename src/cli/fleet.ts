@@ -71,6 +71,13 @@ export function addFleetCommands(program: Command): void {
     .option('--skip-offline', 'go ahead without gateways that are offline')
     .action(async (patch, options) => (await import('./fleet-rollout.ts')).fleetRollout(patch, options));
 
+  treeCommand(fleet, 'budget', 10)
+    .description('share a limit on heating power among gateways by need, until stopped')
+    .requiredOption('--limit-kw <kW>', 'the most heating that may be on at once', numberFrom(0.01, 1e9))
+    .option('--check', "only check that the gateways' shares fit the limit")
+    .addOption(signWith())
+    .action(async (options) => (await import('./fleet-budget.ts')).fleetBudget(options));
+
   treeCommand(fleet, 'run')
     .description('send a tool down the tree, and print its result')
     .argument('<tool>', 'a JavaScript module whose default export holds the hooks')
