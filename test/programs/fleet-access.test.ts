@@ -29,7 +29,8 @@ async function secureBroker() {
   const url = `mqtts://${LOOPBACK}:${broker.port}`;
   const connectAs = async (name) => {
     const [ca, cert, key] = Object.values(filesOf(name)).map((file) => readFileSync(file));
-    return (await broker.observe({ ca, cert, key, clean: true, protocolVersion: 5 }, url)).client;
+    return (await broker.observe({ ca, cert, key, clientId: name, clean: true, protocolVersion: 5 }, url))
+      .client;
   };
   return { folder, url, filesOf, connectAs };
 }
