@@ -1,11 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { withFleet } from '../../src/fleet/connect.ts';
 import { Rig } from '../speed/rig.ts';
+import { archiveHasEachOnce } from './archive.ts';
 import { type Check, roundIsQuick, survivorsCountOnce } from './checks.ts';
 import { ROOMS_EACH, SimulatedFleet } from './simulated-fleet.ts';
 
 /** In order. After the second, only the survivors run. */
-const CHECKS: Check[] = [roundIsQuick, survivorsCountOnce];
+const CHECKS: Check[] = [roundIsQuick, survivorsCountOnce, archiveHasEachOnce];
 
 const rig = await Rig.start();
 const fleet = new SimulatedFleet(rig.url);

@@ -21,7 +21,9 @@ import {
 } from './queue-rows.ts';
 import type { Session } from './session.ts';
 import { type Place, type SharedConsumer, startSubscriber, startWorker } from './shared-consumers.ts';
-import { SharedPump } from './shared-pump.ts';
+import { type MakeChange, SharedPump } from './shared-pump.ts';
+
+function ignore(): void {}
 
 /** A container in the database alone, which many processes use at once. A call resolves when it is committed. */
 export class SharedContainer<Value extends object> extends Consumable<Value, Promise<SharedConsumer>> {
@@ -36,11 +38,16 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     super();
     checkContainerName(name);
     const limits = checkedLimits(wantedLimits);
-    this.place = {
-      session,
-      container: name,
-      change: (work) => session.database.transaction((query) => Change.make(query, name, limits, work)),
+    // Changes queue here. In the server, each would take the lock in turn even after this process had frozen.
+    let last: Promise<unknown> = Promise.resolve();
+    const change: MakeChange = (work) => {
+      const result = last.then(() =>
+        session.database.transaction((query) => Change.make(query, name, limits, work)),
+      );
+      last = result.then(ignore, ignore);
+      return result;
     };
+    this.place = { session, container: name, change };
   }
 
   get size(): Promise<number> {
