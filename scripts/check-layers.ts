@@ -12,11 +12,11 @@ const FOLDERS = [
   ['cli'],
 ].flat();
 
-const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.ts)'/g;
+const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g;
 
 const root = process.argv[2] ?? 'src';
 const rankOf = (file: string): number => FOLDERS.indexOf(file.split(sep)[0] ?? '');
-const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
 
 const faults = files.flatMap((file) => {
   if (rankOf(file) < 0) return [`${file} is in no layer`];

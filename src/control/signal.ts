@@ -14,10 +14,18 @@ export function signalFor(
   before: Signal,
 ): Signal {
   if (isQuiet || (use.minutesUntil > 0 && !needs.hasVisitors)) return 'dark';
+  return airSignal(comfort.co2Ppm, co2Ppm, advice.action === 'open', before);
+}
+
+export function airSignal(
+  limitPpm: number,
+  co2Ppm: number | undefined,
+  isAiringAdvised: boolean,
+  before: Signal,
+): Exclude<Signal, 'dark'> {
   if (co2Ppm === undefined) return 'unknown';
-  const isAbove = (limitPpm: number, wasAbove: boolean): boolean =>
-    co2Ppm > limitPpm - (wasAbove ? HYSTERESIS_PPM : 0);
-  if (isAbove(comfort.co2Ppm + POOR_ABOVE_LIMIT_PPM, before === 'poor')) return 'poor';
-  const isStuffy = isAbove(comfort.co2Ppm, before === 'stuffy' || before === 'poor');
-  return isStuffy || advice.action === 'open' ? 'stuffy' : 'fresh';
+  const isAbove = (ppm: number, wasAbove: boolean): boolean => co2Ppm > ppm - (wasAbove ? HYSTERESIS_PPM : 0);
+  if (isAbove(limitPpm + POOR_ABOVE_LIMIT_PPM, before === 'poor')) return 'poor';
+  const isStuffy = isAbove(limitPpm, before === 'stuffy' || before === 'poor');
+  return isStuffy || isAiringAdvised ? 'stuffy' : 'fresh';
 }

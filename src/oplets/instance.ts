@@ -14,6 +14,8 @@ export interface Host {
 export interface Input {
   instance: Instance;
   port: number;
+  /** Delivered in this run. */
+  tuples: number;
 }
 
 /** One oplet in one run of a job: the wall that keeps its exceptions and timers to itself. */
@@ -27,7 +29,7 @@ export class Instance {
   /** `targets` has the input that each output feeds. */
   constructor(
     readonly vertex: Vertex,
-    private readonly targets: (Input | undefined)[],
+    readonly targets: (Input | undefined)[],
     private readonly host: Host,
   ) {
     const { clock } = host;
@@ -95,6 +97,7 @@ export class Instance {
     const { instance, port } = target;
     // This is `attempt` written out, since a closure for each tuple would cost more than its delivery.
     const emit: Emit<unknown> = (tuple) => {
+      target.tuples += 1;
       try {
         const result = instance.running.accept?.(tuple, port);
         if (result !== undefined && result instanceof Promise) result.catch(instance.fail);

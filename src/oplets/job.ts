@@ -1,5 +1,5 @@
 import type { Clock, Timer } from '../time/clock.ts';
-import type { Graph, Vertex } from './graph.ts';
+import type { Edge, Graph, Vertex } from './graph.ts';
 import { type Host, Instance } from './instance.ts';
 import { Intake } from './intake.ts';
 import { Signal } from './signal.ts';
@@ -81,6 +81,11 @@ export class Job {
     if (instances === this.instances) this.stop();
   }
 
+  /** Those that have crossed an edge of the running graph since it started. */
+  tuplesOn({ from }: Edge): number {
+    return this.instances.find(({ vertex }) => vertex === from.vertex)?.targets[from.index]?.tuples ?? 0;
+  }
+
   private open(vertices: Vertex[]): void {
     this.health.isHealthy = true;
     this.openedAtMs = this.clock.monotonicMs();
@@ -94,7 +99,7 @@ export class Job {
     for (const vertex of vertices.toReversed()) {
       const targets = vertex.outEdges.map((edge) => {
         const instance = edge && opened.get(edge.to.vertex);
-        return instance && { instance, port: edge.to.index };
+        return instance && { instance, port: edge.to.index, tuples: 0 };
       });
       opened.set(vertex, new Instance(vertex, targets, host));
     }

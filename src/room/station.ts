@@ -52,7 +52,7 @@ export class Station {
   hazards = NO_HAZARDS;
   isStopped = false;
   private isStarted = false;
-  private readonly job: Job;
+  readonly job: Job;
   private readonly chain: Chain | undefined;
   private readonly sensors: Sensor[];
   private readonly agreement: SensorAgreement;

@@ -1,6 +1,5 @@
 import type { Item } from '../lifecycle/item.ts';
 import { type Arc, CREATED, type Net, TERMINATED } from '../lifecycle/net.ts';
-import type { EdgeMetrics } from '../oplets/rewrites.ts';
 import { readingLifeCycle } from '../room/reading-net.ts';
 import type { Station } from '../room/station.ts';
 import { isoTime } from '../time/clock.ts';
@@ -34,15 +33,14 @@ export function engines(
   };
 }
 
-function describeOplets({ graph, meter }: Station & { meter?: { read(): EdgeMetrics[] } }): OpletsAnswer {
-  const unmetered = graph.edges.map(({ from, to }) => ({
-    from: from.vertex.name,
-    to: to.vertex.name,
-    tuples: 0,
-  }));
+function describeOplets({ graph, job }: Station): OpletsAnswer {
   return {
     oplets: graph.vertices.map(({ name }) => name),
-    edges: (meter?.read() ?? unmetered).map(({ from, to, tuples }) => ({ from, to, tuples })),
+    edges: graph.edges.map((edge) => ({
+      from: edge.from.vertex.name,
+      to: edge.to.vertex.name,
+      tuples: job.tuplesOn(edge),
+    })),
   };
 }
 

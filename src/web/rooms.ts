@@ -1,7 +1,5 @@
 import { gatewayName } from '../config/site.ts';
-import type { Conditions, Settings } from '../control/conditions.ts';
-import type { Memory } from '../control/law.ts';
-import { signalFor } from '../control/signal.ts';
+import { airSignal } from '../control/signal.ts';
 import { explainRoom } from '../gateway/why.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import type { Room } from '../room/room.ts';
@@ -48,13 +46,13 @@ export class Rooms {
     if (!state || !comfort) return undefined;
     const room = gateway.room(name);
     const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
-    // What the room's light would show, were it never dark.
-    const air = signalFor(
-      { comfort } as Settings,
-      { co2Ppm: stale ? undefined : (state.co2 ?? undefined), use: { minutesUntil: 0 } } as Conditions,
-      { advice: { action: state.advice?.action } } as Memory,
+    const co2Ppm = stale ? undefined : (state.co2 ?? undefined);
+    const air = airSignal(
+      comfort.co2Ppm,
+      co2Ppm,
+      state.advice?.action === 'open',
       this.airShown.get(room) ?? 'unknown',
-    ) as RoomAnswer['air'];
+    );
     this.airShown.set(room, air);
     return { name, ...statePayload(state), air, stale, limits: comfort };
   }

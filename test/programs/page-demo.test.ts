@@ -50,9 +50,13 @@ test("a room's history leads from the year to any move's reason", async () => {
   await page.locator('.moves').getByText('Tue 23 Mar').first().waitFor();
 });
 
-test("the engineers' view draws the oplets, and the nets with their tokens", async () => {
+test("the engineers' view draws the oplets with their rates, and the nets with their tokens", async () => {
   const page = await open(`${await startDemo(60)}#engineers?room=science`);
   await page.getByRole('region', { name: 'Oplet graph' }).getByText('science/back curation').waitFor();
+  await page
+    .getByText(/^[1-9][\d.]*\/min$/)
+    .first()
+    .waitFor();
   const lit = (net) => page.getByRole('region', { name: net }).locator('.lit text').allTextContents();
   expect(await lit('Reading net')).toEqual(
     expect.arrayContaining(['curation', 'compute', '●', 'Terminated']),
