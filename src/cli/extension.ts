@@ -21,6 +21,10 @@ export interface Host {
   log: Log;
   /** Differs at every start. */
   run: string;
+  /** Rejects if `reload` would refuse this text. */
+  checkReload(siteText: string): Promise<unknown>;
+  /** Runs on this text in place of the site file's, until the next reload or start. */
+  reload(siteText: string): Promise<void>;
   siteFile: string;
   dataFolder: string;
 }

@@ -1,12 +1,18 @@
 import { joinFleet } from '../fleet/join.ts';
+import { ROLLOUT_TOOL } from '../fleet/rollout/steps.ts';
+import { Trials } from '../fleet/rollout/trials.ts';
 import type { Close, Host } from './extension.ts';
 import { servedReport } from './fleet-report-thread.ts';
 
 export function startMember(host: Host): Close {
+  const trials = new Trials(host);
   const member = joinFleet(host.gateway, {
     ...host,
     tools: { report: servedReport(host.dataFolder) },
-    signedTools: {},
+    signedTools: { [ROLLOUT_TOOL]: trials.tool },
   });
-  return () => member.close();
+  return () => {
+    member.close();
+    trials.close();
+  };
 }

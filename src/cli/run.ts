@@ -13,7 +13,7 @@ export async function run(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
   const log = throttledLog(clock, writeLogLine);
   const starting = Service.start(options, log);
-  const reload = inTurn(async () => reloadService(await starting, log));
+  const reload = async (): Promise<void> => reloadService(await starting, log);
   // A terminal that closes sends the same signal, and then nobody is left to stop the service.
   process.on('SIGHUP', () =>
     process.stderr.isTTY ? process.emit('SIGTERM') : void reload().catch(() => {}),
@@ -59,13 +59,4 @@ async function shutWindows({ gateway }: Service, log: Log): Promise<void> {
   systemd.extendTimeout(longestMs + 2 * LONGEST_CLOSE_MS);
   log.info('Stopping, once the windows are shut.');
   await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
-}
-
-/** Makes calls of `work` wait for one another. */
-function inTurn(work: () => Promise<void>): () => Promise<void> {
-  let last: Promise<void> = Promise.resolve();
-  return () => {
-    last = last.then(work, work);
-    return last;
-  };
 }

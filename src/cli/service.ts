@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import { readSite } from '../config/read-site.ts';
+import { parseSite, readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
 import { Gateway } from '../gateway/gateway.ts';
@@ -17,11 +17,12 @@ import { Requests } from '../gateway/requests.ts';
 import { acceptServiceRequests } from '../gateway/service-requests.ts';
 import { Hub } from '../hub/hub.ts';
 import { plansOf } from '../reports/room-plan.ts';
+import { loadChains } from '../room/chain.ts';
 import type { Upkeep } from '../store/segments/segment.ts';
 import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { ExtensionSet, loadExtensions } from './extension-set.ts';
+import { ExtensionSet, type Loaded, loadExtensions } from './extension-set.ts';
 import { type Link, openLink } from './link.ts';
 import { OutputKeeper } from './output-keeper.ts';
 import type { ReportedSite } from './report-history.ts';
@@ -54,6 +55,7 @@ export class Service {
   private readonly hub: Hub;
   private readonly history: HistoryKeeper;
   private readonly extensions: ExtensionSet;
+  private lastReload = Promise.resolve();
 
   static async start(options: ServiceOptions, log: Log): Promise<Service> {
     const site = readSite(options.config);
@@ -120,6 +122,8 @@ export class Service {
       run,
       builtInNets: () => [this.history.registry],
       requests: this.requests,
+      checkReload: (siteText) => this.checkReload(siteText),
+      reload: (siteText) => this.reload(siteText),
       siteFile: options.config,
       dataFolder: options.data,
     });
@@ -140,12 +144,24 @@ export class Service {
     return `Running ${this.gateway.roomNames.length} room(s). Topics are under ${this.parts.link.topics.root}/.`;
   }
 
-  /** Rejects with nothing changed if the file is wrong. */
-  async reload(): Promise<void> {
-    const { options, gateway, devices } = this.parts;
-    const site = readSite(options.config);
-    checkReloadable(gateway.site, site);
-    const extensions = await loadExtensions(site, options.config);
+  /** Rejects with nothing changed if the site is wrong. `siteText` stands in for the file's. Reloads take turns. */
+  reload(siteText?: string): Promise<void> {
+    const apply = (): Promise<void> => this.applySite(siteText);
+    this.lastReload = this.lastReload.then(apply, apply);
+    return this.lastReload;
+  }
+
+  private async checkReload(siteText?: string): Promise<{ site: Site; extensions: Loaded }> {
+    const { config } = this.parts.options;
+    const site = siteText === undefined ? readSite(config) : parseSite(siteText, config);
+    checkReloadable(this.gateway.site, site);
+    await loadChains(site.rooms);
+    return { site, extensions: await loadExtensions(site, config) };
+  }
+
+  private async applySite(siteText?: string): Promise<void> {
+    const { gateway, devices } = this.parts;
+    const { site, extensions } = await this.checkReload(siteText);
     await devices.prepare(site);
     await gateway.reload(site);
     void this.extensions.use(extensions);

@@ -1,30 +1,15 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { makeCertificate } from '../support/certificates.ts';
 import { Installation } from '../support/installation.ts';
 import { Mosquitto } from '../support/mosquitto.ts';
-import { LOOPBACK, outputOf, type Program } from '../support/processes.ts';
+import { LOOPBACK, type Program } from '../support/processes.ts';
 
 const username = 'gateway';
 /** The first word survives every encoding that a URL or a log might apply. */
 const password = 'marzipan p@ss:/#é';
 const TELLTALES = /marzipan|6d ?61 ?72 ?7a ?69|109,\s*97,\s*114,\s*122/;
-
-/** Writes `<name>.crt` and `<name>.key`, signed by `signer` or else by itself. */
-async function makeCertificate(
-  folder: string,
-  name: string,
-  signer?: string,
-  address = LOOPBACK,
-): Promise<void> {
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}`;
-  const signing = signer
-    ? ` -CA ${signer}.crt -CAkey ${signer}.key -addext subjectAltName=IP:${address}`
-    : '';
-  await outputOf(`openssl ${request} -keyout ${name}.key -out ${name}.crt${signing}`.split(' '), {
-    cwd: folder,
-  });
-}
 
 async function secureSite({
   settings = [] as string[],
