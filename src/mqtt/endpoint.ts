@@ -1,11 +1,7 @@
 import { connect, isIP, type Socket } from 'node:net';
-import { resolve } from 'node:path';
-import { unescape as decodePercents } from 'node:querystring';
-import { InputError, messageOf } from '../common/errors.ts';
-import { readTextFile } from '../common/text-file.ts';
+import { readCertificates, readLogin } from '../common/credentials.ts';
+import { InputError } from '../common/errors.ts';
 import type { MqttOptions } from './options.ts';
-
-const LARGEST_SECRET_BYTES = 1024 * 1024;
 
 /** How to reach a broker and log in. */
 export interface Endpoint {
@@ -29,33 +25,16 @@ export async function resolveEndpoint(
 ): Promise<Endpoint> {
   const url = new URL(options.url);
   const host = url.hostname.replace(/^\[|\]$/g, '');
-  const read = (path: string | undefined): string | undefined =>
-    path === undefined ? undefined : readTextFile(resolve(folder, path), LARGEST_SECRET_BYTES);
-
-  const username = environment.CASEMENT_MQTT_USERNAME || options.username || decodePercents(url.username);
-  const password =
-    environment.CASEMENT_MQTT_PASSWORD ||
-    read(options.passwordFile)?.replace(/[\r\n]+$/, '') ||
-    options.password ||
-    decodePercents(url.password);
-  if (password && !username)
+  const login = readLogin(options, url, folder, {
+    username: environment.CASEMENT_MQTT_USERNAME,
+    password: environment.CASEMENT_MQTT_PASSWORD,
+  });
+  if (login.password && !login.username)
     throw new InputError('The MQTT password needs a username. Add "username" to "mqtt".');
-  const login = { username: username || undefined, password: password || undefined };
   if (url.protocol === 'mqtt:') return { ...plainEndpoint(host, Number(url.port || 1883)), ...login };
 
   const tls = await import('node:tls');
-  const { X509Certificate } = await import('node:crypto');
-  const certificates = { ca: read(options.caFile), cert: read(options.certFile), key: read(options.keyFile) };
-  let secureContext: ReturnType<typeof tls.createSecureContext>;
-  try {
-    // Node would take any text for an authority, and then blame the broker's certificate.
-    if (certificates.ca !== undefined) new X509Certificate(certificates.ca);
-    secureContext = tls.createSecureContext(certificates);
-  } catch (error) {
-    throw new InputError(
-      `The MQTT caFile, certFile or keyFile cannot be used; each must be PEM (${messageOf(error)}).`,
-    );
-  }
+  const secureContext = await readCertificates(options, folder, 'MQTT');
   const port = Number(url.port || 8883);
   const servername = isIP(host) ? undefined : host;
   return {

@@ -1,7 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { silentLog as log } from '../../src/common/log.ts';
+import { FleetArchive } from '../../src/gateway/postgres/fleet-archive.ts';
+import { openFleetSession } from '../../src/gateway/postgres/link.ts';
 import { openStore } from '../../src/store/index.ts';
+import { resolveAddress } from '../../src/store/postgres/address.ts';
 import { Disk } from '../core/disk.ts';
+import { at, startHistory } from '../core/history/rig.ts';
 import { FRESH, MONDAY_NOON_MS, STUFFY } from '../core/room/rig.ts';
 import { lamp } from '../core/store/rig.ts';
 import { Postgres } from '../support/postgres.ts';
@@ -66,6 +71,25 @@ test('a database that has lost its newest records, or all its tables, gets them 
     await rig.run(5, { wall: FRESH });
     await archiveMatches(database, rig);
   }
+});
+
+test('retention purges no hour until the database has confirmed it', async () => {
+  const postgres = await server.createDatabase();
+  const rig = await startHistory();
+  rig.reload({ keepDays: 1 }, { postgres });
+  await rig.run(30);
+  rig.confirm();
+  await rig.run(0);
+  expect(await rig.all()).toHaveLength(60);
+
+  const { database } = openFleetSession(await resolveAddress(postgres, '.', {}), rig.clock, log);
+  onTestFinished(() => database.close());
+  new FleetArchive({ ...rig, gatewayName: 'east', roomCount: () => 1, database, log });
+  await eventually(async () => {
+    await rig.run(0);
+    expect((await rig.all())[0].wallMs).toBe(at(5));
+  });
+  expect(await server.sql(postgres.url, 'TABLE casement.cycles')).toHaveLength(60);
 });
 
 test('new fields are kept, and text that SQL cannot hold stops nothing', async () => {

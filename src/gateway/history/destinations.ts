@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import type { HistoryOptions } from '../../config/history-options.ts';
+import type { Site } from '../../config/site.ts';
+import { labelOf } from '../../store/postgres/address.ts';
 
 export const HUB_DESTINATION = 'mqtt';
 
@@ -9,8 +10,9 @@ export function folderDestination(archiveFolder: string): string {
 }
 
 /** The names of the cursors that must pass an hour before it is purged. Only the present site file counts. */
-export function destinationsOf({ archiveFolder }: HistoryOptions): string[] {
-  return archiveFolder === undefined
-    ? [HUB_DESTINATION]
-    : [HUB_DESTINATION, folderDestination(archiveFolder)];
+export function destinationsOf({ history: { archiveFolder }, postgres }: Site): string[] {
+  const destinations = [HUB_DESTINATION];
+  if (archiveFolder !== undefined) destinations.push(folderDestination(archiveFolder));
+  if (postgres) destinations.push(labelOf(postgres.url));
+  return destinations;
 }

@@ -68,9 +68,9 @@ export class HistoryKeeper {
   }
 
   reconfigure(site: Site): void {
-    const before = destinationsOf(this.site.history);
+    const before = destinationsOf(this.site);
     this.site = site;
-    if (isDeepStrictEqual(before, destinationsOf(site.history))) return;
+    if (isDeepStrictEqual(before, destinationsOf(site))) return;
     void this.folder?.close();
     [this.net, this.folder] = this.openDestinations();
   }
@@ -95,10 +95,9 @@ export class HistoryKeeper {
   }
 
   private openDestinations(): [SegmentNet, FolderArchive | undefined] {
-    const { history } = this.site;
-    const { archiveFolder } = history;
+    const { archiveFolder } = this.site.history;
     return [
-      new SegmentNet(destinationsOf(history), (name) => cursorOf(this.parts.store, name).get() ?? 0),
+      new SegmentNet(destinationsOf(this.site), (name) => cursorOf(this.parts.store, name).get() ?? 0),
       archiveFolder === undefined ? undefined : new FolderArchive(archiveFolder, () => this.site, this.parts),
     ];
   }

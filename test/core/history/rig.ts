@@ -81,7 +81,7 @@ export async function startHistory({
     append,
     record,
     history: storage.history,
-    reload: (history) => keeper.reconfigure({ ...site, history }),
+    reload: (history, others = {}) => keeper.reconfigure({ ...site, ...others, history }),
     async run(hours: number) {
       await record(hours);
       await keeper.tend();
