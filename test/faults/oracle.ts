@@ -80,7 +80,7 @@ export class Oracle {
     this.note(`${topic} ${payload}`);
     const [room, kind] = topic.split('/').slice(-2);
     if (kind === 'history') this.history.published(room, JSON.parse(payload));
-    if (kind === 'result') this.commands[room].answered(JSON.parse(payload));
+    if (kind === 'result') this.commands[room]?.answered(JSON.parse(payload));
   }
 
   decided(room: string, state) {

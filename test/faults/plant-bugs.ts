@@ -34,9 +34,13 @@ async function plant({ file, good, bad }: Bug) {
 mkdirSync(FOLDER, { recursive: true });
 for (const bug of BUGS) {
   await plant(bug);
-  const { stdout } = spawnSync(process.execPath, [outfile, '--bail', '--count', `${MOST_SEEDS}`], {
-    encoding: 'utf8',
-  });
+  const { stdout } = spawnSync(
+    process.execPath,
+    [outfile, '--bail', '--jobs', '1', '--count', `${MOST_SEEDS}`],
+    {
+      encoding: 'utf8',
+    },
+  );
   const [, seed, rule] = /^Seed (\d+) broke "(.*?)"/m.exec(stdout) ?? [];
   // By the rule that it was planted for, since a bundle that merely crashed would prove nothing.
   const isCaught = rule === bug.breaks;

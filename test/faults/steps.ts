@@ -62,7 +62,7 @@ export class Steps {
     this.broker('mute');
     await world.clock.advance(100);
     for (let count = 0; count < FLOOD; count += 1)
-      world.process?.link.tell(topics.room('lab', 'set'), 'null');
+      world.process?.link.tell(topics.room(`gone${count % 100}`, 'set'), 'null');
     await world.clock.advance(100);
     world.oracle.inspect(world.process);
     this.broker(undefined);

@@ -7,11 +7,11 @@ import { Mosquitto } from '../support/mosquitto.ts';
 import { expectNoGap, ROOT } from '../support/observer.ts';
 import { queryCopy } from '../support/sqlite3.ts';
 
-const KILLS = 24;
+const KILLS = Number(process.env.KILLS ?? 24);
 const SEED = 20_270_111;
 const LAST_STEP = 10_000_000;
 
-test('kills at random moments lose nothing that was acknowledged', { timeout: 180_000 }, async () => {
+test('kills at random moments lose nothing that was acknowledged', { timeout: KILLS * 7500 }, async () => {
   const broker = await Mosquitto.started();
   const observer = await broker.observe();
   const installation = new Installation({ mqtt: { url: broker.url } });
@@ -59,5 +59,7 @@ test('kills at random moments lose nothing that was acknowledged', { timeout: 18
   expect(await observer.nextRecord()).toMatchObject({ mode: 'override', alarms: [] });
   expectNoGap(observer.history());
   await service.end('SIGTERM');
-  expect(readdirSync(installation.data).sort()).toEqual(['casement.db', 'pin-map.json']);
+  // The ballast comes with the first sealed hour.
+  const files = readdirSync(installation.data).filter((name) => !name.endsWith('.ballast'));
+  expect(files.sort()).toEqual(['casement.db', 'pin-map.json']);
 });
