@@ -93,7 +93,10 @@ function slowRelayEntries(
 }
 
 // A wax valve head takes about three minutes over each stroke.
-const valveEntries = slowRelayEntries(300, 300);
+const valveEntries = {
+  ...slowRelayEntries(300, 300),
+  powerKw: v.optional(described('What it draws while on. A heat budget needs it.', numberIn(0.01, 1000))),
+};
 const heatingRelayEntries = {
   normallyOpen: v.optional(described('True for a valve that lets heat through without power.', flag), false),
   ...valveEntries,

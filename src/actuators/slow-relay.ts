@@ -73,6 +73,12 @@ export class SlowRelay implements Load {
     this.plan();
   }
 
+  /** Whether it would be on now, if it were driven with this share. */
+  wouldBeOn(share: number): boolean {
+    const isOver = this.parts.clock.monotonicMs() - this.switchedAtMs >= this.stretchMs(share);
+    return this.isOn !== (isOver && share !== Number(this.isOn));
+  }
+
   force(): void {
     this.timer?.cancel();
     this.share = 1;
@@ -92,7 +98,7 @@ export class SlowRelay implements Load {
 
   private plan(): void {
     this.timer?.cancel();
-    const stretchMs = this.stretchMs();
+    const stretchMs = this.stretchMs(this.share);
     if (this.failure !== undefined || stretchMs === Number.POSITIVE_INFINITY) return;
     const leftMs = this.switchedAtMs + stretchMs - this.parts.clock.monotonicMs();
     if (leftMs > 0) {
@@ -104,9 +110,9 @@ export class SlowRelay implements Load {
   }
 
   /** How long to stay as it is. A minimum time that lengthens one half of the period lengthens the other. */
-  private stretchMs(): number {
+  private stretchMs(share: number): number {
     const { minOnSeconds, minOffSeconds } = this.parts;
-    const ownShare = this.isOn ? this.share : 1 - this.share;
+    const ownShare = this.isOn ? share : 1 - share;
     if (ownShare === 1) return Number.POSITIVE_INFINITY;
     const [ownSeconds, otherSeconds] = this.isOn
       ? [minOnSeconds, minOffSeconds]

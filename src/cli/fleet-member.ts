@@ -1,3 +1,4 @@
+import { BUDGET_TOOL, budgetToolOf } from '../fleet/budget/tool.ts';
 import { joinFleet } from '../fleet/join.ts';
 import { ROLLOUT_TOOL } from '../fleet/rollout/steps.ts';
 import { Trials } from '../fleet/rollout/trials.ts';
@@ -9,7 +10,7 @@ export function startMember(host: Host): Close {
   const member = joinFleet(host.gateway, {
     ...host,
     tools: { report: servedReport(host.dataFolder) },
-    signedTools: { [ROLLOUT_TOOL]: trials.tool },
+    signedTools: { [ROLLOUT_TOOL]: trials.tool, [BUDGET_TOOL]: budgetToolOf(host.gateway) },
   });
   return () => {
     member.close();

@@ -3,6 +3,7 @@ import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
+import { budgetProblems } from './budget-options.ts';
 import { chainProblems, locateChainFiles } from './chain-options.ts';
 import { findConflicts } from './conflicts.ts';
 import type { KeyPath, Problem } from './problem.ts';
@@ -26,10 +27,11 @@ export function parseSite(source: string, fileName: string): Site {
   const { json, problems: templateProblems } = applyTemplates(written);
   const result = v.safeParse(siteOptions, json);
   const issues = result.issues ?? [];
+  const overBudget = result.success ? budgetProblems(result.output) : [];
   const others = [
     ...problems,
     ...templateProblems,
-    ...[...findConflicts(json), ...chainProblems(json)].map((problem) => ({
+    ...[...findConflicts(json), ...chainProblems(json), ...overBudget].map((problem) => ({
       ...problem,
       offset: offsetOf(tree, writtenAt(written, problem.path)),
     })),

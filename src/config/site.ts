@@ -22,6 +22,7 @@ import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
+import { budgetOptions } from './budget-options.ts';
 import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
 import { fleetOptions } from './fleet-options.ts';
@@ -129,6 +130,7 @@ export const siteOptions = section({
   safety: v.optional(safetyOptions, {}),
   holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
   boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),
+  heatBudget: v.optional(described('A limit on the heating that is on at once.', budgetOptions)),
   templates: v.optional(
     described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
   ),

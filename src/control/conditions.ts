@@ -78,6 +78,8 @@ export interface Conditions {
   isHeating: boolean;
   /** How long the heating has been on, in all. */
   heatedMs: number;
+  /** Under a heat budget, the share of the time for which heat can be counted on. */
+  dependableHeatShare?: number | undefined;
   hazards: Hazards;
   contact: Contact | undefined;
   /** For service. */

@@ -84,6 +84,7 @@ export function heat(
           airing,
           mostOpening,
           bindingMinutes,
+          dependableShare: conditions.dependableHeatShare ?? 1,
         }));
     memory = {
       isWanted,

@@ -46,6 +46,8 @@ export interface Decision {
   heating: number;
   mode: Mode;
   reason: string;
+  /** The part of `reason` that is not about heating. */
+  airingWhy?: string | undefined;
   memory: Memory;
 }
 
@@ -93,12 +95,14 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
     : NO_ADVICE;
 
   const by = ruling.by?.isSoft && opening < leeway.most ? undefined : ruling.by;
+  const airingWhy = airingClause(settings, airing, by);
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
     heating: heating?.level ?? 0,
     mode: frost ? 'safety' : (by?.mode ?? unruledMode(settings, conditions)),
-    reason: sentence(airingClause(settings, airing, by), heating?.why),
+    reason: sentence(airingWhy, heating?.why),
+    airingWhy,
     memory: {
       observation,
       diagnosis,
@@ -111,6 +115,11 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
       wasLocked: isLocked,
     },
   };
+}
+
+/** The decision as a heat budget leaves it. */
+export function withHeating(decision: Decision, { level, why }: { level: number; why?: string }): Decision {
+  return { ...decision, heating: level, reason: why ? sentence(decision.airingWhy, why) : decision.reason };
 }
 
 /** Learns from the time since the last decision, unless what the outputs did then is in doubt. */

@@ -15,6 +15,7 @@ import { type Clock, DAY_MS, every, MINUTE_MS, SECOND_MS, type Timer } from '../
 import { BuildingState } from './building-state.ts';
 import type { BuildingCommand, Command, CommandId } from './command.ts';
 import { CommandLedger } from './command-ledger.ts';
+import type { HeatBudget } from './heat-budget/heat-budget.ts';
 import { Layout } from './layout.ts';
 
 export const CYCLE_STREAM = 'cycle';
@@ -50,11 +51,16 @@ function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => v
   return () => listeners.delete(listener);
 }
 
+async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | undefined> {
+  return heatBudget && (await import('./heat-budget/heat-budget.ts')).HeatBudget;
+}
+
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
   readonly ledger: CommandLedger;
   readonly objects: StateObjects;
+  heatBudget: HeatBudget | undefined;
   private readonly layout: Layout;
   private readonly stateListeners = new Set<StateListener>();
   private readonly cycleListeners = new Set<(cycle: CycleRecord) => void>();
@@ -68,7 +74,10 @@ export class Gateway {
   static async open(parts: GatewayParts): Promise<Gateway> {
     const mostWaitingRecords = Math.ceil(MOST_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
     const chains = await loadChains(parts.site.rooms);
-    return new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }), chains);
+    const Budget = await loadBudget(parts.site);
+    const gateway = new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }), chains);
+    gateway.fitBudget(Budget);
+    return gateway;
   }
 
   private constructor(
@@ -110,12 +119,14 @@ export class Gateway {
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site): Promise<void> {
     const chains = await loadChains(site.rooms);
+    const Budget = await loadBudget(site);
     await this.layout.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const before = this.site;
     this.layout.apply(site, chains);
     if (site.cycleSeconds !== before.cycleSeconds) this.startTimers();
     for (const listener of this.siteListeners) listener(before);
+    this.fitBudget(Budget);
     this.layout.start();
   }
 
@@ -131,6 +142,7 @@ export class Gateway {
   /** Ends control with every local relay off. It is synchronous, so that a dying process can still call it. */
   halt(): void {
     this.stopTimers();
+    this.heatBudget?.close();
     this.objects.close();
     this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.layout.stop()]);
   }
@@ -202,6 +214,13 @@ export class Gateway {
   private async runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
     if (this.timers.length === 0) throw new Error('The gateway is not running.');
     await this.ledger.run(idsKey, id, action);
+  }
+
+  private fitBudget(Budget: typeof HeatBudget | undefined): void {
+    const { site } = this;
+    if (!Budget) this.heatBudget?.close();
+    this.heatBudget = Budget && (this.heatBudget ?? new Budget(this.parts.clock));
+    if (site.heatBudget) this.heatBudget?.fit(site, site.heatBudget, this.layout.rooms);
   }
 
   private startTimers(): void {

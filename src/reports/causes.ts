@@ -41,7 +41,8 @@ export class CauseFinder {
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
     if (!isFull && (co2 ?? 0) <= this.plan.co2LimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
-    return isFull || (heating ?? 0) >= NEARLY_FULL ? 'capacity' : 'control';
+    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || state.reason.endsWith('under the heat budget.');
+    return isFull || lacksHeat ? 'capacity' : 'control';
   }
 }
 

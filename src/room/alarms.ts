@@ -38,6 +38,7 @@ export function alarmsOf(
   if (indicator?.fault) raise('indicator-fault', `The indicator cannot be driven: ${indicator.fault}`);
   if (heater && building.boilerFault)
     raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
+  if (outputs.ration?.alarm) raise('heat-budget', outputs.ration.alarm);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
   if (building.historyWarning) raise('history-at-risk', building.historyWarning);
 

@@ -52,6 +52,7 @@ export class Inputs {
         indoor.hasFrozenSensor,
       isHeating: heater?.isOn ?? false,
       heatedMs: heater?.onMs ?? 0,
+      dependableHeatShare: outputs.ration?.dependableShare,
       hazards: combineHazards(indoor.hazards, outdoor.hazards),
       contact: this.contactAt(nowMs),
       isLocked: isLocked || options.serviceLock,

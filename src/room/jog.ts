@@ -74,6 +74,7 @@ function start(outputs: Outputs, { output, window }: JogRequest): Run {
   if (output === 'heating' || output === 'fan') {
     const load = output === 'fan' ? outputs.fan : outputs.heater;
     if (!load) throw new InputError(`The room has no ${output}.`);
+    if (output === 'heating') outputs.ration?.claimForJog();
     load.force();
     return { output: load, delayMs: 0, stop: () => load.stop() };
   }

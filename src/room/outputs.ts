@@ -4,6 +4,7 @@ import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/
 import { type Load, SlowRelay } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
+import type { Ration } from './ration.ts';
 import type { Surroundings } from './surroundings.ts';
 import { type Pane, Windows } from './windows.ts';
 
@@ -15,6 +16,8 @@ export class Outputs {
   indicator: Indicator | undefined;
   /** The one that a person is running by hand, which decisions leave alone. */
   jogged: object | undefined;
+  /** Set by a heat budget. */
+  ration: Ration | undefined;
   private options: RoomOptions | undefined;
 
   constructor(

@@ -1,5 +1,5 @@
 import type { Conditions, Settings } from '../control/conditions.ts';
-import { type Decision, decide } from '../control/law.ts';
+import { type Decision, decide, withHeating } from '../control/law.ts';
 import { signalFor } from '../control/signal.ts';
 import { LifeCycle } from '../lifecycle/life-cycle.ts';
 import { CREATED, TERMINATED } from '../lifecycle/net.ts';
@@ -69,7 +69,10 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
   curation: { when: ({ conditions }) => (conditions.co2Ppm ?? conditions.temperatureC) !== undefined },
   compute: {
     act(reading) {
-      reading.decision = decide(reading.settings, reading.conditions, reading.last.memory);
+      const { settings, conditions, outputs, last } = reading;
+      const decision = decide(settings, conditions, last.memory);
+      const allowed = outputs.ration?.allow(decision, conditions, settings);
+      reading.decision = allowed ? withHeating(decision, allowed) : decision;
     },
   },
   window_open: { when: (reading) => change('window', reading) > 0, act: driveWindow },

@@ -14,6 +14,7 @@ export type AlarmCode =
   | 'fan-fault'
   | 'indicator-fault'
   | 'boiler-fault'
+  | 'heat-budget'
   | 'storage-fault'
   | 'history-at-risk'
   | 'window-ineffective'

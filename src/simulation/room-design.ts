@@ -20,9 +20,11 @@ export interface RoomDesign {
 }
 
 /** From the site file alone. */
-export function typicalDesign({ volumeM3, schedule, simulation, fan }: RoomOptions): RoomDesign {
+export function typicalDesign({ volumeM3, schedule, simulation, fan, heating }: RoomOptions): RoomDesign {
   const typical = typicalPhysics(volumeM3);
-  const { radiatorWatts = typical.radiatorWatts, windowAreaM2 = typical.windowAreaM2 } = simulation;
+  const ratedWatts = heating?.powerKw && heating.powerKw * 1000;
+  const { radiatorWatts = ratedWatts ?? typical.radiatorWatts, windowAreaM2 = typical.windowAreaM2 } =
+    simulation;
   const { people = Math.ceil(volumeM3 / (schedule ? M3_PER_PUPIL : M3_PER_RESIDENT)) } = simulation;
   const fanParts = {
     fanM3PerSecond: (fan?.airflowM3PerHour ?? 0) / 3600,

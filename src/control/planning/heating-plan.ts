@@ -28,6 +28,8 @@ export interface HeatingRequest {
   mostOpening: number;
   /** Whatever is chosen now will stand for this long. */
   bindingMinutes: number;
+  /** Of full power, while all rooms warm up together. */
+  dependableShare: number;
 }
 
 /**
@@ -91,7 +93,7 @@ function coldKelvinHours(
     influences.airPerHour = airPerHour - Math.min(airPerHour, fanPerHour) * (fan?.heatRecovery ?? 0);
     influences.sourcePpmPerHour = source;
     stepHeat(fit.warmth, heat, influences, hours);
-    influences.heat = heat.airC < warmestC ? 1 : 0.3;
+    influences.heat = Math.min(heat.airC < warmestC ? 1 : 0.3, untilUse > 0 ? request.dependableShare : 1);
     minutes += stepMinutes;
     // Warm with hours to spare: what comes after does not depend on now.
     if (untilUse > 120 && heat.airC > warmestC) break;
