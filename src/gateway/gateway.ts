@@ -194,11 +194,11 @@ export class Gateway {
     if (window !== undefined && !room.hasWindow) throw new InputError(`Room ${roomName} has no window.`);
     if (heatToC !== undefined && !room.hasHeating) throw new InputError(`Room ${roomName} has no heating.`);
     await this.runOnce(`commands/${roomName}`, command.id, () => {
-      if ('mode' in command) return room.release();
+      if ('mode' in command) return room.wishes.release();
       const durationMs = command.minutes * MINUTE_MS;
-      if (command.quiet !== undefined) room.setQuiet(command.quiet ? durationMs : undefined);
-      if (heatToC !== undefined) room.askForHeat(heatToC, durationMs);
-      if (window !== undefined) room.override(window, durationMs);
+      if (command.quiet !== undefined) room.wishes.setQuiet(command.quiet ? durationMs : undefined);
+      if (heatToC !== undefined) room.wishes.askForHeat(heatToC, durationMs);
+      if (window !== undefined) room.wishes.override(window, durationMs);
     });
   }
 

@@ -4,19 +4,19 @@ import type { Calendar } from '../control/calendar-options.ts';
 import type { Settings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
-import type { StateObject } from '../store/state-objects.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
 import { Outputs } from './outputs.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
-import { asksDifferently, type RoomEvent, type RoomObjectState, roomClass } from './room-class.ts';
 import type { Change, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
 import { heatingTo, settingsOf } from './settings.ts';
+import { stateAfter } from './state-after.ts';
 import { Station } from './station.ts';
 import type { Surroundings } from './surroundings.ts';
+import { Wishes } from './wishes.ts';
 
 const MOST_CHANGES_PER_CYCLE = 50;
 
@@ -45,13 +45,11 @@ export class Room {
   /** Absent until the first decision. */
   state: RoomState | undefined;
   readonly outputs: Outputs;
+  readonly wishes: Wishes;
   private fittings: Fittings;
-  private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private readonly savedKnowledge: SavedKnowledge;
   private decision: Decision;
   private recorded: Decision;
-  /** The object's state as the last decision saw it. */
-  private decidedOn: RoomObjectState;
   private changes: Change[] = [];
   private jog: Jog | undefined;
   private isStopped = false;
@@ -64,15 +62,12 @@ export class Room {
     const { name, surroundings } = parts;
     this.outputs = new Outputs(name, surroundings);
     this.fittings = this.fit(setUp, undefined);
-    this.object = surroundings.objects.open(roomClass, name, () => {
-      if (asksDifferently(this.object.state, this.decidedOn)) this.decideNow();
-    });
+    this.wishes = new Wishes(name, surroundings, () => this.decideNow());
     this.savedKnowledge = new SavedKnowledge(name, surroundings.store, surroundings.clock, (knowledge) => {
       this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
     });
 
-    this.decidedOn = this.object.state;
-    const { opening, mode, override } = this.decidedOn;
+    const { opening, mode, override } = this.wishes.state;
     const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
     this.decision = { window: opening, fan: 0, heating: 0, mode, reason: '', memory };
     this.recorded = this.decision;
@@ -104,7 +99,7 @@ export class Room {
   }
 
   start(): void {
-    this.keepLock();
+    this.wishes.keepLock(this.fittings.options);
     this.decideNow();
     this.station.start();
   }
@@ -139,43 +134,18 @@ export class Room {
   }
 
   setLock(isLocked: boolean): void {
-    const { name, surroundings } = this.parts;
-    const { options } = this.fittings;
-    if (!isLocked && options.serviceLock)
-      throw new InputError('The site file locks this room. Remove "serviceLock" there, and reload.');
-    this.object.send({ type: 'lock', isLocked });
-    if (isLocked) surroundings.locks.hold(name, options);
-    else surroundings.locks.free(name);
+    this.wishes.setLock(isLocked, this.fittings.options);
   }
 
   /** Only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
-    const refusal = jogRefusal(this.fittings.inputs.read(this.object.state));
+    const refusal = jogRefusal(this.fittings.inputs.read(this.wishes.state));
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.surroundings.clock);
     this.jog = jog;
     hungUp.addEventListener('abort', () => jog.end());
     return jog.result;
-  }
-
-  override(opening: number, durationMs: number): void {
-    this.object.send({ type: 'override', override: { opening }, durationMs });
-  }
-
-  /** With no duration, quiet ends. */
-  setQuiet(durationMs: number | undefined): void {
-    this.object.send({ type: 'quiet', durationMs });
-  }
-
-  askForHeat(heatToC: number, durationMs: number): void {
-    this.object.send({ type: 'heat', wish: { heatToC, durationMs } });
-  }
-
-  release(): void {
-    if (this.object.state.heatToC) this.object.send({ type: 'heat' });
-    if (this.object.state.isQuiet) this.setQuiet(undefined);
-    this.object.send({ type: 'release' });
   }
 
   /** Decides between cycles, and says whether it could. The next cycle's record lists it if an output changed. */
@@ -205,19 +175,6 @@ export class Room {
     return { room: this.parts.name, state, path, changes };
   }
 
-  /** A lock extends to a room's new motors, and comes with a motor to its new room. */
-  private keepLock(): void {
-    const { name, surroundings } = this.parts;
-    const { isLocked } = this.object.state;
-    const holder = surroundings.locks.holderOf(name, this.fittings.options);
-    if (!isLocked && holder === undefined) return;
-    if (!isLocked && holder !== name)
-      surroundings.log.warn(
-        `Room ${name} is locked for service, as one of its motors was in room ${holder}.`,
-      );
-    this.setLock(true);
-  }
-
   private fit(setUp: RoomSetUp, kept: Station | undefined): Fittings {
     const { name, surroundings } = this.parts;
     const { options } = setUp;
@@ -241,25 +198,20 @@ export class Room {
   /** A press while nothing may move is dropped, or the window would move later with nobody expecting it. */
   private pressButton(): void {
     if (this.outputs.windows.panes.length === 0 || this.decision.window === undefined) return;
-    const opening = this.object.state.override?.opening ?? this.decision.window;
-    this.override(opening > 0 ? 0 : 1, this.fittings.options.buttonMinutes * MINUTE_MS);
+    const opening = this.wishes.state.override?.opening ?? this.decision.window;
+    this.wishes.override(opening > 0 ? 0 : 1, this.fittings.options.buttonMinutes * MINUTE_MS);
   }
 
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
-    const {
-      fittings: { settings, inputs },
-      outputs,
-      decision,
-      store,
-    } = this;
+    const { outputs, decision, store } = this;
+    const { settings, inputs } = this.fittings;
     try {
-      this.decidedOn = this.object.state;
-      const conditions = inputs.read(this.decidedOn);
+      const asked = this.wishes.take();
+      const conditions = inputs.read(asked);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
-      const { heatToC } = this.decidedOn;
       const path = readingLifeCycle.run({
-        settings: heatToC ? heatingTo(settings, heatToC) : settings,
+        settings: asked.heatToC ? heatingTo(settings, asked.heatToC) : settings,
         conditions,
         outputs,
         decision,
@@ -277,42 +229,18 @@ export class Room {
 
   private readonly store = (reading: Reading): void => {
     const { name, surroundings, onState } = this.parts;
-    const { conditions, decision, settings } = reading;
-    const { mode, reason, memory } = decision;
-    const saved = this.object.state;
-    const opening = decision.window ?? this.state?.window ?? saved.opening;
+    const { decision } = reading;
+    const opening = decision.window ?? this.state?.window ?? this.wishes.state.opening;
     const alarms = alarmsOf(reading, surroundings);
     this.station.addAlarms(alarms);
     this.fittings.outdoor.addAlarms(alarms);
 
     const alarmsBefore = this.state?.alarms ?? [];
+    const outcome = { mode: decision.mode, alarms, opening };
     this.decision = decision;
-    this.state = {
-      wallMs: surroundings.clock.wallMs(),
-      co2: conditions.co2Ppm ?? null,
-      temperature: conditions.temperatureC ?? null,
-      humidity: conditions.humidityPercent ?? null,
-      window: settings.window ? opening : null,
-      heating: settings.hasHeating ? decision.heating : null,
-      fan: settings.fan ? decision.fan : null,
-      mode,
-      reason,
-      alarms,
-      overrideUntilWallMs: saved.override && (this.object.dueWallMs('expiry') ?? null),
-      heatToC: settings.hasHeating ? settings.comfort.heatToC : null,
-      heatUntilWallMs: saved.heatToC ? (this.object.dueWallMs('heatEnd') ?? null) : null,
-      quiet: conditions.isQuiet,
-      quietUntilWallMs: saved.isQuiet ? (this.object.dueWallMs('quietEnd') ?? null) : null,
-      locked: conditions.isLocked,
-      windowOpen: conditions.contact?.isOpen ?? null,
-      advice: settings.window?.isManual
-        ? { action: memory.advice.action, followed: memory.advice.followed }
-        : null,
-    };
+    this.state = stateAfter(reading, outcome, this.wishes, surroundings.clock.wallMs());
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(surroundings.log, name, alarmsBefore, alarms);
-    if (mode !== saved.mode || opening !== saved.opening || !areSameAlarms(alarms, saved.alarms)) {
-      this.object.send({ type: 'decided', outcome: { mode, alarms, opening } });
-    }
+    this.wishes.noteOutcome(outcome);
     onState(name, this.state);
   };
 }

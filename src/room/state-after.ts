@@ -1,0 +1,35 @@
+import type { Reading } from './reading-net.ts';
+import type { Outcome } from './room-class.ts';
+import type { RoomState } from './room-state.ts';
+import type { Wishes } from './wishes.ts';
+
+/** A decided reading, as everyone outside the room sees it. */
+export function stateAfter(
+  { conditions, decision, settings }: Reading,
+  { mode, alarms, opening }: Outcome,
+  wishes: Wishes,
+  wallMs: number,
+): RoomState {
+  const { override, heatToC, isQuiet } = wishes.state;
+  const { advice } = decision.memory;
+  return {
+    wallMs,
+    co2: conditions.co2Ppm ?? null,
+    temperature: conditions.temperatureC ?? null,
+    humidity: conditions.humidityPercent ?? null,
+    window: settings.window ? opening : null,
+    heating: settings.hasHeating ? decision.heating : null,
+    fan: settings.fan ? decision.fan : null,
+    mode,
+    reason: decision.reason,
+    alarms,
+    overrideUntilWallMs: override && wishes.endOf('expiry'),
+    heatToC: settings.hasHeating ? settings.comfort.heatToC : null,
+    heatUntilWallMs: heatToC ? wishes.endOf('heatEnd') : null,
+    quiet: conditions.isQuiet,
+    quietUntilWallMs: isQuiet ? wishes.endOf('quietEnd') : null,
+    locked: conditions.isLocked,
+    windowOpen: conditions.contact?.isOpen ?? null,
+    advice: settings.window?.isManual ? { action: advice.action, followed: advice.followed } : null,
+  };
+}

@@ -1,0 +1,91 @@
+import { InputError } from '../common/errors.ts';
+import type { RoomOptions } from '../config/site.ts';
+import type { StateObject } from '../store/state-objects.ts';
+import { areSameAlarms } from './alarms.ts';
+import {
+  asksDifferently,
+  type Outcome,
+  type RoomEvent,
+  type RoomObjectState,
+  roomClass,
+} from './room-class.ts';
+import type { Surroundings } from './surroundings.ts';
+
+/** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
+export class Wishes {
+  private readonly object: StateObject<RoomObjectState, RoomEvent>;
+  private lastTaken: RoomObjectState;
+
+  /** `onChange` hears of a wish that `take` has not yet returned. */
+  constructor(
+    private readonly room: string,
+    private readonly surroundings: Surroundings,
+    onChange: () => void,
+  ) {
+    this.object = surroundings.objects.open(roomClass, room, () => {
+      if (asksDifferently(this.state, this.lastTaken)) onChange();
+    });
+    this.lastTaken = this.state;
+  }
+
+  get state(): RoomObjectState {
+    return this.object.state;
+  }
+
+  /** The state, to decide on. */
+  take(): RoomObjectState {
+    this.lastTaken = this.state;
+    return this.lastTaken;
+  }
+
+  endOf(wish: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
+    return this.object.dueWallMs(wish) ?? null;
+  }
+
+  override(opening: number, durationMs: number): void {
+    this.object.send({ type: 'override', override: { opening }, durationMs });
+  }
+
+  /** With no duration, quiet ends. */
+  setQuiet(durationMs: number | undefined): void {
+    this.object.send({ type: 'quiet', durationMs });
+  }
+
+  askForHeat(heatToC: number, durationMs: number): void {
+    this.object.send({ type: 'heat', wish: { heatToC, durationMs } });
+  }
+
+  /** Ends every wish but a service lock. */
+  release(): void {
+    if (this.state.heatToC) this.object.send({ type: 'heat' });
+    if (this.state.isQuiet) this.setQuiet(undefined);
+    this.object.send({ type: 'release' });
+  }
+
+  setLock(isLocked: boolean, options: RoomOptions): void {
+    if (!isLocked && options.serviceLock)
+      throw new InputError('The site file locks this room. Remove "serviceLock" there, and reload.');
+    this.object.send({ type: 'lock', isLocked });
+    if (isLocked) this.surroundings.locks.hold(this.room, options);
+    else this.surroundings.locks.free(this.room);
+  }
+
+  /** A lock extends to a room's new motors, and comes with a motor to its new room. */
+  keepLock(options: RoomOptions): void {
+    const { room, surroundings } = this;
+    const { isLocked } = this.state;
+    const holder = surroundings.locks.holderOf(room, options);
+    if (!isLocked && holder === undefined) return;
+    if (!isLocked && holder !== room)
+      surroundings.log.warn(
+        `Room ${room} is locked for service, as one of its motors was in room ${holder}.`,
+      );
+    this.setLock(true, options);
+  }
+
+  noteOutcome(outcome: Outcome): void {
+    const { mode, opening, alarms } = this.state;
+    if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
+      this.object.send({ type: 'decided', outcome });
+  }
+}
