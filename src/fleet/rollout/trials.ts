@@ -112,8 +112,10 @@ export class Trials {
   private async begin({ rollout, trialMs, leaseMs }: Step, change: Change): Promise<Standing> {
     const { gateway, clock, log } = this.host;
     const roomsBefore = roomsOf(gateway);
-    await this.host.reload(change.after);
-    log.info('A rollout is on trial. Until it is kept, a reload or a restart returns to the site file.');
+    // Even one that fails may have taken effect, and must then be rolled back.
+    await this.host.reload(change.after).catch((error: unknown) => {
+      this.failure = { rollout, reason: `it could not be applied: ${messageOf(error).replace(/\.$/, '')}` };
+    });
     const startMs = clock.monotonicMs();
     this.trial = {
       ...change,
@@ -125,6 +127,8 @@ export class Trials {
       hasDecided: false,
     };
     this.judgeSoon();
+    if (this.failure?.rollout === rollout) throw new Error(`It rolls back, as ${this.failure.reason}.`);
+    log.info('A rollout is on trial. Until it is kept, a reload or a restart returns to the site file.');
     return 'on trial';
   }
 
@@ -162,9 +166,16 @@ export class Trials {
       this.faultOf(trial);
     if (!reason) return;
     this.failure = { rollout, reason };
-    if (isInForce) await this.host.reload(trial.before);
+    if (isInForce) await this.restore(trial);
     this.trial = undefined;
     this.host.log.warn(`The rollout is rolled back, as ${reason}.`);
+  }
+
+  /** A room that has been locked during the trial keeps its motors until it is unlocked. */
+  private async restore({ site, before }: Trial): Promise<void> {
+    const { gateway, siteFile } = this.host;
+    checkPermitted(site, parseSite(before, siteFile), roomsOf(gateway));
+    await this.host.reload(before);
   }
 
   private faultOf({ leaseEndMs, startMs, trialMs, roomsBefore }: Trial): string | undefined {

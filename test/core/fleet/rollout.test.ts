@@ -144,6 +144,28 @@ test.each([
   expect(loaded).toEqual([]);
 });
 
+test('a rollback waits while it would change the motors of a locked room', async () => {
+  const { gateway, clock, siteFile, take } = await startGateway();
+  await take('try', { rooms: { lab: { window: { travelSeconds: 9 } } } });
+  await gateway.lock('lab', true);
+  await clock.advance(10 * MINUTE_MS);
+  expect(gateway.site.rooms.lab.window.travelSeconds).toBe(9);
+  await gateway.lock('lab', false);
+  await clock.advance(5 * MINUTE_MS);
+  expect(gateway.site).toEqual(readSite(siteFile));
+});
+
+test('a change that fails once it is in force is rolled back', async () => {
+  const { gateway, clock, take, limit } = await startGateway();
+  const stop = gateway.onSiteChange(() => {
+    stop();
+    throw new Error('no luck');
+  });
+  await expect(take('try')).rejects.toThrow(/no luck/);
+  await clock.advance(2000);
+  expect(limit()).toBe(1000);
+});
+
 /** Virtual time runs on every gateway for as long as the test does. */
 async function fleetOf(texts) {
   const rig = await FleetRig.start();
