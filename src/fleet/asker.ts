@@ -19,18 +19,25 @@ export class Asker {
     private readonly mostWaiting = Number.POSITIVE_INFINITY,
   ) {}
 
-  /** Rejects only if the fault is on this side, when no stand-in would help. */
+  /** Rejects only if the fault is on this side, when no stand-in would help, or once `ended` fires. */
   ask(
     { terms, branch, message }: Pick<Ask, 'terms' | 'branch' | 'message'>,
     leftMs: number,
+    ended: AbortSignal,
   ): Promise<Collected | Absence> {
     const { clock, waiting } = this;
     const to = branch.members[0].name;
     const id = randomUUID();
     const key = `${to}/${id}`;
+    const withinMs = Math.max(0, leftMs - terms.marginMs);
+    const ask: Ask = { kind: 'ask', id, terms, branch, message, withinMs };
+    let giveUp = (): void => {};
     let deadline: Timer | undefined;
     let silence: Timer | undefined;
     return new Promise<Collected | Absence>((resolve, reject) => {
+      giveUp = () => reject(ended.reason);
+      ended.throwIfAborted();
+      ended.addEventListener('abort', giveUp);
       if (waiting.size >= this.mostWaiting) throw new Error('It has too many gateways to reach at once.');
       const bePatient = (): void => {
         silence?.cancel();
@@ -46,10 +53,11 @@ export class Asker {
         else bePatient();
       });
       deadline = clock.after(leftMs, () => resolve({ absence: OUT_OF_TIME }));
-      const withinMs = Math.max(0, leftMs - terms.marginMs);
-      this.post.send(to, { kind: 'ask', id, terms, branch, message, withinMs }).then(bePatient, reject);
+      this.post.send(to, ask).then(bePatient, reject);
     }).finally(() => {
       waiting.delete(key);
+      this.post.withdraw(ask);
+      ended.removeEventListener('abort', giveUp);
       deadline?.cancel();
       silence?.cancel();
     });

@@ -166,7 +166,9 @@ export class FleetClient {
     const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, asker, clock });
     const top = { parent: null, depth: 0, index: 0 };
     const { value, missing } = root
-      ? await work.reach({ members: [root, ...others], ...top }, withinSize(encode(message)))
+      ? await work
+          .reach({ members: [root, ...others], ...top }, withinSize(encode(message)))
+          .finally(() => work.end())
       : { value: undefined, missing: [] };
     const nowhere = { place: { roundId: `${order.id}/${round}`, name: '', ...top, branches: [] } };
     return {

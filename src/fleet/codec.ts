@@ -3,10 +3,19 @@ import * as cbor from 'cborg';
 /** These two bound the time that one message can take from control. */
 export const MOST_MESSAGE_BYTES = 2 * 1024 * 1024;
 const MOST_VALUES = 250_000;
+/** Roughly what V8 spends on a value, beside its content. */
+const OVERHEAD_BYTES: Record<string, number> = { bytes: 200, map: 64, array: 48 };
+const LEAST_OVERHEAD_BYTES = 16;
+const OPTIONS = { allowUndefined: true, allowBigInt: true };
 
 /** One byte can stand for a whole object, so size alone is no bound. */
 class CountingTokenizer extends cbor.Tokenizer {
   private count = 0;
+
+  constructor({ buffer, byteOffset, length }: Uint8Array) {
+    // Or byte strings would come out as Buffers.
+    super(new Uint8Array(buffer, byteOffset, length), OPTIONS);
+  }
 
   override next(): cbor.Token {
     this.count += 1;
@@ -20,9 +29,15 @@ export function encode(value: unknown): Uint8Array {
 }
 
 export function decode(bytes: Uint8Array): unknown {
-  const options = { allowUndefined: true, allowBigInt: true };
-  const plain = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-  return cbor.decode(plain, { ...options, tokenizer: new CountingTokenizer(plain, options) });
+  return cbor.decode(bytes, { ...OPTIONS, tokenizer: new CountingTokenizer(bytes) });
+}
+
+/** The memory that `decode` would take, found without taking it. */
+export function unpackedSizeOf(bytes: Uint8Array): number {
+  const tokens = new CountingTokenizer(bytes);
+  let size = bytes.length;
+  while (!tokens.done()) size += OVERHEAD_BYTES[tokens.next().type.name] ?? LEAST_OVERHEAD_BYTES;
+  return size;
 }
 
 export function withinSize(bytes: Uint8Array): Uint8Array {

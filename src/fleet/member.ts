@@ -2,9 +2,10 @@ import * as v from 'valibot';
 import type { Log } from '../common/log.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, every } from '../time/clock.ts';
+import { Allowance, type Share } from './allowance.ts';
 import { Asker } from './asker.ts';
 import { processRunner } from './code/process-runner.ts';
-import { decode } from './codec.ts';
+import { decode, encode, withinSize } from './codec.ts';
 import { type Ask, type Collected, type Letter, type Order, orderSchema, reasonOf } from './letters.ts';
 import { Post } from './post.ts';
 import { RoundWork } from './round.ts';
@@ -19,6 +20,8 @@ const MOST_OPEN_ASKS = 32;
 const MOST_ASKED_AT_ONCE = 256;
 /** Apart, so that unsigned runs cannot crowd out signed ones. Each run of sent code is a process. */
 const MOST_RUNS = { unsigned: 8, signed: 8, code: 2 };
+/** A run keeps its order until it expires, and anyone may open an unsigned one. */
+const MOST_UNSIGNED_ORDER_BYTES = 4 * 1024;
 const SIGNS_OF_LIFE_PER_PATIENCE = 4;
 
 export interface MemberParts {
@@ -43,6 +46,7 @@ export class FleetMember {
   private readonly tools: Map<string, AnyTool>;
   private readonly signedTools: Map<string, AnyTool>;
   private readonly runs: Record<keyof typeof MOST_RUNS, Runs>;
+  private readonly allowance = new Allowance();
   private openAsks = 0;
 
   constructor(private readonly parts: MemberParts) {
@@ -76,30 +80,37 @@ export class FleetMember {
     const pulse = every(this.parts.clock, terms.patienceMs / SIGNS_OF_LIFE_PER_PATIENCE, () =>
       this.post.drop(to, { kind: 'working', id }),
     );
+    let share: Share | undefined;
     this.openAsks += 1;
     try {
       if (this.openAsks > MOST_OPEN_ASKS) throw new Error('It is busy with other tools.');
-      await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask) });
+      share = this.allowance.shareFor(ask);
+      await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
       this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
+      share?.release();
       pulse.cancel();
     }
   }
 
   /** Each round of a run is worked once, however often it is asked for. */
-  private answer(ask: Ask): Promise<Collected> {
+  private answer(ask: Ask, share: Share): Promise<Collected> {
     const { terms, branch, message, withinMs } = ask;
     const { clock, rooms } = this.parts;
     const run = this.runFor(ask);
     if (run.latest?.round === terms.round) return run.latest.answer;
     if (run.latest && run.latest.round > terms.round) throw new Error('That round is over.');
     if (run.isBusy) throw new Error('It is still busy with the round before.');
-    const work = new RoundWork({ ...run, terms, withinMs, asker: this.asker, clock });
-    const answer = work.lead(branch, message, rooms()).finally(() => {
-      run.isBusy = false;
-    });
+    const work = new RoundWork({ ...run, terms, withinMs, asker: this.asker, clock, share });
+    const answer = work
+      .lead(branch, message, rooms())
+      .then(fitToKeep)
+      .finally(() => {
+        work.end();
+        run.isBusy = false;
+      });
     run.isBusy = true;
     run.latest = { round: terms.round, answer };
     return answer;
@@ -111,6 +122,10 @@ export class FleetMember {
     const order = v.parse(orderSchema, decode(terms.order));
     const digest = digestOf(terms.order);
     const { kind, start } = this.toolFor(order);
+    if (kind === 'unsigned' && terms.order.length > MOST_UNSIGNED_ORDER_BYTES)
+      throw new Error(
+        `An unsigned tool's arguments may have ${MOST_UNSIGNED_ORDER_BYTES / 1024} kB at most.`,
+      );
     const ticket =
       kind === 'unsigned' ? undefined : this.seals.check(seal, { digest, round: terms.round, gateway });
     const run = this.runs[kind].find(digest);
@@ -139,4 +154,10 @@ export class FleetMember {
       start: () => localRunner(tool, order),
     };
   }
+}
+
+/** An answer outlasts its round, so one that is too large to send must not stay. */
+function fitToKeep(collected: Collected): Collected {
+  withinSize(encode(collected));
+  return collected;
 }

@@ -30,8 +30,8 @@ export class Post {
   readonly close: () => void;
   private readonly unfinished = new Map<string, Uint8Array[]>();
   private unfinishedPieces = 0;
-  private unsentLetters = 0;
-  private lastSending: Promise<unknown> = Promise.resolve();
+  private readonly unsent = new Map<Letter, () => Promise<void>>();
+  private isSending = false;
 
   constructor(
     private readonly broker: Broker,
@@ -58,16 +58,30 @@ export class Post {
     this.send(to, letter).catch(() => {});
   }
 
+  /** Forgets a letter that is still waiting for its turn, whose `send` then never ends. */
+  withdraw(letter: Letter): void {
+    this.unsent.delete(letter);
+  }
+
   /** It is encoded again when its turn comes, since waiting letters mostly share one message. */
   private sendInTurn(to: string, letter: Letter): Promise<void> {
-    if (this.unsentLetters >= MOST_UNSENT) throw new Error('Too much is waiting to be sent.');
-    this.unsentLetters += 1;
-    const sending = this.lastSending.then(async () => {
-      this.unsentLetters -= 1;
+    if (this.unsent.size >= MOST_UNSENT) throw new Error('Too much is waiting to be sent.');
+    const deliver = async (): Promise<void> => {
       for (const piece of this.piecesOf(to, encode(letter))) await this.broker.deliver(piece);
+    };
+    return new Promise((resolve, reject) => {
+      this.unsent.set(letter, () => deliver().then(resolve, reject));
+      if (!this.isSending) void this.sendAll();
     });
-    this.lastSending = sending.catch(() => {});
-    return sending;
+  }
+
+  private async sendAll(): Promise<void> {
+    this.isSending = true;
+    for (const [letter, deliver] of this.unsent) {
+      this.unsent.delete(letter);
+      await deliver();
+    }
+    this.isSending = false;
   }
 
   private *piecesOf(to: string, whole: Uint8Array): Generator<Message> {

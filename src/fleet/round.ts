@@ -1,4 +1,6 @@
+import { setMaxListeners } from 'node:events';
 import type { Clock } from '../time/clock.ts';
+import type { Share } from './allowance.ts';
 import { type Asker, OUT_OF_TIME } from './asker.ts';
 import { type Branch, type Collected, reasonOf, type Terms } from './letters.ts';
 import type { Call, Rooms, Runner } from './runner.ts';
@@ -15,6 +17,8 @@ export interface RoundParts {
   runner: Runner;
   asker: Asker;
   clock: Clock;
+  /** A client controls no rooms, and needs none. */
+  share?: Share;
 }
 
 /**
@@ -23,9 +27,16 @@ export interface RoundParts {
  */
 export class RoundWork {
   private readonly dueMs: number;
+  private readonly ending = new AbortController();
 
   constructor(private readonly parts: RoundParts) {
     this.dueMs = parts.clock.monotonicMs() + parts.withinMs;
+    setMaxListeners(0, this.ending.signal);
+  }
+
+  /** After a failure, other branches may still be waited for, each with its message in memory. */
+  end(): void {
+    this.ending.abort();
   }
 
   /** Does the work of a branch's first node. Rejects if it cannot, and then its parent stands in. */
@@ -36,11 +47,20 @@ export class RoundWork {
   /** Gets a branch's answer from its first node, or else by going round it. */
   async reach(branch: Branch, message: Uint8Array): Promise<Collected> {
     const { asker, terms } = this.parts;
-    const reply = await asker.ask({ terms, branch, message }, this.leftMs);
-    if (!('absence' in reply)) return reply;
+    const reply = await asker.ask({ terms, branch, message }, this.leftMs, this.ending.signal);
+    if (!('absence' in reply)) return this.accept(branch, reply);
     if (branch.members.length > 1 && this.leftMs > terms.marginMs) return this.cover(branch, message, reply);
     const reasonAt = (index: number): string => (index === 0 ? reply.absence : OUT_OF_TIME);
     return { missing: branch.members.map(({ name }, index) => ({ gateway: name, reason: reasonAt(index) })) };
+  }
+
+  /** A node speaks for its own branch alone. */
+  private accept({ members }: Branch, { value, missing }: Collected): Collected {
+    const unnamed = new Set(members.map(({ name }) => name));
+    const collected = { value, missing: missing.filter(({ gateway }) => unnamed.delete(gateway)) };
+    this.ending.signal.throwIfAborted();
+    this.parts.share?.holdAnswer(collected);
+    return collected;
   }
 
   private get leftMs(): number {

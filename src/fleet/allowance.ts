@@ -1,0 +1,40 @@
+import { unpackedSizeOf } from './codec.ts';
+import type { Ask, Collected } from './letters.ts';
+
+/** Enough for the root of 10,000 gateways to merge a full list from each of 64 children. */
+const MOST_HELD_BYTES = 64 * 1024 * 1024;
+/** For one gateway's entry in a letter. */
+const ENTRY_BYTES = 256;
+
+/** What one ask, with the answers to it, holds of a gateway's memory. */
+export interface Share {
+  /** Throws if there is no room for it. */
+  holdAnswer(collected: Collected): void;
+  release(): void;
+}
+
+/** One bound for all that a gateway holds of others' messages, since limits on each would multiply. */
+export class Allowance {
+  private heldBytes = 0;
+
+  /** Throws if there is no room for it. */
+  shareFor({ message, terms, branch }: Ask): Share {
+    let ownBytes = 0;
+    const hold = (bytes: number): void => {
+      if (this.heldBytes + bytes > MOST_HELD_BYTES) throw new Error('It has too much to hold at once.');
+      this.heldBytes += bytes;
+      ownBytes += bytes;
+    };
+    hold(unpackedSizeOf(message) + terms.order.length + branch.members.length * ENTRY_BYTES);
+    return {
+      holdAnswer: ({ value, missing }) =>
+        hold(
+          missing.reduce((sum, { reason }) => sum + ENTRY_BYTES + reason.length, 0) +
+            (value ? unpackedSizeOf(value) : 0),
+        ),
+      release: () => {
+        this.heldBytes -= ownBytes;
+      },
+    };
+  }
+}
