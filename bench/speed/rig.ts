@@ -51,7 +51,9 @@ export class Rig {
 
   /** What it writes is shown only if it fails. */
   spawn([program = '', ...args]: string[]): ChildProcess {
-    const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'] });
+    // As bare as a service's, since a variable such as NODE_OPTIONS would change the figures.
+    const env = { PATH: process.env.PATH, HOME: this.folder };
+    const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], env });
     let lastWords = '';
     child.stderr.on('data', (text: Buffer) => {
       lastWords = (lastWords + text).slice(-LAST_WORDS_LENGTH);
