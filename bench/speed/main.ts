@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
+import { commandRows, replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
 import { type Contender, casement } from './contender.ts';
 import { nodeRed } from './node-red.ts';
 import { rainRows } from './rain.ts';
@@ -32,6 +32,7 @@ const USUAL: Record<string, Measure> = {
 
 const MEASURES: Record<string, Measure> = {
   ...USUAL,
+  commands: commandRows,
   replay: async (rig) => [
     plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
   ],

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
+import type { StoredCycle } from '../../src/gateway/history/read-history.ts';
 import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
@@ -29,10 +30,23 @@ export async function recordPastDays(folder: string, roomCount: number, days: nu
     for (let start = 0; start < day.length; start += RECORDS_PER_HOUR) {
       const records = day
         .slice(start, start + RECORDS_PER_HOUR)
-        .map((record) => ({ ...record, sequence: ++sequence, wallMs: record.wallMs + shiftMs }));
+        .map((record) => shifted(record as StoredCycle, ++sequence, shiftMs));
       file.write({ records, state: [['cursor/mqtt', sequence]], settled: [], scheduled: [] });
       file.seal(CYCLE_STREAM, MINUTE_MS);
     }
   }
   file.close();
+}
+
+function shifted({ stream, wallMs, body }: StoredCycle, sequence: number, shiftMs: number): StoredCycle {
+  const shift = <Timed extends { wallMs: number }>(timed: Timed): Timed => ({
+    ...timed,
+    wallMs: timed.wallMs + shiftMs,
+  });
+  const rooms = body.rooms.map((room) => ({
+    ...room,
+    state: shift(room.state),
+    changes: room.changes.map(shift),
+  }));
+  return { stream, sequence, wallMs: wallMs + shiftMs, body: { ...body, rooms } };
 }

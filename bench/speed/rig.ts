@@ -10,6 +10,12 @@ import { connect, type MqttClient } from 'mqtt';
 const MICROSECONDS_PER_TICK = 10_000;
 
 const LAST_WORDS_LENGTH = 2000;
+/** What the systemd unit sets. Node-RED gets it too, since it would help any program. */
+const UNIT_ENVIRONMENT = Object.fromEntries(
+  [...readFileSync('systemd/casement.service', 'utf8').matchAll(/^Environment=(\w+)=(.*)$/gm)].map(
+    ([, name, value]) => [name, value],
+  ),
+);
 const CASEMENT = [process.execPath, 'dist/casement.js'];
 /** With no limit to its queues it drops nothing, so a slow subscriber still pays for every reading. */
 const BROKER_SETTINGS = 'allow_anonymous true\nset_tcp_nodelay true\nmax_queued_messages 0\n';
@@ -52,7 +58,7 @@ export class Rig {
   /** What it writes is shown only if it fails. */
   spawn([program = '', ...args]: string[]): ChildProcess {
     // As bare as a service's, since a variable such as NODE_OPTIONS would change the figures.
-    const env = { PATH: process.env.PATH, HOME: this.folder };
+    const env = { PATH: process.env.PATH, HOME: this.folder, ...UNIT_ENVIRONMENT };
     const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], env });
     let lastWords = '';
     child.stderr.on('data', (text: Buffer) => {
