@@ -24,7 +24,6 @@ const USUAL: Record<string, Measure> = {
   memory: compared('Private memory, 12 rooms', memoryMegabytes, 'MB', 0.65),
   start: compared('Start to first decision, 12 rooms', startUpMs, 'ms', 0.5),
   rain: rainRows,
-  history: () => runSuite('bench/speed/history.ts'),
   simulate: async (rig) => [
     limitRow('A simulated year of 12 rooms', await simulatedYearSeconds(rig), 's', 60),
   ],
@@ -32,6 +31,7 @@ const USUAL: Record<string, Measure> = {
 
 const MEASURES: Record<string, Measure> = {
   ...USUAL,
+  history: () => runSuite('bench/speed/history.ts'),
   commands: commandRows,
   replay: async (rig) => [
     plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
