@@ -11,6 +11,8 @@ export interface WindowDrive {
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;
+  /** If only the disk says that it is shut, the next `moveTo` closes it fully. */
+  doubtSavedPosition?(): void;
   /** Runs at a person's word, until `release`. Returns how long from now it starts. */
   jog(direction: Direction): number;
   /** Ends its use, with nothing energised. */

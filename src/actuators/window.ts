@@ -68,6 +68,10 @@ export class Window implements WindowDrive {
     this.forget();
   }
 
+  doubtSavedPosition(): void {
+    if (this.isUnproven && this.position === 0) this.release();
+  }
+
   jog(direction: Direction): number {
     this.release();
     if (this.fault !== undefined) throw new Error(`The window cannot be driven: ${this.fault}`);

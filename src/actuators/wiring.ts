@@ -1,3 +1,4 @@
+import { textOf } from '../common/text-of.ts';
 import { type Claim, pinClaim } from '../drivers/claims.ts';
 import { gp8403Claims } from './gp8403/options.ts';
 import type { OutputOptions, WindowOptions } from './options.ts';
@@ -8,7 +9,7 @@ const PIN_KEYS = ['open', 'close', 'pin', 'red', 'amber', 'green', 'blue'];
 /** An output's pins by the key that gives each. It reads any object, so that a faulty one is checked too. */
 export function pinsOf(options: object): Map<string, number> {
   const entries = Object.entries(options);
-  const isOnGpio = entries.some(([key, value]) => key === 'driver' && /^gpio\b/.test(String(value)));
+  const isOnGpio = entries.some(([key, value]) => key === 'driver' && /^gpio\b/.test(textOf(value)));
   return new Map(
     entries.filter(([key, pin]) => isOnGpio && PIN_KEYS.includes(key) && typeof pin === 'number'),
   );

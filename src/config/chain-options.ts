@@ -97,7 +97,7 @@ export function chainProblems(json: unknown): Problem[] {
         const message = `names no sensor of this room. ${suggest(sensor, sensors)}`;
         problems.push({ path: [...path, 'sensor'], message });
       }
-      if (Number(lowest) > Number(highest))
+      if (typeof lowest === 'number' && typeof highest === 'number' && lowest > highest)
         problems.push({ path: [...path, 'lowest'], message: 'must not be above highest' });
     }
   }

@@ -7,6 +7,7 @@ import {
   type OutputOptions,
 } from '../actuators/options.ts';
 import { outputClaims, pinClaims } from '../actuators/wiring.ts';
+import { textOf } from '../common/text-of.ts';
 import type { Claim } from '../drivers/claims.ts';
 import { kindOf, sensorOptions } from '../drivers/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
@@ -108,7 +109,7 @@ function sameEnds(output: OutputOptions): { key: string; message: string } | und
 }
 
 function presetConflicts({ preset, topic }: Record<string, unknown>, path: KeyPath): Problem[] {
-  const [part] = PRESET_PARTS.get(preset)?.exec(String(topic)) ?? [];
+  const [part] = PRESET_PARTS.get(preset)?.exec(textOf(topic)) ?? [];
   if (part === undefined) return [];
   return [
     {

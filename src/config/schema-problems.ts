@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { suggest } from '../common/options.ts';
+import { textOf } from '../common/text-of.ts';
 import { fieldsOf, type KeyPath, type Problem } from './problem.ts';
 
 /** The parts of a valibot schema that lead to other schemas. */
@@ -29,7 +30,7 @@ export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema
   if (issue.type === 'variant' && key === unwrap(parent).key) {
     const known = (unwrap(parent).options ?? []).map((option) => String(option.entries?.[key]?.literal));
     const fault = issue.input === undefined ? 'is missing' : `is not a known ${key}`;
-    return { path, message: `${fault}. ${suggest(String(issue.input ?? ''), known)}` };
+    return { path, message: `${fault}. ${suggest(textOf(issue.input), known)}` };
   }
   if (issue.kind === 'schema' && issue.input === undefined) {
     const hint = siblings[key] && v.getDescription(siblings[key] as v.GenericSchema);

@@ -8,8 +8,15 @@ const MOST_WAITING = 1000;
 /** Runs each command id once, and resolves when both the id and its effect are on disk. */
 export class CommandLedger {
   private waiting = 0;
+  /** Used before the disk could be read, so their saved ids are still to be taken in. */
+  private readonly keysUsedEarly = new Set<string>();
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: Store) {
+    store.onLateLoad(({ state }) => {
+      for (const [key, saved] of state)
+        if (this.keysUsedEarly.has(key)) this.remember(key, saved as CommandId[]);
+    });
+  }
 
   async run(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
     if (this.waiting >= MOST_WAITING) throw new Error('Too many commands are waiting. Try again.');
@@ -32,5 +39,11 @@ export class CommandLedger {
     if (ids.includes(id)) return;
     action();
     used.set([...ids.slice(1 - IDS_KEPT), id]);
+    if (!this.store.hasLoaded) this.keysUsedEarly.add(idsKey);
+  }
+
+  private remember(idsKey: string, earlierIds: CommandId[]): void {
+    const used = this.store.cell<CommandId[]>(idsKey);
+    used.set([...earlierIds, ...(used.get() ?? [])].slice(-IDS_KEPT));
   }
 }

@@ -4,6 +4,7 @@ import type { Log } from '../common/log.ts';
 import { commandId } from '../gateway/command.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import type { ResultPayload } from './payloads.ts';
+import { TopicShares } from './topic-shares.ts';
 
 const withId = v.object({ id: commandId });
 
@@ -17,7 +18,9 @@ export type Perform = (json: unknown) => Promise<unknown>;
 export function answering(
   { broker, log }: { broker: Broker; log: Log },
   mostUnanswered: number,
+  mostPerTopic = mostUnanswered,
 ): (resultTopic: string, payload: string, perform: Perform) => void {
+  const shares = new TopicShares(mostPerTopic);
   let unanswered = 0;
 
   const answer = async (topic: string, payload: string, perform: Perform): Promise<void> => {
@@ -26,12 +29,13 @@ export function answering(
     // A sender that hears nothing repeats its id, and is answered then.
     await broker.deliver({ topic, payload: result, retain: false }).catch(() => {});
     unanswered -= 1;
+    shares.release(topic);
   };
 
   return (resultTopic, payload, perform) => {
     // An empty message is how people clear a retained one.
     if (payload === '') return;
-    if (unanswered < mostUnanswered) void answer(resultTopic, payload, perform);
+    if (unanswered < mostUnanswered && shares.take(resultTopic)) void answer(resultTopic, payload, perform);
     else log.warn('Commands are arriving faster than they can be answered, so some are being dropped.');
   };
 }

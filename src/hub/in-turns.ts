@@ -1,6 +1,7 @@
 import type { Log } from '../common/log.ts';
 import type { Clock } from '../time/clock.ts';
 import type { answering } from './answering.ts';
+import { TopicShares } from './topic-shares.ts';
 
 const TURN_MS = 5;
 const MOST_WAITING_BYTES = 8 * 1024 * 1024;
@@ -10,7 +11,12 @@ const LEAST_BYTES = 4 * 1024;
 type Take = ReturnType<typeof answering>;
 
 /** Takes commands in order, a few milliseconds at a time: one read from the socket can bring a thousand. */
-export function inTurns({ clock, log }: { clock: Clock; log: Log }, take: Take): Take {
+export function inTurns(
+  { clock, log }: { clock: Clock; log: Log },
+  take: Take,
+  mostPerTopic = Number.POSITIVE_INFINITY,
+): Take {
+  const shares = new TopicShares(mostPerTopic);
   const waiting: { command: Parameters<Take>; bytes: number }[] = [];
   let waitingBytes = 0;
   let spentMs = 0;
@@ -19,6 +25,7 @@ export function inTurns({ clock, log }: { clock: Clock; log: Log }, take: Take):
     for (let next = waiting.shift(); next; next = waiting.shift()) {
       const beganMs = clock.monotonicMs();
       waitingBytes -= next.bytes;
+      shares.release(next.command[0]);
       take(...next.command);
       spentMs += clock.monotonicMs() - beganMs;
       if (spentMs < TURN_MS) continue;
@@ -31,7 +38,7 @@ export function inTurns({ clock, log }: { clock: Clock; log: Log }, take: Take):
   };
 
   return (topic, payload, perform) => {
-    if (waitingBytes >= MOST_WAITING_BYTES) {
+    if (waitingBytes >= MOST_WAITING_BYTES || !shares.take(topic)) {
       log.warn('Commands are arriving faster than they can be run, so some are being dropped.');
       return;
     }

@@ -70,6 +70,7 @@ export function parseJson<Output>(
   if (path === undefined) throw new InputError(`${subject} must be a JSON object.`);
   const known = issue.path?.length === 1 && 'entries' in schema ? Object.keys(schema.entries as object) : [];
   let fault = `${issue.message}.`;
+  if (issue.expected === 'Object') fault = 'must be an object in { }.';
   if (issue.input === undefined) fault = 'is missing.';
   if (issue.type === 'never') fault = `is not a known key.${known.length ? ` ${suggest(path, known)}` : ''}`;
   throw new InputError(`${subject}'s ${JSON.stringify(path)} ${fault}`);

@@ -1,3 +1,4 @@
+import { textOf } from '../common/text-of.ts';
 import type { Broker } from './broker.ts';
 import { memberOf, parsePayload } from './json-path.ts';
 import { asFlag } from './values.ts';
@@ -27,7 +28,7 @@ export class Availability {
       const wasOffline = this.isOnline.get(topic) === false;
       const json = parsePayload(payload);
       const word = memberOf(json, 'state') ?? json;
-      const flag = WORDS.get(String(word).toLowerCase()) ?? asFlag(word);
+      const flag = WORDS.get(textOf(word).toLowerCase()) ?? asFlag(word);
       if (flag === undefined) this.isOnline.delete(topic);
       else this.isOnline.set(topic, flag === 1);
       // A device that restarts quickly is online twice running.

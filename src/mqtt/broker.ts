@@ -147,7 +147,13 @@ export class Broker {
   }
 
   private receive(topic: string, payload: Buffer, isRetained: boolean): void {
-    if (payload.length <= LARGEST_PAYLOAD_BYTES) this.subscriptions.tell(topic, payload, isRetained);
+    if (payload.length > LARGEST_PAYLOAD_BYTES) return;
+    try {
+      this.subscriptions.tell(topic, payload, isRetained);
+    } catch (error) {
+      // Or it would end the service, and a retained message would do so at every start.
+      this.options.log.warn(`A message on ${topic.slice(0, 200)} could not be handled: ${messageOf(error)}.`);
+    }
   }
 
   private report(failure: string): void {

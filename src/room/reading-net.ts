@@ -48,6 +48,7 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
 function driveWindow({ outputs, settings, conditions, decision }: Reading): void {
   const { windows, fan, indicator, jogged } = outputs;
   if (conditions.contact?.strayMs === 0) windows.reseat();
+  if (decision.window === 0) windows.makeSureOfShut(decision.mode === 'safety' && !conditions.isStopping);
   windows.drive(decision.window, jogged);
   if (fan !== jogged) {
     if (decision.memory.wasLocked) fan?.stop();

@@ -68,6 +68,12 @@ export class Windows {
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();
   }
 
+  /** Before a drive to shut. A window that opened while the disk failed is remembered as shut after a crash. */
+  makeSureOfShut(isHazardous: boolean): void {
+    if (!isHazardous && this.surroundings.store.fault === undefined) return;
+    for (const { drive } of this.panes) drive.doubtSavedPosition?.();
+  }
+
   /** Whether a contact should say "shut" by now. */
   get areShut(): boolean {
     return this.panes.length === 0 || this.nowMs() >= this.shutByMs;

@@ -1,3 +1,4 @@
+import { textOf } from '../../common/text-of.ts';
 import { Availability } from '../../mqtt/availability.ts';
 import type { Broker } from '../../mqtt/broker.ts';
 import { getterFor, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
@@ -78,7 +79,7 @@ function dialectOf(options: MqttOutputOptions): Dialect {
 
 /** A relay's own words come first: with them, a site file can turn a relay's sense round. */
 function relayState(state: unknown, { set, off }: Dialect): number | undefined {
-  if (String(state) === set[1]) return 1;
+  if (textOf(state) === set[1]) return 1;
   // A Shelly that has tripped is off.
-  return String(state) === off?.[1] || state === 'overpower' ? 0 : asFlag(state);
+  return textOf(state) === off?.[1] || state === 'overpower' ? 0 : asFlag(state);
 }

@@ -1,3 +1,4 @@
+import { textOf } from '../../common/text-of.ts';
 import { memberOf } from '../../mqtt/json-path.ts';
 import { type Clock, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 
@@ -14,7 +15,7 @@ export function cachedRepeatCheck(clock: Clock): (json: unknown) => boolean {
   return (json) => {
     const stamp = memberOf(json, 'last_seen');
     if (stamp === undefined) return false;
-    const seenMs = typeof stamp === 'number' ? stamp : Date.parse(String(stamp));
+    const seenMs = typeof stamp === 'number' ? stamp : Date.parse(textOf(stamp));
     if (Number.isNaN(seenMs)) return false;
     if (seenMs === lastSeenMs) return clock.monotonicMs() - freshAtMs > BURST_MS;
     const isFresh = seenMs > lastSeenMs || clock.wallMs() - seenMs < MINUTE_MS;

@@ -1,3 +1,4 @@
+import { textOf } from '../../common/text-of.ts';
 import { type Getter, getterFor } from '../../mqtt/json-path.ts';
 import { asFlag, asNumber } from '../../mqtt/values.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
@@ -105,7 +106,7 @@ function pressAt(path: string | null): Reader {
   if (path === null) return nothing;
   const [get, state] = [valueAt(path), stateAt(path)];
   return (json) => {
-    const word = String(get(json));
+    const word = textOf(get(json));
     return (state(json) ?? Number(PRESS.test(word) && !RELEASE.test(word))) || undefined;
   };
 }

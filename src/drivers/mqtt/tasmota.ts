@@ -1,3 +1,4 @@
+import { textOf } from '../../common/text-of.ts';
 import { memberOf } from '../../mqtt/json-path.ts';
 import { celsiusOf } from '../units.ts';
 
@@ -20,7 +21,7 @@ export function flattenTasmota(
 ): unknown {
   const chips = Object.entries(json ?? {}).filter((entry): entry is [string, Reading] => isReading(entry[1]));
   const isFahrenheit = memberOf(json, 'TempUnit') === 'F';
-  const hpaPerUnit = HPA_PER_UNIT[String(memberOf(json, 'PressureUnit'))] ?? 1;
+  const hpaPerUnit = HPA_PER_UNIT[textOf(memberOf(json, 'PressureUnit'))] ?? 1;
   const best: Reading = {};
   // A CO2 chip warms itself, so any other has the last word.
   chips.sort(([, a], [, b]) => Number('CarbonDioxide' in b) - Number('CarbonDioxide' in a));
@@ -33,13 +34,13 @@ export function flattenTasmota(
     const isChosen =
       probeId === undefined
         ? !NOT_THE_AIR.test(name) && !NUMBERED_PROBE.test(name)
-        : String(chip.Id).toLowerCase() === probeId.toLowerCase();
+        : textOf(chip.Id).toLowerCase() === probeId.toLowerCase();
     for (const [key, value] of Object.entries(chip)) {
       if (value !== null && (key !== 'Temperature' || isChosen)) best[key] = value;
     }
   }
   if (best.Temperature === undefined) {
-    const ids = chips.filter(([, chip]) => chip.Id !== undefined).map(([, chip]) => chip.Id);
+    const ids = chips.filter(([, chip]) => chip.Id !== undefined).map(([, chip]) => textOf(chip.Id));
     if (ids.length > Number(probeId === undefined)) onFault(`set its "probeId" to one of: ${ids.join(', ')}`);
   }
   return { ...best, ...(json as object) };
