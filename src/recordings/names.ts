@@ -1,6 +1,6 @@
 /** What the name of a column or an entity says that it holds, in English, French and German. */
 
-const LONGEST_NAME = 256;
+export const LONGEST_NAME = 256;
 
 const CO2 = /co ?2(?!\d)|carbon ?dioxide|dioxyde de carbone|gaz carbonique|kohlen(stoff)?dioxid/;
 const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|^t (deg ?)?[cf]$/;

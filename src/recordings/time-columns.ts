@@ -1,6 +1,6 @@
 import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
-import { namesTime } from './names.ts';
+import { LONGEST_NAME, namesTime } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
 import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
 import type { Column, Table } from './table.ts';
@@ -55,10 +55,13 @@ function isAllMidnights({ sample }: Column): boolean {
 }
 
 function zoneIn({ label }: Column): Zone | undefined {
-  const place = /[A-Z][a-z]+(\/[A-Z][\w-]+)+/.exec(label)?.[0];
-  if (place && IANAZone.isValidZone(place)) return IANAZone.create(place);
-  // An offset that has lost its sign, as in "GMT 05:00", states nothing.
-  const fixed = /(?<![a-z])(?:UTC|GMT)(?![a-z]|[\s_]*\d)\s*(?:([+-]\d\d?):?(\d\d)?)?/i.exec(
+  const place = label
+    .slice(0, LONGEST_NAME)
+    .match(/[A-Z][A-Za-z]+(\/[A-Z][\w+-]+)+/g)
+    ?.find(IANAZone.isValidZone);
+  if (place) return IANAZone.create(place);
+  // Neither an offset that has lost its sign, as in "GMT 05:00", nor a pair such as "GMT/BST" states one.
+  const fixed = /(?<![a-z]|ST\/)(?:UTC|GMT)(?![a-z]|[\s_]*\d|\/\w+ST\b)\s*(?:([+-]\d\d?):?(\d\d)?)?/i.exec(
     label.replace(/[−–]/g, '-'),
   );
   return fixed ? FixedOffsetZone.parseSpecifier(`UTC${fixed[1] ?? '+0'}:${fixed[2] ?? '00'}`) : undefined;

@@ -78,6 +78,9 @@ describe('columns', () => {
     ['timestamp(UTC+1)', '13:30'],
     ['time_utc', '14:30'],
     ['Timezone : Asia/Tokyo', '05:30'],
+    ['timestamp(US/Eastern)', '18:30'],
+    ['timestamp(Etc/GMT+5)', '19:30'],
+    ['Date/Time (Asia/Tokyo)', '05:30'],
   ])('the zone in the header %s wins', async (name, clock) => {
     const { times } = await read(lines(`${name};co2`, '2024-03-15 14:30;600'), {
       timezone: 'America/Denver',
@@ -165,4 +168,9 @@ test("a header's offset is read with any minus sign, and not at all with none", 
     (await read(lines(`${name};CO2`, '2024-01-15 08:00;800'), { timezone: 'UTC+1' })).times;
   expect(await timesUnder('Time, GMT−05:00')).toEqual(['2024-01-15T13:00']);
   expect(await timesUnder('Time, Gmt 05:00')).toEqual(['2024-01-15T07:00']);
+});
+
+test('a header that names winter and summer time states no fixed offset', async () => {
+  const file = lines('Date-Time (GMT/BST),CO2', '2024-07-15 08:00,800');
+  expect((await read(file, { timezone: 'Europe/London' })).times).toEqual(['2024-07-15T07:00']);
 });
