@@ -6,7 +6,7 @@ import type { RoomPlan } from './room-plan.ts';
 export const CAUSES = {
   override: 'Override: someone held the window',
   weather: 'Weather: wind, rain, frost or bad outdoor air',
-  fault: 'Fault: a window, fan, heater or sensor failed',
+  fault: 'Fault: a device failed, or the gateway had stopped',
   capacity: 'Lack of capacity: no more air, or heat to warm it',
   fire: 'The fire input was on',
   'service-lock': 'The room was locked for service',
@@ -22,22 +22,39 @@ export type Cause = keyof typeof CAUSES;
 const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
 /** A room that cannot be heated is aired less. */
 const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
+/** A record holds no hazards, so only its reason tells safety's caps apart. Tests run each through the law. */
+const CAPS_BESIDES_WEATHER: [firstWords: string, cause: Cause][] = [
+  ['The intruder alarm', 'intruder-alarm'],
+  ['The weather sensor', 'fault'],
+  ['Casement is stopping', 'fault'],
+];
 const NEARLY_FULL = 0.85;
 /** A room needs about this long to clear once it may be aired again. */
 const RECOVERY_MS = 20 * MINUTE_MS;
+/** A shorter break in the records does not make a room stuffy. */
+const HARMLESS_PAUSE_MS = 5 * MINUTE_MS;
+/** This far under its limit, a room has cleared. */
+const CLEARED_BY_PPM = 200;
 
 /** Reads from a room's decisions, taken in order, what kept fresh air out. */
 export class CauseFinder {
   private last: { cause: Cause; wallMs: number } | undefined;
+  private previousWallMs = Number.NaN;
 
-  constructor(private readonly plan: Pick<RoomPlan, 'co2LimitPpm' | 'widestOpening'>) {}
+  constructor(
+    private readonly plan: Pick<RoomPlan, 'co2LimitPpm' | 'widestOpening'>,
+    private readonly room: { limitPpm: number; periodMs: number },
+  ) {}
 
   causeAt(state: RoomState): Cause {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
-    const hindrance = hindranceIn(state, isWide, isFull);
+    const wasStopped = wallMs - this.previousWallMs > this.room.periodMs + HARMLESS_PAUSE_MS;
+    this.previousWallMs = wallMs;
+    const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
     if (hindrance) this.last = { cause: hindrance, wallMs };
+    if (co2 !== null && co2 < this.room.limitPpm - CLEARED_BY_PPM) this.last = undefined;
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
     if (!isFull && (co2 ?? 0) <= this.plan.co2LimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
@@ -52,12 +69,11 @@ function hindranceIn(state: RoomState, isWide: boolean, isFull: boolean): Cause 
   const has = (wanted: AlarmCode): boolean => alarms.some(({ code }) => code === wanted);
   if (has('fire')) return 'fire';
   if (state.locked) return 'service-lock';
-  // A mode covers several cases, which only the reason tells apart.
   if (mode === 'safety' && !isFull) {
-    if (reason.startsWith('The intruder alarm')) return 'intruder-alarm';
-    return reason.startsWith('The weather sensor') ? 'fault' : 'weather';
+    if (has('frost') && HEAT_FAULTS.some(has)) return 'fault';
+    return CAPS_BESIDES_WEATHER.find(([words]) => reason.startsWith(words))?.[1] ?? 'weather';
   }
-  if (!isWide && reason.startsWith('Someone asked for the window')) return 'override';
+  if (!isWide && mode === 'override' && state.overrideUntilWallMs !== null) return 'override';
   if (AIR_FAULTS.some(has)) return 'fault';
   if (isFull) return undefined;
   if (HEAT_FAULTS.some(has)) return 'fault';

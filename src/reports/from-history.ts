@@ -21,7 +21,7 @@ export async function reportHistory(
     const { room: name, calendar } = plan;
     const limitPpm = Math.min(plan.co2LimitPpm, terms.standard.limitPpm);
     const tally = new RoomTally({ name, calendar, periodMs: cycleMs, limitPpm }, terms);
-    const room = { tally, causes: new CauseFinder(plan) };
+    const room = { tally, causes: new CauseFinder(plan, tally.room) };
     rooms.set(name, room);
     return room;
   };

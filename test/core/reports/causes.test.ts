@@ -81,6 +81,32 @@ test('an override answers for the time that the room takes to clear, and no long
   expect(room.hoursByCause.override).toBeCloseTo(0.5, 1);
 });
 
+test('a hindrance that ended in fresh air does not answer for what follows', async () => {
+  const room = await reportAfter(async ({ run }) => {
+    await run(5, { wall: FRESH, roof: { ...CALM, armed: true } });
+    await run(5, { wall: FRESH, roof: { ...CALM, armed: false } });
+    await run(12, stuffy({ armed: false }));
+  });
+  expect(causesIn(room)).toEqual(['capacity']);
+});
+
+test('windows shut for a stop are not put down to the weather', async () => {
+  const room = await reportAfter(async ({ gateway, run }) => {
+    await run(5, stuffy());
+    await Promise.all([gateway.shutWindows(), run(2, stuffy())]);
+  });
+  expect(causesIn(room)).toEqual(['capacity', 'fault']);
+});
+
+test('air that went stale while the gateway was not running is no lack of capacity', async () => {
+  const room = await reportAfter(async ({ clock, run }) => {
+    await run(5, { wall: FRESH, roof: CALM });
+    clock.stall(HOUR_MS);
+    await run(12, stuffy());
+  });
+  expect(causesIn(room)).toEqual(['fault']);
+});
+
 test('a window that opens to no effect is a fault', async () => {
   const room = await reportAfter(async ({ run }) => {
     for (let minute = 0; minute < 70; minute++) await run(1, stuffy({}, { co2: 1800 + minute }));
