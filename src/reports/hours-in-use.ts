@@ -29,6 +29,18 @@ export class HoursInUse {
     this.timetable = new Timetable(calendar, zone);
   }
 
+  /** How much of BB101's day the room is in use. */
+  schoolMsOn(day: number): number {
+    const toMs = this.zone.wallMs(day * DAY_MS + SCHOOL_TO_MS);
+    let ms = 0;
+    for (let atMs = this.zone.wallMs(day * DAY_MS + SCHOOL_FROM_MS); atMs < toMs; ) {
+      const slice = this.sliceAt(atMs);
+      if (slice.isInUse) ms += slice.toMs - atMs;
+      atMs = slice.toMs;
+    }
+    return ms;
+  }
+
   sliceAt(wallMs: number): Slice {
     if (this.last && wallMs >= this.last.fromMs && wallMs < this.last.toMs) return this.last;
     const localMs = this.zone.localMs(wallMs);

@@ -107,6 +107,14 @@ export class RoomTally {
     if (toWallMs - this.counted.toWallMs > this.holds.periodMs) this.count(this.counted.toWallMs, toWallMs);
   }
 
+  /** Whether any day was measured throughout BB101's hours, but for the wait for a reading at either end. */
+  hasWholeSchoolDay(): boolean {
+    return [...this.days].some(
+      ([day, { schoolMs }]) =>
+        schoolMs > 0 && this.hours.schoolMsOn(day) - schoolMs <= 2 * this.holds.periodMs,
+    );
+  }
+
   private hold(reading: Reading, holdMs: number): void {
     const { wallMs, ppm } = reading;
     const toMs = Math.min(wallMs + holdMs, this.terms.toWallMs ?? Number.POSITIVE_INFINITY);

@@ -1,5 +1,5 @@
 import { roundTo } from '../common/numbers.ts';
-import type { DayTally } from './room-tally.ts';
+import type { DayTally, RoomTally } from './room-tally.ts';
 import { ALLOWED_SHARE_OVER, LONGEST_OVER_CEILING_MS, type Standard } from './standards.ts';
 import { sumOf, type Totals } from './totals.ts';
 import { counted, durationText, shareText } from './words.ts';
@@ -16,6 +16,7 @@ export interface Verdict {
 
 interface Evidence {
   standard: Standard;
+  tally: RoomTally;
   totals: Totals;
   days: DayTally[];
   overMs: number;
@@ -28,13 +29,15 @@ const TESTS: Record<Standard['test'], (evidence: Evidence) => Verdict> = {
   'never-over': byAnyExcess,
 };
 
-export function verdictOn(standard: Standard, totals: Totals, days: DayTally[]): Verdict {
+export function verdictOn(standard: Standard, tally: RoomTally): Verdict {
+  const { totals } = tally;
+  const days = [...tally.days.values()];
   const measuredMs = sumOf(totals.msByBand);
   if (measuredMs === 0)
     return { outcome: 'unproven', reason: 'Nothing was measured while the room was in use.' };
   const missingMs = totals.inUseMs - measuredMs;
   const overMs = sumOf(days.map(({ overLimitMs }) => overLimitMs));
-  const verdict = TESTS[standard.test]({ standard, totals, days, overMs, missingMs });
+  const verdict = TESTS[standard.test]({ standard, tally, totals, days, overMs, missingMs });
   if (missingMs > 0) verdict.reason += ` Data is missing for ${durationText(missingMs)}.`;
   if (standard.hasIcone) {
     const [, middleMs = 0, topMs = 0] = totals.msByBand;
@@ -64,7 +67,7 @@ function byShareOfTime({ standard, totals, overMs, missingMs }: Evidence): Verdi
   return { outcome, reason: `CO2 ${excess}.${outcome === 'unproven' ? '' : category}` };
 }
 
-function byDailyMean({ standard: { limitPpm, ceilingPpm }, days, missingMs }: Evidence): Verdict {
+function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, days, missingMs }: Evidence): Verdict {
   const schoolDays = days.filter(({ schoolMs }) => schoolMs > 0);
   const overMean = schoolDays.filter(
     ({ schoolPpmMs, schoolMs }) => schoolPpmMs >= limitPpm * schoolMs,
@@ -74,9 +77,11 @@ function byDailyMean({ standard: { limitPpm, ceilingPpm }, days, missingMs }: Ev
     schoolDays.length > 0
       ? `The mean reached ${limitPpm} ppm on ${overMean} of ${counted(schoolDays.length, 'day')}`
       : 'Nothing was measured from 09:00 to 16:00';
+  const hasWholeDay = tally.hasWholeSchoolDay();
+  const doubt = schoolDays.length > 0 && !hasWholeDay ? ' No day was measured in full.' : '';
   return {
-    outcome: outcomeOf(overMean + overCeiling > 0, missingMs > 0 || schoolDays.length === 0),
-    reason: `${mean}, and CO2 stayed too long over ${ceilingPpm} ppm on ${counted(overCeiling, 'day')}.`,
+    outcome: outcomeOf(overMean + overCeiling > 0, missingMs > 0 || !hasWholeDay),
+    reason: `${mean}, and CO2 stayed too long over ${ceilingPpm} ppm on ${counted(overCeiling, 'day')}.${doubt}`,
   };
 }
 

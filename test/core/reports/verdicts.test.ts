@@ -50,6 +50,10 @@ describe('BB101', () => {
     ['bb101', [night, [21, 2100], [399, 900]], 'fail'],
     ['bb101', [night, [100, 900], [30], [290, 900]], 'unproven'],
     ['bb101', [night], 'unproven'],
+    ['bb101', [night, [10, 600]], 'unproven'],
+    ['bb101', [[12 * 60], [24 * 60, 600]], 'unproven'],
+    ['bb101', [[12 * 60], [48 * 60, 600]], 'pass'],
+    ['bb101', [[9 * 60 + 1], [418, 600]], 'pass'],
     ['bb101-mechanical', [night, [420, 1100]], 'fail'],
     ['bb101-mechanical', [night, [21, 1600], [399, 700]], 'fail'],
   ])('%s: %j gives %s', (standard, stretches, outcome) => {
