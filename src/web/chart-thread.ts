@@ -4,8 +4,10 @@ import { Worker } from 'node:worker_threads';
 import type { History } from '../store/storage.ts';
 import { type Clock, MINUTE_MS, type Timer } from '../time/clock.ts';
 import type { ChartRequest } from './chart.ts';
+import { SLOWEST_CHART_POLL_MS } from './spans.ts';
 
-const IDLE_MS = 2 * MINUTE_MS;
+/** A room view opens on a day's chart and keeps asking, so its year never waits for the thread to start. */
+const IDLE_MS = SLOWEST_CHART_POLL_MS + MINUTE_MS;
 const MOST_HEAP_MB = 256;
 
 export type FromChartThread = { method: keyof History; args: unknown[] } | { json: string };

@@ -10,3 +10,6 @@ export const SPANS = {
 };
 
 export type Span = keyof typeof SPANS;
+
+/** How long an open room view goes without asking for its chart, at most. */
+export const SLOWEST_CHART_POLL_MS = 5 * MINUTE_MS;

@@ -12,9 +12,10 @@ async function startSite(rooms = { lab: LAB }, env = {}) {
   Object.assign(site.env, env);
   const { service, observer } = await site.startObserved();
   await service.logged(/The web page is at/);
-  const breathe = async (co2) => {
+  const breathe = async (co2, more = {}) => {
+    const sample = JSON.stringify({ co2, temperature: 20, ...more });
     for (let count = 0; count < 3; count += 1)
-      await observer.client.publishAsync('sensors/lab', JSON.stringify({ co2, temperature: 20 }), { qos: 1 });
+      await observer.client.publishAsync('sensors/lab', sample, { qos: 1 });
   };
   const state = async () => {
     const status = site.ask('status', '--json');
@@ -82,6 +83,17 @@ test('the display tells people when to open, and never says fresh without the ga
   await page.getByRole('alert').waitFor({ state: 'detached' });
 });
 
+test('the display does not show a green tick during a fire', async () => {
+  const fields = { fire: 'fire' };
+  const sensors = { ...LAB.sensors, panel: { driver: 'mqtt', topic: 'sensors/lab', fields } };
+  const { url, breathe } = await startSite({ lab: { ...LAB, sensors } });
+  const page = await open(`${url}#display?room=lab`);
+  await breathe(600, { fire: true });
+  await page.getByText('The fire input is on').waitFor();
+  expect(await page.locator('main').textContent()).not.toContain('Fresh');
+  expect(await page.locator('main').getAttribute('class')).toBe('display poor');
+});
+
 test('names and alarms stay text, and any name can be followed', async () => {
   const names = ['<img src=x onerror=alert(1)>', '..', 'a&room=b?%20', 'W'.repeat(64)];
   const room = { sensors: { desk: { driver: 'mqtt', topic: 'nothing', staleSeconds: 1 } } };
@@ -94,6 +106,8 @@ test('names and alarms stay text, and any name can be followed', async () => {
     await page.getByRole('link', { name, exact: true }).click();
     await page.getByRole('heading', { name, level: 1 }).waitFor();
     await page.locator('canvas').first().waitFor();
+    // It has nothing to drive.
+    expect(await page.getByText('Change it').count()).toBe(0);
     await page.goBack();
   }
 });

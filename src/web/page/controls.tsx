@@ -53,7 +53,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
           {hasMotor && button('Open', { window: 1, minutes })}
           {hasMotor && button('Shut', { window: 0, minutes })}
           {room.heating !== null && button('Warmer', { heatToC, minutes }, heatToC >= (room.heatToC ?? 0))}
-          {button('Quiet', { quiet: true, minutes })}
+          {(room.window ?? room.fan) !== null && button('Quiet', { quiet: true, minutes })}
         </div>
       ) : (
         <SignIn label="Control password" onDone={onChange} />

@@ -5,12 +5,14 @@ import { adviceText, amount, openingText, timeText } from './words.ts';
 
 /** For a tablet on the classroom wall. */
 export function Display({ room, site, isLost }: RoomProps & { isLost: boolean }): VNode {
-  const { air, window, stale } = room;
-  const fire = room.alarms.find(({ code }) => code === 'fire');
+  const { window, stale } = room;
+  const fire = !stale && room.alarms.some(({ code }) => code === 'fire');
+  // A green tick would tell the room that all is well.
+  const air = fire ? 'poor' : room.air;
   const doing = window === null ? '' : `Window ${openingText(window).toLowerCase()}`;
-  const instruction = stale
-    ? 'Air the room if it feels stuffy'
-    : (fire?.message ?? adviceText(room) ?? doing);
+  const [word, instruction] = fire
+    ? ['Fire', 'The fire input is on']
+    : [AIRS[air].word, stale ? 'Air the room if it feels stuffy' : (adviceText(room) ?? doing)];
   return (
     <main class={`display ${air}`}>
       <div class="title">
@@ -21,7 +23,7 @@ export function Display({ room, site, isLost }: RoomProps & { isLost: boolean })
       </div>
       <div class="verdict" role="status">
         <Icon air={air} />
-        <strong>{isLost ? 'No connection' : AIRS[air].word}</strong>
+        <strong>{isLost ? 'No connection' : word}</strong>
         <p>{instruction}</p>
       </div>
       <div class="title">

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
+import { DAY_MS, HOUR_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { ChartAnswer, WhyAnswer } from '../answers.ts';
-import { SPANS, type Span } from '../spans.ts';
+import { SLOWEST_CHART_POLL_MS, SPANS, type Span } from '../spans.ts';
 import { pathOf, usePoll } from './client.ts';
 import { Plots } from './plots.tsx';
 import type { RoomProps } from './room-parts.tsx';
@@ -20,7 +20,7 @@ export function History({ room, site }: RoomProps): VNode {
   const [pickedWallMs, setPicked] = useState<number>();
   const { lengthMs } = SPANS[span];
   const to = toWallMs === undefined ? undefined : isoTime(toWallMs);
-  const everyMs = to || lengthMs > DAY_MS ? 5 * MINUTE_MS : 20 * SECOND_MS;
+  const everyMs = to || lengthMs > DAY_MS ? SLOWEST_CHART_POLL_MS : 20 * SECOND_MS;
   const path = pathOf('chart', { room: room.name, span, to });
   const { answer: chart, failure, isCurrent } = usePoll<ChartAnswer>(path, everyMs);
 
@@ -85,7 +85,9 @@ export function History({ room, site }: RoomProps): VNode {
             {chart.inUse && 'Shading is the timetable. '}Dashed lines are today's limits, and ▾ marks a window
             move. Pick a point for {lengthMs > DAY_MS ? 'that day and its moves' : 'the reason at that time'}.
           </p>
-          {pickedWallMs !== undefined && <Why room={room} site={site} wallMs={pickedWallMs} />}
+          {pickedWallMs !== undefined && (
+            <Why key={pickedWallMs} room={room} site={site} wallMs={pickedWallMs} />
+          )}
           <Moves chart={chart} timezone={timezone} />
         </>
       )}

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { RoomAnswer, RoomsAnswer } from '../answers.ts';
-import { adviceText, amount, levelText, openingText, timeText, UNKNOWN } from './words.ts';
+import { adviceText, amount, levelText, openingText, timeText, UNKNOWN, unbroken } from './words.ts';
 
 export interface RoomProps {
   room: RoomAnswer;
@@ -85,7 +85,7 @@ export function RoomNow({ room, site }: RoomProps): VNode {
       />
       {adviceText(room) && <p class="advice">{adviceText(room)}</p>}
       <p class="reason">
-        {stale ? `Last heard ${timeText(room.time, site.timezone, 'moment')}.` : room.reason}
+        {stale ? `Last heard ${timeText(room.time, site.timezone, 'moment')}.` : unbroken(room.reason)}
       </p>
       {alarms.map(({ message }) => (
         <p class="notice poor" key={message}>

@@ -11,6 +11,7 @@ import { amount } from './words.ts';
 const DETAILS_MS = 15 * SECOND_MS;
 
 export function RoomView({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
+  const hasOutputs = (room.window ?? room.fan ?? room.heating) !== null;
   return (
     <>
       <div class="title">
@@ -25,7 +26,7 @@ export function RoomView({ room, site, onChange }: RoomProps & { onChange(): voi
           </div>
           <RoomNow room={room} site={site} />
         </section>
-        <Controls room={room} site={site} onChange={onChange} />
+        {hasOutputs && <Controls room={room} site={site} onChange={onChange} />}
       </div>
       <History room={room} site={site} />
       {!room.stale && <Details name={room.name} />}

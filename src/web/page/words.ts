@@ -24,6 +24,11 @@ export function amount(value: number | null | undefined, unit: string, decimals 
   return typeof value === 'number' ? `${value.toFixed(decimals)}\u00a0${unit}` : UNKNOWN;
 }
 
+/** Keeps each number of a sentence on one line with its unit. */
+export function unbroken(sentence: string): string {
+  return sentence.replace(/(\d) (?=°C|%)/g, '$1\u00a0');
+}
+
 export function openingText(opening: number): string {
   return opening === 0 ? 'Shut' : `${amount(100 * opening, '%')} open`;
 }
