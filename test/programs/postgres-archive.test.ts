@@ -73,6 +73,25 @@ test('a database that has lost its newest records, or all its tables, gets them 
   }
 });
 
+test('so does one that had heard from this gateway before its card was replaced', async () => {
+  const database = await server.createDatabase();
+  await alarmsCommand(database);
+  await server.sql(database.url, "INSERT INTO casement.gateways VALUES ('east', 500000, now())");
+  const rig = await startLinkedGateway(database, { disk: new Disk() });
+  await rig.run(5, { wall: FRESH });
+  await archiveMatches(database, rig);
+  await server.sql(database.url, 'CREATE TABLE saved AS TABLE casement.gateways');
+  await rig.run(5, { wall: FRESH });
+  await archiveMatches(database, rig);
+  await server.sql(
+    database.url,
+    `DELETE FROM casement.cycles WHERE sequence > 5;
+     UPDATE casement.gateways SET sequence = (SELECT sequence FROM saved)`,
+  );
+  await rig.run(5, { wall: FRESH });
+  await archiveMatches(database, rig);
+});
+
 test('retention purges no hour until the database has confirmed it', async () => {
   const postgres = await server.createDatabase();
   const rig = await startHistory();

@@ -27,6 +27,7 @@ export class FleetArchive {
   private readonly cursor: Cell<number>;
   private readonly outage: Outage;
   private pause: Timer | undefined;
+  private hasSent = false;
   private isClosed = false;
 
   constructor(private readonly parts: FleetArchiveParts) {
@@ -64,12 +65,15 @@ export class FleetArchive {
          ON CONFLICT DO NOTHING`,
         [gatewayName, jsonOf(records.map(rowOf))],
       );
+      // A mark left by an earlier card would hide a loss, so each start sets it afresh. After that it only rises,
+      // or two gateways of one name would rewind each other at every cycle.
       await query(
-        `INSERT INTO casement.gateways AS known VALUES ($1, $2, now())
-         ON CONFLICT (gateway) DO UPDATE SET sequence = greatest(known.sequence, $2), heard_at = now()`,
-        [gatewayName, records.at(-1)?.sequence],
+        `INSERT INTO casement.gateways AS known VALUES ($1, $2, now()) ON CONFLICT (gateway) DO UPDATE
+         SET sequence = CASE WHEN $3 THEN greatest(known.sequence, $2) ELSE $2 END, heard_at = now()`,
+        [gatewayName, records.at(-1)?.sequence, this.hasSent],
       );
     });
+    this.hasSent = true;
     this.outage.end();
   }
 
