@@ -6,7 +6,6 @@ import { MOST_ORDER_BYTES } from '../fleet/letters.ts';
 import { argumentsOf } from '../fleet/tool.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { checkAnswered, type FleetOptions, missingLines, onFleet } from './fleet-client.ts';
-import { printJson } from './terminal.ts';
 
 export async function fleetRun(
   file: string,
@@ -15,15 +14,19 @@ export async function fleetRun(
 ): Promise<void> {
   const code = readTextFile(file, MOST_ORDER_BYTES);
   const tool = await loadTool(code);
-  try {
-    argumentsOf(tool, args);
-  } catch (error) {
+  await argumentsOf(tool, args).catch((error: unknown) => {
     throw new InputError(messageOf(error));
-  }
+  });
   const lifeMs = options.expires * MINUTE_MS;
   const outcome = await onFleet(options, (client, tree) => client.run(tool, { ...tree, code, args, lifeMs }));
   checkAnswered(outcome);
-  if (options.json) return printJson(outcome);
+  if (options.json) return console.log(JSON.stringify(outcome, jsonValueOf));
   const result = inspect(outcome.result, { depth: null, maxArrayLength: null, maxStringLength: null });
   console.log([result, ...missingLines(outcome.missing)].join('\n'));
+}
+
+/** JSON has no bytes, and no whole numbers past 2^53. */
+function jsonValueOf(_key: string, value: unknown): unknown {
+  if (value instanceof Uint8Array) return [...value];
+  return typeof value === 'bigint' ? String(value) : value;
 }

@@ -100,7 +100,7 @@ export class FleetClient {
     tool: Tool<Args, Part, Result, Collated, Reaped>,
     options: RunOptions,
   ): Promise<Outcome<Reaped>> {
-    const args = argumentsOf(tool, options.args);
+    const args = await argumentsOf(tool, options.args);
     const issued = issue(tool, options, await tool.initOnClient?.(args));
     const tickets = new Map<string, string>();
     try {

@@ -25,24 +25,21 @@ export interface Runner {
 
 /** Runs a tool on this thread, and supplies the defaults of its hooks. */
 export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): Runner {
-  const args = argumentsOf(tool, given);
   const storage = new Map<string, unknown>();
+  let checking: Promise<unknown> | undefined;
   let initialising: Promise<unknown> | undefined;
-  const nodeFor = ({ place, rooms }: Call, signal: AbortSignal): TreeNode => ({
-    ...place,
-    args,
-    fromClient,
-    storage: rooms ? storage : new Map(),
-    rooms: rooms ?? {},
-    signal,
-  });
+  const nodeFor = async ({ place, rooms }: Call, signal: AbortSignal): Promise<TreeNode> => {
+    checking ??= argumentsOf(tool, given);
+    const args = await checking;
+    return { ...place, args, fromClient, storage: rooms ? storage : new Map(), rooms: rooms ?? {}, signal };
+  };
   const pack = (value: unknown): Uint8Array => withinSize(encode(value));
 
   return {
     async distribute(message, call, signal) {
-      const node = nodeFor(call, signal);
+      const node = await nodeFor(call, signal);
       if (call.rooms) {
-        initialising ??= (async () => tool.initOnTree?.(args, fromClient, node))();
+        initialising ??= (async () => tool.initOnTree?.(node.args, fromClient, node))();
         await initialising;
       }
       const descendants = node.branches.map((branch) => branch.length - 1);
@@ -53,7 +50,9 @@ export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): 
       throw new Error(`distributeOnTree must return ${count} parts: its own, and one for each child.`);
     },
     async act(part, call, signal) {
-      return tool.onTree ? pack((await tool.onTree(decode(part), nodeFor(call, signal))) ?? null) : part;
+      return tool.onTree
+        ? pack((await tool.onTree(decode(part), await nodeFor(call, signal))) ?? null)
+        : part;
     },
     async collate(encoded, call, signal) {
       const results: unknown[] = [];
@@ -62,7 +61,8 @@ export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): 
         if (result && result.length > LONG_RESULT_BYTES) await scheduler.yield();
       }
       const [own, ...below] = results;
-      if (tool.collateOnTree) return encode(await tool.collateOnTree([own, ...below], nodeFor(call, signal)));
+      if (tool.collateOnTree)
+        return encode(await tool.collateOnTree([own, ...below], await nodeFor(call, signal)));
       return encode([...(encoded[0] ? [own ?? null] : []), ...below.flatMap((list) => list ?? [])]);
     },
     close() {},

@@ -53,7 +53,7 @@ type Soon<Value> = Value | Promise<Value>;
  */
 export interface Tool<Args = unknown, Part = unknown, Result = Part, Collated = Result[], Reaped = Collated> {
   /** Throws for bad arguments, on the client and again on each node. Default: takes them as they are. */
-  checkArguments?(given: unknown): Args;
+  checkArguments?(given: unknown): Soon<Args>;
   initOnClient?(args: Args): unknown;
   /** Makes the root's message. Default: the last round's result, which at first is `undefined`. */
   distributeToTree?(last: Reaped | undefined, round: Round<Args>): Soon<Part>;
@@ -81,6 +81,9 @@ export interface Tool<Args = unknown, Part = unknown, Result = Part, Collated = 
 // biome-ignore lint/suspicious/noExplicitAny: the tree carries every tool's values without looking into them.
 export type AnyTool = Tool<any, any, any, any, any>;
 
-export function argumentsOf<Args>(tool: Pick<Tool<Args>, 'checkArguments'>, given: unknown): Args {
+export async function argumentsOf<Args>(
+  tool: Pick<Tool<Args>, 'checkArguments'>,
+  given: unknown,
+): Promise<Args> {
   return tool.checkArguments ? tool.checkArguments(given) : (given as Args);
 }

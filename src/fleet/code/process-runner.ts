@@ -22,6 +22,9 @@ export interface HookCall {
 
 export type HookReply = { id: number } & ({ output: unknown } | { error: string });
 
+/** An error outside any hook, which ends the process. */
+export type Crash = { crash: string };
+
 /** Runs sent code in a process of its own. A thread would share the gateway's memory, and its crashes. */
 export function processRunner(order: Order): Runner {
   const worker = createRequire(import.meta.url).resolve('#tool-worker');
@@ -52,7 +55,10 @@ export function processRunner(order: Order): Runner {
   child.on('exit', (code, signal) =>
     end(`The tool's process ended with ${signal ?? `status ${code}`}. It may have run out of memory.`),
   );
-  child.on('message', (reply: HookReply | null) => reply && waiting.get(reply.id)?.(reply));
+  child.on('message', (reply: (HookReply & Partial<Crash>) | null) => {
+    if (reply?.crash !== undefined) end(`The tool failed: ${reply.crash}`);
+    else if (reply) waiting.get(reply.id)?.(reply);
+  });
   child.send(order);
 
   const remote =

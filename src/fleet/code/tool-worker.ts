@@ -2,7 +2,7 @@ import { withinSize } from '../codec.ts';
 import { type Order, reasonOf } from '../letters.ts';
 import { localRunner, type Runner } from '../runner.ts';
 import { loadTool } from './load-tool.ts';
-import type { HookCall, HookReply } from './process-runner.ts';
+import type { Crash, HookCall, HookReply } from './process-runner.ts';
 
 /** The gateway kills this process when time is up, so nothing here need give way. */
 const NEVER = new AbortController().signal;
@@ -29,4 +29,5 @@ process.once('message', (order: Parameters<typeof start>[0]) => {
     (call: HookCall) => void perform(starting, call).then((reply) => process.send?.(reply)),
   );
 });
+process.on('uncaughtException', (error) => process.send?.({ crash: reasonOf(error) } satisfies Crash));
 process.on('disconnect', () => process.exit());

@@ -48,6 +48,7 @@ test.each([
     20_000,
   ],
   ['takes a large buffer', 'return Buffer.alloc(300e6).length;', /allocation failed/, 20_000],
+  ['throws in a timer', 'return new Promise(() => setTimeout(() => oops));', /oops is not defined/, 20_000],
   ['exits', 'process.exit(3);', /status 3/, 20_000],
 ])('code that %s on the root costs that answer only', async (_, fault, reason, deadlineMs) => {
   const code = `export default { onTree(_, { name }) { if (name === 'g00') { ${fault} } return name; } }`;
@@ -63,6 +64,7 @@ test('code that is not signed is not run', async () => {
 
 test.each([
   ['export default 3', /must be an object/],
+  ['export default { ontree() {} }', /"ontree" is not a hook.*onTree/],
   ['export default {', /cannot be loaded/],
   ["import './other.js'", /cannot be loaded.*other\.js/],
 ])('%s is no tool', (code, message) => expect(loadTool(code)).rejects.toThrow(message));

@@ -52,7 +52,7 @@ test('by default a message of any type is copied, returned and gathered, in one 
 test('every hook gets what it is promised, round after round', async () => {
   const inits = [];
   const { run } = await fleetOf(6, {
-    checkArguments: ([step]) => ({ step: Number(step) }),
+    checkArguments: async ([step]) => ({ step: Number(step) }),
     initOnClient: ({ step }) => step * 100,
     initOnTree(args, fromClient, node) {
       inits.push([node.name, node.parent, node.depth, args, fromClient]);
