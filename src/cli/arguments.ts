@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { INSTALLED_DATA } from '../common/service-account.ts';
 import { isTimeZone } from '../time/zone.ts';
 
 export const INSTALLED_SITE = '/etc/casement/site.json';
-export const INSTALLED_DATA = '/var/lib/casement';
+export { INSTALLED_DATA };
 
 export function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

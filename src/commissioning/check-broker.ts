@@ -5,7 +5,7 @@ import { codeOf, messageOf } from '../common/errors.ts';
 import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { ENVIRONMENT_FILE } from './check-access.ts';
-import type { SiteExamination } from './examination.ts';
+import type { SiteExamination, Surroundings } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 
 const SUBJECT = 'broker';
@@ -20,7 +20,7 @@ export async function checkBroker(examination: SiteExamination): Promise<Finding
   if (url !== undefined) {
     try {
       const folder = machine.pathOf(dirname(configPath));
-      const endpoint = await resolveEndpoint({ ...site.mqtt, url }, folder, serviceEnvironment(examination));
+      const endpoint = await resolveEndpoint({ ...site.mqtt, url }, folder, examination.environment);
       await logIn(endpoint);
       message = `${endpoint.label} accepts the login.`;
     } catch (error) {
@@ -35,7 +35,7 @@ export async function checkBroker(examination: SiteExamination): Promise<Finding
   );
 }
 
-function serviceEnvironment({ machine, isForUnit, environment }: SiteExamination): NodeJS.ProcessEnv {
+export function serviceEnvironment({ machine, isForUnit, environment }: Surroundings): NodeJS.ProcessEnv {
   if (!isForUnit) return environment;
   const settings = (machine.read(ENVIRONMENT_FILE) ?? '').matchAll(/^\s*(\w+)=(["']?)(.*?)\2\s*$/gm);
   return Object.fromEntries([...settings].map(([, name, , value]) => [name, value]));

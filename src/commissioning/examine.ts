@@ -4,7 +4,7 @@ import type { Site } from '../config/site.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { type Account, findAccount } from './accounts.ts';
 import { checkFiles } from './check-access.ts';
-import { checkBroker } from './check-broker.ts';
+import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
 import { checkGpio } from './check-gpio.ts';
 import { checkSensors } from './check-sensors.ts';
@@ -41,7 +41,9 @@ const SITE_CHECKS: Checks<SiteExamination> = {
 
 /** Runs every check at once. None switches an output, and one that hangs or throws costs only its own findings. */
 export async function examine(surroundings: Surroundings): Promise<Diagnosis> {
-  const examination = { ...surroundings, account: serviceAccount(surroundings) };
+  // First, since reading the site file may end root's rights.
+  const environment = serviceEnvironment(surroundings);
+  const examination = { ...surroundings, environment, account: serviceAccount(surroundings) };
   const { site, finding } = checkSite(examination);
   const results = await Promise.all([
     ...(site ? runAll(SITE_CHECKS, { ...examination, site }) : []),

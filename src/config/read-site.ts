@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
+import { leaveRootFor } from '../common/service-account.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { budgetProblems } from './budget-options.ts';
 import { chainProblems, locateChainFiles } from './chain-options.ts';
@@ -16,11 +17,15 @@ const LARGEST_SITE_BYTES = 4 * 1024 * 1024;
 const MOST_PROBLEMS_SHOWN = 100;
 
 export function readSite(path: string): Site {
+  leaveRootFor(path);
   return parseSite(readTextFile(path, LARGEST_SITE_BYTES), path);
 }
 
 /** Throws one error that lists everything wrong, each with its line. */
 export function parseSite(source: string, fileName: string): Site {
+  // A rollout's text must be one that can be read again at the next start.
+  if (Buffer.byteLength(source) > LARGEST_SITE_BYTES)
+    throw new InputError(`${fileName} would be over ${LARGEST_SITE_BYTES / 1024 / 1024} MB.`);
   const { tree, json: written, problems } = parseSyntax(source);
   if (!tree) throw report(fileName, source, undefined, problems, problems.length);
 

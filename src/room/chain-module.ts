@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import { firstValueFrom, from, throwError, timeout } from 'rxjs';
 import { messageOf } from '../common/errors.ts';
+import { leaveRootFor } from '../common/service-account.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { Oplet } from '../oplets/oplet.ts';
 import { SECOND_MS } from '../time/clock.ts';
@@ -17,6 +18,7 @@ export interface LoadedOplet {
 }
 
 export async function loadOplet(file: string, options: Record<string, unknown>): Promise<LoadedOplet> {
+  leaveRootFor(file);
   const hash = createHash('sha256').update(readTextFile(file, LARGEST_MODULE_BYTES)).digest('hex');
   try {
     // Node keeps a module for good by its URL, so an edited one needs another.

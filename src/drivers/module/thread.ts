@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../common/errors.ts';
+import { leaveRootFor } from '../../common/service-account.ts';
 import type { Ports } from '../ports.ts';
 
 const MOST_HEAP_MB = 64;
@@ -51,6 +52,7 @@ export class ModuleThread {
     options: object,
     private readonly ports: Ports,
   ) {
+    leaveRootFor(file);
     this.worker = new Worker(HOST_SOURCE, {
       eval: true,
       execArgv: [],

@@ -144,6 +144,12 @@ test.each([
   expect(loaded).toEqual([]);
 });
 
+test('refuses a change that would make the site file too large to start on', async () => {
+  const comment = `/*${' '.repeat(4 * 1024 * 1024 - SITE.length - 20)}*/`;
+  const { take } = await startGateway(comment + SITE);
+  await expect(take('check')).rejects.toThrow(/over 4 MB/);
+});
+
 test('a rollback waits while it would change the motors of a locked room', async () => {
   const { gateway, clock, siteFile, take } = await startGateway();
   await take('try', { rooms: { lab: { window: { travelSeconds: 9 } } } });
