@@ -31,8 +31,14 @@ await build({
   minifySyntax: true,
   // These find files beside themselves, or are optional.
   external: ['node-sqlite3-wasm', ...Object.keys(manifest.optionalDependencies)],
-  // The CommonJS builds of these cannot be bundled, or cannot be pruned.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js', rxjs: './node_modules/rxjs/dist/esm/index.js' },
+  alias: {
+    // The CommonJS builds of these cannot be bundled, or cannot be pruned.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    rxjs: './node_modules/rxjs/dist/esm/index.js',
+    // The MQTT client brings these copies of Node's own for the sake of browsers.
+    'readable-stream': 'node:stream',
+    'worker-timers': 'node:timers',
+  },
   // Bundled CommonJS packages still call require for Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",

@@ -10,6 +10,7 @@ import { connectToClaimant } from '../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, sleep } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
+import { withSqlite } from './with-sqlite.ts';
 
 const LONGEST_WAIT_MS = 15 * SECOND_MS;
 const RETRY_MS = 100;
@@ -65,7 +66,7 @@ async function askOnce(folder: string, query: Query, waitMs: number): Promise<Re
   const socket = await connectToClaimant(folder);
   if (socket) return exchange(socket, query, waitMs);
   // On demand, since SQLite takes longer to load than the service takes to answer.
-  const { readInPlace } = await import('../store/sqlite/read-in-place.ts');
+  const { readInPlace } = await withSqlite(() => import('../store/sqlite/read-in-place.ts'));
   return readInPlace(join(folder, DATABASE_NAME), (database) => {
     const requests = new Requests();
     acceptQueries(requests, storedSource(database, clock));

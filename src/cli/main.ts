@@ -9,6 +9,7 @@ import { addLifeCycleCommands } from './lifecycle.ts';
 import { addReportCommands } from './report-commands.ts';
 import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
 import { writeLogLine } from './systemd-journal.ts';
+import { withSqlite } from './with-sqlite.ts';
 
 const program = new Command('casement')
   .description('Keeps rooms fresh and warm on little heat.')
@@ -70,7 +71,7 @@ program
   .argument('<file>', 'the new backup, such as casement-2027-01-11.db.gz')
   .addOption(config())
   .addOption(data())
-  .action(async (file, options) => (await import('./backup.ts')).backup(file, options));
+  .action(async (file, options) => (await withSqlite(() => import('./backup.ts'))).backup(file, options));
 
 program
   .command('restore')
@@ -78,7 +79,7 @@ program
   .argument('<file>', 'the backup')
   .addOption(config())
   .addOption(data())
-  .action(async (file, options) => (await import('./restore.ts')).restore(file, options));
+  .action(async (file, options) => (await withSqlite(() => import('./restore.ts'))).restore(file, options));
 
 program
   .command('replay')

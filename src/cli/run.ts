@@ -1,8 +1,9 @@
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
+import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { LONGEST_CLOSE_MS, Service, type ServiceOptions } from './service.ts';
+import type { Service, ServiceOptions } from './service.ts';
 import { writeLogLine } from './systemd-journal.ts';
 import * as systemd from './systemd-notify.ts';
 import { stopRequested } from './terminal.ts';
@@ -12,7 +13,7 @@ import { throttledLog } from './throttled-log.ts';
 export async function run(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
   const log = throttledLog(clock, writeLogLine);
-  const starting = Service.start(options, log);
+  const starting = startService(options, log);
   const reload = async (): Promise<void> => reloadService(await starting, log);
   // A terminal that closes sends the same signal, and then nobody is left to stop the service.
   process.on('SIGHUP', () =>
@@ -30,6 +31,13 @@ export async function run(options: ServiceOptions): Promise<void> {
   await service.close();
   log.info('Stopped.');
   process.exit();
+}
+
+/** The storage thread takes as long to load as the rest of the service, so they load side by side. */
+async function startService(options: ServiceOptions, log: Log): Promise<Service> {
+  const storage = new SqliteStorage(options.data, log, '#history-worker');
+  storage.startThread();
+  return (await import('./service.ts')).Service.start(options, storage, log);
 }
 
 function announce({ summary }: Service, log: Log): void {
@@ -52,11 +60,11 @@ async function reloadService(service: Service, log: Log): Promise<void> {
 }
 
 /** A second signal leaves them where they are. */
-async function shutWindows({ gateway }: Service, log: Log): Promise<void> {
+async function shutWindows({ gateway, longestCloseMs }: Service, log: Log): Promise<void> {
   const longestMs = Math.max(
     ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.longestShutMs()),
   );
-  systemd.extendTimeout(longestMs + 2 * LONGEST_CLOSE_MS);
+  systemd.extendTimeout(longestMs + longestCloseMs);
   log.info('Stopping, once the windows are shut.');
   await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
 }

@@ -1,15 +1,16 @@
 import { zeroGp8403 } from '../actuators/gp8403/protocol.ts';
 import { InputError, messageOf } from '../common/errors.ts';
-import { readSite } from '../config/read-site.ts';
 import { LineBusyError } from '../drivers/gpio/line.ts';
 import { hardwarePorts } from '../drivers/hardware-ports.ts';
-import { joined, NO_PINS, type PinMap, pinMapOf, readPinMap, switchOff } from '../gateway/pin-map.ts';
+import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../gateway/pin-map.ts';
 import { realClock } from '../time/real-clock.ts';
 
 /** Either source of pins is enough, since this must work after a crash and with a broken site file. */
 export async function safeState(options: { config: string; data: string }): Promise<void> {
-  const configured = orWarn(() => pinMapOf(readSite(options.config)));
-  const remembered = orWarn(() => readPinMap(options.data));
+  const remembered = await orWarn(() => readPinMap(options.data));
+  // At once, as a motor may be running and the site file is slow to read. What fails is tried again below.
+  switchOff(remembered?.outputs ?? []);
+  const configured = await orWarn(() => configuredPins(options.config));
   if (!configured && !remembered) {
     throw new InputError(
       `Nothing was switched off: the site file is unusable, and ${options.data} has no pin map.`,
@@ -33,6 +34,11 @@ export async function safeState(options: { config: string; data: string }): Prom
   console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
 }
 
+async function configuredPins(siteFile: string): Promise<PinMap> {
+  const { readSite } = await import('../config/read-site.ts');
+  return (await import('../gateway/site-pins.ts')).pinMapOf(readSite(siteFile));
+}
+
 /** A line of the character device answers only to its holder, so a running service is asked to do it. */
 async function switchPinsOff({ outputs }: PinMap, dataFolder: string): Promise<string[]> {
   const failures = switchOff(outputs);
@@ -52,9 +58,9 @@ async function zeroChannels({ channels }: PinMap): Promise<string[]> {
   return results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
 }
 
-function orWarn<Result>(read: () => Result): Result | undefined {
+async function orWarn<Result>(read: () => Result | Promise<Result>): Promise<Result | undefined> {
   try {
-    return read();
+    return await read();
   } catch (error) {
     console.error(messageOf(error));
     return undefined;

@@ -9,17 +9,18 @@ import { Gateway } from '../gateway/gateway.ts';
 import { acceptHistoryRequests } from '../gateway/history/history-requests.ts';
 import { HistoryKeeper } from '../gateway/history/keeper.ts';
 import { LockFile } from '../gateway/lock-file.ts';
-import { pinMapOf, switchOff } from '../gateway/pin-map.ts';
+import { switchOff } from '../gateway/pin-map.ts';
 import { acceptQueries } from '../gateway/queries.ts';
 import { liveSource, SITE_KEY } from '../gateway/query-source.ts';
 import { requestServer } from '../gateway/request-server.ts';
 import { Requests } from '../gateway/requests.ts';
 import { acceptServiceRequests } from '../gateway/service-requests.ts';
+import { pinMapOf } from '../gateway/site-pins.ts';
 import { Hub } from '../hub/hub.ts';
 import { plansOf } from '../reports/room-plan.ts';
 import { loadChains } from '../room/chain.ts';
 import type { Upkeep } from '../store/segments/segment.ts';
-import { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
+import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { ExtensionSet, type Loaded, loadExtensions } from './extension-set.ts';
@@ -29,7 +30,7 @@ import type { ReportedSite } from './report-history.ts';
 import { SiteDevices } from './site-devices.ts';
 import { systemZone } from './system-zone.ts';
 
-export const LONGEST_CLOSE_MS = 10 * SECOND_MS;
+const LONGEST_CLOSE_MS = 10 * SECOND_MS;
 /** Every device is opened through these, so a change to one would touch them all. */
 const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
 
@@ -52,15 +53,16 @@ interface ServiceParts {
 /** A gateway on the real clock, disk, devices and broker. */
 export class Service {
   readonly requests = new Requests();
+  /** With time to spare. */
+  readonly longestCloseMs = 2 * LONGEST_CLOSE_MS;
   private readonly hub: Hub;
   private readonly history: HistoryKeeper;
   private readonly extensions: ExtensionSet;
   private lastReload = Promise.resolve();
 
-  static async start(options: ServiceOptions, log: Log): Promise<Service> {
+  static async start(options: ServiceOptions, storage: SqliteStorage, log: Log): Promise<Service> {
     const site = readSite(options.config);
     const siteFolder = dirname(options.config);
-    const storage = new SqliteStorage(options.data, log, '#history-worker');
     let takeRequests: (requests: Requests) => void = () => {};
     storage.onConnection = requestServer(
       new Promise((resolve) => {

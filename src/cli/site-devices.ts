@@ -5,11 +5,11 @@ import type { BoilerOptions } from '../actuators/options.ts';
 import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/relay.ts';
 import { openLevelOutput } from '../actuators/remote/open.ts';
 import { pinsOf } from '../actuators/wiring.ts';
-import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
+import { type Site, sensorsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { type BankSite, SensorBank } from '../drivers/sensor-bank.ts';
-import { gpioOutput } from '../gateway/pin-map.ts';
+import { gpioOutput } from '../gateway/site-pins.ts';
 import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import type { LockNotes } from '../room/service-locks.ts';
 import type { Building } from '../simulation/building.ts';
@@ -32,10 +32,8 @@ export class SiteDevices implements Devices {
 
   /** Before the devices of a site file, or of its next version, are asked for. */
   async prepare(site: Site): Promise<void> {
-    if (
-      !this.building &&
-      [...sensorsOf(site), ...outputsOf(site)].some(({ driver }) => driver === 'simulated')
-    ) {
+    // Without a simulated sensor, nothing would ever ask the building for its air.
+    if (!this.building && sensorsOf(site).some(({ driver }) => driver === 'simulated')) {
       const { Building } = await import('../simulation/building.ts');
       const { generateWeather } = await import('../simulation/weather.ts');
       this.building = new Building(site, generateWeather(), this.context.clock);
@@ -54,15 +52,11 @@ export class SiteDevices implements Devices {
   }
 
   relay(room: string, role: RelayRole, options: RelayOptions): Relay {
-    const real = this.realRelay(role, options);
-    const simulated = this.building?.relay(room, role, options);
-    return simulated ? alsoSetting(real, simulated) : real;
+    return alsoSetting(this.realRelay(role, options), () => this.building?.relay(room, role, options));
   }
 
   level(room: string, options: LevelOptions): LevelOutput {
-    const real = openLevelOutput(options, this.context);
-    const simulated = this.building?.level(room, options);
-    return simulated ? alsoSetting(real, simulated) : real;
+    return alsoSetting(openLevelOutput(options, this.context), () => this.building?.level(room, options));
   }
 
   boilerRelay(options: BoilerOptions): Relay {
@@ -80,15 +74,17 @@ export class SiteDevices implements Devices {
   }
 }
 
-/** Lets simulated air answer to a real output. */
+/** Lets simulated air answer to a real output, also if a later reload brings the building. */
 function alsoSetting<Value, Output extends { set(value: Value): void }>(
   real: Output,
-  simulated: Output,
+  openSimulated: () => Output | undefined,
 ): Output {
+  let simulated = openSimulated();
   const setReal = real.set.bind(real);
   real.set = (value): void => {
     setReal(value);
-    simulated.set(value);
+    simulated ??= openSimulated();
+    simulated?.set(value);
   };
   return real;
 }

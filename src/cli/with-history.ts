@@ -6,6 +6,7 @@ import type { Database } from '../store/sqlite/database.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
 import { historyThrough } from '../store/storage.ts';
 import { callService, NoService } from './ask-gateway.ts';
+import { withSqlite } from './with-sqlite.ts';
 
 /** Gives `read` the history in a data folder, through its service if one runs. The folder is never changed. */
 export async function withHistory<Result>(
@@ -41,7 +42,7 @@ export async function readDatabase<Result>(
       `There is no Casement data in ${dataFolder}. Name the service's folder with --data.`,
     );
   // On demand, since SQLite takes longer to load than the service takes to answer.
-  const { readInPlace } = await import('../store/sqlite/read-in-place.ts');
+  const { readInPlace } = await withSqlite(() => import('../store/sqlite/read-in-place.ts'));
   const result = await readInPlace(path, read);
   if (!result) throw new Error(`The service changed ${path} while it was being read. Try again.`);
   return result.value;

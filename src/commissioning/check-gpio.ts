@@ -3,7 +3,7 @@ import { messageOf } from '../common/errors.ts';
 import { sensorsOf } from '../config/site.ts';
 import type { Chip, GpioBackend, Line } from '../drivers/gpio/line.ts';
 import { Lines } from '../drivers/gpio/lines.ts';
-import { pinMapOf } from '../gateway/pin-map.ts';
+import { pinMapOf } from '../gateway/site-pins.ts';
 import { checkDevice, checkPackage } from './check-access.ts';
 import type { SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, warning } from './finding.ts';

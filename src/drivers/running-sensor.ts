@@ -1,12 +1,13 @@
 import type { Subscription } from 'rxjs';
 import { InputError } from '../common/errors.ts';
-import { SECOND_MS, sleep } from '../time/clock.ts';
+import { type Clock, SECOND_MS, sleep } from '../time/clock.ts';
 import { adjust } from './adjust.ts';
 import { kindOf, type SensorOptions } from './options.ts';
 import { isPlausible } from './plausible.ts';
 import { type Barometer, correctedPpm } from './pressure.ts';
 import type { Sample } from './sample.ts';
 import type { CalibrationRules, Driver, SiteContext } from './sensor-kind.ts';
+import type { Adjustments } from './sensor-options.ts';
 import { runOnce } from './session.ts';
 import { Steadiness } from './steadiness.ts';
 
@@ -37,6 +38,9 @@ export interface RunningSensorParts {
 /** A driver at work, with all that is the same for every sensor: warm-up, compensation, offsets, calibration. */
 export class RunningSensor {
   private readonly context: SiteContext;
+  /** Copies of what each reading needs: V8 gives every spread object a shape of its own, which is slow to read. */
+  private readonly clock: Clock;
+  private readonly adjustments: Adjustments;
   private readonly rules: CalibrationRules;
   private readonly steadiness: Steadiness | undefined;
   private readonly needsCorrection: boolean;
@@ -48,6 +52,8 @@ export class RunningSensor {
   constructor(private readonly parts: RunningSensorParts) {
     const { options, driver, site, barometer } = parts;
     this.context = { ...site, onPowerLoss: () => this.warmUp(), pressureHpa: () => barometer.hPa() };
+    this.clock = site.clock;
+    this.adjustments = { offsets: options.offsets, ignore: options.ignore };
     this.rules = driver.calibrationRules ?? STRICTEST_RULES;
     this.steadiness = driver.calibrate && new Steadiness(this.rules.steadyMinutes);
     this.needsCorrection = kindOf(options).needsPressureCorrection ?? false;
@@ -118,13 +124,13 @@ export class RunningSensor {
   }
 
   private hear(raw: Sample): void {
-    const { options, barometer, emit } = this.parts;
-    const nowMs = this.context.clock.monotonicMs();
+    const { barometer, emit } = this.parts;
+    const nowMs = this.clock.monotonicMs();
     if (nowMs < this.warmAtMs) return;
     if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, nowMs);
     const compensated =
       this.needsCorrection && isPlausible('co2', raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
-    const sample = adjust(compensated, options);
+    const sample = adjust(compensated, this.adjustments);
     if (!sample) return;
     barometer.hear(sample.pressure);
     emit(sample);

@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Gp8403Channel } from '../actuators/gp8403/options.ts';
 import { type GpioOutput, gpioRelay } from '../actuators/gpio.ts';
-import { pinsOf } from '../actuators/wiring.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
-import { outputsOf, type Site } from '../config/site.ts';
 import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
 
 const FILE_NAME = 'pin-map.json';
@@ -35,24 +33,6 @@ export interface PinMap {
 }
 
 export const NO_PINS: PinMap = { outputs: [], channels: [] };
-
-export function gpioOutput(site: Site, pin: number, activeLow: boolean): GpioOutput {
-  return { pin, activeLow, chip: site.gpioChip, backend: site.gpioBackend };
-}
-
-export function pinMapOf(site: Site): PinMap {
-  const all = outputsOf(site);
-  return {
-    outputs: all.flatMap((options) =>
-      'activeLow' in options
-        ? [...pinsOf(options).values()].map((pin) => gpioOutput(site, pin, options.activeLow))
-        : [],
-    ),
-    channels: all
-      .filter((options) => options.driver === 'gp8403')
-      .map(({ bus, address, channel }) => ({ bus, address, channel })),
-  };
-}
 
 /** The part of `map` that `other` does not use. */
 export function without(map: PinMap, other: PinMap): PinMap {

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GpioRig, gpioOutputs, PINS } from '../support/gpio-rig.ts';
@@ -56,6 +57,17 @@ test('safe-state with a broken site file uses the pin map, and fails when it has
   const helpless = installation.start('safe-state');
   expect(await helpless.exited).toBe(2);
   expect(helpless.stderr).toContain('Nothing was switched off');
+});
+
+test('safe-state does not wait for the site file to switch off the pins that it remembers', async () => {
+  const { installation, gpio } = await afterKill();
+  const siteText = readFileSync(installation.config);
+  rmSync(installation.config);
+  execFileSync('mkfifo', [installation.config]);
+  const safeState = installation.start('safe-state');
+  await eventually(() => expect(gpio.pinsOn()).toEqual([]));
+  writeFileSync(installation.config, siteText);
+  expect(await safeState.exited).toBe(0);
 });
 
 test('safe-state keeps to the polarity that was in use, whatever the site file has said since', async () => {

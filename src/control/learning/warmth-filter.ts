@@ -1,5 +1,6 @@
 import { clamp } from '../../common/numbers.ts';
 import {
+  copyOf,
   type Heat,
   type Influences,
   PASSING_HOURS,
@@ -85,7 +86,7 @@ export function predict(
   influences: Influences,
   hours: number,
 ): Prediction {
-  const heat = { ...before };
+  const heat = copyOf(before);
   const actingHours = stepHeat(warmth, heat, influences, hours);
   const kept = 1 - settlingPerHour(warmth, influences.airPerHour) * actingHours;
   const outdoorK = influences.outdoorC - before.airC;

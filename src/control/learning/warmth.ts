@@ -48,6 +48,11 @@ export function firstHeat(airC: number): Heat {
   return { airC, quickHeat: 0, slowHeat: 0, lightMassC: airC, heavyMassC: airC, passing: 0 };
 }
 
+/** Written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */
+export function copyOf({ airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing }: Heat): Heat {
+  return { airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing };
+}
+
 /** How quickly the air gives up a difference, per hour. */
 export function settlingPerHour(warmth: Warmth, airPerHour: number): number {
   return warmth.lightMass + warmth.heavyMass + warmth.envelope + warmth.airing * airPerHour;

@@ -2,7 +2,14 @@ import { clamp, roundTo } from '../../common/numbers.ts';
 import type { Settings } from '../conditions.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { AIR_KWH_PER_M3_K, firstHeat, type Heat, settlingPerHour, stepHeat } from '../learning/warmth.ts';
+import {
+  AIR_KWH_PER_M3_K,
+  copyOf,
+  firstHeat,
+  type Heat,
+  settlingPerHour,
+  stepHeat,
+} from '../learning/warmth.ts';
 import { excessAfter, type Outlook } from './outlook.ts';
 
 /** Shares of the widest opening. Small ones lie closer, as they matter more in the cold. */
@@ -114,7 +121,7 @@ export function planAiring(
   }
 
   // Heating can only warm, so the room is too cold only if so at full heat, and too hot only if so with none.
-  const [unheated, heated] = [{ ...heat }, { ...heat }];
+  const [unheated, heated] = [copyOf(heat), copyOf(heat)];
   const { coldAirPerHour: presentPerHour } = routeTo(request.present);
   const influences = { heat: 0, outdoorC: outlook.outdoorC, airPerHour: presentPerHour, sourcePpmPerHour: 0 };
   const knowsWarmth = observation.warmth !== undefined;

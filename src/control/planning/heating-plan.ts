@@ -1,7 +1,7 @@
 import type { Settings } from '../conditions.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { type Heat, heatingKilowatts, stepHeat } from '../learning/warmth.ts';
+import { copyOf, type Heat, heatingKilowatts, stepHeat } from '../learning/warmth.ts';
 import type { Setting } from './airing-plan.ts';
 import { excessAfter, type Outlook } from './outlook.ts';
 
@@ -71,7 +71,7 @@ function coldKelvinHours(
   const fanPerHour = fan?.airPerHour ?? 0;
   const mostPerHour = perHourAt(request.mostOpening) + fanPerHour;
 
-  const heat = { ...request.heat };
+  const heat = copyOf(request.heat);
   const influences = { heat: firstShare, outdoorC: outlook.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
   let airPerHour = perHourAt(request.airing.opening) + request.airing.fan * fanPerHour;
   let excessPpm = outlook.excessPpm;

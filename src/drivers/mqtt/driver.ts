@@ -6,19 +6,20 @@ import { type Feed, feedsOf } from './feeds.ts';
 import { HeldStates } from './held-states.ts';
 import { cachedRepeatCheck } from './last-seen.ts';
 import type { MqttSensorOptions } from './options.ts';
-import { safetyInputCheck, sampleReader } from './payload.ts';
+import { readersOf } from './payload.ts';
 
 export function read(options: MqttSensorOptions, context: SiteContext): Observable<Sample> {
   const { broker, clock, onFault } = context;
   // Tasmota names its unit in each message, and has been converted by it already.
-  const units: Units = options.preset === 'tasmota' ? { ...options, temperatureUnit: 'C' } : options;
+  const temperatureUnit = options.preset === 'tasmota' ? 'C' : options.temperatureUnit;
+  const units: Units = { temperatureUnit, windUnit: options.windUnit };
 
   return new Observable((subscriber) => {
     const states = new HeldStates(options, context, (sample) => subscriber.next(sample));
     subscriber.add(() => states.close());
 
     const follow = ({ topic, fields, parse }: Feed): (() => void) => {
-      const [sampleFrom, faultIn] = [sampleReader(fields), safetyInputCheck(fields)];
+      const { sampleFrom, faultIn } = readersOf(fields);
       const isCachedRepeat = cachedRepeatCheck(clock);
       return broker.listen(topic, 'status', (payload, _, isRetained) => {
         let json: unknown;

@@ -16,6 +16,24 @@ type Reader = (json: unknown) => number | undefined;
 
 const nothing: Reader = () => undefined;
 
+interface Readers {
+  sampleFrom: ReturnType<typeof sampleReader>;
+  faultIn: ReturnType<typeof safetyInputCheck>;
+}
+
+const readersByFields = new Map<string, Readers>();
+
+/** Sensors with the same fields share their readers, which then stay in the processor's cache. */
+export function readersOf(fields: Fields): Readers {
+  const key = JSON.stringify(fields);
+  const readers = readersByFields.get(key) ?? {
+    sampleFrom: sampleReader(fields),
+    faultIn: safetyInputCheck(fields),
+  };
+  readersByFields.set(key, readers);
+  return readers;
+}
+
 /** Compiles a way to take a sample from parsed JSON. What is not clearly a value is left out. */
 export function sampleReader(fields: Fields): (json: unknown) => Sample {
   const co2 = numberAt(fields.co2);

@@ -22,6 +22,10 @@ interface Shapes {
 /** JSON values turned on their side, so that each field's history lies together. Itself plain JSON. */
 export type Column = Steps | Shapes;
 
+/** The values of one shape, part by part. */
+type Group = { index: number; shape: Shape; parts: unknown[][] };
+type Placed = { value: unknown; parts: unknown[]; group: Group };
+
 /** Readings have two decimals at most. Finer numbers are kept whole, as literals. */
 const SCALES = [1, 10, 100];
 const LARGEST_STEPPED = 2 ** 45;
@@ -39,13 +43,20 @@ export function toColumn(values: unknown[], levels = USUAL_LEVELS): Column {
     const wholes = values.map((value) => Math.round((value as number) * scale));
     return { scale, steps: wholes.map((whole, index) => whole - (wholes[index - 1] ?? 0)) };
   }
-  const groups = new Map<string, { index: number; shape: Shape; parts: unknown[][] }>();
-  const order = values.map((value) => {
+  const groups = new Map<string, Group>();
+  const place = (value: unknown): Placed => {
     const [shape, parts] = levels > 0 ? takeApart(value) : [{ literal: value }, []];
     const key = JSON.stringify(shape);
     const group = groups.get(key) ?? { index: groups.size, shape, parts: parts.map((): unknown[] => []) };
     groups.set(key, group);
-    for (const [index, part] of parts.entries()) group.parts[index]?.push(part);
+    return { value, parts, group };
+  };
+  let last: Placed | undefined;
+  const order = values.map((value) => {
+    // Most fields repeat from one record to the next.
+    if (!last || last.value !== value) last = place(value);
+    const { parts, group } = last;
+    for (let index = 0; index < parts.length; index += 1) group.parts[index]?.push(parts[index]);
     return group.index;
   });
   const shapes = [...groups.values()].map(({ shape, parts }) => {
@@ -64,8 +75,9 @@ export function readerOf(column: Column): () => unknown {
       return whole / column.scale;
     };
   }
-  const builders = column.shapes.map(({ shape, parts }) => builderOf(shape, parts.map(readerOf)));
-  return () => builders[column.order?.[index++] ?? 0]?.();
+  const builders = column.shapes.map(({ shape, parts }) => builderOf(shape, parts));
+  const { order } = column;
+  return order ? () => builders[order[index++] ?? 0]?.() : (builders[0] as () => unknown);
 }
 
 function fits(value: unknown, scale: number): boolean {
@@ -87,18 +99,34 @@ function takeApart(value: unknown): [Shape, unknown[]] {
   return [{ between: pieces.filter((_, index) => index % 2 === 0) }, numbers];
 }
 
-function builderOf(shape: Shape, parts: (() => unknown)[]): () => unknown {
+function isConstant(column: Column | undefined): boolean {
+  const [only, other] = column && 'shapes' in column ? column.shapes : [];
+  return (
+    only !== undefined &&
+    !other &&
+    only.parts.length === 0 &&
+    !('keys' in only.shape || 'length' in only.shape)
+  );
+}
+
+function builderOf(shape: Shape, columns: Column[]): () => unknown {
+  const parts = columns.map(readerOf);
   if ('length' in shape) return () => parts.map((part) => part());
   if ('isNumber' in shape) return () => parts[0]?.();
   if ('literal' in shape) return () => shape.literal;
   if ('between' in shape)
     return () => shape.between.reduce((text, piece, index) => `${text}${parts[index - 1]?.()}${piece}`);
+  const fields = shape.keys.map((key, index) => ({
+    key,
+    read: parts[index],
+    isFixed: isConstant(columns[index]),
+  }));
   // Copying a blank is quick, and keeps a key named "__proto__" an ordinary one.
-  const blank = Object.fromEntries(shape.keys.map((key): [string, unknown] => [key, null]));
+  const blank = Object.fromEntries(fields.map(({ key, read, isFixed }) => [key, isFixed ? read?.() : null]));
+  const varying = fields.filter(({ isFixed }) => !isFixed);
   return () => {
     const object = { ...blank };
-    let index = 0;
-    for (const key of shape.keys) object[key] = parts[index++]?.();
+    for (const { key, read } of varying) object[key] = read?.();
     return object;
   };
 }

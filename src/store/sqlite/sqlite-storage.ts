@@ -35,6 +35,11 @@ export class SqliteStorage implements Storage {
     private readonly workerName = '#sqlite-worker',
   ) {}
 
+  /** Lets the thread load SQLite while the caller does other things. It touches no file. */
+  startThread(): void {
+    this.worker ??= this.startWorker();
+  }
+
   /** Rejects if the folder is another service's or is no use. A failing disk is left for `open` to report. */
   async prepare(): Promise<void> {
     await this.start().catch((error: unknown) => {
@@ -70,7 +75,7 @@ export class SqliteStorage implements Storage {
 
   private async start(): Promise<void> {
     this.claim ??= await claimFolder(this.folder, (socket) => this.onConnection(socket));
-    this.worker ??= this.startWorker();
+    this.startThread();
   }
 
   private startWorker(): Worker {
