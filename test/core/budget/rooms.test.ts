@@ -50,7 +50,11 @@ describe('a gateway with a limit', () => {
       reason: 'The heating waits its turn under the heat budget.',
     });
     const stuffy = { ...rig.gateway.stateOf('b'), co2: 1500, window: 0.2 };
-    expect(new CauseFinder({ co2LimitPpm: 1000, widestOpening: 1 }).causeAt(stuffy)).toBe('capacity');
+    expect(
+      new CauseFinder({ co2LimitPpm: 1000, widestOpening: 1 }, { limitPpm: 1000, periodMs: 60_000 }).causeAt(
+        stuffy,
+      ),
+    ).toBe('capacity');
     await rig.run(350);
     expect(rig.meter.peakKw).toBe(2);
     for (const room of 'abc') {
