@@ -1,4 +1,4 @@
-import { filter, map, Observable } from 'rxjs';
+import { filter, map, merge, Observable } from 'rxjs';
 import * as v from 'valibot';
 import type { LevelOutput } from '../actuators/level-output.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
@@ -14,6 +14,7 @@ import type { Sample } from '../drivers/sample.ts';
 import { read as scd4x } from '../drivers/scd4x/driver.ts';
 import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
 import { scd4xOptions } from '../drivers/scd4x/options.ts';
+import { isDeclared } from '../drivers/sources.ts';
 import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import { type Clock, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
@@ -24,6 +25,8 @@ import type { Weather, WeatherYear } from './weather.ts';
 
 /** Quicker than the real chip's five seconds, so that a short test run gets a reading. */
 const MEASUREMENT_PERIOD_MS = 200;
+/** A room limits its opening if one of these is wired and never heard. */
+const WEATHER_INPUTS = ['wind', 'rain', 'windAlarm'] as const;
 
 /** A site's rooms as models. Each indoor sensor is a real driver on an emulated chip that breathes their air. */
 export class Building implements Devices {
@@ -92,12 +95,23 @@ export class Building implements Devices {
     options: SensorOptions,
     onFault: (message: string) => void,
   ): Observable<Sample> {
-    const { clock } = this;
     // Polling faster would only slow the run, as the model is smooth.
     const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
-    if (roomName === undefined) return this.weatherStation(intervalSeconds);
+    const weather = this.weatherStation(intervalSeconds, isDeclared(options, 'windAlarm'));
+    if (roomName === undefined) return weather;
+    const air = this.chipIn(this.room(roomName), options, intervalSeconds, onFault);
+    if (!WEATHER_INPUTS.some((quantity) => isDeclared(options, quantity))) return air;
+    const hazards = weather.pipe(map((sample) => ({ ...sample, temperature: undefined })));
+    return options.driver === 'gpio' ? hazards : merge(air, hazards);
+  }
 
-    const room = this.room(roomName);
+  private chipIn(
+    room: SimulatedRoom,
+    options: SensorOptions,
+    intervalSeconds: number,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
+    const { clock } = this;
     if (options.driver === 'mhz19') {
       // Warm-up is waited out by the sensor bank, which simulated chips do not go through.
       const chip = new Mhz19Emulator(() => room.air(), clock, { warmUpMs: 0 });
@@ -114,11 +128,18 @@ export class Building implements Devices {
     return room;
   }
 
-  private weatherStation(intervalSeconds: number): Observable<Sample> {
+  private weatherStation(intervalSeconds: number, hasWindAlarm: boolean): Observable<Sample> {
     return new Observable((subscriber) => {
       const report = (): void => {
         const { temperatureC, windMetresPerSecond, isRaining } = this.weather();
-        subscriber.next({ temperature: temperatureC, wind: windMetresPerSecond, rain: Number(isRaining) });
+        const isGale = windMetresPerSecond > this.site.safety.windMetresPerSecond;
+        const windAlarm = hasWindAlarm ? Number(isGale) : undefined;
+        subscriber.next({
+          temperature: temperatureC,
+          wind: windMetresPerSecond,
+          rain: Number(isRaining),
+          windAlarm,
+        });
       };
       report();
       const timer = every(this.clock, intervalSeconds * SECOND_MS, report);

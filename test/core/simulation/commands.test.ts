@@ -139,3 +139,24 @@ test('replay counts readings as recorded, and skips over a mistyped year', () =>
     },
   );
 });
+
+test("a site's weather inputs are fed the simulated weather, wherever they are wired", () => {
+  const input = (name, pin) => ({ driver: 'gpio', pin, input: name, activeLow: false });
+  const scoresWith = (outdoor, indoor) => {
+    const room = {
+      simulation: { people: 25 },
+      sensors: { wall: { driver: 'scd4x' }, ...indoor },
+      window: { driver: 'simulated' },
+    };
+    const site = {
+      timezone: 'UTC',
+      outdoor: { sensors: { roof: { driver: 'simulated' }, ...outdoor } },
+      rooms: { room },
+    };
+    const config = file('site.json', JSON.stringify(site));
+    return JSON.parse(casement(['simulate', '--config', config, '--days', '1', '--json']).stdout);
+  };
+  const plain = scoresWith({}, {});
+  expect(scoresWith({ mast: input('windAlarm', 5) }, {})).toEqual(plain);
+  expect(scoresWith({}, { skylight: input('rain', 6) })).toEqual(plain);
+});
