@@ -1,10 +1,15 @@
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { InputError } from '../common/errors.ts';
 import { readSite } from '../config/read-site.ts';
 import { Cosim } from '../simulation/cosim.ts';
 
+/** A line for a thousand rooms has under 100 kB. */
+const LONGEST_LINE_MB = 4;
+
 export async function cosim(options: { config: string }): Promise<void> {
   const session = new Cosim(readSite(options.config), console.error);
+  refuseEndlessLines(process.stdin);
   let lineNumber = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     lineNumber += 1;
@@ -17,4 +22,15 @@ export async function cosim(options: { config: string }): Promise<void> {
       throw error instanceof InputError ? new InputError(`Line ${lineNumber}: ${error.message}`) : error;
     }
   }
+}
+
+/** `readline` would hold a line of any length. It passes this error on, after the lines that came before. */
+function refuseEndlessLines(input: Readable): void {
+  let unendedBytes = 0;
+  input.on('data', (chunk: Buffer) => {
+    const end = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
+    unendedBytes = end < 0 ? unendedBytes + chunk.length : chunk.length - end - 1;
+    if (unendedBytes > LONGEST_LINE_MB * 1024 * 1024)
+      input.destroy(new InputError(`A line may have ${LONGEST_LINE_MB} MB at most.`));
+  });
 }

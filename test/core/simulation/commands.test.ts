@@ -90,6 +90,13 @@ describe('cosim', () => {
     expect(silent.rooms.b12.reason).toContain('no temperature reading');
   });
 
+  test('a line past the limit is refused, once long ones within it are answered', () => {
+    const lines = [3, 3, 5].map((megabytes, step) => line(step * 60, {}).padEnd(megabytes * 1024 * 1024));
+    const { status, stdout, stderr } = casement(['cosim', ...CLASSROOM], lines.join('\n'));
+    expect([status, stderr]).toEqual([2, 'A line may have 4 MB at most.\n']);
+    expect(stdout.trim().split('\n')).toHaveLength(2);
+  });
+
   test('a misspelt key is pointed out once', () => {
     const { stderr } = casement(
       ['cosim', ...CLASSROOM],
