@@ -1,19 +1,19 @@
 import { lstatSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../common/errors.ts';
-import { readTextFile } from '../common/text-file.ts';
+import { withoutRootFor } from '../common/service-account.ts';
+import { LARGEST_SITE_BYTES, readTextFile } from '../common/text-file.ts';
 import { wrapBackup } from '../gateway/history/backup-file.ts';
 import { syncFolder } from '../store/sqlite/database-file.ts';
 import { callService } from './ask-gateway.ts';
 import { isServed, readDatabase } from './with-history.ts';
 
-const MOST_SITE_BYTES = 4 * 1024 * 1024;
-
 /** This process does the copying: the service goes on committing, and needs no access to `file`. */
 export async function backup(file: string, options: { config: string; data: string }): Promise<void> {
   if (lstatSync(file, { throwIfNoEntry: false }))
     throw new InputError(`${file} already exists. Choose another name, or remove it first.`);
-  const label = { wallMs: Date.now(), siteText: readTextFile(options.config, MOST_SITE_BYTES) };
+  const siteText = withoutRootFor(options.config, () => readTextFile(options.config, LARGEST_SITE_BYTES));
+  const label = { wallMs: Date.now(), siteText };
   const workFolder = makeWorkFolder(file);
   try {
     const [copyPath, backupPath] = [join(workFolder, 'copy.db'), join(workFolder, 'backup.gz')];

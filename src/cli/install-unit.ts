@@ -2,9 +2,8 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { InputError } from '../common/errors.ts';
+import { hiddenFolderOf } from '../common/service-account.ts';
 
-/** What ProtectHome and PrivateTmp take away. */
-const HIDDEN_FOLDERS = ['/home', '/root', '/run/user', '/tmp', '/var/tmp'];
 const OTHERS_MAY_READ_AND_RUN = 0o005;
 const OTHERS_MAY_ENTER = 0o001;
 
@@ -37,7 +36,7 @@ export function reachablePath(name: string, link: string): string {
 
 function obstacleTo(path: string): string | undefined {
   if (/["'\\$\p{Cc}]/u.test(path)) return 'a unit cannot name a path with quotes, \\ or $ in it';
-  const hidden = HIDDEN_FOLDERS.find((folder) => path.startsWith(`${folder}/`));
+  const hidden = hiddenFolderOf(path);
   if (hidden) return `the unit hides ${hidden}`;
   for (let part = path; part !== '/'; part = dirname(part)) {
     const needed = part === path ? OTHERS_MAY_READ_AND_RUN : OTHERS_MAY_ENTER;

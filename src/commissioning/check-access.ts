@@ -1,13 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../common/errors.ts';
+import { hiddenFolderOf } from '../common/service-account.ts';
 import { sensorsOf } from '../config/site.ts';
 import { barrierTo, groupName, STRANGER } from './accounts.ts';
 import type { Examination, SiteExamination } from './examination.ts';
 import { type Finding, failure, ok, warning } from './finding.ts';
 
 export const ENVIRONMENT_FILE = '/etc/casement/environment';
-/** What the unit's ProtectHome and PrivateTmp take away. */
-const HIDDEN_FROM_UNIT = /^\/(home|root|run\/user|tmp|var\/tmp)\//;
 
 export function checkPackage({ loadPackage }: Pick<Examination, 'loadPackage'>, name: string): Finding {
   const subject = `package ${name}`;
@@ -56,7 +55,7 @@ export function checkFiles(examination: SiteExamination): Finding[] {
   const unreadable = [...new Set(needed)].flatMap((path) => {
     if (!machine.stat(path))
       return failure('files', `There is no ${path}.`, 'Correct its path in the site file.');
-    if (isForUnit && HIDDEN_FROM_UNIT.test(machine.realPath(path) ?? path))
+    if (isForUnit && hiddenFolderOf(machine.realPath(path) ?? path))
       return failure('files', `The unit hides ${path} from the service.`, 'Move it to /etc/casement.');
     const barrier = barrierTo(machine, account, path, 'read');
     if (!barrier) return [];

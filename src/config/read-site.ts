@@ -3,7 +3,7 @@ import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { leaveRootFor } from '../common/service-account.ts';
-import { readTextFile } from '../common/text-file.ts';
+import { LARGEST_SITE_BYTES, readTextFile } from '../common/text-file.ts';
 import { budgetProblems } from './budget-options.ts';
 import { chainProblems, locateChainFiles } from './chain-options.ts';
 import { findConflicts } from './conflicts.ts';
@@ -13,7 +13,6 @@ import { type Site, siteOptions } from './site.ts';
 import { parseSyntax } from './syntax.ts';
 import { applyTemplates, writtenAt } from './templates.ts';
 
-const LARGEST_SITE_BYTES = 4 * 1024 * 1024;
 const MOST_PROBLEMS_SHOWN = 100;
 
 export function readSite(path: string): Site {
