@@ -1,3 +1,4 @@
+import { messageOf } from '../common/errors.ts';
 import type { LevelOutput } from './level-output.ts';
 
 /** One switched output. `set` and `isOn` are synchronous, and throw if local hardware cannot be reached. */
@@ -9,6 +10,16 @@ export interface Relay {
   readonly fault?: string | undefined;
   /** Ends its use, once it has been set off. */
   close?(): Promise<void> | void;
+}
+
+/** Returns why the relay could not be set, if it could not. */
+export function trySetting(relay: Relay, on: boolean): string | undefined {
+  try {
+    relay.set(on);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 /** A relay that drives nothing, and tells `onSwitch` just before each change. */

@@ -1,7 +1,6 @@
-import { messageOf } from '../common/errors.ts';
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
 import { Duty } from './duty.ts';
-import type { Relay } from './relay.ts';
+import { type Relay, trySetting } from './relay.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
 
@@ -71,14 +70,8 @@ export class SingleRelayWindow implements WindowDrive {
 
   private switch(on: boolean): void {
     const { relay, clock, travelSeconds } = this.parts;
-    try {
-      relay.set(on);
-      this.failure = undefined;
-    } catch (error) {
-      this.failure = messageOf(error);
-      return;
-    }
-    if (on === this.isHeldOpen) return;
+    this.failure = trySetting(relay, on);
+    if (this.failure !== undefined || on === this.isHeldOpen) return;
     this.isHeldOpen = on;
     const startMs = Math.max(clock.monotonicMs(), this.movingUntilMs);
     this.movingUntilMs = startMs + travelSeconds * SECOND_MS;

@@ -1,7 +1,6 @@
-import { messageOf } from '../common/errors.ts';
 import type { Cell } from '../store/store.ts';
 import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
-import type { Relay } from './relay.ts';
+import { type Relay, trySetting } from './relay.ts';
 
 /** On and off together take at least this long, which suits valves and spares the relay. */
 const SHORTEST_PERIOD_MS = 15 * MINUTE_MS;
@@ -134,14 +133,8 @@ export class SlowRelay implements Load {
 
   private switch(on: boolean): void {
     const { relay, clock, saved } = this.parts;
-    try {
-      relay.set(on);
-      this.failure = undefined;
-    } catch (error) {
-      this.failure = messageOf(error);
-      return;
-    }
-    if (on === this.isOn) return;
+    this.failure = trySetting(relay, on);
+    if (this.failure !== undefined || on === this.isOn) return;
     this.onMsBeforeSwitch = this.onMs;
     this.isOn = on;
     this.switchedAtMs = clock.monotonicMs();

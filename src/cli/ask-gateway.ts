@@ -89,12 +89,15 @@ async function exchange(socket: Socket, request: object, waitMs: number): Promis
   }
 }
 
+export function noDataIn(folder: string): InputError {
+  return new InputError(`There is no Casement data in ${folder}. Name the service's folder with --data.`);
+}
+
 function withAdvice(error: unknown, folder: string): Error {
   if (error instanceof InputError) return error;
   // Trouble with the temporary folder says nothing about the data folder.
   const code = (error as NodeJS.ErrnoException).syscall === 'mkdtemp' ? undefined : codeOf(error);
-  if (code === 'ENOENT' || code === 'ENOTDIR')
-    return new InputError(`There is no Casement data in ${folder}. Name the service's folder with --data.`);
+  if (code === 'ENOENT' || code === 'ENOTDIR') return noDataIn(folder);
   if (code === 'EACCES')
     return new InputError(`This user may not read ${folder}. Use sudo, or run as the service's user.`);
   return new Error(`Cannot read the data in ${folder}: ${messageOf(error)}.`);

@@ -5,7 +5,7 @@ import { loadExtensions } from './extension-set.ts';
 import { printJson } from './terminal.ts';
 
 /** Also loads the files and modules that the site names. */
-export async function checkedSite(file: string): Promise<Site> {
+async function checkedSite(file: string): Promise<Site> {
   const site = readSite(file);
   await loadChains(site.rooms);
   await loadExtensions(site, file);

@@ -1,6 +1,6 @@
-import { percent } from '../control/conditions.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Weather } from '../simulation/weather.ts';
+import { describeLevel } from './describe-sample.ts';
 import type { Link } from './link.ts';
 import { table, wrap } from './terminal.ts';
 
@@ -60,9 +60,15 @@ export class DemoScreen {
       const state = this.gateway.stateOf(name);
       return state ? { name, ...state } : [];
     });
-    const share = (level: number | null): string => (level === null ? '-' : percent(level));
     const rows = rooms.map(({ name, co2, temperature, window, heating, mode }) => {
-      return [name, String(co2 ?? '-'), temperature?.toFixed(1) ?? '-', share(window), share(heating), mode];
+      return [
+        name,
+        String(co2 ?? '-'),
+        temperature?.toFixed(1) ?? '-',
+        describeLevel(window),
+        describeLevel(heating),
+        mode,
+      ];
     });
     const outdoors = `${temperatureC.toFixed(1)} °C, wind ${windMetresPerSecond.toFixed(1)} m/s, ${isRaining ? 'rain' : 'dry'}`;
     const reasonColumns = columns - Math.max(...rooms.map(({ name }) => `${name}  `.length));

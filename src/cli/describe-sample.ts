@@ -1,4 +1,5 @@
 import { roundTo } from '../common/numbers.ts';
+import { percent } from '../control/conditions.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../drivers/sample.ts';
 
 /** A unit, or the words for 1 and 0. */
@@ -25,4 +26,9 @@ export function describeSample(sample: Sample): string {
     return typeof words === 'string' ? `${roundTo(value, 10)} ${words}` : words[value > 0 ? 0 : 1];
   });
   return parts.join(', ');
+}
+
+/** For a table's cell. A room that lacks the output has no level. */
+export function describeLevel(level: number | null): string {
+  return level === null ? '-' : percent(level);
 }

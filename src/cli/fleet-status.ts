@@ -1,7 +1,7 @@
 import { roundTo } from '../common/numbers.ts';
-import { percent } from '../control/conditions.ts';
 import { type RoomStatus, statusTool } from '../fleet/tools/status.ts';
 import { counted } from '../reports/words.ts';
+import { describeLevel } from './describe-sample.ts';
 import { checkAnswered, type FleetOptions, onFleet, printListing } from './fleet-client.ts';
 import { printJson, table } from './terminal.ts';
 
@@ -35,7 +35,7 @@ export async function fleetStatus(options: FleetOptions & { worst?: number }): P
 }
 
 function rowOf({ gateway, room, co2, temperature, window, heating, mode, alarms }: RoomStatus): string[] {
-  const levels = [window, heating].map((share) => (share === null ? '-' : percent(share)));
+  const levels = [window, heating].map(describeLevel);
   return [
     `${gateway}/${room}`,
     String(co2 ?? '-'),

@@ -13,7 +13,7 @@ const worst = (): Option =>
   new Option('--worst <count>', 'list only this many rooms (default: 5000)').argParser(countFrom(0, 5000));
 
 /** Adds a command that runs a tool, with the options that `onFleet` reads. */
-export function treeCommand(fleet: Command, name: string, deadlineSeconds = 20): Command {
+function treeCommand(fleet: Command, name: string, deadlineSeconds = 20): Command {
   return fleet
     .command(name)
     .addOption(config())
@@ -35,7 +35,7 @@ export function treeCommand(fleet: Command, name: string, deadlineSeconds = 20):
     .addOption(json());
 }
 
-export const signWith = (): Option =>
+const signWith = (): Option =>
   new Option('--sign-with <file>', 'a private key that the gateways pin').makeOptionMandatory();
 
 export function addFleetCommands(program: Command): void {

@@ -1,13 +1,12 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { percent } from '../control/conditions.ts';
 import { OUTDOOR, type SensorStatus, type Status } from '../gateway/service-requests.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import type { RoomState } from '../room/room-state.ts';
 import { DAY_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { callService } from './ask-gateway.ts';
 import { calibrationJson, describeCalibration } from './calibrate.ts';
-import { describeSample } from './describe-sample.ts';
+import { describeLevel, describeSample } from './describe-sample.ts';
 import { printJson, table } from './terminal.ts';
 
 export async function status(
@@ -64,12 +63,11 @@ function statusJson({
 function roomLines({ rooms, wallMs }: Status): string[] {
   const states = Object.entries(rooms);
   if (states.length === 0) return [];
-  const level = (share: number | null): string => (share === null ? '-' : percent(share));
   const rows = states.map(([name, state]) => [
     name,
     String(state.co2 ?? '-'),
     state.temperature?.toFixed(1) ?? '-',
-    ...[state.window, state.heating, state.fan].map(level),
+    ...[state.window, state.heating, state.fan].map(describeLevel),
     describeMode(state, wallMs),
     state.reason,
   ]);

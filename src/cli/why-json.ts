@@ -1,6 +1,6 @@
 import { type Decision, isState } from '../gateway/timeline.ts';
 import type { Explanation } from '../gateway/why.ts';
-import { statePayload } from '../hub/payloads.ts';
+import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import { isoTime } from '../time/clock.ts';
 
 export function whyJson(room: string, atWallMs: number | undefined, explanation: Explanation): object {
@@ -34,8 +34,4 @@ function decisionPayload(decision: Decision): object {
   if (isState(decision)) return statePayload(decision);
   const { wallMs, ...change } = decision;
   return { time: isoTime(wallMs), ...change };
-}
-
-function timeOrNull(wallMs: number | undefined): string | null {
-  return wallMs === undefined ? null : isoTime(wallMs);
 }

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../common/errors.ts';
 import type { HistoryPages } from '../gateway/history/read-history.ts';
 import type { Database } from '../store/sqlite/database.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
 import { historyThrough } from '../store/storage.ts';
-import { callService, NoService } from './ask-gateway.ts';
+import { callService, NoService, noDataIn } from './ask-gateway.ts';
 import { withSqlite } from './with-sqlite.ts';
 
 /** Gives `read` the history in a data folder, through its service if one runs. The folder is never changed. */
@@ -37,10 +36,7 @@ export async function readDatabase<Result>(
   read: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   const path = join(dataFolder, DATABASE_NAME);
-  if (!existsSync(path))
-    throw new InputError(
-      `There is no Casement data in ${dataFolder}. Name the service's folder with --data.`,
-    );
+  if (!existsSync(path)) throw noDataIn(dataFolder);
   // On demand, since SQLite takes longer to load than the service takes to answer.
   const { readInPlace } = await withSqlite(() => import('../store/sqlite/read-in-place.ts'));
   const result = await readInPlace(path, read);

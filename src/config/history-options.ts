@@ -15,5 +15,3 @@ export const historyOptions = section({
     ),
   ),
 });
-
-export type HistoryOptions = v.InferOutput<typeof historyOptions>;

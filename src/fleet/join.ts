@@ -1,17 +1,7 @@
 import { gatewayName } from '../config/site.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { FleetMember, type MemberParts } from './member.ts';
-import type { Rooms } from './runner.ts';
 import { statusTool } from './tools/status.ts';
-
-export function roomsOf(gateway: Gateway): Rooms {
-  return Object.fromEntries(
-    gateway.roomNames.flatMap((room) => {
-      const state = gateway.stateOf(room);
-      return state ? [[room, state]] : [];
-    }),
-  );
-}
 
 /** Makes a gateway a member, with `status` and whatever other tools it is given. */
 export function joinFleet(
@@ -22,7 +12,7 @@ export function joinFleet(
     ...parts,
     name: gatewayName(gateway.site),
     keys: gateway.site.fleet?.keys ?? [],
-    rooms: () => roomsOf(gateway),
+    rooms: () => gateway.states,
     tools: { status: statusTool, ...parts.tools },
   });
 }

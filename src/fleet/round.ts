@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Clock } from '../time/clock.ts';
+import { type Clock, withinTime } from '../time/clock.ts';
 import type { Share } from './allowance.ts';
 import { type Asker, OUT_OF_TIME } from './asker.ts';
 import { type Branch, type Collected, reasonOf, type Terms } from './letters.ts';
@@ -102,15 +102,10 @@ export class RoundWork {
 
   private inTime<Result>(limitMs: number, hook: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const controller = new AbortController();
-    return new Promise((resolve, reject) => {
-      const timer = this.parts.clock.after(limitMs, () => {
-        const error = new Error('The tool ran over its time.');
-        reject(error);
-        controller.abort(error);
-      });
-      void hook(controller.signal)
-        .then(resolve, reject)
-        .finally(() => timer.cancel());
-    });
+    const giveUp = (): Error => {
+      controller.abort(new Error('The tool ran over its time.'));
+      return controller.signal.reason;
+    };
+    return withinTime(this.parts.clock, limitMs, () => hook(controller.signal), giveUp);
   }
 }

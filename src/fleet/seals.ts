@@ -4,7 +4,7 @@ import type { Seal } from './letters.ts';
 
 const KEY_PREFIX = 'ed25519:';
 const MOST_TICKETS = 256;
-export const NO_KEY = 'Its site file pins no key, so it takes no code and no site file.';
+const NO_KEY = 'Its site file pins no key, so it takes no code and no site file.';
 
 /** The form in which a site file pins a key. */
 export function pinOf(privateKey: KeyObject): string {

@@ -107,6 +107,13 @@ export class Gateway {
     return [...this.layout.rooms.keys()];
   }
 
+  /** Of the rooms that have decided. */
+  get states(): Record<string, RoomState> {
+    return Object.fromEntries(
+      [...this.layout.rooms].flatMap(([name, { state }]) => (state ? [[name, state]] : [])),
+    );
+  }
+
   get outdoor(): Station {
     return this.layout.outdoor;
   }

@@ -1,9 +1,7 @@
 import * as v from 'valibot';
 import type { QuerySource } from './query-source.ts';
-import type { Requests } from './requests.ts';
+import { type Requests, shortText } from './requests.ts';
 import { type Explanation, explainRoom } from './why.ts';
-
-const name = v.pipe(v.string(), v.maxLength(256));
 
 /** The requests that a database can answer with no service running. */
 export type Query = { kind: 'saved'; key: string } | { kind: 'why'; room: string; atWallMs?: number };
@@ -15,10 +13,10 @@ export interface Answers {
 }
 
 export function acceptQueries(requests: Requests, source: QuerySource): void {
-  requests.accept('saved', { key: name }, ({ key }) => source.saved(key));
+  requests.accept('saved', { key: shortText }, ({ key }) => source.saved(key));
   requests.accept(
     'why',
-    { room: name, atWallMs: v.optional(v.pipe(v.number(), v.safeInteger())) },
+    { room: shortText, atWallMs: v.optional(v.pipe(v.number(), v.safeInteger())) },
     ({ room, atWallMs }) => explainRoom(source, room, atWallMs),
   );
 }

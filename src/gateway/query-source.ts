@@ -1,5 +1,5 @@
 import { type History, historyThrough } from '../store/storage.ts';
-import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { type Clock, SECOND_MS, withinTime } from '../time/clock.ts';
 import type { Gateway } from './gateway.ts';
 import { RecentDecisions } from './recent-decisions.ts';
 
@@ -27,12 +27,12 @@ export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite,
   const { store } = gateway;
   store.cell<SavedSite>(SITE_KEY).set({ ...site, rooms: gateway.roomNames });
   const inTime = <Result>(read: Promise<Result>): Promise<Result> =>
-    new Promise((resolve, reject) => {
-      const timer = clock.after(LONGEST_READ_MS, () =>
-        reject(new Error('History cannot be read: the disk is not answering.')),
-      );
-      void read.then(resolve, reject).finally(() => timer.cancel());
-    });
+    withinTime(
+      clock,
+      LONGEST_READ_MS,
+      () => read,
+      () => new Error('History cannot be read: the disk is not answering.'),
+    );
   return {
     clock,
     recent: new RecentDecisions(gateway),

@@ -6,6 +6,9 @@ export type Reply = { value: unknown } | { error: string; isInputError: boolean 
 /** `hungUp` fires when the caller leaves, so that work done on its behalf can end. */
 type Perform<Request> = (request: Request, hungUp: AbortSignal) => unknown;
 
+/** A name or a key in a request. */
+export const shortText = v.pipe(v.string(), v.maxLength(256));
+
 const withKind = v.object({ kind: v.string() });
 
 /** What a local caller can ask. File permissions guard the way here, and MQTT has none. */

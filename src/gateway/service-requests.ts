@@ -11,7 +11,7 @@ import type { Cell } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 import { parseBuildingCommand, parseCommand } from './command.ts';
 import type { Gateway } from './gateway.ts';
-import type { Requests } from './requests.ts';
+import { type Requests, shortText } from './requests.ts';
 
 /** Stands for a room's name, for the sensors that belong to none. */
 export const OUTDOOR = 'outdoor';
@@ -44,30 +44,31 @@ export interface ServiceParts {
 /** What an installer can ask of a running gateway. Of these, MQTT offers only `set`. */
 export function acceptServiceRequests(requests: Requests, parts: ServiceParts): void {
   const { gateway } = parts;
-  const name = v.pipe(v.string(), v.maxLength(256));
   requests.accept('status', {}, () => statusOf(parts));
-  requests.accept('set', { room: name, command: v.unknown() }, async ({ room, command }) => {
+  requests.accept('set', { room: shortText, command: v.unknown() }, async ({ room, command }) => {
     await gateway.command(room, parseCommand(command));
     return gateway.stateOf(room);
   });
   requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
     gateway.commandBuilding(parseBuildingCommand(command)),
   );
-  requests.accept('lock', { room: name, isLocked: flag }, ({ room, isLocked }) =>
+  requests.accept('lock', { room: shortText, isLocked: flag }, ({ room, isLocked }) =>
     gateway.lock(room, isLocked),
   );
   requests.accept(
     'jog',
     {
-      room: name,
+      room: shortText,
       output: v.picklist(JOG_OUTPUTS),
-      window: v.optional(name),
+      window: v.optional(shortText),
       seconds: numberIn(0, LONGEST_JOG_SECONDS),
     },
     ({ room, ...request }, hungUp) => gateway.room(room).runByHand(request, hungUp),
   );
-  requests.accept('calibrate', { place: name, sensor: name, referencePpm: numberIn(400, 2000) }, (request) =>
-    calibrate(parts, request),
+  requests.accept(
+    'calibrate',
+    { place: shortText, sensor: shortText, referencePpm: numberIn(400, 2000) },
+    (request) => calibrate(parts, request),
   );
 }
 
@@ -83,12 +84,7 @@ function statusOf({ gateway, clock, isBrokerConnected }: ServiceParts): Status {
     isBrokerConnected: isBrokerConnected(),
     storageFault: gateway.store.fault ?? null,
     awayUntilWallMs: gateway.building.awayUntilWallMs ?? null,
-    rooms: Object.fromEntries(
-      roomNames.flatMap((room) => {
-        const state = gateway.stateOf(room);
-        return state ? [[room, state]] : [];
-      }),
-    ),
+    rooms: gateway.states,
     sensors: Object.fromEntries([
       ...sensorsAt(OUTDOOR, gateway.outdoor),
       ...roomNames.flatMap((room) => sensorsAt(room, gateway.room(room).station)),

@@ -3,7 +3,7 @@ import { constants, setPriority } from 'node:os';
 import { codeOf, messageOf } from '../common/errors.ts';
 
 /** For each question, on standard output and error together. */
-export const MOST_OUTPUT_BYTES = 32 * 1024;
+const MOST_OUTPUT_BYTES = 32 * 1024;
 const LAST_WORDS_KEPT = 300;
 const INHERITED_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../common/errors.ts';
+import { oneAtATime } from '../common/one-at-a-time.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, isoTime, waitAtMost } from '../time/clock.ts';
@@ -44,7 +45,7 @@ export class Journal {
   private readonly stopListening: () => void;
   private count = 0;
   private isClosed = false;
-  private lastRead: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   /** `run` differs for every journal made, so that no id comes twice. */
   constructor(
@@ -74,9 +75,7 @@ export class Journal {
     if (watch.after === store.lastSequence && waitMs > 0) await this.nextCommit(waitMs, hungUp);
 
     // One at a time, so that a commit never waits behind a crowd of watchers.
-    const page = this.lastRead.then(() => this.readPage(watch, after));
-    this.lastRead = page.catch(() => {});
-    return page;
+    return this.inTurn(() => this.readPage(watch, after));
   }
 
   close(): void {

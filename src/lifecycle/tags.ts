@@ -1,6 +1,6 @@
 import { InputError } from '../common/errors.ts';
 
-export const MOST_TAGS = 32;
+const MOST_TAGS = 32;
 /** As JSON, over all of an item's tokens. */
 export const MOST_TAG_BYTES = 16 * 1024;
 const DEEPEST_NESTING = 16;

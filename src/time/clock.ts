@@ -43,6 +43,21 @@ export function waitAtMost(clock: Clock, limitMs: number, work: Promise<unknown>
   });
 }
 
+/** Settles as `work` does, unless `limitMs` passes first. Then it rejects with what `giveUp` returns. */
+export function withinTime<Result>(
+  clock: Clock,
+  limitMs: number,
+  work: () => Promise<Result>,
+  giveUp: () => Error,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = clock.after(limitMs, () => reject(giveUp()));
+    void work()
+      .then(resolve, reject)
+      .finally(() => timer.cancel());
+  });
+}
+
 export function isoTime(wallMs: number): string {
   return new Date(wallMs).toISOString();
 }

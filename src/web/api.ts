@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../common/errors.ts';
+import { oneAtATime } from '../common/one-at-a-time.ts';
 import { suggest } from '../common/options.ts';
 import { calendarOf, type RoomOptions } from '../config/site.ts';
 import { parseCommand } from '../gateway/command.ts';
@@ -130,16 +131,14 @@ function timeIn(query: URLSearchParams, key: string): number | undefined {
 
 /** One reader at a time, so that a commit never waits behind more than one page of history. */
 function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
   let waiting = 0;
   return (read) => {
     if (waiting >= MOST_WAITING_FOR_HISTORY)
       throw new Refusal(503, 'Too many are reading history. Try again.');
     waiting += 1;
-    const result = last.then(read).finally(() => {
+    return inTurn(read).finally(() => {
       waiting -= 1;
     });
-    last = result.catch(() => {});
-    return result;
   };
 }

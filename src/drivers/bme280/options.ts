@@ -6,7 +6,7 @@ import { i2cAddressOption, i2cBusOption, intervalOption, sensorEntries } from '.
 
 export const BME280_ADDRESSES = [0x76, 0x77] as const;
 
-export const bme280Options = section({
+const bme280Options = section({
   driver: described(
     'A Bosch BME280 on I2C: pressure, temperature and humidity. A BMP280 lacks the last.',
     v.literal('bme280'),

@@ -24,7 +24,7 @@ export const LINE_VALUES = { bytes: 16, bits: 0, mask: 8 };
 export const LINE_EVENT = { bytes: 48, timestampNs: 0, id: 8 };
 export const RISING_EDGE_EVENT = 1;
 
-export const FLAGS = { input: 4, output: 8, rising: 16, falling: 32, up: 256, down: 512, none: 1024 };
+const FLAGS = { input: 4, output: 8, rising: 16, falling: 32, up: 256, down: 512, none: 1024 };
 const OUTPUT_VALUES_ATTRIBUTE = 2;
 /** The kernel's limit: some seconds of an anemometer's edges, should the event loop stall. */
 const QUEUED_EVENTS = 1024;

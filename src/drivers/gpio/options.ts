@@ -13,7 +13,7 @@ export const gpioBackendOption = described(
   v.picklist(GPIO_BACKENDS, 'must be sysfs or chardev'),
 );
 
-export const gpioSensorOptions = v.pipe(
+const gpioSensorOptions = v.pipe(
   section({
     driver: described('A contact, button or pulse anemometer on a GPIO pin.', v.literal('gpio')),
     pin: described('A BCM pin number, not the position on the header.', integerIn(0, 57)),

@@ -3,7 +3,7 @@ import { described, section, text } from '../../common/options.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { intervalOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
 
-export const moduleOptions = section({
+const moduleOptions = section({
   driver: described('A driver of your own, in a JavaScript file.', v.literal('module')),
   file: described("The driver's file, from the site file's folder.", text),
   options: v.optional(described('Handed to the driver as they are.', v.record(v.string(), v.unknown())), {}),

@@ -66,7 +66,7 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
 }
 
 /** Compiles a check for a safety input that was sent but not understood: its user believes in a protection that is not there. */
-export function safetyInputCheck(fields: Fields): (json: unknown, sample: Sample) => string | undefined {
+function safetyInputCheck(fields: Fields): (json: unknown, sample: Sample) => string | undefined {
   const inputs = SAFETY_INPUTS.flatMap((input) => {
     const path = fields[input];
     return path === null ? [] : [{ input, get: valueAt(path) }];

@@ -7,7 +7,7 @@ import { co2ChipEntries, i2cBusOption } from '../sensor-options.ts';
 /** Fixed in the chip, so each SCD30 needs a bus of its own. */
 export const SCD30_ADDRESS = 0x61;
 
-export const scd30Options = section({
+const scd30Options = section({
   driver: described('A Sensirion SCD30 on I2C: CO2, temperature and humidity.', v.literal('scd30')),
   bus: i2cBusOption,
   ...co2ChipEntries(0),

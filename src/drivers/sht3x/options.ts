@@ -6,7 +6,7 @@ import { i2cAddressOption, i2cBusOption, intervalOption, sensorEntries } from '.
 
 export const SHT3X_ADDRESSES = [0x44, 0x45] as const;
 
-export const sht3xOptions = section({
+const sht3xOptions = section({
   driver: described(
     'A Sensirion SHT30, SHT31 or SHT35 on I2C: temperature and humidity.',
     v.literal('sht3x'),

@@ -6,7 +6,7 @@ import { i2cAddressOption, i2cBusOption, intervalOption, sensorEntries } from '.
 
 export const SHT4X_ADDRESSES = [0x44, 0x45, 0x46] as const;
 
-export const sht4xOptions = section({
+const sht4xOptions = section({
   driver: described(
     'A Sensirion SHT40, SHT41 or SHT45 on I2C: temperature and humidity.',
     v.literal('sht4x'),

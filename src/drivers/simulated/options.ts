@@ -3,7 +3,7 @@ import { section } from '../../common/options.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 
-export const simulatedSensorOptions = section({
+const simulatedSensorOptions = section({
   driver: v.literal('simulated'),
   ...sensorEntries({ staleSeconds: 300, medianOf: 1 }),
 });

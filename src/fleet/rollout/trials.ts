@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
+import { oneAtATime } from '../../common/one-at-a-time.ts';
 import { parseSite } from '../../config/read-site.ts';
 import type { Site } from '../../config/site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
-import { roomsOf } from '../join.ts';
 import type { Rooms } from '../runner.ts';
 import type { Tool } from '../tool.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
@@ -52,7 +52,7 @@ export class Trials {
   private trial: Trial | undefined;
   private failure: { rollout: string; reason: string } | undefined;
   private timer: Timer | undefined;
-  private lastWork: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
   private readonly stopListening: () => void;
 
   constructor(private readonly host: TrialHost) {
@@ -65,12 +65,6 @@ export class Trials {
     this.stopListening();
     this.trial = undefined;
     this.timer?.cancel();
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = this.lastWork.then(work);
-    this.lastWork = turn.catch(() => {});
-    return turn;
   }
 
   private async take(order: Step): Promise<Standing> {
@@ -103,7 +97,7 @@ export class Trials {
     const after = patchSite(before, patch);
     const site = parseSite(after, siteFile);
     if (isDeepStrictEqual(site, gateway.site)) return undefined;
-    checkPermitted(gateway.site, site, roomsOf(gateway));
+    checkPermitted(gateway.site, site, gateway.states);
     await checkReplaceable(siteFile);
     await this.host.checkReload(after);
     return { before, after, site };
@@ -111,7 +105,7 @@ export class Trials {
 
   private async begin({ rollout, trialMs, leaseMs }: Step, change: Change): Promise<Standing> {
     const { gateway, clock, log } = this.host;
-    const roomsBefore = roomsOf(gateway);
+    const roomsBefore = gateway.states;
     // Even one that fails may have taken effect, and must then be rolled back.
     await this.host.reload(change.after).catch((error: unknown) => {
       this.failure = { rollout, reason: `it could not be applied: ${messageOf(error).replace(/\.$/, '')}` };
@@ -174,7 +168,7 @@ export class Trials {
   /** A room that has been locked during the trial keeps its motors until it is unlocked. */
   private async restore({ site, before }: Trial): Promise<void> {
     const { gateway, siteFile } = this.host;
-    checkPermitted(site, parseSite(before, siteFile), roomsOf(gateway));
+    checkPermitted(site, parseSite(before, siteFile), gateway.states);
     await this.host.reload(before);
   }
 
@@ -182,7 +176,7 @@ export class Trials {
     const nowMs = this.host.clock.monotonicMs();
     if (nowMs >= leaseEndMs) return 'its coordinator fell silent';
     const hasSettled = nowMs >= startMs + trialMs / 2;
-    const symptoms = newSymptoms(roomsBefore, roomsOf(this.host.gateway));
+    const symptoms = newSymptoms(roomsBefore, this.host.gateway.states);
     return symptoms.find(({ isUrgent }) => isUrgent || hasSettled)?.description;
   }
 }

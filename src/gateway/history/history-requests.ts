@@ -1,13 +1,12 @@
 import * as v from 'valibot';
 import type { Upkeep } from '../../store/segments/segment.ts';
 import { type Clock, MINUTE_MS, type Timer } from '../../time/clock.ts';
-import type { Requests } from '../requests.ts';
+import { type Requests, shortText } from '../requests.ts';
 import type { HistoryPages } from './read-history.ts';
 
 /** Should the command die, the log grows for no longer than this. */
 const LONGEST_HOLD_MS = 30 * MINUTE_MS;
 
-const name = v.pipe(v.string(), v.maxLength(256));
 const whole = v.pipe(v.number(), v.safeInteger());
 
 /** Lets commands read history and back it up. Pages stay packed, so that unpacking costs the service nothing. */
@@ -17,12 +16,12 @@ export function acceptHistoryRequests(
   upkeep: Upkeep,
   clock: Clock,
 ): void {
-  requests.accept('readRange', { args: v.strictTuple([name, whole, whole, whole]) }, ({ args }) =>
+  requests.accept('readRange', { args: v.strictTuple([shortText, whole, whole, whole]) }, ({ args }) =>
     history.readRange(...args),
   );
   requests.accept(
     'readSummaries',
-    { args: v.strictTuple([name, v.strictTuple([whole, whole]), whole]) },
+    { args: v.strictTuple([shortText, v.strictTuple([whole, whole]), whole]) },
     ({ args }) => history.readSummaries(...args),
   );
   requests.accept('readGaps', { args: v.strictTuple([]) }, () => history.readGaps());

@@ -61,7 +61,7 @@ export class AlarmReporter {
       this.post({
         room,
         code,
-        message: messageOf(alarms, code),
+        message: alarmText(alarms, code),
         raisedMs: this.session.clock.wallMs(),
         clearedMs: null,
       });
@@ -74,7 +74,7 @@ export class AlarmReporter {
     let hasChanged = false;
     for (const [key, spell] of this.spells) {
       if (spell.clearedMs !== null) continue;
-      const message = messageOf(this.gateway.stateOf(spell.room)?.alarms ?? [], spell.code);
+      const message = alarmText(this.gateway.stateOf(spell.room)?.alarms ?? [], spell.code);
       if (message === spell.message) continue;
       const since = message === '' ? this.noteAbsent(key) : undefined;
       if (since && this.session.clock.monotonicMs() - since.monotonicMs < CLEARS_AFTER_MS) continue;
@@ -115,6 +115,6 @@ export class AlarmReporter {
 }
 
 /** Several sensors of a room can have the same trouble. Empty if there is no such alarm. */
-function messageOf(alarms: readonly Alarm[], code: string): string {
+function alarmText(alarms: readonly Alarm[], code: string): string {
   return sqlText(alarms.flatMap((alarm) => (alarm.code === code ? alarm.message : [])).join(' '));
 }

@@ -6,7 +6,7 @@ import type { HubParts } from '../hub.ts';
 import { Announcer } from './announcer.ts';
 import { Devices } from './devices.ts';
 
-export const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
+const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
 
 /** Keeps Home Assistant's devices in step with the rooms, or with `false` removes them. Returns a function that stops it. */
 export function startDiscovery(options: HomeAssistantOptions, parts: HubParts): () => void {
