@@ -1,5 +1,4 @@
-import { messageOf } from '../common/errors.ts';
-import type { Relay } from './relay.ts';
+import { type Relay, trySetting } from './relay.ts';
 
 export type Lamp = 'red' | 'amber' | 'green' | 'blue';
 export type Signal = 'fresh' | 'stuffy' | 'poor' | 'unknown' | 'dark';
@@ -34,12 +33,6 @@ export class Indicator {
     this.shown = signal;
     this.fault = undefined;
     const lit = (this.lamps.has('blue') ? RGB : THREE_LAMPS)[signal];
-    for (const [lamp, relay] of this.lamps) {
-      try {
-        relay.set(lit.includes(lamp));
-      } catch (error) {
-        this.fault = messageOf(error);
-      }
-    }
+    for (const [lamp, relay] of this.lamps) this.fault = trySetting(relay, lit.includes(lamp)) ?? this.fault;
   }
 }

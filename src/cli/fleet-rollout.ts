@@ -1,9 +1,10 @@
 import { InputError } from '../common/errors.ts';
+import { isObject } from '../common/is-object.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { parseSyntax } from '../config/syntax.ts';
 import { MOST_ORDER_BYTES } from '../fleet/letters.ts';
 import { type RolloutResult, rollOut } from '../fleet/rollout/coordinator.ts';
-import { isPatch, type Patch } from '../fleet/rollout/patch.ts';
+import type { Patch } from '../fleet/rollout/patch.ts';
 import { printable } from '../recordings/notes.ts';
 import { counted } from '../reports/words.ts';
 import { MINUTE_MS } from '../time/clock.ts';
@@ -64,6 +65,6 @@ function readPatch(file: string): Patch {
     const line = source.slice(0, problem.offset).split('\n').length;
     throw new InputError(`${file}, line ${line}: ${`${problem.path.join('.')} ${problem.message}`.trim()}.`);
   }
-  if (!isPatch(json)) throw new InputError(`${file} must hold an object in { }, with the keys to change.`);
+  if (!isObject(json)) throw new InputError(`${file} must hold an object in { }, with the keys to change.`);
   return json;
 }

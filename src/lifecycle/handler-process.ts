@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
 import { codeOf, messageOf } from '../common/errors.ts';
+import { killGroup } from '../common/kill-group.ts';
 
 /** For each question, on standard output and error together. */
 const MOST_OUTPUT_BYTES = 32 * 1024;
@@ -60,11 +61,7 @@ export class HandlerProcess {
     // A spawn that ran out of file descriptors has no streams.
     const { pid, stdio = [] } = this.child;
     for (const stream of stdio) stream?.destroy();
-    try {
-      if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-    } catch {
-      // The whole group has gone already.
-    }
+    killGroup(pid);
     const words = this.lastWords.replace(/[\s\p{Cc}]+/gu, ' ').trim();
     this.asker?.reject(new Error(words ? `${reason}, after saying: ${words}` : reason));
   }

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
+import { oneAtATime } from '../common/one-at-a-time.ts';
 import { section } from '../common/options.ts';
 import { type Clock, MINUTE_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import type { Firing } from './firing.ts';
@@ -40,7 +41,7 @@ const answerSchema = section({
 /** A handler in any language. It starts at the first question, and again after each failure and a pause. */
 export class HandlerProgram {
   private process: HandlerProcess | undefined;
-  private lastTurn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
   private waiting = 0;
   private failures = 0;
   private restartAtMs = 0;
@@ -63,15 +64,13 @@ export class HandlerProgram {
    */
   ask(question: Question, ready?: Promise<void>): Promise<Answer | undefined> {
     this.waiting += 1;
-    const turn = this.lastTurn.then(async () => {
+    return this.inTurn(async () => {
       await ready;
       await this.pause();
       const answer = this.isClosed ? undefined : await this.exchange(question);
       this.waiting -= 1;
       return this.isClosed ? undefined : answer;
     });
-    this.lastTurn = turn;
-    return turn;
   }
 
   close(): void {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { messageOf } from '../../common/errors.ts';
+import { killGroup } from '../../common/kill-group.ts';
 import type { Order } from '../letters.ts';
 import type { Call, Runner } from '../runner.ts';
 
@@ -45,11 +46,7 @@ export function processRunner(order: Order): Runner {
     if (ending !== undefined) return;
     ending = reason;
     for (const [id, settle] of waiting) settle({ id, error: reason });
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // The whole group has gone already.
-    }
+    killGroup(child.pid);
   };
   child.on('error', (error) => end(`The tool's process failed: ${messageOf(error)}.`));
   child.on('exit', (code, signal) =>

@@ -1,17 +1,14 @@
 import { applyEdits, createScanner, type Edit, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import { isObject } from '../../common/is-object.ts';
 
 export type Patch = Record<string, unknown>;
 
 /** Under "rooms", stands for each room that the gateway has. */
 const EVERY_ROOM = '*';
 
-export function isPatch(value: unknown): value is Patch {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Applies a JSON merge patch (RFC 7396) to a valid site file. Comments and layout around the changes stay. */
 export function patchSite(source: string, patch: Patch): string {
-  if (!isPatch(patch.rooms) || !(EVERY_ROOM in patch.rooms)) return merge(source, patch);
+  if (!isObject(patch.rooms) || !(EVERY_ROOM in patch.rooms)) return merge(source, patch);
   const { [EVERY_ROOM]: forEach, ...byName } = patch.rooms;
   const rooms = propertiesOf(findNodeAtLocation(treeOf(source), ['rooms']) as Node);
   const everywhere = Object.fromEntries([...rooms.keys()].map((room) => [room, forEach]));
@@ -30,7 +27,7 @@ function editsOf(source: string, object: Node, patch: Patch): Edit[] {
     const value = property?.children?.[1];
     if (!property || !value) return [];
     if (wanted === null) return removalOf(source, property);
-    if (isPatch(wanted) && value.type === 'object') return editsOf(source, value, wanted);
+    if (isObject(wanted) && value.type === 'object') return editsOf(source, value, wanted);
     return [{ offset: value.offset, length: value.length, content: textOf(wanted) }];
   });
   // New keys go first, where no comma is needed before them, and take the first key's indent.
@@ -55,7 +52,7 @@ function removalOf(source: string, { offset, length }: Node): Edit[] {
 }
 
 function textOf(value: unknown): string {
-  if (!isPatch(value)) return JSON.stringify(value);
+  if (!isObject(value)) return JSON.stringify(value);
   const kept = Object.entries(value).filter(([, member]) => member !== null);
   return `{ ${kept.map(([key, member]) => `${JSON.stringify(key)}: ${textOf(member)}`).join(', ')} }`;
 }

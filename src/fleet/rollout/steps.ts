@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { isObject } from '../../common/is-object.ts';
 import { numberIn } from '../../common/options.ts';
 import { DAY_MS } from '../../time/clock.ts';
 import { id } from '../letters.ts';
-import { isPatch, type Patch } from './patch.ts';
+import type { Patch } from './patch.ts';
 
 export const ROLLOUT_TOOL = 'rollout';
 
@@ -11,7 +12,7 @@ export const stepSchema = v.object({
   step: v.picklist(['check', 'try', 'watch', 'keep', 'undo']),
   rollout: id,
   /** As JSON, which keeps the order of its keys. */
-  patch: v.pipe(v.string(), v.parseJson(), v.custom<Patch>(isPatch)),
+  patch: v.pipe(v.string(), v.parseJson(), v.custom<Patch>(isObject)),
   trialMs: numberIn(0, DAY_MS),
   /** A trial that is not watched for this long is rolled back. */
   leaseMs: numberIn(0, DAY_MS),

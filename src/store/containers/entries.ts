@@ -1,9 +1,9 @@
 import { InputError } from '../../common/errors.ts';
+import { isObject } from '../../common/is-object.ts';
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
 import type { Cell, Store } from '../store.ts';
 import { Budget, bytesOf, type Limits } from './budget.ts';
-import { isObject } from './fields.ts';
 import { KeyedQueue } from './keyed-queue.ts';
 
 export const KINDS = ['write', 'update', 'take'] as const;

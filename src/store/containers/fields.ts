@@ -1,6 +1,4 @@
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isObject } from '../../common/is-object.ts';
 
 /** Reads a dotted path such as `room.floor`. Only the data's own fields count, so `constructor` is missing. */
 export function fieldAt(path: string): (value: unknown) => unknown {

@@ -1,9 +1,9 @@
+import { isObject } from '../../common/is-object.ts';
 import { frozen } from '../frozen.ts';
 import { Budget, bytesOf } from './budget.ts';
 import type { ContainerEvent, Subscribing } from './consumable.ts';
 import type { Consumer, ConsumerParts } from './consumer.ts';
 import type { Kind, Observer, Slot } from './entries.ts';
-import { isObject } from './fields.ts';
 import { Pump } from './pump.ts';
 
 type Event = ContainerEvent<unknown>;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors.ts';
+import { isObject } from '../../common/is-object.ts';
 import type { Entry } from '../containers/entries.ts';
-import { isObject } from '../containers/fields.ts';
 import { laneNamer } from '../containers/lanes.ts';
 import { limitsOf } from '../containers/pacing.ts';
 import type { Worker } from '../containers/polling.ts';

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../common/one-at-a-time.ts';
 import { type ContainerLimits, checkedLimits } from '../containers/budget.ts';
 import { Consumable, type Subscribing } from '../containers/consumable.ts';
 import type { Sink } from '../containers/consumer.ts';
@@ -23,8 +24,6 @@ import type { Session } from './session.ts';
 import { type Place, type SharedConsumer, startSubscriber, startWorker } from './shared-consumers.ts';
 import { type MakeChange, SharedPump } from './shared-pump.ts';
 
-function ignore(): void {}
-
 /** A container in the database alone, which many processes use at once. A call resolves when it is committed. */
 export class SharedContainer<Value extends object> extends Consumable<Value, Promise<SharedConsumer>> {
   private readonly place: Place;
@@ -39,14 +38,9 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     checkContainerName(name);
     const limits = checkedLimits(wantedLimits);
     // Changes queue here. In the server, each would take the lock in turn even after this process had frozen.
-    let last: Promise<unknown> = Promise.resolve();
-    const change: MakeChange = (work) => {
-      const result = last.then(() =>
-        session.database.transaction((query) => Change.make(query, name, limits, work)),
-      );
-      last = result.then(ignore, ignore);
-      return result;
-    };
+    const inTurn = oneAtATime();
+    const change: MakeChange = (work) =>
+      inTurn(() => session.database.transaction((query) => Change.make(query, name, limits, work)));
     this.place = { session, container: name, change };
   }
 

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { isPatch, patchSite } from '../../../src/fleet/rollout/patch.ts';
+import { isObject } from '../../../src/common/is-object.ts';
+import { patchSite } from '../../../src/fleet/rollout/patch.ts';
 
 /** RFC 7396, on values. */
 function merged(target, patch) {
-  if (!isPatch(patch)) return patch;
-  const result = isPatch(target) ? { ...target } : {};
+  if (!isObject(patch)) return patch;
+  const result = isObject(target) ? { ...target } : {};
   for (const [key, value] of Object.entries(patch)) {
     if (value === null) delete result[key];
     else result[key] = merged(result[key], value);
