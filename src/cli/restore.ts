@@ -62,7 +62,7 @@ async function restoreDatabase(file: string, dataFolder: string): Promise<string
     moveDatabase(readyPath, path);
     syncFolder(dataFolder);
     console.log(
-      `Restored the backup of ${isoTime(label.wallMs)}. Overrides and service locks are as they were then. At the next start, each window closes to find its position.`,
+      `Restored the backup of ${isoTime(label.wallMs)}. Overrides are as they were then. Its service locks are back, besides any that this gateway had. At the next start, each window closes to find its position.`,
     );
     return label.siteText;
   } finally {

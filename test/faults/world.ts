@@ -57,7 +57,8 @@ export class World {
   }
 
   get isListening() {
-    return this.process?.link.isFlowing ?? false;
+    // The link can be up while the gateway still waits for its disk, and has no ear on it yet.
+    return this.process?.gateway !== undefined && this.process.link.isFlowing;
   }
 
   setContact(input: 'fire' | 'armed', isOn: boolean) {
