@@ -65,7 +65,7 @@ export class Gateway {
   private readonly stateListeners = new Set<StateListener>();
   private readonly cycleListeners = new Set<(cycle: CycleRecord) => void>();
   private readonly roundListeners = new Set<() => void>();
-  private readonly siteListeners = new Set<(before: Site) => void>();
+  private readonly siteListeners = new Set<() => void>();
   private readonly timers: Timer[] = [];
   private halting: Promise<unknown> | undefined;
   private cycleCount = 0;
@@ -132,7 +132,7 @@ export class Gateway {
     const before = this.site;
     this.layout.apply(site, chains);
     if (site.cycleSeconds !== before.cycleSeconds) this.startTimers();
-    for (const listener of this.siteListeners) listener(before);
+    for (const listener of this.siteListeners) listener();
     this.fitBudget(Budget);
     this.layout.start();
   }
@@ -190,7 +190,7 @@ export class Gateway {
   }
 
   /** Hears a reload, before any room decides on it. */
-  onSiteChange(listener: (before: Site) => void): () => void {
+  onSiteChange(listener: () => void): () => void {
     return listen(this.siteListeners, listener);
   }
 
