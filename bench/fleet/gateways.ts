@@ -1,5 +1,5 @@
 // A process that holds several gateways, each with its own rooms, store and connection to the broker.
-import { openLink } from '../../src/cli/link.ts';
+import { openLink } from '../../src/cli/service/link.ts';
 import { silentLog as log } from '../../src/common/log.ts';
 import { parseSite } from '../../src/config/read-site.ts';
 import { joinFleet } from '../../src/fleet/join.ts';

@@ -2,13 +2,13 @@
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
-import { addAlarmCommands } from './alarms-commands.ts';
 import { config, data, INSTALLED_SITE, json, numberFrom, timeZone } from './arguments.ts';
-import { addFleetCommands } from './fleet.ts';
-import { addLifeCycleCommands } from './lifecycle.ts';
-import { addReportCommands } from './report-commands.ts';
-import { addCommissioningCommands, addServiceCommands } from './service-commands.ts';
-import { writeLogLine } from './systemd-journal.ts';
+import { addFleetCommands } from './fleet/commands.ts';
+import { addLifeCycleCommands } from './lifecycle/commands.ts';
+import { addAlarmCommands } from './operate/alarms-commands.ts';
+import { addCommissioningCommands, addServiceCommands } from './operate/commands.ts';
+import { addReportCommands } from './reports/commands.ts';
+import { writeLogLine } from './service/systemd-journal.ts';
 import { withSqlite } from './with-sqlite.ts';
 
 const program = new Command('casement')
@@ -27,28 +27,28 @@ program
     "the embedded broker's port (default: 1883, or any that is free)",
     numberFrom(0, 65_535),
   )
-  .action(async (options) => (await import('./demo.ts')).demo(options));
+  .action(async (options) => (await import('./trials/demo.ts')).demo(options));
 
 program
   .command('run')
   .description('run the service')
   .addOption(config())
   .addOption(data())
-  .action(async (options) => (await import('./run.ts')).run(options));
+  .action(async (options) => (await import('./service/run.ts')).run(options));
 
 program
   .command('check')
   .description('validate a site file')
   .argument('[file]', 'the site file', INSTALLED_SITE)
   .addOption(json())
-  .action(async (file, options) => (await import('./check.ts')).check(file, options));
+  .action(async (file, options) => (await import('./service/check.ts')).check(file, options));
 
 program
   .command('safe-state')
   .description('switch every local output off')
   .addOption(config())
   .addOption(data())
-  .action(async (options) => (await import('./safe-state.ts')).safeState(options));
+  .action(async (options) => (await import('./service/safe-state.ts')).safeState(options));
 
 addServiceCommands(program);
 addCommissioningCommands(program);
@@ -63,7 +63,7 @@ program
   .addOption(data())
   .option('--timezone <zone>', "the zone of times typed and shown (default: the site's)", timeZone)
   .addOption(json())
-  .action(async (room, time, options) => (await import('./why.ts')).why(room, time, options));
+  .action(async (room, time, options) => (await import('./operate/why.ts')).why(room, time, options));
 
 program
   .command('backup')
@@ -71,7 +71,9 @@ program
   .argument('<file>', 'the new backup, such as casement-2027-01-11.db.gz')
   .addOption(config())
   .addOption(data())
-  .action(async (file, options) => (await withSqlite(() => import('./backup.ts'))).backup(file, options));
+  .action(async (file, options) =>
+    (await withSqlite(() => import('./operate/backup.ts'))).backup(file, options),
+  );
 
 program
   .command('restore')
@@ -79,7 +81,9 @@ program
   .argument('<file>', 'the backup')
   .addOption(config())
   .addOption(data())
-  .action(async (file, options) => (await withSqlite(() => import('./restore.ts'))).restore(file, options));
+  .action(async (file, options) =>
+    (await withSqlite(() => import('./operate/restore.ts'))).restore(file, options),
+  );
 
 program
   .command('replay')
@@ -92,7 +96,9 @@ program
   .addOption(new Option('--date-order <order>', 'day or month first').choices(['dmy', 'mdy']))
   .option('--co2-column <name>', 'which column holds CO2')
   .addOption(json())
-  .action(async (recording, options) => (await import('./replay.ts')).replayCommand(recording, options));
+  .action(async (recording, options) =>
+    (await import('./trials/replay.ts')).replayCommand(recording, options),
+  );
 
 program
   .command('simulate')
@@ -110,13 +116,13 @@ program
   .option('--max-kwh <total>', 'fail past this much heat', numberFrom(0))
   .option('--max-window-moves <total>', 'fail past this many moves', numberFrom(0))
   .addOption(json())
-  .action(async (options) => (await import('./simulate.ts')).simulateCommand(options));
+  .action(async (options) => (await import('./trials/simulate.ts')).simulateCommand(options));
 
 program
   .command('cosim')
   .description('control another building model, one JSON line in and one out')
   .addOption(config())
-  .action(async (options) => (await import('./cosim.ts')).cosim(options));
+  .action(async (options) => (await import('./trials/cosim.ts')).cosim(options));
 
 addLifeCycleCommands(program);
 addFleetCommands(program);

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { reachablePath, unitFor } from '../../src/cli/install-unit.ts';
+import { reachablePath, unitFor } from '../../src/cli/commission/install-unit.ts';
 import { CASEMENT } from '../support/installation.ts';
 import { outputOf, Program, temporaryFolder } from '../support/processes.ts';
 

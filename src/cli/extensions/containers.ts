@@ -1,4 +1,4 @@
-import type { Extension } from '../extension.ts';
+import type { Extension } from './extension.ts';
 
 export const containers: Extension = {
   partOf: (site) => site.containers,

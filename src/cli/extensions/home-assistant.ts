@@ -1,6 +1,6 @@
 import { messageOf } from '../../common/errors.ts';
 import { announcedTopics } from '../../hub/home-assistant/announcements.ts';
-import type { Extension, Start } from '../extension.ts';
+import type { Extension, Start } from './extension.ts';
 
 const loadDiscovery = () => import('../../hub/home-assistant/discovery.ts');
 

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { usesLifeCycles } from '../../config/lifecycle-options.ts';
 import type { LifeCycleParts, LifeCycleService } from '../../gateway/lifecycle/service.ts';
 import { SECOND_MS } from '../../time/clock.ts';
-import type { Extension, Host } from '../extension.ts';
+import type { Extension, Host } from './extension.ts';
 
 /** Under the time that a command waits for its answer. */
 const LONG_POLL_MS = 10 * SECOND_MS;

@@ -1,5 +1,5 @@
 import { resolveAddress } from '../../store/postgres/address.ts';
-import type { Extension } from '../extension.ts';
+import type { Extension } from './extension.ts';
 
 export const postgres: Extension = {
   partOf: (site) => site.postgres,

@@ -3,7 +3,7 @@ import type { WebOptions } from '../../config/web-options.ts';
 import { SECOND_MS, type Timer } from '../../time/clock.ts';
 import { WebListener, type WebParts } from '../../web/listener.ts';
 import { resolveSettings, type WebSettings } from '../../web/settings.ts';
-import type { Close, Extension } from '../extension.ts';
+import type { Close, Extension } from './extension.ts';
 
 const RETRY_MS = 5 * SECOND_MS;
 

@@ -10,7 +10,7 @@ import { FleetRig, key } from '../fleet/rig.ts';
 import { startRooms } from './rig.ts';
 
 // Only now, so that it finds the MQTT client that the rig has put in place.
-const { fleetBudget } = await import('../../../src/cli/fleet-budget.ts');
+const { fleetBudget } = await import('../../../src/cli/fleet/budget.ts');
 
 const ROOMS = { a: { kw: 2 }, b: { kw: 2 }, c: { kw: 2 } };
 

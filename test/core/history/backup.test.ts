@@ -2,8 +2,8 @@ import { chownSync, existsSync, readdirSync, readFileSync, statSync, writeFileSy
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { backup } from '../../../src/cli/backup.ts';
-import { restore } from '../../../src/cli/restore.ts';
+import { backup } from '../../../src/cli/operate/backup.ts';
+import { restore } from '../../../src/cli/operate/restore.ts';
 import { withHistory } from '../../../src/cli/with-history.ts';
 import { InputError } from '../../../src/common/errors.ts';
 import { readCycles } from '../../../src/gateway/history/read-history.ts';

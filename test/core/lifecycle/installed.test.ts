@@ -127,7 +127,7 @@ test('on a site of many rooms, a burst of publications pushes no record out', as
 
 test('the service loads handlers and the journal only on demand', async () => {
   const { metafile } = await build({
-    entryPoints: ['src/cli/service.ts'],
+    entryPoints: ['src/cli/service/service.ts'],
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -135,7 +135,7 @@ test('the service loads handlers and the journal only on demand', async () => {
     metafile: true,
     write: false,
   });
-  const loaded = new Set(['src/cli/service.ts']);
+  const loaded = new Set(['src/cli/service/service.ts']);
   for (const file of loaded) {
     for (const { path, kind, external } of metafile.inputs[file].imports)
       if (kind === 'import-statement' && !external) loaded.add(path);

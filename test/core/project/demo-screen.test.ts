@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { afterEach, expect, test, vi } from 'vitest';
-import { DemoScreen } from '../../../src/cli/demo-screen.ts';
+import { DemoScreen } from '../../../src/cli/trials/demo-screen.ts';
 import { Topics } from '../../../src/hub/topics.ts';
 
 const reason =

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { parsePeriod } from '../../../src/cli/report-period.ts';
-import { reportText } from '../../../src/cli/report-text.ts';
+import { parsePeriod } from '../../../src/cli/reports/period.ts';
+import { reportText } from '../../../src/cli/reports/text.ts';
 import { historyCsv, reportCsv } from '../../../src/reports/csv.ts';
 import { reportHtml } from '../../../src/reports/html/page.ts';
 import { reportJson } from '../../../src/reports/json.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SiteDevices } from '../../../src/cli/site-devices.ts';
+import { SiteDevices } from '../../../src/cli/service/site-devices.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { HOUR_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';

@@ -1,0 +1,46 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { InputError } from '../../common/errors.ts';
+import { hiddenFolderOf } from '../../common/service-account.ts';
+
+const OTHERS_MAY_READ_AND_RUN = 0o005;
+const OTHERS_MAY_ENTER = 0o001;
+
+export interface Programs {
+  node: string;
+  casement: string;
+}
+
+/** One of the files in the package's `systemd` folder. */
+export function template(name: string): string {
+  return readFileSync(createRequire(import.meta.url).resolve(`#systemd/${name}`), 'utf8');
+}
+
+/** The unit names both programs in full, since a service's PATH is not the installer's. */
+export function unitFor({ node, casement }: Programs): string {
+  const command = [node, casement].map((path) => `"${path.replaceAll('%', '%%')}"`).join(' ');
+  return template('casement.service').replaceAll('/usr/bin/env casement', () => command);
+}
+
+/** Follows links, and refuses a program that the service could not start. */
+export function reachablePath(name: string, link: string): string {
+  const path = realpathSync(link);
+  const obstacle = obstacleTo(path);
+  if (obstacle === undefined) return path;
+  throw new InputError(
+    `The service could not run ${name} from ${path}: ${obstacle}. ` +
+      'Install Node for all users, and then Casement from its .tgz file with "sudo npm install --global".',
+  );
+}
+
+function obstacleTo(path: string): string | undefined {
+  if (/["'\\$\p{Cc}]/u.test(path)) return 'a unit cannot name a path with quotes, \\ or $ in it';
+  const hidden = hiddenFolderOf(path);
+  if (hidden) return `the unit hides ${hidden}`;
+  for (let part = path; part !== '/'; part = dirname(part)) {
+    const needed = part === path ? OTHERS_MAY_READ_AND_RUN : OTHERS_MAY_ENTER;
+    if ((statSync(part).mode & needed) !== needed) return `${part} is closed to other users`;
+  }
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { InputError, messageOf } from '../../common/errors.ts';
+import { libc } from '../../common/libc.ts';
+import { INSTALLED_DATA, INSTALLED_SITE } from '../arguments.ts';
+import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
+import { reachablePath } from './install-unit.ts';
+
+export function install(options: { dryRun?: boolean; uninstall?: boolean }): void {
+  const steps = options.uninstall ? uninstallSteps() : checkedInstallSteps();
+  if (options.dryRun) {
+    console.log(
+      ['Nothing is changed. These would be the steps:', ...steps.map(({ description }) => description)].join(
+        '\n  ',
+      ),
+    );
+    return;
+  }
+  if (!existsSync('/run/systemd/system')) throw new InputError('This machine does not run systemd.');
+  if (process.getuid?.() !== 0) throw new InputError('This needs root. Run it with sudo, or add --dry-run.');
+  for (const step of steps) take(step);
+  console.log(
+    options.uninstall
+      ? `Uninstalled. ${SITE_FOLDER}, ${INSTALLED_DATA} and the user casement are kept.`
+      : `Installed: the service starts at each boot. ${nextStep()}`,
+  );
+}
+
+function checkedInstallSteps(): Step[] {
+  // Without it the service could not say that it is ready, and systemd would restart it for ever.
+  libc();
+  return installSteps({
+    node: reachablePath('Node', process.execPath),
+    casement: reachablePath('Casement', process.argv[1] ?? ''),
+  });
+}
+
+function take(step: Step): void {
+  console.log(step.description);
+  try {
+    step.take();
+  } catch (error) {
+    throw new Error(`That step failed (${messageOf(error)}). Mend the cause, and run this command again.`);
+  }
+}
+
+/** Starting moves motors, so that is left to the installer. */
+function nextStep(): string {
+  const start = '"sudo systemctl restart casement"';
+  return existsSync(INSTALLED_SITE)
+    ? `To start it now, run ${start}.`
+    : `Write ${INSTALLED_SITE} with "sudo casement init", and then run ${start}.`;
+}

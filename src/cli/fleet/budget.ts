@@ -1,0 +1,79 @@
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../common/errors.ts';
+import { inKw, sumWatts, wattsOf } from '../../config/budget-options.ts';
+import { askGateways } from '../../fleet/budget/ask.ts';
+import { Coordinator, ROUND_EVERY_MS } from '../../fleet/budget/coordinator.ts';
+import { checkLimit, fittingShares, totalOf } from '../../fleet/budget/shares.ts';
+import { claimSchema, termsSchema } from '../../fleet/budget/tool.ts';
+import type { FleetClient, TreeOptions } from '../../fleet/client.ts';
+import type { Claim } from '../../gateway/heat-budget/heat-budget.ts';
+import { printable } from '../../recordings/notes.ts';
+import { counted } from '../../reports/words.ts';
+import { isoTime } from '../../time/clock.ts';
+import { printJson, stopRequested } from '../terminal.ts';
+import { checkAnswered, type FleetOptions, missingLines, onFleet } from './client.ts';
+
+type BudgetCommandOptions = FleetOptions & { limitKw: number; check?: boolean };
+
+export async function fleetBudget(options: BudgetCommandOptions): Promise<void> {
+  const limitWatts = wattsOf(options.limitKw);
+  const say = options.json ? console.error : console.log;
+  await onFleet(options, async (client, tree) => {
+    const { answers: fleet, missing } = await askGateways(client, tree, undefined, termsSchema);
+    checkAnswered({ result: fleet, rounds: 1, answered: [...fleet.keys()], missing });
+    for (const line of missingLines(missing)) say(`${line} Its heating is not counted.`);
+    checkLimit(limitWatts, fleet);
+    const sharesWatts = totalOf(fleet, 'shareWatts');
+    say(`The shares of ${counted(fleet.size, 'gateway')} add up to ${inKw(sharesWatts)}.`);
+    if (sharesWatts < 0.99 * limitWatts && missing.length === 0)
+      say(
+        ['Only that is shared out. These would use the limit:', ...fittingShares(limitWatts, fleet)].join(
+          '\n',
+        ),
+      );
+    if (options.json)
+      printJson({
+        limitKw: options.limitKw,
+        sharesKw: sharesWatts / 1000,
+        gateways: [...fleet.keys()],
+        missing,
+      });
+    if (!options.check) await coordinate(client, tree, limitWatts, say);
+  });
+}
+
+/** Until it is stopped. Its leases then run out, as they would if it died. */
+async function coordinate(
+  client: FleetClient,
+  tree: TreeOptions,
+  limitWatts: number,
+  say: (line: string) => void,
+): Promise<void> {
+  const { clock } = client;
+  const stop = new AbortController();
+  void stopRequested().then(() => stop.abort());
+  let missingBefore = new Set<string>();
+  const coordinator = new Coordinator(async (id, grants) => {
+    const args = { coordinator: id, grants: [...grants] };
+    const { answers, missing } = await askGateways(client, tree, args, claimSchema);
+    const lines = missingLines(missing);
+    for (const line of lines) if (!missingBefore.has(line)) say(line);
+    missingBefore = new Set(lines);
+    return answers;
+  }, clock);
+  while (!stop.signal.aborted) {
+    const outcome = await coordinator.round().then(
+      (claims) => summary([...claims.values()], limitWatts),
+      (error: unknown) => printable(messageOf(error)),
+    );
+    say(`${isoTime(clock.wallMs())} ${outcome}`);
+    await setTimeout(ROUND_EVERY_MS, undefined, { signal: stop.signal }).catch(() => {});
+  }
+}
+
+function summary(claims: Claim[], limitWatts: number): string {
+  const shares = claims.reduce((sum, { shareWatts }) => sum + shareWatts, 0);
+  const wanted = sumWatts(claims.flatMap(({ bids }) => bids));
+  const warning = shares > limitWatts ? ' Their shares now exceed the limit: lower them.' : '';
+  return `The rooms of ${counted(claims.length, 'gateway')} want ${inKw(wanted)}, and share ${inKw(shares)}.${warning}`;
+}

@@ -1,0 +1,71 @@
+import { InputError } from '../../common/errors.ts';
+import { statePayload } from '../../hub/payloads.ts';
+import type { RoomState } from '../../room/room-state.ts';
+import { MINUTE_MS } from '../../time/clock.ts';
+import { callService } from '../ask-gateway.ts';
+import { printJson } from '../terminal.ts';
+
+/** A reload waits for the windows that it drops to shut. */
+const LONGEST_RELOAD_MS = 15 * MINUTE_MS;
+const OPENING_WORDS = new Map([
+  ['open', 1],
+  ['shut', 0],
+  ['close', 0],
+  ['closed', 0],
+]);
+
+interface SetOptions {
+  window?: string;
+  heatTo?: number;
+  quiet?: boolean;
+  minutes?: number;
+  auto?: boolean;
+  away?: number;
+  data: string;
+  json?: boolean;
+}
+
+export async function set(room: string | undefined, options: SetOptions): Promise<void> {
+  const { window, heatTo: heatToC, quiet, minutes, auto, away, data, json } = options;
+  const asksOfRoom = (window ?? heatToC ?? quiet) !== undefined;
+  if (room === undefined && away !== undefined && !asksOfRoom && !auto && minutes === undefined) {
+    await callService(data, { kind: 'set-building', command: { away: away > 0, days: away || undefined } });
+    if (json) printJson({ away: away > 0 });
+    else console.log(away > 0 ? `The building is away for ${away} day(s).` : 'The building is in use again.');
+    return;
+  }
+  if (room === undefined || away !== undefined || (auto ? asksOfRoom || minutes !== undefined : !asksOfRoom))
+    throw new InputError(
+      'Give a room with --window, --heat-to or --quiet, or a room with --auto, or --away alone.',
+    );
+
+  const command = auto
+    ? { mode: 'auto' }
+    : { window: window && parseOpening(window), heatToC, quiet, minutes };
+  const state = await callService<RoomState>(data, { kind: 'set', room, command });
+  if (json) printJson(statePayload(state));
+  else console.log(state.reason);
+}
+
+/** A bare number above 1 might be meant either way, so it is refused. */
+function parseOpening(text: string): number {
+  const [, digits, percent] = /^(\d+(?:[.,]\d+)?|[.,]\d+) ?(%?)$/.exec(text) ?? [];
+  const opening =
+    OPENING_WORDS.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
+  if (opening <= 1) return opening;
+  throw new InputError('--window takes open, shut, a share from 0 to 1, or a percentage such as 50%.');
+}
+
+export async function lock(room: string, isLocked: boolean, { data }: { data: string }): Promise<void> {
+  await callService(data, { kind: 'lock', room, isLocked });
+  console.log(
+    isLocked
+      ? `${room} is locked, also across restarts, until "casement unlock". Isolate a motor's supply before you reach into a window.`
+      : `${room} is unlocked. Keep clear: its windows shut fully now, to find their position.`,
+  );
+}
+
+export async function reload({ data }: { data: string }): Promise<void> {
+  await callService(data, { kind: 'reload' }, { waitMs: LONGEST_RELOAD_MS });
+  console.log('The site file is reloaded.');
+}

@@ -1,0 +1,108 @@
+import { InputError } from '../../common/errors.ts';
+import { suggest } from '../../common/options.ts';
+import { OUTDOOR, type SensorStatus, type Status } from '../../gateway/service-requests.ts';
+import { statePayload, timeOrNull } from '../../hub/payloads.ts';
+import type { RoomState } from '../../room/room-state.ts';
+import { DAY_MS, isoTime, MINUTE_MS } from '../../time/clock.ts';
+import { callService } from '../ask-gateway.ts';
+import { calibrationJson, describeCalibration } from '../commission/calibrate.ts';
+import { describeLevel, describeSample } from '../describe-sample.ts';
+import { printJson, table } from '../terminal.ts';
+
+export async function status(
+  room: string | undefined,
+  options: { data: string; json?: boolean },
+): Promise<void> {
+  const whole = await callService<Status>(options.data, { kind: 'status' });
+  const shown = room === undefined ? whole : narrowed(whole, room);
+  if (options.json) printJson(statusJson(shown));
+  else
+    console.log(
+      [...roomLines(shown), ...(room === undefined ? [] : sensorLines(shown)), ...gatewayLines(shown)].join(
+        '\n',
+      ),
+    );
+}
+
+function narrowed(whole: Status, room: string): Status {
+  const places = [...Object.keys(whole.rooms), OUTDOOR];
+  if (!places.includes(room))
+    throw new InputError(`There is no room named ${room}. ${suggest(room, places)}`);
+  return {
+    ...whole,
+    rooms: Object.fromEntries(Object.entries(whole.rooms).filter(([name]) => name === room)),
+    sensors: Object.fromEntries(
+      Object.entries(whole.sensors).filter(([label]) => label.startsWith(`${room}/`)),
+    ),
+  };
+}
+
+function statusJson({
+  wallMs,
+  isBrokerConnected,
+  storageFault,
+  awayUntilWallMs,
+  rooms,
+  sensors,
+}: Status): object {
+  return {
+    time: isoTime(wallMs),
+    brokerConnected: isBrokerConnected,
+    storageFault,
+    awayUntil: timeOrNull(awayUntilWallMs),
+    rooms: Object.fromEntries(Object.entries(rooms).map(([name, state]) => [name, statePayload(state)])),
+    sensors: Object.fromEntries(
+      Object.entries(sensors).map(([label, sensor]) => [
+        label,
+        { ...sensor, calibrations: sensor.calibrations.map(calibrationJson) },
+      ]),
+    ),
+  };
+}
+
+function roomLines({ rooms, wallMs }: Status): string[] {
+  const states = Object.entries(rooms);
+  if (states.length === 0) return [];
+  const rows = states.map(([name, state]) => [
+    name,
+    String(state.co2 ?? '-'),
+    state.temperature?.toFixed(1) ?? '-',
+    ...[state.window, state.heating, state.fan].map(describeLevel),
+    describeMode(state, wallMs),
+    state.reason,
+  ]);
+  const alarms = states.flatMap(([name, state]) =>
+    state.alarms.map(({ message }) => `Alarm in ${name}: ${message}`),
+  );
+  return [
+    ...table([['Room', 'ppm', '°C', 'Window', 'Heat', 'Fan', 'Mode', 'Why'], ...rows], true),
+    ...alarms,
+  ];
+}
+
+function describeMode(
+  { mode, locked, overrideUntilWallMs, heatUntilWallMs }: RoomState,
+  wallMs: number,
+): string {
+  if (locked) return 'locked';
+  if (mode !== 'override') return mode;
+  const untilWallMs = Math.max(overrideUntilWallMs ?? wallMs, heatUntilWallMs ?? wallMs);
+  return `override, ${Math.ceil((untilWallMs - wallMs) / MINUTE_MS)} min left`;
+}
+
+function sensorLines({ sensors }: Status): string[] {
+  const describe = ({ sample, ageSeconds, fault, calibrations }: SensorStatus): string[] => [
+    sample ? `${describeSample(sample)}, ${ageSeconds} s ago` : 'no reading yet',
+    ...calibrations.slice(-1).map(describeCalibration),
+    ...(fault === null ? [] : [fault]),
+  ];
+  return Object.entries(sensors).map(([label, sensor]) => `Sensor ${label}: ${describe(sensor).join('; ')}`);
+}
+
+function gatewayLines({ wallMs, isBrokerConnected, awayUntilWallMs }: Status): string[] {
+  const awayDays = awayUntilWallMs === null ? 0 : Math.ceil((awayUntilWallMs - wallMs) / DAY_MS);
+  return [
+    ...(awayDays > 0 ? [`The building is away for ${awayDays} more day(s).`] : []),
+    ...(isBrokerConnected ? [] : ['There is no link to the broker. Control goes on, and history is kept.']),
+  ];
+}

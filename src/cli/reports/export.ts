@@ -1,0 +1,18 @@
+import { pipeline } from 'node:stream/promises';
+import { historyCsv } from '../../reports/csv.ts';
+import { zoneNamed } from '../../reports/zone.ts';
+import { readSavedSite, withCycles } from './history.ts';
+import { parsePeriod, type Selection } from './period.ts';
+
+export async function exportHistory(options: Selection): Promise<void> {
+  const site = await readSavedSite(options.data);
+  const zoneName = options.timezone ?? site.timezone ?? 'UTC';
+  const onNote = (note: string): void => {
+    console.error(note);
+    process.exitCode = 1;
+  };
+  const wanted = { ...parsePeriod(options, zoneName), room: options.room, knownRooms: site.rooms, onNote };
+  await withCycles(options.data, wanted, (cycles) =>
+    pipeline(historyCsv(cycles, zoneNamed(zoneName)), process.stdout, { end: false }),
+  );
+}

@@ -1,0 +1,55 @@
+import { InputError } from '../../common/errors.ts';
+import { suggest } from '../../common/options.ts';
+import { type HistoryPages, readCycles } from '../../gateway/history/read-history.ts';
+import { type SavedSite, SITE_KEY } from '../../gateway/query-source.ts';
+import type { Cycles } from '../../reports/from-history.ts';
+import type { RoomPlan } from '../../reports/room-plan.ts';
+import type { Period } from '../../reports/room-tally.ts';
+import { counted } from '../../reports/words.ts';
+import { askGateway } from '../ask-gateway.ts';
+import { withHistory } from '../with-history.ts';
+
+export type ReportedSite = SavedSite & { plans?: RoomPlan[] };
+
+const LAST_WALL_MS = 8.64e15;
+
+export async function readSavedSite(dataFolder: string): Promise<ReportedSite> {
+  const site = await askGateway(dataFolder, { kind: 'saved', key: SITE_KEY });
+  if (site) return site as ReportedSite;
+  throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
+}
+
+interface Wanted extends Partial<Period> {
+  room?: string | undefined;
+  /** The rooms that the site has today. */
+  knownRooms: string[];
+  onNote(note: string): void;
+}
+
+/** Gives `read` the chosen cycles. They are unpacked here, and not in the service, an hour at a time. */
+export function withCycles<Result>(
+  dataFolder: string,
+  wanted: Wanted,
+  read: (cycles: Cycles) => Promise<Result>,
+): Promise<Result> {
+  return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
+}
+
+async function* chosenCycles(history: HistoryPages, wanted: Wanted): Cycles {
+  const { fromWallMs = 0, toWallMs = LAST_WALL_MS, room, knownRooms } = wanted;
+  let damagedHours = 0;
+  let isKnown = room === undefined || knownRooms.includes(room);
+  for await (const cycle of readCycles(
+    history,
+    { fromWallMs, toWallMs },
+    { onDamage: () => damagedHours++ },
+  )) {
+    const rooms = cycle.body.rooms.filter((each) => room === undefined || each.room === room);
+    isKnown ||= rooms.length > 0;
+    yield { wallMs: cycle.wallMs, body: { rooms } };
+  }
+  // Only now, since the history may hold a room that has left the site file.
+  if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);
+  if (damagedHours > 0)
+    wanted.onNote(`${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`);
+}

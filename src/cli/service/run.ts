@@ -1,0 +1,70 @@
+import { messageOf } from '../../common/errors.ts';
+import type { Log } from '../../common/log.ts';
+import { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
+import { waitAtMost } from '../../time/clock.ts';
+import { realClock as clock } from '../../time/real-clock.ts';
+import { stopRequested } from '../terminal.ts';
+import type { Service, ServiceOptions } from './service.ts';
+import { writeLogLine } from './systemd-journal.ts';
+import * as systemd from './systemd-notify.ts';
+import { throttledLog } from './throttled-log.ts';
+
+/** The service's life under signals and systemd. */
+export async function run(options: ServiceOptions): Promise<void> {
+  const stopping = stopRequested();
+  const log = throttledLog(clock, writeLogLine);
+  const starting = startService(options, log);
+  const reload = async (): Promise<void> => reloadService(await starting, log);
+  // A terminal that closes sends the same signal, and then nobody is left to stop the service.
+  process.on('SIGHUP', () =>
+    process.stderr.isTTY ? process.emit('SIGTERM') : void reload().catch(() => {}),
+  );
+
+  const service = await starting;
+  service.requests.accept('reload', {}, reload);
+  service.gateway.onRound(systemd.feedWatchdog);
+  announce(service, log);
+
+  await stopping;
+  systemd.stopping();
+  await shutWindows(service, log);
+  await service.close();
+  log.info('Stopped.');
+  process.exit();
+}
+
+/** The storage thread takes as long to load as the rest of the service, so they load side by side. */
+async function startService(options: ServiceOptions, log: Log): Promise<Service> {
+  const storage = new SqliteStorage(options.data, log, '#history-worker');
+  storage.startThread();
+  return (await import('./service.ts')).Service.start(options, storage, log);
+}
+
+function announce({ summary }: Service, log: Log): void {
+  log.info(summary);
+  systemd.status(summary);
+  systemd.ready();
+}
+
+async function reloadService(service: Service, log: Log): Promise<void> {
+  systemd.reloading();
+  try {
+    await service.reload();
+    log.info('The site file is reloaded.');
+    announce(service, log);
+  } catch (error) {
+    log.warn(`The site file was not reloaded, and the old one stays in force. ${messageOf(error)}`);
+    systemd.ready();
+    throw error;
+  }
+}
+
+/** A second signal leaves them where they are. */
+async function shutWindows({ gateway, longestCloseMs }: Service, log: Log): Promise<void> {
+  const longestMs = Math.max(
+    ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.longestShutMs()),
+  );
+  systemd.extendTimeout(longestMs + longestCloseMs);
+  log.info('Stopping, once the windows are shut.');
+  await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
+}

@@ -1,0 +1,68 @@
+import { zeroGp8403 } from '../../actuators/gp8403/protocol.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
+import { LineBusyError } from '../../drivers/gpio/line.ts';
+import { hardwarePorts } from '../../drivers/hardware-ports.ts';
+import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../../gateway/pin-map.ts';
+import { realClock } from '../../time/real-clock.ts';
+
+/** Either source of pins is enough, since this must work after a crash and with a broken site file. */
+export async function safeState(options: { config: string; data: string }): Promise<void> {
+  const remembered = await orWarn(() => readPinMap(options.data));
+  // At once, as a motor may be running and the site file is slow to read. What fails is tried again below.
+  switchOff(remembered?.outputs ?? []);
+  const configured = await orWarn(() => configuredPins(options.config));
+  if (!configured && !remembered) {
+    throw new InputError(
+      `Nothing was switched off: the site file is unusable, and ${options.data} has no pin map.`,
+    );
+  }
+
+  // An edit that no service has run on must not turn "off" into "on", with nothing left to switch it back.
+  const map = joined(remembered ?? NO_PINS, configured ?? NO_PINS);
+  for (const { pin, activeLow } of configured?.outputs ?? []) {
+    if (map.outputs.some((output) => output.pin === pin && output.activeLow !== activeLow))
+      console.error(
+        `GPIO ${pin} keeps the "activeLow" that the service last ran with, until it starts or reloads.`,
+      );
+  }
+  const failures = [...(await switchPinsOff(map, options.data)), ...(await zeroChannels(map))];
+  if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
+  const done = [
+    ...(map.outputs.length > 0 ? [`GPIO ${map.outputs.map(({ pin }) => pin).join(', ')}`] : []),
+    ...(map.channels.length > 0 ? [`${map.channels.length} 0–10 V output(s)`] : []),
+  ];
+  console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
+}
+
+async function configuredPins(siteFile: string): Promise<PinMap> {
+  const { readSite } = await import('../../config/read-site.ts');
+  return (await import('../../gateway/site-pins.ts')).pinMapOf(readSite(siteFile));
+}
+
+/** A line of the character device answers only to its holder, so a running service is asked to do it. */
+async function switchPinsOff({ outputs }: PinMap, dataFolder: string): Promise<string[]> {
+  const failures = switchOff(outputs);
+  let offByService: number[] = [];
+  if (failures.some(({ error }) => error instanceof LineBusyError)) {
+    const { callService } = await import('../ask-gateway.ts');
+    offByService = await callService<number[]>(dataFolder, { kind: 'switch-off' }).catch(() => []);
+  }
+  return failures
+    .filter(({ output }) => !offByService.includes(output.pin))
+    .map(({ error }) => messageOf(error));
+}
+
+async function zeroChannels({ channels }: PinMap): Promise<string[]> {
+  const ports = hardwarePorts(realClock);
+  const results = await Promise.allSettled(channels.map((channel) => zeroGp8403(channel, ports)));
+  return results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
+}
+
+async function orWarn<Result>(read: () => Result | Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    console.error(messageOf(error));
+    return undefined;
+  }
+}

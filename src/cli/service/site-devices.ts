@@ -1,0 +1,90 @@
+import type { Observable } from 'rxjs';
+import { gpioRelay } from '../../actuators/gpio.ts';
+import type { LevelOutput } from '../../actuators/level-output.ts';
+import type { BoilerOptions } from '../../actuators/options.ts';
+import { inverted, type Relay, relayOver, virtualRelay } from '../../actuators/relay.ts';
+import { openLevelOutput } from '../../actuators/remote/open.ts';
+import { pinsOf } from '../../actuators/wiring.ts';
+import { type Site, sensorsOf } from '../../config/site.ts';
+import type { SensorOptions } from '../../drivers/options.ts';
+import type { Sample } from '../../drivers/sample.ts';
+import { type BankSite, SensorBank } from '../../drivers/sensor-bank.ts';
+import { gpioOutput } from '../../gateway/site-pins.ts';
+import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../../room/devices.ts';
+import type { LockNotes } from '../../room/service-locks.ts';
+import type { Building } from '../../simulation/building.ts';
+
+type Context = Pick<BankSite, 'clock' | 'ports' | 'broker' | 'siteFolder'>;
+
+/** The devices that a site file names. Any mix of real and simulated ones will do. */
+export class SiteDevices implements Devices {
+  readonly bank: SensorBank;
+  private building: Building | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly context: Context,
+    readonly lockNotes?: LockNotes,
+  ) {
+    const { gpioChip, gpioBackend, altitudeM } = site;
+    this.bank = new SensorBank({ ...context, gpioChip, gpioBackend, altitudeM });
+  }
+
+  /** Before the devices of a site file, or of its next version, are asked for. */
+  async prepare(site: Site): Promise<void> {
+    // Without a simulated sensor, nothing would ever ask the building for its air.
+    if (!this.building && sensorsOf(site).some(({ driver }) => driver === 'simulated')) {
+      const { Building } = await import('../../simulation/building.ts');
+      const { generateWeather } = await import('../../simulation/weather.ts');
+      this.building = new Building(site, generateWeather(), this.context.clock);
+    }
+    this.building?.extendTo(site);
+  }
+
+  sensor(
+    room: string | undefined,
+    options: SensorOptions,
+    onFault: (message: string) => void,
+  ): Observable<Sample> {
+    return options.driver === 'simulated' && this.building
+      ? this.building.sensor(room, options, onFault)
+      : this.bank.open(options, onFault);
+  }
+
+  relay(room: string, role: RelayRole, options: RelayOptions): Relay {
+    return alsoSetting(this.realRelay(role, options), () => this.building?.relay(room, role, options));
+  }
+
+  level(room: string, options: LevelOptions): LevelOutput {
+    return alsoSetting(openLevelOutput(options, this.context), () => this.building?.level(room, options));
+  }
+
+  boilerRelay(options: BoilerOptions): Relay {
+    return this.realRelay('heat', options);
+  }
+
+  private realRelay(role: RelayRole, options: RelayOptions | BoilerOptions): Relay {
+    if (options.driver === 'simulated') return virtualRelay();
+    const pins = pinsOf(options);
+    const relay =
+      'activeLow' in options
+        ? gpioRelay(gpioOutput(this.site, (pins.get(role) ?? pins.get('pin')) as number, options.activeLow))
+        : relayOver(openLevelOutput(options, this.context));
+    return 'normallyOpen' in options && options.normallyOpen ? inverted(relay) : relay;
+  }
+}
+
+/** Lets simulated air answer to a real output, also if a later reload brings the building. */
+function alsoSetting<Value, Output extends { set(value: Value): void }>(
+  real: Output,
+  openSimulated: () => Output | undefined,
+): Output {
+  let simulated = openSimulated();
+  const setReal = real.set.bind(real);
+  real.set = (value): void => {
+    setReal(value);
+    simulated ??= openSimulated();
+    simulated?.set(value);
+  };
+  return real;
+}

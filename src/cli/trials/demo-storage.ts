@@ -1,0 +1,76 @@
+import { CYCLE_STREAM } from '../../gateway/gateway.ts';
+import { summariseRooms } from '../../gateway/history/roll-up.ts';
+import { pack } from '../../store/segments/pack.ts';
+import { hourOf, type Segment } from '../../store/segments/segment.ts';
+import type { Batch, History, Snapshot, Storage, StoredRecord } from '../../store/storage.ts';
+import { HOUR_MS } from '../../time/clock.ts';
+
+const HOURS_IN_FULL = 14 * 24;
+const HOURS_SUMMED = 366 * 24;
+
+/** The demo's cycles, in memory: days of them take no time to write, and leave nothing behind. */
+export class DemoStorage implements Storage {
+  onSealed: (segment: Segment) => void = () => {};
+  private records: StoredRecord[] = [];
+  private unsealed: StoredRecord[] = [];
+  private readonly sealed: (Segment & { summaries: Map<string, unknown> })[] = [];
+
+  readonly history: History = {
+    findTime: async (wallMs) => [this.records.findLast((record) => record.wallMs <= wallMs)?.sequence ?? 0],
+    readAround: async (stream, sequence, upTo, after) => {
+      const end = this.countThrough(sequence);
+      return stream === CYCLE_STREAM ? this.records.slice(Math.max(0, end - upTo), end + after) : [];
+    },
+    readRange: async (_, firstHour, lastHour, afterSequence) => {
+      const records = this.records
+        .slice(this.countThrough(afterSequence))
+        .filter(({ wallMs }) => hourOf(wallMs) >= firstHour && hourOf(wallMs) <= lastHour);
+      return { packs: [Buffer.from(pack(records)).toString('base64')] };
+    },
+    readSummaries: async (room, [afterHour, afterSequence], lastHour) => {
+      const rows = this.sealed
+        .filter(
+          ({ hour, lastSequence }) => hour >= afterHour && hour <= lastHour && lastSequence > afterSequence,
+        )
+        .map(({ hour, lastSequence, summaries }) => [hour, lastSequence, summaries.get(room)]);
+      return { rowsJson: JSON.stringify(rows), sealedThrough: this.sealed.at(-1)?.lastSequence ?? 0 };
+    },
+    readGaps: async () => [],
+  };
+
+  async open(): Promise<Snapshot> {
+    return { lastSequence: 0, state: [], deliveries: [] };
+  }
+
+  async write({ records }: Batch): Promise<void> {
+    for (const record of records.filter(({ stream }) => stream === CYCLE_STREAM)) {
+      const [first] = this.unsealed;
+      if (first && hourOf(first.wallMs) !== hourOf(record.wallMs)) this.seal(first, record.sequence - 1);
+      this.unsealed.push(record);
+      this.records.push(record);
+    }
+  }
+
+  read(stream: string, afterSequence: number, limit: number): Promise<StoredRecord[]> {
+    return this.history.readAround(stream, afterSequence, 0, limit);
+  }
+
+  async close(): Promise<void> {}
+
+  private countThrough(sequence: number): number {
+    return this.records.findLastIndex((record) => record.sequence <= sequence) + 1;
+  }
+
+  private seal(first: StoredRecord, lastSequence: number): void {
+    const hour = hourOf(first.wallMs);
+    const recordedMs = (this.sealed.at(-1)?.recordedMs ?? 0) + HOUR_MS;
+    const segment = { firstSequence: first.sequence, lastSequence, hour, recordedMs };
+    if (this.sealed.push({ ...segment, summaries: summariseRooms(this.unsealed) }) > HOURS_SUMMED)
+      this.sealed.shift();
+    this.unsealed = [];
+    this.records = this.records.slice(
+      this.records.findIndex(({ wallMs }) => hourOf(wallMs) > hour - HOURS_IN_FULL),
+    );
+    this.onSealed(segment);
+  }
+}
