@@ -5,6 +5,7 @@ import type { Devices } from '../room/devices.ts';
 import type { StateClass, StateObject, StateObjects } from '../store/state-objects.ts';
 import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
+import { Listeners } from './listeners.ts';
 
 interface Away {
   isAway?: boolean;
@@ -36,14 +37,14 @@ export class BuildingState {
   historyWarning: string | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   private readonly heating = new Set<string>();
-  private readonly listeners: (() => void)[] = [];
+  private readonly listeners = new Listeners();
   private boiler: SlowRelay | undefined;
   private boilerOptions: BoilerOptions | undefined;
 
   constructor(private readonly parts: BuildingParts) {
     this.away = parts.objects.open(awayClass, 'building', () => {
       parts.onAwayChange();
-      this.announce();
+      this.listeners.tell();
     });
   }
 
@@ -61,7 +62,7 @@ export class BuildingState {
 
   /** Hears the building go away or come back, and the boiler's demand begin or end. */
   onChange(listener: () => void): void {
-    this.listeners.push(listener);
+    this.listeners.add(listener);
   }
 
   /** A duration of 0 brings it back. */
@@ -75,7 +76,7 @@ export class BuildingState {
     else this.heating.delete(room);
     if (wasWanted === this.heating.size > 0) return;
     this.driveBoiler();
-    this.announce();
+    this.listeners.tell();
   }
 
   driveBoiler(): void {
@@ -96,9 +97,5 @@ export class BuildingState {
     if (isDeepStrictEqual(this.boilerOptions, next)) return;
     this.boiler = undefined;
     await boiler?.close();
-  }
-
-  private announce(): void {
-    for (const listener of this.listeners) listener();
   }
 }

@@ -1,6 +1,6 @@
 import type { RoomState } from '../room/room-state.ts';
 import type { History, StoredRecord } from '../store/storage.ts';
-import { CYCLE_STREAM, type CycleRecord } from './gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
 import { type Entry, isInForce, isState, timelineOf } from './timeline.ts';
 
 const MOST_STRETCHES = 8;

@@ -6,32 +6,27 @@ import type { Learned } from '../control/learning/knowledge.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Room } from '../room/room.ts';
-import type { RoomCycle, RoomState } from '../room/room-state.ts';
+import type { RoomState } from '../room/room-state.ts';
 import type { Station } from '../room/station.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
-import { type Clock, DAY_MS, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import { type Clock, DAY_MS } from '../time/clock.ts';
 import { BuildingState } from './building-state.ts';
 import type { BuildingCommand, Command, CommandId } from './command.ts';
 import { CommandLedger } from './command-ledger.ts';
+import type { CycleRecord } from './cycle-record.ts';
+import { Cycles } from './cycles.ts';
 import type { HeatBudget } from './heat-budget/heat-budget.ts';
 import { Layout } from './layout.ts';
+import { Listeners } from './listeners.ts';
+import { actionOn } from './room-action.ts';
 
-export const CYCLE_STREAM = 'cycle';
+export { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+
 /** Held in memory while the disk fails: over a day of twelve rooms. */
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
-/** Rooms plan by the minute, however seldom they are recorded. */
-const LONGEST_UNDECIDED_MS = MINUTE_MS;
 const MOST_ROOMS_NAMED = 50;
-
-/** The stored record of one cycle, for all rooms. */
-export interface CycleRecord {
-  /** With `number`, names the cycle for good, whatever happens to the clock or the database. */
-  run: string;
-  number: number;
-  rooms: RoomCycle[];
-}
 
 export interface GatewayParts {
   site: Site;
@@ -43,14 +38,6 @@ export interface GatewayParts {
   run: string;
 }
 
-export type StateListener = (room: string, state: RoomState) => void;
-
-/** Returns a function that stops the listening. */
-function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
 async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | undefined> {
   return heatBudget && (await import('./heat-budget/heat-budget.ts')).HeatBudget;
 }
@@ -58,17 +45,14 @@ async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | und
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
-  readonly ledger: CommandLedger;
+  private readonly ledger: CommandLedger;
   readonly objects: StateObjects;
   heatBudget: HeatBudget | undefined;
   private readonly layout: Layout;
-  private readonly stateListeners = new Set<StateListener>();
-  private readonly cycleListeners = new Set<(cycle: CycleRecord) => void>();
-  private readonly roundListeners = new Set<() => void>();
-  private readonly siteListeners = new Set<() => void>();
-  private readonly timers: Timer[] = [];
+  private readonly cycles: Cycles;
+  private readonly stateListeners = new Listeners<[string, RoomState]>();
+  private readonly siteListeners = new Listeners();
   private halting: Promise<unknown> | undefined;
-  private cycleCount = 0;
 
   /** Every relay is off when this returns. */
   static async open(parts: GatewayParts): Promise<Gateway> {
@@ -85,7 +69,7 @@ export class Gateway {
     readonly store: Store,
     chains: Chains,
   ) {
-    const { site, clock, devices, log } = parts;
+    const { site, clock, devices, log, run } = parts;
     const objects = new StateObjects(store, clock);
     const onAwayChange = (): void => void this.layout.decideEverywhere();
     this.objects = objects;
@@ -93,10 +77,9 @@ export class Gateway {
     this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
     this.layout = new Layout(site, {
       shared: { building: this.building, clock, store, objects, devices, chains, log },
-      onState: (room, state) => {
-        for (const listener of this.stateListeners) listener(room, state);
-      },
+      onState: (room, state) => this.stateListeners.tell(room, state),
     });
+    this.cycles = new Cycles({ layout: this.layout, building: this.building, store, clock, run });
   }
 
   get site(): Site {
@@ -119,20 +102,20 @@ export class Gateway {
   }
 
   start(): void {
-    this.startTimers();
+    this.cycles.start();
     this.layout.start();
   }
 
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
-  async reload(site: Site): Promise<void> {
-    const chains = await loadChains(site.rooms);
+  async reload(site: Site, loadedChains?: Chains): Promise<void> {
+    const chains = loadedChains ?? (await loadChains(site.rooms));
     const Budget = await loadBudget(site);
     await this.layout.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const before = this.site;
     this.layout.apply(site, chains);
-    if (site.cycleSeconds !== before.cycleSeconds) this.startTimers();
-    for (const listener of this.siteListeners) listener();
+    if (site.cycleSeconds !== before.cycleSeconds) this.cycles.start();
+    this.siteListeners.tell();
     this.fitBudget(Budget);
     this.layout.start();
   }
@@ -143,12 +126,12 @@ export class Gateway {
     await this.layout.decideAndSettle();
     // Or history would lack these moves, and any others since the last cycle.
     if (!this.halting && [...this.layout.rooms.values()].some((room) => room.hasUnrecordedChanges))
-      this.runCycle();
+      this.cycles.runCycle();
   }
 
   /** Ends control with every local relay off. It is synchronous, so that a dying process can still call it. */
   halt(): void {
-    this.stopTimers();
+    this.cycles.stop();
     this.heatBudget?.close();
     this.objects.close();
     this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.layout.stop()]);
@@ -175,38 +158,28 @@ export class Gateway {
   }
 
   /** Hears every decision. */
-  onState(listener: StateListener): () => void {
-    return listen(this.stateListeners, listener);
+  onState(listener: (room: string, state: RoomState) => void): () => void {
+    return this.stateListeners.add(listener);
   }
 
   /** Hears each cycle as it ends, before it is on disk. */
   onCycle(listener: (cycle: CycleRecord) => void): () => void {
-    return listen(this.cycleListeners, listener);
+    return this.cycles.cycleListeners.add(listener);
   }
 
   /** Hears that control is alive: the rooms have decided, as they do at least once a minute. */
   onRound(listener: () => void): () => void {
-    return listen(this.roundListeners, listener);
+    return this.cycles.roundListeners.add(listener);
   }
 
   /** Hears a reload, before any room decides on it. */
   onSiteChange(listener: () => void): () => void {
-    return listen(this.siteListeners, listener);
+    return this.siteListeners.add(listener);
   }
 
   /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */
   async command(roomName: string, command: Command): Promise<void> {
-    const room = this.room(roomName);
-    const { window, heatToC } = 'mode' in command ? {} : command;
-    if (window !== undefined && !room.hasWindow) throw new InputError(`Room ${roomName} has no window.`);
-    if (heatToC !== undefined && !room.hasHeating) throw new InputError(`Room ${roomName} has no heating.`);
-    await this.runOnce(`commands/${roomName}`, command.id, () => {
-      if ('mode' in command) return room.wishes.release();
-      const durationMs = command.minutes * MINUTE_MS;
-      if (command.quiet !== undefined) room.wishes.setQuiet(command.quiet ? durationMs : undefined);
-      if (heatToC !== undefined) room.wishes.askForHeat(heatToC, durationMs);
-      if (window !== undefined) room.wishes.override(window, durationMs);
-    });
+    await this.runOnce(`commands/${roomName}`, command.id, actionOn(this.room(roomName), roomName, command));
   }
 
   commandBuilding({ id, days }: BuildingCommand): Promise<void> {
@@ -219,7 +192,7 @@ export class Gateway {
   }
 
   private async runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
-    if (this.timers.length === 0) throw new Error('The gateway is not running.');
+    if (!this.cycles.isRunning) throw new Error('The gateway is not running.');
     await this.ledger.run(idsKey, id, action);
   }
 
@@ -228,44 +201,5 @@ export class Gateway {
     if (!Budget) this.heatBudget?.close();
     this.heatBudget = Budget && (this.heatBudget ?? new Budget(this.parts.clock));
     if (site.heatBudget) this.heatBudget?.fit(site, site.heatBudget, this.layout.rooms);
-  }
-
-  private startTimers(): void {
-    const { clock } = this.parts;
-    const cycleMs = this.site.cycleSeconds * SECOND_MS;
-    this.stopTimers();
-    this.timers.push(every(clock, cycleMs, () => this.runCycle()));
-    if (cycleMs <= LONGEST_UNDECIDED_MS) return;
-    this.timers.push(
-      every(clock, LONGEST_UNDECIDED_MS, () => {
-        this.outdoor.check();
-        this.building.driveBoiler();
-        if (this.layout.decideEverywhere()) this.endRound();
-      }),
-    );
-  }
-
-  private stopTimers(): void {
-    for (const timer of this.timers.splice(0)) timer.cancel();
-  }
-
-  private endRound(): void {
-    for (const listener of this.roundListeners) listener();
-  }
-
-  /** One record and one commit for all rooms, to spare the SD card. */
-  private runCycle(): void {
-    this.outdoor.check();
-    this.building.driveBoiler();
-    this.cycleCount += 1;
-    const body: CycleRecord = { run: this.parts.run, number: this.cycleCount, rooms: [] };
-    for (const room of this.layout.rooms.values()) {
-      const cycle = room.runCycle();
-      if (cycle) body.rooms.push(cycle);
-    }
-    this.store.append({ stream: CYCLE_STREAM, wallMs: this.parts.clock.wallMs(), body });
-    this.store.commitSoon();
-    for (const listener of this.cycleListeners) listener(body);
-    if (body.rooms.length > 0) this.endRound();
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../common/errors.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from './gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
 import type { QuerySource } from './query-source.ts';
 import { type Decision, type Entry, inOrder, isState, timelineOf } from './timeline.ts';
 

@@ -1,6 +1,6 @@
 import type { Change, RoomState } from '../room/room-state.ts';
 import type { StoredRecord } from '../store/storage.ts';
-import type { CycleRecord } from './gateway.ts';
+import type { CycleRecord } from './cycle-record.ts';
 
 export type Decision = RoomState | Change;
 

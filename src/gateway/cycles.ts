@@ -1,0 +1,71 @@
+import type { Store } from '../store/store.ts';
+import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import type { BuildingState } from './building-state.ts';
+import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+import type { Layout } from './layout.ts';
+import { Listeners } from './listeners.ts';
+
+/** Rooms plan by the minute, however seldom they are recorded. */
+const LONGEST_UNDECIDED_MS = MINUTE_MS;
+
+interface CycleParts {
+  layout: Layout;
+  building: BuildingState;
+  store: Store;
+  clock: Clock;
+  run: string;
+}
+
+/** The gateway's beat: each round has the rooms decide, and each cycle also records them. */
+export class Cycles {
+  readonly cycleListeners = new Listeners<[CycleRecord]>();
+  readonly roundListeners = new Listeners();
+  private readonly timers: Timer[] = [];
+  private count = 0;
+
+  constructor(private readonly parts: CycleParts) {}
+
+  get isRunning(): boolean {
+    return this.timers.length > 0;
+  }
+
+  /** Also starts afresh, at a new length of cycle. */
+  start(): void {
+    const { clock, layout } = this.parts;
+    const cycleMs = layout.site.cycleSeconds * SECOND_MS;
+    this.stop();
+    this.timers.push(every(clock, cycleMs, () => this.runCycle()));
+    if (cycleMs > LONGEST_UNDECIDED_MS)
+      this.timers.push(every(clock, LONGEST_UNDECIDED_MS, () => this.runRound()));
+  }
+
+  stop(): void {
+    for (const timer of this.timers.splice(0)) timer.cancel();
+  }
+
+  /** One record and one commit for all rooms, to spare the SD card. */
+  runCycle(): void {
+    const { layout, store, clock, run } = this.parts;
+    this.tendBuilding();
+    this.count += 1;
+    const body: CycleRecord = { run, number: this.count, rooms: [] };
+    for (const room of layout.rooms.values()) {
+      const cycle = room.runCycle();
+      if (cycle) body.rooms.push(cycle);
+    }
+    store.append({ stream: CYCLE_STREAM, wallMs: clock.wallMs(), body });
+    store.commitSoon();
+    this.cycleListeners.tell(body);
+    if (body.rooms.length > 0) this.roundListeners.tell();
+  }
+
+  private runRound(): void {
+    this.tendBuilding();
+    if (this.parts.layout.decideEverywhere()) this.roundListeners.tell();
+  }
+
+  private tendBuilding(): void {
+    this.parts.layout.outdoor.check();
+    this.parts.building.driveBoiler();
+  }
+}
