@@ -3,7 +3,7 @@ import { INSTALLED_DATA } from '../common/service-account.ts';
 import { isTimeZone } from '../time/zone.ts';
 
 export const INSTALLED_SITE = '/etc/casement/site.json';
-export { INSTALLED_DATA };
+export const ROOM = "the room's name";
 
 export function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

@@ -3,9 +3,10 @@ import { dirname, resolve } from 'node:path';
 import { STARTER_ROOM, starterSite } from '../../commissioning/starter-site.ts';
 import { type Survey, survey } from '../../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';
+import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
-import { INSTALLED_DATA, INSTALLED_SITE } from '../arguments.ts';
+import { INSTALLED_SITE } from '../arguments.ts';
 import { printJson } from '../terminal.ts';
 import { caller, loadPackage, machine, serviceOn } from './this-machine.ts';
 

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { INSTALLED_DATA, INSTALLED_SITE } from '../arguments.ts';
+import { INSTALLED_DATA } from '../../common/service-account.ts';
+import { INSTALLED_SITE } from '../arguments.ts';
 import { type Programs, template, unitFor } from './install-unit.ts';
 
 export const SITE_FOLDER = dirname(INSTALLED_SITE);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { libc } from '../../common/libc.ts';
-import { INSTALLED_DATA, INSTALLED_SITE } from '../arguments.ts';
+import { INSTALLED_DATA } from '../../common/service-account.ts';
+import { INSTALLED_SITE } from '../arguments.ts';
 import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
 import { reachablePath } from './install-unit.ts';
 

@@ -1,11 +1,9 @@
-import { Argument, type Command, Option } from 'commander';
-import { config, data, json, numberFrom } from '../arguments.ts';
+import type { Command } from 'commander';
+import { config, data, json, numberFrom, ROOM, timeZone } from '../arguments.ts';
+import { withSqlite } from '../with-sqlite.ts';
 
-const ROOM = "the room's name";
-const windowName = (): Option => new Option('--window <name>', 'which window, in a room with several');
-
-/** Everyday commands, which reach the running service through its data folder. */
-export function addServiceCommands(program: Command): void {
+/** These reach a gateway through its data folder. */
+export function addEverydayCommands(program: Command): void {
   program
     .command('status')
     .description('show every room, or one with its sensors')
@@ -29,79 +27,28 @@ export function addServiceCommands(program: Command): void {
     .action(async (room, options) => (await import('./set.ts')).set(room, options));
 
   program
-    .command('reload')
-    .description('apply the changed site file, or keep the old one if it is wrong')
+    .command('why')
+    .description('say what a room is doing and why, now or at a past time')
+    .argument('<room>', ROOM)
+    .argument('[time...]', 'such as 14:05, 9am, yesterday 14:05 or 2027-01-11 14:05 (default: now)')
     .addOption(data())
-    .action(async (options) => (await import('./set.ts')).reload(options));
-}
+    .option('--timezone <zone>', "the zone of times typed and shown (default: the site's)", timeZone)
+    .addOption(json())
+    .action(async (room, time, options) => (await import('./why.ts')).why(room, time, options));
 
-export function addCommissioningCommands(program: Command): void {
   program
-    .command('init')
-    .description('find the sensors, and write a starter site file')
+    .command('backup')
+    .description('save history, state and the site file, with the service running or not')
+    .argument('<file>', 'the new backup, such as casement-2027-01-11.db.gz')
     .addOption(config())
     .addOption(data())
-    .addOption(json())
-    .action(async (options) => (await import('../commission/init.ts')).init(options));
+    .action(async (file, options) => (await withSqlite(() => import('./backup.ts'))).backup(file, options));
 
   program
-    .command('doctor')
-    .description('check this gateway, and say how to fix what is wrong')
+    .command('restore')
+    .description('put a backup in place of the present data, which is set aside')
+    .argument('<file>', 'the backup')
     .addOption(config())
     .addOption(data())
-    .addOption(json())
-    .action(async (options) => (await import('../commission/doctor.ts')).doctor(options));
-
-  program
-    .command('install')
-    .description('set up the user, folders and systemd unit')
-    .option('--dry-run', 'say what would be done, and change nothing')
-    .option('--uninstall', 'remove the unit, and keep the site file and the data')
-    .action(async (options) => (await import('../commission/install.ts')).install(options));
-
-  for (const [name, description] of [
-    ['lock', "stop a room's windows and fan, and keep them still for service"],
-    ['unlock', 'end a service lock'],
-  ] as const) {
-    program
-      .command(name)
-      .description(description)
-      .argument('<room>', ROOM)
-      .addOption(data())
-      .action(async (room, options) => (await import('./set.ts')).lock(room, name === 'lock', options));
-  }
-
-  program
-    .command('jog')
-    .description('run one output of a locked room briefly')
-    .argument('<room>', ROOM)
-    .addArgument(
-      new Argument('<output>').choices(['open', 'close', 'heating', 'fan', 'red', 'amber', 'green']),
-    )
-    .option('--seconds <count>', 'for how long', numberFrom(0.1, 600), 2)
-    .addOption(windowName())
-    .addOption(data())
-    .action(async (room, output, options) =>
-      (await import('../commission/jog.ts')).jog(room, output, options),
-    );
-
-  program
-    .command('travel')
-    .description("time a locked room's window in each direction")
-    .argument('<room>', ROOM)
-    .addOption(windowName())
-    .addOption(data())
-    .action(async (room, options) => (await import('../commission/jog.ts')).travel(room, options));
-
-  program
-    .command('calibrate')
-    .description('tell a CO2 sensor what its air holds, and keep a dated record')
-    .argument('<room>', `${ROOM}, or "outdoor"`)
-    .argument('<sensor>', "the sensor's name")
-    .requiredOption('--ppm <level>', 'the true level: about 420 in outdoor air', numberFrom(400, 2000))
-    .addOption(data())
-    .addOption(json())
-    .action(async (room, sensor, options) =>
-      (await import('../commission/calibrate.ts')).calibrate(room, sensor, options),
-    );
+    .action(async (file, options) => (await withSqlite(() => import('./restore.ts'))).restore(file, options));
 }

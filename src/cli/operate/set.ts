@@ -1,12 +1,9 @@
 import { InputError } from '../../common/errors.ts';
 import { statePayload } from '../../hub/payloads.ts';
 import type { RoomState } from '../../room/room-state.ts';
-import { MINUTE_MS } from '../../time/clock.ts';
 import { callService } from '../ask-gateway.ts';
 import { printJson } from '../terminal.ts';
 
-/** A reload waits for the windows that it drops to shut. */
-const LONGEST_RELOAD_MS = 15 * MINUTE_MS;
 const OPENING_WORDS = new Map([
   ['open', 1],
   ['shut', 0],
@@ -54,18 +51,4 @@ function parseOpening(text: string): number {
     OPENING_WORDS.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
   if (opening <= 1) return opening;
   throw new InputError('--window takes open, shut, a share from 0 to 1, or a percentage such as 50%.');
-}
-
-export async function lock(room: string, isLocked: boolean, { data }: { data: string }): Promise<void> {
-  await callService(data, { kind: 'lock', room, isLocked });
-  console.log(
-    isLocked
-      ? `${room} is locked, also across restarts, until "casement unlock". Isolate a motor's supply before you reach into a window.`
-      : `${room} is unlocked. Keep clear: its windows shut fully now, to find their position.`,
-  );
-}
-
-export async function reload({ data }: { data: string }): Promise<void> {
-  await callService(data, { kind: 'reload' }, { waitMs: LONGEST_RELOAD_MS });
-  console.log('The site file is reloaded.');
 }

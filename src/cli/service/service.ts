@@ -1,15 +1,9 @@
-import { dirname } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
-import { parseSite, readSite } from '../../config/read-site.ts';
+import { oneAtATime } from '../../common/one-at-a-time.ts';
 import type { Site } from '../../config/site.ts';
-import { hardwarePorts } from '../../drivers/hardware-ports.ts';
-import { Gateway } from '../../gateway/gateway.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
 import { acceptHistoryRequests } from '../../gateway/history/history-requests.ts';
 import { HistoryKeeper } from '../../gateway/history/keeper.ts';
-import { LockFile } from '../../gateway/lock-file.ts';
-import { switchOff } from '../../gateway/pin-map.ts';
 import { acceptQueries } from '../../gateway/queries.ts';
 import { liveSource, SITE_KEY } from '../../gateway/query-source.ts';
 import { requestServer } from '../../gateway/request-server.ts';
@@ -18,37 +12,16 @@ import { acceptServiceRequests } from '../../gateway/service-requests.ts';
 import { pinMapOf } from '../../gateway/site-pins.ts';
 import { Hub } from '../../hub/hub.ts';
 import { plansOf } from '../../reports/room-plan.ts';
-import { loadChains } from '../../room/chain.ts';
-import type { Upkeep } from '../../store/segments/segment.ts';
 import type { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
-import { ExtensionSet, type Loaded, loadExtensions } from '../extensions/extension-set.ts';
+import { ExtensionSet } from '../extensions/extension-set.ts';
 import type { ReportedSite } from '../reports/history.ts';
 import { systemZone } from '../system-zone.ts';
-import { type Link, openLink } from './link.ts';
-import { OutputKeeper } from './output-keeper.ts';
-import { SiteDevices } from './site-devices.ts';
+import { loadNextSite } from './next-site.ts';
+import { openParts, type ServiceOptions, type ServiceParts } from './start-up.ts';
 
 const LONGEST_CLOSE_MS = 10 * SECOND_MS;
-/** Every device is opened through these, so a change to one would touch them all. */
-const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
-
-export interface ServiceOptions {
-  config: string;
-  data: string;
-}
-
-interface ServiceParts {
-  options: ServiceOptions;
-  gateway: Gateway;
-  upkeep: Upkeep;
-  devices: SiteDevices;
-  keeper: OutputKeeper;
-  link: Link;
-  log: Log;
-  run: string;
-}
 
 /** A gateway on the real clock, disk, devices and broker. */
 export class Service {
@@ -58,11 +31,9 @@ export class Service {
   private readonly hub: Hub;
   private readonly history: HistoryKeeper;
   private readonly extensions: ExtensionSet;
-  private lastReload = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   static async start(options: ServiceOptions, storage: SqliteStorage, log: Log): Promise<Service> {
-    const site = readSite(options.config);
-    const siteFolder = dirname(options.config);
     let takeRequests: (requests: Requests) => void = () => {};
     storage.onConnection = requestServer(
       new Promise((resolve) => {
@@ -70,36 +41,10 @@ export class Service {
       }),
       clock,
     );
-    // First, so that a second service is refused before it touches a pin, a port or the broker.
-    await storage.prepare();
-    // Next, since a crash may have left a motor running, and what follows can be slow or can fail.
-    const pinMap = pinMapOf(site);
-    switchOff(pinMap.outputs);
-    const ports = hardwarePorts(clock);
-    const keeper = new OutputKeeper(options.data, ports, log);
-    keeper.adopt(pinMap);
-
-    const extensions = await loadExtensions(site, options.config);
-    const link = await openLink(site, siteFolder, log);
-    const lockFile = new LockFile(options.data, log);
-    const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder }, lockFile);
-    await devices.prepare(site);
-    const run = newRunId();
-    const gateway = await Gateway.open({ site, clock, storage, devices, log, run });
-    // A pin keeps its level after the process ends, even by an uncaught error.
-    process.once('exit', () => gateway.halt());
-    const service = new Service({
-      options,
-      gateway,
-      upkeep: storage.upkeep,
-      devices,
-      keeper,
-      link,
-      log,
-      run,
-    });
+    const { parts, extensions } = await openParts(options, storage, log);
+    const service = new Service(parts);
     void service.extensions.use(extensions);
-    gateway.start();
+    service.gateway.start();
     takeRequests(service.requests);
     return service;
   }
@@ -124,7 +69,7 @@ export class Service {
       run,
       builtInNets: () => [this.history.registry],
       requests: this.requests,
-      checkReload: (siteText) => this.checkReload(siteText),
+      checkReload: (siteText) => loadNextSite(parts, siteText),
       reload: (siteText) => this.reload(siteText),
       siteFile: options.config,
       dataFolder: options.data,
@@ -148,25 +93,12 @@ export class Service {
 
   /** Rejects with nothing changed if the site is wrong. `siteText` stands in for the file's. Reloads take turns. */
   reload(siteText?: string): Promise<void> {
-    const apply = (): Promise<void> => this.applySite(siteText);
-    this.lastReload = this.lastReload.then(apply, apply);
-    return this.lastReload;
-  }
-
-  private async checkReload(siteText?: string): Promise<{ site: Site; extensions: Loaded }> {
-    const { config } = this.parts.options;
-    const site = siteText === undefined ? readSite(config) : parseSite(siteText, config);
-    checkReloadable(this.gateway.site, site);
-    await loadChains(site.rooms);
-    return { site, extensions: await loadExtensions(site, config) };
-  }
-
-  private async applySite(siteText?: string): Promise<void> {
-    const { gateway, devices } = this.parts;
-    const { site, extensions } = await this.checkReload(siteText);
-    await devices.prepare(site);
-    await gateway.reload(site);
-    void this.extensions.use(extensions);
+    return this.inTurn(async () => {
+      const { site, chains, extensions } = await loadNextSite(this.parts, siteText);
+      await this.parts.devices.prepare(site);
+      await this.gateway.reload(site, chains);
+      void this.extensions.use(extensions);
+    });
   }
 
   /** Remote devices are told first, while there is still a broker to tell them through. */
@@ -192,17 +124,4 @@ function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKe
 function savedSiteOf(site: Site): ReportedSite {
   const { timezone = systemZone(), cycleSeconds, rooms } = site;
   return { timezone, cycleMs: cycleSeconds * SECOND_MS, rooms: Object.keys(rooms), plans: plansOf(site) };
-}
-
-function checkReloadable(before: Site, site: Site): void {
-  const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(before[key], site[key]));
-  if (changed.length === 0) return;
-  throw new InputError(
-    `A change to "${changed.join('" or "')}" needs a restart: sudo systemctl restart casement.`,
-  );
-}
-
-/** Not from the date, which on a Pi may be the same at two starts. */
-function newRunId(): string {
-  return Math.floor(Math.random() * 2 ** 52).toString(36);
 }

@@ -52,11 +52,27 @@ export class SiteDevices implements Devices {
   }
 
   relay(room: string, role: RelayRole, options: RelayOptions): Relay {
-    return alsoSetting(this.realRelay(role, options), () => this.building?.relay(room, role, options));
+    const real = this.realRelay(role, options);
+    return {
+      set: settingBoth(real, () => this.building?.relay(room, role, options)),
+      isOn: () => real.isOn(),
+      get fault(): string | undefined {
+        return real.fault;
+      },
+      close: () => real.close?.(),
+    };
   }
 
   level(room: string, options: LevelOptions): LevelOutput {
-    return alsoSetting(openLevelOutput(options, this.context), () => this.building?.level(room, options));
+    const real = openLevelOutput(options, this.context);
+    return {
+      set: settingBoth(real, () => this.building?.level(room, options)),
+      release: () => real.release(),
+      get fault(): string | undefined {
+        return real.fault;
+      },
+      close: () => real.close(),
+    };
   }
 
   boilerRelay(options: BoilerOptions): Relay {
@@ -75,16 +91,14 @@ export class SiteDevices implements Devices {
 }
 
 /** Lets simulated air answer to a real output, also if a later reload brings the building. */
-function alsoSetting<Value, Output extends { set(value: Value): void }>(
-  real: Output,
-  openSimulated: () => Output | undefined,
-): Output {
+function settingBoth<Value>(
+  real: { set(value: Value): void },
+  openSimulated: () => typeof real | undefined,
+): (value: Value) => void {
   let simulated = openSimulated();
-  const setReal = real.set.bind(real);
-  real.set = (value): void => {
-    setReal(value);
+  return (value) => {
+    real.set(value);
     simulated ??= openSimulated();
     simulated?.set(value);
   };
-  return real;
 }

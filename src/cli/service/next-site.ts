@@ -1,0 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../common/errors.ts';
+import { parseSite, readSite } from '../../config/read-site.ts';
+import { type LoadedSite, loadSite } from './load-site.ts';
+import type { ServiceParts } from './start-up.ts';
+
+/** Every device is opened through these, so a change to one would touch them all. */
+const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
+
+/** Rejects a site that a running service cannot change to. `siteText` stands in for the file's. */
+export async function loadNextSite(
+  { gateway, options }: ServiceParts,
+  siteText?: string,
+): Promise<LoadedSite> {
+  const site = siteText === undefined ? readSite(options.config) : parseSite(siteText, options.config);
+  const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(gateway.site[key], site[key]));
+  if (changed.length === 0) return loadSite(site, options.config);
+  throw new InputError(
+    `A change to "${changed.join('" or "')}" needs a restart: sudo systemctl restart casement.`,
+  );
+}
