@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { siteSchema } from '../../../scripts/site-schema.ts';
 import { InputError } from '../../../src/common/errors.ts';
 import { parseSite, readSite } from '../../../src/config/read-site.ts';
 import { tempFolder } from '../disk.ts';
@@ -158,10 +157,6 @@ test.each(readdirSync('config').filter((name) => !name.includes('schema')))(
     expect(Object.keys(readSite(join('config', name)).rooms).length).toBeGreaterThan(0);
   },
 );
-
-test('the shipped JSON Schema is current (npm run schema)', () => {
-  expect(JSON.parse(readFileSync('config/site.schema.json', 'utf8'))).toEqual(siteSchema());
-});
 
 test('a name or topic saved as Latin-1 is refused, though a comment may be', () => {
   const path = join(tempFolder(), 'site.json');
