@@ -7,13 +7,13 @@ import { outputOf, Program, temporaryFolder } from '../support/processes.ts';
 
 const PROGRAMS = { node: process.execPath, casement: '/opt/casement.js' };
 
-function savedUnit(programs = PROGRAMS): string {
+function savedUnit(programs = PROGRAMS, archiveFolder?: string): string {
   const path = join(temporaryFolder(), 'casement.service');
-  writeFileSync(path, unitFor(programs));
+  writeFileSync(path, unitFor(programs, archiveFolder));
   return path;
 }
 
-test('systemd accepts the unit, and finds a Node whose path has a space and a % in it', async () => {
+test('systemd accepts the unit, with a space and a % in the paths of Node and the archive', async () => {
   const node = join(temporaryFolder(), '100%n node');
   symlinkSync(process.execPath, node);
   // Without this flag, a misspelt key still exits 0.
@@ -21,7 +21,7 @@ test('systemd accepts the unit, and finds a Node whose path has a space and a % 
     'systemd-analyze',
     'verify',
     '--recursive-errors=no',
-    savedUnit({ ...PROGRAMS, node }),
+    savedUnit({ ...PROGRAMS, node }, '/mnt/100%n archive'),
   ]);
   expect(await verify.exited).toBe(0);
   expect(verify.stderr).not.toContain('casement.service');

@@ -16,7 +16,7 @@ export interface Step {
   take(): void;
 }
 
-export function installSteps(programs: Programs): Step[] {
+export function installSteps(programs: Programs, archiveFolder: string | undefined): Step[] {
   return [
     write(USERS_FILE, template('casement.sysusers')),
     run(`systemd-sysusers ${USERS_FILE}`),
@@ -26,7 +26,11 @@ export function installSteps(programs: Programs): Step[] {
     write(RULES_FILE, template('casement.rules')),
     run('udevadm control --reload'),
     run('udevadm trigger --settle --subsystem-match=gpio --subsystem-match=i2c-dev'),
-    write(UNIT_FILE, unitFor(programs)),
+    write(
+      UNIT_FILE,
+      unitFor(programs, archiveFolder),
+      archiveFolder && `, which lets the service write to ${archiveFolder}`,
+    ),
     run('systemctl enable casement.service'),
   ];
 }
@@ -40,9 +44,9 @@ export function uninstallSteps(): Step[] {
   ];
 }
 
-function write(path: string, text: string): Step {
+function write(path: string, text: string, remark = ''): Step {
   return {
-    description: `Write ${path}`,
+    description: `Write ${path}${remark}`,
     take() {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(`${path}.new`, text, { flush: true });

@@ -18,15 +18,23 @@ export function template(name: string): string {
 }
 
 /** The unit names both programs in full, since a service's PATH is not the installer's. */
-export function unitFor({ node, casement }: Programs): string {
-  const command = [node, casement].map((path) => `"${path.replaceAll('%', '%%')}"`).join(' ');
-  return template('casement.service').replaceAll('/usr/bin/env casement', () => command);
+export function unitFor({ node, casement }: Programs, archiveFolder?: string): string {
+  const command = [node, casement].map(quoted).join(' ');
+  // With the dash, the service still starts when the archive's disk is away.
+  const grant = archiveFolder === undefined ? '' : `ReadWritePaths=${quoted(`-${archiveFolder}`)}\n`;
+  return template('casement.service')
+    .replaceAll('/usr/bin/env casement', () => command)
+    .replace('ProtectSystem=strict\n', (line) => line + grant);
+}
+
+function quoted(path: string): string {
+  return `"${path.replaceAll('%', '%%')}"`;
 }
 
 /** Follows links, and refuses a program that the service could not start. */
 export function reachablePath(name: string, link: string): string {
   const path = realpathSync(link);
-  const obstacle = obstacleTo(path);
+  const obstacle = obstacleInUnit(path) ?? obstacleInModes(path);
   if (obstacle === undefined) return path;
   throw new InputError(
     `The service could not run ${name} from ${path}: ${obstacle}. ` +
@@ -34,10 +42,13 @@ export function reachablePath(name: string, link: string): string {
   );
 }
 
-function obstacleTo(path: string): string | undefined {
+export function obstacleInUnit(path: string): string | undefined {
   if (/["'\\$\p{Cc}]/u.test(path)) return 'a unit cannot name a path with quotes, \\ or $ in it';
   const hidden = hiddenFolderOf(path);
-  if (hidden) return `the unit hides ${hidden}`;
+  return hidden && `the unit hides ${hidden}`;
+}
+
+function obstacleInModes(path: string): string | undefined {
   for (let part = path; part !== '/'; part = dirname(part)) {
     const needed = part === path ? OTHERS_MAY_READ_AND_RUN : OTHERS_MAY_ENTER;
     if ((statSync(part).mode & needed) !== needed) return `${part} is closed to other users`;

@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../../common/errors.ts';
 import { libc } from '../../common/libc.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { INSTALLED_SITE } from '../arguments.ts';
+import { outsideArchiveOf } from './install-archive.ts';
 import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
 import { reachablePath } from './install-unit.ts';
 
@@ -29,10 +30,11 @@ export function install(options: { dryRun?: boolean; uninstall?: boolean }): voi
 function checkedInstallSteps(): Step[] {
   // Without it the service could not say that it is ready, and systemd would restart it for ever.
   libc();
-  return installSteps({
+  const programs = {
     node: reachablePath('Node', process.execPath),
     casement: reachablePath('Casement', process.argv[1] ?? ''),
-  });
+  };
+  return installSteps(programs, existsSync(INSTALLED_SITE) ? outsideArchiveOf(INSTALLED_SITE) : undefined);
 }
 
 function take(step: Step): void {

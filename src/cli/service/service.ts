@@ -3,7 +3,7 @@ import { oneAtATime } from '../../common/one-at-a-time.ts';
 import type { Site } from '../../config/site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { acceptHistoryRequests } from '../../gateway/history/history-requests.ts';
-import { HistoryKeeper } from '../../gateway/history/keeper.ts';
+import type { HistoryKeeper } from '../../gateway/history/keeper.ts';
 import { acceptQueries } from '../../gateway/queries.ts';
 import { liveSource, SITE_KEY } from '../../gateway/query-source.ts';
 import { requestServer } from '../../gateway/request-server.ts';
@@ -18,6 +18,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 import { ExtensionSet } from '../extensions/extension-set.ts';
 import type { ReportedSite } from '../reports/history.ts';
 import { systemZone } from '../system-zone.ts';
+import { keepHistory } from './keep-history.ts';
 import { loadNextSite } from './next-site.ts';
 import { openParts, type ServiceOptions, type ServiceParts } from './start-up.ts';
 
@@ -109,16 +110,6 @@ export class Service {
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
   }
-}
-
-function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKeeper {
-  const { store, building } = gateway;
-  const history = new HistoryKeeper(gateway.site, { dataFolder: options.data, store, upkeep, clock, log });
-  gateway.onSiteChange(() => history.reconfigure(gateway.site));
-  gateway.onRound(() => {
-    building.historyWarning = history.warning;
-  });
-  return history;
 }
 
 function savedSiteOf(site: Site): ReportedSite {

@@ -1,0 +1,59 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { outsideArchiveOf } from '../../../src/cli/commission/install-archive.ts';
+import { unitFor } from '../../../src/cli/commission/install-unit.ts';
+import { ArchiveWatch } from '../../../src/cli/service/archive-watch.ts';
+import { silentLog } from '../../../src/common/log.ts';
+import { INSTALLED_DATA } from '../../../src/common/service-account.ts';
+import { readSite } from '../../../src/config/read-site.ts';
+import { Installation } from '../../support/installation.ts';
+import { eventually } from '../../support/processes.ts';
+
+const siteFileWith = (archiveFolder?: string) => new Installation({ history: { archiveFolder } }).config;
+
+function grantsFor(archiveFolder?: string) {
+  const programs = { node: '/usr/bin/node', casement: '/opt/casement.js' };
+  return unitFor(programs, outsideArchiveOf(siteFileWith(archiveFolder))).match(/^ReadWritePaths.*/gm);
+}
+
+test.each([
+  [undefined, null],
+  ['archive', null],
+  ['/var/lib/casement/archive', null],
+  ['/mnt/archive/', ['ReadWritePaths="-/mnt/archive"']],
+  ['../casement-archive', ['ReadWritePaths="-/var/lib/casement-archive"']],
+  ['/media/100% full', ['ReadWritePaths="-/media/100%% full"']],
+])('for the archive folder %s, the unit has %j', (archiveFolder, grants) => {
+  expect(grantsFor(archiveFolder)).toEqual(grants);
+});
+
+test.each([
+  ['/home/pi/archive', 'the unit hides /home'],
+  ['/tmp', 'the unit hides /tmp'],
+  ['/mnt/a\nUser=root', 'a unit cannot name'],
+  ['/mnt/a" "/etc', 'a unit cannot name'],
+])('install refuses the archive folder %j', (archiveFolder, cause) => {
+  expect(() => grantsFor(archiveFolder)).toThrow(cause);
+});
+
+test('the installed service warns of an archive in its own /tmp, where files would not last', async () => {
+  const watch = new ArchiveWatch(INSTALLED_DATA, silentLog);
+  await watch.look(readSite(siteFileWith('/tmp/archive')));
+  expect(watch.warning).toContain('The unit hides /tmp');
+});
+
+test('an archive folder out of reach raises an alarm at once, which ends when it is mended', async () => {
+  const installation = new Installation();
+  const inTheWay = join(installation.folder, 'disk');
+  writeFileSync(inTheWay, '');
+  // With cycles of a second, the archive's own first write is twelve minutes off.
+  installation.configure({ history: { archiveFolder: join(inTheWay, 'archive') } });
+  const { service, observer } = await installation.startObserved();
+  const alarms = () => JSON.stringify(observer.at('rooms/lab/state').at(-1).alarms);
+
+  await service.logged(/cannot be written to the archive folder .*disk\/archive\. Make it a folder/);
+  await eventually(() => expect(alarms()).toContain('history-at-risk'));
+  rmSync(inTheWay);
+  await eventually(() => expect(alarms()).not.toContain('history-at-risk'));
+});
