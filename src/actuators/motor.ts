@@ -1,23 +1,26 @@
-import { type Clock, SECOND_MS } from '../time/clock.ts';
-import { Duty } from './duty.ts';
+import { SECOND_MS } from '../time/clock.ts';
+import { Duty, type DutyParts } from './duty.ts';
 import type { Relay } from './relay.ts';
 import type { Direction } from './window-drive.ts';
 
-export interface MotorParts {
+export interface MotorParts extends DutyParts {
   relays: Record<Direction, Relay>;
   reversePauseSeconds: number;
-  dutyPercent: number;
-  clock: Clock;
+}
+
+export interface MotorRun {
+  direction: Direction;
+  startMs: number;
 }
 
 /** A motor on two relays, which are never on together. It knows when it may run again, and nothing of windows. */
 export class Motor {
-  run: { direction: Direction; startMs: number } | undefined;
+  run: MotorRun | undefined;
   restedAtMs = Number.NEGATIVE_INFINITY;
   readonly duty: Duty;
 
   constructor(private readonly parts: MotorParts) {
-    this.duty = new Duty(parts.dutyPercent);
+    this.duty = new Duty(parts);
   }
 
   /** Returns when it started. */

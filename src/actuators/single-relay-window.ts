@@ -1,15 +1,13 @@
-import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
-import { Duty } from './duty.ts';
+import { SECOND_MS, type Timer } from '../time/clock.ts';
+import { Duty, type DutyParts } from './duty.ts';
 import { type Relay, trySetting } from './relay.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
 
-export interface SingleRelayParts {
+export interface SingleRelayParts extends DutyParts {
   relay: Relay;
   travelSeconds: number;
-  dutyPercent: number;
   stagger: Stagger;
-  clock: Clock;
 }
 
 /** A window that is fully open while its relay is on, and shuts by itself when that drops. */
@@ -21,7 +19,7 @@ export class SingleRelayWindow implements WindowDrive {
   private timer: Timer | undefined;
 
   constructor(private readonly parts: SingleRelayParts) {
-    this.duty = new Duty(parts.dutyPercent);
+    this.duty = new Duty(parts);
     this.switch(false);
   }
 
@@ -69,12 +67,15 @@ export class SingleRelayWindow implements WindowDrive {
   }
 
   private switch(on: boolean): void {
-    const { relay, clock, travelSeconds } = this.parts;
+    const { relay, clock, travelSeconds, savedRuns } = this.parts;
     this.failure = trySetting(relay, on);
     if (this.failure !== undefined || on === this.isHeldOpen) return;
     this.isHeldOpen = on;
     const startMs = Math.max(clock.monotonicMs(), this.movingUntilMs);
     this.movingUntilMs = startMs + travelSeconds * SECOND_MS;
     this.duty.note(startMs, this.movingUntilMs);
+    // A crash would shut it.
+    if (on) this.duty.foresee(travelSeconds * SECOND_MS);
+    void savedRuns?.commit();
   }
 }

@@ -8,11 +8,13 @@ export interface WindowDrive {
   readonly isBusy: boolean;
   /** It is open only while this process holds a relay on, so that `close` would move it. */
   readonly isHeldOpen?: boolean;
+  /** Its position was saved by a process that then died, and has not been checked since. */
+  readonly isInDoubt?: boolean;
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;
-  /** If only the disk says that it is shut, the next `moveTo` closes it fully. */
-  doubtSavedPosition?(): void;
+  /** If only the disk says where it is, the next `moveTo` goes by an end stop, even to the same target. */
+  distrustSavedPosition?(): void;
   /** Runs at a person's word, until `release`. Returns how long from now it starts. */
   jog(direction: Direction): number;
   /** Ends its use, with nothing energised. */

@@ -1,10 +1,10 @@
 import { messageOf } from '../common/errors.ts';
 import { clamp } from '../common/numbers.ts';
-import type { Cell } from '../store/store.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
-import { Motor, type MotorParts } from './motor.ts';
+import { Motor, type MotorParts, type MotorRun } from './motor.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
+import { type SavedPosition, WindowPosition } from './window-position.ts';
 
 /** A full close runs on by this share of the travel time, into the end stop, which cancels any drift. */
 const OVERRUN = 0.15;
@@ -14,9 +14,6 @@ const SMALLEST_MOVE = 0.01;
 const SAVE_WAIT_MS = SECOND_MS;
 const RETRY_MS = 5 * SECOND_MS;
 const LONGEST_REST_MS = 30 * MINUTE_MS;
-
-/** The position at rest, or `null` when it is moving or unknown. */
-export type SavedPosition = Pick<Cell<number | null>, 'get' | 'set' | 'commit'>;
 
 export interface WindowParts extends MotorParts {
   travelSeconds: number;
@@ -31,10 +28,7 @@ export class Window implements WindowDrive {
   fault: string | undefined;
   private readonly motor: Motor;
   private readonly travelMs: Record<Direction, number>;
-  /** Where it rests, or where the present run began. Unknown until a full close. */
-  private position: number | undefined;
-  /** A saved position may be older than the last move, if the disk had failed by then. */
-  private isUnproven = true;
+  private readonly position: WindowPosition;
   private unseatedAtMs: number;
   private target: number | undefined;
   private runsCutOff = 0;
@@ -45,7 +39,7 @@ export class Window implements WindowDrive {
     const { travelSeconds, closeSeconds = travelSeconds } = parts;
     this.travelMs = { open: travelSeconds * SECOND_MS, close: closeSeconds * SECOND_MS };
     this.motor = new Motor(parts);
-    this.position = parts.saved.get() ?? undefined;
+    this.position = new WindowPosition(parts.saved);
     this.unseatedAtMs = this.nowMs();
     // The motor may have been running until this moment, before a restart or a reload.
     this.motor.rest();
@@ -56,6 +50,10 @@ export class Window implements WindowDrive {
     return this.fault === undefined && this.timer !== undefined;
   }
 
+  get isInDoubt(): boolean {
+    return this.position.isInDoubt;
+  }
+
   moveTo(target: number): void {
     if (target === this.target) return;
     this.target = target;
@@ -63,13 +61,17 @@ export class Window implements WindowDrive {
   }
 
   release(): void {
-    if (this.target === undefined && this.position === undefined && !this.motor.run && !this.isBusy) return;
+    const { target, position, motor } = this;
+    if (target === undefined && position.atRest === undefined && !motor.run && !this.isBusy) return;
     this.halt();
-    this.forget();
+    position.forget();
   }
 
-  doubtSavedPosition(): void {
-    if (this.isUnproven && this.position === 0) this.release();
+  distrustSavedPosition(): void {
+    const { position, motor } = this;
+    if (!position.isUnproven || position.atRest === undefined || motor.run) return;
+    position.atRest = undefined;
+    this.target = undefined;
   }
 
   jog(direction: Direction): number {
@@ -82,6 +84,7 @@ export class Window implements WindowDrive {
 
   close(): void {
     this.halt();
+    this.position.park();
     if (this.fault === undefined) return;
     // One last try. A later one could hit pins that have another owner or polarity by then.
     this.attempt(() => this.switchOff());
@@ -93,13 +96,12 @@ export class Window implements WindowDrive {
     this.target = undefined;
     // A fault is already switching off, again and again.
     if (this.fault !== undefined) return;
-    if (this.motor.run) this.forget();
-    else if (this.position !== undefined) this.parts.saved.set(this.position);
+    if (this.motor.run) this.position.forget();
     this.attempt(() => this.switchOff());
   }
 
   private plan(): void {
-    const { target, motor } = this;
+    const { target, motor, position } = this;
     if (target === undefined) return;
     const direction = this.directionTo(target);
     // A hot motor ends its run as planned. It may neither open further, nor start closing over and over.
@@ -110,26 +112,28 @@ export class Window implements WindowDrive {
       return;
     }
 
-    if (motor.run) this.position = this.endRun(false);
+    if (motor.run) this.endRun(this.reckon());
     this.cancelWait();
     if (direction === undefined) {
-      this.save(this.position ?? null);
+      position.save();
       return;
     }
     const waitMs =
       Math.max(motor.restedAtMs, direction === 'open' ? this.mayOpenAtMs(target) : 0) - this.nowMs();
     if (waitMs > 0) {
-      this.save(this.position ?? null);
+      position.save();
       this.wait(waitMs, () => this.plan());
     } else if (this.isRezeroDue(target)) {
-      this.position = undefined;
+      position.atRest = undefined;
       this.plan();
     } else this.begin(direction, target);
   }
 
   private directionTo(target: number): Direction | undefined {
     const position = this.reckon();
-    if (position === undefined || (target === 0 && position > 0)) return 'close';
+    // A window that may well be fully open already is not shut to find out.
+    if (position === undefined) return target === 1 && this.isInDoubt ? 'open' : 'close';
+    if (target === 0 && position > 0) return 'close';
     if (Math.abs(target - position) < SMALLEST_MOVE) return undefined;
     return target > position ? 'open' : 'close';
   }
@@ -138,30 +142,32 @@ export class Window implements WindowDrive {
   private mayOpenAtMs(target: number, runningSinceMs = this.nowMs()): number {
     const openMs = Math.max(0, target - (this.reckon() ?? 0)) * this.travelMs.open;
     // An unproven window's full close runs the whole travel, even after it has closed part of the way.
-    const closeMs = (1 + OVERRUN + Number(this.isUnproven)) * this.travelMs.close;
+    const closeMs = (1 + OVERRUN + Number(this.position.isUnproven)) * this.travelMs.close;
     return this.motor.duty.fitsAtMs(this.nowMs() - runningSinceMs + openMs + closeMs);
   }
 
-  /** Errors add up with each move, so a window that has long been off its seat goes there on its next. */
+  /** Errors add up with each move, so a window that is in doubt or long off its seat sheds them on its next. */
   private isRezeroDue(target: number): boolean {
+    const { atRest, isInDoubt } = this.position;
+    if (atRest === undefined) return false;
     const isOverdue = this.nowMs() - this.unseatedAtMs > this.parts.rezeroHours * HOUR_MS;
-    return isOverdue && target > 0 && (this.position ?? 0) > 0;
+    return isInDoubt || (isOverdue && target > 0 && atRest > 0);
   }
 
   private begin(direction: Direction, target: number): void {
-    const { saved, stagger } = this.parts;
+    const { motor, position } = this;
     const startInTurn = (): void => {
-      const waitMs = stagger.ask(this);
+      const waitMs = this.parts.stagger.ask(this);
       if (waitMs > 0) {
         this.wait(waitMs, startInTurn);
         return;
       }
-      const startMs = this.motor.start(direction);
-      if (this.position === 0) this.unseatedAtMs = startMs;
+      const startMs = motor.start(direction);
+      if (position.atRest === 0) this.unseatedAtMs = startMs;
       this.stopAt(target, { direction, startMs });
     };
-    saved.set(null);
-    const saving = saved.commit();
+    motor.duty.foresee((1 + OVERRUN) * this.travelMs[direction]);
+    const saving = position.saveAsMoving();
     if (direction === 'close') {
       startInTurn();
       return;
@@ -175,53 +181,48 @@ export class Window implements WindowDrive {
   }
 
   /** Timed from the start of the run, so no series of commands keeps the motor on past one full close. */
-  private stopAt(target: number, { direction, startMs }: NonNullable<Motor['run']>): void {
-    const from = this.position;
-    const isFullClose = from === undefined || target === 0;
-    const widestOpening = from === undefined || this.isUnproven ? 1 : from;
-    const travel = isFullClose ? widestOpening + OVERRUN : Math.abs(target - from);
-    this.wait(startMs + travel * this.travelMs[direction] - this.nowMs(), () => {
-      this.position = this.endRun(isFullClose);
+  private stopAt(target: number, { direction, startMs }: MotorRun): void {
+    const { position } = this;
+    const from = position.atRest;
+    this.wait(startMs + this.travelTo(target, direction) * this.travelMs[direction] - this.nowMs(), () => {
+      const isAtEndStop = from === undefined || target === 0;
+      this.endRun(isAtEndStop ? Number(direction === 'open') : this.reckon());
+      if (isAtEndStop) position.noteEndStop();
       if (from !== undefined || target === 0) this.runsCutOff = 0;
       // Never for the same target from a known place: correcting for a late timer could hunt for ever.
       if (from === undefined || target !== this.target) this.plan();
-      else this.save(this.position ?? null);
+      else position.save();
     });
   }
 
-  /** Returns the position reached. */
-  private endRun(isSeated: boolean): number | undefined {
+  /** The length of the present run, as a share of the whole travel. */
+  private travelTo(target: number, direction: Direction): number {
+    const { atRest, isUnproven } = this.position;
+    if (atRest === undefined) return direction === 'open' ? 1 : 1 + OVERRUN;
+    if (target === 0) return (isUnproven ? 1 : atRest) + OVERRUN;
+    return Math.abs(target - atRest);
+  }
+
+  private endRun(reached: number | undefined): void {
     if (this.motor.wasCutOff) {
       this.runsCutOff += 1;
       throw new Error(`its ${this.motor.run?.direction} relay did not stay on`);
     }
-    if (isSeated) this.isUnproven = false;
-    const reached = isSeated ? 0 : this.reckon();
     this.switchOff();
-    return reached;
+    this.position.atRest = reached;
   }
 
   private reckon(): number | undefined {
     const { run } = this.motor;
-    if (this.position === undefined || !run) return this.position;
+    const { atRest } = this.position;
+    if (atRest === undefined || !run) return atRest;
     const travel = (this.nowMs() - run.startMs) / this.travelMs[run.direction];
-    return clamp(this.position + (run.direction === 'open' ? travel : -travel), AJAR, 1);
+    return clamp(atRest + (run.direction === 'open' ? travel : -travel), AJAR, 1);
   }
 
   private switchOff(): void {
     this.cancelWait();
     this.motor.switchOff();
-  }
-
-  private save(position: number | null): void {
-    if (this.parts.saved.get() === position) return;
-    this.parts.saved.set(position);
-    void this.parts.saved.commit();
-  }
-
-  private forget(): void {
-    this.position = undefined;
-    this.save(null);
   }
 
   private nowMs(): number {
@@ -250,7 +251,7 @@ export class Window implements WindowDrive {
       } catch {
         // The retry below switches off again.
       }
-      this.forget();
+      this.position.forget();
       this.wait(RETRY_MS, () => {
         this.switchOff();
         // An output that always reads back wrong must not keep the motor running.

@@ -1,17 +1,25 @@
 import { Cover } from '../actuators/cover.ts';
+import type { DutyParts } from '../actuators/duty.ts';
 import { closeSecondsOf, isSingleRelay, type WindowOptions } from '../actuators/options.ts';
 import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import { Stagger } from '../actuators/stagger.ts';
-import { type SavedPosition, Window } from '../actuators/window.ts';
+import { Window } from '../actuators/window.ts';
 import type { WindowDrive } from '../actuators/window-drive.ts';
+import type { SavedPosition } from '../actuators/window-position.ts';
+import { motorOf } from '../actuators/wiring.ts';
 import type { Store } from '../store/store.ts';
-import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { widestOpening } from './settings.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** Time to spare for a contact to say that a window has shut. */
 const CONTACT_SLACK_MS = 10 * SECOND_MS;
+/** After a crash, a move that is wanted anyway has this long to settle where a window is. */
+const LONGEST_DOUBT_MS = 10 * MINUTE_MS;
+/** Air that stays stuffy for this long speaks against a window that is only remembered as open. */
+const STUFFY_DOUBT_MS = 5 * MINUTE_MS;
 const POSITION_PREFIX = 'window/';
+const RUNS_PREFIX = 'motor/';
 
 export interface Pane {
   readonly options: WindowOptions;
@@ -26,12 +34,15 @@ export class Windows {
   private readonly stagger: Stagger;
   private shutByMs = Number.POSITIVE_INFINITY;
   private reseatedAtMs = Number.NEGATIVE_INFINITY;
+  private readonly builtAtMs: number;
+  private stuffySinceMs: number | undefined;
 
   constructor(
     private readonly room: string,
     private readonly surroundings: Surroundings,
   ) {
     this.stagger = new Stagger(surroundings.clock);
+    this.builtAtMs = this.nowMs();
   }
 
   get fault(): string | undefined {
@@ -62,7 +73,7 @@ export class Windows {
     for (const { drive, options, isLeaving } of this.panes) {
       if (drive === jogged) continue;
       if (opening === undefined) drive.release();
-      else drive.moveTo(isLeaving ? 0 : Math.min(opening, widestOpening(options)));
+      else this.move(drive, isLeaving ? 0 : Math.min(opening, widestOpening(options)));
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();
@@ -71,7 +82,18 @@ export class Windows {
   /** Before a drive to shut. A window that opened while the disk failed is remembered as shut after a crash. */
   makeSureOfShut(isHazardous: boolean): void {
     if (!isHazardous && this.surroundings.store.fault === undefined) return;
-    for (const { drive } of this.panes) drive.doubtSavedPosition?.();
+    for (const { drive } of this.panes) drive.distrustSavedPosition?.();
+  }
+
+  /** Before a drive to open. After a crash, a window may be wider open than a limit allows, or not open at all. */
+  makeSureOfOpening(isLimited: boolean, isStuffy: boolean): void {
+    for (const { drive } of this.panes) {
+      if (!drive.isInDoubt) continue;
+      const nowMs = this.nowMs();
+      this.stuffySinceMs = isStuffy ? (this.stuffySinceMs ?? nowMs) : undefined;
+      if (isLimited || nowMs - (this.stuffySinceMs ?? nowMs) >= STUFFY_DOUBT_MS)
+        drive.distrustSavedPosition?.();
+    }
   }
 
   /** Whether a contact should say "shut" by now. */
@@ -95,6 +117,17 @@ export class Windows {
     return seconds * SECOND_MS + CONTACT_SLACK_MS;
   }
 
+  private move(drive: WindowDrive, target: number): void {
+    // A run into the end stop moves nothing if the window is there already.
+    if (
+      drive.isInDoubt &&
+      (target === 0 || target === 1) &&
+      this.nowMs() - this.builtAtMs >= LONGEST_DOUBT_MS
+    )
+      drive.distrustSavedPosition?.();
+    drive.moveTo(target);
+  }
+
   private nowMs(): number {
     return this.surroundings.clock.monotonicMs();
   }
@@ -102,12 +135,15 @@ export class Windows {
   private buildDrive(options: WindowOptions): WindowDrive {
     const { room, stagger } = this;
     const { devices, clock, store } = this.surroundings;
+    const savedRuns: DutyParts['savedRuns'] =
+      options.driver === 'simulated' ? undefined : store.cell(runsKey(options));
     if (isSingleRelay(options))
       return new SingleRelayWindow({
         ...options,
         relay: devices.relay(room, 'open', options),
         stagger,
         clock,
+        savedRuns,
       });
     if (options.driver === 'mqtt-cover' || options.driver === 'modbus-cover')
       return new Cover(devices.level(room, options), stagger, clock);
@@ -116,6 +152,7 @@ export class Windows {
       relays: { open: devices.relay(room, 'open', options), close: devices.relay(room, 'close', options) },
       stagger,
       clock,
+      savedRuns,
       saved: options.driver === 'gpio' ? store.cell(positionKey(options)) : alwaysShutAtStart(),
     });
   }
@@ -124,7 +161,13 @@ export class Windows {
 /** A motor that is wired otherwise, or not at all, may be moved before the site file returns to it. */
 export function forgetPositionsBesides(windows: WindowOptions[], store: Store): void {
   const kept = new Set(windows.filter((window) => window.driver === 'gpio').map(positionKey));
-  for (const key of store.keys(POSITION_PREFIX)) if (!kept.has(key)) store.cell(key).delete();
+  for (const window of windows) kept.add(runsKey(window));
+  for (const key of [POSITION_PREFIX, RUNS_PREFIX].flatMap((prefix) => store.keys(prefix)))
+    if (!kept.has(key)) store.cell(key).delete();
+}
+
+function runsKey(window: WindowOptions): string {
+  return RUNS_PREFIX + motorOf(window);
 }
 
 /** By wiring and not by room, since the position belongs to the motor whatever the room is called. */
@@ -134,7 +177,7 @@ function positionKey({ open, close, activeLow }: WindowOptions & { driver: 'gpio
 
 /** A simulated window starts shut in every run, so there is nothing to remember. */
 function alwaysShutAtStart(): SavedPosition {
-  let position: number | null = 0;
+  let position: ReturnType<SavedPosition['get']> = { parked: 0 };
   return {
     get: () => position,
     set(value) {

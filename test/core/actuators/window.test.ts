@@ -13,10 +13,12 @@ function rig({
   physical = saved ?? 0.5,
   commit = async () => {},
   closeMs = TRAVEL_MS,
+  hasCrashed = false,
   ...options
 } = {}) {
   const clock = new VirtualClock();
   const motor = { position: physical, runs: [], shorted: false, broken: false, saved };
+  if (saved !== null && !hasCrashed) motor.saved = { parked: saved };
   const since = {};
   const relay = (direction, other) => ({
     isOn: () => since[direction] !== undefined,
@@ -86,6 +88,44 @@ test('a known position needs no move at start', async () => {
   window.moveTo(0.4);
   await clock.advance(60_000);
   expect(motor.runs).toEqual([]);
+});
+
+test.each([
+  [0, ['close']],
+  [0.3, ['close', 'open']],
+  [0.8, ['close', 'open']],
+  [1, ['open']],
+])('after a crash, the first move to %d ends there wherever the window really was', async (target, runs) => {
+  for (const physical of [0, 0.6, 1]) {
+    const { clock, motor, window } = rig({ saved: 0.6, physical, hasCrashed: true });
+    window.moveTo(0.6);
+    await clock.advance(60_000);
+    window.moveTo(target);
+    await clock.advance(120_000);
+    expect(motor.runs.map(([direction]) => direction)).toEqual(runs);
+    expect([motor.position, motor.saved]).toEqual([expect.closeTo(target), expect.closeTo(target)]);
+    expect(window.isInDoubt).toBe(false);
+  }
+});
+
+test('a run to the open end stop that is called off proves nothing', async () => {
+  const { clock, motor, window } = rig({ saved: 0.2, physical: 0.7, hasCrashed: true });
+  window.moveTo(1);
+  await clock.advance(3000);
+  window.moveTo(0.5);
+  await clock.advance(120_000);
+  expect(motor.position).toBeCloseTo(0.5);
+});
+
+test('a position is parked only between an orderly end and the next start, and never while in doubt', () => {
+  const orderly = rig({ saved: 0.4 });
+  expect(orderly.motor.saved).toBe(0.4);
+  orderly.window.close();
+  expect(orderly.motor.saved).toEqual({ parked: 0.4 });
+
+  const crashed = rig({ saved: 0.4, hasCrashed: true });
+  crashed.window.close();
+  expect(crashed.motor.saved).toBe(0.4);
 });
 
 test('after a crash in mid-travel it closes fully before it opens', async () => {

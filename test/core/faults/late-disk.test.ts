@@ -26,6 +26,14 @@ test('rain shuts a window whose opening the disk missed, and only once', async (
   expect(switches).toEqual(FULL_CLOSE);
 });
 
+test('so do ten minutes in which no move was wanted', async () => {
+  const { run, switches } = await crashAfterUnsavedOpening();
+  await run(9, { wall: FRESH, roof: CALM });
+  expect(switches).toEqual([]);
+  await run(30, { wall: FRESH, roof: CALM });
+  expect(switches).toEqual(FULL_CLOSE);
+});
+
 test('so does a disk that still takes no writes', async () => {
   const { disk, run, switches } = await crashAfterUnsavedOpening();
   disk.fault = 'failing';
