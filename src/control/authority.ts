@@ -1,4 +1,5 @@
-import type { Leeway } from './airing.ts';
+import { clamp } from '../common/numbers.ts';
+import { MINUTE_MS } from '../time/clock.ts';
 import {
   type Conditions,
   describeOpening,
@@ -12,6 +13,15 @@ import {
 /** Enough to air a room, and little for a storm to catch. */
 const UNKNOWN_WEATHER_OPENING = 0.2;
 const FROST_RELEASE_K = 2;
+/** A window that is left open for longer than this must not leave people cold. */
+export const LONGEST_HAND_AIRING_MS = 30 * MINUTE_MS;
+
+/** The openings that higher authorities leave to choose from. */
+export interface Leeway {
+  least: number;
+  most: number;
+  mayRunFan: boolean;
+}
 
 /** What the authorities above air and comfort have ruled. */
 export interface Ruling {
@@ -20,6 +30,11 @@ export interface Ruling {
   isLocked: boolean;
   /** Who spoke, and in what words. A `soft` limit is worth a mention only when the window is up against it. */
   by?: { mode: 'safety' | 'override'; why: string; isSoft?: boolean };
+}
+
+/** The nearest to `opening` that the window can take and the leeway allows. */
+export function openingWithin(settings: Settings, { least, most }: Leeway, opening: number): number {
+  return clamp(reachable(settings, opening), least, most);
 }
 
 export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, wasFrosty: boolean): boolean {
@@ -79,4 +94,20 @@ function findCap(
   if (!hazards.weatherUnknown) return undefined;
   const silence = 'The weather sensor is silent';
   return isTwoState ? cap(silence, 0) : cap(silence, UNKNOWN_WEATHER_OPENING, true);
+}
+
+/** Fire and frost outrank comfort, and so does a window that is opened by hand. */
+export function ruleOnHeating(
+  { comfort }: Settings,
+  conditions: Conditions,
+  frost: boolean,
+  comfortHeat: Wish,
+): Wish {
+  const { hazards, contact, temperatureC = comfort.setbackC } = conditions;
+  if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
+  if (frost) return { level: 1, why: 'the heating is full on against frost' };
+  const isAiredByHand = contact?.strayMs !== undefined && contact.strayMs < LONGEST_HAND_AIRING_MS;
+  return isAiredByHand && temperatureC >= comfort.setbackC
+    ? { level: 0, why: 'the heating is paused for an open window' }
+    : comfortHeat;
 }

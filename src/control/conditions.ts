@@ -90,6 +90,12 @@ export interface Conditions {
   isQuiet: boolean;
 }
 
+/** The window's opening and the fan's speed, each from 0 to 1. */
+export interface Setting {
+  opening: number;
+  fan: number;
+}
+
 /** An output from 0 to 1, and a clause that says why. */
 export interface Wish {
   level: number;
@@ -103,6 +109,16 @@ export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
 /** The least opening that the window can take and that is no smaller than `opening`. */
 export function reachable({ window }: Settings, opening: number): number {
   return window?.isTwoState ? Math.ceil(opening) : opening;
+}
+
+/** Air changes per hour. */
+export function fanPerHour({ fan }: Settings, speed: number): number {
+  return speed * (fan?.airPerHour ?? 0);
+}
+
+/** The part of those that heat recovery leaves cold. */
+export function unwarmedFanPerHour(settings: Settings, speed: number): number {
+  return fanPerHour(settings, speed) * (1 - (settings.fan?.heatRecovery ?? 0));
 }
 
 export function percent(level: number): string {

@@ -1,9 +1,8 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import { type Conditions, fanPerHour, type Setting, type Settings } from './conditions.ts';
 import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
-import type { Setting } from './planning/airing-plan.ts';
 
 /** A window held to less by a restrictor may well be working, and gets the verdict instead. */
 const STUCK_FROM_OPENING = 0.5;
@@ -13,7 +12,6 @@ const CLEAR_FALL_PPM = 150;
 
 const COLD_AFTER_MS = 2 * HOUR_MS;
 const CLEAR_RISE_K = 0.3;
-const UNMOVED_BY_HEAT_MS = 4 * HOUR_MS;
 
 /** The verdict needs this long at full stretch and still over the limit. The count fades by a day's worth. */
 const SHORT_AFTER_HOURS = 2;
@@ -81,7 +79,7 @@ export function diagnose(
     const hasPerHour =
       knowledge.airflow.leakPerHour +
       windowPerHour(knowledge.airflow, setting.opening, air.drive) +
-      setting.fan * (settings.fan?.airPerHour ?? 0);
+      fanPerHour(settings, setting.fan);
     const lacking =
       (air.source.ppmPerHour / (settings.comfort.co2Ppm - OUTDOOR_PPM) - hasPerHour) * settings.volumeM3;
     if (lacking > 0 && hours > 0) {
@@ -120,7 +118,7 @@ function tryWindow(
   if (!isWide || co2Ppm < comfort.co2Ppm + STUCK_OVER_LIMIT_PPM) return undefined;
   if (!trial || co2Ppm < trial.from - CLEAR_FALL_PPM)
     return { sinceMs: nowMs, from: co2Ppm, knowledge: knownWhenShut, hasFailed: false };
-  return { ...trial, from: Math.max(trial.from, co2Ppm), hasFailed: nowMs - trial.sinceMs >= STUCK_AFTER_MS };
+  return continued(trial, Math.max(trial.from, co2Ppm), nowMs - trial.sinceMs >= STUCK_AFTER_MS);
 }
 
 function tryHeating(
@@ -135,7 +133,7 @@ function tryHeating(
   if (trial?.hasFailed) {
     const isWarm = temperatureC >= comfort.heatToC + 1;
     if (isWarm || (isHeating && temperatureC > trial.from + 3 * CLEAR_RISE_K)) return undefined;
-    return { ...trial, from: isHeating ? Math.min(trial.from, temperatureC) : temperatureC };
+    return continued(trial, isHeating ? Math.min(trial.from, temperatureC) : temperatureC, true);
   }
   if (!isHeating) return undefined;
   if (!trial || temperatureC > trial.from + CLEAR_RISE_K)
@@ -143,28 +141,12 @@ function tryHeating(
   // A radiator that only just holds its own, or loses a little to an open window, is small and not broken.
   const lowestC =
     (use.minutesUntil === 0 ? comfort.heatToC : comfort.setbackC) - (setting.opening > 0 ? 3 : 1);
-  return {
-    ...trial,
-    from: Math.min(trial.from, temperatureC),
-    hasFailed: nowMs - trial.sinceMs >= COLD_AFTER_MS && temperatureC < lowestC,
-  };
+  const hasFailed = nowMs - trial.sinceMs >= COLD_AFTER_MS && temperatureC < lowestC;
+  return continued(trial, Math.min(trial.from, temperatureC), hasFailed);
 }
 
-/** The temperature as it has stood, and how much heat there had been when it last changed. */
-export interface Thermometer {
-  readingC: number | undefined;
-  heatedMs: number;
-  isStuck: boolean;
-}
-
-/** A reading that hours of heat do not move at all would, if believed, keep the heat on for good. */
-export function watchThermometer(
-  { temperatureC, heatedMs }: Conditions,
-  before: Thermometer | undefined,
-): Thermometer {
-  if (!before || temperatureC === undefined || temperatureC !== before.readingC)
-    return { readingC: temperatureC, heatedMs, isStuck: false };
-  return heatedMs - before.heatedMs >= UNMOVED_BY_HEAT_MS ? { ...before, isStuck: true } : before;
+function continued({ sinceMs, knowledge }: Trial, from: number, hasFailed: boolean): Trial {
+  return { sinceMs, from, knowledge, hasFailed };
 }
 
 /** Takes back what a failing output taught before it was found out. */

@@ -1,9 +1,15 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, midComfortC, percent, type Settings, type Wish } from './conditions.ts';
+import {
+  type Conditions,
+  midComfortC,
+  percent,
+  type Setting,
+  type Settings,
+  type Wish,
+} from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import { knowsHeating } from './learning/warmth-filter.ts';
-import type { Setting } from './planning/airing-plan.ts';
 import { MOST_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
 import { Outlook } from './planning/outlook.ts';
 

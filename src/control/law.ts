@@ -1,30 +1,14 @@
-import { MINUTE_MS } from '../time/clock.ts';
 import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
-import { type Airing, type AiringMemory, air, initialAiring } from './airing.ts';
-import { isFrosty, type Ruling, rule } from './authority.ts';
-import {
-  type Conditions,
-  describeOpening,
-  type Mode,
-  percent,
-  type Settings,
-  type Wish,
-} from './conditions.ts';
-import {
-  type Diagnosis,
-  diagnose,
-  firstDiagnosis,
-  type Thermometer,
-  unlearn,
-  watchThermometer,
-} from './diagnosis.ts';
+import { type Airing, air, initialAiring } from './airing.ts';
+import { isFrosty, rule, ruleOnHeating } from './authority.ts';
+import type { Conditions, Mode, Settings } from './conditions.ts';
+import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
-
-/** A window that is left open for longer than this must not leave people cold. */
-export const LONGEST_HAND_AIRING_MS = 30 * MINUTE_MS;
+import { airingClause, sentence } from './reason.ts';
+import { type Thermometer, watchThermometer } from './thermometer.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
@@ -32,7 +16,7 @@ export interface Memory {
   diagnosis: Diagnosis;
   thermometer: Thermometer | undefined;
   needs: Needs;
-  airing: AiringMemory;
+  airing: Airing;
   heating: HeatingMemory;
   advice: Advice;
   frost: boolean;
@@ -108,7 +92,7 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
       diagnosis,
       thermometer,
       needs,
-      airing: airing.memory,
+      airing,
       heating: comfortHeat?.memory ?? INITIAL_HEATING,
       advice,
       frost,
@@ -153,21 +137,6 @@ function takeStock(
   return { observation, diagnosis };
 }
 
-function ruleOnHeating(
-  { comfort }: Settings,
-  conditions: Conditions,
-  frost: boolean,
-  comfortHeat: Wish,
-): Wish {
-  const { hazards, contact, temperatureC = comfort.setbackC } = conditions;
-  if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
-  if (frost) return { level: 1, why: 'the heating is full on against frost' };
-  const isAiredByHand = contact?.strayMs !== undefined && contact.strayMs < LONGEST_HAND_AIRING_MS;
-  return isAiredByHand && temperatureC >= comfort.setbackC
-    ? { level: 0, why: 'the heating is paused for an open window' }
-    : comfortHeat;
-}
-
 function unruledMode(settings: Settings, conditions: Conditions): Mode {
   if (settings.isHeatAsked) return 'override';
   return isBlind(settings, conditions) ? 'fallback' : 'auto';
@@ -180,25 +149,4 @@ function isBlind({ window, fan, hasHeating }: Settings, { co2Ppm, temperatureC }
     (lacksCo2 && (window !== undefined || fan !== undefined || lacksTemperature)) ||
     (lacksTemperature && hasHeating)
   );
-}
-
-function airingClause(
-  { window, fan }: Settings,
-  { setting, cause }: Airing,
-  by: Ruling['by'],
-): string | undefined {
-  const speed = setting.fan === 1 ? 'on' : `at ${percent(setting.fan)}`;
-  const fanState = `the fan is ${setting.fan > 0 ? speed : 'off'}`;
-  if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
-  const outcome = window.isManual
-    ? `the window should be ${setting.opening > 0 ? 'open' : 'shut'}`
-    : `the window is ${describeOpening(setting.opening)}`;
-  const clause = by?.why ?? `${cause}, so ${outcome}`;
-  return fan ? `${clause} and ${fanState}` : clause;
-}
-
-function sentence(airing: string | undefined, heating: string | undefined): string {
-  if (heating === undefined) return `${airing ?? 'The room has no window or heating to drive'}.`;
-  if (airing !== undefined) return `${airing}; ${heating}.`;
-  return `${heating.charAt(0).toUpperCase()}${heating.slice(1)}.`;
 }

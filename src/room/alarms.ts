@@ -1,6 +1,6 @@
 import type { Log } from '../common/log.ts';
-import { co2LimitPpm } from '../control/airing.ts';
-import { LONGEST_HAND_AIRING_MS } from '../control/law.ts';
+import { LONGEST_HAND_AIRING_MS } from '../control/authority.ts';
+import { co2LimitPpm } from '../control/needs.ts';
 import type { Reading } from './reading-net.ts';
 import type { Alarm, AlarmCode } from './room-state.ts';
 import type { Surroundings } from './surroundings.ts';

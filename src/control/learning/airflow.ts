@@ -20,6 +20,15 @@ const LESSONS_PER_OBSERVATION = 2;
 const STEADY_SHARE = 0.1;
 const STEADY_FLOOR_PPM_PER_HOUR = 35;
 
+/** A value for each exponent. `map` would start a list of whole numbers, and convert it at every decision. */
+export function byExponent(valueAt: (row: number) => number): readonly number[] {
+  const values = EXPONENTS.slice();
+  for (let row = 0; row < values.length; row += 1) values[row] = valueAt(row);
+  return values;
+}
+
+export const NOTHING_BY_EXPONENT = byExponent(() => 0);
+
 /** What a room has learned of its window and its leaks. */
 export interface Airflow {
   /** Air changes per hour through the fully open window, at 12 K and 3.5 m/s. */
@@ -88,7 +97,8 @@ export function learnAirflow(
         (misfits[index] ?? 0) * KEPT_PER_LESSON + Math.log(1 + jump * jump + negative * negative);
     }
   }
-  return { ...airflow, ...bestFit(misfits), misfits };
+  const { openPerHour, exponent } = bestFit(misfits);
+  return { openPerHour, exponent, leakPerHour: airflow.leakPerHour, misfits };
 }
 
 const PRIORS = EXPONENTS.flatMap((exponent) =>
@@ -100,13 +110,15 @@ const LOG_RATES = RATES.map(Math.log);
 
 /** The mean of the candidates, each weighted by its fit, which falls between the grid's points. */
 function bestFit(misfits: readonly number[]): Pick<Airflow, 'openPerHour' | 'exponent'> {
-  const scores = misfits.map((misfit, index) => misfit / LESSONS_PER_OBSERVATION + (PRIORS[index] ?? 0));
-  const best = Math.min(...scores);
+  const scoreAt = (index: number): number =>
+    (misfits[index] ?? 0) / LESSONS_PER_OBSERVATION + (PRIORS[index] ?? 0);
+  let best = Number.POSITIVE_INFINITY;
+  for (let index = 0; index < misfits.length; index += 1) best = Math.min(best, scoreAt(index));
   let weights = 0;
   let logRate = 0;
   let exponent = 0;
-  for (let index = 0; index < scores.length; index += 1) {
-    const behind = (scores[index] ?? 0) - best;
+  for (let index = 0; index < misfits.length; index += 1) {
+    const behind = scoreAt(index) - best;
     if (behind > 8) continue;
     const weight = Math.exp(-behind);
     weights += weight;
@@ -119,6 +131,7 @@ function bestFit(misfits: readonly number[]): Pick<Airflow, 'openPerHour' | 'exp
 /** From a shut and empty room, whose CO2 can only be leaking away. One step moves the estimate by 2 % at most. */
 export function learnLeak(airflow: Airflow, fallPpmPerHour: number, excessPpm: number): Airflow {
   const seenPerHour = fallPpmPerHour / excessPpm;
-  const leakPerHour = airflow.leakPerHour * (1 + 0.02 * clamp(seenPerHour / airflow.leakPerHour - 1, -1, 1));
-  return { ...airflow, leakPerHour: clamp(leakPerHour, 0.02, 3) };
+  const { openPerHour, exponent, leakPerHour, misfits } = airflow;
+  const learnedPerHour = leakPerHour * (1 + 0.02 * clamp(seenPerHour / leakPerHour - 1, -1, 1));
+  return { openPerHour, exponent, leakPerHour: clamp(learnedPerHour, 0.02, 3), misfits };
 }

@@ -1,23 +1,21 @@
-import { HOUR_MS, MINUTE_MS } from '../../time/clock.ts';
-import type { Conditions, Settings } from '../conditions.ts';
-import { type AirTrack, type AirTracking, advanceAir, correctAir, firstAirTrack } from './air-tracker.ts';
+import { HOUR_MS } from '../../time/clock.ts';
+import { type Conditions, fanPerHour, type Settings, unwarmedFanPerHour } from '../conditions.ts';
+import {
+  type AirTrack,
+  type AirTracking,
+  advanceAir,
+  copyOfTrack,
+  correctAir,
+  firstAirTrack,
+} from './air-tracker.ts';
 import { USUAL_OUTDOOR_C } from './airflow.ts';
+import { correctHeat, type HeatTrack } from './heat-tracker.ts';
 import type { Knowledge } from './knowledge.ts';
-import { firstHeat, type Heat } from './warmth.ts';
-import { correct, NO_LEVERAGE, type Prediction, predict, type WarmthFit } from './warmth-filter.ts';
+import { type Prediction, predict } from './warmth-filter.ts';
 
 const LONGEST_STEP_HOURS = 3 / 60;
 /** After a longer stall, what the outputs did meanwhile is unknown, and the view starts afresh. */
 const LONGEST_GAP_HOURS = 2;
-const WARMTH_LESSON_MS = 3 * MINUTE_MS;
-/** A large step between readings is believed at once. A wild one is a fault, before or after, and the walls are forgotten too. */
-const LARGE_CHANGE_K = 1;
-const WILD_CHANGE_K = 8;
-
-interface HeatTrack extends Prediction {
-  lessonAtMs: number;
-  readingC: number;
-}
 
 /** What the room has learned, and its view of the present. A track is absent while its reading is. */
 export interface Observation {
@@ -52,11 +50,11 @@ export function observe(
   const gapHours = (nowMs - (last.atMs ?? nowMs)) / HOUR_MS;
   const before = gapHours > LONGEST_GAP_HOURS ? { ...last, air: undefined, warmth: undefined } : last;
   const { airflow, habits, fit } = before.knowledge;
-  const ventilation = { opening: acting.opening, fanPerHour: acting.fan * (settings.fan?.airPerHour ?? 0) };
+  const ventilation = { opening: acting.opening, fanPerHour: fanPerHour(settings, acting.fan) };
   let air: AirTracking | undefined;
   if (co2Ppm !== undefined)
     air = {
-      track: before.air ? { ...before.air } : firstAirTrack(co2Ppm, conditions, before.knowledge),
+      track: before.air ? copyOfTrack(before.air) : firstAirTrack(co2Ppm, conditions, before.knowledge),
       airflow,
       habits,
     };
@@ -69,8 +67,7 @@ export function observe(
     const influences = {
       heat: (heatedMs - before.heatedMs) / HOUR_MS / gapHours,
       outdoorC: conditions.outdoor.temperature ?? USUAL_OUTDOOR_C,
-      airPerHour:
-        (air?.track.feltPerHour ?? 0) + ventilation.fanPerHour * (1 - (settings.fan?.heatRecovery ?? 0)),
+      airPerHour: (air?.track.felt.perHour ?? 0) + unwarmedFanPerHour(settings, acting.fan),
       sourcePpmPerHour: air?.track.source.ppmPerHour ?? 0,
     };
     prediction = predict(fit.warmth, prediction, influences, gapHours / steps);
@@ -79,7 +76,7 @@ export function observe(
   if (air && co2Ppm !== undefined) correctAir(air, co2Ppm, conditions, ventilation, acting.teachesAir);
   // With no CO2 reading, what an open window lets in is a guess.
   const mayLearn = acting.teachesWarmth && (air !== undefined || acting.opening === 0);
-  const warmth = correctWarmth(fit, prediction, before.warmth, conditions, mayLearn);
+  const warmth = correctHeat(fit, prediction, before.warmth, conditions, mayLearn);
   const knowledge = { airflow: air?.airflow ?? airflow, habits: air?.habits ?? habits, fit: warmth.fit };
   return {
     knowledge,
@@ -89,26 +86,4 @@ export function observe(
     gapMinutes: gapHours * 60,
     heatedMs,
   };
-}
-
-function correctWarmth(
-  fit: WarmthFit,
-  prediction: Prediction | undefined,
-  before: HeatTrack | undefined,
-  conditions: Conditions,
-  mayLearn: boolean,
-): { fit: WarmthFit; track: HeatTrack | undefined } {
-  const { temperatureC: readingC, temperatureAtMs: atMs } = conditions;
-  if (readingC === undefined) return { fit, track: undefined };
-  const restart = (heat: Heat): HeatTrack => ({ heat, leverage: NO_LEVERAGE, lessonAtMs: atMs, readingC });
-  if (!prediction || !before || Math.abs(readingC - before.readingC) > WILD_CHANGE_K)
-    return { fit, track: restart(firstHeat(readingC)) };
-
-  const { heat, leverage } = prediction;
-  const isDue = atMs - before.lessonAtMs >= WARMTH_LESSON_MS;
-  if (!isDue && Math.abs(readingC - before.readingC) <= LARGE_CHANGE_K)
-    return { fit, track: { heat, leverage, lessonAtMs: before.lessonAtMs, readingC } };
-  if (!isDue || !mayLearn) return { fit, track: restart({ ...heat, airC: readingC }) };
-  const lesson = correct(fit, prediction, readingC, (atMs - before.lessonAtMs) / HOUR_MS);
-  return { fit: lesson.fit, track: restart(lesson.heat) };
 }

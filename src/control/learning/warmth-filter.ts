@@ -15,17 +15,28 @@ const STRAY_K = 0.15;
 /** A surprise beyond this many deviations is a fault or a sunbeam, and teaches no more than a large one. */
 const MOST_DEVIATIONS = 3;
 
-/** Each unknown starts at `usual`, give or take `doubt`, may wander so far in an hour, and keeps within bounds. */
+const USUAL_WARMTH: Warmth = {
+  quickHeat: 4,
+  slowHeat: 4,
+  lightMass: 1,
+  heavyMass: 1,
+  envelope: 0.1,
+  airing: 0.2,
+  people: 1,
+  steady: 0,
+};
+
+/** Each unknown starts as usual, give or take `doubt`, may wander so far in an hour, and keeps within bounds. */
 const UNKNOWNS = [
-  { name: 'quickHeat', usual: 4, doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
-  { name: 'slowHeat', usual: 4, doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
-  { name: 'lightMass', usual: 1, doubt: 1, wander: 0.005, lowest: 0, highest: 8 },
-  { name: 'heavyMass', usual: 1, doubt: 1, wander: 0.005, lowest: 0.02, highest: 8 },
-  { name: 'envelope', usual: 0.1, doubt: 0.1, wander: 0.001, lowest: 0, highest: 2 },
-  { name: 'airing', usual: 0.2, doubt: 0.12, wander: 0.005, lowest: 0.01, highest: 1.5 },
-  { name: 'people', usual: 1, doubt: 0.6, wander: 0.005, lowest: 0, highest: 5 },
-  { name: 'steady', usual: 0, doubt: 0.5, wander: 0.05, lowest: -15, highest: 15 },
-  { name: 'passing', usual: 0, doubt: 2, wander: 0.75, lowest: -30, highest: 30 },
+  { name: 'quickHeat', doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
+  { name: 'slowHeat', doubt: 5, wander: 0.03, lowest: 0.05, highest: 80 },
+  { name: 'lightMass', doubt: 1, wander: 0.005, lowest: 0, highest: 8 },
+  { name: 'heavyMass', doubt: 1, wander: 0.005, lowest: 0.02, highest: 8 },
+  { name: 'envelope', doubt: 0.1, wander: 0.001, lowest: 0, highest: 2 },
+  { name: 'airing', doubt: 0.12, wander: 0.005, lowest: 0.01, highest: 1.5 },
+  { name: 'people', doubt: 0.6, wander: 0.005, lowest: 0, highest: 5 },
+  { name: 'steady', doubt: 0.5, wander: 0.05, lowest: -15, highest: 15 },
+  { name: 'passing', doubt: 2, wander: 0.75, lowest: -30, highest: 30 },
 ] as const;
 
 type Unknown = (typeof UNKNOWNS)[number];
@@ -52,7 +63,7 @@ export interface Prediction {
 export const NO_LEVERAGE: Leverage = [...UNKNOWNS.map(() => 0), 1];
 
 export const USUAL_FIT: WarmthFit = {
-  warmth: warmthFrom((index) => unknownAt(index).usual),
+  warmth: USUAL_WARMTH,
   covariances: Array.from({ length: SIZE * SIZE }, (_, index) =>
     index % (SIZE + 1) === 0 ? (UNKNOWNS[index % SIZE]?.doubt ?? 1) ** 2 : 0,
   ),
@@ -65,19 +76,6 @@ export function knowsHeating({ covariances }: WarmthFit): boolean {
 
 function unknownAt(index: number): Unknown {
   return UNKNOWNS[index] as Unknown;
-}
-
-function warmthFrom(valueAt: (index: number) => number): Warmth {
-  return {
-    quickHeat: valueAt(0),
-    slowHeat: valueAt(1),
-    lightMass: valueAt(2),
-    heavyMass: valueAt(3),
-    envelope: valueAt(4),
-    airing: valueAt(5),
-    people: valueAt(6),
-    steady: valueAt(7),
-  };
 }
 
 export function predict(
@@ -120,7 +118,7 @@ export function correct(
   const spread = (withAir[AIR] as number) + SENSOR_NOISE_K ** 2;
   // Rounding over years, or a gap in the readings, could leave the filter with no valid doubt at all.
   if (!(spread > 0))
-    return { fit: { ...fit, covariances: USUAL_FIT.covariances }, heat: { ...heat, airC: readingC } };
+    return { fit: { ...fit, covariances: USUAL_FIT.covariances }, heat: copyOf(heat, readingC) };
   tighten(covariances, withAir, spread, Math.exp(-hours / PASSING_HOURS));
 
   const surpriseK = readingC - heat.airC;
@@ -130,15 +128,19 @@ export function correct(
     const { lowest, highest } = unknownAt(index);
     return clamp(value + ((withAir[index] as number) / spread) * lessonK, lowest, highest);
   };
-  const before = Object.values(fit.warmth);
-  return {
-    fit: { warmth: warmthFrom((index) => learned(index, before[index])), covariances },
-    heat: {
-      ...heat,
-      airC: readingC - (SENSOR_NOISE_K ** 2 / spread) * lessonK,
-      passing: learned(PASSING, heat.passing),
-    },
+  const before = fit.warmth;
+  const warmth = {
+    quickHeat: learned(0, before.quickHeat),
+    slowHeat: learned(1, before.slowHeat),
+    lightMass: learned(2, before.lightMass),
+    heavyMass: learned(3, before.heavyMass),
+    envelope: learned(4, before.envelope),
+    airing: learned(5, before.airing),
+    people: learned(6, before.people),
+    steady: learned(7, before.steady),
   };
+  const airC = readingC - (SENSOR_NOISE_K ** 2 / spread) * lessonK;
+  return { fit: { warmth, covariances }, heat: copyOf(heat, airC, learned(PASSING, heat.passing)) };
 }
 
 /** Doubt stops growing where it began, so a summer without heating cannot wind it up. */
@@ -154,14 +156,15 @@ function loosened(before: readonly number[], hours: number): number[] {
 
 function covariancesWithAir(covariances: number[], leverage: Leverage, hours: number): number[] {
   let airVariance = STRAY_K ** 2 * hours;
-  const withAir = leverage.map((pull, row) => {
+  const withAir = leverage.slice();
+  for (let row = 0; row < SIZE; row += 1) {
     let sum = 0;
     for (let column = 0; column < SIZE; column += 1) {
       sum += (covariances[row * SIZE + column] as number) * (leverage[column] as number);
     }
-    airVariance += sum * pull;
-    return sum;
-  });
+    airVariance += sum * (leverage[row] as number);
+    withAir[row] = sum;
+  }
   withAir[AIR] = airVariance;
   return withAir;
 }

@@ -49,7 +49,8 @@ export function firstHeat(airC: number): Heat {
 }
 
 /** Written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */
-export function copyOf({ airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing }: Heat): Heat {
+export function copyOf(heat: Heat, airC = heat.airC, passing = heat.passing): Heat {
+  const { quickHeat, slowHeat, lightMassC, heavyMassC } = heat;
   return { airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing };
 }
 

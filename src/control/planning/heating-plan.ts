@@ -1,8 +1,7 @@
-import type { Settings } from '../conditions.ts';
+import type { Setting, Settings } from '../conditions.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
 import { copyOf, type Heat, heatingKilowatts, stepHeat } from '../learning/warmth.ts';
-import type { Setting } from './airing-plan.ts';
 import { excessAfter, type Outlook } from './outlook.ts';
 
 /** The room is never heated further than this above `heatToC`, whatever the plan says. */
@@ -67,13 +66,12 @@ function coldKelvinHours(
       : SETBACK_MINUTES_SEEN;
   const warmestC = comfort.heatToC + MOST_PREHEAT_K;
   const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - OPENS_UNDER_PPM;
-  const perHourAt = (opening: number): number => outlook.fullyOpenPerHour * opening ** airflow.exponent;
   const fanPerHour = fan?.airPerHour ?? 0;
-  const mostPerHour = perHourAt(request.mostOpening) + fanPerHour;
+  const mostPerHour = outlook.windowPerHour(request.mostOpening) + fanPerHour;
 
   const heat = copyOf(request.heat);
   const influences = { heat: firstShare, outdoorC: outlook.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
-  let airPerHour = perHourAt(request.airing.opening) + request.airing.fan * fanPerHour;
+  let airPerHour = outlook.windowPerHour(request.airing.opening) + request.airing.fan * fanPerHour;
   let excessPpm = outlook.excessPpm;
   let kelvinHours = 0;
   for (let minutes = 0; minutes < endMinutes; ) {

@@ -1,4 +1,4 @@
-import type { Conditions, Use } from '../conditions.ts';
+import { type Conditions, type Setting, type Settings, type Use, unwarmedFanPerHour } from '../conditions.ts';
 import type { AirTrack } from '../learning/air-tracker.ts';
 import { OUTDOOR_PPM, USUAL_OUTDOOR_C } from '../learning/airflow.ts';
 import { type Habits, habitAt } from '../learning/habits.ts';
@@ -16,7 +16,8 @@ export class Outlook {
   readonly outdoorC: number;
   /** Above the outdoor level. */
   readonly excessPpm: number;
-  readonly fullyOpenPerHour: number;
+  private readonly fullyOpenPerHour: number;
+  private readonly exponent: number;
   private readonly habits: Habits;
   private readonly sourceNow: number;
 
@@ -30,6 +31,16 @@ export class Outlook {
     this.sourceNow = air?.source.ppmPerHour ?? 0;
     this.excessPpm = air ? trueExcessPpm(air, knowledge.airflow.leakPerHour) : 0;
     this.fullyOpenPerHour = knowledge.airflow.openPerHour * (air?.drive ?? 1);
+    this.exponent = knowledge.airflow.exponent;
+  }
+
+  windowPerHour(opening: number): number {
+    return this.fullyOpenPerHour * opening ** this.exponent;
+  }
+
+  /** Outdoor air that comes in unwarmed. */
+  coldAirPerHour(settings: Settings, { opening, fan }: Setting): number {
+    return this.windowPerHour(opening) + unwarmedFanPerHour(settings, fan);
   }
 
   isInUse(minutesAhead: number): boolean {
@@ -55,9 +66,9 @@ export class Outlook {
   }
 }
 
-function trueExcessPpm({ source, feltPerHour }: AirTrack, leakPerHour: number): number {
+function trueExcessPpm({ source, felt }: AirTrack, leakPerHour: number): number {
   const excessPpm = source.co2Ppm - OUTDOOR_PPM;
-  return excessPpm + LEAD_HOURS * (source.ppmPerHour - (leakPerHour + feltPerHour) * excessPpm);
+  return excessPpm + LEAD_HOURS * (source.ppmPerHour - (leakPerHour + felt.perHour) * excessPpm);
 }
 
 /** CO2 above the outdoor level after some hours. The series stands in for an exponential, at a third of the cost. */

@@ -1,0 +1,65 @@
+import { HOUR_MS } from '../../time/clock.ts';
+import { type Balance, byExponent, NOTHING_BY_EXPONENT, OUTDOOR_PPM } from './airflow.ts';
+import type { FeltAirflow } from './felt-airflow.ts';
+import { approach } from './warmth.ts';
+
+const SMOOTHING_HOURS = 0.054;
+const LEAST_CARRIED_PPM_PER_HOUR = 5;
+
+export interface Co2Reading {
+  ppm: number;
+  atMs: number;
+}
+
+/** The running account of where a room's CO2 has gone, from which its airflow is learned. */
+export interface Ledger {
+  /** The reading at which it was last settled, and the mean excess over outdoor air in the stretch up to that. */
+  settledAt: Co2Reading;
+  excessPpm: number;
+  balance: Balance;
+  /** The window's felt shares, summed over the time since. */
+  shareHours: readonly number[];
+}
+
+export function firstLedger(reading: Co2Reading): Ledger {
+  const balance = { gainPpmPerHour: 0, carriedPpmPerHour: NOTHING_BY_EXPONENT };
+  return { settledAt: reading, excessPpm: 0, balance, shareHours: NOTHING_BY_EXPONENT };
+}
+
+export function enterAiring(
+  { settledAt, excessPpm, balance, shareHours }: Ledger,
+  { shares: before }: FeltAirflow,
+  { shares: after }: FeltAirflow,
+  hours: number,
+): Ledger {
+  const summed = byExponent(
+    (row) => (shareHours[row] as number) + (((before[row] as number) + (after[row] as number)) / 2) * hours,
+  );
+  return { settledAt, excessPpm, balance, shareHours: summed };
+}
+
+/** Blends the slope up to a new reading into the balance. `knownPerHour` is the air through leaks and a fan. */
+export function settle(
+  { settledAt, balance, shareHours }: Ledger,
+  reading: Co2Reading,
+  knownPerHour: number,
+): Ledger {
+  const hours = (reading.atMs - settledAt.atMs) / HOUR_MS;
+  const excessPpm = (reading.ppm + settledAt.ppm) / 2 - OUTDOOR_PPM;
+  const gain = (reading.ppm - settledAt.ppm) / hours + knownPerHour * excessPpm;
+  const weight = approach(hours, SMOOTHING_HOURS);
+  const gainPpmPerHour = balance.gainPpmPerHour + weight * (gain - balance.gainPpmPerHour);
+  const isShut = shareHours === NOTHING_BY_EXPONENT && !isAiring(balance);
+  const carriedPpmPerHour = isShut
+    ? NOTHING_BY_EXPONENT
+    : byExponent((row) => {
+        const carried = balance.carriedPpmPerHour[row] as number;
+        return carried + weight * (((shareHours[row] as number) / hours) * excessPpm - carried);
+      });
+  const blended = { gainPpmPerHour, carriedPpmPerHour };
+  return { settledAt: reading, excessPpm, balance: blended, shareHours: NOTHING_BY_EXPONENT };
+}
+
+export function isAiring({ carriedPpmPerHour }: Balance): boolean {
+  return Math.abs(carriedPpmPerHour[0] as number) > LEAST_CARRIED_PPM_PER_HOUR;
+}

@@ -1,0 +1,65 @@
+import { MINUTE_MS } from '../time/clock.ts';
+import type { Conditions, Settings } from './conditions.ts';
+import type { Observation } from './learning/observer.ts';
+
+/** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
+const RISE_UNDER_LIMIT_PPM = 200;
+const RISE_PPM = 40;
+const RISE_READINGS = 3;
+const RISE_MS = 6 * MINUTE_MS;
+const RISE_FORGOTTEN_MS = 60 * MINUTE_MS;
+/** They have gone when CO2 is this far under the limit, or their source has been gone for a while. */
+const GONE_UNDER_LIMIT_PPM = 400;
+const GONE_MS = 15 * MINUTE_MS;
+/** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
+const LONGEST_STAY_MS = 120 * MINUTE_MS;
+
+interface Rise {
+  stage: 'suspected';
+  fromPpm: number;
+  sinceMs: number;
+  readings: number;
+  lastAtMs: number;
+}
+
+interface Stay {
+  stage: 'here';
+  cameAtMs: number;
+  seenAtMs: number;
+}
+
+/** People in a room outside its timetable. */
+export type Visit = Rise | Stay;
+
+export function followVisit(
+  { airsAfterHours, comfort }: Settings,
+  conditions: Conditions,
+  { air, knowledge }: Observation,
+  before: Visit | undefined,
+): Visit | undefined {
+  const { nowMs, co2Ppm, use } = conditions;
+  if (!airsAfterHours || use.minutesUntil === 0 || co2Ppm === undefined) return undefined;
+  if (before?.stage === 'here') {
+    if (co2Ppm <= Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM)) return undefined;
+    const leastPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
+    return followStay(before, (air?.source.ppmPerHour ?? 0) > leastPpmPerHour, nowMs);
+  }
+  if (co2Ppm <= comfort.co2Ppm - RISE_UNDER_LIMIT_PPM) return undefined;
+  const rise = followRise(before, co2Ppm, conditions);
+  const haveArrived = rise.readings >= RISE_READINGS && nowMs - rise.sinceMs >= RISE_MS;
+  return haveArrived ? { stage: 'here', cameAtMs: nowMs, seenAtMs: nowMs } : rise;
+}
+
+/** Counts the readings that stand clear above the lowest of the last hour. A fall starts the count again. */
+function followRise(rise: Rise | undefined, co2Ppm: number, { nowMs, co2AtMs }: Conditions): Rise {
+  if (!rise || co2Ppm < rise.fromPpm || nowMs - rise.sinceMs > RISE_FORGOTTEN_MS)
+    return { stage: 'suspected', fromPpm: co2Ppm, sinceMs: nowMs, readings: 0, lastAtMs: co2AtMs };
+  if (co2AtMs === rise.lastAtMs) return rise;
+  return { ...rise, readings: co2Ppm > rise.fromPpm + RISE_PPM ? rise.readings + 1 : 0, lastAtMs: co2AtMs };
+}
+
+function followStay(stay: Stay, areBreathing: boolean, nowMs: number): Stay | undefined {
+  if (nowMs - stay.cameAtMs >= LONGEST_STAY_MS) return undefined;
+  if (areBreathing) return { ...stay, seenAtMs: nowMs };
+  return nowMs - stay.seenAtMs < GONE_MS ? stay : undefined;
+}
