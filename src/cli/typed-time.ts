@@ -5,22 +5,27 @@ import { DAY_MS } from '../time/clock.ts';
 
 const DAY = /^(?:(today|yesterday|\d{4}-\d\d-\d\d)(?:t|,? (?:at )?))?/;
 const CLOCK = /(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(?:([ap])\.?m\.?)?/;
-const OFFSET = / ?(z|utc|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/;
+const OFFSET = / ?(z|utc|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?$/;
 const TIME = new RegExp(DAY.source + CLOCK.source + OFFSET.source);
+const NAMED_HOUR = /(?<=^| )(?:12(?:[:.]00)? ?)?(noon|midnight)/;
+const LONGEST_TEXT = 64;
 
 /** Reads a time as people type it. With no day, it is the most recent time that the clocks showed it. */
 export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: number): number {
+  if (typed.length > LONGEST_TEXT) throw unreadable(`${typed.slice(0, LONGEST_TEXT)}…`);
   const words = typed
     .trim()
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .replace('noon', '12pm')
-    .replace('midnight', '12am');
+    .replace(NAMED_HOUR, (_, name) => (name === 'noon' ? '12pm' : '12am'));
   const [, day, hours, minutes, seconds = 0, fraction = '', half, offset] = TIME.exec(words) ?? [];
   const isClock = half
     ? Number(hours) >= 1 && Number(hours) <= 12
     : minutes !== undefined && Number(hours) < 24;
-  if (!isClock) throw unreadable(typed);
+  const isDated = day !== undefined && /^\d/.test(day);
+  // Outside ISO 8601, "9:00-10:00" is more likely a period than a time in Hawaii.
+  const mayBePeriod = offset?.startsWith('-') && (!isDated || half !== undefined || hours?.length === 1);
+  if (!isClock || mayBePeriod) throw unreadable(typed);
   const zone = offset ? fixedZone(offset) : siteZone;
   if (!zone) {
     throw new InputError(
@@ -28,7 +33,6 @@ export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: 
     );
   }
 
-  const isDated = day !== undefined && /^\d/.test(day);
   const date = isDated ? day : DateTime.fromMillis(nowWallMs, { zone }).toISODate();
   const local = DateTime.fromISO(date ?? '', { zone: 'utc' });
   if (!local.isValid || Number(minutes ?? 0) > 59 || Number(seconds) > 59) throw unreadable(typed);

@@ -11,6 +11,7 @@ test.each([
   ['14:05', '2027-01-11T13:05Z'],
   ['12 AM', '2027-01-11T23:00Z'],
   ['noon', '2027-01-12T11:00Z'],
+  ['yesterday 12 noon', '2027-01-11T11:00Z'],
   ['2.30 p.m.', '2027-01-11T13:30Z'],
   ['today 14:05', '2027-01-12T13:05Z'],
   ['Yesterday at 9:15', '2027-01-11T08:15Z'],
@@ -22,10 +23,22 @@ test.each([
   expect(parse(typed)).toBe(Date.parse(meant));
 });
 
-test.each(['', '9', '24:00', '14:60', '13pm', '2027-02-30 10:00', '2027-01-11', '11/01/2027 10:00', 'soon'])(
-  '"%s" is refused',
-  (typed) => expect(() => parse(typed)).toThrow(InputError),
-);
+test.each([
+  '',
+  '9',
+  '24:00',
+  '14:60',
+  '13pm',
+  '2027-02-30 10:00',
+  '2027-01-11',
+  '11/01/2027 10:00',
+  'soon',
+  '9:noon',
+  '9:00-10:00',
+  'today 9am-10',
+  '2027-01-11 9:00-10:00',
+  '2027-01-11 14:00-15:00',
+])('"%s" is refused', (typed) => expect(() => parse(typed)).toThrow(InputError));
 
 test('the hours that summer time skips and repeats are not guessed at', () => {
   expect(() => parse('2026-03-29 02:30')).toThrow(/went forward/);
