@@ -29,16 +29,21 @@ export class HoursInUse {
     this.timetable = new Timetable(calendar, zone);
   }
 
-  /** How much of BB101's day the room is in use. */
-  schoolMsOn(day: number): number {
-    const toMs = this.zone.wallMs(day * DAY_MS + SCHOOL_TO_MS);
+  /** How much of a local day the room is in use. */
+  inUseMsOn(day: number, fromClockMs = 0, toClockMs = DAY_MS): number {
+    const toMs = this.zone.wallMs(day * DAY_MS + toClockMs);
     let ms = 0;
-    for (let atMs = this.zone.wallMs(day * DAY_MS + SCHOOL_FROM_MS); atMs < toMs; ) {
+    for (let atMs = this.zone.wallMs(day * DAY_MS + fromClockMs); atMs < toMs; ) {
       const slice = this.sliceAt(atMs);
       if (slice.isInUse) ms += slice.toMs - atMs;
       atMs = slice.toMs;
     }
     return ms;
+  }
+
+  /** The same within BB101's day. */
+  schoolMsOn(day: number): number {
+    return this.inUseMsOn(day, SCHOOL_FROM_MS, SCHOOL_TO_MS);
   }
 
   sliceAt(wallMs: number): Slice {

@@ -39,7 +39,7 @@ export function finishReport(terms: Terms, period: Period, tallies: RoomTally[],
   checkSize(period, tallies.length);
   const rooms = tallies.map((tally) => {
     tally.finish(period);
-    return { tally, verdict: verdictOn(terms.standard, tally) };
+    return { tally, verdict: verdictOn(tally) };
   });
   const total = tallies.map(({ totals }) => totals).reduce(mergeTotals, noTotals(terms.standard));
   return { terms, period, rooms, total, notes: [...notesOn(tallies), ...notes] };

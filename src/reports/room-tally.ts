@@ -39,7 +39,7 @@ export interface Reading {
   wallMs: number;
   /** NaN for a cycle that had none. */
   ppm: number;
-  cause?: Cause;
+  cause?: Cause | undefined;
 }
 
 /** One local day's time in use. */
@@ -61,7 +61,7 @@ export class RoomTally {
   readonly trace = new Trace();
   readonly exceedances = new Exceedances();
   implausibleReadings = 0;
-  private readonly hours: HoursInUse;
+  readonly hours: HoursInUse;
   private readonly holds: Holds<Reading>;
   private readonly decays = new DecayFinder((perHour) =>
     addTo(this.totals.decays, Math.round(perHour * 100), 1),
@@ -72,7 +72,7 @@ export class RoomTally {
 
   constructor(
     readonly room: TalliedRoom,
-    private readonly terms: Terms,
+    readonly terms: Terms,
   ) {
     this.totals = noTotals(terms.standard);
     this.hours = new HoursInUse(room.calendar, terms.zone);
@@ -105,14 +105,6 @@ export class RoomTally {
     if (this.counted.fromWallMs - fromWallMs > this.holds.periodMs)
       this.count(fromWallMs, this.counted.fromWallMs);
     if (toWallMs - this.counted.toWallMs > this.holds.periodMs) this.count(this.counted.toWallMs, toWallMs);
-  }
-
-  /** Whether any day was measured throughout BB101's hours, but for the wait for a reading at either end. */
-  hasWholeSchoolDay(): boolean {
-    return [...this.days].some(
-      ([day, { schoolMs }]) =>
-        schoolMs > 0 && this.hours.schoolMsOn(day) - schoolMs <= 2 * this.holds.periodMs,
-    );
   }
 
   private hold(reading: Reading, holdMs: number): void {

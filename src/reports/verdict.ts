@@ -1,10 +1,10 @@
 import { roundTo } from '../common/numbers.ts';
-import type { DayTally, RoomTally } from './room-tally.ts';
+import type { RoomTally } from './room-tally.ts';
 import { ALLOWED_SHARE_OVER, LONGEST_OVER_CEILING_MS, type Standard } from './standards.ts';
-import { sumOf, type Totals } from './totals.ts';
+import { sumOf } from './totals.ts';
 import { counted, durationText, shareText } from './words.ts';
 
-/** A room fails on what was measured, and passes only if it would whatever the missing time held. */
+/** A room passes or fails only if it would whatever the unmeasured time held, over a day's use at least. */
 export type Outcome = 'pass' | 'fail' | 'unproven';
 
 export interface Verdict {
@@ -17,11 +17,16 @@ export interface Verdict {
 interface Evidence {
   standard: Standard;
   tally: RoomTally;
-  totals: Totals;
-  days: DayTally[];
   overMs: number;
   missingMs: number;
+  /** The longest day's time in use, among the report's first week. */
+  dayMs: number;
+  isTooShort: boolean;
 }
+
+/** A day counts as whole with this share of it, since the first reading seldom comes on the hour. */
+const NEARLY_ALL = 0.95;
+const WEEK_DAYS = 7;
 
 const TESTS: Record<Standard['test'], (evidence: Evidence) => Verdict> = {
   'share-of-time': byShareOfTime,
@@ -29,21 +34,28 @@ const TESTS: Record<Standard['test'], (evidence: Evidence) => Verdict> = {
   'never-over': byAnyExcess,
 };
 
-export function verdictOn(standard: Standard, tally: RoomTally): Verdict {
-  const { totals } = tally;
-  const days = [...tally.days.values()];
+export function verdictOn(tally: RoomTally): Verdict {
+  const { totals, days, hours } = tally;
+  const { standard } = tally.terms;
   const measuredMs = sumOf(totals.msByBand);
   if (measuredMs === 0)
     return { outcome: 'unproven', reason: 'Nothing was measured while the room was in use.' };
   const missingMs = totals.inUseMs - measuredMs;
-  const overMs = sumOf(days.map(({ overLimitMs }) => overLimitMs));
-  const verdict = TESTS[standard.test]({ standard, tally, totals, days, overMs, missingMs });
+  const overMs = sumOf([...days.values()].map(({ overLimitMs }) => overLimitMs));
+  const dayMs = Math.max(...[...days.keys()].slice(0, WEEK_DAYS).map((day) => hours.inUseMsOn(day)));
+  // BB101 sets its own day, which is shorter.
+  const isTooShort = standard.test !== 'daily-mean' && totals.inUseMs < NEARLY_ALL * dayMs;
+  const verdict = TESTS[standard.test]({ standard, tally, overMs, missingMs, dayMs, isTooShort });
   if (missingMs > 0) verdict.reason += ` Data is missing for ${durationText(missingMs)}.`;
   if (standard.hasIcone) {
     const [, middleMs = 0, topMs = 0] = totals.msByBand;
     const index = (2.5 / Math.log10(2)) * Math.log10(1 + (middleMs + 3 * topMs) / measuredMs);
     verdict.icone = { index: roundTo(index, 1000), score: Math.round(roundTo(index, 1e9)) };
     verdict.reason += ` ICONE is ${verdict.icone.score} out of 5.`;
+  }
+  if (isTooShort && verdict.outcome !== 'fail') {
+    verdict.outcome = 'unproven';
+    verdict.reason = `Too little to judge: ${durationText(measuredMs)} was measured, and a day's use is ${durationText(dayMs)}. ${verdict.reason}`;
   }
   return verdict;
 }
@@ -53,12 +65,13 @@ function outcomeOf(fails: boolean, mightFail: boolean): Outcome {
   return mightFail ? 'unproven' : 'pass';
 }
 
-function byShareOfTime({ standard, totals, overMs, missingMs }: Evidence): Verdict {
-  const { inUseMs, msByBand } = totals;
-  const allowedMs = ALLOWED_SHARE_OVER * inUseMs;
+function byShareOfTime({ standard, tally, overMs, missingMs, dayMs, isTooShort }: Evidence): Verdict {
+  const { inUseMs, msByBand } = tally.totals;
+  // A stuffy minute is no failure for being the only one measured.
+  const allowedMs = ALLOWED_SHARE_OVER * (isTooShort ? dayMs : inUseMs);
   const outcome = outcomeOf(overMs > allowedMs, overMs + missingMs > allowedMs);
   const met = standard.bands.find((_, band) => inUseMs - sumOf(msByBand.slice(0, band + 1)) <= allowedMs);
-  const category = met ? ` The room is in ${met.name.replace('C', 'c')}.` : '';
+  const category = met && !isTooShort ? ` The room is in ${met.name.replace('C', 'c')}.` : '';
   const share = `${durationText(overMs)}, or ${shareText(overMs / inUseMs)} of the time`;
   const excess =
     overMs > 0
@@ -67,25 +80,48 @@ function byShareOfTime({ standard, totals, overMs, missingMs }: Evidence): Verdi
   return { outcome, reason: `CO2 ${excess}.${outcome === 'unproven' ? '' : category}` };
 }
 
-function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, days, missingMs }: Evidence): Verdict {
-  const schoolDays = days.filter(({ schoolMs }) => schoolMs > 0);
-  const overMean = schoolDays.filter(
-    ({ schoolPpmMs, schoolMs }) => schoolPpmMs >= limitPpm * schoolMs,
+function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: Evidence): Verdict {
+  const schoolDays = schoolDaysOf(tally);
+  const overMean = schoolDays.filter(({ leastMeanPpm }) => leastMeanPpm >= limitPpm).length;
+  const inDoubt = schoolDays.filter(({ meanPpm }) => meanPpm >= limitPpm).length - overMean;
+  const overCeiling = [...tally.days.values()].filter(
+    (day) => day.longestOverCeilingMs > LONGEST_OVER_CEILING_MS,
   ).length;
-  const overCeiling = days.filter((day) => day.longestOverCeilingMs > LONGEST_OVER_CEILING_MS).length;
+  const hasWholeDay = schoolDays.some(({ isWhole }) => isWhole);
   const mean =
     schoolDays.length > 0
       ? `The mean reached ${limitPpm} ppm on ${overMean} of ${counted(schoolDays.length, 'day')}`
       : 'Nothing was measured from 09:00 to 16:00';
-  const hasWholeDay = tally.hasWholeSchoolDay();
-  const doubt = schoolDays.length > 0 && !hasWholeDay ? ' No day was measured in full.' : '';
-  return {
-    outcome: outcomeOf(overMean + overCeiling > 0, missingMs > 0 || !hasWholeDay),
-    reason: `${mean}, and CO2 stayed too long over ${ceilingPpm} ppm on ${counted(overCeiling, 'day')}.${doubt}`,
-  };
+  let reason = `${mean}, and CO2 stayed too long over ${ceilingPpm} ppm on ${counted(overCeiling, 'day')}.`;
+  if (inDoubt > 0)
+    reason += ` The mean may have reached it on ${counted(inDoubt, 'day')} measured only in part.`;
+  if (schoolDays.length > 0 && !hasWholeDay) reason += ' Too little to pass: no day was measured in full.';
+  return { outcome: outcomeOf(overMean + overCeiling > 0, missingMs + inDoubt > 0 || !hasWholeDay), reason };
 }
 
-function byAnyExcess({ standard: { limitPpm, ceilingPpm }, totals, overMs, missingMs }: Evidence): Verdict {
+/** Each day with readings in BB101's hours. Its mean is least if the unmeasured time held outdoor air. */
+function schoolDaysOf({
+  days,
+  hours,
+  terms,
+}: RoomTally): { meanPpm: number; leastMeanPpm: number; isWhole: boolean }[] {
+  return [...days].flatMap(([day, { schoolMs, schoolPpmMs }]) => {
+    if (schoolMs === 0) return [];
+    const unmeasuredMs = Math.max(0, hours.schoolMsOn(day) - schoolMs);
+    return {
+      meanPpm: schoolPpmMs / schoolMs,
+      leastMeanPpm: (schoolPpmMs + terms.outdoorPpm * unmeasuredMs) / (schoolMs + unmeasuredMs),
+      isWhole: schoolMs >= NEARLY_ALL * (schoolMs + unmeasuredMs),
+    };
+  });
+}
+
+function byAnyExcess({
+  standard: { limitPpm, ceilingPpm },
+  tally: { totals },
+  overMs,
+  missingMs,
+}: Evidence): Verdict {
   const topMs = totals.msByBand.at(-1) ?? 0;
   const top =
     topMs > 0 ? `over ${ceilingPpm} ppm for ${durationText(topMs)}` : `never over ${ceilingPpm} ppm`;

@@ -78,8 +78,8 @@ test.each([
 });
 
 test('a sensor that dies early is missing for the rest of the file', () => {
-  const { rooms } = reportJson(reportOf({ dead: minutes([60, 600]), alive: minutes([600, 600]) }));
-  expect(rooms.dead).toMatchObject({ coverage: 0.1001, verdict: { outcome: 'unproven' } });
+  const { rooms } = reportJson(reportOf({ dead: minutes([144, 600]), alive: minutes([1440, 600]) }));
+  expect(rooms.dead).toMatchObject({ coverage: 0.1, verdict: { outcome: 'unproven' } });
   expect(rooms.alive).toMatchObject({ coverage: 1, verdict: { outcome: 'pass' } });
 });
 

@@ -1,10 +1,56 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { standardNamed } from '../../../src/reports/standards.ts';
-import { minutes, roomOf } from './support.ts';
+import { minutes, plansFor, roomOf, WEEKDAYS } from './support.ts';
 
 const NAMES = ['en16798', 'en16798-bedroom', 'bb101', 'bb101-mechanical', 'france', 'uba'];
 const verdict = (standard: string, ...stretches) => roomOf(minutes(...stretches), { standard }).verdict;
+const inRoom = (schedule, standard: string, readings) =>
+  roomOf(readings, { standard, plans: plansFor({ room: { schedule } }) }).verdict;
+/** Of a room whose whole day's use is the first 100 minutes. */
+const shortDay = (standard: string, ...stretches) =>
+  inRoom([{ days: ['mon'], from: '00:00', to: '01:40' }], standard, minutes(...stretches));
+
+describe('too little data', () => {
+  const seconds = (ppm) => [0, 1, 2, 3].map((second) => [600 + second / 60, ppm]);
+
+  test.each(NAMES)('passes no room under %s', (standard) => {
+    const tooLittle = { outcome: 'unproven', reason: expect.stringContaining('Too little') };
+    for (const readings of [seconds(500), [[600, 500]], minutes([600], [300, 500])]) {
+      expect(roomOf(readings, { standard }).verdict).toMatchObject(tooLittle);
+      expect(inRoom(WEEKDAYS, standard, readings)).toMatchObject(tooLittle);
+    }
+    expect(inRoom(WEEKDAYS, standard, minutes([511], [478, 500])).outcome).toBe('pass');
+    expect(verdict(standard, [1440, 500]).outcome).toBe('pass');
+  });
+
+  test('says how much is needed, and names no category', () => {
+    expect(inRoom(WEEKDAYS, 'en16798', minutes([600], [30, 500])).reason).toBe(
+      "Too little to judge: 30 min was measured, and a day's use is 8 h. CO2 never read over 1220 ppm.",
+    );
+  });
+
+  test.each([
+    ['en16798', 24, 1300, 'unproven'],
+    ['en16798', 25, 1300, 'fail'],
+    ['bb101', 300, 1900, 'unproven'],
+    ['bb101', 310, 1900, 'fail'],
+    ['bb101', 21, 2100, 'fail'],
+    ['uba', 1, 1100, 'fail'],
+  ])(
+    'fails a room only if the rest of the day could not save it: %s, %d min at %d',
+    (standard, length, ppm, outcome) => {
+      expect(inRoom(WEEKDAYS, standard, minutes([540], [length, ppm])).outcome).toBe(outcome);
+    },
+  );
+
+  test('a stuffy start to a last day leaves BB101 in doubt', () => {
+    expect(verdict('bb101', [1440 + 540, 600], [10, 1600])).toEqual({
+      outcome: 'unproven',
+      reason: expect.stringContaining('on 1 day measured only in part'),
+    });
+  });
+});
 
 describe('EN 16798-1', () => {
   test('has limits of 970, 1220 and 1770 ppm when outdoor air holds 420', () => {
@@ -37,7 +83,7 @@ describe('EN 16798-1', () => {
     [[[50, 600], [5], [45, 600]], 'pass', /missing for 5 min/],
     [[[50, 600], [4], [44, 600], [2, 1300]], 'unproven', /missing for 4 min/],
   ])('%j gives %s', (stretches, outcome, reason) => {
-    expect(verdict('en16798', ...stretches)).toEqual({ outcome, reason: expect.stringMatching(reason) });
+    expect(shortDay('en16798', ...stretches)).toEqual({ outcome, reason: expect.stringMatching(reason) });
   });
 });
 
@@ -76,11 +122,11 @@ test.each([
     2,
   ],
 ])('in France %j gives %s, with an ICONE of %d', (stretches, outcome, index, score) => {
-  expect(verdict('france', ...stretches)).toMatchObject({ outcome, icone: { index, score } });
+  expect(shortDay('france', ...stretches)).toMatchObject({ outcome, icone: { index, score } });
 });
 
 test('UBA tells elevated from unacceptable', () => {
-  expect(verdict('uba', [60, 999]).outcome).toBe('pass');
+  expect(shortDay('uba', [100, 999]).outcome).toBe('pass');
   expect(verdict('uba', [60, 999], [10, 1500], [5, 2100])).toEqual({
     outcome: 'fail',
     reason: 'CO2 was over 1000 ppm for 15 min, and over 2000 ppm for 5 min.',
