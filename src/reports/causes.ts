@@ -1,4 +1,4 @@
-import type { AlarmCode, RoomState } from '../room/room-state.ts';
+import type { Alarm, AlarmCode, RoomState } from '../room/room-state.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { RoomPlan } from './room-plan.ts';
 
@@ -19,15 +19,27 @@ export const CAUSES = {
 
 export type Cause = keyof typeof CAUSES;
 
+/** What a cause is read from. */
+export type Decided = Omit<
+  RoomState,
+  'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
+>;
+
 const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
 /** A room that cannot be heated is aired less. */
 const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
-/** A record holds no hazards, so only its reason tells safety's caps apart. Tests run each through the law. */
+/**
+ * A record holds no hazards or budget, so only its reason tells these apart. Tests run each through a real gateway,
+ * and fail if its wording changes. Stored history keeps the old wording, so add to these and remove nothing.
+ */
 const CAPS_BESIDES_WEATHER: [firstWords: string, cause: Cause][] = [
   ['The intruder alarm', 'intruder-alarm'],
   ['The weather sensor', 'fault'],
   ['Casement is stopping', 'fault'],
 ];
+const BAD_AIR_FIRST_WORDS = 'The outdoor air is bad';
+const BUDGET_LAST_WORDS = 'under the heat budget.';
+
 const NEARLY_FULL = 0.85;
 /** A room needs about this long to clear once it may be aired again. */
 const RECOVERY_MS = 20 * MINUTE_MS;
@@ -46,7 +58,8 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
-  causeAt(state: RoomState): Cause {
+  /** Nothing while CO2 is within the limit. */
+  causeAt(state: Decided): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
@@ -55,28 +68,33 @@ export class CauseFinder {
     const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
     if (hindrance) this.last = { cause: hindrance, wallMs };
     if (co2 !== null && co2 < this.room.limitPpm - CLEARED_BY_PPM) this.last = undefined;
+    if (co2 === null || co2 <= this.room.limitPpm) return undefined;
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
-    if (!isFull && (co2 ?? 0) <= this.plan.co2LimitPpm) return 'setting';
+    if (!isFull && co2 <= this.plan.co2LimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
-    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || state.reason.endsWith('under the heat budget.');
+    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || state.reason.endsWith(BUDGET_LAST_WORDS);
     return isFull || lacksHeat ? 'capacity' : 'control';
   }
 }
 
 /** In the law's order of authority. */
-function hindranceIn(state: RoomState, isWide: boolean, isFull: boolean): Cause | undefined {
+function hindranceIn(state: Decided, isWide: boolean, isFull: boolean): Cause | undefined {
   const { mode, reason, alarms } = state;
-  const has = (wanted: AlarmCode): boolean => alarms.some(({ code }) => code === wanted);
-  if (has('fire')) return 'fire';
+  if (hasAny(alarms, ['fire'])) return 'fire';
   if (state.locked) return 'service-lock';
   if (mode === 'safety' && !isFull) {
-    if (has('frost') && HEAT_FAULTS.some(has)) return 'fault';
+    if (hasAny(alarms, ['frost']) && hasAny(alarms, HEAT_FAULTS)) return 'fault';
     return CAPS_BESIDES_WEATHER.find(([words]) => reason.startsWith(words))?.[1] ?? 'weather';
   }
   if (!isWide && mode === 'override' && state.overrideUntilWallMs !== null) return 'override';
-  if (AIR_FAULTS.some(has)) return 'fault';
+  if (hasAny(alarms, AIR_FAULTS)) return 'fault';
   if (isFull) return undefined;
-  if (HEAT_FAULTS.some(has)) return 'fault';
-  if (has('outdoor-air-bad') || reason.startsWith('The outdoor air is bad')) return 'weather';
+  if (hasAny(alarms, HEAT_FAULTS)) return 'fault';
+  if (hasAny(alarms, ['outdoor-air-bad']) || reason.startsWith(BAD_AIR_FIRST_WORDS)) return 'weather';
   return state.quiet ? 'quiet' : undefined;
+}
+
+function hasAny(alarms: readonly Alarm[], codes: AlarmCode[]): boolean {
+  for (const { code } of alarms) if (codes.includes(code)) return true;
+  return false;
 }

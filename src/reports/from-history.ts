@@ -1,11 +1,11 @@
 import { InputError } from '../common/errors.ts';
-import type { RoomCycle } from '../room/room-state.ts';
-import { CauseFinder } from './causes.ts';
+import type { CycleTable, Seat } from '../gateway/history/cycle-tables.ts';
+import { CauseFinder, type Decided } from './causes.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally, type Terms } from './room-tally.ts';
 
-export type Cycles = AsyncIterable<{ wallMs: number; body: { rooms: RoomCycle[] } }>;
+export type Cycles = AsyncIterable<CycleTable>;
 
 /** For a room that has since left the site file. */
 const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
@@ -26,16 +26,25 @@ export async function reportHistory(
     return room;
   };
   for (const plan of plans) open(plan);
+  const count = ({ timesMs, seats }: CycleTable): void => {
+    const readers = seats.map((seat) => ({ names: seat.rooms, decidedAt: decisionsIn(seat) }));
+    timesMs.forEach((wallMs, at) => {
+      for (const { names, decidedAt } of readers) {
+        const room = names[at];
+        if (room === undefined) continue;
+        const { tally, causes } = rooms.get(room) ?? open({ room, ...NO_PLAN });
+        const decided = decidedAt(at);
+        tally.add({ wallMs, ppm: decided.co2 ?? Number.NaN, cause: causes.causeAt(decided) });
+      }
+    });
+  };
 
   const seen = { fromWallMs: Number.POSITIVE_INFINITY, toWallMs: Number.NEGATIVE_INFINITY };
-  for await (const { wallMs, body } of cycles) {
-    seen.fromWallMs = Math.min(seen.fromWallMs, wallMs);
-    seen.toWallMs = Math.max(seen.toWallMs, wallMs + 1);
+  for await (const table of cycles) {
+    seen.fromWallMs = Math.min(seen.fromWallMs, ...table.timesMs);
+    seen.toWallMs = Math.max(seen.toWallMs, Math.max(...table.timesMs) + 1);
     checkSize(seen, rooms.size);
-    for (const { room, state } of body.rooms) {
-      const { tally, causes } = rooms.get(room) ?? open({ room, ...NO_PLAN });
-      tally.add({ wallMs, ppm: state.co2 ?? Number.NaN, cause: causes.causeAt(state) });
-    }
+    count(table);
   }
   if (seen.fromWallMs > seen.toWallMs) throw new InputError('The history holds nothing for that time.');
   const period = {
@@ -45,4 +54,28 @@ export async function reportHistory(
   };
   const tallies = [...rooms.values()].map(({ tally }) => tally);
   return finishReport(terms, period, tallies, []);
+}
+
+function decisionsIn({ state, wordings }: Seat): (at: number) => Decided {
+  const [wallMs, co2, window, fan] = [state('wallMs'), state('co2'), state('window'), state('fan')];
+  const [heating, mode, reason, alarms] = [state('heating'), state('mode'), wordings(), state('alarms')];
+  const [locked, quiet, advice] = [state('locked'), state('quiet'), state('advice')];
+  const [windowOpen, overrideUntilWallMs] = [state('windowOpen'), state('overrideUntilWallMs')];
+  // Spelt out, since a loop over the keys would take longer than all the rest of a report.
+  return (at) =>
+    ({
+      wallMs: wallMs[at],
+      co2: co2[at],
+      window: window[at],
+      fan: fan[at],
+      heating: heating[at],
+      mode: mode[at],
+      reason: reason[at],
+      alarms: alarms[at],
+      locked: locked[at],
+      quiet: quiet[at],
+      advice: advice[at],
+      windowOpen: windowOpen[at],
+      overrideUntilWallMs: overrideUntilWallMs[at],
+    }) satisfies Record<keyof Decided, unknown> as Decided;
 }

@@ -4,6 +4,8 @@ const PERIODS_IN_A_GAP = 3;
 /** No slower logger says anything about the time between its readings. */
 const LONGEST_PERIOD_MS = HOUR_MS;
 const NEIGHBOURS = 2;
+/** A step and its neighbours on either side lie between this many readings. */
+const RING_LENGTH = 2 * NEIGHBOURS + 2;
 const ALIKE_SHARE = 0.1;
 
 /** The median step between readings. */
@@ -25,9 +27,9 @@ export function usualPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): numb
  */
 export class Holds<Reading extends { wallMs: number }> {
   readonly periodMs: number;
-  private readonly waiting: Reading[] = [];
-  /** The step after the oldest waiting reading, between its neighbours. */
-  private readonly stepsMs: number[] = Array(2 * NEIGHBOURS + 1).fill(Number.NaN);
+  /** The last few readings, in a ring. */
+  private readonly readings: Reading[] = [];
+  private count = 0;
 
   constructor(
     usualMs: number,
@@ -37,32 +39,34 @@ export class Holds<Reading extends { wallMs: number }> {
   }
 
   add(reading: Reading): void {
-    const stepMs = reading.wallMs - (this.waiting.at(-1)?.wallMs ?? Number.NaN);
-    this.waiting.push(reading);
-    this.shiftIn(stepMs);
-    if (this.waiting.length > NEIGHBOURS + 1) this.release();
+    this.readings[this.count++ % RING_LENGTH] = reading;
+    if (this.count > NEIGHBOURS + 1) this.release(this.count - NEIGHBOURS - 2);
   }
 
   finish(): void {
-    for (let ahead = NEIGHBOURS + 1; ahead > 0; ahead--) {
-      this.shiftIn(Number.NaN);
-      if (this.waiting.length >= ahead) this.release();
-    }
+    for (let at = Math.max(0, this.count - NEIGHBOURS - 1); at < this.count; at++) this.release(at);
   }
 
-  private shiftIn(stepMs: number): void {
-    this.stepsMs.shift();
-    this.stepsMs.push(stepMs);
+  private release(at: number): void {
+    const stepMs = this.stepMsAfter(at);
+    this.onHold(this.readingAt(at), this.isUnbroken(at, stepMs) ? stepMs : this.periodMs);
   }
 
-  private release(): void {
-    const stepMs = this.stepsMs[NEIGHBOURS] as number;
-    this.onHold(this.waiting.shift() as Reading, this.isUnbroken(stepMs) ? stepMs : this.periodMs);
+  private readingAt(at: number): Reading {
+    return this.readings[at % RING_LENGTH] as Reading;
   }
 
-  private isUnbroken(stepMs: number): boolean {
+  private stepMsAfter(at: number): number {
+    return at >= 0 && at + 1 < this.count
+      ? this.readingAt(at + 1).wallMs - this.readingAt(at).wallMs
+      : Number.NaN;
+  }
+
+  private isUnbroken(at: number, stepMs: number): boolean {
     if (stepMs <= PERIODS_IN_A_GAP * this.periodMs) return stepMs >= 0;
-    const alike = this.stepsMs.filter((otherMs) => Math.abs(otherMs / stepMs - 1) <= ALIKE_SHARE);
-    return alike.length > NEIGHBOURS && stepMs <= LONGEST_PERIOD_MS * (1 + ALIKE_SHARE);
+    let alike = 0;
+    for (let other = at - NEIGHBOURS; other <= at + NEIGHBOURS; other++)
+      if (Math.abs(this.stepMsAfter(other) / stepMs - 1) <= ALIKE_SHARE) alike++;
+    return alike > NEIGHBOURS && stepMs <= LONGEST_PERIOD_MS * (1 + ALIKE_SHARE);
   }
 }

@@ -3,18 +3,17 @@ import type { Calendar } from '../control/calendar-options.ts';
 import { Timetable } from '../control/timetable.ts';
 import {
   type HistoryPages,
-  type RollUp,
-  readCycles,
   readRollUps,
   type Spread,
   type TimeRange,
 } from '../gateway/history/read-history.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
-import type { ChartAnswer, Move } from './answers.ts';
+import type { ChartAnswer } from './answers.ts';
+import { type Point, readInFull } from './chart-points.ts';
 import { SPANS, type Span } from './spans.ts';
 
-/** A record holds every room, so all must be unpacked. Past this, about a day of 200 rooms, roll-ups serve. */
+/** An hour is stored with every room, so all must be parsed. Past this, about a day of 200 rooms, roll-ups serve. */
 const MOST_ROOM_CYCLES_READ = 300_000;
 
 export interface ChartRequest {
@@ -26,8 +25,6 @@ export interface ChartRequest {
   cycleMs: number;
   roomCount: number;
 }
-
-type Point = Omit<RollUp, 'cycles'>;
 
 export async function drawChart(history: HistoryPages, request: ChartRequest): Promise<ChartAnswer> {
   const { room, span, calendar, cycleMs, roomCount } = request;
@@ -75,43 +72,6 @@ function sumOf<Item>(items: Item[], read: (item: Item) => number): number {
 
 function meanOf(spreads: Spread[]): number {
   return sumOf(spreads, ({ mean, count }) => mean * count) / sumOf(spreads, ({ count }) => count);
-}
-
-async function readInFull(
-  history: HistoryPages,
-  room: string,
-  { fromWallMs, toWallMs }: TimeRange,
-  cycleMs: number,
-): Promise<{ points: Point[]; moves: Move[] }> {
-  const points: Point[] = [];
-  const moves: Move[] = [];
-  const spread = (value: number | null): Spread | null =>
-    value === null ? null : { count: 1, min: value, mean: value, max: value };
-  let from: number | null = null;
-  // From earlier, to know where the window stood, and to later, as a move is recorded by the next cycle.
-  const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
-  // A damaged hour shows as a gap.
-  for await (const { body } of readCycles(history, wider, { onDamage() {} })) {
-    const cycle = body.rooms.find((each) => each.room === room);
-    if (!cycle) continue;
-    const { state, changes } = cycle;
-    for (const { wallMs, window: to, reason } of [...changes, state]) {
-      if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
-        moves.push({ time: isoTime(wallMs), from, to, reason });
-        points.push({ wallMs, co2: null, temperature: null, window: null, heating: null, windowMoves: 1 });
-      }
-      from = to;
-    }
-    points.push({
-      wallMs: state.wallMs,
-      co2: spread(state.co2),
-      temperature: spread(state.temperature),
-      window: spread(state.window),
-      heating: spread(state.heating),
-      windowMoves: 0,
-    });
-  }
-  return { points, moves };
 }
 
 function stretchesOf(timetable: Timetable, { fromWallMs, toWallMs }: TimeRange): [string, string][] {

@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream/promises';
-import { historyCsv } from '../../reports/csv.ts';
+import { historyCsv } from '../../reports/history-csv.ts';
 import { zoneNamed } from '../../reports/zone.ts';
 import { readSavedSite, withCycles } from './history.ts';
 import { parsePeriod, type Selection } from './period.ts';

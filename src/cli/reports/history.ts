@@ -1,6 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
-import { type HistoryPages, readCycles } from '../../gateway/history/read-history.ts';
+import { readCycleTables } from '../../gateway/history/cycle-tables.ts';
+import type { HistoryPages } from '../../gateway/history/read-history.ts';
 import { type SavedSite, SITE_KEY } from '../../gateway/query-source.ts';
 import type { Cycles } from '../../reports/from-history.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
@@ -39,14 +40,10 @@ async function* chosenCycles(history: HistoryPages, wanted: Wanted): Cycles {
   const { fromWallMs = 0, toWallMs = LAST_WALL_MS, room, knownRooms } = wanted;
   let damagedHours = 0;
   let isKnown = room === undefined || knownRooms.includes(room);
-  for await (const cycle of readCycles(
-    history,
-    { fromWallMs, toWallMs },
-    { onDamage: () => damagedHours++ },
-  )) {
-    const rooms = cycle.body.rooms.filter((each) => room === undefined || each.room === room);
-    isKnown ||= rooms.length > 0;
-    yield { wallMs: cycle.wallMs, body: { rooms } };
+  const options = { room, onDamage: () => damagedHours++ };
+  for await (const table of readCycleTables(history, { fromWallMs, toWallMs }, options)) {
+    isKnown ||= table.seats.length > 0;
+    yield table;
   }
   // Only now, since the history may hold a room that has left the site file.
   if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);

@@ -37,31 +37,36 @@ export interface RollUp {
   windowMoves: number;
 }
 
-/**
- * Full records in the order written, an hour in memory at a time. Without `onDamage`, an hour that cannot be
- * read ends the reading with an error.
- */
-export async function* readCycles(
+/** The packs that touch a range, in the order written. Records up to `afterSequence` came in earlier ones. */
+export async function* packsIn(
   history: HistoryPages,
   { fromWallMs, toWallMs }: TimeRange,
-  { afterSequence = 0, onDamage }: { afterSequence?: number; onDamage?: () => void } = {},
+  firstAfter = 0,
+): AsyncGenerator<{ packed: Uint8Array; afterSequence: number }> {
+  for (let afterSequence: number | undefined = firstAfter; afterSequence !== undefined; ) {
+    const page = await history.readRange(
+      CYCLE_STREAM,
+      hourOf(fromWallMs),
+      hourOf(toWallMs - 1),
+      afterSequence,
+    );
+    for (const base64 of page.packs) yield { packed: Buffer.from(base64, 'base64'), afterSequence };
+    afterSequence = page.afterSequence;
+  }
+}
+
+/** Full records in the order written, an hour in memory at a time. An hour that cannot be read is an error. */
+export async function* readCycles(
+  history: HistoryPages,
+  range: TimeRange,
+  firstAfter = 0,
 ): AsyncGenerator<StoredCycle> {
-  for (let after: number | undefined = afterSequence; after !== undefined; ) {
-    const page = await history.readRange(CYCLE_STREAM, hourOf(fromWallMs), hourOf(toWallMs - 1), after);
-    for (const packed of page.packs) {
-      let records: StoredRecord[] = [];
-      try {
-        records = unpack(Buffer.from(packed, 'base64'));
-      } catch (error) {
-        if (!onDamage) throw error;
-        onDamage();
-      }
-      for (const record of records) {
-        const { sequence, wallMs } = record;
-        if (sequence > after && wallMs >= fromWallMs && wallMs < toWallMs) yield record as StoredCycle;
-      }
+  for await (const { packed, afterSequence } of packsIn(history, range, firstAfter)) {
+    for (const record of unpack(packed)) {
+      const { sequence, wallMs } = record;
+      if (sequence > afterSequence && wallMs >= range.fromWallMs && wallMs < range.toWallMs)
+        yield record as StoredCycle;
     }
-    after = page.afterSequence;
   }
 }
 
@@ -105,7 +110,7 @@ async function* summariesOf(
     last = rows.at(-1);
   }
   const range = { fromWallMs: firstHour * HOUR_MS, toWallMs: (lastHour + 1) * HOUR_MS };
-  for await (const record of readCycles(history, range, { afterSequence: sealedThrough })) {
+  for await (const record of readCycles(history, range, sealedThrough)) {
     const rooms = record.body.rooms.filter((cycle) => cycle.room === room);
     const summary = summariseRooms([{ ...record, body: { rooms } }]).get(room);
     if (summary) yield [[hourOf(record.wallMs), record.sequence, summary]];

@@ -5,7 +5,7 @@ interface Steps {
 }
 
 /** What values have in common. The parts that differ are held in columns of their own. */
-type Shape =
+export type Shape =
   | { keys: string[] }
   | { length: number }
   /** Text, cut where its numbers were. */
@@ -65,21 +65,6 @@ export function toColumn(values: unknown[], levels = USUAL_LEVELS): Column {
   return shapes.length === 1 ? { shapes } : { shapes, order };
 }
 
-/** Each call gives the column's next value. */
-export function readerOf(column: Column): () => unknown {
-  let index = 0;
-  if ('steps' in column) {
-    let whole = 0;
-    return () => {
-      whole += column.steps[index++] ?? 0;
-      return whole / column.scale;
-    };
-  }
-  const builders = column.shapes.map(({ shape, parts }) => builderOf(shape, parts));
-  const { order } = column;
-  return order ? () => builders[order[index++] ?? 0]?.() : (builders[0] as () => unknown);
-}
-
 function fits(value: unknown, scale: number): boolean {
   return (
     typeof value === 'number' &&
@@ -97,36 +82,4 @@ function takeApart(value: unknown): [Shape, unknown[]] {
   const pieces = value.split(NUMBER_IN_TEXT);
   const numbers = pieces.filter((_, index) => index % 2 === 1).map(Number);
   return [{ between: pieces.filter((_, index) => index % 2 === 0) }, numbers];
-}
-
-function isConstant(column: Column | undefined): boolean {
-  const [only, other] = column && 'shapes' in column ? column.shapes : [];
-  return (
-    only !== undefined &&
-    !other &&
-    only.parts.length === 0 &&
-    !('keys' in only.shape || 'length' in only.shape)
-  );
-}
-
-function builderOf(shape: Shape, columns: Column[]): () => unknown {
-  const parts = columns.map(readerOf);
-  if ('length' in shape) return () => parts.map((part) => part());
-  if ('isNumber' in shape) return () => parts[0]?.();
-  if ('literal' in shape) return () => shape.literal;
-  if ('between' in shape)
-    return () => shape.between.reduce((text, piece, index) => `${text}${parts[index - 1]?.()}${piece}`);
-  const fields = shape.keys.map((key, index) => ({
-    key,
-    read: parts[index],
-    isFixed: isConstant(columns[index]),
-  }));
-  // Copying a blank is quick, and keeps a key named "__proto__" an ordinary one.
-  const blank = Object.fromEntries(fields.map(({ key, read, isFixed }) => [key, isFixed ? read?.() : null]));
-  const varying = fields.filter(({ isFixed }) => !isFixed);
-  return () => {
-    const object = { ...blank };
-    for (const { key, read } of varying) object[key] = read?.();
-    return object;
-  };
 }

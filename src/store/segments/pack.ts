@@ -1,6 +1,11 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { StoredRecord } from '../storage.ts';
-import { type Column, readerOf, toColumn } from './columns.ts';
+import { type Column, toColumn } from './columns.ts';
+import { Field } from './field.ts';
+
+/** Inflating in one piece is twice as quick. */
+const USUAL_HOUR_BYTES = 64 * 1024;
+const utf8 = new TextDecoder();
 
 export class MalformedPack extends Error {}
 
@@ -10,9 +15,16 @@ export function pack(records: StoredRecord[], levels?: number): Uint8Array {
 }
 
 export function unpack(packed: Uint8Array): StoredRecord[] {
+  return openPack(packed).values();
+}
+
+/** The records, with none of them built yet. */
+export function openPack(packed: Uint8Array): Field {
   try {
-    const [length, column] = JSON.parse(String(inflateSync(packed))) as [number, Column];
-    return Array.from({ length }, readerOf(column)) as StoredRecord[];
+    const [length, column] = JSON.parse(
+      utf8.decode(inflateSync(packed, { chunkSize: USUAL_HOUR_BYTES })),
+    ) as [number, Column];
+    return new Field(column, length);
   } catch (error) {
     throw new MalformedPack('a sealed hour is malformed', { cause: error });
   }

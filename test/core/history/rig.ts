@@ -90,7 +90,7 @@ export async function startHistory({
     confirm: (sequence = store.lastSequence) => cursorOf(store, 'mqtt').set(sequence),
     all: (stream = 'cycle') => store.read(stream, 0, 1_000_000),
     rollUps: (range = ALL_TIME) => readRollUps(storage.history, 'b12', range),
-    cycles: (range = ALL_TIME, more = {}) => collect(readCycles(storage.history, range, more)),
+    cycles: (range = ALL_TIME) => collect(readCycles(storage.history, range)),
     survey: storage.upkeep.survey,
     upkeep,
   };

@@ -4,6 +4,7 @@ import { inflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
+import { readCycleTables } from '../../../src/gateway/history/cycle-tables.ts';
 import { HistoryKeeper } from '../../../src/gateway/history/keeper.ts';
 import { readRollUps } from '../../../src/gateway/history/read-history.ts';
 import { storedSource } from '../../../src/gateway/stored-source.ts';
@@ -15,7 +16,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { query } from '../../support/database.ts';
 import { Disk } from '../disk.ts';
-import { ALL_TIME, at, startHistory } from './rig.ts';
+import { ALL_TIME, at, collect, startHistory } from './rig.ts';
 
 const stepMs = fc.oneof(
   { weight: 12, arbitrary: fc.integer({ min: 0, max: 25 * MINUTE_MS }) },
@@ -201,7 +202,8 @@ test('a damaged record or hour is recorded as a gap, and stops neither sealing n
   expect(rig.warnings).toEqual([expect.stringContaining('cannot be read')]);
   await expect(rig.cycles()).rejects.toThrow('malformed');
   let damagedHours = 0;
-  expect(await rig.cycles(ALL_TIME, { onDamage: () => damagedHours++ })).toHaveLength(5);
+  const tables = await collect(readCycleTables(rig.history, ALL_TIME, { onDamage: () => damagedHours++ }));
+  expect(tables.flatMap(({ timesMs }) => timesMs)).toHaveLength(5);
   expect(damagedHours).toBe(1);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readCycles } from '../../../src/gateway/history/read-history.ts';
+import { readCycleTables } from '../../../src/gateway/history/cycle-tables.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
@@ -14,7 +14,11 @@ async function reportAfter(story, { room = {}, terms = {} } = {}) {
   const rig = await startGateway({ disk, room, site: { outdoor: OUTDOOR } });
   await story(rig);
   await rig.gateway.store.commit();
-  const cycles = readCycles(rig.gateway.store.history(), { fromWallMs: 0, toWallMs: 2 ** 45 });
+  const cycles = readCycleTables(
+    rig.gateway.store.history(),
+    { fromWallMs: 0, toWallMs: 2 ** 45 },
+    { onDamage: expect.unreachable },
+  );
   const gateway = { plans: plansOf(rig.gateway.site), cycleMs: MINUTE_MS, nowWallMs: rig.clock.wallMs() };
   return reportJson(await reportHistory(cycles, termsOf(terms), gateway)).rooms.b12;
 }
@@ -60,6 +64,14 @@ test.each([
   ['setting', { comfort: { co2Ppm: 3000 } }, 1300],
 ])('%s is the cause in a room with %j', async (cause, room, co2) => {
   expect(causesIn(await reportAfter(({ run }) => run(12, stuffy({}, { co2 })), { room }))).toEqual([cause]);
+});
+
+test('bad outdoor air is the cause, even before it raises an alarm', async () => {
+  const room = await reportAfter(async ({ run }) => {
+    const state = await run(12, stuffy({ pm25: 200, temperature: -10 }, { co2: 1240, temperature: 20 }));
+    expect(state.alarms).toEqual([]);
+  });
+  expect(causesIn(room)).toEqual(['weather']);
 });
 
 test('a wish for warmth is not taken for a hold on the window', async () => {
@@ -127,5 +139,5 @@ test('a silent sensor and a stalled gateway are both missing time', async () => 
 test('time still to come is not missing', async () => {
   const terms = { toWallMs: MONDAY_NOON_MS + 12 * HOUR_MS };
   const room = await reportAfter(({ run }) => run(10, { wall: FRESH, roof: CALM }), { terms });
-  expect(room).toMatchObject({ coverage: 1, verdict: { outcome: 'pass' } });
+  expect(room).toMatchObject({ coverage: 1, hoursMissing: 0 });
 });

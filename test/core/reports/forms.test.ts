@@ -2,10 +2,13 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { parsePeriod } from '../../../src/cli/reports/period.ts';
 import { reportText } from '../../../src/cli/reports/text.ts';
-import { historyCsv, reportCsv } from '../../../src/reports/csv.ts';
+import { readCycleTables } from '../../../src/gateway/history/cycle-tables.ts';
+import { reportCsv } from '../../../src/reports/csv.ts';
+import { historyCsv } from '../../../src/reports/history-csv.ts';
 import { reportHtml } from '../../../src/reports/html/page.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { zoneNamed } from '../../../src/reports/zone.ts';
+import { pack } from '../../../src/store/segments/pack.ts';
 import { isoTime } from '../../../src/time/clock.ts';
 import { MONDAY_MS, minutes, reportOf } from './support.ts';
 
@@ -46,9 +49,15 @@ test('the calendar shades each day, and the plot breaks at a gap', () => {
 
 test('an export escapes formulas but not numbers, and has one header however long it is', async () => {
   const state = { co2: null, temperature: -2.5, mode: 'auto', alarms: [], reason: '@SUM(A1), "é"' };
-  async function* cycles() {
-    for (let at = 0; at < 1200; at++) yield { wallMs: MONDAY_MS, body: { rooms: [{ room: '-b12', state }] } };
-  }
+  const records = Array.from({ length: 600 }, (_, at) => ({
+    sequence: at + 1,
+    wallMs: MONDAY_MS,
+    body: { rooms: [{ room: '-b12', state }] },
+  }));
+  const packed = Buffer.from(pack(records)).toString('base64');
+  const history = { readRange: async () => ({ packs: [packed, packed] }) };
+  const cycles = () =>
+    readCycleTables(history, { fromWallMs: 0, toWallMs: 2 ** 45 }, { onDamage: expect.unreachable });
   const chunks = [];
   for await (const chunk of historyCsv(cycles(), zoneNamed('Europe/Paris'))) chunks.push(chunk);
   const rows = rowsOf(chunks.join(''));

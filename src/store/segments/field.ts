@@ -1,0 +1,116 @@
+import type { Column, Shape } from './columns.ts';
+
+/** A value for each record, or just one if it never changes. */
+type Values = unknown[];
+
+const ABSENT = constant(undefined);
+/** A shape whose value is its one part. */
+const WHOLE: Shape = { isNumber: true };
+
+/** One field of many records. Only what is asked for is built, so a few fields cost far less than whole records. */
+export class Field {
+  constructor(
+    private readonly column: Column,
+    private readonly count: number,
+  ) {}
+
+  /** `value[key]` of each object or list that was taken apart, and otherwise `undefined`. */
+  get(key: string | number): Field {
+    return this.derive((shape, parts) => {
+      if ('keys' in shape) return parts[shape.keys.indexOf(key as string)];
+      if ('length' in shape) return key === 'length' ? constant(shape.length) : parts[key as number];
+      return undefined;
+    });
+  }
+
+  /** Each text without its numbers, which take most of the time to write out. */
+  wording(): Field {
+    return this.derive((shape) => ('between' in shape ? constant(shape.between.join('')) : undefined));
+  }
+
+  /** What never changes is built once, and shared by the values that hold it. */
+  values<Value>(): Value[] {
+    const values = valuesOf(this.column, this.count) as Value[];
+    return values.length === this.count ? values : Array(this.count).fill(values[0]);
+  }
+
+  private derive(partOf: PartOf): Field {
+    return new Field(derived(this.column, partOf), this.count);
+  }
+}
+
+type PartOf = (shape: Shape, parts: Column[]) => Column | undefined;
+
+function derived(column: Column, partOf: PartOf): Column {
+  if ('steps' in column) return ABSENT;
+  const found = column.shapes.map(({ shape, parts }) =>
+    'isNumber' in shape ? derived(parts[0] as Column, partOf) : (partOf(shape, parts) ?? ABSENT),
+  );
+  const { order } = column;
+  return order
+    ? { shapes: found.map((part) => ({ shape: WHOLE, parts: [part] })), order }
+    : (found[0] ?? ABSENT);
+}
+
+function constant(literal: unknown): Column {
+  return { shapes: [{ shape: { literal }, parts: [] }] };
+}
+
+function valuesOf(column: Column, count: number): Values {
+  if ('steps' in column) return numbersOf(column.steps, column.scale);
+  const { shapes, order } = column;
+  const counts = shapes.map(() => (order ? 0 : count));
+  for (const index of order ?? []) (counts[index] as number)++;
+  const byShape = shapes.map(({ shape, parts }, index) => build(shape, parts, counts[index] as number));
+  if (!order) return byShape[0] ?? [];
+  counts.fill(0);
+  return order.map((index) => at(byShape[index] as Values, (counts[index] as number)++));
+}
+
+function numbersOf(steps: number[], scale: number): Values {
+  const numbers: number[] = [];
+  const count = steps.some((step, index) => step !== 0 && index > 0) ? steps.length : 1;
+  for (let index = 0, whole = 0; index < count; index++) {
+    whole += steps[index] as number;
+    numbers.push(whole / scale);
+  }
+  return numbers;
+}
+
+function at(values: Values, index: number): unknown {
+  return values[values.length === 1 ? 0 : index];
+}
+
+function build(shape: Shape, columns: Column[], count: number): Values {
+  if ('literal' in shape) return [shape.literal];
+  const parts = columns.map((column) => valuesOf(column, count));
+  if ('isNumber' in shape) return parts[0] as Values;
+  const length = parts.some(varies) ? count : 1;
+  if ('keys' in shape) return objectsOf(shape.keys, parts, length);
+  const values: Values = [];
+  for (let index = 0; index < length; index++)
+    values.push(
+      'between' in shape ? textAt(shape.between, parts, index) : parts.map((part) => at(part, index)),
+    );
+  return values;
+}
+
+function varies(values: Values): boolean {
+  return values.length > 1;
+}
+
+function textAt(between: string[], numbers: Values[], index: number): string {
+  return between.reduce((text, piece, part) => `${text}${at(numbers[part - 1] as Values, index)}${piece}`);
+}
+
+function objectsOf(keys: string[], fields: Values[], count: number): Values {
+  // Copying the first is quick, and keeps a key named "__proto__" an ordinary one.
+  const first = Object.fromEntries(keys.map((key, field) => [key, fields[field]?.[0]]));
+  const objects = [first];
+  while (objects.length < count) objects.push({ ...first });
+  keys.forEach((key, field) => {
+    const values = fields[field] as Values;
+    for (let index = 1; index < values.length; index++) (objects[index] as typeof first)[key] = values[index];
+  });
+  return objects;
+}

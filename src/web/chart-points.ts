@@ -1,0 +1,73 @@
+import { readCycleTables, type Seat } from '../gateway/history/cycle-tables.ts';
+import type { HistoryPages, RollUp, Spread, TimeRange } from '../gateway/history/read-history.ts';
+import type { Change } from '../room/room-state.ts';
+import { isoTime } from '../time/clock.ts';
+import type { Move } from './answers.ts';
+
+export type Point = Omit<RollUp, 'cycles'>;
+
+/** One cycle of a room, with the decisions that led up to it and then its own. */
+interface Cycle {
+  point: Point;
+  decisions: Pick<Change, 'wallMs' | 'window' | 'reason'>[];
+}
+
+/** A point for each of a room's cycles, and for each move of its window. */
+export async function readInFull(
+  history: HistoryPages,
+  room: string,
+  { fromWallMs, toWallMs }: TimeRange,
+  cycleMs: number,
+): Promise<{ points: Point[]; moves: Move[] }> {
+  const points: Point[] = [];
+  const moves: Move[] = [];
+  let from: number | null = null;
+  // From earlier, to know where the window stood, and to later, as a move is recorded by the next cycle.
+  const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
+  // A damaged hour shows as a gap.
+  for await (const { timesMs, seats } of readCycleTables(history, wider, { room, onDamage() {} })) {
+    const bySeat = seats.map(cyclesIn);
+    for (const { point, decisions } of timesMs.flatMap((_, at) =>
+      bySeat.flatMap((cycles) => cycles[at] ?? []),
+    )) {
+      for (const { wallMs, window: to, reason } of decisions) {
+        if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
+          moves.push({ time: isoTime(wallMs), from, to, reason });
+          points.push({ wallMs, co2: null, temperature: null, window: null, heating: null, windowMoves: 1 });
+        }
+        from = to;
+      }
+      points.push(point);
+    }
+  }
+  return { points, moves };
+}
+
+function cyclesIn(seat: Seat): (Cycle | undefined)[] {
+  const { rooms, state } = seat;
+  const [co2, temperature, window, heating] = [
+    state('co2'),
+    state('temperature'),
+    state('window'),
+    state('heating'),
+  ];
+  const [reasons, changes] = [state('reason'), seat.changes()];
+  return state('wallMs').map((wallMs, at) => {
+    if (rooms[at] === undefined) return undefined;
+    return {
+      point: {
+        wallMs,
+        co2: spreadOf(co2[at]),
+        temperature: spreadOf(temperature[at]),
+        window: spreadOf(window[at]),
+        heating: spreadOf(heating[at]),
+        windowMoves: 0,
+      },
+      decisions: [...(changes[at] ?? []), { wallMs, window: window[at] ?? null, reason: reasons[at] ?? '' }],
+    };
+  });
+}
+
+function spreadOf(value: number | null = null): Spread | null {
+  return value === null ? null : { count: 1, min: value, mean: value, max: value };
+}
