@@ -9,7 +9,7 @@ const ENTRY_BYTES = 256;
 /** What one ask, with the answers to it, holds of a gateway's memory. */
 export interface Share {
   /** Throws if there is no room for it. */
-  holdAnswer(collected: Collected): void;
+  holdAnswer(missing: Collected['missing'], valueBytes: number): void;
   release(): void;
 }
 
@@ -27,11 +27,8 @@ export class Allowance {
     };
     hold(unpackedSizeOf(message) + terms.order.length + branch.members.length * ENTRY_BYTES);
     return {
-      holdAnswer: ({ value, missing }) =>
-        hold(
-          missing.reduce((sum, { reason }) => sum + ENTRY_BYTES + reason.length, 0) +
-            (value ? unpackedSizeOf(value) : 0),
-        ),
+      holdAnswer: (missing, valueBytes) =>
+        hold(missing.reduce((sum, { reason }) => sum + ENTRY_BYTES + reason.length, valueBytes)),
       release: () => {
         this.heldBytes -= ownBytes;
       },

@@ -3,9 +3,10 @@ import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { integerIn, numberIn } from '../common/options.ts';
 import type { Broker } from '../mqtt/broker.ts';
-import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import { type Clock, HOUR_MS, SECOND_MS, sleep } from '../time/clock.ts';
 import { Asker } from './asker.ts';
 import { decode, encode, withinSize } from './codec.ts';
+import { MESSAGES_PER_SECOND } from './flood-gate.ts';
 import {
   type Addressee,
   LEAST_PATIENCE_MS,
@@ -15,17 +16,20 @@ import {
   type Order,
   WIDEST_FAN_OUT,
 } from './letters.ts';
-import { TICKET_TOOL } from './member.ts';
 import { Post } from './post.ts';
 import { Roster } from './roster.ts';
 import { RoundWork } from './round.ts';
 import { localRunner, type Runner } from './runner.ts';
 import { digestOf, sealFor } from './seals.ts';
 import { type AnyTool, argumentsOf, type EndedRound, type Missing, type Tool } from './tool.ts';
+import { TICKET_TOOL, ticketTool } from './tools/ticket.ts';
 import { levelsOf } from './tree.ts';
 
 export const USUAL_DEADLINE_MS = 20 * SECOND_MS;
 const LONGEST_PATIENCE_MS = 3 * SECOND_MS;
+
+/** So that a tool's quick rounds are not taken for a flood. */
+const SHORTEST_ROUND_MS = (2 * SECOND_MS) / MESSAGES_PER_SECOND;
 
 const limitsSchema = v.object({
   fanOut: v.optional(integerIn(2, WIDEST_FAN_OUT), 8),
@@ -49,7 +53,12 @@ export interface TreeOptions {
 }
 
 /** A built-in tool is named. Any other travels as `code`, the source of a module whose default export it is. */
-export type RunOptions = TreeOptions & Order['tool'] & { args?: unknown };
+export type RunOptions = TreeOptions &
+  Order['tool'] & {
+    args?: unknown;
+    /** With a `key`: what each gateway gets as its `ownArgs`. It travels only down that gateway's branch. */
+    argsByGateway?: ReadonlyMap<string, unknown> | undefined;
+  };
 
 export interface Outcome<Reaped> extends Pick<EndedRound, 'answered' | 'missing'> {
   /** The last round's, as are the two lists. */
@@ -106,6 +115,7 @@ export class FleetClient {
     try {
       let result: Reaped | undefined;
       for (let number = 1; ; number += 1) {
+        const nextAtMs = this.clock.monotonicMs() + SHORTEST_ROUND_MS;
         const { members, missing: absent } = await this.muster(issued, number, options, tickets);
         const round = { args, number, gateways: members.map(({ name }) => name) };
         const message = tool.distributeToTree ? await tool.distributeToTree(result, round) : result;
@@ -118,6 +128,7 @@ export class FleetClient {
           : (collated as Reaped);
         if (!tool.stopLoop || (await tool.stopLoop(result, ended)))
           return { result, answered, missing, rounds: number };
+        await sleep(this.clock, nextAtMs - this.clock.monotonicMs());
       }
     } finally {
       if ('code' in options)
@@ -129,22 +140,19 @@ export class FleetClient {
   private async muster(
     { bytes }: Issued,
     round: number,
-    { gateways, key, fanOut, deadlineMs }: TreeOptions,
+    { gateways, key, fanOut, deadlineMs, argsByGateway }: RunOptions,
     tickets: Map<string, string>,
   ): Promise<{ members: Addressee[]; missing: Missing[] }> {
     const { online, missing } = this.roster.call(gateways);
     if (!key) return { members: online.map((name) => ({ name })), missing };
     const newcomers = online.filter((name) => !tickets.has(name));
-    const asked = await this.run<unknown, unknown, [string, string], [string, string][], [string, string][]>(
-      {},
-      { name: TICKET_TOOL, gateways: newcomers, fanOut, deadlineMs },
-    );
-    const given = new Map(asked.result);
-    for (const name of asked.answered) tickets.set(name, String(given.get(name)));
+    const asked = await this.run(ticketTool, { name: TICKET_TOOL, gateways: newcomers, fanOut, deadlineMs });
+    for (const [name, ticket] of asked.result) tickets.set(name, ticket);
     const digest = digestOf(bytes);
     const members = online.flatMap((gateway) => {
       const ticket = tickets.get(gateway);
-      return ticket ? { name: gateway, seal: sealFor({ digest, round, gateway, ticket }, key) } : [];
+      const own = argsByGateway?.has(gateway) ? encode(argsByGateway.get(gateway)) : undefined;
+      return ticket ? { name: gateway, seal: sealFor({ digest, round, gateway, ticket, own }, key) } : [];
     });
     return { members, missing: [...missing, ...asked.missing] };
   }
@@ -182,6 +190,8 @@ function issue(tool: AnyTool, options: RunOptions, fromClient: unknown): Issued 
   const checked = v.safeParse(limitsSchema, options);
   if (!checked.success)
     throw new InputError(`${v.getDotPath(checked.issues[0])} ${checked.issues[0].message}.`);
+  if (options.argsByGateway?.size && !options.key)
+    throw new InputError('argsByGateway is signed, and so needs a key.');
   const limits = checked.output;
   // A signed round comes after one for its tickets.
   const { lifeMs = tool.stopLoop ? HOUR_MS : 2 * limits.deadlineMs } = limits;

@@ -3,14 +3,19 @@ import * as cbor from 'cborg';
 /** These two bound the time that one message can take from control. */
 export const MOST_MESSAGE_BYTES = 2 * 1024 * 1024;
 const MOST_VALUES = 250_000;
+/** Or a value could fit the stack of the gateway that reads it, and not that of the one that passes it on. */
+const DEEPEST_NESTING = 100;
+const VALUES_PER_ITEM: Record<string, number> = { array: 1, map: 2 };
 /** Roughly what V8 spends on a value, beside its content. */
 const OVERHEAD_BYTES: Record<string, number> = { bytes: 200, map: 64, array: 48 };
 const LEAST_OVERHEAD_BYTES = 16;
-const OPTIONS = { allowUndefined: true, allowBigInt: true };
+const OPTIONS = { allowUndefined: true, allowBigInt: true, allowIndefinite: false };
 
 /** One byte can stand for a whole object, so size alone is no bound. */
 class CountingTokenizer extends cbor.Tokenizer {
   private count = 0;
+  /** How many values each open list or object has yet to begin. */
+  private readonly due: number[] = [];
 
   constructor({ buffer, byteOffset, length }: Uint8Array) {
     // Or byte strings would come out as Buffers.
@@ -20,7 +25,19 @@ class CountingTokenizer extends cbor.Tokenizer {
   override next(): cbor.Token {
     this.count += 1;
     if (this.count > MOST_VALUES) throw new Error(`A message may hold ${MOST_VALUES} values at most.`);
-    return super.next();
+    const token = super.next();
+    this.nest(token);
+    return token;
+  }
+
+  private nest({ type, value }: cbor.Token): void {
+    const { due } = this;
+    const outer = due.pop();
+    if (outer !== undefined) due.push(outer - 1);
+    const valuesPerItem = VALUES_PER_ITEM[type.name];
+    if (valuesPerItem && due.push(valuesPerItem * value) > DEEPEST_NESTING)
+      throw new Error(`A message may be nested ${DEEPEST_NESTING} deep at most.`);
+    while (due.at(-1) === 0) due.pop();
   }
 }
 

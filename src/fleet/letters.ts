@@ -27,7 +27,12 @@ export const orderSchema = v.object({
   lifeMs: numberIn(1, LONGEST_LIFE_MS),
 });
 
-const sealSchema = v.object({ ticket: id, signature: bytes });
+const sealSchema = v.object({
+  ticket: id,
+  signature: bytes,
+  /** Arguments for this gateway alone. */
+  own: v.optional(bytes),
+});
 const addresseeSchema = v.object({ name: topicLevel, seal: v.optional(sealSchema) });
 
 /** The same throughout a round. */

@@ -6,15 +6,16 @@ import { Allowance, type Share } from './allowance.ts';
 import { Asker } from './asker.ts';
 import { processRunner } from './code/process-runner.ts';
 import { decode, encode, withinSize } from './codec.ts';
+import { FloodGate } from './flood-gate.ts';
 import { type Ask, type Collected, type Letter, type Order, orderSchema, reasonOf } from './letters.ts';
 import { Post } from './post.ts';
 import { RoundWork } from './round.ts';
-import { localRunner, type Rooms, type Runner } from './runner.ts';
+import { localRunner, type OwnOrder, type Rooms, type Runner } from './runner.ts';
 import { type Run, Runs } from './runs.ts';
 import { digestOf, SealChecker } from './seals.ts';
 import type { AnyTool } from './tool.ts';
+import { TICKET_TOOL, ticketTool } from './tools/ticket.ts';
 
-export const TICKET_TOOL = 'ticket';
 const MOST_OPEN_ASKS = 32;
 /** When a large branch is all silent, going round it is left to the client, which controls no rooms. */
 const MOST_ASKED_AT_ONCE = 256;
@@ -50,11 +51,11 @@ export class FleetMember {
   private openAsks = 0;
 
   constructor(private readonly parts: MemberParts) {
-    const { name, broker, clock, keys, tools = {}, signedTools = {} } = parts;
-    this.post = new Post(broker, name, (from, letter) => this.hear(from, letter));
+    const { name, broker, clock, log, keys, tools = {}, signedTools = {} } = parts;
+    this.post = new Post(broker, name, (from, letter) => this.hear(from, letter), new FloodGate(clock, log));
     this.asker = new Asker(this.post, clock, MOST_ASKED_AT_ONCE);
     this.seals = new SealChecker(keys, clock);
-    const ticket: AnyTool = { onTree: () => [name, this.seals.issueTicket()] };
+    const ticket: AnyTool = { ...ticketTool, onTree: () => [name, this.seals.issueTicket()] };
     this.tools = new Map([...Object.entries(tools), [TICKET_TOOL, ticket]]);
     this.signedTools = new Map(Object.entries(signedTools));
     this.runs = {
@@ -133,25 +134,25 @@ export class FleetMember {
     const lifeMs = ticket === undefined ? order.lifeMs : this.seals.redeem(ticket, order.lifeMs);
     return this.runs[kind].open(digest, lifeMs, () => ({
       orderId: order.id,
-      runner: start(),
+      runner: start(kind !== 'unsigned' && seal?.own ? { ...order, ownArgs: decode(seal.own) } : order),
       isBusy: false,
     }));
   }
 
-  private toolFor(order: Order): { kind: keyof typeof MOST_RUNS; start(): Runner } {
-    if ('code' in order.tool) {
-      const start = (): Runner => {
+  private toolFor({ tool: wanted }: Order): { kind: keyof typeof MOST_RUNS; start(order: OwnOrder): Runner } {
+    if ('code' in wanted) {
+      const start = (order: OwnOrder): Runner => {
         this.parts.log.info(`Running signed code for the fleet, as order ${JSON.stringify(order.id)}.`);
         return processRunner(order);
       };
       return { kind: 'code', start };
     }
-    const { name } = order.tool;
+    const { name } = wanted;
     const tool = this.signedTools.get(name) ?? this.tools.get(name);
     if (!tool) throw new Error(`It has no tool named "${name}".`);
     return {
       kind: this.signedTools.has(name) ? 'signed' : 'unsigned',
-      start: () => localRunner(tool, order),
+      start: (order) => localRunner(tool, order),
     };
   }
 }

@@ -5,6 +5,7 @@ import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
 import type { Message } from '../mqtt/session.ts';
 import { decode, encode, MOST_MESSAGE_BYTES, withinSize } from './codec.ts';
+import type { FloodGate } from './flood-gate.ts';
 import { bytes, id, type Letter, letterSchema } from './letters.ts';
 
 /** Under the link's limit on payloads, and the most that a command for a device must wait behind. */
@@ -37,10 +38,12 @@ export class Post {
     private readonly broker: Broker,
     private readonly name: string,
     private readonly onLetter: (from: string, letter: Letter) => void,
+    /** A client controls no rooms, and needs none. */
+    gate?: FloodGate,
   ) {
     this.close = broker.listen(fleetTopic('+', name), 'commands', (_text, topic, _isRetained, payload) => {
       const from = topic.split('/')[1];
-      if (!v.is(topicLevel, from)) return;
+      if (!v.is(topicLevel, from) || (gate && !gate.admits(from, payload.length))) return;
       const letter = this.read(from, payload);
       if (letter) this.onLetter(from, letter);
     });

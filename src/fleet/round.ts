@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { type Clock, withinTime } from '../time/clock.ts';
 import type { Share } from './allowance.ts';
-import { type Asker, OUT_OF_TIME } from './asker.ts';
+import { type Absence, type Asker, OUT_OF_TIME } from './asker.ts';
+import { unpackedSizeOf } from './codec.ts';
 import { type Branch, type Collected, reasonOf, type Terms } from './letters.ts';
 import type { Call, Rooms, Runner } from './runner.ts';
 import { childrenOf, placeOf } from './tree.ts';
@@ -47,20 +48,38 @@ export class RoundWork {
   /** Gets a branch's answer from its first node, or else by going round it. */
   async reach(branch: Branch, message: Uint8Array): Promise<Collected> {
     const { asker, terms } = this.parts;
-    const reply = await asker.ask({ terms, branch, message }, this.leftMs, this.ending.signal);
-    if (!('absence' in reply)) return this.accept(branch, reply);
+    const heard = await asker.ask({ terms, branch, message }, this.leftMs, this.ending.signal);
+    const reply = 'absence' in heard ? heard : await this.accept(branch, heard);
+    if (!('absence' in reply)) return reply;
     if (branch.members.length > 1 && this.leftMs > terms.marginMs) return this.cover(branch, message, reply);
     const reasonAt = (index: number): string => (index === 0 ? reply.absence : OUT_OF_TIME);
     return { missing: branch.members.map(({ name }, index) => ({ gateway: name, reason: reasonAt(index) })) };
   }
 
-  /** A node speaks for its own branch alone. */
-  private accept({ members }: Branch, { value, missing }: Collected): Collected {
-    const unnamed = new Set(members.map(({ name }) => name));
-    const collected = { value, missing: missing.filter(({ gateway }) => unnamed.delete(gateway)) };
+  /** A node speaks for its own branch alone, and nonsense costs only its own answer. */
+  private async accept(
+    { members }: Branch,
+    { value, missing: named }: Collected,
+  ): Promise<Collected | Absence> {
+    const { terms, runner, share } = this.parts;
+    const answered = new Set(members.map(({ name }) => name));
+    const missing = named.filter(({ gateway }) => answered.delete(gateway));
+    if ((value === undefined) !== (answered.size === 0))
+      return nonsense('It does not match those who are missing.');
+    let valueBytes = 0;
+    try {
+      if (value && share) valueBytes = unpackedSizeOf(value);
+    } catch (error) {
+      return nonsense(reasonOf(error));
+    }
     this.ending.signal.throwIfAborted();
-    this.parts.share?.holdAnswer(collected);
-    return collected;
+    share?.holdAnswer(missing, valueBytes);
+    if (!value) return { missing };
+    // Sent code checks it only once its own work is done.
+    const objection = await this.inTime(this.leftMs + terms.patienceMs, (signal) =>
+      runner.objectTo({ value, gateways: [...answered] }, signal),
+    );
+    return objection === undefined ? { value, missing } : nonsense(objection);
   }
 
   private get leftMs(): number {
@@ -108,4 +127,8 @@ export class RoundWork {
     };
     return withinTime(this.parts.clock, limitMs, () => hook(controller.signal), giveUp);
   }
+}
+
+function nonsense(detail: string): Absence {
+  return { absence: reasonOf(`Its answer makes no sense. ${detail}`) };
 }

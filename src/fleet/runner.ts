@@ -1,13 +1,21 @@
 import { scheduler } from 'node:timers/promises';
 import type { RoomState } from '../room/room-state.ts';
 import { decode, encode, withinSize } from './codec.ts';
-import type { Order } from './letters.ts';
+import { type Order, reasonOf } from './letters.ts';
 import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
 
 /** After reading one, control gets a turn. */
 const LONG_RESULT_BYTES = 16 * 1024;
 
 export type Rooms = Record<string, RoomState>;
+
+export type OwnOrder = Order & { ownArgs?: unknown };
+
+/** What a branch sent, and the gateways that it speaks for. */
+export interface Answer {
+  value: Uint8Array;
+  gateways: string[];
+}
 
 export interface Call {
   place: Place;
@@ -19,19 +27,24 @@ export interface Call {
 export interface Runner {
   distribute(message: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array[]>;
   act(part: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array>;
+  /** Says why an answer makes no sense, if it makes none. */
+  objectTo(answer: Answer, signal: AbortSignal): Promise<string | undefined>;
   collate(results: (Uint8Array | undefined)[], call: Call, signal: AbortSignal): Promise<Uint8Array>;
   close(): void;
 }
 
 /** Runs a tool on this thread, and supplies the defaults of its hooks. */
-export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): Runner {
+export function localRunner(tool: AnyTool, { args: given, fromClient, ownArgs }: OwnOrder): Runner {
   const storage = new Map<string, unknown>();
+  /** So that an answer is unpacked once. */
+  const checked = new WeakMap<Uint8Array, unknown>();
   let checking: Promise<unknown> | undefined;
   let initialising: Promise<unknown> | undefined;
   const nodeFor = async ({ place, rooms }: Call, signal: AbortSignal): Promise<TreeNode> => {
     checking ??= argumentsOf(tool, given);
     const args = await checking;
-    return { ...place, args, fromClient, storage: rooms ? storage : new Map(), rooms: rooms ?? {}, signal };
+    const own = rooms ? { rooms, storage, ownArgs } : { rooms: {}, storage: new Map(), ownArgs: undefined };
+    return { ...place, ...own, args, fromClient, signal };
   };
   const pack = (value: unknown): Uint8Array => withinSize(encode(value));
 
@@ -54,10 +67,18 @@ export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): 
         ? pack((await tool.onTree(decode(part), await nodeFor(call, signal))) ?? null)
         : part;
     },
+    async objectTo({ value, gateways }) {
+      try {
+        checked.set(value, await checkCollated(tool, decode(value), gateways));
+        return undefined;
+      } catch (error) {
+        return reasonOf(error);
+      }
+    },
     async collate(encoded, call, signal) {
       const results: unknown[] = [];
       for (const result of encoded) {
-        results.push(result && decode(result));
+        results.push(result && (checked.get(result) ?? decode(result)));
         if (result && result.length > LONG_RESULT_BYTES) await scheduler.yield();
       }
       const [own, ...below] = results;
@@ -67,4 +88,10 @@ export function localRunner(tool: AnyTool, { args: given, fromClient }: Order): 
     },
     close() {},
   };
+}
+
+function checkCollated(tool: AnyTool, given: unknown, gateways: string[]): unknown {
+  if (!tool.collateOnTree && !(Array.isArray(given) && given.length === gateways.length))
+    throw new Error('It is not a list of one result for each gateway.');
+  return tool.checkCollated ? tool.checkCollated(given, gateways) : given;
 }

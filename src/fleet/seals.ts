@@ -21,14 +21,18 @@ export interface Permit {
   round: number;
   gateway: string;
   ticket: string;
+  own?: Uint8Array | undefined;
 }
 
-function textOf({ digest, round, gateway, ticket }: Permit): Buffer {
-  return Buffer.from(JSON.stringify(['casement fleet order', digest, round, gateway, ticket]));
+function textOf({ digest, round, gateway, ticket, own }: Permit): Buffer {
+  return Buffer.from(
+    JSON.stringify(['casement fleet order', digest, round, gateway, ticket, own && digestOf(own)]),
+  );
 }
 
 export function sealFor(permit: Permit, privateKey: KeyObject): Seal {
-  return { ticket: permit.ticket, signature: sign(null, textOf(permit), privateKey) };
+  const { ticket, own } = permit;
+  return { ticket, signature: sign(null, textOf(permit), privateKey), ...(own && { own }) };
 }
 
 /**
@@ -61,10 +65,10 @@ export class SealChecker {
   }
 
   /** Returns the ticket that a pinned key has signed for. */
-  check(seal: Seal | undefined, wanted: Omit<Permit, 'ticket'>): string {
+  check(seal: Seal | undefined, wanted: Omit<Permit, 'ticket' | 'own'>): string {
     if (this.keys.length === 0) throw new Error(NO_KEY);
     if (!seal) throw new Error('This tool runs only when signed.');
-    const text = textOf({ ...wanted, ticket: seal.ticket });
+    const text = textOf({ ...wanted, ticket: seal.ticket, own: seal.own });
     if (this.keys.some((key) => verify(null, text, key, seal.signature))) return seal.ticket;
     throw new Error('The order is not signed for this gateway by a key that its site file pins.');
   }

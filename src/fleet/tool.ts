@@ -14,9 +14,11 @@ export interface Place {
   branches: string[][];
 }
 
-/** A node as a tool sees it. One that stands in for an absent node gets its place, but no rooms or storage. */
+/** A node as a tool sees it. One that stands in for an absent node gets its place, but no rooms, storage or own arguments. */
 export interface TreeNode<Args = unknown> extends Place {
   args: Args;
+  /** What a signed run's `argsByGateway` holds for this gateway. */
+  ownArgs: unknown;
   /** What `initOnClient` returned. */
   fromClient: unknown;
   /** Lasts from round to round of one run, in memory. */
@@ -49,11 +51,16 @@ type Soon<Value> = Value | Promise<Value>;
 
 /**
  * Every hook has a default. What passes between nodes is made of numbers, strings, booleans, `null`, bytes, lists
- * and named fields, nested freely.
+ * and named fields, nested 100 deep at most.
  */
 export interface Tool<Args = unknown, Part = unknown, Result = Part, Collated = Result[], Reaped = Collated> {
   /** Throws for bad arguments, on the client and again on each node. Default: takes them as they are. */
   checkArguments?(given: unknown): Soon<Args>;
+  /**
+   * Throws for a branch's answer that makes no sense, and its sender is then missing. `gateways` are those that it
+   * speaks for. Default: takes it as it is, if it is the list that was due or the tool has `collateOnTree`.
+   */
+  checkCollated?(given: unknown, gateways: string[]): Soon<Collated>;
   initOnClient?(args: Args): unknown;
   /** Makes the root's message. Default: the last round's result, which at first is `undefined`. */
   distributeToTree?(last: Reaped | undefined, round: Round<Args>): Soon<Part>;

@@ -19,13 +19,13 @@ export async function fleetBudget(options: BudgetCommandOptions): Promise<void> 
   const limitWatts = wattsOf(options.limitKw);
   const say = options.json ? console.error : console.log;
   await onFleet(options, async (client, tree) => {
-    const { answers: fleet, missing } = await askGateways(client, tree, undefined, termsSchema);
+    const { answers: fleet, missing } = await askGateways(client, tree, termsSchema);
     checkAnswered({ result: fleet, rounds: 1, answered: [...fleet.keys()], missing });
     for (const line of missingLines(missing)) say(`${line} Its heating is not counted.`);
     checkLimit(limitWatts, fleet);
     const sharesWatts = totalOf(fleet, 'shareWatts');
     say(`The shares of ${counted(fleet.size, 'gateway')} add up to ${inKw(sharesWatts)}.`);
-    if (sharesWatts < 0.99 * limitWatts && missing.length === 0)
+    if (sharesWatts < 0.99 * Math.min(limitWatts, totalOf(fleet, 'mostWatts')) && missing.length === 0)
       say(
         ['Only that is shared out. These would use the limit:', ...fittingShares(limitWatts, fleet)].join(
           '\n',
@@ -54,8 +54,7 @@ async function coordinate(
   void stopRequested().then(() => stop.abort());
   let missingBefore = new Set<string>();
   const coordinator = new Coordinator(async (id, grants) => {
-    const args = { coordinator: id, grants: [...grants] };
-    const { answers, missing } = await askGateways(client, tree, args, claimSchema);
+    const { answers, missing } = await askGateways(client, tree, claimSchema, id, grants);
     const lines = missingLines(missing);
     for (const line of lines) if (!missingBefore.has(line)) say(line);
     missingBefore = new Set(lines);

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { LONGEST_ROUND_MS } from '../../gateway/heat-budget/lease.ts';
+import { type Grant, LONGEST_ROUND_MS } from '../../gateway/heat-budget/lease.ts';
 import type { FleetClient, TreeOptions } from '../client.ts';
 import type { Missing } from '../tool.ts';
-import { BUDGET_TOOL, type BudgetArgs, budgetTool } from './tool.ts';
+import { BUDGET_TOOL, budgetTool } from './tool.ts';
 
 export interface Heard<Answer> {
   answers: Map<string, Answer>;
@@ -13,15 +13,21 @@ export interface Heard<Answer> {
 export async function askGateways<Answer>(
   client: FleetClient,
   tree: TreeOptions,
-  args: BudgetArgs,
   schema: v.GenericSchema<Answer>,
+  coordinator?: string,
+  grants?: ReadonlyMap<string, Grant>,
 ): Promise<Heard<Answer>> {
-  const options = { ...tree, name: BUDGET_TOOL, args, lifeMs: LONGEST_ROUND_MS };
-  const { result, answered, missing } = await client.run(budgetTool, options);
-  const given = new Map(result);
+  const options = {
+    ...tree,
+    name: BUDGET_TOOL,
+    args: coordinator,
+    argsByGateway: grants,
+    lifeMs: LONGEST_ROUND_MS,
+  };
+  const { result, missing } = await client.run(budgetTool, options);
   const answers = new Map<string, Answer>();
-  for (const gateway of answered) {
-    const { success, output } = v.safeParse(schema, given.get(gateway));
+  for (const [gateway, given] of result) {
+    const { success, output } = v.safeParse(schema, given);
     if (success) answers.set(gateway, output);
     else missing.push({ gateway, reason: 'Its answer makes no sense.' });
   }

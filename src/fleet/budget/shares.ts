@@ -6,12 +6,12 @@ export function totalOf(fleet: ReadonlyMap<string, Terms>, key: keyof Terms): nu
   return [...fleet.values()].reduce((sum, terms) => sum + terms[key], 0);
 }
 
-/** Shares that fit a limit: each gateway's reserve, and of the rest a part that follows its other heaters' power. */
+/** Shares that fit a limit: each gateway's reserve, and of the rest a part that follows what more it can use. */
 export function fittingShares(limitWatts: number, fleet: ReadonlyMap<string, Terms>): string[] {
   const reserves = totalOf(fleet, 'reserveWatts');
-  const part = (limitWatts - reserves) / Math.max(1, totalOf(fleet, 'installedWatts') - reserves);
-  return [...fleet].map(([gateway, { reserveWatts, installedWatts }]) => {
-    const watts = reserveWatts + Math.floor(part * (installedWatts - reserveWatts));
+  const part = Math.min(1, (limitWatts - reserves) / Math.max(1, totalOf(fleet, 'mostWatts') - reserves));
+  return [...fleet].map(([gateway, { reserveWatts, mostWatts }]) => {
+    const watts = reserveWatts + Math.floor(part * (mostWatts - reserveWatts));
     return `  ${gateway}: "shareKw": ${watts / 1000}`;
   });
 }

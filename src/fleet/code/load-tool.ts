@@ -4,6 +4,7 @@ import type { AnyTool } from '../tool.ts';
 
 const HOOKS: string[] = [
   'checkArguments',
+  'checkCollated',
   'initOnClient',
   'initOnTree',
   'distributeToTree',

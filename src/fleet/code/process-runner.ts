@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { messageOf } from '../../common/errors.ts';
 import { killGroup } from '../../common/kill-group.ts';
-import type { Order } from '../letters.ts';
-import type { Call, Runner } from '../runner.ts';
+import type { OwnOrder, Runner } from '../runner.ts';
 
 const MOST_HEAP_MB = 64;
 /** Also holds buffers, which are outside the heap, and Node's own needs. */
@@ -12,13 +11,13 @@ const MOST_DATA_MB = 256;
 const MOST_CPU_SECONDS = 600;
 const LIMITED = `ulimit -c 0 && ulimit -d ${MOST_DATA_MB * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 10 "$@"`;
 
-type Hook = 'distribute' | 'act' | 'collate';
+type Hook = Exclude<keyof Runner, 'close'>;
 
 export interface HookCall {
   id: number;
   hook: Hook;
-  input: unknown;
-  call: Call;
+  /** All but the signal. */
+  inputs: unknown[];
 }
 
 export type HookReply = { id: number } & ({ output: unknown } | { error: string });
@@ -27,7 +26,7 @@ export type HookReply = { id: number } & ({ output: unknown } | { error: string 
 export type Crash = { crash: string };
 
 /** Runs sent code in a process of its own. A thread would share the gateway's memory, and its crashes. */
-export function processRunner(order: Order): Runner {
+export function processRunner(order: OwnOrder): Runner {
   const worker = createRequire(import.meta.url).resolve('#tool-worker');
   const node = [process.execPath, `--max-old-space-size=${MOST_HEAP_MB}`, '--v8-pool-size=1', worker];
   const child = spawn('/bin/sh', ['-c', LIMITED, 'sh', ...node], {
@@ -58,24 +57,23 @@ export function processRunner(order: Order): Runner {
   });
   child.send(order);
 
-  const remote =
-    <Output>(hook: Hook) =>
-    (input: unknown, call: Call, signal: AbortSignal): Promise<Output> =>
-      new Promise((resolve, reject) => {
-        if (ending !== undefined) throw new Error(ending);
-        const id = calls++;
-        waiting.set(id, (reply) => {
-          waiting.delete(id);
-          if ('output' in reply) resolve(reply.output as Output);
-          else reject(new Error(reply.error));
-        });
-        signal.addEventListener('abort', () => end(messageOf(signal.reason)));
-        child.send({ id, hook, input, call } satisfies HookCall);
+  const remote = <Output>(hook: Hook, inputs: unknown[], signal: AbortSignal): Promise<Output> =>
+    new Promise((resolve, reject) => {
+      if (ending !== undefined) throw new Error(ending);
+      const id = calls++;
+      waiting.set(id, (reply) => {
+        waiting.delete(id);
+        if ('output' in reply) resolve(reply.output as Output);
+        else reject(new Error(reply.error));
       });
+      signal.addEventListener('abort', () => end(messageOf(signal.reason)));
+      child.send({ id, hook, inputs } satisfies HookCall);
+    });
   return {
-    distribute: remote('distribute'),
-    act: remote('act'),
-    collate: remote('collate'),
+    distribute: (message, call, signal) => remote('distribute', [message, call], signal),
+    act: (part, call, signal) => remote('act', [part, call], signal),
+    objectTo: (answer, signal) => remote('objectTo', [answer], signal),
+    collate: (results, call, signal) => remote('collate', [results, call], signal),
     close: () => end('The run has ended or expired.'),
   };
 }

@@ -11,10 +11,10 @@ async function start(order: Order & { tool: { code: string } }): Promise<Runner>
   return localRunner(await loadTool(order.tool.code), order);
 }
 
-async function perform(starting: Promise<Runner>, { id, hook, input, call }: HookCall): Promise<HookReply> {
+async function perform(starting: Promise<Runner>, { id, hook, inputs }: HookCall): Promise<HookReply> {
   try {
-    const output = await (await starting)[hook](input as never, call, NEVER);
-    withinSize(Buffer.concat([...new Set([output].flat())]));
+    const output: unknown = await Reflect.apply((await starting)[hook], undefined, [...inputs, NEVER]);
+    withinSize(Buffer.concat([...new Set([output].flat())].filter((part) => part instanceof Uint8Array)));
     return { id, output };
   } catch (error) {
     return { id, error: reasonOf(error) };

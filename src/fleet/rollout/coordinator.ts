@@ -2,13 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { SECOND_MS, sleep } from '../../time/clock.ts';
 import { type FleetClient, type TreeOptions, USUAL_DEADLINE_MS } from '../client.ts';
 import { OFFLINE } from '../roster.ts';
-import type { Missing, Tool } from '../tool.ts';
+import type { Missing } from '../tool.ts';
 import type { Patch } from './patch.ts';
-import { ROLLOUT_TOOL, type Standing, type Step, type StepResult } from './steps.ts';
+import { ROLLOUT_TOOL, rolloutTool, type Standing, type Step } from './steps.ts';
 
 const LONGEST_UNWATCHED_MS = 10 * SECOND_MS;
-/** The hooks that matter are the gateway's. */
-const gathering: Tool<unknown, unknown, StepResult> = {};
 
 export interface RolloutOptions extends TreeOptions {
   patch: Patch;
@@ -51,9 +49,9 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
       fanOut,
       deadlineMs,
     };
-    const { result, missing } = await client.run(gathering, run);
+    const { result, missing } = await client.run(rolloutTool, run);
     const that = (wanted: Standing): string[] =>
-      result.filter(({ standing }) => standing === wanted).map(({ gateway }) => gateway);
+      result.filter(([, standing]) => standing === wanted).map(([gateway]) => gateway);
     return { that, missing };
   };
 

@@ -3,6 +3,8 @@ import { isObject } from '../../common/is-object.ts';
 import { numberIn } from '../../common/options.ts';
 import { DAY_MS } from '../../time/clock.ts';
 import { id } from '../letters.ts';
+import type { Tool } from '../tool.ts';
+import { namedResults } from '../tools/named-results.ts';
 import type { Patch } from './patch.ts';
 
 export const ROLLOUT_TOOL = 'rollout';
@@ -19,9 +21,11 @@ export const stepSchema = v.object({
 });
 
 export type Step = v.InferOutput<typeof stepSchema>;
-export type Standing = 'unchanged' | 'ready' | 'on trial' | 'passed' | 'kept' | 'undone';
 
-export interface StepResult {
-  gateway: string;
-  standing: Standing;
-}
+const STANDINGS = ['unchanged', 'ready', 'on trial', 'passed', 'kept', 'undone'] as const;
+export type Standing = (typeof STANDINGS)[number];
+
+export type RolloutTool = Tool<Step, unknown, [gateway: string, standing: Standing]>;
+
+/** As the coordinator runs it. The hooks that do the work are the gateway's. */
+export const rolloutTool: RolloutTool = { checkCollated: namedResults(v.picklist(STANDINGS)) };

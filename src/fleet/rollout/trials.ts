@@ -8,11 +8,10 @@ import type { Site } from '../../config/site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { Rooms } from '../runner.ts';
-import type { Tool } from '../tool.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
 import { patchSite } from './patch.ts';
 import { checkReplaceable, readSiteText, replaceSiteText } from './site-file.ts';
-import { type Standing, type Step, type StepResult, stepSchema } from './steps.ts';
+import { type RolloutTool, rolloutTool, type Standing, type Step, stepSchema } from './steps.ts';
 
 export interface TrialHost {
   gateway: Gateway;
@@ -42,12 +41,10 @@ interface Trial extends Change, Pick<Step, 'rollout' | 'trialMs'> {
  * it. So a crash or a restart is itself a rollback.
  */
 export class Trials {
-  readonly tool: Tool<Step, unknown, StepResult> = {
+  readonly tool: RolloutTool = {
+    ...rolloutTool,
     checkArguments: (given) => v.parse(stepSchema, given),
-    onTree: async (_, { name, args }) => ({
-      gateway: name,
-      standing: await this.inTurn(() => this.take(args)),
-    }),
+    onTree: async (_, { name, args }) => [name, await this.inTurn(() => this.take(args))],
   };
   private trial: Trial | undefined;
   private failure: { rollout: string; reason: string } | undefined;

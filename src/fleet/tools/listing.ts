@@ -3,8 +3,24 @@ import { integerIn } from '../../common/options.ts';
 
 /** Bounds each message, and the work of the node that merges them. */
 const MOST_ROOMS_LISTED = 5000;
+const LONGEST_WORD = 256;
 
 export const worstOption = v.optional(integerIn(0, MOST_ROOMS_LISTED), MOST_ROOMS_LISTED);
+
+export const amount = v.pipe(v.number(), v.finite());
+export const word = v.pipe(v.string(), v.maxLength(LONGEST_WORD));
+
+/** A `checkCollated` for a result that lists rooms, which must be those of the gateways that it speaks for. */
+export function listing<Result extends { rooms: Named[] }>(
+  schema: v.GenericSchema<unknown, Result>,
+): (given: unknown, gateways: string[]) => Result {
+  return (given, gateways) => {
+    const result = v.parse(schema, given, { abortEarly: true });
+    const known = new Set(gateways);
+    if (result.rooms.every(({ gateway }) => known.has(gateway))) return result;
+    throw new Error('It lists a room of another gateway.');
+  };
+}
 
 type Named = { gateway: string; room: string };
 

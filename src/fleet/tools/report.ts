@@ -5,7 +5,7 @@ import { standardNamed } from '../../reports/standards.ts';
 import { mergeTotals, noTotals, sumOf, type Totals } from '../../reports/totals.ts';
 import type { Outcome } from '../../reports/verdict.ts';
 import type { Tool } from '../tool.ts';
-import { byName, worstOption } from './listing.ts';
+import { amount, byName, listing, word, worstOption } from './listing.ts';
 
 const wallMs = numberIn(0, 8.64e15);
 const argsSchema = v.object({
@@ -36,6 +36,29 @@ export interface FleetReport {
 
 const WORST_FIRST: Outcome[] = ['fail', 'unproven', 'pass'];
 
+const sumEntries = v.entriesFromList(['readings', 'sumPpm', 'minPpm', 'maxPpm', 'inUseMs'], amount);
+const reportSchema: v.GenericSchema<unknown, FleetReport> = v.object({
+  totals: v.object({
+    ...sumEntries,
+    ...v.entriesFromList(['firstMs', 'lastMs'], amount),
+    msByBand: v.array(amount),
+    msAbove: v.object({ 1000: amount, 1500: amount }),
+    msByCause: v.record(word, amount),
+    decays: v.record(word, amount),
+  }),
+  outcomes: v.object(v.entriesFromList(WORST_FIRST, amount)),
+  rooms: v.array(
+    v.object({
+      ...sumEntries,
+      gateway: word,
+      room: word,
+      outcome: v.picklist(WORST_FIRST),
+      measuredMs: amount,
+      overLimitMs: amount,
+    }),
+  ),
+});
+
 /** A gateway adds `onTree`, which reads its own history. */
 export const reportTool: Tool<ReportArgs, unknown, FleetReport, FleetReport> = {
   checkArguments(given) {
@@ -43,6 +66,7 @@ export const reportTool: Tool<ReportArgs, unknown, FleetReport, FleetReport> = {
     standardNamed(args.standard, args.outdoorPpm);
     return args;
   },
+  checkCollated: listing(reportSchema),
   collateOnTree: (results, { args }) =>
     merged(
       results.filter((result) => result !== undefined),

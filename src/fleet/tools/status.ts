@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { AlarmCode, RoomState } from '../../room/room-state.ts';
 import type { Tool } from '../tool.ts';
-import { byName, worstOption } from './listing.ts';
+import { amount, byName, listing, word, worstOption } from './listing.ts';
 
 export interface RoomStatus extends Pick<RoomState, 'co2' | 'temperature' | 'window' | 'heating' | 'mode'> {
   gateway: string;
@@ -20,6 +20,8 @@ const NO_SUMS = {
   heating: 0,
 };
 
+const SUM_KEYS = Object.keys(NO_SUMS) as (keyof typeof NO_SUMS)[];
+
 export interface FleetStatus {
   /** Over every room, listed or not. */
   sums: typeof NO_SUMS;
@@ -29,8 +31,22 @@ export interface FleetStatus {
 
 const argsSchema = v.optional(v.object({ worst: worstOption }), {});
 
+const level = v.nullable(amount);
+/** A newer gateway may have modes and alarms that are not known here. */
+const statusSchema = v.object({
+  sums: v.object(v.entriesFromList(SUM_KEYS, amount)),
+  rooms: v.array(
+    v.object({
+      ...v.entriesFromList(['gateway', 'room', 'mode'], word),
+      ...v.entriesFromList(['co2', 'temperature', 'window', 'heating'], level),
+      alarms: v.array(word),
+    }),
+  ),
+}) as v.GenericSchema<unknown, FleetStatus>;
+
 export const statusTool: Tool<{ worst: number }, unknown, FleetStatus, FleetStatus> = {
   checkArguments: (given) => v.parse(argsSchema, given),
+  checkCollated: listing(statusSchema),
   onTree(_, { name: gateway, rooms, args }) {
     const each = Object.entries(rooms).map(([room, { co2, temperature, window, heating, mode, alarms }]) =>
       statusOf({
@@ -69,7 +85,7 @@ function statusOf(room: RoomStatus): FleetStatus {
 
 function merged(statuses: FleetStatus[], worst: number): FleetStatus {
   const sums = { ...NO_SUMS };
-  for (const key of Object.keys(sums) as (keyof typeof sums)[]) {
+  for (const key of SUM_KEYS) {
     for (const status of statuses) sums[key] += status.sums[key];
   }
   const rooms = statuses.flatMap((status) => status.rooms);

@@ -7,8 +7,8 @@ import {
   wattsOf,
 } from '../../config/budget-options.ts';
 import type { Allowed, Ration } from '../../room/ration.ts';
-import { type Clock, every, SECOND_MS, type Timer } from '../../time/clock.ts';
-import { type Grant, Lease } from './lease.ts';
+import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../../time/clock.ts';
+import { type Grant, HOLD_MS, Lease } from './lease.ts';
 import { type Need, needOf } from './need.ts';
 import { Queue } from './queue.ts';
 import { type BudgetedRoom, Seat } from './seat.ts';
@@ -16,13 +16,16 @@ import type { Bidder } from './sharing.ts';
 
 /** Turns, minimum on times and leases end between decisions. */
 const REVIEW_MS = 10 * SECOND_MS;
+const WAITING = 'the heating waits its turn under the heat budget';
+const STARTING = `${WAITING}, which keeps to the frost reserve for its first ${HOLD_MS / MINUTE_MS} minutes`;
 const CUT_OFF = 'No coordinator grants heat, so this gateway keeps to its own share of the budget.';
 
 /** A gateway's part in a fleet's limit, as its site file has it. */
 export interface Terms {
   shareWatts: number;
   reserveWatts: number;
-  installedWatts: number;
+  /** All its heaters, or its own limit if that is less. */
+  mostWatts: number;
 }
 
 /** A gateway's answer to a coordinator. */
@@ -47,8 +50,12 @@ export class HeatBudget {
   }
 
   get terms(): Terms {
-    const { fleetLease, reserveWatts, queue } = this;
-    return { shareWatts: fleetLease.shareWatts, reserveWatts, installedWatts: sumWatts(queue.seats) };
+    const { fleetLease, reserveWatts, mostWatts } = this;
+    return { shareWatts: fleetLease.shareWatts, reserveWatts, mostWatts };
+  }
+
+  private get mostWatts(): number {
+    return Math.min(this.limitWatts, sumWatts(this.queue.seats));
   }
 
   private get fleetLease(): Lease {
@@ -97,7 +104,7 @@ export class HeatBudget {
       // A remote device stays on if its gateway dies, and so could outlast a lease.
       mostWatts: queue.seats.some(({ isRemote, isUnbidden }) => isRemote && !isUnbidden)
         ? lease.shareWatts
-        : Math.min(this.limitWatts, sumWatts(queue.seats)),
+        : this.mostWatts,
       bids: queue.bids.map(({ watts, rank }) => ({ watts, rank })),
     };
   }
@@ -137,7 +144,7 @@ export class HeatBudget {
     // One review serves all the rooms that decide together.
     if (wanted !== seat.need) this.soon ??= this.clock.after(0, () => this.review());
     if (this.queue.ask(seat, wanted)) return { level: 1 };
-    if (isDue) return { level: 0, why: 'the heating waits its turn under the heat budget' };
+    if (isDue) return { level: 0, why: this.lease?.isStarting ? STARTING : WAITING };
     return level === 1 ? { level: 0, why: 'the heating waits out its minimum off time' } : { level: 0 };
   }
 }

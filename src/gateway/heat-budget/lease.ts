@@ -56,6 +56,10 @@ export class Lease {
     return this.clock.monotonicMs() < this.endMs ? Number.POSITIVE_INFINITY : this.shareWatts;
   }
 
+  get isStarting(): boolean {
+    return this.coordinator === undefined && this.clock.monotonicMs() < this.heldUntilMs;
+  }
+
   get isCutOff(): boolean {
     return this.clock.monotonicMs() > this.grantedMs + LEASE_MS;
   }
@@ -65,7 +69,7 @@ export class Lease {
     const nowMs = this.clock.monotonicMs();
     if (nowMs >= this.heldUntilMs) this.follow(coordinator);
     if (coordinator !== this.coordinator) {
-      const cause = this.coordinator === undefined ? 'has only just started' : 'follows another coordinator';
+      const cause = this.isStarting ? 'has only just started' : 'follows another coordinator';
       throw new Error(`It ${cause}, and may join within ${HOLD_MS / MINUTE_MS} minutes.`);
     }
     const isTaken = grant !== undefined && this.take(grant);

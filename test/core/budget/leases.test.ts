@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Coordinator, ROUND_EVERY_MS } from '../../../src/fleet/budget/coordinator.ts';
-import { checkLimit } from '../../../src/fleet/budget/shares.ts';
+import { checkLimit, fittingShares } from '../../../src/fleet/budget/shares.ts';
 import { HOLD_MS, LEASE_MS, Lease } from '../../../src/gateway/heat-budget/lease.ts';
 import { every, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
@@ -142,8 +142,8 @@ describe('a coordinator', () => {
 
 describe('a limit', () => {
   const fleet = new Map([
-    ['a', { shareWatts: 20_000, reserveWatts: 5000, installedWatts: 25_000 }],
-    ['b', { shareWatts: 20_000, reserveWatts: 10_000, installedWatts: 70_000 }],
+    ['a', { shareWatts: 20_000, reserveWatts: 5000, mostWatts: 25_000 }],
+    ['b', { shareWatts: 20_000, reserveWatts: 10_000, mostWatts: 70_000 }],
   ]);
 
   it('is refused under the frost reserves', () => {
@@ -153,5 +153,9 @@ describe('a limit', () => {
   it('is refused under the shares, with shares that would fit', () => {
     expect(() => checkLimit(35_000, fleet)).toThrow(/a: "shareKw": 10\n {2}b: "shareKw": 25$/);
     expect(() => checkLimit(40_000, fleet)).not.toThrow();
+  });
+
+  it('is never used up with a share that its gateway could not draw', () => {
+    expect(fittingShares(500_000, fleet)).toEqual(['  a: "shareKw": 25', '  b: "shareKw": 70']);
   });
 });

@@ -36,8 +36,7 @@ it.each([
   const { fleet, cold, plain } = await startFleet();
   const client = await fleet.client();
   const coordinator = new Coordinator(async (id, grants) => {
-    const args = { coordinator: id, grants: [...grants] };
-    return (await askGateways(client, { key: signer }, args, claimSchema)).answers;
+    return (await askGateways(client, { key: signer }, claimSchema, id, grants)).answers;
   }, client.clock);
   for (let round = 0; round < 3; round += 1) await coordinator.round();
   expect([cold.on().length, plain.on().length]).toEqual([heatersOn, 3]);
@@ -59,4 +58,19 @@ it('checks a limit against the gateways, and names those that it does not count'
   ]);
   await expect(check(7)).rejects.toThrow('cold: "shareKw": 3.5');
   await expect(check(3)).rejects.toThrow('cannot cover the 4 kW');
+});
+
+it("offers a gateway's own limit as its most, since a larger share would be refused", async () => {
+  const { gateway } = await startRooms({ shareKw: 3, limitKw: 5 }, ROOMS, {});
+  expect(gateway.heatBudget.terms).toEqual({ shareWatts: 3000, reserveWatts: 2000, mostWatts: 5000 });
+});
+
+it('says why a gateway that has just started leaves its share unused', async () => {
+  const { gateway, run, on } = await startRooms({ shareKw: 4 }, ROOMS, { a: 17, b: 17, c: 17 });
+  await run(7);
+  expect(on()).toEqual(['a']);
+  expect(gateway.stateOf('c').reason).toMatch(/frost reserve for its first 8 minutes\.$/);
+  await run(2);
+  expect(on()).toEqual(['a', 'b']);
+  expect(gateway.stateOf('c').reason).toBe('The heating waits its turn under the heat budget.');
 });

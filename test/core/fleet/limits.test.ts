@@ -10,7 +10,8 @@ import { FleetRig } from './rig.ts';
 /** One gateway, and a party that is both its parent and all of its descendants. */
 async function surrounded(replyTo = () => undefined) {
   const rig = await FleetRig.start();
-  await rig.join(['g'], { tools: { status: statusTool } });
+  const fragile = { distributeOnTree: (message) => Array(65).fill(message) };
+  await rig.join(['g'], { tools: { status: statusTool, fragile } });
   const waiting = new Map();
   const asked = [];
   const post = new Post(await rig.link(), 'x', (_from, letter) => {
@@ -38,9 +39,11 @@ test.each([
   ['objects', {}],
   ['byte strings', new Uint8Array()],
 ])('short answers that would unpack into millions of %s are refused unread', async (_, empty) => {
-  const value = encode(Array(30_000).fill(empty));
+  const value = encode([Array(30_000).fill(empty)]);
   const { ask } = await surrounded(() => answerOf(value));
-  expect(await ask({ descendants: 64 })).toMatchObject({ reason: expect.stringMatching(/too much/) });
+  expect(await ask({ descendants: 64, tool: 'fragile' })).toMatchObject({
+    reason: expect.stringMatching(/too much/),
+  });
   expect(await ask({})).toMatchObject({ kind: 'answer' });
 });
 
@@ -51,13 +54,12 @@ test('an answer cannot name as missing a gateway outside its own branch', async 
 });
 
 test('a round that has failed waits for nobody', async () => {
-  // The first child's branch spoils the round, and the other 63 never answer.
-  const { ask } = await surrounded(({ branch }) => {
-    if (branch.index === 1) return { kind: 'refusal', reason: 'No.' };
-    return branch.index === 2 ? answerOf(encode('junk')) : undefined;
-  });
+  // Standing in for the first child fails the round, and the other 63 never answer.
+  const { ask } = await surrounded(({ branch }) =>
+    branch.index === 1 ? { kind: 'refusal', reason: 'No.' } : undefined,
+  );
   for (let round = 0; round < 6; round += 1)
-    expect((await ask({ descendants: 65 })).reason).not.toMatch(/too many gateways/);
+    expect((await ask({ descendants: 65, tool: 'fragile' })).reason).toMatch(/must return 2 parts/);
 });
 
 test('an unsigned order, which outlasts its round, must be short', async () => {

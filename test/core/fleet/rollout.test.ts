@@ -58,7 +58,7 @@ async function startGateway(text = SITE) {
       trialMs: 4 * MINUTE_MS,
       leaseMs: 5 * MINUTE_MS,
     };
-    return (await trials.tool.onTree(null, { name: 'a', args: trials.tool.checkArguments(given) })).standing;
+    return (await trials.tool.onTree(null, { name: 'a', args: trials.tool.checkArguments(given) }))[1];
   };
   const limit = () => gateway.site.rooms.lab.comfort.co2Ppm;
   return {

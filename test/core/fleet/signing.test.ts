@@ -55,6 +55,9 @@ test('the signature covers the key, the arguments, the gateway and the round', a
   expect(await ask(order, undefined)).toMatch(/only when signed/);
   expect(await ask(altered, seal)).toMatch(/not signed for this gateway/);
   expect(await ask(...(await signed('other', { gateway: 'b' })))).toMatch(/not signed for this gateway/);
+  const [ownOrder, ownSeal] = await signed('other', { own: encode(1) });
+  for (const own of [encode(2), undefined])
+    expect(await ask(ownOrder, { ...ownSeal, own })).toMatch(/not signed for this gateway/);
   const stranger = generateKeyPairSync('ed25519').privateKey;
   expect(await ask(...(await signed('other', {}, stranger)))).toMatch(/not signed for this gateway/);
   expect(await ask(order, seal)).toEqual([1]);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { childrenOf, levelsOf } from '../../../src/fleet/tree.ts';
-import { FleetRig, namesOf } from './rig.ts';
+import { FleetRig, key, namesOf } from './rig.ts';
 
 const never = () => new Promise(() => {});
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -109,6 +109,23 @@ test.each([
   const { result, missing } = await run({ deadlineMs: 2000 });
   expect(result).toEqual(namesOf(13).filter((name) => name !== 'g01'));
   expect(missing).toEqual([{ gateway: 'g01', reason: expect.stringMatching(reason) }]);
+});
+
+test('each gateway gets its own arguments, and no others', async () => {
+  const rig = await FleetRig.start();
+  const tool = { onTree: (_part, { ownArgs }) => ownArgs };
+  await rig.join(namesOf(3), { signedTools: { tool } });
+  const argsByGateway = new Map([
+    ['g00', 5],
+    ['g02', { six: 6 }],
+  ]);
+  const client = await rig.client();
+  expect((await client.run(tool, { name: 'tool', key, argsByGateway })).result).toEqual([
+    5,
+    null,
+    { six: 6 },
+  ]);
+  await expect(client.run(tool, { name: 'tool', argsByGateway })).rejects.toThrow('needs a key');
 });
 
 test('a late answer from a node that was given up on is not counted as well', async () => {

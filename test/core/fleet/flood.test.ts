@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { silentLog } from '../../../src/common/log.ts';
+import { encode } from '../../../src/fleet/codec.ts';
+import { FloodGate } from '../../../src/fleet/flood-gate.ts';
+import { Post } from '../../../src/fleet/post.ts';
+import { VirtualClock } from '../../../src/time/virtual-clock.ts';
+import { eventually } from '../../support/processes.ts';
+import { FleetRig } from './rig.ts';
+
+const admitted = (count, admits) =>
+  Array.from({ length: count }, (_, index) => admits(index)).filter(Boolean).length;
+
+test('a sender gets its burst and then its rate, by count and by size', async () => {
+  const clock = new VirtualClock();
+  const gate = new FloodGate(clock, silentLog);
+  const both = () => [
+    admitted(5000, () => gate.admits('a', 100)),
+    admitted(5000, () => gate.admits('b', 32 * 1024)),
+  ];
+  expect(both()).toEqual([400, 256]);
+  await clock.advance(1000);
+  expect(both()).toEqual([100, 64]);
+});
+
+test('ever new names gain little', () => {
+  const gate = new FloodGate(new VirtualClock(), silentLog);
+  expect(admitted(50_000, (index) => gate.admits(`n${index}`, 100))).toBe(16 * 400);
+});
+
+test('a flood of orders is dropped with one log line, and others are still answered', async () => {
+  const rig = await FleetRig.start();
+  const warnings = [];
+  const log = { ...silentLog, warn: (line) => warnings.push(line) };
+  await rig.join(['g'], { log, clock: new VirtualClock(), tools: { tool: { onTree: () => 1 } } });
+  const link = await rig.link();
+  let replies = 0;
+  const post = new Post(link, 'noisy', () => (replies += 1));
+  const order = encode({ id: 'x', tool: { name: 'tool' }, args: null, fromClient: null, lifeMs: 1000 });
+  const terms = { order, round: 1, fanOut: 2, patienceMs: 1000, marginMs: 0 };
+  const branch = { members: [{ name: 'g' }], parent: null, depth: 0, index: 0 };
+  for (let count = 0; count < 2000; count += 1)
+    post.drop('g', { kind: 'ask', id: `${count}`, terms, branch, message: encode(null), withinMs: 1000 });
+  await link.deliver({ topic: 'sent', payload: '', retain: false });
+
+  expect((await (await rig.client()).run({}, { name: 'tool' })).result).toEqual([1]);
+  await eventually(() => expect(replies).toBe(400));
+  expect(warnings).toEqual([expect.stringMatching(/too fast.*noisy/)]);
+});
+
+test("a tool's quick rounds are no flood", async () => {
+  const rig = await FleetRig.start();
+  const tool = { onTree: () => 1, stopLoop: (_reaped, { number }) => number === 26 };
+  await rig.join(['g'], { tools: { tool } });
+  const client = await rig.client();
+  const startMs = performance.now();
+  await client.run(tool, { name: 'tool' });
+  // 25 pauses at the most that a gateway takes would last this long.
+  expect(performance.now() - startMs).toBeGreaterThan(250);
+});
