@@ -1,112 +1,24 @@
 import { hostname } from 'node:os';
 import * as v from 'valibot';
-import {
-  boilerOptions,
-  drivenWindowOptions,
-  fanOptions,
-  heatingOptions,
-  indicatorOptions,
-  type OutputOptions,
-  type WindowOptions,
-  windowOptions,
-} from '../actuators/options.ts';
-import { described, flag, numberIn, section, text } from '../common/options.ts';
-import {
-  type Calendar,
-  exceptionOptions,
-  holidayOptions,
-  scheduleOptions,
-} from '../control/calendar-options.ts';
-import { comfortOptions, safetyOptions } from '../control/options.ts';
+import { boilerOptions, type OutputOptions, type WindowOptions } from '../actuators/options.ts';
+import { described, numberIn, section, text } from '../common/options.ts';
+import { type Calendar, holidayOptions } from '../control/calendar-options.ts';
+import { safetyOptions } from '../control/options.ts';
 import { gpioBackendOption } from '../drivers/gpio/options.ts';
-import { type SensorOptions, sensorOptions } from '../drivers/options.ts';
+import type { SensorOptions } from '../drivers/options.ts';
 import { mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { budgetOptions } from './budget-options.ts';
-import { chainEntries } from './chain-options.ts';
 import { containersOptions } from './container-options.ts';
 import { fleetOptions } from './fleet-options.ts';
 import { historyOptions } from './history-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
-import { attachmentOptions, handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
+import { handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 import { postgresOptions } from './postgres-options.ts';
+import { named, roomOptions, sensors } from './room-options.ts';
 import { webOptions } from './web-options.ts';
 
 const MOST_ROOMS = 2000;
-const MOST_SENSORS = 32;
-const MOST_WINDOWS = 16;
-
-function named<Schema extends v.GenericSchema>(
-  thing: string,
-  most: number,
-  schema: Schema,
-): v.GenericSchema<Record<string, v.InferInput<Schema>>, Record<string, v.InferOutput<Schema>>> {
-  return v.pipe(
-    v.record(topicLevel, schema),
-    v.minEntries(1, `needs at least one ${thing}`),
-    v.maxEntries(most, `may have ${most} ${thing}s at most`),
-  );
-}
-
-const sensors = named(
-  'sensor',
-  MOST_SENSORS,
-  v.pipe(
-    sensorOptions,
-    v.check(
-      (sensor) => !('intervalSeconds' in sensor) || sensor.intervalSeconds < sensor.staleSeconds,
-      'would go stale between readings. Make staleSeconds longer than intervalSeconds',
-    ),
-  ),
-);
-
-const simulationOptions = section({
-  people: v.optional(described('How many are present while the room is in use.', numberIn(0, 2000))),
-  radiatorWatts: v.optional(numberIn(0, 1_000_000)),
-  windowAreaM2: v.optional(described('The free area when fully open.', numberIn(0, 200))),
-});
-
-export const roomOptions = section({
-  template: v.optional(
-    described('Start from this entry of "templates". A key set to null removes its value.', text),
-  ),
-  volumeM3: v.optional(numberIn(1, 100_000), 150),
-  schedule: v.optional(described('When the room is in use. Absent: always.', scheduleOptions)),
-  holidays: v.optional(
-    described("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
-  ),
-  exceptions: v.optional(
-    described("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
-  ),
-  quiet: v.optional(
-    described('When the window should move as little as it can, and the fan rest.', scheduleOptions),
-  ),
-  airsAfterHours: v.optional(
-    described('Air the room for people who turn up outside the schedule.', flag),
-    true,
-  ),
-  comfort: v.optional(comfortOptions, {}),
-  sensors,
-  ...chainEntries,
-  window: v.optional(windowOptions),
-  windows: v.optional(
-    described(
-      'Several windows by name, which move together.',
-      named('window', MOST_WINDOWS, drivenWindowOptions),
-    ),
-  ),
-  staggerSeconds: v.optional(described('Time between the starts of two windows.', numberIn(0, 10)), 1),
-  heating: v.optional(heatingOptions),
-  fan: v.optional(fanOptions),
-  indicator: v.optional(described('A light that shows how fresh the air is.', indicatorOptions)),
-  buttonMinutes: v.optional(described("How long a press of the room's button holds.", numberIn(1, 1440)), 30),
-  on: v.optional(attachmentOptions),
-  serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),
-  simulation: v.optional(
-    described('The room as the simulator sees it. Control never reads this.', simulationOptions),
-    {},
-  ),
-});
 
 export const siteOptions = section({
   $schema: v.optional(text),

@@ -43,7 +43,7 @@ const SYNTAX_MESSAGES: Record<string, string> = {
   UnexpectedEndOfComment: 'A comment is never closed',
 };
 
-export interface Parsed {
+interface Parsed {
   /** Absent when the text is too broken to judge further. */
   tree: Node | undefined;
   json: unknown;

@@ -1,10 +1,7 @@
+import { isObject } from '../common/is-object.ts';
 import { suggest } from '../common/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
-import { roomOptions } from './site.ts';
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { roomOptions } from './room-options.ts';
 
 /** Objects merge key by key, `null` removes what the template gave, and anything else replaces it. */
 function merge(base: unknown, own: unknown): unknown {

@@ -1,0 +1,33 @@
+import type { Claim } from '../drivers/claims.ts';
+import type { KeyPath, Problem } from './problem.ts';
+
+/** A Pi's higher lines run its own SD card, radio and power. */
+const LAST_HEADER_PIN = 27;
+
+export type Use = Claim & { path: KeyPath };
+
+/** Finds two users of one pin, address or port. */
+export function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
+  const problems: Problem[] = [];
+  const firstUses = new Map<string, Use>();
+  for (const use of uses) {
+    if ((use.pin ?? 0) > LAST_HEADER_PIN && isOnPi) {
+      problems.push({
+        path: use.path,
+        message: `must be a BCM number, 0 to ${LAST_HEADER_PIN}, and not a position on the header`,
+      });
+    }
+    const first = firstUses.get(use.resource);
+    if (!first) firstUses.set(use.resource, use);
+    else if (use.sharedAs === undefined || use.sharedAs !== first.sharedAs) {
+      const advice = (first.advice && use.advice) ?? 'Give each its own';
+      const message = `needs ${use.resource}, which ${first.path.join('.')} uses already. ${advice}`;
+      problems.push({ path: use.path, message });
+    }
+  }
+  return problems;
+}
+
+export function usesAt(path: KeyPath, claims: Claim[]): Use[] {
+  return claims.map((claim) => ({ ...claim, path: claim.key === undefined ? path : [...path, claim.key] }));
+}
