@@ -4,8 +4,7 @@ import clientModule from 'mqtt/lib/client';
 import { codeOf, messageOf } from '../common/errors.ts';
 import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import { ENVIRONMENT_FILE } from './check-access.ts';
-import type { SiteExamination, Surroundings } from './examination.ts';
+import { ENVIRONMENT_FILE, type SiteExamination, type Surroundings } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 
 const SUBJECT = 'broker';

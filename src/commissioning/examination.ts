@@ -8,6 +8,7 @@ import type { Account } from './accounts.ts';
 import type { Machine } from './machine.ts';
 
 export const UNIT = 'casement.service';
+export const ENVIRONMENT_FILE = '/etc/casement/environment';
 
 /** A service that is `unreachable` may well be using its buses. */
 export type ServiceState =

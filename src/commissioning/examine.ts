@@ -1,14 +1,16 @@
 import { messageOf } from '../common/errors.ts';
 import { readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
-import { SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { SECOND_MS, withinTime } from '../time/clock.ts';
 import { type Account, findAccount } from './accounts.ts';
-import { checkFiles } from './check-access.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
+import { checkDisk } from './check-disk.ts';
+import { checkFiles } from './check-files.ts';
 import { checkGpio } from './check-gpio.ts';
 import { checkSensors } from './check-sensors.ts';
-import { checkClock, checkDisk, checkService, checkUnit, checkZone } from './check-system.ts';
+import { checkService, checkUnit } from './check-service.ts';
+import { checkClock, checkZone } from './check-time.ts';
 import type { Examination, SiteExamination, Surroundings } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 import { safetyPoints } from './safety-points.ts';
@@ -82,19 +84,19 @@ function checkSite({ machine, configPath }: Examination): { site?: Site; finding
 }
 
 function runAll<Seen extends Examination>(checks: Checks<Seen>, seen: Seen): Promise<Finding[]>[] {
-  return Object.entries(checks).map(async ([subject, check]) => {
-    const unfinished = (reason: string): Finding[] => [
-      failure(subject, asSentence(`the check did not finish: ${reason}`), 'Run it again, with sudo.'),
-    ];
-    let findings = unfinished(`it took over ${LONGEST_CHECK_SECONDS} s`);
-    const run = async (): Promise<void> => {
-      try {
-        findings = [await check(seen)].flat();
-      } catch (error) {
-        findings = unfinished(messageOf(error));
-      }
-    };
-    await waitAtMost(seen.clock, LONGEST_CHECK_SECONDS * SECOND_MS, run());
-    return findings;
-  });
+  const tooLate = (): Error => new Error(`it took over ${LONGEST_CHECK_SECONDS} s`);
+  return Object.entries(checks).map(([subject, check]) =>
+    withinTime(
+      seen.clock,
+      LONGEST_CHECK_SECONDS * SECOND_MS,
+      async () => [await check(seen)].flat(),
+      tooLate,
+    ).catch((error: unknown) => [
+      failure(
+        subject,
+        asSentence(`the check did not finish: ${messageOf(error)}`),
+        'Run it again, with sudo.',
+      ),
+    ]),
+  );
 }

@@ -26,7 +26,7 @@ export interface Survey {
   notes: string[];
 }
 
-export interface SurveyParts {
+interface SurveyParts {
   machine: Machine;
   /** Whoever is looking. */
   account: Account;

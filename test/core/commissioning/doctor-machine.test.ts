@@ -50,6 +50,25 @@ test('the service must be able to read its files, and others must not read secre
   expect(JSON.stringify(await pi.examine())).not.toContain('hunter2');
 });
 
+test.each([
+  ['the web page', { web: { controlPasswordFile: 'password' } }],
+  ['PostgreSQL', { postgres: { url: 'postgres://127.0.0.1:1/air', passwordFile: 'password' } }],
+])('the password of %s is a secret too', async (_, site) => {
+  const pi = configured({}, site);
+  expect(await pi.on('files')).toMatch(/^failure: There is no \/etc\/casement\/password/);
+  pi.write('/etc/casement/password', 'hunter2', 0o644);
+  expect(await pi.on('files')).toMatch(/^warning: Every user can read .*password/);
+});
+
+test("an oplet's module and a life cycle's model must be in the service's sight", async () => {
+  const chain = [{ oplet: 'module', quantity: 'co2', file: '/home/pi/own.js' }];
+  const pi = configured({ chain }, { lifecycles: { File: { file: 'file.json' } } });
+  pi.write('/home/pi/own.js');
+  expect(await pi.on('files')).toMatch(
+    /^failure: The unit hides .*own\.js.*\nfailure: There is no .*file\.json/,
+  );
+});
+
 test('a password in the site file makes it a secret, and the unit hides home folders', async () => {
   const sensors = { own: { driver: 'module', file: '/home/pi/chip.js' } };
   const pi = configured({ sensors }, { mqtt: { url: 'mqtt://:hunter2@127.0.0.1:1' } });

@@ -1,0 +1,66 @@
+import { dirname, resolve } from 'node:path';
+import { hiddenFolderOf } from '../common/service-account.ts';
+import { type Site, sensorsOf } from '../config/site.ts';
+import { barrierTo, groupName, STRANGER } from './accounts.ts';
+import { ENVIRONMENT_FILE, type SiteExamination } from './examination.ts';
+import { type Finding, failure, ok, warning } from './finding.ts';
+
+/** As the site file writes them, with a gap for each that it leaves out. */
+type NamedFiles = (string | undefined)[];
+
+/** The service must be able to read the files that it needs, and nobody else those with a secret. */
+export function checkFiles(examination: SiteExamination): Finding[] {
+  const { machine, account, configPath, isForUnit, site } = examination;
+  const inFull = (paths: NamedFiles): string[] =>
+    paths.flatMap((path) => (path === undefined ? [] : resolve(dirname(configPath), path)));
+  const hasPassword = [site.mqtt, site.postgres].some(
+    (login) => login?.password || URL.parse(login?.url ?? '')?.password,
+  );
+  const needed = inFull([configPath, ...secretFilesOf(site), ...plainFilesOf(site)]);
+  const secret = inFull([
+    hasPassword ? configPath : undefined,
+    isForUnit ? ENVIRONMENT_FILE : undefined,
+    ...secretFilesOf(site),
+  ]);
+  const group = groupName(machine, account.gids[0] ?? 0) ?? account.name;
+
+  const unreadable = [...new Set(needed)].flatMap((path) => {
+    if (!machine.stat(path))
+      return failure('files', `There is no ${path}.`, 'Correct its path in the site file.');
+    if (isForUnit && hiddenFolderOf(machine.realPath(path) ?? path))
+      return failure('files', `The unit hides ${path} from the service.`, 'Move it to /etc/casement.');
+    const barrier = barrierTo(machine, account, path, 'read');
+    if (!barrier) return [];
+    const fix = `Run "sudo chgrp ${group} ${barrier}" and "sudo chmod g+rX ${barrier}".`;
+    return failure('files', `The user ${account.name} may not read ${path}.`, fix);
+  });
+  const exposed = secret
+    .filter((path) => machine.stat(path) && !barrierTo(machine, STRANGER, path, 'read'))
+    .map((path) =>
+      warning(
+        'files',
+        `Every user can read the secret in ${path}.`,
+        `Run "sudo chgrp ${group} ${path}" and "sudo chmod 640 ${path}".`,
+      ),
+    );
+  const findings = [...unreadable, ...exposed];
+  return findings.length > 0
+    ? findings
+    : [ok('files', `${account.name} may read them, and no secret is exposed.`)];
+}
+
+function secretFilesOf({ mqtt, postgres, web }: Site): NamedFiles {
+  return [
+    ...[mqtt, postgres].flatMap((login) => [login?.passwordFile, login?.keyFile]),
+    ...(web ? [web.viewPasswordFile, web.controlPasswordFile] : []),
+  ];
+}
+
+function plainFilesOf(site: Site): NamedFiles {
+  const steps = Object.values(site.rooms).flatMap(({ chain }) => chain ?? []);
+  const parts = [...sensorsOf(site), ...steps, ...Object.values(site.lifecycles ?? {})];
+  return [
+    ...[site.mqtt, site.postgres].flatMap((login) => [login?.caFile, login?.certFile]),
+    ...parts.map((part) => ('file' in part ? part.file : undefined)),
+  ];
+}
