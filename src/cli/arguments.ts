@@ -15,6 +15,14 @@ export function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (
   };
 }
 
+export function countFrom(lowest: number, highest?: number): (text: string) => number {
+  return (text) => {
+    const value = numberFrom(lowest, highest)(text);
+    if (Number.isInteger(value)) return value;
+    throw new InvalidArgumentError('It must be a whole number.');
+  };
+}
+
 export function timeZone(name: string): string {
   if (isTimeZone(name) || /^UTC[+-]\d{1,2}(:\d\d)?$/i.test(name)) return name;
   throw new InvalidArgumentError('Use a name such as Europe/Paris, or an offset such as UTC+1.');

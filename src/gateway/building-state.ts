@@ -21,7 +21,7 @@ const awayClass: StateClass<Away, { durationMs?: number }> = {
   }),
 };
 
-export interface BuildingParts {
+interface BuildingParts {
   clock: Clock;
   devices: Devices;
   store: Store;

@@ -6,7 +6,7 @@ import { type Entry, isInForce, isState, timelineOf } from './timeline.ts';
 const MOST_STRETCHES = 8;
 const RECORDS_EACH_SIDE = 3;
 
-export interface Found extends Entry {
+interface Found extends Entry {
   /** For a change, which holds no readings: the cycle before it, if its run had one. */
   lastCycle: RoomState | undefined;
 }

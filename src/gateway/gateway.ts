@@ -28,7 +28,7 @@ export { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
 const MOST_ROOMS_NAMED = 50;
 
-export interface GatewayParts {
+interface GatewayParts {
   site: Site;
   clock: Clock;
   storage: Storage;

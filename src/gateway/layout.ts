@@ -15,7 +15,7 @@ import type { BuildingState } from './building-state.ts';
 
 const SETTLE_POLL_MS = 100;
 
-export interface LayoutParts {
+interface LayoutParts {
   shared: Omit<Surroundings, 'zone' | 'safety' | 'locks'> & { building: BuildingState };
   onState: RoomParts['onState'];
 }

@@ -71,7 +71,7 @@ export function readPinMap(dataFolder: string): PinMap | undefined {
   }
 }
 
-export interface SwitchFailure {
+interface SwitchFailure {
   output: GpioOutput;
   error: unknown;
 }

@@ -4,7 +4,7 @@ import type { WindowMove } from './last-move.ts';
 
 const MOST_KEPT_PER_ROOM = 100;
 
-export interface RecentDecision {
+interface RecentDecision {
   decision: RoomState;
   /** Absent until the window moves in this run. */
   lastMove: WindowMove | undefined;

@@ -34,7 +34,7 @@ export interface Status {
   sensors: Record<string, SensorStatus>;
 }
 
-export interface ServiceParts {
+interface ServiceParts {
   gateway: Gateway;
   clock: Clock;
   isBrokerConnected(): boolean;

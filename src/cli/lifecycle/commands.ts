@@ -1,10 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { data, json } from '../arguments.ts';
-
-function wholeNumber(text: string): number {
-  if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number.');
-}
+import { countFrom, data, json } from '../arguments.ts';
 
 function jsonValue(text: string): unknown {
   try {
@@ -35,7 +30,7 @@ export function addLifeCycleCommands(program: Command): void {
 
   onService('publish <system> <item> <transition>', 'fire a transition on an item')
     .option('--tags <json>', 'set these on the tokens that come out', jsonValue)
-    .option('--replica <id>', 'take this replica', wholeNumber)
+    .option('--replica <id>', 'take this replica', countFrom(0))
     .option('--new-item <id>', 'name the item that a composition starts')
     .option('--id <id>', 'a repeat of this id is not run again')
     .addOption(as())
@@ -47,8 +42,8 @@ export function addLifeCycleCommands(program: Command): void {
   onService('watch [system] [item]', "follow firings and handlers' results")
     .option('--transition <name>', 'only this transition')
     .option('--tags <json>', 'only what carries these tags', jsonValue)
-    .option('--after <sequence>', 'catch up from here; 0 is the start (default: now)', wholeNumber)
-    .option('--count <events>', 'stop after this many', wholeNumber)
+    .option('--after <sequence>', 'catch up from here; 0 is the start (default: now)', countFrom(0))
+    .option('--count <events>', 'stop after this many', countFrom(0))
     .option('--json-lines', 'print each event as a line of JSON')
     .addOption(as())
     .action(async (system, item, options) => (await client()).watch({ system, item }, options));

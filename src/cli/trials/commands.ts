@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { config, data, json, numberFrom, timeZone } from '../arguments.ts';
+import { config, countFrom, data, json, numberFrom, timeZone } from '../arguments.ts';
 
 /** Commands that run rooms with no hardware. */
 export function addTrialCommands(program: Command): void {
@@ -11,7 +11,7 @@ export function addTrialCommands(program: Command): void {
     .option(
       '--port <port>',
       "the embedded broker's port (default: 1883, or any that is free)",
-      numberFrom(0, 65_535),
+      countFrom(0, 65_535),
     )
     .action(async (options) => (await import('./demo.ts')).demo(options));
 
