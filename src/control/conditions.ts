@@ -111,6 +111,11 @@ export function reachable({ window }: Settings, opening: number): number {
   return window?.isTwoState ? Math.ceil(opening) : opening;
 }
 
+/** Most decisions change nothing, and then need no new object. */
+export function changedTo(before: Setting, opening: number, fan: number): Setting {
+  return opening === before.opening && fan === before.fan ? before : { opening, fan };
+}
+
 /** Air changes per hour. */
 export function fanPerHour({ fan }: Settings, speed: number): number {
   return speed * (fan?.airPerHour ?? 0);

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../time/clock.ts';
 import type { Airing, AiringInputs } from './airing.ts';
 import { openingWithin } from './authority.ts';
-import type { Conditions } from './conditions.ts';
+import { type Conditions, changedTo } from './conditions.ts';
 import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
 import { Outlook } from './planning/outlook.ts';
@@ -65,7 +65,7 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing):
     plan = { atMs: nowMs, co2Ppm, movedAtMs, aims };
   }
   const fan = leeway.mayRunFan ? Math.max(Number(dries), setting.fan) : 0;
-  if (fan !== setting.fan) setting = { opening: setting.opening, fan };
+  setting = changedTo(setting, setting.opening, fan);
   const cause = causeOf(inputs, co2Ppm, setting.opening);
   return { setting, cause, plan, isImposed: least > 0, blindSinceMs: undefined };
 }

@@ -172,10 +172,11 @@ function covariancesWithAir(covariances: number[], leverage: Leverage, hours: nu
 function tighten(covariances: number[], withAir: number[], spread: number, passingKept: number): void {
   for (let row = 0; row < SIZE; row += 1) {
     const gain = (withAir[row] as number) / spread;
+    const rowKept = row === PASSING ? passingKept : 1;
     for (let column = 0; column <= row; column += 1) {
-      const prior = (row === AIR ? withAir[column] : covariances[row * SIZE + column]) as number;
-      const kept = (row === PASSING ? passingKept : 1) * (column === PASSING ? passingKept : 1);
-      const covariance = (prior - gain * (withAir[column] as number)) * kept;
+      const shared = withAir[column] as number;
+      const prior = row === AIR ? shared : (covariances[row * SIZE + column] as number);
+      const covariance = (prior - gain * shared) * (column === PASSING ? rowKept * passingKept : rowKept);
       covariances[row * SIZE + column] = covariance;
       covariances[column * SIZE + row] = covariance;
     }

@@ -20,6 +20,7 @@ export class Outlook {
   private readonly exponent: number;
   private readonly habits: Habits;
   private readonly sourceNow: number;
+  private readonly usualNow: number;
 
   constructor(
     { knowledge, air }: Observation,
@@ -29,6 +30,7 @@ export class Outlook {
     this.habits = knowledge.habits;
     this.outdoorC = conditions.outdoor.temperature ?? USUAL_OUTDOOR_C;
     this.sourceNow = air?.source.ppmPerHour ?? 0;
+    this.usualNow = habitAt(this.habits, conditions.minuteOfDay - 3) ?? this.sourceNow;
     this.excessPpm = air ? trueExcessPpm(air, knowledge.airflow.leakPerHour) : 0;
     this.fullyOpenPerHour = knowledge.airflow.openPerHour * (air?.drive ?? 1);
     this.exponent = knowledge.airflow.exponent;
@@ -52,12 +54,10 @@ export class Outlook {
   /** The CO2 that people will be adding: those here now at first, and later those who usually are. */
   sourcePpmPerHour(minutesAhead: number): number {
     if (!this.isInUse(minutesAhead)) return 0;
-    const { habits, sourceNow } = this;
-    const { minuteOfDay } = this.conditions;
-    const usualThen = habitAt(habits, minuteOfDay + minutesAhead);
+    const { habits, sourceNow, usualNow } = this;
+    const usualThen = habitAt(habits, this.conditions.minuteOfDay + minutesAhead);
     if (this.use.minutesUntil > 0) return usualThen ?? habits.usualPpmPerHour;
     if (usualThen === undefined) return sourceNow;
-    const usualNow = habitAt(habits, minuteOfDay - 3) ?? sourceNow;
     const weight = PERSISTENCE_MINUTES / (PERSISTENCE_MINUTES + minutesAhead);
     return Math.max(
       0,
