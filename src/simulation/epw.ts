@@ -1,59 +1,129 @@
-import { parse } from 'csv-parse/sync';
 import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { HOUR_MS } from '../time/clock.ts';
-import { HOURS_PER_YEAR, type Weather, WeatherYear } from './weather.ts';
+import { HOURS_PER_YEAR, WeatherYear } from './weather.ts';
 
+/** A real file has under 2 MB and 8800 lines. */
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
+const MOST_LINES = 50_000;
+const MOST_VALUES = 35;
+/** A spreadsheet pads each line to the length of the longest header. */
+const MOST_CELLS = 200;
+const LONGEST_GAP_HOURS = 24;
 /** Less in an hour is drizzle that no rain sensor would notice. */
 const LEAST_RAIN_MM = 0.3;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const DAY_FORMAT: Intl.DateTimeFormatOptions = { timeZone: 'UTC', day: 'numeric', month: 'long' };
 
-/** The format's columns, and the value from which each counts as missing. */
+/** The format's columns, what weather can be, and the value from which each counts as missing. */
 const COLUMNS = {
-  temperature: { index: 6, missing: 99.9 },
-  sun: { index: 13, missing: 9999 },
-  wind: { index: 21, missing: 999 },
-  rain: { index: 33, missing: 999 },
+  temperature: { index: 6, lowest: -90, highest: 70, unit: '°C', missing: 99.9 },
+  sun: { index: 13, lowest: 0, highest: 2000, unit: 'Wh/m²', missing: 9999 },
+  wind: { index: 21, lowest: 0, highest: 100, unit: 'm/s', missing: 999 },
+  rain: { index: 33, lowest: 0, highest: 500, unit: 'mm', missing: 999 },
 };
+
+type Column = keyof typeof COLUMNS;
+
+interface Row {
+  place: string;
+  cells: string[];
+}
 
 /** Reads an EnergyPlus weather file. A value marked missing repeats the hour before; missing rain is dry. */
 export function readEpw(path: string): WeatherYear {
-  const rows = parse(readTextFile(path, LARGEST_FILE_BYTES), {
-    relax_column_count: true,
-    quote: false,
-    record_delimiter: ['\r\n', '\n', '\r'],
-  });
-  const hours = new Map<number, Weather>();
-  let last: Weather = { temperatureC: 10, windMetresPerSecond: 0, sunWattsPerM2: 0, isRaining: false };
-
-  for (const [index, row] of rows.entries()) {
-    const [year, month = 0, day = 0, hour = 0] = row.slice(0, 4).map(Number);
-    const isHeaderOrLeapDay = !year || (month === 2 && day === 29);
-    if (isHeaderOrLeapDay) continue;
-    const read = (name: keyof typeof COLUMNS): number | undefined => {
-      const cell = row[COLUMNS[name].index]?.trim();
-      if (!cell && name === 'rain') return undefined;
-      if (!cell || Number.isNaN(Number(cell)))
-        throw new InputError(`${path}, line ${index + 1}: the ${name} is not a number.`);
-      return Number(cell) < COLUMNS[name].missing ? Number(cell) : undefined;
-    };
-    last = {
-      temperatureC: read('temperature') ?? last.temperatureC,
-      windMetresPerSecond: read('wind') ?? last.windMetresPerSecond,
-      sunWattsPerM2: read('sun') ?? last.sunWattsPerM2,
-      isRaining: (read('rain') ?? 0) >= LEAST_RAIN_MM,
-    };
-    // 1970 was no leap year, so its time since the epoch is the time into any typical year.
-    hours.set((Date.UTC(1970, month - 1, day, hour) / HOUR_MS) % HOURS_PER_YEAR, last);
-  }
-
-  const year = Array.from({ length: HOURS_PER_YEAR }, (_, hour) => hours.get(hour)).filter(
-    (weather) => weather !== undefined,
-  );
-  if (year.length < HOURS_PER_YEAR) {
+  const rows = rowsByHour(path);
+  const lastKnown = (column: Column, hour: number): number => {
+    for (let back = 0; back <= LONGEST_GAP_HOURS; back += 1) {
+      const value = valueIn(rows.at(hour - back) as Row, column);
+      if (value !== undefined) return value;
+    }
     throw new InputError(
-      `${path} has ${year.length} of a year's ${HOURS_PER_YEAR} hours. It must be a whole EPW file, with commas between values.`,
+      `${rows[hour]?.place}: the ${column} has been missing for over ${LONGEST_GAP_HOURS} hours.`,
     );
+  };
+  return new WeatherYear(
+    rows.map((row, hour) => ({
+      temperatureC: lastKnown('temperature', hour),
+      windMetresPerSecond: lastKnown('wind', hour),
+      sunWattsPerM2: lastKnown('sun', hour),
+      isRaining: (valueIn(row, 'rain') ?? 0) >= LEAST_RAIN_MM,
+    })),
+  );
+}
+
+/** A row for each hour of the year, by when it ends: the last of December comes first. */
+function rowsByHour(path: string): Row[] {
+  const rows = new Map<number, Row>();
+  for (const row of dataRows(path)) {
+    const hour = endOf(row);
+    if (hour === undefined) continue;
+    if (rows.has(hour))
+      throw new InputError(
+        `${row.place}: ${nameOf(hour)} comes twice. Give one line for each hour of one year.`,
+      );
+    rows.set(hour, row);
   }
-  return new WeatherYear(year);
+  if (rows.size === 0)
+    throw new InputError(
+      `${path} has no hours of weather. It must be an EPW file, with commas between values.`,
+    );
+  return Array.from({ length: HOURS_PER_YEAR }, (_, hour) => {
+    const row = rows.get(hour);
+    if (row) return row;
+    throw new InputError(
+      `${path} has ${rows.size} of a year's ${HOURS_PER_YEAR} hours. It lacks ${nameOf(hour)}.`,
+    );
+  });
+}
+
+/** The lines that start with a year. The format has no quoting, so a comma always parts two values. */
+function dataRows(path: string): Row[] {
+  const lines = readTextFile(path, LARGEST_FILE_BYTES).split(/\r\n?|\n/, MOST_LINES + 1);
+  if (lines.length > MOST_LINES) throw new InputError(`${path} has over ${MOST_LINES} lines.`);
+  const rows: Row[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (!/^\s*\d+\s*,/.test(line)) continue;
+    const row = { place: `${path}, line ${index + 1}`, cells: line.split(',', MOST_CELLS) };
+    // With a comma too many or too few, another column would be read in silence.
+    if (row.cells.slice(MOST_VALUES).some((cell) => cell.trim()))
+      throw new InputError(`${row.place}: it has over ${MOST_VALUES} values. Decimals must have a point.`);
+    const usualCount = (rows[0] ?? row).cells.length;
+    if (row.cells.length !== usualCount)
+      throw new InputError(
+        `${row.place}: it has ${row.cells.length} values, and the first hour has ${usualCount}.`,
+      );
+    rows.push(row);
+  }
+  return rows;
+}
+
+/** Nothing for a leap day, which a typical year lacks. */
+function endOf({ place, cells }: Row): number | undefined {
+  const [month = 0, day = 0, hour = 0] = cells.slice(1, 4).map(Number);
+  if (month === 2 && day === 29) return undefined;
+  // 1970 was no leap year, so its time since the epoch is the time into any typical year.
+  const start = new Date(Date.UTC(1970, month - 1, day, hour - 1));
+  if (start.getUTCMonth() !== month - 1 || start.getUTCDate() !== day || start.getUTCHours() !== hour - 1)
+    throw new InputError(`${place}: the year must be followed by a month, a day and an hour from 1 to 24.`);
+  return (start.getTime() / HOUR_MS + 1) % HOURS_PER_YEAR;
+}
+
+function nameOf(endHour: number): string {
+  const start = new Date((endHour - 1) * HOUR_MS);
+  return `hour ${start.getUTCHours() + 1} of ${start.toLocaleDateString('en-GB', DAY_FORMAT)}`;
+}
+
+function valueIn({ place, cells }: Row, column: Column): number | undefined {
+  const { index, lowest, highest, unit, missing } = COLUMNS[column];
+  const cell = cells[index]?.trim() ?? '';
+  // Older files end before the rain.
+  if (cell === '' && column === 'rain') return undefined;
+  if (!DECIMAL.test(cell)) throw new InputError(`${place}: the ${column} is not a number.`);
+  const value = Number(cell);
+  if (value >= missing) return undefined;
+  if (value >= lowest && value <= highest) return value;
+  throw new InputError(
+    `${place}: the ${column} is ${value}, and must be from ${lowest} to ${highest} ${unit}.`,
+  );
 }

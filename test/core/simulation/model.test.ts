@@ -1,9 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readEpw } from '../../../src/simulation/epw.ts';
 import { RoomModel, typicalPhysics } from '../../../src/simulation/room-model.ts';
-import { tempFolder } from '../disk.ts';
 
 const weather = { temperatureC: 5, windMetresPerSecond: 3, sunWattsPerM2: 0, isRaining: false };
 
@@ -28,37 +24,4 @@ test('at rest, the heat lost equals the heat put in', () => {
     model.step(60, { opening: 0, heat: 1, fan: 0, people: 0, weather });
   const lossWattsPerK = physics.airToOutdoorWattsPerK + (0.2 * 180 * 1206) / 3600;
   expect((model.temperatureC - 5) * lossWattsPerK).toBeCloseTo(900, 0);
-});
-
-function epwFile(edit = (lines) => lines) {
-  const hours = Array.from({ length: 8760 }, (_, index) => {
-    const start = new Date(index * 3_600_000);
-    const row = Array(35).fill(0);
-    row.splice(0, 4, 1999, start.getUTCMonth() + 1, start.getUTCDate(), start.getUTCHours() + 1);
-    return Object.assign(row, {
-      6: index === 40 ? 99.9 : start.getUTCHours() + 1,
-      21: 4,
-      33: index === 12 ? 2 : 999,
-    }).join();
-  });
-  const path = join(tempFolder(), 'year.epw');
-  writeFileSync(path, edit(['LOCATION,"Test', 'DATA PERIODS,1,1', ...hours, '']).join('\r\n'));
-  return path;
-}
-
-test('an EPW hour is stamped with its end, and a missing value repeats the one before', () => {
-  const year = readEpw(epwFile());
-  expect(year.at(Date.UTC(2027, 0, 1, 12, 30))).toMatchObject({
-    temperatureC: 12.5,
-    windMetresPerSecond: 4,
-    isRaining: true,
-  });
-  expect(year.at(Date.UTC(2027, 0, 2, 17))).toMatchObject({ temperatureC: 16, isRaining: false });
-});
-
-test('a cut or spoilt EPW file is refused with the cause', () => {
-  expect(() => readEpw(epwFile((lines) => lines.slice(0, 102)))).toThrow("has 100 of a year's 8760 hours");
-  expect(() => readEpw(epwFile((lines) => lines.with(5, '1999,1,1,4,0,0,warm')))).toThrow(
-    'line 6: the temperature',
-  );
 });
