@@ -66,7 +66,7 @@ function rowsByHour(path: string): Row[] {
   }
   if (rows.size === 0)
     throw new InputError(
-      `${path} has no hours of weather. It must be an EPW file, with commas between values.`,
+      `${path} has no hours of weather. It must be an EPW file, with commas between values and no quotes.`,
     );
   return Array.from({ length: HOURS_PER_YEAR }, (_, hour) => {
     const row = rows.get(hour);

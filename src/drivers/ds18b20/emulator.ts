@@ -1,6 +1,7 @@
+import crc81wire from 'crc/calculators/crc81wire';
 import { type Clock, sleep } from '../../time/clock.ts';
 import type { Air, OneWireChip } from '../emulation.ts';
-import { crcOf, STEPS_PER_C } from './protocol.ts';
+import { STEPS_PER_C } from './protocol.ts';
 
 /** `silent` is the empty file that newer kernels give, and `scratchpad` replaces the chip's nine bytes. */
 export type Ds18b20Fault = 'silent' | 'hang' | 'unplugged' | { scratchpad: Uint8Array };
@@ -30,14 +31,14 @@ export class Ds18b20Emulator implements OneWireChip {
   private measure(): Uint8Array {
     const steps = Math.round(this.air().temperatureC * STEPS_PER_C);
     const body = Uint8Array.of(steps, steps >> 8, ...SETTINGS, 0x10 - (steps & 0x0f), 0x10);
-    return Uint8Array.of(...body, crcOf(body));
+    return Uint8Array.of(...body, crc81wire(body));
   }
 }
 
 function printed(scratchpad: Buffer): string {
   const hex = (byte: number): string => byte.toString(16).padStart(2, '0');
   const bytes = Array.from(scratchpad, hex).join(' ');
-  const crc = crcOf(scratchpad.subarray(0, 8));
+  const crc = crc81wire(scratchpad.subarray(0, 8));
   const millidegrees = Math.trunc((1000 * scratchpad.readInt16LE(0)) / STEPS_PER_C);
   return `${bytes} : crc=${hex(crc)} ${crc === scratchpad[8] ? 'YES' : 'NO'}\n${bytes} t=${millidegrees}\n`;
 }

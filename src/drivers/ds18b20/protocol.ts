@@ -1,21 +1,13 @@
+import crc81wire from 'crc/calculators/crc81wire';
+
 // The scratchpad is as in Maxim's DS18B20 datasheet, and the text as Linux's w1_therm prints it.
 export const STEPS_PER_C = 16;
 
-const CRC_POLYNOMIAL = 0x8c;
 const POWER_ON_C = 85;
 /** In byte 6 beside the power-on value. A measured 85 °C has 0x10 there. */
 const POWER_ON_REMAINDER = 0x0c;
 const LOWEST_C = -55;
 const HIGHEST_C = 125;
-
-export function crcOf(bytes: Iterable<number>): number {
-  let crc = 0;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >> 1) ^ CRC_POLYNOMIAL : crc >> 1;
-  }
-  return crc;
-}
 
 /** Judges the bytes themselves: the kernel's "YES" and "t=" also come with several kinds of failure. */
 export function temperatureFrom(fileText: string): number {
@@ -28,7 +20,7 @@ export function temperatureFrom(fileText: string): number {
   if (scratchpad.every((byte) => byte === 0)) {
     throw new Error("The DS18B20's data line is stuck low. Check for a short, and the 4.7 kΩ pull-up.");
   }
-  if (crcOf(scratchpad) !== 0)
+  if (crc81wire(scratchpad) !== 0)
     throw new Error('Data from the DS18B20 fails its checksum. Shorten the cable.');
   const celsius = scratchpad.readInt16LE(0) / STEPS_PER_C;
   const hasRestarted = celsius === POWER_ON_C && scratchpad[6] === POWER_ON_REMAINDER;

@@ -26,7 +26,7 @@ export class Mhz19Emulator implements SerialChip {
   private readonly port = new EmulatedSerialPort((bytes) => this.respondTo(bytes));
   private readonly warmUpMs: number;
   private poweredAtMs: number;
-  private lastBytes: number[] = [];
+  private readonly lastBytes = new Uint8Array(protocol.FRAME_BYTES);
 
   constructor(
     private readonly air: () => Air,
@@ -60,16 +60,18 @@ export class Mhz19Emulator implements SerialChip {
   respondTo(bytes: Uint8Array): Uint8Array {
     const output: number[] = [];
     for (const byte of this.fault === 'silent' ? [] : bytes) {
-      this.lastBytes = [...this.lastBytes, byte].slice(-protocol.FRAME_BYTES);
-      const reply = this.execute(Uint8Array.from(this.lastBytes));
+      this.lastBytes.copyWithin(0, 1);
+      this.lastBytes[protocol.FRAME_BYTES - 1] = byte;
+      const reply = this.execute(this.lastBytes);
       if (reply) output.push(...this.spoil(reply));
     }
     return Uint8Array.from(output);
   }
 
   private execute(request: Uint8Array): Uint8Array | undefined {
+    if (!protocol.isIntact(request)) return undefined;
     const [, sensorNumber, command, argument] = request;
-    if (!protocol.isIntact(request) || sensorNumber !== protocol.SENSOR_NUMBER) return undefined;
+    if (sensorNumber !== protocol.SENSOR_NUMBER) return undefined;
     switch (command) {
       case protocol.READ_CO2:
         return this.measure();

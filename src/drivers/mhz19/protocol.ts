@@ -31,23 +31,31 @@ export function isIntact(frame: Uint8Array): boolean {
 
 /** Every stretch of `input` that starts like a reply to `command`, intact or not. Stray bytes may lie anywhere. */
 export function replyFrames(input: Uint8Array, command: number): Uint8Array[] {
-  return [...input.keys()]
-    .filter((offset) => input[offset] === START_BYTE && input[offset + 1] === command)
-    .map((offset) => input.subarray(offset, offset + FRAME_BYTES));
+  const frames: Uint8Array[] = [];
+  for (let at = input.indexOf(START_BYTE); at >= 0; at = input.indexOf(START_BYTE, at + 1)) {
+    if (input[at + 1] === command) frames.push(input.subarray(at, at + FRAME_BYTES));
+  }
+  return frames;
 }
 
 export function decodePpm(reading: Uint8Array): number {
-  return Buffer.from(reading).readUInt16BE(2);
+  return wordAt(reading, 2);
 }
 
 export function isBooting(reading: Uint8Array): boolean {
-  return Buffer.from(reading).readUInt16BE(6) === BOOT_MARKER;
+  return wordAt(reading, 6) === BOOT_MARKER;
 }
 
 export function decodeSelfCalibration(frame: Uint8Array): boolean {
   return frame[7] !== 0;
 }
 
+function wordAt(frame: Uint8Array, at: number): number {
+  return ((frame[at] ?? 0) << 8) | (frame[at + 1] ?? 0);
+}
+
 function checksumOf(frame: Uint8Array): number {
-  return -frame.subarray(1, FRAME_BYTES - 1).reduce((sum, byte) => sum + byte, 0) & 0xff;
+  let sum = 0;
+  for (let at = 1; at < FRAME_BYTES - 1; at += 1) sum += frame[at] ?? 0;
+  return -sum & 0xff;
 }

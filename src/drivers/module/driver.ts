@@ -1,17 +1,16 @@
 import { access } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { firstValueFrom, from, type Observable, throwError, timeout } from 'rxjs';
+import type { Observable } from 'rxjs';
 import { messageOf } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
-import { type Clock, SECOND_MS } from '../../time/clock.ts';
-import { schedulerOn } from '../../time/scheduler.ts';
+import { SECOND_MS, withinTime } from '../../time/clock.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { keepRunning } from '../session.ts';
 import type { ModuleOptions } from './options.ts';
 import { ModuleThread } from './thread.ts';
 
-const LONGEST_CALL_SECONDS = 30;
+const LONGEST_CALL_MS = 30 * SECOND_MS;
 const SWITCHES: readonly Quantity[] = ['rain', 'fire', 'armed', 'windAlarm', 'windowOpen', 'button'];
 
 /** Each session loads the file afresh, so a module that has been mended needs no restart of the service. */
@@ -35,10 +34,8 @@ export function read(options: ModuleOptions, context: SiteContext): Observable<S
     for (;;) {
       const askedAtMs = clock.monotonicMs();
       try {
-        const value = await session.waitFor(
-          inTime(thread.read(), clock),
-          2 * LONGEST_CALL_SECONDS * SECOND_MS,
-        );
+        const call = withinTime(clock, LONGEST_CALL_MS, () => thread.read(), tooLate);
+        const value = await session.waitFor(call, 2 * LONGEST_CALL_MS);
         if (value !== undefined && value !== null) session.emit(sampleFrom(value));
       } catch (cause) {
         throw new Error(`The driver ${options.file} failed: ${messageOf(cause)}`, { cause });
@@ -48,12 +45,8 @@ export function read(options: ModuleOptions, context: SiteContext): Observable<S
   });
 }
 
-function inTime(call: Promise<unknown>, clock: Clock): Promise<unknown> {
-  const late = (): Error => new Error(`It gave no answer in ${LONGEST_CALL_SECONDS} seconds.`);
-  const first = LONGEST_CALL_SECONDS * SECOND_MS;
-  return firstValueFrom(
-    from(call).pipe(timeout({ first, scheduler: schedulerOn(clock), with: () => throwError(late) })),
-  );
+function tooLate(): Error {
+  return new Error(`It gave no answer in ${LONGEST_CALL_MS / SECOND_MS} seconds.`);
 }
 
 function sampleFrom(returned: unknown): Sample {

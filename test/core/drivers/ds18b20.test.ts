@@ -7,7 +7,6 @@ import * as v from 'valibot';
 import { expect, onTestFinished, test } from 'vitest';
 import { Ds18b20Emulator } from '../../../src/drivers/ds18b20/emulator.ts';
 import { ds18b20Options } from '../../../src/drivers/ds18b20/options.ts';
-import { crcOf } from '../../../src/drivers/ds18b20/protocol.ts';
 import { hardwareOneWire } from '../../../src/drivers/hardware-one-wire.ts';
 import { Turns } from '../../../src/drivers/turns.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
@@ -18,8 +17,7 @@ import { bytesOf } from './harness.ts';
 const ENTRY = { driver: 'ds18b20', id: '28-0316a2795aff' };
 const FILE_TEXT = '91 01 4b 46 7f ff 0f 10 25 : crc=25 YES\n91 01 4b 46 7f ff 0f 10 25 t=25062\n';
 
-test('the CRC gives its check value, and the emulator prints as the kernel does', async () => {
-  expect(crcOf(Buffer.from('123456789'))).toBe(0xa1);
+test('the emulator prints as the kernel does', async () => {
   const rig = new BankRig();
   rig.air.temperatureC = 25.0625;
   expect(await rig.finish(rig.plug(Ds18b20Emulator).readFile())).toBe(FILE_TEXT);
