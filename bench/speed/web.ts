@@ -1,54 +1,121 @@
-import type { ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
-import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
-import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
-import type { StoredRecord } from '../../src/store/storage.ts';
-import { VolatileStorage } from '../../src/store/volatile-storage.ts';
-import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../../src/time/clock.ts';
-import { openNoisySchool } from './noisy-school.ts';
-import { cpuMicroseconds, privateMegabytes, Rig } from './rig.ts';
+import { type Browser, chromium } from 'playwright-core';
+import { HOUR_MS, isoTime } from '../../src/time/clock.ts';
+import { SPANS } from '../../src/web/spans.ts';
+import { recordLongHistory } from './long-history.ts';
+import { privateMegabytes, type Rig } from './rig.ts';
 import { simulatedSite } from './sites.ts';
+import { amount, percentile, type Row } from './table.ts';
 
-const ROOMS = 12;
-const YEAR_HOURS = 365 * 24;
-const STARTS = 5;
+const INPUTS = [
+  { roomCount: 12, days: 365 },
+  { roomCount: 120, days: 365 },
+  { roomCount: 12, days: 3650 },
+];
+const ADDRESS = 'http://127.0.0.1:18080/';
 const SETTLE_MS = 3000;
-const PORT = 18_080;
+const TRIES = 5;
+const PASSWORD = 'benchmark';
+const YEAR_CHART = 'api/chart?room=r5&span=year';
+const SLOWEST_YEAR_CHART_MS = 300;
 
-/** The last day is whole. Each earlier hour has one record, which makes a roll-up as large as sixty would. */
-async function recordYear(folder: string): Promise<number> {
-  const storage = new VolatileStorage(Number.POSITIVE_INFINITY);
-  const { gateway, clock } = await openNoisySchool(ROOMS, storage);
-  gateway.start();
-  await clock.advance(DAY_MS);
-  const day = await storage.read(CYCLE_STREAM, 0, Number.POSITIVE_INFINITY);
-  await gateway.close();
-  const earlier = Array.from({ length: YEAR_HOURS }, (_, hour) => ({
-    ...(day[(hour % 24) * 60] as StoredRecord),
-    wallMs: clock.wallMs() - DAY_MS + (hour - YEAR_HOURS) * HOUR_MS,
-  }));
+/** Each view's address, and what shows that it is complete. */
+const VIEWS = {
+  Rooms: ['', '.rooms article'],
+  'A room': ['#room?room=r5', '[aria-busy="false"] canvas'],
+  Display: ['#display?room=r5', '.verdict'],
+  Engineers: ['#engineers', '.diagram circle'],
+} as const;
 
-  mkdirSync(folder);
-  const file = new DatabaseFile(join(folder, DATABASE_NAME), summariseRooms);
-  file.open();
-  const records = [...earlier, ...day].map((record, index) => ({ ...record, sequence: index + 1 }));
-  file.write({ records, state: [], settled: [], scheduled: [] });
-  while (file.seal(CYCLE_STREAM, MINUTE_MS));
-  file.write({ records: [], state: [['cursor/mqtt', records.length]], settled: [], scheduled: [] });
-  file.close();
-  return clock.wallMs();
+type Figures = Map<string, { value: number; unit: string }>;
+
+/** Every route and view. A row's three figures are for 12 rooms with a year of history, 120 rooms, and ten years. */
+export async function webRows(rig: Rig): Promise<Row[]> {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
+  const results: Figures[] = [];
+  try {
+    for (const input of INPUTS) results.push(await measure(rig, browser, input));
+  } finally {
+    await browser.close();
+  }
+  return [...(results[0] ?? [])].map(([name, { value, unit }]) => {
+    const hasGoal = name.includes('span=year');
+    return {
+      measure: `${name}: usual, 120 rooms, ten years`,
+      figure: results.map((figures) => amount(figures.get(name)?.value ?? Number.NaN, unit)).join(', '),
+      goal: hasGoal ? `usual under ${SLOWEST_YEAR_CHART_MS} ms` : 'none',
+      isMet: !hasGoal || value < SLOWEST_YEAR_CHART_MS,
+    };
+  });
 }
 
-async function answerMs(path: string): Promise<number> {
+async function measure(
+  rig: Rig,
+  browser: Browser,
+  { roomCount, days }: (typeof INPUTS)[number],
+): Promise<Figures> {
+  const figures: Figures = new Map();
+  const note = (name: string, value: number, unit = 'ms'): void => void figures.set(name, { value, unit });
+  await recordLongHistory(join(rig.folder, 'web'), roomCount, days);
+  const web = {
+    port: Number(new URL(ADDRESS).port),
+    controlPasswordFile: rig.writeFile('password.txt', PASSWORD),
+  };
+  const site = { ...JSON.parse(simulatedSite(roomCount)), mqtt: { url: rig.url }, web };
+  const service = rig.run(rig.writeFile('web.json', JSON.stringify(site)), 'web');
+  await pause(SETTLE_MS);
+
+  note('Private memory before the first request', privateMegabytes(service), 'MB');
+  note('The first request, which loads the server', await answerMs('api/rooms'));
+  note(`\`/${YEAR_CHART}\`, starting its thread`, await answerMs(YEAR_CHART));
+  for (const [name, path, body] of requests()) note(name, await medianOf(() => answerMs(path, body)));
+  note('Private memory with charts open', privateMegabytes(service), 'MB');
+  const reads = [YEAR_CHART, 'api/chart?room=r5', 'api/why?room=r5'].map((path) => answerMs(path));
+  note('Longest wait for `/healthz` during charts and `why`', await longestStallMs(Promise.all(reads)));
+  for (const [name, [hash, shown]] of Object.entries(VIEWS))
+    note(`View "${name}"`, await medianOf(() => viewMs(browser, hash, shown)));
+
+  await rig.stopPrograms();
+  rmSync(join(rig.folder, 'web'), { recursive: true });
+  return figures;
+}
+
+function requests(): [name: string, path: string, body?: object][] {
+  const paths = [
+    ...['healthz', 'metrics', 'api/rooms'],
+    ...['rooms', 'details', 'engines'].map((route) => `api/${route}?room=r5`),
+    ...Object.keys(SPANS).map((span) => `api/chart?room=r5&span=${span}`),
+  ];
+  const whyAt = (hoursAgo: number): string =>
+    `api/why?room=r5&at=${isoTime(Date.now() - hoursAgo * HOUR_MS)}`;
+  return [
+    ...paths.map((path): [string, string] => [`\`/${path}\``, path]),
+    ['`/api/why` in a lesson', whyAt(18)],
+    ['`/api/why` at night, long after a move', whyAt(2)],
+    ['`/api/session`', 'api/session', { password: PASSWORD }],
+    ['`/api/command`', 'api/command?room=r6', { quiet: true, minutes: 5 }],
+  ];
+}
+
+async function medianOf(takeMs: () => Promise<number>): Promise<number> {
+  const timesMs: number[] = [];
+  while (timesMs.length < TRIES) timesMs.push(await takeMs());
+  return percentile(timesMs, 50);
+}
+
+async function answerMs(path: string, body?: object): Promise<number> {
   const startMs = performance.now();
-  const response = await fetch(`http://127.0.0.1:${PORT}/${path}`);
-  const body = await response.text();
-  if (!response.ok) throw new Error(`${path}: ${body}`);
+  const response = await fetch(ADDRESS + path, {
+    method: body ? 'POST' : 'GET',
+    headers: { authorization: `Bearer ${PASSWORD}`, 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${path}: ${text}`);
   return performance.now() - startMs;
 }
 
@@ -64,48 +131,19 @@ async function longestStallMs(during: Promise<unknown>): Promise<number> {
   return longestMs;
 }
 
-const rig = await Rig.start();
-const figures = new Map<string, number[]>();
-const note = (measure: string, value: number): void =>
-  void figures.set(measure, [...(figures.get(measure) ?? []), value]);
-
-async function startService(web: unknown): Promise<ChildProcess> {
-  const site = { ...JSON.parse(simulatedSite(ROOMS)), mqtt: { url: rig.url }, web };
-  const service = rig.run(rig.writeFile('web.json', JSON.stringify(site)), 'web');
-  await pause(SETTLE_MS);
-  return service;
-}
-
-/** An orderly stop would wait for the windows to shut. */
-async function kill(service: ChildProcess): Promise<void> {
-  if (service.kill('SIGKILL')) await once(service, 'exit');
-}
-
-try {
-  const to = isoTime(await recordYear(join(rig.folder, 'web')));
-  const chart = (span: string): string => `api/chart?room=r5&span=${span}&to=${to}`;
-  for (let start = 0; start < STARTS; start += 1) {
-    const plain = await startService(false);
-    note('Private memory with "web": false, MB', privateMegabytes(plain));
-    await kill(plain);
-
-    const service = await startService({ port: PORT });
-    note('Private memory before the first request, MB', privateMegabytes(service));
-    await answerMs('api/rooms');
-    note('Private memory after it, MB', privateMegabytes(service));
-    const cpuBefore = cpuMicroseconds(service);
-    note("A year's chart, with its thread's start, ms (goal: at most 300)", await answerMs(chart('year')));
-    note('Its CPU time, over all threads, ms', (cpuMicroseconds(service) - cpuBefore) / 1000);
-    note("A year's chart again, ms", await answerMs(chart('year')));
-    note("A day's chart from full records, ms", await answerMs(chart('day')));
-    note('Private memory while charts are open, MB', privateMegabytes(service));
-    const charts = Promise.all([answerMs(chart('year')), answerMs(chart('day'))]);
-    note('Longest wait for /healthz during both charts, ms', await longestStallMs(charts));
-    await kill(service);
+/** From the start of navigation, with nothing cached, to the frame in which `shown` appears. */
+async function viewMs(browser: Browser, hash: string, shown: string): Promise<number> {
+  const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${PASSWORD}` } });
+  try {
+    await page.goto(ADDRESS + hash, { waitUntil: 'commit' });
+    return await page.evaluate(`(async () => {
+      while (!document.querySelector(${JSON.stringify(shown)})) {
+        if (performance.now() > 30000) throw new Error('The view did not appear.');
+        await new Promise(requestAnimationFrame);
+      }
+      return performance.now();
+    })()`);
+  } finally {
+    await page.close();
   }
-} finally {
-  await rig.close();
 }
-console.log(`Medians of ${STARTS} starts, with ${ROOMS} rooms and a year of history.`);
-for (const [measure, values] of figures)
-  console.log(`${measure}: ${values.sort((a, b) => a - b)[STARTS >> 1]?.toFixed(1)}`);
