@@ -7,6 +7,7 @@ import { checkLimit, fittingShares, totalOf } from '../../fleet/budget/shares.ts
 import { claimSchema, termsSchema } from '../../fleet/budget/tool.ts';
 import type { FleetClient, TreeOptions } from '../../fleet/client.ts';
 import type { Claim } from '../../gateway/heat-budget/heat-budget.ts';
+import { type Grant, NO_SHARE } from '../../gateway/heat-budget/lease.ts';
 import { printable } from '../../recordings/notes.ts';
 import { counted } from '../../reports/words.ts';
 import { isoTime } from '../../time/clock.ts';
@@ -27,9 +28,10 @@ export async function fleetBudget(options: BudgetCommandOptions): Promise<void> 
     say(`The shares of ${counted(fleet.size, 'gateway')} add up to ${inKw(sharesWatts)}.`);
     if (sharesWatts < 0.99 * Math.min(limitWatts, totalOf(fleet, 'mostWatts')) && missing.length === 0)
       say(
-        ['Only that is shared out. These would use the limit:', ...fittingShares(limitWatts, fleet)].join(
-          '\n',
-        ),
+        [
+          'Only that is shared out. These would use more of the limit:',
+          ...fittingShares(limitWatts, fleet),
+        ].join('\n'),
       );
     if (options.json)
       printJson({
@@ -38,7 +40,12 @@ export async function fleetBudget(options: BudgetCommandOptions): Promise<void> 
         gateways: [...fleet.keys()],
         missing,
       });
-    if (!options.check) await coordinate(client, tree, limitWatts, say);
+    if (!options.check) return coordinate(client, tree, limitWatts, say);
+    const unheard = missing.filter(({ reason }) => reason !== NO_SHARE);
+    if (unheard.length > 0)
+      throw new Error(
+        `The limit is unproven, as ${counted(unheard.length, 'gateway')} may hold a share as well.`,
+      );
   });
 }
 
@@ -62,7 +69,7 @@ async function coordinate(
   }, clock);
   while (!stop.signal.aborted) {
     const outcome = await coordinator.round().then(
-      (claims) => summary([...claims.values()], limitWatts),
+      (claims) => summary(claims, coordinator.grants, limitWatts),
       (error: unknown) => printable(messageOf(error)),
     );
     say(`${isoTime(clock.wallMs())} ${outcome}`);
@@ -70,9 +77,17 @@ async function coordinate(
   }
 }
 
-function summary(claims: Claim[], limitWatts: number): string {
+function summary(
+  byName: ReadonlyMap<string, Claim>,
+  grants: ReadonlyMap<string, Grant>,
+  limitWatts: number,
+): string {
+  const claims = [...byName.values()];
+  const loans = [...byName].map(([name, { shareWatts }]) => ({
+    watts: Math.max(0, (grants.get(name)?.watts ?? 0) - shareWatts),
+  }));
   const shares = claims.reduce((sum, { shareWatts }) => sum + shareWatts, 0);
   const wanted = sumWatts(claims.flatMap(({ bids }) => bids));
   const warning = shares > limitWatts ? ' Their shares now exceed the limit: lower them.' : '';
-  return `The rooms of ${counted(claims.length, 'gateway')} want ${inKw(wanted)}, and share ${inKw(shares)}.${warning}`;
+  return `The rooms of ${counted(claims.length, 'gateway')} want ${inKw(wanted)}, and share ${inKw(shares)}, of which ${inKw(sumWatts(loans))} is lent.${warning}`;
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Claim, HeatBudget, Terms } from '../../gateway/heat-budget/heat-budget.ts';
+import { NO_SHARE } from '../../gateway/heat-budget/lease.ts';
 import { id } from '../letters.ts';
 import type { Tool } from '../tool.ts';
 import { namedResults } from '../tools/named-results.ts';
@@ -42,7 +43,7 @@ export function budgetToolOf(gateway: { heatBudget: HeatBudget | undefined }): B
     ...budgetTool,
     onTree(_, { name, args: coordinator, ownArgs }) {
       const { heatBudget } = gateway;
-      if (!heatBudget) throw new Error('Its site file has no heat budget.');
+      if (!heatBudget) throw new Error(NO_SHARE);
       if (coordinator === undefined) return [name, heatBudget.terms];
       return [name, heatBudget.claim(coordinator, v.parse(grantSchema, ownArgs))];
     },

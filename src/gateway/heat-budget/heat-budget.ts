@@ -8,7 +8,7 @@ import {
 } from '../../config/budget-options.ts';
 import type { Allowed, Ration } from '../../room/ration.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../../time/clock.ts';
-import { type Grant, HOLD_MS, Lease } from './lease.ts';
+import { type Grant, HOLD_MS, Lease, NO_SHARE } from './lease.ts';
 import { type Need, needOf } from './need.ts';
 import { Queue } from './queue.ts';
 import { type BudgetedRoom, Seat } from './seat.ts';
@@ -59,7 +59,7 @@ export class HeatBudget {
   }
 
   private get fleetLease(): Lease {
-    if (!this.lease) throw new Error('Its site file gives it no "shareKw".');
+    if (!this.lease) throw new Error(NO_SHARE);
     return this.lease;
   }
 

@@ -11,6 +11,8 @@ export const LONGEST_ROUND_MS = 45 * SECOND_MS;
  */
 export const HOLD_MS = LEASE_MS + 5 * MINUTE_MS;
 
+export const NO_SHARE = 'Its site file gives it no "shareKw".';
+
 export interface Grant {
   /** From the gateway's latest answer. Any other makes the grant void. */
   ticket: string;

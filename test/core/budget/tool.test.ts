@@ -53,11 +53,14 @@ it('checks a limit against the gateways, and names those that it does not count'
   const check = (limitKw) => fleetBudget({ broker: fleet.url, deadline: 10, signWith, check: true, limitKw });
   await check(8);
   expect(log.mock.calls.flat()).toEqual([
-    'Missing: plain. Its site file has no heat budget. Its heating is not counted.',
+    'Missing: plain. Its site file gives it no "shareKw". Its heating is not counted.',
     'The shares of 2 gateways add up to 8 kW.',
   ]);
   await expect(check(7)).rejects.toThrow('cold: "shareKw": 3.5');
   await expect(check(3)).rejects.toThrow('cannot cover the 4 kW');
+
+  fleet.kill('warm');
+  await expect(check(4)).rejects.toThrow('unproven, as 1 gateway may hold a share');
 });
 
 it("offers a gateway's own limit as its most, since a larger share would be refused", async () => {
