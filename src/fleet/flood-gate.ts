@@ -2,23 +2,26 @@ import type { Log } from '../common/log.ts';
 import { type Clock, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { MOST_MESSAGE_BYTES } from './codec.ts';
 
-/** What one sender may send each second, and how many seconds of that it may save up. */
+/** What one sender may use each second, and for how long it may save that up. */
 export const MESSAGES_PER_SECOND = 100;
 const BYTES_PER_SECOND = MOST_MESSAGE_BYTES;
-const BURST_SECONDS = 4;
+const WORK_MS_PER_SECOND = 100;
+const BURST_MS = 4 * SECOND_MS;
 /** On an open broker a flood can come under ever new names, so all together count as this many senders. */
 const SENDERS_AT_FULL_RATE = 16;
+const SENDERS_AT_FULL_WORK = 3;
 const MOST_SENDERS_KEPT = 1024;
 
 /** A rate, kept as the time until which it is used up. That may run one burst ahead of the clock. */
 class Rate {
   private spentUntilMs = Number.NEGATIVE_INFINITY;
 
-  spend(costMs: number, nowMs: number): boolean {
-    const untilMs = Math.max(nowMs, this.spentUntilMs) + costMs;
-    if (untilMs > nowMs + BURST_SECONDS * SECOND_MS) return false;
-    this.spentUntilMs = untilMs;
-    return true;
+  allows(costMs: number, nowMs: number): boolean {
+    return this.spentUntilMs + costMs <= nowMs + BURST_MS;
+  }
+
+  spend(costMs: number, nowMs: number): void {
+    this.spentUntilMs = Math.max(nowMs, this.spentUntilMs) + costMs;
   }
 }
 
@@ -33,16 +36,30 @@ export class FloodGate {
     private readonly log: Log,
   ) {}
 
-  admits(from: string, byteCount: number): boolean {
-    const nowMs = this.clock.monotonicMs();
-    const costMs = SECOND_MS * Math.max(1 / MESSAGES_PER_SECOND, byteCount / BYTES_PER_SECOND);
-    if (this.rateOf(from).spend(costMs, nowMs) && this.overall.spend(costMs / SENDERS_AT_FULL_RATE, nowMs))
-      return true;
-    if (nowMs >= this.warnedAtMs + MINUTE_MS) {
-      this.warnedAtMs = nowMs;
-      this.log.warn(`Fleet messages come too fast, so some are dropped. The last was from ${from}.`);
+  /** Calls `read`, unless the sender is past its rate. */
+  admit(from: string, byteCount: number, read: () => void): void {
+    const { clock, overall } = this;
+    const nowMs = clock.monotonicMs();
+    const own = this.rateOf(from);
+    const leastCostMs = SECOND_MS * Math.max(1 / MESSAGES_PER_SECOND, byteCount / BYTES_PER_SECOND);
+    if (!own.allows(leastCostMs, nowMs) || !overall.allows(leastCostMs / SENDERS_AT_FULL_RATE, nowMs)) {
+      this.warn(from, nowMs);
+      return;
     }
-    return false;
+    read();
+    // Size says little of the work, as a byte can stand for an object. One stall of ours must not shut a sender out.
+    const workCostMs = Math.min(
+      BURST_MS / 2,
+      (SECOND_MS * (clock.monotonicMs() - nowMs)) / WORK_MS_PER_SECOND,
+    );
+    own.spend(Math.max(leastCostMs, workCostMs), nowMs);
+    overall.spend(Math.max(leastCostMs / SENDERS_AT_FULL_RATE, workCostMs / SENDERS_AT_FULL_WORK), nowMs);
+  }
+
+  private warn(from: string, nowMs: number): void {
+    if (nowMs < this.warnedAtMs + MINUTE_MS) return;
+    this.warnedAtMs = nowMs;
+    this.log.warn(`Fleet messages come too fast, so some are dropped. The last was from ${from}.`);
   }
 
   private rateOf(sender: string): Rate {

@@ -43,9 +43,13 @@ export class Post {
   ) {
     this.close = broker.listen(fleetTopic('+', name), 'commands', (_text, topic, _isRetained, payload) => {
       const from = topic.split('/')[1];
-      if (!v.is(topicLevel, from) || (gate && !gate.admits(from, payload.length))) return;
-      const letter = this.read(from, payload);
-      if (letter) this.onLetter(from, letter);
+      if (!v.is(topicLevel, from)) return;
+      const hear = (): void => {
+        const letter = this.read(from, payload);
+        if (letter) this.onLetter(from, letter);
+      };
+      if (gate) gate.admit(from, payload.length, hear);
+      else hear();
     });
   }
 

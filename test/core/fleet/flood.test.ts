@@ -7,24 +7,45 @@ import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';
 import { FleetRig } from './rig.ts';
 
-const admitted = (count, admits) =>
-  Array.from({ length: count }, (_, index) => admits(index)).filter(Boolean).length;
+function admitted(gate, count, { from = () => 'a', bytes = 100, work = () => {} } = {}) {
+  let read = 0;
+  for (let index = 0; index < count; index += 1) {
+    gate.admit(from(index), bytes, () => {
+      read += 1;
+      work();
+    });
+  }
+  return read;
+}
 
 test('a sender gets its burst and then its rate, by count and by size', async () => {
   const clock = new VirtualClock();
   const gate = new FloodGate(clock, silentLog);
-  const both = () => [
-    admitted(5000, () => gate.admits('a', 100)),
-    admitted(5000, () => gate.admits('b', 32 * 1024)),
-  ];
+  const both = () => [admitted(gate, 5000), admitted(gate, 5000, { from: () => 'b', bytes: 32 * 1024 })];
   expect(both()).toEqual([400, 256]);
   await clock.advance(1000);
   expect(both()).toEqual([100, 64]);
 });
 
+test('short messages that are slow to read get a tenth of the time', async () => {
+  const clock = new VirtualClock();
+  const gate = new FloodGate(clock, silentLog);
+  const slow = { work: () => clock.stall(10) };
+  expect(admitted(gate, 5000, slow)).toBeLessThan(50);
+  await clock.advance(1000);
+  expect(admitted(gate, 5000, slow)).toBe(11);
+});
+
+test('one long stall shuts nobody out', () => {
+  const clock = new VirtualClock();
+  const gate = new FloodGate(clock, silentLog);
+  admitted(gate, 1, { work: () => clock.stall(5000) });
+  expect(admitted(gate, 100)).toBe(100);
+});
+
 test('ever new names gain little', () => {
   const gate = new FloodGate(new VirtualClock(), silentLog);
-  expect(admitted(50_000, (index) => gate.admits(`n${index}`, 100))).toBe(16 * 400);
+  expect(admitted(gate, 50_000, { from: (index) => `n${index}` })).toBe(16 * 400);
 });
 
 test('a flood of orders is dropped with one log line, and others are still answered', async () => {
