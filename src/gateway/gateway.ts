@@ -106,6 +106,11 @@ export class Gateway {
     this.layout.start();
   }
 
+  /** For a caller that must see the outcome of readings that came in a rush, without time passing. */
+  decideOnNewAir(): void {
+    this.layout.newAir.flush();
+  }
+
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
     const chains = loadedChains ?? (await loadChains(site.rooms));

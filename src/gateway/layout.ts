@@ -10,10 +10,13 @@ import { Station } from '../room/station.ts';
 import type { Surroundings } from '../room/surroundings.ts';
 import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
 import { sleep } from '../time/clock.ts';
+import { Gathering, type Pace } from '../time/gathering.ts';
 import { Zone } from '../time/zone.ts';
 import type { BuildingState } from './building-state.ts';
 
 const SETTLE_POLL_MS = 100;
+/** Decisions cost far less together than one by one, and a flood of readings then causes few. Hazards never wait. */
+const NEW_AIR_PACE: Pace = { periodMs: 100, mostSingly: 10 };
 
 interface LayoutParts {
   shared: Omit<Surroundings, 'zone' | 'safety' | 'locks'> & { building: BuildingState };
@@ -25,6 +28,7 @@ export class Layout {
   rooms = new Map<string, Room>();
   outdoor: Station;
   private readonly surroundings: Surroundings;
+  readonly newAir: Gathering<Room>;
 
   constructor(
     public site: Site,
@@ -32,6 +36,7 @@ export class Layout {
   ) {
     const locks = new ServiceLocks(parts.shared.devices.lockNotes);
     this.surroundings = { ...parts.shared, locks, zone: new Zone(site.timezone), safety: site.safety };
+    this.newAir = new Gathering(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
     this.outdoor = this.buildOutdoor();
     this.fit();
   }
@@ -126,6 +131,7 @@ export class Layout {
   private fit(): void {
     const { site, outdoor, surroundings } = this;
     const { shared, onState } = this.parts;
+    const onNewAir = (room: Room): void => this.newAir.add(room);
     forgetPositionsBesides(windowsIn(site), shared.store);
     shared.building.fitBoiler(site.boiler);
     this.rooms = new Map(
@@ -133,7 +139,7 @@ export class Layout {
         const setUp = { options, calendar: calendarOf(site, options), outdoor };
         const kept = this.rooms.get(name);
         kept?.refit(setUp);
-        return [name, kept ?? new Room({ name, surroundings, onState }, setUp)];
+        return [name, kept ?? new Room({ name, surroundings, onState, onNewAir }, setUp)];
       }),
     );
   }

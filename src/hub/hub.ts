@@ -2,14 +2,15 @@ import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { Gathering, type Pace } from '../time/gathering.ts';
 import { acceptCommands } from './commands.ts';
 import { clearGoneRooms } from './gone-rooms.ts';
 import { startOutbox } from './outbox.ts';
 import { publishState, publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
-/** States go out at most this often, since a write to the socket costs more than several decisions. */
-const PUBLISH_EVERY_MS = 100;
+/** States go out together, since a write to the socket costs more than several decisions. */
+const PUBLISH_PACE: Pace = { periodMs: 100, mostSingly: 0 };
 
 export interface HubParts {
   gateway: Gateway;
@@ -21,7 +22,7 @@ export interface HubParts {
 
 /** The gateway's face on MQTT: status, room states, history and commands. */
 export class Hub {
-  private readonly unpublished = new Set<string>();
+  private readonly unpublished: Gathering<string>;
 
   constructor(private readonly parts: HubParts) {
     const { gateway, broker, topics, clock } = parts;
@@ -29,34 +30,21 @@ export class Hub {
     startOutbox(parts);
     publishSummaries(parts);
     clearGoneRooms(parts);
-    let nextPublishMs = 0;
-    gateway.onState((room) => {
-      if (this.unpublished.size === 0) {
-        clock.after(nextPublishMs - clock.monotonicMs(), () => {
-          if (broker.isConnected) nextPublishMs = clock.monotonicMs() + PUBLISH_EVERY_MS;
-          this.publishStates();
-        });
-      }
-      this.unpublished.add(room);
-    });
+    this.unpublished = new Gathering(clock, PUBLISH_PACE, (room) => publishState(parts, room));
+    gateway.onState((room) => broker.isConnected && this.unpublished.add(room));
     broker.onLink((isUp) => {
       if (!isUp) return;
       broker.publish(topics.status('online'));
       for (const room of gateway.roomNames) this.unpublished.add(room);
-      this.publishStates();
+      this.unpublished.flush();
     });
     broker.connect();
   }
 
   async close(): Promise<void> {
     const { broker, topics, clock } = this.parts;
-    this.publishStates();
+    this.unpublished.flush();
     await waitAtMost(clock, SECOND_MS, broker.deliver(topics.status('offline')));
     broker.disconnect();
-  }
-
-  private publishStates(): void {
-    for (const room of this.unpublished) publishState(this.parts, room);
-    this.unpublished.clear();
   }
 }

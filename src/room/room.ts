@@ -31,6 +31,8 @@ export interface RoomParts {
   name: string;
   surroundings: Surroundings;
   onState(room: string, state: RoomState): void;
+  /** Its air has changed enough not to wait for the cycle. Call `decideNow` soon. */
+  onNewAir(room: Room): void;
 }
 
 /** What follows from a set-up. */
@@ -177,8 +179,7 @@ export class Room {
 
   private fit(setUp: RoomSetUp, kept: Station | undefined): Fittings {
     const { name, surroundings } = this.parts;
-    const { options } = setUp;
-    const decideNow = (): void => void this.decideNow();
+    const { options, calendar, outdoor } = setUp;
     this.outputs.build(options);
     const indoor =
       kept ??
@@ -186,13 +187,13 @@ export class Room {
         room: { name, options },
         sensors: options.sensors,
         surroundings,
-        onUrgentChange: decideNow,
-        onSignificantAir: decideNow,
+        onUrgentChange: () => void this.decideNow(),
+        onSignificantAir: () => this.parts.onNewAir(this),
         onButton: () => this.pressButton(),
       });
-    this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, setUp.outdoor.fireHeardByMs));
-    const inputs = new Inputs({ ...setUp, indoor, outputs: this.outputs, surroundings });
-    return { ...setUp, settings: settingsOf(options, surroundings.safety), indoor, inputs };
+    this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs));
+    const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, surroundings });
+    return { options, calendar, outdoor, settings: settingsOf(options, surroundings.safety), indoor, inputs };
   }
 
   /** A press while nothing may move is dropped, or the window would move later with nobody expecting it. */

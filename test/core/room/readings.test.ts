@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FRESH, ROOM, STUFFY, startGateway } from './rig.ts';
+import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from './rig.ts';
 
 test('stuffy air opens the window at once, through the net, and the cycle lists it', async () => {
   const room = await startGateway();
@@ -145,4 +145,40 @@ test('a listener that throws for one room stops no other', async () => {
     heating: null,
     mode: 'auto',
   });
+});
+
+test('a flood of swinging readings causes few decisions, and the last of them counts', async () => {
+  const room = await startGateway();
+  let decisions = 0;
+  room.gateway.onState(() => decisions++);
+  for (let ms = 0; ms < 1000; ms += 1) {
+    room.send({ wall: ms % 2 ? STUFFY : FRESH });
+    await room.clock.advance(1);
+  }
+  room.send({ wall: { co2: 1234, temperature: 22 } });
+  await room.clock.advance(100);
+  expect(room.state().co2).toBe(1234);
+  expect(decisions).toBeLessThan(120);
+});
+
+test('in a rush of readings, every room decides within a tenth of a second, and rain waits for none', async () => {
+  const names = Array.from({ length: 40 }, (_, index) => `r${index}`);
+  const roomFor = (topic) => ({
+    sensors: { wall: { driver: 'mqtt', topic } },
+    window: { driver: 'simulated' },
+  });
+  const rooms = Object.fromEntries(names.map((name) => [name, roomFor(name)]));
+  const { gateway, clock, send } = await startGateway({ site: { outdoor: OUTDOOR, rooms } });
+  const sendAll = (co2) => send(Object.fromEntries(names.map((name) => [name, { co2, temperature: 22 }])));
+  const distinct = (key) => [...new Set(names.map((name) => gateway.stateOf(name)[key]))];
+  send({ roof: CALM });
+  for (const co2 of [450, 1500, 1800]) {
+    sendAll(co2);
+    await clock.advance(100);
+    expect(distinct('co2')).toEqual([co2]);
+  }
+  expect(distinct('window')).toEqual([1]);
+  sendAll(2500);
+  send({ roof: { ...CALM, rain: true } });
+  expect(distinct('window')).toEqual([0]);
 });
