@@ -38,6 +38,7 @@ await build({
     // The MQTT client brings these copies of Node's own for the sake of browsers.
     'readable-stream': 'node:stream',
     'worker-timers': 'node:timers',
+    debug: './scripts/no-debug.cjs',
   },
   // Bundled CommonJS packages still call require for Node's own modules.
   banner: {

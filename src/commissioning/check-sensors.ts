@@ -109,7 +109,7 @@ function judgeReading(
   if (coldSeconds > 0)
     return warning(subject, `${reads}, but is still warming up.`, `Look again in ${coldSeconds} s.`);
   const isImpossible = (['co2', 'temperature'] as const).some(
-    (quantity) => sample[quantity] !== undefined && !isPlausible(quantity, sample[quantity]),
+    (quantity) => sample[quantity] !== undefined && !isPlausible[quantity](sample[quantity]),
   );
   if (isImpossible) return failure(subject, `${reads}, which cannot be.`, MEND_SENSOR);
   return fault ? warning(subject, `${reads}. ${asSentence(fault)}`, MEND_SENSOR) : ok(subject, `${reads}.`);

@@ -8,13 +8,12 @@ import type { Adjustments } from './sensor-options.ts';
  * A fault value is passed on as it came, so that no offset makes a reading of it.
  */
 export function adjust(sample: Sample, { offsets, ignore }: Adjustments): Sample | undefined {
-  if ((!offsets && !ignore) || isBlank(sample)) return sample;
+  if (isBlank(sample)) return sample;
   const { co2Ppm = 0, temperatureC = 0, humidityPercent = 0 } = offsets ?? {};
   const adjusted = { ...sample };
-  if (isPlausible('co2', sample.co2)) adjusted.co2 = sample.co2 + co2Ppm;
-  if (isPlausible('temperature', sample.temperature))
-    adjusted.temperature = sample.temperature + temperatureC;
-  if (isPlausible('humidity', sample.humidity))
+  if (isPlausible.co2(sample.co2)) adjusted.co2 = sample.co2 + co2Ppm;
+  if (isPlausible.temperature(sample.temperature)) adjusted.temperature = sample.temperature + temperatureC;
+  if (isPlausible.humidity(sample.humidity))
     adjusted.humidity = clamp(sample.humidity + humidityPercent, 0, 100);
   for (const quantity of ignore ?? []) delete adjusted[quantity];
   return holdsValue(adjusted) || !holdsValue(sample) ? adjusted : undefined;

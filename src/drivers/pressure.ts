@@ -37,7 +37,7 @@ export class Barometer {
   }
 
   hear(hPa: number | undefined): void {
-    if (!isPlausible('pressure', hPa) || Math.abs(hPa - (this.standardHpa ?? hPa)) > MOST_WEATHER_HPA) return;
+    if (!isPlausible.pressure(hPa) || Math.abs(hPa - (this.standardHpa ?? hPa)) > MOST_WEATHER_HPA) return;
     this.measuredHpa = hPa;
     this.freshUntilMs = this.clock.monotonicMs() + FRESH_MS;
   }

@@ -1,6 +1,6 @@
-import type { Subscription } from 'rxjs';
+import type { Observer, Subscription } from 'rxjs';
 import { InputError } from '../common/errors.ts';
-import { type Clock, SECOND_MS, sleep } from '../time/clock.ts';
+import { SECOND_MS, sleep } from '../time/clock.ts';
 import { adjust } from './adjust.ts';
 import { kindOf, type SensorOptions } from './options.ts';
 import { isPlausible } from './plausible.ts';
@@ -31,29 +31,32 @@ export interface RunningSensorParts {
   driver: Driver<SensorOptions>;
   site: SiteContext;
   barometer: Barometer;
-  emit(sample: Sample): void;
-  fail(error: unknown): void;
+  samples: Pick<Observer<Sample>, 'next'>;
+  /** Hears of the first sample, and of the driver's failure. */
+  attempt: Pick<Observer<void>, 'next' | 'error'>;
 }
 
 /** A driver at work, with all that is the same for every sensor: warm-up, compensation, offsets, calibration. */
 export class RunningSensor {
   private readonly context: SiteContext;
-  /** Copies of what each reading needs: V8 gives every spread object a shape of its own, which is slow to read. */
-  private readonly clock: Clock;
-  private readonly adjustments: Adjustments;
+  /** What each reading needs is kept here, and not a few objects away. */
+  private readonly samples: RunningSensorParts['samples'];
+  private readonly adjustments: Adjustments | undefined;
   private readonly rules: CalibrationRules;
   private readonly steadiness: Steadiness | undefined;
   private readonly needsCorrection: boolean;
   private subscription: Subscription | undefined;
   private isStopped = false;
   private isCo2Faulty = false;
-  private warmAtMs = 0;
+  private hasSpoken = false;
+  /** Absent once it is warm. */
+  private warmAtMs: number | undefined;
 
   constructor(private readonly parts: RunningSensorParts) {
     const { options, driver, site, barometer } = parts;
-    this.context = { ...site, onPowerLoss: () => this.warmUp(), pressureHpa: () => barometer.hPa() };
-    this.clock = site.clock;
-    this.adjustments = { offsets: options.offsets, ignore: options.ignore };
+    this.context = { onPowerLoss: () => this.warmUp(), pressureHpa: () => barometer.hPa(), ...site };
+    this.samples = parts.samples;
+    this.adjustments = options.offsets || options.ignore ? options : undefined;
     this.rules = driver.calibrationRules ?? STRICTEST_RULES;
     this.steadiness = driver.calibrate && new Steadiness(this.rules.steadyMinutes);
     this.needsCorrection = kindOf(options).needsPressureCorrection ?? false;
@@ -61,11 +64,11 @@ export class RunningSensor {
   }
 
   start(): void {
-    const { options, driver, fail } = this.parts;
+    const { options, driver, attempt } = this.parts;
     if (this.isStopped) return;
     this.subscription = driver
       .read(options, this.context)
-      .subscribe({ next: (sample) => this.hear(sample), error: fail });
+      .subscribe({ next: (sample) => this.hear(sample), error: (error) => attempt.error(error) });
   }
 
   stop(): void {
@@ -80,7 +83,7 @@ export class RunningSensor {
     if (!calibrate || !steadiness)
       throw new InputError(`A "${options.driver}" sensor cannot be calibrated from here.`);
     this.checkReference(referencePpm);
-    const steadyPpm = steadiness.steadyPpm(context.clock.monotonicMs() - options.staleSeconds * SECOND_MS);
+    const steadyPpm = steadiness.steadyPpm(this.nowMs() - options.staleSeconds * SECOND_MS);
     const readPpm = Math.round(this.compensated(steadyPpm));
     if (this.compensated(referencePpm) - referencePpm > CHIP_ACCURACY_PPM) {
       throw new InputError(
@@ -119,22 +122,27 @@ export class RunningSensor {
   private warmUp(): void {
     const { options } = this.parts;
     const warmUpSeconds = 'warmUpSeconds' in options ? (options.warmUpSeconds ?? 0) : 0;
-    this.warmAtMs = this.context.clock.monotonicMs() + warmUpSeconds * SECOND_MS;
+    this.warmAtMs = this.nowMs() + warmUpSeconds * SECOND_MS;
     this.steadiness?.forget();
   }
 
   private hear(raw: Sample): void {
-    const { barometer, emit } = this.parts;
-    const nowMs = this.clock.monotonicMs();
-    if (nowMs < this.warmAtMs) return;
-    if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, nowMs);
+    if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) return;
+    this.warmAtMs = undefined;
+    if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, this.nowMs());
     const compensated =
-      this.needsCorrection && isPlausible('co2', raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
-    const sample = adjust(compensated, this.adjustments);
+      this.needsCorrection && isPlausible.co2(raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
+    const sample = this.adjustments ? adjust(compensated, this.adjustments) : compensated;
     if (!sample) return;
-    barometer.hear(sample.pressure);
-    emit(sample);
+    if (sample.pressure !== undefined) this.parts.barometer.hear(sample.pressure);
+    if (!this.hasSpoken) this.parts.attempt.next();
+    this.hasSpoken = true;
+    this.samples.next(sample);
     if (sample.co2 !== undefined) this.watchCo2(sample.co2);
+  }
+
+  private nowMs(): number {
+    return this.context.clock.monotonicMs();
   }
 
   private compensated(ppm: number): number {
@@ -146,7 +154,7 @@ export class RunningSensor {
 
   /** A good temperature beside it would otherwise hide that half of the sensor has failed. */
   private watchCo2(ppm: number): void {
-    const isFaulty = !isPlausible('co2', ppm);
+    const isFaulty = !isPlausible.co2(ppm);
     if (isFaulty && !this.isCo2Faulty)
       this.context.onFault(`It reads ${Math.round(ppm)} ppm of CO2, which cannot be. Check its supply.`);
     this.isCo2Faulty = isFaulty;

@@ -1,4 +1,4 @@
-import { defer, mergeMap, Observable } from 'rxjs';
+import { defer, mergeMap, Observable, type Subscriber } from 'rxjs';
 import { InputError, messageOf } from '../common/errors.ts';
 import { retryWithBackoff } from '../time/backoff.ts';
 import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
@@ -24,19 +24,8 @@ export class SensorBank {
 
   /** Runs the sensor while it is subscribed. Whatever goes wrong is told to `onFault` and tried again. */
   open(options: SensorOptions, onFault: (message: string) => void): Observable<Sample> {
-    return defer(async () => {
-      const driver = await kindOf(options).load?.();
-      // After a reload, this may be the very chip that is being calibrated.
-      if (driver?.calibrate) await Promise.allSettled([this.calibration]);
-      return driver;
-    }).pipe(
-      mergeMap((driver) => (driver ? this.run(options, driver, onFault) : [])),
-      retryWithBackoff(this.site.clock, {
-        firstMs: SECOND_MS,
-        longestMs: MINUTE_MS,
-        onFailure: (error) => onFault(`The "${options.driver}" driver failed: ${messageOf(error)}`),
-      }),
-    );
+    // Samples go straight to the subscriber: each operator in their way would cost a tenth of a reading's time.
+    return new Observable((samples) => this.supervise(options, onFault, samples).subscribe());
   }
 
   /**
@@ -56,19 +45,41 @@ export class SensorBank {
     }
   }
 
+  private supervise(
+    options: SensorOptions,
+    onFault: (message: string) => void,
+    samples: Subscriber<Sample>,
+  ): Observable<void> {
+    return defer(async () => {
+      const driver = await kindOf(options).load?.();
+      // After a reload, this may be the very chip that is being calibrated.
+      if (driver?.calibrate) await Promise.allSettled([this.calibration]);
+      return driver;
+    }).pipe(
+      mergeMap((driver) => (driver ? this.run(options, driver, onFault, samples) : [])),
+      retryWithBackoff(this.site.clock, {
+        firstMs: SECOND_MS,
+        longestMs: MINUTE_MS,
+        onFailure: (error) => onFault(`The "${options.driver}" driver failed: ${messageOf(error)}`),
+      }),
+    );
+  }
+
+  /** Emits once the sensor has spoken, and fails if its driver does. */
   private run(
     options: SensorOptions,
     driver: Driver<SensorOptions>,
     onFault: (message: string) => void,
-  ): Observable<Sample> {
-    return new Observable((subscriber) => {
+    samples: Subscriber<Sample>,
+  ): Observable<void> {
+    return new Observable((attempt) => {
       const sensor = new RunningSensor({
         options,
         driver,
-        site: { ...this.site, onFault },
+        site: { onFault, ...this.site },
         barometer: this.barometer,
-        emit: (sample) => subscriber.next(sample),
-        fail: (error) => subscriber.error(error),
+        samples,
+        attempt,
       });
       sensor.start();
       this.running.set(options, sensor);

@@ -34,13 +34,25 @@ export function timeOrNull(wallMs: number | null | undefined): string | null {
 }
 
 export function statePayload(state: RoomState): StatePayload {
-  const { wallMs, overrideUntilWallMs, heatUntilWallMs, quietUntilWallMs, ...rest } = state;
   return {
-    time: isoTime(wallMs),
-    ...rest,
-    overrideUntil: timeOrNull(overrideUntilWallMs),
-    heatUntil: timeOrNull(heatUntilWallMs),
-    quietUntil: timeOrNull(quietUntilWallMs),
+    time: isoTime(state.wallMs),
+    co2: state.co2,
+    temperature: state.temperature,
+    humidity: state.humidity,
+    window: state.window,
+    heating: state.heating,
+    fan: state.fan,
+    mode: state.mode,
+    reason: state.reason,
+    alarms: state.alarms,
+    heatToC: state.heatToC,
+    quiet: state.quiet,
+    locked: state.locked,
+    windowOpen: state.windowOpen,
+    advice: state.advice,
+    overrideUntil: timeOrNull(state.overrideUntilWallMs),
+    heatUntil: timeOrNull(state.heatUntilWallMs),
+    quietUntil: timeOrNull(state.quietUntilWallMs),
   };
 }
 

@@ -29,7 +29,7 @@ export function pipe<In, Out>(open: (emit: Emit<Out>, clock: Clock) => Emit<In>)
 
 /** A map, filter or peek whose function is made at each start, so that it can keep state. */
 export function step<In, Out = In>(kind: Step<In>['kind'], open: Step<In>['open']): Oplet<In, Out> {
-  const oplet = pipe<In, unknown>((emit, clock) => {
+  const alone = pipe<In, unknown>((emit, clock) => {
     const apply = open(clock);
     return (tuple) => {
       const result = apply(tuple);
@@ -39,7 +39,7 @@ export function step<In, Out = In>(kind: Step<In>['kind'], open: Step<In>['open'
       return result;
     };
   });
-  return { ...(oplet as Oplet<In, Out>), step: { kind, open } };
+  return { step: { kind, open }, ...(alone as Oplet<In, Out>) };
 }
 
 /** Drops the tuple when `convert` returns nothing. */

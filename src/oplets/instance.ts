@@ -11,19 +11,24 @@ export interface Host {
   crash(name: string, error: unknown): void;
 }
 
+/** The way into one port of a running oplet. */
 export interface Input {
   instance: Instance;
   port: number;
+  deliver: Emit<unknown>;
   /** Delivered in this run. */
-  tuples: number;
+  tuples(): number;
+  /** Later tuples are dropped. */
+  close(): void;
 }
 
 /** One oplet in one run of a job: the wall that keeps its exceptions and timers to itself. */
 export class Instance {
-  /** Empty once stopped, which makes late tuples harmless. */
+  /** Empty once stopped. */
   running: RunningOplet<unknown> = {};
   private isStopped = false;
   private readonly timers = new Set<Timer>();
+  private readonly inputs: Input[] = [];
   private queuesDownstream: Input[] | undefined;
 
   /** `targets` has the input that each output feeds. */
@@ -52,6 +57,33 @@ export class Instance {
     return this.vertex.oplet.inputs === 0;
   }
 
+  /** A tuple passes through few objects on its way, since with many jobs each is a miss in the processor's cache. */
+  input(port: number): Input {
+    const { running, fail } = this;
+    let { accept } = running;
+    let tuples = 0;
+    const input: Input = {
+      instance: this,
+      port,
+      // This is `attempt` written out, since a closure for each tuple would cost more than its delivery.
+      deliver(tuple) {
+        tuples += 1;
+        try {
+          const result = accept?.call(running, tuple, port);
+          if (result !== undefined && result instanceof Promise) result.catch(fail);
+        } catch (error) {
+          fail(error);
+        }
+      },
+      tuples: () => tuples,
+      close() {
+        accept = undefined;
+      },
+    };
+    this.inputs.push(input);
+    return input;
+  }
+
   start(): void {
     this.attempt(this.crash, () => this.running.start?.());
   }
@@ -72,6 +104,7 @@ export class Instance {
     const { running } = this;
     this.running = {};
     this.isStopped = true;
+    for (const input of this.inputs) input.close();
     this.attempt(this.fail, () => running.stop?.(isFinal));
     for (const timer of this.timers) timer.cancel();
   }
@@ -92,19 +125,8 @@ export class Instance {
   }
 
   private output(index: number): Emit<unknown> {
-    const target = this.targets[index];
-    if (!target) return () => {};
-    const { instance, port } = target;
-    // This is `attempt` written out, since a closure for each tuple would cost more than its delivery.
-    const emit: Emit<unknown> = (tuple) => {
-      target.tuples += 1;
-      try {
-        const result = instance.running.accept?.(tuple, port);
-        if (result !== undefined && result instanceof Promise) result.catch(instance.fail);
-      } catch (error) {
-        instance.fail(error);
-      }
-    };
+    const emit = this.targets[index]?.deliver;
+    if (!emit) return () => {};
     return this.isSource ? this.host.intake.guard(emit, this.fail) : emit;
   }
 

@@ -83,7 +83,7 @@ export class Job {
 
   /** Those that have crossed an edge of the running graph since it started. */
   tuplesOn({ from }: Edge): number {
-    return this.instances.find(({ vertex }) => vertex === from.vertex)?.targets[from.index]?.tuples ?? 0;
+    return this.instances.find(({ vertex }) => vertex === from.vertex)?.targets[from.index]?.tuples() ?? 0;
   }
 
   private open(vertices: Vertex[]): void {
@@ -97,10 +97,7 @@ export class Job {
     };
     const opened = new Map<Vertex, Instance>();
     for (const vertex of vertices.toReversed()) {
-      const targets = vertex.outEdges.map((edge) => {
-        const instance = edge && opened.get(edge.to.vertex);
-        return instance && { instance, port: edge.to.index, tuples: 0 };
-      });
+      const targets = vertex.outEdges.map((edge) => edge && opened.get(edge.to.vertex)?.input(edge.to.index));
       opened.set(vertex, new Instance(vertex, targets, host));
     }
     const instances = [...opened.values()].reverse();

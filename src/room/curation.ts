@@ -11,12 +11,11 @@ const SIGNIFICANT_TEMPERATURE_K = 0.3;
 /** Keeps the plausible values of a sample, or nothing if there are none. */
 export function curate(sample: Sample): Sample | undefined {
   const hasAir = !isBlank(sample);
-  const co2 = isPlausible('co2', sample.co2) ? sample.co2 : undefined;
-  const temperature =
-    hasAir && isPlausible('temperature', sample.temperature) ? sample.temperature : undefined;
-  const humidity = hasAir && isPlausible('humidity', sample.humidity) ? sample.humidity : undefined;
-  const pm25 = isPlausible('pm25', sample.pm25) ? sample.pm25 : undefined;
-  const wind = isPlausible('wind', sample.wind) ? sample.wind : undefined;
+  const co2 = isPlausible.co2(sample.co2) ? sample.co2 : undefined;
+  const temperature = hasAir && isPlausible.temperature(sample.temperature) ? sample.temperature : undefined;
+  const humidity = hasAir && isPlausible.humidity(sample.humidity) ? sample.humidity : undefined;
+  const pm25 = isPlausible.pm25(sample.pm25) ? sample.pm25 : undefined;
+  const wind = isPlausible.wind(sample.wind) ? sample.wind : undefined;
   const { pressure, rain, fire, armed, windAlarm, windowOpen, button } = sample;
   const measured = co2 ?? temperature ?? humidity ?? pm25 ?? wind ?? pressure;
   if ((measured ?? rain ?? fire ?? armed ?? windAlarm ?? windowOpen ?? button) === undefined)

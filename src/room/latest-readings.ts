@@ -1,77 +1,80 @@
 import { roundTo } from '../common/numbers.ts';
 import type { Sample } from '../drivers/sample.ts';
 
-/** One quantity's last value from each sensor. */
-class Channel {
-  private readonly entries: { sensor: number; value: number; staleAtMs: number }[] = [];
-
-  record(sensor: number, value: number | undefined, staleAtMs: number): void {
-    if (value === undefined) return;
-    for (const entry of this.entries) {
-      if (entry.sensor !== sensor) continue;
-      entry.value = value;
-      entry.staleAtMs = staleAtMs;
-      return;
-    }
-    this.entries.push({ sensor, value, staleAtMs });
-  }
-
-  highest(nowMs: number, parts: number): number | undefined {
-    let highest: number | undefined;
-    for (const { value, staleAtMs } of this.entries) {
-      if (nowMs <= staleAtMs) highest = Math.max(highest ?? value, value);
-    }
-    return highest === undefined ? undefined : roundTo(highest, parts);
-  }
-
-  mean(nowMs: number, parts: number): number | undefined {
-    let sum = 0;
-    let count = 0;
-    for (const { value, staleAtMs } of this.entries) {
-      if (nowMs > staleAtMs) continue;
-      sum += value;
-      count += 1;
-    }
-    return count === 0 ? undefined : roundTo(sum / count, parts);
-  }
-}
+/** Where each quantity stands in a sensor's row: its value, and then when that goes stale. */
+const CO2 = 0;
+const TEMPERATURE = 2;
+const HUMIDITY = 4;
+const WIND = 6;
+const PM25 = 8;
+const WINDOW_OPEN = 10;
+const ROW_LENGTH = 12;
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
 export class LatestReadings {
   /** When each last had a new value. */
   co2AtMs = 0;
   temperatureAtMs = 0;
-  private readonly co2 = new Channel();
-  private readonly temperature = new Channel();
-  private readonly humidity = new Channel();
-  private readonly pm25 = new Channel();
-  private readonly wind = new Channel();
-  private readonly windowOpen = new Channel();
+  /** A row for each sensor, in one array, since every reading visits it all and scattered objects are slow to reach. */
+  private readonly table: number[];
+
+  constructor(sensorCount: number) {
+    this.table = new Array(sensorCount * ROW_LENGTH).fill(Number.NEGATIVE_INFINITY);
+  }
 
   record(sensor: number, sample: Sample, nowMs: number, staleAtMs: number): void {
-    this.co2.record(sensor, sample.co2, staleAtMs);
-    this.temperature.record(sensor, sample.temperature, staleAtMs);
-    this.humidity.record(sensor, sample.humidity, staleAtMs);
-    this.wind.record(sensor, sample.wind, staleAtMs);
-    this.pm25.record(sensor, sample.pm25, staleAtMs);
-    this.windowOpen.record(sensor, sample.windowOpen, staleAtMs);
+    const row = sensor * ROW_LENGTH;
+    this.set(row + CO2, sample.co2, staleAtMs);
+    this.set(row + TEMPERATURE, sample.temperature, staleAtMs);
+    this.set(row + HUMIDITY, sample.humidity, staleAtMs);
+    this.set(row + WIND, sample.wind, staleAtMs);
+    this.set(row + PM25, sample.pm25, staleAtMs);
+    this.set(row + WINDOW_OPEN, sample.windowOpen, staleAtMs);
     if (sample.co2 !== undefined) this.co2AtMs = nowMs;
     if (sample.temperature !== undefined) this.temperatureAtMs = nowMs;
   }
 
   /** 1 if any contact says so. */
   windowOpenAt(nowMs: number): number | undefined {
-    return this.windowOpen.highest(nowMs, 1);
+    return this.highest(WINDOW_OPEN, nowMs, 1);
   }
 
   /** The worst CO2 counts, since someone is breathing it. */
   at(nowMs: number): Sample {
     return {
-      co2: this.co2.highest(nowMs, 1),
-      temperature: this.temperature.mean(nowMs, 100),
-      humidity: this.humidity.mean(nowMs, 10),
-      wind: this.wind.highest(nowMs, 100),
-      pm25: this.pm25.highest(nowMs, 1),
+      co2: this.highest(CO2, nowMs, 1),
+      temperature: this.mean(TEMPERATURE, nowMs, 100),
+      humidity: this.mean(HUMIDITY, nowMs, 10),
+      wind: this.highest(WIND, nowMs, 100),
+      pm25: this.highest(PM25, nowMs, 1),
     };
+  }
+
+  private set(place: number, value: number | undefined, staleAtMs: number): void {
+    if (value === undefined) return;
+    this.table[place] = value;
+    this.table[place + 1] = staleAtMs;
+  }
+
+  private isFresh(place: number, nowMs: number): boolean {
+    return nowMs <= (this.table[place + 1] as number);
+  }
+
+  private highest(column: number, nowMs: number, parts: number): number | undefined {
+    let highest = Number.NEGATIVE_INFINITY;
+    for (let place = column; place < this.table.length; place += ROW_LENGTH)
+      if (this.isFresh(place, nowMs)) highest = Math.max(highest, this.table[place] as number);
+    return highest === Number.NEGATIVE_INFINITY ? undefined : roundTo(highest, parts);
+  }
+
+  private mean(column: number, nowMs: number, parts: number): number | undefined {
+    let sum = 0;
+    let count = 0;
+    for (let place = column; place < this.table.length; place += ROW_LENGTH) {
+      if (!this.isFresh(place, nowMs)) continue;
+      sum += this.table[place] as number;
+      count += 1;
+    }
+    return count === 0 ? undefined : roundTo(sum / count, parts);
   }
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Indicator, type Lamp } from '../actuators/indicator.ts';
 import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/options.ts';
-import { type Load, SlowRelay } from '../actuators/slow-relay.ts';
+import { type LastSwitch, type Load, SlowRelay } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Ration } from './ration.ts';
@@ -86,6 +86,8 @@ export class Outputs {
   ): SlowRelay {
     const { devices, clock, store } = this.surroundings;
     const relay = devices.relay(this.room, role, options);
-    return new SlowRelay({ ...options, relay, clock, saved: store.cell(`${role}/${this.room}`), onSwitch });
+    const { minOnSeconds, minOffSeconds } = options;
+    const saved = store.cell<LastSwitch>(`${role}/${this.room}`);
+    return new SlowRelay({ relay, minOnSeconds, minOffSeconds, clock, saved, onSwitch });
   }
 }

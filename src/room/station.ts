@@ -8,7 +8,7 @@ import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
 import { Job } from '../oplets/job.ts';
 import { Stream } from '../oplets/stream.ts';
-import { SECOND_MS } from '../time/clock.ts';
+import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Chain } from './chain.ts';
 import { curate, despike, isSignificant } from './curation.ts';
 import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
@@ -46,13 +46,14 @@ function empties({ schedule }: RoomOptions): boolean {
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
 export class Station {
   readonly graph = new Graph();
-  readonly latest = new LatestReadings();
+  readonly latest: LatestReadings;
   /** Until then, a fire input may be on without our knowing. */
   readonly fireHeardByMs: number;
   hazards = NO_HAZARDS;
   isStopped = false;
   private isStarted = false;
   readonly job: Job;
+  private readonly clock: Clock;
   private readonly chain: Chain | undefined;
   private readonly sensors: Sensor[];
   private readonly agreement: SensorAgreement;
@@ -61,8 +62,10 @@ export class Station {
 
   constructor(readonly parts: StationParts) {
     const { room, sensors, surroundings, onSignificantAir = () => {} } = parts;
+    this.clock = surroundings.clock;
     this.chain = room && surroundings.chains.get(room.name);
     this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
+    this.latest = new LatestReadings(this.sensors.length);
     this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
     this.startsUntilMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
     const hearsFire = Object.values(sensors).some((options) => mayGive(options, 'fire'));
@@ -137,7 +140,7 @@ export class Station {
   }
 
   private nowMs(): number {
-    return this.parts.surroundings.clock.monotonicMs();
+    return this.clock.monotonicMs();
   }
 
   private buildSensor(name: string, options: SensorOptions): Sensor {
@@ -156,7 +159,8 @@ export class Station {
       onUrgentChange();
     };
     const id = room ? `room/${label}` : label;
-    const watch = new HazardWatch({ ...surroundings, id, options, staleAtMs: health.staleAtMs, onChange });
+    const { objects, safety } = surroundings;
+    const watch = new HazardWatch({ objects, safety, id, options, staleAtMs: health.staleAtMs, onChange });
     return { name, options, health, watch };
   }
 
@@ -179,10 +183,8 @@ export class Station {
       fromObservable(surroundings.devices.sensor(room?.name, options, noteFault)),
     ).pipe(`${label} curation`, map(curateOrComplain));
     const { medianOf } = options;
-    return (
-      this.chain?.extend(curated, { name, label, medianOf }) ??
-      curated.pipe(`${label} filter`, despike(medianOf))
-    );
+    if (this.chain) return this.chain.extend(curated, { name, label, medianOf });
+    return medianOf === 1 ? curated : curated.pipe(`${label} filter`, despike(medianOf));
   }
 
   private join(sample: Sample, index: number): Sample {

@@ -9,6 +9,8 @@ import type { MqttSensorOptions } from './options.ts';
 const LONGEST_QUIET_MS = 25 * HOUR_MS;
 const REPEATS_PER_STALE_TIME = 3;
 const HAZARDS: Quantity[] = ['rain', 'windAlarm', 'fire', 'armed'];
+const ALWAYS_HELD: Quantity[] = ['windowOpen'];
+const ALL_STATES = [...ALWAYS_HELD, ...HAZARDS];
 
 /**
  * Repeats the states that a device sends only when they change. A dead device looks just like a quiet one, so
@@ -28,7 +30,7 @@ export class HeldStates {
     private readonly context: Pick<SiteContext, 'broker' | 'clock'>,
     private readonly emit: (sample: Sample) => void,
   ) {
-    this.quantities = options.changeOnly ? ['windowOpen', ...HAZARDS] : ['windowOpen'];
+    this.quantities = options.changeOnly ? ALL_STATES : ALWAYS_HELD;
     this.heardAtMs = context.clock.monotonicMs();
     this.availability = new Availability(context.broker, availabilityTopicsOf(options), () => this.repeat());
     // A change may be missed while the link is down.

@@ -2,6 +2,7 @@ import { textOf } from '../../common/text-of.ts';
 import { type Getter, getterFor } from '../../mqtt/json-path.ts';
 import { asFlag, asNumber } from '../../mqtt/values.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
+import { toOurUnits, type Units } from '../units.ts';
 
 /** The path to each quantity, or null if it is not read. A leading `!` turns a state round. */
 export type Fields = Record<Quantity, string | null>;
@@ -23,15 +24,17 @@ interface Readers {
 
 const readersByFields = new Map<string, Readers>();
 
-/** Sensors with the same fields share their readers, which then stay in the processor's cache. */
-export function readersOf(fields: Fields): Readers {
-  const key = JSON.stringify(fields);
-  const readers = readersByFields.get(key) ?? {
-    sampleFrom: sampleReader(fields),
-    faultIn: safetyInputCheck(fields),
-  };
+/** Sensors with the same fields and units share their readers, which then stay in the processor's cache. */
+export function readersOf(fields: Fields, units: Units): Readers {
+  const key = JSON.stringify([fields, units]);
+  const readers = readersByFields.get(key) ?? compileReaders(fields, units);
   readersByFields.set(key, readers);
   return readers;
+}
+
+function compileReaders(fields: Fields, units: Units): Readers {
+  const read = sampleReader(fields);
+  return { sampleFrom: (json) => toOurUnits(read(json), units), faultIn: safetyInputCheck(fields) };
 }
 
 /** Compiles a way to take a sample from parsed JSON. What is not clearly a value is left out. */

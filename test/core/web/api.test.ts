@@ -137,9 +137,9 @@ test("the engineers' answer has the room's oplets, its last path, and the hours'
   const web = await startWeb({ parts: { builtInNets: () => [segments.registry] } });
   await web.run(3, { wall: FRESH });
   const { oplets, edges, nets } = (await web.get('api/engines?room=b12')).body;
-  expect(oplets).toEqual(['b12/wall', 'b12/wall curation', 'b12/wall filter', 'join', 'compress', 'decide']);
+  expect(oplets).toEqual(['b12/wall', 'b12/wall curation', 'join', 'compress', 'decide']);
   // Only the first of three equal samples is worth a decision.
-  expect(edges.map(({ tuples }) => tuples)).toEqual([3, 3, 3, 3, 1]);
+  expect(edges.map(({ tuples }) => tuples)).toEqual([3, 3, 3, 1]);
   expect(nets[0].transitions.filter(({ fired }) => fired).map(({ name }) => name)).toEqual(
     web.cycles.at(-1).path,
   );

@@ -1,0 +1,2 @@
+// Stands in for the `debug` package, which the MQTT parser calls twenty times for each packet.
+module.exports = () => () => {};
