@@ -1,6 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../common/errors.ts';
-import { oneAtATime } from '../common/one-at-a-time.ts';
 import { suggest } from '../common/options.ts';
 import { calendarOf, type RoomOptions } from '../config/site.ts';
 import { parseCommand } from '../gateway/command.ts';
@@ -12,11 +11,11 @@ import { engines } from './engines.ts';
 import { JSON_TYPE, json, Refusal, type Reply, readJson } from './http.ts';
 import type { Pulse, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
+import { historyQueue } from './pace.ts';
 import { Rooms, STALE_MS } from './rooms.ts';
 import type { Right } from './settings.ts';
 import { SPANS, type Span } from './spans.ts';
 
-const MOST_WAITING_FOR_HISTORY = 16;
 const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
 export interface Asked {
@@ -127,18 +126,4 @@ function timeIn(query: URLSearchParams, key: string): number | undefined {
   const wallMs = ISO_TIME.test(text) ? Date.parse(text) : Number.NaN;
   if (Number.isNaN(wallMs)) throw new InputError(`"${key}" must be a time such as 2027-01-11T08:00:00Z.`);
   return wallMs;
-}
-
-/** One reader at a time, so that a commit never waits behind more than one page of history. */
-function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
-  const inTurn = oneAtATime();
-  let waiting = 0;
-  return (read) => {
-    if (waiting >= MOST_WAITING_FOR_HISTORY)
-      throw new Refusal(503, 'Too many are reading history. Try again.');
-    waiting += 1;
-    return inTurn(read).finally(() => {
-      waiting -= 1;
-    });
-  };
 }

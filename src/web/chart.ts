@@ -7,6 +7,7 @@ import {
   type Spread,
   type TimeRange,
 } from '../gateway/history/read-history.ts';
+import { sumOf } from '../reports/totals.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import type { ChartAnswer } from './answers.ts';
@@ -60,18 +61,14 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     temperature: column('temperature', meanOf),
     window: column('window', meanOf),
     heating: column('heating', meanOf),
-    windowMoves: buckets.map((bucket) => sumOf(bucket, ({ windowMoves }) => windowMoves)),
+    windowMoves: buckets.map((bucket) => sumOf(bucket.map(({ windowMoves }) => windowMoves))),
     moves,
     inUse: calendar.schedule ? stretchesOf(new Timetable(calendar, zone), range) : null,
   };
 }
 
-function sumOf<Item>(items: Item[], read: (item: Item) => number): number {
-  return items.reduce((sum, item) => sum + read(item), 0);
-}
-
 function meanOf(spreads: Spread[]): number {
-  return sumOf(spreads, ({ mean, count }) => mean * count) / sumOf(spreads, ({ count }) => count);
+  return sumOf(spreads.map(({ mean, count }) => mean * count)) / sumOf(spreads.map(({ count }) => count));
 }
 
 function stretchesOf(timetable: Timetable, { fromWallMs, toWallMs }: TimeRange): [string, string][] {

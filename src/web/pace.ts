@@ -1,6 +1,9 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
+import { oneAtATime } from '../common/one-at-a-time.ts';
+import { Refusal } from './http.ts';
 
 const ROOMS_AT_ONCE = 50;
+const MOST_WAITING_FOR_HISTORY = 16;
 
 let lastTurn: Promise<void> = Promise.resolve();
 
@@ -22,4 +25,18 @@ export async function mapPaced<Result>(
     if (result !== undefined) results.push(result);
   }
   return results;
+}
+
+/** One reader at a time, so that a commit never waits behind more than one page of history. */
+export function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
+  const inTurn = oneAtATime();
+  let waiting = 0;
+  return (read) => {
+    if (waiting >= MOST_WAITING_FOR_HISTORY)
+      throw new Refusal(503, 'Too many are reading history. Try again.');
+    waiting += 1;
+    return inTurn(read).finally(() => {
+      waiting -= 1;
+    });
+  };
 }

@@ -2,8 +2,10 @@ import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { EnginesAnswer, NetAnswer, RoomsAnswer } from '../answers.ts';
-import { LIVE_MS, pathOf, usePoll } from './client.ts';
-import { type Arrow, Diagram } from './diagram.tsx';
+import { pathOf } from './client.ts';
+import { Diagram } from './diagram.tsx';
+import type { Arrow } from './diagram-layout.ts';
+import { LIVE_MS, usePoll } from './poll.ts';
 import { linkTo } from './route.ts';
 
 /** Long enough to hold a few samples of a slow sensor. */
@@ -58,8 +60,9 @@ function Oplets({ now }: { now: EnginesAnswer }): VNode {
   const [first = now] = seen.current;
   const arrows = now.edges.map(({ from, to, tuples }, index) => {
     const count = tuples - (first.edges[index]?.tuples ?? 0);
-    const label =
-      first === now ? '…' : `${Number(((count * MINUTE_MS) / msSince(first)).toPrecision(2))}/min`;
+    // A sensor that has not yet had time to report is not silent.
+    const isTooSoon = count === 0 && msSince(first) < MINUTE_MS;
+    const label = isTooSoon ? '…' : `${Number(((count * MINUTE_MS) / msSince(first)).toPrecision(2))}/min`;
     return { from, to, label, isLit: count > 0 };
   });
   return (

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { DAY_MS, HOUR_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
+import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
-import type { ChartAnswer, WhyAnswer } from '../answers.ts';
+import type { ChartAnswer } from '../answers.ts';
 import { SLOWEST_CHART_POLL_MS, SPANS, type Span } from '../spans.ts';
-import { pathOf, usePoll } from './client.ts';
+import { pathOf } from './client.ts';
 import { Plots } from './plots.tsx';
+import { usePoll } from './poll.ts';
+import { Moves, Why } from './reasons.tsx';
 import type { RoomProps } from './room-parts.tsx';
-import { openingText, timeText } from './words.ts';
 
 /** With no end, it follows the present. */
 interface Period {
@@ -92,48 +93,5 @@ export function History({ room, site }: RoomProps): VNode {
         </>
       )}
     </section>
-  );
-}
-
-function Why({ room, site: { timezone }, wallMs }: RoomProps & { wallMs: number }): VNode {
-  const { answer, failure } = usePoll<WhyAnswer>(
-    pathOf('why', { room: room.name, at: isoTime(wallMs) }),
-    HOUR_MS,
-  );
-  const { decision, lastMove } = answer ?? {};
-  return (
-    <div class="why" role="status">
-      <p>
-        <strong>{timeText(wallMs, timezone, 'moment')}.</strong>{' '}
-        {failure?.message ?? decision?.reason ?? (answer && 'Nothing was recorded.')}
-      </p>
-      {lastMove && (
-        <p class="muted">
-          The window had last moved {timeText(lastMove.time, timezone, 'moment')}. {lastMove.reason}
-        </p>
-      )}
-    </div>
-  );
-}
-
-function Moves({ chart: { moves, windowMoves }, timezone }: { chart: ChartAnswer; timezone: string }): VNode {
-  const count = windowMoves.reduce((sum, each) => sum + each, 0);
-  const heading = `${count} window ${count === 1 ? 'move' : 'moves'}`;
-  if (!moves?.length) return <h3>{heading}</h3>;
-  return (
-    <details>
-      <summary>{heading}, and why</summary>
-      <ol class="moves">
-        {[...moves].reverse().map(({ time, from, to, reason }) => (
-          <li key={`${time} ${to}`}>
-            <time dateTime={time}>{timeText(time, timezone, 'moment')}</time>
-            <strong>
-              {openingText(from)} → {openingText(to).toLowerCase()}
-            </strong>
-            <span>{reason}</span>
-          </li>
-        ))}
-      </ol>
-    </details>
   );
 }

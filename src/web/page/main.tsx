@@ -1,14 +1,14 @@
 import { type ComponentChildren, render, type VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
-import { LIVE_MS, type Polled, pathOf, token, usePoll } from './client.ts';
+import { pathOf } from './client.ts';
 import { Display } from './display.tsx';
+import { Frame } from './frame.tsx';
 import { Overview } from './overview.tsx';
+import { LIVE_MS, usePoll } from './poll.ts';
 import { RoomView } from './room.tsx';
-import { Icon } from './room-parts.tsx';
-import { linkTo, type Route, useRoute } from './route.ts';
+import { useRoute } from './route.ts';
 import { SignIn } from './sign-in.tsx';
-import { timeText } from './words.ts';
 
 /** With the gateway lost, nothing that it last said may pass for the present. */
 function outOfDate(site: RoomsAnswer): RoomsAnswer {
@@ -53,65 +53,6 @@ function LazyEngineers(props: { site: RoomsAnswer; name: string }): VNode {
   if (loaded) return <loaded.Engineers {...props} />;
   return (
     <p class="muted">{loaded === null ? 'This view could not be fetched. Reload the page.' : 'Loading…'}</p>
-  );
-}
-
-interface FrameProps {
-  route: Route;
-  polled: Polled<RoomsAnswer>;
-  children: ComponentChildren;
-}
-
-function Frame({ route: { view, room }, polled: { answer, failure }, children }: FrameProps): VNode {
-  const main = useRef<HTMLElement>(null);
-  const place = view === 'room' ? room : view === 'engineers' ? 'Engineers' : 'Rooms';
-  useEffect(() => {
-    document.title = `${place} · Casement`;
-    // The link that was followed is gone, and the keyboard's place with it.
-    if (location.hash) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [place]);
-  const signOut = (): void => {
-    token.clear();
-    location.reload();
-  };
-  const lastHeard = answer && timeText(answer.time, answer.timezone, 'moment');
-  return (
-    <>
-      <header>
-        <span class="brand">
-          <img src="icon.svg" alt="" width="24" height="24" />
-          Casement
-        </span>
-        <nav>
-          <a href={linkTo('rooms')} aria-current={view === 'rooms' && 'page'}>
-            Rooms
-          </a>
-          <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
-            Engineers
-          </a>
-        </nav>
-        <span class="muted">{answer && !failure && `${answer.gateway} · ${lastHeard}`}</span>
-        {token.get() && (
-          <button type="button" onClick={signOut}>
-            Sign out
-          </button>
-        )}
-      </header>
-      <main ref={main} tabIndex={-1}>
-        {failure && failure.status !== 401 && (
-          <p class="notice stuffy" role="alert">
-            <Icon air="stuffy" />
-            <span>
-              {failure.status === undefined && <strong>No connection. </strong>}
-              {failure.message}{' '}
-              {failure.status === undefined && lastHeard && `It was last heard ${lastHeard}.`}
-            </span>
-          </p>
-        )}
-        {children}
-      </main>
-    </>
   );
 }
 

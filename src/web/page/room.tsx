@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { DetailsAnswer } from '../answers.ts';
-import { pathOf, usePoll } from './client.ts';
+import { pathOf } from './client.ts';
 import { Controls } from './controls.tsx';
 import { History } from './history.tsx';
+import { usePoll } from './poll.ts';
 import { AirBadge, Facts, RoomNow, type RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
 import { amount } from './words.ts';

@@ -1,0 +1,68 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { RoomsAnswer } from '../answers.ts';
+import { token } from './client.ts';
+import type { Polled } from './poll.ts';
+import { Icon } from './room-parts.tsx';
+import { linkTo, type Route } from './route.ts';
+import { timeText } from './words.ts';
+
+interface FrameProps {
+  route: Route;
+  polled: Polled<RoomsAnswer>;
+  children: ComponentChildren;
+}
+
+/** The header, and any word of a lost connection, around a view. */
+export function Frame({ route: { view, room }, polled: { answer, failure }, children }: FrameProps): VNode {
+  const main = useRef<HTMLElement>(null);
+  const place = view === 'room' ? room : view === 'engineers' ? 'Engineers' : 'Rooms';
+  useEffect(() => {
+    document.title = `${place} · Casement`;
+    // The link that was followed is gone, and the keyboard's place with it.
+    if (location.hash) main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [place]);
+  const signOut = (): void => {
+    token.clear();
+    location.reload();
+  };
+  const lastHeard = answer && timeText(answer.time, answer.timezone, 'moment');
+  return (
+    <>
+      <header>
+        <span class="brand">
+          <img src="icon.svg" alt="" width="24" height="24" />
+          Casement
+        </span>
+        <nav>
+          <a href={linkTo('rooms')} aria-current={view === 'rooms' && 'page'}>
+            Rooms
+          </a>
+          <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
+            Engineers
+          </a>
+        </nav>
+        <span class="muted">{answer && !failure && `${answer.gateway} · ${lastHeard}`}</span>
+        {token.get() && (
+          <button type="button" onClick={signOut}>
+            Sign out
+          </button>
+        )}
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {failure && failure.status !== 401 && (
+          <p class="notice stuffy" role="alert">
+            <Icon air="stuffy" />
+            <span>
+              {failure.status === undefined && <strong>No connection. </strong>}
+              {failure.message}{' '}
+              {failure.status === undefined && lastHeard && `It was last heard ${lastHeard}.`}
+            </span>
+          </p>
+        )}
+        {children}
+      </main>
+    </>
+  );
+}
