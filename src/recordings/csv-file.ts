@@ -1,11 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { CsvError, type Options, Parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
-import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { InputError } from '../common/errors.ts';
 import { LIMITS } from './limits.ts';
 
 export interface Row {
@@ -13,7 +11,6 @@ export interface Row {
   cells: string[];
 }
 
-const HEAD_BYTES = 4 * LIMITS.rowBytes;
 const HEAD_ROWS = 300;
 /** Small enough that a chunk's rows are collected while young. */
 const CHUNK_BYTES = 16_384;
@@ -28,44 +25,6 @@ const CSV_OPTIONS: Options = {
   // Separators past the limit become text, so that the size limit also bounds a row of empty cells.
   ignore_last_delimiters: LIMITS.columns + 1,
 };
-
-/** The start of a file, once the whole is known to be within the limits on size. */
-export async function readHead(path: string): Promise<Buffer> {
-  try {
-    const file = await stat(path);
-    if (file.isDirectory()) throw new InputError('This is a directory. Name a CSV file in it.');
-    if (!file.isFile()) throw new InputError('This is a pipe or a device. Save the recording to a file.');
-    if (file.size > LIMITS.fileBytes) throw tooLarge(`${LIMITS.fileBytes / 1e6} MB`);
-    await checkLineCount(path);
-    return await buffer(createReadStream(path, { end: HEAD_BYTES }));
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(
-      codeOf(error) === 'ENOENT' ? 'There is no such file.' : `The file cannot be read: ${messageOf(error)}`,
-    );
-  }
-}
-
-/** Counting line ends is far quicker than parsing, so a file that is too long is refused at once. */
-async function checkLineCount(path: string): Promise<void> {
-  let feeds = 0;
-  let returns = 0;
-  for await (const chunk of createReadStream(path)) {
-    feeds += occurrences(chunk, 0x0a);
-    returns += occurrences(chunk, 0x0d);
-    if (Math.max(feeds, returns) > LIMITS.lines) throw tooLarge(`${LIMITS.lines / 1e6} million lines`);
-  }
-}
-
-function occurrences(chunk: Buffer, byte: number): number {
-  let count = 0;
-  for (let at = chunk.indexOf(byte); at >= 0; at = chunk.indexOf(byte, at + 1)) count++;
-  return count;
-}
-
-function tooLarge(limit: string): InputError {
-  return new InputError(`The file is over the limit of ${limit}. Export a shorter period.`);
-}
 
 /** The first rows with any content. Faults pass, as the delimiter is only a guess and the head ends anywhere. */
 export function parseHead(head: Buffer, delimiter: string): Row[] {

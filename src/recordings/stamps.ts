@@ -5,7 +5,7 @@ import { wordsOf } from './names.ts';
 export type DateOrder = 'dmy' | 'mdy';
 
 /** The parts of a time that one cell holds. */
-export interface Stamp {
+interface Stamp {
   /** A date as written, or, for a cell that was a number, its midnight as if in UTC. */
   day?: string | number | undefined;
   clockMs?: number;

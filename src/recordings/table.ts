@@ -1,5 +1,6 @@
 import { InputError } from '../common/errors.ts';
-import { parseHead, type Row, readHead, streamRows } from './csv-file.ts';
+import { parseHead, type Row, streamRows } from './csv-file.ts';
+import { readHead } from './file-head.ts';
 import { LIMITS } from './limits.ts';
 import { namesCo2, namesTime } from './names.ts';
 import { type Notes, quote, rowCount } from './notes.ts';

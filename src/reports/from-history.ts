@@ -3,7 +3,8 @@ import type { CycleTable, Seat } from '../gateway/history/cycle-tables.ts';
 import { CauseFinder, type Decided } from './causes.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
-import { RoomTally, type Terms } from './room-tally.ts';
+import { RoomTally } from './room-tally.ts';
+import type { Terms } from './terms.ts';
 
 export type Cycles = AsyncIterable<CycleTable>;
 

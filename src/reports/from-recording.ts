@@ -6,7 +6,8 @@ import type { Recording, Series } from '../recordings/read-recording.ts';
 import { usualPeriodMs } from './holds.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
-import { RoomTally, type Terms } from './room-tally.ts';
+import { RoomTally } from './room-tally.ts';
+import type { Terms } from './terms.ts';
 
 /** All rooms answer for the whole file's period, so that one whose sensor died early cannot pass. */
 export function reportRecording(

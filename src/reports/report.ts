@@ -1,8 +1,10 @@
 import { InputError } from '../common/errors.ts';
+import type { TimeRange } from '../gateway/history/read-history.ts';
 import { quoteAll } from '../recordings/notes.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
-import { LEAST_PLAUSIBLE_PPM, type Period, type RoomTally, type Terms } from './room-tally.ts';
+import { LEAST_PLAUSIBLE_PPM, type RoomTally } from './room-tally.ts';
+import type { Terms } from './terms.ts';
 import { mergeTotals, noTotals, sumOf, type Totals } from './totals.ts';
 import { type Verdict, verdictOn } from './verdict.ts';
 import { counted } from './words.ts';
@@ -21,13 +23,13 @@ export interface RoomReport {
 /** What each form of a report is written from. */
 export interface Report {
   terms: Terms;
-  period: Period;
+  period: TimeRange;
   rooms: RoomReport[];
   total: Totals;
   notes: string[];
 }
 
-export function checkSize({ fromWallMs, toWallMs }: Period, roomCount: number): void {
+export function checkSize({ fromWallMs, toWallMs }: TimeRange, roomCount: number): void {
   if ((roomCount * (toWallMs - fromWallMs)) / DAY_MS <= MOST_ROOM_DAYS) return;
   throw new InputError(
     `${counted(roomCount, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MOST_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
@@ -35,7 +37,7 @@ export function checkSize({ fromWallMs, toWallMs }: Period, roomCount: number): 
 }
 
 /** Closes the tallies, and judges each room. */
-export function finishReport(terms: Terms, period: Period, tallies: RoomTally[], notes: string[]): Report {
+export function finishReport(terms: Terms, period: TimeRange, tallies: RoomTally[], notes: string[]): Report {
   checkSize(period, tallies.length);
   const rooms = tallies.map((tally) => {
     tally.finish(period);

@@ -1,32 +1,18 @@
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Zone } from '../time/zone.ts';
+import type { TimeRange } from '../gateway/history/read-history.ts';
 import type { Cause } from './causes.ts';
 import { DecayFinder } from './decays.ts';
 import { Exceedances } from './exceedances.ts';
 import { Holds } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
-import type { Standard } from './standards.ts';
+import type { Terms } from './terms.ts';
 import { addTo, noTotals, type Totals } from './totals.ts';
 import { Trace } from './trace.ts';
 
 /** No air holds less, so the sensor is wrong, and must not earn a pass. */
 export const LEAST_PLAUSIBLE_PPM = 300;
 
-export interface Period {
-  fromWallMs: number;
-  /** The first moment that is left out. */
-  toWallMs: number;
-}
-
-/** What every room of a report is counted by. */
-export interface Terms extends Partial<Period> {
-  standard: Standard;
-  outdoorPpm: number;
-  zone: Zone;
-  zoneName: string;
-}
-
-export interface TalliedRoom {
+interface TalliedRoom {
   name: string;
   calendar: Calendar;
   /** The usual time between readings. */
@@ -67,7 +53,7 @@ export class RoomTally {
     addTo(this.totals.decays, Math.round(perHour * 100), 1),
   );
   /** The time that has been counted, as measured or as missing. */
-  private counted: Period | undefined;
+  private counted: TimeRange | undefined;
   private overCeiling = { fromMs: 0, toMs: 0 };
 
   constructor(
@@ -94,7 +80,7 @@ export class RoomTally {
   }
 
   /** Counts as missing whatever part of the report's period the readings did not reach. */
-  finish({ fromWallMs, toWallMs }: Period): void {
+  finish({ fromWallMs, toWallMs }: TimeRange): void {
     this.holds.finish();
     this.decays.end();
     if (!this.counted) {

@@ -1,11 +1,10 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
 import { readCycleTables } from '../../gateway/history/cycle-tables.ts';
-import type { HistoryPages } from '../../gateway/history/read-history.ts';
+import type { HistoryPages, TimeRange } from '../../gateway/history/read-history.ts';
 import { type SavedSite, SITE_KEY } from '../../gateway/query-source.ts';
 import type { Cycles } from '../../reports/from-history.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
-import type { Period } from '../../reports/room-tally.ts';
 import { counted } from '../../reports/words.ts';
 import { askGateway } from '../ask-gateway.ts';
 import { withHistory } from '../with-history.ts';
@@ -20,7 +19,7 @@ export async function readSavedSite(dataFolder: string): Promise<ReportedSite> {
   throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
 }
 
-interface Wanted extends Partial<Period> {
+interface Wanted extends Partial<TimeRange> {
   room?: string | undefined;
   /** The rooms that the site has today. */
   knownRooms: string[];

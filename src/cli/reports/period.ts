@@ -1,6 +1,6 @@
 import { Info } from 'luxon';
 import { InputError } from '../../common/errors.ts';
-import type { Period } from '../../reports/room-tally.ts';
+import type { TimeRange } from '../../gateway/history/read-history.ts';
 import { zoneNamed } from '../../reports/zone.ts';
 import { DAY_MS } from '../../time/clock.ts';
 import { parseTime } from '../typed-time.ts';
@@ -16,7 +16,7 @@ export interface Selection {
 const DAY_ALONE = /^\s*(today|yesterday|\d{4}-\d\d-\d\d)\s*$/i;
 
 /** A day alone means all of it. */
-export function parsePeriod({ from, to }: Selection, zoneName: string): Partial<Period> {
+export function parsePeriod({ from, to }: Selection, zoneName: string): Partial<TimeRange> {
   const zone = zoneNamed(zoneName);
   const parse = (typed: string, daysOn: number): number => {
     const wallMsOf = (words: string): number => parseTime(words, Info.normalizeZone(zoneName), Date.now());
@@ -24,7 +24,7 @@ export function parsePeriod({ from, to }: Selection, zoneName: string): Partial<
     const day = Math.floor(zone.localMs(wallMsOf(`${typed} 12:00`)) / DAY_MS);
     return zone.wallMs((day + daysOn) * DAY_MS);
   };
-  const period: Partial<Period> = {};
+  const period: Partial<TimeRange> = {};
   if (from !== undefined) period.fromWallMs = parse(from, 0);
   if (to !== undefined) period.toWallMs = parse(to, 1);
   if (Number(period.fromWallMs) >= Number(period.toWallMs))

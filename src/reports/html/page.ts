@@ -30,7 +30,7 @@ ${STYLE}
 <h1>Air quality</h1>
 <p class="quiet">${periodText(period, terms)}</p>
 <h3>${title}</h3>
-<p>${rule} A room is unproven if missing data could hide a failure. ${DISCLAIMER}</p>
+<p>${rule} A room is unproven if there is too little data, or if what is missing could hide a failure. ${DISCLAIMER}</p>
 ${list('Unverified thresholds', unverified)}
 ${rooms.length > 1 && overview(report)}
 ${rooms.map((room) => roomSection(room, report))}

@@ -1,8 +1,8 @@
 import { DateTime, type DateTimeUnit, Duration } from 'luxon';
 import { clamp, roundTo } from '../../common/numbers.ts';
+import type { TimeRange } from '../../gateway/history/read-history.ts';
 import type { Zone } from '../../time/zone.ts';
 import type { Report } from '../report.ts';
-import type { Period } from '../room-tally.ts';
 import type { Bucket, Trace } from '../trace.ts';
 import { html, type Markup } from './markup.ts';
 
@@ -68,7 +68,7 @@ function runsOf({ buckets, widthMs }: Trace): [wallMs: number, bucket: Bucket][]
   return runs;
 }
 
-function ticksIn({ fromWallMs, toWallMs }: Period, zone: Zone): [wallMs: number, label: string][] {
+function ticksIn({ fromWallMs, toWallMs }: TimeRange, zone: Zone): [wallMs: number, label: string][] {
   const choice = TICK_STEPS.flatMap(([unit, counts, format]) =>
     counts.map((count) => ({ unit, format, step: Duration.fromObject({ [unit]: count }) })),
   ).find(({ step }) => step.toMillis() * MOST_TICKS >= toWallMs - fromWallMs);
