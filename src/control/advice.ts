@@ -60,25 +60,25 @@ export function followAdvice(
   const action = opening > 0 ? 'open' : 'shut';
   const here = co2Ppm === undefined ? undefined : { ppm: co2Ppm, atMs: nowMs };
   if (action !== before.action) return { action, followed: null, sinceMs: nowMs, turn: here };
-  const isOverdue = nowMs - before.sinceMs > PATIENCE_MS;
-  if (contact) {
-    const isFollowed = contact.isOpen === (action === 'open');
-    return { ...before, followed: isFollowed || (isOverdue ? false : null) };
-  }
+  const { sinceMs } = before;
+  const judged = (followed: Advice['followed'], turn: Advice['turn']): Advice => ({
+    action,
+    followed,
+    sinceMs,
+    turn,
+  });
+  const unfollowed = nowMs - sinceMs > PATIENCE_MS ? false : null;
+  if (contact) return judged(contact.isOpen === (action === 'open') || unfollowed, before.turn);
   if (before.followed || !here) return before;
 
   const sign = action === 'open' ? 1 : -1;
   const turn = before.turn && sign * (before.turn.ppm - here.ppm) > 0 ? before.turn : here;
   const changePpm = sign * (turn.ppm - here.ppm);
   // In an empty room CO2 does not rise behind a shut window either, so advice to shut is never called ignored.
-  if (action === 'shut') return { ...before, turn, followed: changePpm > CLEAR_CHANGE_PPM ? true : null };
+  if (action === 'shut') return judged(changePpm > CLEAR_CHANGE_PPM ? true : null, turn);
   const leakedPpm =
     ((leakPerHour + AIRING_PER_HOUR) * (here.ppm - OUTDOOR_PPM) * (nowMs - turn.atMs)) / HOUR_MS;
-  if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return { ...before, turn, followed: true };
+  if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return judged(true, turn);
   // An old peak would hide a window that is opened late.
-  return {
-    ...before,
-    turn: nowMs - turn.atMs > 2 * PATIENCE_MS ? here : turn,
-    followed: isOverdue ? false : null,
-  };
+  return judged(unfollowed, nowMs - turn.atMs > 2 * PATIENCE_MS ? here : turn);
 }

@@ -11,7 +11,8 @@ export const comfortOptions = v.pipe(
       described('The lowest temperature at other times; 15 unless heatToC is lower.', numberIn(0, 30)),
     ),
   }),
-  v.transform((comfort) => ({ ...comfort, setbackC: comfort.setbackC ?? Math.min(15, comfort.heatToC) })),
+  // The spread comes last, or V8 would give each room's limits a shape of their own and slow every decision.
+  v.transform(({ setbackC, ...rest }) => ({ setbackC: setbackC ?? Math.min(15, rest.heatToC), ...rest })),
   v.check(
     ({ heatToC, coolAboveC }) => coolAboveC >= heatToC + 1,
     'needs coolAboveC at least 1 above heatToC, or the window would fight the heating',

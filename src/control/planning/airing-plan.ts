@@ -15,7 +15,7 @@ const NEVER = Number.NEGATIVE_INFINITY;
 
 /** One step of the hours ahead, as it is for every route. */
 interface Step {
-  minutes: number;
+  hours: number;
   weight: number;
   sourcePpmPerHour: number;
   /** How far the room would be past each limit, if its setting never changed. */
@@ -69,7 +69,7 @@ export function planAiring(
     stepHeat(knowledge.fit.warmth, heated, influences, hours);
     minutes += stepMinutes;
     extend(routes, limitPpm, {
-      minutes: stepMinutes,
+      hours,
       weight: (hours * HALF_WEIGHT_MINUTES) / (HALF_WEIGHT_MINUTES + minutes),
       sourcePpmPerHour: influences.sourcePpmPerHour,
       tooColdK: track ? request.lowestC - heated.airC : NEVER,
@@ -92,22 +92,21 @@ function takeOverBest(routes: Route[], perMove: number, kwhPerPpm: number): void
       route.cost = takeOverCost;
       route.excessPpm = excessPpm;
       route.warmerK = warmerK;
-      route.minutesSinceMove = 0;
+      route.hoursSinceMove = 0;
     }
   }
 }
 
 function extend(routes: Route[], limitPpm: number, step: Step): void {
-  const { minutes, weight, sourcePpmPerHour, tooColdK, tooHotK } = step;
-  const hours = minutes / 60;
+  const { hours, weight, sourcePpmPerHour, tooColdK, tooHotK } = step;
   for (const route of routes) {
-    route.minutesSinceMove += minutes;
+    route.hoursSinceMove += hours;
     route.excessPpm = excessAfter(route.excessPpm, sourcePpmPerHour, route.airPerHour, hours);
     route.warmerK = (route.warmerK - route.chillKPerHour * hours) / (1 + route.settlingPerHour * hours);
     route.cost +=
       weight *
       (route.costPerHour +
-        stalePrice(route.excessPpm, limitPpm, route.minutesSinceMove) +
+        stalePrice(route.excessPpm, limitPpm, route.hoursSinceMove) +
         coldPrice(tooColdK - route.warmerK) +
         hotPrice(tooHotK + route.warmerK));
   }

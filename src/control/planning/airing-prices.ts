@@ -23,7 +23,7 @@ const TOLERATED_PPM = 250;
 /** Doubt about CO2: some from the sensor, and a share that grows for as long as the window is left alone. */
 const SENSOR_DOUBT_PPM = 31;
 const DOUBT_SHARE = 0.14;
-const HALF_DOUBT_MINUTES = 32;
+const HALF_DOUBT_HOURS = 32 / 60;
 const MARGIN_PPM = 12;
 const COLD_DOUBT_K = 0.29;
 const HOT_DOUBT_K = 0.88;
@@ -71,9 +71,9 @@ export function fanPrice(settings: Settings, speed: number, isQuiet: boolean): n
 }
 
 /** Both levels are above that of outdoor air. */
-export function stalePrice(excessPpm: number, limitPpm: number, minutesSinceMove: number): number {
+export function stalePrice(excessPpm: number, limitPpm: number, hoursSinceMove: number): number {
   const overPpm = excessPpm + MARGIN_PPM - limitPpm;
-  const neglect = minutesSinceMove / (minutesSinceMove + HALF_DOUBT_MINUTES);
+  const neglect = hoursSinceMove / (hoursSinceMove + HALF_DOUBT_HOURS);
   const doubtPpm = SENSOR_DOUBT_PPM + DOUBT_SHARE * Math.abs(excessPpm) * neglect;
   return PER_PPM_HOUR * (likelyExcess(overPpm, doubtPpm) + 10 * Math.max(0, overPpm - TOLERATED_PPM));
 }

@@ -36,7 +36,7 @@ export interface Route {
   cost: number;
   excessPpm: number;
   warmerK: number;
-  minutesSinceMove: number;
+  hoursSinceMove: number;
 }
 
 /** A route for each setting that the request allows. */
@@ -66,7 +66,7 @@ export function routesOpenTo(
         cost: 0,
         excessPpm: outlook.excessPpm,
         warmerK: 0,
-        minutesSinceMove: 0,
+        hoursSinceMove: 0,
       });
     }
   }
