@@ -6,7 +6,7 @@ import type { RoomOptions } from '../config/site.ts';
 import type { Timetable } from '../control/timetable.ts';
 import type { Air } from '../drivers/emulation.ts';
 import type { LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
-import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { RoomDesign } from './room-design.ts';
 import { LONGEST_STEP_SECONDS, RoomModel } from './room-model.ts';
@@ -61,9 +61,12 @@ export class SimulatedRoom {
     });
   }
 
+  /** As a chip senses it. Its last digit wanders, since CO2 that stood still for hours would pass for a fault. */
   air(): Air {
     this.catchUp();
-    return this.model;
+    const { co2Ppm, temperatureC, humidityPercent } = this.model;
+    const wanderPpm = Math.floor(this.modelMs / HOUR_MS) % 2;
+    return { co2Ppm: co2Ppm + wanderPpm, temperatureC, humidityPercent };
   }
 
   /** The people in a room with a manual window do as they are told, at once. */

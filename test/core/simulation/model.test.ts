@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
+import { parseSite } from '../../../src/config/read-site.ts';
+import { Building } from '../../../src/simulation/building.ts';
 import { RoomModel, typicalPhysics } from '../../../src/simulation/room-model.ts';
+import { openVirtualGateway } from '../../../src/simulation/virtual-gateway.ts';
+import { generateWeather } from '../../../src/simulation/weather.ts';
+import { DAY_MS } from '../../../src/time/clock.ts';
+import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
 const weather = { temperatureC: 5, windMetresPerSecond: 3, sunWattsPerM2: 0, isRaining: false };
 
@@ -24,4 +30,21 @@ test('at rest, the heat lost equals the heat put in', () => {
     model.step(60, { opening: 0, heat: 1, fan: 0, people: 0, weather });
   const lossWattsPerK = physics.airToOutdoorWattsPerK + (0.2 * 180 * 1206) / 3600;
   expect((model.temperatureC - 5) * lossWattsPerK).toBeCloseTo(900, 0);
+});
+
+test('a simulated sensor in steady air is never taken for frozen', async () => {
+  const simulated = { driver: 'simulated' };
+  const fan = { ...simulated, airflowM3PerHour: 100 };
+  const room = { volumeM3: 40, sensors: { wall: simulated }, fan, simulation: { people: 6 } };
+  const site = parseSite(JSON.stringify({ timezone: 'UTC', rooms: { lounge: room } }), 'site');
+  const clock = new VirtualClock(Date.UTC(2027, 0, 4));
+  const gateway = await openVirtualGateway(site, clock, new Building(site, generateWeather(), clock));
+  const alarms = new Set();
+  gateway.onState((_, state) => {
+    for (const { code } of state.alarms) alarms.add(code);
+  });
+  gateway.start();
+  await clock.advance(DAY_MS);
+  await gateway.close();
+  expect([...alarms]).toEqual(['airflow-short']);
 });
