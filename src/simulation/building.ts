@@ -60,6 +60,12 @@ export class Building implements Devices {
     }
   }
 
+  room(name: string): SimulatedRoom {
+    const room = this.rooms.get(name);
+    if (!room) throw new Error(`The building has no room ${name}`);
+    return room;
+  }
+
   weather(): Weather {
     return this.weatherYear.at(this.zone.localMs(this.clock.wallMs()));
   }
@@ -98,11 +104,13 @@ export class Building implements Devices {
     // Polling faster would only slow the run, as the model is smooth.
     const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
     const weather = this.weatherStation(intervalSeconds, isDeclared(options, 'windAlarm'));
+    const input = WEATHER_INPUTS.find((quantity) => isDeclared(options, quantity));
+    // A pin tells the room one thing, and no more.
+    if (input && options.driver === 'gpio')
+      return weather.pipe(map((sample) => ({ [input]: sample[input] })));
     if (roomName === undefined) return weather;
     const air = this.chipIn(this.room(roomName), options, intervalSeconds, onFault);
-    if (!WEATHER_INPUTS.some((quantity) => isDeclared(options, quantity))) return air;
-    const hazards = weather.pipe(map((sample) => ({ ...sample, temperature: undefined })));
-    return options.driver === 'gpio' ? hazards : merge(air, hazards);
+    return input ? merge(air, weather.pipe(map((sample) => ({ ...sample, temperature: undefined })))) : air;
   }
 
   private chipIn(
@@ -120,12 +128,6 @@ export class Building implements Devices {
     const chip = new Scd4xEmulator(() => room.air(), clock, { measurementPeriodMs: MEASUREMENT_PERIOD_MS });
     const chipOptions = { ...v.parse(scd4xOptions, { driver: 'scd4x' }), intervalSeconds };
     return scd4x(chipOptions, { clock, ports: emulatedPorts(chip), onFault });
-  }
-
-  room(name: string): SimulatedRoom {
-    const room = this.rooms.get(name);
-    if (!room) throw new Error(`The building has no room ${name}`);
-    return room;
   }
 
   private weatherStation(intervalSeconds: number, hasWindAlarm: boolean): Observable<Sample> {
