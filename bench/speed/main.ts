@@ -7,6 +7,7 @@ import { Rig } from './rig.ts';
 import { cpuPerReadingMicroseconds, memoryMegabytes, startUpMs } from './service.ts';
 import { runSuite } from './suites.ts';
 import { amount, HEADING, limitRow, markdownOf, plainRow, type Row, ratioRow } from './table.ts';
+import { webRows } from './web.ts';
 
 type Measure = (rig: Rig) => Promise<Row[]>;
 
@@ -33,6 +34,7 @@ const MEASURES: Record<string, Measure> = {
   ...USUAL,
   history: () => runSuite('bench/speed/history.ts'),
   commands: commandRows,
+  web: webRows,
   replay: async (rig) => [
     plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
   ],

@@ -1,6 +1,7 @@
 import { messageOf } from '../common/errors.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+import { stillHours } from './history/still-hours.ts';
 import type { QuerySource } from './query-source.ts';
 import { type Decision, type Entry, inOrder, isState, timelineOf } from './timeline.ts';
 
@@ -38,6 +39,7 @@ export async function findLastMove(
   let { sequence } = start;
   let pageSize = 1;
   let cyclesLeft = MOST_CYCLES_SEARCHED;
+  let passStillHours: ((sequence: number) => number) | undefined;
   try {
     while (cyclesLeft > 0 && clock.monotonicMs() < deadlineMs) {
       const records = await history.readAround(CYCLE_STREAM, sequence, Math.min(pageSize, cyclesLeft), 0);
@@ -58,8 +60,10 @@ export async function findLastMove(
           };
         earliest = entry;
       }
-      sequence = oldest.sequence - 1;
       cyclesLeft -= records.length;
+      passStillHours ??= await stillHours(history, room, start.decision);
+      sequence = Math.max(passStillHours(oldest.sequence - 1), oldest.sequence - Math.max(1, cyclesLeft));
+      cyclesLeft -= oldest.sequence - 1 - sequence;
       pageSize = Math.ceil(ROOM_CYCLES_PER_PAGE / ((oldest.body as CycleRecord).rooms.length || 1));
     }
   } catch (error) {
