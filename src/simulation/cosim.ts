@@ -68,6 +68,7 @@ export class Cosim {
     clock.stall(wallMs - clock.wallMs());
     feed(undefined, this.sampleOf(outdoor));
     for (const [name, values] of Object.entries(rooms)) feed(name, this.sampleOf(values));
+    gateway.decideOnNewAir();
     await clock.advance(0);
 
     const answer: CosimAnswer = { time: isoTime(wallMs), rooms: {} };

@@ -90,6 +90,25 @@ describe('cosim', () => {
     expect(silent.rooms.b12.reason).toContain('no temperature reading');
   });
 
+  test('so is each of many rooms, however close the lines are in time', () => {
+    const names = Array.from({ length: 30 }, (_, index) => `r${index}`);
+    const each = (value) => Object.fromEntries(names.map((name) => [name, value]));
+    const simulated = { driver: 'simulated' };
+    const site = file(
+      'site.json',
+      JSON.stringify({ rooms: each({ sensors: { wall: simulated }, window: simulated }) }),
+    );
+    const lines = [450, 1900].map((co2) =>
+      JSON.stringify({ time: timeAt(0), rooms: each({ co2, temperature: 22 }) }),
+    );
+    const last = JSON.parse(
+      casement(['cosim', '--config', site], lines.join('\n')).stdout.trim().split('\n')[1],
+    );
+    expect(last.rooms).toEqual(
+      each(expect.objectContaining({ reason: expect.stringContaining('1900 ppm') })),
+    );
+  });
+
   test('a line past the limit is refused, once long ones within it are answered', () => {
     const lines = [3, 3, 5].map((megabytes, step) => line(step * 60, {}).padEnd(megabytes * 1024 * 1024));
     const { status, stdout, stderr } = casement(['cosim', ...CLASSROOM], lines.join('\n'));
