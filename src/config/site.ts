@@ -66,7 +66,8 @@ export function calendarOf(site: Site, room: RoomOptions): Calendar {
 /** The windows that the room drives, whichever way they were written. */
 export function windowsOf({ window, windows }: RoomOptions): WindowOptions[] {
   const byName = window && window.driver !== 'manual' ? { window } : (windows ?? {});
-  return Object.entries(byName).map(([name, options]) => ({ ...options, name }));
+  // The spread comes last, or V8 would give each window a shape of its own and slow every decision.
+  return Object.entries(byName).map(([name, options]) => ({ name, ...options }));
 }
 
 export function outputsOf(site: Site): OutputOptions[] {

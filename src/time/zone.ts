@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 
-/** Clocks change only on a quarter hour, so one look-up serves for that long. */
+/** Clocks change only on a quarter hour, and never twice in a day. */
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
 
 export function isTimeZone(name: string): boolean {
@@ -16,17 +16,15 @@ export function isTimeZone(name: string): boolean {
 export class Zone {
   /** Made at first use, since a site with no timetable can do without its memory. */
   private format: Intl.DateTimeFormat | undefined;
-  private period = Number.NaN;
+  /** The stretch for which `offsetMs` holds. */
+  private fromMs = 0;
+  private untilMs = 0;
   private offsetMs = 0;
 
   constructor(private readonly name: string | undefined) {}
 
   localMs(wallMs: number): number {
-    const period = Math.floor(wallMs / OFFSET_HOLDS_MS);
-    if (period !== this.period) {
-      this.period = period;
-      this.offsetMs = this.offsetAt(wallMs);
-    }
+    if (!(wallMs >= this.fromMs && wallMs < this.untilMs)) this.lookUp(wallMs);
     return wallMs + this.offsetMs;
   }
 
@@ -36,6 +34,13 @@ export class Zone {
 
   wallMs(localMs: number): number {
     return localMs - this.offsetAt(localMs - this.offsetAt(localMs));
+  }
+
+  private lookUp(wallMs: number): void {
+    this.fromMs = Math.floor(wallMs / OFFSET_HOLDS_MS) * OFFSET_HOLDS_MS;
+    this.offsetMs = this.offsetAt(wallMs);
+    const isSteady = this.offsetAt(this.fromMs + DAY_MS) === this.offsetMs;
+    this.untilMs = this.fromMs + (isSteady ? DAY_MS : OFFSET_HOLDS_MS);
   }
 
   private offsetAt(wallMs: number): number {

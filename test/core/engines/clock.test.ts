@@ -49,3 +49,14 @@ test.each([
   expect(zone.localMs(wallMs) - wallMs).toBe(hours * HOUR_MS);
   expect(zone.wallMs(zone.localMs(wallMs))).toBe(wallMs);
 });
+
+test.each([
+  ['Europe/Paris', '2027-03-26'],
+  ['Australia/Lord_Howe', '2027-04-02'],
+])('%s, asked all through a change of its clocks, answers as if asked afresh', (name, day) => {
+  const zone = new Zone(name);
+  const times = Array.from({ length: 4 * 24 * 2 }, (_, step) => Date.parse(day) + (step * HOUR_MS) / 2);
+  const offsets = times.map((wallMs) => zone.localMs(wallMs) - wallMs);
+  expect(offsets).toEqual(times.map((wallMs) => new Zone(name).localMs(wallMs) - wallMs));
+  expect(new Set(offsets).size).toBe(2);
+});
