@@ -2,7 +2,7 @@ import type { Hazards } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity, Sample } from '../drivers/sample.ts';
-import { isDeclared, sourceOf } from '../drivers/sources.ts';
+import { isDeclared, mayGive, sourceOf } from '../drivers/sources.ts';
 import type { StateObject, StateObjects } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
@@ -13,6 +13,7 @@ const LOST_WEATHER_MS = 6 * HOUR_MS;
 const ICE_HOLD_MS = 5 * HOUR_MS;
 const ICING_C = 2;
 const THAWING_C = 5;
+const WEATHER = ['wind', 'windAlarm', 'rain'] as const;
 
 export const NO_HAZARDS: Hazards = {
   fire: false,
@@ -50,6 +51,7 @@ export interface HazardWatchParts {
   /** Names the sensor in the store. */
   id: string;
   options: SensorOptions;
+  isOutdoor: boolean;
   safety: Safety;
   /** When a first reading is overdue. */
   staleAtMs: number;
@@ -61,11 +63,13 @@ export class HazardWatch {
   hazards = NO_HAZARDS;
   private readonly watched: Record<'fire' | 'armed' | 'wind' | 'gale' | 'rain' | 'wet' | 'ice', Watched>;
   private readonly all: Watched[];
+  /** Only its first message tells what an outdoor MQTT sensor gives. Until then it is taken to give weather. */
+  private readonly firstMessage: Watched | undefined;
   private isObserving = true;
   private hasChanged = false;
 
   constructor(private readonly parts: HazardWatchParts) {
-    const { objects, id, options, safety, staleAtMs } = parts;
+    const { objects, id, options, isOutdoor, safety, staleAtMs } = parts;
     const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
       const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
       const source = sourceOf(options, quantity);
@@ -83,6 +87,9 @@ export class HazardWatch {
       ice: watch('ice', 'rain', ICE_HOLD_MS, LOST_WEATHER_MS),
     };
     this.all = Object.values(this.watched);
+    const weather =
+      isOutdoor && options.driver === 'mqtt' && WEATHER.find((quantity) => mayGive(options, quantity));
+    this.firstMessage = weather ? watch('first-message', weather, 0) : undefined;
     this.isObserving = false;
     this.hasChanged = false;
     this.hazards = this.summarise();
@@ -97,6 +104,7 @@ export class HazardWatch {
     const { watched, parts } = this;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
+    if (this.firstMessage) this.signal(this.firstMessage, false, staleAtMs);
     if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
     if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
     if (wind !== undefined) this.signal(watched.wind, wind > parts.safety.windMetresPerSecond, staleAtMs);
@@ -116,6 +124,9 @@ export class HazardWatch {
       if (nowMs > staleAtMs && (phase === 'on' || phase === 'off' || (phase === 'unwired' && isExpected)))
         object.send({ type: 'silence', source, holdMs: lostMs });
     }
+    const { firstMessage: first } = this;
+    if (first?.object.state.phase === 'unwired' && nowMs > first.staleAtMs)
+      first.object.send({ type: 'silence', source: first.source, holdMs: undefined });
   }
 
   private isIcing(temperatureC: number): boolean {
@@ -148,7 +159,7 @@ export class HazardWatch {
       rain: isOn(rain),
       ice: this.parts.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
-      weatherUnknown: isSilent(wind) || isSilent(gale) || isSilent(rain),
+      weatherUnknown: [wind, gale, rain, this.firstMessage].some((watched) => watched && isSilent(watched)),
     };
     return Object.values(hazards).includes(true) ? hazards : NO_HAZARDS;
   }

@@ -48,7 +48,10 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
 function driveWindow({ outputs, settings, conditions, decision }: Reading): void {
   const { windows, fan, indicator, jogged } = outputs;
   if (conditions.contact?.strayMs === 0) windows.reseat();
-  if (decision.window === 0) windows.makeSureOfShut(decision.mode === 'safety' && !conditions.isStopping);
+  const isLimited = decision.mode === 'safety' && !conditions.isStopping;
+  if (decision.window === 0) windows.makeSureOfShut(isLimited);
+  else if (decision.window)
+    windows.makeSureOfOpening(isLimited, (conditions.co2Ppm ?? 0) > settings.comfort.co2Ppm);
   windows.drive(decision.window, jogged);
   if (fan !== jogged) {
     if (decision.memory.wasLocked) fan?.stop();

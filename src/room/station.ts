@@ -160,7 +160,8 @@ export class Station {
     };
     const id = room ? `room/${label}` : label;
     const { objects, safety } = surroundings;
-    const watch = new HazardWatch({ objects, safety, id, options, staleAtMs: health.staleAtMs, onChange });
+    const { staleAtMs } = health;
+    const watch = new HazardWatch({ objects, safety, id, options, isOutdoor: !room, staleAtMs, onChange });
     return { name, options, health, watch };
   }
 
@@ -200,7 +201,10 @@ export class Station {
       health.staleAtMs,
     );
     const air = this.latest.at(nowMs);
-    if ((sample.wind ?? sample.windAlarm ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined)
+    if (
+      !this.parts.room ||
+      (sample.wind ?? sample.windAlarm ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined
+    )
       watch.hear(sample, air.temperature, health.staleAtMs);
     if (sample.windowOpen !== undefined && sample.windowOpen !== wasOpen) this.parts.onUrgentChange();
     if (sample.button) this.parts.onButton?.();

@@ -28,10 +28,6 @@ export class FaultyDisk {
 
   constructor(private readonly onWritten: (batch: Batch) => void = () => {}) {}
 
-  get isTroubled() {
-    return this.fault !== undefined || this.waitingCalls > 0;
-  }
-
   /** A call is done halfway to its answer, so a crash can come on either side of a commit. */
   mount(clock: Clock) {
     const { file } = this;

@@ -72,7 +72,6 @@ export class Oracle {
   written(batch) {
     this.note(`disk ${JSON.stringify(batch.state)} ${JSON.stringify(batch.scheduled)}`);
     this.history.written(batch);
-    if (this.disk.fault === undefined) for (const room of ROOMS) this.relays[room].saved();
     this.unsavedSinceMs = undefined;
   }
 

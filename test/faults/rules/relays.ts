@@ -13,10 +13,8 @@ export class Relays {
   private movedUntilMs = 0;
   private runStartMs = 0;
   private restSinceMs = Number.NEGATIVE_INFINITY;
-  /** A stall lets a motor overshoot, and a crash loses a move that the disk refused. A full close mends both. */
+  /** A stall lets a motor overshoot, which a full close mends. */
   private stalledMsWhenSeated = 0;
-  private hasMovedUnsaved = false;
-  private isPositionLost = false;
 
   constructor(
     private readonly oracle: Oracle,
@@ -28,12 +26,7 @@ export class Relays {
   }
 
   killed() {
-    this.isPositionLost ||= this.hasMovedUnsaved;
     for (const role of Object.keys(this.on)) this.set(role, false);
-  }
-
-  saved() {
-    this.hasMovedUnsaved = false;
   }
 
   inspect() {
@@ -49,9 +42,7 @@ export class Relays {
   isAtOrBoundFor(target: number) {
     const error = 0.02 + (this.oracle.stalledMs - this.stalledMsWhenSeated) / TRAVEL_MS;
     const isBetweenRuns = this.oracle.nowMs() - this.restSinceMs < 2 * PAUSE_MS;
-    return (
-      this.isPositionLost || this.isRunning || isBetweenRuns || Math.abs(this.reckon() - target) <= error
-    );
+    return this.isRunning || isBetweenRuns || Math.abs(this.reckon() - target) <= error;
   }
 
   private get isRunning() {
@@ -69,18 +60,13 @@ export class Relays {
       oracle.insist(oracle.nowMs() - this.restSinceMs >= PAUSE_MS, 'motors pause between runs', room);
       oracle.insist(mayStart, 'authority', `${room}'s motor started under fire or a lock`);
       this.runStartMs = oracle.runningMs();
-      this.hasMovedUnsaved ||= oracle.disk.isTroubled;
     } else if (role !== 'heat') {
       this.checkRunTime();
       this.restSinceMs = oracle.nowMs();
-      if (role === 'close' && oracle.runningMs() - this.runStartMs > TRAVEL_MS) this.noteSeated();
+      if (role === 'close' && oracle.runningMs() - this.runStartMs > TRAVEL_MS)
+        this.stalledMsWhenSeated = oracle.stalledMs;
     }
     this.on[role] = isOn;
-  }
-
-  private noteSeated() {
-    this.stalledMsWhenSeated = this.oracle.stalledMs;
-    this.isPositionLost = false;
   }
 
   private checkRunTime() {
