@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { silentLog as log } from '../../src/common/log.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../../src/gateway/gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../../src/gateway/cycle-record.ts';
 import { FleetArchive } from '../../src/gateway/postgres/fleet-archive.ts';
 import { openFleetSession } from '../../src/gateway/postgres/link.ts';
 import { cursorOf } from '../../src/store/archive.ts';

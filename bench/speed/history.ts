@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { silentLog } from '../../src/common/log.ts';
-import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
+import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
 import { readCycles, readRollUps } from '../../src/gateway/history/read-history.ts';
 import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
 import { onWindowMove } from '../../src/simulation/virtual-gateway.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import sqlite from 'node-sqlite3-wasm';
-import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
+import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
 import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
 import { hourOf } from '../../src/store/segments/segment.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { CYCLE_STREAM } from '../../src/gateway/gateway.ts';
+import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
 import type { StoredCycle } from '../../src/gateway/history/read-history.ts';
 import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';

@@ -22,8 +22,6 @@ import { Layout } from './layout.ts';
 import { Listeners } from './listeners.ts';
 import { actionOn } from './room-action.ts';
 
-export { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
-
 /** Held in memory while the disk fails: over a day of twelve rooms. */
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
 const MOST_ROOMS_NAMED = 50;

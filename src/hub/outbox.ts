@@ -1,4 +1,4 @@
-import { CYCLE_STREAM, type CycleRecord } from '../gateway/gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../gateway/cycle-record.ts';
 import { HUB_DESTINATION } from '../gateway/history/destinations.ts';
 import type { HubParts } from './hub.ts';
 import { historyPayload } from './payloads.ts';

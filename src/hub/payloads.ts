@@ -1,6 +1,6 @@
 import type { BuildingState } from '../gateway/building-state.ts';
 import type { CommandId } from '../gateway/command.ts';
-import type { CycleRecord } from '../gateway/gateway.ts';
+import type { CycleRecord } from '../gateway/cycle-record.ts';
 import type { Change, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 

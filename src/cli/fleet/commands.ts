@@ -1,13 +1,5 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { config, json, numberFrom, timeZone } from '../arguments.ts';
-
-function countFrom(lowest: number, highest?: number): (text: string) => number {
-  return (text) => {
-    const value = numberFrom(lowest, highest)(text);
-    if (Number.isInteger(value)) return value;
-    throw new InvalidArgumentError('It must be a whole number.');
-  };
-}
+import { type Command, Option } from 'commander';
+import { config, countFrom, json, numberFrom, timeZone } from '../arguments.ts';
 
 const worst = (): Option =>
   new Option('--worst <count>', 'list only this many rooms (default: 5000)').argParser(countFrom(0, 5000));

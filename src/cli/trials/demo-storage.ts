@@ -1,4 +1,4 @@
-import { CYCLE_STREAM } from '../../gateway/gateway.ts';
+import { CYCLE_STREAM } from '../../gateway/cycle-record.ts';
 import { summariseRooms } from '../../gateway/history/roll-up.ts';
 import { pack } from '../../store/segments/pack.ts';
 import { hourOf, type Segment } from '../../store/segments/segment.ts';

@@ -4,7 +4,7 @@ import { gatewayName, type Site } from '../../config/site.ts';
 import { Archive, cursorOf } from '../../store/archive.ts';
 import { FileSink } from '../../store/file-sink.ts';
 import { HOUR_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../cycle-record.ts';
 import { folderDestination } from './destinations.ts';
 import type { KeeperParts } from './keeper.ts';
 

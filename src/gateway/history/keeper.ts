@@ -17,7 +17,7 @@ import {
   type Timer,
   waitAtMost,
 } from '../../time/clock.ts';
-import { CYCLE_STREAM } from '../gateway.ts';
+import { CYCLE_STREAM } from '../cycle-record.ts';
 import { destinationsOf } from './destinations.ts';
 import { isFilling, isFull, mustEvict } from './disk-room.ts';
 import { FolderArchive } from './folder-archive.ts';

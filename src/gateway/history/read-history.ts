@@ -2,7 +2,7 @@ import { unpack } from '../../store/segments/pack.ts';
 import { hourOf, type SummaryRow } from '../../store/segments/segment.ts';
 import type { History, StoredRecord } from '../../store/storage.ts';
 import { HOUR_MS } from '../../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../cycle-record.ts';
 import { followedBy, type RoomSummary, summariseRooms, type Tally } from './roll-up.ts';
 
 /** The service's own history, or another process's view of it. */

@@ -1,6 +1,6 @@
 import { roundTo } from '../../common/numbers.ts';
 import type { StoredRecord } from '../../store/storage.ts';
-import type { CycleRecord } from '../gateway.ts';
+import type { CycleRecord } from '../cycle-record.ts';
 
 const QUANTITIES = ['co2', 'temperature', 'window', 'heating'] as const;
 

@@ -6,7 +6,7 @@ import type { Query } from '../../store/postgres/query.ts';
 import type { StoredRecord } from '../../store/storage.ts';
 import type { Cell, Store } from '../../store/store.ts';
 import { type Clock, isoTime, type Timer } from '../../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../gateway.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../cycle-record.ts';
 import { sqlText } from './schema.ts';
 
 /** Few enough to turn into text without holding up control. */
