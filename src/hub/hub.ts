@@ -35,8 +35,7 @@ export class Hub {
     broker.onLink((isUp) => {
       if (!isUp) return;
       broker.publish(topics.status('online'));
-      for (const room of gateway.roomNames) this.unpublished.add(room);
-      this.unpublished.flush();
+      for (const room of gateway.roomNames) publishState(parts, room);
     });
     broker.connect();
   }
