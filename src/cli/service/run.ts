@@ -6,6 +6,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 import { stopRequested } from '../terminal.ts';
 import type { Service } from './service.ts';
 import type { ServiceOptions } from './start-up.ts';
+import { keepHeapSteady } from './steady-heap.ts';
 import { writeLogLine } from './systemd-journal.ts';
 import * as systemd from './systemd-notify.ts';
 import { throttledLog } from './throttled-log.ts';
@@ -22,6 +23,7 @@ export async function run(options: ServiceOptions): Promise<void> {
   );
 
   const service = await starting;
+  keepHeapSteady();
   service.requests.accept('reload', {}, reload);
   service.gateway.onRound(systemd.feedWatchdog);
   announce(service, log);
