@@ -12,7 +12,7 @@ interface Run {
 export interface DutyParts {
   dutyPercent: number;
   clock: Clock;
-  /** So that a service that keeps restarting cannot overheat the motor. A simulated one needs none. */
+  /** So that a restart does not begin the count afresh. A simulated motor needs none. */
   savedRuns?: Cell<[lengthMs: number, endWallMs: number][]> | undefined;
 }
 

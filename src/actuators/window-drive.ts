@@ -8,7 +8,7 @@ export interface WindowDrive {
   readonly isBusy: boolean;
   /** It is open only while this process holds a relay on, so that `close` would move it. */
   readonly isHeldOpen?: boolean;
-  /** Its position was saved by a process that then died, and has not been checked since. */
+  /** The disk may have missed its last moves, and it has met no end stop since. */
   readonly isInDoubt?: boolean;
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */

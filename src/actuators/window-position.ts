@@ -9,15 +9,19 @@ export class WindowPosition {
   atRest: number | undefined;
   /** It has met no end stop in this process, so only the disk says where it is. */
   isUnproven = true;
-  /** It was not parked, so the last process died, perhaps after moves that a failing disk did not take. */
+  /** The last process may have died after moves that a failing disk did not take. */
   isInDoubt: boolean;
 
   constructor(private readonly saved: SavedPosition) {
     const last = saved.get() ?? undefined;
     this.atRest = typeof last === 'object' ? last.parked : last;
     this.isInDoubt = typeof last === 'number';
-    // From here on, a crash must not find it parked.
-    if (typeof last === 'object') this.save();
+    if (typeof last !== 'object') return;
+    // From here on, a crash must not find it parked. A disk that refuses this may have refused the last process too.
+    saved.set(last.parked);
+    saved.commit().catch(() => {
+      this.isInDoubt = this.isUnproven && this.atRest !== undefined;
+    });
   }
 
   noteEndStop(): void {

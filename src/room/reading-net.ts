@@ -1,5 +1,6 @@
 import type { Conditions, Settings } from '../control/conditions.ts';
 import { type Decision, decide, withHeating } from '../control/law.ts';
+import { co2LimitPpm } from '../control/needs.ts';
 import { signalFor } from '../control/signal.ts';
 import { LifeCycle } from '../lifecycle/life-cycle.ts';
 import { CREATED, TERMINATED } from '../lifecycle/net.ts';
@@ -50,8 +51,11 @@ function driveWindow({ outputs, settings, conditions, decision }: Reading): void
   if (conditions.contact?.strayMs === 0) windows.reseat();
   const isLimited = decision.mode === 'safety' && !conditions.isStopping;
   if (decision.window === 0) windows.makeSureOfShut(isLimited);
-  else if (decision.window)
-    windows.makeSureOfOpening(isLimited, (conditions.co2Ppm ?? 0) > settings.comfort.co2Ppm);
+  else if (decision.window) {
+    const isStuffy = (conditions.co2Ppm ?? 0) > co2LimitPpm(settings, decision.memory.needs);
+    // The limit for silent weather shows in the mode only while it binds.
+    windows.makeSureOfOpening(isLimited || conditions.hazards.weatherUnknown, isStuffy);
+  }
   windows.drive(decision.window, jogged);
   if (fan !== jogged) {
     if (decision.memory.wasLocked) fan?.stop();

@@ -56,3 +56,31 @@ test('a clean stop leaves no doubt', async () => {
   await run(2, { wall: FRESH });
   expect(switches).toEqual(['open on', 'open off']);
 });
+
+test('a window that is remembered within the limit for silent weather is checked when that applies', async () => {
+  const { run, switches } = await crashAfterUnsavedMove(0.1, 1);
+  await run(10, { wall: FRESH });
+  expect(switches).toEqual([]);
+  await run(10, { wall: FRESH });
+  expect(switches).toEqual(REZERO);
+});
+
+test('CO2 that is allowed while outdoor air is bad shuts no window', async () => {
+  const { run, switches } = await crashAfterUnsavedMove(0.5, 0.5);
+  await run(15, { roof: { ...CALM, pm25: 200 }, wall: { ...FRESH, co2: 1300 } });
+  expect(switches).toEqual([]);
+});
+
+test('a clean stop vouches for nothing once the disk is full, or a window could pass its maxOpening', async () => {
+  const disk = new Disk();
+  const full = { mount: () => ({ ...disk.mount(), write: () => Promise.reject(new Error('disk is full')) }) };
+  const room = { window: { ...ROOM.window, maxOpening: 0.5 } };
+  const first = await startGateway({ disk, room });
+  await first.run(2, { wall: FRESH });
+  await first.gateway.close();
+  expect((await (await startGateway({ disk: full, room })).run(2, { wall: STUFFY })).window).toBe(0.5);
+
+  const { run, switches } = await startGateway({ disk: full, room });
+  await run(2, { wall: STUFFY });
+  expect(switches.filter((change) => !change.startsWith('heat'))).toEqual(REZERO);
+});
