@@ -6,7 +6,7 @@ import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, HOUR_MS, SECOND_MS, sleep } from '../time/clock.ts';
 import { Asker } from './asker.ts';
 import { decode, encode, withinSize } from './codec.ts';
-import { MESSAGES_PER_SECOND } from './flood-gate.ts';
+import { shortestRoundMs } from './flood-gate.ts';
 import {
   type Addressee,
   LEAST_PATIENCE_MS,
@@ -27,9 +27,6 @@ import { levelsOf } from './tree.ts';
 
 export const USUAL_DEADLINE_MS = 20 * SECOND_MS;
 const LONGEST_PATIENCE_MS = 3 * SECOND_MS;
-
-/** So that a tool's quick rounds are not taken for a flood. */
-const SHORTEST_ROUND_MS = (2 * SECOND_MS) / MESSAGES_PER_SECOND;
 
 const limitsSchema = v.object({
   fanOut: v.optional(integerIn(2, WIDEST_FAN_OUT), 8),
@@ -115,11 +112,11 @@ export class FleetClient {
     try {
       let result: Reaped | undefined;
       for (let number = 1; ; number += 1) {
-        const nextAtMs = this.clock.monotonicMs() + SHORTEST_ROUND_MS;
+        const startMs = this.clock.monotonicMs();
         const { members, missing: absent } = await this.muster(issued, number, options, tickets);
         const round = { args, number, gateways: members.map(({ name }) => name) };
         const message = tool.distributeToTree ? await tool.distributeToTree(result, round) : result;
-        const { collated, lost } = await this.descend(issued, number, members, message);
+        const { collated, lost, byteCount } = await this.descend(issued, number, members, message);
         const answered = round.gateways.filter((name) => !lost.has(name));
         const missing = [...absent, ...round.gateways.flatMap((name) => lost.get(name) ?? [])];
         const ended = { ...round, answered, missing };
@@ -128,7 +125,7 @@ export class FleetClient {
           : (collated as Reaped);
         if (!tool.stopLoop || (await tool.stopLoop(result, ended)))
           return { result, answered, missing, rounds: number };
-        await sleep(this.clock, nextAtMs - this.clock.monotonicMs());
+        await sleep(this.clock, startMs + shortestRoundMs(byteCount) - this.clock.monotonicMs());
       }
     } finally {
       if ('code' in options)
@@ -162,7 +159,7 @@ export class FleetClient {
     round: number,
     [root, ...others]: Addressee[],
     message: unknown,
-  ): Promise<{ collated: unknown; lost: Map<string, Missing> }> {
+  ): Promise<{ collated: unknown; lost: Map<string, Missing>; byteCount: number }> {
     const levels = levelsOf(others.length + 1, fanOut);
     // Half of the round is enough to find a dead node on every level, one after another.
     const patienceMs = Math.max(
@@ -173,15 +170,15 @@ export class FleetClient {
     const { asker, clock } = this;
     const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, asker, clock });
     const top = { parent: null, depth: 0, index: 0 };
+    const packed = withinSize(encode(message));
     const { value, missing } = root
-      ? await work
-          .reach({ members: [root, ...others], ...top }, withinSize(encode(message)))
-          .finally(() => work.end())
+      ? await work.reach({ members: [root, ...others], ...top }, packed).finally(() => work.end())
       : { value: undefined, missing: [] };
     const nowhere = { place: { roundId: `${order.id}/${round}`, name: '', ...top, branches: [] } };
     return {
       collated: decode(value ?? (await runner.collate([undefined], nowhere, new AbortController().signal))),
       lost: new Map(missing.map((entry) => [entry.gateway, entry])),
+      byteCount: Math.max(bytes.length + packed.length, value?.length ?? 0),
     };
   }
 }

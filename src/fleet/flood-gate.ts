@@ -3,7 +3,7 @@ import { type Clock, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { MOST_MESSAGE_BYTES } from './codec.ts';
 
 /** What one sender may use each second, and for how long it may save that up. */
-export const MESSAGES_PER_SECOND = 100;
+const MESSAGES_PER_SECOND = 100;
 const BYTES_PER_SECOND = MOST_MESSAGE_BYTES;
 const WORK_MS_PER_SECOND = 100;
 const BURST_MS = 4 * SECOND_MS;
@@ -11,6 +11,14 @@ const BURST_MS = 4 * SECOND_MS;
 const SENDERS_AT_FULL_RATE = 16;
 const SENDERS_AT_FULL_WORK = 3;
 const MOST_SENDERS_KEPT = 1024;
+
+/** What a slow gateway may take to read an order and check its signature. */
+const SLOW_READ_MS = 10;
+
+/** How far apart rounds of this size must start, to stay clear of every gateway's gate. */
+export function shortestRoundMs(byteCount: number): number {
+  return SECOND_MS * Math.max(SLOW_READ_MS / WORK_MS_PER_SECOND, (2 * byteCount) / BYTES_PER_SECOND);
+}
 
 /** A rate, kept as the time until which it is used up. That may run one burst ahead of the clock. */
 class Rate {

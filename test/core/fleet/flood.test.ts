@@ -68,13 +68,17 @@ test('a flood of orders is dropped with one log line, and others are still answe
   expect(warnings).toEqual([expect.stringMatching(/too fast.*noisy/)]);
 });
 
-test("a tool's quick rounds are no flood", async () => {
+// Each pause is what the round would cost of a gateway's rate.
+test.each([
+  ['that a slow gateway takes 9 ms to read', {}, 90],
+  ['with a large message', { distributeToTree: () => new Uint8Array(300_000) }, 150],
+  ['with a large result', { distributeToTree: () => 1, onTree: () => new Uint8Array(300_000) }, 150],
+])("a tool's rounds %s are no flood", async (_, hooks, pauseMs) => {
   const rig = await FleetRig.start();
-  const tool = { onTree: () => 1, stopLoop: (_reaped, { number }) => number === 26 };
+  const tool = { onTree: () => 1, ...hooks, stopLoop: (_reaped, { number }) => number === 4 };
   await rig.join(['g'], { tools: { tool } });
   const client = await rig.client();
   const startMs = performance.now();
-  await client.run(tool, { name: 'tool' });
-  // 25 pauses at the most that a gateway takes would last this long.
-  expect(performance.now() - startMs).toBeGreaterThan(250);
+  expect((await client.run(tool, { name: 'tool' })).missing).toEqual([]);
+  expect(performance.now() - startMs).toBeGreaterThan(3 * pauseMs);
 });
