@@ -7,9 +7,11 @@ import type { OwnOrder, Runner } from '../runner.ts';
 const MOST_HEAP_MB = 64;
 /** Also holds buffers, which are outside the heap, and Node's own needs. */
 const MOST_DATA_MB = 256;
+/** After Node 22, V8 sets this much aside for machine code as it starts, and the kernel counts it as data. */
+const UNUSED_DATA_MB = Number.parseInt(process.versions.node, 10) > 22 ? 256 : 0;
 /** Ends a spinning tool whose gateway was killed before it could. */
 const MOST_CPU_SECONDS = 600;
-const LIMITED = `ulimit -c 0 && ulimit -d ${MOST_DATA_MB * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 10 "$@"`;
+const LIMITED = `ulimit -c 0 && ulimit -d ${(MOST_DATA_MB + UNUSED_DATA_MB) * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 10 "$@"`;
 
 type Hook = Exclude<keyof Runner, 'close'>;
 
