@@ -8,6 +8,8 @@ const CLOCK = /(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(?:([ap])\.?m\.
 const OFFSET = / ?(z|utc|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?$/;
 const TIME = new RegExp(DAY.source + CLOCK.source + OFFSET.source);
 const NAMED_HOUR = /(?<=^| )(?:12(?:[:.]00)? ?)?(noon|midnight)/;
+/** As programs write a time: with a T, or with seconds. */
+const STAMP = /^\d{4}-\d\d-\d\d(t\d\d:| \d\d:\d\d:)/;
 const LONGEST_TEXT = 64;
 
 /** Reads a time as people type it. With no day, it is the most recent time that the clocks showed it. */
@@ -22,9 +24,8 @@ export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: 
   const isClock = half
     ? Number(hours) >= 1 && Number(hours) <= 12
     : minutes !== undefined && Number(hours) < 24;
-  const isDated = day !== undefined && /^\d/.test(day);
-  // Outside ISO 8601, "9:00-10:00" is more likely a period than a time in Hawaii.
-  const mayBePeriod = offset?.startsWith('-') && (!isDated || half !== undefined || hours?.length === 1);
+  // From a person, "09:00-10:00" is more likely a period than a time in Hawaii.
+  const mayBePeriod = offset?.startsWith('-') && (!STAMP.test(words) || half !== undefined);
   if (!isClock || mayBePeriod) throw unreadable(typed);
   const zone = offset ? fixedZone(offset) : siteZone;
   if (!zone) {
@@ -33,7 +34,7 @@ export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: 
     );
   }
 
-  const date = isDated ? day : DateTime.fromMillis(nowWallMs, { zone }).toISODate();
+  const date = day && /^\d/.test(day) ? day : DateTime.fromMillis(nowWallMs, { zone }).toISODate();
   const local = DateTime.fromISO(date ?? '', { zone: 'utc' });
   if (!local.isValid || Number(minutes ?? 0) > 59 || Number(seconds) > 59) throw unreadable(typed);
   const localMs = local

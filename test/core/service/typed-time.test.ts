@@ -19,6 +19,8 @@ test.each([
   ['2027-01-11T14:05:06', '2027-01-11T13:05:06Z'],
   ['2027-01-11T14:05:06.25Z', '2027-01-11T14:05:06.250Z'],
   ['2027-01-11T14:05-03:30', '2027-01-11T17:35Z'],
+  ['2027-01-11 14:05:06-05:00', '2027-01-11T19:05:06Z'],
+  ['2027-01-11 14:05:06 -0500', '2027-01-11T19:05:06Z'],
 ])('%s is %s', (typed, meant) => {
   expect(parse(typed)).toBe(Date.parse(meant));
 });
@@ -38,6 +40,8 @@ test.each([
   'today 9am-10',
   '2027-01-11 9:00-10:00',
   '2027-01-11 14:00-15:00',
+  '2027-01-11 09:00-10:00',
+  '2027-01-11 at 10.30-11',
 ])('"%s" is refused', (typed) => expect(() => parse(typed)).toThrow(InputError));
 
 test('the hours that summer time skips and repeats are not guessed at', () => {
