@@ -3,12 +3,13 @@ import { readTextFile } from '../common/text-file.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { HOURS_PER_YEAR, WeatherYear } from './weather.ts';
 
-/** A real file has under 2 MB and 8800 lines. */
+/** An hourly file has about 2 MB and 8800 lines, and one in quarter hours four times that. */
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 const MOST_LINES = 50_000;
 const MOST_VALUES = 35;
 /** A spreadsheet pads each line to the length of the longest header. */
 const MOST_CELLS = 200;
+const MINUTE_INDEX = 4;
 const LONGEST_GAP_HOURS = 24;
 /** Less in an hour is drizzle that no rain sensor would notice. */
 const LEAST_RAIN_MM = 0.3;
@@ -18,7 +19,8 @@ const DAY_FORMAT: Intl.DateTimeFormatOptions = { timeZone: 'UTC', day: 'numeric'
 /** The format's columns, what weather can be, and the value from which each counts as missing. */
 const COLUMNS = {
   temperature: { index: 6, lowest: -90, highest: 70, unit: '°C', missing: 99.9 },
-  sun: { index: 13, lowest: 0, highest: 2000, unit: 'Wh/m²', missing: 9999 },
+  // A pyranometer reads a little below zero at night.
+  sun: { index: 13, lowest: -30, highest: 2000, unit: 'Wh/m²', missing: 9999 },
   wind: { index: 21, lowest: 0, highest: 100, unit: 'm/s', missing: 999 },
   rain: { index: 33, lowest: 0, highest: 500, unit: 'mm', missing: 999 },
 };
@@ -32,47 +34,48 @@ interface Row {
 
 /** Reads an EnergyPlus weather file. A value marked missing repeats the hour before; missing rain is dry. */
 export function readEpw(path: string): WeatherYear {
-  const rows = rowsByHour(path);
+  const hours = rowsByHour(path);
   const lastKnown = (column: Column, hour: number): number => {
     for (let back = 0; back <= LONGEST_GAP_HOURS; back += 1) {
-      const value = valueIn(rows.at(hour - back) as Row, column);
+      const value = meanIn(hours.at(hour - back) as Row[], column);
       if (value !== undefined) return value;
     }
     throw new InputError(
-      `${rows[hour]?.place}: the ${column} has been missing for over ${LONGEST_GAP_HOURS} hours.`,
+      `${hours[hour]?.[0]?.place}: the ${column} has been missing for over ${LONGEST_GAP_HOURS} hours.`,
     );
   };
   return new WeatherYear(
-    rows.map((row, hour) => ({
+    hours.map((rows, hour) => ({
       temperatureC: lastKnown('temperature', hour),
       windMetresPerSecond: lastKnown('wind', hour),
-      sunWattsPerM2: lastKnown('sun', hour),
-      isRaining: (valueIn(row, 'rain') ?? 0) >= LEAST_RAIN_MM,
+      sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
+      isRaining: (meanIn(rows, 'rain') ?? 0) * rows.length >= LEAST_RAIN_MM,
     })),
   );
 }
 
-/** A row for each hour of the year, by when it ends: the last of December comes first. */
-function rowsByHour(path: string): Row[] {
-  const rows = new Map<number, Row>();
+/** The rows of each hour of the year, by when it ends: the last of December comes first. */
+function rowsByHour(path: string): Row[][] {
+  const hours = new Map<number, Map<number, Row>>();
   for (const row of dataRows(path)) {
     const hour = endOf(row);
     if (hour === undefined) continue;
-    if (rows.has(hour))
-      throw new InputError(
-        `${row.place}: ${nameOf(hour)} comes twice. Give one line for each hour of one year.`,
-      );
-    rows.set(hour, row);
+    const byMinute = hours.get(hour) ?? new Map<number, Row>();
+    // Some tools end an hour with minute 0, and others with 60.
+    const minute = Number(row.cells[MINUTE_INDEX]) % 60;
+    if (byMinute.has(minute))
+      throw new InputError(`${row.place}: ${nameOf(hour)} comes twice. Give the weather of one year.`);
+    hours.set(hour, byMinute.set(minute, row));
   }
-  if (rows.size === 0)
+  if (hours.size === 0)
     throw new InputError(
       `${path} has no hours of weather. It must be an EPW file, with commas between values and no quotes.`,
     );
   return Array.from({ length: HOURS_PER_YEAR }, (_, hour) => {
-    const row = rows.get(hour);
-    if (row) return row;
+    const byMinute = hours.get(hour);
+    if (byMinute) return [...byMinute.values()];
     throw new InputError(
-      `${path} has ${rows.size} of a year's ${HOURS_PER_YEAR} hours. It lacks ${nameOf(hour)}.`,
+      `${path} has ${hours.size} of a year's ${HOURS_PER_YEAR} hours. It lacks ${nameOf(hour)}.`,
     );
   });
 }
@@ -112,6 +115,11 @@ function endOf({ place, cells }: Row): number | undefined {
 function nameOf(endHour: number): string {
   const start = new Date((endHour - 1) * HOUR_MS);
   return `hour ${start.getUTCHours() + 1} of ${start.toLocaleDateString('en-GB', DAY_FORMAT)}`;
+}
+
+function meanIn(rows: Row[], column: Column): number | undefined {
+  const values = rows.flatMap((row) => valueIn(row, column) ?? []);
+  return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
 }
 
 function valueIn({ place, cells }: Row, column: Column): number | undefined {

@@ -8,7 +8,7 @@ import type { WeatherYear } from '../../../src/simulation/weather.ts';
 import { tempFolder } from '../disk.ts';
 
 const HOUR_MS = 3_600_000;
-const [TEMPERATURE, SUN, WIND, RAIN] = [6, 13, 21, 33];
+const [MINUTE, TEMPERATURE, SUN, WIND, RAIN] = [4, 6, 13, 21, 33];
 const HEADER = ['LOCATION,"Test', 'DATA PERIODS,1,1'];
 
 /** The temperature is the hour of the day. Columns that are not read hold 55, so that a shift shows. */
@@ -52,9 +52,27 @@ test('a missing value repeats the hour before, which for the first is the last',
   expect(endOfHour(read(setCell(0, TEMPERATURE, '99.9')), 0).temperatureC).toBe(24);
 });
 
+test('the lines of a file in quarter hours make up their hour', () => {
+  const quarters = HOURS.flatMap((line) => [15, 30, 45, 60].map((minute) => withCell(line, MINUTE, minute)));
+  for (const [at, sun] of [0, 100, 9999, 500].entries())
+    quarters[at] = withCell(withCell(withCell(quarters[at], SUN, sun), RAIN, 0.1), TEMPERATURE, at);
+  const year = read(quarters);
+  expect(endOfHour(year, 0)).toMatchObject({ temperatureC: 1.5, sunWattsPerM2: 200 });
+  expect(year.at(Date.UTC(2027, 0, 1, 0, 30)).isRaining).toBe(true);
+  expect(endOfHour(year, 5000)).toEqual(endOfHour(read(HOURS), 5000));
+});
+
+test("a pyranometer's reading just below zero at night is darkness", () => {
+  expect(endOfHour(read(setCell(2, SUN, '-1.8')), 2).sunWattsPerM2).toBe(0);
+});
+
 test.each([
   ['a year from July to June', [...HOURS.slice(4344), ...HOURS.slice(0, 4344)]],
   ['a leap day', HOURS.toSpliced(1416, 0, withCell(HOURS[1415], 2, 29))],
+  [
+    "a typical year's mix of years, and of minutes 0 and 60",
+    HOURS.map((line, at) => withCell(withCell(line, 0, 2005 - (at % 13)), MINUTE, at < 744 ? 0 : 60)),
+  ],
   ["a spreadsheet's padding", [...HOURS.map((line) => line + ','.repeat(33)), ','.repeat(67)]],
   ['spaces and empty lines', HOURS.flatMap((line) => [` ${line.replaceAll(',', ' , ')} `, ''])],
   ["an old Mac's line ends", HOURS, '\r'],
@@ -65,6 +83,10 @@ test.each([
 test.each([
   ["has 8660 of a year's 8760 hours. It lacks hour 5 of 5 January", HOURS.toSpliced(100, 100)],
   ['line 8763: hour 1 of 1 January comes twice', [...HOURS, ...HOURS]],
+  [
+    'line 8763: hour 1 of 1 January comes twice',
+    [0, 60].flatMap((minute) => HOURS.map((line) => withCell(line, MINUTE, minute))),
+  ],
   ['with commas between values', HOURS.map((line) => line.replaceAll(',', ';'))],
   ['line 3: it has over 35 values', HOURS.map((line) => withCell(line, TEMPERATURE, '7,1'))],
   ['line 6: it has 34 values', HOURS.with(3, HOURS[3].replace(',55,', ','))],
