@@ -66,7 +66,7 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing):
   }
   const fan = leeway.mayRunFan ? Math.max(Number(dries), setting.fan) : 0;
   setting = changedTo(setting, setting.opening, fan);
-  const cause = causeOf(inputs, co2Ppm, setting.opening);
+  const cause = causeOf(inputs, co2Ppm, setting.opening, setting.opening === before.setting.opening);
   return { setting, cause, plan, isImposed: least > 0, blindSinceMs: undefined };
 }
 

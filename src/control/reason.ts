@@ -11,6 +11,7 @@ export function causeOf(
   { settings, conditions, needs, observation }: AiringInputs,
   co2Ppm: number,
   opening: number,
+  isPlannedHold = false,
 ): string {
   const { comfort } = settings;
   const { temperatureC, humidityPercent, isQuiet } = conditions;
@@ -23,7 +24,8 @@ export function causeOf(
     const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
     if (Math.max(wallsC, (temperatureC ?? 0) - 1) > midComfortC(comfort))
       return `The room is warm at ${temperatureC} °C`;
-    return `CO2 is ${co2Ppm} ppm, but a move would cost more than it saves`;
+    if (isPlannedHold) return `CO2 is ${co2Ppm} ppm, but a move would cost more than it saves`;
+    return `CO2 is ${co2Ppm} ppm, and airing now helps to keep it under ${limitPpm}`;
   }
   return `CO2 is ${co2Ppm} ppm against a limit of ${limitPpm}${isQuiet ? ' in quiet mode' : ''}`;
 }

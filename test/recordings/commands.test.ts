@@ -19,6 +19,13 @@ test('a week in a real office is aired by day and left shut at the weekend', () 
   expect(replay.windowMoves).toBeLessThan(60);
 });
 
+test('no move is explained as not being worth a move', () => {
+  const { moves } = casement('replay', '../shared/data/recordings/aranet4.csv', '--timezone', 'UTC');
+  const reasons = moves.map(({ reason }) => reason).join('\n');
+  expect(reasons).toContain('airing now helps');
+  expect(reasons).not.toContain('a move would cost more');
+});
+
 test.each(['BEL_VLG_Uccle.064470_TMYx.2007-2021.epw', 'USA_CO_Denver.Intl.AP.725650_TMY3.epw'])(
   'January needs more heat than July in %s',
   (name) => {
