@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { backlogRows } from './backlog.ts';
 import { commandRows, replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
 import { type Contender, casement } from './contender.ts';
 import { nodeRed } from './node-red.ts';
@@ -35,6 +36,8 @@ const MEASURES: Record<string, Measure> = {
   history: () => runSuite('bench/speed/history.ts'),
   commands: commandRows,
   web: webRows,
+  backlog: backlogRows,
+  growth: () => runSuite('bench/engines/growth.ts'),
   replay: async (rig) => [
     plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
   ],

@@ -11,8 +11,13 @@ import { openNoisySchool } from './noisy-school.ts';
 
 const RECORDS_PER_HOUR = 60;
 
-/** Makes a data folder whose history is one simulated day, repeated until last midnight and already sent. */
-export async function recordPastDays(folder: string, roomCount: number, days: number): Promise<void> {
+/** Makes a data folder whose history is one simulated day, repeated until last midnight. */
+export async function recordPastDays(
+  folder: string,
+  roomCount: number,
+  days: number,
+  outbox: 'sent' | 'unsent' = 'sent',
+): Promise<void> {
   const storage = new VolatileStorage(Number.POSITIVE_INFINITY);
   const { gateway, clock } = await openNoisySchool(roomCount, storage);
   gateway.start();
@@ -31,7 +36,12 @@ export async function recordPastDays(folder: string, roomCount: number, days: nu
       const records = day
         .slice(start, start + RECORDS_PER_HOUR)
         .map((record) => shifted(record as StoredCycle, ++sequence, shiftMs));
-      file.write({ records, state: [['cursor/mqtt', sequence]], settled: [], scheduled: [] });
+      file.write({
+        records,
+        state: [['cursor/mqtt', outbox === 'sent' ? sequence : 0]],
+        settled: [],
+        scheduled: [],
+      });
       file.seal(CYCLE_STREAM, MINUTE_MS);
     }
   }
