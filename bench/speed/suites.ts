@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import type { Row } from './table.ts';
 
@@ -16,9 +17,7 @@ export async function runSuite(file: string): Promise<Row[]> {
     platform: 'node',
     format: 'esm',
   });
-  const output = execFileSync(process.execPath, [outfile], {
-    encoding: 'utf8',
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  return JSON.parse(output.trim().split('\n').at(-1) ?? '');
+  // Without blocking, or the broker would drop the rig's client as silent.
+  const { stdout } = await promisify(execFile)(process.execPath, [outfile]);
+  return JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
 }
