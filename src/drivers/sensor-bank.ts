@@ -24,7 +24,7 @@ export class SensorBank {
 
   /** Runs the sensor while it is subscribed. Whatever goes wrong is told to `onFault` and tried again. */
   open(options: SensorOptions, onFault: (message: string) => void): Observable<Sample> {
-    // Samples go straight to the subscriber: each operator in their way would cost a tenth of a reading's time.
+    // Samples go straight to the subscriber: each operator in their way would add cache misses to every reading.
     return new Observable((samples) => this.supervise(options, onFault, samples).subscribe());
   }
 
