@@ -30,9 +30,23 @@ const dutyPercent = v.optional(
   30,
 );
 
+export const WINDOW_KINDS = ['top-hung', 'bottom-hung', 'side-hung', 'sliding', 'roof'] as const;
+
+const rainEntries = {
+  kind: v.optional(
+    described(
+      'How it opens. A roof window stays shut in rain.',
+      v.picklist(WINDOW_KINDS, `must be one of: ${WINDOW_KINDS.join(', ')}`),
+    ),
+  ),
+  rainGap: v.optional(
+    described('The widest opening in rain, 0 to 1. Absent: shut, unless people need air.', numberIn(0, 1)),
+  ),
+};
+
 const limitEntries = {
   maxOpening: v.optional(described('The widest opening ever commanded, 0 to 1.', numberIn(0, 1)), 1),
-  rainGap: v.optional(described('The opening allowed in rain, 0 to 1.', numberIn(0, 1)), 0),
+  ...rainEntries,
   nightCooling: v.optional(
     described('The opening allowed for cooling an empty room, 0 to 1.', numberIn(0, 1)),
     0,
@@ -55,6 +69,10 @@ const motorEntries = {
 const singleRelayEntries = {
   travelSeconds: v.optional(travelSeconds, 30),
   dutyPercent,
+  kind: rainEntries.kind,
+  rainGap: v.optional(
+    described('0 keeps it shut in rain, and 1 lets it open.', v.picklist([0, 1], 'must be 0 or 1')),
+  ),
   nightCooling: v.optional(
     described('1 lets it open to cool an empty room.', v.picklist([0, 1], 'must be 0 or 1')),
     0,
@@ -79,7 +97,10 @@ export const drivenWindowOptions = v.variant('driver', drivenWindows);
 
 export const windowOptions = v.variant('driver', [
   ...drivenWindows,
-  section({ driver: described('No motor: the room says when to open and shut.', v.literal('manual')) }),
+  section({
+    driver: described('No motor: the room says when to open and shut.', v.literal('manual')),
+    ...rainEntries,
+  }),
 ]);
 
 function slowRelayEntries(

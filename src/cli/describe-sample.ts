@@ -16,6 +16,7 @@ const WORDS: Record<Quantity, string | [string, string]> = {
   windAlarm: ['wind alarm', 'no wind alarm'],
   windowOpen: ['window open', 'window shut'],
   button: ['button pressed', 'button at rest'],
+  batteryLow: ['battery low', 'battery good'],
 };
 
 export function describeSample(sample: Sample): string {

@@ -1,4 +1,5 @@
 import type { Clock } from '../time/clock.ts';
+import type { OnFault } from './sample.ts';
 import type { SerialFraming } from './serial-framing.ts';
 
 /** Plain transfers, each ending in a STOP. One that the chip does not acknowledge rejects. */
@@ -33,7 +34,7 @@ export interface DriverContext {
   clock: Clock;
   ports: Ports;
   /** Hears what went wrong, in words for an installer. The driver carries on by itself. */
-  onFault(message: string): void;
+  onFault: OnFault;
   /** Hears that the chip may have lost power, so that its warm-up starts over. `keepRunning` calls it. */
   onPowerLoss?(): void;
   /** The air pressure at the site, if anything is known of it. */

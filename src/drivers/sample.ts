@@ -1,7 +1,7 @@
 /**
  * What sensors measure: `co2` in ppm, `temperature` in °C, `humidity` in %, `wind` in m/s, `pm25` in µg/m³.
  * `pressure` is in hPa where the sensor stands. `rain`, `fire`, `armed` and `windAlarm` are 1 or 0, and so is
- * `windowOpen`, from a window's contact. `button` is 1, once for each press.
+ * `windowOpen`, from a window's contact. `button` is 1, once for each press. `batteryLow` is 1 or 0.
  */
 export const QUANTITIES = [
   'co2',
@@ -16,9 +16,16 @@ export const QUANTITIES = [
   'windAlarm',
   'windowOpen',
   'button',
+  'batteryLow',
 ] as const;
 
 export type Quantity = (typeof QUANTITIES)[number];
 
 /** What a sensor said at one moment. Drivers check framing; a room's graph judges the values. */
 export type Sample = { [Q in Quantity]?: number | undefined };
+
+/**
+ * Hears what is wrong with a sensor. `lost` names the quantities that its driver can no longer vouch for:
+ * they count as missing at once, and until a sample brings them again.
+ */
+export type OnFault = (message: string, lost?: readonly Quantity[]) => void;

@@ -5,7 +5,7 @@ import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { kindOf, type SensorOptions } from './options.ts';
 import { Barometer } from './pressure.ts';
 import { type Calibration, RunningSensor } from './running-sensor.ts';
-import type { Sample } from './sample.ts';
+import type { OnFault, Sample } from './sample.ts';
 import type { Driver, SiteContext } from './sensor-kind.ts';
 
 export interface BankSite extends Omit<SiteContext, 'onFault' | 'onPowerLoss' | 'pressureHpa'> {
@@ -23,7 +23,7 @@ export class SensorBank {
   }
 
   /** Runs the sensor while it is subscribed. Whatever goes wrong is told to `onFault` and tried again. */
-  open(options: SensorOptions, onFault: (message: string) => void): Observable<Sample> {
+  open(options: SensorOptions, onFault: OnFault): Observable<Sample> {
     // Samples go straight to the subscriber: each operator in their way would add cache misses to every reading.
     return new Observable((samples) => this.supervise(options, onFault, samples).subscribe());
   }
@@ -45,11 +45,7 @@ export class SensorBank {
     }
   }
 
-  private supervise(
-    options: SensorOptions,
-    onFault: (message: string) => void,
-    samples: Subscriber<Sample>,
-  ): Observable<void> {
+  private supervise(options: SensorOptions, onFault: OnFault, samples: Subscriber<Sample>): Observable<void> {
     return defer(async () => {
       const driver = await kindOf(options).load?.();
       // After a reload, this may be the very chip that is being calibrated.
@@ -69,7 +65,7 @@ export class SensorBank {
   private run(
     options: SensorOptions,
     driver: Driver<SensorOptions>,
-    onFault: (message: string) => void,
+    onFault: OnFault,
     samples: Subscriber<Sample>,
   ): Observable<void> {
     return new Observable((attempt) => {

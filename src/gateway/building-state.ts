@@ -35,6 +35,8 @@ export class BuildingState {
   isStopping = false;
   /** Why history is in danger, if it is. */
   historyWarning: string | undefined;
+  /** Says that another gateway on the broker has this one's name, if one has. */
+  duplicateWarning: string | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   private readonly heating = new Set<string>();
   private readonly listeners = new Listeners();

@@ -41,6 +41,7 @@ export function alarmsOf(
   if (outputs.ration?.alarm) raise('heat-budget', outputs.ration.alarm);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
   if (building.historyWarning) raise('history-at-risk', building.historyWarning);
+  if (building.duplicateWarning) raise('duplicate-gateway', building.duplicateWarning);
 
   if (diagnosis.window?.hasFailed) {
     raise(

@@ -16,9 +16,9 @@ export function curate(sample: Sample): Sample | undefined {
   const humidity = hasAir && isPlausible.humidity(sample.humidity) ? sample.humidity : undefined;
   const pm25 = isPlausible.pm25(sample.pm25) ? sample.pm25 : undefined;
   const wind = isPlausible.wind(sample.wind) ? sample.wind : undefined;
-  const { pressure, rain, fire, armed, windAlarm, windowOpen, button } = sample;
+  const { pressure, rain, fire, armed, windAlarm, windowOpen, button, batteryLow } = sample;
   const measured = co2 ?? temperature ?? humidity ?? pm25 ?? wind ?? pressure;
-  if ((measured ?? rain ?? fire ?? armed ?? windAlarm ?? windowOpen ?? button) === undefined)
+  if ((measured ?? rain ?? fire ?? armed ?? windAlarm ?? windowOpen ?? button ?? batteryLow) === undefined)
     return undefined;
   return {
     co2,
@@ -33,6 +33,7 @@ export function curate(sample: Sample): Sample | undefined {
     windAlarm,
     windowOpen,
     button,
+    batteryLow,
   };
 }
 

@@ -10,7 +10,7 @@ import type {
 } from '../actuators/options.ts';
 import type { Relay } from '../actuators/relay.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { OnFault, Sample } from '../drivers/sample.ts';
 import type { LockNotes } from './service-locks.ts';
 
 /** A single-relay window's one relay is its `open`. */
@@ -24,11 +24,7 @@ export type RelayOptions = Exclude<RoomOutput, TakesLevel>;
 /** The world outside. The service, the simulator and a replay differ only in this and their clock. */
 export interface Devices {
   /** `room` is `undefined` for an outdoor sensor. The stream recovers from faults by itself. */
-  sensor(
-    room: string | undefined,
-    options: SensorOptions,
-    onFault: (message: string) => void,
-  ): Observable<Sample>;
+  sensor(room: string | undefined, options: SensorOptions, onFault: OnFault): Observable<Sample>;
   relay(room: string, role: RelayRole, options: RelayOptions): Relay;
   /** A cover, or a fan that takes a speed. */
   level(room: string, options: LevelOptions): LevelOutput;

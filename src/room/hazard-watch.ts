@@ -1,11 +1,11 @@
 import type { Hazards } from '../control/conditions.ts';
-import type { Safety } from '../control/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity, Sample } from '../drivers/sample.ts';
 import { isDeclared, mayGive, sourceOf } from '../drivers/sources.ts';
-import type { StateObject, StateObjects } from '../store/state-objects.ts';
+import type { StateObject } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
+import type { Surroundings } from './surroundings.ts';
 
 /** How long bad weather is assumed to last once its sensor falls silent. */
 const LOST_WEATHER_MS = 6 * HOUR_MS;
@@ -38,6 +38,7 @@ export function combineHazards(a: Hazards, b: Hazards): Hazards {
 
 interface Watched {
   object: StateObject<HazardState, HazardEvent>;
+  quantity: Quantity;
   source: string;
   holdMs: number;
   lostMs: number | undefined;
@@ -47,12 +48,11 @@ interface Watched {
 }
 
 export interface HazardWatchParts {
-  objects: StateObjects;
-  /** Names the sensor in the store. */
-  id: string;
+  surroundings: Surroundings;
+  /** Absent for an outdoor sensor. */
+  room: string | undefined;
+  name: string;
   options: SensorOptions;
-  isOutdoor: boolean;
-  safety: Safety;
   /** When a first reading is overdue. */
   staleAtMs: number;
   onChange(): void;
@@ -69,12 +69,23 @@ export class HazardWatch {
   private hasChanged = false;
 
   constructor(private readonly parts: HazardWatchParts) {
-    const { objects, id, options, isOutdoor, safety, staleAtMs } = parts;
+    const { surroundings, room, options, staleAtMs } = parts;
+    const { objects, safety } = surroundings;
+    const isOutdoor = room === undefined;
+    const id = isOutdoor ? `outdoor/${parts.name}` : `room/${room}/${parts.name}`;
     const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
       const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
       const source = sourceOf(options, quantity);
       object.send({ type: 'start', source });
-      return { object, source, holdMs, lostMs, staleAtMs, isExpected: isDeclared(options, quantity) };
+      return {
+        object,
+        quantity,
+        source,
+        holdMs,
+        lostMs,
+        staleAtMs,
+        isExpected: isDeclared(options, quantity),
+      };
     };
     const weatherHoldMs = safety.holdMinutes * MINUTE_MS;
     this.watched = {
@@ -101,21 +112,28 @@ export class HazardWatch {
     temperatureC: number | undefined,
     staleAtMs: number,
   ): void {
-    const { watched, parts } = this;
+    const { watched } = this;
+    const { safety } = this.parts.surroundings;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
     if (this.firstMessage) this.signal(this.firstMessage, false, staleAtMs);
     if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
     if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
-    if (wind !== undefined) this.signal(watched.wind, wind > parts.safety.windMetresPerSecond, staleAtMs);
+    if (wind !== undefined) this.signal(watched.wind, wind > safety.windMetresPerSecond, staleAtMs);
     if (windAlarm !== undefined) this.signal(watched.gale, windAlarm > 0, staleAtMs);
     if (rain !== undefined) this.signal(watched.rain, rain > 0, staleAtMs);
-    if (rain !== undefined && parts.safety.iceLockout) {
+    if (rain !== undefined && safety.iceLockout) {
       this.signal(watched.wet, rain > 0, staleAtMs);
       if (temperatureC !== undefined) this.signal(watched.ice, this.isIcing(temperatureC), staleAtMs);
     }
     this.isObserving = false;
     if (this.hasChanged) this.noteChange();
+  }
+
+  /** The driver can no longer vouch for these, so they count as silent at once. */
+  lose(quantities: readonly Quantity[]): void {
+    for (const { object, quantity, source, lostMs } of Object.values(this.watched))
+      if (quantities.includes(quantity)) object.send({ type: 'silence', source, holdMs: lostMs });
   }
 
   checkForSilence(nowMs: number): void {
@@ -157,7 +175,7 @@ export class HazardWatch {
       fire: isOn(fire),
       wind: isOn(wind) || isOn(gale),
       rain: isOn(rain),
-      ice: this.parts.safety.iceLockout && isOn(ice),
+      ice: this.parts.surroundings.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
       weatherUnknown: [wind, gale, rain, this.firstMessage].some((watched) => watched && isSilent(watched)),
     };

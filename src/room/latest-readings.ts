@@ -1,5 +1,5 @@
 import { roundTo } from '../common/numbers.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { Quantity, Sample } from '../drivers/sample.ts';
 
 /** Where each quantity stands in a sensor's row: its value, and then when that goes stale. */
 const CO2 = 0;
@@ -9,6 +9,14 @@ const WIND = 6;
 const PM25 = 8;
 const WINDOW_OPEN = 10;
 const ROW_LENGTH = 12;
+const COLUMNS: Partial<Record<Quantity, number>> = {
+  co2: CO2,
+  temperature: TEMPERATURE,
+  humidity: HUMIDITY,
+  wind: WIND,
+  pm25: PM25,
+  windowOpen: WINDOW_OPEN,
+};
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
 export class LatestReadings {
@@ -32,6 +40,12 @@ export class LatestReadings {
     this.set(row + WINDOW_OPEN, sample.windowOpen, staleAtMs);
     if (sample.co2 !== undefined) this.co2AtMs = nowMs;
     if (sample.temperature !== undefined) this.temperatureAtMs = nowMs;
+  }
+
+  /** Makes one sensor's value stale at once. */
+  forget(sensor: number, quantity: Quantity): void {
+    const column = COLUMNS[quantity];
+    if (column !== undefined) this.set(sensor * ROW_LENGTH + column, 0, Number.NEGATIVE_INFINITY);
   }
 
   /** 1 if any contact says so. */

@@ -4,6 +4,11 @@ import type { Mode } from '../control/conditions.ts';
 export type AlarmCode =
   | 'fire'
   | 'frost'
+  | 'air-stale'
+  | 'too-cold'
+  | 'too-hot'
+  | 'battery-low'
+  | 'duplicate-gateway'
   | 'sensor-silent'
   | 'co2-missing'
   | 'temperature-missing'

@@ -1,4 +1,4 @@
-import type { Sample } from '../drivers/sample.ts';
+import type { Quantity, Sample } from '../drivers/sample.ts';
 import { DAY_MS, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { Alarm } from './room-state.ts';
 
@@ -29,6 +29,9 @@ export class SensorHealth {
   fault: string | undefined;
   isFrozen = false;
   private last: Sample | undefined;
+  /** Why its driver withdrew each of these quantities. */
+  private readonly lost = new Map<Quantity, string>();
+  private isBatteryLow = false;
   private changedAtMs = 0;
   private periodEndMs: number;
   private lowestPpm = Number.POSITIVE_INFINITY;
@@ -45,7 +48,14 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
+  lose(quantities: readonly Quantity[], why: string): void {
+    for (const quantity of quantities) this.lost.set(quantity, why);
+  }
+
   hear(sample: Sample, nowMs: number): void {
+    if (sample.batteryLow !== undefined) this.isBatteryLow = sample.batteryLow > 0;
+    if (this.lost.size > 0)
+      for (const quantity of this.lost.keys()) if (sample[quantity] !== undefined) this.lost.delete(quantity);
     const { co2, temperature } = sample;
     this.staleAtMs = nowMs + this.staleSeconds * SECOND_MS;
     this.last = sample;
@@ -77,6 +87,10 @@ export class SensorHealth {
       const advice = fault ?? 'check its power and its connection';
       return { code: 'sensor-silent', message: `Sensor ${label} gives no usable reading: ${advice}.` };
     }
+    for (const why of this.lost.values())
+      return { code: 'sensor-silent', message: `Sensor ${label} lacks a reading: ${why}.` };
+    if (this.isBatteryLow)
+      return { code: 'battery-low', message: `Sensor ${label} has a low battery. Replace it this week.` };
     if (this.isFrozen) {
       return {
         code: 'sensor-frozen',

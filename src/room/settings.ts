@@ -51,7 +51,7 @@ function asOneWindow(windows: WindowOptions[]): WindowSettings | undefined {
     isManual: false,
     isTwoState: windows.every(isSingleRelay),
     maxOpening: Math.max(...windows.map(widestOpening)),
-    rainGap: Math.min(...windows.map((window) => ('rainGap' in window ? window.rainGap : 0))),
+    rainGap: Math.min(...windows.map((window) => window.rainGap ?? 0)),
     nightCooling: Math.min(...windows.map(({ nightCooling }) => nightCooling)),
   };
 }

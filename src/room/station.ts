@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../common/errors.ts';
 import type { RoomOptions, Sensors } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { OnFault, Sample } from '../drivers/sample.ts';
 import { mayGive } from '../drivers/sources.ts';
 import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
@@ -72,7 +72,7 @@ export class Station {
     this.fireHeardByMs = hearsFire ? this.nowMs() + FIRST_FIRE_READING_MS : 0;
     this.gatherHazards();
 
-    const filtered = this.sensors.map((sensor) => this.addChain(sensor));
+    const filtered = this.sensors.map((sensor, index) => this.addChain(sensor, index));
     const join = merge(filtered.length, (sample: Sample, index) => this.join(sample, index));
     const compress = filter((air: Sample) => isSignificant(air, this.lastRead));
     Stream.of(this.graph, 'join', join, filtered)
@@ -158,20 +158,23 @@ export class Station {
       this.gatherHazards();
       onUrgentChange();
     };
-    const id = room ? `room/${label}` : label;
-    const { objects, safety } = surroundings;
     const { staleAtMs } = health;
-    const watch = new HazardWatch({ objects, safety, id, options, isOutdoor: !room, staleAtMs, onChange });
+    const watch = new HazardWatch({ surroundings, room: room?.name, name, options, staleAtMs, onChange });
     return { name, options, health, watch };
   }
 
-  private addChain({ name, options, health }: Sensor): Stream<Sample> {
+  private addChain({ name, options, health, watch }: Sensor, index: number): Stream<Sample> {
     const { room, surroundings } = this.parts;
     const { label } = health;
-    const noteFault = (message: string): void => {
+    const noteFault: OnFault = (message, lost) => {
       const fault = message.replace(/\.$/, '');
       if (fault !== health.fault) surroundings.log.warn(`Sensor ${label}: ${fault}.`);
       health.fault = fault;
+      if (!lost) return;
+      health.lose(lost, fault);
+      for (const quantity of lost) this.latest.forget(index, quantity);
+      watch.lose(lost);
+      this.parts.onUrgentChange();
     };
     const curateOrComplain = (sample: Sample): Sample | undefined => {
       const curated = curate(sample);

@@ -25,6 +25,7 @@ export interface Surroundings {
     readonly isStopping: boolean;
     readonly boilerFault: string | undefined;
     readonly historyWarning: string | undefined;
+    readonly duplicateWarning: string | undefined;
     noteHeating(room: string, isOn: boolean): void;
   };
 }

@@ -10,7 +10,7 @@ import { emulatedPorts } from '../drivers/emulated-ports.ts';
 import { read as mhz19 } from '../drivers/mhz19/driver.ts';
 import { Mhz19Emulator } from '../drivers/mhz19/emulator.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Sample } from '../drivers/sample.ts';
+import type { OnFault, Sample } from '../drivers/sample.ts';
 import { read as scd4x } from '../drivers/scd4x/driver.ts';
 import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
 import { scd4xOptions } from '../drivers/scd4x/options.ts';
@@ -82,11 +82,7 @@ export class Building implements Devices {
     return virtualRelay();
   }
 
-  sensor(
-    roomName: string | undefined,
-    options: SensorOptions,
-    onFault: (message: string) => void,
-  ): Observable<Sample> {
+  sensor(roomName: string | undefined, options: SensorOptions, onFault: OnFault): Observable<Sample> {
     const samples = this.emulate(roomName, options, onFault);
     // A real sensor's offsets and `ignore` make up for faults that its stand-in does not have.
     if (options.driver !== 'simulated' || !(options.offsets || options.ignore)) return samples;
@@ -99,7 +95,7 @@ export class Building implements Devices {
   private emulate(
     roomName: string | undefined,
     options: SensorOptions,
-    onFault: (message: string) => void,
+    onFault: OnFault,
   ): Observable<Sample> {
     // Polling faster would only slow the run, as the model is smooth.
     const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
@@ -117,7 +113,7 @@ export class Building implements Devices {
     room: SimulatedRoom,
     options: SensorOptions,
     intervalSeconds: number,
-    onFault: (message: string) => void,
+    onFault: OnFault,
   ): Observable<Sample> {
     const { clock } = this;
     if (options.driver === 'mhz19') {

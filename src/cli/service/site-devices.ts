@@ -7,7 +7,7 @@ import { openLevelOutput } from '../../actuators/remote/open.ts';
 import { pinsOf } from '../../actuators/wiring.ts';
 import { type Site, sensorsOf } from '../../config/site.ts';
 import type { SensorOptions } from '../../drivers/options.ts';
-import type { Sample } from '../../drivers/sample.ts';
+import type { OnFault, Sample } from '../../drivers/sample.ts';
 import { type BankSite, SensorBank } from '../../drivers/sensor-bank.ts';
 import { gpioOutput } from '../../gateway/site-pins.ts';
 import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../../room/devices.ts';
@@ -41,11 +41,7 @@ export class SiteDevices implements Devices {
     this.building?.extendTo(site);
   }
 
-  sensor(
-    room: string | undefined,
-    options: SensorOptions,
-    onFault: (message: string) => void,
-  ): Observable<Sample> {
+  sensor(room: string | undefined, options: SensorOptions, onFault: OnFault): Observable<Sample> {
     return options.driver === 'simulated' && this.building
       ? this.building.sensor(room, options, onFault)
       : this.bank.open(options, onFault);

@@ -51,6 +51,7 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
   const windAlarm = stateAt(fields.windAlarm);
   const windowOpen = openingAt(fields.windowOpen);
   const button = pressAt(fields.button);
+  const batteryLow = stateAt(fields.batteryLow);
   // Written out, so that every sample has one shape and is quick to make.
   return (json) => ({
     co2: co2(json),
@@ -65,6 +66,7 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
     windAlarm: windAlarm(json),
     windowOpen: windowOpen(json),
     button: button(json),
+    batteryLow: batteryLow(json),
   });
 }
 
