@@ -5,6 +5,13 @@ import type { CommandId } from './command.ts';
 const IDS_KEPT = 500;
 const MOST_WAITING = 1000;
 
+/** A command has taken effect, but has not reached the disk. */
+export class UnsavedError extends Error {
+  constructor(cause: unknown) {
+    super(`The command is in force, but a restart would lose it: ${messageOf(cause)}.`);
+  }
+}
+
 /** Runs each command id once, and resolves when both the id and its effect are on disk. */
 export class CommandLedger {
   private waiting = 0;
@@ -26,19 +33,22 @@ export class CommandLedger {
     try {
       await this.store.commit();
     } catch (error) {
-      throw new Error(`The command is in force, but a restart would lose it: ${messageOf(error)}.`);
+      throw new UnsavedError(error);
     } finally {
       this.waiting -= 1;
     }
   }
 
+  has(idsKey: string, id: CommandId | undefined): boolean {
+    return id !== undefined && (this.store.cell<CommandId[]>(idsKey).get()?.includes(id) ?? false);
+  }
+
   /** An action that throws does not use up its id, or a second try would be answered as done. */
   private runOnce(idsKey: string, id: CommandId, action: () => void): void {
-    const used = this.store.cell<CommandId[]>(idsKey);
-    const ids = used.get() ?? [];
-    if (ids.includes(id)) return;
+    if (this.has(idsKey, id)) return;
     action();
-    used.set([...ids.slice(1 - IDS_KEPT), id]);
+    const used = this.store.cell<CommandId[]>(idsKey);
+    used.set([...(used.get() ?? []).slice(1 - IDS_KEPT), id]);
     if (!this.store.hasLoaded) this.keysUsedEarly.add(idsKey);
   }
 

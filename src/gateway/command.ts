@@ -45,6 +45,12 @@ export type Command = WithId<
 /** `days` is how long the building is away for, and 0 brings it back. */
 export type BuildingCommand = WithId<{ days: number }>;
 
+/** What joins `ok` in the answer to a command that was accepted. */
+export interface CommandAnswer {
+  /** Why safety keeps the room from doing as asked. The command stays in force, and applies once that ends. */
+  heldBack?: string;
+}
+
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
   const { id, window, heatToC, quiet, minutes, mode } = parseFields(

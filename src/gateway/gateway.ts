@@ -11,16 +11,21 @@ import type { Station } from '../room/station.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
-import { type Clock, DAY_MS } from '../time/clock.ts';
+import type { Clock } from '../time/clock.ts';
 import { BuildingState } from './building-state.ts';
-import type { BuildingCommand, Command, CommandId } from './command.ts';
-import { CommandLedger } from './command-ledger.ts';
+import {
+  type BuildingCommand,
+  type Command,
+  type CommandAnswer,
+  parseBuildingCommand,
+  parseCommand,
+} from './command.ts';
+import { CommandRunner } from './command-runner.ts';
 import type { CycleRecord } from './cycle-record.ts';
 import { Cycles } from './cycles.ts';
 import type { HeatBudget } from './heat-budget/heat-budget.ts';
 import { Layout } from './layout.ts';
 import { Listeners } from './listeners.ts';
-import { actionOn } from './room-action.ts';
 
 /** Held in memory while the disk fails: over a day of twelve rooms. */
 const MOST_UNSAVED_ROOM_CYCLES = 20_000;
@@ -43,11 +48,11 @@ async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | und
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
-  private readonly ledger: CommandLedger;
   readonly objects: StateObjects;
   heatBudget: HeatBudget | undefined;
   private readonly layout: Layout;
   private readonly cycles: Cycles;
+  private readonly commands: CommandRunner;
   private readonly stateListeners = new Listeners<[string, RoomState]>();
   private readonly siteListeners = new Listeners();
   private halting: Promise<unknown> | undefined;
@@ -71,13 +76,19 @@ export class Gateway {
     const objects = new StateObjects(store, clock);
     const onAwayChange = (): void => void this.layout.decideEverywhere();
     this.objects = objects;
-    this.ledger = new CommandLedger(store);
     this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
     this.layout = new Layout(site, {
       shared: { building: this.building, clock, store, objects, devices, chains, log },
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
     this.cycles = new Cycles({ layout: this.layout, building: this.building, store, clock, run });
+    this.commands = new CommandRunner({
+      store,
+      log,
+      building: this.building,
+      room: (name) => this.room(name),
+      isRunning: () => this.cycles.isRunning,
+    });
   }
 
   get site(): Site {
@@ -180,23 +191,30 @@ export class Gateway {
     return this.siteListeners.add(listener);
   }
 
-  /** Takes effect at once, and resolves when it is on disk. A repeated id is not run again. */
-  async command(roomName: string, command: Command): Promise<void> {
-    await this.runOnce(`commands/${roomName}`, command.id, actionOn(this.room(roomName), roomName, command));
+  /**
+   * Takes effect at once, and resolves when it is on disk. A repeated id is not run again. `source` tells the
+   * log where the command came from, in words that can follow "from".
+   */
+  command(roomName: string, command: Command, source?: string): Promise<CommandAnswer> {
+    return this.commands.runOnRoom({ target: roomName, command, source }, () => command);
   }
 
-  commandBuilding({ id, days }: BuildingCommand): Promise<void> {
-    return this.runOnce('building-commands', id, () => this.building.setAway(days * DAY_MS));
+  /** Checks and runs what a front end has received, so that the log also has the commands that are malformed. */
+  commandFromJson(roomName: string, json: unknown, source: string): Promise<CommandAnswer> {
+    return this.commands.runOnRoom({ target: roomName, command: json, source }, () => parseCommand(json));
   }
 
-  async lock(roomName: string, isLocked: boolean): Promise<void> {
-    const room = this.room(roomName);
-    await this.runOnce('', undefined, () => room.setLock(isLocked));
+  commandBuilding(command: BuildingCommand, source?: string): Promise<void> {
+    return this.commands.runOnBuilding({ command, source }, () => command);
   }
 
-  private async runOnce(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
-    if (!this.cycles.isRunning) throw new Error('The gateway is not running.');
-    await this.ledger.run(idsKey, id, action);
+  commandBuildingFromJson(json: unknown, source: string): Promise<void> {
+    return this.commands.runOnBuilding({ command: json, source }, () => parseBuildingCommand(json));
+  }
+
+  /** Takes effect at once, and resolves when a restart would find it so. */
+  lock(roomName: string, isLocked: boolean, source?: string): Promise<void> {
+    return this.commands.lock(roomName, isLocked, source);
   }
 
   private fitBudget(Budget: typeof HeatBudget | undefined): void {

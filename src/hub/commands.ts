@@ -1,4 +1,3 @@
-import { parseBuildingCommand, parseCommand } from '../gateway/command.ts';
 import { answering } from './answering.ts';
 import type { HubParts } from './hub.ts';
 import { inTurns } from './in-turns.ts';
@@ -14,10 +13,10 @@ export function acceptCommands({ gateway, broker, topics, clock, log }: HubParts
     MOST_PER_ROOM,
   );
   broker.listen(topics.building('set'), 'commands', (payload) =>
-    take(topics.building('result'), payload, (json) => gateway.commandBuilding(parseBuildingCommand(json))),
+    take(topics.building('result'), payload, (json) => gateway.commandBuildingFromJson(json, 'MQTT')),
   );
   broker.listen(topics.room('+', 'set'), 'commands', (payload, topic) => {
     const room = topic.split('/').at(-2) ?? '';
-    take(topics.room(room, 'result'), payload, (json) => gateway.command(room, parseCommand(json)));
+    take(topics.room(room, 'result'), payload, (json) => gateway.commandFromJson(room, json, 'MQTT'));
   });
 }

@@ -43,6 +43,13 @@ export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean
   );
 }
 
+/** The opening was the override's, and must not outlive it through a restart. */
+function withoutOverride(state: RoomObjectState): Step<RoomObjectState, RoomEvent> | undefined {
+  return state.override
+    ? { state: { ...state, override: null, opening: 0 }, timers: { expiry: null } }
+    : undefined;
+}
+
 export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
   name: 'room',
   initial: { mode: 'fallback', alarms: [], opening: 0, override: null, isQuiet: false },
@@ -54,10 +61,7 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
           timers: { expiry: { afterMs: event.durationMs, event: { type: 'release' } } },
         };
       case 'release':
-        // The opening was the override's, and must not outlive it through a restart.
-        return state.override
-          ? { state: { ...state, override: null, opening: 0 }, timers: { expiry: null } }
-          : undefined;
+        return withoutOverride(state);
       case 'quiet': {
         const { durationMs } = event;
         const quietEnd =
@@ -69,8 +73,11 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         const heatEnd = wish ? ({ afterMs: wish.durationMs, event: { type: 'heat' } } as const) : null;
         return { state: { ...state, heatToC: wish?.heatToC ?? null }, timers: { heatEnd } };
       }
-      case 'lock':
-        return { state: { ...state, isLocked: event.isLocked } };
+      case 'lock': {
+        const next = { ...state, isLocked: event.isLocked };
+        // An override that outlasted a lock would move the window on whoever had just unlocked it.
+        return (event.isLocked || state.isLocked ? withoutOverride(next) : undefined) ?? { state: next };
+      }
       case 'decided':
         return { state: { ...state, ...event.outcome } };
     }

@@ -1,4 +1,5 @@
 import { InputError } from '../common/errors.ts';
+import { safetyLog } from '../common/log.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import { areSameAlarms } from './alarms.ts';
@@ -15,6 +16,7 @@ import type { Surroundings } from './surroundings.ts';
 export class Wishes {
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
+  private isLockedBySiteFile = false;
 
   /** `onChange` hears of a wish that `take` has not yet returned. */
   constructor(
@@ -30,6 +32,11 @@ export class Wishes {
 
   get state(): RoomObjectState {
     return this.object.state;
+  }
+
+  /** For service, by a command or by the site file. */
+  get isLocked(): boolean {
+    return this.isLockedBySiteFile || this.state.isLocked === true;
   }
 
   /** The state, to decide on. */
@@ -70,21 +77,28 @@ export class Wishes {
     else this.surroundings.locks.free(this.room);
   }
 
-  /** A lock extends to a room's new motors, and comes with a motor to its new room. */
+  /**
+   * A lock extends to a room's new motors, and comes with a motor to its new room. One in the site file ends an
+   * override, as any lock does.
+   */
   keepLock(options: RoomOptions): void {
     const { room, surroundings } = this;
+    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'release' });
+    this.isLockedBySiteFile = options.serviceLock;
     const { isLocked } = this.state;
     const holder = surroundings.locks.holderOf(room, options);
     if (!isLocked && holder === undefined) return;
     if (!isLocked && holder !== room)
-      surroundings.log.warn(
+      safetyLog(surroundings.log).warn(
         `Room ${room} is locked for service, as one of its motors was in room ${holder}.`,
       );
     this.setLock(true, options);
   }
 
-  noteOutcome(outcome: Outcome): void {
+  noteOutcome(decided: Outcome): void {
     const { mode, opening, alarms } = this.state;
+    // A locked window may stand where an override left it, and a restart must not take that for a target.
+    const outcome = this.isLocked ? { ...decided, opening } : decided;
     if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
       this.object.send({ type: 'decided', outcome });
   }

@@ -2,7 +2,6 @@ import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { calendarOf, type RoomOptions } from '../config/site.ts';
-import { parseCommand } from '../gateway/command.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
 import type { DetailsAnswer } from './answers.ts';
@@ -103,8 +102,9 @@ export function routesOf(
 
   async function command({ request, query }: Asked): Promise<Reply> {
     const room = roomIn(query);
-    await gateway.command(room, parseCommand(await readJson(request)));
-    return json({ ok: true, room: rooms.describe(room) });
+    const from = `the web page at ${request.socket.remoteAddress}`;
+    const answer = await gateway.commandFromJson(room, await readJson(request), from);
+    return json({ ok: true, ...answer, room: rooms.describe(room) });
   }
 
   return new Map<string, Route>([

@@ -1,7 +1,5 @@
 import { fstatSync } from 'node:fs';
-import type { Log } from '../../common/log.ts';
-
-type Level = keyof Log | 'error';
+import type { Level } from '../../common/log.ts';
 
 const JOURNAL_PREFIXES = { error: '<3>', warn: '<4>', info: '<6>' };
 const TERMINAL_PREFIXES = { error: '', warn: 'Warning: ', info: '' };
@@ -9,7 +7,7 @@ const TERMINAL_PREFIXES = { error: '', warn: 'Warning: ', info: '' };
 const isJournal = isStandardErrorTheJournal();
 
 /** Writes to standard error. The journal makes an entry of each line, so each gets the priority. */
-export function writeLogLine(level: Level, message: string): void {
+export function writeLogLine(level: Level | 'error', message: string): void {
   process.stderr.write(
     isJournal
       ? message

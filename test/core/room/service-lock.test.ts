@@ -24,7 +24,7 @@ test('a lock stops a moving window, outlives a crash, and yields to no command',
   expect(before.switches).toEqual(['close on', 'close off']);
 
   const { gateway, command, run, switches } = await startGateway({ disk });
-  await command({ window: 1 });
+  await expect(command({ window: 1 })).rejects.toThrow('locked for service');
   await command({ mode: 'auto' });
   expect(await run(5, { wall: STUFFY })).toMatchObject({ locked: true, mode: 'safety' });
   expect(switches).toEqual([]);
@@ -73,7 +73,6 @@ test('a reload that would drop an open single-relay window under a lock is refus
   for (const next of [{ ...window, travelSeconds: 20 }, undefined])
     await expect(reload({ room: { window: next } })).rejects.toThrow(/casement jog b12 close/);
   await reload({ room: { window, volumeM3: 200 } });
-  await gateway.lock('b12', false);
   await run(1);
   expect(relays.open.isOn()).toBe(true);
 });

@@ -1,0 +1,121 @@
+import { InputError, messageOf } from '../common/errors.ts';
+import { type Log, safetyLog } from '../common/log.ts';
+import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
+import type { Room } from '../room/room.ts';
+import type { Store } from '../store/store.ts';
+import { DAY_MS } from '../time/clock.ts';
+import type { BuildingState } from './building-state.ts';
+import type { BuildingCommand, Command, CommandAnswer, CommandId } from './command.ts';
+import { CommandLedger, UnsavedError } from './command-ledger.ts';
+import { actionOn, answerTo, refusalOf } from './room-action.ts';
+
+const REPEATED = 'Its id is a repeat, so it is not run again.';
+const REFUSED_BEFORE =
+  'This id was refused under a service lock or the fire input, so it is not run now. Send a new id.';
+
+interface RunnerParts {
+  store: Store;
+  log: Log;
+  building: BuildingState;
+  /** Throws if there is no such room. */
+  room(name: string): Room;
+  isRunning(): boolean;
+}
+
+/** Runs or refuses what people ask of a gateway, and logs each command with its source. */
+export class CommandRunner {
+  private readonly ledger: CommandLedger;
+
+  constructor(private readonly parts: RunnerParts) {
+    this.ledger = new CommandLedger(parts.store);
+  }
+
+  /** `parse` throws if the command is malformed. */
+  runOnRoom(entry: CommandEntry, parse: () => Command): Promise<CommandAnswer> {
+    return this.attempt(entry, async () => {
+      const { target: name } = entry;
+      const command = parse();
+      const { id } = command;
+      const room = this.parts.room(name);
+      const action = actionOn(room, name, command);
+      const idsKey = `commands/${name}`;
+      if (!this.ledger.has(idsKey, id)) {
+        const refusedKey = `refused-commands/${name}`;
+        const refusal = refusalOf(room, name, command) ?? (this.ledger.has(refusedKey, id) && REFUSED_BEFORE);
+        if (refusal) await this.refuse(refusedKey, id, refusal);
+      }
+      let answer = answerTo(room, command);
+      await this.runOnce(entry, idsKey, id, () => {
+        action();
+        answer = answerTo(room, command);
+        logCommand(this.parts.log, entry, answer.heldBack && `It is held back. ${answer.heldBack}`);
+      });
+      return answer;
+    });
+  }
+
+  runOnBuilding(sent: Omit<CommandEntry, 'target'>, parse: () => BuildingCommand): Promise<void> {
+    const entry = { ...sent, target: 'the building' };
+    return this.attempt(entry, () => {
+      const { id, days } = parse();
+      return this.runOnce(entry, 'building-commands', id, () => {
+        this.parts.building.setAway(days * DAY_MS);
+        logCommand(
+          this.parts.log,
+          entry,
+          days > 0 ? `It is away for ${days} day(s).` : 'It is in use again.',
+        );
+      });
+    });
+  }
+
+  /** A lock bypasses the ledger, whose queue a flood of commands can fill. */
+  lock(name: string, isLocked: boolean, source: string | undefined): Promise<void> {
+    const { store } = this.parts;
+    const log = safetyLog(this.parts.log);
+    const entry = { target: name, command: isLocked ? 'lock' : 'unlock', source };
+    return this.attempt(
+      entry,
+      async () => {
+        const room = this.parts.room(name);
+        room.setLock(isLocked);
+        logCommand(log, entry, `The room is ${isLocked ? 'locked for service' : 'unlocked'}.`);
+        await store.commit().catch((cause: unknown) => {
+          throw new UnsavedError(cause);
+        });
+      },
+      log,
+    );
+  }
+
+  private async attempt<Result>(
+    entry: CommandEntry,
+    work: () => Promise<Result>,
+    log = this.parts.log,
+  ): Promise<Result> {
+    try {
+      if (!this.parts.isRunning()) throw new Error('The gateway is not running.');
+      return await work();
+    } catch (error) {
+      if (!(error instanceof UnsavedError)) logRefusal(log, entry, messageOf(error));
+      throw error;
+    }
+  }
+
+  private runOnce(
+    entry: CommandEntry,
+    idsKey: string,
+    id: CommandId | undefined,
+    action: () => void,
+  ): Promise<void> {
+    if (this.ledger.has(idsKey, id)) logCommand(this.parts.log, entry, REPEATED);
+    return this.ledger.run(idsKey, id, action);
+  }
+
+  /** The id is used up, or a sender that missed the answer and tried again could move a window at unlock. */
+  private async refuse(refusedKey: string, id: CommandId | undefined, reason: string): Promise<never> {
+    // The reason matters more to the sender than a fault of the disk, which has an alarm of its own.
+    if (id !== undefined) await this.ledger.run(refusedKey, id, () => {}).catch(() => {});
+    throw new InputError(reason);
+  }
+}
