@@ -1,9 +1,13 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
 
-/** Names the known word that a typo was meant to be, or else lists them all. */
-export function suggest(typed: string, known: readonly string[]): string {
-  const word = typed.toLowerCase().slice(0, 64);
+const MAX_WORD_LENGTH = 64;
+const MAX_WORDS_LISTED = 50;
+
+/** Names the known word that a typo was meant to be, or else lists them. Both may come from a user's file. */
+export function suggest(typed: string, words: readonly string[]): string {
+  const word = typed.slice(0, MAX_WORD_LENGTH).toLowerCase();
+  const known = words.map((name) => name.slice(0, MAX_WORD_LENGTH));
   const lowered = known.map((name) => name.toLowerCase());
   const nearest = closest(word, lowered);
   const meant =
@@ -11,7 +15,7 @@ export function suggest(typed: string, known: readonly string[]): string {
       ? nearest
       : lowered.find((name) => word.length > 2 && (name.startsWith(word) || word.startsWith(name)));
   return meant === undefined
-    ? `Use one of: ${known.join(', ')}.`
+    ? `Use one of: ${known.slice(0, MAX_WORDS_LISTED).join(', ')}${known.length > MAX_WORDS_LISTED ? ', and others' : ''}.`
     : `Did you mean "${known[lowered.indexOf(meant)]}"?`;
 }
 

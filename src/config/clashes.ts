@@ -1,5 +1,5 @@
 import type { Claim } from '../drivers/claims.ts';
-import type { KeyPath, Problem } from './problem.ts';
+import { type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
@@ -11,6 +11,7 @@ export function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
   const problems: Problem[] = [];
   const firstUses = new Map<string, Use>();
   for (const use of uses) {
+    if (problems.length >= MAX_PROBLEMS) break;
     if ((use.pin ?? 0) > LAST_HEADER_PIN && isOnPi) {
       problems.push({
         path: use.path,
@@ -21,7 +22,7 @@ export function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
     if (!first) firstUses.set(use.resource, use);
     else if (use.sharedAs === undefined || use.sharedAs !== first.sharedAs) {
       const advice = (first.advice && use.advice) ?? 'Give each its own';
-      const message = `needs ${use.resource}, which ${first.path.join('.')} uses already. ${advice}`;
+      const message = `needs ${use.resource}, which ${keyName(first.path)} uses already. ${advice}`;
       problems.push({ path: use.path, message });
     }
   }

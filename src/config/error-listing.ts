@@ -1,45 +1,48 @@
-import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import { InputError } from '../common/errors.ts';
-import type { KeyPath, Problem } from './problem.ts';
+import { type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
+import { offsetsOf } from './syntax.ts';
 
-export const MOST_PROBLEMS_SHOWN = 100;
+/** A message may quote names from the file, which can be of any length. */
+const MAX_MESSAGE_LENGTH = 500;
 
-/** One error that lists the problems in the order of their lines. `count` includes any left out. */
-export function errorListing(
-  fileName: string,
-  source: string,
-  tree: Node | undefined,
-  problems: Problem[],
-  count: number,
-): InputError {
-  const lines = problems
-    .slice(0, MOST_PROBLEMS_SHOWN)
-    .map((problem) => ({ ...problem, offset: problem.offset ?? (tree ? offsetOf(tree, problem.path) : 0) }))
-    .sort((a, b) => a.offset - b.offset)
-    .map(({ path, offset, message }) => {
-      const line = source.slice(0, offset).split(/\r\n|\r|\n/).length;
-      const subject = path.length > 0 ? `${keyName(path)} ` : tree ? 'The site ' : '';
-      return `  line ${line}: ${subject}${message}${/[.?]$/.test(message) ? '' : '.'}`;
-    });
-  const distinct = [...new Set(lines)];
-  const total = count - (lines.length - distinct.length);
-  const rest = count > lines.length ? [`  and ${count - lines.length} more.`] : [];
-  return new InputError(
-    [`${fileName} has ${total} ${total === 1 ? 'error' : 'errors'}:`, ...distinct, ...rest].join('\n'),
-  );
-}
+/** Gathers what is wrong in a site file, up to `MAX_PROBLEMS`. A template's fault counts once for all its rooms. */
+export class ErrorListing {
+  private readonly problems = new Map<string, Problem>();
 
-/** A missing key is reported where its parent begins. */
-export function offsetOf(tree: Node, path: KeyPath): number {
-  const node = findNodeAtLocation(tree, [...path]);
-  if (!node) return offsetOf(tree, path.slice(0, -1));
-  return node.parent?.type === 'property' ? node.parent.offset : node.offset;
-}
+  get isEmpty(): boolean {
+    return this.problems.size === 0;
+  }
 
-function keyName(path: KeyPath): string {
-  const parts = path.map((key) => {
-    if (typeof key === 'number') return `[${key}]`;
-    return /^[\p{L}\d_$-]{1,64}$/u.test(key) ? `.${key}` : `.${JSON.stringify(key.slice(0, 64))}`;
-  });
-  return parts.join('').replace(/^\./, '');
+  get isFull(): boolean {
+    return this.problems.size >= MAX_PROBLEMS;
+  }
+
+  add(problems: Iterable<Problem>): void {
+    for (const problem of problems) {
+      if (this.isFull) return;
+      const { path, offset, message } = problem;
+      // One with an offset and no path is a slip of syntax, whose message is a whole sentence.
+      const subject = path.length > 0 ? `${keyName(path)} ` : offset === undefined ? 'The site ' : '';
+      const text = `${subject}${message.slice(0, MAX_MESSAGE_LENGTH)}`.replace(/[^.?]$/, '$&.');
+      this.problems.set(`${offset} ${text}`, { ...problem, message: text });
+    }
+  }
+
+  /** One error that lists the problems in the order of their lines. `placeOf` says where a path was written. */
+  toError(fileName: string, source: string, placeOf = (path: KeyPath): KeyPath => path): InputError {
+    const problems = [...this.problems.values()];
+    const paths = problems.map(({ path }) => placeOf(path));
+    const offsets = problems.some(({ offset }) => offset === undefined) ? offsetsOf(source, paths) : [];
+    const lineEnds = source.matchAll(/\r\n|\r|\n/g);
+    let [line, lineEnd] = [1, lineEnds.next()];
+    const lines = problems
+      .map(({ offset, message }, index) => ({ offset: offset ?? offsets[index] ?? 0, message }))
+      .sort((a, b) => a.offset - b.offset)
+      .map(({ offset, message }) => {
+        for (; !lineEnd.done && lineEnd.value.index < offset; lineEnd = lineEnds.next()) line += 1;
+        return `  line ${line}: ${message}`;
+      });
+    const count = `${this.isFull ? 'at least ' : ''}${lines.length} ${lines.length === 1 ? 'error' : 'errors'}`;
+    return new InputError([`${fileName} has ${count}:`, ...lines].join('\n'));
+  }
 }

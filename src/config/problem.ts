@@ -1,5 +1,8 @@
 export type KeyPath = (string | number)[];
 
+/** A search for problems ends once it has this many. */
+export const MAX_PROBLEMS = 100;
+
 /** Something wrong in a site file. The message follows the key: "volumeM3 must be a number". */
 export interface Problem {
   path: KeyPath;
@@ -15,4 +18,13 @@ export function entriesOf(value: unknown): [string, Record<string, unknown>][] {
 
 export function fieldsOf(value: unknown): Record<string, unknown> {
   return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+/** A path as it is shown, such as `rooms.b12.schedule[0]`. */
+export function keyName(path: KeyPath): string {
+  const parts = path.map((key) => {
+    if (typeof key === 'number') return `[${key}]`;
+    return /^[\p{L}\d_$-]{1,64}$/u.test(key) ? `.${key}` : `.${JSON.stringify(key.slice(0, 64))}`;
+  });
+  return parts.join('').replace(/^\./, '');
 }

@@ -18,7 +18,7 @@ import { postgresOptions } from './postgres-options.ts';
 import { named, roomOptions, sensors } from './room-options.ts';
 import { webOptions } from './web-options.ts';
 
-const MOST_ROOMS = 2000;
+export const MOST_ROOMS = 2000;
 
 export const siteOptions = section({
   $schema: v.optional(text),
@@ -44,7 +44,13 @@ export const siteOptions = section({
   boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),
   heatBudget: v.optional(described('A limit on the heating that is on at once.', budgetOptions)),
   templates: v.optional(
-    described('Parts of rooms, by name, for rooms to start from.', v.record(text, v.unknown())),
+    described(
+      'Parts of rooms, by name, for rooms to start from.',
+      v.pipe(
+        v.record(text, v.unknown()),
+        v.maxEntries(MOST_ROOMS, `may have ${MOST_ROOMS} templates at most`),
+      ),
+    ),
   ),
   containers: v.optional(containersOptions),
   fleet: v.optional(fleetOptions),

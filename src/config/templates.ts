@@ -3,6 +3,8 @@ import { suggest } from '../common/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 import { roomOptions } from './room-options.ts';
 
+const ROOM_KEYS = Object.keys(roomOptions.entries);
+
 /** Objects merge key by key, `null` removes what the template gave, and anything else replaces it. */
 function merge(base: unknown, own: unknown): unknown {
   if (!isObject(base) || !isObject(own)) return own;
@@ -16,35 +18,51 @@ function merge(base: unknown, own: unknown): unknown {
   return merged;
 }
 
-/** Fills each room in from its template. The schema then judges the rooms, and so the templates that they use. */
-export function applyTemplates(written: unknown): { json: unknown; problems: Problem[] } {
-  if (!isObject(written) || !isObject(written.rooms)) return { json: written, problems: [] };
-  const templates = fieldsOf(written.templates);
-  const names = Object.keys(templates);
-  const problems = entriesOf(templates).flatMap(([name, template]) =>
-    checkTemplate(name, templates[name], template),
-  );
+/** A site's templates, as written. The schema judges the rooms, and so the templates that they use. */
+export class Templates {
+  /** Each lacks the keys that a room cannot have, which are thus reported once and not for every room. */
+  private readonly usable: Map<string, unknown>;
 
-  const rooms = Object.entries(written.rooms).map(([name, room]) => {
+  constructor(private readonly written: unknown) {
+    this.usable = new Map(
+      entriesOf(written).map(([name, template]) => [
+        name,
+        Object.fromEntries(Object.entries(template).filter(([key]) => ROOM_KEYS.includes(key))),
+      ]),
+    );
+  }
+
+  *problems(): Iterable<Problem> {
+    for (const [name, template] of Object.entries(fieldsOf(this.written))) {
+      if (!isObject(template)) yield { path: ['templates', name], message: 'must be an object in { }' };
+      for (const key of isObject(template) ? Object.keys(template) : []) {
+        const path = ['templates', name, key];
+        if (key === 'template')
+          yield { path, message: 'cannot be used: a template does not start from another' };
+        else if (!ROOM_KEYS.includes(key))
+          yield { path, message: `is not a known key. ${suggest(key, ROOM_KEYS)}` };
+      }
+    }
+  }
+
+  /** What the room starts from, if anything. */
+  baseOf(room: unknown): unknown {
     const { template } = fieldsOf(room);
-    if (typeof template !== 'string') return [name, room];
-    if (names.includes(template)) return [name, merge(templates[template], room)];
-    const hint = names.length > 0 ? suggest(template, names) : 'Add it under "templates"';
-    problems.push({ path: ['rooms', name, 'template'], message: `names no template. ${hint}` });
-    return [name, room];
-  });
-  return { json: { ...written, rooms: Object.fromEntries(rooms) }, problems };
-}
+    return typeof template === 'string' ? this.usable.get(template) : undefined;
+  }
 
-function checkTemplate(name: string, written: unknown, template: Record<string, unknown>): Problem[] {
-  if (!isObject(written)) return [{ path: ['templates', name], message: 'must be an object in { }' }];
-  const known = Object.keys(roomOptions.entries);
-  return Object.keys(template).flatMap((key) => {
-    const path = ['templates', name, key];
-    if (key === 'template')
-      return { path, message: 'cannot be used: a template does not start from another' };
-    return known.includes(key) ? [] : { path, message: `is not a known key. ${suggest(key, known)}` };
-  });
+  /** The room with what it takes from its template. A part that it takes whole is shared, and not copied. */
+  fill(room: unknown): unknown {
+    return merge(this.baseOf(room), room);
+  }
+
+  problemsOf(room: unknown, path: KeyPath): Problem[] {
+    const { template } = fieldsOf(room);
+    if (typeof template !== 'string' || this.usable.has(template)) return [];
+    const hint =
+      this.usable.size > 0 ? suggest(template, [...this.usable.keys()]) : 'Add it under "templates"';
+    return [{ path: [...path, 'template'], message: `names no template. ${hint}` }];
+  }
 }
 
 /** Where a room's value was written: in the room, or in its template. */

@@ -2,6 +2,8 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 
 /** Clocks change only on a quarter hour, and never twice in a day. */
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
+/** About ten days' worth. */
+const MAX_OFFSETS_KEPT = 1000;
 
 export function isTimeZone(name: string): boolean {
   try {
@@ -20,6 +22,8 @@ export class Zone {
   private fromMs = 0;
   private untilMs = 0;
   private offsetMs = 0;
+  /** By quarter hour since 1970. */
+  private readonly offsetsMs = new Map<number, number>();
 
   constructor(private readonly name: string | undefined) {}
 
@@ -43,7 +47,19 @@ export class Zone {
     this.untilMs = this.fromMs + (isSteady ? DAY_MS : OFFSET_HOLDS_MS);
   }
 
+  /** Formatting is slow, and the timetables of a site's rooms all ask about the same few days. */
   private offsetAt(wallMs: number): number {
+    const quarter = Math.floor(wallMs / OFFSET_HOLDS_MS);
+    let offsetMs = this.offsetsMs.get(quarter);
+    if (offsetMs === undefined) {
+      if (this.offsetsMs.size === MAX_OFFSETS_KEPT) this.offsetsMs.clear();
+      offsetMs = this.formatOffsetAt(wallMs);
+      this.offsetsMs.set(quarter, offsetMs);
+    }
+    return offsetMs;
+  }
+
+  private formatOffsetAt(wallMs: number): number {
     this.format ??= new Intl.DateTimeFormat('en', { timeZone: this.name, timeZoneName: 'longOffset' });
     const [, sign, hours = 0, minutes = 0, seconds = 0] =
       /GMT(?:(\D)(\d+):(\d+)(?::(\d+))?)?/.exec(this.format.format(wallMs)) ?? [];

@@ -4,19 +4,22 @@ import { readCycleTables } from '../../gateway/history/cycle-tables.ts';
 import type { HistoryPages, TimeRange } from '../../gateway/history/read-history.ts';
 import { type SavedSite, SITE_KEY } from '../../gateway/query-source.ts';
 import type { Cycles } from '../../reports/from-history.ts';
+import { type PackedPlans, unpackPlans } from '../../reports/packed-plans.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
 import { counted } from '../../reports/words.ts';
 import { askGateway } from '../ask-gateway.ts';
 import { withHistory } from '../with-history.ts';
 
-export type ReportedSite = SavedSite & { plans?: RoomPlan[] };
+/** A database may still hold `plans` written out in full. */
+export type ReportedSite = SavedSite & { plans?: RoomPlan[]; packedPlans?: PackedPlans };
 
 const LAST_WALL_MS = 8.64e15;
 
 export async function readSavedSite(dataFolder: string): Promise<ReportedSite> {
   const site = await askGateway(dataFolder, { kind: 'saved', key: SITE_KEY });
-  if (site) return site as ReportedSite;
-  throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
+  if (!site) throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
+  const { packedPlans, ...saved } = site as ReportedSite;
+  return packedPlans ? { ...saved, plans: unpackPlans(packedPlans) } : saved;
 }
 
 interface Wanted extends Partial<TimeRange> {

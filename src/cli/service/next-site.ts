@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../common/errors.ts';
-import { parseSite, readSite } from '../../config/read-site.ts';
+import { readSiteOnThread } from '../../config/site-thread.ts';
 import { type LoadedSite, loadSite } from './load-site.ts';
 import type { ServiceParts } from './start-up.ts';
 
@@ -12,7 +12,7 @@ export async function loadNextSite(
   { gateway, options }: ServiceParts,
   siteText?: string,
 ): Promise<LoadedSite> {
-  const site = siteText === undefined ? readSite(options.config) : parseSite(siteText, options.config);
+  const site = await readSiteOnThread(options.config, siteText);
   const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(gateway.site[key], site[key]));
   if (changed.length === 0) return loadSite(site, options.config);
   throw new InputError(
