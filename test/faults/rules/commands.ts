@@ -10,6 +10,9 @@ export interface Command {
   mode?: 'auto';
 }
 
+/** What a service lock does to an override. */
+const LOCK: Command = { id: -1, mode: 'auto' };
+
 /** A moment at which a command ran, or may have. */
 interface Run {
   command: Command;
@@ -21,12 +24,16 @@ interface Run {
 
 /**
  * Each acknowledged command takes effect once. A crash may keep or lose any other, so this follows every
- * override that could be in force, and insists that the room shows one of them with its own deadline.
+ * override that could be in force, and insists that the room shows one of them with its own deadline. A window
+ * command under a lock or the fire input never runs, and a lock ends an override.
  */
 export class Commands {
   readonly sent: Command[] = [];
   private readonly runs: Run[] = [{ command: { id: 0, mode: 'auto' }, endMs: 0 }];
   private readonly acknowledged = new Set<number>();
+  /** Those that came while nothing could move, and those of them whose sender has heard back. */
+  private readonly refused = new Set<number>();
+  private readonly knownRefused = new Set<number>();
   private readonly seenByProcess = new Set<number>();
   /** No run before these can be what the disk holds, or what the process does. */
   private firstOnDisk = 0;
@@ -38,23 +45,27 @@ export class Commands {
     private readonly room: string,
   ) {}
 
-  unanswered = () => this.sent.filter(({ id }) => !this.acknowledged.has(id));
+  unanswered = () => this.sent.filter(({ id }) => !this.acknowledged.has(id) && !this.knownRefused.has(id));
 
   delivered(command: Command) {
     const { id, minutes = 0 } = command;
     // Until it has read its disk, a gateway cannot know an id from before its start.
     if (this.seenByProcess.has(id) || (this.acknowledged.has(id) && this.oracle.disk.hasBeenRead)) return;
-    const isNew = !this.runs.some((run) => run.command === command);
+    this.seenByProcess.add(id);
+    if (command.window !== undefined && this.isHeldStill()) return void this.refused.add(id);
+    // A crash may keep or lose a refusal too.
+    const isNew = !this.refused.has(id) && !this.runs.some((run) => run.command === command);
     if (isNew && this.oracle.disk.hasBeenRead) this.firstInForce = this.runs.length;
     const isEndUnsure = !this.oracle.disk.hasBeenRead;
     this.runs.push({ command, endMs: this.oracle.nowMs() + minutes * 60_000, isEndUnsure });
-    this.seenByProcess.add(id);
   }
 
   answered({ id, ok }) {
+    if (!ok && this.refused.has(id)) this.knownRefused.add(id);
     if (!ok) return;
     this.acknowledged.add(id);
     const firstRun = this.runs.findIndex(({ command }) => command.id === id);
+    this.oracle.insist(firstRun >= 0, 'commands run once', `${this.room} accepted ${id} while held still`);
     this.firstOnDisk = Math.max(this.firstOnDisk, firstRun);
     this.firstInForce = Math.max(this.firstInForce, firstRun);
   }
@@ -72,8 +83,12 @@ export class Commands {
   }
 
   /** Returns each opening that may be in force, with `undefined` for none. */
-  judge({ overrideUntilWallMs, wallMs }): (number | undefined)[] {
+  judge({ overrideUntilWallMs, wallMs, locked }): (number | undefined)[] {
     const { oracle } = this;
+    if (locked) {
+      if (this.runs.at(-1).command !== LOCK) this.runs.push({ command: LOCK, endMs: 0 });
+      this.firstInForce = this.runs.length - 1;
+    }
     if (!oracle.disk.hasBeenRead) return [];
     const nowMs = oracle.nowMs();
     const hasOverride = overrideUntilWallMs !== null;
@@ -89,5 +104,13 @@ export class Commands {
     const ids = possible.map(({ command }) => command.id);
     oracle.insist(fitting.length > 0, 'commands run once', `${this.room} has ${shown}, after command ${ids}`);
     return fitting.map(({ command }) => (hasOverride ? command.window : undefined));
+  }
+
+  /** Around a restart, the gateway may rightly hold still for longer than the oracle can be sure of. */
+  private isHeldStill() {
+    const { locked, alarms = [] } = this.oracle.states[this.room] ?? {};
+    return (
+      this.oracle.authority.isHeldStill(this.room) || locked || alarms.some(({ code }) => code === 'fire')
+    );
   }
 }
