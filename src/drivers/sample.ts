@@ -24,6 +24,14 @@ export type Quantity = (typeof QUANTITIES)[number];
 /** What a sensor said at one moment. Drivers check framing; a room's graph judges the values. */
 export type Sample = { [Q in Quantity]?: number | undefined };
 
+/** A battery level alone says nothing of whether the sensor still measures. */
+export function isOnlyBattery(sample: Sample): boolean {
+  if (sample.batteryLow === undefined) return false;
+  for (const quantity of QUANTITIES)
+    if (quantity !== 'batteryLow' && sample[quantity] !== undefined) return false;
+  return true;
+}
+
 /**
  * Hears what is wrong with a sensor. `lost` names the quantities that its driver can no longer vouch for:
  * they count as missing at once, and until a sample brings them again.

@@ -8,7 +8,7 @@ import { type Calibration, RunningSensor } from './running-sensor.ts';
 import type { OnFault, Sample } from './sample.ts';
 import type { Driver, SiteContext } from './sensor-kind.ts';
 
-export interface BankSite extends Omit<SiteContext, 'onFault' | 'onPowerLoss' | 'pressureHpa'> {
+export interface BankSite extends Omit<SiteContext, 'store' | 'onFault' | 'onPowerLoss' | 'pressureHpa'> {
   altitudeM?: number | undefined;
 }
 
@@ -16,10 +16,16 @@ export interface BankSite extends Omit<SiteContext, 'onFault' | 'onPowerLoss' | 
 export class SensorBank {
   private readonly running = new Map<SensorOptions, RunningSensor>();
   private readonly barometer: Barometer;
+  private store: SiteContext['store'];
   private calibration: Promise<Calibration> | undefined;
 
   constructor(private readonly site: BankSite) {
     this.barometer = new Barometer(site.clock, site.altitudeM);
+  }
+
+  /** The store opens after the devices do, so it is given here, before any sensor runs. */
+  rememberIn(store: SiteContext['store']): void {
+    this.store = store;
   }
 
   /** Runs the sensor while it is subscribed. Whatever goes wrong is told to `onFault` and tried again. */
@@ -72,7 +78,7 @@ export class SensorBank {
       const sensor = new RunningSensor({
         options,
         driver,
-        site: { onFault, ...this.site },
+        site: { onFault, store: this.store, ...this.site },
         barometer: this.barometer,
         samples,
         attempt,

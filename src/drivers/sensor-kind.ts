@@ -1,6 +1,7 @@
 import type { Observable } from 'rxjs';
 import type * as v from 'valibot';
 import type { Broker } from '../mqtt/broker.ts';
+import type { Store } from '../store/store.ts';
 import type { Claim } from './claims.ts';
 import type { GpioBackend } from './gpio/line.ts';
 import type { DriverContext } from './ports.ts';
@@ -9,6 +10,8 @@ import type { Quantity, Sample } from './sample.ts';
 /** What a driver may need from its site, besides a way to its chip. */
 export interface SiteContext extends DriverContext {
   broker: Broker;
+  /** Where a driver keeps what it must know after a restart. Only the service has one. */
+  store?: Pick<Store, 'cell'> | undefined;
   /** The GPIO chip's label, on a board that is not a Pi. */
   gpioChip?: string | undefined;
   gpioBackend?: GpioBackend | undefined;

@@ -14,9 +14,22 @@ export function mayGive(options: SensorOptions, quantity: Quantity): boolean | u
   return kindOf(options).gives?.(options).includes(quantity);
 }
 
-/** Differs whenever a change to the site file makes a quantity come from somewhere else, or from nowhere. */
+/** Whether a quantity is missed even if it has never come, because the site file names it. */
+export function isExpected(options: SensorOptions, quantity: Quantity): boolean {
+  if (options.driver === 'mqtt' && !options.named.includes(quantity)) return false;
+  return mayGive(options, quantity) === true;
+}
+
+/** Where a quantity comes from. It is the same for one input under any name and in any room. */
 export function sourceOf(options: SensorOptions, quantity: Quantity): string {
   if (options.ignore?.includes(quantity)) return 'ignored';
-  if (options.driver === 'mqtt') return `${options.topic} ${options.fields[quantity]}`;
-  return isDeclared(options, quantity) ? `${options.driver} ${quantity}` : options.driver;
+  if (options.driver === 'mqtt') {
+    const path = options.fields[quantity];
+    return path === null && options.named.includes(quantity) ? 'ignored' : `${options.topic} ${path}`;
+  }
+  if (options.driver === 'module') return `module ${options.file}`;
+  if (!isDeclared(options, quantity)) return options.driver;
+  if (options.driver === 'gpio') return `gpio ${options.pin} ${quantity}`;
+  if (options.driver === 'modbus') return `modbus ${options.line} ${options.unit} ${quantity}`;
+  return `${options.driver} ${quantity}`;
 }

@@ -1,4 +1,18 @@
+import type { Quantity } from '../drivers/sample.ts';
 import type { StateClass, Step } from '../store/state-objects.ts';
+
+/** The hazards that each sensor has an object for, and the quantity that each follows. */
+export const HAZARD_QUANTITIES = {
+  fire: 'fire',
+  armed: 'armed',
+  wind: 'wind',
+  gale: 'windAlarm',
+  rain: 'rain',
+  wet: 'rain',
+  ice: 'rain',
+} as const satisfies Record<string, Quantity>;
+
+export type HazardName = keyof typeof HAZARD_QUANTITIES;
 
 /**
  * - `unwired`: no sensor has ever reported it.
@@ -10,7 +24,7 @@ export type Phase = 'unwired' | 'off' | 'on' | 'holding' | 'lost' | 'unknown';
 
 export interface HazardState {
   phase: Phase;
-  /** The sensor's topic and field, so that a hazard is forgotten when the site file stops reading it. */
+  /** The topic and field, or the pin, by which a hazard follows its input through changes to the site file. */
   source: string;
 }
 
@@ -20,7 +34,15 @@ export type HazardEvent =
   | { type: 'off'; source: string; holdMs: number }
   /** With no `holdMs`, the hazard stands until the sensor says otherwise. */
   | { type: 'silence'; source: string; holdMs: number | undefined }
+  /** The object takes over from another, whose timer had `leftMs` to run. */
+  | { type: 'inherit'; source: string; phase: Phase; leftMs: number | undefined }
+  | { type: 'retire' }
   | { type: 'timeout' };
+
+/** A hazard object's id is this and the hazard's name. An outdoor sensor has no room. */
+export function hazardIdPrefix(room: string | undefined, sensor: string): string {
+  return room === undefined ? `outdoor/${sensor}/` : `room/${room}/${sensor}/`;
+}
 
 export function isEngaged(phase: Phase): boolean {
   return phase === 'on' || phase === 'holding' || phase === 'lost';
@@ -48,6 +70,10 @@ export const hazardClass: StateClass<HazardState, HazardEvent> = {
       case 'silence':
         if (phase === 'on') return enter('lost', event.holdMs);
         return phase === 'off' || phase === 'unwired' ? enter('unknown') : undefined;
+      case 'inherit':
+        return enter(event.phase, event.leftMs);
+      case 'retire':
+        return { state, isFinal: true };
       case 'timeout':
         return enter(phase === 'lost' ? 'unknown' : 'off');
     }

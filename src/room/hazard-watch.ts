@@ -1,10 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Hazards } from '../control/conditions.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { Quantity, Sample } from '../drivers/sample.ts';
-import { isDeclared, mayGive, sourceOf } from '../drivers/sources.ts';
+import { isOnlyBattery, type Quantity, type Sample } from '../drivers/sample.ts';
+import { isExpected, mayGive, sourceOf } from '../drivers/sources.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import { type HazardEvent, type HazardState, hazardClass, isEngaged } from './hazard-class.ts';
+import {
+  HAZARD_QUANTITIES,
+  type HazardEvent,
+  type HazardName,
+  type HazardState,
+  hazardClass,
+  hazardIdPrefix,
+  isEngaged,
+} from './hazard-class.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** How long bad weather is assumed to last once its sensor falls silent. */
@@ -61,7 +70,7 @@ export interface HazardWatchParts {
 /** Turns one sensor's readings into hazards with hold times. Each sensor has its own, so none clears another's. */
 export class HazardWatch {
   hazards = NO_HAZARDS;
-  private readonly watched: Record<'fire' | 'armed' | 'wind' | 'gale' | 'rain' | 'wet' | 'ice', Watched>;
+  private readonly watched: Record<HazardName, Watched>;
   private readonly all: Watched[];
   /** Only its first message tells what an outdoor MQTT sensor gives. Until then it is taken to give weather. */
   private readonly firstMessage: Watched | undefined;
@@ -71,10 +80,9 @@ export class HazardWatch {
   constructor(private readonly parts: HazardWatchParts) {
     const { surroundings, room, options, staleAtMs } = parts;
     const { objects, safety } = surroundings;
-    const isOutdoor = room === undefined;
-    const id = isOutdoor ? `outdoor/${parts.name}` : `room/${room}/${parts.name}`;
-    const watch = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
-      const object = objects.open(hazardClass, `${id}/${name}`, () => this.noteChange());
+    const prefix = hazardIdPrefix(room, parts.name);
+    const open = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
+      const object = objects.open(hazardClass, prefix + name, () => this.noteChange());
       const source = sourceOf(options, quantity);
       object.send({ type: 'start', source });
       return {
@@ -84,39 +92,40 @@ export class HazardWatch {
         holdMs,
         lostMs,
         staleAtMs,
-        isExpected: isDeclared(options, quantity),
+        isExpected: isExpected(options, quantity),
       };
     };
+    const watch = (name: HazardName, holdMs: number, lostMs?: number): Watched =>
+      open(name, HAZARD_QUANTITIES[name], holdMs, lostMs);
     const weatherHoldMs = safety.holdMinutes * MINUTE_MS;
     this.watched = {
-      fire: watch('fire', 'fire', 0),
-      armed: watch('armed', 'armed', 0),
-      wind: watch('wind', 'wind', weatherHoldMs, LOST_WEATHER_MS),
-      gale: watch('gale', 'windAlarm', weatherHoldMs, LOST_WEATHER_MS),
-      rain: watch('rain', 'rain', weatherHoldMs, LOST_WEATHER_MS),
-      wet: watch('wet', 'rain', ICE_HOLD_MS, ICE_HOLD_MS),
-      ice: watch('ice', 'rain', ICE_HOLD_MS, LOST_WEATHER_MS),
+      fire: watch('fire', 0),
+      armed: watch('armed', 0),
+      wind: watch('wind', weatherHoldMs, LOST_WEATHER_MS),
+      gale: watch('gale', weatherHoldMs, LOST_WEATHER_MS),
+      rain: watch('rain', weatherHoldMs, LOST_WEATHER_MS),
+      wet: watch('wet', ICE_HOLD_MS, ICE_HOLD_MS),
+      ice: watch('ice', ICE_HOLD_MS, LOST_WEATHER_MS),
     };
     this.all = Object.values(this.watched);
     const weather =
-      isOutdoor && options.driver === 'mqtt' && WEATHER.find((quantity) => mayGive(options, quantity));
-    this.firstMessage = weather ? watch('first-message', weather, 0) : undefined;
+      room === undefined &&
+      options.driver === 'mqtt' &&
+      WEATHER.find((quantity) => mayGive(options, quantity));
+    this.firstMessage = weather ? open('first-message', weather, 0) : undefined;
     this.isObserving = false;
     this.hasChanged = false;
     this.hazards = this.summarise();
   }
 
   /** `temperatureC` may be another sensor's. */
-  hear(
-    { fire, armed, wind, windAlarm, rain }: Sample,
-    temperatureC: number | undefined,
-    staleAtMs: number,
-  ): void {
+  hear(sample: Sample, temperatureC: number | undefined, staleAtMs: number): void {
+    const { fire, armed, wind, windAlarm, rain } = sample;
     const { watched } = this;
     const { safety } = this.parts.surroundings;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
-    if (this.firstMessage) this.signal(this.firstMessage, false, staleAtMs);
+    if (this.firstMessage && !isOnlyBattery(sample)) this.signal(this.firstMessage, false, staleAtMs);
     if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
     if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
     if (wind !== undefined) this.signal(watched.wind, wind > safety.windMetresPerSecond, staleAtMs);
@@ -163,21 +172,26 @@ export class HazardWatch {
   private noteChange(): void {
     this.hasChanged = this.isObserving;
     if (this.isObserving) return;
+    const before = this.hazards;
     this.hazards = this.summarise();
     this.parts.onChange();
+    // A panel may tell of a fire only once, so a power cut before the next cycle must not lose it.
+    if (!isDeepStrictEqual(before, this.hazards)) this.parts.surroundings.store.commitSoon();
   }
 
   private summarise(): Hazards {
     const { fire, wind, gale, rain, ice, armed } = this.watched;
     const isOn = ({ object }: Watched): boolean => isEngaged(object.state.phase);
     const isSilent = ({ object }: Watched): boolean => ['lost', 'unknown'].includes(object.state.phase);
+    // A named wind alarm stands in for a wind speed that the site file does not ask for.
+    const weather = [gale, rain, this.firstMessage, gale.isExpected && !wind.isExpected ? undefined : wind];
     const hazards = {
       fire: isOn(fire),
       wind: isOn(wind) || isOn(gale),
       rain: isOn(rain),
       ice: this.parts.surroundings.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
-      weatherUnknown: [wind, gale, rain, this.firstMessage].some((watched) => watched && isSilent(watched)),
+      weatherUnknown: weather.some((watched) => watched && isSilent(watched)),
     };
     return Object.values(hazards).includes(true) ? hazards : NO_HAZARDS;
   }

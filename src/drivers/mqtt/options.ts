@@ -110,6 +110,8 @@ export const mqttSensorOptions = v.pipe(
     return {
       ...options,
       fields: { ...perQuantity(null), ...usual.fields, ...options.fields } as Fields,
+      /** The fields that the site file itself names or sets to null. */
+      named: Object.keys(options.fields ?? {}),
       staleSeconds: options.staleSeconds ?? usual.staleSeconds ?? REMOTE_STALE_SECONDS,
       changeOnly: options.changeOnly ?? usual.changeOnly ?? false,
     };
