@@ -12,6 +12,7 @@ const TOPICS_PER_REQUEST = 100;
 /** "Unsupported protocol version", as MQTT 3.1.1 and 5 number it. */
 const VERSION_REFUSALS: unknown[] = [1, 132];
 const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
+const NOT_CONNECTED = 'the broker is not connected';
 
 export interface BrokerOptions {
   endpoint: Endpoint;
@@ -65,7 +66,12 @@ export class Broker {
   }
 
   deliver(message: Message): Promise<void> {
-    return this.session?.deliver(message) ?? Promise.reject(new Error('the broker is not connected'));
+    return this.session?.deliver(message) ?? Promise.reject(new Error(NOT_CONNECTED));
+  }
+
+  /** For a device. It goes ahead of other messages, and `signal` withdraws it while it waits. */
+  command(message: Message, signal: AbortSignal): Promise<void> {
+    return this.session?.command(message, signal) ?? Promise.reject(new Error(NOT_CONNECTED));
   }
 
   /** `report` hears why each attempt or session ended. By default a new cause is logged. */

@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import type { IConnackPacket } from 'mqtt';
 import clientModule from 'mqtt/lib/client';
-import { mergeMap, Subject } from 'rxjs';
+import type { Clock } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
+import { SendQueue } from './send-queue.ts';
 
 /** The client alone: the package's index also loads WebSocket and proxy support. */
 const MqttClient = clientModule.default;
@@ -26,26 +27,23 @@ export interface SessionOptions {
   clientId: string;
   will?: Message;
   protocolVersion: ProtocolVersion;
+  clock: Clock;
   onOpen(): void;
   onMessage(topic: string, payload: Buffer, isRetained: boolean): void;
   onClose(error: Error): void;
-}
-
-interface Delivery {
-  message: Message;
-  resolve(): void;
-  reject(error: Error): void;
 }
 
 /** One connection, never reused, so that nothing waits in the library's unbounded offline queue. */
 export class Session {
   private readonly socket: Socket;
   private readonly client: InstanceType<typeof MqttClient>;
-  private readonly queue = new Subject<Delivery>();
-  private readonly unconfirmed = new Set<Delivery>();
+  private readonly queue: SendQueue;
+  /** How to fail each delivery that the broker has not confirmed. */
+  private readonly unconfirmed = new Set<(error: Error) => void>();
 
   constructor(options: SessionOptions) {
     const { username, password } = options.endpoint;
+    this.queue = new SendQueue(options.clock);
     // Nagle's algorithm would hold acknowledged publishes to a few hundred a second.
     this.socket = options.endpoint.openSocket().setNoDelay();
     this.client = new MqttClient(() => this.socket, {
@@ -74,12 +72,12 @@ export class Session {
     this.client.on('error', fail);
     this.client.on('message', (topic, payload, packet) => options.onMessage(topic, payload, packet.retain));
     this.client.once('connect', (connack: IConnackPacket) => {
-      const inFlight = Math.min(MOST_IN_FLIGHT, connack.properties?.receiveMaximum ?? MOST_IN_FLIGHT);
-      this.queue.pipe(mergeMap((delivery) => this.send(delivery), inFlight)).subscribe();
+      this.queue.maxInFlight = Math.min(MOST_IN_FLIGHT, connack.properties?.receiveMaximum ?? MOST_IN_FLIGHT);
       options.onOpen();
     });
     this.client.once('close', () => {
-      for (const delivery of this.unconfirmed) delivery.reject(cause);
+      this.queue.clear();
+      for (const reject of this.unconfirmed) reject(cause);
       this.client.end(true);
       options.onClose(cause);
     });
@@ -104,10 +102,19 @@ export class Session {
 
   /** Resolves when the broker confirms. Messages leave in the order given, a few at a time. */
   deliver(message: Message): Promise<void> {
+    return new Promise((resolve, reject) => this.queue.addRoutine(this.prepare(message, resolve, reject)));
+  }
+
+  /** As `deliver`, but ahead of all that waits there. It is never sent if `signal` aborts before its turn. */
+  command(message: Message, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
-      const delivery = { message, resolve, reject };
-      this.unconfirmed.add(delivery);
-      this.queue.next(delivery);
+      const send = this.prepare(message, resolve, reject);
+      signal.addEventListener('abort', () => {
+        if (!this.queue.withdraw(send)) return;
+        this.unconfirmed.delete(reject);
+        reject(new Error('the command was withdrawn'));
+      });
+      this.queue.addCommand(send);
     });
   }
 
@@ -116,11 +123,15 @@ export class Session {
     this.socket.destroy();
   }
 
-  private async send(delivery: Delivery): Promise<void> {
-    const { topic, payload, retain } = delivery.message;
-    await this.client
-      .publishAsync(topic, payload, { qos: 1, retain })
-      .then(delivery.resolve, delivery.reject);
-    this.unconfirmed.delete(delivery);
+  private prepare(
+    { topic, payload, retain }: Message,
+    resolve: () => void,
+    reject: (error: Error) => void,
+  ): () => Promise<void> {
+    this.unconfirmed.add(reject);
+    return async () => {
+      await this.client.publishAsync(topic, payload, { qos: 1, retain }).then(() => resolve(), reject);
+      this.unconfirmed.delete(reject);
+    };
   }
 }

@@ -30,7 +30,7 @@ export function mqttChannel(
     });
   });
 
-  async function publish(commands: (Command | undefined)[], value = 0): Promise<void> {
+  async function publish(commands: (Command | undefined)[], signal: AbortSignal, value = 0): Promise<void> {
     const deliveries = commands
       .filter((command) => command !== undefined)
       .map(([topic, template]) => {
@@ -38,7 +38,7 @@ export function mqttChannel(
           .replaceAll('{value}', String(value))
           .replaceAll('{offSeconds}', String(offSecondsOf(options)));
         // A retained command would be obeyed again whenever the device reconnects.
-        return broker.deliver({ topic, payload, retain: false });
+        return broker.command({ topic, payload, retain: false }, signal);
       });
     await Promise.all(deliveries);
   }
@@ -52,9 +52,9 @@ export function mqttChannel(
       return clock.monotonicMs() < dueAtMs;
     },
     reports: states.length === 0 ? 'never' : reports,
-    send: (value) =>
-      publish(off && value === 0 ? [off, askState] : [armOffTimer, toEnd?.[value] ?? set, askState], value),
-    stop: options.driver === 'mqtt-cover' ? () => publish([stop]) : undefined,
+    send: (value, signal) =>
+      publish(off && value === 0 ? [off, askState] : [armOffTimer, toEnd?.[value] ?? set, askState], signal, value),
+    stop: options.driver === 'mqtt-cover' ? (signal) => publish([stop], signal) : undefined,
     close() {
       availability.close();
       for (const stopListening of stops) stopListening();
