@@ -1,32 +1,53 @@
-import type { Clock, Timer } from '../time/clock.ts';
+import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { LevelOutput } from './level-output.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
+
+/** Time for a cover that has stopped to report where it is. Modbus is read back every ten seconds. */
+const REPORT_MS = 15 * SECOND_MS;
+
+interface CoverParts {
+  output: LevelOutput;
+  travelSeconds: number;
+  stagger: Stagger;
+  clock: Clock;
+  /** A person has moved it at its own switch. It stays there until the next `moveTo` says otherwise. */
+  onManualMove(opening: number): void;
+}
 
 /** A window whose own controller takes a position, and looks after its motor. */
 export class Cover implements WindowDrive {
   private sent: number | undefined;
   private timer: Timer | undefined;
+  private reseating: Timer | undefined;
+  private readonly output: LevelOutput;
 
-  constructor(
-    private readonly output: LevelOutput,
-    private readonly stagger: Stagger,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly parts: CoverParts) {
+    this.output = parts.output;
+    if (!this.output.feedback) return;
+    this.output.feedback.listener = {
+      onManualChange: (change) => {
+        if (!('opening' in change)) return;
+        this.reseating?.cancel();
+        this.sent = change.opening;
+        parts.onManualMove(change.opening);
+      },
+    };
+  }
 
   get fault(): string | undefined {
     return this.output.fault;
   }
 
   get isBusy(): boolean {
-    return this.timer !== undefined;
+    return this.timer !== undefined || (this.output.feedback?.isBusy ?? false);
   }
 
   moveTo(target: number): void {
     this.cancelWait();
     if (target === this.sent) return;
-    const waitMs = this.stagger.ask(this);
-    if (waitMs > 0) this.timer = this.clock.after(waitMs, () => this.moveTo(target));
+    const waitMs = this.parts.stagger.ask(this);
+    if (waitMs > 0) this.timer = this.parts.clock.after(waitMs, () => this.moveTo(target));
     else this.send(target);
   }
 
@@ -36,6 +57,14 @@ export class Cover implements WindowDrive {
     this.sent = undefined;
   }
 
+  /** A contact is the first to notice a person at the cover's switch, so the cover has time to report that. */
+  reseat(): void {
+    const { clock, travelSeconds } = this.parts;
+    this.reseating?.cancel();
+    if (!this.output.feedback?.isConfirmed) this.release();
+    else this.reseating = clock.after(travelSeconds * SECOND_MS + REPORT_MS, () => this.release());
+  }
+
   jog(direction: Direction): number {
     this.send(Number(direction === 'open'));
     return 0;
@@ -43,10 +72,12 @@ export class Cover implements WindowDrive {
 
   close(): Promise<void> {
     this.cancelWait();
+    this.reseating?.cancel();
     return this.output.close();
   }
 
   private send(position: number): void {
+    this.reseating?.cancel();
     this.sent = position;
     this.output.set(position);
   }

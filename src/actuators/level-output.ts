@@ -1,12 +1,34 @@
+/** What a person has set on the device itself. */
+export type ManualChange = { opening: number } | { heatToC: number };
+
+export interface DeviceListener {
+  /** The device has reported, or a command has arrived or failed. */
+  onChange?(): void;
+  onManualChange(change: ManualChange): void;
+}
+
+/** What is known of a remote device, as against what it was told. */
+export interface Feedback {
+  /** Its last report says so or, if it has made none, the last command that reached it. */
+  readonly isOn: boolean | undefined;
+  readonly hasReported: boolean;
+  /** Its last report agrees with its command. */
+  readonly isConfirmed: boolean;
+  /** A command is still being delivered or a cover is still on its way, and neither is overdue. */
+  readonly isBusy: boolean;
+  listener: DeviceListener | undefined;
+}
+
 /** A device that is told a level from 0 to 1, and gets there by itself. No call waits or throws. */
 export interface LevelOutput {
   /** Why the last level may not have reached the device, if it may not. */
   readonly fault: string | undefined;
+  readonly feedback?: Feedback | undefined;
   /** Keeps the device at this level from now on. Calling again with the same level costs nothing. */
   set(level: number): void;
   /** Sends nothing more until the next `set`, and stops a cover that may be moving. */
   release(): void;
-  /** Ends all resending. Resolves once the last level has been delivered, or given up on. */
+  /** Ends its use. Resolves once the last level has been delivered, or is overdue. */
   close(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../common/errors.ts';
-import type { LevelOutput } from './level-output.ts';
+import type { Feedback, LevelOutput } from './level-output.ts';
 
 /** One switched output. `set` and `isOn` are synchronous, and throw if local hardware cannot be reached. */
 export interface Relay {
@@ -8,6 +8,8 @@ export interface Relay {
   isOn(): boolean;
   /** Why a remote relay may not be as it was set. */
   readonly fault?: string | undefined;
+  /** It speaks of the device, so `inverted` does not turn it round. */
+  readonly feedback?: Feedback | undefined;
   /** Ends its use, once it has been set off. */
   close?(): Promise<void> | void;
 }
@@ -46,6 +48,7 @@ export function relayOver(output: LevelOutput): Relay {
     get fault(): string | undefined {
       return output.fault;
     },
+    feedback: output.feedback,
     close: () => output.close(),
   };
 }
@@ -58,6 +61,7 @@ export function inverted(relay: Relay): Relay {
     get fault(): string | undefined {
       return relay.fault;
     },
+    feedback: relay.feedback,
     close() {
       relay.set(false);
       return relay.close?.();

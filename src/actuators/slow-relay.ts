@@ -17,6 +17,8 @@ export interface SlowRelayParts {
   clock: Clock;
   saved: Cell<LastSwitch>;
   onSwitch?(on: boolean): void;
+  /** The start of each pulse that has no effect, and that the pulse is lengthened by. */
+  deadMs?(): number;
 }
 
 /** A heater, a fan or a boiler. */
@@ -116,10 +118,14 @@ export class SlowRelay implements Load {
     const [ownSeconds, otherSeconds] = this.isOn
       ? [minOnSeconds, minOffSeconds]
       : [minOffSeconds, minOnSeconds];
-    return Math.max(
-      ownSeconds * SECOND_MS,
-      ownShare * SHORTEST_PERIOD_MS,
-      (otherSeconds * SECOND_MS * ownShare) / (1 - ownShare),
+    const deadMs = this.isOn && share > 0 ? (this.parts.deadMs?.() ?? 0) : 0;
+    return (
+      deadMs +
+      Math.max(
+        ownSeconds * SECOND_MS,
+        ownShare * SHORTEST_PERIOD_MS,
+        (otherSeconds * SECOND_MS * ownShare) / (1 - ownShare),
+      )
     );
   }
 

@@ -39,6 +39,8 @@ export class BuildingState {
   duplicateWarning: string | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   private readonly heating = new Set<string>();
+  private readonly openValves = new Set<string>();
+  private suppliedBeforeMs = 0;
   private readonly listeners = new Listeners();
   private boiler: SlowRelay | undefined;
   private boilerOptions: BoilerOptions | undefined;
@@ -58,6 +60,20 @@ export class BuildingState {
     return this.heating.size;
   }
 
+  /** A room wants heat, and its valve is known or likely to be open. */
+  get isBoilerWanted(): boolean {
+    return this.openValves.size > 0;
+  }
+
+  get hasBoiler(): boolean {
+    return this.boiler !== undefined;
+  }
+
+  /** It counts while the boiler is on, and all the time if the site has none. */
+  get suppliedMs(): number {
+    return this.suppliedBeforeMs + (this.boiler?.onMs ?? this.parts.clock.monotonicMs());
+  }
+
   get boilerFault(): string | undefined {
     return this.boiler?.fault;
   }
@@ -72,32 +88,42 @@ export class BuildingState {
     this.away.send({ durationMs });
   }
 
-  noteHeating(room: string, isOn: boolean): void {
-    const wasWanted = this.heating.size > 0;
+  noteHeating(room: string, isOn: boolean, isValveOpen: boolean): void {
+    const wasWanted = this.isBoilerWanted;
     if (isOn) this.heating.add(room);
     else this.heating.delete(room);
-    if (wasWanted === this.heating.size > 0) return;
+    if (isValveOpen) this.openValves.add(room);
+    else this.openValves.delete(room);
+    if (wasWanted === this.isBoilerWanted) return;
     this.driveBoiler();
     this.listeners.tell();
   }
 
   driveBoiler(): void {
-    this.boiler?.drive(Number(this.heating.size > 0));
+    this.boiler?.drive(Number(this.isBoilerWanted));
   }
 
   fitBoiler(options: BoilerOptions | undefined): void {
     const { clock, devices, store } = this.parts;
     this.boilerOptions = options;
-    this.boiler ??=
-      options &&
-      new SlowRelay({ ...options, relay: devices.boilerRelay(options), clock, saved: store.cell('boiler') });
+    if (this.boiler || !options) return;
+    this.replaceBoiler(
+      new SlowRelay({ ...options, relay: devices.boilerRelay(options), clock, saved: store.cell('boiler') }),
+    );
   }
 
   /** Switches the boiler off and drops it, unless `next` keeps it as it is. */
   async closeBoiler(next?: BoilerOptions): Promise<void> {
     const { boiler } = this;
     if (isDeepStrictEqual(this.boilerOptions, next)) return;
-    this.boiler = undefined;
+    this.replaceBoiler(undefined);
     await boiler?.close();
+  }
+
+  /** `suppliedMs` carries on from where it was. */
+  private replaceBoiler(boiler: SlowRelay | undefined): void {
+    const { suppliedMs } = this;
+    this.boiler = boiler;
+    this.suppliedBeforeMs += suppliedMs - this.suppliedMs;
   }
 }

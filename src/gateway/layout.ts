@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { WindowOptions } from '../actuators/options.ts';
 import { motorOf } from '../actuators/wiring.ts';
 import { InputError } from '../common/errors.ts';
+import { safetyLog } from '../common/log.ts';
 import { calendarOf, type RoomOptions, type Site, windowsOf } from '../config/site.ts';
 import type { Chains } from '../room/chain.ts';
+import { handOverHazards } from '../room/hazard-handover.ts';
 import { Room, type RoomParts } from '../room/room.ts';
 import { ServiceLocks } from '../room/service-locks.ts';
 import { Station } from '../room/station.ts';
@@ -37,6 +39,7 @@ export class Layout {
     const locks = new ServiceLocks(parts.shared.devices.lockNotes);
     this.surroundings = { ...parts.shared, locks, zone: new Zone(site.timezone), safety: site.safety };
     this.newAir = new Gathering(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
+    handOverHazards(site, undefined, this.surroundings);
     this.outdoor = this.buildOutdoor();
     this.fit();
   }
@@ -63,6 +66,7 @@ export class Layout {
       void (next ? room.letGo(next, isSafetyNew) : room.stop());
     }
 
+    handOverHazards(site, this.site, this.surroundings);
     this.site = site;
     this.surroundings.zone = new Zone(site.timezone);
     this.surroundings.safety = site.safety;
@@ -92,7 +96,7 @@ export class Layout {
     for (const [name, { outputs, isHeldStill }] of this.rooms) {
       for (const { options, drive, isLeaving } of outputs.windows.panes) {
         if (isLeaving && (isHeldStill || drive.fault !== undefined))
-          this.surroundings.log.warn(
+          safetyLog(this.surroundings.log).warn(
             `${name}/${options.name} has left the site file, and may still be open.`,
           );
       }

@@ -24,12 +24,24 @@ const pinMapFile = v.object({
     v.array(v.object({ bus: v.number(), address: v.number(), channel: v.picklist([0, 1]) })),
     [],
   ),
+  hasRemote: v.optional(v.boolean()),
+  lastStop: v.optional(v.object({ wallMs: v.number(), unsafeDevices: v.array(v.string()) })),
 });
+
+/** When the service stopped of its own accord, and the remote outputs that it could not leave safe. */
+export interface LastStop {
+  wallMs: number;
+  unsafeDevices: string[];
+}
 
 /** The local outputs that keep their level when the process dies: GPIO pins and 0–10 V channels. */
 export interface PinMap {
   outputs: GpioOutput[];
   channels: Gp8403Channel[];
+  /** The site also has outputs on MQTT or Modbus. Only the site file says how to reach them. */
+  hasRemote?: boolean | undefined;
+  /** It is absent while a service runs, and after a crash. */
+  lastStop?: LastStop | undefined;
 }
 
 export const NO_PINS: PinMap = { outputs: [], channels: [] };
@@ -49,7 +61,11 @@ export function without(map: PinMap, other: PinMap): PinMap {
 /** Where both have a pin, the first says which level is off. */
 export function joined(first: PinMap, second: PinMap): PinMap {
   const rest = without(second, first);
-  return { outputs: [...first.outputs, ...rest.outputs], channels: [...first.channels, ...rest.channels] };
+  return {
+    ...first,
+    outputs: [...first.outputs, ...rest.outputs],
+    channels: [...first.channels, ...rest.channels],
+  };
 }
 
 /** A plain file beside the database, which `safe-state` can read while the service holds that. */
@@ -64,8 +80,8 @@ export function readPinMap(dataFolder: string): PinMap | undefined {
   const path = join(dataFolder, FILE_NAME);
   if (!existsSync(path)) return undefined;
   try {
-    const { outputs, channels } = v.parse(pinMapFile, JSON.parse(readTextFile(path, LARGEST_FILE_BYTES)));
-    return { outputs, channels };
+    const { format: _, ...map } = v.parse(pinMapFile, JSON.parse(readTextFile(path, LARGEST_FILE_BYTES)));
+    return map;
   } catch (error) {
     throw new Error(`The pin map ${path} is unusable: ${messageOf(error)}`);
   }

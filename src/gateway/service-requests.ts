@@ -1,21 +1,22 @@
 import * as v from 'valibot';
-import { InputError } from '../common/errors.ts';
+import { InputError, messageOf } from '../common/errors.ts';
 import { flag, numberIn, suggest } from '../common/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Calibration } from '../drivers/running-sensor.ts';
+import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import { JOG_OUTPUTS, LONGEST_JOG_SECONDS } from '../room/jog.ts';
 import type { RoomState } from '../room/room-state.ts';
 import type { SensorReport } from '../room/sensor-health.ts';
 import type { Station } from '../room/station.ts';
 import type { Cell } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
-import { parseBuildingCommand, parseCommand } from './command.ts';
 import type { Gateway } from './gateway.ts';
 import { type Requests, shortText } from './requests.ts';
 
 /** Stands for a room's name, for the sensors that belong to none. */
 export const OUTDOOR = 'outdoor';
 const CALIBRATIONS_KEPT = 100;
+const SOURCE = 'the command line';
 
 export interface CalibrationRecord extends Calibration {
   wallMs: number;
@@ -38,6 +39,8 @@ interface ServiceParts {
   gateway: Gateway;
   clock: Clock;
   isBrokerConnected(): boolean;
+  /** Waits for a locked room's remote motors to be stopped, and returns a sentence for each that was not. */
+  confirmStill(room: string): Promise<string[]>;
   calibrate(options: SensorOptions, referencePpm: number): Promise<Calibration>;
 }
 
@@ -46,15 +49,16 @@ export function acceptServiceRequests(requests: Requests, parts: ServiceParts): 
   const { gateway } = parts;
   requests.accept('status', {}, () => statusOf(parts));
   requests.accept('set', { room: shortText, command: v.unknown() }, async ({ room, command }) => {
-    await gateway.command(room, parseCommand(command));
-    return gateway.stateOf(room);
+    const answer = await gateway.commandFromJson(room, command, SOURCE);
+    return { ...gateway.stateOf(room), ...answer };
   });
   requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
-    gateway.commandBuilding(parseBuildingCommand(command)),
+    gateway.commandBuildingFromJson(command, SOURCE),
   );
-  requests.accept('lock', { room: shortText, isLocked: flag }, ({ room, isLocked }) =>
-    gateway.lock(room, isLocked),
-  );
+  requests.accept('lock', { room: shortText, isLocked: flag }, async ({ room, isLocked }) => {
+    await gateway.lock(room, isLocked, SOURCE);
+    return isLocked ? parts.confirmStill(room) : [];
+  });
   requests.accept(
     'jog',
     {
@@ -63,13 +67,35 @@ export function acceptServiceRequests(requests: Requests, parts: ServiceParts): 
       window: v.optional(shortText),
       seconds: numberIn(0, LONGEST_JOG_SECONDS),
     },
-    ({ room, ...request }, hungUp) => gateway.room(room).runByHand(request, hungUp),
+    ({ room, ...request }, hungUp) =>
+      logged(gateway, { target: room, command: { jog: request } }, () =>
+        gateway.room(room).runByHand(request, hungUp),
+      ),
   );
   requests.accept(
     'calibrate',
     { place: shortText, sensor: shortText, referencePpm: numberIn(400, 2000) },
-    (request) => calibrate(parts, request),
+    (request) =>
+      logged(gateway, { target: request.place, command: { calibrate: request } }, () =>
+        calibrate(parts, request),
+      ),
   );
+}
+
+/** The command is logged before it runs, since a jog moves a motor for minutes. */
+async function logged<Result>(
+  { store }: Gateway,
+  sent: CommandEntry,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const entry = { ...sent, source: SOURCE };
+  logCommand(store.log, entry);
+  try {
+    return await run();
+  } catch (error) {
+    logRefusal(store.log, entry, messageOf(error));
+    throw error;
+  }
 }
 
 function statusOf({ gateway, clock, isBrokerConnected }: ServiceParts): Status {

@@ -1,6 +1,7 @@
 import type { GpioOutput } from '../actuators/gpio.ts';
+import type { NamedOutput } from '../actuators/remote/remote-outputs.ts';
 import { pinsOf } from '../actuators/wiring.ts';
-import { outputsOf, type Site } from '../config/site.ts';
+import { outputsOf, type Site, windowsOf } from '../config/site.ts';
 import type { PinMap } from './pin-map.ts';
 
 export function gpioOutput(site: Site, pin: number, activeLow: boolean): GpioOutput {
@@ -18,5 +19,17 @@ export function pinMapOf(site: Site): PinMap {
     channels: all
       .filter((options) => options.driver === 'gp8403')
       .map(({ bus, address, channel }) => ({ bus, address, channel })),
+    hasRemote: all.some((options) => 'resendSeconds' in options),
   };
+}
+
+export function remoteOutputsOf({ rooms, boiler }: Site): NamedOutput[] {
+  const inRooms = Object.entries(rooms).flatMap(([room, options]) => [
+    ...windowsOf(options).map((window) => ({ room, name: window.name, options: window })),
+    { room, name: 'heating', options: options.heating },
+    { room, name: 'fan', options: options.fan },
+  ]);
+  return [...inRooms, { room: undefined, name: 'boiler', options: boiler }].flatMap(
+    ({ options, ...names }) => (options && 'resendSeconds' in options ? [{ ...names, options }] : []),
+  );
 }

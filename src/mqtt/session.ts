@@ -40,6 +40,8 @@ export class Session {
   private readonly queue: SendQueue;
   /** How to fail each delivery that the broker has not confirmed. */
   private readonly unconfirmed = new Set<(error: Error) => void>();
+  /** It resolves once the broker has confirmed every unsubscription so far, and is absent if it has. */
+  private unsubscribing: Promise<unknown> | undefined;
 
   constructor(options: SessionOptions) {
     const { username, password } = options.endpoint;
@@ -85,6 +87,8 @@ export class Session {
 
   /** With `seeRetainFlag`, an MQTT 5 broker marks a retained message even when it passes it on live. */
   async subscribe(topics: string[], seeRetainFlag: boolean): Promise<void> {
+    // Aedes ends a subscription only on a later turn, and would drop with it a new one that came meanwhile.
+    while (this.unsubscribing !== undefined) await this.unsubscribing;
     // QoS 1 adds nothing to a session that ends with its connection. And with it, Mosquitto 2.0 counts each
     // message that it drops as too large as still in flight, so that after twenty it sends nothing more.
     if (topics.length > 0) await this.client.subscribeAsync(topics, { qos: 0, rap: seeRetainFlag });
@@ -92,7 +96,11 @@ export class Session {
 
   /** A failure needs no answer: what still arrives finds no listener. */
   unsubscribe(topic: string): void {
-    this.client.unsubscribe(topic, () => {});
+    const confirmed = new Promise((resolve) => this.client.unsubscribe(topic, resolve));
+    const all = Promise.all([this.unsubscribing, confirmed]).then(() => {
+      if (this.unsubscribing === all) this.unsubscribing = undefined;
+    });
+    this.unsubscribing = all;
   }
 
   /** At most once. Dropped while a frozen broker lets the socket back up. */

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Indicator, type Lamp } from '../actuators/indicator.ts';
+import type { ManualChange } from '../actuators/level-output.ts';
 import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/options.ts';
-import { type LastSwitch, type Load, SlowRelay } from '../actuators/slow-relay.ts';
+import { type LastSwitch, type Load, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
+import { HeatSupply } from './heat-supply.ts';
 import type { Ration } from './ration.ts';
 import type { Surroundings } from './surroundings.ts';
 import { type Pane, Windows } from './windows.ts';
@@ -11,6 +13,7 @@ import { type Pane, Windows } from './windows.ts';
 /** What a room can drive. A manual window is not among them. */
 export class Outputs {
   readonly windows: Windows;
+  readonly heatSupply: HeatSupply;
   heater: SlowRelay | undefined;
   fan: Load | undefined;
   indicator: Indicator | undefined;
@@ -23,8 +26,10 @@ export class Outputs {
   constructor(
     private readonly room: string,
     private readonly surroundings: Surroundings,
+    private readonly onManualChange: (change: ManualChange) => void,
   ) {
-    this.windows = new Windows(room, surroundings);
+    this.windows = new Windows(room, surroundings, (opening) => onManualChange({ opening }));
+    this.heatSupply = new HeatSupply(room, surroundings);
   }
 
   /** Builds those that it does not have yet, which switches their relays off. */
@@ -32,6 +37,8 @@ export class Outputs {
     this.options = options;
     this.windows.build(windowsOf(options), options.staggerSeconds);
     this.heater ??= options.heating && this.buildHeater(options.heating);
+    // A reload may have brought or removed the boiler.
+    this.heatSupply.update();
     this.fan ??= options.fan && this.buildFan(options.fan);
     this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
   }
@@ -60,16 +67,25 @@ export class Outputs {
       this[output] = undefined;
     }
     // Even if it failed to go off, or the boiler would fire for it for good.
-    if (!this.heater) this.surroundings.building.noteHeating(this.room, false);
+    if (!this.heater) this.heatSupply.noteSwitch(false);
     return Promise.allSettled(closings);
   }
 
   private buildHeater(options: HeatingOptions): SlowRelay {
-    return this.slowRelay('heat', options, (on) => this.surroundings.building.noteHeating(this.room, on));
+    const { heatSupply, onManualChange } = this;
+    const parts = this.slowRelayParts('heat', options);
+    const { feedback } = parts.relay;
+    heatSupply.fit(options, feedback);
+    if (feedback) feedback.listener = { onChange: () => heatSupply.update(), onManualChange };
+    return new SlowRelay({
+      ...parts,
+      onSwitch: (on) => heatSupply.noteSwitch(on),
+      deadMs: () => heatSupply.deadMs,
+    });
   }
 
   private buildFan(options: FanOptions): Load {
-    if (options.driver !== 'gp8403') return this.slowRelay('fan', options);
+    if (options.driver !== 'gp8403') return new SlowRelay(this.slowRelayParts('fan', options));
     return new VariableFan(this.surroundings.devices.level(this.room, options));
   }
 
@@ -79,15 +95,14 @@ export class Outputs {
     return new Indicator(new Map(lamps.map((lamp) => [lamp, devices.relay(this.room, lamp, options)])));
   }
 
-  private slowRelay(
+  private slowRelayParts(
     role: 'heat' | 'fan',
     options: HeatingOptions | Exclude<FanOptions, { driver: 'gp8403' }>,
-    onSwitch?: (on: boolean) => void,
-  ): SlowRelay {
+  ): SlowRelayParts {
     const { devices, clock, store } = this.surroundings;
     const relay = devices.relay(this.room, role, options);
     const { minOnSeconds, minOffSeconds } = options;
     const saved = store.cell<LastSwitch>(`${role}/${this.room}`);
-    return new SlowRelay({ relay, minOnSeconds, minOffSeconds, clock, saved, onSwitch });
+    return { relay, minOnSeconds, minOffSeconds, clock, saved };
   }
 }

@@ -1,3 +1,4 @@
+import type { ManualChange } from '../actuators/level-output.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
@@ -6,6 +7,7 @@ import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
+import { logCommand, logRefusal } from './command-log.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
 import { Outputs } from './outputs.ts';
@@ -62,7 +64,7 @@ export class Room {
     setUp: RoomSetUp,
   ) {
     const { name, surroundings } = parts;
-    this.outputs = new Outputs(name, surroundings);
+    this.outputs = new Outputs(name, surroundings, (change) => this.followManualChange(change));
     this.fittings = this.fit(setUp, undefined);
     this.wishes = new Wishes(name, surroundings, () => this.decideNow());
     this.savedKnowledge = new SavedKnowledge(name, surroundings.store, surroundings.clock, (knowledge) => {
@@ -196,11 +198,37 @@ export class Room {
     return { options, calendar, outdoor, settings: settingsOf(options, surroundings.safety), indoor, inputs };
   }
 
-  /** A press while nothing may move is dropped, or the window would move later with nobody expecting it. */
   private pressButton(): void {
-    if (this.outputs.windows.panes.length === 0 || this.decision.window === undefined) return;
+    if (this.outputs.windows.panes.length === 0) return;
     const opening = this.wishes.state.override?.opening ?? this.decision.window;
-    this.wishes.override(opening > 0 ? 0 : 1, this.fittings.options.buttonMinutes * MINUTE_MS);
+    this.takeWish({ opening: opening ? 0 : 1 }, 'its button');
+  }
+
+  private followManualChange(change: ManualChange): void {
+    const isTaken = this.takeWish(
+      change,
+      'opening' in change ? "a window's own switch" : "its valve's own dial",
+    );
+    const { heater } = this.outputs;
+    if (!isTaken || !heater || 'opening' in change) return;
+    // The person has moved the valve already, so a minimum time would only set it back on them.
+    if (this.decision.heating === 1 && !heater.isOn) heater.force();
+    else if (this.decision.heating === 0) heater.stop();
+  }
+
+  /** A wish while nothing may move is dropped, or it would run later with nobody expecting it. */
+  private takeWish(change: ManualChange, source: string): boolean {
+    const { name: target, surroundings } = this.parts;
+    const minutes = this.fittings.options.buttonMinutes;
+    if (this.isHeldStill || this.wishes.isLocked) {
+      logRefusal(surroundings.log, { target, source }, 'The room is under a service lock or the fire input.');
+      return false;
+    }
+    const wish = 'opening' in change ? { window: change.opening } : change;
+    logCommand(surroundings.log, { target, command: { ...wish, minutes }, source });
+    if ('opening' in change) this.wishes.override(change.opening, minutes * MINUTE_MS);
+    else this.wishes.askForHeat(change.heatToC, minutes * MINUTE_MS);
+    return true;
   }
 
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */

@@ -26,6 +26,9 @@ export interface Surroundings {
     readonly boilerFault: string | undefined;
     readonly historyWarning: string | undefined;
     readonly duplicateWarning: string | undefined;
-    noteHeating(room: string, isOn: boolean): void;
+    readonly hasBoiler: boolean;
+    /** How long an open valve would have had heat for, in this run. */
+    readonly suppliedMs: number;
+    noteHeating(room: string, isOn: boolean, isValveOpen: boolean): void;
   };
 }

@@ -40,6 +40,7 @@ export class Windows {
   constructor(
     private readonly room: string,
     private readonly surroundings: Surroundings,
+    private readonly onManualMove: (opening: number) => void,
   ) {
     this.stagger = new Stagger(surroundings.clock);
     this.builtAtMs = this.nowMs();
@@ -105,7 +106,10 @@ export class Windows {
   reseat(): void {
     if (this.nowMs() < this.reseatedAtMs + HOUR_MS) return;
     this.reseatedAtMs = this.nowMs();
-    for (const { drive } of this.panes) drive.release();
+    for (const { drive } of this.panes) {
+      if (drive.reseat) drive.reseat();
+      else drive.release();
+    }
   }
 
   longestShutMs(): number {
@@ -133,7 +137,7 @@ export class Windows {
   }
 
   private buildDrive(options: WindowOptions): WindowDrive {
-    const { room, stagger } = this;
+    const { room, stagger, onManualMove } = this;
     const { devices, clock, store } = this.surroundings;
     const savedRuns: DutyParts['savedRuns'] =
       options.driver === 'simulated' ? undefined : store.cell(runsKey(options));
@@ -146,7 +150,7 @@ export class Windows {
         savedRuns,
       });
     if (options.driver === 'mqtt-cover' || options.driver === 'modbus-cover')
-      return new Cover(devices.level(room, options), stagger, clock);
+      return new Cover({ ...options, output: devices.level(room, options), stagger, clock, onManualMove });
     return new Window({
       ...options,
       relays: { open: devices.relay(room, 'open', options), close: devices.relay(room, 'close', options) },

@@ -4,6 +4,8 @@ export interface Channel {
   readonly problem?: string | undefined;
   /** Its link has not yet had time to come up, so that failures are to be expected. */
   readonly isStarting?: boolean;
+  /** How long ago the link to its broker came back, if that has ever been down. */
+  readonly linkAgeMs?: number | undefined;
   /** Whether the device reports its state: never, when it changes, or also in answer to every command. */
   readonly reports: 'never' | 'changes' | 'always';
   /** Resolves once delivered. `signal` aborts when the value is no longer wanted. */
@@ -14,7 +16,8 @@ export interface Channel {
 }
 
 export interface ChannelEvents {
-  onReport(value: number): void;
+  /** A report is not live if a broker or a bridge kept it, or if the device may just have restarted. */
+  onReport(value: number, isLive: boolean): void;
   /** The device can be reached again, and may have restarted. */
   onReturn(): void;
 }

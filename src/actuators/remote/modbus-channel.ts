@@ -44,6 +44,7 @@ export class ModbusChannel implements Channel {
   async stop(signal: AbortSignal): Promise<void> {
     if (this.options.driver !== 'modbus-cover') return;
     await this.unit.write('holding', this.options.stop.register, this.options.stop.value, signal);
+    this.noteAnswer();
   }
 
   close(): void {
@@ -57,7 +58,7 @@ export class ModbusChannel implements Channel {
     const wasAway = this.problem !== undefined;
     try {
       const [word = 0] = await this.unit.read(this.table, this.options.register, 1);
-      this.events.onReport(this.valueIn(word));
+      this.events.onReport(this.valueIn(word), this.misses === 0);
     } catch (error) {
       if (!(error instanceof Refusal)) {
         this.misses += 1;

@@ -1,7 +1,8 @@
 import { textOf } from '../../common/text-of.ts';
+import { cachedRepeatCheck } from '../../drivers/mqtt/last-seen.ts';
 import { Availability } from '../../mqtt/availability.ts';
 import type { Broker } from '../../mqtt/broker.ts';
-import { getterFor, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
+import { getterFor, memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
 import { asFlag, asNumber } from '../../mqtt/values.ts';
 import { type Clock, SECOND_MS } from '../../time/clock.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
@@ -19,15 +20,29 @@ export function mqttChannel(
   const dueAtMs = clock.monotonicMs() + (broker.isConnected ? 0 : CONNECTING_MS);
   const dialect = dialectOf(options);
   const { set, off, stop, toEnd, armOffTimer, askState, states } = dialect;
+  let linkReturnedAtMs: number | undefined;
+  let wasLinkLost = false;
+  // This listener comes before the one that announces a return.
+  const stopWatchingLink = broker.onLink((isUp) => {
+    wasLinkLost ||= !isUp;
+    if (isUp && wasLinkLost) linkReturnedAtMs = clock.monotonicMs();
+  });
+  const isCachedRepeat = cachedRepeatCheck(clock);
   const availability = new Availability(broker, dialect.availability, events.onReturn);
   const stops = states.map(([topic, path]) => {
     const get = getterFor(path);
     // A device that reports only changes has left its state with the broker. Others must answer afresh.
-    return broker.listen(topic, dialect.answersEveryCommand ? 'readings' : 'status', (payload) => {
-      const state = get(parsePayload(payload));
-      const value = off ? relayState(state, dialect) : asNumber(state);
-      if (value !== undefined) events.onReport(value);
-    });
+    return broker.listen(
+      topic,
+      dialect.answersEveryCommand ? 'readings' : 'status',
+      (payload, _, isRetained) => {
+        const json = parsePayload(payload);
+        const state = get(json);
+        const value = off ? relayState(state, dialect) : asNumber(state);
+        if (value !== undefined)
+          events.onReport(value, !isRetained && !isCachedRepeat(memberOf(json, 'last_seen')));
+      },
+    );
   });
 
   async function publish(commands: (Command | undefined)[], signal: AbortSignal, value = 0): Promise<void> {
@@ -51,11 +66,19 @@ export function mqttChannel(
     get isStarting() {
       return clock.monotonicMs() < dueAtMs;
     },
+    get linkAgeMs() {
+      return linkReturnedAtMs === undefined ? undefined : clock.monotonicMs() - linkReturnedAtMs;
+    },
     reports: states.length === 0 ? 'never' : reports,
     send: (value, signal) =>
-      publish(off && value === 0 ? [off, askState] : [armOffTimer, toEnd?.[value] ?? set, askState], signal, value),
+      publish(
+        off && value === 0 ? [off, askState] : [armOffTimer, toEnd?.[value] ?? set, askState],
+        signal,
+        value,
+      ),
     stop: options.driver === 'mqtt-cover' ? (signal) => publish([stop], signal) : undefined,
     close() {
+      stopWatchingLink();
       availability.close();
       for (const stopListening of stops) stopListening();
     },

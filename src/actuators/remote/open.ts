@@ -3,7 +3,6 @@ import type { Broker } from '../../mqtt/broker.ts';
 import type { Clock } from '../../time/clock.ts';
 import type { Gp8403Options } from '../gp8403/options.ts';
 import { openGp8403 } from '../gp8403/output.ts';
-import type { LevelOutput } from '../level-output.ts';
 import type { Channel } from './channel.ts';
 import { mqttChannel } from './mqtt-channel.ts';
 import type { RemoteOptions } from './options.ts';
@@ -12,16 +11,24 @@ import { ResendingOutput } from './resending-output.ts';
 
 export interface OutputContext {
   clock: Clock;
-  broker: Broker;
+  /** Outputs on Modbus or I2C need none. */
+  broker?: Broker;
   /** The same object that the sensors are given, so that a Modbus line is shared with them. */
   ports: Ports;
 }
 
 /** Commands nothing until the first `set`. */
-export function openLevelOutput(options: RemoteOptions | Gp8403Options, context: OutputContext): LevelOutput {
+export function openLevelOutput(
+  options: RemoteOptions | Gp8403Options,
+  context: OutputContext,
+): ResendingOutput {
   if (options.driver === 'gp8403') return openGp8403(options, context.ports, context.clock);
   return new ResendingOutput(policyFor(options), context.clock, (events) => {
-    if (!('line' in options)) return mqttChannel(options, context, events);
+    const { broker, clock } = context;
+    if (!('line' in options)) {
+      if (!broker) throw new Error('An output on MQTT needs a broker.');
+      return mqttChannel(options, { broker, clock }, events);
+    }
     return whenLoaded(
       options.driver === 'modbus-cover',
       import('./modbus-channel.ts').then(({ ModbusChannel }) => new ModbusChannel(options, context, events)),

@@ -1,11 +1,26 @@
-import { roundTo } from '../../common/numbers.ts';
-import { fahrenheitOf } from '../../drivers/units.ts';
+import { clamp, roundTo } from '../../common/numbers.ts';
+import { celsiusOf, fahrenheitOf } from '../../drivers/units.ts';
 import { MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
+import type { ManualChange } from '../level-output.ts';
 import type { RemoteOptions } from './options.ts';
+
+/** A head sets itself lower for frost or an open window, and higher for a boost or to shift limescale. */
+const MIN_COMFORTABLE_C = 16;
+const MAX_COMFORTABLE_C = 28;
+/** The warmest that any command may ask for. */
+const MAX_WISH_C = 26;
+/** A valve that is open less than this passes too little water for a boiler. */
+const MIN_OPEN_LEVEL = 0.2;
 
 /** What a kind of device is told, and how often it can stand being told. */
 export interface Policy {
   valueFor(level: number): number;
+  /** Whether a device at this value is switched on, or lets heat through. */
+  isOn(value: number): boolean;
+  /** What a person who sets this value asks for. It is absent for devices whose changes are only ever undone. */
+  manualChangeFor?(value: number): ManualChange | undefined;
+  /** A cover's time from end to end. */
+  travelMs?: number;
   resendMs: number;
   /** How long the device has to report the value. */
   confirmMs: number;
@@ -21,23 +36,37 @@ export interface Policy {
   restValue?: number;
 }
 
-export const SWITCH_TIMING = { confirmMs: 10 * SECOND_MS, retries: 2 };
+export const SWITCH_POLICY = { confirmMs: 10 * SECOND_MS, retries: 2, isOn: (value: number) => value > 0 };
 
 export function policyFor(options: RemoteOptions): Policy {
   const resendMs = options.resendSeconds * SECOND_MS;
   if (options.driver === 'mqtt' || options.driver === 'modbus') {
-    return { ...SWITCH_TIMING, resendMs, valueFor: (level) => Number(level > 0) };
+    return { ...SWITCH_POLICY, resendMs, valueFor: (level) => Number(level > 0) };
   }
 
   const { shutValue, openValue } = options;
+  const levelAt = (value: number): number => clamp((value - shutValue) / (openValue - shutValue), 0, 1);
   const positioning = {
+    isOn: (value: number) => levelAt(value) >= MIN_OPEN_LEVEL,
     valueFor: (level: number) => Math.round(shutValue + level * (openValue - shutValue)),
     tolerance: 0.02 * Math.abs(openValue - shutValue),
   };
   if (!('control' in options)) {
     // Some covers run their motor at every command, and one that stopped short may have met a hand.
     const confirmMs = (options.travelSeconds + 15) * SECOND_MS;
-    return { ...positioning, resendMs, confirmMs, retries: 1, isWornByRepeats: true };
+    return {
+      ...positioning,
+      resendMs,
+      confirmMs,
+      retries: 1,
+      isWornByRepeats: true,
+      travelMs: options.travelSeconds * SECOND_MS,
+      // Some covers report a number past their range for an unknown position.
+      manualChangeFor: (value) =>
+        (value - shutValue) * (openValue - value) >= 0
+          ? { opening: roundTo(levelAt(value), 100) }
+          : undefined,
+    };
   }
 
   // A battery valve listens only now and then. A wired one may keep each write in EEPROM.
@@ -45,8 +74,16 @@ export function policyFor(options: RemoteOptions): Policy {
   if (options.control === 'position') return { ...valve, ...positioning, leastChange: 0.1 };
   const setpoint = (celsius: number): number =>
     options.temperatureUnit === 'F' ? Math.round(fahrenheitOf(celsius)) : roundTo(celsius, 2);
+  const celsiusAt = (value: number): number =>
+    options.temperatureUnit === 'F' ? roundTo(celsiusOf(value), 2) : value;
   return {
     ...valve,
+    isOn: (value) => celsiusAt(value) >= Math.min(options.onC - 1, (options.onC + options.offC) / 2),
+    manualChangeFor(value) {
+      const celsius = celsiusAt(value);
+      const isComfortable = celsius >= MIN_COMFORTABLE_C && celsius <= MAX_COMFORTABLE_C;
+      return isComfortable ? { heatToC: Math.min(celsius, MAX_WISH_C) } : undefined;
+    },
     valueFor: (level) => setpoint(level > 0 ? options.onC : options.offC),
     tolerance: options.temperatureUnit === 'F' ? 1 : 0.5,
     restValue: setpoint(options.restC),

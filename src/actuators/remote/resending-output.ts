@@ -1,135 +1,268 @@
 import { messageOf } from '../../common/errors.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
-import type { LevelOutput } from '../level-output.ts';
+import type { DeviceListener, Feedback, LevelOutput } from '../level-output.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
+import { ManualWatch } from './manual-watch.ts';
 import type { Policy } from './policy.ts';
 
+/** How long anyone waits for a command to be delivered. The broker is dialled at least twice in that time. */
+const DELIVERY_TIMEOUT_MS = 12 * SECOND_MS;
 const FIRST_RETRY_MS = 2 * SECOND_MS;
-const CLOSING_MS = 3 * SECOND_MS;
+const URGENT_RETRY_MS = 250;
+/** After a link returns, this is time for devices to subscribe again, and for a fire input to be heard. */
+const LINK_SETTLE_MS = 3 * SECOND_MS;
 /** In each resend period, so that a flapping link wears nothing out. */
 const RESENDS_ON_RETURN = 3;
-const STOP_ATTEMPTS = 3;
 
-/** Keeps a remote device at a level. What the device reports is only ever compared with that level. */
-export class ResendingOutput implements LevelOutput {
+/** What the device is to do. A newer order withdraws an older one. */
+interface Order {
+  /** A cover's stop has none. */
+  readonly target?: { level: number; value: number };
+  /** The link has taken it, which a broker does even for a device that is not listening. */
+  isAcknowledged?: boolean;
+  isDelivered?: boolean;
+}
+
+/** Keeps a remote device at a level, and hears what a person does to it. */
+export class ResendingOutput implements LevelOutput, Feedback {
+  listener: DeviceListener | undefined;
   private readonly channel: Channel;
-  private target: { level: number; value: number } | undefined;
+  private readonly manualWatch: ManualWatch | undefined;
+  private order: Order | undefined;
+  private orderedAtMs = 0;
+  private urgentUntilMs = 0;
+  /** It is forgotten at each command to a device that answers them all, and `lastReport` is not. */
   private reported: number | undefined;
+  private lastReport: number | undefined;
+  private lastDelivered: number | undefined;
   private sending = new AbortController();
-  private delivery: Promise<void> = Promise.resolve();
   private failure: string | undefined;
   private failuresInARow = 0;
   private disagreement: string | undefined;
   private wasSentBlind = false;
   private retriesLeft = 0;
   private returnsLeft = 0;
-  private resendTimer: Timer | undefined;
+  /** It repeats a level, or ends the tries of a stop. */
+  private orderTimer: Timer | undefined;
   private followUp: Timer | undefined;
-  private wasEverSet = false;
-  private closing: Promise<void> | undefined;
+  private readonly flushes: (() => void)[] = [];
+  private isRetired = false;
+  private isDisposed = false;
 
   constructor(
     private readonly policy: Policy,
     private readonly clock: Clock,
     openChannel: (events: ChannelEvents) => Channel,
   ) {
-    this.channel = openChannel({ onReport: (value) => this.hear(value), onReturn: () => this.welcomeBack() });
+    this.manualWatch = policy.manualChangeFor && new ManualWatch(policy, clock, (value) => this.obey(value));
+    this.channel = openChannel({
+      onReport: (value, isLive) => this.hear(value, isLive),
+      onReturn: () => this.welcomeBack(),
+    });
   }
 
   get fault(): string | undefined {
     return this.channel.isStarting ? undefined : (this.channel.problem ?? this.failure ?? this.disagreement);
   }
 
+  get feedback(): Feedback {
+    return this;
+  }
+
+  get isOn(): boolean | undefined {
+    const value = this.lastReport ?? (this.disagreement === undefined ? this.lastDelivered : undefined);
+    return value === undefined ? undefined : this.policy.isOn(value);
+  }
+
+  get hasReported(): boolean {
+    return this.lastReport !== undefined;
+  }
+
+  get isConfirmed(): boolean {
+    const { order, reported, policy } = this;
+    if (!order?.target || reported === undefined) return false;
+    return Math.abs(reported - order.target.value) <= (policy.tolerance ?? 0);
+  }
+
+  get isBusy(): boolean {
+    if (this.shortfall === undefined) return false;
+    const isOnItsWay = this.order?.isDelivered && this.channel.problem === undefined;
+    const limitMs = isOnItsWay ? this.policy.confirmMs : DELIVERY_TIMEOUT_MS;
+    return this.clock.monotonicMs() < this.orderedAtMs + limitMs;
+  }
+
+  /** Why the device may not have done as it was last told. An outage that began afterwards is no reason. */
+  get shortfall(): string | undefined {
+    const { order, lastReport, policy } = this;
+    if (!order) return undefined;
+    if (!order.isDelivered) return this.channel.problem ?? this.failure ?? 'the command was not acknowledged';
+    if (!order.target || lastReport === undefined) return undefined;
+    const isElsewhere = Math.abs(lastReport - order.target.value) > (policy.tolerance ?? 0);
+    // Other devices may be slow to report, so they count only once they have had their retries.
+    const isTelling = policy.travelMs !== undefined || this.disagreement !== undefined;
+    return isElsewhere && isTelling ? this.describe(lastReport) : undefined;
+  }
+
   set(wanted: number): void {
-    const { policy, target } = this;
+    const { policy } = this;
+    const target = this.order?.target;
     const level = wanted > 0 ? Math.min(wanted, 1) : 0;
-    if (level === target?.level || this.closing !== undefined) return;
+    if (level === target?.level || this.isRetired) return;
     const value = policy.valueFor(level);
     const isSlight = target && level % 1 !== 0 && Math.abs(level - target.level) < (policy.leastChange ?? 0);
     if (value === target?.value || isSlight) return;
-    this.target = { level, value };
-    this.wasEverSet = true;
-    this.resendTimer?.cancel();
-    this.resendTimer = every(this.clock, policy.resendMs, () => this.repeat());
-    this.refill();
+    this.replaceOrder({ target: { level, value } });
     this.send();
   }
 
   release(): void {
-    if (!this.target) return;
-    this.forgetTarget();
+    if (this.order?.target) this.stop();
+  }
+
+  /** Stops a cover, whoever set it moving. Other devices are left with their last level. */
+  stop(): void {
+    if (!this.channel.stop || this.isRetired) return;
+    const isMoveInTransit = this.order?.target !== undefined && !this.order.isAcknowledged;
+    this.replaceOrder({});
     this.disagreement = undefined;
-    const { stop } = this.channel;
-    // A last "off" that is still on its way is left to arrive. A cover's move is withdrawn.
-    if (!stop) return;
-    this.attempt(async (signal) => {
-      // A stop that comes late could halt a move that someone has begun by hand, so all its tries are made now.
-      for (let attempts = 1; ; attempts += 1) {
-        try {
-          return await stop(signal);
-        } catch (error) {
-          if (attempts === STOP_ATTEMPTS || signal.aborted) throw error;
-        }
-      }
+    this.urgentUntilMs = this.orderedAtMs + DELIVERY_TIMEOUT_MS;
+    // Once our own move must be over, a late stop could only halt one that a person or the smoke control began.
+    this.orderTimer = this.clock.after(this.policy.confirmMs + MINUTE_MS, () => {
+      if (this.order?.isDelivered || !isMoveInTransit) this.replaceOrder(undefined);
     });
+    this.send();
   }
 
-  close(): Promise<void> {
-    this.closing ??= this.finish();
-    return this.closing;
+  /** Switches the device off, or gives a thermostat head the set-point that it is to keep by itself. */
+  rest(): void {
+    const { restValue, valueFor } = this.policy;
+    this.replaceOrder({ target: { level: 0, value: restValue ?? valueFor(0) } });
+    this.send();
   }
 
-  private async finish(): Promise<void> {
-    const owed = this.failure === undefined ? undefined : this.target?.value;
-    const last = (this.wasEverSet ? this.policy.restValue : undefined) ?? owed;
-    this.forgetTarget();
-    if (last !== undefined) this.attempt((signal) => this.channel.send(last, signal));
-    await waitAtMost(this.clock, CLOSING_MS, this.delivery);
-    this.sending.abort();
+  /** Tries hard to deliver the last order. Resolves with the shortfall, if that lasts until the timeout. */
+  async flush(): Promise<string | undefined> {
+    this.urgentUntilMs = this.clock.monotonicMs() + DELIVERY_TIMEOUT_MS;
+    if (this.shortfall === undefined) return undefined;
+    if (this.failure !== undefined) this.send();
+    const done = new Promise<void>((resolve) => this.flushes.push(resolve));
+    await waitAtMost(this.clock, DELIVERY_TIMEOUT_MS, done);
+    return this.shortfall;
+  }
+
+  /** Takes no more levels. What leaves the device safe is still delivered, and a move to open is not. */
+  retire(): void {
+    if (this.isRetired) return;
+    const { order, policy } = this;
+    this.isRetired = true;
+    this.listener = undefined;
+    if (order && policy.restValue !== undefined) this.rest();
+    else if (order?.target?.level && this.channel.stop) this.replaceOrder(undefined);
+  }
+
+  async close(): Promise<void> {
+    this.retire();
+    await this.flush();
+    this.dispose();
+  }
+
+  /** Withdraws whatever has not been sent, and sends nothing more. */
+  dispose(): void {
+    if (this.isDisposed) return;
+    this.isDisposed = true;
+    this.isRetired = true;
+    this.replaceOrder(undefined);
     this.channel.close?.();
   }
 
-  private get isConfirmed(): boolean {
-    const { target, reported, policy } = this;
-    if (!target || reported === undefined) return false;
-    return Math.abs(reported - target.value) <= (policy.tolerance ?? 0);
-  }
-
-  private send(): void {
-    const { target, channel } = this;
-    if (!target) return;
+  private replaceOrder(order: Order | undefined): void {
+    this.sending.abort();
+    this.orderTimer?.cancel();
     this.cancelFollowUp();
-    this.wasSentBlind = channel.problem !== undefined;
-    if (channel.reports === 'always') this.reported = undefined;
-    this.attempt((signal) => channel.send(target.value, signal));
+    this.order = order;
+    this.orderedAtMs = this.clock.monotonicMs();
+    this.refill();
+    if (order?.target) this.orderTimer = every(this.clock, this.policy.resendMs, () => this.repeat());
+    else this.manualWatch?.reset();
+    if (order) return;
+    this.failure = undefined;
+    this.tell();
   }
 
   /** Withdraws whatever went before, if it is still waiting. */
-  private attempt(deliver: (signal: AbortSignal) => Promise<void>): void {
+  private send(): void {
+    const { order, channel } = this;
+    if (!order) return;
+    this.cancelFollowUp();
     this.sending.abort();
     this.sending = new AbortController();
     const { signal } = this.sending;
-    const settle = (failure: string | undefined): void => {
-      if (signal.aborted) return;
-      this.failure = failure;
-      this.failuresInARow = failure === undefined ? 0 : this.failuresInARow + 1;
-      if (failure === undefined) this.compare();
-      else
-        this.later(Math.min(MINUTE_MS, FIRST_RETRY_MS * 2 ** (this.failuresInARow - 1)), () => this.send());
-    };
-    this.delivery = deliver(signal).then(
-      () => settle(undefined),
-      (error: unknown) => settle(messageOf(error)),
+    this.wasSentBlind = channel.problem !== undefined;
+    if (channel.reports === 'always') this.reported = undefined;
+    if (order.target) this.manualWatch?.noteCommand(order.target.value);
+    (order.target ? channel.send(order.target.value, signal) : channel.stop?.(signal))?.then(
+      () => signal.aborted || this.noteAcknowledged(order),
+      (error: unknown) => signal.aborted || this.noteFailure(error),
     );
   }
 
-  private hear(value: number): void {
+  private noteAcknowledged(order: Order): void {
+    const { problem, linkAgeMs = LINK_SETTLE_MS } = this.channel;
+    this.failure = undefined;
+    this.failuresInARow = 0;
+    order.isAcknowledged = true;
+    // A broker that has just restarted has no subscribers yet.
+    const mayBeUnheard = !order.isDelivered && linkAgeMs < LINK_SETTLE_MS;
+    if (mayBeUnheard) this.later(LINK_SETTLE_MS - linkAgeMs, () => this.send());
+    else {
+      if (problem === undefined) this.noteDelivered(order);
+      this.compare();
+    }
+    this.tell();
+  }
+
+  private noteDelivered(order: Order): void {
+    order.isDelivered = true;
+    this.lastDelivered = order.target?.value;
+  }
+
+  private noteFailure(error: unknown): void {
+    this.failure = messageOf(error);
+    this.failuresInARow += 1;
+    const isUrgent = this.clock.monotonicMs() < this.urgentUntilMs;
+    const backoffMs = Math.min(MINUTE_MS, FIRST_RETRY_MS * 2 ** (this.failuresInARow - 1));
+    this.later(isUrgent ? URGENT_RETRY_MS : backoffMs, () => this.send());
+    this.tell();
+  }
+
+  private hear(value: number, isLive: boolean): void {
+    const { order } = this;
     this.reported = value;
-    if (this.failure === undefined) this.compare();
+    this.lastReport = value;
+    if (order?.isAcknowledged && isLive && this.isConfirmed) this.noteDelivered(order);
+    this.manualWatch?.hear(value, isLive && this.channel.problem === undefined && !this.isRetired);
+    if (this.failure === undefined && this.order?.isDelivered) this.compare();
+    this.tell();
+  }
+
+  /** A cover stays where a person has put it. A thermostat head is the room's means, so it gets its level back. */
+  private obey(value: number): void {
+    const change = this.policy.manualChangeFor?.(value);
+    if (!change || !this.listener || !this.order?.isAcknowledged) return;
+    this.refill();
+    if ('opening' in change) {
+      this.manualWatch?.adopt(value);
+      this.replaceOrder({
+        target: { level: change.opening, value },
+        isAcknowledged: true,
+        isDelivered: true,
+      });
+    }
+    this.listener.onManualChange(change);
   }
 
   private compare(): void {
-    if (this.isConfirmed || this.channel.reports === 'never') {
+    if (!this.order?.target || this.isConfirmed || this.channel.reports === 'never') {
       this.cancelFollowUp();
       this.disagreement = undefined;
     } else if (!this.followUp) {
@@ -144,8 +277,13 @@ export class ResendingOutput implements LevelOutput {
       this.send();
       return;
     }
-    const answer = this.reported === undefined ? 'does not confirm it' : `reports ${this.reported}`;
-    this.disagreement = `the device was told ${this.target?.value}, and ${answer}`;
+    this.disagreement = this.describe(this.reported);
+    this.tell();
+  }
+
+  private describe(reported: number | undefined): string {
+    const answer = reported === undefined ? 'does not confirm it' : `reports ${reported}`;
+    return `the device was told ${this.order?.target?.value}, and ${answer}`;
   }
 
   private repeat(): void {
@@ -154,10 +292,21 @@ export class ResendingOutput implements LevelOutput {
   }
 
   private welcomeBack(): void {
-    const isOwed = this.wasSentBlind || this.failure !== undefined;
+    this.manualWatch?.noteReturn();
+    const isOwed = this.wasSentBlind || this.failure !== undefined || !this.order?.isDelivered;
     if (!isOwed && this.returnsLeft === 0) return;
     if (!isOwed) this.returnsLeft -= 1;
-    this.send();
+    // A fire or a gale that began during the outage must be heard before a window is told to open.
+    const opens = this.channel.stop && this.order?.target?.level;
+    if (opens && (this.channel.linkAgeMs ?? LINK_SETTLE_MS) < LINK_SETTLE_MS)
+      this.later(LINK_SETTLE_MS, () => this.send());
+    else this.send();
+  }
+
+  private tell(): void {
+    this.listener?.onChange?.();
+    if (this.flushes.length > 0 && this.shortfall === undefined)
+      for (const end of this.flushes.splice(0)) end();
   }
 
   private refill(): void {
@@ -167,7 +316,6 @@ export class ResendingOutput implements LevelOutput {
 
   private later(delayMs: number, action: () => void): void {
     this.cancelFollowUp();
-    if (!this.target) return;
     this.followUp = this.clock.after(delayMs, () => {
       this.followUp = undefined;
       action();
@@ -177,11 +325,5 @@ export class ResendingOutput implements LevelOutput {
   private cancelFollowUp(): void {
     this.followUp?.cancel();
     this.followUp = undefined;
-  }
-
-  private forgetTarget(): void {
-    this.target = undefined;
-    this.resendTimer?.cancel();
-    this.cancelFollowUp();
   }
 }

@@ -1,9 +1,10 @@
 import { zeroGp8403 } from '../../actuators/gp8403/protocol.ts';
 import { messageOf } from '../../common/errors.ts';
-import type { Log } from '../../common/log.ts';
+import { type Log, safetyLog } from '../../common/log.ts';
 import type { Ports } from '../../drivers/ports.ts';
 import {
   joined,
+  type LastStop,
   NO_PINS,
   type PinMap,
   readPinMap,
@@ -48,8 +49,15 @@ export class OutputKeeper {
     return this.known.outputs.filter((output) => switchOff([output]).length === 0).map(({ pin }) => pin);
   }
 
+  /** Tells the `safe-state` that follows a stop which remote outputs are left for it. */
+  noteStop(lastStop: LastStop): void {
+    if (!this.known.hasRemote) return;
+    this.known = { ...this.known, lastStop };
+    this.save();
+  }
+
   private warnStillOn(error: unknown): void {
-    this.log.warn(`An output that left the site file may still be on. ${messageOf(error)}`);
+    safetyLog(this.log).warn(`An output that left the site file may still be on. ${messageOf(error)}`);
   }
 
   private save(): void {

@@ -5,6 +5,11 @@ import { callService } from '../ask-gateway.ts';
 const LONGEST_RELOAD_MS = 15 * MINUTE_MS;
 
 export async function reload({ data }: { data: string }): Promise<void> {
-  await callService(data, { kind: 'reload' }, { waitMs: LONGEST_RELOAD_MS });
+  const unsafe = await callService<string[]>(data, { kind: 'reload' }, { waitMs: LONGEST_RELOAD_MS });
+  if (unsafe.length > 0) {
+    const heading =
+      'The site file is reloaded, but these have left it and could not be made safe. Go and check them:';
+    throw new Error([heading, ...unsafe].join('\n  '));
+  }
   console.log('The site file is reloaded.');
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../common/errors.ts';
-import type { Log } from '../../common/log.ts';
+import { type Log, safetyLog } from '../../common/log.ts';
 import { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
 import { waitAtMost } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
@@ -16,7 +16,7 @@ export async function run(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
   const log = throttledLog(clock, writeLogLine);
   const starting = startService(options, log);
-  const reload = async (): Promise<void> => reloadService(await starting, log);
+  const reload = async (): Promise<string[]> => reloadService(await starting, log);
   // A terminal that closes sends the same signal, and then nobody is left to stop the service.
   process.on('SIGHUP', () =>
     process.stderr.isTTY ? process.emit('SIGTERM') : void reload().catch(() => {}),
@@ -31,9 +31,10 @@ export async function run(options: ServiceOptions): Promise<void> {
   await stopping;
   systemd.stopping();
   await shutWindows(service, log);
-  await service.close();
-  log.info('Stopped.');
-  process.exit();
+  const unsafe = await service.close();
+  if (unsafe.length === 0) safetyLog(log).info('Stopped.');
+  else safetyLog(log).warn(`Stopped, but ${unsafe.length} remote output(s) could not be left safe.`);
+  process.exit(unsafe.length === 0 ? undefined : 1);
 }
 
 /** The storage thread takes as long to load as the rest of the service, so they load side by side. */
@@ -49,12 +50,13 @@ function announce({ summary }: Service, log: Log): void {
   systemd.ready();
 }
 
-async function reloadService(service: Service, log: Log): Promise<void> {
+async function reloadService(service: Service, log: Log): Promise<string[]> {
   systemd.reloading();
   try {
-    await service.reload();
+    const unsafe = await service.reload();
     log.info('The site file is reloaded.');
     announce(service, log);
+    return unsafe;
   } catch (error) {
     log.warn(`The site file was not reloaded, and the old one stays in force. ${messageOf(error)}`);
     systemd.ready();

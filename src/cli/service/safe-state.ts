@@ -1,16 +1,28 @@
 import { zeroGp8403 } from '../../actuators/gp8403/protocol.ts';
+import type { Unsafe } from '../../actuators/remote/remote-outputs.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
+import type { Site } from '../../config/site.ts';
 import { LineBusyError } from '../../drivers/gpio/line.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
 import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../../gateway/pin-map.ts';
+import { SECOND_MS } from '../../time/clock.ts';
 import { realClock } from '../../time/real-clock.ts';
 
+/** The service tries its remote outputs for less than this. */
+const SERVICE_TIMEOUT_MS = 15 * SECOND_MS;
+
+interface SafeStateOptions {
+  config: string;
+  data: string;
+}
+
 /** Either source of pins is enough, since this must work after a crash and with a broken site file. */
-export async function safeState(options: { config: string; data: string }): Promise<void> {
+export async function safeState(options: SafeStateOptions): Promise<void> {
   const remembered = await orWarn(() => readPinMap(options.data));
   // At once, as a motor may be running and the site file is slow to read. What fails is tried again below.
   switchOff(remembered?.outputs ?? []);
-  const configured = await orWarn(() => configuredPins(options.config));
+  const site = await orWarn(async () => (await import('../../config/read-site.ts')).readSite(options.config));
+  const configured = site && (await import('../../gateway/site-pins.ts')).pinMapOf(site);
   if (!configured && !remembered) {
     throw new InputError(
       `Nothing was switched off: the site file is unusable, and ${options.data} has no pin map.`,
@@ -26,17 +38,36 @@ export async function safeState(options: { config: string; data: string }): Prom
       );
   }
   const failures = [...(await switchPinsOff(map, options.data)), ...(await zeroChannels(map))];
+  const hasRemote = configured?.hasRemote || remembered?.hasRemote;
+  if (hasRemote) failures.push(...(await makeRemoteSafe(site, map, options)));
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
   const done = [
     ...(map.outputs.length > 0 ? [`GPIO ${map.outputs.map(({ pin }) => pin).join(', ')}`] : []),
     ...(map.channels.length > 0 ? [`${map.channels.length} 0–10 V output(s)`] : []),
   ];
   console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
+  if (hasRemote) console.log('Every remote output has had a command that leaves it safe.');
 }
 
-async function configuredPins(siteFile: string): Promise<PinMap> {
-  const { readSite } = await import('../../config/read-site.ts');
-  return (await import('../../gateway/site-pins.ts')).pinMapOf(readSite(siteFile));
+/** A running service is asked first, since it holds the serial lines and may be the broker. */
+async function makeRemoteSafe(
+  site: Site | undefined,
+  { lastStop }: PinMap,
+  { config, data }: SafeStateOptions,
+): Promise<string[]> {
+  const { callService } = await import('../ask-gateway.ts');
+  let unsafe = await callService<Unsafe[]>(
+    data,
+    { kind: 'remote-off' },
+    { waitMs: SERVICE_TIMEOUT_MS },
+  ).catch(() => undefined);
+  if (!unsafe && site) {
+    const { makeRemoteSafeAlone } = await import('./remote-safe-state.ts');
+    unsafe = await makeRemoteSafeAlone(site, { siteFile: config, ports: hardwarePorts(realClock), lastStop });
+  }
+  if (unsafe) return unsafe.map(({ message }) => message);
+  if (lastStop?.unsafeDevices.length === 0) return [];
+  return ['Those on MQTT and Modbus, which cannot be reached without a usable site file.'];
 }
 
 /** A line of the character device answers only to its holder, so a running service is asked to do it. */

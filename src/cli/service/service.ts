@@ -1,4 +1,5 @@
-import type { Log } from '../../common/log.ts';
+import type { Unsafe } from '../../actuators/remote/remote-outputs.ts';
+import { type Log, safetyLog } from '../../common/log.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
 import type { Site } from '../../config/site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
@@ -9,8 +10,9 @@ import { liveSource, SITE_KEY } from '../../gateway/query-source.ts';
 import { requestServer } from '../../gateway/request-server.ts';
 import { Requests } from '../../gateway/requests.ts';
 import { acceptServiceRequests } from '../../gateway/service-requests.ts';
-import { pinMapOf } from '../../gateway/site-pins.ts';
+import { pinMapOf, remoteOutputsOf } from '../../gateway/site-pins.ts';
 import { Hub } from '../../hub/hub.ts';
+import { packPlans } from '../../reports/packed-plans.ts';
 import { plansOf } from '../../reports/room-plan.ts';
 import type { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../../time/clock.ts';
@@ -52,6 +54,7 @@ export class Service {
 
   private constructor(private readonly parts: ServiceParts) {
     const { options, gateway, devices, keeper, link, log, run } = parts;
+    devices.bank.rememberIn(gateway.store);
     this.hub = new Hub({ ...link, gateway, clock, log });
     gateway.onSiteChange(() => {
       keeper.adopt(pinMapOf(gateway.site));
@@ -71,14 +74,22 @@ export class Service {
       builtInNets: () => [this.history.registry],
       requests: this.requests,
       checkReload: (siteText) => loadNextSite(parts, siteText),
-      reload: (siteText) => this.reload(siteText),
+      reload: async (siteText) => void (await this.reload(siteText)),
       siteFile: options.config,
       dataFolder: options.data,
     });
     this.requests.accept('switch-off', {}, () => keeper.switchAllOff());
+    this.requests.accept('remote-off', {}, async () =>
+      (await import('./remote-safe-state.ts')).makeRemoteSafe(
+        remoteOutputsOf(gateway.site),
+        devices.context,
+        false,
+      ),
+    );
     acceptServiceRequests(this.requests, {
       gateway,
       clock,
+      confirmStill: async (room) => this.warnOf(await devices.remote.confirmStill(room)),
       isBrokerConnected: () => link.broker.isConnected,
       calibrate: (sensor, referencePpm) => devices.bank.calibrate(sensor, referencePpm),
     });
@@ -92,27 +103,56 @@ export class Service {
     return `Running ${this.gateway.roomNames.length} room(s). Topics are under ${this.parts.link.topics.root}/.`;
   }
 
-  /** Rejects with nothing changed if the site is wrong. `siteText` stands in for the file's. Reloads take turns. */
-  reload(siteText?: string): Promise<void> {
+  /**
+   * Rejects with nothing changed if the site is wrong. Otherwise it resolves with a sentence for each remote output
+   * that has left the site and could not be made safe. `siteText` stands in for the file's. Reloads take turns.
+   */
+  reload(siteText?: string): Promise<string[]> {
     return this.inTurn(async () => {
       const { site, chains, extensions } = await loadNextSite(this.parts, siteText);
       await this.parts.devices.prepare(site);
       await this.gateway.reload(site, chains);
       void this.extensions.use(extensions);
+      return this.confirmRemovals();
     });
   }
 
-  /** Remote devices are told first, while there is still a broker to tell them through. */
-  async close(): Promise<void> {
-    const { gateway, link } = this.parts;
+  /** Remote devices are told first, while there is still a broker to tell them through. It resolves as `reload` does. */
+  async close(): Promise<string[]> {
+    const { gateway, devices, keeper, link } = this.parts;
     const closings = [this.extensions.close(), this.history.close(), gateway.close()];
     await waitAtMost(clock, LONGEST_CLOSE_MS, Promise.all(closings));
+    const unsafe = await devices.remote.confirmClosed();
+    keeper.noteStop({ wallMs: clock.wallMs(), unsafeDevices: unsafe.map(({ device }) => device) });
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
+    return this.warnOf(unsafe);
+  }
+
+  /** A window that has left the site is still being tried, which a fire input must end as it ends every move. */
+  private async confirmRemovals(): Promise<string[]> {
+    const { gateway, devices } = this.parts;
+    if (!devices.remote.isClosing) return [];
+    const stopListening = gateway.onState((_, { alarms }) => {
+      if (!devices.remote.isClosing) stopListening();
+      else if (alarms.some(({ code }) => code === 'fire')) devices.remote.abandonWindows();
+    });
+    return this.warnOf(await devices.remote.confirmClosed());
+  }
+
+  private warnOf(unsafe: Unsafe[]): string[] {
+    const messages = unsafe.map(({ message }) => message);
+    for (const message of messages) safetyLog(this.parts.log).warn(message);
+    return messages;
   }
 }
 
 function savedSiteOf(site: Site): ReportedSite {
   const { timezone = systemZone(), cycleSeconds, rooms } = site;
-  return { timezone, cycleMs: cycleSeconds * SECOND_MS, rooms: Object.keys(rooms), plans: plansOf(site) };
+  return {
+    timezone,
+    cycleMs: cycleSeconds * SECOND_MS,
+    rooms: Object.keys(rooms),
+    packedPlans: packPlans(plansOf(site)),
+  };
 }

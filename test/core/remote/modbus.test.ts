@@ -246,7 +246,7 @@ test('closing gives up on a dead unit', async () => {
   void relay.close().then(() => {
     isClosed = true;
   });
-  await clock.advance(3000);
+  await clock.advance(12_000);
   expect(isClosed).toBe(true);
 });
 

@@ -261,7 +261,7 @@ test('a cover that stops short is run once more, and a flapping link does not ke
   expect(await sent()).toHaveLength(3);
 });
 
-test('a stop that could not be sent is a fault, and is not sent late', async () => {
+test('a stop that could not be sent is a fault, and is not sent once the move must be over', async () => {
   const { output, broker, connect, pass, sent } = await start(COVER);
   output.set(1);
   await pass(15);
@@ -270,6 +270,7 @@ test('a stop that could not be sent is a fault, and is not sent late', async () 
   output.release();
   await pass(5);
   expect(output.fault).toMatch(/broker/);
+  await pass(120);
   await connect();
   await pass(7200);
   expect(await sent()).toEqual([]);

@@ -1,0 +1,127 @@
+import { MINUTE_MS, type Timer } from '../../time/clock.ts';
+import type { LevelOutput } from '../level-output.ts';
+import { type OutputContext, openLevelOutput } from './open.ts';
+import { type RemoteOptions, remoteClaims } from './options.ts';
+import type { ResendingOutput } from './resending-output.ts';
+
+/** An output that has left the site file is tried for this long. A later move would surprise whoever is at it. */
+const LINGER_MS = 10 * MINUTE_MS;
+
+/** A remote output, and where people know it from. */
+export interface NamedOutput {
+  /** The boiler has none. */
+  room: string | undefined;
+  /** A window's name, "heating", "fan" or "boiler". */
+  name: string;
+  options: RemoteOptions;
+}
+
+interface Entry extends NamedOutput {
+  output: ResendingOutput;
+  lingering?: Timer;
+}
+
+/** An output that may not be as it was told, with a sentence that says so. */
+export interface Unsafe {
+  device: string;
+  message: string;
+}
+
+export function deviceOf(options: RemoteOptions): string {
+  return remoteClaims(options)[0]?.resource ?? '';
+}
+
+export function describeUnsafe(named: NamedOutput, state: string, cause: string): Unsafe {
+  const label = named.room === undefined ? `The ${named.name}` : `${named.room}/${named.name}`;
+  return {
+    device: deviceOf(named.options),
+    message: `${label} may still be ${state}: ${cause.replace(/\.$/, '')}.`,
+  };
+}
+
+/** Every remote output in use. It sees their last commands through, and says which did not arrive. */
+export class RemoteOutputs {
+  private readonly byDevice = new Map<string, Entry>();
+  private readonly retired = new Set<Entry>();
+  private closings: Promise<Unsafe[]>[] = [];
+
+  constructor(private readonly context: OutputContext) {}
+
+  /** Whether an output that has been closed is still being tried, or has not been confirmed. */
+  get isClosing(): boolean {
+    return this.retired.size > 0 || this.closings.length > 0;
+  }
+
+  open(named: NamedOutput): LevelOutput {
+    const device = deviceOf(named.options);
+    // A reload has changed or moved it, and its old last command must not follow its new first one.
+    this.drop(this.byDevice.get(device));
+    const output = openLevelOutput(named.options, this.context);
+    const entry = { ...named, output };
+    this.byDevice.set(device, entry);
+    return {
+      get fault(): string | undefined {
+        return output.fault;
+      },
+      feedback: output,
+      set: (level) => output.set(level),
+      release: () => output.release(),
+      close: async () => {
+        const closing = this.close(entry);
+        this.closings.push(closing);
+        await closing;
+      },
+    };
+  }
+
+  /** Waits for the stops that a lock has sent to a room's covers and fan, and returns those that failed. */
+  async confirmStill(room: string): Promise<Unsafe[]> {
+    const motors = [...this.byDevice.values()].filter(
+      (entry) => entry.room === room && (isCover(entry) || 'airflowM3PerHour' in entry.options),
+    );
+    return (await Promise.all(motors.map((entry) => flush(entry, 'moving')))).flat();
+  }
+
+  /** Waits for the outputs closed since the last call, and returns those that were not left safe. */
+  async confirmClosed(): Promise<Unsafe[]> {
+    const { closings } = this;
+    this.closings = [];
+    return (await Promise.all(closings)).flat();
+  }
+
+  /** Ends the tries to shut windows that have left the site file, when nothing may move any more. */
+  abandonWindows(): void {
+    for (const entry of this.retired) if (entry.lingering && isWindow(entry)) this.drop(entry);
+  }
+
+  private async close(entry: Entry): Promise<Unsafe[]> {
+    this.retired.add(entry);
+    entry.output.retire();
+    const unsafe = await flush(entry, isWindow(entry) ? 'open' : 'on');
+    if (unsafe.length === 0) this.drop(entry);
+    else entry.lingering = this.context.clock.after(LINGER_MS, () => this.drop(entry));
+    return unsafe;
+  }
+
+  private drop(entry: Entry | undefined): void {
+    if (!entry) return;
+    const device = deviceOf(entry.options);
+    this.retired.delete(entry);
+    entry.lingering?.cancel();
+    entry.output.dispose();
+    if (this.byDevice.get(device) === entry) this.byDevice.delete(device);
+  }
+}
+
+export function isCover({ options }: NamedOutput): boolean {
+  return options.driver === 'mqtt-cover' || options.driver === 'modbus-cover';
+}
+
+function isWindow({ options }: NamedOutput): boolean {
+  return 'travelSeconds' in options;
+}
+
+async function flush(entry: Entry, state: string): Promise<Unsafe[]> {
+  const cause = await entry.output.flush();
+  return cause === undefined ? [] : [describeUnsafe(entry, state, cause)];
+}
