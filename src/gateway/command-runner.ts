@@ -2,20 +2,25 @@ import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import type { Room } from '../room/room.ts';
+import type { LockNotes } from '../room/service-locks.ts';
 import type { Store } from '../store/store.ts';
-import { DAY_MS } from '../time/clock.ts';
+import { type Clock, DAY_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import type { BuildingState } from './building-state.ts';
 import type { BuildingCommand, Command, CommandAnswer, CommandId } from './command.ts';
 import { CommandLedger, UnsavedError } from './command-ledger.ts';
 import { actionOn, answerTo, refusalOf } from './room-action.ts';
 
+/** A lock that is safe in its own file waits no longer than this for the database. */
+const LOCK_COMMIT_TIMEOUT_MS = 2 * SECOND_MS;
 const REPEATED = 'Its id is a repeat, so it is not run again.';
 const REFUSED_BEFORE =
   'This id was refused under a service lock or the fire input, so it is not run now. Send a new id.';
 
 interface RunnerParts {
   store: Store;
+  clock: Clock;
   log: Log;
+  lockNotes: LockNotes | undefined;
   building: BuildingState;
   /** Throws if there is no such room. */
   room(name: string): Room;
@@ -71,7 +76,6 @@ export class CommandRunner {
 
   /** A lock bypasses the ledger, whose queue a flood of commands can fill. */
   lock(name: string, isLocked: boolean, source: string | undefined): Promise<void> {
-    const { store } = this.parts;
     const log = safetyLog(this.parts.log);
     const entry = { target: name, command: isLocked ? 'lock' : 'unlock', source };
     return this.attempt(
@@ -80,12 +84,23 @@ export class CommandRunner {
         const room = this.parts.room(name);
         room.setLock(isLocked);
         logCommand(log, entry, `The room is ${isLocked ? 'locked for service' : 'unlocked'}.`);
-        await store.commit().catch((cause: unknown) => {
-          throw new UnsavedError(cause);
+        await this.saveLock(isLocked).catch((cause: unknown) => {
+          const error = new UnsavedError(cause);
+          log.warn(`The service lock of room ${name} could not be saved. ${error.message}`);
+          throw error;
         });
       },
       log,
     );
+  }
+
+  /** A start takes a lock from the lock file or the database. So either one saves a lock, and an unlock needs both. */
+  private async saveLock(isLocked: boolean): Promise<void> {
+    const { store, clock, lockNotes } = this.parts;
+    const committed = store.commit();
+    const noted = lockNotes?.saved?.();
+    if (!isLocked || !noted) await Promise.all([committed, noted]);
+    else await noted.then(() => waitAtMost(clock, LOCK_COMMIT_TIMEOUT_MS, committed), () => committed);
   }
 
   private async attempt<Result>(

@@ -84,7 +84,9 @@ export class Gateway {
     this.cycles = new Cycles({ layout: this.layout, building: this.building, store, clock, run });
     this.commands = new CommandRunner({
       store,
+      clock,
       log,
+      lockNotes: devices.lockNotes,
       building: this.building,
       room: (name) => this.room(name),
       isRunning: () => this.cycles.isRunning,

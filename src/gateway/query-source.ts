@@ -18,6 +18,8 @@ export interface QuerySource {
   clock: Clock;
   history: History;
   saved(key: string): unknown;
+  /** Says why the newest records are still in memory and not in `history`, if they are. */
+  storageFault?(): string | undefined;
   /** Absent while no service runs. */
   recent?: RecentDecisions;
 }
@@ -35,6 +37,7 @@ export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite,
     );
   return {
     clock,
+    storageFault: () => store.fault,
     recent: new RecentDecisions(gateway),
     history: historyThrough((method, args) =>
       inTime(Reflect.apply(store.history()[method], undefined, args)),

@@ -78,7 +78,13 @@ async function recordedAt(source: QuerySource, room: string, atWallMs: number): 
     ({ decision }) => !isFuture || decision.wallMs > nowWallMs,
   );
   const found = passes.at(-1);
-  if (!found) return isFuture ? { missing: 'future' } : whyMissing(records, room, atWallMs);
+  if (!found && isFuture) return { missing: 'future' };
+  if (!found) {
+    const fault = source.storageFault?.();
+    if (fault && records.every(({ wallMs }) => wallMs <= atWallMs))
+      throw new Error(`The records of that time are not saved yet, and cannot be read until they are: ${fault}.`);
+    return whyMissing(records, room, atWallMs);
+  }
   const { decision, lastCycle } = found;
   return {
     decision,

@@ -7,6 +7,8 @@ export type Holders = Record<string, string>;
 export interface LockNotes {
   read(): Holders;
   write(holders: Holders): void;
+  /** Resolves once the last write is on disk, and rejects if it failed. Notes that live in memory lack it. */
+  saved?(): Promise<void>;
 }
 
 /**

@@ -126,10 +126,11 @@ export class Store {
     return this.isOpen ? this.options.storage.read(stream, afterSequence, limit) : [];
   }
 
-  /** Throws while the disk fails, since what it holds is then out of date. */
+  /** A disk that takes no more can still be read, though it lacks what has waited in memory since its `fault`. */
   history(): History {
     const { history } = this.options.storage;
-    if (history && this.isOpen && !this.fault) return history;
+    const isHung = this.fault !== undefined && this.failure === undefined;
+    if (history && !isHung) return history;
     throw new Error(`History cannot be read: ${this.fault ?? 'no database is open'}.`);
   }
 

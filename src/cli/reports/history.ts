@@ -7,7 +7,7 @@ import type { Cycles } from '../../reports/from-history.ts';
 import { type PackedPlans, unpackPlans } from '../../reports/packed-plans.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
 import { counted } from '../../reports/words.ts';
-import { askGateway } from '../ask-gateway.ts';
+import { askGateway, callService } from '../ask-gateway.ts';
 import { withHistory } from '../with-history.ts';
 
 /** A database may still hold `plans` written out in full. */
@@ -30,11 +30,13 @@ interface Wanted extends Partial<TimeRange> {
 }
 
 /** Gives `read` the chosen cycles. They are unpacked here, and not in the service, an hour at a time. */
-export function withCycles<Result>(
+export async function withCycles<Result>(
   dataFolder: string,
   wanted: Wanted,
   read: (cycles: Cycles) => Promise<Result>,
 ): Promise<Result> {
+  const fault = await callService<string | null>(dataFolder, { kind: 'storage-fault' }).catch(() => null);
+  if (fault) wanted.onNote(`The newest records are left out, as they are not saved yet: ${fault}.`);
   return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
 }
 

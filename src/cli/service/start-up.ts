@@ -50,10 +50,12 @@ export async function openParts(
   const extensions = await loadExtensions(site, options.config);
   const link = await openLink(site, siteFolder, log);
   const lockFile = new LockFile(options.data, log);
+  lockFile.prepare();
   const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder }, lockFile);
   await devices.prepare(site);
   const run = newRunId();
   const gateway = await Gateway.open({ site, clock, storage, devices, log, run });
+  gateway.store.onCommit(() => lockFile.prepare());
   // A pin keeps its level after the process ends, even by an uncaught error.
   process.once('exit', () => gateway.halt());
   return { parts: { options, gateway, upkeep: storage.upkeep, devices, keeper, link, log, run }, extensions };

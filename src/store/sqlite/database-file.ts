@@ -5,6 +5,7 @@ import type { Segment, Summarise, Survey } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { BALLAST_BYTES, diskRoom, dropBallast, layBallast } from './ballast.ts';
 import { Database, isDamage } from './database.ts';
+import { openReadOnly } from './read-in-place.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
 const MOST_DAMAGED_COPIES = 5;
@@ -53,7 +54,14 @@ export class DatabaseFile {
 
   /** Look-ups are not watched: a question about one bad old record must not have all history set aside. */
   lookUp(method: keyof History, args: unknown[]): unknown {
-    return this.connected().lookUp(method, args);
+    if (this.database || this.isDamaged || !existsSync(this.path)) return this.connected().lookUp(method, args);
+    // A disk can be too full to open the file for writing, as SQLite's lock is a folder.
+    const { database, close } = openReadOnly(this.path);
+    try {
+      return database.lookUp(method, args);
+    } finally {
+      close();
+    }
   }
 
   seal(stream: string, cycleMs: number): Segment | undefined {
