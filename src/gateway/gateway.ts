@@ -97,6 +97,11 @@ export class Gateway {
     return this.layout.site;
   }
 
+  /** Differs at every start. */
+  get run(): string {
+    return this.parts.run;
+  }
+
   get roomNames(): string[] {
     return [...this.layout.rooms.keys()];
   }

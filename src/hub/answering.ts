@@ -3,6 +3,7 @@ import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { commandId } from '../gateway/command.ts';
 import type { Broker } from '../mqtt/broker.ts';
+import { logRefusal } from '../room/command-log.ts';
 import type { ResultPayload } from './payloads.ts';
 import { TopicShares } from './topic-shares.ts';
 
@@ -25,7 +26,7 @@ export function answering(
 
   const answer = async (topic: string, payload: string, perform: Perform): Promise<void> => {
     unanswered += 1;
-    const result = JSON.stringify(await run(payload, perform));
+    const result = JSON.stringify(await run(topic, payload, perform, log));
     // A sender that hears nothing repeats its id, and is answered then.
     await broker.deliver({ topic, payload: result, retain: false }).catch(() => {});
     unanswered -= 1;
@@ -40,12 +41,14 @@ export function answering(
   };
 }
 
-async function run(payload: string, perform: Perform): Promise<ResultPayload> {
+async function run(resultTopic: string, payload: string, perform: Perform, log: Log): Promise<ResultPayload> {
   let json: unknown;
   try {
     json = JSON.parse(payload);
   } catch {
-    return { id: null, ok: false, error: 'The command is not valid JSON.' };
+    const error = 'The command is not valid JSON.';
+    logRefusal(log, { target: resultTopic.replace(/\/result$/, ''), command: payload, source: 'MQTT' }, error);
+    return { id: null, ok: false, error };
   }
   const id = v.is(withId, json) ? json.id : null;
   try {

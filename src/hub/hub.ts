@@ -6,6 +6,7 @@ import { Gathering, type Pace } from '../time/gathering.ts';
 import { acceptCommands } from './commands.ts';
 import { clearGoneRooms } from './gone-rooms.ts';
 import { startOutbox } from './outbox.ts';
+import { Presence } from './presence.ts';
 import { publishState, publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
@@ -23,9 +24,11 @@ export interface HubParts {
 /** The gateway's face on MQTT: status, room states, history and commands. */
 export class Hub {
   private readonly unpublished: Gathering<string>;
+  private readonly presence: Presence;
 
   constructor(private readonly parts: HubParts) {
-    const { gateway, broker, topics, clock } = parts;
+    const { gateway, broker, clock } = parts;
+    this.presence = new Presence(parts);
     acceptCommands(parts);
     startOutbox(parts);
     publishSummaries(parts);
@@ -34,16 +37,15 @@ export class Hub {
     gateway.onState((room) => broker.isConnected && this.unpublished.add(room));
     broker.onLink((isUp) => {
       if (!isUp) return;
-      broker.publish(topics.status('online'));
       for (const room of gateway.roomNames) publishState(parts, room);
     });
     broker.connect();
   }
 
   async close(): Promise<void> {
-    const { broker, topics, clock } = this.parts;
+    const { broker, clock } = this.parts;
     this.unpublished.flush();
-    await waitAtMost(clock, SECOND_MS, broker.deliver(topics.status('offline')));
+    await waitAtMost(clock, SECOND_MS, this.presence.close());
     broker.disconnect();
   }
 }

@@ -1,5 +1,5 @@
 import type { BuildingState } from '../gateway/building-state.ts';
-import type { CommandId } from '../gateway/command.ts';
+import type { CommandAnswer, CommandId } from '../gateway/command.ts';
 import type { CycleRecord } from '../gateway/cycle-record.ts';
 import type { Change, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
@@ -27,7 +27,7 @@ export interface BuildingPayload {
   boilerDemand: boolean;
 }
 
-export type ResultPayload = { id: CommandId | null } & ({ ok: true } | { ok: false; error: string });
+export type ResultPayload = { id: CommandId | null } & (({ ok: true } & CommandAnswer) | { ok: false; error: string });
 
 export function timeOrNull(wallMs: number | null | undefined): string | null {
   return typeof wallMs === 'number' ? isoTime(wallMs) : null;

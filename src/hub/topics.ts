@@ -13,6 +13,10 @@ export class Topics {
     return { topic: `${this.root}/status`, payload, retain: true };
   }
 
+  get connection(): string {
+    return `${this.root}/connection`;
+  }
+
   building(kind: 'state' | 'set' | 'result'): string {
     return `${this.root}/building/${kind}`;
   }

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { calendarOf, type RoomOptions } from '../config/site.ts';
+import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
 import type { DetailsAnswer } from './answers.ts';
@@ -28,6 +29,11 @@ export interface Route {
   /** Absent if anyone may ask. */
   needs?: Right;
   answer(asked: Asked): Reply | Promise<Reply>;
+}
+
+/** Names a command for the log. The address is gone once the sender hangs up, so call this first. */
+export function commandEntryOf({ socket }: IncomingMessage, query: URLSearchParams): { target: string; source: string } {
+  return { target: query.get('room') ?? 'no room', source: `the web page at ${socket.remoteAddress}` };
 }
 
 /** All that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
@@ -101,9 +107,17 @@ export function routesOf(
   }
 
   async function command({ request, query }: Asked): Promise<Reply> {
-    const room = roomIn(query);
-    const from = `the web page at ${request.socket.remoteAddress}`;
-    const answer = await gateway.commandFromJson(room, await readJson(request), from);
+    const entry = commandEntryOf(request, query);
+    let room: string;
+    let sent: unknown;
+    try {
+      room = roomIn(query);
+      sent = await readJson(request);
+    } catch (error) {
+      logRefusal(parts.log, entry, messageOf(error));
+      throw error;
+    }
+    const answer = await gateway.commandFromJson(room, sent, entry.source);
     return json({ ok: true, ...answer, room: rooms.describe(room) });
   }
 

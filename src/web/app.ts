@@ -1,9 +1,10 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { InputError, messageOf } from '../common/errors.ts';
+import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { Access } from './access.ts';
-import { type Route, routesOf } from './api.ts';
+import { commandEntryOf, type Route, routesOf } from './api.ts';
 import { ChartThread } from './chart-thread.ts';
 import { json, Refusal, type Reply, send } from './http.ts';
 import type { Pulse, WebParts } from './listener.ts';
@@ -36,7 +37,7 @@ export class App {
 
   private constructor(
     private readonly settings: WebSettings,
-    parts: WebParts,
+    private readonly parts: WebParts,
     pulse: Pulse,
     files: Map<string, Reply>,
   ) {
@@ -86,9 +87,18 @@ export class App {
       response.setHeader('allow', route.method);
       throw new Refusal(405, `Use ${route.method}.`);
     }
-    const right = route.needs ? this.access.rightOf(request) : 'view';
-    if (route.needs === 'control' && right !== 'control')
-      throw new Refusal(403, 'Commands need the control password.');
-    return route.answer({ request, query: url.searchParams, right });
+    const query = url.searchParams;
+    if (route.needs === 'control') this.admitCommand(request, query);
+    const right = route.needs === 'view' ? this.access.rightOf(request) : (route.needs ?? 'view');
+    return route.answer({ request, query, right });
+  }
+
+  private admitCommand(request: IncomingMessage, query: URLSearchParams): void {
+    try {
+      if (this.access.rightOf(request) !== 'control') throw new Refusal(403, 'Commands need the control password.');
+    } catch (error) {
+      logRefusal(this.parts.log, commandEntryOf(request, query), messageOf(error));
+      throw error;
+    }
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../common/errors.ts';
+import type { CommandAnswer } from '../../gateway/command.ts';
 import { statePayload } from '../../hub/payloads.ts';
 import type { RoomState } from '../../room/room-state.ts';
 import { callService } from '../ask-gateway.ts';
@@ -39,9 +40,11 @@ export async function set(room: string | undefined, options: SetOptions): Promis
   const command = auto
     ? { mode: 'auto' }
     : { window: window && parseOpening(window), heatToC, quiet, minutes };
-  const state = await callService<RoomState>(data, { kind: 'set', room, command });
-  if (json) printJson(statePayload(state));
-  else console.log(state.reason);
+  const answer = await callService<RoomState & CommandAnswer>(data, { kind: 'set', room, command });
+  const { heldBack, reason } = answer;
+  if (json) printJson({ ...statePayload(answer), heldBack });
+  else if (heldBack === undefined) console.log(reason);
+  else console.log(`Safety holds this back, and it applies once that ends, if its time is not up. ${heldBack}`);
 }
 
 /** A bare number above 1 might be meant either way, so it is refused. */

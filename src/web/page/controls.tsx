@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { CommandAnswer } from '../../gateway/command.ts';
 import { ask, type Failure, pathOf } from './client.ts';
 import { type RoomProps, Wishes } from './room-parts.tsx';
 import { SignIn } from './sign-in.tsx';
+import { unbroken } from './words.ts';
 
 const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
 const WARMER_BY_K = 1;
@@ -12,10 +14,13 @@ const WARMEST_C = 26;
 export function Controls({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
   const [minutes, setMinutes] = useState(30);
   const [fault, setFault] = useState('');
+  const [isHeldBack, setIsHeldBack] = useState(false);
   const button = (label: string, command: object, isOfUse = true): VNode => {
     const send = (): void => {
       setFault('');
-      ask(pathOf('command', { room: room.name }), command)
+      setIsHeldBack(false);
+      ask<CommandAnswer>(pathOf('command', { room: room.name }), command)
+        .then((answer) => setIsHeldBack(answer.heldBack !== undefined))
         .catch(({ message }: Failure) => setFault(message))
         .finally(onChange);
     };
@@ -60,7 +65,11 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
       )}
       <Wishes room={room} site={site} />
       {!hasWish && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
-      {hasWish && room.mode === 'safety' && <p class="muted">Safety comes first, and may hold this back.</p>}
+      {hasWish && room.mode === 'safety' && (
+        <p class={isHeldBack ? 'fault' : 'muted'} role="status">
+          {isHeldBack ? `Safety holds this back. ${unbroken(room.reason)}` : 'Safety comes first, and may hold this back.'}
+        </p>
+      )}
       {hasWish && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
       <p class="fault" role="alert">
         {fault}
