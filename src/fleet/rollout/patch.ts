@@ -1,5 +1,7 @@
 import { applyEdits, createScanner, type Edit, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import { InputError } from '../../common/errors.ts';
 import { isObject } from '../../common/is-object.ts';
+import { LARGEST_SITE_BYTES } from '../../common/text-file.ts';
 
 export type Patch = Record<string, unknown>;
 
@@ -11,6 +13,10 @@ export function patchSite(source: string, patch: Patch): string {
   if (!isObject(patch.rooms) || !(EVERY_ROOM in patch.rooms)) return merge(source, patch);
   const { [EVERY_ROOM]: forEach, ...byName } = patch.rooms;
   const rooms = propertiesOf(findNodeAtLocation(treeOf(source), ['rooms']) as Node);
+  if (rooms.size * textOf(forEach).length > LARGEST_SITE_BYTES)
+    throw new InputError(
+      `Written into each of its ${rooms.size} rooms, "*" would make the site file too large. Patch a template instead.`,
+    );
   const everywhere = Object.fromEntries([...rooms.keys()].map((room) => [room, forEach]));
   return merge(merge(source, { rooms: everywhere }), { ...patch, rooms: byName });
 }

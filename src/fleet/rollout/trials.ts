@@ -1,15 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
+import { runOnThread } from '../../common/on-thread.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
-import { parseSite } from '../../config/read-site.ts';
+import { isSameSite } from '../../config/same-site.ts';
 import type { Site } from '../../config/site.ts';
+import { readSiteOnThread } from '../../config/site-thread.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { Rooms } from '../runner.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
-import { patchSite } from './patch.ts';
 import { checkReplaceable, readSiteText, replaceSiteText } from './site-file.ts';
 import { type RolloutTool, rolloutTool, type Standing, type Step, stepSchema } from './steps.ts';
 
@@ -25,6 +25,7 @@ export interface TrialHost {
 
 interface Change {
   before: string;
+  siteBefore: Site;
   after: string;
   site: Site;
 }
@@ -89,15 +90,19 @@ export class Trials {
     const { gateway, siteFile } = this.host;
     if (this.trial) throw new Error('Another rollout is on trial.');
     const before = await readSiteText(siteFile);
-    if (!isDeepStrictEqual(parseSite(before, siteFile), gateway.site))
+    const siteBefore = gateway.site;
+    if (!isSameSite(await readSiteOnThread(siteFile, before), siteBefore))
       throw new Error('Its site file has edits that are not in force. Reload it first.');
-    const after = patchSite(before, patch);
-    const site = parseSite(after, siteFile);
-    if (isDeepStrictEqual(site, gateway.site)) return undefined;
-    checkPermitted(gateway.site, site, gateway.states);
+    const { after, site } = await runOnThread<Pick<Change, 'after' | 'site'>>(
+      `Patching ${siteFile}`,
+      '#patch-worker',
+      { siteFile, before, patch },
+    );
+    if (isSameSite(site, siteBefore)) return undefined;
+    checkPermitted(siteBefore, site, gateway.states);
     await checkReplaceable(siteFile);
     await this.host.checkReload(after);
-    return { before, after, site };
+    return { before, siteBefore, after, site };
   }
 
   private async begin({ rollout, trialMs, leaseMs }: Step, change: Change): Promise<Standing> {
@@ -149,7 +154,9 @@ export class Trials {
     const { trial, failure } = this;
     if (!trial) return;
     const { rollout } = trial;
-    const isInForce = isDeepStrictEqual(this.host.gateway.site, trial.site);
+    const isInForce = isSameSite(this.host.gateway.site, trial.site);
+    // The next look, in a second, then need not compare them again.
+    if (isInForce) trial.site = this.host.gateway.site;
     const reason =
       (failure?.rollout === rollout && failure.reason) ||
       (!isInForce && 'its site file was reloaded') ||
@@ -163,9 +170,8 @@ export class Trials {
   }
 
   /** A room that has been locked during the trial keeps its motors until it is unlocked. */
-  private async restore({ site, before }: Trial): Promise<void> {
-    const { gateway, siteFile } = this.host;
-    checkPermitted(site, parseSite(before, siteFile), gateway.states);
+  private async restore({ site, before, siteBefore }: Trial): Promise<void> {
+    checkPermitted(site, siteBefore, this.host.gateway.states);
     await this.host.reload(before);
   }
 
