@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { Log } from '../common/log.ts';
 import type { Broker } from '../mqtt/broker.ts';
+import { logCommand, logRefusal } from '../room/command-log.ts';
 import { type Clock, every } from '../time/clock.ts';
 import { Allowance, type Share } from './allowance.ts';
 import { Asker } from './asker.ts';
@@ -88,6 +89,7 @@ export class FleetMember {
       share = this.allowance.shareFor(ask);
       await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
+      logRefusal(this.parts.log, { target: 'the gateway', source: `the fleet, by way of ${to}` }, reasonOf(error));
       this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
@@ -142,7 +144,7 @@ export class FleetMember {
   private toolFor({ tool: wanted }: Order): { kind: keyof typeof MOST_RUNS; start(order: OwnOrder): Runner } {
     if ('code' in wanted) {
       const start = (order: OwnOrder): Runner => {
-        this.parts.log.info(`Running signed code for the fleet, as order ${JSON.stringify(order.id)}.`);
+        logCommand(this.parts.log, { target: 'the gateway', command: { order: order.id }, source: 'the fleet' }, 'It runs signed code.');
         return processRunner(order);
       };
       return { kind: 'code', start };

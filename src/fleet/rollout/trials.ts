@@ -7,6 +7,7 @@ import { isSameSite } from '../../config/same-site.ts';
 import type { Site } from '../../config/site.ts';
 import { readSiteOnThread } from '../../config/site-thread.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
+import { logCommand, logRefusal } from '../../room/command-log.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { Rooms } from '../runner.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
@@ -45,7 +46,7 @@ export class Trials {
   readonly tool: RolloutTool = {
     ...rolloutTool,
     checkArguments: (given) => v.parse(stepSchema, given),
-    onTree: async (_, { name, args }) => [name, await this.inTurn(() => this.take(args))],
+    onTree: async (_, { name, args }) => [name, await this.inTurn(() => this.takeAndLog(args))],
   };
   private trial: Trial | undefined;
   private failure: { rollout: string; reason: string } | undefined;
@@ -63,6 +64,20 @@ export class Trials {
     this.stopListening();
     this.trial = undefined;
     this.timer?.cancel();
+  }
+
+  /** The patch is left out of the log, as it may hold a password. Steps that only ask change nothing. */
+  private async takeAndLog(order: Step): Promise<Standing> {
+    const { step, rollout } = order;
+    const entry = { target: 'the site file', command: { rollout, step }, source: 'the fleet' };
+    try {
+      const standing = await this.take(order);
+      if (['try', 'keep', 'undo'].includes(step)) logCommand(this.host.log, entry);
+      return standing;
+    } catch (error) {
+      logRefusal(this.host.log, entry, messageOf(error));
+      throw error;
+    }
   }
 
   private async take(order: Step): Promise<Standing> {

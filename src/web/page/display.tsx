@@ -1,7 +1,11 @@
 import type { VNode } from 'preact';
+import type { AlarmCode } from '../../room/room-state.ts';
 import { AIRS, Icon, type RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
-import { adviceText, amount, openingText, timeText } from './words.ts';
+import { adviceText, amount, openingText, timeText, unbroken } from './words.ts';
+
+/** These tell the people in the room what to do. The other alarms are for whoever looks after the building. */
+const ROOM_ALARMS: AlarmCode[] = ['air-stale', 'too-cold', 'too-hot'];
 
 /** For a tablet on the classroom wall. */
 export function Display({ room, site, isLost }: RoomProps & { isLost: boolean }): VNode {
@@ -9,6 +13,7 @@ export function Display({ room, site, isLost }: RoomProps & { isLost: boolean })
   const fire = !stale && room.alarms.some(({ code }) => code === 'fire');
   // A green tick would tell the room that all is well.
   const air = fire ? 'poor' : room.air;
+  const alarms = fire || stale ? [] : room.alarms.filter(({ code }) => ROOM_ALARMS.includes(code));
   const doing = window === null ? '' : `Window ${openingText(window).toLowerCase()}`;
   const [word, instruction] = fire
     ? ['Fire', 'The fire input is on']
@@ -25,6 +30,9 @@ export function Display({ room, site, isLost }: RoomProps & { isLost: boolean })
         <Icon air={air} />
         <strong>{isLost ? 'No connection' : word}</strong>
         <p>{instruction}</p>
+        {alarms.map(({ message }) => (
+          <small key={message}>{unbroken(message)}</small>
+        ))}
       </div>
       <div class="title">
         <span>{!stale && `CO₂ ${amount(room.co2, 'ppm')}`}</span>
