@@ -89,7 +89,11 @@ export class FleetMember {
       share = this.allowance.shareFor(ask);
       await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
-      logRefusal(this.parts.log, { target: 'the gateway', source: `the fleet, by way of ${to}` }, reasonOf(error));
+      logRefusal(
+        this.parts.log,
+        { target: 'the gateway', source: `the fleet, by way of ${to}` },
+        reasonOf(error),
+      );
       this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
@@ -144,7 +148,11 @@ export class FleetMember {
   private toolFor({ tool: wanted }: Order): { kind: keyof typeof MOST_RUNS; start(order: OwnOrder): Runner } {
     if ('code' in wanted) {
       const start = (order: OwnOrder): Runner => {
-        logCommand(this.parts.log, { target: 'the gateway', command: { order: order.id }, source: 'the fleet' }, 'It runs signed code.');
+        logCommand(
+          this.parts.log,
+          { target: 'the gateway', command: { order: order.id }, source: 'the fleet' },
+          'It runs signed code.',
+        );
         return processRunner(order);
       };
       return { kind: 'code', start };

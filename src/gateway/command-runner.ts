@@ -100,7 +100,11 @@ export class CommandRunner {
     const committed = store.commit();
     const noted = lockNotes?.saved?.();
     if (!isLocked || !noted) await Promise.all([committed, noted]);
-    else await noted.then(() => waitAtMost(clock, LOCK_COMMIT_TIMEOUT_MS, committed), () => committed);
+    else
+      await noted.then(
+        () => waitAtMost(clock, LOCK_COMMIT_TIMEOUT_MS, committed),
+        () => committed,
+      );
   }
 
   private async attempt<Result>(

@@ -82,7 +82,9 @@ export class LockFile implements LockNotes {
     this.isReserved = isReserved && !failure;
     if (json === undefined) return;
     if (failure && !this.failure)
-      safetyLog(this.log).warn(`Could not note the service locks in ${this.dataFolder}: ${messageOf(failure)}.`);
+      safetyLog(this.log).warn(
+        `Could not note the service locks in ${this.dataFolder}: ${messageOf(failure)}.`,
+      );
     this.failure = failure;
     if (!failure && this.unsaved === json) this.unsaved = undefined;
   }

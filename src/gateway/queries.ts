@@ -4,7 +4,10 @@ import { type Requests, shortText } from './requests.ts';
 import { type Explanation, explainRoom } from './why.ts';
 
 /** The requests that a database can answer with no service running. */
-export type Query = { kind: 'saved'; key: string } | { kind: 'storage-fault' } | { kind: 'why'; room: string; atWallMs?: number };
+export type Query =
+  | { kind: 'saved'; key: string }
+  | { kind: 'storage-fault' }
+  | { kind: 'why'; room: string; atWallMs?: number };
 
 export interface Answers {
   /** The state value under the key, or `null`. */

@@ -82,7 +82,9 @@ async function recordedAt(source: QuerySource, room: string, atWallMs: number): 
   if (!found) {
     const fault = source.storageFault?.();
     if (fault && records.every(({ wallMs }) => wallMs <= atWallMs))
-      throw new Error(`The records of that time are not saved yet, and cannot be read until they are: ${fault}.`);
+      throw new Error(
+        `The records of that time are not saved yet, and cannot be read until they are: ${fault}.`,
+      );
     return whyMissing(records, room, atWallMs);
   }
   const { decision, lastCycle } = found;

@@ -47,7 +47,11 @@ async function run(resultTopic: string, payload: string, perform: Perform, log: 
     json = JSON.parse(payload);
   } catch {
     const error = 'The command is not valid JSON.';
-    logRefusal(log, { target: resultTopic.replace(/\/result$/, ''), command: payload, source: 'MQTT' }, error);
+    logRefusal(
+      log,
+      { target: resultTopic.replace(/\/result$/, ''), command: payload, source: 'MQTT' },
+      error,
+    );
     return { id: null, ok: false, error };
   }
   const id = v.is(withId, json) ? json.id : null;

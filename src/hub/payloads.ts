@@ -27,7 +27,10 @@ export interface BuildingPayload {
   boilerDemand: boolean;
 }
 
-export type ResultPayload = { id: CommandId | null } & (({ ok: true } & CommandAnswer) | { ok: false; error: string });
+export type ResultPayload = { id: CommandId | null } & (
+  | ({ ok: true } & CommandAnswer)
+  | { ok: false; error: string }
+);
 
 export function timeOrNull(wallMs: number | null | undefined): string | null {
   return typeof wallMs === 'number' ? isoTime(wallMs) : null;

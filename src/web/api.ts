@@ -32,7 +32,10 @@ export interface Route {
 }
 
 /** Names a command for the log. The address is gone once the sender hangs up, so call this first. */
-export function commandEntryOf({ socket }: IncomingMessage, query: URLSearchParams): { target: string; source: string } {
+export function commandEntryOf(
+  { socket }: IncomingMessage,
+  query: URLSearchParams,
+): { target: string; source: string } {
   return { target: query.get('room') ?? 'no room', source: `the web page at ${socket.remoteAddress}` };
 }
 

@@ -95,7 +95,8 @@ export class App {
 
   private admitCommand(request: IncomingMessage, query: URLSearchParams): void {
     try {
-      if (this.access.rightOf(request) !== 'control') throw new Refusal(403, 'Commands need the control password.');
+      if (this.access.rightOf(request) !== 'control')
+        throw new Refusal(403, 'Commands need the control password.');
     } catch (error) {
       logRefusal(this.parts.log, commandEntryOf(request, query), messageOf(error));
       throw error;

@@ -12,7 +12,9 @@ test('two gateways with one name both raise an alarm, which clears when one goes
   const [first, second] = [0, 1].map(() => new Installation({ mqtt: { url: broker.url } }).start());
   await Promise.all([first.logged(RAISED), second.logged(RAISED)]);
   await eventually(() =>
-    expect(observer.states().flatMap(({ alarms }) => alarms.map(({ code }) => code))).toContain('duplicate-gateway'),
+    expect(observer.states().flatMap(({ alarms }) => alarms.map(({ code }) => code))).toContain(
+      'duplicate-gateway',
+    ),
   );
 
   await second.end('SIGTERM');

@@ -92,6 +92,12 @@ test('entities show the state, and what is unknown is None', async () => {
   });
   expect(JSON.parse(silent['problem.json_attributes'])).toEqual({ alarms: rig.state().alarms });
 
+  const codes = ['air-stale', 'too-cold', 'too-hot', 'battery-low', 'duplicate-gateway'];
+  const alarms = codes.map((code) => ({ code, message: `What to do about "${code}" at 12 °C.` }));
+  const alarmed = await renderState(components, { value_json: { ...(await published()), alarms } });
+  expect(alarmed).toMatchObject({ problem: 'ON', alarms: alarms.map(({ message }) => message).join(' ') });
+  expect(JSON.parse(alarmed['problem.json_attributes'])).toEqual({ alarms });
+
   const state = { ...(await published()), reason: '{{ 7*7 }}'.repeat(40), window: null, heating: null };
   expect(await renderState(components, { value_json: state })).toMatchObject({
     reason: `${state.reason.slice(0, 254)}…`,

@@ -19,7 +19,9 @@ async function startAndFill(site = {}) {
   disk.fill();
   await observer.stateBecomes(withAlarm('storage-fault'));
   const ask = (...args) =>
-    outputOf([...installation.command, ...args, '--data', installation.data], { env: { TMPDIR: disk.folder } });
+    outputOf([...installation.command, ...args, '--data', installation.data], {
+      env: { TMPDIR: disk.folder },
+    });
   return { installation, disk, service, ask, time };
 }
 
@@ -31,7 +33,10 @@ test('a first lock on a full disk is acknowledged, and holds after a crash', asy
   disk.fill();
   const { observer } = await installation.startObserved();
   await observer.stateBecomes({ locked: true });
-  expect(await observer.command({ id: 1, window: 1 })).toMatchObject({ ok: false, error: expect.stringContaining('locked') });
+  expect(await observer.command({ id: 1, window: 1 })).toMatchObject({
+    ok: false,
+    error: expect.stringContaining('locked'),
+  });
 });
 
 test('history is readable on a full disk, with the service running, killed and started again', async () => {

@@ -94,6 +94,46 @@ test('the display does not show a green tick during a fire', async () => {
   expect(await page.locator('main').getAttribute('class')).toBe('display poor');
 });
 
+test('the page says when safety holds a command back, and when a lock refuses one', async () => {
+  const sensors = {
+    ...LAB.sensors,
+    panel: { driver: 'mqtt', topic: 'sensors/lab', fields: { armed: 'armed' } },
+  };
+  const { url, breathe, site } = await startSite({ lab: { ...LAB, sensors } });
+  const page = await open(`${url}#room?room=lab`);
+  await breathe(600, { armed: true });
+  await page.getByText('600 ppm', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Open' }).click();
+  await page.getByText(/Safety holds this back\. The intruder alarm is set/).waitFor();
+  const set = site.ask('set', 'lab', '--window', 'open');
+  expect(await set.exited).toBe(0);
+  expect(set.stdout).toMatch(/^Safety holds this back.*intruder alarm/);
+
+  await site.ask('lock', 'lab').exited;
+  await page.getByRole('button', { name: 'Open' }).click();
+  await page.getByRole('alert').getByText('Room lab is locked for service').waitFor();
+  expect(await site.ask('set', 'lab', '--window', 'open').exited).toBe(2);
+});
+
+test("a room's view shows every kind of alarm, and its display those for the people in it", async () => {
+  const { url } = await startSite();
+  const codes = ['air-stale', 'too-cold', 'too-hot', 'battery-low', 'duplicate-gateway'];
+  const page = await open(`${url}#room?room=lab`, { viewport: PHONE });
+  await page.route('**/api/rooms*', async (route) => {
+    const json = await (await route.fetch()).json();
+    json.rooms[0].alarms = codes.map((code) => ({ code, message: `What to do about ${code}.` }));
+    await route.fulfill({ json });
+  });
+  for (const code of codes) await page.getByText(`Alarm. What to do about ${code}.`).waitFor();
+  await page.goto(`${url}#display?room=lab`);
+  await page.locator('.verdict small').first().waitFor();
+  expect(await page.locator('.verdict small').allTextContents()).toEqual(
+    codes.slice(0, 3).map((code) => `What to do about ${code}.`),
+  );
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+});
+
 test('names and alarms stay text, and any name can be followed', async () => {
   const names = ['<img src=x onerror=alert(1)>', '..', 'a&room=b?%20', 'W'.repeat(64)];
   const room = { sensors: { desk: { driver: 'mqtt', topic: 'nothing', staleSeconds: 1 } } };

@@ -44,7 +44,8 @@ export async function set(room: string | undefined, options: SetOptions): Promis
   const { heldBack, reason } = answer;
   if (json) printJson({ ...statePayload(answer), heldBack });
   else if (heldBack === undefined) console.log(reason);
-  else console.log(`Safety holds this back, and it applies once that ends, if its time is not up. ${heldBack}`);
+  else
+    console.log(`Safety holds this back, and it applies once that ends, if its time is not up. ${heldBack}`);
 }
 
 /** A bare number above 1 might be meant either way, so it is refused. */

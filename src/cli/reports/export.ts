@@ -7,9 +7,9 @@ import { parsePeriod, type Selection } from './period.ts';
 export async function exportHistory(options: Selection): Promise<void> {
   const site = await readSavedSite(options.data);
   const zoneName = options.timezone ?? site.timezone ?? 'UTC';
-  const onNote = (note: string): void => {
+  const onNote = (note: string, isLost: boolean): void => {
     console.error(note);
-    process.exitCode = 1;
+    if (isLost) process.exitCode = 1;
   };
   const wanted = { ...parsePeriod(options, zoneName), room: options.room, knownRooms: site.rooms, onNote };
   await withCycles(options.data, wanted, (cycles) =>

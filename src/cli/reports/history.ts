@@ -26,7 +26,8 @@ interface Wanted extends Partial<TimeRange> {
   room?: string | undefined;
   /** The rooms that the site has today. */
   knownRooms: string[];
-  onNote(note: string): void;
+  /** Hears of records that are left out. Those that are not lost can be read later. */
+  onNote(note: string, isLost: boolean): void;
 }
 
 /** Gives `read` the chosen cycles. They are unpacked here, and not in the service, an hour at a time. */
@@ -36,7 +37,7 @@ export async function withCycles<Result>(
   read: (cycles: Cycles) => Promise<Result>,
 ): Promise<Result> {
   const fault = await callService<string | null>(dataFolder, { kind: 'storage-fault' }).catch(() => null);
-  if (fault) wanted.onNote(`The newest records are left out, as they are not saved yet: ${fault}.`);
+  if (fault) wanted.onNote(`The newest records are left out, as they are not saved yet: ${fault}.`, false);
   return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
 }
 
@@ -52,5 +53,8 @@ async function* chosenCycles(history: HistoryPages, wanted: Wanted): Cycles {
   // Only now, since the history may hold a room that has left the site file.
   if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);
   if (damagedHours > 0)
-    wanted.onNote(`${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`);
+    wanted.onNote(
+      `${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`,
+      true,
+    );
 }

@@ -54,7 +54,8 @@ export class DatabaseFile {
 
   /** Look-ups are not watched: a question about one bad old record must not have all history set aside. */
   lookUp(method: keyof History, args: unknown[]): unknown {
-    if (this.database || this.isDamaged || !existsSync(this.path)) return this.connected().lookUp(method, args);
+    if (this.database || this.isDamaged || !existsSync(this.path))
+      return this.connected().lookUp(method, args);
     // A disk can be too full to open the file for writing, as SQLite's lock is a folder.
     const { database, close } = openReadOnly(this.path);
     try {

@@ -67,7 +67,9 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
       {!hasWish && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
       {hasWish && room.mode === 'safety' && (
         <p class={isHeldBack ? 'fault' : 'muted'} role="status">
-          {isHeldBack ? `Safety holds this back. ${unbroken(room.reason)}` : 'Safety comes first, and may hold this back.'}
+          {isHeldBack
+            ? `Safety holds this back. ${unbroken(room.reason)}`
+            : 'Safety comes first, and may hold this back.'}
         </p>
       )}
       {hasWish && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}

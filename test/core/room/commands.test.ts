@@ -16,7 +16,11 @@ function recordedLog() {
 
 test.each([
   ['a lock', /locked for service/, (rig, isOn) => rig.gateway.lock('b12', isOn)],
-  ["the site file's lock", /locked for service/, (rig, isOn) => rig.reload({ site, room: { serviceLock: isOn } })],
+  [
+    "the site file's lock",
+    /locked for service/,
+    (rig, isOn) => rig.reload({ site, room: { serviceLock: isOn } }),
+  ],
   ['the fire input', /fire input/, (rig, isOn) => rig.send({ roof: { ...CALM, fire: isOn } })],
 ])('under %s a window command is refused whole, and does not run later', async (_, reason, hold) => {
   const rig = await startGateway({ site });
@@ -28,7 +32,11 @@ test.each([
   expect(await rig.command({ quiet: true })).toEqual({});
   await hold(rig, false);
   await expect(rig.command({ id: 'a1', window: 1, heatToC: 25 })).rejects.toThrow('Send a new id');
-  expect(await rig.run(3, FINE)).toMatchObject({ window: 0, overrideUntilWallMs: null, heatUntilWallMs: null });
+  expect(await rig.run(3, FINE)).toMatchObject({
+    window: 0,
+    overrideUntilWallMs: null,
+    heatUntilWallMs: null,
+  });
   expect(rig.switches).not.toContain('open on');
 });
 
@@ -125,9 +133,10 @@ test('each command is logged with its source, on one line', async () => {
   ]);
 });
 
-test('after a flood of commands, a lock and a fire are still taken and logged', async () => {
+test('after a flood of junk and commands, a lock and a fire are still taken and logged', async () => {
   const { lines, log } = recordedLog();
   const { gateway, command, send } = await startGateway({ log, site });
+  for (let count = 0; count < 1000; count += 1) log.warn(`junk on the "window" topic ${count}`);
   const flood = Array.from({ length: 5000 }, (_, id) => command({ id, window: (id % 2) / 2 }));
   await Promise.all([gateway.lock('b12', true, 'the command line'), Promise.allSettled(flood)]);
   send({ roof: { ...CALM, fire: true } });
