@@ -1,6 +1,6 @@
 import { clamp } from '../common/numbers.ts';
 import { isBlank, isPlausible } from './plausible.ts';
-import type { Sample } from './sample.ts';
+import { holdsValue, type Sample } from './sample.ts';
 import type { Adjustments } from './sensor-options.ts';
 
 /**
@@ -17,8 +17,4 @@ export function adjust(sample: Sample, { offsets, ignore }: Adjustments): Sample
     adjusted.humidity = clamp(sample.humidity + humidityPercent, 0, 100);
   for (const quantity of ignore ?? []) delete adjusted[quantity];
   return holdsValue(adjusted) || !holdsValue(sample) ? adjusted : undefined;
-}
-
-function holdsValue(sample: Sample): boolean {
-  return Object.values(sample).some((value) => value !== undefined);
 }

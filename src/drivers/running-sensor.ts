@@ -5,7 +5,7 @@ import { adjust } from './adjust.ts';
 import { kindOf, type SensorOptions } from './options.ts';
 import { isPlausible } from './plausible.ts';
 import { type Barometer, correctedPpm } from './pressure.ts';
-import type { Sample } from './sample.ts';
+import { HAZARDS, type Sample } from './sample.ts';
 import type { CalibrationRules, Driver, SiteContext } from './sensor-kind.ts';
 import type { Adjustments } from './sensor-options.ts';
 import { runOnce } from './session.ts';
@@ -18,6 +18,8 @@ const CHIP_ACCURACY_PPM = 50;
 /** For a chip to finish its last command, and a port to close, before another user comes. */
 const HANDOVER_MS = 500;
 const LONGEST_CALIBRATION_MS = 60 * SECOND_MS;
+/** One may be a garbled message. */
+const MAX_IMPOSSIBLE_WINDS = 2;
 
 export interface Calibration {
   /** What the sensor read beforehand. */
@@ -48,6 +50,7 @@ export class RunningSensor {
   private subscription: Subscription | undefined;
   private isStopped = false;
   private isCo2Faulty = false;
+  private impossibleWinds = 0;
   private hasSpoken = false;
   /** Absent once it is warm. */
   private warmAtMs: number | undefined;
@@ -127,7 +130,10 @@ export class RunningSensor {
   }
 
   private hear(raw: Sample): void {
-    if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) return;
+    if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) {
+      this.passHazards(raw);
+      return;
+    }
     this.warmAtMs = undefined;
     if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, this.nowMs());
     const compensated =
@@ -139,6 +145,13 @@ export class RunningSensor {
     this.hasSpoken = true;
     this.samples.next(sample);
     if (sample.co2 !== undefined) this.watchCo2(sample.co2);
+    if (sample.wind !== undefined) this.watchWind(sample.wind);
+  }
+
+  /** A warm-up is for a chip's air readings. A hazard on the same device must not wait for it. */
+  private passHazards(raw: Sample): void {
+    for (const hazard of HAZARDS)
+      if (raw[hazard] && !this.adjustments?.ignore?.includes(hazard)) this.samples.next({ [hazard]: 1 });
   }
 
   private nowMs(): number {
@@ -158,5 +171,13 @@ export class RunningSensor {
     if (isFaulty && !this.isCo2Faulty)
       this.context.onFault(`It reads ${Math.round(ppm)} ppm of CO2, which cannot be. Check its supply.`);
     this.isCo2Faulty = isFaulty;
+  }
+
+  /** The room drops an impossible wind, and would go on trusting the last calm. */
+  private watchWind(speed: number): void {
+    this.impossibleWinds = isPlausible.wind(speed) ? 0 : this.impossibleWinds + 1;
+    if (this.impossibleWinds !== MAX_IMPOSSIBLE_WINDS) return;
+    const message = `it reads a wind of ${Math.round(speed)} m/s, which cannot be. Check the anemometer and its unit`;
+    this.context.onFault(message, ['wind']);
   }
 }

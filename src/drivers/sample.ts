@@ -21,8 +21,19 @@ export const QUANTITIES = [
 
 export type Quantity = (typeof QUANTITIES)[number];
 
+/** The states that shut a window or stop its motor. */
+export const HAZARDS = ['windAlarm', 'rain', 'fire', 'armed'] as const;
+export type Hazard = (typeof HAZARDS)[number];
+
+/** The quantities that people rely on for protection, whose absence must be told. */
+export const SAFETY_INPUTS = ['wind', ...HAZARDS] as const;
+
 /** What a sensor said at one moment. Drivers check framing; a room's graph judges the values. */
 export type Sample = { [Q in Quantity]?: number | undefined };
+
+export function holdsValue(sample: Sample): boolean {
+  return Object.values(sample).some((value) => value !== undefined);
+}
 
 /** A battery level alone says nothing of whether the sensor still measures. */
 export function isOnlyBattery(sample: Sample): boolean {

@@ -17,6 +17,7 @@ export class SensorBank {
   private readonly running = new Map<SensorOptions, RunningSensor>();
   private readonly barometer: Barometer;
   private store: SiteContext['store'];
+  private readonly listeningDrivers = new Map<string, Driver<SensorOptions>>();
   private calibration: Promise<Calibration> | undefined;
 
   constructor(private readonly site: BankSite) {
@@ -52,11 +53,9 @@ export class SensorBank {
   }
 
   private supervise(options: SensorOptions, onFault: OnFault, samples: Subscriber<Sample>): Observable<void> {
-    return defer(async () => {
-      const driver = await kindOf(options).load?.();
-      // After a reload, this may be the very chip that is being calibrated.
-      if (driver?.calibrate) await Promise.allSettled([this.calibration]);
-      return driver;
+    return defer(() => {
+      const driver = this.listeningDrivers.get(options.driver);
+      return driver ? [driver] : this.load(options);
     }).pipe(
       mergeMap((driver) => (driver ? this.run(options, driver, onFault, samples) : [])),
       retryWithBackoff(this.site.clock, {
@@ -65,6 +64,14 @@ export class SensorBank {
         onFailure: (error) => onFault(`The "${options.driver}" driver failed: ${messageOf(error)}`),
       }),
     );
+  }
+
+  private async load(options: SensorOptions): Promise<Driver<SensorOptions> | undefined> {
+    const driver = await kindOf(options).load?.();
+    if (driver?.onlyListens) this.listeningDrivers.set(options.driver, driver);
+    // After a reload, this may be the very chip that is being calibrated.
+    if (driver?.calibrate) await Promise.allSettled([this.calibration]);
+    return driver;
   }
 
   /** Emits once the sensor has spoken, and fails if its driver does. */

@@ -36,6 +36,8 @@ export interface CalibrationRules {
 export interface Driver<Options> {
   /** Recovers from faults by itself: never errors and never completes. */
   read(options: Options, context: SiteContext): Observable<Sample>;
+  /** It cannot ask again for what it missed, so a reload restarts it in the same turn that stops it. */
+  onlyListens?: boolean;
   /**
    * Tells the chip that the air now holds `referencePpm`. `read` is unsubscribed meanwhile.
    * Resolves with the correction made, if the chip reports one.

@@ -20,13 +20,16 @@ export function isExpected(options: SensorOptions, quantity: Quantity): boolean 
   return mayGive(options, quantity) === true;
 }
 
+/** Whether the site file says outright that a quantity is not wanted. */
+export function isIgnored(options: SensorOptions, quantity: Quantity): boolean {
+  if (options.ignore?.includes(quantity)) return true;
+  return options.driver === 'mqtt' && options.fields[quantity] === null && options.named.includes(quantity);
+}
+
 /** Where a quantity comes from. It is the same for one input under any name and in any room. */
 export function sourceOf(options: SensorOptions, quantity: Quantity): string {
-  if (options.ignore?.includes(quantity)) return 'ignored';
-  if (options.driver === 'mqtt') {
-    const path = options.fields[quantity];
-    return path === null && options.named.includes(quantity) ? 'ignored' : `${options.topic} ${path}`;
-  }
+  if (isIgnored(options, quantity)) return 'ignored';
+  if (options.driver === 'mqtt') return `${options.topic} ${options.fields[quantity]}`;
   if (options.driver === 'module') return `module ${options.file}`;
   if (!isDeclared(options, quantity)) return options.driver;
   if (options.driver === 'gpio') return `gpio ${options.pin} ${quantity}`;

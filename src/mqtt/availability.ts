@@ -18,11 +18,15 @@ export class Availability {
   private readonly isOnline = new Map<string, boolean>();
   private readonly stops: (() => void)[];
 
-  /** `onReturn` hears each time that the device may have missed something, and can be reached again. */
+  /**
+   * `onReturn` hears each time that the device may have missed something, and can be reached again.
+   * `onLoss` hears when a topic says that it is offline, or our link breaks.
+   */
   constructor(
     private readonly broker: Broker,
     private readonly topics: string[],
     onReturn: () => void,
+    onLoss: () => void = () => {},
   ) {
     const hear = (payload: string, topic: string, isRetained: boolean): void => {
       const wasOffline = this.isOnline.get(topic) === false;
@@ -31,12 +35,17 @@ export class Availability {
       const flag = WORDS.get(textOf(word).toLowerCase()) ?? asFlag(word);
       if (flag === undefined) this.isOnline.delete(topic);
       else this.isOnline.set(topic, flag === 1);
+      if (flag === 0 && !wasOffline) onLoss();
       // A device that restarts quickly is online twice running.
       if (flag === 1 && (wasOffline || !isRetained) && this.problem === undefined) onReturn();
     };
     this.stops = [
       ...topics.map((topic) => broker.listen(topic, 'status', hear)),
-      broker.onLink((isUp) => (isUp ? onReturn() : this.isOnline.clear())),
+      broker.onLink((isUp) => {
+        if (isUp) return onReturn();
+        this.isOnline.clear();
+        onLoss();
+      }),
     ];
   }
 

@@ -11,7 +11,15 @@ import type { ModuleOptions } from './options.ts';
 import { ModuleThread } from './thread.ts';
 
 const LONGEST_CALL_MS = 30 * SECOND_MS;
-const SWITCHES: readonly Quantity[] = ['rain', 'fire', 'armed', 'windAlarm', 'windowOpen', 'button'];
+const SWITCHES: readonly Quantity[] = [
+  'rain',
+  'fire',
+  'armed',
+  'windAlarm',
+  'windowOpen',
+  'button',
+  'batteryLow',
+];
 
 /** Each session loads the file afresh, so a module that has been mended needs no restart of the service. */
 export function read(options: ModuleOptions, context: SiteContext): Observable<Sample> {

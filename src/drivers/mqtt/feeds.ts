@@ -1,11 +1,13 @@
 import { zigbee2mqttAvailability } from '../../mqtt/availability.ts';
 import { memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
 import { hasTopicPerValue, type MqttSensorOptions } from './options.ts';
-import { type Fields, perQuantity, withoutNegation } from './payload.ts';
+import { type Fields, perQuantity, type Readers, readersOf, withoutNegation } from './payload.ts';
 import { flattenTasmota } from './tasmota.ts';
 
 /** One topic of a sensor's, and what to take from it. */
-export interface Feed {
+export type Feed = Layout & Readers;
+
+interface Layout {
   topic: string;
   fields: Fields;
   /** Throws on a payload that should be JSON and is not. */
@@ -13,6 +15,13 @@ export interface Feed {
 }
 
 export function feedsOf(options: MqttSensorOptions, onFault: (message: string) => void): Feed[] {
+  return layoutsOf(options, onFault).map((layout) => ({
+    ...layout,
+    ...readersOf(layout.fields, options.states),
+  }));
+}
+
+function layoutsOf(options: MqttSensorOptions, onFault: (message: string) => void): Layout[] {
   const { topic, fields, preset } = options;
   if (hasTopicPerValue(preset)) return bareFeeds(fields, `${topic}/`, preset === 'esphome' ? '/state' : '');
   switch (preset) {
@@ -24,7 +33,7 @@ export function feedsOf(options: MqttSensorOptions, onFault: (message: string) =
       return [{ topic: `tele/${topic}/SENSOR`, fields, parse }];
     }
     case 'shelly-gen2':
-      return [{ topic: `${topic}/events/rpc`, fields, parse: JSON.parse }];
+      return [{ topic: `${topic}/events/rpc`, fields, parse: parseShelly }];
     case 'airgradient':
       return [{ topic, fields, parse: parseAirGradient }];
   }
@@ -39,12 +48,21 @@ export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttS
   return preset === 'esphome' ? [`${topic}/status`] : [];
 }
 
-function bareFeeds(fields: Fields, prefix: string, suffix: string): Feed[] {
+function bareFeeds(fields: Fields, prefix: string, suffix: string): Layout[] {
   return Object.entries(fields).flatMap(([quantity, path]) => {
     if (path === null) return [];
     const only = { ...perQuantity(null), [quantity]: path.startsWith('!') ? `!${WHOLE}` : WHOLE };
     return [{ topic: prefix + withoutNegation(path) + suffix, fields: only, parse: parsePayload }];
   });
+}
+
+/** A Shelly that runs from USB reports its empty battery holder as 0 %. */
+function parseShelly(payload: string): unknown {
+  const json = JSON.parse(payload);
+  const power = memberOf(memberOf(json, 'params'), 'devicepower:0');
+  if (memberOf(memberOf(power, 'external'), 'present') === true)
+    Object.assign(power as object, { battery: { percent: 100 } });
+  return json;
 }
 
 /** Older firmware sends only the uncompensated figures. */

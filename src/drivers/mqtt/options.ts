@@ -5,6 +5,7 @@ import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
 import { choice, temperatureUnit, windUnit } from '../units.ts';
 import { type Fields, perQuantity } from './payload.ts';
+import { STATES, type State } from './words.ts';
 
 /** A minute over the slowest common reporting period. */
 export const REMOTE_STALE_SECONDS = 960;
@@ -41,16 +42,30 @@ const PRESETS = {
     },
   },
   esphome: {
-    fields: { co2: 'sensor/co2', temperature: 'sensor/temperature', humidity: 'sensor/humidity' },
+    fields: {
+      co2: 'sensor/co2',
+      temperature: 'sensor/temperature',
+      humidity: 'sensor/humidity',
+      battery: 'sensor/battery',
+    },
     changeOnly: true,
   },
   'shelly-gen1': {
-    fields: { temperature: 'sensor/temperature', humidity: 'sensor/humidity', windowOpen: 'sensor/state' },
+    fields: {
+      temperature: 'sensor/temperature',
+      humidity: 'sensor/humidity',
+      windowOpen: 'sensor/state',
+      battery: 'sensor/battery',
+    },
     staleSeconds: SHELLY_STALE_SECONDS,
     changeOnly: true,
   },
   'shelly-gen2': {
-    fields: { temperature: 'params.temperature:0.tC', humidity: 'params.humidity:0.rh' },
+    fields: {
+      temperature: 'params.temperature:0.tC',
+      humidity: 'params.humidity:0.rh',
+      battery: 'params.devicepower:0.battery.percent',
+    },
     staleSeconds: SHELLY_STALE_SECONDS,
     changeOnly: true,
   },
@@ -64,6 +79,9 @@ export type Preset = keyof typeof PRESETS;
 // Such sensors smooth their own values, and report too seldom for a second opinion to be worth the wait.
 const common = sensorEntries({ staleSeconds: REMOTE_STALE_SECONDS, medianOf: 1 });
 
+const field = v.optional(v.nullable(text));
+const words = v.optional(v.record(text, flag, 'must give true or false for each word'));
+
 export const mqttSensorOptions = v.pipe(
   section({
     driver: v.literal('mqtt'),
@@ -75,7 +93,19 @@ export const mqttSensorOptions = v.pipe(
     fields: v.optional(
       described(
         'For each quantity its key, a path such as "air.co2", "." for a bare value, or null to ignore it.',
-        section(perQuantity(v.optional(v.nullable(text)))),
+        section({ ...perQuantity(field), battery: field }),
+      ),
+    ),
+    states: v.optional(
+      described(
+        'For each state, the words of this device and whether each means on, such as { "rain": { "nass": true } }.',
+        section(Object.fromEntries(STATES.map((state) => [state, words])) as Record<State, typeof words>),
+      ),
+    ),
+    rainIs: v.optional(
+      described(
+        'What a number for rain is: a "rate", or a running "total". By default, judged by its key and its changes.',
+        choice(['rate', 'total']),
       ),
     ),
     temperatureUnit,
@@ -107,9 +137,11 @@ export const mqttSensorOptions = v.pipe(
   ),
   v.transform((options) => {
     const usual: Defaults = options.preset ? PRESETS[options.preset] : PLAIN;
+    // A `batteryLow` of the site file's own, or its null, replaces the preset's level.
+    const battery = options.fields?.batteryLow === undefined ? (usual.fields.battery ?? null) : null;
     return {
       ...options,
-      fields: { ...perQuantity(null), ...usual.fields, ...options.fields } as Fields,
+      fields: { ...perQuantity(null), ...usual.fields, battery, ...options.fields } as Fields,
       /** The fields that the site file itself names or sets to null. */
       named: Object.keys(options.fields ?? {}),
       staleSeconds: options.staleSeconds ?? usual.staleSeconds ?? REMOTE_STALE_SECONDS,

@@ -1,57 +1,55 @@
-import { textOf } from '../../common/text-of.ts';
 import { type Getter, getterFor } from '../../mqtt/json-path.ts';
-import { asFlag, asNumber } from '../../mqtt/values.ts';
+import { asNumber } from '../../mqtt/values.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
-import { toOurUnits, type Units } from '../units.ts';
+import { type State, type StateWords, stateReader, wordReader } from './words.ts';
 
-/** The path to each quantity, or null if it is not read. A leading `!` turns a state round. */
-export type Fields = Record<Quantity, string | null>;
-
-const SAFETY_INPUTS = ['wind', 'windAlarm', 'rain', 'fire', 'armed'] as const;
-
-/** A press is told in many words, such as `single`, `single_push` and `button_1_press`. Its release is no second one. */
-const PRESS = /(^|_)(single|press|pressed|click|toggle|on)(_|$)/i;
-const RELEASE = /release/i;
+/**
+ * The path to each quantity, or null if it is not read. A leading `!` turns a state round.
+ * `battery` is a level in %, from which `batteryLow` follows.
+ */
+export type Fields = Record<Quantity, string | null> & { battery?: string | null };
 
 type Reader = (json: unknown) => number | undefined;
 
 const nothing: Reader = () => undefined;
 
-interface Readers {
-  sampleFrom: ReturnType<typeof sampleReader>;
-  faultIn: ReturnType<typeof safetyInputCheck>;
+export interface Readers {
+  sampleFrom(json: unknown): Sample;
+  /** What the message holds for each field that is read, as it was sent. */
+  values: { [Key in keyof Fields]?: Getter };
 }
 
 const readersByFields = new Map<string, Readers>();
 
-/** Sensors with the same fields and units share their readers, which then stay in the processor's cache. */
-export function readersOf(fields: Fields, units: Units): Readers {
-  const key = JSON.stringify([fields, units]);
-  const readers = readersByFields.get(key) ?? compileReaders(fields, units);
+/** Sensors with the same fields share their readers, which then stay in the processor's cache. */
+export function readersOf(fields: Fields, states: StateWords | undefined): Readers {
+  const key = JSON.stringify([fields, states]);
+  const readers = readersByFields.get(key) ?? {
+    sampleFrom: sampleReader(fields, states),
+    values: Object.fromEntries(
+      Object.entries(fields).map(([name, path]) => [name, path ? valueAt(path) : undefined]),
+    ),
+  };
   readersByFields.set(key, readers);
   return readers;
 }
 
-function compileReaders(fields: Fields, units: Units): Readers {
-  const read = sampleReader(fields);
-  return { sampleFrom: (json) => toOurUnits(read(json), units), faultIn: safetyInputCheck(fields) };
-}
-
 /** Compiles a way to take a sample from parsed JSON. What is not clearly a value is left out. */
-export function sampleReader(fields: Fields): (json: unknown) => Sample {
+export function sampleReader(fields: Fields, states: StateWords = {}): (json: unknown) => Sample {
+  const state = (name: State): Reader => stateAt(fields[name], name, states[name]);
   const co2 = numberAt(fields.co2);
   const temperature = numberAt(fields.temperature);
   const humidity = numberAt(fields.humidity);
   const pm25 = numberAt(fields.pm25);
   const wind = numberAt(fields.wind);
   const pressure = numberAt(fields.pressure);
-  const rain = stateAt(fields.rain);
-  const fire = stateAt(fields.fire);
-  const armed = stateAt(fields.armed);
-  const windAlarm = stateAt(fields.windAlarm);
-  const windowOpen = openingAt(fields.windowOpen);
-  const button = pressAt(fields.button);
-  const batteryLow = stateAt(fields.batteryLow);
+  const rain = state('rain');
+  const fire = state('fire');
+  const armed = state('armed');
+  const windAlarm = state('windAlarm');
+  const windowOpen = state('windowOpen');
+  const button = state('button');
+  const batteryLow = state('batteryLow');
   // Written out, so that every sample has one shape and is quick to make.
   return (json) => ({
     co2: co2(json),
@@ -68,22 +66,6 @@ export function sampleReader(fields: Fields): (json: unknown) => Sample {
     button: button(json),
     batteryLow: batteryLow(json),
   });
-}
-
-/** Compiles a check for a safety input that was sent but not understood: its user believes in a protection that is not there. */
-function safetyInputCheck(fields: Fields): (json: unknown, sample: Sample) => string | undefined {
-  const inputs = SAFETY_INPUTS.flatMap((input) => {
-    const path = fields[input];
-    return path === null ? [] : [{ input, get: valueAt(path) }];
-  });
-  return (json, sample) => {
-    for (const { input, get } of inputs) {
-      if ((get(json) ?? null) === null || sample[input] !== undefined) continue;
-      const expected = input === 'wind' ? 'a number' : 'true, false, ON, OFF or a number';
-      return `its "${fields[input]}" is ignored, because it is not ${expected}`;
-    }
-    return undefined;
-  };
 }
 
 export function perQuantity<Value>(value: Value): Record<Quantity, Value> {
@@ -104,32 +86,20 @@ function numberAt(path: string | null): Reader {
   return (json) => asNumber(get(json));
 }
 
-function stateAt(path: string | null): Reader {
+/** The site file's own words come first, and mean what it says even under a `!`. */
+function stateAt(path: string | null, state: State, words: Record<string, boolean> | undefined): Reader {
   if (path === null) return nothing;
   const get = valueAt(path);
+  const asOwnWord = words ? wordReader(words) : nothing;
+  const asState = stateReader(state);
   const isNegated = path.startsWith('!');
+  // Zigbee's `contact` is true while the window is shut, whether or not the site file knows it.
+  const isContact = state === 'windowOpen' && /(^|\.)contact$/.test(path);
   return (json) => {
-    const state = asFlag(get(json));
-    return isNegated && state !== undefined ? 1 - state : state;
-  };
-}
-
-/** Zigbee's `contact` is true while the window is shut, whether or not the site file knows it. */
-function openingAt(path: string | null): Reader {
-  const state = stateAt(path);
-  if (path === null || !/(^|\.)contact$/.test(path)) return state;
-  const get = valueAt(path);
-  return (json) => {
-    const contact = get(json);
-    return typeof contact === 'boolean' ? Number(!contact) : state(json);
-  };
-}
-
-function pressAt(path: string | null): Reader {
-  if (path === null) return nothing;
-  const [get, state] = [valueAt(path), stateAt(path)];
-  return (json) => {
-    const word = textOf(get(json));
-    return (state(json) ?? Number(PRESS.test(word) && !RELEASE.test(word))) || undefined;
+    const value = get(json);
+    if (value === undefined) return undefined;
+    const level = asState(value);
+    const isReversed = isNegated || (isContact && typeof value === 'boolean');
+    return asOwnWord(value) ?? (isReversed && level !== undefined ? 1 - level : level);
   };
 }

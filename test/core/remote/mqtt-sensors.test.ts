@@ -60,7 +60,7 @@ test.each([
     'Zigbee2MQTT, whose contact is true when shut',
     ZIGBEE,
     ['z/d', { co2: 812, temperature: 21.4, humidity: 48, contact: true, battery: 90 }],
-    { co2: 812, temperature: 21.4, humidity: 48, windowOpen: 0 },
+    { co2: 812, temperature: 21.4, humidity: 48, windowOpen: 0, batteryLow: 0 },
   ],
   [
     'a contact without its preset',
@@ -256,7 +256,7 @@ test('"all clear" is repeated only by a sign of life, or while availability vouc
   const { say, pass, taken } = await start({ ...ZIGBEE, fields: { fire: 'smoke' } });
   await say('z/d', { rain: false, smoke: false });
   await pass(2 * HOUR);
-  await say('z/d', { battery: 90 });
+  await say('z/d', { linkquality: 90 });
   expect(taken()).toEqual(Array(2).fill({ rain: 0, fire: 0 }));
   await say('z/bridge/state', 'online');
   await say('z/d/availability', 'online');
@@ -265,8 +265,8 @@ test('"all clear" is repeated only by a sign of life, or while availability vouc
   expect(taken()).toEqual(Array(3).fill({ rain: 0, fire: 0 }));
 });
 
-test('with no availability, a retained contact counts for a day from the start, and no other value does', async () => {
-  const retained = { p: { windowOpen: true, co2: 1800, rain: true, windAlarm: false } };
+test('with no availability, a retained contact counts for a day from the start, and no measurement or all-clear does', async () => {
+  const retained = { p: { windowOpen: true, co2: 1800, wind: 3, rain: false, windAlarm: false } };
   const { pass, taken, broker, connect } = await start({ topic: 'p', changeOnly: true }, retained);
   expect(taken()).toEqual([{ windowOpen: 1 }]);
   await pass(25 * HOUR);

@@ -1,0 +1,201 @@
+import { textOf } from '../../common/text-of.ts';
+import { SECOND_MS, type Timer } from '../../time/clock.ts';
+import { type OnFault, type Quantity, SAFETY_INPUTS, type Sample } from '../sample.ts';
+import type { SiteContext } from '../sensor-kind.ts';
+import { isExpected, isIgnored, mayGive } from '../sources.ts';
+import type { Feed } from './feeds.ts';
+import { cellFor } from './memory.ts';
+import type { MqttSensorOptions } from './options.ts';
+import { MENTIONS_WEATHER, type Weather, weatherPathIn } from './unread-keys.ts';
+
+/** A field is missing after this many messages of one kind, since a station may send several kinds in turn. */
+const MAX_MISSES = 4;
+const MAX_MISSES_OF_ANY_KIND = 20;
+/** Another of a station's messages may yet bring the key that is read. */
+const MAX_UNREAD = 3;
+/** One blank or garbled measurement may be chance. */
+const MAX_FAILURES = 2;
+const BLANK = /^(|nan|null|unknown|unavailable)$/i;
+const MAX_QUOTED_CHARACTERS = 30;
+
+interface Field {
+  quantity: (typeof SAFETY_INPUTS)[number];
+  isNamed: boolean;
+  /** It has been understood once, be it before a restart. */
+  isProven: boolean;
+  heardAtMs: number;
+  /** The messages in a row that held it, and those since that did not. */
+  streak: number;
+  misses: number;
+  failures: number;
+  unreadKeys: number;
+  complaint: string | undefined;
+}
+
+/** Tells when wind, rain, fire or arming cannot be read, since people believe in a protection that is not there. */
+export class FieldWatch {
+  private readonly fields: Field[];
+  private readonly timer: Timer | undefined;
+  /** The count of each kind of message, kept only while a named field has yet to come. */
+  private readonly kinds = new Map<string, number>();
+
+  constructor(
+    private readonly options: MqttSensorOptions,
+    private readonly context: Pick<SiteContext, 'clock' | 'store'>,
+    private readonly onFault: OnFault,
+  ) {
+    const heardAtMs = context.clock.monotonicMs();
+    this.fields = SAFETY_INPUTS.filter(
+      (quantity) => mayGive(options, quantity) || (isWeather(quantity) && !isIgnored(options, quantity)),
+    ).map((quantity) => ({
+      quantity,
+      isNamed: isExpected(options, quantity),
+      isProven: cellFor('heard', quantity, options, context)?.get() === true,
+      heardAtMs,
+      streak: 0,
+      misses: 0,
+      failures: 0,
+      unreadKeys: 0,
+      complaint: undefined,
+    }));
+    if (!this.fields.some(isAwaited)) return;
+    this.timer = context.clock.after(options.staleSeconds * SECOND_MS, () => {
+      for (const field of this.fields) if (isAwaited(field)) this.miss(field, 'has never arrived');
+    });
+  }
+
+  get hasComplaint(): boolean {
+    return this.fields.some(({ complaint }) => complaint !== undefined);
+  }
+
+  /** For a live message. `json` is absent if it could not be parsed. */
+  hear(feed: Feed, payload: string, json: unknown, sample: Sample): void {
+    let isAwaiting = false;
+    for (const field of this.fields) {
+      if (sample[field.quantity] !== undefined) {
+        this.accept(field);
+        continue;
+      }
+      const value = feed.values[field.quantity]?.(json);
+      if (value !== undefined) this.fail(field, value);
+      else if (field.isProven) this.checkStillSent(field);
+      isAwaiting ||= isAwaited(field);
+    }
+    if (MENTIONS_WEATHER.test(payload)) this.seekUnreadKeys(json);
+    if (isAwaiting) this.count(feed, json);
+  }
+
+  /** An old message shows whether a field is named rightly, but not that it still comes. */
+  recall(feed: Feed, json: unknown, sample: Sample): void {
+    for (const field of this.fields) {
+      const value = feed.values[field.quantity]?.(json);
+      if (sample[field.quantity] !== undefined) this.prove(field);
+      else if (field.quantity !== 'wind' && field.streak === 0 && !isBlank(value)) this.fail(field, value);
+    }
+  }
+
+  /** The quantities that the device is relied on for. */
+  get reliedOn(): Quantity[] {
+    return this.fields.filter(({ isNamed, isProven }) => isNamed || isProven).map(({ quantity }) => quantity);
+  }
+
+  close(): void {
+    this.timer?.cancel();
+  }
+
+  private accept(field: Field): void {
+    this.prove(field);
+    field.heardAtMs = this.context.clock.monotonicMs();
+    field.streak = field.misses === 0 ? field.streak + 1 : 1;
+    field.misses = 0;
+    field.failures = 0;
+    field.complaint = undefined;
+  }
+
+  private prove(field: Field): void {
+    if (!field.isProven) cellFor('heard', field.quantity, this.options, this.context)?.set(true);
+    field.isProven = true;
+  }
+
+  private fail(field: Field, value: unknown): void {
+    const { quantity } = field;
+    if (isBlank(value)) {
+      // A thermometer may send every key that its maker's stations have, and leave these blank.
+      if (!field.isProven) return;
+      // A state that is sent only on change says `unavailable` only once.
+      const isLastWord = this.options.changeOnly && quantity !== 'wind' && value !== '';
+      if (isLastWord || ++field.failures >= MAX_FAILURES) this.miss(field, 'is blank');
+    } else if (quantity === 'wind') {
+      if (++field.failures >= MAX_FAILURES) this.miss(field, `is ${quote(value)}, which is not a number`);
+    } else {
+      const advice = typeof value === 'object' ? undefined : 'Give its meaning under "states"';
+      this.miss(field, `is ${quote(value)}, which is not understood`, advice);
+    }
+  }
+
+  private checkStillSent(field: Field): void {
+    const { changeOnly, staleSeconds } = this.options;
+    if (changeOnly) return;
+    field.misses += 1;
+    const isStale = this.context.clock.monotonicMs() - field.heardAtMs > staleSeconds * SECOND_MS;
+    if (isStale || Math.min(field.streak, field.misses) >= MAX_MISSES) this.miss(field, 'no longer arrives');
+  }
+
+  private count({ topic }: Feed, json: unknown): void {
+    const kind = `${topic} ${typeof json === 'object' ? Object.keys(json ?? {}) : ''}`;
+    const total = [...this.kinds.values()].reduce((sum, count) => sum + count, 1);
+    const count = (this.kinds.get(kind) ?? 0) + 1;
+    if (total <= MAX_MISSES_OF_ANY_KIND) this.kinds.set(kind, count);
+    if (count < MAX_MISSES && total < MAX_MISSES_OF_ANY_KIND) return;
+    for (const field of this.fields) {
+      if (!isAwaited(field)) continue;
+      const path = isWeather(field.quantity) ? weatherPathIn(json, field.quantity) : undefined;
+      this.miss(field, 'has never arrived', path && `Check "fields": it sends "${path}"`);
+    }
+  }
+
+  private seekUnreadKeys(json: unknown): void {
+    for (const field of this.fields) {
+      const { quantity, isNamed, isProven, complaint } = field;
+      if (!isWeather(quantity) || isNamed || isProven || complaint !== undefined) continue;
+      // A station that gives its own wind alarm needs no wind speed.
+      if (quantity === 'wind' && this.reliedOn.includes('windAlarm')) continue;
+      const path = weatherPathIn(json, quantity);
+      if (path === undefined || ++field.unreadKeys < MAX_UNREAD) continue;
+      this.complain(
+        field,
+        `it sends "${path}", which is not read. Under "fields", set "${quantity}" to that key, or to null`,
+      );
+    }
+  }
+
+  private miss(field: Field, problem: string, advice = 'Check the device, and its "fields"'): void {
+    const { quantity } = field;
+    this.complain(field, `its ${quantity} field "${this.options.fields[quantity]}" ${problem}. ${advice}`);
+  }
+
+  /** The first complaint stands until the field is heard again, so that an alarm keeps its words. */
+  private complain(field: Field, complaint: string): void {
+    if (field.complaint !== undefined) return;
+    field.complaint = complaint;
+    this.onFault(complaint, [field.quantity]);
+  }
+}
+
+function isAwaited({ isNamed, isProven }: Field): boolean {
+  return isNamed && !isProven;
+}
+
+function isWeather(quantity: Quantity): quantity is Weather {
+  return quantity === 'wind' || quantity === 'rain';
+}
+
+function isBlank(value: unknown): boolean {
+  return value === null || (typeof value !== 'object' && BLANK.test(textOf(value)));
+}
+
+function quote(value: unknown): string {
+  return typeof value === 'object'
+    ? 'an object'
+    : JSON.stringify(textOf(value).slice(0, MAX_QUOTED_CHARACTERS));
+}
