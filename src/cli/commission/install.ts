@@ -1,20 +1,24 @@
 import { existsSync } from 'node:fs';
+import { Machine } from '../../commissioning/machine.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { libc } from '../../common/libc.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { INSTALLED_SITE } from '../arguments.ts';
-import { outsideArchiveOf } from './install-archive.ts';
+import { archiveGrantOf } from './install-archive.ts';
 import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
 import { reachablePath } from './install-unit.ts';
 
 export function install(options: { dryRun?: boolean; uninstall?: boolean }): void {
-  const steps = options.uninstall ? uninstallSteps() : checkedInstallSteps();
+  const hasSite = !options.uninstall && existsSync(INSTALLED_SITE);
+  const { folder, note } = hasSite ? archiveGrantOf(new Machine(), INSTALLED_SITE) : {};
+  const steps = options.uninstall ? uninstallSteps() : checkedInstallSteps(folder);
   if (options.dryRun) {
     console.log(
       ['Nothing is changed. These would be the steps:', ...steps.map(({ description }) => description)].join(
         '\n  ',
       ),
     );
+    if (note) console.log(note);
     return;
   }
   if (!existsSync('/run/systemd/system')) throw new InputError('This machine does not run systemd.');
@@ -25,16 +29,17 @@ export function install(options: { dryRun?: boolean; uninstall?: boolean }): voi
       ? `Uninstalled. ${SITE_FOLDER}, ${INSTALLED_DATA} and the user casement are kept.`
       : `Installed: the service starts at each boot. ${nextStep()}`,
   );
+  if (note) console.log(note);
 }
 
-function checkedInstallSteps(): Step[] {
+function checkedInstallSteps(archiveFolder: string | undefined): Step[] {
   // Without it the service could not say that it is ready, and systemd would restart it for ever.
   libc();
   const programs = {
     node: reachablePath('Node', process.execPath),
     casement: reachablePath('Casement', process.argv[1] ?? ''),
   };
-  return installSteps(programs, existsSync(INSTALLED_SITE) ? outsideArchiveOf(INSTALLED_SITE) : undefined);
+  return installSteps(programs, archiveFolder);
 }
 
 function take(step: Step): void {

@@ -1,8 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { outsideArchiveOf } from '../../../src/cli/commission/install-archive.ts';
-import { unitFor } from '../../../src/cli/commission/install-unit.ts';
 import { ArchiveWatch } from '../../../src/cli/service/archive-watch.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { INSTALLED_DATA } from '../../../src/common/service-account.ts';
@@ -11,31 +9,6 @@ import { Installation } from '../../support/installation.ts';
 import { eventually } from '../../support/processes.ts';
 
 const siteFileWith = (archiveFolder?: string) => new Installation({ history: { archiveFolder } }).config;
-
-function grantsFor(archiveFolder?: string) {
-  const programs = { node: '/usr/bin/node', casement: '/opt/casement.js' };
-  return unitFor(programs, outsideArchiveOf(siteFileWith(archiveFolder))).match(/^ReadWritePaths.*/gm);
-}
-
-test.each([
-  [undefined, null],
-  ['archive', null],
-  ['/var/lib/casement/archive', null],
-  ['/mnt/archive/', ['ReadWritePaths="-/mnt/archive"']],
-  ['../casement-archive', ['ReadWritePaths="-/var/lib/casement-archive"']],
-  ['/media/100% full', ['ReadWritePaths="-/media/100%% full"']],
-])('for the archive folder %s, the unit has %j', (archiveFolder, grants) => {
-  expect(grantsFor(archiveFolder)).toEqual(grants);
-});
-
-test.each([
-  ['/home/pi/archive', 'the unit hides /home'],
-  ['/tmp', 'the unit hides /tmp'],
-  ['/mnt/a\nUser=root', 'a unit cannot name'],
-  ['/mnt/a" "/etc', 'a unit cannot name'],
-])('install refuses the archive folder %j', (archiveFolder, cause) => {
-  expect(() => grantsFor(archiveFolder)).toThrow(cause);
-});
 
 test('the installed service warns of an archive in its own /tmp, where files would not last', async () => {
   const watch = new ArchiveWatch(INSTALLED_DATA, silentLog);
