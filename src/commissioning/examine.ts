@@ -11,6 +11,7 @@ import { checkGpio } from './check-gpio.ts';
 import { checkSensors } from './check-sensors.ts';
 import { checkService, checkUnit } from './check-service.ts';
 import { checkClock, checkZone } from './check-time.ts';
+import { checkWeatherSensors, checkWindowKinds } from './check-weather.ts';
 import type { Examination, SiteExamination, Surroundings } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 import { safetyPoints } from './safety-points.ts';
@@ -37,6 +38,8 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   buses: checkBuses,
   GPIO: checkGpio,
   sensors: checkSensors,
+  windows: checkWindowKinds,
+  weather: checkWeatherSensors,
   broker: checkBroker,
   'time zone': checkZone,
 };

@@ -1,3 +1,4 @@
+import { WINDOW_KINDS } from '../actuators/options.ts';
 import type { SensorEntry } from './survey.ts';
 
 export const STARTER_ROOM = 'room1';
@@ -27,6 +28,8 @@ export function starterSite(found: SensorEntry[]): string {
       // These two are examples. Set each pin (a BCM number) and each "activeLow" (true if a low level
       // energises the relay) from your own wiring: a wrong one runs the motor.
       // A new window shuts at once, unless you first run "sudo casement lock ${STARTER_ROOM}".
+      // How does the window open? Add its "kind": one of ${WINDOW_KINDS.map((kind) => `"${kind}"`).join(', ')}.
+      // In rain, a window opens a little when people need air, unless it is a "roof" window.
       // "window": { "driver": "gpio", "open": 17, "close": 27, "travelSeconds": 30, "activeLow": false },
       // "heating": { "driver": "gpio", "pin": 22, "activeLow": false, "normallyOpen": false },
 

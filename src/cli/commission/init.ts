@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { WINDOW_KINDS } from '../../actuators/options.ts';
 import { STARTER_ROOM, starterSite } from '../../commissioning/starter-site.ts';
 import { type Survey, survey } from '../../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';
@@ -65,5 +66,6 @@ function nextSteps(file: string, dataFolder: string): string[] {
     `Start the service: ${start}`,
     `Check it: ${doctor}`,
     `Lock the room before you add its window and heating: ${locking}`,
+    `Give each window its "kind" (${WINDOW_KINDS.join(', ')}). Only a roof window stays shut in rain when people need air.`,
   ].map((step, index) => `  ${index + 1}. ${step}`);
 }

@@ -14,12 +14,14 @@ function configured(room = {}, site = {}) {
 }
 
 test('a healthy gateway passes, and a warning does not fail it', async () => {
-  const { ok, findings } = await configured({ window: WINDOW }).examine({
+  const { ok, findings } = await configured({ window: { ...WINDOW, kind: 'top-hung' } }).examine({
     ...running(),
     ...at('2027-01-11'),
   });
   expect(findings.filter(({ level, subject }) => level !== 'ok' && subject !== 'disk')).toMatchObject([
     { subject: 'sensor b12/wall', level: 'warning', message: expect.stringContaining('simulated') },
+    { subject: 'weather', level: 'warning', message: expect.stringContaining('wind') },
+    { subject: 'weather', level: 'warning', message: expect.stringContaining('rain') },
   ]);
   expect(ok).toBe(true);
 });

@@ -1,0 +1,63 @@
+import { isSingleRelay, WINDOW_KINDS, type WindowOptions } from '../actuators/options.ts';
+import { type RoomOptions, type Site, windowsOf } from '../config/site.ts';
+import type { Quantity } from '../drivers/sample.ts';
+import { isExpected, mayGive } from '../drivers/sources.ts';
+import type { SiteExamination } from './examination.ts';
+import { type Finding, warning } from './finding.ts';
+
+const MAX_ROOMS_NAMED = 5;
+
+/** What must be heard for a window to shut in each kind of weather. */
+const WEATHERS: Record<string, Quantity[]> = { wind: ['wind', 'windAlarm'], rain: ['rain'] };
+
+type AnyWindow = WindowOptions | (Extract<RoomOptions['window'], { driver: 'manual' }> & { name: string });
+
+/** Asks how each window opens, since one in a roof that does not say so would let rain in. */
+export function checkWindowKinds({ site }: SiteExamination): Finding[] {
+  return Object.entries(site.rooms).flatMap(([name, room]) => {
+    const manual = room.window?.driver === 'manual' ? [{ name: 'window', ...room.window }] : [];
+    return [...windowsOf(room), ...manual].flatMap((window) => checkKind(`window ${name}/${window.name}`, window));
+  });
+}
+
+function checkKind(subject: string, window: AnyWindow): Finding | [] {
+  const { kind, rainGap } = window;
+  // A room that takes a template's gap and says only its own kind has this unawares.
+  if (kind === 'roof' && rainGap)
+    return warning(subject, 'Its "rainGap" lets rain in through the roof.', 'Set its "rainGap" to 0.');
+  if (kind !== undefined || rainGap !== undefined) return [];
+  return warning(
+    subject,
+    `It has no "kind", so when people need air in rain, ${openingInRain(window)}. A roof window would let rain in.`,
+    `Give it a "kind" in the site file: ${WINDOW_KINDS.join(', ')}. Or keep it shut in rain with "rainGap": 0.`,
+  );
+}
+
+function openingInRain(window: AnyWindow): string {
+  if (window.driver === 'manual') return 'the advice is to open it';
+  return isSingleRelay(window) ? 'it opens fully, as one relay can do no less' : 'it opens a little';
+}
+
+/** A motorised window shuts for the weather only if a sensor, outdoors or of its own room, tells of it. */
+export function checkWeatherSensors({ site }: SiteExamination): Finding[] {
+  const motorised = Object.entries(site.rooms).filter(([, room]) => windowsOf(room).length > 0);
+  return Object.entries(WEATHERS).flatMap(([weather, quantities]) => {
+    const names = motorised.filter(([, room]) => !canHear(site, room, quantities)).map(([name]) => name);
+    if (names.length === 0) return [];
+    const others = names.length > MAX_ROOMS_NAMED ? ` and ${names.length - MAX_ROOMS_NAMED} more` : '';
+    return warning(
+      'weather',
+      `No sensor gives ${weather}, so Casement cannot shut the windows of ${names.slice(0, MAX_ROOMS_NAMED).join(', ')}${others} for it.`,
+      `Add a ${weather} sensor under "outdoor" in the site file.`,
+    );
+  });
+}
+
+/** An MQTT sensor takes weather from any message, but one in a room counts only if the site file names that. */
+function canHear({ outdoor }: Site, room: RoomOptions, quantities: Quantity[]): boolean {
+  return quantities.some(
+    (quantity) =>
+      Object.values(outdoor?.sensors ?? {}).some((sensor) => mayGive(sensor, quantity) !== false) ||
+      Object.values(room.sensors).some((sensor) => isExpected(sensor, quantity)),
+  );
+}
