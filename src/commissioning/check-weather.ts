@@ -16,7 +16,9 @@ type AnyWindow = WindowOptions | (Extract<RoomOptions['window'], { driver: 'manu
 export function checkWindowKinds({ site }: SiteExamination): Finding[] {
   return Object.entries(site.rooms).flatMap(([name, room]) => {
     const manual = room.window?.driver === 'manual' ? [{ name: 'window', ...room.window }] : [];
-    return [...windowsOf(room), ...manual].flatMap((window) => checkKind(`window ${name}/${window.name}`, window));
+    return [...windowsOf(room), ...manual].flatMap((window) =>
+      checkKind(`window ${name}/${window.name}`, window),
+    );
   });
 }
 

@@ -41,7 +41,7 @@ export class SiteSize {
     for (const [key, value] of written.flatMap((part) => Object.entries(fieldsOf(part)))) {
       if (!(Array.isArray(value) && CALENDAR_KEYS.some((shared) => shared === key))) sizeOf(value, total);
     }
-    if (room) total.parts += partsOf(room);
+    for (const count of room ? Object.values(partsOf(room)) : []) total.parts += count;
     const [, passed] =
       Object.entries(LIMITS).find(([measure, { max }]) => total[measure as keyof typeof LIMITS] > max) ?? [];
     return (
@@ -51,9 +51,9 @@ export class SiteSize {
   }
 }
 
-/** A step runs once for each sensor that it applies to. */
-function partsOf(room: RoomOptions): number {
-  const sensorCount = Object.keys(room.sensors).length;
-  const stepCount = (room.chain ?? []).reduce((sum, { sensor }) => sum + (sensor ? 1 : sensorCount), 0);
-  return sensorCount + stepCount + windowsOf(room).length;
+/** What a room runs. A step of its chain counts once for each sensor that it applies to. */
+export function partsOf(room: RoomOptions): { sensors: number; steps: number; windows: number } {
+  const sensors = Object.keys(room.sensors).length;
+  const steps = (room.chain ?? []).reduce((sum, { sensor }) => sum + (sensor ? 1 : sensors), 0);
+  return { sensors, steps, windows: windowsOf(room).length };
 }

@@ -55,6 +55,10 @@ test.each([
   ['a station', {}, { STATION }, []],
   ['no motor', { window: { driver: 'manual' } }, undefined, []],
 ])('with %s, doctor says which weather goes unheard', async (_, room, sensors, unheard) => {
-  const findings = await findingsOn('weather', { window: MOTOR, ...room }, { outdoor: sensors && { sensors } });
+  const findings = await findingsOn(
+    'weather',
+    { window: MOTOR, ...room },
+    { outdoor: sensors && { sensors } },
+  );
   expect(findings.match(/(?<=warning: No sensor gives )\w+/g) ?? []).toEqual(unheard);
 });

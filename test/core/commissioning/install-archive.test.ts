@@ -11,7 +11,12 @@ function machineWith(archiveFolder?: string, serviceUid = process.getuid()) {
   const pi = new PiRig();
   pi.write('/etc/passwd', `casement:x:${serviceUid}:60123::/:/bin/false\n`);
   pi.configure({}, { history: { archiveFolder } });
-  for (const folder of ['/mnt/archive', '/var/lib/casement-archive', '/media/100%h full', '/usr/local/archive'])
+  for (const folder of [
+    '/mnt/archive',
+    '/var/lib/casement-archive',
+    '/media/100%h full',
+    '/usr/local/archive',
+  ])
     pi.write(`${folder}/${OLD_FILE}`);
   pi.write('/mnt/disk/lost+found/#12');
   pi.write('/mnt/shared/payroll.xlsx');
