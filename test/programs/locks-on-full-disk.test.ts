@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Installation } from '../support/installation.ts';
 import { withAlarm } from '../support/observer.ts';
-import { freePort, outputOf } from '../support/processes.ts';
+import { eventually, freePort, outputOf } from '../support/processes.ts';
 import { smallDisk } from '../support/small-disk.ts';
 
 /** A service that has some history, on a disk that has since filled, along with its temporary folder. */
@@ -22,7 +22,7 @@ async function startAndFill(site = {}) {
     outputOf([...installation.command, ...args, '--data', installation.data], {
       env: { TMPDIR: disk.folder },
     });
-  return { installation, disk, service, ask, time };
+  return { installation, disk, service, observer, ask, time };
 }
 
 test('a first lock on a full disk is acknowledged, and holds after a crash', async () => {
@@ -41,7 +41,7 @@ test('a first lock on a full disk is acknowledged, and holds after a crash', asy
 
 test('history is readable on a full disk, with the service running, killed and started again', async () => {
   const port = await freePort();
-  const { installation, disk, service, ask, time } = await startAndFill({ web: { port } });
+  const { installation, disk, service, observer, ask, time } = await startAndFill({ web: { port } });
   const expectReadable = async () => {
     disk.fill();
     expect(JSON.parse(await ask('why', 'lab', time, '--json')).decision.co2).toBe(777);
@@ -53,7 +53,8 @@ test('history is readable on a full disk, with the service running, killed and s
   await expectReadable();
   expect((await get('chart?room=lab&span=hour')).co2).toContain(777);
   expect((await get(`why?room=lab&at=${time}`)).decision.time).toBe(time);
-  const unsavedTime = new Date(Date.now() - 2000).toISOString();
+  const { time: unsavedTime } = await observer.nextState();
+  await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(unsavedTime) + 3000));
   await expect(ask('why', 'lab', unsavedTime)).rejects.toThrow(/not saved yet.*full/);
 
   await service.end('SIGKILL');
