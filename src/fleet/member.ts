@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Log } from '../common/log.ts';
 import type { Broker } from '../mqtt/broker.ts';
-import { logCommand, logRefusal } from '../room/command-log.ts';
+import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import { type Clock, every } from '../time/clock.ts';
 import { Allowance, type Share } from './allowance.ts';
 import { Asker } from './asker.ts';
@@ -89,11 +89,6 @@ export class FleetMember {
       share = this.allowance.shareFor(ask);
       await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
-      logRefusal(
-        this.parts.log,
-        { target: 'the gateway', source: `the fleet, by way of ${to}` },
-        reasonOf(error),
-      );
       this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
@@ -134,7 +129,7 @@ export class FleetMember {
         `An unsigned tool's arguments may have ${MOST_UNSIGNED_ORDER_BYTES / 1024} kB at most.`,
       );
     const ticket =
-      kind === 'unsigned' ? undefined : this.seals.check(seal, { digest, round: terms.round, gateway });
+      kind === 'unsigned' ? undefined : this.checkSeal(order, seal, { digest, round: terms.round, gateway });
     const run = this.runs[kind].find(digest);
     if (run) return run;
     const lifeMs = ticket === undefined ? order.lifeMs : this.seals.redeem(ticket, order.lifeMs);
@@ -145,14 +140,20 @@ export class FleetMember {
     }));
   }
 
+  /** Returns the ticket that the seal opens. Only signed orders can change anything, so only they are logged. */
+  private checkSeal(order: Order, ...given: Parameters<SealChecker['check']>): string {
+    try {
+      return this.seals.check(...given);
+    } catch (error) {
+      logRefusal(this.parts.log, entryOf(order), reasonOf(error));
+      throw error;
+    }
+  }
+
   private toolFor({ tool: wanted }: Order): { kind: keyof typeof MOST_RUNS; start(order: OwnOrder): Runner } {
     if ('code' in wanted) {
       const start = (order: OwnOrder): Runner => {
-        logCommand(
-          this.parts.log,
-          { target: 'the gateway', command: { order: order.id }, source: 'the fleet' },
-          'It runs signed code.',
-        );
+        logCommand(this.parts.log, entryOf(order), 'It runs signed code.');
         return processRunner(order);
       };
       return { kind: 'code', start };
@@ -165,6 +166,10 @@ export class FleetMember {
       start: (order) => localRunner(tool, order),
     };
   }
+}
+
+function entryOf({ id }: Pick<Order, 'id'>): CommandEntry {
+  return { target: 'the gateway', command: { order: id }, source: 'the fleet' };
 }
 
 /** An answer outlasts its round, so one that is too large to send must not stay. */

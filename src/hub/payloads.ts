@@ -60,7 +60,7 @@ export function statePayload(state: RoomState): StatePayload {
 }
 
 export function buildingPayload(
-  { awayUntilWallMs, roomsHeating }: BuildingState,
+  { awayUntilWallMs, roomsHeating, isBoilerWanted }: BuildingState,
   wallMs: number,
 ): BuildingPayload {
   const awayUntil = timeOrNull(awayUntilWallMs);
@@ -69,7 +69,7 @@ export function buildingPayload(
     away: awayUntil !== null,
     awayUntil,
     roomsHeating,
-    boilerDemand: roomsHeating > 0,
+    boilerDemand: isBoilerWanted,
   };
 }
 

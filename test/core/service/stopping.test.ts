@@ -11,7 +11,12 @@ test.each(['SIGTERM', 'SIGINT'] as const)(
     const { service, observer } = await installation.startObserved();
     expect(await service.end(signal)).toBe(0);
     await observer.statusBecomes('offline');
-    expect(readdirSync(installation.data).sort()).toEqual(['casement.db', 'pin-map.json']);
+    expect(readdirSync(installation.data).sort()).toEqual([
+      'casement.db',
+      'locks.copy.json',
+      'locks.json',
+      'pin-map.json',
+    ]);
     expect(service.stderr).not.toContain('Warning');
   },
 );
