@@ -6,6 +6,8 @@ export interface Channel {
   readonly isStarting?: boolean;
   /** How long ago the link to its broker came back, if that has ever been down. */
   readonly linkAgeMs?: number | undefined;
+  /** A relay that has been silent for this long has been switched off by its own timer. */
+  readonly offTimerMs?: number | undefined;
   /** Whether the device reports its state: never, when it changes, or also in answer to every command. */
   readonly reports: 'never' | 'changes' | 'always';
   /** Resolves once delivered. `signal` aborts when the value is no longer wanted. */

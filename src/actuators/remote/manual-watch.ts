@@ -5,9 +5,13 @@ import type { Policy } from './policy.ts';
 const RETURN_MS = 5 * SECOND_MS;
 /** A cover may overshoot a little, and report that, just after it arrives. */
 const SETTLE_MS = 2 * SECOND_MS;
+/** A cover that echoes a command says where it really is within this time, if it is ever going to. */
+const ECHO_MS = 10 * SECOND_MS;
 /** A cover that reports nothing new for this long is no longer on its way. */
 const STILL_MS = 5 * SECOND_MS;
 const TRAVEL_MARGIN = 1.2;
+/** A cover that leaves its place after more commands in a row than this is backing off an obstacle. */
+const MAX_REBOUNDS = 2;
 
 /**
  * Tells what a person did to a device from what a command did. Many devices echo a command at once, and only
@@ -18,7 +22,9 @@ export class ManualWatch {
   private last: number | undefined;
   private wasConfirmed = false;
   private wasSeenOnTheWay = false;
+  private arrivesByMs = 0;
   private settlesAtMs = 0;
+  private rebounds = 0;
   private returnEndsAtMs = 0;
   private timer: Timer | undefined;
 
@@ -35,14 +41,15 @@ export class ManualWatch {
     if (isThere && command && this.isNear(command.to, to)) return;
     const nowMs = this.clock.monotonicMs();
     // A cover that was still moving may be anywhere.
-    const from = nowMs < this.settlesAtMs && this.policy.travelMs ? undefined : last;
+    const from = nowMs < this.settlesAtMs ? undefined : last;
     this.timer?.cancel();
     this.command = { from, to, atMs: nowMs };
     this.wasConfirmed = isThere;
     this.wasSeenOnTheWay = false;
     const { travelMs, valueFor } = this.policy;
     const share = from === undefined ? 1 : Math.abs((to - from) / (valueFor(1) - valueFor(0)));
-    this.settlesAtMs = travelMs ? nowMs + TRAVEL_MARGIN * share * travelMs + SETTLE_MS : 0;
+    this.arrivesByMs = travelMs ? nowMs + TRAVEL_MARGIN * share * travelMs + SETTLE_MS : 0;
+    this.settlesAtMs = this.arrivesByMs;
   }
 
   /** The place where a person has put a cover is the one to watch from now on. */
@@ -68,11 +75,12 @@ export class ManualWatch {
     if (value !== last) this.timer?.cancel();
     if (this.isNear(value, command.to)) {
       this.wasConfirmed = true;
-      if (this.wasSeenOnTheWay) this.settlesAtMs = Math.min(this.settlesAtMs, nowMs + SETTLE_MS);
+      this.settlesAtMs = Math.min(this.settlesAtMs, nowMs + (this.wasSeenOnTheWay ? SETTLE_MS : ECHO_MS));
     } else if (value === last) {
       // Zigbee2MQTT repeats every field with each message.
     } else if (nowMs < this.settlesAtMs) {
       this.wasConfirmed = false;
+      this.settlesAtMs = this.arrivesByMs;
       this.wasSeenOnTheWay ||= this.isOnTheWay(value);
     } else if (this.wasConfirmed && isLive && nowMs >= this.returnEndsAtMs) {
       this.judge(value, nowMs - command.atMs < this.policy.confirmMs);
@@ -86,10 +94,14 @@ export class ManualWatch {
       if (!isLateEcho) this.onManual(value);
       return;
     }
-    // The cover may be slower than the site file says.
-    if (isCommandRecent && this.isOnTheWay(value))
-      this.timer = this.clock.after(STILL_MS, () => this.onManual(value));
-    else this.onManual(value);
+    const follow = (): void => {
+      this.rebounds = isCommandRecent ? this.rebounds + 1 : 0;
+      if (this.rebounds <= MAX_REBOUNDS) this.onManual(value);
+    };
+    // The cover may report seldom, or be slower than the site file says.
+    const waitMs = Math.max(STILL_MS, this.arrivesByMs - this.clock.monotonicMs());
+    if (isCommandRecent && this.isOnTheWay(value)) this.timer = this.clock.after(waitMs, follow);
+    else follow();
   }
 
   private isOnTheWay(value: number): boolean {

@@ -59,6 +59,7 @@ export function mqttChannel(
   }
 
   const reports = dialect.answersEveryCommand ? 'always' : 'changes';
+  const hasOffTimer = options.driver === 'mqtt' && dialect.hasOffTimer && options.onPayload === undefined;
   return {
     get problem() {
       return availability.problem;
@@ -69,6 +70,7 @@ export function mqttChannel(
     get linkAgeMs() {
       return linkReturnedAtMs === undefined ? undefined : clock.monotonicMs() - linkReturnedAtMs;
     },
+    offTimerMs: hasOffTimer ? offSecondsOf(options) * SECOND_MS : undefined,
     reports: states.length === 0 ? 'never' : reports,
     send: (value, signal) =>
       publish(

@@ -15,6 +15,7 @@ export interface Dialect {
   toEnd?: Record<number, Command> | undefined;
   /** Sent before a relay is switched on. */
   armOffTimer?: Command | undefined;
+  hasOffTimer?: boolean;
   /** Sent after each command, to a device that would not otherwise answer one that changes nothing. */
   askState?: Command;
   states: [topic: string, path: string][];
@@ -66,6 +67,7 @@ const RELAYS: Presets<MqttRelayOptions> = {
     return {
       set: [`${topic}/set`, JSON.stringify({ [field]: 'ON', ...timer })],
       off: [`${topic}/set`, JSON.stringify({ [field]: 'OFF' })],
+      hasOffTimer: offTimer,
       states: [[topic, field]],
       answersEveryCommand: true,
     };
@@ -80,6 +82,7 @@ const RELAYS: Presets<MqttRelayOptions> = {
       set: [`cmnd/${topic}/POWER${relay}`, 'ON'],
       off: [`cmnd/${topic}/POWER${relay}`, 'OFF'],
       armOffTimer: options.offTimer ? [`cmnd/${topic}/PulseTime${relay}`, pulseTime] : undefined,
+      hasOffTimer: options.offTimer,
       states: names.map((name) => [`stat/${topic}/${name}`, WHOLE]),
       answersEveryCommand: true,
     };
@@ -97,7 +100,7 @@ const RELAYS: Presets<MqttRelayOptions> = {
   'shelly-gen2': (options) => {
     const { call, ...reports } = shellyComponent(options, 'Switch', 'output');
     const timer = options.offTimer ? `,"toggle_after":${offSecondsOf(options)}` : '';
-    return { set: call('Set', `,"on":true${timer}`), off: call('Set', ',"on":false'), ...reports };
+    return { set: call('Set', `,"on":true${timer}`), off: call('Set', ',"on":false'), hasOffTimer: options.offTimer, ...reports };
   },
 };
 

@@ -34,6 +34,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
   /** It is forgotten at each command to a device that answers them all, and `lastReport` is not. */
   private reported: number | undefined;
   private lastReport: number | undefined;
+  private reportedAtMs = Number.POSITIVE_INFINITY;
   private lastDelivered: number | undefined;
   private sending = new AbortController();
   private failure: string | undefined;
@@ -70,6 +71,8 @@ export class ResendingOutput implements LevelOutput, Feedback {
   }
 
   get isOn(): boolean | undefined {
+    const { offTimerMs } = this.channel;
+    if (offTimerMs && this.clock.monotonicMs() - this.reportedAtMs > offTimerMs) return false;
     const value = this.lastReport ?? (this.disagreement === undefined ? this.lastDelivered : undefined);
     return value === undefined ? undefined : this.policy.isOn(value);
   }
@@ -239,6 +242,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     const { order } = this;
     this.reported = value;
     this.lastReport = value;
+    this.reportedAtMs = this.clock.monotonicMs();
     if (order?.isAcknowledged && isLive && this.isConfirmed) this.noteDelivered(order);
     this.manualWatch?.hear(value, isLive && this.channel.problem === undefined && !this.isRetired);
     if (this.failure === undefined && this.order?.isDelivered) this.compare();

@@ -59,6 +59,7 @@ test('a single-relay window shuts for a cap that it cannot keep, and holds under
   await run(2, { roof: { ...CALM, rain: true } });
   expect(relays.open.isOn()).toBe(true);
   await gateway.lock('b12', false);
+  await command({ window: 1, minutes: 600 });
   expect(relays.open.isOn()).toBe(false);
   await run(20, { roof: CALM });
   expect(relays.open.isOn()).toBe(true);
