@@ -17,6 +17,8 @@ import { Zone } from '../time/zone.ts';
 import type { BuildingState } from './building-state.ts';
 
 const SETTLE_POLL_MS = 100;
+/** After a reload of a large site, a hazard can be heard between two turns. */
+const MAX_DECISIONS_PER_TURN = 100;
 /** Decisions cost far less together than one by one, and a flood of readings then causes few. Hazards never wait. */
 const NEW_AIR_PACE: Pace = { periodMs: 100, mostSingly: 10 };
 
@@ -31,6 +33,7 @@ export class Layout {
   outdoor: Station;
   private readonly surroundings: Surroundings;
   readonly newAir: Gathering<Room>;
+  private hasStarted = false;
 
   constructor(
     public site: Site,
@@ -46,8 +49,20 @@ export class Layout {
 
   /** Rooms decide, and sensors that are not yet running start. */
   start(): void {
-    for (const room of this.rooms.values()) room.start();
+    const rooms = [...this.rooms.values()];
+    const count = this.hasStarted ? MAX_DECISIONS_PER_TURN : rooms.length;
+    this.hasStarted = true;
+    for (const [index, room] of rooms.entries()) room.start(index < count);
     this.outdoor.start();
+    this.decideInTurns(rooms.slice(count));
+  }
+
+  private decideInTurns(rooms: Room[]): void {
+    if (rooms.length === 0) return;
+    this.surroundings.clock.after(0, () => {
+      for (const room of rooms.splice(0, MAX_DECISIONS_PER_TURN)) room.decideNow();
+      this.decideInTurns(rooms);
+    });
   }
 
   stop(): Promise<unknown> {
@@ -87,7 +102,7 @@ export class Layout {
     const leaving = this.panes().filter(({ options }) => !kept.has(motorOf(options)));
     for (const pane of leaving) pane.isLeaving = true;
     try {
-      await this.decideAndSettle(leaving);
+      if (leaving.length > 0) await this.decideAndSettle(leaving);
       this.refuseToDropHeldWindows(site);
     } catch (error) {
       for (const pane of leaving) pane.isLeaving = false;

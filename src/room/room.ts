@@ -102,9 +102,10 @@ export class Room {
     return this.decision.memory.wasLocked;
   }
 
-  start(): void {
+  /** If it is not to decide yet, call `decideNow` soon. */
+  start(decidesNow: boolean): void {
     this.wishes.keepLock(this.fittings.options);
-    this.decideNow();
+    if (decidesNow) this.decideNow();
     this.station.start();
   }
 
