@@ -69,12 +69,12 @@ export class Windows {
     this.stagger.notBeforeMs = monotonicMs;
   }
 
-  /** With no opening, nothing may move them. */
-  drive(opening: number | undefined, jogged: object | undefined): void {
+  /** With no opening, nothing may move them. In rain, each keeps to its own gap. */
+  drive(opening: number | undefined, jogged: object | undefined, isRaining = false): void {
     for (const { drive, options, isLeaving } of this.panes) {
       if (drive === jogged) continue;
       if (opening === undefined) drive.release();
-      else this.move(drive, isLeaving ? 0 : Math.min(opening, widestOpening(options)));
+      else this.move(drive, isLeaving ? 0 : Math.min(opening, widestOpening(options), isRaining ? widestInRain(options) : 1));
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();
@@ -168,6 +168,10 @@ export function forgetPositionsBesides(windows: WindowOptions[], store: Store): 
   for (const window of windows) kept.add(runsKey(window));
   for (const key of [POSITION_PREFIX, RUNS_PREFIX].flatMap((prefix) => store.keys(prefix)))
     if (!kept.has(key)) store.cell(key).delete();
+}
+
+function widestInRain({ rainGap, kind }: WindowOptions): number {
+  return rainGap ?? (kind === 'roof' ? 0 : 1);
 }
 
 function runsKey(window: WindowOptions): string {
