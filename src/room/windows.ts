@@ -74,7 +74,11 @@ export class Windows {
     for (const { drive, options, isLeaving } of this.panes) {
       if (drive === jogged) continue;
       if (opening === undefined) drive.release();
-      else this.move(drive, isLeaving ? 0 : Math.min(opening, widestOpening(options), isRaining ? widestInRain(options) : 1));
+      else
+        this.move(
+          drive,
+          isLeaving ? 0 : Math.min(opening, widestOpening(options), isRaining ? widestInRain(options) : 1),
+        );
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();

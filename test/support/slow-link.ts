@@ -14,7 +14,9 @@ export class SlowLink {
 
   static async to(brokerUrl: string): Promise<SlowLink> {
     const link = new SlowLink();
-    const server = createServer({ noDelay: true }, (near) => link.carry(near, Number(new URL(brokerUrl).port)));
+    const server = createServer({ noDelay: true }, (near) =>
+      link.carry(near, Number(new URL(brokerUrl).port)),
+    );
     onTestFinished(() => {
       link.cut();
       server.close();

@@ -100,7 +100,12 @@ const RELAYS: Presets<MqttRelayOptions> = {
   'shelly-gen2': (options) => {
     const { call, ...reports } = shellyComponent(options, 'Switch', 'output');
     const timer = options.offTimer ? `,"toggle_after":${offSecondsOf(options)}` : '';
-    return { set: call('Set', `,"on":true${timer}`), off: call('Set', ',"on":false'), hasOffTimer: options.offTimer, ...reports };
+    return {
+      set: call('Set', `,"on":true${timer}`),
+      off: call('Set', ',"on":false'),
+      hasOffTimer: options.offTimer,
+      ...reports,
+    };
   },
 };
 

@@ -22,7 +22,7 @@ export function rankOf(need: Need, waitedMs: number): number {
 export function needOf({ memory }: Decision, { use, temperatureC }: Conditions, settings: Settings): Need {
   const { heatToC, setbackC } = settings.comfort;
   if (memory.frost) return 'frost';
-  if (temperatureC === undefined || memory.thermometer?.isStuck) return 'cold';
+  if (temperatureC === undefined) return 'cold';
   if (use.minutesUntil === 0 || settings.isHeatAsked) return temperatureC < heatToC ? 'cold' : 'preheat';
   const isWarmingUp = use.minutesUntil < PREHEAT_WITHIN_MINUTES || temperatureC > setbackC + SETBACK_BAND_K;
   return isWarmingUp ? 'preheat' : 'setback';
