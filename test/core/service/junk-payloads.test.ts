@@ -44,14 +44,12 @@ test('a wrong command is told why, and changes nothing', async () => {
   expect(observer.states().filter(({ mode, window }) => mode === 'override' || window !== 0)).toEqual([]);
 });
 
-test('a safety input that is not understood is logged, and a rate in quotes is rain', async () => {
+test('a safety input that is not understood is logged and limits the opening, and a rate in quotes is rain', async () => {
   const { service, observer } = await new Installation().startObserved();
-  await observer.publish('sensors/lab', { co2: 1800, rain: 'wet' });
-  await service.logged(/lab\/desk: its "rain" is ignored, because it is not true, false/);
-  await observer.publish('sensors/lab', { co2: 1800, rain: null, wind: '12 m/s' });
-  await service.logged(/its "wind" is ignored/);
-  await observer.stateBecomes({ window: 1 });
+  await observer.publish('sensors/lab', { co2: 1800, rain: 'nass' });
+  await service.logged(/lab\/desk: its rain field "rain" is "nass", which is not understood/);
+  await observer.stateBecomes({ window: 0.2, mode: 'safety' });
 
   await observer.publish('sensors/lab', { rain: '0.4' });
-  await observer.stateBecomes({ window: 0, mode: 'safety' });
+  await observer.stateBecomes({ reason: expect.stringMatching(/rain/i) });
 });
