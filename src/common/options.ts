@@ -1,6 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
 
+/** As for a path in Linux. One setting may be quoted in an alarm of every room. */
+const MAX_TEXT_LENGTH = 4096;
 const MAX_WORD_LENGTH = 64;
 const MAX_WORDS_LISTED = 50;
 
@@ -55,4 +57,5 @@ export const flag: v.GenericSchema<boolean> = v.boolean('must be true or false')
 export const text: v.GenericSchema<string> = v.pipe(
   v.string('must be text in quotes'),
   v.nonEmpty('must not be empty'),
+  v.maxLength(MAX_TEXT_LENGTH, `must be ${MAX_TEXT_LENGTH} characters or fewer`),
 );

@@ -1,9 +1,10 @@
-import { truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CASEMENT, Installation } from '../support/installation.ts';
+import { CASEMENT, Installation, mqttRoom } from '../support/installation.ts';
 import { ROOT } from '../support/observer.ts';
-import { Program, temporaryFolder } from '../support/processes.ts';
+import { outputOf, Program, temporaryFolder } from '../support/processes.ts';
 
 const MEGABYTE = 2 ** 20;
 /** The kernel ends a process that passes the first two, and Node one that passes the third. */
@@ -18,6 +19,36 @@ const named = (count: number, value: (index: number) => unknown) =>
 const sensor = { driver: 'simulated' };
 const site = (rooms: object) => JSON.stringify({ rooms });
 const model = (places: string[], transitions: object) => JSON.stringify({ name: 'M', places, transitions });
+
+const listOf = (length: number, item: (index: number) => unknown) => Array.from({ length }, (_, index) => item(index));
+const dateOf = (index: number) => new Date(Date.UTC(2090, 0, 1 + index)).toISOString().slice(0, 10);
+const timeOf = (minute: number) => new Date(minute * 60_000).toISOString().slice(11, 16);
+const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+const schedule = listOf(200, (index) => ({ days: DAYS, from: timeOf(7 * index), to: timeOf(7 * index + 3) }));
+const holidays = listOf(1000, (index) => ({ from: dateOf(index) }));
+const exceptions = listOf(1000, (index) => ({ date: dateOf(index), from: '08:00', to: '09:00' }));
+
+/** The room `lab`, and others from one template. */
+function fromTemplate(template: object, count = 1999, room: object = {}) {
+  return {
+    templates: { usual: { sensors: { desk: { driver: 'mqtt', topic: 'sensors/rest' } }, ...template } },
+    rooms: { lab: mqttRoom('lab'), ...named(count, () => ({ template: 'usual', ...room })) },
+  };
+}
+const templated = (template: object, room?: object) => () => JSON.stringify(fromTemplate(template, 1999, room));
+const moduleStep = (options: object) => ({ oplet: 'module', quantity: 'co2', file: 'step.js', options });
+
+async function startOnSmallHeap(site?: object, caps: string[] = []) {
+  const installation = new Installation(site);
+  installation.wrapper = caps;
+  Object.assign(installation.env, SMALL_HEAP);
+  const reload = async (next: object) => {
+    installation.configure({ cycleSeconds: 60, ...next });
+    const program = installation.ask('reload');
+    return { code: await program.exited, stderr: program.stderr };
+  };
+  return { installation, reload, ...(await installation.startObserved()) };
+}
 
 /** Forty tokens that each move by themselves have 2^40 markings. */
 function explodingModel() {
@@ -39,6 +70,24 @@ test.for([
   ['check', '20,000 rooms', () => site(named(20_000, () => ({ sensors: { sensor } }))), /2,?000/],
   ['check', '50,000 sensors in a room', () => site({ lab: { sensors: named(50_000, () => sensor) } }), /32/],
   ['check', '100,000 unknown keys', () => JSON.stringify(named(100_000, () => 0)), /not a known/],
+  ['check', 'a million values', () => JSON.stringify({ holidays: listOf(1e6, () => 0) }), /300,000 values/],
+  ['check', '250,000 empty holidays', () => JSON.stringify({ holidays: listOf(250_000, () => ({})) }), /missing/],
+  ['check', 'a million lines of slips', () => `{${'x\n'.repeat(1e6)}}`, /at least 100 errors/],
+  ['check', 'a path of 3 MB', () => JSON.stringify({ history: { archiveFolder: 'x'.repeat(3e6) } }), /4096/],
+  ['check', 'a template of unknown keys', templated(named(100_000, () => 0)), /usual\.n0 is not a known/],
+  ['check', 'unknown keys deep in a template', templated({ comfort: named(90, () => 0) }), /has 90 errors/],
+  ['check', 'a template of wrong holidays', templated({ schedule, holidays: listOf(1000, () => 0) }), /holidays\[0]/],
+  ['check', 'a template of 32 sensors', templated({ sensors: named(32, () => sensor) }), /12,000 sensors/],
+  ['check', 'a template of 16 windows', templated({ windows: named(16, () => sensor) }), /12,000 sensors/],
+  ['check', 'a template of 16 steps', templated({ chain: listOf(16, () => ({ oplet: 'default' })) }), /12,000/],
+  ['check', 'a template of long text', templated({ chain: [moduleStep({ a: 'x'.repeat(3e6) })] }), /4,000,000/],
+  ['check', 'a template of many values', templated({ chain: [moduleStep(named(1e5, () => 0))] }), /300,000/],
+  [
+    'check',
+    'rooms that miss 50,000 templates',
+    () => JSON.stringify({ ...fromTemplate({}), templates: named(50_000, () => ({})) }),
+    /2000 templates/,
+  ],
   ['report', 'a 2 GB recording', () => 2048 * MEGABYTE, /1 GB|1,?000 MB/],
   ['report', 'a row of 50 MB', () => `${GOOD_ROWS}${'9'.repeat(50 * MEGABYTE)}`, /64/],
   [
@@ -65,10 +114,7 @@ test.for([
 });
 
 test('the service outlives huge and deep messages, and goes on answering', async () => {
-  const installation = new Installation();
-  installation.wrapper = CAPS;
-  Object.assign(installation.env, SMALL_HEAP);
-  const { observer } = await installation.startObserved();
+  const { observer } = await startOnSmallHeap({}, CAPS);
   const deep = nested(30_000);
   for (const payload of [deep, `{"co2":${deep}}`, `{"co2":1800,"pad":"${'x'.repeat(65 * 1024)}"}`])
     await observer.publish('sensors/lab', payload);
@@ -77,4 +123,60 @@ test('the service outlives huge and deep messages, and goes on answering', async
     expect(await observer.command(payload)).toMatchObject({ id: null, ok: false });
   expect(await observer.nextState()).toMatchObject({ co2: null, mode: 'fallback' });
   expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
+});
+
+test.for([
+  ["a template's calendars", fromTemplate({ schedule, quiet: schedule, holidays, exceptions })],
+  ["the site's holidays", { ...fromTemplate({ schedule }, 1999, { exceptions: [exceptions[0]] }), holidays }],
+])('2,000 rooms that share %s are reloaded, saved and reported on', async ([, large]) => {
+  const { installation, reload, observer } = await startOnSmallHeap();
+  for (const _ of ['new', 'again']) expect(await reload(large)).toMatchObject({ code: 0 });
+  expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
+  const report = await outputOf([...CASEMENT, 'report', '--json', '--room', 'n7', '--data', installation.data]);
+  expect(Object.keys(JSON.parse(report).rooms)).toEqual(['n7']);
+});
+
+test.for([
+  ['unknown keys', fromTemplate(named(100_000, () => 0)), /not a known key/],
+  ['too many sensors', fromTemplate({ sensors: named(32, () => sensor) }), /12,000 sensors/],
+  ['more than its heap holds', fromTemplate({ sensors: named(5, () => sensor) }), /MB of memory/],
+])('a reload of %s is refused, and the old site stays in force', async ([, wrong, cause]) => {
+  const { reload, observer } = await startOnSmallHeap({}, CAPS);
+  expect(await reload(wrong)).toEqual({ code: 2, stderr: expect.stringMatching(cause) });
+  await observer.publish('sensors/lab', { co2: 1800 });
+  await observer.stateBecomes({ co2: 1800 });
+  expect(observer.states('n0')).toEqual([]);
+});
+
+// This keeps the service's estimate of its memory honest.
+test.for([
+  ['sensors', { sensors: named(8, (index) => ({ driver: 'mqtt', topic: `sensors/${index}` })) }],
+  ['windows', { windows: named(5, () => sensor), heating: sensor, fan: sensor, indicator: sensor, schedule }],
+  ['steps', { chain: listOf(8, () => ({ oplet: 'median', quantity: 'co2', count: 60 })) }],
+  ['rooms', { sensors: { sensor, other: sensor }, window: sensor, heating: sensor, schedule }],
+])('the service outlives the most %s that it accepts', { timeout: 120_000 }, async ([, template]) => {
+  const { reload, observer } = await startOnSmallHeap();
+  let count = 1999;
+  for (; (await reload({ ...fromTemplate(template, count), cycleSeconds: 3 })).code === 2; )
+    count = Math.floor(count * 0.93);
+  expect(count).toBeLessThan(1999);
+  await observer.nextRecord();
+  await observer.nextRecord();
+  expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
+});
+
+test('wind shuts a window while a reload is still reading its file', async () => {
+  const outdoor = { sensors: { roof: { driver: 'mqtt', topic: 'weather' } } };
+  const { installation, observer } = await startOnSmallHeap({ outdoor });
+  await observer.command({ id: 'a1', window: 1 });
+  const text = readFileSync(installation.config);
+  rmSync(installation.config);
+  await outputOf(['mkfifo', installation.config]);
+  const reload = installation.ask('reload');
+  // A pipe opens once the service has begun to read it.
+  const pipe = await open(installation.config, 'w');
+  await observer.publish('weather', { wind: 25 });
+  await observer.stateBecomes({ window: 0, mode: 'safety' });
+  await pipe.writeFile(text).finally(() => pipe.close());
+  expect(await reload.exited).toBe(0);
 });
