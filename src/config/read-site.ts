@@ -11,13 +11,13 @@ import { findConflicts } from './conflicts.ts';
 import { ErrorListing } from './error-listing.ts';
 import { fieldsOf, type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
 import { named, roomOptions } from './room-options.ts';
-import { problemFrom } from './schema-problems.ts';
+import { problemFrom, unknownKeysIn } from './schema-problems.ts';
 import { MOST_ROOMS, type RoomOptions, type Site, siteOptions } from './site.ts';
 import { CALENDAR_KEYS, SiteSize, sizeOf } from './site-size.ts';
 import { parseSyntax } from './syntax.ts';
 import { Templates, writtenAt } from './templates.ts';
 
-/** Of a larger part only the first fault is sought, since the schema keeps every issue that it finds. */
+/** Of a larger part only the first fault and its own unknown keys are sought, since the schema keeps every issue that it finds. */
 const MAX_VALUES_SEARCHED = 10_000;
 /** A template's faults come up again in each of its rooms, without ever filling the listing. */
 const MAX_ISSUES = 10_000;
@@ -116,6 +116,7 @@ class SiteReader {
       return { ...problem, path: writtenAt(this.written, [...path, ...problem.path]) };
     });
     this.listing.add(problems);
+    if (abortEarly) this.listing.add(unknownKeysIn(json, schema, path));
     return undefined;
   }
 }

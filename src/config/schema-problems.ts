@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { isObject } from '../common/is-object.ts';
 import { suggest } from '../common/options.ts';
 import { textOf } from '../common/text-of.ts';
 import { fieldsOf, type KeyPath, type Problem } from './problem.ts';
@@ -25,8 +26,7 @@ export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema
     .reduce((node, step) => childOf(node, step.input, String(step.key)), schema as SchemaNode);
   const siblings = entriesFor(parent, steps.at(-1)?.input);
 
-  if (issue.type === 'never')
-    return { path, message: `is not a known key. ${suggest(key, Object.keys(siblings))}` };
+  if (issue.type === 'never') return unknownKey(path, Object.keys(siblings));
   if (issue.type === 'variant' && key === unwrap(parent).key) {
     const known = (unwrap(parent).options ?? []).map((option) => String(option.entries?.[key]?.literal));
     const fault = issue.input === undefined ? 'is missing' : `is not a known ${key}`;
@@ -39,6 +39,17 @@ export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema
   if (issue.expected === 'Object') return { path, message: 'must be an object in { }' };
   if (issue.expected === 'Array') return { path, message: 'must be a list in [ ]' };
   return { path, message: issue.message };
+}
+
+/** The keys of an object that its schema lacks, found without the cost of running that. */
+export function* unknownKeysIn(json: unknown, schema: v.GenericSchema, path: KeyPath): Iterable<Problem> {
+  const known = Object.keys(entriesFor(schema as SchemaNode, json));
+  if (!isObject(json) || known.length === 0) return;
+  for (const key in json) if (!known.includes(key)) yield unknownKey([...path, key], known);
+}
+
+function unknownKey(path: KeyPath, known: string[]): Problem {
+  return { path, message: `is not a known key. ${suggest(String(path.at(-1)), known)}` };
 }
 
 function unwrap(node: SchemaNode): SchemaNode {

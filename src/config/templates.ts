@@ -2,6 +2,7 @@ import { isObject } from '../common/is-object.ts';
 import { suggest } from '../common/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 import { roomOptions } from './room-options.ts';
+import { unknownKeysIn } from './schema-problems.ts';
 
 const ROOM_KEYS = Object.keys(roomOptions.entries);
 
@@ -34,14 +35,11 @@ export class Templates {
 
   *problems(): Iterable<Problem> {
     for (const [name, template] of Object.entries(fieldsOf(this.written))) {
-      if (!isObject(template)) yield { path: ['templates', name], message: 'must be an object in { }' };
-      for (const key of isObject(template) ? Object.keys(template) : []) {
-        const path = ['templates', name, key];
-        if (key === 'template')
-          yield { path, message: 'cannot be used: a template does not start from another' };
-        else if (!ROOM_KEYS.includes(key))
-          yield { path, message: `is not a known key. ${suggest(key, ROOM_KEYS)}` };
-      }
+      const path = ['templates', name];
+      if (!isObject(template)) yield { path, message: 'must be an object in { }' };
+      else if ('template' in template)
+        yield { path: [...path, 'template'], message: 'cannot be used: a template does not start from another' };
+      yield* unknownKeysIn(template, roomOptions, path);
     }
   }
 
