@@ -130,7 +130,8 @@ test.for([
   ["the site's holidays", { ...fromTemplate({ schedule }, 1999, { exceptions: [exceptions[0]] }), holidays }],
 ])('2,000 rooms that share %s are reloaded, saved and reported on', async ([, large]) => {
   const { installation, reload, observer } = await startOnSmallHeap();
-  for (const _ of ['new', 'again']) expect(await reload(large)).toMatchObject({ code: 0 });
+  for (const _ of ['new', 'again']) expect(await reload({ ...large, cycleSeconds: 3 })).toMatchObject({ code: 0 });
+  await observer.nextRecord();
   expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
   const report = await outputOf([...CASEMENT, 'report', '--json', '--room', 'n7', '--data', installation.data]);
   expect(Object.keys(JSON.parse(report).rooms)).toEqual(['n7']);
@@ -158,7 +159,7 @@ test.for([
   const { reload, observer } = await startOnSmallHeap();
   let count = 1999;
   for (; (await reload({ ...fromTemplate(template, count), cycleSeconds: 3 })).code === 2; )
-    count = Math.floor(count * 0.93);
+    count = Math.floor(count * 0.9);
   expect(count).toBeLessThan(1999);
   await observer.nextRecord();
   await observer.nextRecord();

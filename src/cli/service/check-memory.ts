@@ -1,10 +1,10 @@
 import { getHeapStatistics } from 'node:v8';
 import { InputError } from '../../common/errors.ts';
 import type { RoomOptions, Site } from '../../config/site.ts';
-import { partsOf } from '../../config/site-size.ts';
+import { CALENDAR_KEYS, partsOf, sizeOf } from '../../config/site-size.ts';
 
 /** What each takes of the heap while it runs, as measured on Node 20 and rounded up. */
-const HEAP_KB = { service: 14_000, room: 19, sensor: 20, step: 13, window: 5 };
+const HEAP_KB = { service: 14_000, room: 19, sensor: 20, step: 13, window: 5, calendarValue: 0.1 };
 /** V8 counts this in its limit, but keeps nothing there for long. */
 const YOUNG_GENERATION_KB = 50_000;
 /** The rest is for each cycle's records and messages. */
@@ -13,12 +13,13 @@ const USABLE_SHARE = 0.85;
 /** Refuses a reload that would end the process. Rooms that leave are still in memory while new ones are built. */
 export function checkMemory(current: Site, next: Site): void {
   const currentKb = new Map(Object.entries(current.rooms).map(([name, room]) => [name, heapKbOf(room)]));
-  const growthKb = sum(
+  const calendarsKb = calendarsKbOf(current);
+  const growthKb = Math.max(0, calendarsKbOf(next) - calendarsKb) + sum(
     Object.entries(next.rooms).map(([name, room]) =>
       Math.max(0, heapKbOf(room) - (currentKb.get(name) ?? 0)),
     ),
   );
-  const peakKb = HEAP_KB.service + sum([...currentKb.values()]) + growthKb;
+  const peakKb = HEAP_KB.service + calendarsKb + sum([...currentKb.values()]) + growthKb;
   const usableKb = (getHeapStatistics().heap_size_limit / 1000 - YOUNG_GENERATION_KB) * USABLE_SHARE;
   if (growthKb === 0 || peakKb <= usableKb) return;
   throw new InputError(
@@ -30,6 +31,11 @@ export function checkMemory(current: Site, next: Site): void {
 function heapKbOf(room: RoomOptions): number {
   const { sensors, steps, windows } = partsOf(room);
   return HEAP_KB.room + sensors * HEAP_KB.sensor + steps * HEAP_KB.step + windows * HEAP_KB.window;
+}
+
+function calendarsKbOf({ rooms }: Site): number {
+  const lists = new Set(Object.values(rooms).flatMap((room) => CALENDAR_KEYS.map((key) => room[key])));
+  return sizeOf([...lists]).values * HEAP_KB.calendarValue;
 }
 
 function sum(values: number[]): number {
