@@ -38,7 +38,10 @@ export class Templates {
       const path = ['templates', name];
       if (!isObject(template)) yield { path, message: 'must be an object in { }' };
       else if ('template' in template)
-        yield { path: [...path, 'template'], message: 'cannot be used: a template does not start from another' };
+        yield {
+          path: [...path, 'template'],
+          message: 'cannot be used: a template does not start from another',
+        };
       yield* unknownKeysIn(template, roomOptions, path);
     }
   }

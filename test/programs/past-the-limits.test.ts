@@ -20,7 +20,8 @@ const sensor = { driver: 'simulated' };
 const site = (rooms: object) => JSON.stringify({ rooms });
 const model = (places: string[], transitions: object) => JSON.stringify({ name: 'M', places, transitions });
 
-const listOf = (length: number, item: (index: number) => unknown) => Array.from({ length }, (_, index) => item(index));
+const listOf = (length: number, item: (index: number) => unknown) =>
+  Array.from({ length }, (_, index) => item(index));
 const dateOf = (index: number) => new Date(Date.UTC(2090, 0, 1 + index)).toISOString().slice(0, 10);
 const timeOf = (minute: number) => new Date(minute * 60_000).toISOString().slice(11, 16);
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
@@ -35,7 +36,8 @@ function fromTemplate(template: object, count = 1999, room: object = {}) {
     rooms: { lab: mqttRoom('lab'), ...named(count, () => ({ template: 'usual', ...room })) },
   };
 }
-const templated = (template: object, room?: object) => () => JSON.stringify(fromTemplate(template, 1999, room));
+const templated = (template: object, room?: object) => () =>
+  JSON.stringify(fromTemplate(template, 1999, room));
 const moduleStep = (options: object) => ({ oplet: 'module', quantity: 'co2', file: 'step.js', options });
 
 async function startOnSmallHeap(site?: object, caps: string[] = []) {
@@ -71,16 +73,36 @@ test.for([
   ['check', '50,000 sensors in a room', () => site({ lab: { sensors: named(50_000, () => sensor) } }), /32/],
   ['check', '100,000 unknown keys', () => JSON.stringify(named(100_000, () => 0)), /not a known/],
   ['check', 'a million values', () => JSON.stringify({ holidays: listOf(1e6, () => 0) }), /300,000 values/],
-  ['check', '250,000 empty holidays', () => JSON.stringify({ holidays: listOf(250_000, () => ({})) }), /missing/],
+  [
+    'check',
+    '250,000 empty holidays',
+    () => JSON.stringify({ holidays: listOf(250_000, () => ({})) }),
+    /missing/,
+  ],
   ['check', 'a million lines of slips', () => `{${'x\n'.repeat(1e6)}}`, /at least 100 errors/],
   ['check', 'a path of 3 MB', () => JSON.stringify({ history: { archiveFolder: 'x'.repeat(3e6) } }), /4096/],
   ['check', 'a template of unknown keys', templated(named(100_000, () => 0)), /usual\.n0 is not a known/],
   ['check', 'unknown keys deep in a template', templated({ comfort: named(90, () => 0) }), /has 90 errors/],
-  ['check', 'a template of wrong holidays', templated({ schedule, holidays: listOf(1000, () => 0) }), /holidays\[0]/],
+  [
+    'check',
+    'a template of wrong holidays',
+    templated({ schedule, holidays: listOf(1000, () => 0) }),
+    /holidays\[0]/,
+  ],
   ['check', 'a template of 32 sensors', templated({ sensors: named(32, () => sensor) }), /12,000 sensors/],
   ['check', 'a template of 16 windows', templated({ windows: named(16, () => sensor) }), /12,000 sensors/],
-  ['check', 'a template of 16 steps', templated({ chain: listOf(16, () => ({ oplet: 'default' })) }), /12,000/],
-  ['check', 'a template of long text', templated({ chain: [moduleStep({ a: 'x'.repeat(3e6) })] }), /4,000,000/],
+  [
+    'check',
+    'a template of 16 steps',
+    templated({ chain: listOf(16, () => ({ oplet: 'default' })) }),
+    /12,000/,
+  ],
+  [
+    'check',
+    'a template of long text',
+    templated({ chain: [moduleStep({ a: 'x'.repeat(3e6) })] }),
+    /4,000,000/,
+  ],
   ['check', 'a template of many values', templated({ chain: [moduleStep(named(1e5, () => 0))] }), /300,000/],
   [
     'check',
@@ -130,10 +152,19 @@ test.for([
   ["the site's holidays", { ...fromTemplate({ schedule }, 1999, { exceptions: [exceptions[0]] }), holidays }],
 ])('2,000 rooms that share %s are reloaded, saved and reported on', async ([, large]) => {
   const { installation, reload, observer } = await startOnSmallHeap();
-  for (const _ of ['new', 'again']) expect(await reload({ ...large, cycleSeconds: 3 })).toMatchObject({ code: 0 });
+  for (const _ of ['new', 'again'])
+    expect(await reload({ ...large, cycleSeconds: 3 })).toMatchObject({ code: 0 });
   await observer.nextRecord();
   expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
-  const report = await outputOf([...CASEMENT, 'report', '--json', '--room', 'n7', '--data', installation.data]);
+  const report = await outputOf([
+    ...CASEMENT,
+    'report',
+    '--json',
+    '--room',
+    'n7',
+    '--data',
+    installation.data,
+  ]);
   expect(Object.keys(JSON.parse(report).rooms)).toEqual(['n7']);
 });
 

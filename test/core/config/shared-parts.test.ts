@@ -36,7 +36,9 @@ test('saved plans hold a shared list once, and come back as they were', () => {
 });
 
 test('sites are the same only if every room is', () => {
-  const [site, again, other] = [siteText(), siteText(), siteText('2027-05-04')].map((text) => parseSite(text, 'site'));
+  const [site, again, other] = [siteText(), siteText(), siteText('2027-05-04')].map((text) =>
+    parseSite(text, 'site'),
+  );
   expect(isSameSite(site, again)).toBe(true);
   again.rooms.b.holidays = other.rooms.b.holidays;
   expect(isSameSite(site, again)).toBe(false);
