@@ -66,7 +66,7 @@ test('a gateway that is killed mid-trial comes back on its site file, and the ro
 
 test('a trial is rolled back when its coordinator is killed', async () => {
   const { sites, services, rollout } = await twoServices();
-  const command = rollout(WARMER, '--trial', '0.1', '--deadline', '1', '--gateways', 'east');
+  const command = rollout(WARMER, '--trial', '0.1', '--deadline', '4', '--gateways', 'east');
   await services[0].logged(/on trial/);
   await command.end('SIGKILL');
   expect(await heatToC(sites[0])).toBe(22);
