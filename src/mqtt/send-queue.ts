@@ -1,7 +1,4 @@
-import type { Clock } from '../time/clock.ts';
-
-/** The longest that routine messages should keep a command waiting on the wire. */
-const MAX_QUEUEING_MS = 100;
+import type { LinkMeter, Mark } from './link-meter.ts';
 
 /** Sends one message, and resolves when the broker has answered either way. */
 type Send = () => Promise<void>;
@@ -17,9 +14,8 @@ export class SendQueue {
   private readonly routine = new Set<Send>();
   private inFlight = 0;
   private window = 1;
-  private minRoundTripMs = Number.POSITIVE_INFINITY;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly meter: LinkMeter) {}
 
   addRoutine(send: Send): void {
     this.routine.add(send);
@@ -49,18 +45,17 @@ export class SendQueue {
   private sendFrom(waiting: Set<Send>, limit: number): void {
     if (this.inFlight >= limit) return;
     for (const send of waiting) {
-      const sentAtMs = this.clock.monotonicMs();
+      const sent = this.meter.mark();
       waiting.delete(send);
       this.inFlight += 1;
-      void send().then(() => this.noteAnswer(this.clock.monotonicMs() - sentAtMs));
+      void send().then(() => this.noteAnswer(sent));
       if (this.inFlight >= limit) return;
     }
   }
 
-  private noteAnswer(roundTripMs: number): void {
+  private noteAnswer(sent: Mark): void {
     this.inFlight -= 1;
-    this.minRoundTripMs = Math.min(this.minRoundTripMs, roundTripMs);
-    if (roundTripMs > this.minRoundTripMs + MAX_QUEUEING_MS) this.window = Math.max(1, this.window - 1);
+    if (this.meter.wasQueued(sent)) this.window = Math.max(1, this.window - 1);
     // A window that is not full has shown nothing about the link.
     else if (this.routine.size > 0) this.window = Math.min(this.maxInFlight, this.window + 1);
     this.pump();

@@ -3,7 +3,9 @@ import type { IConnackPacket } from 'mqtt';
 import clientModule from 'mqtt/lib/client';
 import type { Clock } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
+import { LinkMeter } from './link-meter.ts';
 import { SendQueue } from './send-queue.ts';
+import { StatePacer } from './state-pacer.ts';
 
 /** The client alone: the package's index also loads WebSocket and proxy support. */
 const MqttClient = clientModule.default;
@@ -38,6 +40,8 @@ export class Session {
   private readonly socket: Socket;
   private readonly client: InstanceType<typeof MqttClient>;
   private readonly queue: SendQueue;
+  private readonly states: StatePacer;
+  private readonly willTopic: string | undefined;
   /** How to fail each delivery that the broker has not confirmed. */
   private readonly unconfirmed = new Set<(error: Error) => void>();
   /** It resolves once the broker has confirmed every unsubscription so far, and is absent if it has. */
@@ -45,9 +49,16 @@ export class Session {
 
   constructor(options: SessionOptions) {
     const { username, password } = options.endpoint;
-    this.queue = new SendQueue(options.clock);
     // Nagle's algorithm would hold acknowledged publishes to a few hundred a second.
     this.socket = options.endpoint.openSocket().setNoDelay();
+    const meter = new LinkMeter(options.clock, this.socket);
+    this.queue = new SendQueue(meter);
+    this.states = new StatePacer({
+      meter,
+      write: (message) => this.write(message),
+      ping: () => this.client.sendPing(),
+    });
+    this.willTopic = options.will?.topic;
     this.client = new MqttClient(() => this.socket, {
       clientId: options.clientId,
       username,
@@ -73,6 +84,7 @@ export class Session {
     this.socket.on('error', fail);
     this.client.on('error', fail);
     this.client.on('message', (topic, payload, packet) => options.onMessage(topic, payload, packet.retain));
+    this.client.on('packetreceive', ({ cmd }) => cmd === 'pingresp' && this.states.hearPong());
     this.client.once('connect', (connack: IConnackPacket) => {
       this.queue.maxInFlight = Math.min(MOST_IN_FLIGHT, connack.properties?.receiveMaximum ?? MOST_IN_FLIGHT);
       options.onOpen();
@@ -103,13 +115,17 @@ export class Session {
     this.unsubscribing = all;
   }
 
-  /** At most once. Dropped while a frozen broker lets the socket back up. */
-  publish({ topic, payload, retain }: Message): void {
-    if (this.socket.writableLength < MOST_UNSENT_BYTES) this.client.publish(topic, payload, { retain });
+  /** At most once. On a slow link, a retained message may be replaced by the next one on its topic. */
+  publish(message: Message): void {
+    if (message.retain) this.states.publish(message);
+    else this.write(message);
   }
 
   /** Resolves when the broker confirms. Messages leave in the order given, a few at a time. */
   deliver(message: Message): Promise<void> {
+    this.states.forget(message.topic);
+    // This is a goodbye, and the last states belong before it.
+    if (message.topic === this.willTopic) this.states.flush();
     return new Promise((resolve, reject) => this.queue.addRoutine(this.prepare(message, resolve, reject)));
   }
 
@@ -129,6 +145,11 @@ export class Session {
   /** Without a goodbye packet, so the broker publishes the will. */
   drop(): void {
     this.socket.destroy();
+  }
+
+  /** The message is dropped while a frozen broker lets the socket back up. */
+  private write({ topic, payload, retain }: Message): void {
+    if (this.socket.writableLength < MOST_UNSENT_BYTES) this.client.publish(topic, payload, { retain });
   }
 
   private prepare(
