@@ -180,6 +180,15 @@ test.for([
   expect(observer.states('n0')).toEqual([]);
 });
 
+test('a reload counts the sensors that it replaces, and not those that it keeps', async () => {
+  const { reload } = await startOnSmallHeap();
+  const outputs = { window: sensor, heating: sensor };
+  expect(await reload(fromTemplate(outputs))).toMatchObject({ code: 0 });
+  const replaced = await reload(fromTemplate({ ...outputs, sensors: { sensor } }));
+  expect(replaced).toEqual({ code: 2, stderr: expect.stringContaining('MB of memory') });
+  expect(await reload(fromTemplate({ ...outputs, volumeM3: 200 }))).toMatchObject({ code: 0 });
+});
+
 // This keeps the service's estimate of its memory honest.
 test.for([
   ['sensors', { sensors: named(8, (index) => ({ driver: 'mqtt', topic: `sensors/${index}` })) }],
