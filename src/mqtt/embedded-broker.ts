@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
+import type { Readable } from 'node:stream';
 import { Aedes } from 'aedes';
 import { codeOf, InputError } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
@@ -16,6 +17,12 @@ export interface EmbeddedBroker {
   close(): Promise<void>;
 }
 
+/** The part of Aedes's persistence that its types leave out. */
+interface RetainedMessages {
+  storeRetained(packet: { topic: string; payload: { length: number } }): Promise<void>;
+  createRetainedStreamCombi(filters: string[]): Readable;
+}
+
 /** A broker for this machine alone, as it has no passwords. With no port given it takes 1883, or any if that is busy. */
 export async function startEmbeddedBroker(port: number | undefined, log: Log): Promise<EmbeddedBroker> {
   const aedes = await Aedes.createBroker({
@@ -26,6 +33,7 @@ export async function startEmbeddedBroker(port: number | undefined, log: Log): P
       proceed(null, true);
     },
   });
+  skipNeedlessSearches((aedes as unknown as { persistence: RetainedMessages }).persistence);
   const authorizeAsUsual = aedes.authorizePublish.bind(aedes);
   // MQTT 3.1.1 hides the retain flag of a live message from the gateway, so a retained command is emptied here.
   aedes.authorizePublish = (client, packet, allow) => {
@@ -55,4 +63,18 @@ export async function startEmbeddedBroker(port: number | undefined, log: Log): P
       await closeAedes();
     },
   };
+}
+
+/** Aedes searches every room's retained state for each sensor that subscribes, while all readings wait. */
+function skipNeedlessSearches(persistence: RetainedMessages): void {
+  const topics = new Set<string>();
+  const store = persistence.storeRetained.bind(persistence);
+  const search = persistence.createRetainedStreamCombi.bind(persistence);
+  persistence.storeRetained = (packet) => {
+    if (packet.payload.length > 0) topics.add(packet.topic);
+    else topics.delete(packet.topic);
+    return store(packet);
+  };
+  persistence.createRetainedStreamCombi = (filters) =>
+    search(filters.filter((filter) => topics.has(filter) || /[+#]/.test(filter)));
 }
