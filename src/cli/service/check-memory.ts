@@ -7,8 +7,8 @@ import { CALENDAR_KEYS, partsOf, sizeOf } from '../../config/site-size.ts';
 /** What each takes of the heap while it runs, as measured on Node 20 and rounded up. */
 const HEAP_KB = {
   service: 14_000,
-  room: 19,
-  sensor: 20,
+  room: 18,
+  sensor: 23,
   step: 13,
   window: 5,
   outdoorAlarm: 2,
