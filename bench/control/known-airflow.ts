@@ -71,6 +71,8 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
       humidityPercent: undefined,
       outdoor: {},
       isStarting: false,
+      areReadingsDue: true,
+      isCo2Flat: false,
       hasFault: false,
       isHeating: false,
       heatedMs: 0,
@@ -80,6 +82,7 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
       isStopping: false,
       overrideOpening: undefined,
       isQuiet: false,
+      alarms: [],
     };
     observation = observe(
       settings,

@@ -116,6 +116,12 @@ function slowRelayEntries(
 // A wax valve head takes about three minutes over each stroke.
 const valveEntries = {
   ...slowRelayEntries(300, 300),
+  openSeconds: v.optional(
+    described(
+      'The time that its valve takes to open, before the boiler may fire. Absent: by the driver.',
+      numberIn(0, 1800),
+    ),
+  ),
   powerKw: v.optional(described('What it draws while on. A heat budget needs it.', numberIn(0.01, 1000))),
 };
 const heatingRelayEntries = {

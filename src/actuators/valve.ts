@@ -7,7 +7,7 @@ const WAX_OPEN_SECONDS = 180;
 const MOTOR_OPEN_SECONDS = 60;
 
 interface ValveParts {
-  options: HeatingOptions & { openSeconds?: number | undefined };
+  options: HeatingOptions;
   feedback: Feedback | undefined;
   clock: Clock;
   /** The time that it takes to open has passed. */

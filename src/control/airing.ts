@@ -1,9 +1,11 @@
 import { type Advice, shouldOpen } from './advice.ts';
 import { type Leeway, openingWithin } from './authority.ts';
-import { airBlind } from './blind-airing.ts';
+import { airBlind, type BlindAiring } from './blind-airing.ts';
 import { type Conditions, changedTo, type Setting, type Settings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
+import { airInFrost, airInRain, type MinimumAir } from './minimum-air.ts';
 import { co2LimitPpm, type Needs } from './needs.ts';
+import { limitOpening, type OpeningLimit } from './opening-limits.ts';
 import { airByPlan, type Plan } from './planned-airing.ts';
 import { causeOf } from './reason.ts';
 
@@ -24,12 +26,21 @@ export interface Airing {
   plan: Plan | undefined;
   /** The opening is someone else's choice, so leaving it costs nothing. */
   isImposed: boolean;
-  blindSinceMs: number | undefined;
+  blind: BlindAiring | undefined;
+  minimum: MinimumAir | undefined;
+  limit: OpeningLimit | undefined;
 }
 
 export function initialAiring(opening: number): Airing {
-  const setting = { opening, fan: 0 };
-  return { setting, cause: '', plan: undefined, isImposed: false, blindSinceMs: undefined };
+  return {
+    setting: { opening, fan: 0 },
+    cause: '',
+    plan: undefined,
+    isImposed: false,
+    blind: undefined,
+    minimum: undefined,
+    limit: undefined,
+  };
 }
 
 /** What a plain rule asks for, where there is nothing to plan with or for. */
@@ -37,53 +48,85 @@ interface Call {
   opening: number;
   runsFan: boolean;
   cause: string;
-  blindSinceMs?: number;
+  blind?: BlindAiring;
+  minimum?: MinimumAir;
 }
 
 /** The window and fan that air and comfort ask for, within the leeway. */
 export function air(inputs: AiringInputs, before: Airing): Airing {
-  const { settings, conditions, needs } = inputs;
-  const { co2Ppm, use } = conditions;
-  if (use.minutesUntil > 0 && !needs.hasVisitors) return obey(whileUnused(inputs), inputs, before);
+  const { conditions, needs, leeway } = inputs;
+  if (conditions.use.minutesUntil > 0 && !needs.hasVisitors) return obey(whileUnused(inputs), inputs, before);
+  // Frost has its own rule for a cold room.
+  const limit = leeway.minimumFor === 'frost' ? undefined : limitOpening(inputs, before.limit);
+  const most = Math.max(leeway.least, Math.min(leeway.most, limit?.opening ?? 1));
+  const airing = whileUsed(most < leeway.most ? { ...inputs, leeway: { ...leeway, most } } : inputs, before);
+  airing.limit = limit;
+  return airing;
+}
+
+function whileUsed(inputs: AiringInputs, before: Airing): Airing {
+  const { settings, conditions, leeway } = inputs;
+  const { co2Ppm } = conditions;
   if (co2Ppm === undefined) return obey(withoutCo2(inputs, before), inputs, before);
+  if (leeway.minimumFor === 'frost') return obey(underFrost(inputs, co2Ppm, before), inputs, before);
+  if (leeway.minimumFor === 'rain') return inRain(inputs, co2Ppm, before);
   if (settings.window?.isManual) return obey(byHand(inputs, co2Ppm), inputs, before);
   return airByPlan(inputs, co2Ppm, before);
 }
 
 function obey(
-  { opening, runsFan, cause, blindSinceMs }: Call,
+  { opening, runsFan, cause, blind, minimum }: Call,
   { settings, leeway }: AiringInputs,
   before: Airing,
 ): Airing {
   const fan = runsFan && leeway.mayRunFan ? 1 : 0;
   const setting = changedTo(before.setting, openingWithin(settings, leeway, opening), fan);
-  return { setting, cause, plan: undefined, isImposed: leeway.least > 0, blindSinceMs };
+  const isImposed = leeway.least > 0 || minimum !== undefined;
+  return { setting, cause, plan: undefined, isImposed, blind, minimum, limit: undefined };
 }
 
-function whileUnused({ settings, needs }: AiringInputs): Call {
-  if (!needs.coolsAtNight) return { opening: 0, runsFan: needs.isDamp, cause: 'The room is not in use' };
-  const opening = settings.window?.nightCooling ?? 0;
-  return { opening, runsFan: false, cause: 'The night air is cooling the room for tomorrow' };
+function whileUnused({ settings, needs, leeway }: AiringInputs): Call {
+  if (needs.coolsAtNight && !leeway.minimumFor) {
+    const opening = settings.window?.nightCooling ?? 0;
+    return { opening, runsFan: false, cause: 'The night air is cooling the room for tomorrow' };
+  }
+  return {
+    opening: 0,
+    runsFan: needs.isDamp && leeway.minimumFor !== 'frost',
+    cause: 'The room is not in use',
+  };
 }
 
-function withoutCo2({ settings, conditions, observation }: AiringInputs, before: Airing): Call {
+function withoutCo2(inputs: AiringInputs, before: Airing): Call {
+  const { conditions, leeway } = inputs;
   if (conditions.isStarting) {
-    const opening = before.isImposed ? 0 : before.setting.opening;
+    const opening = before.isImposed || leeway.minimumFor ? 0 : before.setting.opening;
     return { opening, runsFan: false, cause: 'There is no CO2 reading yet' };
   }
-  const blindSinceMs = before.blindSinceMs ?? conditions.nowMs;
-  const { level, why } = airBlind(settings, conditions, {
-    blindMs: conditions.nowMs - blindSinceMs,
-    gapMinutes: observation.gapMinutes,
-    wasOpen: before.setting.opening > 0,
-  });
-  return { opening: level, runsFan: true, cause: why, blindSinceMs };
+  return { runsFan: true, ...airBlind(inputs, before.setting, before.blind) };
+}
+
+function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): Call {
+  const minimum = airInFrost(inputs, co2Ppm, before.minimum);
+  const { opening } = minimum;
+  const cause = `The room is near freezing${opening > 0 ? `, but people need air at ${co2Ppm} ppm` : ''}`;
+  return { opening, runsFan: opening > 0, cause, minimum };
+}
+
+/** The fan is planned as usual for as long as it keeps the window shut. */
+function inRain(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
+  const minimum = airInRain(inputs, co2Ppm, before.minimum);
+  const { opening } = minimum;
+  if (opening === 0 && inputs.leeway.mayRunFan)
+    return airByPlan({ ...inputs, leeway: { ...inputs.leeway, most: 0 } }, co2Ppm, before);
+  const cause = `It is raining, but people need air at ${co2Ppm} ppm`;
+  return obey({ opening, runsFan: true, cause, minimum }, inputs, before);
 }
 
 function byHand(inputs: AiringInputs, co2Ppm: number): Call {
-  const { settings, conditions, needs, advice } = inputs;
+  const { settings, conditions, needs, advice, leeway } = inputs;
   const opens =
     needs.isDamp || shouldOpen(settings, conditions, co2Ppm, co2LimitPpm(settings, needs), advice);
   const opening = Number(opens);
-  return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, opening) };
+  return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, Math.min(opening, leeway.most)) };
 }

@@ -15,13 +15,21 @@ const UNKNOWN_WEATHER_OPENING = 0.2;
 const FROST_RELEASE_K = 2;
 /** A window that is left open for longer than this must not leave people cold. */
 export const LONGEST_HAND_AIRING_MS = 30 * MINUTE_MS;
+/** An empty room with an open window is kept only this far above frost, until this long before its next use. */
+const OPEN_ROOM_OVER_FROST_K = 3;
+const OPEN_ROOM_PREHEAT_MINUTES = 6 * 60;
 
 /** The openings that higher authorities leave to choose from. */
 export interface Leeway {
   least: number;
   most: number;
   mayRunFan: boolean;
+  /** What would rather have the window shut, so that the room may take only the air that its people need. */
+  minimumFor: 'rain' | 'frost' | undefined;
 }
+
+export type Authority =
+  'fire' | 'lock' | 'stop' | 'wind' | 'ice' | 'security' | 'rain' | 'frost' | 'unknown-weather' | 'occupant';
 
 /** What the authorities above air and comfort have ruled. */
 export interface Ruling {
@@ -29,7 +37,12 @@ export interface Ruling {
   /** Nothing may drive the window. */
   isLocked: boolean;
   /** Who spoke, and in what words. A `soft` limit is worth a mention only when the window is up against it. */
-  by?: { mode: 'safety' | 'override'; why: string; isSoft?: boolean };
+  by?: { authority: Authority; why: string; isSoft?: boolean };
+}
+
+interface Cap extends Wish {
+  authority: Authority;
+  isSoft: boolean;
 }
 
 /** The nearest to `opening` that the window can take and the leeway allows. */
@@ -41,73 +54,84 @@ export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, was
   return temperatureC !== undefined && temperatureC < frostC + (wasFrosty ? FROST_RELEASE_K : 0);
 }
 
-/** Highest first: fire input, service lock, weather and frost, security, occupant. */
+/** Highest first: fire input, service lock, wind, security, rain and frost, occupant. */
 export function rule(settings: Settings, conditions: Conditions, frost: boolean): Ruling {
   const { window } = settings;
   const { hazards, isLocked } = conditions;
   if (hazards.fire || isLocked) {
     const why = `${hazards.fire ? 'The fire input is on' : 'The room is locked for service'}, so no motor is driven`;
-    return { leeway: { least: 0, most: 0, mayRunFan: false }, isLocked: true, by: { mode: 'safety', why } };
+    const leeway = { least: 0, most: 0, mayRunFan: false, minimumFor: undefined };
+    return { leeway, isLocked: true, by: { authority: hazards.fire ? 'fire' : 'lock', why } };
   }
-  const mayRunFan = settings.fan !== undefined && !frost;
-  if (!window) return { leeway: { least: 0, most: 0, mayRunFan }, isLocked: false };
+  const mayRunFan = settings.fan !== undefined;
+  const isWet = hazards.rain && window !== undefined && window.rainGap === undefined;
+  const minimumFor = frost ? 'frost' : isWet ? 'rain' : undefined;
+  if (!window) return { leeway: { least: 0, most: 0, mayRunFan, minimumFor }, isLocked: false };
 
   const overrideOpening = conditions.overrideOpening && reachable(settings, conditions.overrideOpening);
-  const cap = findCap(window, conditions, frost);
+  const cap = findCap(window, conditions);
   const most = Math.min(window.maxOpening, cap?.level ?? 1);
   const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, most);
-  const leeway = { least: asked ?? 0, most: asked ?? most, mayRunFan };
-  if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level)) {
-    return { leeway, isLocked: false, by: { mode: 'safety', why: cap.why, isSoft: cap.isSoft } };
+  // An occupant may shut a window in rain or frost, but cannot open it further than the air needs.
+  const leeway: Leeway = { least: minimumFor ? 0 : (asked ?? 0), most: asked ?? most, mayRunFan, minimumFor };
+  if (minimumFor && cap?.level !== 0) {
+    const { why } = capFor(minimumFor, 0);
+    return { leeway, isLocked: false, by: { authority: minimumFor, why } };
   }
+  if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level))
+    return { leeway, isLocked: false, by: cap };
   if (overrideOpening === undefined) return { leeway, isLocked: false };
   const limitNote = most < overrideOpening ? `, but its limit is ${percent(most)}` : '';
-  return {
-    leeway,
-    isLocked: false,
-    by: {
-      mode: 'override',
-      why: `Someone asked for the window ${describeOpening(overrideOpening)}${limitNote}`,
-    },
-  };
+  const why = `Someone asked for the window ${describeOpening(overrideOpening)}${limitNote}`;
+  return { leeway, isLocked: false, by: { authority: 'occupant', why } };
 }
 
-/** The smallest opening that weather, frost and security allow. A tie goes to the highest authority. */
+const CAP_CAUSES = {
+  stop: 'Casement is stopping',
+  wind: 'It is too windy',
+  ice: 'The seals may be iced',
+  security: 'The intruder alarm is set',
+  rain: 'It is raining, or has only just stopped',
+  frost: 'The room is near freezing',
+  'unknown-weather': 'The weather sensor is silent',
+} as const;
+
+function capFor(authority: keyof typeof CAP_CAUSES, level: number, isSoft = false): Cap {
+  const outcome = level === 0 ? 'must be shut' : `opens ${percent(level)} at most`;
+  return { authority, level, why: `${CAP_CAUSES[authority]}, so the window ${outcome}`, isSoft };
+}
+
+/** The smallest hard limit on the opening. A tie goes to the highest authority. */
 function findCap(
   { rainGap, isManual, isTwoState }: WindowSettings,
   { hazards, isStopping }: Conditions,
-  frost: boolean,
-): (Wish & { isSoft: boolean }) | undefined {
-  const cap = (cause: string, level: number, isSoft = false): Wish & { isSoft: boolean } => {
-    const why = `${cause}, so the window ${level === 0 ? 'must be shut' : `opens ${percent(level)} at most`}`;
-    return { level, why, isSoft };
-  };
-  const rain = 'It is raining, or has only just stopped';
-  if (isStopping && !isManual) return cap('Casement is stopping', 0);
-  if (hazards.wind) return cap('It is too windy', 0);
-  if (hazards.rain && rainGap === 0) return cap(rain, 0);
-  if (hazards.ice) return cap('The seals may be iced', 0);
-  if (frost) return cap('The room is near freezing', 0);
-  if (hazards.armed) return cap('The intruder alarm is set', 0);
-  if (hazards.rain)
-    return cap(rain, hazards.weatherUnknown ? Math.min(rainGap, UNKNOWN_WEATHER_OPENING) : rainGap);
-  if (!hazards.weatherUnknown) return undefined;
-  const silence = 'The weather sensor is silent';
-  return isTwoState ? cap(silence, 0) : cap(silence, UNKNOWN_WEATHER_OPENING, true);
+): Cap | undefined {
+  if (isStopping && !isManual) return capFor('stop', 0);
+  if (hazards.wind) return capFor('wind', 0);
+  if (hazards.ice) return capFor('ice', 0);
+  if (hazards.armed) return capFor('security', 0);
+  const unknownOpening = isTwoState ? 0 : UNKNOWN_WEATHER_OPENING;
+  if (hazards.rain && rainGap !== undefined)
+    return capFor('rain', hazards.weatherUnknown ? Math.min(rainGap, unknownOpening) : rainGap);
+  return hazards.weatherUnknown ? capFor('unknown-weather', unknownOpening, !isTwoState) : undefined;
 }
 
 /** Fire and frost outrank comfort, and so does a window that is opened by hand. */
 export function ruleOnHeating(
-  { comfort }: Settings,
+  { comfort, frostC }: Settings,
   conditions: Conditions,
   frost: boolean,
   comfortHeat: Wish,
 ): Wish {
-  const { hazards, contact, temperatureC = comfort.setbackC } = conditions;
+  const { hazards, contact, use, temperatureC = comfort.setbackC } = conditions;
   if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
   if (frost) return { level: 1, why: 'the heating is full on against frost' };
-  const isAiredByHand = contact?.strayMs !== undefined && contact.strayMs < LONGEST_HAND_AIRING_MS;
-  return isAiredByHand && temperatureC >= comfort.setbackC
+  if (contact?.strayMs === undefined) return comfortHeat;
+  const isAiredByHand = contact.strayMs < LONGEST_HAND_AIRING_MS && temperatureC >= comfort.setbackC;
+  const isLeftOpen =
+    use.minutesUntil > OPEN_ROOM_PREHEAT_MINUTES &&
+    (conditions.temperatureC ?? frostC) > frostC + OPEN_ROOM_OVER_FROST_K;
+  return isAiredByHand || isLeftOpen
     ? { level: 0, why: 'the heating is paused for an open window' }
     : comfortHeat;
 }

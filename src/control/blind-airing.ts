@@ -1,42 +1,119 @@
-import { clamp, roundTo } from '../common/numbers.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings, Wish } from './conditions.ts';
+import {
+  airPerHourAt,
+  airPerHourFor,
+  expectedSourcePpmPerHour,
+  isPulseOn,
+  openingFor,
+} from './air-demand.ts';
+import type { AiringInputs } from './airing.ts';
+import { fanPerHour, reachable, type Setting } from './conditions.ts';
+import { OUTDOOR_PPM } from './learning/airflow.ts';
+import { excessAfter } from './planning/outlook.ts';
 
-const OPEN_SHARE_OF_TIME = 1 / 6;
-const FIRST_PERIOD_MS = 30 * MINUTE_MS;
-/** A fault that has lasted this long may last for weeks, so the motor is spared. */
-const LASTING_MS = 2 * HOUR_MS;
-const LASTING_PERIOD_MS = HOUR_MS;
-const WIDEST_OPENING = 0.5;
-const STEADY_OPENING = 0.1;
+/** Airing by the clock errs either way, so it aims a little over the limit, and further in rain. */
+const OVER_LIMIT_PPM = 100;
+const RAIN_OVER_LIMIT_PPM = 250;
+const FROST_TARGET_PPM = 2000;
+const BACKLOG_PPM = 300;
+/** A sensor that fails while the room is in use may have hidden this much. */
+const HIDDEN_PPM = 1800;
+/** The opening is worked out afresh this often, which spares the motor through a fault that lasts for weeks. */
+const PERIOD_MS = 30 * MINUTE_MS;
+const SPARSE_PERIOD_MS = HOUR_MS;
+/** A need that short airings at this opening can meet is met so, since the room may well be empty. */
+const PULSE_OPENING = 0.4;
+const MAX_PULSED_SHARE = 1 / 3;
+const MAX_DECISION_GAP_MINUTES = 5;
+const COOLING_OPENING = 0.5;
 const COOLED_K = 2;
 
-export interface Blindness {
-  blindMs: number;
-  /** Since the decision before. */
-  gapMinutes: number;
-  wasOpen: boolean;
+/** One period of airing by the clock. */
+export interface BlindPeriod {
+  fromMs: number;
+  lengthMs: number;
+  opening: number;
+  /** The share of the period for which the window is open. */
+  openShare: number;
+  /** The leeway that it was planned for. */
+  maxOpening: number;
 }
 
-/** Missing CO2 is never taken for clean air, nor may it leave a window wide open in the cold. */
+export interface BlindAiring {
+  period: BlindPeriod;
+  /** The CO2 that the usual people would have brought about by now. */
+  estimatedPpm: number;
+}
+
+/** Missing CO2 is never taken for clean air: the room gets the air that it usually needs at this hour. */
 export function airBlind(
-  { comfort, window }: Settings,
-  { temperatureC, outdoor }: Conditions,
-  { blindMs, gapMinutes, wasOpen }: Blindness,
-): Wish {
-  // Cold air pours in faster, so a smaller opening does the same work.
-  const opening = window?.isManual
-    ? 1
-    : roundTo(WIDEST_OPENING * clamp(0.5 + (outdoor.temperature ?? 6) / 30, 0.4, 1), 10);
+  inputs: AiringInputs,
+  present: Setting,
+  before: BlindAiring | undefined,
+): { opening: number; cause: string; blind: BlindAiring } {
+  const { nowMs, temperatureC } = inputs.conditions;
+  const estimatedPpm = estimateCo2(inputs, present, before?.estimatedPpm ?? firstEstimatePpm(inputs));
+  const last = before?.period;
+  const isCurrent = last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.leeway.most;
+  const period = isCurrent ? last : planPeriod(inputs, estimatedPpm);
+  const blind = { period, estimatedPpm };
+  if (isTooWarm(inputs, present.opening > 0)) {
+    const opening = inputs.settings.window?.isManual ? 1 : Math.max(COOLING_OPENING, period.opening);
+    return { opening, cause: `There is no CO2 reading and the room is warm at ${temperatureC} °C`, blind };
+  }
+  if (period.openShare === 1)
+    return { opening: period.opening, cause: 'With no CO2 reading the room gets its usual air', blind };
+  return isPulseOn(nowMs - period.fromMs, period.lengthMs, period.openShare)
+    ? { opening: period.opening, cause: 'With no CO2 reading the room is having a short airing', blind }
+    : { opening: 0, cause: 'With no CO2 reading the room is between short airings', blind };
+}
+
+function firstEstimatePpm({ conditions, needs }: AiringInputs): number {
+  return needs.presence.expectedAtMs === conditions.nowMs ? OUTDOOR_PPM : HIDDEN_PPM;
+}
+
+function estimateCo2(
+  { settings, conditions, observation }: AiringInputs,
+  present: Setting,
+  beforePpm: number,
+): number {
+  const { knowledge, gapMinutes } = observation;
+  const source = expectedSourcePpmPerHour(settings, conditions, knowledge);
+  const airPerHour =
+    knowledge.airflow.leakPerHour +
+    airPerHourAt(conditions, knowledge, present.opening) +
+    fanPerHour(settings, present.fan);
+  return OUTDOOR_PPM + excessAfter(beforePpm - OUTDOOR_PPM, source, airPerHour, gapMinutes / 60);
+}
+
+function planPeriod(
+  { settings, conditions, observation, leeway }: AiringInputs,
+  estimatedPpm: number,
+): BlindPeriod {
+  const { knowledge, gapMinutes } = observation;
+  const overPpm = leeway.minimumFor === 'rain' ? RAIN_OVER_LIMIT_PPM : OVER_LIMIT_PPM;
+  const targetPpm = leeway.minimumFor === 'frost' ? FROST_TARGET_PPM : settings.comfort.co2Ppm + overPpm;
+  // Air that a gale kept out is made up for.
+  const backlogPpmPerHour = (Math.max(0, estimatedPpm - targetPpm - BACKLOG_PPM) * HOUR_MS) / PERIOD_MS;
+  const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
+  const neededPerHour = Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1));
+  const steady = { fromMs: conditions.nowMs, lengthMs: PERIOD_MS, openShare: 1, maxOpening: leeway.most };
+  const steadyOpening = openingFor(conditions, knowledge, neededPerHour);
+  if (neededPerHour === 0 || gapMinutes > MAX_DECISION_GAP_MINUTES)
+    return { ...steady, opening: steadyOpening };
+
+  const opening = reachable(settings, PULSE_OPENING);
+  const openShare = neededPerHour / airPerHourAt(conditions, knowledge, opening);
+  if (openShare <= MAX_PULSED_SHARE) return { ...steady, lengthMs: SPARSE_PERIOD_MS, opening, openShare };
+  if (settings.window?.isTwoState) return { ...steady, opening, openShare: Math.min(1, openShare) };
+  return { ...steady, opening: steadyOpening };
+}
+
+/** With no timetable, nothing says that anyone is there to be cooled. */
+function isTooWarm({ settings, conditions, leeway }: AiringInputs, wasOpen: boolean): boolean {
+  const { comfort, hasTimetable } = settings;
+  const { temperatureC, outdoor } = conditions;
+  if (!hasTimetable || leeway.minimumFor || temperatureC === undefined) return false;
   const warmC = Math.max(comfort.heatToC + 1, comfort.coolAboveC - (wasOpen ? COOLED_K : 0));
-  if (temperatureC !== undefined && temperatureC > Math.max(warmC, outdoor.temperature ?? warmC)) {
-    return { level: opening, why: `There is no CO2 reading and the room is warm at ${temperatureC} °C` };
-  }
-  if (gapMinutes * MINUTE_MS > OPEN_SHARE_OF_TIME * FIRST_PERIOD_MS) {
-    return { level: STEADY_OPENING, why: 'With no CO2 reading the room is aired a little all the time' };
-  }
-  const periodMs = blindMs < LASTING_MS ? FIRST_PERIOD_MS : LASTING_PERIOD_MS;
-  return blindMs % periodMs < OPEN_SHARE_OF_TIME * periodMs
-    ? { level: opening, why: 'With no CO2 reading the room is having a short airing' }
-    : { level: 0, why: 'With no CO2 reading the room is between short airings' };
+  return temperatureC > Math.max(warmC, outdoor.temperature ?? warmC);
 }

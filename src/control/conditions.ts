@@ -9,7 +9,8 @@ export interface WindowSettings {
   /** It is either shut or fully open. */
   isTwoState: boolean;
   maxOpening: number;
-  rainGap: number;
+  /** The hard limit in rain. With none, it opens only as far as people need air. */
+  rainGap: number | undefined;
   nightCooling: number;
 }
 
@@ -26,6 +27,7 @@ export interface Settings {
   comfort: Comfort;
   frostC: number;
   outdoorPm25Limit: number;
+  hasTimetable: boolean;
   airsAfterHours: boolean;
   window: WindowSettings | undefined;
   fan: FanSettings | undefined;
@@ -58,6 +60,8 @@ export interface Contact {
   isOpen: boolean;
   /** How long one has been open with no motor to account for it. */
   strayMs: number | undefined;
+  /** How long the heating has been on in that time. */
+  strayHeatedMs: number;
 }
 
 /** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic. */
@@ -67,13 +71,17 @@ export interface Conditions {
   use: Use;
   co2Ppm: number | undefined;
   co2AtMs: number;
+  /** The reading has repeated itself exactly for a while, so it may be stuck or at full scale. */
+  isCo2Flat: boolean;
   temperatureC: number | undefined;
   temperatureAtMs: number;
   humidityPercent: number | undefined;
   outdoor: Sample;
-  /** The sensors have not yet had their time to give a first reading. */
+  /** The room is still waiting for first readings, before it falls back on the clock. */
   isStarting: boolean;
-  /** An output or a sensor is known to be at fault, so what happens now teaches nothing. */
+  /** Every sensor has had its time to give a first reading. */
+  areReadingsDue: boolean;
+  /** An output is known to be at fault, so what happens now teaches nothing. */
   hasFault: boolean;
   isHeating: boolean;
   /** How long the heating has been on, in all. */
@@ -88,6 +96,8 @@ export interface Conditions {
   isStopping: boolean;
   overrideOpening: number | undefined;
   isQuiet: boolean;
+  /** Those that stood after the last decision, in this run or the one before. */
+  alarms: readonly { code: string }[];
 }
 
 /** The window's opening and the fan's speed, each from 0 to 1. */
@@ -100,6 +110,14 @@ export interface Setting {
 export interface Wish {
   level: number;
   why: string;
+}
+
+/** The smallest full scale of a common sensor is 2000 ppm, and corrections shift that a little. */
+export const MIN_FULL_SCALE_PPM = 1900;
+
+/** Whether the reading means "at least this". */
+export function isCo2AtFullScale({ co2Ppm = 0, isCo2Flat }: Conditions): boolean {
+  return isCo2Flat && co2Ppm >= MIN_FULL_SCALE_PPM;
 }
 
 export function midComfortC({ heatToC, coolAboveC }: Comfort): number {

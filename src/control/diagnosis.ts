@@ -19,6 +19,16 @@ const SHORT_CLEARS_HOURS = 0.5;
 const SHORT_FADE_MS = 2 * DAY_MS;
 const SHORT_OVER_LIMIT_PPM = 50;
 
+/** A reading has moved once it leaves this band. */
+const MOVED_PPM = 60;
+const MOVED_K = 0.3;
+
+/** What the room knew when a reading last moved. A sensor that sticks teaches nonsense until it is found out. */
+interface Checkpoint {
+  reading: number;
+  knowledge: Knowledge;
+}
+
 /** A stretch of time in which an output should be having an effect, with what the room knew before it. */
 interface Trial {
   sinceMs: number;
@@ -33,6 +43,8 @@ export interface Diagnosis {
   heating: Trial | undefined;
   /** What the room knew when its window was last shut, before a stuck one could mislead it. */
   knownWhenShut: Knowledge;
+  co2Checkpoint: Checkpoint | undefined;
+  temperatureCheckpoint: Checkpoint | undefined;
   shortHours: number;
   lackingM3PerHour: number;
   /** The airflow lacking, once the verdict stands. It is revised only by a large step, to keep the alarm still. */
@@ -44,6 +56,8 @@ export function firstDiagnosis(knowledge: Knowledge): Diagnosis {
     window: undefined,
     heating: undefined,
     knownWhenShut: knowledge,
+    co2Checkpoint: undefined,
+    temperatureCheckpoint: undefined,
     shortHours: 0,
     lackingM3PerHour: 0,
     verdictM3PerHour: undefined,
@@ -91,10 +105,27 @@ export function diagnose(
     window,
     heating: tryHeating(settings, conditions, setting, knowledge, before.heating),
     knownWhenShut: setting.opening === 0 && !window ? knowledge : before.knownWhenShut,
+    co2Checkpoint: checkpoint(co2Ppm, MOVED_PPM, knowledge, before.co2Checkpoint),
+    temperatureCheckpoint: checkpoint(
+      conditions.temperatureC,
+      MOVED_K,
+      knowledge,
+      before.temperatureCheckpoint,
+    ),
     shortHours,
     lackingM3PerHour,
     verdictM3PerHour: verdict(shortHours, lackingM3PerHour, before.verdictM3PerHour),
   };
+}
+
+function checkpoint(
+  reading: number | undefined,
+  band: number,
+  knowledge: Knowledge,
+  before: Checkpoint | undefined,
+): Checkpoint | undefined {
+  if (reading === undefined) return undefined;
+  return before && Math.abs(reading - before.reading) <= band ? before : { reading, knowledge };
 }
 
 function verdict(
@@ -113,7 +144,7 @@ function tryWindow(
   isWide: boolean,
   { window: trial, knownWhenShut }: Diagnosis,
 ): Trial | undefined {
-  if (co2Ppm === undefined) return trial?.hasFailed ? trial : undefined;
+  if (co2Ppm === undefined) return undefined;
   if (trial?.hasFailed) return co2Ppm < comfort.co2Ppm ? undefined : trial;
   if (!isWide || co2Ppm < comfort.co2Ppm + STUCK_OVER_LIMIT_PPM) return undefined;
   if (!trial || co2Ppm < trial.from - CLEAR_FALL_PPM)
@@ -129,7 +160,8 @@ function tryHeating(
   trial: Trial | undefined,
 ): Trial | undefined {
   const { temperatureC, nowMs, isHeating, use } = conditions;
-  if (temperatureC === undefined) return trial?.hasFailed ? trial : undefined;
+  // A verdict that rested on a thermometer which is no longer believed falls with it.
+  if (temperatureC === undefined) return undefined;
   if (trial?.hasFailed) {
     const isWarm = temperatureC >= comfort.heatToC + 1;
     if (isWarm || (isHeating && temperatureC > trial.from + 3 * CLEAR_RISE_K)) return undefined;
@@ -149,11 +181,16 @@ function continued({ sinceMs, knowledge }: Trial, from: number, hasFailed: boole
   return { sinceMs, from, knowledge, hasFailed };
 }
 
-/** Takes back what a failing output taught before it was found out. */
-export function unlearn(knowledge: Knowledge, { window, heating }: Diagnosis): Knowledge {
+/** Takes back what a failing output taught before it was found out, and what a sensor taught just before it was lost. */
+export function unlearn(knowledge: Knowledge, now: Diagnosis, before: Diagnosis): Knowledge {
+  const { window, heating } = now;
   const beforeWindow = window?.hasFailed ? window.knowledge : undefined;
-  const beforeEither = heating?.hasFailed ? heating.knowledge : beforeWindow;
-  if (!beforeEither) return knowledge;
-  const { airflow, habits } = beforeWindow ?? knowledge;
-  return { airflow, habits, fit: beforeEither.fit };
+  const ofAir = beforeWindow ?? (now.co2Checkpoint ? undefined : before.co2Checkpoint?.knowledge);
+  const ofWarmth =
+    (heating?.hasFailed ? heating.knowledge : beforeWindow) ??
+    (now.temperatureCheckpoint ? undefined : before.temperatureCheckpoint?.knowledge);
+  if (!ofAir && !ofWarmth) return knowledge;
+  const { airflow, habits } = ofAir ?? knowledge;
+  const { fit, heatDemand } = ofWarmth ?? knowledge;
+  return { airflow, habits, fit, heatDemand };
 }

@@ -1,13 +1,6 @@
-import { clamp, roundTo } from '../common/numbers.ts';
+import { clamp } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import {
-  type Conditions,
-  midComfortC,
-  percent,
-  type Setting,
-  type Settings,
-  type Wish,
-} from './conditions.ts';
+import { type Conditions, midComfortC, type Setting, type Settings, type Wish } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import { knowsHeating } from './learning/warmth-filter.ts';
 import { MOST_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
@@ -25,12 +18,10 @@ const STAYING_OFF_BINDS_MINUTES = 0.69;
 const PLAINLY_COLD_K = 0.5;
 /** Between a slow sensor's readings, the model may count on this much warming and no more. */
 const MOST_UNSEEN_RISE_K = 1;
+/** It may count on this much cooling and no more, since a window that is told to open may be jammed. */
+const MAX_UNSEEN_FALL_K = 1.5;
 /** A room that does not know its heating yet goes no further above the limit on a guess. */
 const FIRST_PREHEAT_K = 1;
-
-const FALLBACK_PREHEAT_MINUTES = 90;
-const FALLBACK_SHARE = 0.25;
-const FALLBACK_MOST_SHARE = 0.5;
 
 export interface HeatingMemory {
   isWanted: boolean;
@@ -52,7 +43,7 @@ export const INITIAL_HEATING: HeatingMemory = {
   plannedForC: 0,
 };
 
-/** The heat that comfort asks for, given what the window is doing and how wide it may yet open. */
+/** The heat that comfort asks for, given what the window is doing and how wide it may yet open. It needs a temperature. */
 export function heat(
   settings: Settings,
   conditions: Conditions,
@@ -60,10 +51,10 @@ export function heat(
   airing: Setting,
   mostOpening: number,
   before: HeatingMemory,
-): Heating {
+): Heating | undefined {
   const { comfort } = settings;
   const { temperatureC, use, nowMs, isHeating } = conditions;
-  if (temperatureC === undefined || !observation.warmth) return heatBlind(settings, conditions);
+  if (temperatureC === undefined || !observation.warmth) return undefined;
 
   const isInUse = use.minutesUntil === 0;
   const everyMinutes = use.minutesUntil < NEAR_MINUTES ? NEAR_EVERY_MINUTES : FAR_EVERY_MINUTES;
@@ -84,7 +75,7 @@ export function heat(
     const isWanted =
       clamp(now.airC, temperatureC, temperatureC + MOST_UNSEEN_RISE_K) <
         (isInUse ? comfort.heatToC : comfort.setbackC) - PLAINLY_COLD_K ||
-      (now.airC < warmestC &&
+      (Math.max(now.airC, temperatureC - MAX_UNSEEN_FALL_K) < warmestC &&
         planHeating(settings, observation, new Outlook(observation, conditions, use), {
           heat: now,
           airing,
@@ -117,22 +108,4 @@ function purpose({ comfort, isHeatAsked }: Settings, { use }: Conditions, temper
   return isSetback
     ? `to keep ${comfort.setbackC} °C`
     : `to reach ${comfort.heatToC} °C in ${Math.ceil(use.minutesUntil)} minutes`;
-}
-
-/** Enough to keep the cold off, and too little to overheat anyone. */
-function heatBlind({ comfort }: Settings, { isStarting, outdoor, use }: Conditions): Heating {
-  if (isStarting)
-    return { level: 0, why: 'the heating waits for the first temperature', memory: INITIAL_HEATING };
-  const isWanted = use.minutesUntil <= FALLBACK_PREHEAT_MINUTES;
-  const lowestC = isWanted ? comfort.heatToC : comfort.setbackC;
-  const byWeather =
-    outdoor.temperature === undefined
-      ? FALLBACK_SHARE
-      : clamp((lowestC - 4 - outdoor.temperature) / 50, 0, FALLBACK_MOST_SHARE);
-  const level = roundTo(isWanted ? byWeather : byWeather / 2, 20);
-  return {
-    level,
-    why: `with no temperature reading the heating is held at ${percent(level)}`,
-    memory: INITIAL_HEATING,
-  };
 }

@@ -1,20 +1,22 @@
 import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, air, initialAiring } from './airing.ts';
-import { isFrosty, rule, ruleOnHeating } from './authority.ts';
+import { type Authority, isFrosty, rule, ruleOnHeating } from './authority.ts';
+import { followHeatDemand, heatBlind } from './blind-heating.ts';
 import type { Conditions, Mode, Settings } from './conditions.ts';
 import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
+import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
 import { airingClause, sentence } from './reason.ts';
-import { type Thermometer, watchThermometer } from './thermometer.ts';
+import { VISIT } from './visitors.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
   observation: Observation;
   diagnosis: Diagnosis;
-  thermometer: Thermometer | undefined;
+  excursions: Excursions;
   needs: Needs;
   airing: Airing;
   heating: HeatingMemory;
@@ -32,6 +34,8 @@ export interface Decision {
   reason: string;
   /** The part of `reason` that is not about heating. */
   airingWhy?: string | undefined;
+  /** The authority that sets or limits the opening, if one does. */
+  authority?: Authority | undefined;
   memory: Memory;
 }
 
@@ -40,7 +44,7 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
   return {
     observation: firstObservation(knowledge),
     diagnosis: firstDiagnosis(knowledge),
-    thermometer: undefined,
+    excursions: NO_EXCURSIONS,
     needs: NO_NEEDS,
     airing: initialAiring(opening),
     heating: INITIAL_HEATING,
@@ -52,13 +56,12 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
 
 /**
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
- * service lock, weather and frost, security, occupant, air, comfort, energy.
+ * service lock, wind, security, rain and frost, occupant, air, comfort, energy.
  */
-export function decide(settings: Settings, given: Conditions, before: Memory): Decision {
-  const thermometer = watchThermometer(given, before.thermometer);
-  const conditions = thermometer.isStuck ? { ...given, temperatureC: undefined } : given;
+export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
   const { observation, diagnosis } = takeStock(settings, conditions, before);
-  const needs = findNeeds(settings, conditions, observation, before.needs);
+  const wasAiring = before.airing.setting.opening + before.airing.setting.fan > 0;
+  const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
   const ruling = rule(settings, conditions, frost);
   const { leeway, isLocked } = ruling;
@@ -70,30 +73,39 @@ export function decide(settings: Settings, given: Conditions, before: Memory): D
 
   const isManual = settings.window?.isManual === true;
   const motorised = isManual ? { opening: 0, fan } : airing.setting;
-  const comfortHeat = settings.hasHeating
-    ? heat(settings, conditions, observation, motorised, isManual ? 0 : leeway.most, before.heating)
+  const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
+  const planned = settings.hasHeating
+    ? heat(settings, asUsed, observation, motorised, isManual ? 0 : leeway.most, before.heating)
     : undefined;
-  const heating = comfortHeat && ruleOnHeating(settings, conditions, frost, comfortHeat);
+  const heating = settings.hasHeating
+    ? ruleOnHeating(
+        settings,
+        asUsed,
+        frost,
+        planned ?? heatBlind(settings, asUsed, observation, airing.setting),
+      )
+    : undefined;
   const advice = isManual
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
   const by = ruling.by?.isSoft && opening < leeway.most ? undefined : ruling.by;
-  const airingWhy = airingClause(settings, airing, by);
+  const airingWhy = airingClause(settings, airing, leeway.minimumFor && opening > 0 ? undefined : by);
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
     heating: heating?.level ?? 0,
-    mode: frost ? 'safety' : (by?.mode ?? unruledMode(settings, conditions)),
+    mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
     reason: sentence(airingWhy, heating?.why),
     airingWhy,
+    authority: by?.authority,
     memory: {
       observation,
       diagnosis,
-      thermometer,
+      excursions: followExcursions(settings, conditions, needs, before.excursions),
       needs,
       airing,
-      heating: comfortHeat?.memory ?? INITIAL_HEATING,
+      heating: planned?.memory ?? INITIAL_HEATING,
       advice,
       frost,
       wasLocked: isLocked,
@@ -118,14 +130,16 @@ function takeStock(
     before.wasLocked ||
     conditions.contact?.strayMs !== undefined ||
     (isManual && (before.advice.action === 'open' || before.needs.isDamp));
-  const teachesAir = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
+  const isAsCommanded = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
   const acting = {
     opening: isManual ? 0 : setting.opening,
     fan: setting.fan,
-    teachesAir,
-    teachesWarmth: teachesAir && !before.diagnosis.heating?.hasFailed,
+    teachesAir: isAsCommanded && !conditions.isCo2Flat,
+    teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
   };
   const observation = observe(settings, conditions, acting, before.observation);
+  if (settings.hasHeating && !conditions.hasFault && !before.diagnosis.heating?.hasFailed)
+    observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, setting);
   const diagnosis = diagnose(
     settings,
     conditions,
@@ -133,11 +147,12 @@ function takeStock(
     isManual ? acting : setting,
     before.diagnosis,
   );
-  observation.knowledge = unlearn(observation.knowledge, diagnosis);
+  observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);
   return { observation, diagnosis };
 }
 
-function unruledMode(settings: Settings, conditions: Conditions): Mode {
+function modeUnder(authority: Authority | undefined, settings: Settings, conditions: Conditions): Mode {
+  if (authority) return authority === 'occupant' ? 'override' : 'safety';
   if (settings.isHeatAsked) return 'override';
   return isBlind(settings, conditions) ? 'fallback' : 'auto';
 }

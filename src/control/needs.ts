@@ -2,6 +2,7 @@ import { MINUTE_MS } from '../time/clock.ts';
 import { type Conditions, midComfortC, type Settings } from './conditions.ts';
 import { OUTDOOR_PPM, USUAL_OUTDOOR_C } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
+import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
 import { followVisit, type Visit } from './visitors.ts';
 
 /** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. */
@@ -25,6 +26,7 @@ export interface Needs {
   isPlainlyFresh: boolean;
   freshSinceMs: number | undefined;
   visit: Visit | undefined;
+  presence: Presence;
 }
 
 export const NO_NEEDS: Needs = {
@@ -35,12 +37,14 @@ export const NO_NEEDS: Needs = {
   isPlainlyFresh: false,
   freshSinceMs: undefined,
   visit: undefined,
+  presence: NO_PRESENCE,
 };
 
 export function findNeeds(
   settings: Settings,
   conditions: Conditions,
   observation: Observation,
+  isAiring: boolean,
   before: Needs,
 ): Needs {
   const { nowMs, outdoor } = conditions;
@@ -56,6 +60,12 @@ export function findNeeds(
     isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
     freshSinceMs,
     visit,
+    presence: followPresence(
+      settings,
+      conditions,
+      { gapHours: observation.gapMinutes / 60, isAiring },
+      before.presence,
+    ),
   };
 }
 

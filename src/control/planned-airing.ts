@@ -6,6 +6,7 @@ import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
 import { Outlook } from './planning/outlook.ts';
 import { causeOf } from './reason.ts';
+import { VISIT } from './visitors.ts';
 
 const PLAN_EVERY_MS = 2.5 * MINUTE_MS;
 /** A move must have time to show in the readings before the next is judged. */
@@ -16,7 +17,6 @@ const JUMP_PPM = 400;
 const PLAINLY_STALE_PPM = 200;
 const AJAR = 0.1;
 const DRYING_OPENING = 0.3;
-const VISIT = { minutesUntil: 0, minutesLong: 60 };
 
 /** What a plan is made for. It lapses when these change. */
 interface Aims {
@@ -54,8 +54,6 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing):
       mostOpening: most,
       mayRunFan: leeway.mayRunFan,
       co2LimitPpm: aims.limitPpm,
-      // Visitors get air but no heat, so the window must not try to win them any.
-      lowestC: needs.hasVisitors ? settings.comfort.setbackC : settings.comfort.heatToC,
       isMoveFree: (before.isImposed && hasNewAims) || isOutOfBounds,
       isQuiet,
       mayCool: !needs.isOutdoorAirBad,
@@ -67,7 +65,15 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing):
   const fan = leeway.mayRunFan ? Math.max(Number(dries), setting.fan) : 0;
   setting = changedTo(setting, setting.opening, fan);
   const cause = causeOf(inputs, co2Ppm, setting.opening, setting.opening === before.setting.opening);
-  return { setting, cause, plan, isImposed: least > 0, blindSinceMs: undefined };
+  return {
+    setting,
+    cause,
+    plan,
+    isImposed: least > 0,
+    blind: undefined,
+    minimum: undefined,
+    limit: undefined,
+  };
 }
 
 function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions): boolean {

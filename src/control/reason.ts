@@ -16,6 +16,8 @@ export function causeOf(
   const { comfort } = settings;
   const { temperatureC, humidityPercent, isQuiet } = conditions;
   const limitPpm = co2LimitPpm(settings, needs);
+  if (!needs.presence.isLikely && !needs.isDamp && (temperatureC ?? 0) > comfort.coolAboveC - 1)
+    return `The room is warm at ${temperatureC} °C, but nobody seems to be here`;
   if (needs.isOutdoorAirBad)
     return `The outdoor air is bad, and CO2 is ${co2Ppm} ppm against a raised limit of ${limitPpm}`;
   if (needs.hasVisitors) return `People are here outside the timetable, and CO2 is ${co2Ppm} ppm`;
@@ -32,16 +34,18 @@ export function causeOf(
 
 export function airingClause(
   { window, fan }: Settings,
-  { setting, cause }: Airing,
+  { setting, cause, limit }: Airing,
   by: Ruling['by'],
 ): string | undefined {
   const speed = setting.fan === 1 ? 'on' : `at ${percent(setting.fan)}`;
   const fanState = `the fan is ${setting.fan > 0 ? speed : 'off'}`;
   if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
   const outcome = window.isManual
-    ? `the window should be ${setting.opening > 0 ? 'open' : 'shut'}`
+    ? `the window should be ${setting.opening === 1 ? 'open' : describeOpening(setting.opening)}`
     : `the window is ${describeOpening(setting.opening)}`;
-  const clause = by?.why ?? `${cause}, so ${outcome}`;
+  const isHeldBack =
+    limit?.cause === 'chilled' && setting.opening >= limit.opening && setting.opening < window.maxOpening;
+  const clause = by?.why ?? `${cause}${isHeldBack ? ', but the room is very cold' : ''}, so ${outcome}`;
   return fan ? `${clause} and ${fanState}` : clause;
 }
 

@@ -7,17 +7,20 @@ import type { Use } from './conditions.ts';
 const DAYS_AHEAD = 3;
 /** The epoch fell on a Thursday. */
 const EPOCH_WEEKDAY = 3;
+const MAX_DAYS_CACHED = 8;
 
 interface Stretch {
   fromMs: number;
   toMs: number;
 }
 
+const stretchCache = new WeakMap<Zone, WeakMap<object, Map<number, Stretch[]>>>();
+
 /** When a room is in use. It answers for any time asked, so a step of the wall clock needs no handling. */
 export class Timetable {
   private day = Number.NaN;
-  /** From the day before `day` on, in wall time, in order, and joined where they touch. */
-  private stretches: Stretch[] = [];
+  /** The stretches of each day from the one before `day` on, in wall time and in order of their starts. */
+  private days: Stretch[][] = [];
 
   constructor(
     private readonly calendar: Calendar,
@@ -32,42 +35,55 @@ export class Timetable {
     const day = Math.floor(this.zone.localMs(wallMs) / DAY_MS);
     if (day !== this.day) {
       this.day = day;
-      this.stretches = this.stretchesAround(day);
+      this.days = Array.from({ length: DAYS_AHEAD + 2 }, (_, index) => this.stretchesOn(day - 1 + index));
     }
-    for (const { fromMs, toMs } of this.stretches) {
-      if (toMs <= earliestMs) continue;
-      const startMs = Math.max(fromMs, earliestMs);
-      return { minutesUntil: (startMs - wallMs) / MINUTE_MS, minutesLong: (toMs - startMs) / MINUTE_MS };
+    let startMs = Number.POSITIVE_INFINITY;
+    let endMs = startMs;
+    search: for (const stretches of this.days) {
+      for (const { fromMs, toMs } of stretches) {
+        if (toMs <= earliestMs) continue;
+        if (fromMs > endMs) break search;
+        // Stretches that touch or overlap are one use, even across midnight.
+        endMs = Number.isFinite(endMs) ? Math.max(endMs, toMs) : toMs;
+        startMs = Math.min(startMs, Math.max(fromMs, earliestMs));
+      }
     }
-    return { minutesUntil: Number.POSITIVE_INFINITY, minutesLong: 0 };
+    const minutesLong = Number.isFinite(startMs) ? (endMs - startMs) / MINUTE_MS : 0;
+    return { minutesUntil: (startMs - wallMs) / MINUTE_MS, minutesLong };
   }
 
   isInUse(wallMs: number): boolean {
     return this.useAt(wallMs).minutesUntil === 0;
   }
 
-  private stretchesAround(today: number): Stretch[] {
-    const all: Stretch[] = [];
-    for (let day = today - 1; day <= today + DAYS_AHEAD; day += 1) {
-      const wallMsAt = (minute: number): number => this.zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
-      for (const { from, to } of this.hoursOn(day))
-        all.push({ fromMs: wallMsAt(from), toMs: wallMsAt(to > from ? to : to + 24 * 60) });
-    }
-    const joined: Stretch[] = [];
-    for (const stretch of all.sort((a, b) => a.fromMs - b.fromMs)) {
-      const last = joined.at(-1);
-      if (last && stretch.fromMs <= last.toMs) last.toMs = Math.max(last.toMs, stretch.toMs);
-      else joined.push(stretch);
-    }
-    return joined;
-  }
-
   /** An exception replaces the day's usual hours, even in a holiday. */
-  private hoursOn(day: number): { from: number; to: number }[] {
+  private stretchesOn(day: number): Stretch[] {
     const { schedule = [], holidays = [], exceptions = [] } = this.calendar;
-    const special = exceptions.filter(({ date }) => date === day);
-    if (special.length > 0) return special;
+    const { zone } = this;
+    const isToday = ({ date }: { date: number }): boolean => date === day;
+    if (exceptions.some(isToday)) return sharedStretches(exceptions, zone, day, isToday);
     if (holidays.some(({ from, to }) => from <= day && day <= to)) return [];
-    return schedule.filter(({ days }) => days.includes((day + EPOCH_WEEKDAY) % 7));
+    return sharedStretches(schedule, zone, day, ({ days }) => days.includes((day + EPOCH_WEEKDAY) % 7));
   }
+}
+
+/** The rooms of one template have the same lists, so a day of each list is worked out and kept only once. */
+function sharedStretches<Hours extends { from: number; to: number }>(
+  list: Hours[],
+  zone: Zone,
+  day: number,
+  applies: (hours: Hours) => boolean,
+): Stretch[] {
+  const byList = stretchCache.get(zone) ?? new WeakMap<object, Map<number, Stretch[]>>();
+  const byDay = byList.get(list) ?? new Map<number, Stretch[]>();
+  const known = byDay.get(day);
+  if (known) return known;
+  const wallMsAt = (minute: number): number => zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
+  const stretches = list
+    .filter(applies)
+    .map(({ from, to }) => ({ fromMs: wallMsAt(from), toMs: wallMsAt(to > from ? to : to + 24 * 60) }))
+    .sort((a, b) => a.fromMs - b.fromMs);
+  if (byDay.size === MAX_DAYS_CACHED) byDay.clear();
+  stretchCache.set(zone, byList.set(list, byDay.set(day, stretches)));
+  return stretches;
 }

@@ -1,11 +1,13 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import { type Conditions, isCo2AtFullScale, type Settings, type Use } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
 const RISE_UNDER_LIMIT_PPM = 200;
 const RISE_PPM = 40;
 const RISE_READINGS = 3;
+/** A slow sensor must not keep a crowd waiting, so two readings do if each climbs this much. */
+const STEEP_RISE_PPM = 150;
 const RISE_MS = 6 * MINUTE_MS;
 const RISE_FORGOTTEN_MS = 60 * MINUTE_MS;
 /** They have gone when CO2 is this far under the limit, or their source has been gone for a while. */
@@ -13,6 +15,11 @@ const GONE_UNDER_LIMIT_PPM = 400;
 const GONE_MS = 15 * MINUTE_MS;
 /** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
 const LONGEST_STAY_MS = 120 * MINUTE_MS;
+/** A sensor at full scale cannot show them again, so they are given a whole evening. */
+const MAX_FULL_SCALE_STAY_MS = 300 * MINUTE_MS;
+
+/** What a room plans for while it has visitors. */
+export const VISIT: Use = { minutesUntil: 0, minutesLong: 60 };
 
 interface Rise {
   stage: 'suspected';
@@ -20,6 +27,8 @@ interface Rise {
   sinceMs: number;
   readings: number;
   lastAtMs: number;
+  lastPpm: number;
+  steepReadings: number;
 }
 
 interface Stay {
@@ -42,24 +51,41 @@ export function followVisit(
   if (before?.stage === 'here') {
     if (co2Ppm <= Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM)) return undefined;
     const leastPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
-    return followStay(before, (air?.source.ppmPerHour ?? 0) > leastPpmPerHour, nowMs);
+    return followStay(before, (air?.source.ppmPerHour ?? 0) > leastPpmPerHour, conditions);
   }
   if (co2Ppm <= comfort.co2Ppm - RISE_UNDER_LIMIT_PPM) return undefined;
   const rise = followRise(before, co2Ppm, conditions);
-  const haveArrived = rise.readings >= RISE_READINGS && nowMs - rise.sinceMs >= RISE_MS;
+  const hasClimbed = rise.readings >= RISE_READINGS || rise.steepReadings >= 2;
+  const haveArrived = hasClimbed && nowMs - rise.sinceMs >= RISE_MS;
   return haveArrived ? { stage: 'here', cameAtMs: nowMs, seenAtMs: nowMs } : rise;
 }
 
 /** Counts the readings that stand clear above the lowest of the last hour. A fall starts the count again. */
 function followRise(rise: Rise | undefined, co2Ppm: number, { nowMs, co2AtMs }: Conditions): Rise {
   if (!rise || co2Ppm < rise.fromPpm || nowMs - rise.sinceMs > RISE_FORGOTTEN_MS)
-    return { stage: 'suspected', fromPpm: co2Ppm, sinceMs: nowMs, readings: 0, lastAtMs: co2AtMs };
+    return {
+      stage: 'suspected',
+      fromPpm: co2Ppm,
+      sinceMs: nowMs,
+      readings: 0,
+      lastAtMs: co2AtMs,
+      lastPpm: co2Ppm,
+      steepReadings: 0,
+    };
   if (co2AtMs === rise.lastAtMs) return rise;
-  return { ...rise, readings: co2Ppm > rise.fromPpm + RISE_PPM ? rise.readings + 1 : 0, lastAtMs: co2AtMs };
+  return {
+    ...rise,
+    readings: co2Ppm > rise.fromPpm + RISE_PPM ? rise.readings + 1 : 0,
+    steepReadings: co2Ppm > rise.lastPpm + STEEP_RISE_PPM ? rise.steepReadings + 1 : 0,
+    lastAtMs: co2AtMs,
+    lastPpm: co2Ppm,
+  };
 }
 
-function followStay(stay: Stay, areBreathing: boolean, nowMs: number): Stay | undefined {
-  if (nowMs - stay.cameAtMs >= LONGEST_STAY_MS) return undefined;
+function followStay(stay: Stay, areBreathing: boolean, conditions: Conditions): Stay | undefined {
+  const { nowMs } = conditions;
+  if (nowMs - stay.cameAtMs >= (isCo2AtFullScale(conditions) ? MAX_FULL_SCALE_STAY_MS : LONGEST_STAY_MS))
+    return undefined;
   if (areBreathing) return { ...stay, seenAtMs: nowMs };
   return nowMs - stay.seenAtMs < GONE_MS ? stay : undefined;
 }

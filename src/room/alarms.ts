@@ -1,17 +1,20 @@
-import type { Log } from '../common/log.ts';
+import { type Log, safetyLog } from '../common/log.ts';
 import { LONGEST_HAND_AIRING_MS } from '../control/authority.ts';
 import { co2LimitPpm } from '../control/needs.ts';
+import { HOUR_MS } from '../time/clock.ts';
+import { addExcursionAlarms } from './excursion-alarms.ts';
 import type { Reading } from './reading-net.ts';
 import type { Alarm, AlarmCode } from './room-state.ts';
 import type { Surroundings } from './surroundings.ts';
 
+/** A window that is opened by hand, and has been heated through for this long, has been forgotten. */
+const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
+
 /** The alarms that follow from a decision. Each clears by itself when its cause ends. */
-export function alarmsOf(
-  { settings, conditions, decision, outputs }: Reading,
-  { store, building }: Surroundings,
-): Alarm[] {
-  const { hazards, isStarting, co2Ppm, contact, use } = conditions;
-  const { frost, diagnosis, thermometer, needs } = decision.memory;
+export function alarmsOf(reading: Reading, { store, building }: Surroundings): Alarm[] {
+  const { settings, conditions, decision, outputs } = reading;
+  const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
+  const { frost, diagnosis, needs } = decision.memory;
   const { windows, heater, fan, indicator } = outputs;
   const hasMotor = windows.panes.length > 0;
   const alarms: Alarm[] = [];
@@ -19,16 +22,22 @@ export function alarmsOf(
 
   if (hazards.fire) raise('fire', 'The fire input is on.');
   if (frost) raise('frost', `The room fell below ${settings.frostC} °C. Check its heating.`);
-  if ((settings.window || fan) && !isStarting && co2Ppm === undefined)
-    raise('co2-missing', 'No sensor gives CO2, so the room is aired by the clock.');
-  if (heater && !isStarting && conditions.temperatureC === undefined)
-    raise('temperature-missing', 'No sensor gives a temperature, so heat is limited.');
+  addExcursionAlarms(alarms, reading, building.boilerFault);
+  if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined)
+    raise('co2-missing', 'No sensor gives usable CO2, so the room is aired by the clock.');
+  if (heater && areReadingsDue && conditions.temperatureC === undefined)
+    raise('temperature-missing', 'No sensor gives a usable temperature, so heat is limited.');
   if (hasMotor && hazards.weatherUnknown)
     raise('weather-unknown', 'Wind or rain is no longer reported, so the opening is limited.');
 
   if (contact?.strayMs !== undefined) {
-    const isLeftOpen = contact.strayMs >= LONGEST_HAND_AIRING_MS && (hasMotor || use.minutesUntil > 0);
-    if (isLeftOpen || hazards.wind || hazards.rain || hazards.armed)
+    const isUnexpected =
+      hasMotor || use.minutesUntil > 0 || (decision.memory.excursions.cold?.isLasting ?? false);
+    const isForgotten = contact.strayHeatedMs >= FORGOTTEN_HEATED_MS;
+    const isLeftOpen = contact.strayMs >= LONGEST_HAND_AIRING_MS && (isUnexpected || isForgotten);
+    // People who were advised to open the window in rain have done nothing wrong.
+    const isWet = hazards.rain && (hasMotor || !decision.window);
+    if (isLeftOpen || hazards.wind || isWet || hazards.armed)
       raise('window-open', 'A window should be shut, but its contact says that it is open.');
   }
 
@@ -55,12 +64,6 @@ export function alarmsOf(
       'The heating has been on for hours and the room is no warmer. Check the boiler, the valve, and for an open window.',
     );
   }
-  if (thermometer?.isStuck) {
-    raise(
-      'sensor-frozen',
-      `The temperature has read exactly ${thermometer.readingC} °C through hours of heating, so heat is limited. Check the sensor.`,
-    );
-  }
   if (diagnosis.verdictM3PerHour !== undefined) {
     raise(
       'airflow-short',
@@ -85,6 +88,6 @@ export function logAlarmChanges(
 ): void {
   const without = (alarms: readonly Alarm[], others: readonly Alarm[]): Alarm[] =>
     alarms.filter(({ message }) => !others.some((other) => other.message === message));
-  for (const { message } of without(after, before)) log.warn(`Alarm in ${room}: ${message}`);
-  for (const { message } of without(before, after)) log.info(`Cleared in ${room}: ${message}`);
+  for (const { message } of without(after, before)) safetyLog(log).warn(`Alarm in ${room}: ${message}`);
+  for (const { message } of without(before, after)) safetyLog(log).info(`Cleared in ${room}: ${message}`);
 }

@@ -2,11 +2,16 @@ import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { Conditions, Contact } from '../control/conditions.ts';
 import { Timetable } from '../control/timetable.ts';
+import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { combineHazards } from './hazard-watch.ts';
 import type { Outputs } from './outputs.ts';
 import type { RoomObjectState } from './room-class.ts';
 import type { Station } from './station.ts';
 import type { Surroundings } from './surroundings.ts';
+
+/** Sensors are judged over hours, so not at every decision. Nothing is known of a longer gap. */
+const ASSESS_EVERY_MS = 30 * SECOND_MS;
+const MAX_ASSESSED_HOURS = 1;
 
 export interface InputParts {
   options: RoomOptions;
@@ -21,37 +26,39 @@ export interface InputParts {
 export class Inputs {
   private readonly timetable: Timetable;
   private readonly quietTimes: Timetable | undefined;
-  private straySinceMs: number | undefined;
+  private stray: { sinceMs: number; heatedMs: number } | undefined;
+  private assessedAtMs: number;
 
   constructor(private readonly parts: InputParts) {
     const { calendar, options, surroundings } = parts;
+    this.assessedAtMs = surroundings.clock.monotonicMs();
     this.timetable = new Timetable(calendar, surroundings.zone);
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, surroundings.zone);
   }
 
-  read({ override, isQuiet, isLocked = false }: RoomObjectState): Conditions {
+  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
     const { options, indoor, outdoor, outputs, surroundings } = this.parts;
     const { clock, zone, building } = surroundings;
     const { windows, heater, fan } = outputs;
     const nowMs = clock.monotonicMs();
     const wallMs = clock.wallMs();
     const air = indoor.read();
-    return {
+    const conditions: Conditions = {
       nowMs,
       minuteOfDay: zone.minuteOfDay(wallMs),
       use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
       co2Ppm: air.co2,
       co2AtMs: indoor.latest.co2AtMs,
+      isCo2Flat: indoor.isCo2Flat,
       temperatureC: air.temperature,
       temperatureAtMs: indoor.latest.temperatureAtMs,
       humidityPercent: air.humidity,
       outdoor: outdoor.read(),
       isStarting: indoor.isStarting,
-      hasFault:
-        (windows.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined ||
-        indoor.hasFrozenSensor,
+      areReadingsDue: indoor.areReadingsDue,
+      hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined,
       isHeating: heater?.isOn ?? false,
-      heatedMs: heater?.onMs ?? 0,
+      heatedMs: outputs.heatSupply.heatedMs,
       dependableHeatShare: outputs.ration?.dependableShare,
       hazards: combineHazards(indoor.hazards, outdoor.hazards),
       contact: this.contactAt(nowMs),
@@ -59,17 +66,37 @@ export class Inputs {
       isStopping: building.isStopping,
       overrideOpening: override?.opening,
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
+      alarms,
     };
+    if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS) this.assessSensors(conditions, opening);
+    return conditions;
+  }
+
+  private assessSensors({ nowMs, use, isHeating, outdoor }: Conditions, opening: number): void {
+    const { options, indoor, outputs } = this.parts;
+    indoor.assess({
+      hours: Math.min((nowMs - this.assessedAtMs) / HOUR_MS, MAX_ASSESSED_HOURS),
+      hasTimetable: options.schedule !== undefined,
+      isInUse: use.minutesUntil === 0,
+      isHeating,
+      // Advice on a manual window may not have been taken.
+      opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
+      outdoorC: outdoor.temperature,
+      co2LimitPpm: options.comfort.co2Ppm,
+    });
+    this.assessedAtMs = nowMs;
   }
 
   private contactAt(nowMs: number): Contact | undefined {
     const { indoor, outputs } = this.parts;
     const level = indoor.latest.windowOpenAt(nowMs);
-    this.straySinceMs = level && outputs.windows.areShut ? (this.straySinceMs ?? nowMs) : undefined;
+    const { heatedMs } = outputs.heatSupply;
+    this.stray = level && outputs.windows.areShut ? (this.stray ?? { sinceMs: nowMs, heatedMs }) : undefined;
     if (level === undefined) return undefined;
     return {
       isOpen: level > 0,
-      strayMs: this.straySinceMs === undefined ? undefined : nowMs - this.straySinceMs,
+      strayMs: this.stray && nowMs - this.stray.sinceMs,
+      strayHeatedMs: this.stray ? heatedMs - this.stray.heatedMs : 0,
     };
   }
 }

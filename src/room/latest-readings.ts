@@ -9,14 +9,14 @@ const WIND = 6;
 const PM25 = 8;
 const WINDOW_OPEN = 10;
 const ROW_LENGTH = 12;
-const COLUMNS: Partial<Record<Quantity, number>> = {
-  co2: CO2,
-  temperature: TEMPERATURE,
-  humidity: HUMIDITY,
-  wind: WIND,
-  pm25: PM25,
-  windowOpen: WINDOW_OPEN,
-};
+const COLUMNS = new Map<Quantity, number>([
+  ['co2', CO2],
+  ['temperature', TEMPERATURE],
+  ['humidity', HUMIDITY],
+  ['wind', WIND],
+  ['pm25', PM25],
+  ['windowOpen', WINDOW_OPEN],
+]);
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
 export class LatestReadings {
@@ -44,8 +44,22 @@ export class LatestReadings {
 
   /** Makes one sensor's value stale at once. */
   forget(sensor: number, quantity: Quantity): void {
-    const column = COLUMNS[quantity];
+    const column = COLUMNS.get(quantity);
     if (column !== undefined) this.set(sensor * ROW_LENGTH + column, 0, Number.NEGATIVE_INFINITY);
+  }
+
+  /** Lets one sensor's value stand for longer, unless it is stale already. */
+  prolong(sensor: number, quantity: Quantity, nowMs: number, staleAtMs: number): void {
+    const place = sensor * ROW_LENGTH + (COLUMNS.get(quantity) as number);
+    if (this.isFresh(place, nowMs)) this.table[place + 1] = staleAtMs;
+  }
+
+  /** One sensor's values that are still fresh, each with the time at which it goes stale. */
+  freshAt(sensor: number, nowMs: number): [Quantity, number, number][] {
+    return [...COLUMNS]
+      .map(([quantity, column]) => [quantity, sensor * ROW_LENGTH + column] as const)
+      .filter(([, place]) => this.isFresh(place, nowMs))
+      .map(([quantity, place]) => [quantity, this.table[place] as number, this.table[place + 1] as number]);
   }
 
   /** 1 if any contact says so. */

@@ -56,7 +56,7 @@ function driveWindow({ outputs, settings, conditions, decision }: Reading): void
     // The limit for silent weather shows in the mode only while it binds.
     windows.makeSureOfOpening(isLimited || conditions.hazards.weatherUnknown, isStuffy);
   }
-  windows.drive(decision.window, jogged);
+  windows.drive(decision.window, jogged, conditions.hazards.rain);
   if (fan !== jogged) {
     if (decision.memory.wasLocked) fan?.stop();
     else fan?.drive(decision.fan);

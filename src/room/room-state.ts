@@ -27,6 +27,7 @@ export type AlarmCode =
   | 'airflow-short'
   | 'outdoor-air-bad'
   | 'sensor-frozen'
+  | 'sensor-implausible'
   | 'sensor-drifting'
   | 'sensors-disagree';
 

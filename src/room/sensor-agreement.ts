@@ -8,19 +8,42 @@ const CO2_SHARE = 0.3;
 const TEMPERATURE_K = 4;
 const LASTING_MS = 2 * HOUR_MS;
 
-/** Notices when one room's sensors keep telling different stories. */
+/** Compares one room's sensors: which to believe, and whether they keep telling different stories. */
 export class SensorAgreement {
   alarm: Alarm | undefined;
   private agreedAtMs: number | undefined;
 
   constructor(private readonly sensors: SensorHealth[]) {}
 
-  check(nowMs: number): void {
+  /** Marks as outliers the thermometers that jumped away from the others, or that stand alone against several. */
+  compareTemperatures(nowMs: number): void {
     if (this.sensors.length < 2) return;
-    const fresh = this.sensors.filter(({ staleAtMs }) => nowMs <= staleAtMs);
+    const readings = believed(this.sensors, 'temperature', nowMs);
+    const agreeing = (value: number): number =>
+      readings.filter((other) => Math.abs(other.value - value) <= TEMPERATURE_K).length;
+    for (const { sensor, value } of readings) if (agreeing(value) > 1) sensor.temperature.isUnvouched = false;
+    const hasVouched = readings.some(({ sensor }) => !sensor.temperature.isUnvouched);
+    const hasMajority = readings.some(({ value }) => agreeing(value) > readings.length / 2);
+    for (const sensor of this.sensors) sensor.isOutlier = false;
+    for (const { sensor, value } of readings)
+      sensor.isOutlier =
+        agreeing(value) === 1 &&
+        readings.length > 1 &&
+        (hasMajority || (hasVouched && sensor.temperature.isUnvouched));
+  }
+
+  check(nowMs: number, co2LimitPpm: number): void {
+    if (this.sensors.length < 2) return;
+    const co2 = believed(this.sensors, 'co2', nowMs);
+    const isFresh = co2.some(({ sensor, value }) => value < co2LimitPpm && !sensor.co2.isFlat);
+    for (const { sensor } of co2) sensor.co2.isContradicted = isFresh;
+
+    const temperatures = believed(this.sensors, 'temperature', nowMs).filter(
+      ({ sensor }) => !sensor.isOutlier,
+    );
     const quarrel =
-      findQuarrel(fresh, 'co2Ppm', 'CO2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
-      findQuarrel(fresh, 'temperatureC', 'temperature', () => TEMPERATURE_K);
+      findQuarrel(co2, 'CO2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
+      findQuarrel(temperatures, 'temperature', () => TEMPERATURE_K);
     if (!quarrel || this.agreedAtMs === undefined) this.agreedAtMs = nowMs;
     this.alarm =
       quarrel && nowMs - this.agreedAtMs >= LASTING_MS
@@ -29,16 +52,25 @@ export class SensorAgreement {
   }
 }
 
+interface SensorValue {
+  sensor: SensorHealth;
+  value: number;
+}
+
+function believed(sensors: SensorHealth[], quantity: 'co2' | 'temperature', nowMs: number): SensorValue[] {
+  return sensors.flatMap((sensor) => {
+    const { value, verdict } = sensor[quantity];
+    return value === undefined || verdict || nowMs > sensor.staleAtMs ? [] : { sensor, value };
+  });
+}
+
 function findQuarrel(
-  sensors: SensorHealth[],
-  key: 'co2Ppm' | 'temperatureC',
+  readings: SensorValue[],
   name: string,
   tolerance: (lowest: number) => number,
 ): string | undefined {
-  const readings = sensors
-    .flatMap(({ label, [key]: value }) => (value === undefined ? [] : { label, value }))
-    .sort((a, b) => a.value - b.value);
-  const [lowest, highest] = [readings[0], readings.at(-1)];
+  const sorted = readings.toSorted((a, b) => a.value - b.value);
+  const [lowest, highest] = [sorted[0], sorted.at(-1)];
   if (!lowest || !highest || highest.value - lowest.value <= tolerance(lowest.value)) return undefined;
-  return `Sensor ${highest.label} keeps reading a much higher ${name} than ${lowest.label}. Check where they hang, then calibrate.`;
+  return `Sensor ${highest.sensor.label} keeps reading a much higher ${name} than ${lowest.sensor.label}. Check where they hang, then calibrate.`;
 }

@@ -1,11 +1,8 @@
-import type { Quantity, Sample } from '../drivers/sample.ts';
-import { DAY_MS, HOUR_MS, SECOND_MS } from '../time/clock.ts';
-import type { Alarm } from './room-state.ts';
-
-const FROZEN_MS = 4 * HOUR_MS;
-/** Some sensors hold at a floor of about 400 ppm for as long as a room is empty. */
-const FLOOR_PPM = 450;
-const FROZEN_AT_FLOOR_MS = 21 * DAY_MS;
+import { isOnlyBattery, type Quantity, type Sample } from '../drivers/sample.ts';
+import { DAY_MS, SECOND_MS } from '../time/clock.ts';
+import { Co2Check } from './co2-check.ts';
+import type { Alarm, AlarmCode } from './room-state.ts';
+import { TemperatureCheck } from './temperature-check.ts';
 
 /** A room that stands empty comes near outdoor air at some time in a week. */
 const DRIFT_PERIOD_MS = 7 * DAY_MS;
@@ -23,16 +20,16 @@ export interface SensorReport {
 export class SensorHealth {
   /** Before the first reading, when that is overdue. */
   staleAtMs: number;
-  co2Ppm: number | undefined;
-  temperatureC: number | undefined;
   /** What its driver last complained of, until a good sample comes. */
   fault: string | undefined;
-  isFrozen = false;
+  readonly co2 = new Co2Check();
+  readonly temperature = new TemperatureCheck();
+  /** The room believes its other thermometers. */
+  isOutlier = false;
   private last: Sample | undefined;
   /** Why its driver withdrew each of these quantities. */
   private readonly lost = new Map<Quantity, string>();
   private isBatteryLow = false;
-  private changedAtMs = 0;
   private periodEndMs: number;
   private lowestPpm = Number.POSITIVE_INFINITY;
   private lastBaselinePpm: number | undefined;
@@ -53,18 +50,15 @@ export class SensorHealth {
   }
 
   hear(sample: Sample, nowMs: number): void {
-    if (sample.batteryLow !== undefined) this.isBatteryLow = sample.batteryLow > 0;
+    const { co2, batteryLow } = sample;
+    if (batteryLow !== undefined) this.isBatteryLow = batteryLow > 0;
+    if (isOnlyBattery(sample)) return;
     if (this.lost.size > 0)
       for (const quantity of this.lost.keys()) if (sample[quantity] !== undefined) this.lost.delete(quantity);
-    const { co2, temperature } = sample;
     this.staleAtMs = nowMs + this.staleSeconds * SECOND_MS;
     this.last = sample;
     this.fault = undefined;
-    this.temperatureC = temperature ?? this.temperatureC;
     if (co2 === undefined) return;
-    if (co2 !== this.co2Ppm) this.changedAtMs = nowMs;
-    this.co2Ppm = co2;
-    this.isFrozen = nowMs - this.changedAtMs >= (co2 > FLOOR_PPM ? FROZEN_MS : FROZEN_AT_FLOOR_MS);
     this.lowestPpm = Math.min(this.lowestPpm, co2);
     if (nowMs < this.periodEndMs) return;
     this.lastBaselinePpm = 10 * Math.round(this.lowestPpm / 10);
@@ -74,35 +68,80 @@ export class SensorHealth {
 
   reportAt(nowMs: number): SensorReport {
     const ageSeconds = Math.round((nowMs - this.staleAtMs) / SECOND_MS + this.staleSeconds);
+    const alarms: Alarm[] = [];
+    this.addAlarms(alarms, nowMs);
     return {
       sample: this.last ?? null,
       ageSeconds: this.last ? ageSeconds : null,
-      fault: this.alarmAt(nowMs)?.message ?? this.fault ?? null,
+      fault: alarms[0]?.message ?? this.fault ?? null,
     };
   }
 
-  alarmAt(nowMs: number): Alarm | undefined {
-    const { label, fault, lastBaselinePpm: baseline } = this;
+  /** No message holds a live value, so that an alarm stays the same while it lasts. */
+  addAlarms(alarms: Alarm[], nowMs: number): void {
+    const { fault, co2, temperature } = this;
     if (nowMs > this.staleAtMs || (!this.last && fault !== undefined)) {
-      const advice = fault ?? 'check its power and its connection';
-      return { code: 'sensor-silent', message: `Sensor ${label} gives no usable reading: ${advice}.` };
+      const advice = fault ?? `check its ${this.isBatteryLow ? 'battery' : 'power and its connection'}`;
+      alarms.push(this.alarm('sensor-silent', `gives no usable reading: ${advice}`));
+    } else {
+      if (this.lost.size > 0)
+        for (const why of new Set(this.lost.values()))
+          alarms.push(this.alarm('sensor-silent', `lacks a reading: ${why}`));
+      if (co2.verdict) alarms.push(this.alarm(...CO2_ALARMS[co2.verdict]));
+      if (temperature.verdict || this.isOutlier) alarms.push(this.temperatureAlarm());
+      if (!co2.verdict) this.addDriftAlarm(alarms);
     }
-    for (const why of this.lost.values())
-      return { code: 'sensor-silent', message: `Sensor ${label} lacks a reading: ${why}.` };
-    if (this.isBatteryLow)
-      return { code: 'battery-low', message: `Sensor ${label} has a low battery. Replace it this week.` };
-    if (this.isFrozen) {
-      return {
-        code: 'sensor-frozen',
-        message: `Sensor ${label} has read exactly ${Math.round(this.co2Ppm ?? 0)} ppm for hours. Restart or replace it.`,
-      };
-    }
-    if (baseline === undefined) return undefined;
+    if (this.isBatteryLow) alarms.push(this.alarm('battery-low', 'has a low battery. Replace it this week'));
+  }
+
+  private temperatureAlarm(): Alarm {
+    const { verdict, value = 0 } = this.temperature;
+    if (verdict === 'stuck')
+      return this.alarm(
+        'sensor-frozen',
+        'gives a temperature that heating and airing do not move, so it is not used. Restart or replace it',
+      );
+    if (!verdict)
+      return this.alarm(
+        'sensors-disagree',
+        "gives a temperature far from the room's other readings, so it is not used. Check or replace it",
+      );
+    const advice =
+      value > 0 ? 'If it sends °F, set its "temperatureUnit" to "F"' : 'Check its probe and wiring';
+    return this.alarm(
+      'sensor-implausible',
+      `gives a temperature that no room has, so it is not used. ${advice}`,
+    );
+  }
+
+  private addDriftAlarm(alarms: Alarm[]): void {
+    const { lastBaselinePpm: baseline } = this;
+    if (baseline === undefined) return;
     const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > HIGHEST_BASELINE_PPM;
-    if (!readsHigh && baseline >= LOWEST_BASELINE_PPM) return undefined;
-    return {
-      code: 'sensor-drifting',
-      message: `Sensor ${label} read ${baseline} ppm at its lowest last week, and outdoor air is 420. Calibrate it.`,
-    };
+    if (readsHigh || baseline < LOWEST_BASELINE_PPM)
+      alarms.push(
+        this.alarm(
+          'sensor-drifting',
+          `read ${baseline} ppm at its lowest last week, and outdoor air is 420. Calibrate it`,
+        ),
+      );
+  }
+
+  private alarm(code: AlarmCode, predicate: string): Alarm {
+    return { code, message: `Sensor ${this.label} ${predicate}.` };
   }
 }
+
+const UNMOVED_CO2: [AlarmCode, string] = [
+  'sensor-frozen',
+  'has read the same CO2 for hours, so it is not used. Restart or replace it; if the room is closed, enter a holiday',
+];
+
+const CO2_ALARMS: Record<NonNullable<Co2Check['verdict']>, [AlarmCode, string]> = {
+  stuck: UNMOVED_CO2,
+  flickering: UNMOVED_CO2,
+  unlowered: [
+    'sensor-implausible',
+    'gives CO2 that hours of airing do not lower, so it is not used. Check that the window opens, then calibrate or replace the sensor',
+  ],
+};

@@ -3,13 +3,6 @@ import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Settings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 
-const MANUAL_WINDOW: WindowSettings = {
-  isManual: true,
-  isTwoState: false,
-  maxOpening: 1,
-  rainGap: 0,
-  nightCooling: 0,
-};
 const RELAY_SPEEDS = [0, 1];
 const VARIABLE_SPEEDS = [0, 0.25, 0.5, 0.75, 1];
 
@@ -21,8 +14,12 @@ export function settingsOf(options: RoomOptions, safety: Safety): Settings {
     comfort,
     frostC: safety.frostC,
     outdoorPm25Limit: safety.outdoorPm25,
+    hasTimetable: options.schedule !== undefined,
     airsAfterHours,
-    window: window?.driver === 'manual' ? MANUAL_WINDOW : asOneWindow(windowsOf(options)),
+    window:
+      window?.driver === 'manual'
+        ? { isManual: true, isTwoState: false, maxOpening: 1, rainGap: rainGapOf(window), nightCooling: 0 }
+        : asOneWindow(windowsOf(options)),
     fan: fan && {
       airPerHour: fan.airflowM3PerHour / volumeM3,
       heatRecovery: fan.heatRecovery,
@@ -44,14 +41,23 @@ export function widestOpening(window: WindowOptions): number {
   return 'maxOpening' in window ? window.maxOpening : 1;
 }
 
-/** Each window keeps to its own widest opening. In rain and at night, all keep to the strictest. */
+/** A window's hard limit in rain, if it has one. Rain falls straight through a roof window. */
+export function rainGapOf({
+  kind,
+  rainGap,
+}: Pick<WindowOptions, 'kind'> & { rainGap?: number | undefined }): number | undefined {
+  return rainGap ?? (kind === 'roof' ? 0 : undefined);
+}
+
+/** Each window keeps to its own widest opening and rain gap. At night, all keep to the strictest. */
 function asOneWindow(windows: WindowOptions[]): WindowSettings | undefined {
   if (windows.length === 0) return undefined;
+  const rainGaps = windows.map(rainGapOf);
   return {
     isManual: false,
     isTwoState: windows.every(isSingleRelay),
     maxOpening: Math.max(...windows.map(widestOpening)),
-    rainGap: Math.min(...windows.map((window) => window.rainGap ?? 0)),
+    rainGap: rainGaps.every((gap) => gap !== undefined) ? Math.max(...rainGaps) : undefined,
     nightCooling: Math.min(...windows.map(({ nightCooling }) => nightCooling)),
   };
 }

@@ -8,18 +8,22 @@ import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
 import { Job } from '../oplets/job.ts';
 import { Stream } from '../oplets/stream.ts';
-import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { type Clock, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { Chain } from './chain.ts';
 import { curate, despike, isSignificant } from './curation.ts';
 import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
 import { LatestReadings } from './latest-readings.ts';
+import type { Activity } from './reading-check.ts';
 import type { Alarm } from './room-state.ts';
+import { forgetOldReadings, SavedReadings } from './saved-readings.ts';
 import { SensorAgreement } from './sensor-agreement.ts';
 import { SensorHealth, type SensorReport } from './sensor-health.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** To load a driver, and for a contact to settle, a bus to answer or a broker to replay. */
 const FIRST_FIRE_READING_MS = 3 * SECOND_MS;
+/** A room waits no longer for a slow sensor's first reading, before it airs and heats by the clock. */
+const MAX_START_MS = 16 * MINUTE_MS;
 
 interface Sensor {
   name: string;
@@ -57,6 +61,8 @@ export class Station {
   private readonly chain: Chain | undefined;
   private readonly sensors: Sensor[];
   private readonly agreement: SensorAgreement;
+  private readonly saved: SavedReadings[];
+  private readonly readingsDueMs: number;
   private readonly startsUntilMs: number;
   private lastRead: Sample = {};
 
@@ -67,7 +73,9 @@ export class Station {
     this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
     this.latest = new LatestReadings(this.sensors.length);
     this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
-    this.startsUntilMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
+    this.readingsDueMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
+    this.startsUntilMs = Math.min(this.readingsDueMs, this.nowMs() + MAX_START_MS);
+    this.saved = this.restoreReadings();
     const hearsFire = Object.values(sensors).some((options) => mayGive(options, 'fire'));
     this.fireHeardByMs = hearsFire ? this.nowMs() + FIRST_FIRE_READING_MS : 0;
     this.gatherHazards();
@@ -83,13 +91,20 @@ export class Station {
     );
   }
 
-  /** True until every sensor has had its time to give a first reading. */
+  /** True while first readings are worth waiting for. */
   get isStarting(): boolean {
     return this.nowMs() <= this.startsUntilMs;
   }
 
-  get hasFrozenSensor(): boolean {
-    return this.sensors.some(({ health }) => health.isFrozen);
+  /** True once every sensor has had its time to give a first reading. */
+  get areReadingsDue(): boolean {
+    return this.nowMs() > this.readingsDueMs;
+  }
+
+  /** Whether the CO2 that counts, which is the highest, has been repeating itself. */
+  get isCo2Flat(): boolean {
+    const { co2 } = this.lastRead;
+    return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
   }
 
   /** Whether it can run on, untouched, for a room with these options. */
@@ -107,6 +122,7 @@ export class Station {
 
   /** For good. */
   stop(): void {
+    if (!this.isStopped) for (const saved of this.saved) saved.save();
     this.isStopped = true;
     this.job.stop();
   }
@@ -121,15 +137,23 @@ export class Station {
   check(): void {
     const nowMs = this.nowMs();
     for (const { watch } of this.sensors) watch.checkForSilence(nowMs);
-    this.agreement.check(nowMs);
+    for (const saved of this.saved) saved.saveIfDue();
+  }
+
+  /** Holds each sensor's readings against what has been done to the room, and against the other sensors'. */
+  assess(activity: Activity): void {
+    const nowMs = this.nowMs();
+    for (const { health } of this.sensors) {
+      if (nowMs > health.staleAtMs) continue;
+      health.co2.assess(activity);
+      health.temperature.assess(activity);
+    }
+    this.agreement.check(nowMs, activity.co2LimitPpm);
   }
 
   addAlarms(alarms: Alarm[]): void {
     const nowMs = this.nowMs();
-    for (const { health } of this.sensors) {
-      const alarm = health.alarmAt(nowMs);
-      if (alarm) alarms.push(alarm);
-    }
+    for (const { health } of this.sensors) health.addAlarms(alarms, nowMs);
     if (this.agreement.alarm) alarms.push(this.agreement.alarm);
   }
 
@@ -196,13 +220,8 @@ export class Station {
     const { health, watch } = this.sensors[index] as Sensor;
     health.hear(sample, nowMs);
     const wasOpen = sample.windowOpen === undefined ? undefined : this.latest.windowOpenAt(nowMs);
-    // A frozen value would hold the window shut or open for good, so it goes stale like a missing one.
-    this.latest.record(
-      index,
-      health.isFrozen ? { ...sample, co2: undefined } : sample,
-      nowMs,
-      health.staleAtMs,
-    );
+    const believed = this.parts.room ? this.believedPart(sample, index, nowMs) : sample;
+    this.latest.record(index, believed, nowMs, health.staleAtMs);
     const air = this.latest.at(nowMs);
     if (
       !this.parts.room ||
@@ -212,6 +231,51 @@ export class Station {
     if (sample.windowOpen !== undefined && sample.windowOpen !== wasOpen) this.parts.onUrgentChange();
     if (sample.button) this.parts.onButton?.();
     return air;
+  }
+
+  /** The sample without what its sensor cannot be believed on. */
+  private believedPart(sample: Sample, index: number, nowMs: number): Sample {
+    const co2 = this.believe('co2', sample.co2, index, nowMs);
+    let temperature = this.believe('temperature', sample.temperature, index, nowMs);
+    if (sample.temperature !== undefined && this.sensors.length > 1) {
+      this.agreement.compareTemperatures(nowMs);
+      for (const [row, { health }] of this.sensors.entries()) {
+        if (health.isOutlier) this.latest.forget(row, 'temperature');
+        if (health.isOutlier && row === index) temperature = undefined;
+      }
+    }
+    return co2 === sample.co2 && temperature === sample.temperature
+      ? sample
+      : { ...sample, co2, temperature };
+  }
+
+  /** One value that is held back leaves the last one standing. A distrusted one counts as missing at once. */
+  private believe(
+    quantity: 'co2' | 'temperature',
+    value: number | undefined,
+    index: number,
+    nowMs: number,
+  ): number | undefined {
+    if (value === undefined) return undefined;
+    const { health } = this.sensors[index] as Sensor;
+    const check = health[quantity];
+    const isHeard = check.hear(value, nowMs);
+    if (check.verdict) this.latest.forget(index, quantity);
+    else if (isHeard) return value;
+    else if (check.heldCount === 1) this.latest.prolong(index, quantity, nowMs, health.staleAtMs);
+    return undefined;
+  }
+
+  /** A simulated room starts afresh in every run, so its readings are not kept. */
+  private restoreReadings(): SavedReadings[] {
+    const { store, clock } = this.parts.surroundings;
+    if (!this.parts.room) forgetOldReadings(store, clock.wallMs());
+    return this.sensors.flatMap(({ options, health }, index) => {
+      if (options.driver === 'simulated') return [];
+      const saved = new SavedReadings({ store, clock, options, health, latest: this.latest, index });
+      saved.restore();
+      return saved;
+    });
   }
 
   private gatherHazards(): void {

@@ -9,7 +9,7 @@ import type { SavedPosition } from '../actuators/window-position.ts';
 import { motorOf } from '../actuators/wiring.ts';
 import type { Store } from '../store/store.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
-import { widestOpening } from './settings.ts';
+import { rainGapOf, widestOpening } from './settings.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** Time to spare for a contact to say that a window has shut. */
@@ -77,7 +77,9 @@ export class Windows {
       else
         this.move(
           drive,
-          isLeaving ? 0 : Math.min(opening, widestOpening(options), isRaining ? widestInRain(options) : 1),
+          isLeaving
+            ? 0
+            : Math.min(opening, widestOpening(options), isRaining ? (rainGapOf(options) ?? 1) : 1),
         );
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
@@ -172,10 +174,6 @@ export function forgetPositionsBesides(windows: WindowOptions[], store: Store): 
   for (const window of windows) kept.add(runsKey(window));
   for (const key of [POSITION_PREFIX, RUNS_PREFIX].flatMap((prefix) => store.keys(prefix)))
     if (!kept.has(key)) store.cell(key).delete();
-}
-
-function widestInRain({ rainGap, kind }: WindowOptions): number {
-  return rainGap ?? (kind === 'roof' ? 0 : 1);
 }
 
 function runsKey(window: WindowOptions): string {

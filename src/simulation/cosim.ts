@@ -1,10 +1,12 @@
 import * as v from 'valibot';
-import { InputError } from '../common/errors.ts';
+import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { fieldsOf } from '../config/problem.ts';
 import type { Site } from '../config/site.ts';
 import { type Fields, sampleReader } from '../drivers/mqtt/payload.ts';
 import { QUANTITIES, type Sample } from '../drivers/sample.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { AlarmCode } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 import { type FedGateway, openFedGateway } from './fed-gateway.ts';
 
@@ -36,7 +38,10 @@ const stepSchema = v.object(
 
 export interface CosimAnswer {
   time: string;
-  rooms: Record<string, { window: number; heating: number; fan?: number; mode: string; reason: string }>;
+  rooms: Record<
+    string,
+    { window: number; heating: number; fan?: number; mode: string; reason: string; alarms: AlarmCode[] }
+  >;
 }
 
 /** Controls someone else's building model, in lock step and in its time. */
@@ -69,6 +74,8 @@ export class Cosim {
     feed(undefined, this.sampleOf(outdoor));
     for (const [name, values] of Object.entries(rooms)) feed(name, this.sampleOf(values));
     gateway.decideOnNewAir();
+    for (const [name, values] of Object.entries(rooms))
+      await this.command(gateway, name, fieldsOf(values).set);
     await clock.advance(0);
 
     const answer: CosimAnswer = { time: isoTime(wallMs), rooms: {} };
@@ -81,15 +88,31 @@ export class Cosim {
         ...(state.fan === null ? {} : { fan: levelOf(name, 'fan') }),
         mode: state.mode,
         reason: state.reason,
+        alarms: [...new Set(state.alarms.map(({ code }) => code))],
       };
     }
     return answer;
   }
 
+  /** A refused command is part of life in the building, so the run goes on. */
+  private async command(gateway: Gateway, room: string, json: unknown): Promise<void> {
+    if (json === undefined || json === null) return;
+    try {
+      await gateway.commandFromJson(room, json, 'cosim');
+    } catch (error) {
+      this.warn(`${room}: "set" is refused: ${messageOf(error)}`);
+    }
+  }
+
   /** A model may send more than we read, but a misspelt key would silently look like a dead sensor. */
   private sampleOf(values: unknown): Sample {
     for (const key of Object.keys(fieldsOf(values))) {
-      if (Object.hasOwn(FIELDS, key) || this.unknownKeys.has(key) || this.unknownKeys.size === MOST_WARNINGS)
+      if (
+        Object.hasOwn(FIELDS, key) ||
+        key === 'set' ||
+        this.unknownKeys.has(key) ||
+        this.unknownKeys.size === MOST_WARNINGS
+      )
         continue;
       this.unknownKeys.add(key);
       this.warn(`${JSON.stringify(key)} is not read. ${suggest(key, QUANTITIES)}`);

@@ -8,6 +8,9 @@ import { AIR_JOULES_PER_M3_K, type Physics, RoomModel, typicalPhysics } from './
 /** A room with a timetable is taken for a classroom, and one without for a living room. */
 const M3_PER_PUPIL = 7;
 const M3_PER_RESIDENT = 30;
+/** Residents give off less while they sleep. Air that never changed would pass for a stuck sensor. */
+const WAKING_MINUTE = 7 * 60;
+const SLEEPING_SHARE = 0.7;
 /** The weather in which a learned window's airflow is stated, for a room at 20 °C. */
 const MILD_DAY = { temperatureC: 8, windMetresPerSecond: 3.5, sunWattsPerM2: 0, isRaining: false };
 /** Learning sees only the part of a radiator's heat that goes straight to the air. */
@@ -26,11 +29,13 @@ export function typicalDesign({ volumeM3, schedule, simulation, fan, heating }: 
   const { radiatorWatts = ratedWatts ?? typical.radiatorWatts, windowAreaM2 = typical.windowAreaM2 } =
     simulation;
   const { people = Math.ceil(volumeM3 / (schedule ? M3_PER_PUPIL : M3_PER_RESIDENT)) } = simulation;
+  const peopleAt = (minuteOfDay: number): number =>
+    !schedule && minuteOfDay < WAKING_MINUTE ? SLEEPING_SHARE * people : people;
   const fanParts = {
     fanM3PerSecond: (fan?.airflowM3PerHour ?? 0) / 3600,
     fanHeatRecovery: fan?.heatRecovery ?? 0,
   };
-  return { physics: { ...typical, radiatorWatts, windowAreaM2, ...fanParts }, peopleAt: () => people };
+  return { physics: { ...typical, radiatorWatts, windowAreaM2, ...fanParts }, peopleAt };
 }
 
 /** From what the room has learned. What cannot be learned, such as its sun, stays typical. */

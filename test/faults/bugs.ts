@@ -39,7 +39,7 @@ export const BUGS: Bug[] = [
   {
     name: 'a repeated command runs again',
     file: 'gateway/command-ledger.ts',
-    good: 'if (ids.includes(id)) return;',
+    good: 'if (this.has(idsKey, id)) return;',
     bad: '',
     breaks: 'commands run once',
   },

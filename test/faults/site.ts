@@ -11,10 +11,10 @@ export const CO2_RANGE_PPM = [550, 2200];
 const polling = { intervalSeconds: 20, staleSeconds: STALE_MS / 1000 };
 const contact = (input, pin) => ({ driver: 'gpio', pin, input, activeLow: false, staleSeconds: 86_400 });
 
-function outputs(pin: number) {
+function outputs(pin: number, inRain) {
   const timing = { travelSeconds: TRAVEL_MS / 1000, reversePauseSeconds: PAUSE_MS / 1000, dutyPercent: 100 };
   return {
-    window: { driver: 'gpio', open: pin, close: pin + 1, activeLow: true, ...timing },
+    window: { driver: 'gpio', open: pin, close: pin + 1, activeLow: true, ...timing, ...inRain },
     heating: { driver: 'gpio', pin: pin + 2, activeLow: true },
   };
 }
@@ -34,10 +34,10 @@ function siteWith({ cycleSeconds = 60, co2Ppm = 1000, medianOf = 3, frostC = 7 }
       },
     },
     rooms: {
-      lab: { sensors: { wall: { driver: 'scd4x', ...polling, medianOf } }, ...outputs(16) },
+      lab: { sensors: { wall: { driver: 'scd4x', ...polling, medianOf } }, ...outputs(16, { rainGap: 0 }) },
       hall: {
         sensors: { door: { ...mhz19, ...polling, medianOf }, wall: { driver: 'sht4x', ...polling } },
-        ...outputs(22),
+        ...outputs(22, { kind: 'roof' }),
         comfort: { co2Ppm },
       },
     },

@@ -111,6 +111,7 @@ export class Steps {
 
   broker(fault) {
     this.world.linkFault = fault;
+    if (fault) this.world.oracle.authority.sensorsRestarted();
     this.world.process?.link.setFault(fault);
   }
 

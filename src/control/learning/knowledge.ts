@@ -3,6 +3,7 @@ import { roundTo } from '../../common/numbers.ts';
 import type { Settings } from '../conditions.ts';
 import { type Airflow, USUAL_AIRFLOW, USUAL_OUTDOOR_C } from './airflow.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
+import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
 import { firstHeat, heatingKilowatts, stepHeat } from './warmth.ts';
 import { USUAL_FIT, type WarmthFit } from './warmth-filter.ts';
 
@@ -11,9 +12,15 @@ export interface Knowledge {
   airflow: Airflow;
   habits: Habits;
   fit: WarmthFit;
+  heatDemand: HeatDemand;
 }
 
-export const NO_KNOWLEDGE: Knowledge = { airflow: USUAL_AIRFLOW, habits: NO_HABITS, fit: USUAL_FIT };
+export const NO_KNOWLEDGE: Knowledge = {
+  airflow: USUAL_AIRFLOW,
+  habits: NO_HABITS,
+  fit: USUAL_FIT,
+  heatDemand: NO_HEAT_DEMAND,
+};
 
 const finite = v.pipe(v.number(), v.finite());
 
@@ -28,9 +35,9 @@ function shapedLike(example: unknown): v.GenericSchema {
 
 const knowledgeSchema = shapedLike(NO_KNOWLEDGE);
 
-/** Nothing, if what was saved is not whole. */
+/** Nothing, if what was saved is not whole. Earlier releases saved no heat demand. */
 export function knowledgeFrom(saved: unknown): Knowledge | undefined {
-  const result = v.safeParse(knowledgeSchema, saved);
+  const result = v.safeParse(knowledgeSchema, { heatDemand: NO_HEAT_DEMAND, ...(saved as object) });
   return result.success ? (result.output as Knowledge) : undefined;
 }
 

@@ -26,6 +26,8 @@ export interface Observation {
   /** Since the decision before. */
   gapMinutes: number;
   heatedMs: number;
+  /** The share of that gap for which the heating was on. */
+  heatShare: number;
 }
 
 /** What the outputs have been doing since the last decision, and whether that can be trusted to teach. */
@@ -37,7 +39,15 @@ export interface Acting {
 }
 
 export function firstObservation(knowledge: Knowledge): Observation {
-  return { knowledge, air: undefined, warmth: undefined, atMs: undefined, gapMinutes: 0, heatedMs: 0 };
+  return {
+    knowledge,
+    air: undefined,
+    warmth: undefined,
+    atMs: undefined,
+    gapMinutes: 0,
+    heatedMs: 0,
+    heatShare: 0,
+  };
 }
 
 export function observe(
@@ -49,7 +59,7 @@ export function observe(
   const { nowMs, co2Ppm, heatedMs } = conditions;
   const gapHours = (nowMs - (last.atMs ?? nowMs)) / HOUR_MS;
   const before = gapHours > LONGEST_GAP_HOURS ? { ...last, air: undefined, warmth: undefined } : last;
-  const { airflow, habits, fit } = before.knowledge;
+  const { airflow, habits, fit, heatDemand } = before.knowledge;
   const ventilation = { opening: acting.opening, fanPerHour: fanPerHour(settings, acting.fan) };
   let air: AirTracking | undefined;
   if (co2Ppm !== undefined)
@@ -60,12 +70,13 @@ export function observe(
     };
   let prediction: Prediction | undefined = before.warmth;
 
+  const heatShare = gapHours > 0 ? (heatedMs - before.heatedMs) / HOUR_MS / gapHours : 0;
   const steps = before.air || before.warmth ? Math.ceil(gapHours / LONGEST_STEP_HOURS) : 0;
   for (let step = 0; step < steps; step += 1) {
     if (air && before.air) advanceAir(air, conditions, ventilation, gapHours / steps);
     if (!prediction) continue;
     const influences = {
-      heat: (heatedMs - before.heatedMs) / HOUR_MS / gapHours,
+      heat: heatShare,
       outdoorC: conditions.outdoor.temperature ?? USUAL_OUTDOOR_C,
       airPerHour: (air?.track.felt.perHour ?? 0) + unwarmedFanPerHour(settings, acting.fan),
       sourcePpmPerHour: air?.track.source.ppmPerHour ?? 0,
@@ -77,7 +88,12 @@ export function observe(
   // With no CO2 reading, what an open window lets in is a guess.
   const mayLearn = acting.teachesWarmth && (air !== undefined || acting.opening === 0);
   const warmth = correctHeat(fit, prediction, before.warmth, conditions, mayLearn);
-  const knowledge = { airflow: air?.airflow ?? airflow, habits: air?.habits ?? habits, fit: warmth.fit };
+  const knowledge = {
+    airflow: air?.airflow ?? airflow,
+    habits: air?.habits ?? habits,
+    fit: warmth.fit,
+    heatDemand,
+  };
   return {
     knowledge,
     air: air?.track,
@@ -85,5 +101,6 @@ export function observe(
     atMs: nowMs,
     gapMinutes: gapHours * 60,
     heatedMs,
+    heatShare,
   };
 }

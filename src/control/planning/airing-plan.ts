@@ -72,7 +72,7 @@ export function planAiring(
       hours,
       weight: (hours * HALF_WEIGHT_MINUTES) / (HALF_WEIGHT_MINUTES + minutes),
       sourcePpmPerHour: influences.sourcePpmPerHour,
-      tooColdK: track ? request.lowestC - heated.airC : NEVER,
+      tooColdK: track ? comfort.heatToC - heated.airC : NEVER,
       tooHotK: track && request.mayCool ? unheated.airC - comfort.coolAboveC : NEVER,
     });
   }

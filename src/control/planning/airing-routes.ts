@@ -16,7 +16,6 @@ export interface AiringRequest {
   mostOpening: number;
   mayRunFan: boolean;
   co2LimitPpm: number;
-  lowestC: number;
   /** The window has to move anyway, or was put where it is by someone else. */
   isMoveFree: boolean;
   isQuiet: boolean;

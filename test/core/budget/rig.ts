@@ -50,7 +50,7 @@ export async function startRooms(heatBudget, rooms, temperatures, options = {}) 
     minute += 1;
     // A reading that never moves would be taken for a frozen sensor.
     for (const [room, celsius] of Object.entries(temperatures))
-      if (celsius !== undefined) feeds.get(room).next({ temperature: celsius + (minute % 2) / 10 });
+      if (celsius !== undefined) feeds.get(room).next({ temperature: celsius + (minute % 2) / 5 });
   };
   gateway.start();
   report();

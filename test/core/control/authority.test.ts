@@ -50,13 +50,17 @@ test('no order of inputs breaks the order of authority, or leaves a mode stuck',
   const property = fc.asyncProperty(fc.array(event, { maxLength: 40, size: 'max' }), async (events) => {
     const rig = await startGateway({ room, site: { outdoor: OUTDOOR } });
     const told = {};
+    let wasStale = false;
     for (const { command, waitMinutes, ...messages } of events) {
       const before = { switches: rig.switches.length, fire: told.fire };
-      if (command) await rig.command(command);
+      if (command?.window !== undefined && told.fire)
+        await expect(rig.command(command)).rejects.toThrow('fire');
+      else if (command) await rig.command(command);
       else if (waitMinutes) await rig.clock.advance(waitMinutes * 60_000);
       else rig.send(messages);
       Object.assign(told, messages.roof);
-      const { window, heating, fan, mode, temperature, overrideUntilWallMs, reason, alarms } = rig.state();
+      const { window, heating, fan, mode, co2, temperature, overrideUntilWallMs, reason, alarms } =
+        rig.state();
       const { open, close, heat } = rig.relays;
 
       expect(open.isOn() && close.isOn()).toBe(false);
@@ -76,10 +80,15 @@ test('no order of inputs breaks the order of authority, or leaves a mode stuck',
         continue;
       }
       const isFrosty = temperature !== null && temperature < 7;
-      if (isFrosty) expect([heating, fan]).toEqual([1, 0]);
+      // Frost gives way to short airings for people in very stale air.
+      const isSealed =
+        isFrosty && (co2 ?? 5000) < 1700 && !alarms.some(({ code }) => code === 'air-stale') && !wasStale;
+      wasStale = co2 > 1700;
+      if (isFrosty) expect([mode, heating]).toEqual(['safety', 1]);
+      if (isSealed) expect(fan).toBe(0);
       // Weather that was last reported hours ago has lapsed.
       const isWeatherKnown = !alarms.some(({ code }) => code === 'weather-unknown');
-      if (isFrosty || told.armed || (told.wind > 10 && isWeatherKnown))
+      if (isSealed || told.armed || (told.wind > 10 && isWeatherKnown))
         expect([mode, window]).toEqual(['safety', 0]);
       else if (told.rain && isWeatherKnown) expect([mode, window <= RAIN_GAP]).toEqual(['safety', true]);
       else if (mode !== 'safety') {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseBuildingCommand } from '../../../src/gateway/command.ts';
 import { Disk } from '../disk.ts';
-import { CALM, FRESH, MONDAY_NOON_MS, OUTDOOR, ROOM, startGateway } from '../room/rig.ts';
+import { CALM, FRESH, lively, MONDAY_NOON_MS, OUTDOOR, ROOM, startGateway } from '../room/rig.ts';
 import { alarmsIn, highest, movesIn, occupied, SCHOOL_DAYS, startClassroom } from './closed-loop.ts';
 
 describe('a fan', () => {
@@ -39,7 +39,7 @@ describe('outside the timetable', () => {
   const evening = (hour) => (hour >= 19 && hour < 21 ? 20 : 0);
 
   test.each([1, 15])(
-    'people are aired for, with a reading every %d min, and the window shuts after them',
+    'people are aired for and kept warm, with a reading every %d min, and the window shuts after them',
     async (sensorEveryMinutes) => {
       const day = await (await startClassroom({ world: { people: evening, sensorEveryMinutes } })).run(23);
       expect(day[20.5 * 60]).toMatchObject({
@@ -48,7 +48,8 @@ describe('outside the timetable', () => {
       });
       expect(day[20.9 * 60].trueCo2).toBeLessThan(1150);
       expect(day.at(-1).window).toBe(0);
-      expect(highest(day.slice(19 * 60), 'trueC')).toBeLessThan(20);
+      expect(day[20.9 * 60].trueC).toBeGreaterThan(19.3);
+      expect(day.at(-1).heat).toBe(0);
     },
   );
 
@@ -97,7 +98,7 @@ describe('outside the timetable', () => {
 test('a warm room opens to cooler air, and stays shut against hotter', async () => {
   const openingWith = async (temperature) => {
     const room = await startGateway({ site: { outdoor: OUTDOOR } });
-    return room.send({ roof: { ...CALM, temperature }, wall: { co2: 500, temperature: 27 } }).window;
+    return room.send({ roof: { ...CALM, temperature }, wall: { co2: 600, temperature: 27 } }).window;
   };
   expect([await openingWith(20), await openingWith(34)]).toEqual([1, 0]);
 });
@@ -160,7 +161,7 @@ describe('a manual window', () => {
 });
 
 describe('the building', () => {
-  const cool = { wall: { co2: 450, temperature: 17 } };
+  const cool = { wall: lively({ co2: 450, temperature: 17 }) };
 
   test('away holds the setback across a restart, and heats for the return', async () => {
     const disk = new Disk();

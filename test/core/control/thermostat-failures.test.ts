@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
-import { startGateway } from '../room/rig.ts';
+import { lively, startGateway } from '../room/rig.ts';
 
 const at = (temperature) => ({ wall: { co2: 450, temperature } });
 
@@ -8,8 +8,8 @@ test('the heater goes off when its minimum time ends, though the reading stays f
   const room = await startGateway({
     room: { heating: { driver: 'gpio', pin: 22, activeLow: true, minOnSeconds: 600 } },
   });
-  await room.run(2, at(17));
-  room.send(at(24));
+  await room.run(2, at(19));
+  room.send(at(23));
   await room.clock.advance(8 * 60_000 - 1);
   expect(room.relays.heat.isOn()).toBe(true);
   await room.clock.advance(1);
@@ -43,7 +43,7 @@ test('a real 0.0 °C is a reading, and is met with heat', async () => {
 
 test('through three steady hours, an output that drops out is driven again', async () => {
   const room = await startGateway();
-  await room.run(180, at(17));
+  await room.run(180, { wall: lively({ co2: 450, temperature: 17 }) });
   room.relays.heat.set(false);
   await room.run(7, at(17));
   expect(room.relays.heat.isOn()).toBe(true);

@@ -127,7 +127,7 @@ test.each([
   const lit = () => ['red', 'amber', 'green', 'blue'].filter((lamp) => relays[lamp]?.isOn()).join(' ');
   const seen = [];
   for (const co2 of [900, 1100, 980, 1600, 900, undefined]) {
-    await run(co2 ? 1 : 20, { wall: { co2, temperature: 21 } });
+    await run(co2 ? 2 : 20, { wall: { co2, temperature: 21 } });
     seen.push(lit());
   }
   expect(seen).toEqual(expected);

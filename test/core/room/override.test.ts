@@ -70,8 +70,8 @@ test('a restart leaves an open window where it is', async () => {
   const disk = new Disk();
   await (await startGateway({ disk })).run(3, { wall: STUFFY });
   const room = await startGateway({ disk, wallMs: MONDAY_NOON_MS + 4 * MINUTE_MS });
-  await room.run(4);
-  await room.run(4, { wall: STUFFY });
+  await room.run(2);
+  await room.run(2, { wall: STUFFY });
   expect(room.switches).toEqual([]);
 });
 

@@ -28,6 +28,8 @@ const step = fc.record({
   waitMs: oneOf(0, 200, 2000, 12_500, 31_000, 100_000),
 });
 
+const expectRefusal = (error) => expect(error.message).toMatch(/locked for service|fire input/);
+
 /** Two real windows and a heater on pins that outlive each process, and the rules that they may never break. */
 class Building {
   disk = new Disk();
@@ -95,6 +97,7 @@ class Building {
         {
           ...ROOM.window,
           ...MOTORS[name],
+          rainGap: 0,
           travelSeconds: plan[name].travelSeconds,
           reversePauseSeconds: this.pauseSeconds,
         },
@@ -164,7 +167,8 @@ class Building {
   }
 
   command(room, window) {
-    if (this.rig.gateway.room(room).hasWindow) return this.rig.gateway.command(room, { window, minutes: 30 });
+    if (this.rig.gateway.room(room).hasWindow)
+      return this.rig.gateway.command(room, { window, minutes: 30 }).catch(expectRefusal);
   }
 
   button = () => this.rig.send({ button: 1 });
@@ -251,8 +255,8 @@ test('no sequence of commands, inputs, reloads, stops and crashes breaks a safet
 
 test('a cover, a single relay and a 0–10 V fan keep the same rules', async () => {
   const windows = {
-    cover: { driver: 'mqtt-cover', topic: 'cover' },
-    single: { driver: 'mqtt', topic: 'single' },
+    cover: { driver: 'mqtt-cover', topic: 'cover', rainGap: 0 },
+    single: { driver: 'mqtt', topic: 'single', kind: 'roof' },
   };
   const room = { window: undefined, windows, fan: { driver: 'gp8403', airflowM3PerHour: 500 } };
   const action = fc.oneof(
@@ -271,7 +275,7 @@ test('a cover, a single relay and a 0–10 V fan keep the same rules', async () 
       now[key] = value;
       await gateway.lock('b12', now.lock);
       rig.send({ roof: { ...CALM, ...now }, wall: STUFFY });
-      if (key === 'window') await rig.command({ window: value });
+      if (key === 'window') await rig.command({ window: value }).catch(expectRefusal);
       if (key === 'travelSeconds') {
         const retimed = Object.entries(windows).map(([name, each]) => [name, { ...each, [key]: value }]);
         await rig

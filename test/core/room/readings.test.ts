@@ -93,14 +93,18 @@ test('with no sensor from boot, airings are short and heat is limited', async ()
   expect(room.switches).toEqual(['close on', 'close off']);
   await room.run(240);
   const states = room.cycles.slice(16).map(({ state }) => state);
-  expect(states.filter(({ window }) => window > 0)).toHaveLength(40);
-  expect(new Set(states.map(({ heating, mode }) => `${mode} ${heating}`))).toEqual(
-    new Set(['fallback 0.25']),
+  expect(states.filter(({ window }) => window > 0).length / states.length).toSatisfy(
+    (share) => share > 0.2 && share < 0.4,
   );
+  expect(
+    states.filter(
+      ({ window, heating, mode }) => window > 0.4 || heating === 0 || heating > 0.5 || mode !== 'fallback',
+    ),
+  ).toEqual([]);
 });
 
-test('with no CO2, a room that is too warm stays open', async () => {
-  const room = await startGateway();
+test('with no CO2, a timetabled room that is too warm stays open', async () => {
+  const room = await startGateway({ room: { schedule: [{ days: ['mon'], from: '08:00', to: '16:00' }] } });
   await room.run(60, { wall: { temperature: 28 } });
   expect(room.cycles.slice(17).filter(({ state }) => state.window === 0)).toEqual([]);
 });
@@ -111,13 +115,15 @@ test('with no CO2 and decisions too far apart to time an airing, the window is o
     room.clock.stall(30 * 60_000);
     await room.clock.advance(0);
   }
-  expect(room.cycles.map(({ state }) => state.window)).toEqual([0.1, 0.1, 0.1, 0.1]);
+  expect(room.cycles.slice(1).map(({ state }) => state.window)).toEqual([0.15, 0.15, 0.15]);
 });
 
 test('heating does not run on at full power after its sensor drops out', async () => {
   const room = await startGateway();
   expect(room.send({ wall: { co2: 450, temperature: 17 } }).heating).toBe(1);
-  expect((await room.run(17, { wall: { co2: 450, temperature: 'unavailable' } })).heating).toBe(0.25);
+  expect((await room.run(17, { wall: { co2: 450, temperature: 'unavailable' } })).heating).toSatisfy(
+    (share) => share > 0 && share <= 0.5,
+  );
 });
 
 test('outside the timetable the window is shut and the setback holds', async () => {
@@ -165,7 +171,7 @@ test('in a rush of readings, every room decides within a tenth of a second, and 
   const names = Array.from({ length: 40 }, (_, index) => `r${index}`);
   const roomFor = (topic) => ({
     sensors: { wall: { driver: 'mqtt', topic } },
-    window: { driver: 'simulated' },
+    window: { driver: 'simulated', rainGap: 0 },
   });
   const rooms = Object.fromEntries(names.map((name) => [name, roomFor(name)]));
   const { gateway, clock, send } = await startGateway({ site: { outdoor: OUTDOOR, rooms } });

@@ -21,7 +21,22 @@ export const ROOM = {
   window: { driver: 'gpio', open: 17, close: 27, travelSeconds: 30, activeLow: true },
   heating: { driver: 'gpio', pin: 22, activeLow: true },
 };
+export const SHUT_IN_RAIN = { window: { ...ROOM.window, rainGap: 0 } };
 export const OUTDOOR = { sensors: { roof: { driver: 'mqtt', topic: 'roof', fields } } };
+
+/** Like real air it never reads the same for long, which would mark its sensor as stuck. */
+export function lively({ co2, temperature }) {
+  let readings = 0;
+  return {
+    get co2() {
+      readings += 1;
+      return co2 + 40 * (readings % 2);
+    },
+    get temperature() {
+      return temperature + 0.2 * (readings % 2);
+    },
+  };
+}
 
 export const input = (name, pin = 5) => ({
   driver: 'gpio',
@@ -109,6 +124,12 @@ export async function startGateway({
     state: () => gateway.stateOf('b12'),
     alarms: () => gateway.stateOf('b12').alarms.map(({ code }) => code),
     command: (command) => gateway.command('b12', parseCommand(command)),
+    /** Sends messages twice, as a room believes a sudden change only when a second reading agrees. */
+    async confirm(messages) {
+      send(messages);
+      await clock.advance(2000);
+      return send(messages);
+    },
     /** Sends the same messages each minute. */
     async run(minutes, messages = {}) {
       for (let minute = 0; minute < minutes; minute += 1) {

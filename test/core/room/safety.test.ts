@@ -1,21 +1,9 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
-import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from './rig.ts';
-
-/** Like real air it never reads the same for long, which would mark its sensor as frozen. */
-function stuffy() {
-  let readings = 0;
-  return {
-    temperature: 22,
-    get co2() {
-      readings += 1;
-      return 1800 + (readings % 7);
-    },
-  };
-}
+import { CALM, FRESH, lively, OUTDOOR, ROOM, SHUT_IN_RAIN, STUFFY, startGateway } from './rig.ts';
 
 async function openRoom({ site, ...options } = {}) {
-  const room = await startGateway({ ...options, site: { outdoor: OUTDOOR, ...site } });
+  const room = await startGateway({ room: SHUT_IN_RAIN, ...options, site: { outdoor: OUTDOOR, ...site } });
   expect((await room.run(2, { wall: STUFFY, roof: CALM })).window).toBe(1);
   room.switches.length = 0;
   return room;
@@ -43,7 +31,7 @@ test('each gust starts the hold again', async () => {
 });
 
 test("rain at a room's own sensor shuts that room", async () => {
-  const room = await startGateway();
+  const room = await startGateway({ room: SHUT_IN_RAIN });
   expect(room.send({ wall: { ...STUFFY, rain: true } })).toMatchObject({ window: 0, mode: 'safety' });
 });
 
@@ -56,27 +44,33 @@ test('a rain gap is kept in rain, but not in wind', async () => {
 test('a weather sensor that falls silent limits the opening', async () => {
   const room = await openRoom();
   expect(await room.run(17, { wall: STUFFY })).toMatchObject({ window: 0.2, mode: 'safety' });
-  expect(room.alarms()).toEqual(['weather-unknown', 'sensor-silent']);
-  expect(room.send({ roof: CALM })).toMatchObject({ window: 1, alarms: [] });
+  expect(room.alarms()).toEqual(['air-stale', 'weather-unknown', 'sensor-silent']);
+  expect(room.send({ roof: CALM })).toMatchObject({ window: 1, alarms: [{ code: 'air-stale' }] });
 });
 
 test('rain that was last reported is believed for hours, but not for good', async () => {
   const room = await openRoom();
   room.send({ roof: { rain: true } });
-  expect((await room.run(6 * 60, { wall: stuffy() })).window).toBe(0);
-  expect((await room.run(20, { wall: stuffy() })).window).toBe(0.2);
+  expect((await room.run(6 * 60, { wall: lively(STUFFY) })).window).toBe(0);
+  expect((await room.run(20, { wall: lively(STUFFY) })).window).toBe(0.2);
 });
 
 test('a restart in rain opens nothing, unless the sensor has left the site file', async () => {
   const disk = new Disk();
   await (await openRoom({ disk })).run(1, { roof: { rain: true } });
-  expect((await startGateway({ disk, site: { outdoor: OUTDOOR } })).send({ wall: STUFFY }).window).toBe(0);
+  expect(
+    (await startGateway({ disk, room: SHUT_IN_RAIN, site: { outdoor: OUTDOOR } })).send({ wall: STUFFY })
+      .window,
+  ).toBe(0);
   expect((await startGateway({ disk })).send({ wall: STUFFY }).window).toBe(1);
 });
 
 test('the ice lock-out follows rain near freezing, until five mild hours have passed', async () => {
   const room = await openRoom({ site: { safety: { iceLockout: true } } });
-  const at = (temperature) => ({ wall: stuffy(), roof: { ...CALM, temperature } });
+  const at = (temperature) => ({
+    wall: lively({ co2: 1220, temperature: 22 }),
+    roof: { ...CALM, temperature },
+  });
   expect((await room.run(5, at(1))).window).toBeGreaterThan(0);
   await room.run(1, { roof: { rain: true, temperature: 4 } });
   expect((await room.run(60, at(4))).window).toBeGreaterThan(0);
@@ -88,7 +82,11 @@ test('the ice lock-out follows rain near freezing, until five mild hours have pa
 test('frost shuts and heats over an override, and lets go two degrees higher', async () => {
   const room = await openRoom();
   await room.command({ window: 1, minutes: 60 });
-  expect(room.send({ wall: { temperature: 6 } })).toMatchObject({ window: 0, heating: 1, mode: 'safety' });
+  expect(await room.confirm({ wall: { temperature: 6 } })).toMatchObject({
+    window: 0,
+    heating: 1,
+    mode: 'safety',
+  });
   expect(room.alarms()).toEqual(['frost']);
   expect(room.send({ wall: { temperature: 8 } }).mode).toBe('safety');
   expect(room.send({ wall: { temperature: 9 } }).mode).toBe('override');
@@ -117,8 +115,8 @@ test('fire stops the motor and the heat, and nothing moves until it is cleared',
   room.send({ roof: { fire: true } });
   expect(room.switches).toEqual(['open off', 'heat off']);
 
-  await room.command({ window: 0 });
-  await room.run(24 * 60, { wall: { co2: 3000, temperature: 3 }, roof: { rain: true } });
+  await expect(room.command({ window: 0 })).rejects.toThrow('fire input');
+  await room.run(24 * 60, { wall: lively({ co2: 500, temperature: 3 }), roof: { rain: true } });
   expect(room.switches).toHaveLength(2);
   room.send({ roof: { fire: false } });
   expect(room.switches.slice(2)).toEqual(['close on', 'heat on']);

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
-import { CALM, OUTDOOR, STUFFY, startGateway } from './rig.ts';
+import { CALM, OUTDOOR, startGateway } from './rig.ts';
 
+/** It needs a wide window, and is not yet bad enough for an alarm of its own. */
+const STUFFY = { co2: 1480, temperature: 22 };
 const site = { outdoor: OUTDOOR };
 
 test('an MQTT weather sensor that never reports limits the opening once it is overdue, also after a restart', async () => {

@@ -86,8 +86,28 @@ describe('cosim', () => {
       time: timeAt(0),
       rooms: { b12: { window: expect.toSatisfy((n) => n > 0), heating: 1 } },
     });
-    expect(wet.rooms.b12).toMatchObject({ window: 0, reason: expect.stringContaining('raining') });
+    expect(wet.rooms.b12).toMatchObject({
+      window: expect.toSatisfy((n) => n > 0 && n <= 0.3),
+      reason: expect.stringContaining('raining'),
+      alarms: [],
+    });
     expect(silent.rooms.b12.reason).toContain('no temperature reading');
+    expect(silent.rooms.b12.alarms).toEqual(['co2-missing', 'temperature-missing', 'sensor-silent']);
+  });
+
+  test('a command is obeyed on its own line, and a wrong one is passed over with a word', () => {
+    const air = { co2: 500, temperature: 21 };
+    const lines = [
+      line(0, { ...air, set: { window: 0.4, minutes: 5 } }),
+      line(60, { ...air, set: { window: 7 } }),
+      line(360, air),
+    ];
+    expect(answers(lines).map(({ rooms: { b12 } }) => [b12.window, b12.mode])).toEqual([
+      [0.4, 'override'],
+      [0.4, 'override'],
+      [0, 'auto'],
+    ]);
+    expect(casement(['cosim', ...CLASSROOM], lines.join('\n')).stderr).toContain('"set" is refused');
   });
 
   test('so is each of many rooms, however close the lines are in time', () => {
@@ -126,7 +146,7 @@ describe('cosim', () => {
 
   test.each([10, 60, 120])('minimum relay times hold as seen at steps of %d s', (stepSeconds) => {
     const lines = Array.from({ length: 400 }, (_, step) =>
-      line(step * stepSeconds, { co2: 500, temperature: step % 2 ? 24 : 16 }),
+      line(step * stepSeconds, { co2: 500, temperature: step % 2 ? 22 : 18 }),
     );
     const stretches = answers(lines)
       .map(({ rooms }) => rooms.b12.heating)

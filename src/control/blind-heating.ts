@@ -1,0 +1,74 @@
+import { roundTo } from '../common/numbers.ts';
+import { airPerHourAt, expectedSourcePpmPerHour } from './air-demand.ts';
+import {
+  type Conditions,
+  percent,
+  type Setting,
+  type Settings,
+  unwarmedFanPerHour,
+  type Wish,
+} from './conditions.ts';
+import { type HeatDemand, heatLoad, heatShareFor, learnHeatDemand } from './learning/heat-demand.ts';
+import type { Observation } from './learning/observer.ts';
+
+const PREHEAT_MINUTES = 120;
+/** With no outdoor sensor, it is safer to reckon with a cold day. What the room learns makes up for the error. */
+const UNMEASURED_OUTDOOR_C = 3;
+/** People whom only the timetable vouches for are counted on for only this share of their heat. */
+const UNSEEN_OCCUPANCY = 0.7;
+/** Heat with no thermometer is never full, and is less with no outdoor one either. */
+const MAX_SHARE = 0.8;
+const MAX_UNMEASURED_SHARE = 0.5;
+const MAX_LESSON_HOURS = 1;
+
+/** With no thermometer, the room gets the heat that it has lately needed for this weather and this much air. */
+export function heatBlind(
+  settings: Settings,
+  conditions: Conditions,
+  observation: Observation,
+  airing: Setting,
+): Wish {
+  const { comfort, hasTimetable } = settings;
+  const { isStarting, outdoor, use } = conditions;
+  if (isStarting) return { level: 0, why: 'the heating waits for the first temperature' };
+  const targetC = use.minutesUntil <= PREHEAT_MINUTES ? comfort.heatToC : comfort.setbackC;
+  const load = loadAt(targetC, settings, conditions, observation, airing);
+  const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
+  const level = roundTo(
+    Math.min(share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : MAX_SHARE),
+    20,
+  );
+  return { level, why: `with no temperature reading the heating is held at ${percent(level)}` };
+}
+
+/** Notes the heat that the room has had since the last decision, against the day that its thermometer fails. */
+export function followHeatDemand(
+  settings: Settings,
+  conditions: Conditions,
+  observation: Observation,
+  airing: Setting,
+): HeatDemand {
+  const { knowledge, gapMinutes, heatShare } = observation;
+  const { temperatureC } = conditions;
+  const hours = gapMinutes / 60;
+  if (temperatureC === undefined || hours === 0 || hours > MAX_LESSON_HOURS) return knowledge.heatDemand;
+  const load = loadAt(temperatureC, settings, conditions, observation, airing);
+  return learnHeatDemand(knowledge.heatDemand, heatShare, load, hours);
+}
+
+function loadAt(
+  roomC: number,
+  settings: Settings,
+  conditions: Conditions,
+  { knowledge, air }: Observation,
+  { opening, fan }: Setting,
+): number {
+  const { outdoor, use } = conditions;
+  const airPerHour = airPerHourAt(conditions, knowledge, opening) + unwarmedFanPerHour(settings, fan);
+  const sourcePpmPerHour =
+    air?.source.ppmPerHour ??
+    (settings.hasTimetable && use.minutesUntil === 0
+      ? UNSEEN_OCCUPANCY * expectedSourcePpmPerHour(settings, conditions, knowledge)
+      : 0);
+  return heatLoad(roomC - (outdoor.temperature ?? UNMEASURED_OUTDOOR_C), airPerHour, sourcePpmPerHour);
+}

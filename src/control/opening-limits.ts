@@ -1,0 +1,71 @@
+import { roundTo } from '../common/numbers.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import {
+  airPerHourAt,
+  airPerHourFor,
+  expectedSourcePpmPerHour,
+  isPulseOn,
+  openingFor,
+} from './air-demand.ts';
+import type { AiringInputs } from './airing.ts';
+import { co2LimitPpm } from './needs.ts';
+
+/** CO2 this far over the limit is aired for, whether or not it looks like people. */
+const PLAINLY_OCCUPIED_PPM = 300;
+
+/** Airing must not take a room under this, or under `heatToC` by this much if that is colder. */
+const MIN_ROOM_C = 12.5;
+const MAX_UNDER_LIMIT_K = 4;
+/** The widest opening shrinks from full to its floor over this range. */
+const CHILL_RANGE_K = 3;
+/** However cold the room, people get the air that holds this level. */
+const CHILLED_TARGET_PPM = 1600;
+/** A sensor that reads high implies an ever larger crowd, so only so much of one is believed. */
+const MAX_CROWD_FACTOR = 1.5;
+const REVIEW_EVERY_MS = 10 * MINUTE_MS;
+const PULSE_PERIOD_MS = 20 * MINUTE_MS;
+
+/** The widest opening that a room allows itself, and why. */
+export interface OpeningLimit {
+  cause: 'empty' | 'chilled';
+  opening: number;
+  reviewedAtMs: number;
+}
+
+/** A window that nobody needs stays within `nightCooling`, and one that chills the room gives only the air that people need. */
+export function limitOpening(
+  inputs: AiringInputs,
+  before: OpeningLimit | undefined,
+): OpeningLimit | undefined {
+  const { settings, conditions, needs } = inputs;
+  const { window, comfort } = settings;
+  const { co2Ppm, temperatureC, nowMs } = conditions;
+  if (!window) return undefined;
+  const seemsEmpty =
+    co2Ppm !== undefined &&
+    !needs.presence.isLikely &&
+    co2Ppm < co2LimitPpm(settings, needs) + PLAINLY_OCCUPIED_PPM;
+  if (seemsEmpty && !needs.isDamp)
+    return { cause: 'empty', opening: window.nightCooling, reviewedAtMs: nowMs };
+
+  if (temperatureC === undefined) return undefined;
+  if (before?.cause === 'chilled' && !window.isTwoState && nowMs - before.reviewedAtMs < REVIEW_EVERY_MS)
+    return before;
+  const share = (temperatureC - Math.min(MIN_ROOM_C, comfort.heatToC - MAX_UNDER_LIMIT_K)) / CHILL_RANGE_K;
+  if (share >= 1) return undefined;
+  return { cause: 'chilled', opening: chilledOpening(inputs, share), reviewedAtMs: nowMs };
+}
+
+function chilledOpening({ settings, conditions, observation }: AiringInputs, share: number): number {
+  const { knowledge, air } = observation;
+  const expected = Math.max(
+    expectedSourcePpmPerHour(settings, conditions, knowledge),
+    knowledge.habits.usualPpmPerHour,
+  );
+  const source = Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected);
+  const neededPerHour = airPerHourFor(knowledge, source, CHILLED_TARGET_PPM);
+  if (!settings.window?.isTwoState)
+    return Math.max(openingFor(conditions, knowledge, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));
+  const openShare = Math.max(share, neededPerHour / airPerHourAt(conditions, knowledge, 1));
+  return Number(isPulseOn(conditions.nowMs, PULSE_PERIOD_MS, openShare));
+}
