@@ -10,7 +10,7 @@ const SIMULATED = { driver: 'simulated' };
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 
 /** The site file that a user would write: volume, timetable and limits, and defaults for all else. */
-function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
+function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief, rainGap: number | undefined): Site {
   const time = (minute: number): string =>
     `${Math.floor(minute / 60) % 24}:${String(minute % 60).padStart(2, '0')}`;
   const schedule = [
@@ -25,7 +25,7 @@ function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
     schedule,
     comfort,
     sensors: { wall: SIMULATED },
-    window: SIMULATED,
+    window: { ...SIMULATED, rainGap },
     heating: SIMULATED,
   };
   const safety = isExposed ? {} : { windMetresPerSecond: 40 };
@@ -33,10 +33,14 @@ function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief): Site {
 }
 
 /** The whole gateway, fed as `casement cosim` feeds it. */
-export async function runCasement(scenario: Scenario, watch?: Watcher): Promise<Scores> {
+export async function runCasement(
+  scenario: Scenario,
+  rainGap: number | undefined,
+  watch?: Watcher,
+): Promise<Scores> {
   const plant = new Plant(scenario);
   const { gateway, clock, feed, levelOf } = await openFedGateway(
-    siteFor(scenario.brief),
+    siteFor(scenario.brief, rainGap),
     scenario.brief.startWallMs,
   );
   gateway.start();

@@ -40,7 +40,8 @@ function controllersFor(suite: Suite): Record<Controller, Run> {
     threshold: (scenario, watch) => runBaseline('threshold', tunings[suite].threshold, scenario, watch),
     proportional: (scenario, watch) =>
       runBaseline('proportional', tunings[suite].proportional, scenario, watch),
-    Casement: runCasement,
+    // The baselines shut for rain, so a fair ratio needs Casement to do the same.
+    Casement: (scenario, watch) => runCasement(scenario, 0, watch),
   };
 }
 
@@ -69,6 +70,10 @@ async function report(suite: Suite, scenarios: Scenario[]): Promise<void> {
   const worst = rooms.reduce((a, b) => (b.loss > a.loss ? b : a));
   const { seed, kind, climate, sensors } = worst.scenario;
 
+  const airedInRain: Outcome[] = [];
+  for (const scenario of SUITES[suite] ? scenarios : [])
+    airedInRain.push(await outcomeOf((each, watch) => runCasement(each, undefined, watch), scenario));
+
   console.log(`\n${scenarios.length} ${suite} rooms`);
   const lines = table([
     ['', ...MEASURES.map(({ heading }) => heading)],
@@ -77,6 +82,7 @@ async function report(suite: Suite, scenarios: Scenario[]): Promise<void> {
     row('Casement', casement),
     ['Ratio', ...ratios.map((ratio) => ratio.toFixed(2))],
     ['Goal', ...MEASURES.map(({ goal }) => goal)],
+    ...(airedInRain.length > 0 ? [row('Casement with no rainGap', sumOutcomes(airedInRain))] : []),
     row('Worst room: proportional', worst.theirs),
     row('Worst room: Casement', worst.ours),
   ]);

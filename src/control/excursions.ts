@@ -22,6 +22,8 @@ const BOUNDS = {
   cold: { code: 'too-cold', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
   hot: { code: 'too-hot', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
 } as const;
+/** While it waits, noise of this share of that does not start the wait afresh. */
+const NOISE_SHARE = 0.3;
 /** An alarm outlasts a break, or a gap in the readings, of this length. */
 const LULL_MS = 60 * MINUTE_MS;
 
@@ -53,7 +55,7 @@ export function followExcursions(
     limitPpm + STALE_OVER_LIMIT_PPM,
     Math.max(STALE_ANYWAY_PPM, limitPpm + MIN_STALE_OVER_LIMIT_PPM),
   );
-  const isBreathed = isInUse || nowMs - needs.presence.seenAtMs < LEFT_BEHIND_MS;
+  const isOccupied = isInUse || nowMs - needs.presence.seenAtMs < LEFT_BEHIND_MS;
   const isOverheated =
     temperatureC >
     Math.max(
@@ -61,12 +63,12 @@ export function followExcursions(
       (outdoor.temperature ?? UNMEASURED_OUTDOOR_C) + EMPTY_HOT_OVER_OUTDOORS_K,
     );
 
-  const stale = follow('stale', co2Ppm - stalePpm, isBreathed, conditions, before);
+  const stale = follow('stale', co2Ppm - stalePpm, isOccupied, conditions, before);
   const cold = follow('cold', heatToC - COLD_UNDER_LIMIT_K - temperatureC, isInUse, conditions, before);
   const hot = follow(
     'hot',
     temperatureC - coolAboveC - HOT_OVER_LIMIT_K,
-    isInUse || isOverheated,
+    isOccupied || isOverheated,
     conditions,
     before,
   );
@@ -84,7 +86,7 @@ function follow(
   const { code, delayMs, clearsBy } = BOUNDS[bound];
   // The saved alarms carry an excursion over a restart.
   const wasLasting = before?.isLasting ?? alarms.some((alarm) => alarm.code === code);
-  if (excess <= (wasLasting ? -clearsBy : 0)) return undefined;
+  if (excess <= -clearsBy * (wasLasting ? 1 : before ? NOISE_SHARE : 0)) return undefined;
   const mattersNow = matters && !Number.isNaN(excess);
   if (!mattersNow && !wasLasting) return undefined;
   const sinceMs = before?.sinceMs ?? nowMs;

@@ -14,7 +14,7 @@ const MAX_FIRST_BASELINE_PPM = 450;
 /** The baseline follows a sensor that reads high, and sooner while outdoor air is coming in. */
 const BASELINE_RISE_PPM_PER_HOUR = 4;
 const AIRED_BASELINE_RISE_PPM_PER_HOUR = 40;
-/** A wide window hides a few people from the sensor, so a sign of them counts for this long. */
+/** A wide window hides a few people from the sensor, so a sign of them counts for this long, or until their timetable ends. */
 const SIGN_HOLD_MS = 90 * MINUTE_MS;
 
 /** Whether CO2 shows that anyone is in the room. */
@@ -50,7 +50,9 @@ export function followPresence(
   const isSeen = co2 !== undefined && co2Ppm !== undefined && showsPeople(co2Ppm, co2, isAiring);
   const seenAtMs = isSeen ? nowMs : before.seenAtMs;
   const expectedAtMs = hasTimetable && use.minutesUntil === 0 ? (before.expectedAtMs ?? nowMs) : undefined;
-  const isLikely = nowMs - Math.max(seenAtMs, expectedAtMs ?? seenAtMs) < SIGN_HOLD_MS;
+  const isLikely =
+    nowMs - Math.max(seenAtMs, expectedAtMs ?? seenAtMs) < SIGN_HOLD_MS ||
+    (expectedAtMs !== undefined && seenAtMs >= expectedAtMs);
   return { isLikely, seenAtMs, expectedAtMs, co2 };
 }
 

@@ -2,8 +2,8 @@ import { MIN_FULL_SCALE_PPM } from '../control/conditions.ts';
 import { OUTDOOR_PPM } from '../control/learning/airflow.ts';
 import { type Activity, ReadingCheck } from './reading-check.ts';
 
-/** No window changes the air faster, and no draught at the sensor takes more of its CO2 at once. */
-const MAX_AIR_CHANGES_PER_HOUR = 20;
+/** Few windows change the air faster, and no draught at the sensor takes more of its CO2 at once. */
+const MAX_AIR_CHANGES_PER_HOUR = 8;
 const MIN_KEPT_SHARE = 0.7;
 const NOISE_PPM = 100;
 const STUFFY_PPM = 1200;

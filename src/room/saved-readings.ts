@@ -42,12 +42,11 @@ export interface SavedReadingsParts {
 export class SavedReadings {
   private readonly cell: Cell<SavedSensor>;
   private savedAtMs = Number.NEGATIVE_INFINITY;
-  private savedStaleAtMs: number;
+  private savedStaleAtMs: number | undefined;
 
   constructor(private readonly parts: SavedReadingsParts) {
     const device = JSON.stringify(parts.options, (key, value) => (PACING_KEYS.has(key) ? undefined : value));
     this.cell = parts.store.cell(KEY_PREFIX + createHash('sha1').update(device).digest('base64url'));
-    this.savedStaleAtMs = parts.health.staleAtMs;
   }
 
   restore(): void {
@@ -87,9 +86,9 @@ export class SavedReadings {
         value,
         Math.round(nowMs - staleAtMs + options.staleSeconds * SECOND_MS),
       ]);
+    if (readings.length === 0 && !this.cell.get()) return;
     this.savedAtMs = nowMs;
     this.savedStaleAtMs = health.staleAtMs;
-    if (readings.length === 0 && !this.cell.get()) return;
     this.cell.set({
       wallMs: clock.wallMs(),
       readings,

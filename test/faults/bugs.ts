@@ -7,7 +7,7 @@ export interface Bug {
   breaks: string;
 }
 
-export const BUGS: Bug[] = [
+export const SERVICE_BUGS: Bug[] = [
   {
     name: 'the opposite relay is set on, not off',
     file: 'actuators/motor.ts',
@@ -91,5 +91,99 @@ export const BUGS: Bug[] = [
     good: '    this.failure = undefined;',
     bad: '',
     breaks: 'everything recovers',
+  },
+  {
+    name: 'a window command is kept under a lock',
+    file: 'gateway/command-runner.ts',
+    good: 'if (refusal) await',
+    bad: 'if (false) await',
+    breaks: 'commands run once',
+  },
+  {
+    name: 'an override outlasts a lock',
+    file: 'room/room-class.ts',
+    good: 'event.isLocked || state.isLocked ?',
+    bad: 'false ?',
+    breaks: 'commands run once',
+  },
+];
+
+export const ROOM_BUGS: Bug[] = [
+  {
+    name: 'rain seals every window',
+    file: 'room/settings.ts',
+    good: "(kind === 'roof' ? 0 : undefined)",
+    bad: '0',
+    breaks: 'people get air in rain',
+  },
+  {
+    name: 'frost seals the room',
+    file: 'control/minimum-air.ts',
+    good: 'if (isDue && needs.presence.isLikely)',
+    bad: 'if (false)',
+    breaks: 'people get air',
+  },
+  {
+    name: 'a room with no CO2 is taken for empty',
+    file: 'control/blind-airing.ts',
+    good: '+ backlogPpmPerHour;',
+    bad: '* 0;',
+    breaks: 'people get air',
+  },
+  {
+    name: 'stuck CO2 is believed',
+    file: 'room/co2-check.ts',
+    good: 'this.verdict ??= this.findVerdict(ppm);',
+    bad: '',
+    breaks: 'a fault is noticed in time',
+  },
+  {
+    name: 'a room with no thermometer gets no heat',
+    file: 'control/blind-heating.ts',
+    good: 'Math.min(share,',
+    bad: 'Math.min(0,',
+    breaks: 'a room in use stays warm',
+  },
+  {
+    name: 'a room with no thermometer gets full heat',
+    file: 'control/blind-heating.ts',
+    good: 'Math.min(share,',
+    bad: 'Math.max(1,',
+    breaks: 'no room is overheated',
+  },
+  {
+    name: 'an empty room is cooled',
+    file: 'control/opening-limits.ts',
+    good: 'if (seemsEmpty && !needs.isDamp)',
+    bad: 'if (false)',
+    breaks: 'an empty room is not left open',
+  },
+  {
+    name: 'a forgotten window raises no alarm',
+    file: 'room/alarms.ts',
+    good: '(isUnexpected || isForgotten)',
+    bad: 'false',
+    breaks: 'a broken bound raises an alarm',
+  },
+  {
+    name: 'an empty home with no CO2 is aired all the time',
+    file: 'control/blind-airing.ts',
+    good: 'opening, openShare };',
+    bad: 'opening };',
+    breaks: 'an empty room is not heated through an open window',
+  },
+  {
+    name: 'stale air raises no alarm',
+    file: 'room/excursion-alarms.ts',
+    good: 'if (stale?.isLasting)',
+    bad: 'if (false)',
+    breaks: 'a broken bound raises an alarm',
+  },
+  {
+    name: 'one false reading is believed',
+    file: 'room/reading-check.ts',
+    good: 'if (isJump && !this.isHarmless(value, reading))',
+    bad: 'if (false)',
+    breaks: 'a healthy room raises no alarm',
   },
 ];

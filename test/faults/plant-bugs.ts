@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { BUGS, type Bug } from './bugs.ts';
+import { type Bug, ROOM_BUGS, SERVICE_BUGS } from './bugs.ts';
 
 const MOST_SEEDS = 300;
 const PROJECT = join(import.meta.dirname, '../..');
@@ -32,11 +32,20 @@ async function plant({ file, good, bad }: Bug) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
-for (const bug of BUGS) {
+for (const bug of [...SERVICE_BUGS, ...ROOM_BUGS]) {
   await plant(bug);
   const { stdout } = spawnSync(
     process.execPath,
-    [outfile, '--bail', '--jobs', '1', '--count', `${MOST_SEEDS}`],
+    [
+      outfile,
+      '--bail',
+      '--jobs',
+      '1',
+      '--only',
+      ROOM_BUGS.includes(bug) ? 'room' : 'service',
+      '--count',
+      `${MOST_SEEDS}`,
+    ],
     {
       encoding: 'utf8',
     },

@@ -2,6 +2,7 @@ import cluster from 'node:cluster';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
+import { runRoomSeed } from './room/world.ts';
 import { runSeed } from './scenario.ts';
 
 const { values } = parseArgs({
@@ -11,6 +12,8 @@ const { values } = parseArgs({
     jobs: { type: 'string', default: `${availableParallelism()}` },
     /** Prints one seed's whole trace. */
     replay: { type: 'string' },
+    /** Runs one half of each seed: `service` or `room`. */
+    only: { type: 'string' },
     /** Stops a job at its first failure. */
     bail: { type: 'boolean' },
   },
@@ -20,6 +23,12 @@ const [first, count, jobs] = settings.map(Number);
 if (![first, count, jobs].every((value) => Number.isInteger(value) && value >= 1))
   throw new Error('Seeds, their count and the jobs are whole numbers from 1.');
 
+const halves = Object.entries({
+  service: runSeed,
+  room: (seed: number) => runRoomSeed(seed, { isTraced: values.replay !== undefined }),
+}).filter(([name]) => name === (values.only ?? name));
+if (halves.length === 0) throw new Error('--only takes "service" or "room".');
+
 /** Resolves to whether all of this job's seeds passed. */
 async function runShare(job: number) {
   let seed = first + job;
@@ -28,10 +37,12 @@ async function runShare(job: number) {
     console.log(`Seed ${seed} broke ${what}\n  Replay: npm run test:faults -- --replay ${seed}`);
   process.on('uncaughtExceptionMonitor', (error) => report(`"no error escapes": ${error.message}`));
   for (; seed < first + count && (hasPassed || !values.bail); seed += jobs) {
-    const { violations, trace } = await runSeed(seed);
-    if (values.replay) console.log(trace.join('\n'));
-    for (const { rule, detail } of violations.slice(0, 1)) report(`"${rule}": ${detail}`);
-    hasPassed &&= violations.length === 0;
+    for (const [, run] of halves) {
+      const { violations, trace } = await run(seed);
+      if (values.replay) console.log(trace.join('\n'));
+      for (const { rule, detail } of violations.slice(0, 1)) report(`"${rule}": ${detail}`);
+      hasPassed &&= violations.length === 0;
+    }
     if (seed % 1000 === 0) console.error(`At seed ${seed}.`);
   }
   return hasPassed;

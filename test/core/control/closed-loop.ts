@@ -50,12 +50,11 @@ export async function startClassroom({
       };
       rig.send({ roof: { temperature: weather.temperatureC, wind: 3.5, rain: false, ...world.roof } });
       if ((sinceMs / MINUTE_MS) % world.sensorEveryMinutes === 0) {
-        rig.send({
-          wall: {
-            co2: model.co2Ppm + 8 * random.normal(),
-            temperature: model.temperatureC + 0.03 * random.normal(),
-          },
-        });
+        const wall = {
+          co2: model.co2Ppm + 8 * random.normal(),
+          temperature: model.temperatureC + 0.03 * random.normal(),
+        };
+        rig.send({ wall: { ...wall, ...world.distort?.(wall) } });
       }
       const state = rig.state();
       const heat = Number(rig.relays.heat?.isOn() ?? false);

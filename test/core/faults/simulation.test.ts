@@ -1,9 +1,17 @@
 import { expect, test } from 'vitest';
+import { runRoomSeed } from '../../faults/room/world.ts';
 import { runSeed } from '../../faults/scenario.ts';
 
 test.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])('seed %i breaks no rule, and recovers', async (seed) => {
   expect((await runSeed(seed)).violations).toEqual([]);
 });
+
+test.each(Array.from({ length: 30 }, (_, index) => index + 1))(
+  'seed %i keeps its room within bounds',
+  async (seed) => {
+    expect((await runRoomSeed(seed)).violations).toEqual([]);
+  },
+);
 
 test('a seed gives the same trace each time, and another seed another', async () => {
   const [first, other, again] = [await runSeed(11), await runSeed(12), await runSeed(11)];

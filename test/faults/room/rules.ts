@@ -1,0 +1,182 @@
+import { DAY_OF_USE } from './faults.ts';
+
+const STALE_PPM = 2000;
+const FROST_STALE_PPM = 3000;
+const RAIN_STALE_PPM = 1600;
+const COLD_C = 12;
+const HOT_C = 28;
+/** How long each bound may be broken at a stretch: for a slow sensor to report, and the room to answer. */
+const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste: 12 * 60 };
+/** How long a broken bound may go without an alarm. */
+const ALARM_MINUTES = 70;
+/** A limit on the window outlasts its cause by the hold time, and the room needs a while to clear. */
+const RECOVERY_MINUTES = 45;
+
+const ALARMS = {
+  air: ['air-stale'],
+  rain: ['air-stale'],
+  cold: ['too-cold', 'frost', 'window-open'],
+  hot: ['too-hot'],
+  empty: ['window-open'],
+};
+const BLIND_ALARMS = ['co2-missing', 'temperature-missing'];
+
+/** Judges a room by its true air. It sees the gateway's alarms and nothing else of it. */
+export class RoomRules {
+  readonly violations: { rule: string; detail: string }[] = [];
+  private readonly brokenMinutes = { air: 0, rain: 0, cold: 0, hot: 0, empty: 0, waste: 0 };
+  private readonly unexcusedMinutes = { ...this.brokenMinutes };
+  /** The last minute at which each of these was so. */
+  private readonly last = {
+    held: -1e9,
+    frost: -1e9,
+    dry: -1e9,
+    idle: -1e9,
+    heated: -1e9,
+    people: 0,
+    poor: -1e9,
+  };
+  private faultUseMinutes = 0;
+  private noticedAtMinute: number | undefined;
+  private faultUseFromMinute: number | undefined;
+  private minute = 0;
+
+  constructor(private readonly room) {}
+
+  warned(line: string) {
+    this.insist(!/decision failed|listener of| failed: /.test(line), 'no error escapes', line);
+  }
+
+  judge(truth) {
+    const { minute, people, opening, heat, co2Ppm, temperatureC, state } = truth;
+    const { room } = this;
+    const fault = minute >= room.fault.fromMinute ? room.fault : { name: 'none' };
+    const alarms = state.alarms.map(({ code }) => code);
+    this.minute = minute;
+    this.remember(truth, fault);
+    const isNoticed = this.judgeNotice(fault, alarms);
+    const hasPeople = people > 0;
+    const bound = (name, rule, isBroken, isExcused) => {
+      const isJudged = isBroken && (isNoticed || !fault.upsets?.includes(name === 'rain' ? 'air' : name));
+      this.judgeBound(name, rule, isJudged, isExcused, alarms, truth);
+    };
+
+    const isUnseen = fault.blinds !== undefined && !room.isInUse(minute);
+    const neededM3PerSecond = (1e6 * people * room.physics.personCo2M3PerSecond) / (1500 - 420);
+    const cannotAir = this.lately('held') || isUnseen || truth.widestM3PerSecond < neededM3PerSecond;
+    const stalePpm = this.lately('frost') ? FROST_STALE_PPM : STALE_PPM;
+    bound('air', 'people get air', hasPeople && co2Ppm > stalePpm, cannotAir);
+    const isWetLesson = !this.lately('dry') && room.isInUse(minute) && !fault.blinds && temperatureC > 16;
+    bound('rain', 'people get air in rain', hasPeople && isWetLesson && co2Ppm > RAIN_STALE_PPM, cannotAir);
+
+    // Air outranks warmth, so a room that is heated flat out and still stuffy can do no more.
+    const isOutmatched = !this.lately('idle') && (co2Ppm > 1300 || opening === 0);
+    // With no thermometer, heat goes by the weather and by what the room has learned. It needs both.
+    const isGuessed =
+      fault.blinds !== undefined &&
+      fault.blinds !== 'co2' &&
+      !room.sensors.hasProbe &&
+      (!room.sensors.hasOutdoor || fault.fromMinute < 20 * 60);
+    const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
+    bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
+    const isHeatedHot = temperatureC > HOT_C && this.lately('heated', 15);
+    bound(
+      'hot',
+      'no room is overheated',
+      isHeatedHot && (hasPeople || fault.heat !== 1),
+      isGuessed || fault.heat === 1,
+    );
+
+    // With no CO2, nothing can tell that a room in use is empty.
+    const isUnknowable =
+      fault.opening > 0 || ((fault.blinds === 'co2' || fault.blinds === 'both') && room.isInUse(minute));
+    const allowed = room.window.drive === 'motor' ? room.window.nightCooling : 0;
+    bound('empty', 'an empty room is not left open', !hasPeople && opening > allowed + 0.02, isUnknowable);
+    this.judgeWaste(hasPeople, opening > 0 && heat > 0, fault, alarms, isNoticed);
+
+    const isHealthy =
+      !room.sensors.hasContact && fault.alarms === undefined && (fault.heat ?? fault.opening) === undefined;
+    if (isHealthy && !this.lately('poor', 3 * 60))
+      this.insist(alarms.length === 0, 'a healthy room raises no alarm', state.alarms[0]?.message);
+  }
+
+  private remember({ minute, people, told, heat, co2Ppm, temperatureC, state }, fault) {
+    const { window } = this.room;
+    const isSo = {
+      held:
+        told.wind > 10 ||
+        (told.rain && window.kind === 'roof') ||
+        fault.hidesWeather ||
+        fault.opening !== undefined,
+      frost: temperatureC < 9.5,
+      dry: !told.rain,
+      idle: heat === 0,
+      heated: heat > 0,
+      people: people > 0,
+      poor: told.wind > 10 || co2Ppm > 1100 || temperatureC < 17.5 || temperatureC > 27.5,
+    };
+    for (const name in isSo) if (isSo[name]) this.last[name] = minute;
+    if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {
+      this.faultUseMinutes += 1;
+      this.faultUseFromMinute ??= minute;
+    }
+    for (const { code } of state.alarms) this.last[code] = minute;
+    if (state.alarms.some(({ code }) => code === 'airflow-short') && minute - this.last.poor < 4 * 1440)
+      this.last.poor = minute;
+  }
+
+  private lately(name: string, minutes = RECOVERY_MINUTES) {
+    return this.minute - this.last[name] <= minutes;
+  }
+
+  /** Returns whether the fault has had its time, and the room a while to recover. */
+  private judgeNotice(fault, alarms: string[]) {
+    const isDue =
+      fault.noticeMinutes === DAY_OF_USE
+        ? this.minute - this.faultUseFromMinute >= DAY_OF_USE && this.faultUseMinutes > 90
+        : this.minute - fault.fromMinute >= fault.noticeMinutes;
+    if (!fault.alarms) return true;
+    if (isDue || fault.alarms.some((code) => alarms.includes(code))) this.noticedAtMinute ??= this.minute;
+    if (isDue)
+      this.insist(
+        fault.alarms.some((code) => alarms.includes(code)),
+        'a fault is noticed in time',
+        `alarms are [${alarms}]`,
+      );
+    return this.minute - this.noticedAtMinute >= RECOVERY_MINUTES;
+  }
+
+  /** A bound that can be kept must be. One that cannot must raise an alarm. */
+  private judgeBound(name, rule, isBroken, isExcused, alarms, { co2Ppm, temperatureC, opening }) {
+    this.brokenMinutes[name] = isBroken ? this.brokenMinutes[name] + 1 : 0;
+    this.unexcusedMinutes[name] = isBroken && !isExcused ? this.unexcusedMinutes[name] + 1 : 0;
+    if (!isBroken) return;
+    const detail = `${co2Ppm.toFixed(0)} ppm, ${temperatureC.toFixed(1)} °C, ${opening.toFixed(2)} open, alarms [${alarms}]`;
+    this.insist(this.unexcusedMinutes[name] <= GRACE_MINUTES[name], rule, detail);
+    // A contact cannot tell of a jammed window while that is meant to be open.
+    const isNamed = [...ALARMS[name], ...BLIND_ALARMS].some((code) =>
+      this.lately(code, name === 'empty' ? 12 * 60 : 1),
+    );
+    const isLate = this.brokenMinutes[name] > Math.max(ALARM_MINUTES, GRACE_MINUTES[name]);
+    this.insist(isNamed || !isLate, 'a broken bound raises an alarm', `${rule}: ${detail}`);
+  }
+
+  private judgeWaste(hasPeople: boolean, isWasting: boolean, fault, alarms: string[], isNoticed: boolean) {
+    if (hasPeople || !isNoticed) this.brokenMinutes.waste = 0;
+    else if (isWasting) this.brokenMinutes.waste += 1;
+    const isExcused =
+      (fault.opening > 0 && alarms.includes('window-open')) ||
+      fault.heat === 1 ||
+      (this.room.schedule && alarms.includes('co2-missing'));
+    this.insist(
+      this.brokenMinutes.waste <= GRACE_MINUTES.waste || isExcused,
+      'an empty room is not heated through an open window',
+      `alarms [${alarms}]`,
+    );
+  }
+
+  private insist(isSo: boolean, rule: string, detail: string) {
+    if (!isSo)
+      this.violations.push({ rule, detail: `${this.room.summary}: ${detail}, at minute ${this.minute}` });
+  }
+}
