@@ -63,7 +63,7 @@ export const roomOptions = section({
     described('When the window should move as little as it can, and the fan rest.', scheduleOptions),
   ),
   airsAfterHours: v.optional(
-    described('Air the room for people who turn up outside the schedule.', flag),
+    described('Air and heat the room for people who turn up outside the schedule.', flag),
     true,
   ),
   comfort: v.optional(comfortOptions, {}),

@@ -23,7 +23,7 @@ export const comfortOptions = v.pipe(
 export const safetyOptions = section({
   windMetresPerSecond: v.optional(described('Windows shut in wind above this.', numberIn(1, 40)), 10),
   holdMinutes: v.optional(
-    described('Windows stay shut this long after rain or wind ends.', numberIn(0, 240)),
+    described('Rain and wind count for this long after they end.', numberIn(0, 240)),
     10,
   ),
   iceLockout: v.optional(described('Keep windows shut after rain near freezing.', flag), false),
@@ -31,7 +31,7 @@ export const safetyOptions = section({
     described('Rooms air less while outdoor PM2.5 is above this, in µg/m³.', numberIn(5, 1000)),
     35,
   ),
-  frostC: v.optional(described('Below this a room shuts its window and heats fully.', numberIn(2, 15)), 7),
+  frostC: v.optional(described('Below this a room heats fully, and only airs briefly.', numberIn(2, 15)), 7),
 });
 
 export type Comfort = v.InferOutput<typeof comfortOptions>;
