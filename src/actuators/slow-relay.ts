@@ -16,6 +16,8 @@ export interface SlowRelayParts {
   minOffSeconds: number;
   clock: Clock;
   saved: Cell<LastSwitch>;
+  /** A thermostat head holds the room by itself, so it is not told "off" at a start or a stop. */
+  isThermostat?: boolean;
   onSwitch?(on: boolean): void;
   /** The start of each pulse that has no effect, and that the pulse is lengthened by. */
   deadMs?(): number;
@@ -38,6 +40,8 @@ export interface Load {
 /** A relay for a valve, a fan or a boiler. It turns a share of full power into slow pulses, keeping its minimum on and off times. */
 export class SlowRelay implements Load {
   isOn = false;
+  /** It is a thermostat head that still has whatever set-point it had before the start. */
+  isUntold: boolean;
   private failure: string | undefined;
   private share = 0;
   private switchedAtMs = Number.NEGATIVE_INFINITY;
@@ -49,9 +53,13 @@ export class SlowRelay implements Load {
     const { clock, saved } = parts;
     const last = saved.get();
     this.builtAtMs = clock.monotonicMs();
+    this.isUntold = parts.isThermostat ?? false;
+    // A head that was heating has had no off time, so it owes none.
+    if (last && !(this.isUntold && last.on))
+      this.switchedAtMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - last.wallMs);
+    if (this.isUntold) return;
     // A pin keeps its level after a crash, so a relay that was on is only now being switched off.
     this.isOn = last?.on ?? false;
-    if (last) this.switchedAtMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - last.wallMs);
     this.switch(false);
   }
 
@@ -69,9 +77,10 @@ export class SlowRelay implements Load {
 
   drive(share: number): void {
     if (this.failure !== undefined || this.hasStrayed()) this.switch(false);
-    else if (share === this.share) return;
+    else if (share === this.share && !this.isUntold) return;
     this.share = share;
     this.plan();
+    if (this.isUntold) this.switch(false);
   }
 
   /** Whether it would be on now, if it were driven with this share. */
@@ -89,11 +98,13 @@ export class SlowRelay implements Load {
   stop(): void {
     this.timer?.cancel();
     this.share = 0;
-    if (this.isOn || this.failure !== undefined || this.hasStrayed()) this.switch(false);
+    if (this.isOn || this.isUntold || this.failure !== undefined || this.hasStrayed()) this.switch(false);
   }
 
   async close(): Promise<void> {
-    this.stop();
+    this.timer?.cancel();
+    // Closing gives a head its resting set-point.
+    if (!this.parts.isThermostat) this.stop();
     await this.parts.relay.close?.();
   }
 
@@ -139,6 +150,7 @@ export class SlowRelay implements Load {
 
   private switch(on: boolean): void {
     const { relay, clock, saved } = this.parts;
+    this.isUntold = false;
     this.failure = trySetting(relay, on);
     if (this.failure !== undefined || on === this.isOn) return;
     this.onMsBeforeSwitch = this.onMs;

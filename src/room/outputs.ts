@@ -79,6 +79,7 @@ export class Outputs {
     if (feedback) feedback.listener = { onChange: () => heatSupply.update(), onManualChange };
     return new SlowRelay({
       ...parts,
+      isThermostat: 'control' in options && options.control === 'setpoint',
       onSwitch: (on) => heatSupply.noteSwitch(on),
       deadMs: () => heatSupply.deadMs,
     });

@@ -69,7 +69,9 @@ function driveHeater({ outputs: { heater, jogged }, decision, conditions }: Read
   if (heater === jogged) return;
   // Fire does not wait for a minimum on time.
   if (conditions.hazards.fire) heater?.stop();
-  else heater?.drive(decision.heating);
+  // Until a first temperature comes, a head's own thermostat knows better than the room.
+  else if (!(heater?.isUntold && conditions.isStarting && conditions.temperatureC === undefined))
+    heater?.drive(decision.heating);
 }
 
 /** The oplets do the sample work, and the first transitions record its outcome. Only the last ones act. */

@@ -159,7 +159,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     const { order, policy } = this;
     this.isRetired = true;
     this.listener = undefined;
-    if (order && policy.restValue !== undefined) this.rest();
+    if (policy.restValue !== undefined) this.rest();
     else if (order?.target?.level && this.channel.stop) this.replaceOrder(undefined);
   }
 

@@ -101,7 +101,9 @@ test('a cover that is offline is not taken for shut because the broker took the 
 });
 
 test("a head's resting set-point does not follow the commands of the output that a reload puts in its place", async () => {
-  const { broker, reload, connect, pass, sent } = await startSite({ heating: HEAD });
+  const { broker, reload, connect, pass, say, sent } = await startSite({ heating: HEAD });
+  await say('air', { temperature: 23 });
+  await pass(2);
   await sent();
   broker.disconnect();
   await reload({ heating: { ...HEAD, offC: 8 } });
