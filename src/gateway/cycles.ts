@@ -60,8 +60,10 @@ export class Cycles {
   }
 
   private runRound(): void {
+    const { layout } = this.parts;
     this.tendBuilding();
-    if (this.parts.layout.decideEverywhere()) this.roundListeners.tell();
+    for (const { station } of layout.rooms.values()) station.check();
+    if (layout.decideEverywhere()) this.roundListeners.tell();
   }
 
   private tendBuilding(): void {
