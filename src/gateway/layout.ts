@@ -15,6 +15,7 @@ import { sleep } from '../time/clock.ts';
 import { Gathering, type Pace } from '../time/gathering.ts';
 import { Zone } from '../time/zone.ts';
 import type { BuildingState } from './building-state.ts';
+import { handOverToRenamed } from './renames.ts';
 
 const SETTLE_POLL_MS = 100;
 /** After a reload of a large site, a hazard can be heard between two turns. */
@@ -82,6 +83,7 @@ export class Layout {
     }
 
     handOverHazards(site, this.site, this.surroundings);
+    handOverToRenamed(site, this.site, this.rooms, this.surroundings);
     this.site = site;
     this.surroundings.zone = new Zone(site.timezone);
     this.surroundings.safety = site.safety;
