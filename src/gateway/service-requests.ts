@@ -25,6 +25,13 @@ export interface CalibrationRecord extends Calibration {
 
 export type SensorStatus = SensorReport & { calibrations: CalibrationRecord[] };
 
+export interface LockResult {
+  /** A sentence for each remote motor that could not be stopped. */
+  unsafe: string[];
+  /** The single-relay windows that are open, and so would shut if their relay dropped. */
+  heldOpen: string[];
+}
+
 export interface Status {
   wallMs: number;
   isBrokerConnected: boolean;
@@ -55,9 +62,12 @@ export function acceptServiceRequests(requests: Requests, parts: ServiceParts): 
   requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
     gateway.commandBuildingFromJson(command, SOURCE),
   );
-  requests.accept('lock', { room: shortText, isLocked: flag }, async ({ room, isLocked }) => {
+  requests.accept('lock', { room: shortText, isLocked: flag }, async ({ room, isLocked }): Promise<LockResult> => {
     await gateway.lock(room, isLocked, SOURCE);
-    return isLocked ? parts.confirmStill(room) : [];
+    if (!isLocked) return { unsafe: [], heldOpen: [] };
+    const { panes } = gateway.room(room).outputs.windows;
+    const heldOpen = panes.filter(({ drive }) => drive.isHeldOpen).map(({ options }) => options.name);
+    return { unsafe: await parts.confirmStill(room), heldOpen };
   });
   requests.accept(
     'jog',

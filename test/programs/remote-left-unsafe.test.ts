@@ -90,3 +90,21 @@ test.each(['beside the service', 'after a crash'])(
     await lastBecomes({ window: 'STOP', heater: 'OFF' });
   },
 );
+
+test('a lock names a window that only its relay holds open, until it is jogged shut', async () => {
+  const url = await startAedes();
+  const observer = await Observer.connect(url);
+  const window = { driver: 'mqtt', topic: 'to/window' };
+  const installation = new Installation({ mqtt: { url }, rooms: { lab: { sensors, window } } });
+  installation.start();
+  await observer.statusBecomes('online');
+  await observer.command({ window: 1 });
+  async function lock() {
+    const asked = installation.ask('lock', 'lab');
+    expect(await asked.exited).toBe(0);
+    return asked.stderr;
+  }
+  const [, advice] = /is held open by its relay.*"casement (.*)"/.exec(await lock());
+  expect(await installation.ask(...advice.split(' ')).exited).toBe(0);
+  expect(await lock()).toBe('');
+});

@@ -1,3 +1,4 @@
+import type { LockResult } from '../../gateway/service-requests.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import { callService } from '../ask-gateway.ts';
 
@@ -5,11 +6,16 @@ import { callService } from '../ask-gateway.ts';
 const LOCK_TIMEOUT_MS = 30 * SECOND_MS;
 
 export async function lock(room: string, isLocked: boolean, { data }: { data: string }): Promise<void> {
-  const unsafe = await callService<string[]>(
+  const { unsafe, heldOpen } = await callService<LockResult>(
     data,
     { kind: 'lock', room, isLocked },
     { waitMs: LOCK_TIMEOUT_MS },
   );
+  for (const name of heldOpen) {
+    console.error(
+      `${room}/${name} is held open by its relay, and shuts by itself if Casement, its link or the power stops. Before you reach in, run "casement jog ${room} close --window ${name}".`,
+    );
+  }
   if (unsafe.length > 0) {
     const heading = `${room} is locked, but not every motor could be stopped. Keep clear, and isolate its supply:`;
     throw new Error([heading, ...unsafe].join('\n  '));
