@@ -29,7 +29,7 @@ test('the boiler waits three minutes for a wax head, and the room counts no heat
 });
 
 test('pulses for a room with no temperature are lengthened by the wait', async () => {
-  const { gateway, clock, run } = await startGateway(WIRED);
+  const { gateway, clock, run } = await startGateway({ ...WIRED, room: { window: undefined } });
   const { heatSupply } = gateway.room('b12').outputs;
   const { heating } = await run(60);
   const [beforeMs, startMs] = [heatSupply.heatedMs, clock.monotonicMs()];
