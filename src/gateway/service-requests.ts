@@ -62,13 +62,17 @@ export function acceptServiceRequests(requests: Requests, parts: ServiceParts): 
   requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
     gateway.commandBuildingFromJson(command, SOURCE),
   );
-  requests.accept('lock', { room: shortText, isLocked: flag }, async ({ room, isLocked }): Promise<LockResult> => {
-    await gateway.lock(room, isLocked, SOURCE);
-    if (!isLocked) return { unsafe: [], heldOpen: [] };
-    const { panes } = gateway.room(room).outputs.windows;
-    const heldOpen = panes.filter(({ drive }) => drive.isHeldOpen).map(({ options }) => options.name);
-    return { unsafe: await parts.confirmStill(room), heldOpen };
-  });
+  requests.accept(
+    'lock',
+    { room: shortText, isLocked: flag },
+    async ({ room, isLocked }): Promise<LockResult> => {
+      await gateway.lock(room, isLocked, SOURCE);
+      if (!isLocked) return { unsafe: [], heldOpen: [] };
+      const { panes } = gateway.room(room).outputs.windows;
+      const heldOpen = panes.filter(({ drive }) => drive.isHeldOpen).map(({ options }) => options.name);
+      return { unsafe: await parts.confirmStill(room), heldOpen };
+    },
+  );
   requests.accept(
     'jog',
     {

@@ -270,7 +270,7 @@ export class Room {
     this.decision = decision;
     this.state = stateAfter(reading, outcome, this.wishes, surroundings.clock.wallMs());
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(surroundings.log, name, alarmsBefore, alarms);
-    this.wishes.noteOutcome(outcome);
+    this.wishes.noteOutcome(outcome, reading.conditions.hazards.fire);
     onState(name, this.state);
   };
 }

@@ -23,7 +23,7 @@ export function stateAfter(
     mode,
     reason: decision.reason,
     alarms,
-    overrideUntilWallMs: override && wishes.endOf('expiry'),
+    overrideUntilWallMs: override && !conditions.hazards.fire ? wishes.endOf('expiry') : null,
     heatToC: settings.hasHeating ? settings.comfort.heatToC : null,
     heatUntilWallMs: heatToC ? wishes.endOf('heatEnd') : null,
     quiet: conditions.isQuiet,

@@ -95,11 +95,13 @@ export class Wishes {
     this.setLock(true, options);
   }
 
-  noteOutcome(decided: Outcome): void {
-    const { mode, opening, alarms } = this.state;
-    // A locked window may stand where an override left it, and a restart must not take that for a target.
-    const outcome = this.isLocked ? { ...decided, opening } : decided;
+  /** The fire input ends an override, which would otherwise reopen a window in a room that people have left. */
+  noteOutcome(decided: Outcome, isFire: boolean): void {
+    const { mode, opening, alarms, override } = this.state;
+    // A window held still may stand where an override left it, and a restart must not take that for a target.
+    const outcome = this.isLocked || isFire ? { ...decided, opening } : decided;
     if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
       this.object.send({ type: 'decided', outcome });
+    if (isFire && override) this.object.send({ type: 'release' });
   }
 }

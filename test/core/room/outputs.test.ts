@@ -89,7 +89,7 @@ test('a cover is told each position once, and is stopped by the fire input', asy
   await run(3, { roof: CALM });
   await run(3, { roof: { fire: true } });
   await run(1, { roof: { fire: false } });
-  expect(timeline.map(([, , level]) => level)).toEqual([0.4, 'stop', 0.4]);
+  expect(timeline.map(([, , level]) => level)).toEqual([0.4, 'stop', 0]);
 });
 
 test('a 0–10 V fan runs at part speed where that is enough', async () => {
