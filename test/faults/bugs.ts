@@ -166,10 +166,10 @@ export const ROOM_BUGS: Bug[] = [
     breaks: 'a broken bound raises an alarm',
   },
   {
-    name: 'an empty home with no CO2 is aired all the time',
-    file: 'control/blind-airing.ts',
-    good: 'opening, openShare };',
-    bad: 'opening };',
+    name: 'an empty room is kept at setback through an open window',
+    file: 'control/authority.ts',
+    good: 'isAiredByHand || isLeftOpen',
+    bad: 'isAiredByHand',
     breaks: 'an empty room is not heated through an open window',
   },
   {

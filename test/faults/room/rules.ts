@@ -5,8 +5,9 @@ const FROST_STALE_PPM = 3000;
 const RAIN_STALE_PPM = 1600;
 const COLD_C = 12;
 const HOT_C = 28;
+const FROST_GUARD_C = 12;
 /** How long each bound may be broken at a stretch: for a slow sensor to report, and the room to answer. */
-const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste: 12 * 60 };
+const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste: 6 * 60 };
 /** How long a broken bound may go without an alarm. */
 const ALARM_MINUTES = 70;
 /** A limit on the window outlasts its cause by the hold time, and the room needs a while to clear. */
@@ -48,7 +49,7 @@ export class RoomRules {
   }
 
   judge(truth) {
-    const { minute, people, opening, heat, co2Ppm, temperatureC, state } = truth;
+    const { minute, people, opening, co2Ppm, temperatureC, state } = truth;
     const { room } = this;
     const fault = minute >= room.fault.fromMinute ? room.fault : { name: 'none' };
     const alarms = state.alarms.map(({ code }) => code);
@@ -92,7 +93,7 @@ export class RoomRules {
       fault.opening > 0 || ((fault.blinds === 'co2' || fault.blinds === 'both') && room.isInUse(minute));
     const allowed = room.window.drive === 'motor' ? room.window.nightCooling : 0;
     bound('empty', 'an empty room is not left open', !hasPeople && opening > allowed + 0.02, isUnknowable);
-    this.judgeWaste(hasPeople, opening > 0 && heat > 0, fault, alarms, isNoticed);
+    this.judgeWaste(truth, fault, isNoticed);
 
     const isHealthy =
       !room.sensors.hasContact && fault.alarms === undefined && (fault.heat ?? fault.opening) === undefined;
@@ -161,18 +162,16 @@ export class RoomRules {
     this.insist(isNamed || !isLate, 'a broken bound raises an alarm', `${rule}: ${detail}`);
   }
 
-  private judgeWaste(hasPeople: boolean, isWasting: boolean, fault, alarms: string[], isNoticed: boolean) {
-    if (hasPeople || !isNoticed) this.brokenMinutes.waste = 0;
-    else if (isWasting) this.brokenMinutes.waste += 1;
-    const isExcused =
-      (fault.opening > 0 && alarms.includes('window-open')) ||
-      fault.heat === 1 ||
-      (this.room.schedule && alarms.includes('co2-missing'));
-    this.insist(
-      this.brokenMinutes.waste <= GRACE_MINUTES.waste || isExcused,
-      'an empty room is not heated through an open window',
-      `alarms [${alarms}]`,
-    );
+  /** Heat through an open window is excused against frost, and near hours of use if an alarm names the cause. */
+  private judgeWaste({ minute, people, opening, heat, temperatureC }, fault, isNoticed: boolean) {
+    if (people > 0 || !isNoticed) this.brokenMinutes.waste = 0;
+    else if (opening > 0 && heat > 0 && temperatureC > FROST_GUARD_C && fault.heat !== 1) {
+      const isNearUse = [0, 6 * 60 + 5].some((ahead) => this.room.isInUse(minute + ahead));
+      const isNamed = ['window-open', 'co2-missing'].some((code) => this.lately(code, 12 * 60));
+      if (!isNearUse || !isNamed) this.brokenMinutes.waste += 1;
+    }
+    const rule = 'an empty room is not heated through an open window';
+    this.insist(this.brokenMinutes.waste <= GRACE_MINUTES.waste, rule, `${opening.toFixed(2)} open`);
   }
 
   private insist(isSo: boolean, rule: string, detail: string) {
