@@ -39,11 +39,12 @@ export async function runCasement(
   watch?: Watcher,
 ): Promise<Scores> {
   const plant = new Plant(scenario);
-  const { gateway, clock, feed, levelOf } = await openFedGateway(
+  const { gateway, clock, feed, addOutdoorFeed, levelOf } = await openFedGateway(
     siteFor(scenario.brief, rainGap),
     scenario.brief.startWallMs,
   );
   gateway.start();
+  if (scenario.sensors.hasOutdoor) await addOutdoorFeed();
   while (!plant.isOver) {
     const { co2, temperature, outdoor } = plant.read();
     if (outdoor) feed(undefined, outdoor);

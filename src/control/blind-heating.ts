@@ -16,8 +16,7 @@ const PREHEAT_MINUTES = 120;
 const UNMEASURED_OUTDOOR_C = 3;
 /** People whom only the timetable vouches for are counted on for only this share of their heat. */
 const UNSEEN_OCCUPANCY = 0.7;
-/** Heat with no thermometer is never full, and is less with no outdoor one either. */
-const MAX_SHARE = 0.8;
+/** With no thermometer indoors or out, more heat than this could overheat someone. */
 const MAX_UNMEASURED_SHARE = 0.5;
 const MAX_LESSON_HOURS = 1;
 
@@ -34,10 +33,7 @@ export function heatBlind(
   const targetC = use.minutesUntil <= PREHEAT_MINUTES ? comfort.heatToC : comfort.setbackC;
   const load = loadAt(targetC, settings, conditions, observation, airing);
   const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
-  const level = roundTo(
-    Math.min(share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : MAX_SHARE),
-    20,
-  );
+  const level = roundTo(Math.min(share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1), 20);
   return { level, why: `with no temperature reading the heating is held at ${percent(level)}` };
 }
 

@@ -163,8 +163,10 @@ function tryHeating(
   // A verdict that rested on a thermometer which is no longer believed falls with it.
   if (temperatureC === undefined) return undefined;
   if (trial?.hasFailed) {
-    const isWarm = temperatureC >= comfort.heatToC + 1;
-    if (isWarm || (isHeating && temperatureC > trial.from + 3 * CLEAR_RISE_K)) return undefined;
+    // People warm a room too, so while they may be there only reaching the limit counts.
+    const isWarm = temperatureC >= comfort.heatToC;
+    if (isWarm || (isHeating && use.minutesUntil > 0 && temperatureC > trial.from + 3 * CLEAR_RISE_K))
+      return undefined;
     return continued(trial, isHeating ? Math.min(trial.from, temperatureC) : temperatureC, true);
   }
   if (!isHeating) return undefined;

@@ -134,7 +134,8 @@ function takeStock(
   const acting = {
     opening: isManual ? 0 : setting.opening,
     fan: setting.fan,
-    teachesAir: isAsCommanded && !conditions.isCo2Flat,
+    // A room that airing chills may have a sensor that reads high.
+    teachesAir: isAsCommanded && !conditions.isCo2Flat && before.airing.limit?.cause !== 'chilled',
     teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
   };
   const observation = observe(settings, conditions, acting, before.observation);

@@ -1,4 +1,4 @@
-import { roundTo } from '../common/numbers.ts';
+import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import {
   airPerHourAt,
@@ -18,8 +18,13 @@ const MIN_ROOM_C = 12.5;
 const MAX_UNDER_LIMIT_K = 4;
 /** The widest opening shrinks from full to its floor over this range. */
 const CHILL_RANGE_K = 3;
-/** However cold the room, people get the air that holds this level. */
-const CHILLED_TARGET_PPM = 1600;
+/** Between a slow sensor's readings, the model may count on this much cooling. */
+const MAX_UNSEEN_CHILL_K = 8;
+const COLD_DAY_C = 3;
+const UNSEEN_SHARE = 0.3;
+/** However cold the room, people get the air that holds this level, or the second once it is under its floor. */
+const CHILLED_TARGET_PPM = 1500;
+const COLD_TARGET_PPM = 1800;
 /** A sensor that reads high implies an ever larger crowd, so only so much of one is believed. */
 const MAX_CROWD_FACTOR = 1.5;
 const REVIEW_EVERY_MS = 10 * MINUTE_MS;
@@ -38,8 +43,8 @@ export function limitOpening(
   before: OpeningLimit | undefined,
 ): OpeningLimit | undefined {
   const { settings, conditions, needs } = inputs;
-  const { window, comfort } = settings;
-  const { co2Ppm, temperatureC, nowMs } = conditions;
+  const { window } = settings;
+  const { co2Ppm, nowMs } = conditions;
   if (!window) return undefined;
   const seemsEmpty =
     co2Ppm !== undefined &&
@@ -48,12 +53,26 @@ export function limitOpening(
   if (seemsEmpty && !needs.isDamp)
     return { cause: 'empty', opening: window.nightCooling, reviewedAtMs: nowMs };
 
-  if (temperatureC === undefined) return undefined;
   if (before?.cause === 'chilled' && !window.isTwoState && nowMs - before.reviewedAtMs < REVIEW_EVERY_MS)
     return before;
-  const share = (temperatureC - Math.min(MIN_ROOM_C, comfort.heatToC - MAX_UNDER_LIMIT_K)) / CHILL_RANGE_K;
-  if (share >= 1) return undefined;
-  return { cause: 'chilled', opening: chilledOpening(inputs, share), reviewedAtMs: nowMs };
+  const share = warmthInHand(inputs);
+  return share < 1
+    ? { cause: 'chilled', opening: chilledOpening(inputs, share), reviewedAtMs: nowMs }
+    : undefined;
+}
+
+/** It is 0 at the coldest that airing may make the room, and 1 or more where airing need not mind the cold. */
+function warmthInHand({ settings, conditions, observation }: AiringInputs): number {
+  const { temperatureC, outdoor, isStarting } = conditions;
+  // With no thermometer, nothing would show that cold air is more than the heating can meet.
+  if (temperatureC === undefined)
+    return isStarting || (outdoor.temperature ?? COLD_DAY_C) >= COLD_DAY_C ? 1 : UNSEEN_SHARE;
+  const roomC = clamp(
+    observation.warmth?.heat.airC ?? temperatureC,
+    temperatureC - MAX_UNSEEN_CHILL_K,
+    temperatureC,
+  );
+  return (roomC - Math.min(MIN_ROOM_C, settings.comfort.heatToC - MAX_UNDER_LIMIT_K)) / CHILL_RANGE_K;
 }
 
 function chilledOpening({ settings, conditions, observation }: AiringInputs, share: number): number {
@@ -63,7 +82,7 @@ function chilledOpening({ settings, conditions, observation }: AiringInputs, sha
     knowledge.habits.usualPpmPerHour,
   );
   const source = Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected);
-  const neededPerHour = airPerHourFor(knowledge, source, CHILLED_TARGET_PPM);
+  const neededPerHour = airPerHourFor(knowledge, source, share < 0 ? COLD_TARGET_PPM : CHILLED_TARGET_PPM);
   if (!settings.window?.isTwoState)
     return Math.max(openingFor(conditions, knowledge, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));
   const openShare = Math.max(share, neededPerHour / airPerHourAt(conditions, knowledge, 1));

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, isCo2AtFullScale, type Settings, type Use } from './conditions.ts';
+import type { Conditions, Settings, Use } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
@@ -15,8 +15,8 @@ const GONE_UNDER_LIMIT_PPM = 400;
 const GONE_MS = 15 * MINUTE_MS;
 /** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
 const LONGEST_STAY_MS = 120 * MINUTE_MS;
-/** A sensor at full scale cannot show them again, so they are given a whole evening. */
-const MAX_FULL_SCALE_STAY_MS = 300 * MINUTE_MS;
+/** While they keep CO2 near the limit, they are given a whole evening. */
+const MAX_STUFFY_STAY_MS = 300 * MINUTE_MS;
 
 /** What a room plans for while it has visitors. */
 export const VISIT: Use = { minutesUntil: 0, minutesLong: 60 };
@@ -49,11 +49,17 @@ export function followVisit(
   const { nowMs, co2Ppm, use } = conditions;
   if (!airsAfterHours || use.minutesUntil === 0 || co2Ppm === undefined) return undefined;
   if (before?.stage === 'here') {
-    if (co2Ppm <= Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM)) return undefined;
     const leastPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
-    return followStay(before, (air?.source.ppmPerHour ?? 0) > leastPpmPerHour, conditions);
+    const areBreathing =
+      co2Ppm > Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM) &&
+      (air?.source.ppmPerHour ?? 0) > leastPpmPerHour;
+    const maxStayMs = co2Ppm > comfort.co2Ppm - RISE_UNDER_LIMIT_PPM ? MAX_STUFFY_STAY_MS : LONGEST_STAY_MS;
+    if (nowMs - before.cameAtMs < maxStayMs && (areBreathing || nowMs - before.seenAtMs < GONE_MS))
+      return areBreathing ? { ...before, seenAtMs: nowMs } : before;
+    // They may well still be there, so one steep rise will do to show them again.
+    return { ...followRise(undefined, co2Ppm, conditions), steepReadings: 1 };
   }
-  if (co2Ppm <= comfort.co2Ppm - RISE_UNDER_LIMIT_PPM) return undefined;
+  if (co2Ppm <= comfort.co2Ppm - RISE_UNDER_LIMIT_PPM) return before?.steepReadings ? before : undefined;
   const rise = followRise(before, co2Ppm, conditions);
   const hasClimbed = rise.readings >= RISE_READINGS || rise.steepReadings >= 2;
   const haveArrived = hasClimbed && nowMs - rise.sinceMs >= RISE_MS;
@@ -80,12 +86,4 @@ function followRise(rise: Rise | undefined, co2Ppm: number, { nowMs, co2AtMs }: 
     lastAtMs: co2AtMs,
     lastPpm: co2Ppm,
   };
-}
-
-function followStay(stay: Stay, areBreathing: boolean, conditions: Conditions): Stay | undefined {
-  const { nowMs } = conditions;
-  if (nowMs - stay.cameAtMs >= (isCo2AtFullScale(conditions) ? MAX_FULL_SCALE_STAY_MS : LONGEST_STAY_MS))
-    return undefined;
-  if (areBreathing) return { ...stay, seenAtMs: nowMs };
-  return nowMs - stay.seenAtMs < GONE_MS ? stay : undefined;
 }

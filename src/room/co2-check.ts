@@ -14,7 +14,13 @@ const STUCK_HOURS = 4;
 const STUCK_AT_FULL_SCALE_HOURS = 16;
 /** Some sensors hold at a floor of about 400 ppm while a room is empty, so there only use should move them. */
 const FLOOR_PPM = 450;
-const STUCK_AT_FLOOR_USE_HOURS = 4;
+const CLAMPED_PPM = [400, 410];
+/** People take CO2 further than this from where it stood, and so does a working sensor's noise. */
+const STILL_PPM = 4;
+const STILL_USE_HOURS = 4;
+/** A sensor that sticks mostly does so with a jump, while one in an emptying room sinks to its floor. */
+const JUMP_PPM = 40;
+const MAX_EMPTY_PPM = 500;
 const DAY_HOURS = 20;
 const MIN_DAY_OF_USE_HOURS = 1;
 /** Raised CO2 either decays or is kept up by people who come and go, so it never only flickers for a day. */
@@ -64,20 +70,25 @@ class Plateau {
 }
 
 /** Whether one sensor's CO2 can be believed. */
-export class Co2Check extends ReadingCheck<'stuck' | 'flickering' | 'unlowered'> {
+export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'unlowered'> {
   /** The value has come again, exactly, for some minutes. */
   isFlat = false;
+  /** It has lain still for a day in a room with no timetable, which is either empty or has a stuck sensor. */
+  isIdle = false;
   /** Another sensor in the room moves, and finds the air fresh. */
   isContradicted = false;
   private readonly exact = new Plateau(0);
+  private readonly still = new Plateau(STILL_PPM);
   private readonly near = new Plateau(FLICKER_PPM);
   private hasTimetable = false;
+  private hasSunk = true;
   private high: { peakPpm: number; airedHours: number; unusedHours: number } | undefined;
 
   /** Carries on from before a restart. */
   restore(value: number, verdict: Co2Check['verdict']): void {
     Object.assign(this, { value, verdict });
     this.exact.hear(value);
+    this.still.hear(value);
     this.near.hear(value);
     if (verdict === 'unlowered') this.high = { peakPpm: value, airedHours: 0, unusedHours: 0 };
   }
@@ -87,6 +98,7 @@ export class Co2Check extends ReadingCheck<'stuck' | 'flickering' | 'unlowered'>
     if (value === undefined) return;
     this.hasTimetable = hasTimetable;
     this.exact.lengthen(hours, isInUse);
+    this.still.lengthen(hours, isInUse);
     this.near.lengthen(hours, isInUse);
     if (this.verdict === 'unlowered') return;
     const isHigh = value > co2LimitPpm + HIGH_OVER_LIMIT_PPM;
@@ -109,11 +121,19 @@ export class Co2Check extends ReadingCheck<'stuck' | 'flickering' | 'unlowered'>
   }
 
   protected accept(ppm: number): void {
-    const { exact, near } = this;
+    const { exact, still, near, value } = this;
+    if (still.hear(ppm)) {
+      this.hasSunk =
+        value === undefined
+          ? CLAMPED_PPM.includes(ppm)
+          : ppm < MAX_EMPTY_PPM && Math.abs(value - ppm) < JUMP_PPM;
+      if (this.verdict === 'still') this.verdict = undefined;
+    }
     if (exact.hear(ppm) && this.verdict === 'stuck') this.verdict = undefined;
     if (near.hear(ppm) && this.verdict === 'flickering') this.verdict = undefined;
     if (this.high) this.followHigh(this.high, ppm);
     this.isFlat = exact.hours >= FLAT_HOURS;
+    this.isIdle = still.hasLastedDayOfUse;
     this.verdict ??= this.findVerdict(ppm);
   }
 
@@ -128,12 +148,12 @@ export class Co2Check extends ReadingCheck<'stuck' | 'flickering' | 'unlowered'>
   }
 
   private findVerdict(ppm: number): Co2Check['verdict'] {
-    const { exact, near, high, hasTimetable } = this;
-    if (ppm <= FLOOR_PPM) {
-      const isStuck = exact.hasLastedDayOfUse || (hasTimetable && exact.useHours >= STUCK_AT_FLOOR_USE_HOURS);
-      return isStuck ? 'stuck' : undefined;
-    }
-    if (exact.hours >= (ppm >= MIN_FULL_SCALE_PPM ? STUCK_AT_FULL_SCALE_HOURS : STUCK_HOURS)) return 'stuck';
+    const { exact, still, near, high, hasTimetable } = this;
+    const isAtFullScale = ppm >= MIN_FULL_SCALE_PPM;
+    if (ppm > FLOOR_PPM && exact.hours >= (isAtFullScale ? STUCK_AT_FULL_SCALE_HOURS : STUCK_HOURS))
+      return 'stuck';
+    if (hasTimetable && ppm < RAISED_PPM && still.useHours >= STILL_USE_HOURS) return 'still';
+    if (still.hasLastedDayOfUse && (hasTimetable || !this.hasSunk)) return 'still';
     if (ppm >= RAISED_PPM && near.hasLastedDayOfUse) return 'flickering';
     if (!high) return undefined;
     if (this.isContradicted && high.airedHours >= CONTRADICTED_HOURS) return 'unlowered';

@@ -72,13 +72,16 @@ export class Inputs {
     return conditions;
   }
 
-  private assessSensors({ nowMs, use, isHeating, outdoor }: Conditions, opening: number): void {
+  private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {
     const { options, indoor, outputs } = this.parts;
     indoor.assess({
       hours: Math.min((nowMs - this.assessedAtMs) / HOUR_MS, MAX_ASSESSED_HOURS),
       hasTimetable: options.schedule !== undefined,
       isInUse: use.minutesUntil === 0,
       isHeating,
+      hasHeatingFailed: alarms.some(
+        ({ code }) => code === 'heating-ineffective' || code === 'heating-fault' || code === 'boiler-fault',
+      ),
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
       outdoorC: outdoor.temperature,

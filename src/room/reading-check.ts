@@ -9,6 +9,7 @@ export interface Activity {
   hasTimetable: boolean;
   isInUse: boolean;
   isHeating: boolean;
+  hasHeatingFailed: boolean;
   /** The window's commanded position, from 0 to 1. */
   opening: number;
   outdoorC: number | undefined;
@@ -21,8 +22,7 @@ export abstract class ReadingCheck<Verdict extends string> {
   value: number | undefined;
   /** Why the value is not believed, if it is not. */
   verdict: Verdict | undefined;
-  /** How many readings in a row have been held back. */
-  heldCount = 0;
+  private misses = 0;
   protected valueAtMs = Number.NEGATIVE_INFINITY;
   /** The reading on the other side of the latest jump: the one held back, or the one jumped from. */
   private other: number | undefined;
@@ -38,17 +38,22 @@ export abstract class ReadingCheck<Verdict extends string> {
       if (other === undefined || !this.isReachable(other, reading, (nowMs - otherAtMs) / MINUTE_MS)) {
         this.other = reading;
         this.otherAtMs = nowMs;
-        this.heldCount += 1;
         return false;
       }
     }
-    this.heldCount = 0;
+    this.misses = 0;
     this.other = isJump ? value : undefined;
     this.otherAtMs = valueAtMs;
     this.accept(reading, isRestart || isJump, nowMs);
     this.value = reading;
     this.valueAtMs = nowMs;
     return true;
+  }
+
+  /** Counts a reading that was held back or impossible. Returns how many have come in a row. */
+  countMiss(): number {
+    this.misses += 1;
+    return this.misses;
   }
 
   /** Weighs what should have moved the value against how little it has moved. */

@@ -89,7 +89,7 @@ export class SensorHealth {
           alarms.push(this.alarm('sensor-silent', `lacks a reading: ${why}`));
       if (co2.verdict) alarms.push(this.alarm(...CO2_ALARMS[co2.verdict]));
       if (temperature.verdict || this.isOutlier) alarms.push(this.temperatureAlarm());
-      if (!co2.verdict) this.addDriftAlarm(alarms);
+      if (!co2.verdict) this.addDoubts(alarms);
     }
     if (this.isBatteryLow) alarms.push(this.alarm('battery-low', 'has a low battery. Replace it this week'));
   }
@@ -114,7 +114,15 @@ export class SensorHealth {
     );
   }
 
-  private addDriftAlarm(alarms: Alarm[]): void {
+  /** The CO2 is still used under these. */
+  private addDoubts(alarms: Alarm[]): void {
+    if (this.co2.isIdle)
+      alarms.push(
+        this.alarm(
+          'sensor-frozen',
+          'has read the same CO2 for a day. Unless the room is empty, open a window and restart or replace it',
+        ),
+      );
     const { lastBaselinePpm: baseline } = this;
     if (baseline === undefined) return;
     const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > HIGHEST_BASELINE_PPM;
@@ -139,6 +147,7 @@ const UNMOVED_CO2: [AlarmCode, string] = [
 
 const CO2_ALARMS: Record<NonNullable<Co2Check['verdict']>, [AlarmCode, string]> = {
   stuck: UNMOVED_CO2,
+  still: UNMOVED_CO2,
   flickering: UNMOVED_CO2,
   unlowered: [
     'sensor-implausible',

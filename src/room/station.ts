@@ -202,6 +202,8 @@ export class Station {
     };
     const curateOrComplain = (sample: Sample): Sample | undefined => {
       const curated = curate(sample);
+      if (sample.co2 !== curated?.co2) this.passOver('co2', index);
+      if (sample.temperature !== curated?.temperature) this.passOver('temperature', index);
       if (!curated) noteFault('it sent no plausible value');
       return curated;
     };
@@ -249,7 +251,7 @@ export class Station {
       : { ...sample, co2, temperature };
   }
 
-  /** One value that is held back leaves the last one standing. A distrusted one counts as missing at once. */
+  /** A value that is distrusted counts as missing at once. */
   private believe(
     quantity: 'co2' | 'temperature',
     value: number | undefined,
@@ -262,8 +264,16 @@ export class Station {
     const isHeard = check.hear(value, nowMs);
     if (check.verdict) this.latest.forget(index, quantity);
     else if (isHeard) return value;
-    else if (check.heldCount === 1) this.latest.prolong(index, quantity, nowMs, health.staleAtMs);
+    else this.passOver(quantity, index);
     return undefined;
+  }
+
+  /** After one false value the last one stands until the next is due, or a slow sensor would seem silent. */
+  private passOver(quantity: 'co2' | 'temperature', index: number): void {
+    const { health, options } = this.sensors[index] as Sensor;
+    const nowMs = this.nowMs();
+    if (health[quantity].countMiss() === 1)
+      this.latest.prolong(index, quantity, nowMs, nowMs + options.staleSeconds * SECOND_MS);
   }
 
   /** A simulated room starts afresh in every run, so its readings are not kept. */

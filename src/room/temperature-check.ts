@@ -24,9 +24,10 @@ const UNMEASURED_OUTDOOR_C = 12;
 const FLICKER_K = 0.12;
 const FLICKER_COLD_C = 18;
 const FLICKER_HEAT_HOURS = 4;
-/** A thermometer that reports in coarser steps than this is given longer, up to a point. */
+/** A thermometer that reports in coarser steps than this is given longer, unless it came to its value by a larger step. */
 const FINE_STEP_K = 0.15;
-const MAX_COARSE_FACTOR = 4;
+const MAX_COARSE_FACTOR = 2.5;
+const MAX_COARSE_STEP_K = 1;
 const CHANGES_TO_KNOW_STEP = 3;
 
 /** Whether one sensor's temperature can be believed. */
@@ -39,14 +40,19 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   private flickerAroundC = Number.NaN;
   private finestStepK = Number.POSITIVE_INFINITY;
   private changes = 0;
+  private hasJumped = false;
+  private hadHeatingFailed = false;
 
   /** Carries on from before a restart. */
   restore(value: number, verdict: TemperatureCheck['verdict'], isUnvouched: boolean): void {
     Object.assign(this, { value, verdict, isUnvouched, flickerAroundC: value });
   }
 
-  assess({ hours, isHeating, opening, outdoorC = UNMEASURED_OUTDOOR_C }: Activity): void {
+  assess({ hours, isHeating, hasHeatingFailed, opening, outdoorC = UNMEASURED_OUTDOOR_C }: Activity): void {
     if (this.value === undefined) return;
+    // Heating that had failed while the value still moved is no test of the sensor.
+    if (this.flickerStimulus === 0) this.hadHeatingFailed = hasHeatingFailed;
+    if (isHeating && hasHeatingFailed && this.hadHeatingFailed) return;
     const warmerK = this.value - outdoorC;
     const coolingPerHour =
       Math.max(0, warmerK - FREE_WARMTH_K) / UNHEATED_KELVIN_HOURS +
@@ -54,8 +60,10 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     // Heat may only just make up for an open window.
     const perHour = isHeating ? 1 / HEAT_HOURS / (1 + 2 * opening) : coolingPerHour;
     const coarseness =
-      this.changes < CHANGES_TO_KNOW_STEP ? 1 : clamp(this.finestStepK / FINE_STEP_K, 1, MAX_COARSE_FACTOR);
-    this.stimulus += (hours * clamp(perHour, 1 / DAY_HOURS, 1 / HEAT_HOURS)) / coarseness;
+      this.changes < CHANGES_TO_KNOW_STEP || this.hasJumped
+        ? 1
+        : clamp(Math.sqrt(this.finestStepK / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
+    this.stimulus += (hours * Math.max(perHour, 1 / DAY_HOURS)) / coarseness;
     const isHeatedCold = isHeating && this.value < FLICKER_COLD_C;
     const isPushed = perHour > 1 / DAY_HOURS;
     if (isPushed)
@@ -76,6 +84,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
       this.finestStepK = Math.min(this.finestStepK, Math.abs(readingC - value));
       this.changes += 1;
       this.stimulus = 0;
+      this.hasJumped = Math.abs(readingC - value) > MAX_COARSE_STEP_K;
     }
     if (!(Math.abs(readingC - this.flickerAroundC) <= FLICKER_K)) {
       this.flickerAroundC = readingC;

@@ -66,13 +66,17 @@ export class Cosim {
       );
     }
 
-    const { gateway, clock, feed, levelOf } = this.fed ?? (await this.start(wallMs));
+    const { gateway, clock, feed, addOutdoorFeed, levelOf } = this.fed ?? (await this.start(wallMs));
     if (wallMs < clock.wallMs())
       throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
     // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
     clock.stall(wallMs - clock.wallMs());
-    feed(undefined, this.sampleOf(outdoor));
-    for (const [name, values] of Object.entries(rooms)) feed(name, this.sampleOf(values));
+    for (const [name, values] of [[undefined, outdoor] as const, ...Object.entries(rooms)]) {
+      const sample = this.sampleOf(values);
+      if (Object.values(sample).every((value) => value === undefined)) continue;
+      if (name === undefined) await addOutdoorFeed();
+      feed(name, sample);
+    }
     gateway.decideOnNewAir();
     for (const [name, values] of Object.entries(rooms))
       await this.command(gateway, name, fieldsOf(values).set);

@@ -15,6 +15,8 @@ export interface FedGateway {
   clock: VirtualClock;
   /** `room` is `undefined` for outdoors. */
   feed(room: string | undefined, sample: Sample): void;
+  /** Gives a site with no outdoor sensor one. Until then it misses none. */
+  addOutdoorFeed(): Promise<void>;
   /** As the hardware would get it: 0 or 1 for a relay. */
   levelOf(room: string, role: 'heat' | 'fan'): number;
 }
@@ -38,14 +40,14 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     name,
     { ...room, sensors: oneFeed(room.sensors) },
   ]);
-  const fedSite = {
-    ...site,
-    outdoor: { sensors: oneFeed(site.outdoor?.sensors ?? {}) },
-    rooms: Object.fromEntries(rooms),
-  };
+  const outdoor = { sensors: oneFeed(site.outdoor?.sensors ?? {}) };
+  const fedSite = { ...site, outdoor: site.outdoor && outdoor, rooms: Object.fromEntries(rooms) };
+  const gateway = await openVirtualGateway(fedSite, clock, devices);
   return {
-    gateway: await openVirtualGateway(fedSite, clock, devices),
+    gateway,
     clock,
+    addOutdoorFeed: () =>
+      gateway.site.outdoor ? Promise.resolve() : gateway.reload({ ...fedSite, outdoor }),
     feed: (room, sample) => feeds.get(room)?.next(sample),
     levelOf: (room, role) => levels.get(`${room}/${role}`) ?? 0,
   };

@@ -4,8 +4,8 @@ const FABRIC_PER_HOUR = 1;
 const PEOPLE_GAIN = 0.016;
 const OTHER_GAINS = 2;
 /** The load that full heat meets, until the room has seen better. A classroom's radiator is sized for its airing too. */
-const DEFAULT_FULL_LOAD = 70;
-const DEFAULT_CLASSROOM_FULL_LOAD = 100;
+const DEFAULT_FULL_LOAD = 58;
+const DEFAULT_CLASSROOM_FULL_LOAD = 75;
 /** The default counts for as much as this many load-hours of evidence. */
 const PRIOR_LOAD_HOURS = 20;
 const MEMORY_HOURS = 72;

@@ -87,7 +87,7 @@ describe('a gateway with a limit', () => {
     const rig = await startRooms({ limitKw: 2 }, THREE, {});
     await rig.run(400);
     expect(rig.meter.peakKw).toBe(2);
-    for (const room of 'abc') expect(rig.minutesOn(room) / 400).toBeCloseTo(0.2, 1);
+    for (const room of 'abc') expect(rig.minutesOn(room) / 400).toBeCloseTo(0.25, 1);
   });
 
   it('counts a jog, and refuses one that does not fit', async () => {

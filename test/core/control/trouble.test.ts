@@ -119,6 +119,7 @@ describe('a failed sensor', () => {
 
   test.each([
     ['stuck at 405 ppm', () => ({ co2: 405 }), 2],
+    ['flickering at 600 ppm', ({ co2 }) => ({ co2: 600 + (Math.round(co2) % 4) }), 2],
     ['stuck at 3000 ppm', () => ({ co2: 3000 }), 2],
     ['dead', () => ({ co2: undefined }), 2],
     ['dead from the start', () => ({ co2: undefined }), 0],

@@ -14,6 +14,7 @@ describe('one reading that the room cannot have reached', () => {
     { temperature: 0 },
     { temperature: 45 },
     { temperature: 69 },
+    { temperature: 85 },
     { co2: 400 },
   ])('%j moves nothing, even if it is sent twice at once and the next is 15 minutes away', async (spike) => {
     const room = await startGateway();
@@ -156,6 +157,19 @@ describe("a slow sensor's reading", () => {
       { heating: expect.toSatisfy((share) => share > 0), alarms: [] },
     ]);
   });
+});
+
+test.each([
+  ['sinks to 400 ppm is only pointed out', 420, 400, 400],
+  ['jumps to 405 ppm is set aside', 900, 405, null],
+])('with no timetable, CO2 that %s after a day', async (_, first, later, co2) => {
+  const room = await startGateway({ room: { heating: undefined } });
+  await room.run(5, { wall: { co2: first } });
+  expect((await room.run(19 * 60, { wall: { co2: later } })).alarms).toEqual([]);
+  expect([(await room.run(2 * 60, { wall: { co2: later } })).co2, room.alarms().at(-1)]).toEqual([
+    co2,
+    'sensor-frozen',
+  ]);
 });
 
 test('a verdict on a sensor, and an alarm for the room, outlive a restart', async () => {

@@ -95,6 +95,27 @@ describe('cosim', () => {
     expect(silent.rooms.b12.alarms).toEqual(['co2-missing', 'temperature-missing', 'sensor-silent']);
   });
 
+  test('a site with no outdoor sensor misses none, until its lines have had one', () => {
+    const indoors = (seconds) =>
+      JSON.stringify({
+        time: timeAt(seconds),
+        rooms: { b12: { co2: 500 + seconds / 100, temperature: 21 } },
+      });
+    const simulated = { driver: 'simulated' };
+    const site = file(
+      'site.json',
+      JSON.stringify({ rooms: { b12: { sensors: { wall: simulated }, window: simulated } } }),
+    );
+    const lines = [indoors(0), indoors(1800), line(1860, { co2: 520 }, true), indoors(3600)];
+    const { stdout } = casement(['cosim', '--config', site], lines.join('\n'));
+    const rooms = stdout
+      .trim()
+      .split('\n')
+      .map((each) => JSON.parse(each).rooms.b12);
+    expect(rooms.map(({ alarms }) => alarms.length > 0)).toEqual([false, false, false, true]);
+    expect(rooms[2].reason).toContain('raining');
+  });
+
   test('a command is obeyed on its own line, and a wrong one is passed over with a word', () => {
     const air = { co2: 500, temperature: 21 };
     const lines = [

@@ -94,7 +94,7 @@ export function drawRoom(seed: number) {
     sensors: {
       everyMinutes: random.pick([1, 1, 1, 5, 15]),
       co2NoisePpm: random.between(3, 15),
-      temperatureStepK: random.pick([0.01, 0.1, 0.1]),
+      temperatureStepK: random.pick([0.01, 0.1, 0.1, 0.5]),
       hasProbe: random.chance(0.3),
       hasOutdoor: random.chance(0.8),
       hasContact: false,

@@ -25,7 +25,7 @@ export const FAULTS = {
     return {
       distort: onWall(() => ({ temperature })),
       upsets: ['air', 'cold', 'hot', 'empty'],
-      noticeMinutes: temperature < 15 ? 8 * HOUR : 21 * HOUR,
+      noticeMinutes: temperature < 15 ? 8 * HOUR : 37 * HOUR,
       alarms: ['sensor-frozen', 'sensors-disagree'],
       blinds: 'temperature',
     };
