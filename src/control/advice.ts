@@ -6,6 +6,8 @@ import { OUTDOOR_PPM } from './learning/airflow.ts';
 const OPEN_UNDER_LIMIT_PPM = 50;
 /** They are asked to shut once this share of the way down to outdoor air. */
 const AIRED_SHARE = 0.55;
+const FREEZING_OPENING = 0.5;
+const WIDE_OVER_LIMIT_PPM = 200;
 const CHILLED_K = 1.5;
 const SHORTEST_AIRING_MS = 5 * MINUTE_MS;
 const PATIENCE_MS = 15 * MINUTE_MS;
@@ -49,6 +51,17 @@ export function shouldOpen(
     (temperatureC ?? comfort.heatToC) < comfort.heatToC - CHILLED_K &&
     nowMs - advice.sinceMs > SHORTEST_AIRING_MS;
   return isOpen && !isAired && !isChilled;
+}
+
+/** Freezing air pours in so fast that half the opening does, unless CO2 shows otherwise. */
+export function advisedOpening(
+  { outdoor }: Conditions,
+  co2Ppm: number,
+  limitPpm: number,
+  present: number,
+): number {
+  const isFreezing = (outdoor.temperature ?? 0) < 0;
+  return isFreezing && present < 1 && co2Ppm < limitPpm + WIDE_OVER_LIMIT_PPM ? FREEZING_OPENING : 1;
 }
 
 export function followAdvice(

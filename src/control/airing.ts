@@ -1,4 +1,4 @@
-import { type Advice, shouldOpen } from './advice.ts';
+import { type Advice, advisedOpening, shouldOpen } from './advice.ts';
 import { type Leeway, openingWithin } from './authority.ts';
 import { airBlind, type BlindAiring } from './blind-airing.ts';
 import { type Conditions, changedTo, type Setting, type Settings } from './conditions.ts';
@@ -70,7 +70,7 @@ function whileUsed(inputs: AiringInputs, before: Airing): Airing {
   if (co2Ppm === undefined) return obey(withoutCo2(inputs, before), inputs, before);
   if (leeway.minimumFor === 'frost') return obey(underFrost(inputs, co2Ppm, before), inputs, before);
   if (leeway.minimumFor === 'rain') return inRain(inputs, co2Ppm, before);
-  if (settings.window?.isManual) return obey(byHand(inputs, co2Ppm), inputs, before);
+  if (settings.window?.isManual) return obey(byHand(inputs, co2Ppm, before), inputs, before);
   return airByPlan(inputs, co2Ppm, before);
 }
 
@@ -123,10 +123,10 @@ function inRain(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
   return obey({ opening, runsFan: true, cause, minimum }, inputs, before);
 }
 
-function byHand(inputs: AiringInputs, co2Ppm: number): Call {
+function byHand(inputs: AiringInputs, co2Ppm: number, before: Airing): Call {
   const { settings, conditions, needs, advice, leeway } = inputs;
-  const opens =
-    needs.isDamp || shouldOpen(settings, conditions, co2Ppm, co2LimitPpm(settings, needs), advice);
-  const opening = Number(opens);
+  const limitPpm = co2LimitPpm(settings, needs);
+  const opens = needs.isDamp || shouldOpen(settings, conditions, co2Ppm, limitPpm, advice);
+  const opening = opens ? advisedOpening(conditions, co2Ppm, limitPpm, before.setting.opening) : 0;
   return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, Math.min(opening, leeway.most)) };
 }

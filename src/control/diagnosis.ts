@@ -43,6 +43,7 @@ export interface Diagnosis {
   heating: Trial | undefined;
   /** What the room knew when its window was last shut, before a stuck one could mislead it. */
   knownWhenShut: Knowledge;
+  wasOpen: boolean;
   co2Checkpoint: Checkpoint | undefined;
   temperatureCheckpoint: Checkpoint | undefined;
   shortHours: number;
@@ -56,6 +57,7 @@ export function firstDiagnosis(knowledge: Knowledge): Diagnosis {
     window: undefined,
     heating: undefined,
     knownWhenShut: knowledge,
+    wasOpen: false,
     co2Checkpoint: undefined,
     temperatureCheckpoint: undefined,
     shortHours: 0,
@@ -103,8 +105,16 @@ export function diagnose(
   }
   return {
     window,
-    heating: tryHeating(settings, conditions, setting, knowledge, before.heating),
+    heating: tryHeating(
+      settings,
+      conditions,
+      setting,
+      before.wasOpen && setting.opening === 0,
+      knowledge,
+      before.heating,
+    ),
     knownWhenShut: setting.opening === 0 && !window ? knowledge : before.knownWhenShut,
+    wasOpen: setting.opening > 0,
     co2Checkpoint: checkpoint(co2Ppm, MOVED_PPM, knowledge, before.co2Checkpoint),
     temperatureCheckpoint: checkpoint(
       conditions.temperatureC,
@@ -156,6 +166,7 @@ function tryHeating(
   { comfort }: Settings,
   conditions: Conditions,
   setting: Setting,
+  hasJustShut: boolean,
   knowledge: Knowledge,
   trial: Trial | undefined,
 ): Trial | undefined {
@@ -170,7 +181,8 @@ function tryHeating(
     return continued(trial, isHeating ? Math.min(trial.from, temperatureC) : temperatureC, true);
   }
   if (!isHeating) return undefined;
-  if (!trial || temperatureC > trial.from + CLEAR_RISE_K)
+  // A window that has only just shut leaves the room cold, so its heating gets a fresh trial.
+  if (!trial || temperatureC > trial.from + CLEAR_RISE_K || hasJustShut)
     return { sinceMs: nowMs, from: temperatureC, knowledge, hasFailed: false };
   // A radiator that only just holds its own, or loses a little to an open window, is small and not broken.
   const lowestC =
