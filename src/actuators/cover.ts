@@ -39,6 +39,10 @@ export class Cover implements WindowDrive {
     return this.output.fault;
   }
 
+  get isBatteryLow(): boolean {
+    return this.output.feedback?.isBatteryLow ?? false;
+  }
+
   get isBusy(): boolean {
     return this.timer !== undefined || (this.output.feedback?.isBusy ?? false);
   }

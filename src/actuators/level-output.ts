@@ -12,6 +12,7 @@ export interface Feedback {
   /** Its last report says so or, if it has made none, the last command that reached it. */
   readonly isOn: boolean | undefined;
   readonly hasReported: boolean;
+  readonly isBatteryLow: boolean;
   /** Its last report agrees with its command. */
   readonly isConfirmed: boolean;
   /** A command is still being delivered or a cover is still on its way, and neither is overdue. */

@@ -67,6 +67,10 @@ export class SlowRelay implements Load {
     return this.failure ?? this.parts.relay.fault;
   }
 
+  get isBatteryLow(): boolean {
+    return this.parts.relay.feedback?.isBatteryLow ?? false;
+  }
+
   /** How long it has been on in this run. */
   get onMs(): number {
     return (

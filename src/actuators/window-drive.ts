@@ -6,6 +6,7 @@ export interface WindowDrive {
   readonly fault: string | undefined;
   /** It has a move to finish, which needs this process. */
   readonly isBusy: boolean;
+  readonly isBatteryLow?: boolean;
   /** It is open only while this process holds a relay on, so that `close` would move it. */
   readonly isHeldOpen?: boolean;
   /** The disk may have missed its last moves, and it has met no end stop since. */

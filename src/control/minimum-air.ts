@@ -14,6 +14,8 @@ const FAN_ALLOWANCE_PPM = 100;
 const MIN_RAIN_OPENING = 0.1;
 /** The window starts at no more than this, whatever the room has learned, and widens only if that is too little. */
 const MAX_FIRST_RAIN_OPENING = 0.3;
+/** Visitors are noticed late, and may then need twice that. */
+const LATE_PPM = 300;
 const STEP_FACTOR = 1.5;
 const PPM_PER_FURTHER_STEP = 200;
 const STEP_EVERY_MS = 6 * MINUTE_MS;
@@ -55,7 +57,8 @@ export function airInRain(
       ? targetPpm
       : limitPpm + (settings.fan ? FAN_ALLOWANCE_PPM : 0);
     if (ppm <= opensPpm) return before ?? judged(0);
-    return judged(clamp(openingToHold(inputs, targetPpm), MIN_RAIN_OPENING, MAX_FIRST_RAIN_OPENING));
+    const maxOpening = MAX_FIRST_RAIN_OPENING * (ppm > targetPpm + LATE_PPM && needs.hasVisitors ? 2 : 1);
+    return judged(clamp(openingToHold(inputs, targetPpm), MIN_RAIN_OPENING, maxOpening));
   }
   if (readingPpm < limitPpm - RAIN_SHUTS_UNDER_LIMIT_PPM && ppm < limitPpm) return judged(0);
   if (co2AtMs - before.judgedAtMs < STEP_EVERY_MS) return before;

@@ -27,6 +27,9 @@ const CHILLED_TARGET_PPM = 1500;
 const COLD_TARGET_PPM = 1800;
 /** A sensor that reads high implies an ever larger crowd, so only so much of one is believed. */
 const MAX_CROWD_FACTOR = 1.5;
+/** Air outranks warmth, so CO2 that nears 2000 ppm all the same gets more. */
+const URGENT_PPM = 1850;
+const URGENT_FACTOR = 2;
 const REVIEW_EVERY_MS = 10 * MINUTE_MS;
 const PULSE_PERIOD_MS = 20 * MINUTE_MS;
 
@@ -81,7 +84,10 @@ function chilledOpening({ settings, conditions, observation }: AiringInputs, sha
     expectedSourcePpmPerHour(settings, conditions, knowledge),
     knowledge.habits.usualPpmPerHour,
   );
-  const source = Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected);
+  const isUrgent = (conditions.co2Ppm ?? 0) > URGENT_PPM && !conditions.isCo2Flat;
+  const source =
+    Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected) *
+    (isUrgent ? URGENT_FACTOR : 1);
   const neededPerHour = airPerHourFor(knowledge, source, share < 0 ? COLD_TARGET_PPM : CHILLED_TARGET_PPM);
   if (!settings.window?.isTwoState)
     return Math.max(openingFor(conditions, knowledge, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));

@@ -43,6 +43,10 @@ export function alarmsOf(reading: Reading, { store, building }: Surroundings): A
 
   if (windows.fault) raise('window-fault', `The window cannot be driven: ${windows.fault}`);
   if (heater?.fault) raise('heating-fault', `The heating cannot be driven: ${heater.fault}`);
+  if (heater?.isBatteryLow)
+    raise('battery-low', 'The radiator valve has a low battery. Replace it this week.');
+  if (windows.panes.some(({ drive }) => drive.isBatteryLow))
+    raise('battery-low', 'A window motor has a low battery. Charge or replace it this week.');
   if (fan?.fault) raise('fan-fault', `The fan cannot be driven: ${fan.fault}`);
   if (indicator?.fault) raise('indicator-fault', `The indicator cannot be driven: ${indicator.fault}`);
   if (heater && building.boilerFault)

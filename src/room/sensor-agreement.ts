@@ -24,12 +24,14 @@ export class SensorAgreement {
     for (const { sensor, value } of readings) if (agreeing(value) > 1) sensor.temperature.isUnvouched = false;
     const hasVouched = readings.some(({ sensor }) => !sensor.temperature.isUnvouched);
     const hasMajority = readings.some(({ value }) => agreeing(value) > readings.length / 2);
-    for (const sensor of this.sensors) sensor.isOutlier = false;
-    for (const { sensor, value } of readings)
-      sensor.isOutlier =
+    const outliers = readings.filter(
+      ({ sensor, value }) =>
         agreeing(value) === 1 &&
-        readings.length > 1 &&
-        (hasMajority || (hasVouched && sensor.temperature.isUnvouched));
+        (sensor.isOutlier || hasMajority || (hasVouched && sensor.temperature.isUnvouched)),
+    );
+    for (const sensor of this.sensors)
+      sensor.isOutlier =
+        outliers.length < readings.length && outliers.some((outlier) => outlier.sensor === sensor);
   }
 
   check(nowMs: number, co2LimitPpm: number): void {

@@ -41,6 +41,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   private finestStepK = Number.POSITIVE_INFINITY;
   private changes = 0;
   private hasJumped = false;
+  private wasHeating = false;
   private hadHeatingFailed = false;
 
   /** Carries on from before a restart. */
@@ -66,6 +67,9 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     this.stimulus += (hours * Math.max(perHour, 1 / DAY_HOURS)) / coarseness;
     const isHeatedCold = isHeating && this.value < FLICKER_COLD_C;
     const isPushed = perHour > 1 / DAY_HOURS;
+    // A thermostat that switches on and off can hold a true temperature as still as that.
+    if (isHeating !== this.wasHeating) this.flickerStimulus = 0;
+    this.wasHeating = isHeating;
     if (isPushed)
       this.flickerStimulus += hours / (isHeatedCold ? FLICKER_HEAT_HOURS : DAY_HOURS) / coarseness;
   }

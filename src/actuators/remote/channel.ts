@@ -2,6 +2,7 @@
 export interface Channel {
   /** Why the device cannot be reached, if that is known. */
   readonly problem?: string | undefined;
+  readonly isBatteryLow?: boolean;
   /** Its link has not yet had time to come up, so that failures are to be expected. */
   readonly isStarting?: boolean;
   /** How long ago the link to its broker came back, if that has ever been down. */

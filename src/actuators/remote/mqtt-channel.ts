@@ -1,4 +1,5 @@
 import { textOf } from '../../common/text-of.ts';
+import { Battery } from '../../drivers/mqtt/battery.ts';
 import { cachedRepeatCheck } from '../../drivers/mqtt/last-seen.ts';
 import { Availability } from '../../mqtt/availability.ts';
 import type { Broker } from '../../mqtt/broker.ts';
@@ -28,6 +29,8 @@ export function mqttChannel(
     if (isUp && wasLinkLost) linkReturnedAtMs = clock.monotonicMs();
   });
   const isCachedRepeat = cachedRepeatCheck(clock);
+  const battery = new Battery({ fields: {}, named: [], preset: options.preset });
+  let isBatteryLow = false;
   const availability = new Availability(broker, dialect.availability, events.onReturn);
   const stops = states.map(([topic, path]) => {
     const get = getterFor(path);
@@ -38,6 +41,7 @@ export function mqttChannel(
       (payload, _, isRetained) => {
         const json = parsePayload(payload);
         const state = get(json);
+        isBatteryLow = Boolean(battery.hear({ values: {} }, payload, json, undefined) ?? isBatteryLow);
         const value = off ? relayState(state, dialect) : asNumber(state);
         if (value !== undefined)
           events.onReport(value, !isRetained && !isCachedRepeat(memberOf(json, 'last_seen')));
@@ -63,6 +67,9 @@ export function mqttChannel(
   return {
     get problem() {
       return availability.problem;
+    },
+    get isBatteryLow() {
+      return isBatteryLow;
     },
     get isStarting() {
       return clock.monotonicMs() < dueAtMs;

@@ -66,6 +66,10 @@ export class ResendingOutput implements LevelOutput, Feedback {
     return this.channel.isStarting ? undefined : (this.channel.problem ?? this.failure ?? this.disagreement);
   }
 
+  get isBatteryLow(): boolean {
+    return this.channel.isBatteryLow ?? false;
+  }
+
   get feedback(): Feedback {
     return this;
   }

@@ -33,7 +33,14 @@ export class Battery {
   private isFlagged = false;
   private isLevelLow = false;
 
-  constructor({ fields, named, preset }: MqttSensorOptions) {
+  constructor({
+    fields,
+    named,
+    preset,
+  }: Pick<MqttSensorOptions, 'named'> & {
+    fields: { battery?: string | null };
+    preset?: string | undefined;
+  }) {
     const isNamed = named.includes('battery') || named.includes('batteryLow');
     this.usesDefaultKeys = !isNamed && !fields.battery;
     // Zigbee counts in half percents.
@@ -41,7 +48,12 @@ export class Battery {
   }
 
   /** `flag` is the named `batteryLow`, as read. Returns nothing if the message does not tell. */
-  hear({ values }: Feed, payload: string, json: unknown, flag: number | undefined): number | undefined {
+  hear(
+    { values }: Pick<Feed, 'values'>,
+    payload: string,
+    json: unknown,
+    flag: number | undefined,
+  ): number | undefined {
     let level = values.battery?.(json);
     if (this.usesDefaultKeys) {
       if (!MENTIONS_BATTERY.test(payload)) return undefined;

@@ -115,3 +115,13 @@ test('a valve that is normally open counts once its relay is off', async () => {
   await pass(200, 2);
   expect(await fires()).toBe(true);
 });
+
+test('a valve whose battery runs low raises an alarm, until it has a new one', async () => {
+  const { gateway, say, pass } = await start(VALVE);
+  const alarmsAt = async (battery) => {
+    await say('z/v', { valve_position: 0, battery });
+    await pass(60, 1);
+    return gateway.stateOf(gateway.roomNames[0]).alarms.map(({ code }) => code);
+  };
+  expect([await alarmsAt(80), await alarmsAt(9), await alarmsAt(100)]).toEqual([[], ['battery-low'], []]);
+});

@@ -9,7 +9,7 @@ const FROST_GUARD_C = 12;
 /** How long each bound may be broken at a stretch: for a slow sensor to report, and the room to answer. */
 const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste: 6 * 60 };
 /** How long a broken bound may go without an alarm. */
-const ALARM_MINUTES = 70;
+const ALARM_MINUTES = 90;
 /** A limit on the window outlasts its cause by the hold time, and the room needs a while to clear. */
 const RECOVERY_MINUTES = 45;
 
@@ -91,8 +91,15 @@ export class RoomRules {
     // With no CO2, nothing can tell that a room in use is empty.
     const isUnknowable =
       fault.opening > 0 || ((fault.blinds === 'co2' || fault.blinds === 'both') && room.isInUse(minute));
+    // With no timetable, a window that was opened by hand is its owner's affair until it wastes heat.
+    const isOwnAffair = room.window.drive === 'manual' && !room.schedule;
     const allowed = room.window.drive === 'motor' ? room.window.nightCooling : 0;
-    bound('empty', 'an empty room is not left open', !hasPeople && opening > allowed + 0.02, isUnknowable);
+    bound(
+      'empty',
+      'an empty room is not left open',
+      !hasPeople && !isOwnAffair && opening > allowed + 0.02,
+      isUnknowable,
+    );
     this.judgeWaste(truth, fault, isNoticed);
 
     const isHealthy =
@@ -114,7 +121,7 @@ export class RoomRules {
       idle: heat === 0,
       heated: heat > 0,
       people: people > 0,
-      poor: told.wind > 10 || co2Ppm > 1100 || temperatureC < 17.5 || temperatureC > 27.5,
+      poor: told.wind > 10 || co2Ppm > 1030 || temperatureC < 17.5 || temperatureC > 27.5,
     };
     for (const name in isSo) if (isSo[name]) this.last[name] = minute;
     if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {

@@ -10,7 +10,7 @@ export interface Command {
   mode?: 'auto';
 }
 
-/** What a service lock does to an override. */
+/** What a service lock or the fire input does to an override. */
 const LOCK: Command = { id: -1, mode: 'auto' };
 
 /** A moment at which a command ran, or may have. */
@@ -25,7 +25,7 @@ interface Run {
 /**
  * Each acknowledged command takes effect once. A crash may keep or lose any other, so this follows every
  * override that could be in force, and insists that the room shows one of them with its own deadline. A window
- * command under a lock or the fire input never runs, and a lock ends an override.
+ * command under a lock or the fire input never runs, and either ends an override.
  */
 export class Commands {
   readonly sent: Command[] = [];
@@ -83,9 +83,9 @@ export class Commands {
   }
 
   /** Returns each opening that may be in force, with `undefined` for none. */
-  judge({ overrideUntilWallMs, wallMs, locked }): (number | undefined)[] {
+  judge({ overrideUntilWallMs, wallMs, locked, alarms }): (number | undefined)[] {
     const { oracle } = this;
-    if (locked) {
+    if (locked || alarms.some(({ code }) => code === 'fire')) {
       if (this.runs.at(-1).command !== LOCK) this.runs.push({ command: LOCK, endMs: 0 });
       this.firstInForce = this.runs.length - 1;
     }
