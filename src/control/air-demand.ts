@@ -8,7 +8,7 @@ import type { Knowledge } from './learning/knowledge.ts';
 /** A room that has not seen its people is taken for a full classroom if it has a timetable, and else for a home. */
 const CLASS_PPM_PER_HOUR = 2000;
 const HOME_PPM_PER_HOUR = 600;
-const FAMILY_PPM_M3_PER_HOUR = 38_000;
+const FAMILY_PPM_M3_PER_HOUR = 48_000;
 /** A room learns its people only while it knows its airflow, so one with a manual window mostly sees the lulls. */
 const MIN_MANUAL_SHARE_OF_GUESS = 0.7;
 /** People come a little early or late, so the busiest of these times counts. */

@@ -17,7 +17,7 @@ const RAIN_OVER_LIMIT_PPM = 250;
 const FROST_TARGET_PPM = 2000;
 const BACKLOG_PPM = 300;
 /** A sensor that fails while the room is in use may have hidden this much. */
-const HIDDEN_PPM = 1800;
+const HIDDEN_PPM = 2200;
 /** The opening is worked out afresh this often, which spares the motor through a fault that lasts for weeks. */
 const PERIOD_MS = 30 * MINUTE_MS;
 const SPARSE_PERIOD_MS = HOUR_MS;

@@ -66,10 +66,12 @@ export function limitOpening(
 
 /** It is 0 at the coldest that airing may make the room, and 1 or more where airing need not mind the cold. */
 function warmthInHand({ settings, conditions, observation }: AiringInputs): number {
-  const { temperatureC, outdoor, isStarting } = conditions;
+  const { temperatureC, co2Ppm = 0, outdoor, isStarting } = conditions;
   // With no thermometer, nothing would show that cold air is more than the heating can meet.
   if (temperatureC === undefined)
-    return isStarting || (outdoor.temperature ?? COLD_DAY_C) >= COLD_DAY_C ? 1 : UNSEEN_SHARE;
+    return isStarting || co2Ppm > CHILLED_TARGET_PPM || (outdoor.temperature ?? COLD_DAY_C) >= COLD_DAY_C
+      ? 1
+      : UNSEEN_SHARE;
   const roomC = clamp(
     observation.warmth?.heat.airC ?? temperatureC,
     temperatureC - MAX_UNSEEN_CHILL_K,

@@ -12,14 +12,15 @@ const CREDIBLE_C = [-25, 50] as const;
 const ORDINARY_C = [10, 32] as const;
 
 /** Each of these alone moves a working thermometer: heat, the lack of it in the cold, cold air, and the day's round. */
-const HEAT_HOURS = 2;
+const HEAT_HOURS = 1.5;
 const UNHEATED_KELVIN_HOURS = 100;
 const OPEN_KELVIN_HOURS = 30;
 const DAY_HOURS = 20;
+const MIN_RUN_HOURS = 0.5;
 /** Sun and people keep a room this much warmer than outdoors. */
 const FREE_WARMTH_K = 6;
 /** With no outdoor sensor, only a mild day can be counted on. */
-const UNMEASURED_OUTDOOR_C = 12;
+const UNMEASURED_OUTDOOR_C = 16;
 /** A value that only flickers is stuck after a day, or sooner if heat does not lift it from this cold. */
 const FLICKER_K = 0.12;
 const FLICKER_COLD_C = 18;
@@ -28,7 +29,7 @@ const FLICKER_HEAT_HOURS = 4;
 const FINE_STEP_K = 0.15;
 const MAX_COARSE_FACTOR = 2.5;
 const MAX_COARSE_STEP_K = 1;
-const CHANGES_TO_KNOW_STEP = 3;
+const CHANGES_TO_KNOW_STEP = 2;
 
 /** Whether one sensor's temperature can be believed. */
 export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
@@ -42,6 +43,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   private changes = 0;
   private hasJumped = false;
   private wasHeating = false;
+  private runHours = 0;
   private hadHeatingFailed = false;
 
   /** Carries on from before a restart. */
@@ -49,29 +51,27 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     Object.assign(this, { value, verdict, isUnvouched, flickerAroundC: value });
   }
 
-  assess({ hours, isHeating, hasHeatingFailed, opening, outdoorC = UNMEASURED_OUTDOOR_C }: Activity): void {
+  assess(activity: Activity): void {
+    const { hours, isHeating, hasHeatingFailed } = activity;
     if (this.value === undefined) return;
     // Heating that had failed while the value still moved is no test of the sensor.
     if (this.flickerStimulus === 0) this.hadHeatingFailed = hasHeatingFailed;
     if (isHeating && hasHeatingFailed && this.hadHeatingFailed) return;
-    const warmerK = this.value - outdoorC;
-    const coolingPerHour =
-      Math.max(0, warmerK - FREE_WARMTH_K) / UNHEATED_KELVIN_HOURS +
-      (opening * Math.abs(warmerK)) / OPEN_KELVIN_HOURS;
-    // Heat may only just make up for an open window.
-    const perHour = isHeating ? 1 / HEAT_HOURS / (1 + 2 * opening) : coolingPerHour;
+    // A thermostat that switches on and off can hold a true temperature very still, so only long runs test it.
+    if (isHeating !== this.wasHeating) {
+      this.wasHeating = isHeating;
+      this.runHours = 0;
+      this.flickerStimulus = 0;
+    }
+    this.runHours += hours;
+    const perHour = this.runHours > MIN_RUN_HOURS ? stimulusPerHour(this.value, activity) : 0;
     const coarseness =
       this.changes < CHANGES_TO_KNOW_STEP || this.hasJumped
         ? 1
         : clamp(Math.sqrt(this.finestStepK / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
     this.stimulus += (hours * Math.max(perHour, 1 / DAY_HOURS)) / coarseness;
-    const isHeatedCold = isHeating && this.value < FLICKER_COLD_C;
-    const isPushed = perHour > 1 / DAY_HOURS;
-    // A thermostat that switches on and off can hold a true temperature as still as that.
-    if (isHeating !== this.wasHeating) this.flickerStimulus = 0;
-    this.wasHeating = isHeating;
-    if (isPushed)
-      this.flickerStimulus += hours / (isHeatedCold ? FLICKER_HEAT_HOURS : DAY_HOURS) / coarseness;
+    const flickerHours = isHeating && this.value < FLICKER_COLD_C ? FLICKER_HEAT_HOURS : DAY_HOURS;
+    if (perHour > 1 / DAY_HOURS) this.flickerStimulus += hours / flickerHours / coarseness;
   }
 
   protected isReachable(fromC: number, toC: number, minutes: number): boolean {
@@ -105,6 +105,16 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     this.verdict = isWithin(readingC, CREDIBLE_C) ? undefined : 'out-of-range';
     this.isUnvouched = this.valueAtMs > Number.NEGATIVE_INFINITY || !isWithin(readingC, ORDINARY_C);
   }
+}
+
+function stimulusPerHour(roomC: number, { isHeating, opening, outdoorC }: Activity): number {
+  // Heat may only just make up for an open window.
+  if (isHeating) return 1 / HEAT_HOURS / (1 + 3 * opening);
+  const warmerK = roomC - (outdoorC ?? UNMEASURED_OUTDOOR_C);
+  return (
+    Math.max(0, warmerK - FREE_WARMTH_K) / UNHEATED_KELVIN_HOURS +
+    (opening * Math.abs(warmerK)) / OPEN_KELVIN_HOURS
+  );
 }
 
 function isWithin(value: number, [lowest, highest]: readonly [number, number]): boolean {

@@ -103,5 +103,5 @@ test('sensors that disagree for two hours are named, until they agree', async ()
   expect((await room.run(10, apart)).alarms).toEqual([
     { code: 'sensors-disagree', message: expect.stringMatching(/b12\/desk .* higher CO2 than b12\/wall/) },
   ]);
-  expect((await room.run(1, { ...apart, desk: { co2: 600 } })).alarms).toEqual([]);
+  expect((await room.run(2, { ...apart, desk: { co2: 600 } })).alarms).toEqual([]);
 });

@@ -25,7 +25,7 @@ export const FAULTS = {
     return {
       distort: onWall(() => ({ temperature })),
       upsets: ['air', 'cold', 'hot', 'empty'],
-      noticeMinutes: temperature < 7 ? 8 * HOUR : 24 * HOUR,
+      noticeMinutes: temperature < 7 ? 8 * HOUR : 21 * HOUR,
       alarms: ['sensor-frozen', 'sensors-disagree'],
       blinds: 'temperature',
     };

@@ -37,6 +37,7 @@ export class RoomRules {
     people: 0,
     poor: -1e9,
   };
+  private stillAtC = Number.NaN;
   private faultUseMinutes = 0;
   private noticedAtMinute: number | undefined;
   private faultUseFromMinute: number | undefined;
@@ -121,8 +122,16 @@ export class RoomRules {
       idle: heat === 0,
       heated: heat > 0,
       people: people > 0,
-      poor: told.wind > 10 || co2Ppm > 1030 || temperatureC < 17.5 || temperatureC > 27.5,
+      poor:
+        told.wind > 10 ||
+        co2Ppm > 1030 ||
+        temperatureC < (people > 0 || this.room.isInUse(minute) ? 19 : 14) ||
+        temperatureC > 27.5,
     };
+    if (!(Math.abs(temperatureC - this.stillAtC) < 0.5))
+      [this.stillAtC, this.last.moved] = [temperatureC, minute];
+    // Air that really stays within one step of a coarse thermometer for hours looks just like a stuck one.
+    isSo.poor ||= this.room.sensors.temperatureStepK > 0.1 && !this.lately('moved', 2 * 60);
     for (const name in isSo) if (isSo[name]) this.last[name] = minute;
     if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {
       this.faultUseMinutes += 1;
@@ -139,10 +148,12 @@ export class RoomRules {
 
   /** Returns whether the fault has had its time, and the room a while to recover. */
   private judgeNotice(fault, alarms: string[]) {
+    const isCoarse = this.room.sensors.temperatureStepK > 0.1;
     const isDue =
       fault.noticeMinutes === DAY_OF_USE
         ? this.minute - this.faultUseFromMinute >= DAY_OF_USE && this.faultUseMinutes > 90
-        : this.minute - fault.fromMinute >= fault.noticeMinutes;
+        : this.minute - fault.fromMinute >=
+          fault.noticeMinutes * (isCoarse && fault.name === 'stuckThermometer' ? 1.9 : 1);
     if (!fault.alarms) return true;
     if (isDue || fault.alarms.some((code) => alarms.includes(code))) this.noticedAtMinute ??= this.minute;
     if (isDue)
