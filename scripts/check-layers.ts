@@ -6,10 +6,22 @@ const FOLDERS = [
   ['common', 'time'],
   ['store', 'oplets', 'lifecycle'],
   ['mqtt', 'drivers', 'actuators'],
-  ['control', 'config', 'room'],
+  ['control', 'config', 'room', 'plant', 'alarms', 'history'],
   ['gateway'],
-  ['recordings', 'simulation', 'reports', 'commissioning', 'hub', 'fleet', 'web'],
-  ['cli'],
+  [
+    'rpc',
+    'safe-state',
+    'automation',
+    'postgres',
+    'recordings',
+    'simulation',
+    'reports',
+    'commissioning',
+    'hub',
+    'fleet',
+    'web',
+  ],
+  ['service', 'cli'],
 ].flat();
 
 const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g;

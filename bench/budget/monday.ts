@@ -5,8 +5,8 @@ import { calendarOf, type Site } from '../../src/config/site.ts';
 import { Timetable } from '../../src/control/timetable.ts';
 import { Coordinator, ROUND_EVERY_MS } from '../../src/fleet/budget/coordinator.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
-import type { Claim } from '../../src/gateway/heat-budget/heat-budget.ts';
-import { HOLD_MS } from '../../src/gateway/heat-budget/lease.ts';
+import type { BudgetClaim } from '../../src/plant/heat-budget/heat-budget.ts';
+import { HOLD_MS } from '../../src/plant/heat-budget/lease.ts';
 import { Building } from '../../src/simulation/building.ts';
 import { sumScores } from '../../src/simulation/scores.ts';
 import { openVirtualGateway } from '../../src/simulation/virtual-gateway.ts';
@@ -94,7 +94,7 @@ function meteredBuilding(site: Site, clock: VirtualClock, meter: { kw: number; p
 /** The real coordinator, on a network that loses nothing. */
 function coordinate(gateways: Map<string, Gateway>, clock: VirtualClock): void {
   const coordinator = new Coordinator(async (id, grants) => {
-    const claims = new Map<string, Claim>();
+    const claims = new Map<string, BudgetClaim>();
     for (const [name, { heatBudget }] of gateways)
       if (heatBudget) claims.set(name, heatBudget.claim(id, grants.get(name)));
     return claims;

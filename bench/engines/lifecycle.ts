@@ -8,7 +8,7 @@ import { VirtualClock } from '../../src/time/virtual-clock.ts';
 const ROUNDS = 7;
 const ITEMS_PER_ROUND = 10_000;
 /** The most that a site can ask: 2,000 rooms that each decide once a second, by eight firings. */
-const LARGEST_SITE_PER_SECOND = 16_000;
+const MAX_SITE_PER_SECOND = 16_000;
 
 interface Row {
   measure: string;
@@ -53,7 +53,7 @@ export async function run(): Promise<Row[]> {
     storage: new VolatileStorage(),
     clock,
     log: silentLog,
-    mostWaitingRecords: 0,
+    maxWaitingRecords: 0,
   });
   const registry = new Registry({ store }).define(model);
   let heard = 0;
@@ -69,12 +69,12 @@ export async function run(): Promise<Row[]> {
     row(
       'Net, counting tokens as rooms do (goal: 1 % of a core for 2,000 rooms)',
       firingsPerSecond(20 * ITEMS_PER_ROUND, (index) => counting.run(index).length),
-      100 * LARGEST_SITE_PER_SECOND,
+      100 * MAX_SITE_PER_SECOND,
     ),
     row(
       'Net, with tagged tokens and a subscriber (goal: 10 % of a core)',
       firingsPerSecond(ITEMS_PER_ROUND, withTokens),
-      10 * LARGEST_SITE_PER_SECOND,
+      10 * MAX_SITE_PER_SECOND,
     ),
   ];
 }

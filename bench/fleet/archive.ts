@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { silentLog as log } from '../../src/common/log.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../../src/gateway/cycle-record.ts';
-import { FleetArchive } from '../../src/gateway/postgres/fleet-archive.ts';
-import { openFleetSession } from '../../src/gateway/postgres/link.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../../src/history/cycle-record.ts';
+import { FleetArchive } from '../../src/postgres/fleet-archive.ts';
+import { openFleetSession } from '../../src/postgres/link.ts';
 import { cursorOf } from '../../src/store/archive.ts';
 import { type Address, resolveAddress } from '../../src/store/postgres/address.ts';
 import type { StoredRecord } from '../../src/store/storage.ts';
@@ -17,7 +17,7 @@ const GATEWAYS = 200;
 const ROOMS = 12;
 /** Each gateway records this many before the crash, as many again as it happens, and a third lot during the outage. */
 const CYCLES_PER_PHASE = 20;
-const LONGEST_CATCH_UP_MS = 2 * MINUTE_MS;
+const MAX_CATCH_UP_MS = 2 * MINUTE_MS;
 
 interface Sender {
   record(): void;
@@ -43,7 +43,7 @@ export async function archiveHasEachOnce(): Promise<{ hasPassed: boolean; findin
     }
     const unconfirmed = (): number => senders.reduce((sum, sender) => sum + sender.unconfirmed(), 0);
     const catchUp = async (): Promise<void> => {
-      const deadlineMs = clock.monotonicMs() + LONGEST_CATCH_UP_MS;
+      const deadlineMs = clock.monotonicMs() + MAX_CATCH_UP_MS;
       while (unconfirmed() > 0 && clock.monotonicMs() < deadlineMs) await sleep(clock, 2);
     };
     const record = async (afterEachCycle: () => Promise<void>): Promise<void> => {
@@ -110,7 +110,7 @@ async function startSender(
     storage: new VolatileStorage(most),
     clock,
     log,
-    mostWaitingRecords: most,
+    maxWaitingRecords: most,
   });
   const { database } = openFleetSession(address, clock, log);
   const archive = new FleetArchive({ gatewayName, roomCount: () => ROOMS, store, database, clock, log });

@@ -1,12 +1,12 @@
 import type { FleetClient, Outcome } from '../../src/fleet/client.ts';
-import { fleetTopic } from '../../src/fleet/post.ts';
 import { type FleetStatus, statusTool } from '../../src/fleet/tools/status.ts';
+import { fleetTopic } from '../../src/fleet/transport.ts';
 import { sumOf } from '../../src/reports/totals.ts';
 import { cpuMicroseconds, type Rig } from '../speed/rig.ts';
 import { ROOMS_EACH, type SimulatedFleet } from './simulated-fleet.ts';
 
 const ROUNDS = 5;
-const LONGEST_ROUND_MS = 1000;
+const MAX_ROUND_MS = 1000;
 
 export interface Bench {
   rig: Rig;
@@ -39,8 +39,8 @@ export const roundIsQuick: Check = async ({ fleet, client }) => {
   const areWhole = rounds.every((round) => isExact(round) && round.answered.length === fleet.names.length);
   const times = rounds.map(({ ms }) => ms);
   return {
-    hasPassed: areWhole && Math.max(...times) < LONGEST_ROUND_MS,
-    finding: `Status rounds, from the first, took ${times.join(', ')} ms${areWhole ? '' : ', and missed rooms'}. Each must take under ${LONGEST_ROUND_MS}. The gateways together used ${(cpuMs() - cpuBeforeMs) / ROUNDS} ms of CPU a round.`,
+    hasPassed: areWhole && Math.max(...times) < MAX_ROUND_MS,
+    finding: `Status rounds, from the first, took ${times.join(', ')} ms${areWhole ? '' : ', and missed rooms'}. Each must take under ${MAX_ROUND_MS}. The gateways together used ${(cpuMs() - cpuBeforeMs) / ROUNDS} ms of CPU a round.`,
   };
 };
 

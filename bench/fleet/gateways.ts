@@ -1,10 +1,11 @@
 // A process that holds several gateways, each with its own rooms, store and connection to the broker.
-import { openLink } from '../../src/cli/service/link.ts';
+
 import { silentLog as log } from '../../src/common/log.ts';
 import { parseSite } from '../../src/config/read-site.ts';
 import { joinFleet } from '../../src/fleet/join.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
 import { Hub } from '../../src/hub/hub.ts';
+import { openLink } from '../../src/service/link.ts';
 import { Building } from '../../src/simulation/building.ts';
 import { generateWeather } from '../../src/simulation/weather.ts';
 import { VolatileStorage } from '../../src/store/volatile-storage.ts';

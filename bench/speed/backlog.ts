@@ -7,7 +7,7 @@ import { amount, plainRow, type Row } from './table.ts';
 
 const ROOM_COUNT = 12;
 const CYCLES_PER_DAY = 24 * 60;
-const LONGEST_DRAIN_MS = 300_000;
+const MAX_DRAIN_MS = 300_000;
 
 export async function backlogRows(rig: Rig): Promise<Row[]> {
   return [await drain(rig, 3), await drain(rig, 30)];
@@ -27,8 +27,7 @@ async function drain(rig: Rig, days: number): Promise<Row> {
   const service = rig.run(site, name);
   let peakMegabytes = 0;
   while (heard < days * CYCLES_PER_DAY) {
-    if (performance.now() > startMs + LONGEST_DRAIN_MS)
-      throw new Error(`Only ${heard} records came on ${topic}`);
+    if (performance.now() > startMs + MAX_DRAIN_MS) throw new Error(`Only ${heard} records came on ${topic}`);
     await pause(50);
     peakMegabytes = Math.max(peakMegabytes, privateMegabytes(service));
   }

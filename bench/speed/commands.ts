@@ -9,7 +9,7 @@ import { amount, plainRow, type Row } from './table.ts';
 import { msToDecide } from './traffic.ts';
 
 const HISTORY_DAYS = 7;
-const MOST_ROOMS = 2000;
+const MAX_ROOMS = 2000;
 
 /** Seconds, by command. */
 type Times = Map<string, number>;
@@ -97,7 +97,7 @@ async function timeAlone(rig: Rig, scale: number): Promise<Times> {
 
 async function timeLargestSite(rig: Rig): Promise<Times> {
   const name = 'largest';
-  const site = rig.writeFile('site.json', JSON.stringify(mqttSite(name, rig.url, MOST_ROOMS)));
+  const site = rig.writeFile('site.json', JSON.stringify(mqttSite(name, rig.url, MAX_ROOMS)));
   const data = ['--data', join(rig.folder, name)];
   const times: Times = new Map([
     ['run', await secondsToStart(rig, site, name)],

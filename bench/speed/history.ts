@@ -1,9 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { silentLog } from '../../src/common/log.ts';
-import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
-import { readCycles, readRollUps } from '../../src/gateway/history/read-history.ts';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
+import { readCycles, readRollUps } from '../../src/history/read-history.ts';
+import { summariseRooms } from '../../src/history/roll-up.ts';
 import { onWindowMove } from '../../src/simulation/virtual-gateway.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME, SqliteStorage } from '../../src/store/sqlite/sqlite-storage.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import sqlite from 'node-sqlite3-wasm';
-import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
+import { summariseRooms } from '../../src/history/roll-up.ts';
 import { hourOf } from '../../src/store/segments/segment.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';

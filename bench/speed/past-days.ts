@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { CYCLE_STREAM } from '../../src/gateway/cycle-record.ts';
-import type { StoredCycle } from '../../src/gateway/history/read-history.ts';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
+import type { StoredCycle } from '../../src/history/read-history.ts';
+import { summariseRooms } from '../../src/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
 import { VolatileStorage } from '../../src/store/volatile-storage.ts';

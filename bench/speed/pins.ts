@@ -3,7 +3,7 @@ import { closeSync, type FSWatcher, mkdirSync, openSync, readFileSync, watch, wr
 import { join, resolve } from 'node:path';
 
 const HEADER_BASE = 512;
-const LONGEST_WAIT_MS = 30_000;
+const WAIT_TIMEOUT_MS = 30_000;
 
 /** A Pi 4's /sys/class/gpio as plain files, with the tests' stand-in for the kernel's part. */
 export class Pins {
@@ -32,7 +32,7 @@ export class Pins {
   /** Resolves when the pin is next driven to that level. */
   async driven(pin: number, level: 0 | 1): Promise<void> {
     await once(this.writes, `${HEADER_BASE + pin} ${level}`, {
-      signal: AbortSignal.timeout(LONGEST_WAIT_MS),
+      signal: AbortSignal.timeout(WAIT_TIMEOUT_MS),
     });
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Rig } from './rig.ts';
 
 const TICK_MS = 10;
-const LONGEST_WAIT_MS = 30_000;
+const WAIT_TIMEOUT_MS = 30_000;
 
 export async function publishFor(
   rig: Rig,
@@ -34,7 +34,7 @@ export async function msToDecide(
   const startMs = performance.now();
   begin();
   while (decidedMs === undefined) {
-    if (performance.now() > startMs + LONGEST_WAIT_MS) throw new Error(`No decision came on ${stateTopic}`);
+    if (performance.now() > startMs + WAIT_TIMEOUT_MS) throw new Error(`No decision came on ${stateTopic}`);
     sendToFirstRoom(rig, co2);
     await pause(2);
   }

@@ -9,7 +9,7 @@ interface Run {
   endMs: number;
 }
 
-export interface DutyParts {
+export interface DutyCycleParts {
   dutyPercent: number;
   clock: Clock;
   /** So that a restart does not begin the count afresh. A simulated motor needs none. */
@@ -17,11 +17,11 @@ export interface DutyParts {
 }
 
 /** A motor's recent runs, against the share of the time that it may run without overheating. */
-export class Duty {
+export class DutyCycle {
   /** Newest first. */
   private runs: Run[];
 
-  constructor(private readonly parts: DutyParts) {
+  constructor(private readonly parts: DutyCycleParts) {
     const { clock, savedRuns } = parts;
     // A run that seems to end in the future was cut short by the restart, or the date has gone back.
     this.runs = (savedRuns?.get() ?? []).map(([lengthMs, endWallMs]) => ({

@@ -1,27 +1,27 @@
 import { type Relay, trySetting } from './relay.ts';
 
 export type Lamp = 'red' | 'amber' | 'green' | 'blue';
-export type Signal = 'fresh' | 'stuffy' | 'poor' | 'unknown' | 'dark';
+export type IndicatorSignal = 'fresh' | 'stuffy' | 'poor' | 'unknown' | 'dark';
 
-const THREE_LAMPS: Record<Signal, Lamp[]> = {
+const THREE_LAMPS: Record<IndicatorSignal, Lamp[]> = {
   fresh: ['green'],
   stuffy: ['amber'],
   poor: ['red'],
   unknown: [],
   dark: [],
 };
-const RGB: Record<Signal, Lamp[]> = { ...THREE_LAMPS, stuffy: ['red', 'green'], unknown: ['blue'] };
+const RGB: Record<IndicatorSignal, Lamp[]> = { ...THREE_LAMPS, stuffy: ['red', 'green'], unknown: ['blue'] };
 
 /** Three lamps, or one RGB lamp. */
 export class Indicator {
   fault: string | undefined;
-  shown: Signal = 'dark';
+  shown: IndicatorSignal = 'dark';
 
   constructor(private readonly lamps: ReadonlyMap<Lamp, Relay>) {
     this.light('dark');
   }
 
-  show(signal: Signal): void {
+  show(signal: IndicatorSignal): void {
     if (signal !== this.shown || this.fault !== undefined) this.light(signal);
   }
 
@@ -29,7 +29,7 @@ export class Indicator {
     this.light('dark');
   }
 
-  private light(signal: Signal): void {
+  private light(signal: IndicatorSignal): void {
     this.shown = signal;
     this.fault = undefined;
     const lit = (this.lamps.has('blue') ? RGB : THREE_LAMPS)[signal];

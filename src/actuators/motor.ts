@@ -1,9 +1,9 @@
 import { SECOND_MS } from '../time/clock.ts';
-import { Duty, type DutyParts } from './duty.ts';
+import { DutyCycle, type DutyCycleParts } from './duty.ts';
 import type { Relay } from './relay.ts';
 import type { Direction } from './window-drive.ts';
 
-export interface MotorParts extends DutyParts {
+export interface MotorParts extends DutyCycleParts {
   relays: Record<Direction, Relay>;
   reversePauseSeconds: number;
 }
@@ -17,10 +17,10 @@ export interface MotorRun {
 export class Motor {
   run: MotorRun | undefined;
   restedAtMs = Number.NEGATIVE_INFINITY;
-  readonly duty: Duty;
+  readonly duty: DutyCycle;
 
   constructor(private readonly parts: MotorParts) {
-    this.duty = new Duty(parts);
+    this.duty = new DutyCycle(parts);
   }
 
   /** Returns when it started. */

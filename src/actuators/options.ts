@@ -180,19 +180,19 @@ export const indicatorOptions = v.variant('driver', [
 
 type UnnamedWindow = v.InferOutput<typeof drivenWindowOptions>;
 /** A room's only window has the name "window". */
-export type WindowOptions = UnnamedWindow & { name: string };
+export type DrivenWindowOptions = UnnamedWindow & { name: string };
 export type HeatingOptions = v.InferOutput<typeof heatingOptions>;
 export type BoilerOptions = v.InferOutput<typeof boilerOptions>;
 export type FanOptions = v.InferOutput<typeof fanOptions>;
 export type IndicatorOptions = v.InferOutput<typeof indicatorOptions>;
 export type OutputOptions = UnnamedWindow | HeatingOptions | BoilerOptions | FanOptions | IndicatorOptions;
 
-export function isSingleRelay<Options extends WindowOptions>(
+export function isSingleRelay<Options extends DrivenWindowOptions>(
   window: Options,
 ): window is Options & { driver: 'gpio-single' | 'mqtt' | 'modbus' } {
   return ['gpio-single', 'mqtt', 'modbus'].includes(window.driver);
 }
 
-export function closeSecondsOf(window: WindowOptions): number {
+export function closeSecondsOf(window: DrivenWindowOptions): number {
   return ('closeSeconds' in window && window.closeSeconds) || window.travelSeconds;
 }

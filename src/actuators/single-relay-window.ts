@@ -1,10 +1,10 @@
 import { SECOND_MS, type Timer } from '../time/clock.ts';
-import { Duty, type DutyParts } from './duty.ts';
+import { DutyCycle, type DutyCycleParts } from './duty.ts';
 import { type Relay, trySetting } from './relay.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
 
-export interface SingleRelayParts extends DutyParts {
+export interface SingleRelayParts extends DutyCycleParts {
   relay: Relay;
   travelSeconds: number;
   stagger: Stagger;
@@ -13,13 +13,13 @@ export interface SingleRelayParts extends DutyParts {
 /** A window that is fully open while its relay is on, and shuts by itself when that drops. */
 export class SingleRelayWindow implements WindowDrive {
   isHeldOpen = false;
-  private readonly duty: Duty;
+  private readonly duty: DutyCycle;
   private movingUntilMs = Number.NEGATIVE_INFINITY;
   private failure: string | undefined;
   private timer: Timer | undefined;
 
   constructor(private readonly parts: SingleRelayParts) {
-    this.duty = new Duty(parts);
+    this.duty = new DutyCycle(parts);
     this.switch(false);
   }
 

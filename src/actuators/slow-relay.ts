@@ -3,7 +3,7 @@ import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import { type Relay, trySetting } from './relay.ts';
 
 /** On and off together take at least this long, which suits valves and spares the relay. */
-const SHORTEST_PERIOD_MS = 15 * MINUTE_MS;
+const MIN_PERIOD_MS = 15 * MINUTE_MS;
 
 export interface LastSwitch {
   on: boolean;
@@ -138,7 +138,7 @@ export class SlowRelay implements Load {
       deadMs +
       Math.max(
         ownSeconds * SECOND_MS,
-        ownShare * SHORTEST_PERIOD_MS,
+        ownShare * MIN_PERIOD_MS,
         (otherSeconds * SECOND_MS * ownShare) / (1 - ownShare),
       )
     );

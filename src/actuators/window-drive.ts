@@ -10,7 +10,7 @@ export interface WindowDrive {
   /** It is open only while this process holds a relay on, so that `close` would move it. */
   readonly isHeldOpen?: boolean;
   /** The disk may have missed its last moves, and it has met no end stop since. */
-  readonly isInDoubt?: boolean;
+  readonly isPositionUncertain?: boolean;
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;

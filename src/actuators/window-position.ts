@@ -10,28 +10,28 @@ export class WindowPosition {
   /** It has met no end stop in this process, so only the disk says where it is. */
   isUnproven = true;
   /** The last process may have died after moves that a failing disk did not take. */
-  isInDoubt: boolean;
+  isPositionUncertain: boolean;
 
   constructor(private readonly saved: SavedPosition) {
     const last = saved.get() ?? undefined;
     this.atRest = typeof last === 'object' ? last.parked : last;
-    this.isInDoubt = typeof last === 'number';
+    this.isPositionUncertain = typeof last === 'number';
     if (typeof last !== 'object') return;
     // From here on, a crash must not find it parked. A disk that refuses this may have refused the last process too.
     saved.set(last.parked);
     saved.commit().catch(() => {
-      this.isInDoubt = this.isUnproven && this.atRest !== undefined;
+      this.isPositionUncertain = this.isUnproven && this.atRest !== undefined;
     });
   }
 
   noteEndStop(): void {
     this.isUnproven = false;
-    this.isInDoubt = false;
+    this.isPositionUncertain = false;
   }
 
   forget(): void {
     this.atRest = undefined;
-    this.isInDoubt = false;
+    this.isPositionUncertain = false;
     this.save();
   }
 
@@ -51,6 +51,6 @@ export class WindowPosition {
   /** It reaches the disk with the store's last commit. */
   park(): void {
     const { atRest } = this;
-    if (atRest !== undefined) this.saved.set(this.isInDoubt ? atRest : { parked: atRest });
+    if (atRest !== undefined) this.saved.set(this.isPositionUncertain ? atRest : { parked: atRest });
   }
 }

@@ -10,10 +10,10 @@ import { type SavedPosition, WindowPosition } from './window-position.ts';
 const OVERRUN = 0.15;
 /** Where a close that was cut short ends up at the least, so that it is finished later. */
 const AJAR = 0.001;
-const SMALLEST_MOVE = 0.01;
+const MIN_MOVE = 0.01;
 const SAVE_WAIT_MS = SECOND_MS;
 const RETRY_MS = 5 * SECOND_MS;
-const LONGEST_REST_MS = 30 * MINUTE_MS;
+const MAX_REST_MS = 30 * MINUTE_MS;
 
 export interface WindowParts extends MotorParts {
   travelSeconds: number;
@@ -50,8 +50,8 @@ export class Window implements WindowDrive {
     return this.fault === undefined && this.timer !== undefined;
   }
 
-  get isInDoubt(): boolean {
-    return this.position.isInDoubt;
+  get isPositionUncertain(): boolean {
+    return this.position.isPositionUncertain;
   }
 
   moveTo(target: number): void {
@@ -132,9 +132,9 @@ export class Window implements WindowDrive {
   private directionTo(target: number): Direction | undefined {
     const position = this.reckon();
     // A window that may well be fully open already is not shut to find out.
-    if (position === undefined) return target === 1 && this.isInDoubt ? 'open' : 'close';
+    if (position === undefined) return target === 1 && this.isPositionUncertain ? 'open' : 'close';
     if (target === 0 && position > 0) return 'close';
-    if (Math.abs(target - position) < SMALLEST_MOVE) return undefined;
+    if (Math.abs(target - position) < MIN_MOVE) return undefined;
     return target > position ? 'open' : 'close';
   }
 
@@ -148,10 +148,10 @@ export class Window implements WindowDrive {
 
   /** Errors add up with each move, so a window that is in doubt or long off its seat sheds them on its next. */
   private isRezeroDue(target: number): boolean {
-    const { atRest, isInDoubt } = this.position;
+    const { atRest, isPositionUncertain } = this.position;
     if (atRest === undefined) return false;
     const isOverdue = this.nowMs() - this.unseatedAtMs > this.parts.rezeroHours * HOUR_MS;
-    return isInDoubt || (isOverdue && target > 0 && atRest > 0);
+    return isPositionUncertain || (isOverdue && target > 0 && atRest > 0);
   }
 
   private begin(direction: Direction, target: number): void {
@@ -256,7 +256,7 @@ export class Window implements WindowDrive {
         this.switchOff();
         // An output that always reads back wrong must not keep the motor running.
         const restMs = this.parts.reversePauseSeconds * SECOND_MS * 4 ** this.runsCutOff;
-        this.wait(Math.min(restMs, LONGEST_REST_MS), () => {
+        this.wait(Math.min(restMs, MAX_REST_MS), () => {
           this.fault = undefined;
           this.cancelWait();
           this.plan();

@@ -1,7 +1,7 @@
 import { textOf } from '../common/text-of.ts';
-import { type Claim, pinClaim } from '../drivers/claims.ts';
+import { pinClaim, type ResourceClaim } from '../drivers/claims.ts';
 import { gp8403Claims } from './gp8403/options.ts';
-import type { OutputOptions, WindowOptions } from './options.ts';
+import type { DrivenWindowOptions, OutputOptions } from './options.ts';
 import { remoteClaims } from './remote/options.ts';
 
 const PIN_KEYS = ['open', 'close', 'pin', 'red', 'amber', 'green', 'blue'];
@@ -15,11 +15,11 @@ export function pinsOf(options: object): Map<string, number> {
   );
 }
 
-export function pinClaims(options: object): Claim[] {
+export function pinClaims(options: object): ResourceClaim[] {
   return [...pinsOf(options)].map(([key, pin]) => pinClaim(pin, key));
 }
 
-export function outputClaims(options: OutputOptions): Claim[] {
+export function outputClaims(options: OutputOptions): ResourceClaim[] {
   switch (options.driver) {
     case 'gpio':
     case 'gpio-single':
@@ -33,7 +33,7 @@ export function outputClaims(options: OutputOptions): Claim[] {
 }
 
 /** The same for one real window, whatever it is called and however it is tuned. */
-export function motorOf(window: WindowOptions): string {
+export function motorOf(window: DrivenWindowOptions): string {
   const resources = outputClaims(window).map(({ resource }) => resource);
   return resources.sort().join();
 }

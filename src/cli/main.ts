@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { writeLogLine } from '../service/systemd-journal.ts';
 import { program } from './program.ts';
-import { writeLogLine } from './service/systemd-journal.ts';
 
 // A reader that has gone, such as `head`, wants no more. A lost log must not stop the service.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

@@ -10,11 +10,11 @@ const TIME = new RegExp(DAY.source + CLOCK.source + OFFSET.source);
 const NAMED_HOUR = /(?<=^| )(?:12(?:[:.]00)? ?)?(noon|midnight)/;
 /** As programs write a time: with a T, or with seconds. */
 const STAMP = /^\d{4}-\d\d-\d\d(t\d\d:| \d\d:\d\d:)/;
-const LONGEST_TEXT = 64;
+const MAX_TEXT_LENGTH = 64;
 
 /** Reads a time as people type it. With no day, it is the most recent time that the clocks showed it. */
 export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: number): number {
-  if (typed.length > LONGEST_TEXT) throw unreadable(`${typed.slice(0, LONGEST_TEXT)}…`);
+  if (typed.length > MAX_TEXT_LENGTH) throw unreadable(`${typed.slice(0, MAX_TEXT_LENGTH)}…`);
   const words = typed
     .trim()
     .toLowerCase()

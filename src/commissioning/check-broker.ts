@@ -4,11 +4,11 @@ import clientModule from 'mqtt/lib/client';
 import { codeOf, messageOf } from '../common/errors.ts';
 import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import { ENVIRONMENT_FILE, type SiteExamination, type Surroundings } from './examination.ts';
+import { type DoctorContext, ENVIRONMENT_FILE, type SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 
 const SUBJECT = 'broker';
-const LONGEST_LOGIN_MS = 5 * SECOND_MS;
+const LOGIN_TIMEOUT_MS = 5 * SECOND_MS;
 /** "Bad user name or password" and "not authorised" in MQTT 3.1.1. */
 const LOGIN_REFUSALS: unknown[] = [4, 5];
 
@@ -34,7 +34,7 @@ export async function checkBroker(examination: SiteExamination): Promise<Finding
   );
 }
 
-export function serviceEnvironment({ machine, isForUnit, environment }: Surroundings): NodeJS.ProcessEnv {
+export function serviceEnvironment({ machine, isForUnit, environment }: DoctorContext): NodeJS.ProcessEnv {
   if (!isForUnit) return environment;
   const settings = (machine.read(ENVIRONMENT_FILE) ?? '').matchAll(/^\s*(\w+)=(["']?)(.*?)\2\s*$/gm);
   return Object.fromEntries([...settings].map(([, name, , value]) => [name, value]));
@@ -49,7 +49,7 @@ function logIn({ label, username, password, openSocket }: Endpoint): Promise<voi
     // Under DEBUG=*, text and the library's log would each show it.
     password: password === undefined ? undefined : Buffer.from(password),
     log: () => {},
-    connectTimeout: LONGEST_LOGIN_MS,
+    connectTimeout: LOGIN_TIMEOUT_MS,
     reconnectPeriod: 0,
   });
   return new Promise<void>((resolve, reject) => {

@@ -5,7 +5,7 @@ import { barrierTo } from './accounts.ts';
 import type { Examination } from './examination.ts';
 import { asSentence, type Finding, failure, ok, warning } from './finding.ts';
 
-const FEWEST_FREE_MB = 50;
+const MIN_FREE_MB = 50;
 const AMPLE_FREE_MB = 500;
 
 export function checkDisk({ machine, account, dataFolder, service }: Examination): Finding {
@@ -22,7 +22,7 @@ export function checkDisk({ machine, account, dataFolder, service }: Examination
     return failure('disk', `${folder} is not a folder.`, 'Name the right one with --data.');
   if (isReadOnly(machine.pathOf(folder)))
     return failure('disk', `${folder} is on a read-only disk.`, mendCard);
-  if (freeMb < FEWEST_FREE_MB) return failure('disk', free, makeRoom);
+  if (freeMb < MIN_FREE_MB) return failure('disk', free, makeRoom);
   if (barrierTo(machine, account, folder, 'write')) {
     const fix = `Run "sudo install --directory --mode=750 --owner=${account.name} ${dataFolder}".`;
     return failure('disk', `The user ${account.name} may not write to ${dataFolder}.`, fix);

@@ -1,9 +1,9 @@
 import type { GpioOutput } from '../actuators/gpio.ts';
 import { messageOf } from '../common/errors.ts';
 import { sensorsOf } from '../config/site.ts';
-import type { Chip, GpioBackend, Line } from '../drivers/gpio/line.ts';
+import type { Chip, GpioBackend, GpioLine } from '../drivers/gpio/line.ts';
 import { Lines } from '../drivers/gpio/lines.ts';
-import { pinMapOf } from '../gateway/site-pins.ts';
+import { pinMapOf } from '../safe-state/site-pins.ts';
 import { checkDevice, checkPackage } from './check-access.ts';
 import type { SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, warning } from './finding.ts';
@@ -15,7 +15,7 @@ const BOOT_CONFIGS = ['/boot/firmware/config.txt', '/boot/config.txt'] as const;
 const LAST_PULLED_UP_PIN = 8;
 /** It goes high during boot. */
 const SERIAL_TRANSMIT_PIN = 14;
-const UNOPENED_LINE: Line = { read: () => 0, write() {}, close() {} };
+const UNOPENED_LINE: GpioLine = { read: () => 0, write() {}, close() {} };
 
 export function checkGpio(examination: SiteExamination): Finding[] {
   const { machine, site } = examination;
@@ -46,7 +46,7 @@ function backendsUsed({ site, gpioBackends }: SiteExamination, outputs: GpioOutp
   const standIns = (backend: GpioBackend) => (): Chip[] =>
     gpioBackends[backend]().map(({ label }) => ({
       label,
-      open(): Line {
+      open(): GpioLine {
         used.add(backend);
         return UNOPENED_LINE;
       },

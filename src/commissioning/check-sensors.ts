@@ -4,7 +4,7 @@ import type { SensorOptions } from '../drivers/options.ts';
 import { isPlausible } from '../drivers/plausible.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { SensorBank } from '../drivers/sensor-bank.ts';
-import { OUTDOOR, type SensorStatus } from '../gateway/service-requests.ts';
+import { OUTDOOR, type SensorStatus } from '../rpc/service-requests.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { isLoginConsole } from './buses.ts';
 import { serialPathOf } from './check-buses.ts';
@@ -12,7 +12,7 @@ import type { SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, ok, warning } from './finding.ts';
 
 /** An SCD4x takes about six seconds over its first sample. */
-const LONGEST_READ_SECONDS = 15;
+const READ_TIMEOUT_SECONDS = 15;
 /** One fault may be chance, such as a stretched clock. */
 const FAULTS_ENDURED = 2;
 const MEND_SENSOR = 'Check its wiring, its supply and its entry in the site file.';
@@ -99,7 +99,7 @@ function judgeReading(
   if (!sample)
     return failure(
       subject,
-      asSentence(fault ?? `it gave no reading in ${LONGEST_READ_SECONDS} s`),
+      asSentence(fault ?? `it gave no reading in ${READ_TIMEOUT_SECONDS} s`),
       MEND_SENSOR,
     );
   const reads = `It reads ${describeSample(sample)}`;
@@ -129,7 +129,7 @@ async function readOnce(bank: SensorBank, options: SensorOptions, clock: Clock):
       resolve();
     });
   });
-  await waitAtMost(clock, LONGEST_READ_SECONDS * SECOND_MS, answered);
+  await waitAtMost(clock, READ_TIMEOUT_SECONDS * SECOND_MS, answered);
   subscription?.unsubscribe();
   return { sample, fault: faults.at(-1) };
 }

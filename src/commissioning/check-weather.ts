@@ -1,4 +1,4 @@
-import { isSingleRelay, WINDOW_KINDS, type WindowOptions } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSingleRelay, WINDOW_KINDS } from '../actuators/options.ts';
 import { type RoomOptions, type Site, windowsOf } from '../config/site.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive } from '../drivers/sources.ts';
@@ -10,7 +10,8 @@ const MAX_ROOMS_NAMED = 5;
 /** What must be heard for a window to shut in each kind of weather. */
 const WEATHERS: Record<string, Quantity[]> = { wind: ['wind', 'windAlarm'], rain: ['rain'] };
 
-type AnyWindow = WindowOptions | (Extract<RoomOptions['window'], { driver: 'manual' }> & { name: string });
+type AnyWindow =
+  DrivenWindowOptions | (Extract<RoomOptions['window'], { driver: 'manual' }> & { name: string });
 
 /** Asks how each window opens, since one in a roof that does not say so would let rain in. */
 export function checkWindowKinds({ site }: SiteExamination): Finding[] {

@@ -2,7 +2,7 @@ import type { Site } from '../config/site.ts';
 import type { Backends } from '../drivers/gpio/lines.ts';
 import type { Ports } from '../drivers/ports.ts';
 import type { Sample } from '../drivers/sample.ts';
-import type { Status } from '../gateway/service-requests.ts';
+import type { Status } from '../rpc/service-requests.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Account } from './accounts.ts';
 import type { Machine } from './machine.ts';
@@ -15,7 +15,7 @@ export type ServiceState =
   { is: 'running'; status: Status } | { is: 'stopped' } | { is: 'unreachable'; reason: string };
 
 /** All that the checks can see. Paths are absolute, within `machine`. */
-export interface Surroundings {
+export interface DoctorContext {
   machine: Machine;
   configPath: string;
   dataFolder: string;
@@ -35,7 +35,7 @@ export interface Surroundings {
   describeSample(sample: Sample): string;
 }
 
-export interface Examination extends Surroundings {
+export interface Examination extends DoctorContext {
   /** The user that the service runs as. */
   account: Account;
 }

@@ -12,13 +12,13 @@ import { checkSensors } from './check-sensors.ts';
 import { checkService, checkUnit } from './check-service.ts';
 import { checkClock, checkZone } from './check-time.ts';
 import { checkWeatherSensors, checkWindowKinds } from './check-weather.ts';
-import type { Examination, SiteExamination, Surroundings } from './examination.ts';
+import type { DoctorContext, Examination, SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 import { safetyPoints } from './safety-points.ts';
 
-const LONGEST_CHECK_SECONDS = 20;
+const CHECK_TIMEOUT_SECONDS = 20;
 
-export interface Diagnosis {
+export interface DoctorReport {
   ok: boolean;
   findings: Finding[];
   safety: string[];
@@ -45,10 +45,10 @@ const SITE_CHECKS: Checks<SiteExamination> = {
 };
 
 /** Runs every check at once. None switches an output, and one that hangs or throws costs only its own findings. */
-export async function examine(surroundings: Surroundings): Promise<Diagnosis> {
+export async function examine(context: DoctorContext): Promise<DoctorReport> {
   // First, since reading the site file may end root's rights.
-  const environment = serviceEnvironment(surroundings);
-  const examination = { ...surroundings, environment, account: serviceAccount(surroundings) };
+  const environment = serviceEnvironment(context);
+  const examination = { ...context, environment, account: serviceAccount(context) };
   const { site, finding } = checkSite(examination);
   const results = await Promise.all([
     ...(site ? runAll(SITE_CHECKS, { ...examination, site }) : []),
@@ -66,7 +66,7 @@ export async function examine(surroundings: Surroundings): Promise<Diagnosis> {
 }
 
 /** A service that is run by hand is taken to run as the owner of its data. */
-function serviceAccount({ machine, isForUnit, dataFolder, caller }: Surroundings): Account {
+function serviceAccount({ machine, isForUnit, dataFolder, caller }: DoctorContext): Account {
   const user = isForUnit ? 'casement' : machine.stat(dataFolder)?.uid;
   return (user === undefined ? undefined : findAccount(machine, user)) ?? caller;
 }
@@ -87,11 +87,11 @@ function checkSite({ machine, configPath }: Examination): { site?: Site; finding
 }
 
 function runAll<Seen extends Examination>(checks: Checks<Seen>, seen: Seen): Promise<Finding[]>[] {
-  const tooLate = (): Error => new Error(`it took over ${LONGEST_CHECK_SECONDS} s`);
+  const tooLate = (): Error => new Error(`it took over ${CHECK_TIMEOUT_SECONDS} s`);
   return Object.entries(checks).map(([subject, check]) =>
     withinTime(
       seen.clock,
-      LONGEST_CHECK_SECONDS * SECOND_MS,
+      CHECK_TIMEOUT_SECONDS * SECOND_MS,
       async () => [await check(seen)].flat(),
       tooLate,
     ).catch((error: unknown) => [

@@ -18,7 +18,7 @@ export interface SensorEntry {
   driver: string;
 }
 
-export interface Survey {
+export interface HardwareScan {
   i2cBuses: number[];
   serialPaths: string[];
   sensors: SensorEntry[];
@@ -37,7 +37,7 @@ interface SurveyParts {
 }
 
 /** Looks for sensors on every bus and port where that can do no harm. */
-export async function survey(parts: SurveyParts): Promise<Survey> {
+export async function survey(parts: SurveyParts): Promise<HardwareScan> {
   const { machine, account, clock, ports } = parts;
   const notes: string[] = [];
   // To a driver, a bus that it cannot open looks the same as one with nothing on it.

@@ -4,7 +4,7 @@ import type { SecureContext } from 'node:tls';
 import { InputError, messageOf } from './errors.ts';
 import { readTextFile } from './text-file.ts';
 
-const LARGEST_SECRET_BYTES = 1024 * 1024;
+const MAX_SECRET_BYTES = 1024 * 1024;
 
 export interface Credentials {
   username?: string | undefined;
@@ -50,5 +50,5 @@ export async function readCertificates(
 }
 
 function read(folder: string, path: string | undefined): string | undefined {
-  return path === undefined ? undefined : readTextFile(resolve(folder, path), LARGEST_SECRET_BYTES);
+  return path === undefined ? undefined : readTextFile(resolve(folder, path), MAX_SECRET_BYTES);
 }

@@ -1,4 +1,4 @@
-export type Level = 'info' | 'warn';
+export type LogLevel = 'info' | 'warn';
 
 export interface Log {
   info(message: string): void;

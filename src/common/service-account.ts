@@ -6,7 +6,7 @@ export const INSTALLED_DATA = '/var/lib/casement';
 const HIDDEN_FOLDERS = ['/home', '/root', '/run/user', '/tmp', '/var/tmp'];
 const GROUP_MAY_WRITE = 0o020;
 /** As in Linux. */
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** Node's types leave it out. */
 type WithGroups = { initgroups(user: number, group: number): void };
@@ -56,7 +56,7 @@ function serviceThatReaches(path: string): Pick<Stats, 'uid' | 'gid'> | undefine
 function isWithinReach(path: string, service: Stats): boolean {
   const steps = (isAbsolute(path) ? path : `${process.cwd()}/${path}`).split('/');
   let [place, links] = ['/', 0];
-  for (let step = steps.shift(); step !== undefined && links <= MOST_LINKS; step = steps.shift()) {
+  for (let step = steps.shift(); step !== undefined && links <= MAX_LINKS; step = steps.shift()) {
     place = join(place, step);
     const stats = statsOf(place);
     if (!stats) return false;

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { codeOf, InputError, messageOf } from './errors.ts';
 
-export const LARGEST_SITE_BYTES = 4 * 1024 * 1024;
+export const MAX_SITE_BYTES = 4 * 1024 * 1024;
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',

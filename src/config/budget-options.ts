@@ -47,7 +47,7 @@ export function sumWatts(parts: readonly { watts: number }[]): number {
 }
 
 /** Such a heater comes on by itself once its gateway stops, so its power can never go to another. */
-export function heatsUnbidden(heating: HeatingOptions): boolean {
+export function heatsUncontrolled(heating: HeatingOptions): boolean {
   return (
     ('normallyOpen' in heating && heating.normallyOpen) ||
     ('control' in heating && heating.control === 'setpoint')
@@ -57,9 +57,9 @@ export function heatsUnbidden(heating: HeatingOptions): boolean {
 /** Enough for the largest heaters, so that any rooms can take their turns against frost. */
 export function reserveWatts({ rooms }: BudgetSite, { frostPercent }: BudgetOptions): number {
   const heaters = Object.values(rooms).flatMap(({ heating }) =>
-    heating ? { watts: wattsOf(heating.powerKw ?? 0), isUnbidden: heatsUnbidden(heating) } : [],
+    heating ? { watts: wattsOf(heating.powerKw ?? 0), isUncontrolled: heatsUncontrolled(heating) } : [],
   );
-  const ruled = heaters.filter(({ isUnbidden }) => !isUnbidden).sort((a, b) => b.watts - a.watts);
+  const ruled = heaters.filter(({ isUncontrolled }) => !isUncontrolled).sort((a, b) => b.watts - a.watts);
   const resting = ruled.slice(Math.ceil((ruled.length * frostPercent) / 100));
   return sumWatts(heaters) - sumWatts(resting);
 }
@@ -76,8 +76,8 @@ export function budgetProblems(site: BudgetSite): Problem[] {
   const key = heatBudget.shareKw === undefined ? 'limitKw' : 'shareKw';
   const reserve = reserveWatts(site, heatBudget);
   if (wattsOf(heatBudget[key] ?? 0) < reserve) {
-    const hasUnbidden = Object.values(rooms).some(({ heating }) => heating && heatsUnbidden(heating));
-    const note = hasUnbidden ? '. Normally open valves and thermostat heads count in full' : '';
+    const hasUncontrolled = Object.values(rooms).some(({ heating }) => heating && heatsUncontrolled(heating));
+    const note = hasUncontrolled ? '. Normally open valves and thermostat heads count in full' : '';
     problems.push({
       path: ['heatBudget', key],
       message: `cannot cover the ${inKw(reserve)} that the rooms need against frost${note}`,

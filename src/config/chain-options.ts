@@ -3,9 +3,9 @@ import * as v from 'valibot';
 import { described, flag, integerIn, numberIn, section, suggest, text } from '../common/options.ts';
 import { entriesOf, fieldsOf, type Problem } from './problem.ts';
 
-const MOST_STEPS = 16;
+const MAX_STEPS = 16;
 /** A step that compresses must let a true value through this often, or a steady sensor would look frozen. */
-export const LONGEST_HOLD_SECONDS = 600;
+export const MAX_HOLD_SECONDS = 600;
 
 /** Whatever is not listed never enters a step, which is what keeps safety inputs out of a chain's reach. */
 const CHAINED_QUANTITIES = ['co2', 'temperature', 'humidity', 'pm25'] as const;
@@ -56,7 +56,7 @@ const stepOptions = v.variant('oplet', [
   section({
     oplet: described('Holds each value for a time.', v.literal('deadtime')),
     ...target,
-    seconds: described('How long to hold a value.', numberIn(1, LONGEST_HOLD_SECONDS)),
+    seconds: described('How long to hold a value.', numberIn(1, MAX_HOLD_SECONDS)),
   }),
   section({
     oplet: described('An oplet of your own, in a JavaScript file.', v.literal('module')),
@@ -77,7 +77,7 @@ export const chainEntries = {
   chain: v.optional(
     described(
       "The steps that each sensor's samples go through, in place of its spike filter.",
-      v.pipe(v.array(stepOptions), v.maxLength(MOST_STEPS, `may have ${MOST_STEPS} steps at most`)),
+      v.pipe(v.array(stepOptions), v.maxLength(MAX_STEPS, `may have ${MAX_STEPS} steps at most`)),
     ),
   ),
 };

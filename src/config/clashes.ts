@@ -1,15 +1,15 @@
-import type { Claim } from '../drivers/claims.ts';
+import type { ResourceClaim } from '../drivers/claims.ts';
 import { type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
 
-export type Use = Claim & { path: KeyPath };
+export type ResourceUse = ResourceClaim & { path: KeyPath };
 
 /** Finds two users of one pin, address or port. */
-export function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
+export function clashesAmong(uses: ResourceUse[], isOnPi: boolean): Problem[] {
   const problems: Problem[] = [];
-  const firstUses = new Map<string, Use>();
+  const firstUses = new Map<string, ResourceUse>();
   for (const use of uses) {
     if (problems.length >= MAX_PROBLEMS) break;
     if ((use.pin ?? 0) > LAST_HEADER_PIN && isOnPi) {
@@ -29,6 +29,6 @@ export function clashesAmong(uses: Use[], isOnPi: boolean): Problem[] {
   return problems;
 }
 
-export function usesAt(path: KeyPath, claims: Claim[]): Use[] {
+export function usesAt(path: KeyPath, claims: ResourceClaim[]): ResourceUse[] {
   return claims.map((claim) => ({ ...claim, path: claim.key === undefined ? path : [...path, claim.key] }));
 }

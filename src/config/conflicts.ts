@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { boilerOptions, drivenWindowOptions, fanOptions, heatingOptions } from '../actuators/options.ts';
 import { outputClaims, pinClaims } from '../actuators/wiring.ts';
 import { kindOf, sensorOptions } from '../drivers/options.ts';
-import { clashesAmong, type Use, usesAt } from './clashes.ts';
+import { clashesAmong, type ResourceUse, usesAt } from './clashes.ts';
 import {
   calendarConflicts,
   mqttConflicts,
@@ -19,7 +19,7 @@ type OutputSchema =
 /** Visits every device of a site of any shape, for what no one key's schema can see. */
 export function findConflicts(json: unknown): Problem[] {
   const site = fieldsOf(json);
-  const uses: Use[] = [];
+  const uses: ResourceUse[] = [];
   const problems = mqttConflicts(fieldsOf(site.mqtt));
   const addSensors = (sensors: unknown, parent: KeyPath): void => {
     for (const [name, json] of entriesOf(sensors)) {

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { described, integerIn, section, text } from '../common/options.ts';
 
-const MOST_CONTAINERS = 32;
-const MOST_SUBSCRIBERS = 8;
+const MAX_CONTAINERS = 32;
+const MAX_SUBSCRIBERS = 8;
 
 /** It becomes part of a topic and of a file's name. */
 const name = v.pipe(text, v.regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, "_" and "-"'));
@@ -35,7 +35,7 @@ const containerOptions = section({
             ),
           }),
         ),
-        v.maxEntries(MOST_SUBSCRIBERS, `may have ${MOST_SUBSCRIBERS} subscribers at most`),
+        v.maxEntries(MAX_SUBSCRIBERS, `may have ${MAX_SUBSCRIBERS} subscribers at most`),
       ),
     ),
     {},
@@ -47,7 +47,7 @@ export const containersOptions = described(
   'Named containers, to which other programs write over MQTT.',
   v.pipe(
     v.record(name, containerOptions),
-    v.maxEntries(MOST_CONTAINERS, `may have ${MOST_CONTAINERS} containers at most`),
+    v.maxEntries(MAX_CONTAINERS, `may have ${MAX_CONTAINERS} containers at most`),
   ),
 );
 

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { described, section, text } from '../common/options.ts';
 
-const MOST_KEYS = 16;
+const MAX_KEYS = 16;
 
 const publicKey = v.pipe(
   text,
@@ -16,7 +16,7 @@ export const fleetOptions = described(
         'Whoever holds one of these keys may run code here and change this file. With none, nobody may.',
         v.pipe(
           v.array(publicKey, 'must be a list in [ ]'),
-          v.maxLength(MOST_KEYS, `may have ${MOST_KEYS} keys at most`),
+          v.maxLength(MAX_KEYS, `may have ${MAX_KEYS} keys at most`),
         ),
       ),
       [],

@@ -4,7 +4,7 @@ import { InputError } from '../common/errors.ts';
 import { isObject } from '../common/is-object.ts';
 import { section } from '../common/options.ts';
 import { leaveRootFor } from '../common/service-account.ts';
-import { LARGEST_SITE_BYTES, readTextFile } from '../common/text-file.ts';
+import { MAX_SITE_BYTES, readTextFile } from '../common/text-file.ts';
 import { budgetProblems } from './budget-options.ts';
 import { chainProblems, locateChainFiles } from './chain-options.ts';
 import { findConflicts } from './conflicts.ts';
@@ -12,7 +12,7 @@ import { ErrorListing } from './error-listing.ts';
 import { fieldsOf, type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
 import { named, roomOptions } from './room-options.ts';
 import { problemFrom, unknownKeysIn } from './schema-problems.ts';
-import { MOST_ROOMS, type RoomOptions, type Site, siteOptions } from './site.ts';
+import { MAX_ROOMS, type RoomOptions, type Site, siteOptions } from './site.ts';
 import { CALENDAR_KEYS, SiteSize, sizeOf } from './site-size.ts';
 import { parseSyntax } from './syntax.ts';
 import { Templates, writtenAt } from './templates.ts';
@@ -23,18 +23,18 @@ const MAX_VALUES_SEARCHED = 10_000;
 const MAX_ISSUES = 10_000;
 
 /** The site with its rooms unread. They are read one by one, so that the work can stop at a limit. */
-const outlineOptions = section({ ...siteOptions.entries, rooms: named('room', MOST_ROOMS, v.unknown()) });
+const outlineOptions = section({ ...siteOptions.entries, rooms: named('room', MAX_ROOMS, v.unknown()) });
 
 export function readSite(path: string): Site {
   leaveRootFor(path);
-  return parseSite(readTextFile(path, LARGEST_SITE_BYTES), path);
+  return parseSite(readTextFile(path, MAX_SITE_BYTES), path);
 }
 
 /** Throws one error that lists everything wrong, each with its line. Rooms share their template's calendars. */
 export function parseSite(source: string, fileName: string): Site {
   // A rollout's text must be one that can be read again at the next start.
-  if (Buffer.byteLength(source) > LARGEST_SITE_BYTES)
-    throw new InputError(`${fileName} would be over ${LARGEST_SITE_BYTES / 1024 / 1024} MB.`);
+  if (Buffer.byteLength(source) > MAX_SITE_BYTES)
+    throw new InputError(`${fileName} would be over ${MAX_SITE_BYTES / 1024 / 1024} MB.`);
   const { json, problems } = parseSyntax(source);
   const listing = new ErrorListing();
   listing.add(problems);
@@ -65,7 +65,7 @@ class SiteReader {
     const size = new SiteSize();
     const filled: Record<string, unknown> = {};
     const rooms: Record<string, RoomOptions> = {};
-    for (const [name, own] of Object.entries(fieldsOf(fieldsOf(written).rooms)).slice(0, MOST_ROOMS)) {
+    for (const [name, own] of Object.entries(fieldsOf(fieldsOf(written).rooms)).slice(0, MAX_ROOMS)) {
       if (listing.isFull || this.issueCount > MAX_ISSUES) break;
       const path = ['rooms', name];
       listing.add(templates.problemsOf(own, path));

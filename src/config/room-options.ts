@@ -14,8 +14,8 @@ import { topicLevel } from '../mqtt/options.ts';
 import { chainEntries } from './chain-options.ts';
 import { attachmentOptions } from './lifecycle-options.ts';
 
-const MOST_SENSORS = 32;
-const MOST_WINDOWS = 16;
+const MAX_SENSORS = 32;
+const MAX_WINDOWS = 16;
 
 export function named<Schema extends v.GenericSchema>(
   thing: string,
@@ -31,7 +31,7 @@ export function named<Schema extends v.GenericSchema>(
 
 export const sensors = named(
   'sensor',
-  MOST_SENSORS,
+  MAX_SENSORS,
   v.pipe(
     sensorOptions,
     v.check(
@@ -73,7 +73,7 @@ export const roomOptions = section({
   windows: v.optional(
     described(
       'Several windows by name, which move together.',
-      named('window', MOST_WINDOWS, drivenWindowOptions),
+      named('window', MAX_WINDOWS, drivenWindowOptions),
     ),
   ),
   staggerSeconds: v.optional(described('Time between the starts of two windows.', numberIn(0, 10)), 1),

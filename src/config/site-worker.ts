@@ -1,7 +1,7 @@
 import { answerWith } from '../common/on-thread.ts';
-import { LARGEST_SITE_BYTES, readTextFile } from '../common/text-file.ts';
+import { MAX_SITE_BYTES, readTextFile } from '../common/text-file.ts';
 import { parseSite } from './read-site.ts';
 
 answerWith(({ path, text }: { path: string; text: string | undefined }) =>
-  parseSite(text ?? readTextFile(path, LARGEST_SITE_BYTES), path),
+  parseSite(text ?? readTextFile(path, MAX_SITE_BYTES), path),
 );

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import * as v from 'valibot';
-import { boilerOptions, type OutputOptions, type WindowOptions } from '../actuators/options.ts';
+import { boilerOptions, type DrivenWindowOptions, type OutputOptions } from '../actuators/options.ts';
 import { described, numberIn, section, text } from '../common/options.ts';
 import { type Calendar, holidayOptions } from '../control/calendar-options.ts';
 import { safetyOptions } from '../control/options.ts';
@@ -18,7 +18,7 @@ import { postgresOptions } from './postgres-options.ts';
 import { named, roomOptions, sensors } from './room-options.ts';
 import { webOptions } from './web-options.ts';
 
-export const MOST_ROOMS = 2000;
+export const MAX_ROOMS = 2000;
 
 export const siteOptions = section({
   $schema: v.optional(text),
@@ -46,10 +46,7 @@ export const siteOptions = section({
   templates: v.optional(
     described(
       'Parts of rooms, by name, for rooms to start from.',
-      v.pipe(
-        v.record(text, v.unknown()),
-        v.maxEntries(MOST_ROOMS, `may have ${MOST_ROOMS} templates at most`),
-      ),
+      v.pipe(v.record(text, v.unknown()), v.maxEntries(MAX_ROOMS, `may have ${MAX_ROOMS} templates at most`)),
     ),
   ),
   containers: v.optional(containersOptions),
@@ -58,7 +55,7 @@ export const siteOptions = section({
   outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
   lifecycles: v.optional(lifeCycleOptions),
   handlers: v.optional(handlerOptions),
-  rooms: named('room', MOST_ROOMS, roomOptions),
+  rooms: named('room', MAX_ROOMS, roomOptions),
 });
 
 export type Sensors = Record<string, SensorOptions>;
@@ -70,7 +67,7 @@ export function calendarOf(site: Site, room: RoomOptions): Calendar {
 }
 
 /** The windows that the room drives, whichever way they were written. */
-export function windowsOf({ window, windows }: RoomOptions): WindowOptions[] {
+export function windowsOf({ window, windows }: RoomOptions): DrivenWindowOptions[] {
   const byName = window && window.driver !== 'manual' ? { window } : (windows ?? {});
   // The spread comes last, or V8 would give each window a shape of its own and slow every decision.
   return Object.entries(byName).map(([name, options]) => ({ name, ...options }));

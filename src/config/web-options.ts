@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import * as v from 'valibot';
 import { described, integerIn, section, suggest, text } from '../common/options.ts';
 
-export const USUAL_WEB_PORT = 8080;
+export const DEFAULT_WEB_PORT = 8080;
 
 const address = v.pipe(
   text,
@@ -15,7 +15,7 @@ const hostName = v.pipe(
 );
 
 const served = section({
-  port: v.optional(described('0 takes any free one.', integerIn(0, 65_535)), USUAL_WEB_PORT),
+  port: v.optional(described('0 takes any free one.', integerIn(0, 65_535)), DEFAULT_WEB_PORT),
   host: v.optional(
     described('The address to listen on. Any but loopback needs a password.', address),
     '127.0.0.1',

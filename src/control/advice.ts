@@ -9,8 +9,8 @@ const AIRED_SHARE = 0.55;
 const FREEZING_OPENING = 0.5;
 const WIDE_OVER_LIMIT_PPM = 200;
 const CHILLED_K = 1.5;
-const SHORTEST_AIRING_MS = 5 * MINUTE_MS;
-const PATIENCE_MS = 15 * MINUTE_MS;
+const MIN_AIRING_MS = 5 * MINUTE_MS;
+const FOLLOW_TIMEOUT_MS = 15 * MINUTE_MS;
 const CLEAR_CHANGE_PPM = 60;
 /** A fall this much quicker than the room's leaks is an open window, and not people leaving. */
 const AIRING_PER_HOUR = 0.7;
@@ -48,8 +48,7 @@ export function shouldOpen(
   }
   const isAired = co2Ppm < limitPpm - AIRED_SHARE * (limitPpm - OUTDOOR_PPM);
   const isChilled =
-    (temperatureC ?? comfort.heatToC) < comfort.heatToC - CHILLED_K &&
-    nowMs - advice.sinceMs > SHORTEST_AIRING_MS;
+    (temperatureC ?? comfort.heatToC) < comfort.heatToC - CHILLED_K && nowMs - advice.sinceMs > MIN_AIRING_MS;
   return isOpen && !isAired && !isChilled;
 }
 
@@ -80,7 +79,7 @@ export function followAdvice(
     sinceMs,
     turn,
   });
-  const unfollowed = nowMs - sinceMs > PATIENCE_MS ? false : null;
+  const unfollowed = nowMs - sinceMs > FOLLOW_TIMEOUT_MS ? false : null;
   if (contact) return judged(contact.isOpen === (action === 'open') || unfollowed, before.turn);
   if (before.followed || !here) return before;
 
@@ -93,5 +92,5 @@ export function followAdvice(
     ((leakPerHour + AIRING_PER_HOUR) * (here.ppm - OUTDOOR_PPM) * (nowMs - turn.atMs)) / HOUR_MS;
   if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return judged(true, turn);
   // An old peak would hide a window that is opened late.
-  return judged(unfollowed, nowMs - turn.atMs > 2 * PATIENCE_MS ? here : turn);
+  return judged(unfollowed, nowMs - turn.atMs > 2 * FOLLOW_TIMEOUT_MS ? here : turn);
 }

@@ -1,7 +1,7 @@
 import { type Advice, advisedOpening, shouldOpen } from './advice.ts';
-import { type Leeway, openingWithin } from './authority.ts';
+import { type OutputLimits, openingWithin } from './authority.ts';
 import { airBlind, type BlindAiring } from './blind-airing.ts';
-import { type Conditions, changedTo, type Setting, type Settings } from './conditions.ts';
+import { type AiringOutputs, type Conditions, changedTo, type Settings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import { airInFrost, airInRain, type MinimumAir } from './minimum-air.ts';
 import { co2LimitPpm, type Needs } from './needs.ts';
@@ -15,12 +15,12 @@ export interface AiringInputs {
   observation: Observation;
   needs: Needs;
   advice: Advice;
-  leeway: Leeway;
+  limits: OutputLimits;
 }
 
 export interface Airing {
   /** What the outputs are told, by whichever authority. */
-  setting: Setting;
+  outputs: AiringOutputs;
   /** A clause that the outputs can follow: "CO2 is 900 ppm". */
   cause: string;
   plan: Plan | undefined;
@@ -33,7 +33,7 @@ export interface Airing {
 
 export function initialAiring(opening: number): Airing {
   return {
-    setting: { opening, fan: 0 },
+    outputs: { opening, fan: 0 },
     cause: '',
     plan: undefined,
     isImposed: false,
@@ -54,56 +54,56 @@ interface Call {
 
 /** The window and fan that air and comfort ask for, within the leeway. */
 export function air(inputs: AiringInputs, before: Airing): Airing {
-  const { conditions, needs, leeway } = inputs;
+  const { conditions, needs, limits } = inputs;
   if (conditions.use.minutesUntil > 0 && !needs.hasVisitors) return obey(whileUnused(inputs), inputs, before);
   // Frost has its own rule for a cold room.
-  const limit = leeway.minimumFor === 'frost' ? undefined : limitOpening(inputs, before.limit);
-  const most = Math.max(leeway.least, Math.min(leeway.most, limit?.opening ?? 1));
-  const airing = whileUsed(most < leeway.most ? { ...inputs, leeway: { ...leeway, most } } : inputs, before);
+  const limit = limits.minimumFor === 'frost' ? undefined : limitOpening(inputs, before.limit);
+  const max = Math.max(limits.min, Math.min(limits.max, limit?.opening ?? 1));
+  const airing = whileUsed(max < limits.max ? { ...inputs, limits: { ...limits, max } } : inputs, before);
   airing.limit = limit;
   return airing;
 }
 
 function whileUsed(inputs: AiringInputs, before: Airing): Airing {
-  const { settings, conditions, leeway } = inputs;
+  const { settings, conditions, limits } = inputs;
   const { co2Ppm } = conditions;
   if (co2Ppm === undefined) return obey(withoutCo2(inputs, before), inputs, before);
-  if (leeway.minimumFor === 'frost') return obey(underFrost(inputs, co2Ppm, before), inputs, before);
-  if (leeway.minimumFor === 'rain') return inRain(inputs, co2Ppm, before);
+  if (limits.minimumFor === 'frost') return obey(underFrost(inputs, co2Ppm, before), inputs, before);
+  if (limits.minimumFor === 'rain') return inRain(inputs, co2Ppm, before);
   if (settings.window?.isManual) return obey(byHand(inputs, co2Ppm, before), inputs, before);
   return airByPlan(inputs, co2Ppm, before);
 }
 
 function obey(
   { opening, runsFan, cause, blind, minimum }: Call,
-  { settings, leeway }: AiringInputs,
+  { settings, limits }: AiringInputs,
   before: Airing,
 ): Airing {
-  const fan = runsFan && leeway.mayRunFan ? 1 : 0;
-  const setting = changedTo(before.setting, openingWithin(settings, leeway, opening), fan);
-  const isImposed = leeway.least > 0 || minimum !== undefined;
-  return { setting, cause, plan: undefined, isImposed, blind, minimum, limit: undefined };
+  const fan = runsFan && limits.mayRunFan ? 1 : 0;
+  const outputs = changedTo(before.outputs, openingWithin(settings, limits, opening), fan);
+  const isImposed = limits.min > 0 || minimum !== undefined;
+  return { outputs, cause, plan: undefined, isImposed, blind, minimum, limit: undefined };
 }
 
-function whileUnused({ settings, needs, leeway }: AiringInputs): Call {
-  if (needs.coolsAtNight && !leeway.minimumFor) {
+function whileUnused({ settings, needs, limits }: AiringInputs): Call {
+  if (needs.coolsAtNight && !limits.minimumFor) {
     const opening = settings.window?.nightCooling ?? 0;
     return { opening, runsFan: false, cause: 'The night air is cooling the room for tomorrow' };
   }
   return {
     opening: 0,
-    runsFan: needs.isDamp && leeway.minimumFor !== 'frost',
+    runsFan: needs.isDamp && limits.minimumFor !== 'frost',
     cause: 'The room is not in use',
   };
 }
 
 function withoutCo2(inputs: AiringInputs, before: Airing): Call {
-  const { conditions, leeway } = inputs;
+  const { conditions, limits } = inputs;
   if (conditions.isStarting) {
-    const opening = before.isImposed || leeway.minimumFor ? 0 : before.setting.opening;
+    const opening = before.isImposed || limits.minimumFor ? 0 : before.outputs.opening;
     return { opening, runsFan: false, cause: 'There is no CO2 reading yet' };
   }
-  return { runsFan: true, ...airBlind(inputs, before.setting, before.blind) };
+  return { runsFan: true, ...airBlind(inputs, before.outputs, before.blind) };
 }
 
 function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): Call {
@@ -117,16 +117,16 @@ function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): Call 
 function inRain(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
   const minimum = airInRain(inputs, co2Ppm, before.minimum);
   const { opening } = minimum;
-  if (opening === 0 && inputs.leeway.mayRunFan)
-    return airByPlan({ ...inputs, leeway: { ...inputs.leeway, most: 0 } }, co2Ppm, before);
+  if (opening === 0 && inputs.limits.mayRunFan)
+    return airByPlan({ ...inputs, limits: { ...inputs.limits, max: 0 } }, co2Ppm, before);
   const cause = `It is raining, but people need air at ${co2Ppm} ppm`;
   return obey({ opening, runsFan: true, cause, minimum }, inputs, before);
 }
 
 function byHand(inputs: AiringInputs, co2Ppm: number, before: Airing): Call {
-  const { settings, conditions, needs, advice, leeway } = inputs;
+  const { settings, conditions, needs, advice, limits } = inputs;
   const limitPpm = co2LimitPpm(settings, needs);
   const opens = needs.isDamp || shouldOpen(settings, conditions, co2Ppm, limitPpm, advice);
-  const opening = opens ? advisedOpening(conditions, co2Ppm, limitPpm, before.setting.opening) : 0;
-  return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, Math.min(opening, leeway.most)) };
+  const opening = opens ? advisedOpening(conditions, co2Ppm, limitPpm, before.outputs.opening) : 0;
+  return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, Math.min(opening, limits.max)) };
 }

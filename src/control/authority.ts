@@ -3,26 +3,26 @@ import { MINUTE_MS } from '../time/clock.ts';
 import {
   type Conditions,
   describeOpening,
+  type OutputLevel,
   percent,
   reachable,
   type Settings,
   type WindowSettings,
-  type Wish,
 } from './conditions.ts';
 
 /** Enough to air a room, and little for a storm to catch. */
 const UNKNOWN_WEATHER_OPENING = 0.2;
 const FROST_RELEASE_K = 2;
 /** A window that is left open for longer than this must not leave people cold. */
-export const LONGEST_HAND_AIRING_MS = 30 * MINUTE_MS;
+export const MAX_HAND_AIRING_MS = 30 * MINUTE_MS;
 /** An empty room with an open window is kept only this far above frost, until this long before its next use. */
 const OPEN_ROOM_OVER_FROST_K = 3;
 const OPEN_ROOM_PREHEAT_MINUTES = 6 * 60;
 
 /** The openings that higher authorities leave to choose from. */
-export interface Leeway {
-  least: number;
-  most: number;
+export interface OutputLimits {
+  min: number;
+  max: number;
   mayRunFan: boolean;
   /** What would rather have the window shut, so that the room may take only the air that its people need. */
   minimumFor: 'rain' | 'frost' | undefined;
@@ -32,22 +32,22 @@ export type Authority =
   'fire' | 'lock' | 'stop' | 'wind' | 'ice' | 'security' | 'rain' | 'frost' | 'unknown-weather' | 'occupant';
 
 /** What the authorities above air and comfort have ruled. */
-export interface Ruling {
-  leeway: Leeway;
+export interface Arbitration {
+  limits: OutputLimits;
   /** Nothing may drive the window. */
   isLocked: boolean;
   /** Who spoke, and in what words. A `soft` limit is worth a mention only when the window is up against it. */
   by?: { authority: Authority; why: string; isSoft?: boolean };
 }
 
-interface Cap extends Wish {
+interface Cap extends OutputLevel {
   authority: Authority;
   isSoft: boolean;
 }
 
 /** The nearest to `opening` that the window can take and the leeway allows. */
-export function openingWithin(settings: Settings, { least, most }: Leeway, opening: number): number {
-  return clamp(reachable(settings, opening), least, most);
+export function openingWithin(settings: Settings, { min, max }: OutputLimits, opening: number): number {
+  return clamp(reachable(settings, opening), min, max);
 }
 
 export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, wasFrosty: boolean): boolean {
@@ -55,35 +55,40 @@ export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, was
 }
 
 /** Highest first: fire input, service lock, wind, security, rain and frost, occupant. */
-export function rule(settings: Settings, conditions: Conditions, frost: boolean): Ruling {
+export function arbitrate(settings: Settings, conditions: Conditions, frost: boolean): Arbitration {
   const { window } = settings;
   const { hazards, isLocked } = conditions;
   if (hazards.fire || isLocked) {
     const why = `${hazards.fire ? 'The fire input is on' : 'The room is locked for service'}, so no motor is driven`;
-    const leeway = { least: 0, most: 0, mayRunFan: false, minimumFor: undefined };
-    return { leeway, isLocked: true, by: { authority: hazards.fire ? 'fire' : 'lock', why } };
+    const limits = { min: 0, max: 0, mayRunFan: false, minimumFor: undefined };
+    return { limits, isLocked: true, by: { authority: hazards.fire ? 'fire' : 'lock', why } };
   }
   const mayRunFan = settings.fan !== undefined;
   const isWet = hazards.rain && window !== undefined && window.rainGap === undefined;
   const minimumFor = frost ? 'frost' : isWet ? 'rain' : undefined;
-  if (!window) return { leeway: { least: 0, most: 0, mayRunFan, minimumFor }, isLocked: false };
+  if (!window) return { limits: { min: 0, max: 0, mayRunFan, minimumFor }, isLocked: false };
 
   const overrideOpening = conditions.overrideOpening && reachable(settings, conditions.overrideOpening);
   const cap = findCap(window, conditions);
-  const most = Math.min(window.maxOpening, cap?.level ?? 1);
-  const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, most);
+  const max = Math.min(window.maxOpening, cap?.level ?? 1);
+  const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, max);
   // An occupant may shut a window in rain or frost, but cannot open it further than the air needs.
-  const leeway: Leeway = { least: minimumFor ? 0 : (asked ?? 0), most: asked ?? most, mayRunFan, minimumFor };
+  const limits: OutputLimits = {
+    min: minimumFor ? 0 : (asked ?? 0),
+    max: asked ?? max,
+    mayRunFan,
+    minimumFor,
+  };
   if (minimumFor && cap?.level !== 0) {
     const { why } = capFor(minimumFor, 0);
-    return { leeway, isLocked: false, by: { authority: minimumFor, why } };
+    return { limits, isLocked: false, by: { authority: minimumFor, why } };
   }
   if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level))
-    return { leeway, isLocked: false, by: cap };
-  if (overrideOpening === undefined) return { leeway, isLocked: false };
-  const limitNote = most < overrideOpening ? `, but its limit is ${percent(most)}` : '';
+    return { limits, isLocked: false, by: cap };
+  if (overrideOpening === undefined) return { limits, isLocked: false };
+  const limitNote = max < overrideOpening ? `, but its limit is ${percent(max)}` : '';
   const why = `Someone asked for the window ${describeOpening(overrideOpening)}${limitNote}`;
-  return { leeway, isLocked: false, by: { authority: 'occupant', why } };
+  return { limits, isLocked: false, by: { authority: 'occupant', why } };
 }
 
 const CAP_CAUSES = {
@@ -117,17 +122,17 @@ function findCap(
 }
 
 /** Fire and frost outrank comfort, and so does a window that is opened by hand. */
-export function ruleOnHeating(
+export function arbitrateHeating(
   { comfort, frostC }: Settings,
   conditions: Conditions,
   frost: boolean,
-  comfortHeat: Wish,
-): Wish {
+  comfortHeat: OutputLevel,
+): OutputLevel {
   const { hazards, contact, use, temperatureC = comfort.setbackC } = conditions;
   if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
   if (frost) return { level: 1, why: 'the heating is full on against frost' };
   if (contact?.strayMs === undefined) return comfortHeat;
-  const isAiredByHand = contact.strayMs < LONGEST_HAND_AIRING_MS && temperatureC >= comfort.setbackC;
+  const isAiredByHand = contact.strayMs < MAX_HAND_AIRING_MS && temperatureC >= comfort.setbackC;
   const isLeftOpen =
     use.minutesUntil > OPEN_ROOM_PREHEAT_MINUTES &&
     (conditions.temperatureC ?? frostC) > frostC + OPEN_ROOM_OVER_FROST_K;

@@ -7,9 +7,9 @@ import {
   openingFor,
 } from './air-demand.ts';
 import type { AiringInputs } from './airing.ts';
-import { fanPerHour, reachable, type Setting } from './conditions.ts';
+import { type AiringOutputs, fanPerHour, reachable } from './conditions.ts';
 import { OUTDOOR_PPM } from './learning/airflow.ts';
-import { excessAfter } from './planning/outlook.ts';
+import { excessAfter } from './planning/forecast.ts';
 
 /** Airing by the clock errs either way, so it aims a little over the limit, and further in rain. */
 const OVER_LIMIT_PPM = 100;
@@ -48,13 +48,13 @@ export interface BlindAiring {
 /** Missing CO2 is never taken for clean air: the room gets the air that it usually needs at this hour. */
 export function airBlind(
   inputs: AiringInputs,
-  present: Setting,
+  present: AiringOutputs,
   before: BlindAiring | undefined,
 ): { opening: number; cause: string; blind: BlindAiring } {
   const { nowMs, temperatureC } = inputs.conditions;
   const estimatedPpm = estimateCo2(inputs, present, before?.estimatedPpm ?? firstEstimatePpm(inputs));
   const last = before?.period;
-  const isCurrent = last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.leeway.most;
+  const isCurrent = last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.limits.max;
   const period = isCurrent ? last : planPeriod(inputs, estimatedPpm);
   const blind = { period, estimatedPpm };
   if (isTooWarm(inputs, present.opening > 0)) {
@@ -74,7 +74,7 @@ function firstEstimatePpm({ conditions, needs }: AiringInputs): number {
 
 function estimateCo2(
   { settings, conditions, observation }: AiringInputs,
-  present: Setting,
+  present: AiringOutputs,
   beforePpm: number,
 ): number {
   const { knowledge, gapMinutes } = observation;
@@ -87,17 +87,17 @@ function estimateCo2(
 }
 
 function planPeriod(
-  { settings, conditions, observation, leeway }: AiringInputs,
+  { settings, conditions, observation, limits }: AiringInputs,
   estimatedPpm: number,
 ): BlindPeriod {
   const { knowledge, gapMinutes } = observation;
-  const overPpm = leeway.minimumFor === 'rain' ? RAIN_OVER_LIMIT_PPM : OVER_LIMIT_PPM;
-  const targetPpm = leeway.minimumFor === 'frost' ? FROST_TARGET_PPM : settings.comfort.co2Ppm + overPpm;
+  const overPpm = limits.minimumFor === 'rain' ? RAIN_OVER_LIMIT_PPM : OVER_LIMIT_PPM;
+  const targetPpm = limits.minimumFor === 'frost' ? FROST_TARGET_PPM : settings.comfort.co2Ppm + overPpm;
   // Air that a gale kept out is made up for.
   const backlogPpmPerHour = (Math.max(0, estimatedPpm - targetPpm - BACKLOG_PPM) * HOUR_MS) / PERIOD_MS;
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
   const neededPerHour = Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1));
-  const steady = { fromMs: conditions.nowMs, lengthMs: PERIOD_MS, openShare: 1, maxOpening: leeway.most };
+  const steady = { fromMs: conditions.nowMs, lengthMs: PERIOD_MS, openShare: 1, maxOpening: limits.max };
   const steadyOpening = openingFor(conditions, knowledge, neededPerHour);
   if (neededPerHour === 0 || gapMinutes > MAX_DECISION_GAP_MINUTES)
     return { ...steady, opening: steadyOpening };
@@ -110,10 +110,10 @@ function planPeriod(
 }
 
 /** With no timetable, nothing says that anyone is there to be cooled. */
-function isTooWarm({ settings, conditions, leeway }: AiringInputs, wasOpen: boolean): boolean {
+function isTooWarm({ settings, conditions, limits }: AiringInputs, wasOpen: boolean): boolean {
   const { comfort, hasTimetable } = settings;
   const { temperatureC, outdoor } = conditions;
-  if (!hasTimetable || leeway.minimumFor || temperatureC === undefined) return false;
+  if (!hasTimetable || limits.minimumFor || temperatureC === undefined) return false;
   const warmC = Math.max(comfort.heatToC + 1, comfort.coolAboveC - (wasOpen ? COOLED_K : 0));
   return temperatureC > Math.max(warmC, outdoor.temperature ?? warmC);
 }

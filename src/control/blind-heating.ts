@@ -1,12 +1,12 @@
 import { roundTo } from '../common/numbers.ts';
 import { airPerHourAt, expectedSourcePpmPerHour } from './air-demand.ts';
 import {
+  type AiringOutputs,
   type Conditions,
+  type OutputLevel,
   percent,
-  type Setting,
   type Settings,
   unwarmedFanPerHour,
-  type Wish,
 } from './conditions.ts';
 import { type HeatDemand, heatLoad, heatShareFor, learnHeatDemand } from './learning/heat-demand.ts';
 import type { Observation } from './learning/observer.ts';
@@ -25,8 +25,8 @@ export function heatBlind(
   settings: Settings,
   conditions: Conditions,
   observation: Observation,
-  airing: Setting,
-): Wish {
+  airing: AiringOutputs,
+): OutputLevel {
   const { comfort, hasTimetable } = settings;
   const { isStarting, outdoor, use } = conditions;
   if (isStarting) return { level: 0, why: 'the heating waits for the first temperature' };
@@ -42,7 +42,7 @@ export function followHeatDemand(
   settings: Settings,
   conditions: Conditions,
   observation: Observation,
-  airing: Setting,
+  airing: AiringOutputs,
 ): HeatDemand {
   const { knowledge, gapMinutes, heatShare } = observation;
   const { temperatureC } = conditions;
@@ -57,7 +57,7 @@ function loadAt(
   settings: Settings,
   conditions: Conditions,
   { knowledge, air }: Observation,
-  { opening, fan }: Setting,
+  { opening, fan }: AiringOutputs,
 ): number {
   const { outdoor, use } = conditions;
   const airPerHour = airPerHourAt(conditions, knowledge, opening) + unwarmedFanPerHour(settings, fan);

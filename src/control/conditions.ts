@@ -48,7 +48,7 @@ export interface Hazards {
 }
 
 /** The present stretch of use, or else the next. */
-export interface Use {
+export interface UsePeriod {
   /** 0 while in use. */
   minutesUntil: number;
   /** What is left of it. */
@@ -68,7 +68,7 @@ export interface Contact {
 export interface Conditions {
   nowMs: number;
   minuteOfDay: number;
-  use: Use;
+  use: UsePeriod;
   co2Ppm: number | undefined;
   co2AtMs: number;
   /** The reading has repeated itself exactly for a while, so it may be stuck or at full scale. */
@@ -101,13 +101,13 @@ export interface Conditions {
 }
 
 /** The window's opening and the fan's speed, each from 0 to 1. */
-export interface Setting {
+export interface AiringOutputs {
   opening: number;
   fan: number;
 }
 
 /** An output from 0 to 1, and a clause that says why. */
-export interface Wish {
+export interface OutputLevel {
   level: number;
   why: string;
 }
@@ -130,7 +130,7 @@ export function reachable({ window }: Settings, opening: number): number {
 }
 
 /** Most decisions change nothing, and then need no new object. */
-export function changedTo(before: Setting, opening: number, fan: number): Setting {
+export function changedTo(before: AiringOutputs, opening: number, fan: number): AiringOutputs {
   return opening === before.opening && fan === before.fan ? before : { opening, fan };
 }
 

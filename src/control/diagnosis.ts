@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, fanPerHour, type Setting, type Settings } from './conditions.ts';
+import { type AiringOutputs, type Conditions, fanPerHour, type Settings } from './conditions.ts';
 import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
@@ -71,17 +71,17 @@ export function diagnose(
   settings: Settings,
   conditions: Conditions,
   observation: Observation,
-  setting: Setting,
+  outputs: AiringOutputs,
   before: Diagnosis,
 ): Diagnosis {
   const { knowledge, air, gapMinutes } = observation;
   const { co2Ppm } = conditions;
   const widest = settings.window?.isManual === false ? settings.window.maxOpening : 0;
   const isAtFullStretch =
-    setting.opening >= 0.85 * widest &&
-    setting.fan === Number(settings.fan !== undefined) &&
-    setting.opening + setting.fan > 0;
-  const window = tryWindow(settings, conditions, setting.opening >= STUCK_FROM_OPENING, before);
+    outputs.opening >= 0.85 * widest &&
+    outputs.fan === Number(settings.fan !== undefined) &&
+    outputs.opening + outputs.fan > 0;
+  const window = tryWindow(settings, conditions, outputs.opening >= STUCK_FROM_OPENING, before);
 
   const hours = Math.min(gapMinutes / 60, 0.5);
   let { shortHours, lackingM3PerHour } = before;
@@ -94,8 +94,8 @@ export function diagnose(
   ) {
     const hasPerHour =
       knowledge.airflow.leakPerHour +
-      windowPerHour(knowledge.airflow, setting.opening, air.drive) +
-      fanPerHour(settings, setting.fan);
+      windowPerHour(knowledge.airflow, outputs.opening, air.drive) +
+      fanPerHour(settings, outputs.fan);
     const lacking =
       (air.source.ppmPerHour / (settings.comfort.co2Ppm - OUTDOOR_PPM) - hasPerHour) * settings.volumeM3;
     if (lacking > 0 && hours > 0) {
@@ -108,13 +108,13 @@ export function diagnose(
     heating: tryHeating(
       settings,
       conditions,
-      setting,
-      before.wasOpen && setting.opening === 0,
+      outputs,
+      before.wasOpen && outputs.opening === 0,
       knowledge,
       before.heating,
     ),
-    knownWhenShut: setting.opening === 0 && !window ? knowledge : before.knownWhenShut,
-    wasOpen: setting.opening > 0,
+    knownWhenShut: outputs.opening === 0 && !window ? knowledge : before.knownWhenShut,
+    wasOpen: outputs.opening > 0,
     co2Checkpoint: checkpoint(co2Ppm, MOVED_PPM, knowledge, before.co2Checkpoint),
     temperatureCheckpoint: checkpoint(
       conditions.temperatureC,
@@ -165,7 +165,7 @@ function tryWindow(
 function tryHeating(
   { comfort }: Settings,
   conditions: Conditions,
-  setting: Setting,
+  outputs: AiringOutputs,
   hasJustShut: boolean,
   knowledge: Knowledge,
   trial: Trial | undefined,
@@ -186,7 +186,7 @@ function tryHeating(
     return { sinceMs: nowMs, from: temperatureC, knowledge, hasFailed: false };
   // A radiator that only just holds its own, or loses a little to an open window, is small and not broken.
   const lowestC =
-    (use.minutesUntil === 0 ? comfort.heatToC : comfort.setbackC) - (setting.opening > 0 ? 3 : 1);
+    (use.minutesUntil === 0 ? comfort.heatToC : comfort.setbackC) - (outputs.opening > 0 ? 3 : 1);
   const hasFailed = nowMs - trial.sinceMs >= COLD_AFTER_MS && temperatureC < lowestC;
   return continued(trial, Math.min(trial.from, temperatureC), hasFailed);
 }

@@ -1,10 +1,16 @@
 import { clamp } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, midComfortC, type Setting, type Settings, type Wish } from './conditions.ts';
+import {
+  type AiringOutputs,
+  type Conditions,
+  midComfortC,
+  type OutputLevel,
+  type Settings,
+} from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
-import { knowsHeating } from './learning/warmth-filter.ts';
-import { MOST_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
-import { Outlook } from './planning/outlook.ts';
+import { knowsHeating } from './learning/thermal-filter.ts';
+import { Forecast } from './planning/forecast.ts';
+import { MAX_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
 
 /** Plans are made this often near a stretch of use and far from one, and at once if the temperature jumps. */
 const NEAR_EVERY_MINUTES = 2;
@@ -17,7 +23,7 @@ const STAYING_OFF_BINDS_MINUTES = 0.69;
 /** This far under the limit the heat is on, whatever the room thinks it has learned. */
 const PLAINLY_COLD_K = 0.5;
 /** Between a slow sensor's readings, the model may count on this much warming and no more. */
-const MOST_UNSEEN_RISE_K = 1;
+const MAX_UNSEEN_RISE_K = 1;
 /** It may count on this much cooling and no more, since a window that is told to open may be jammed. */
 const MAX_UNSEEN_FALL_K = 1.5;
 /** A room that does not know its heating yet goes no further above the limit on a guess. */
@@ -31,7 +37,7 @@ export interface HeatingMemory {
   plannedForC: number;
 }
 
-export interface Heating extends Wish {
+export interface Heating extends OutputLevel {
   memory: HeatingMemory;
 }
 
@@ -48,8 +54,8 @@ export function heat(
   settings: Settings,
   conditions: Conditions,
   observation: Observation,
-  airing: Setting,
-  mostOpening: number,
+  airing: AiringOutputs,
+  maxOpening: number,
   before: HeatingMemory,
 ): Heating | undefined {
   const { comfort } = settings;
@@ -69,17 +75,17 @@ export function heat(
     const untilNextMinutes = clamp(observation.gapMinutes, everyMinutes, 30);
     const bindingMinutes = untilNextMinutes + (isHeating ? OFF_BINDS_MINUTES : STAYING_OFF_BINDS_MINUTES);
     const warmestC = Math.min(
-      comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MOST_PREHEAT_K : FIRST_PREHEAT_K),
+      comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
       midComfortC(comfort),
     );
     const isWanted =
-      clamp(now.airC, temperatureC, temperatureC + MOST_UNSEEN_RISE_K) <
+      clamp(now.airC, temperatureC, temperatureC + MAX_UNSEEN_RISE_K) <
         (isInUse ? comfort.heatToC : comfort.setbackC) - PLAINLY_COLD_K ||
       (Math.max(now.airC, temperatureC - MAX_UNSEEN_FALL_K) < warmestC &&
-        planHeating(settings, observation, new Outlook(observation, conditions, use), {
+        planHeating(settings, observation, new Forecast(observation, conditions, use), {
           heat: now,
           airing,
-          mostOpening,
+          maxOpening,
           bindingMinutes,
           dependableShare: conditions.dependableHeatShare ?? 1,
         }));

@@ -1,6 +1,6 @@
 import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, air, initialAiring } from './airing.ts';
-import { type Authority, isFrosty, rule, ruleOnHeating } from './authority.ts';
+import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
 import { followHeatDemand, heatBlind } from './blind-heating.ts';
 import type { Conditions, Mode, Settings } from './conditions.ts';
 import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
@@ -60,37 +60,37 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
  */
 export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
   const { observation, diagnosis } = takeStock(settings, conditions, before);
-  const wasAiring = before.airing.setting.opening + before.airing.setting.fan > 0;
+  const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
   const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
-  const ruling = rule(settings, conditions, frost);
-  const { leeway, isLocked } = ruling;
+  const arbitration = arbitrate(settings, conditions, frost);
+  const { limits, isLocked } = arbitration;
   const airing = air(
-    { settings, conditions, observation, needs, advice: before.advice, leeway },
+    { settings, conditions, observation, needs, advice: before.advice, limits },
     before.airing,
   );
-  const { opening, fan } = airing.setting;
+  const { opening, fan } = airing.outputs;
 
   const isManual = settings.window?.isManual === true;
-  const motorised = isManual ? { opening: 0, fan } : airing.setting;
+  const motorised = isManual ? { opening: 0, fan } : airing.outputs;
   const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
   const planned = settings.hasHeating
-    ? heat(settings, asUsed, observation, motorised, isManual ? 0 : leeway.most, before.heating)
+    ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.max, before.heating)
     : undefined;
   const heating = settings.hasHeating
-    ? ruleOnHeating(
+    ? arbitrateHeating(
         settings,
         asUsed,
         frost,
-        planned ?? heatBlind(settings, asUsed, observation, airing.setting),
+        planned ?? heatBlind(settings, asUsed, observation, airing.outputs),
       )
     : undefined;
   const advice = isManual
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
-  const by = ruling.by?.isSoft && opening < leeway.most ? undefined : ruling.by;
-  const airingWhy = airingClause(settings, airing, leeway.minimumFor && opening > 0 ? undefined : by);
+  const by = arbitration.by?.isSoft && opening < limits.max ? undefined : arbitration.by;
+  const airingWhy = airingClause(settings, airing, limits.minimumFor && opening > 0 ? undefined : by);
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
@@ -124,7 +124,7 @@ function takeStock(
   conditions: Conditions,
   before: Memory,
 ): Pick<Memory, 'observation' | 'diagnosis'> {
-  const { setting } = before.airing;
+  const { outputs } = before.airing;
   const isManual = settings.window?.isManual === true;
   const mayBeOpen =
     before.wasLocked ||
@@ -132,20 +132,20 @@ function takeStock(
     (isManual && (before.advice.action === 'open' || before.needs.isDamp));
   const isAsCommanded = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
   const acting = {
-    opening: isManual ? 0 : setting.opening,
-    fan: setting.fan,
+    opening: isManual ? 0 : outputs.opening,
+    fan: outputs.fan,
     // A room that airing chills may have a sensor that reads high.
     teachesAir: isAsCommanded && !conditions.isCo2Flat && before.airing.limit?.cause !== 'chilled',
     teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
   };
   const observation = observe(settings, conditions, acting, before.observation);
   if (settings.hasHeating && !conditions.hasFault && !before.diagnosis.heating?.hasFailed)
-    observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, setting);
+    observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, outputs);
   const diagnosis = diagnose(
     settings,
     conditions,
     observation,
-    isManual ? acting : setting,
+    isManual ? acting : outputs,
     before.diagnosis,
   );
   observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);

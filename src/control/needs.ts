@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../time/clock.ts';
 import { type Conditions, midComfortC, type Settings } from './conditions.ts';
-import { OUTDOOR_PPM, USUAL_OUTDOOR_C } from './learning/airflow.ts';
+import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
 import { followVisit, type Visit } from './visitors.ts';
@@ -11,7 +11,7 @@ const FRESH_MS = 45 * MINUTE_MS;
 
 const DRY_AGAIN_PERCENT = 5;
 /** Taken for outdoor air whose humidity is not measured. */
-const USUAL_OUTDOOR_PERCENT = 85;
+const DEFAULT_OUTDOOR_PERCENT = 85;
 const CLEAN_AGAIN_SHARE = 0.8;
 const BAD_AIR_ALLOWANCE_PPM = 500;
 
@@ -76,7 +76,7 @@ export function co2LimitPpm({ comfort }: Settings, needs: Needs): number {
 function isFreshAndCool({ comfort }: Settings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
   const isFresh = co2Ppm !== undefined && co2Ppm < OUTDOOR_PPM + FRESH_SHARE * (comfort.co2Ppm - OUTDOOR_PPM);
   const isCool = (temperatureC ?? comfort.heatToC) < (2 * comfort.heatToC + comfort.coolAboveC) / 3;
-  return isFresh && isCool && (outdoor.temperature ?? USUAL_OUTDOOR_C) < comfort.heatToC - 8;
+  return isFresh && isCool && (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
 }
 
 /** Too humid, and outdoor air would dry the room. */
@@ -90,7 +90,7 @@ function isDamp(
   if (outdoor.temperature === undefined || temperatureC === undefined) return true;
   // Near room temperature, air can hold about 6.5 % more water for each kelvin.
   const warmedPercent =
-    (outdoor.humidity ?? USUAL_OUTDOOR_PERCENT) * 1.065 ** (outdoor.temperature - temperatureC);
+    (outdoor.humidity ?? DEFAULT_OUTDOOR_PERCENT) * 1.065 ** (outdoor.temperature - temperatureC);
   return warmedPercent < humidityPercent - (wasDamp ? 0 : DRY_AGAIN_PERCENT);
 }
 

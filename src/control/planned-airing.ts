@@ -4,7 +4,7 @@ import { openingWithin } from './authority.ts';
 import { type Conditions, changedTo } from './conditions.ts';
 import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
-import { Outlook } from './planning/outlook.ts';
+import { Forecast } from './planning/forecast.ts';
 import { causeOf } from './reason.ts';
 import { VISIT } from './visitors.ts';
 
@@ -20,8 +20,8 @@ const DRYING_OPENING = 0.3;
 
 /** What a plan is made for. It lapses when these change. */
 interface Aims {
-  least: number;
-  most: number;
+  min: number;
+  max: number;
   limitPpm: number;
 }
 
@@ -34,42 +34,42 @@ export interface Plan {
 
 /** Keeps to the last plan, and makes another when that is old or no longer fits. */
 export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
-  const { settings, conditions, observation, needs, leeway } = inputs;
+  const { settings, conditions, observation, needs, limits } = inputs;
   const dries = needs.isDamp && !needs.isOutdoorAirBad;
-  const least = openingWithin(settings, leeway, dries && !leeway.mayRunFan ? DRYING_OPENING : 0);
-  const most = needs.isPlainlyFresh ? least : leeway.most;
-  const aims = { least, most, limitPpm: co2LimitPpm(settings, needs) };
-  const isPlainlyStale = co2Ppm > aims.limitPpm + PLAINLY_STALE_PPM && before.setting.fan < 1;
-  const leastOpening = isPlainlyStale ? Math.max(least, openingWithin(settings, leeway, AJAR)) : least;
+  const min = openingWithin(settings, limits, dries && !limits.mayRunFan ? DRYING_OPENING : 0);
+  const max = needs.isPlainlyFresh ? min : limits.max;
+  const aims = { min, max, limitPpm: co2LimitPpm(settings, needs) };
+  const isPlainlyStale = co2Ppm > aims.limitPpm + PLAINLY_STALE_PPM && before.outputs.fan < 1;
+  const minOpening = isPlainlyStale ? Math.max(min, openingWithin(settings, limits, AJAR)) : min;
 
-  let { setting, plan } = before;
-  const isOutOfBounds = setting.opening < leastOpening || setting.opening > most;
+  let { outputs, plan } = before;
+  const isOutOfBounds = outputs.opening < minOpening || outputs.opening > max;
   const hasNewAims = !plan || !areSame(plan.aims, aims);
   if (!plan || hasNewAims || isOutOfBounds || isOutdated(plan, co2Ppm, conditions)) {
     const { nowMs, use, isQuiet } = conditions;
-    const outlook = new Outlook(observation, conditions, needs.hasVisitors ? VISIT : use);
-    setting = planAiring(settings, observation, outlook, {
-      present: setting,
-      leastOpening,
-      mostOpening: most,
-      mayRunFan: leeway.mayRunFan,
+    const forecast = new Forecast(observation, conditions, needs.hasVisitors ? VISIT : use);
+    outputs = planAiring(settings, observation, forecast, {
+      present: outputs,
+      minOpening,
+      maxOpening: max,
+      mayRunFan: limits.mayRunFan,
       co2LimitPpm: aims.limitPpm,
       isMoveFree: (before.isImposed && hasNewAims) || isOutOfBounds,
       isQuiet,
       mayCool: !needs.isOutdoorAirBad,
     });
-    const hasMoved = setting.opening !== before.setting.opening;
+    const hasMoved = outputs.opening !== before.outputs.opening;
     const movedAtMs = hasMoved ? nowMs : (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY);
     plan = { atMs: nowMs, co2Ppm, movedAtMs, aims };
   }
-  const fan = leeway.mayRunFan ? Math.max(Number(dries), setting.fan) : 0;
-  setting = changedTo(setting, setting.opening, fan);
-  const cause = causeOf(inputs, co2Ppm, setting.opening, setting.opening === before.setting.opening);
+  const fan = limits.mayRunFan ? Math.max(Number(dries), outputs.fan) : 0;
+  outputs = changedTo(outputs, outputs.opening, fan);
+  const cause = causeOf(inputs, co2Ppm, outputs.opening, outputs.opening === before.outputs.opening);
   return {
-    setting,
+    outputs,
     cause,
     plan,
-    isImposed: least > 0,
+    isImposed: min > 0,
     blind: undefined,
     minimum: undefined,
     limit: undefined,
@@ -82,5 +82,5 @@ function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions):
 }
 
 function areSame(a: Aims, b: Aims): boolean {
-  return a.least === b.least && a.most === b.most && a.limitPpm === b.limitPpm;
+  return a.min === b.min && a.max === b.max && a.limitPpm === b.limitPpm;
 }

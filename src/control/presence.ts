@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../time/clock.ts';
 import type { Conditions, Settings } from './conditions.ts';
-import { approach } from './learning/warmth.ts';
+import { approach } from './learning/thermal-model.ts';
 
 /** Two running means of CO2 tell a rise from a decay, and neither from noise. */
 const QUICK_MEAN_HOURS = 8 / 60;

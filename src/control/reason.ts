@@ -1,5 +1,5 @@
 import type { Airing, AiringInputs } from './airing.ts';
-import type { Ruling } from './authority.ts';
+import type { Arbitration } from './authority.ts';
 import { describeOpening, midComfortC, percent, type Settings } from './conditions.ts';
 import { co2LimitPpm } from './needs.ts';
 
@@ -34,17 +34,17 @@ export function causeOf(
 
 export function airingClause(
   { window, fan }: Settings,
-  { setting, cause, limit }: Airing,
-  by: Ruling['by'],
+  { outputs, cause, limit }: Airing,
+  by: Arbitration['by'],
 ): string | undefined {
-  const speed = setting.fan === 1 ? 'on' : `at ${percent(setting.fan)}`;
-  const fanState = `the fan is ${setting.fan > 0 ? speed : 'off'}`;
+  const speed = outputs.fan === 1 ? 'on' : `at ${percent(outputs.fan)}`;
+  const fanState = `the fan is ${outputs.fan > 0 ? speed : 'off'}`;
   if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
   const outcome = window.isManual
-    ? `the window should be ${setting.opening === 1 ? 'open' : describeOpening(setting.opening)}`
-    : `the window is ${describeOpening(setting.opening)}`;
+    ? `the window should be ${outputs.opening === 1 ? 'open' : describeOpening(outputs.opening)}`
+    : `the window is ${describeOpening(outputs.opening)}`;
   const isHeldBack =
-    limit?.cause === 'chilled' && setting.opening >= limit.opening && setting.opening < window.maxOpening;
+    limit?.cause === 'chilled' && outputs.opening >= limit.opening && outputs.opening < window.maxOpening;
   const clause = by?.why ?? `${cause}${isHeldBack ? ', but the room is very cold' : ''}, so ${outcome}`;
   return fan ? `${clause} and ${fanState}` : clause;
 }

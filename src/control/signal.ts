@@ -1,4 +1,4 @@
-import type { Signal } from '../actuators/indicator.ts';
+import type { IndicatorSignal } from '../actuators/indicator.ts';
 import type { Conditions, Settings } from './conditions.ts';
 import type { Memory } from './law.ts';
 
@@ -11,8 +11,8 @@ export function signalFor(
   { comfort }: Settings,
   { co2Ppm, use, isQuiet }: Conditions,
   { needs, advice }: Memory,
-  before: Signal,
-): Signal {
+  before: IndicatorSignal,
+): IndicatorSignal {
   if (isQuiet || (use.minutesUntil > 0 && !needs.hasVisitors)) return 'dark';
   return airSignal(comfort.co2Ppm, co2Ppm, advice.action === 'open', before);
 }
@@ -21,8 +21,8 @@ export function airSignal(
   limitPpm: number,
   co2Ppm: number | undefined,
   isAiringAdvised: boolean,
-  before: Signal,
-): Exclude<Signal, 'dark'> {
+  before: IndicatorSignal,
+): Exclude<IndicatorSignal, 'dark'> {
   if (co2Ppm === undefined) return 'unknown';
   const isAbove = (ppm: number, wasAbove: boolean): boolean => co2Ppm > ppm - (wasAbove ? HYSTERESIS_PPM : 0);
   if (isAbove(limitPpm + POOR_ABOVE_LIMIT_PPM, before === 'poor')) return 'poor';

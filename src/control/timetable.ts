@@ -1,7 +1,7 @@
 import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Calendar } from './calendar-options.ts';
-import type { Use } from './conditions.ts';
+import type { UsePeriod } from './conditions.ts';
 
 /** Nothing that a room decides depends on use further ahead. */
 const DAYS_AHEAD = 3;
@@ -28,7 +28,7 @@ export class Timetable {
   ) {}
 
   /** Use before `notBeforeWallMs` does not count. */
-  useAt(wallMs: number, notBeforeWallMs = wallMs): Use {
+  useAt(wallMs: number, notBeforeWallMs = wallMs): UsePeriod {
     const earliestMs = Math.max(wallMs, notBeforeWallMs);
     if (!this.calendar.schedule)
       return { minutesUntil: (earliestMs - wallMs) / MINUTE_MS, minutesLong: Number.POSITIVE_INFINITY };

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings, Use } from './conditions.ts';
+import type { Conditions, Settings, UsePeriod } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
@@ -14,12 +14,12 @@ const RISE_FORGOTTEN_MS = 60 * MINUTE_MS;
 const GONE_UNDER_LIMIT_PPM = 400;
 const GONE_MS = 15 * MINUTE_MS;
 /** A sensor that reads high looks like people while the window is open, so they must show themselves again. */
-const LONGEST_STAY_MS = 120 * MINUTE_MS;
+const MAX_STAY_MS = 120 * MINUTE_MS;
 /** While they keep CO2 near the limit, they are given a whole evening. */
 const MAX_STUFFY_STAY_MS = 300 * MINUTE_MS;
 
 /** What a room plans for while it has visitors. */
-export const VISIT: Use = { minutesUntil: 0, minutesLong: 60 };
+export const VISIT: UsePeriod = { minutesUntil: 0, minutesLong: 60 };
 
 interface Rise {
   stage: 'suspected';
@@ -49,11 +49,11 @@ export function followVisit(
   const { nowMs, co2Ppm, use } = conditions;
   if (!airsAfterHours || use.minutesUntil === 0 || co2Ppm === undefined) return undefined;
   if (before?.stage === 'here') {
-    const leastPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
+    const minPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
     const areBreathing =
       co2Ppm > Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM) &&
-      (air?.source.ppmPerHour ?? 0) > leastPpmPerHour;
-    const maxStayMs = co2Ppm > comfort.co2Ppm - RISE_UNDER_LIMIT_PPM ? MAX_STUFFY_STAY_MS : LONGEST_STAY_MS;
+      (air?.source.ppmPerHour ?? 0) > minPpmPerHour;
+    const maxStayMs = co2Ppm > comfort.co2Ppm - RISE_UNDER_LIMIT_PPM ? MAX_STUFFY_STAY_MS : MAX_STAY_MS;
     if (nowMs - before.cameAtMs < maxStayMs && (areBreathing || nowMs - before.seenAtMs < GONE_MS))
       return areBreathing ? { ...before, seenAtMs: nowMs } : before;
     // They may well still be there, so one steep rise will do to show them again.

@@ -2,7 +2,7 @@ const I2C_BUS_1_PINS = [2, 3];
 const FIRST_SERIAL_PINS = [14, 15];
 
 /** Something that a device needs, so that a site file which gives it out twice can be refused. */
-export interface Claim {
+export interface ResourceClaim {
   /** In words for an installer, such as "GPIO pin 17". */
   resource: string;
   /** Devices that give the same text here may share it, as the chips on a bus share its pins. */
@@ -14,24 +14,24 @@ export interface Claim {
   key?: string;
 }
 
-export function pinClaim(pin: number, key: string): Claim {
+export function pinClaim(pin: number, key: string): ResourceClaim {
   return { resource: `GPIO pin ${pin}`, pin, key };
 }
 
-export function i2cClaims(bus: number, address: number, sharedAs?: string): Claim[] {
+export function i2cClaims(bus: number, address: number, sharedAs?: string): ResourceClaim[] {
   return [
     { resource: `address 0x${address.toString(16)} on I2C bus ${bus}`, sharedAs },
     ...busPinClaims(bus === 1 ? I2C_BUS_1_PINS : [], 'I2C'),
   ];
 }
 
-export function serialClaims(path: string, sharedAs?: string, advice?: string): Claim[] {
+export function serialClaims(path: string, sharedAs?: string, advice?: string): ResourceClaim[] {
   return [
     { resource: `serial port ${path}`, sharedAs, advice },
     ...busPinClaims(path === '/dev/serial0' ? FIRST_SERIAL_PINS : [], 'serial'),
   ];
 }
 
-function busPinClaims(pins: number[], sharedAs: string): Claim[] {
+function busPinClaims(pins: number[], sharedAs: string): ResourceClaim[] {
   return pins.map((pin) => ({ resource: `GPIO pin ${pin}`, sharedAs }));
 }

@@ -2,11 +2,11 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../common/errors.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { BusLock, type SpareThread } from './bus-lock.ts';
 import type { OneWireBus } from './ports.ts';
-import { type SpareThread, Turns } from './turns.ts';
 
 /** A conversion takes 750 ms, and the kernel may try it more than once. */
-const LONGEST_READ_MS = 5 * SECOND_MS;
+const READ_TIMEOUT_MS = 5 * SECOND_MS;
 
 /** The kernel's 1-Wire files. Reading one holds a thread for a whole conversion, so they take turns. */
 export function hardwareOneWire(
@@ -14,7 +14,7 @@ export function hardwareOneWire(
   spare: SpareThread,
   folder = '/sys/bus/w1/devices',
 ): OneWireBus {
-  const turns = new Turns({ busName: 'the 1-Wire bus', longestCallMs: LONGEST_READ_MS, clock, spare });
+  const turns = new BusLock({ busName: 'the 1-Wire bus', callTimeoutMs: READ_TIMEOUT_MS, clock, spare });
   return {
     list: () => readdir(folder),
     read: (id) =>

@@ -2,7 +2,7 @@ import type { Clock } from '../time/clock.ts';
 import { hardwareI2c } from './hardware-i2c.ts';
 import { hardwareOneWire } from './hardware-one-wire.ts';
 import { openHardwareSerial } from './hardware-serial.ts';
-import { takingTurns } from './i2c-turns.ts';
+import { takingTurns } from './i2c-lock.ts';
 import type { I2cBus, Ports } from './ports.ts';
 
 /** The machine's own buses. Make one for the whole process, so that all users of a bus share its queue. */

@@ -6,7 +6,7 @@ import type { SerialLink } from './ports.ts';
 import type { SerialFraming } from './serial-framing.ts';
 
 /** Only the newest input is kept, so that a chattering line cannot fill the memory. */
-const MOST_INPUT_BYTES = 1024;
+const MAX_INPUT_BYTES = 1024;
 
 /** Makes a new port object each time: a reopened one sends what was written while it was unplugged. */
 export async function openHardwareSerial(
@@ -30,7 +30,7 @@ function linkOver(port: SerialPort): SerialLink {
   let input = Buffer.alloc(0);
   let failed = false;
   port.on('data', (chunk: Buffer) => {
-    input = Buffer.concat([input, chunk]).subarray(-MOST_INPUT_BYTES);
+    input = Buffer.concat([input, chunk]).subarray(-MAX_INPUT_BYTES);
   });
   port.on('error', () => {
     failed = true;

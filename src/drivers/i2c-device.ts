@@ -1,12 +1,12 @@
 import { messageOf } from '../common/errors.ts';
 import type { I2cBus } from './ports.ts';
 import type { DetectContext } from './sensor-kind.ts';
-import { runOnce, type Session } from './session.ts';
+import { type DriverSession, runOnce } from './session.ts';
 
 /** Node's timers can fire up to a millisecond early, which is the whole of some chips' shortest wait. */
 const TIMER_SLACK_MS = 1;
 
-export interface Command {
+export interface I2cCommand {
   bytes: Uint8Array;
   /** The chip acknowledges nothing for this long afterwards. */
   busyMs: number;
@@ -17,27 +17,27 @@ export class I2cDevice {
   constructor(
     private readonly bus: I2cBus,
     private readonly address: number,
-    private readonly session: Session,
+    private readonly session: DriverSession,
   ) {}
 
-  async send(command: Command): Promise<void> {
+  async send(command: I2cCommand): Promise<void> {
     await this.bus.write(this.address, command.bytes);
     await this.waitFor(command);
   }
 
   /** For a command that the chip may refuse. Resolves with the reason if it did. */
-  async offer(command: Command): Promise<string | undefined> {
+  async offer(command: I2cCommand): Promise<string | undefined> {
     const refusal = await this.bus.write(this.address, command.bytes).then(() => undefined, messageOf);
     await this.waitFor(command);
     return refusal;
   }
 
-  async ask(command: Command, replyBytes: number): Promise<Uint8Array> {
+  async ask(command: I2cCommand, replyBytes: number): Promise<Uint8Array> {
     await this.send(command);
     return this.bus.read(this.address, replyBytes);
   }
 
-  private waitFor({ busyMs }: Command): Promise<void> {
+  private waitFor({ busyMs }: I2cCommand): Promise<void> {
     return this.session.sleep(busyMs + TIMER_SLACK_MS);
   }
 }

@@ -1,6 +1,6 @@
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Sample } from './sample.ts';
-import type { Session } from './session.ts';
+import type { DriverSession } from './session.ts';
 
 const ASK_AGAIN_MS = 250;
 
@@ -15,7 +15,7 @@ export interface Polling {
 }
 
 /** Rides out failed transfers until a reading is long overdue, since a new start-up costs readings too. */
-export async function poll(session: Session, clock: Clock, polling: Polling): Promise<never> {
+export async function poll(session: DriverSession, clock: Clock, polling: Polling): Promise<never> {
   const { intervalSeconds, patienceSeconds, measure, stalledMessage = 'It has stopped measuring.' } = polling;
   let overdueMs = 0;
   let failure: unknown;

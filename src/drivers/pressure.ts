@@ -5,12 +5,12 @@ const SEA_LEVEL_HPA = 1013.25;
 /** Weather seldom moves the pressure by more than a few hPa in this time. */
 const FRESH_MS = 3 * HOUR_MS;
 /** As far as the deepest storm. Further off is a fault, or a weather service's figure for sea level. */
-const MOST_WEATHER_HPA = 70;
+const MAX_WEATHER_HPA = 70;
 /** Senseair's figure for the S8: 1.6 % for each kPa away from 101.3. */
 const SHARE_PER_HPA = 0.0016;
 const NOMINAL_HPA = 1013;
 /** Where the Sensirion chips' own compensation ends, at about 3000 m. */
-export const LOWEST_COMPENSATED_HPA = 700;
+export const MIN_COMPENSATED_HPA = 700;
 
 /** The International Standard Atmosphere. */
 export function standardPressureHpa(altitudeM: number): number {
@@ -19,7 +19,7 @@ export function standardPressureHpa(altitudeM: number): number {
 
 /** Thin air holds fewer molecules, so a chip that counts them reads low. `truePpm` is a level known to read right. */
 export function correctedPpm(readPpm: number, pressureHpa: number, truePpm = 0): number {
-  const sensitivity = 1 + SHARE_PER_HPA * (Math.max(LOWEST_COMPENSATED_HPA, pressureHpa) - NOMINAL_HPA);
+  const sensitivity = 1 + SHARE_PER_HPA * (Math.max(MIN_COMPENSATED_HPA, pressureHpa) - NOMINAL_HPA);
   return truePpm + (readPpm - truePpm) / sensitivity;
 }
 
@@ -37,7 +37,7 @@ export class Barometer {
   }
 
   hear(hPa: number | undefined): void {
-    if (!isPlausible.pressure(hPa) || Math.abs(hPa - (this.standardHpa ?? hPa)) > MOST_WEATHER_HPA) return;
+    if (!isPlausible.pressure(hPa) || Math.abs(hPa - (this.standardHpa ?? hPa)) > MAX_WEATHER_HPA) return;
     this.measuredHpa = hPa;
     this.freshUntilMs = this.clock.monotonicMs() + FRESH_MS;
   }

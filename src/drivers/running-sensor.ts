@@ -9,7 +9,7 @@ import { HAZARDS, type Sample } from './sample.ts';
 import type { CalibrationRules, Driver, SiteContext } from './sensor-kind.ts';
 import type { Adjustments } from './sensor-options.ts';
 import { runOnce } from './session.ts';
-import { Steadiness } from './steadiness.ts';
+import { StabilityWindow } from './stability-window.ts';
 
 const STRICTEST_RULES: CalibrationRules = { steadyMinutes: 20, lowestPpm: 400, highestPpm: 400 };
 /** What a chip that calibrates itself takes the lowest level for, at whatever pressure. */
@@ -17,7 +17,7 @@ const SELF_CALIBRATED_PPM = 400;
 const CHIP_ACCURACY_PPM = 50;
 /** For a chip to finish its last command, and a port to close, before another user comes. */
 const HANDOVER_MS = 500;
-const LONGEST_CALIBRATION_MS = 60 * SECOND_MS;
+const CALIBRATION_TIMEOUT_MS = 60 * SECOND_MS;
 /** One may be a garbled message. */
 const MAX_IMPOSSIBLE_WINDS = 2;
 
@@ -45,7 +45,7 @@ export class RunningSensor {
   private readonly samples: RunningSensorParts['samples'];
   private readonly adjustments: Adjustments | undefined;
   private readonly rules: CalibrationRules;
-  private readonly steadiness: Steadiness | undefined;
+  private readonly steadiness: StabilityWindow | undefined;
   private readonly needsCorrection: boolean;
   private subscription: Subscription | undefined;
   private isStopped = false;
@@ -61,7 +61,7 @@ export class RunningSensor {
     this.samples = parts.samples;
     this.adjustments = options.offsets || options.ignore ? options : undefined;
     this.rules = driver.calibrationRules ?? STRICTEST_RULES;
-    this.steadiness = driver.calibrate && new Steadiness(this.rules.steadyMinutes);
+    this.steadiness = driver.calibrate && new StabilityWindow(this.rules.steadyMinutes);
     this.needsCorrection = kindOf(options).needsPressureCorrection ?? false;
     this.warmUp();
   }
@@ -99,7 +99,7 @@ export class RunningSensor {
     try {
       const correctionPpm = await runOnce(context.clock, async (session) => {
         await session.sleep(HANDOVER_MS);
-        return session.waitFor(calibrate(options, context, referencePpm), LONGEST_CALIBRATION_MS);
+        return session.waitFor(calibrate(options, context, referencePpm), CALIBRATION_TIMEOUT_MS);
       });
       return { readPpm, correctionPpm };
     } finally {

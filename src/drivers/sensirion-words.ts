@@ -1,5 +1,5 @@
 import { clamp } from '../common/numbers.ts';
-import type { Command, I2cDevice } from './i2c-device.ts';
+import type { I2cCommand, I2cDevice } from './i2c-device.ts';
 
 /** Sensirion chips send and take data as big-endian 16-bit words, each followed by its CRC-8. */
 export const WORD_BYTES = 3;
@@ -41,7 +41,7 @@ export function wordAt(bytes: Uint8Array, index: number): number {
   return word;
 }
 
-export interface SensirionCommand extends Command {
+export interface SensirionCommand extends I2cCommand {
   code: number;
 }
 
@@ -50,7 +50,7 @@ export function command(code: number, busyMs: number): SensirionCommand {
 }
 
 /** A command's code has no CRC; its argument does. */
-export function withArgument({ bytes, busyMs }: Command, word: number): Command {
+export function withArgument({ bytes, busyMs }: I2cCommand, word: number): I2cCommand {
   return { busyMs, bytes: Uint8Array.of(...bytes, ...encodeWords([word])) };
 }
 
@@ -62,7 +62,7 @@ export function decodeCommand(bytes: Uint8Array): { code: number; argument?: num
   return bytes[4] === crcOf(argument) ? { code, argument } : undefined;
 }
 
-export async function askWord(device: I2cDevice, question: Command): Promise<number> {
+export async function askWord(device: I2cDevice, question: I2cCommand): Promise<number> {
   return wordAt(await device.ask(question, WORD_BYTES), 0);
 }
 

@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import type * as v from 'valibot';
 import type { Broker } from '../mqtt/broker.ts';
 import type { Store } from '../store/store.ts';
-import type { Claim } from './claims.ts';
+import type { ResourceClaim } from './claims.ts';
 import type { GpioBackend } from './gpio/line.ts';
 import type { DriverContext } from './ports.ts';
 import type { Quantity, Sample } from './sample.ts';
@@ -55,7 +55,7 @@ export interface Driver<Options> {
 /** What a folder's `options.ts` exports as `kind`. `npm run schema` lists each in the catalogue. */
 export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   options: Schema;
-  claims(options: v.InferOutput<Schema>): Claim[];
+  claims(options: v.InferOutput<Schema>): ResourceClaim[];
   /** All that it can give. Absent if that shows only when it speaks. */
   gives?(options: v.InferOutput<Schema>): readonly Quantity[];
   /** For a CO2 chip that cannot be told the air pressure: `SensorBank` then corrects its readings. */

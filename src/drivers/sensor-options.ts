@@ -51,15 +51,15 @@ export function sensorEntries(
 }
 
 /** For a `warmUpSeconds` key, which `SensorBank` applies: the driver emits whatever the chip says. */
-export function warmUpOption(usualSeconds: number): Defaulted<number> {
+export function warmUpOption(defaultSeconds: number): Defaulted<number> {
   return v.optional(
     described('Ignore readings for this long after the sensor may have been switched on.', numberIn(0, 3600)),
-    usualSeconds,
+    defaultSeconds,
   );
 }
 
-export function intervalOption(usualSeconds: number): Defaulted<number> {
-  return v.optional(described('Time between readings.', numberIn(1, 3600)), usualSeconds);
+export function intervalOption(defaultSeconds: number): Defaulted<number> {
+  return v.optional(described('Time between readings.', numberIn(1, 3600)), defaultSeconds);
 }
 
 /** Off unless asked for: a room that never airs out would come to read low, and be under-ventilated. */

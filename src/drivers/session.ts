@@ -6,10 +6,10 @@ import type { DriverContext } from './ports.ts';
 import type { Sample } from './sample.ts';
 
 /** A session that stays awake this long is waiting for something that will not come. */
-const LONGEST_AWAKE_MS = 10 * SECOND_MS;
+const MAX_AWAKE_MS = 10 * SECOND_MS;
 
 /** One attempt at running a chip, from start-up until something goes wrong or nobody listens. */
-export interface Session {
+export interface DriverSession {
   emit(sample: Sample): void;
   /** Never returns once the session has ended, which is what stops a driver's loop. */
   sleep(delayMs: number): Promise<void>;
@@ -22,7 +22,7 @@ export interface Session {
 /** Runs one session after another for as long as it is subscribed. Never errors and never completes. */
 export function keepRunning(
   context: DriverContext,
-  run: (session: Session) => Promise<never>,
+  run: (session: DriverSession) => Promise<never>,
 ): Observable<Sample> {
   let hasFailed = false;
   return new Observable<Sample>((subscriber) => {
@@ -42,7 +42,10 @@ export function keepRunning(
 }
 
 /** One session for a job with an end, such as calibrating. Rejects if it hangs. */
-export function runOnce<Result>(clock: Clock, run: (session: Session) => Promise<Result>): Promise<Result> {
+export function runOnce<Result>(
+  clock: Clock,
+  run: (session: DriverSession) => Promise<Result>,
+): Promise<Result> {
   return firstValueFrom(
     new Observable<Result>((subscriber) => {
       run(new WatchedSession(clock, subscriber, () => {})).then(
@@ -53,7 +56,7 @@ export function runOnce<Result>(clock: Clock, run: (session: Session) => Promise
   );
 }
 
-class WatchedSession implements Session {
+class WatchedSession implements DriverSession {
   private hungAtMs: number;
   private watchdog: Timer;
   private alarm: Timer | undefined;
@@ -63,8 +66,8 @@ class WatchedSession implements Session {
     private readonly subscriber: Subscriber<never>,
     readonly emit: (sample: Sample) => void,
   ) {
-    this.hungAtMs = clock.monotonicMs() + LONGEST_AWAKE_MS;
-    this.watchdog = clock.after(LONGEST_AWAKE_MS, this.checkProgress);
+    this.hungAtMs = clock.monotonicMs() + MAX_AWAKE_MS;
+    this.watchdog = clock.after(MAX_AWAKE_MS, this.checkProgress);
     this.onEnd(() => {
       this.watchdog.cancel();
       this.alarm?.cancel();
@@ -74,10 +77,10 @@ class WatchedSession implements Session {
   sleep(delayMs: number): Promise<void> {
     return new Promise((resolve) => {
       if (this.subscriber.closed) return;
-      this.allow(Math.max(0, delayMs) + LONGEST_AWAKE_MS);
+      this.allow(Math.max(0, delayMs) + MAX_AWAKE_MS);
       this.alarm = this.clock.after(delayMs, () => {
         // Waking late, after the process has stalled, is not the chip's fault.
-        this.allow(LONGEST_AWAKE_MS);
+        this.allow(MAX_AWAKE_MS);
         resolve();
       });
     });
@@ -85,7 +88,7 @@ class WatchedSession implements Session {
 
   waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result> {
     this.allow(longestMs);
-    return work.finally(() => this.allow(LONGEST_AWAKE_MS));
+    return work.finally(() => this.allow(MAX_AWAKE_MS));
   }
 
   onEnd(release: () => void): void {

@@ -2,15 +2,15 @@ import type { Observable } from 'rxjs';
 import { messageOf } from '../common/errors.ts';
 import { clamp } from '../common/numbers.ts';
 import type { Air } from './emulation.ts';
-import { type Command, I2cDevice } from './i2c-device.ts';
+import { type I2cCommand, I2cDevice } from './i2c-device.ts';
 import { poll } from './poll.ts';
 import type { DriverContext } from './ports.ts';
 import type { Sample } from './sample.ts';
 import { CELSIUS, encodeWords, type Scale, WORD_BYTES, wordAt } from './sensirion-words.ts';
 import { keepRunning } from './session.ts';
 
-const LOWEST_C = -40;
-const HIGHEST_C = 125;
+const MIN_C = -40;
+const MAX_C = 125;
 
 /** What sets an SHT3x and an SHT4x apart. They share their addresses and the shape of a reading. */
 export interface ShtModel {
@@ -18,8 +18,8 @@ export interface ShtModel {
   /** Throws unless the chip is of this model. */
   identify(chip: I2cDevice): Promise<unknown>;
   /** Also switches the heater off. */
-  reset: Command;
-  measure: Command;
+  reset: I2cCommand;
+  measure: I2cCommand;
   humidity: Scale;
 }
 
@@ -46,7 +46,7 @@ export function readSht(
 function decodeMeasurement(model: ShtModel, bytes: Uint8Array): Sample {
   const temperature = CELSIUS.valueOfWord(wordAt(bytes, 0));
   const humidity = clamp(model.humidity.valueOfWord(wordAt(bytes, 1)), 0, 100);
-  if (temperature < LOWEST_C || temperature > HIGHEST_C) {
+  if (temperature < MIN_C || temperature > MAX_C) {
     throw new Error(
       `The ${model.name} reads ${Math.round(temperature)} °C, which is out of its range. Replace it.`,
     );

@@ -4,34 +4,34 @@ import { InputError } from '../common/errors.ts';
 import { integerIn, numberIn } from '../common/options.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, HOUR_MS, SECOND_MS, sleep } from '../time/clock.ts';
-import { Asker } from './asker.ts';
 import { decode, encode, withinSize } from './codec.ts';
-import { shortestRoundMs } from './flood-gate.ts';
 import {
   type Addressee,
-  LEAST_PATIENCE_MS,
-  LONGEST_LIFE_MS,
-  LONGEST_ROUND_MS,
-  MOST_ORDER_BYTES,
-  type Order,
-  WIDEST_FAN_OUT,
-} from './letters.ts';
-import { Post } from './post.ts';
+  MAX_FAN_OUT,
+  MAX_LIFE_MS,
+  MAX_ORDER_BYTES,
+  MAX_ROUND_MS,
+  MIN_SILENCE_MS,
+  type ToolOrder,
+} from './envelope.ts';
+import { minRoundMs } from './rate-limiter.ts';
+import { Requester } from './requester.ts';
 import { Roster } from './roster.ts';
 import { RoundWork } from './round.ts';
 import { localRunner, type Runner } from './runner.ts';
-import { digestOf, sealFor } from './seals.ts';
+import { digestOf, signatureFor } from './signatures.ts';
 import { type AnyTool, argumentsOf, type EndedRound, type Missing, type Tool } from './tool.ts';
 import { TICKET_TOOL, ticketTool } from './tools/ticket.ts';
+import { FleetTransport } from './transport.ts';
 import { levelsOf } from './tree.ts';
 
-export const USUAL_DEADLINE_MS = 20 * SECOND_MS;
-const LONGEST_PATIENCE_MS = 3 * SECOND_MS;
+export const DEFAULT_DEADLINE_MS = 20 * SECOND_MS;
+const MAX_SILENCE_MS = 3 * SECOND_MS;
 
 const limitsSchema = v.object({
-  fanOut: v.optional(integerIn(2, WIDEST_FAN_OUT), 8),
-  deadlineMs: v.optional(numberIn(100, LONGEST_ROUND_MS), USUAL_DEADLINE_MS),
-  lifeMs: v.optional(numberIn(1, LONGEST_LIFE_MS)),
+  fanOut: v.optional(integerIn(2, MAX_FAN_OUT), 8),
+  deadlineMs: v.optional(numberIn(100, MAX_ROUND_MS), DEFAULT_DEADLINE_MS),
+  lifeMs: v.optional(numberIn(1, MAX_LIFE_MS)),
 });
 
 type Limits = v.InferOutput<typeof limitsSchema>;
@@ -51,7 +51,7 @@ export interface TreeOptions {
 
 /** A built-in tool is named. Any other travels as `code`, the source of a module whose default export it is. */
 export type RunOptions = TreeOptions &
-  Order['tool'] & {
+  ToolOrder['tool'] & {
     args?: unknown;
     /** With a `key`: what each gateway gets as its `ownArgs`. It travels only down that gateway's branch. */
     argsByGateway?: ReadonlyMap<string, unknown> | undefined;
@@ -64,7 +64,7 @@ export interface Outcome<Reaped> extends Pick<EndedRound, 'answered' | 'missing'
 }
 
 interface Issued {
-  order: Order;
+  order: ToolOrder;
   bytes: Uint8Array;
   runner: Runner;
   limits: Limits;
@@ -72,8 +72,8 @@ interface Issued {
 
 /** Runs tools over the gateways on a broker. */
 export class FleetClient {
-  private readonly post: Post;
-  private readonly asker: Asker;
+  private readonly transport: FleetTransport;
+  private readonly asker: Requester;
   private readonly roster: Roster;
 
   /** `name` is the client's level in topics. Resolves once it knows who is online. */
@@ -92,13 +92,13 @@ export class FleetClient {
     readonly clock: Clock,
   ) {
     this.roster = new Roster(broker, clock);
-    this.post = new Post(broker, name, (from, letter) => this.asker.hear(from, letter));
-    this.asker = new Asker(this.post, clock);
+    this.transport = new FleetTransport(broker, name, (from, envelope) => this.asker.hear(from, envelope));
+    this.asker = new Requester(this.transport, clock);
   }
 
   close(): void {
     this.roster.close();
-    this.post.close();
+    this.transport.close();
   }
 
   /** Each round's tree is built afresh from the gateways that are online. */
@@ -125,11 +125,11 @@ export class FleetClient {
           : (collated as Reaped);
         if (!tool.stopLoop || (await tool.stopLoop(result, ended)))
           return { result, answered, missing, rounds: number };
-        await sleep(this.clock, startMs + shortestRoundMs(byteCount) - this.clock.monotonicMs());
+        await sleep(this.clock, startMs + minRoundMs(byteCount) - this.clock.monotonicMs());
       }
     } finally {
       if ('code' in options)
-        for (const name of tickets.keys()) this.post.drop(name, { kind: 'end', id: issued.order.id });
+        for (const name of tickets.keys()) this.transport.drop(name, { kind: 'end', id: issued.order.id });
     }
   }
 
@@ -149,7 +149,9 @@ export class FleetClient {
     const members = online.flatMap((gateway) => {
       const ticket = tickets.get(gateway);
       const own = argsByGateway?.has(gateway) ? encode(argsByGateway.get(gateway)) : undefined;
-      return ticket ? { name: gateway, seal: sealFor({ digest, round, gateway, ticket, own }, key) } : [];
+      return ticket
+        ? { name: gateway, seal: signatureFor({ digest, round, gateway, ticket, own }, key) }
+        : [];
     });
     return { members, missing: [...missing, ...asked.missing] };
   }
@@ -162,10 +164,7 @@ export class FleetClient {
   ): Promise<{ collated: unknown; lost: Map<string, Missing>; byteCount: number }> {
     const levels = levelsOf(others.length + 1, fanOut);
     // Half of the round is enough to find a dead node on every level, one after another.
-    const patienceMs = Math.max(
-      LEAST_PATIENCE_MS,
-      Math.min(LONGEST_PATIENCE_MS, deadlineMs / 2 / (levels + 2)),
-    );
+    const patienceMs = Math.max(MIN_SILENCE_MS, Math.min(MAX_SILENCE_MS, deadlineMs / 2 / (levels + 2)));
     const terms = { order: bytes, round, fanOut, patienceMs, marginMs: patienceMs / levels };
     const { asker, clock } = this;
     const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, asker, clock });
@@ -195,7 +194,7 @@ function issue(tool: AnyTool, options: RunOptions, fromClient: unknown): Issued 
   const named = 'code' in options ? { code: options.code } : { name: options.name };
   const order = { id: randomUUID(), tool: named, args: options.args, fromClient, lifeMs };
   const bytes = encode(order);
-  if (bytes.length > MOST_ORDER_BYTES)
-    throw new InputError(`A tool's code and arguments may have ${MOST_ORDER_BYTES / 1024} kB at most.`);
+  if (bytes.length > MAX_ORDER_BYTES)
+    throw new InputError(`A tool's code and arguments may have ${MAX_ORDER_BYTES / 1024} kB at most.`);
   return { order, bytes, runner: localRunner(tool, order), limits };
 }

@@ -1,14 +1,14 @@
 import * as cbor from 'cborg';
 
 /** These two bound the time that one message can take from control. */
-export const MOST_MESSAGE_BYTES = 2 * 1024 * 1024;
-const MOST_VALUES = 250_000;
+export const MAX_MESSAGE_BYTES = 2 * 1024 * 1024;
+const MAX_VALUES = 250_000;
 /** Or a value could fit the stack of the gateway that reads it, and not that of the one that passes it on. */
 const DEEPEST_NESTING = 100;
 const VALUES_PER_ITEM: Record<string, number> = { array: 1, map: 2 };
 /** Roughly what V8 spends on a value, beside its content. */
 const OVERHEAD_BYTES: Record<string, number> = { bytes: 200, map: 64, array: 48 };
-const LEAST_OVERHEAD_BYTES = 16;
+const MIN_OVERHEAD_BYTES = 16;
 const OPTIONS = { allowUndefined: true, allowBigInt: true, allowIndefinite: false };
 
 /** One byte can stand for a whole object, so size alone is no bound. */
@@ -24,7 +24,7 @@ class CountingTokenizer extends cbor.Tokenizer {
 
   override next(): cbor.Token {
     this.count += 1;
-    if (this.count > MOST_VALUES) throw new Error(`A message may hold ${MOST_VALUES} values at most.`);
+    if (this.count > MAX_VALUES) throw new Error(`A message may hold ${MAX_VALUES} values at most.`);
     const token = super.next();
     this.nest(token);
     return token;
@@ -53,11 +53,11 @@ export function decode(bytes: Uint8Array): unknown {
 export function unpackedSizeOf(bytes: Uint8Array): number {
   const tokens = new CountingTokenizer(bytes);
   let size = bytes.length;
-  while (!tokens.done()) size += OVERHEAD_BYTES[tokens.next().type.name] ?? LEAST_OVERHEAD_BYTES;
+  while (!tokens.done()) size += OVERHEAD_BYTES[tokens.next().type.name] ?? MIN_OVERHEAD_BYTES;
   return size;
 }
 
 export function withinSize(bytes: Uint8Array): Uint8Array {
-  if (bytes.length <= MOST_MESSAGE_BYTES) return bytes;
-  throw new Error(`A message may have ${MOST_MESSAGE_BYTES / 1024 / 1024} MB at most.`);
+  if (bytes.length <= MAX_MESSAGE_BYTES) return bytes;
+  throw new Error(`A message may have ${MAX_MESSAGE_BYTES / 1024 / 1024} MB at most.`);
 }

@@ -8,7 +8,7 @@ import { type MqttOptions, topicLevel } from '../mqtt/options.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { FleetClient } from './client.ts';
-import { fleetTopic } from './post.ts';
+import { fleetTopic } from './transport.ts';
 
 export type BrokerAddress = MqttOptions & { url: string };
 

@@ -3,27 +3,34 @@ import type { Log } from '../common/log.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import { type Clock, every } from '../time/clock.ts';
-import { Allowance, type Share } from './allowance.ts';
-import { Asker } from './asker.ts';
 import { processRunner } from './code/process-runner.ts';
 import { decode, encode, withinSize } from './codec.ts';
-import { FloodGate } from './flood-gate.ts';
-import { type Ask, type Collected, type Letter, type Order, orderSchema, reasonOf } from './letters.ts';
-import { Post } from './post.ts';
+import {
+  type AskEnvelope,
+  type Collected,
+  type Envelope,
+  orderSchema,
+  reasonOf,
+  type ToolOrder,
+} from './envelope.ts';
+import { MemoryBudget, type Share } from './memory-budget.ts';
+import { RateLimiter } from './rate-limiter.ts';
+import { Requester } from './requester.ts';
 import { RoundWork } from './round.ts';
-import { localRunner, type OwnOrder, type Rooms, type Runner } from './runner.ts';
+import { localRunner, type OwnOrder, type RoomStates, type Runner } from './runner.ts';
 import { type Run, Runs } from './runs.ts';
-import { digestOf, SealChecker } from './seals.ts';
+import { digestOf, SignatureVerifier } from './signatures.ts';
 import type { AnyTool } from './tool.ts';
 import { TICKET_TOOL, ticketTool } from './tools/ticket.ts';
+import { FleetTransport } from './transport.ts';
 
-const MOST_OPEN_ASKS = 32;
+const MAX_OPEN_ASKS = 32;
 /** When a large branch is all silent, going round it is left to the client, which controls no rooms. */
-const MOST_ASKED_AT_ONCE = 256;
+const MAX_ASKED_AT_ONCE = 256;
 /** Apart, so that unsigned runs cannot crowd out signed ones. Each run of sent code is a process. */
-const MOST_RUNS = { unsigned: 8, signed: 8, code: 2 };
+const MAX_RUNS = { unsigned: 8, signed: 8, code: 2 };
 /** A run keeps its order until it expires, and anyone may open an unsigned one. */
-const MOST_UNSIGNED_ORDER_BYTES = 4 * 1024;
+const MAX_UNSIGNED_ORDER_BYTES = 4 * 1024;
 const SIGNS_OF_LIFE_PER_PATIENCE = 4;
 
 export interface MemberParts {
@@ -33,7 +40,7 @@ export interface MemberParts {
   log: Log;
   /** The pinned public keys. */
   keys: readonly string[];
-  rooms(): Rooms;
+  rooms(): RoomStates;
   /** Built-in tools by name, which anyone who can reach the gateway may run. Their hooks share control's thread. */
   tools?: Record<string, AnyTool>;
   /** The same, for holders of a pinned key only. */
@@ -42,54 +49,59 @@ export interface MemberParts {
 
 /** A gateway as a node of whatever trees are built over it. It does nothing until it is asked. */
 export class FleetMember {
-  private readonly post: Post;
-  private readonly asker: Asker;
-  private readonly seals: SealChecker;
+  private readonly transport: FleetTransport;
+  private readonly asker: Requester;
+  private readonly signatures: SignatureVerifier;
   private readonly tools: Map<string, AnyTool>;
   private readonly signedTools: Map<string, AnyTool>;
-  private readonly runs: Record<keyof typeof MOST_RUNS, Runs>;
-  private readonly allowance = new Allowance();
+  private readonly runs: Record<keyof typeof MAX_RUNS, Runs>;
+  private readonly allowance = new MemoryBudget();
   private openAsks = 0;
 
   constructor(private readonly parts: MemberParts) {
     const { name, broker, clock, log, keys, tools = {}, signedTools = {} } = parts;
-    this.post = new Post(broker, name, (from, letter) => this.hear(from, letter), new FloodGate(clock, log));
-    this.asker = new Asker(this.post, clock, MOST_ASKED_AT_ONCE);
-    this.seals = new SealChecker(keys, clock);
-    const ticket: AnyTool = { ...ticketTool, onTree: () => [name, this.seals.issueTicket()] };
+    this.transport = new FleetTransport(
+      broker,
+      name,
+      (from, envelope) => this.hear(from, envelope),
+      new RateLimiter(clock, log),
+    );
+    this.asker = new Requester(this.transport, clock, MAX_ASKED_AT_ONCE);
+    this.signatures = new SignatureVerifier(keys, clock);
+    const ticket: AnyTool = { ...ticketTool, onTree: () => [name, this.signatures.issueTicket()] };
     this.tools = new Map([...Object.entries(tools), [TICKET_TOOL, ticket]]);
     this.signedTools = new Map(Object.entries(signedTools));
     this.runs = {
-      unsigned: new Runs(MOST_RUNS.unsigned, clock),
-      signed: new Runs(MOST_RUNS.signed, clock),
-      code: new Runs(MOST_RUNS.code, clock),
+      unsigned: new Runs(MAX_RUNS.unsigned, clock),
+      signed: new Runs(MAX_RUNS.signed, clock),
+      code: new Runs(MAX_RUNS.code, clock),
     };
   }
 
   close(): void {
-    this.post.close();
+    this.transport.close();
     for (const runs of Object.values(this.runs)) runs.end(() => true);
   }
 
-  private hear(from: string, letter: Letter): void {
-    if (letter.kind === 'ask') void this.reply(from, letter);
-    else if (letter.kind === 'end') this.runs.code.end(({ orderId }) => orderId === letter.id);
-    else this.asker.hear(from, letter);
+  private hear(from: string, envelope: Envelope): void {
+    if (envelope.kind === 'ask') void this.reply(from, envelope);
+    else if (envelope.kind === 'end') this.runs.code.end(({ orderId }) => orderId === envelope.id);
+    else this.asker.hear(from, envelope);
   }
 
-  private async reply(to: string, ask: Ask): Promise<void> {
+  private async reply(to: string, ask: AskEnvelope): Promise<void> {
     const { id, terms } = ask;
     const pulse = every(this.parts.clock, terms.patienceMs / SIGNS_OF_LIFE_PER_PATIENCE, () =>
-      this.post.drop(to, { kind: 'working', id }),
+      this.transport.drop(to, { kind: 'working', id }),
     );
     let share: Share | undefined;
     this.openAsks += 1;
     try {
-      if (this.openAsks > MOST_OPEN_ASKS) throw new Error('It is busy with other tools.');
+      if (this.openAsks > MAX_OPEN_ASKS) throw new Error('It is busy with other tools.');
       share = this.allowance.shareFor(ask);
-      await this.post.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
+      await this.transport.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
-      this.post.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
+      this.transport.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
       share?.release();
@@ -98,7 +110,7 @@ export class FleetMember {
   }
 
   /** Each round of a run is worked once, however often it is asked for. */
-  private answer(ask: Ask, share: Share): Promise<Collected> {
+  private answer(ask: AskEnvelope, share: Share): Promise<Collected> {
     const { terms, branch, message, withinMs } = ask;
     const { clock, rooms } = this.parts;
     const run = this.runFor(ask);
@@ -118,21 +130,21 @@ export class FleetMember {
     return answer;
   }
 
-  private runFor({ terms, branch }: Ask): Run {
+  private runFor({ terms, branch }: AskEnvelope): Run {
     const [{ name: gateway, seal }] = branch.members;
     if (gateway !== this.parts.name) throw new Error('The order is for another gateway.');
     const order = v.parse(orderSchema, decode(terms.order));
     const digest = digestOf(terms.order);
     const { kind, start } = this.toolFor(order);
-    if (kind === 'unsigned' && terms.order.length > MOST_UNSIGNED_ORDER_BYTES)
-      throw new Error(
-        `An unsigned tool's arguments may have ${MOST_UNSIGNED_ORDER_BYTES / 1024} kB at most.`,
-      );
+    if (kind === 'unsigned' && terms.order.length > MAX_UNSIGNED_ORDER_BYTES)
+      throw new Error(`An unsigned tool's arguments may have ${MAX_UNSIGNED_ORDER_BYTES / 1024} kB at most.`);
     const ticket =
-      kind === 'unsigned' ? undefined : this.checkSeal(order, seal, { digest, round: terms.round, gateway });
+      kind === 'unsigned'
+        ? undefined
+        : this.checkSignature(order, seal, { digest, round: terms.round, gateway });
     const run = this.runs[kind].find(digest);
     if (run) return run;
-    const lifeMs = ticket === undefined ? order.lifeMs : this.seals.redeem(ticket, order.lifeMs);
+    const lifeMs = ticket === undefined ? order.lifeMs : this.signatures.redeem(ticket, order.lifeMs);
     return this.runs[kind].open(digest, lifeMs, () => ({
       orderId: order.id,
       runner: start(kind !== 'unsigned' && seal?.own ? { ...order, ownArgs: decode(seal.own) } : order),
@@ -141,16 +153,19 @@ export class FleetMember {
   }
 
   /** Returns the ticket that the seal opens. Only signed orders can change anything, so only they are logged. */
-  private checkSeal(order: Order, ...given: Parameters<SealChecker['check']>): string {
+  private checkSignature(order: ToolOrder, ...given: Parameters<SignatureVerifier['check']>): string {
     try {
-      return this.seals.check(...given);
+      return this.signatures.check(...given);
     } catch (error) {
       logRefusal(this.parts.log, entryOf(order), reasonOf(error));
       throw error;
     }
   }
 
-  private toolFor({ tool: wanted }: Order): { kind: keyof typeof MOST_RUNS; start(order: OwnOrder): Runner } {
+  private toolFor({ tool: wanted }: ToolOrder): {
+    kind: keyof typeof MAX_RUNS;
+    start(order: OwnOrder): Runner;
+  } {
     if ('code' in wanted) {
       const start = (order: OwnOrder): Runner => {
         logCommand(this.parts.log, entryOf(order), 'It runs signed code.');
@@ -168,7 +183,7 @@ export class FleetMember {
   }
 }
 
-function entryOf({ id }: Pick<Order, 'id'>): CommandEntry {
+function entryOf({ id }: Pick<ToolOrder, 'id'>): CommandEntry {
   return { target: 'the gateway', command: { order: id }, source: 'the fleet' };
 }
 

@@ -3,13 +3,13 @@ import * as v from 'valibot';
 import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
 import { type Clock, SECOND_MS, sleep } from '../time/clock.ts';
-import { MOST_GATEWAYS } from './letters.ts';
-import { fleetTopic } from './post.ts';
+import { MAX_GATEWAYS } from './envelope.ts';
 import type { Missing } from './tool.ts';
+import { fleetTopic } from './transport.ts';
 
 export const OFFLINE = 'It is offline.';
 const LOOK_EVERY_MS = 25;
-const LONGEST_WAIT_MS = 10 * SECOND_MS;
+const WAIT_TIMEOUT_MS = 10 * SECOND_MS;
 
 /** Who is in the fleet, by the statuses that the broker retains. */
 export class Roster {
@@ -24,7 +24,7 @@ export class Roster {
       const name = topic.split('/')[1];
       if (!v.is(topicLevel, name)) return;
       if (status === '') this.isOnline.delete(name);
-      else if (this.isOnline.size <= MOST_GATEWAYS || this.isOnline.has(name))
+      else if (this.isOnline.size <= MAX_GATEWAYS || this.isOnline.has(name))
         this.isOnline.set(name, status === 'online');
     });
   }
@@ -38,7 +38,7 @@ export class Roster {
       isBack ||= payload === probe.payload;
     });
     try {
-      const endMs = clock.monotonicMs() + LONGEST_WAIT_MS;
+      const endMs = clock.monotonicMs() + WAIT_TIMEOUT_MS;
       for (let known = -1; known !== this.isOnline.size; ) {
         if (clock.monotonicMs() > endMs)
           throw new Error(`The broker passes nothing on ${probe.topic}. Check the link and its access list.`);
@@ -53,8 +53,8 @@ export class Roster {
 
   /** Sorts the wanted gateways, or else all, into those that are online and those that are not. */
   call(wanted?: readonly string[]): { online: string[]; missing: Missing[] } {
-    if (this.isOnline.size > MOST_GATEWAYS)
-      throw new Error(`A fleet may have ${MOST_GATEWAYS} gateways at most.`);
+    if (this.isOnline.size > MAX_GATEWAYS)
+      throw new Error(`A fleet may have ${MAX_GATEWAYS} gateways at most.`);
     const names = [...new Set(wanted ?? this.isOnline.keys())].sort();
     const reasonFor = (name: string): string =>
       this.isOnline.has(name) ? OFFLINE : 'The broker knows no gateway of that name.';

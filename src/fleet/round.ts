@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { type Clock, withinTime } from '../time/clock.ts';
-import type { Share } from './allowance.ts';
-import { type Absence, type Asker, OUT_OF_TIME } from './asker.ts';
 import { unpackedSizeOf } from './codec.ts';
-import { type Branch, type Collected, reasonOf, type Terms } from './letters.ts';
-import type { Call, Rooms, Runner } from './runner.ts';
+import { type Branch, type Collected, type RoundTerms, reasonOf } from './envelope.ts';
+import type { Share } from './memory-budget.ts';
+import { type Absence, OUT_OF_TIME, type Requester } from './requester.ts';
+import type { RoomStates, Runner, ToolCall } from './runner.ts';
 import { childrenOf, placeOf } from './tree.ts';
 
 /** Shares of the time left. The rest is kept for reaching the children of nodes that fail. */
@@ -13,10 +13,10 @@ const SHARE_TO_ACT = 1 / 2;
 
 export interface RoundParts {
   orderId: string;
-  terms: Terms;
+  terms: RoundTerms;
   withinMs: number;
   runner: Runner;
-  asker: Asker;
+  asker: Requester;
   clock: Clock;
   /** A client controls no rooms, and needs none. */
   share?: Share;
@@ -41,7 +41,7 @@ export class RoundWork {
   }
 
   /** Does the work of a branch's first node. Rejects if it cannot, and then its parent stands in. */
-  lead(branch: Branch, message: Uint8Array, rooms: Rooms): Promise<Collected> {
+  lead(branch: Branch, message: Uint8Array, rooms: RoomStates): Promise<Collected> {
     return this.cover(branch, message, { rooms });
   }
 
@@ -89,11 +89,11 @@ export class RoundWork {
   private async cover(
     branch: Branch,
     message: Uint8Array,
-    { rooms, absence }: { rooms?: Rooms; absence?: string },
+    { rooms, absence }: { rooms?: RoomStates; absence?: string },
   ): Promise<Collected> {
     const { orderId, terms, runner } = this.parts;
     const children = childrenOf(branch, terms.fanOut);
-    const call: Call = { place: placeOf(`${orderId}/${terms.round}`, branch, children), rooms };
+    const call: ToolCall = { place: placeOf(`${orderId}/${terms.round}`, branch, children), rooms };
     const parts = await this.inTime(this.leftMs * SHARE_TO_DISTRIBUTE, (signal) =>
       runner.distribute(message, call, signal),
     );

@@ -1,35 +1,35 @@
 import { scheduler } from 'node:timers/promises';
 import type { RoomState } from '../room/room-state.ts';
 import { decode, encode, withinSize } from './codec.ts';
-import { type Order, reasonOf } from './letters.ts';
+import { reasonOf, type ToolOrder } from './envelope.ts';
 import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
 
 /** After reading one, control gets a turn. */
 const LONG_RESULT_BYTES = 16 * 1024;
 
-export type Rooms = Record<string, RoomState>;
+export type RoomStates = Record<string, RoomState>;
 
-export type OwnOrder = Order & { ownArgs?: unknown };
+export type OwnOrder = ToolOrder & { ownArgs?: unknown };
 
 /** What a branch sent, and the gateways that it speaks for. */
-export interface Answer {
+export interface BranchAnswer {
   value: Uint8Array;
   gateways: string[];
 }
 
-export interface Call {
+export interface ToolCall {
   place: Place;
   /** Absent when standing in for another node. */
-  rooms?: Rooms | undefined;
+  rooms?: RoomStates | undefined;
 }
 
 /** One run's hooks on one node, over encoded values, so that they may as well be in another process. */
 export interface Runner {
-  distribute(message: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array[]>;
-  act(part: Uint8Array, call: Call, signal: AbortSignal): Promise<Uint8Array>;
+  distribute(message: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array[]>;
+  act(part: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array>;
   /** Says why an answer makes no sense, if it makes none. */
-  objectTo(answer: Answer, signal: AbortSignal): Promise<string | undefined>;
-  collate(results: (Uint8Array | undefined)[], call: Call, signal: AbortSignal): Promise<Uint8Array>;
+  objectTo(answer: BranchAnswer, signal: AbortSignal): Promise<string | undefined>;
+  collate(results: (Uint8Array | undefined)[], call: ToolCall, signal: AbortSignal): Promise<Uint8Array>;
   close(): void;
 }
 
@@ -40,7 +40,7 @@ export function localRunner(tool: AnyTool, { args: given, fromClient, ownArgs }:
   const checked = new WeakMap<Uint8Array, unknown>();
   let checking: Promise<unknown> | undefined;
   let initialising: Promise<unknown> | undefined;
-  const nodeFor = async ({ place, rooms }: Call, signal: AbortSignal): Promise<TreeNode> => {
+  const nodeFor = async ({ place, rooms }: ToolCall, signal: AbortSignal): Promise<TreeNode> => {
     checking ??= argumentsOf(tool, given);
     const args = await checking;
     const own = rooms ? { rooms, storage, ownArgs } : { rooms: {}, storage: new Map(), ownArgs: undefined };

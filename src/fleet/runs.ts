@@ -1,5 +1,5 @@
 import type { Clock, Timer } from '../time/clock.ts';
-import type { Collected } from './letters.ts';
+import type { Collected } from './envelope.ts';
 import type { Runner } from './runner.ts';
 
 /** One order on one gateway, from its first round until it ends or expires. */

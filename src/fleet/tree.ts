@@ -1,4 +1,4 @@
-import type { Branch } from './letters.ts';
+import type { Branch } from './envelope.ts';
 import type { Place } from './tool.ts';
 
 /** Shares a node's descendants evenly among its children. Any node can work out any other's children this way. */

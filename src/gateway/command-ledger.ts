@@ -3,7 +3,7 @@ import type { Store } from '../store/store.ts';
 import type { CommandId } from './command.ts';
 
 const IDS_KEPT = 500;
-const MOST_WAITING = 1000;
+const MAX_WAITING = 1000;
 
 /** A command has taken effect, but has not reached the disk. */
 export class UnsavedError extends Error {
@@ -26,7 +26,7 @@ export class CommandLedger {
   }
 
   async run(idsKey: string, id: CommandId | undefined, action: () => void): Promise<void> {
-    if (this.waiting >= MOST_WAITING) throw new Error('Too many commands are waiting. Try again.');
+    if (this.waiting >= MAX_WAITING) throw new Error('Too many commands are waiting. Try again.');
     if (id === undefined) action();
     else this.runOnce(idsKey, id, action);
     this.waiting += 1;

@@ -1,11 +1,11 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
+import type { BuildingState } from '../plant/building-state.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import type { Room } from '../room/room.ts';
-import type { LockNotes } from '../room/service-locks.ts';
+import type { LockFileAccess } from '../room/service-locks.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, DAY_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { BuildingState } from './building-state.ts';
 import type { BuildingCommand, Command, CommandAnswer, CommandId } from './command.ts';
 import { CommandLedger, UnsavedError } from './command-ledger.ts';
 import { actionOn, answerTo, refusalOf } from './room-action.ts';
@@ -20,7 +20,7 @@ interface RunnerParts {
   store: Store;
   clock: Clock;
   log: Log;
-  lockNotes: LockNotes | undefined;
+  lockNotes: LockFileAccess | undefined;
   building: BuildingState;
   /** Throws if there is no such room. */
   room(name: string): Room;

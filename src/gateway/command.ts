@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { flag, numberIn, section, suggest } from '../common/options.ts';
 
-const USUAL_MINUTES = 30;
+const DEFAULT_MINUTES = 30;
 /** No command can leave a room near frost, or hot enough to harm anyone. */
 export const ASKED_HEAT_RANGE_C = [12, 26] as const;
 const MINUTES_MESSAGE = 'must be a number above 0, up to 1440';
@@ -60,7 +60,7 @@ export function parseCommand(json: unknown): Command {
   );
   const asksForSomething = (window ?? heatToC ?? quiet) !== undefined;
   if (asksForSomething && mode === undefined)
-    return { id, window, heatToC, quiet, minutes: minutes ?? USUAL_MINUTES };
+    return { id, window, heatToC, quiet, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
   throw new InputError(
     'Give either "window", "heatToC" or "quiet" (with "minutes" if you like), or "mode": "auto".',

@@ -1,15 +1,15 @@
+import { Listeners } from '../common/listeners.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
+import type { BuildingState } from '../plant/building-state.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
-import type { BuildingState } from './building-state.ts';
-import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
-import type { Layout } from './layout.ts';
-import { Listeners } from './listeners.ts';
+import type { RoomSet } from './room-set.ts';
 
 /** Rooms plan by the minute, however seldom they are recorded. */
-const LONGEST_UNDECIDED_MS = MINUTE_MS;
+const MAX_UNDECIDED_MS = MINUTE_MS;
 
 interface CycleParts {
-  layout: Layout;
+  roomSet: RoomSet;
   building: BuildingState;
   store: Store;
   clock: Clock;
@@ -31,12 +31,11 @@ export class Cycles {
 
   /** Also starts afresh, at a new length of cycle. */
   start(): void {
-    const { clock, layout } = this.parts;
-    const cycleMs = layout.site.cycleSeconds * SECOND_MS;
+    const { clock, roomSet } = this.parts;
+    const cycleMs = roomSet.site.cycleSeconds * SECOND_MS;
     this.stop();
     this.timers.push(every(clock, cycleMs, () => this.runCycle()));
-    if (cycleMs > LONGEST_UNDECIDED_MS)
-      this.timers.push(every(clock, LONGEST_UNDECIDED_MS, () => this.runRound()));
+    if (cycleMs > MAX_UNDECIDED_MS) this.timers.push(every(clock, MAX_UNDECIDED_MS, () => this.runRound()));
   }
 
   stop(): void {
@@ -45,11 +44,11 @@ export class Cycles {
 
   /** One record and one commit for all rooms, to spare the SD card. */
   runCycle(): void {
-    const { layout, store, clock, run } = this.parts;
+    const { roomSet, store, clock, run } = this.parts;
     this.tendBuilding();
     this.count += 1;
     const body: CycleRecord = { run, number: this.count, rooms: [] };
-    for (const room of layout.rooms.values()) {
+    for (const room of roomSet.rooms.values()) {
       const cycle = room.runCycle();
       if (cycle) body.rooms.push(cycle);
     }
@@ -60,14 +59,14 @@ export class Cycles {
   }
 
   private runRound(): void {
-    const { layout } = this.parts;
+    const { roomSet } = this.parts;
     this.tendBuilding();
-    for (const { station } of layout.rooms.values()) station.check();
-    if (layout.decideEverywhere()) this.roundListeners.tell();
+    for (const { sensorGroup } of roomSet.rooms.values()) sensorGroup.check();
+    if (roomSet.decideEverywhere()) this.roundListeners.tell();
   }
 
   private tendBuilding(): void {
-    this.parts.layout.outdoor.check();
+    this.parts.roomSet.outdoor.check();
     this.parts.building.driveBoiler();
   }
 }

@@ -1,18 +1,21 @@
 import { InputError } from '../common/errors.ts';
+import { Listeners } from '../common/listeners.ts';
 import type { Log } from '../common/log.ts';
 import { suggest } from '../common/options.ts';
 import type { Site } from '../config/site.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
+import type { CycleRecord } from '../history/cycle-record.ts';
+import { BuildingState } from '../plant/building-state.ts';
+import type { HeatBudget } from '../plant/heat-budget/heat-budget.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Room } from '../room/room.ts';
 import type { RoomState } from '../room/room-state.ts';
-import type { Station } from '../room/station.ts';
+import type { SensorGroup } from '../room/sensor-group.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
-import { BuildingState } from './building-state.ts';
 import {
   type BuildingCommand,
   type Command,
@@ -21,15 +24,12 @@ import {
   parseCommand,
 } from './command.ts';
 import { CommandRunner } from './command-runner.ts';
-import type { CycleRecord } from './cycle-record.ts';
 import { Cycles } from './cycles.ts';
-import type { HeatBudget } from './heat-budget/heat-budget.ts';
-import { Layout } from './layout.ts';
-import { Listeners } from './listeners.ts';
+import { RoomSet } from './room-set.ts';
 
 /** Held in memory while the disk fails: over a day of twelve rooms. */
-const MOST_UNSAVED_ROOM_CYCLES = 20_000;
-const MOST_ROOMS_NAMED = 50;
+const MAX_UNSAVED_ROOM_CYCLES = 20_000;
+const MAX_ROOMS_NAMED = 50;
 
 interface GatewayParts {
   site: Site;
@@ -42,7 +42,7 @@ interface GatewayParts {
 }
 
 async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | undefined> {
-  return heatBudget && (await import('./heat-budget/heat-budget.ts')).HeatBudget;
+  return heatBudget && (await import('../plant/heat-budget/heat-budget.ts')).HeatBudget;
 }
 
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
@@ -50,7 +50,7 @@ export class Gateway {
   readonly building: BuildingState;
   readonly objects: StateObjects;
   heatBudget: HeatBudget | undefined;
-  private readonly layout: Layout;
+  private readonly roomSet: RoomSet;
   private readonly cycles: Cycles;
   private readonly commands: CommandRunner;
   private readonly stateListeners = new Listeners<[string, RoomState]>();
@@ -59,10 +59,10 @@ export class Gateway {
 
   /** Every relay is off when this returns. */
   static async open(parts: GatewayParts): Promise<Gateway> {
-    const mostWaitingRecords = Math.ceil(MOST_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
+    const maxWaitingRecords = Math.ceil(MAX_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
     const chains = await loadChains(parts.site.rooms);
     const Budget = await loadBudget(parts.site);
-    const gateway = new Gateway(parts, await Store.open({ ...parts, mostWaitingRecords }), chains);
+    const gateway = new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), chains);
     gateway.fitBudget(Budget);
     return gateway;
   }
@@ -74,14 +74,14 @@ export class Gateway {
   ) {
     const { site, clock, devices, log, run } = parts;
     const objects = new StateObjects(store, clock);
-    const onAwayChange = (): void => void this.layout.decideEverywhere();
+    const onAwayChange = (): void => void this.roomSet.decideEverywhere();
     this.objects = objects;
     this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
-    this.layout = new Layout(site, {
+    this.roomSet = new RoomSet(site, {
       shared: { building: this.building, clock, store, objects, devices, chains, log },
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
-    this.cycles = new Cycles({ layout: this.layout, building: this.building, store, clock, run });
+    this.cycles = new Cycles({ roomSet: this.roomSet, building: this.building, store, clock, run });
     this.commands = new CommandRunner({
       store,
       clock,
@@ -94,7 +94,7 @@ export class Gateway {
   }
 
   get site(): Site {
-    return this.layout.site;
+    return this.roomSet.site;
   }
 
   /** Differs at every start. */
@@ -103,50 +103,50 @@ export class Gateway {
   }
 
   get roomNames(): string[] {
-    return [...this.layout.rooms.keys()];
+    return [...this.roomSet.rooms.keys()];
   }
 
   /** Of the rooms that have decided. */
   get states(): Record<string, RoomState> {
     return Object.fromEntries(
-      [...this.layout.rooms].flatMap(([name, { state }]) => (state ? [[name, state]] : [])),
+      [...this.roomSet.rooms].flatMap(([name, { state }]) => (state ? [[name, state]] : [])),
     );
   }
 
-  get outdoor(): Station {
-    return this.layout.outdoor;
+  get outdoor(): SensorGroup {
+    return this.roomSet.outdoor;
   }
 
   start(): void {
     this.cycles.start();
-    this.layout.start();
+    this.roomSet.start();
   }
 
   /** For a caller that must see the outcome of readings that came in a rush, without time passing. */
   decideOnNewAir(): void {
-    this.layout.newAir.flush();
+    this.roomSet.newAir.flush();
   }
 
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
     const chains = loadedChains ?? (await loadChains(site.rooms));
     const Budget = await loadBudget(site);
-    await this.layout.shutWindowsAbsentFrom(site);
+    await this.roomSet.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const before = this.site;
-    this.layout.apply(site, chains);
+    this.roomSet.apply(site, chains);
     if (site.cycleSeconds !== before.cycleSeconds) this.cycles.start();
     this.siteListeners.tell();
     this.fitBudget(Budget);
-    this.layout.start();
+    this.roomSet.start();
   }
 
   /** Before a stop. Control goes on meanwhile, so a fire input or a service lock still holds the motors. */
   async shutWindows(): Promise<void> {
     this.building.isStopping = true;
-    await this.layout.decideAndSettle();
+    await this.roomSet.decideAndSettle();
     // Or history would lack these moves, and any others since the last cycle.
-    if (!this.halting && [...this.layout.rooms.values()].some((room) => room.hasUnrecordedChanges))
+    if (!this.halting && [...this.roomSet.rooms.values()].some((room) => room.hasUnrecordedChanges))
       this.cycles.runCycle();
   }
 
@@ -155,7 +155,7 @@ export class Gateway {
     this.cycles.stop();
     this.heatBudget?.close();
     this.objects.close();
-    this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.layout.stop()]);
+    this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.roomSet.stop()]);
   }
 
   async close(): Promise<void> {
@@ -164,18 +164,18 @@ export class Gateway {
   }
 
   room(name: string): Room {
-    const room = this.layout.rooms.get(name);
+    const room = this.roomSet.rooms.get(name);
     if (room) return room;
-    const hint = this.layout.rooms.size <= MOST_ROOMS_NAMED ? ` ${suggest(name, this.roomNames)}` : '';
+    const hint = this.roomSet.rooms.size <= MAX_ROOMS_NAMED ? ` ${suggest(name, this.roomNames)}` : '';
     throw new InputError(`There is no room named ${name.slice(0, 64)}.${hint}`);
   }
 
   stateOf(room: string): RoomState | undefined {
-    return this.layout.rooms.get(room)?.state;
+    return this.roomSet.rooms.get(room)?.state;
   }
 
   learnedBy(room: string): Learned | undefined {
-    return this.layout.rooms.get(room)?.learned;
+    return this.roomSet.rooms.get(room)?.learned;
   }
 
   /** Hears every decision. */
@@ -228,6 +228,6 @@ export class Gateway {
     const { site } = this;
     if (!Budget) this.heatBudget?.close();
     this.heatBudget = Budget && (this.heatBudget ?? new Budget(this.parts.clock));
-    if (site.heatBudget) this.heatBudget?.fit(site, site.heatBudget, this.layout.rooms);
+    if (site.heatBudget) this.heatBudget?.fit(site, site.heatBudget, this.roomSet.rooms);
   }
 }

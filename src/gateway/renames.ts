@@ -1,8 +1,8 @@
 import { safetyLog } from '../common/log.ts';
 import type { Site } from '../config/site.ts';
+import type { RoomContext } from '../room/context.ts';
 import type { Room } from '../room/room.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
-import type { Surroundings } from '../room/surroundings.ts';
 import { addTo } from '../store/signals.ts';
 
 /**
@@ -13,7 +13,7 @@ export function handOverToRenamed(
   site: Site,
   previous: Site,
   running: ReadonlyMap<string, Room>,
-  { locks, log, store }: Surroundings,
+  { locks, log, store }: RoomContext,
 ): void {
   const gone = new Map<string, string[]>();
   for (const [name, { sensors }] of Object.entries(previous.rooms))
@@ -23,7 +23,7 @@ export function handOverToRenamed(
   for (const [sensors, names] of gone)
     lockedNames.set(
       sensors,
-      names.find((name) => running.get(name)?.wishes.state.isLocked),
+      names.find((name) => running.get(name)?.overrides.state.isLocked),
     );
 
   for (const [heir, options] of Object.entries(site.rooms)) {

@@ -5,17 +5,17 @@ import type { Command, CommandAnswer } from './command.ts';
 
 /** What a command will do to a room. It throws at once if the room lacks the equipment. */
 export function actionOn(room: Room, name: string, command: Command): () => void {
-  const { wishes, hasWindow, hasHeating } = room;
-  if ('mode' in command) return () => wishes.release();
+  const { overrides, hasWindow, hasHeating } = room;
+  if ('mode' in command) return () => overrides.release();
   const { window, heatToC, quiet, minutes } = command;
   if (window !== undefined && !hasWindow) throw new InputError(`Room ${name} has no window.`);
   if (heatToC !== undefined && !hasHeating) throw new InputError(`Room ${name} has no heating.`);
   const durationMs = minutes * MINUTE_MS;
   return () => {
     const before = room.state;
-    if (quiet !== undefined) wishes.setQuiet(quiet ? durationMs : undefined);
-    if (heatToC !== undefined) wishes.askForHeat(heatToC, durationMs);
-    if (window !== undefined) wishes.override(window, durationMs);
+    if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
+    if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs);
+    if (window !== undefined) overrides.override(window, durationMs);
     // A wish that is only prolonged prompts no decision, yet the state must show its new end.
     if (room.state === before) room.decideNow();
   };
@@ -25,7 +25,7 @@ export function actionOn(room: Room, name: string, command: Command): () => void
 export function refusalOf(room: Room, name: string, command: Command): string | undefined {
   if ('mode' in command || command.window === undefined) return undefined;
   if (isFireInputOn(room)) return `The fire input is on, so no window in room ${name} may be moved.`;
-  if (room.wishes.isLocked) return `Room ${name} is locked for service, so its windows may not be moved.`;
+  if (room.overrides.isLocked) return `Room ${name} is locked for service, so its windows may not be moved.`;
   return undefined;
 }
 

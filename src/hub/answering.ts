@@ -13,15 +13,15 @@ const withId = v.object({ id: commandId });
 export type Perform = (json: unknown) => Promise<unknown>;
 
 /**
- * Makes a function that runs a JSON command and publishes its result. Past `mostUnanswered`, a flood gets no
+ * Makes a function that runs a JSON command and publishes its result. Past `maxUnanswered`, a flood gets no
  * answers, so that they cannot pile up behind a slow broker.
  */
 export function answering(
   { broker, log }: { broker: Broker; log: Log },
-  mostUnanswered: number,
-  mostPerTopic = mostUnanswered,
+  maxUnanswered: number,
+  maxPerTopic = maxUnanswered,
 ): (resultTopic: string, payload: string, perform: Perform) => void {
-  const shares = new TopicShares(mostPerTopic);
+  const shares = new TopicShares(maxPerTopic);
   let unanswered = 0;
 
   const answer = async (topic: string, payload: string, perform: Perform): Promise<void> => {
@@ -36,7 +36,7 @@ export function answering(
   return (resultTopic, payload, perform) => {
     // An empty message is how people clear a retained one.
     if (payload === '') return;
-    if (unanswered < mostUnanswered && shares.take(resultTopic)) void answer(resultTopic, payload, perform);
+    if (unanswered < maxUnanswered && shares.take(resultTopic)) void answer(resultTopic, payload, perform);
     else log.warn('Commands are arriving faster than they can be answered, so some are being dropped.');
   };
 }

@@ -2,15 +2,15 @@ import { answering } from './answering.ts';
 import type { HubParts } from './hub.ts';
 import { inTurns } from './in-turns.ts';
 
-const MOST_UNANSWERED = 2000;
+const MAX_UNANSWERED = 2000;
 /** Well short of every queue on the way to the disk, so that a flood on one room's topic shuts out no other. */
-const MOST_PER_ROOM = 250;
+const MAX_PER_ROOM = 250;
 
 export function acceptCommands({ gateway, broker, topics, clock, log }: HubParts): void {
   const take = inTurns(
     { clock, log },
-    answering({ broker, log }, MOST_UNANSWERED, MOST_PER_ROOM),
-    MOST_PER_ROOM,
+    answering({ broker, log }, MAX_UNANSWERED, MAX_PER_ROOM),
+    MAX_PER_ROOM,
   );
   broker.listen(topics.building('set'), 'commands', (payload) =>
     take(topics.building('result'), payload, (json) => gateway.commandBuildingFromJson(json, 'MQTT')),

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { type ContainerParts, checkContainers, SiteContainers } from '../automation/containers.ts';
 import type { Log } from '../common/log.ts';
 import type { ContainersOptions } from '../config/container-options.ts';
-import { type ContainerParts, checkContainers, SiteContainers } from '../gateway/containers.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
 import { mqttSink } from '../store/containers/mqtt-sink.ts';
@@ -10,7 +10,7 @@ import { inTurns } from './in-turns.ts';
 import { SettledLink } from './settled-link.ts';
 import type { Topics } from './topics.ts';
 
-const MOST_UNANSWERED = 2000;
+const MAX_UNANSWERED = 2000;
 
 export { checkContainers };
 
@@ -25,7 +25,7 @@ export function startContainers(options: ContainersOptions, parts: ContainerLink
   const { broker, topics, clock } = parts;
   const root = `${topics.root}/containers`;
   const link = new SettledLink(broker, clock);
-  const take = inTurns(parts, answering(parts, MOST_UNANSWERED));
+  const take = inTurns(parts, answering(parts, MAX_UNANSWERED));
   const containers = new SiteContainers(options, {
     ...parts,
     mqttSink: (container, path) => mqttSink(link, `${root}/${container}/${path}`),

@@ -1,17 +1,17 @@
 import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Broker } from '../mqtt/broker.ts';
+import { Batcher, type BatchRate } from '../time/batcher.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import { Gathering, type Pace } from '../time/gathering.ts';
 import { acceptCommands } from './commands.ts';
 import { clearGoneRooms } from './gone-rooms.ts';
+import { OnlineStatus } from './online-status.ts';
 import { startOutbox } from './outbox.ts';
-import { Presence } from './presence.ts';
 import { publishState, publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
 /** States go out together, since a write to the socket costs more than several decisions. */
-const PUBLISH_PACE: Pace = { periodMs: 100, mostSingly: 0 };
+const PUBLISH_PACE: BatchRate = { periodMs: 100, maxSingly: 0 };
 
 export interface HubParts {
   gateway: Gateway;
@@ -23,17 +23,17 @@ export interface HubParts {
 
 /** The gateway's face on MQTT: status, room states, history and commands. */
 export class Hub {
-  private readonly unpublished: Gathering<string>;
-  private readonly presence: Presence;
+  private readonly unpublished: Batcher<string>;
+  private readonly presence: OnlineStatus;
 
   constructor(private readonly parts: HubParts) {
     const { gateway, broker, clock } = parts;
-    this.presence = new Presence(parts);
+    this.presence = new OnlineStatus(parts);
     acceptCommands(parts);
     startOutbox(parts);
     publishSummaries(parts);
     clearGoneRooms(parts);
-    this.unpublished = new Gathering(clock, PUBLISH_PACE, (room) => publishState(parts, room));
+    this.unpublished = new Batcher(clock, PUBLISH_PACE, (room) => publishState(parts, room));
     gateway.onState((room) => broker.isConnected && this.unpublished.add(room));
     broker.onLink((isUp) => {
       if (!isUp) return;

@@ -4,9 +4,9 @@ import type { answering } from './answering.ts';
 import { TopicShares } from './topic-shares.ts';
 
 const TURN_MS = 5;
-const MOST_WAITING_BYTES = 8 * 1024 * 1024;
+const MAX_WAITING_BYTES = 8 * 1024 * 1024;
 /** What a short command counts as, which bounds their number too. */
-const LEAST_BYTES = 4 * 1024;
+const MIN_BYTES = 4 * 1024;
 
 type Take = ReturnType<typeof answering>;
 
@@ -14,9 +14,9 @@ type Take = ReturnType<typeof answering>;
 export function inTurns(
   { clock, log }: { clock: Clock; log: Log },
   take: Take,
-  mostPerTopic = Number.POSITIVE_INFINITY,
+  maxPerTopic = Number.POSITIVE_INFINITY,
 ): Take {
-  const shares = new TopicShares(mostPerTopic);
+  const shares = new TopicShares(maxPerTopic);
   const waiting: { command: Parameters<Take>; bytes: number }[] = [];
   let waitingBytes = 0;
   let spentMs = 0;
@@ -38,11 +38,11 @@ export function inTurns(
   };
 
   return (topic, payload, perform) => {
-    if (waitingBytes >= MOST_WAITING_BYTES || !shares.take(topic)) {
+    if (waitingBytes >= MAX_WAITING_BYTES || !shares.take(topic)) {
       log.warn('Commands are arriving faster than they can be run, so some are being dropped.');
       return;
     }
-    const bytes = Math.max(LEAST_BYTES, payload.length);
+    const bytes = Math.max(MIN_BYTES, payload.length);
     waiting.push({ command: [topic, payload, perform], bytes });
     waitingBytes += bytes;
     if (spentMs < TURN_MS) work();

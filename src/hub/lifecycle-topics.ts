@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { allowance } from '../automation/allowance.ts';
+import type { LifeCycleService } from '../automation/service.ts';
 import type { Log } from '../common/log.ts';
-import { allowance } from '../gateway/lifecycle/allowance.ts';
-import type { LifeCycleService } from '../gateway/lifecycle/service.ts';
 import { eventOf, LIFECYCLE_STREAM } from '../lifecycle/journal.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
@@ -13,8 +13,8 @@ import { publishStream } from './stream-outbox.ts';
 import type { Topics } from './topics.ts';
 
 const ACTIONS = ['publish', 'show', 'watch'] as const;
-const MOST_READS_PER_SECOND = 20;
-const MOST_UNANSWERED = 500;
+const MAX_READS_PER_SECOND = 20;
+const MAX_UNANSWERED = 500;
 const EVENTS_PER_BATCH = 100;
 
 export interface LifeCycleLink {
@@ -35,8 +35,8 @@ export function linkLifeCycles(service: LifeCycleService, link: LifeCycleLink): 
 
 function acceptRequests(service: LifeCycleService, link: LifeCycleLink): (() => void)[] {
   const root = `${link.topics.root}/lifecycle/clients`;
-  const answer = inTurns(link, answering(link, MOST_UNANSWERED));
-  const spendRead = allowance(link.clock, MOST_READS_PER_SECOND, SECOND_MS, 'queries');
+  const answer = inTurns(link, answering(link, MAX_UNANSWERED));
+  const spendRead = allowance(link.clock, MAX_READS_PER_SECOND, SECOND_MS, 'queries');
   return ACTIONS.map((action) =>
     link.broker.listen(`${root}/+/${action}`, 'commands', (payload, topic) => {
       const name = topic.split('/').at(-2);

@@ -1,5 +1,5 @@
-import { CYCLE_STREAM, type CycleRecord } from '../gateway/cycle-record.ts';
-import { HUB_DESTINATION } from '../gateway/history/destinations.ts';
+import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
+import { HUB_DESTINATION } from '../history/destinations.ts';
 import type { HubParts } from './hub.ts';
 import { historyPayload } from './payloads.ts';
 import { publishStream } from './stream-outbox.ts';

@@ -1,7 +1,7 @@
-import type { BuildingState } from '../gateway/building-state.ts';
 import type { CommandAnswer, CommandId } from '../gateway/command.ts';
-import type { CycleRecord } from '../gateway/cycle-record.ts';
-import type { Change, RoomCycle, RoomState } from '../room/room-state.ts';
+import type { CycleRecord } from '../history/cycle-record.ts';
+import type { BuildingState } from '../plant/building-state.ts';
+import type { OutputChange, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 
 export interface StatePayload extends Omit<RoomState, 'wallMs' | `${string}UntilWallMs`> {
@@ -15,7 +15,7 @@ export interface HistoryPayload extends StatePayload {
   id: string;
   sequence: number;
   path: string[];
-  changes: (Omit<Change, 'wallMs'> & { time: string })[];
+  changes: (Omit<OutputChange, 'wallMs'> & { time: string })[];
 }
 
 export interface BuildingPayload {

@@ -2,13 +2,13 @@
 export class TopicShares {
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly mostPerTopic: number) {}
+  constructor(private readonly maxPerTopic: number) {}
 
   /** Says whether the topic had a place left. */
   take(topic: string): boolean {
     const count = this.counts.get(topic) ?? 0;
-    if (count < this.mostPerTopic) this.counts.set(topic, count + 1);
-    return count < this.mostPerTopic;
+    if (count < this.maxPerTopic) this.counts.set(topic, count + 1);
+    return count < this.maxPerTopic;
   }
 
   release(topic: string): void {

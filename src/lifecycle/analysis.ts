@@ -1,6 +1,6 @@
 import { InputError } from '../common/errors.ts';
 import type { Marking, Net, Transition } from './net.ts';
-import { explore, MOST_MARKINGS, pathTo, type Reached } from './reachability.ts';
+import { explore, MAX_MARKINGS, pathTo, type Reached } from './reachability.ts';
 
 /** A flaw's `witness` is the transitions to fire, from the start, to see it. */
 export type Flaw = { message: string; witness: string[] } & (
@@ -28,7 +28,7 @@ export function analyse(net: Net): Analysis {
   const flaws: Flaw[] = [];
   if (growth) flaws.push(unbounded(net, growth.from, growth.to));
   if (isComplete) flaws.push(...net.transitions.flatMap((transition) => ifDead(transition, reached, finite)));
-  else flaws.push({ kind: 'too-large', witness: [], message: `it has over ${MOST_MARKINGS} markings` });
+  else flaws.push({ kind: 'too-large', witness: [], message: `it has over ${MAX_MARKINGS} markings` });
   if (deadlock) flaws.push(stuck('deadlock', net, deadlock));
   if (livelock) flaws.push(stuck('livelock', net, livelock));
   const bound = isBounded ? { tokens: fullest.total, witness: pathTo(fullest) } : undefined;

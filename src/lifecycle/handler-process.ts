@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../common/errors.ts';
 import { killGroup } from '../common/kill-group.ts';
 
 /** For each question, on standard output and error together. */
-const MOST_OUTPUT_BYTES = 32 * 1024;
+const MAX_OUTPUT_BYTES = 32 * 1024;
 const LAST_WORDS_KEPT = 300;
 const INHERITED_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
 
@@ -80,7 +80,7 @@ export class HandlerProcess {
 
   private count(text: string): void {
     this.bytes += Buffer.byteLength(text);
-    if (this.bytes > MOST_OUTPUT_BYTES) this.end(`wrote over ${MOST_OUTPUT_BYTES} bytes`);
+    if (this.bytes > MAX_OUTPUT_BYTES) this.end(`wrote over ${MAX_OUTPUT_BYTES} bytes`);
   }
 }
 

@@ -9,16 +9,16 @@ import { HandlerProcess, type Launch } from './handler-process.ts';
 import { parseJson } from './model.ts';
 import { checkedTags, frozenJson, type Json, type Tags } from './tags.ts';
 
-const MOST_WAITING = 100;
+const MAX_WAITING = 100;
 const FIRST_PAUSE_MS = SECOND_MS;
-const LONGEST_PAUSE_MS = MINUTE_MS;
+const MAX_PAUSE_MS = MINUTE_MS;
 
-export interface Question extends Firing {
+export interface HandlerQuestion extends Firing {
   id: string;
   isLocal: boolean;
 }
 
-export interface Answer {
+export interface HandlerAnswer {
   result?: Json;
   tags?: Tags;
   error?: string;
@@ -55,14 +55,14 @@ export class HandlerProgram {
   }
 
   get isFull(): boolean {
-    return this.waiting >= MOST_WAITING;
+    return this.waiting >= MAX_WAITING;
   }
 
   /**
    * Asks in turn, and not before `ready`. A failure is an answer with an `error`, and the question is not
    * asked again. There is no answer once closed.
    */
-  ask(question: Question, ready?: Promise<void>): Promise<Answer | undefined> {
+  ask(question: HandlerQuestion, ready?: Promise<void>): Promise<HandlerAnswer | undefined> {
     this.waiting += 1;
     return this.inTurn(async () => {
       await ready;
@@ -89,7 +89,7 @@ export class HandlerProgram {
     await waitAtMost(clock, pauseMs, closing);
   }
 
-  private async exchange({ id, ...question }: Question): Promise<Answer> {
+  private async exchange({ id, ...question }: HandlerQuestion): Promise<HandlerAnswer> {
     const { name, timeoutMs, clock, log } = this.options;
     const timeout = clock.after(timeoutMs, () => {
       this.process?.end(`gave no answer in ${timeoutMs / SECOND_MS} s`);
@@ -103,8 +103,7 @@ export class HandlerProgram {
     } catch (failure) {
       const error = messageOf(failure);
       this.process?.end(error);
-      this.restartAtMs =
-        clock.monotonicMs() + Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.failures);
+      this.restartAtMs = clock.monotonicMs() + Math.min(MAX_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.failures);
       this.failures += 1;
       if (!this.isClosed) log.warn(`Handler ${name} failed on "${question.transition}": ${error}`);
       return { error };
@@ -114,7 +113,7 @@ export class HandlerProgram {
   }
 }
 
-function parseAnswer(line: string, askedId: string): Answer {
+function parseAnswer(line: string, askedId: string): HandlerAnswer {
   let json: unknown;
   try {
     json = JSON.parse(line);

@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { type Dealer, deal } from './dealers.ts';
 import { CREATED, TERMINATED, type Transition } from './net.ts';
-import { MOST_TAG_BYTES, mergeTags, NO_TAGS, type Tags } from './tags.ts';
+import { MAX_TAG_BYTES, mergeTags, NO_TAGS, type Tags } from './tags.ts';
 
 export interface ItemName {
   /** The name of the item's model. */
@@ -25,7 +25,7 @@ export interface Item extends ItemName {
   readonly origin?: ItemName;
 }
 
-export interface Move {
+export interface TokenMove {
   item: Item;
   inputs: readonly Token[];
   outputs: readonly Token[];
@@ -46,7 +46,7 @@ export function hasEnded({ tokens }: Item): boolean {
  * The dealer only picks the inputs, and the outputs are made here from the arcs, so no dealer can mint or
  * lose a token. Spare outputs are replicas of the first input, and spare inputs hand their tags on.
  */
-export function fire(item: Item, transition: Transition, dealer: Dealer, tags: Tags): Move {
+export function fire(item: Item, transition: Transition, dealer: Dealer, tags: Tags): TokenMove {
   const inputs = deal(item, transition, dealer);
   const spare = inputs.slice();
   const slots: { place: string; token: Token | undefined }[] = [];
@@ -95,7 +95,7 @@ function checkSize(tokens: readonly Token[]): void {
   let bytes = 0;
   for (const { tags } of tokens) {
     if (tags !== NO_TAGS) bytes += Buffer.byteLength(JSON.stringify(tags));
-    if (bytes > MOST_TAG_BYTES)
-      throw new InputError(`An item's tags may take ${MOST_TAG_BYTES} bytes at most, over all its tokens.`);
+    if (bytes > MAX_TAG_BYTES)
+      throw new InputError(`An item's tags may take ${MAX_TAG_BYTES} bytes at most, over all its tokens.`);
   }
 }

@@ -5,7 +5,7 @@ import type { StoredRecord } from '../store/storage.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, isoTime, waitAtMost } from '../time/clock.ts';
 import { type Firing, isSelected, type Selection } from './firing.ts';
-import type { Answer } from './handler-program.ts';
+import type { HandlerAnswer } from './handler-program.ts';
 import type { ItemName } from './item.ts';
 import type { Tags } from './tags.ts';
 
@@ -14,7 +14,7 @@ const RECORDS_PER_PAGE = 100;
 const PAGE_BYTES = 48 * 1024;
 
 /** What a handler made of a firing. */
-export interface Result extends ItemName, Answer {
+export interface Result extends ItemName, HandlerAnswer {
   transition: string;
   handler: string;
   firingId: string;
@@ -40,7 +40,7 @@ export interface Page {
 }
 
 /** Firings and results as records of the store, so that a subscriber is only a cursor. */
-export class Journal {
+export class FiringJournal {
   private readonly waiters = new Set<() => void>();
   private readonly stopListening: () => void;
   private count = 0;

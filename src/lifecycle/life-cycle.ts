@@ -1,7 +1,7 @@
 import { checkSound } from './analysis.ts';
 import { type Marking, Net, type NetModel } from './net.ts';
 
-const MOST_FIRINGS = 1000;
+const MAX_FIRINGS = 1000;
 
 /** What a transition means for an item. */
 export interface Behaviour<Item> {
@@ -42,7 +42,7 @@ export class LifeCycle<Name extends string, Item> {
     const path: Name[] = [];
     for (let stage = this.start; !stage.isFinal; ) {
       const move = stage.moves.find(({ behaviour }) => behaviour.when?.(item) ?? true);
-      if (!move || path.length === MOST_FIRINGS) {
+      if (!move || path.length === MAX_FIRINGS) {
         throw new Error(`An item of net ${this.net.name} is stuck after ${path.at(-1) ?? 'its start'}`);
       }
       path.push(move.name);

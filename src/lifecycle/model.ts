@@ -3,18 +3,18 @@ import { InputError } from '../common/errors.ts';
 import { described, integerIn, section, suggest, text } from '../common/options.ts';
 import type { NetModel } from './net.ts';
 
-export const MOST_TOKENS = 100;
-const MOST_NODES = 200;
-const TOO_MANY = `may have ${MOST_NODES} entries at most`;
+export const MAX_TOKENS = 100;
+const MAX_NODES = 200;
+const TOO_MANY = `may have ${MAX_NODES} entries at most`;
 /** These have no place in XML, in an MQTT topic or on a terminal. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/u;
 /** The schema library skips these keys in silence. */
 const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 
-function printable(mostCharacters: number): v.GenericSchema<string> {
+function printable(maxCharacters: number): v.GenericSchema<string> {
   return v.pipe(
     text,
-    v.maxLength(mostCharacters, `must be ${mostCharacters} characters or fewer`),
+    v.maxLength(maxCharacters, `must be ${maxCharacters} characters or fewer`),
     v.check((value) => !UNPRINTABLE.test(value), 'must not hold control characters'),
   );
 }
@@ -26,18 +26,18 @@ export const itemId = printable(256);
 export function byName<Input, Value>(
   value: v.GenericSchema<Input, Value>,
 ): v.GenericSchema<Record<string, Input>, Record<string, Value>> {
-  return v.pipe(v.record(nodeName, value, 'must be an object in { }'), v.maxEntries(MOST_NODES, TOO_MANY));
+  return v.pipe(v.record(nodeName, value, 'must be an object in { }'), v.maxEntries(MAX_NODES, TOO_MANY));
 }
 
 const arcs = v.union(
-  [nodeName, byName(integerIn(1, MOST_TOKENS))],
-  `must be a place, or places with weights from 1 to ${MOST_TOKENS} as in { "copies": 2 }`,
+  [nodeName, byName(integerIn(1, MAX_TOKENS))],
+  `must be a place, or places with weights from 1 to ${MAX_TOKENS} as in { "copies": 2 }`,
 );
 
 export const modelEntries = {
   places: described(
     'Besides Created and Terminated.',
-    v.pipe(v.array(nodeName, 'must be a list in [ ]'), v.maxLength(MOST_NODES, TOO_MANY)),
+    v.pipe(v.array(nodeName, 'must be a list in [ ]'), v.maxLength(MAX_NODES, TOO_MANY)),
   ),
   transitions: byName(
     section({

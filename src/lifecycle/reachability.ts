@@ -1,6 +1,6 @@
 import type { Marking, Net } from './net.ts';
 
-export const MOST_MARKINGS = 10_000;
+export const MAX_MARKINGS = 10_000;
 
 export interface Reached {
   /** A count is `Infinity` where steps on the way here can be repeated to raise it at will. */
@@ -15,7 +15,7 @@ export interface Reached {
 export interface Reachability {
   /** Nearest first. */
   reached: Reached[];
-  /** False if the walk stopped at `MOST_MARKINGS`. */
+  /** False if the walk stopped at `MAX_MARKINGS`. */
   isComplete: boolean;
   /** The first marking found to hold more than one on the way to it. */
   growth: { from: Reached; to: Reached } | undefined;
@@ -42,7 +42,7 @@ export function explore(net: Net): Reachability {
       let to = known.get(marking.join());
       const covered = to ? undefined : widen(marking, from);
       if (covered) to = known.get(marking.join());
-      if (!to && known.size === MOST_MARKINGS) return { ...result, isComplete: false };
+      if (!to && known.size === MAX_MARKINGS) return { ...result, isComplete: false };
       to ??= add(marking, { transition: transition.name, from });
       if (covered) result.growth ??= { from: covered, to };
       to.predecessors.push(from);

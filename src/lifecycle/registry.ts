@@ -6,12 +6,12 @@ import { type Dealer, oldestFirst, preferring } from './dealers.ts';
 import { describeFiring, type Firing } from './firing.ts';
 import { countsOf, fire, hasEnded, type Item, type ItemName, newItem, retag } from './item.ts';
 import { type ItemStore, ItemTable, memoryStore } from './item-table.ts';
-import { itemId, MOST_TOKENS } from './model.ts';
+import { itemId, MAX_TOKENS } from './model.ts';
 import { Net, type NetModel, type Transition } from './net.ts';
-import { type Handler, type Subscription, Subscriptions } from './subscriptions.ts';
+import { FiringSubscriptions, type Handler, type Subscription } from './subscriptions.ts';
 import { checkedTags, NO_TAGS, type Tags } from './tags.ts';
 
-const USUAL_MOST_ITEMS = 10_000;
+const DEFAULT_MAX_ITEMS = 10_000;
 
 export interface RegistryOptions {
   /** Changes ride with its next commit. Default: memory. */
@@ -49,11 +49,11 @@ interface System {
 export class Registry {
   private readonly systems = new Map<string, System>();
   private readonly store: ItemStore;
-  private readonly subscriptions: Subscriptions;
+  private readonly subscriptions: FiringSubscriptions;
 
   constructor({ store = memoryStore(), onError = warn }: RegistryOptions = {}) {
     this.store = store;
-    this.subscriptions = new Subscriptions(onError);
+    this.subscriptions = new FiringSubscriptions(onError);
   }
 
   get nets(): Net[] {
@@ -66,14 +66,14 @@ export class Registry {
     if (this.systems.has(name)) throw new InputError(`There is already a model named ${name}.`);
     const net = new Net(model);
     const tokens = checkSound(net);
-    if (tokens > MOST_TOKENS)
-      throw new InputError(`An item of ${name} can hold ${tokens} tokens, and the limit is ${MOST_TOKENS}.`);
+    if (tokens > MAX_TOKENS)
+      throw new InputError(`An item of ${name} can hold ${tokens} tokens, and the limit is ${MAX_TOKENS}.`);
     const dealers = new Map(Object.entries<Dealer | undefined>(options.dealers ?? {}));
     const transitions: System['transitions'] = new Map();
     for (const transition of net.transitions)
       transitions.set(transition.name, { transition, dealer: dealers.get(transition.name) ?? oldestFirst });
     for (const transition of dealers.keys()) find(transitions, transition, `${name} has no transition`);
-    const items = new ItemTable(this.store, name, options.mostItems ?? USUAL_MOST_ITEMS);
+    const items = new ItemTable(this.store, name, options.mostItems ?? DEFAULT_MAX_ITEMS);
     this.systems.set(name, { net, items, transitions });
     return this;
   }

@@ -8,7 +8,7 @@ export interface Subscription extends Selection {
 export type Handler = (firing: Firing, isLocal: boolean) => void;
 
 /** Tells handlers of firings in order: one that a handler publishes waits until all have heard this one. */
-export class Subscriptions {
+export class FiringSubscriptions {
   private readonly entries = new Set<{ subscription: Subscription; handler: Handler }>();
   private readonly untold: Firing[] = [];
 

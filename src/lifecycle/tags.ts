@@ -1,8 +1,8 @@
 import { InputError } from '../common/errors.ts';
 
-const MOST_TAGS = 32;
+const MAX_TAGS = 32;
 /** As JSON, over all of an item's tokens. */
-export const MOST_TAG_BYTES = 16 * 1024;
+export const MAX_TAG_BYTES = 16 * 1024;
 const DEEPEST_NESTING = 16;
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
@@ -26,7 +26,7 @@ export function frozenJson(value: unknown, depth = 0): Json {
 export function mergeTags(tags: Tags, changes: Tags): Tags {
   if (changes === NO_TAGS) return tags;
   const entries = Object.entries({ ...tags, ...changes }).filter(([, value]) => value !== null);
-  if (entries.length > MOST_TAGS) throw new InputError(`A token may have ${MOST_TAGS} tags at most.`);
+  if (entries.length > MAX_TAGS) throw new InputError(`A token may have ${MAX_TAGS} tags at most.`);
   return Object.freeze(Object.fromEntries(entries));
 }
 

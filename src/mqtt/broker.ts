@@ -4,8 +4,8 @@ import type { Log } from '../common/log.ts';
 import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
-import { LARGEST_PAYLOAD_BYTES, type Message, type ProtocolVersion, Session } from './session.ts';
-import { type Listener, Subscriptions, type TopicKind } from './subscriptions.ts';
+import { MAX_PAYLOAD_BYTES, type Message, MqttSession, type ProtocolVersion } from './session.ts';
+import { type MessageListener, type TopicKind, TopicSubscriptions } from './subscriptions.ts';
 
 /** Some brokers take only so many topics in one request. */
 const TOPICS_PER_REQUEST = 100;
@@ -24,9 +24,9 @@ export interface BrokerOptions {
 
 /** The gateway's link to its broker. It reconnects for good, and queues nothing while it is down. */
 export class Broker {
-  private readonly subscriptions = new Subscriptions();
+  private readonly subscriptions = new TopicSubscriptions();
   private readonly linkListeners = new Set<(isUp: boolean) => void>();
-  private session: Session | undefined;
+  private session: MqttSession | undefined;
   private link: Subscription | undefined;
   private lastFailure: string | undefined;
   private hasSpokenVersion5 = false;
@@ -39,7 +39,7 @@ export class Broker {
   }
 
   /** `filter` may hold `+` and `#`. Returns a function that stops the listening. */
-  listen(filter: string, kind: TopicKind, listener: Listener): () => void {
+  listen(filter: string, kind: TopicKind, listener: MessageListener): () => void {
     const { subscriptions } = this;
     const subscriber = { kind, listener };
     // Subscribing again makes the broker replay what it keeps, which each listener to a status needs.
@@ -89,11 +89,11 @@ export class Broker {
   }
 
   /** Emits a session once it is open, and fails when it ends. */
-  private sessions(): Observable<Session> {
+  private sessions(): Observable<MqttSession> {
     return new Observable((subscriber) => {
-      let current: Session;
+      let current: MqttSession;
       const dial = (protocolVersion: ProtocolVersion): void => {
-        current = new Session({
+        current = new MqttSession({
           ...this.options,
           protocolVersion,
           onOpen: () => {
@@ -125,7 +125,7 @@ export class Broker {
     return VERSION_REFUSALS.includes(codeOf(failure)) || (this.hangUps > 1 && !this.hasSpokenVersion5);
   }
 
-  private adopt(session: Session | undefined): void {
+  private adopt(session: MqttSession | undefined): void {
     if (session === this.session) return;
     this.session = session;
     if (session) {
@@ -153,7 +153,7 @@ export class Broker {
   }
 
   private receive(topic: string, payload: Buffer, isRetained: boolean): void {
-    if (payload.length > LARGEST_PAYLOAD_BYTES) return;
+    if (payload.length > MAX_PAYLOAD_BYTES) return;
     try {
       this.subscriptions.tell(topic, payload, isRetained);
     } catch (error) {

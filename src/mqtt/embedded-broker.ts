@@ -7,7 +7,7 @@ import type { Log } from '../common/log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
 export const LOOPBACK = '127.0.0.1';
-const USUAL_PORT = 1883;
+const DEFAULT_PORT = 1883;
 /** A client that stops reading holds up everyone's messages, rain readings included, until it is dropped. */
 const FROZEN_CLIENT_MS = 3 * SECOND_MS;
 const COMMAND_TOPIC = /^casement\/.+\/(set|publish)$/;
@@ -43,7 +43,7 @@ export async function startEmbeddedBroker(port: number | undefined, log: Log): P
   const closeAedes = (): Promise<void> => new Promise((resolve) => aedes.close(resolve));
   const server = createServer({ noDelay: true }, (socket) => aedes.handle(socket));
   try {
-    await once(server.listen(port ?? USUAL_PORT, LOOPBACK), 'listening');
+    await once(server.listen(port ?? DEFAULT_PORT, LOOPBACK), 'listening');
   } catch (error) {
     if (port !== undefined) {
       await closeAedes();
@@ -52,7 +52,7 @@ export async function startEmbeddedBroker(port: number | undefined, log: Log): P
       );
     }
     log.warn(
-      `Port ${USUAL_PORT} is taken, so the embedded broker uses another. Is a broker running there already?`,
+      `Port ${DEFAULT_PORT} is taken, so the embedded broker uses another. Is a broker running there already?`,
     );
     await once(server.listen(0, LOOPBACK), 'listening');
   }

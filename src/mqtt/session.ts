@@ -10,9 +10,9 @@ import { StatePacer } from './state-pacer.ts';
 /** The client alone: the package's index also loads WebSocket and proxy support. */
 const MqttClient = clientModule.default;
 
-export const LARGEST_PAYLOAD_BYTES = 64 * 1024;
-const MOST_IN_FLIGHT = 20;
-const MOST_UNSENT_BYTES = 4 * 1024 * 1024;
+export const MAX_PAYLOAD_BYTES = 64 * 1024;
+const MAX_IN_FLIGHT = 20;
+const MAX_UNSENT_BYTES = 4 * 1024 * 1024;
 const KEEPALIVE_SECONDS = 15;
 const CONNECT_TIMEOUT_MS = 10_000;
 
@@ -36,7 +36,7 @@ export interface SessionOptions {
 }
 
 /** One connection, never reused, so that nothing waits in the library's unbounded offline queue. */
-export class Session {
+export class MqttSession {
   private readonly socket: Socket;
   private readonly client: InstanceType<typeof MqttClient>;
   private readonly queue: SendQueue;
@@ -66,7 +66,7 @@ export class Session {
       password: password === undefined ? undefined : Buffer.from(password),
       will: options.will && { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
       protocolVersion: options.protocolVersion,
-      properties: { maximumPacketSize: LARGEST_PAYLOAD_BYTES + 1024 },
+      properties: { maximumPacketSize: MAX_PAYLOAD_BYTES + 1024 },
       keepalive: KEEPALIVE_SECONDS,
       connectTimeout: CONNECT_TIMEOUT_MS,
       reconnectPeriod: 0,
@@ -86,7 +86,7 @@ export class Session {
     this.client.on('message', (topic, payload, packet) => options.onMessage(topic, payload, packet.retain));
     this.client.on('packetreceive', ({ cmd }) => cmd === 'pingresp' && this.states.hearPong());
     this.client.once('connect', (connack: IConnackPacket) => {
-      this.queue.maxInFlight = Math.min(MOST_IN_FLIGHT, connack.properties?.receiveMaximum ?? MOST_IN_FLIGHT);
+      this.queue.maxInFlight = Math.min(MAX_IN_FLIGHT, connack.properties?.receiveMaximum ?? MAX_IN_FLIGHT);
       options.onOpen();
     });
     this.client.once('close', () => {
@@ -149,7 +149,7 @@ export class Session {
 
   /** The message is dropped while a frozen broker lets the socket back up. */
   private write({ topic, payload, retain }: Message): void {
-    if (this.socket.writableLength < MOST_UNSENT_BYTES) this.client.publish(topic, payload, { retain });
+    if (this.socket.writableLength < MAX_UNSENT_BYTES) this.client.publish(topic, payload, { retain });
   }
 
   private prepare(

@@ -1,4 +1,4 @@
-export type Listener = (payload: string, topic: string, isRetained: boolean, bytes: Buffer) => void;
+export type MessageListener = (payload: string, topic: string, isRetained: boolean, bytes: Buffer) => void;
 
 /**
  * What a topic carries decides what becomes of retained messages. `readings` are heard only live, `commands` only
@@ -6,15 +6,15 @@ export type Listener = (payload: string, topic: string, isRetained: boolean, byt
  */
 export type TopicKind = 'readings' | 'commands' | 'status';
 
-export interface Subscriber {
+export interface TopicSubscriber {
   kind: TopicKind;
-  listener: Listener;
+  listener: MessageListener;
 }
 
 /** Who listens to which topic filter. An exact topic is found in one look-up. */
-export class Subscriptions {
+export class TopicSubscriptions {
   /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
-  private readonly byFilter = new Map<string, readonly Subscriber[]>();
+  private readonly byFilter = new Map<string, readonly TopicSubscriber[]>();
   private readonly wildcards = new Map<string, { prefix: string; pattern: string[] }>();
 
   get filters(): string[] {
@@ -25,14 +25,14 @@ export class Subscriptions {
     return this.byFilter.get(filter)?.some((other) => kind === undefined || other.kind === kind) ?? false;
   }
 
-  add(filter: string, subscriber: Subscriber): void {
+  add(filter: string, subscriber: TopicSubscriber): void {
     this.byFilter.set(filter, [...(this.byFilter.get(filter) ?? []), subscriber]);
     const prefix = filter.replace(/\/?[+#].*/, '');
     if (prefix !== filter) this.wildcards.set(filter, { prefix, pattern: filter.split('/') });
   }
 
   /** Returns whether that was the filter's last subscriber. */
-  remove(filter: string, subscriber: Subscriber): boolean {
+  remove(filter: string, subscriber: TopicSubscriber): boolean {
     const others = this.byFilter.get(filter)?.filter((other) => other !== subscriber) ?? [];
     if (others.length > 0) {
       this.byFilter.set(filter, others);

@@ -1,5 +1,5 @@
 import { checkFinite, type Measure, measureOf } from './checks.ts';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
 import type { Accumulator, Statistic } from './statistics.ts';
 
 /** What a window works out. If `add` throws, it must have changed nothing. */
@@ -39,7 +39,7 @@ export function summary<Tuple, Statistics extends Record<string, Statistic<unkno
 /** The tuples themselves, oldest first. Each result is a copy, and so costs O(n). */
 export function contents<Tuple>(): Aggregate<Tuple, { tuples: Tuple[] }> {
   return () => {
-    const tuples = new Fifo<Tuple>();
+    const tuples = new FifoQueue<Tuple>();
     return {
       add: (tuple) => tuples.push(tuple),
       removeOldest: () => tuples.shift(),

@@ -1,16 +1,16 @@
 import { checkCount } from './checks.ts';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
+import { Notifier } from './notifier.ts';
 import type { Emit, OpletContext, Wait } from './oplet.ts';
-import { Signal } from './signal.ts';
 
-const USUAL_CAPACITY = 10_000;
+const DEFAULT_CAPACITY = 10_000;
 
 export interface QueueOptions {
   /** How many tuples may wait. */
   capacity?: number;
 }
 
-export function capacityOf({ capacity = USUAL_CAPACITY }: QueueOptions): number {
+export function capacityOf({ capacity = DEFAULT_CAPACITY }: QueueOptions): number {
   return checkCount('capacity', capacity);
 }
 
@@ -25,7 +25,7 @@ export function stoppedMidway(): Error {
 /** Says whether a tuple may go now. If not, it calls `retry` when one may. */
 export type Turnstile = (retry: () => void) => boolean;
 
-export interface Line<Tuple> {
+export interface TupleQueue<Tuple> {
   readonly size: number;
   push(tuple: Tuple): void;
   shift(): Tuple;
@@ -35,13 +35,13 @@ export interface Line<Tuple> {
 export class Backlog<Tuple> {
   /** True while tuples are leaving or a retry is due, either of which will see to a new tuple. */
   private isAttended = false;
-  private readonly emptied = new Signal();
+  private readonly emptied = new Notifier();
 
   constructor(
     private readonly context: Omit<OpletContext<unknown>, 'output'>,
     private readonly emit: Emit<Tuple>,
     private readonly mayPass: Turnstile = () => true,
-    readonly line: Line<Tuple> = new Fifo(),
+    readonly line: TupleQueue<Tuple> = new FifoQueue(),
   ) {}
 
   readonly untilEmpty = (): Wait => (this.line.size > 0 ? this.emptied.wait() : undefined);

@@ -39,7 +39,7 @@ function fuse(run: Vertex[]): Oplet<unknown, unknown> {
 }
 
 /** V8 does not optimise a function that is very long. */
-const MOST_STEPS_FUSED = 64;
+const MAX_STEPS_FUSED = 64;
 
 /** Replaces each run of maps, filters, peeks and a sink by one oplet. Errors still count against each. */
 export function collapse(graph: Graph): Graph {
@@ -47,7 +47,7 @@ export function collapse(graph: Graph): Graph {
   for (const vertex of graph.inFlowOrder()) {
     const before = vertex.inEdges[0]?.from.vertex;
     const earlier = vertex.oplet.step && before?.oplet.step ? runOf.get(before) : undefined;
-    const run = earlier && earlier.length < MOST_STEPS_FUSED ? earlier : [];
+    const run = earlier && earlier.length < MAX_STEPS_FUSED ? earlier : [];
     run.push(vertex);
     runOf.set(vertex, run);
   }

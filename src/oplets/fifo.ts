@@ -1,5 +1,5 @@
 /** A queue whose `shift` costs the same at any length, which an array's does not. */
-export class Fifo<Item> {
+export class FifoQueue<Item> {
   private arriving: Item[] = [];
   /** Oldest last. */
   private leaving: Item[] = [];

@@ -1,6 +1,6 @@
 import { step } from './basic.ts';
 import { checkCount, checkNotNegative, checkPositive, type Measured, measureOf } from './checks.ts';
-import { Middle } from './median.ts';
+import { RunningMedian } from './median.ts';
 import type { Oplet } from './oplet.ts';
 import { Period } from './period.ts';
 
@@ -33,7 +33,7 @@ export function spike<Tuple>(options: SpikeOptions<Tuple>): Oplet<Tuple, Tuple> 
   const tolerance = checkNotNegative('tolerance', options.tolerance);
   const count = checkCount('count', options.count ?? 3);
   return step('filter', () => {
-    const middle = new Middle();
+    const middle = new RunningMedian();
     return (tuple) => {
       const value = measure(tuple);
       middle.add(value, count);

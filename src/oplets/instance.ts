@@ -4,7 +4,7 @@ import type { Intake } from './intake.ts';
 import type { Emit, RunningOplet, Wait } from './oplet.ts';
 
 /** What an oplet needs of its job. */
-export interface Host {
+export interface OpletHost {
   clock: Clock;
   intake: Intake;
   fail(name: string, error: unknown): void;
@@ -13,7 +13,7 @@ export interface Host {
 
 /** The way into one port of a running oplet. */
 export interface Input {
-  instance: Instance;
+  instance: OpletInstance;
   port: number;
   deliver: Emit<unknown>;
   /** Delivered in this run. */
@@ -23,7 +23,7 @@ export interface Input {
 }
 
 /** One oplet in one run of a job: the wall that keeps its exceptions and timers to itself. */
-export class Instance {
+export class OpletInstance {
   /** Empty once stopped. */
   running: RunningOplet<unknown> = {};
   private isStopped = false;
@@ -35,7 +35,7 @@ export class Instance {
   constructor(
     readonly vertex: Vertex,
     readonly targets: (Input | undefined)[],
-    private readonly host: Host,
+    private readonly host: OpletHost,
   ) {
     const { clock } = host;
     this.attempt(this.crash, () => {

@@ -1,8 +1,8 @@
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
+import { Notifier } from './notifier.ts';
 import type { Emit, Wait } from './oplet.ts';
-import { Signal } from './signal.ts';
 
-const MOST_HELD_TUPLES = 100_000;
+const MAX_HELD_TUPLES = 100_000;
 
 /** Where the sources' tuples enter a job, and wait while it is paused. */
 export class Intake {
@@ -10,8 +10,8 @@ export class Intake {
   /** Stays true while held tuples are let in, so that a new one cannot overtake them. */
   private isHolding = false;
   private isLettingIn = false;
-  private readonly held = new Fifo<() => void>();
-  private readonly resumed = new Signal();
+  private readonly held = new FifoQueue<() => void>();
+  private readonly resumed = new Notifier();
 
   guard<Tuple>(emit: Emit<Tuple>, fail: (error: unknown) => void): Emit<Tuple> {
     return (tuple) => (this.isHolding ? this.hold(emit, tuple, fail) : emit(tuple));
@@ -37,7 +37,7 @@ export class Intake {
   }
 
   private hold<Tuple>(emit: Emit<Tuple>, tuple: Tuple, fail: (error: unknown) => void): void {
-    if (this.held.size < MOST_HELD_TUPLES) this.held.push(() => emit(tuple));
-    else fail(new RangeError(`The job is paused, and already holds ${MOST_HELD_TUPLES} tuples`));
+    if (this.held.size < MAX_HELD_TUPLES) this.held.push(() => emit(tuple));
+    else fail(new RangeError(`The job is paused, and already holds ${MAX_HELD_TUPLES} tuples`));
   }
 }

@@ -1,8 +1,8 @@
 import type { Clock, Timer } from '../time/clock.ts';
 import type { Edge, Graph, Vertex } from './graph.ts';
-import { type Host, Instance } from './instance.ts';
+import { type OpletHost, OpletInstance } from './instance.ts';
 import { Intake } from './intake.ts';
-import { Signal } from './signal.ts';
+import { Notifier } from './notifier.ts';
 
 export type JobState = 'stopped' | 'running' | 'paused';
 
@@ -27,9 +27,9 @@ export class Job {
   /** Exceptions so far, by vertex name. */
   readonly errorCounts = new Map<string, number>();
   /** Each after all that feed it. */
-  private instances: Instance[] = [];
+  private instances: OpletInstance[] = [];
   private readonly intake = new Intake();
-  private readonly closed = new Signal();
+  private readonly closed = new Notifier();
   private restartTimer: Timer | undefined;
   private backoffMs = 0;
   private openedAtMs = 0;
@@ -89,16 +89,16 @@ export class Job {
   private open(vertices: Vertex[]): void {
     this.health.isHealthy = true;
     this.openedAtMs = this.clock.monotonicMs();
-    const host: Host = {
+    const host: OpletHost = {
       clock: this.clock,
       intake: this.intake,
       fail: (name, error) => this.fail(name, error),
       crash: (name, error) => this.crash(name, error),
     };
-    const opened = new Map<Vertex, Instance>();
+    const opened = new Map<Vertex, OpletInstance>();
     for (const vertex of vertices.toReversed()) {
       const targets = vertex.outEdges.map((edge) => edge && opened.get(edge.to.vertex)?.input(edge.to.index));
-      opened.set(vertex, new Instance(vertex, targets, host));
+      opened.set(vertex, new OpletInstance(vertex, targets, host));
     }
     const instances = [...opened.values()].reverse();
     this.instances = instances;
@@ -149,7 +149,7 @@ export class Job {
 }
 
 /** Each waits only for those that feed it, since a barrier holds one branch up until another ends. */
-function finishAll(inFlowOrder: Instance[]): Promise<unknown> {
+function finishAll(inFlowOrder: OpletInstance[]): Promise<unknown> {
   const finite = inFlowOrder.filter(({ isSource, running }) => isSource && running.pending);
   const ends = new Map(finite.map((instance) => [instance.vertex, instance.finish()]));
   const allRead = Promise.all(ends.values());

@@ -1,6 +1,6 @@
 import { checkCount } from './checks.ts';
 
-const USUAL_MOST_KEYS = 10_000;
+const DEFAULT_MAX_KEYS = 10_000;
 
 export interface KeyOptions<Tuple, Key> {
   /** Tuples with different keys are kept apart. Keys compare as in a `Map`. */
@@ -9,7 +9,7 @@ export interface KeyOptions<Tuple, Key> {
   mostKeys?: number;
 }
 
-export function mostKeysOf({ mostKeys = USUAL_MOST_KEYS }: { mostKeys?: number }): number {
+export function mostKeysOf({ mostKeys = DEFAULT_MAX_KEYS }: { mostKeys?: number }): number {
   return checkCount('mostKeys', mostKeys);
 }
 

@@ -1,5 +1,5 @@
 import TinyQueue from 'tinyqueue';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
 
 interface Entry {
   readonly value: number;
@@ -44,8 +44,8 @@ class Half {
 }
 
 /** The middle of a window's values, at O(log n) for each that comes or goes. */
-export class Middle {
-  private readonly entries = new Fifo<Entry>();
+export class RunningMedian {
+  private readonly entries = new FifoQueue<Entry>();
   private readonly low = new Half((a, b) => b.value - a.value);
   private readonly high = new Half((a, b) => a.value - b.value);
 
@@ -84,7 +84,7 @@ export class Middle {
  * number in hand it takes the middle value nearer the newest, so that it only returns values it was given.
  */
 export function slidingMedian(count: number): (value: number) => number {
-  const middle = new Middle();
+  const middle = new RunningMedian();
   return (value) => {
     middle.add(value, count);
     return value >= middle.upper ? middle.upper : middle.lower;

@@ -2,11 +2,11 @@ import type { Clock } from '../time/clock.ts';
 import { Backlog, capacityOf, type QueueOptions, queueIsFull, type Turnstile } from './backlog.ts';
 import { filter } from './basic.ts';
 import { checkCount } from './checks.ts';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
+import { Notifier } from './notifier.ts';
 import type { Oplet } from './oplet.ts';
 import { Period } from './period.ts';
 import type { Permits } from './permits.ts';
-import { Signal } from './signal.ts';
 
 /** Drops tuples while `control.isOpen` is false. */
 export function valve<Tuple>(control: { readonly isOpen: boolean }): Oplet<Tuple, Tuple> {
@@ -81,11 +81,11 @@ export function barrier<Tuple>(inputs: number, options: QueueOptions = {}): Ople
     outputs: 1,
     open({ output, busy }) {
       const emit = output(0);
-      const lines = Array.from({ length: inputs }, () => new Fifo<Tuple>());
+      const lines = Array.from({ length: inputs }, () => new FifoQueue<Tuple>());
       const ended: number[] = [];
       const isSpent = (): boolean => ended.some((port) => lines[port]?.size === 0);
       const isFull = (port: number): boolean => (lines[port]?.size ?? 0) >= capacity;
-      const moved = new Signal();
+      const moved = new Notifier();
       return {
         accept(tuple, port) {
           if (isSpent()) return;

@@ -1,6 +1,6 @@
-import { Backlog, type Line } from './backlog.ts';
+import { Backlog, type TupleQueue } from './backlog.ts';
 import { checkCount } from './checks.ts';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
 import { type KeyOptions, mostKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 
@@ -10,10 +10,10 @@ export interface RelieverOptions<Tuple> extends KeyOptions<Tuple, unknown> {
 }
 
 /** The latest tuples of each key. Keys take turns, so that a noisy one cannot starve the others. */
-class LatestByKey<Tuple> implements Line<Tuple> {
+class LatestByKey<Tuple> implements TupleQueue<Tuple> {
   size = 0;
-  private readonly lines = new Map<unknown, Fifo<Tuple>>();
-  private readonly turns = new Fifo<unknown>();
+  private readonly lines = new Map<unknown, FifoQueue<Tuple>>();
+  private readonly turns = new FifoQueue<unknown>();
 
   constructor(private readonly options: Required<RelieverOptions<Tuple>>) {}
 
@@ -27,17 +27,17 @@ class LatestByKey<Tuple> implements Line<Tuple> {
 
   shift(): Tuple {
     const key = this.turns.shift();
-    const line = this.lines.get(key) as Fifo<Tuple>;
+    const line = this.lines.get(key) as FifoQueue<Tuple>;
     if (line.size > 1) this.turns.push(key);
     else this.lines.delete(key);
     this.size -= 1;
     return line.shift();
   }
 
-  private addLine(key: unknown): Fifo<Tuple> {
+  private addLine(key: unknown): FifoQueue<Tuple> {
     const { mostKeys } = this.options;
     if (this.lines.size >= mostKeys) throw new RangeError(`Tuples of ${mostKeys} keys are already waiting`);
-    const line = new Fifo<Tuple>();
+    const line = new FifoQueue<Tuple>();
     this.lines.set(key, line);
     this.turns.push(key);
     return line;

@@ -5,7 +5,7 @@ import { Period } from './period.ts';
 
 /** An iterable that never waits would starve timers and I/O, so a long run of tuples gives way to them. */
 const TUPLES_PER_TURN = 1000;
-const LONGEST_TURN_MS = 10;
+const MAX_TURN_MS = 10;
 
 /** Returns a function that disconnects, if there is anything to undo. */
 export type Connect<Tuple> = (emit: Emit<Tuple>, context: OpletContext<Tuple>) => unknown;
@@ -73,7 +73,7 @@ export function fromIterable<Tuple>(tuples: Tuples<Tuple> | (() => Tuples<Tuple>
           const next = isStopped ? undefined : await iterator.next();
           if (!next || next.done || isStopped) return;
           emit(next.value);
-          if (count % TUPLES_PER_TURN > 0 || clock.monotonicMs() - turnBeganMs < LONGEST_TURN_MS) continue;
+          if (count % TUPLES_PER_TURN > 0 || clock.monotonicMs() - turnBeganMs < MAX_TURN_MS) continue;
           await sleep(clock, 0);
           turnBeganMs = clock.monotonicMs();
         }

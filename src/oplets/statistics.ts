@@ -1,4 +1,4 @@
-import { Middle } from './median.ts';
+import { RunningMedian } from './median.ts';
 
 /** Follows a window's contents as they come and go, oldest out first. */
 export interface Accumulator<In, Result> {
@@ -100,7 +100,7 @@ export const slope: Statistic<number | undefined> = fromMoments(({ valueByMs, ms
 );
 
 export const median: Statistic = () => {
-  const middle = new Middle();
+  const middle = new RunningMedian();
   return {
     add: (value) => middle.add(value),
     removeOldest: () => middle.removeOldest(),

@@ -1,13 +1,13 @@
 import type { Timer } from '../time/clock.ts';
 import type { Aggregate } from './aggregates.ts';
 import { checkCount, checkPositive } from './checks.ts';
-import { Fifo } from './fifo.ts';
+import { FifoQueue } from './fifo.ts';
 import { Keyed, type KeyOptions, mostKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 import type { Accumulator } from './statistics.ts';
 
 /** For each key of a window that only time bounds. */
-const MOST_TUPLES = 1_000_000;
+const MAX_TUPLES = 1_000_000;
 
 /** With both `count` and `durationMs`, both apply. */
 export type WindowOptions<Tuple, Key> = KeyOptions<Tuple, Key> &
@@ -18,7 +18,7 @@ export type Windowed<Key, Result> = { key: Key; count: number } & Result;
 /** One key's window. */
 class Pane<Tuple, Key, Result> {
   timer: Timer | undefined;
-  private readonly arrivalsMs = new Fifo<number>();
+  private readonly arrivalsMs = new FifoQueue<number>();
 
   constructor(
     readonly key: Key,
@@ -30,8 +30,8 @@ class Pane<Tuple, Key, Result> {
   }
 
   add(tuple: Tuple, nowMs: number, count: number): void {
-    if (this.size >= MOST_TUPLES && count === Number.POSITIVE_INFINITY)
-      throw new RangeError(`The window already holds ${MOST_TUPLES} tuples. Give it a count`);
+    if (this.size >= MAX_TUPLES && count === Number.POSITIVE_INFINITY)
+      throw new RangeError(`The window already holds ${MAX_TUPLES} tuples. Give it a count`);
     this.accumulator.add(tuple, nowMs);
     this.arrivalsMs.push(nowMs);
     if (this.size > count) this.removeOldest();

@@ -1,4 +1,4 @@
-const MOST_CACHED = 4096;
+const MAX_CACHED = 4096;
 
 /** Remembers recent answers, for work that is too slow to do for every row and the same for many. */
 export function cached<Key, Value extends object | number | string>(
@@ -8,7 +8,7 @@ export function cached<Key, Value extends object | number | string>(
   return (key) => {
     let answer = answers.get(key);
     if (answer === undefined) {
-      if (answers.size >= MOST_CACHED) answers.clear();
+      if (answers.size >= MAX_CACHED) answers.clear();
       answer = compute(key);
       answers.set(key, answer);
     }

@@ -1,9 +1,9 @@
 import { cached } from './cached.ts';
-import { checkSeriesCount, checkValueCount, type Layout } from './layout.ts';
+import { checkSeriesCount, checkValueCount, type TableLayout } from './layout.ts';
 import { namesIdentity, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quoteAll, rowCount } from './notes.ts';
 import { findQuantities } from './quantity-columns.ts';
-import { type Column, namesOf, type Table } from './table.ts';
+import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 import { Track } from './track.ts';
 import { co2Reader, temperatureReader } from './values.ts';
 
@@ -13,7 +13,7 @@ interface Source {
 }
 
 /** The usual table: a column for each quantity, perhaps for each room, and perhaps some that say whose row it is. */
-export function columnLayout(table: Table, co2Column: string | undefined, notes: Notes): Layout {
+export function columnLayout(table: CsvTable, co2Column: string | undefined, notes: Notes): TableLayout {
   const rooms = findQuantities(table, co2Column, notes).map(({ place, co2, temperature }) => ({
     place,
     co2,
@@ -75,7 +75,7 @@ function unusedName(name: string, taken: Set<string>): string {
   return unused;
 }
 
-function findIdentities({ columns }: Table, notes: Notes): Column[] {
+function findIdentities({ columns }: CsvTable, notes: Notes): TableColumn[] {
   const named = columns.filter(({ name }) => namesIdentity(name));
   // A database's `id` numbers the rows, and never repeats.
   const identities = named.filter(

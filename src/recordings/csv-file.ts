@@ -6,7 +6,7 @@ import { parse } from 'csv-parse/sync';
 import { InputError } from '../common/errors.ts';
 import { LIMITS } from './limits.ts';
 
-export interface Row {
+export interface CsvRow {
   line: number;
   cells: string[];
 }
@@ -27,8 +27,8 @@ const CSV_OPTIONS: Options = {
 };
 
 /** The first rows with any content. Faults pass, as the delimiter is only a guess and the head ends anywhere. */
-export function parseHead(head: Buffer, delimiter: string): Row[] {
-  const rows: Row[] = [];
+export function parseHead(head: Buffer, delimiter: string): CsvRow[] {
+  const rows: CsvRow[] = [];
   parse(head, {
     ...CSV_OPTIONS,
     delimiter,
@@ -44,7 +44,7 @@ export function parseHead(head: Buffer, delimiter: string): Row[] {
 
 /** Gathers rows with their lines. The `info` option does too, but copies every counter for every row. */
 class RowParser extends Parser {
-  readonly rows: Row[] = [];
+  readonly rows: CsvRow[] = [];
   lastLine = 0;
 
   override push(cells: string[] | null): boolean {
@@ -59,7 +59,11 @@ class RowParser extends Parser {
 }
 
 /** Yields the rows of one chunk at a time, as waiting for each row costs more than reading it. */
-export async function* streamRows(path: string, delimiter: string, fromLine: number): AsyncGenerator<Row[]> {
+export async function* streamRows(
+  path: string,
+  delimiter: string,
+  fromLine: number,
+): AsyncGenerator<CsvRow[]> {
   const options = { ...CSV_OPTIONS, delimiter, from_line: fromLine, max_record_size: LIMITS.rowBytes };
   const parser = new RowParser(options);
   // A fault rejects the write or the wait for the end, so the event adds nothing.

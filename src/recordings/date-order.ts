@@ -3,13 +3,13 @@ import { cached } from './cached.ts';
 import { wordsOf } from './names.ts';
 import { type Notes, quote } from './notes.ts';
 import { type DateOrder, parseDate, splitStamp } from './stamps.ts';
-import type { Column, Table } from './table.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 
 export const ORDER_NAMES = { dmy: 'day first', mdy: 'month first' };
 export const ORDER_ADVICE = 'Add --date-order dmy or --date-order mdy.';
 
 /** Reads on until a date settles the order, which in most files the first one does. */
-export async function findDateOrder(table: Table, column: Column, notes: Notes): Promise<DateOrder> {
+export async function findDateOrder(table: CsvTable, column: TableColumn, notes: Notes): Promise<DateOrder> {
   const parseDay = cached(parseDate);
   const settle = (order: DateOrder, reason: string): DateOrder => {
     notes.add(`Read dates ${ORDER_NAMES[order]} and year last, ${reason}.`);

@@ -1,8 +1,8 @@
 import { InputError } from '../common/errors.ts';
-import { checkSeriesCount, type Layout } from './layout.ts';
+import { checkSeriesCount, type TableLayout } from './layout.ts';
 import { deviceOf, namesCo2, namesTemperature, wordsOf } from './names.ts';
 import { type Notes, quote, quoteAll, rowCount } from './notes.ts';
-import type { Table } from './table.ts';
+import type { CsvTable } from './table.ts';
 import { type Series, Track } from './track.ts';
 import { co2Reader, temperatureReader, type ValueReader } from './values.ts';
 
@@ -14,7 +14,11 @@ interface Entity {
 }
 
 /** Home Assistant's history: a row for each change of state of each entity. Gives nothing for other tables. */
-export function entityLayout(table: Table, co2Entity: string | undefined, notes: Notes): Layout | undefined {
+export function entityLayout(
+  table: CsvTable,
+  co2Entity: string | undefined,
+  notes: Notes,
+): TableLayout | undefined {
   const idColumn = table.columns.find(({ name }) => wordsOf(name) === 'entity id');
   const stateColumn = table.columns.find(({ name }) => wordsOf(name) === 'state');
   if (!idColumn || !stateColumn) return undefined;

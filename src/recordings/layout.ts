@@ -1,13 +1,13 @@
 import { InputError } from '../common/errors.ts';
-import type { Row } from './csv-file.ts';
+import type { CsvRow } from './csv-file.ts';
 import { LIMITS } from './limits.ts';
 import { quoteAll } from './notes.ts';
 import type { RowTime } from './time-reader.ts';
 import type { Series } from './track.ts';
 
 /** One way of arranging readings in a table. It gathers the rows into series. */
-export interface Layout {
-  add(row: Row, time: RowTime): void;
+export interface TableLayout {
+  add(row: CsvRow, time: RowTime): void;
   /** The series with any CO2, most readings first, their rows in the file's order. */
   finish(): Series[];
 }

@@ -1,6 +1,6 @@
 /** What the name of a column or an entity says that it holds, in English, French and German. */
 
-export const LONGEST_NAME = 256;
+export const MAX_NAME_LENGTH = 256;
 
 const CO2 = /co ?2(?!\d)|carbon ?dioxide|dioxyde de carbone|gaz carbonique|kohlen(stoff)?dioxid/;
 const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|^t (deg ?)?[cf]$/;
@@ -28,7 +28,7 @@ const WITHIN_A_ROOM =
 /** Lower-case words without accents or punctuation: `TempératureCO₂ (%)` gives `temperature co2 percent`. */
 export function wordsOf(name: string): string {
   return name
-    .slice(0, LONGEST_NAME)
+    .slice(0, MAX_NAME_LENGTH)
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
@@ -70,7 +70,7 @@ function lastQuantityIn(words: string): RegExp | undefined {
 /** The room that a column's name holds beside its quantity, as `Library CO2 (ppm)` does, or else nothing. */
 export function placeIn(name: string): string {
   const place = name
-    .slice(0, LONGEST_NAME)
+    .slice(0, MAX_NAME_LENGTH)
     .normalize('NFKC')
     .replace(QUANTITY_OR_UNIT, ' ')
     .replace(/[([]\s*[CF]?\s*[)\]]/g, '')

@@ -1,5 +1,5 @@
-const LONGEST_QUOTE = 80;
-const MOST_LISTED = 10;
+const MAX_QUOTE_LENGTH = 80;
+const MAX_LISTED = 10;
 
 /** Without the control characters that a terminal would obey. */
 export function printable(text: string): string {
@@ -8,12 +8,12 @@ export function printable(text: string): string {
 
 /** Quotes text from a file so that it is safe and short on a terminal. */
 export function quote(text: string): string {
-  return `"${printable(text.slice(0, LONGEST_QUOTE))}${text.length > LONGEST_QUOTE ? '…' : ''}"`;
+  return `"${printable(text.slice(0, MAX_QUOTE_LENGTH))}${text.length > MAX_QUOTE_LENGTH ? '…' : ''}"`;
 }
 
 export function quoteAll(texts: readonly string[]): string {
-  const listed = texts.slice(0, MOST_LISTED).map(quote).join(', ');
-  return texts.length > MOST_LISTED ? `${listed} and ${texts.length - MOST_LISTED} more` : listed;
+  const listed = texts.slice(0, MAX_LISTED).map(quote).join(', ');
+  return texts.length > MAX_LISTED ? `${listed} and ${texts.length - MAX_LISTED} more` : listed;
 }
 
 export function rowCount(count: number): string {

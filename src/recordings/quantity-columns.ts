@@ -1,17 +1,17 @@
 import { InputError } from '../common/errors.ts';
 import { mentionsCo2, namesCo2, namesTemperature, placeIn, wordsOf } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
-import { type Column, namesOf, type Table } from './table.ts';
+import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 
 /** The columns of one room. */
 export interface Quantities {
   /** Empty unless the table has a column for each room. */
   place: string;
-  co2: Column;
-  temperature: Column | undefined;
+  co2: TableColumn;
+  temperature: TableColumn | undefined;
 }
 
-export function findQuantities(table: Table, co2Column: string | undefined, notes: Notes): Quantities[] {
+export function findQuantities(table: CsvTable, co2Column: string | undefined, notes: Notes): Quantities[] {
   const columns = co2Column === undefined ? findCo2(table, notes) : findChosen(table, co2Column);
   const thermometers = table.columns.filter(({ name }) => namesTemperature(name));
   if (columns.length === 1)
@@ -27,7 +27,7 @@ export function findQuantities(table: Table, co2Column: string | undefined, note
   }));
 }
 
-function findCo2(table: Table, notes: Notes): Column[] {
+function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
   const mentions = table.columns.filter(({ name }) => mentionsCo2(name));
   const named = mentions.filter(({ name, label }) => namesCo2(label) || wordsOf(name) === 'ppm');
   // A column of words, such as a rating, is no rival to one of numbers.
@@ -51,8 +51,8 @@ function findCo2(table: Table, notes: Notes): Column[] {
   return measured;
 }
 
-function findChosen({ columns, headerLine }: Table, typed: string): Column[] {
-  const find = (wanted: string): Column | undefined => {
+function findChosen({ columns, headerLine }: CsvTable, typed: string): TableColumn[] {
+  const find = (wanted: string): TableColumn | undefined => {
     const exact = columns.filter(({ name }) => name === wanted);
     const alike = exact.length > 0 ? exact : columns.filter(({ name }) => wordsOf(name) === wordsOf(wanted));
     return alike.length === 1 ? alike[0] : columns[Number(wanted) - 1];
@@ -65,14 +65,14 @@ function findChosen({ columns, headerLine }: Table, typed: string): Column[] {
   );
 }
 
-function chooseTemperature(thermometers: Column[], notes: Notes): Column | undefined {
+function chooseTemperature(thermometers: TableColumn[], notes: Notes): TableColumn | undefined {
   const temperature = thermometers.find(({ sample }) => sample.length > 0) ?? thermometers[0];
   if (temperature) noteChoice('the temperature', [temperature], thermometers, notes);
   else notes.add('Found no column of room temperatures.');
   return temperature;
 }
 
-function noteChoice(quantity: string, chosen: Column[], candidates: Column[], notes: Notes): void {
+function noteChoice(quantity: string, chosen: TableColumn[], candidates: TableColumn[], notes: Notes): void {
   const others = namesOf(candidates.filter((column) => !chosen.includes(column)));
   if (others.length > 0)
     notes.add(`Took ${quantity} from ${quoteAll(namesOf(chosen))}, not ${quoteAll(others)}.`);

@@ -1,9 +1,9 @@
 import { InputError } from '../common/errors.ts';
 import { columnLayout } from './column-layout.ts';
 import { entityLayout } from './entity-layout.ts';
-import type { Layout } from './layout.ts';
+import type { TableLayout } from './layout.ts';
 import { Notes, rowCount } from './notes.ts';
-import { namesOf, openTable, type Table } from './table.ts';
+import { type CsvTable, namesOf, openTable } from './table.ts';
 import { openTimeReader, type TimeOptions, type TimeReader } from './time-reader.ts';
 import { countRepeatedReadings, countSteps, type Series, sortByTime } from './track.ts';
 
@@ -41,7 +41,12 @@ export async function readRecording(path: string, options: RecordingOptions): Pr
   }
 }
 
-async function gatherRows(table: Table, readTime: TimeReader, layout: Layout, notes: Notes): Promise<void> {
+async function gatherRows(
+  table: CsvTable,
+  readTime: TimeReader,
+  layout: TableLayout,
+  notes: Notes,
+): Promise<void> {
   let kept = 0;
   let dropped = 0;
   for await (const rows of table.batches()) {
@@ -66,7 +71,7 @@ async function gatherRows(table: Table, readTime: TimeReader, layout: Layout, no
 }
 
 /** Exports pasted together repeat the header, which is harmless unless its names have moved. */
-function checkColumnsStay({ columns, headerLine }: Table, cells: string[], line: number): void {
+function checkColumnsStay({ columns, headerLine }: CsvTable, cells: string[], line: number): void {
   const names = namesOf(columns);
   const filled = cells.filter(Boolean);
   const known = new Set(names);

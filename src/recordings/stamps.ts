@@ -12,7 +12,7 @@ interface Stamp {
   offsetMs?: number | undefined;
 }
 
-const LONGEST_STAMP = 64;
+const MAX_STAMP_LENGTH = 64;
 // A time outside these years comes from a clock that was never set, or is not a time.
 const EARLIEST_MS = Date.UTC(1990, 0);
 const LATEST_MS = Date.UTC(2100, 0);
@@ -31,7 +31,7 @@ const MONTH_NAMES = ['en', 'fr', 'de'].map((locale) => Info.months('long', { loc
 
 /** Splits a cell without judging its date, which is slower work and the same for a whole day's rows. */
 export function splitStamp(cell: string): Stamp {
-  if (cell === '' || cell.length > LONGEST_STAMP) return {};
+  if (cell === '' || cell.length > MAX_STAMP_LENGTH) return {};
   if (NUMBER.test(cell)) return numericStamp(Number(cell.replace(',', '.')));
   const match = DATE_AND_CLOCK.exec(cell);
   if (!match) return { day: cell };

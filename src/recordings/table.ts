@@ -1,12 +1,12 @@
 import { InputError } from '../common/errors.ts';
-import { parseHead, type Row, streamRows } from './csv-file.ts';
+import { type CsvRow, parseHead, streamRows } from './csv-file.ts';
 import { readHead } from './file-head.ts';
 import { LIMITS } from './limits.ts';
 import { namesCo2, namesTime } from './names.ts';
 import { type Notes, quote, rowCount } from './notes.ts';
 import { kindOfStamp } from './stamps.ts';
 
-export interface Column {
+export interface TableColumn {
   index: number;
   name: string;
   /** The name and, from a row of units, whatever stands under it. */
@@ -15,27 +15,27 @@ export interface Column {
   sample: string[];
 }
 
-export interface Table {
+export interface CsvTable {
   delimiter: string;
   headerLine: number;
-  columns: Column[];
+  columns: TableColumn[];
   /** Reads the rows afresh from the first one of data. */
-  batches(): AsyncIterable<Row[]>;
+  batches(): AsyncIterable<CsvRow[]>;
 }
 
 interface Candidate {
   delimiter: string;
-  above: Row[];
-  header: Row;
-  below: Row[];
+  above: CsvRow[];
+  header: CsvRow;
+  below: CsvRow[];
   score: number;
 }
 
 const DELIMITERS = [',', ';', '\t'];
-const MOST_TITLE_ROWS = 100;
+const MAX_TITLE_ROWS = 100;
 
 /** Finds the delimiter, the header and the first row of data. */
-export async function openTable(path: string, notes: Notes): Promise<Table> {
+export async function openTable(path: string, notes: Notes): Promise<CsvTable> {
   const { delimiter, above, header, below } = findHeader(await readHead(path));
   if (header.cells.length > LIMITS.columns) {
     throw new InputError(`Line ${header.line} is over the limit of ${LIMITS.columns} columns.`);
@@ -81,13 +81,13 @@ function findHeader(head: Buffer): Candidate {
   }
   if (best) return best;
   throw new InputError(
-    `No header was found in the first ${MOST_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons or tabs between them.`,
+    `No header was found in the first ${MAX_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons or tabs between them.`,
   );
 }
 
 /** Titles mention CO2 and dates too, so each row is scored on how much of a header it is. */
-function candidatesIn(rows: Row[], delimiter: string): Candidate[] {
-  return rows.slice(0, MOST_TITLE_ROWS).flatMap((header, at) => {
+function candidatesIn(rows: CsvRow[], delimiter: string): Candidate[] {
+  return rows.slice(0, MAX_TITLE_ROWS).flatMap((header, at) => {
     const { cells } = header;
     const namesKnown = Number(cells.some(namesCo2)) + Number(cells.some(namesTime));
     const score = 2 * namesKnown + Number(holdsTime(rows[at + 1]));
@@ -96,16 +96,16 @@ function candidatesIn(rows: Row[], delimiter: string): Candidate[] {
   });
 }
 
-function holdsTime(row: Row | undefined): boolean {
+function holdsTime(row: CsvRow | undefined): boolean {
   return row?.cells.some(kindOfStamp) ?? false;
 }
 
-function widthOf(row: Row): number {
+function widthOf(row: CsvRow): number {
   return row.cells.findLastIndex(Boolean) + 1;
 }
 
 /** R's `write.table` numbers the rows and leaves that column out of the header. */
-function startsWithRowNames(header: Row, sample: Row[]): boolean {
+function startsWithRowNames(header: CsvRow, sample: CsvRow[]): boolean {
   const timeIndex = header.cells.findIndex(namesTime);
   const shifted = sample.filter(
     ({ cells }, at) =>
@@ -117,6 +117,6 @@ function startsWithRowNames(header: Row, sample: Row[]): boolean {
   return timeIndex >= 0 && shifted.length > sample.length * 0.6;
 }
 
-export function namesOf(columns: Column[]): string[] {
+export function namesOf(columns: TableColumn[]): string[] {
   return columns.map(({ name }) => name).filter(Boolean);
 }

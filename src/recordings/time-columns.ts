@@ -1,25 +1,25 @@
 import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
-import { LONGEST_NAME, namesTime } from './names.ts';
+import { MAX_NAME_LENGTH, namesTime } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
 import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
-import type { Column, Table } from './table.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 
 export interface TimeColumns {
-  date: Column;
+  date: TableColumn;
   /** Absent when the date's column holds the time of day too. */
-  clock?: Column | undefined;
+  clock?: TableColumn | undefined;
   /** The zone that the header states, as HOBO's, Awair's and Netatmo's do. */
   zone?: Zone | undefined;
 }
 
 /** Chooses by what the cells hold, and prefers the times that leave least to guess. */
-export function findTimeColumns(table: Table, notes: Notes): TimeColumns {
+export function findTimeColumns(table: CsvTable, notes: Notes): TimeColumns {
   const found = table.columns.flatMap((column) => {
     const kind = kindOfColumn(column);
     return kind ? { column, kind } : [];
   });
-  const ofKind = (...kinds: StampKind[]): Column[] =>
+  const ofKind = (...kinds: StampKind[]): TableColumn[] =>
     kinds
       .flatMap((wanted) => found.filter(({ kind }) => kind === wanted))
       .map(({ column }) => column)
@@ -39,24 +39,24 @@ export function findTimeColumns(table: Table, notes: Notes): TimeColumns {
 }
 
 /** The usual kind of time in a column, if times fill at least half of it. */
-function kindOfColumn(column: Column): StampKind | undefined {
+function kindOfColumn(column: TableColumn): StampKind | undefined {
   // A serial number or a pressure can pass for a time, so numbers need a label too.
   const cells = isLabelledTime(column) ? column.sample : column.sample.filter((cell) => !isBareNumber(cell));
   const kinds = cells.flatMap((cell) => kindOfStamp(cell) ?? []).sort();
   return kinds.length * 2 >= column.sample.length ? kinds[Math.floor(kinds.length / 2)] : undefined;
 }
 
-function isLabelledTime(column: Column): boolean {
+function isLabelledTime(column: TableColumn): boolean {
   return namesTime(column.label) || zoneIn(column) !== undefined;
 }
 
-function isAllMidnights({ sample }: Column): boolean {
+function isAllMidnights({ sample }: TableColumn): boolean {
   return sample.every((cell) => !splitStamp(cell).clockMs);
 }
 
-function zoneIn({ label }: Column): Zone | undefined {
+function zoneIn({ label }: TableColumn): Zone | undefined {
   const place = label
-    .slice(0, LONGEST_NAME)
+    .slice(0, MAX_NAME_LENGTH)
     .match(/[A-Z][A-Za-z]+(\/[A-Z][\w+-]+)+/g)
     ?.find(IANAZone.isValidZone);
   if (place) return IANAZone.create(place);
@@ -67,7 +67,7 @@ function zoneIn({ label }: Column): Zone | undefined {
   return fixed ? FixedOffsetZone.parseSpecifier(`UTC${fixed[1] ?? '+0'}:${fixed[2] ?? '00'}`) : undefined;
 }
 
-function noTimes(table: Table, clock: Column | undefined, date: Column | undefined): InputError {
+function noTimes(table: CsvTable, clock: TableColumn | undefined, date: TableColumn | undefined): InputError {
   const advice = 'Write times like 2024-01-31 08:30.';
   if (date) return new InputError(`Column ${quote(date.name)} has dates but no time of day. ${advice}`);
   if (clock) return new InputError(`Column ${quote(clock.name)} has times of day but no date. ${advice}`);

@@ -1,12 +1,12 @@
 import { Info, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
-import type { Row } from './csv-file.ts';
+import type { CsvRow } from './csv-file.ts';
 import { findDateOrder, ORDER_ADVICE, ORDER_NAMES } from './date-order.ts';
 import { offsetsIn } from './local-time.ts';
 import { type Notes, quote } from './notes.ts';
 import { type DateOrder, hasYearLast, parseDate, splitStamp } from './stamps.ts';
-import type { Table } from './table.ts';
+import type { CsvTable } from './table.ts';
 import { findTimeColumns } from './time-columns.ts';
 
 export interface TimeOptions {
@@ -22,9 +22,13 @@ export interface RowTime {
 }
 
 /** Gives nothing for a row without a readable time. */
-export type TimeReader = (row: Row) => RowTime | undefined;
+export type TimeReader = (row: CsvRow) => RowTime | undefined;
 
-export async function openTimeReader(table: Table, options: TimeOptions, notes: Notes): Promise<TimeReader> {
+export async function openTimeReader(
+  table: CsvTable,
+  options: TimeOptions,
+  notes: Notes,
+): Promise<TimeReader> {
   const givenZone = zoneNamed(options.timezone);
   const { date, clock, zone: statedZone } = findTimeColumns(table, notes);
   const zone = statedZone ?? givenZone;
@@ -45,7 +49,7 @@ export async function openTimeReader(table: Table, options: TimeOptions, notes: 
     throw new InputError(`Line ${line}: ${quote(day)} cannot be ${ORDER_NAMES[order]}. ${advice}`);
   }
 
-  function read({ line, cells }: Row): RowTime | undefined {
+  function read({ line, cells }: CsvRow): RowTime | undefined {
     const dateCell = cells[date.index] ?? '';
     const clockCell = clock ? (cells[clock.index] ?? '') : dateCell;
     const stamp = splitStamp(dateCell);

@@ -48,12 +48,12 @@ export function co2Reader(sample: readonly string[], notes: Notes): ValueReader 
 export function temperatureReader(label: string, sample: readonly string[], notes: Notes): ValueReader {
   const sorted = Float64Array.from(sample, parseNumber).filter(Number.isFinite).sort();
   const median = sorted[Math.floor(sorted.length / 2)];
-  let usualUnit = temperatureUnitIn(label);
+  let defaultUnit = temperatureUnitIn(label);
   return (cell, line) => {
     const value = readNumber(cell, line, 'Left out a temperature that is not a number', notes);
     if (Number.isNaN(value)) return value;
-    usualUnit ??= (median ?? value) > HOTTEST_ROOM_C ? 'F' : 'C';
-    const unit = /[CF]$/.exec(cell)?.[0] ?? usualUnit;
+    defaultUnit ??= (median ?? value) > HOTTEST_ROOM_C ? 'F' : 'C';
+    const unit = /[CF]$/.exec(cell)?.[0] ?? defaultUnit;
     if (unit === 'C') return value;
     notes.count('Took a temperature for °F and converted it', line, cell);
     return ((value - 32) * 5) / 9;

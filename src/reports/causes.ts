@@ -20,7 +20,7 @@ export const CAUSES = {
 export type Cause = keyof typeof CAUSES;
 
 /** What a cause is read from. */
-export type Decided = Omit<
+export type RecordedState = Omit<
   RoomState,
   'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
 >;
@@ -59,7 +59,7 @@ export class CauseFinder {
   ) {}
 
   /** Nothing while CO2 is within the limit. */
-  causeAt(state: Decided): Cause | undefined {
+  causeAt(state: RecordedState): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
@@ -78,7 +78,7 @@ export class CauseFinder {
 }
 
 /** In the law's order of authority. */
-function hindranceIn(state: Decided, isWide: boolean, isFull: boolean): Cause | undefined {
+function hindranceIn(state: RecordedState, isWide: boolean, isFull: boolean): Cause | undefined {
   const { mode, reason, alarms } = state;
   if (hasAny(alarms, ['fire'])) return 'fire';
   if (state.locked) return 'service-lock';

@@ -2,15 +2,15 @@ import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { sumOf } from './totals.ts';
 
 /** Nearer than these to outdoor air, an error in its level would swamp the result. */
-const LEAST_START_PPM = 200;
-const LEAST_END_PPM = 50;
+const MIN_START_PPM = 200;
+const MIN_END_PPM = 50;
 /** What a sensor's noise can account for. */
 const NOISE_PPM = 20;
-const SHORTEST_MS = 10 * MINUTE_MS;
-const LEAST_READINGS = 3;
+const MIN_MS = 10 * MINUTE_MS;
+const MIN_READINGS = 3;
 /** A decay must fall to this share of its start. It is measured on until it has halved. */
-const LEAST_FALL_TO = 0.6;
-const LEAST_R_SQUARED = 0.95;
+const MIN_FALL_TO = 0.6;
+const MIN_R_SQUARED = 0.95;
 
 /** One fall in the excess of CO2 over outdoor air, with the sums that regress its logarithm on hours. */
 class Fall {
@@ -44,9 +44,7 @@ class Fall {
   }
 
   hasFallenTo(share: number): boolean {
-    return (
-      this.count >= LEAST_READINGS && this.lengthMs >= SHORTEST_MS && this.lowestPpm <= share * this.peakPpm
-    );
+    return this.count >= MIN_READINGS && this.lengthMs >= MIN_MS && this.lowestPpm <= share * this.peakPpm;
   }
 
   /** Nothing unless the fall is exponential, as that of an empty room with steady openings is. */
@@ -54,7 +52,7 @@ class Fall {
     const xx = this.xx - this.x ** 2 / this.count;
     const xy = this.xy - (this.x * this.y) / this.count;
     const yy = this.yy - this.y ** 2 / this.count;
-    return xy ** 2 / (xx * yy) >= LEAST_R_SQUARED ? -xy / xx : undefined;
+    return xy ** 2 / (xx * yy) >= MIN_R_SQUARED ? -xy / xx : undefined;
   }
 }
 
@@ -67,21 +65,21 @@ export class DecayFinder {
   add(wallMs: number, excessPpm: number): void {
     const { fall } = this;
     let peakPpm = excessPpm;
-    if (fall && excessPpm >= LEAST_END_PPM && excessPpm <= fall.lowestPpm + NOISE_PPM) {
+    if (fall && excessPpm >= MIN_END_PPM && excessPpm <= fall.lowestPpm + NOISE_PPM) {
       if (excessPpm < fall.peakPpm - NOISE_PPM) {
         fall.add(wallMs, excessPpm);
         if (!fall.hasFallenTo(0.5)) return;
       } else peakPpm = Math.max(fall.peakPpm, excessPpm); // Still level, so the fall starts later.
     }
     this.end();
-    if (peakPpm < LEAST_START_PPM) return;
+    if (peakPpm < MIN_START_PPM) return;
     this.fall = new Fall(wallMs, peakPpm);
     this.fall.add(wallMs, excessPpm);
   }
 
   /** For a gap, or the last reading. */
   end(): void {
-    const perHour = this.fall?.hasFallenTo(LEAST_FALL_TO) ? this.fall.perHour() : undefined;
+    const perHour = this.fall?.hasFallenTo(MIN_FALL_TO) ? this.fall.perHour() : undefined;
     if (perHour !== undefined) this.onDecay(perHour);
     this.fall = undefined;
   }

@@ -1,20 +1,20 @@
 import { InputError } from '../common/errors.ts';
-import type { CycleTable, Seat } from '../gateway/history/cycle-tables.ts';
-import { CauseFinder, type Decided } from './causes.ts';
+import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
+import { CauseFinder, type RecordedState } from './causes.ts';
+import type { ReportCriteria } from './criteria.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
-import type { Terms } from './terms.ts';
 
-export type Cycles = AsyncIterable<CycleTable>;
+export type CycleTables = AsyncIterable<CycleTable>;
 
 /** For a room that has since left the site file. */
 const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
 
 /** Reports each room that has a plan or a record. Only the tallies stay in memory. */
 export async function reportHistory(
-  cycles: Cycles,
-  terms: Terms,
+  cycles: CycleTables,
+  terms: ReportCriteria,
   { plans, cycleMs, nowWallMs }: { plans: RoomPlan[]; cycleMs: number; nowWallMs: number },
 ): Promise<Report> {
   const rooms = new Map<string, { tally: RoomTally; causes: CauseFinder }>();
@@ -27,8 +27,11 @@ export async function reportHistory(
     return room;
   };
   for (const plan of plans) open(plan);
-  const count = ({ timesMs, seats }: CycleTable): void => {
-    const readers = seats.map((seat) => ({ names: seat.rooms, decidedAt: decisionsIn(seat) }));
+  const count = ({ timesMs, roomColumns }: CycleTable): void => {
+    const readers = roomColumns.map((roomColumn) => ({
+      names: roomColumn.rooms,
+      decidedAt: decisionsIn(roomColumn),
+    }));
     timesMs.forEach((wallMs, at) => {
       for (const { names, decidedAt } of readers) {
         const room = names[at];
@@ -57,7 +60,7 @@ export async function reportHistory(
   return finishReport(terms, period, tallies, []);
 }
 
-function decisionsIn({ state, wordings }: Seat): (at: number) => Decided {
+function decisionsIn({ state, wordings }: RoomColumn): (at: number) => RecordedState {
   const [wallMs, co2, window, fan] = [state('wallMs'), state('co2'), state('window'), state('fan')];
   const [heating, mode, reason, alarms] = [state('heating'), state('mode'), wordings(), state('alarms')];
   const [locked, quiet, advice] = [state('locked'), state('quiet'), state('advice')];
@@ -78,5 +81,5 @@ function decisionsIn({ state, wordings }: Seat): (at: number) => Decided {
       advice: advice[at],
       windowOpen: windowOpen[at],
       overrideUntilWallMs: overrideUntilWallMs[at],
-    }) satisfies Record<keyof Decided, unknown> as Decided;
+    }) satisfies Record<keyof RecordedState, unknown> as RecordedState;
 }

@@ -3,16 +3,16 @@ import { InputError } from '../common/errors.ts';
 import { spellingOf } from '../recordings/names.ts';
 import { quote, quoteAll } from '../recordings/notes.ts';
 import type { Recording, Series } from '../recordings/read-recording.ts';
+import type { ReportCriteria } from './criteria.ts';
 import { usualPeriodMs } from './holds.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
-import type { Terms } from './terms.ts';
 
 /** All rooms answer for the whole file's period, so that one whose sensor died early cannot pass. */
 export function reportRecording(
   recording: Recording,
-  terms: Terms,
+  terms: ReportCriteria,
   plans: RoomPlan[],
   room?: string,
 ): Report {

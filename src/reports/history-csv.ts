@@ -1,10 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
-import type { CycleTable, Seat } from '../gateway/history/cycle-tables.ts';
+import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
 import { cached } from '../recordings/cached.ts';
 import { isoTime } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import { SPREADSHEET } from './csv.ts';
-import type { Cycles } from './from-history.ts';
+import type { CycleTables } from './from-history.ts';
 
 const NUMBERS = ['co2', 'temperature', 'humidity', 'window', 'heating', 'fan'] as const;
 const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 'reason'];
@@ -12,28 +12,28 @@ const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 're
 const textCell = cached((text: string) => stringify([[text]], { ...SPREADSHEET, eof: false }));
 
 /** A row for each room and cycle, in chunks of text. */
-export async function* historyCsv(cycles: Cycles, zone: Zone): AsyncGenerator<string> {
+export async function* historyCsv(cycles: CycleTables, zone: Zone): AsyncGenerator<string> {
   // The header waits for the first rows, so that a refusal prints nothing.
   let header = stringify([COLUMNS], { ...SPREADSHEET, bom: true });
   for await (const table of cycles) {
-    if (table.seats.length === 0) continue;
+    if (table.roomColumns.length === 0) continue;
     yield header + rowsOf(table, zone);
     header = '';
   }
   yield header;
 }
 
-function rowsOf({ timesMs, seats }: CycleTable, zone: Zone): string {
-  const rowsBySeat = seats.map(cellsOf);
+function rowsOf({ timesMs, roomColumns }: CycleTable, zone: Zone): string {
+  const rowsByRoomColumn = roomColumns.map(cellsOf);
   let text = '';
   timesMs.forEach((wallMs, at) => {
     const times = `"${isoTime(wallMs)}","${isoTime(zone.localMs(wallMs)).slice(0, 19).replace('T', ' ')}"`;
-    for (const rows of rowsBySeat) if (rows[at]) text += `${times},${rows[at]}\n`;
+    for (const rows of rowsByRoomColumn) if (rows[at]) text += `${times},${rows[at]}\n`;
   });
   return text;
 }
 
-function cellsOf({ rooms, state }: Seat): (string | undefined)[] {
+function cellsOf({ rooms, state }: RoomColumn): (string | undefined)[] {
   const numbers = NUMBERS.map(state);
   const [modes, alarms, reasons] = [state('mode'), state('alarms'), state('reason')];
   return rooms.map((room, at) => {

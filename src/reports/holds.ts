@@ -2,7 +2,7 @@ import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 
 const PERIODS_IN_A_GAP = 3;
 /** No slower logger says anything about the time between its readings. */
-const LONGEST_PERIOD_MS = HOUR_MS;
+const MAX_PERIOD_MS = HOUR_MS;
 const NEIGHBOURS = 2;
 /** A step and its neighbours on either side lie between this many readings. */
 const RING_LENGTH = 2 * NEIGHBOURS + 2;
@@ -35,7 +35,7 @@ export class Holds<Reading extends { wallMs: number }> {
     usualMs: number,
     private readonly onHold: (reading: Reading, holdMs: number) => void,
   ) {
-    this.periodMs = Math.min(usualMs, LONGEST_PERIOD_MS);
+    this.periodMs = Math.min(usualMs, MAX_PERIOD_MS);
   }
 
   add(reading: Reading): void {
@@ -67,6 +67,6 @@ export class Holds<Reading extends { wallMs: number }> {
     let alike = 0;
     for (let other = at - NEIGHBOURS; other <= at + NEIGHBOURS; other++)
       if (Math.abs(this.stepMsAfter(other) / stepMs - 1) <= ALIKE_SHARE) alike++;
-    return alike > NEIGHBOURS && stepMs <= LONGEST_PERIOD_MS * (1 + ALIKE_SHARE);
+    return alike > NEIGHBOURS && stepMs <= MAX_PERIOD_MS * (1 + ALIKE_SHARE);
   }
 }

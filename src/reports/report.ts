@@ -1,16 +1,16 @@
 import { InputError } from '../common/errors.ts';
-import type { TimeRange } from '../gateway/history/read-history.ts';
+import type { TimeRange } from '../history/read-history.ts';
 import { quoteAll } from '../recordings/notes.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
-import { LEAST_PLAUSIBLE_PPM, type RoomTally } from './room-tally.ts';
-import type { Terms } from './terms.ts';
+import type { ReportCriteria } from './criteria.ts';
+import { MIN_PLAUSIBLE_PPM, type RoomTally } from './room-tally.ts';
 import { mergeTotals, noTotals, sumOf, type Totals } from './totals.ts';
 import { type Verdict, verdictOn } from './verdict.ts';
 import { counted } from './words.ts';
 
 /** Each takes memory. This is a hundred rooms for ten years, and more. */
-const MOST_ROOM_DAYS = 500_000;
+const MAX_ROOM_DAYS = 500_000;
 
 export const DISCLAIMER =
   'The thresholds come from second-hand sources. Check the standard itself before stating that a room complies.';
@@ -22,7 +22,7 @@ export interface RoomReport {
 
 /** What each form of a report is written from. */
 export interface Report {
-  terms: Terms;
+  terms: ReportCriteria;
   period: TimeRange;
   rooms: RoomReport[];
   total: Totals;
@@ -30,14 +30,19 @@ export interface Report {
 }
 
 export function checkSize({ fromWallMs, toWallMs }: TimeRange, roomCount: number): void {
-  if ((roomCount * (toWallMs - fromWallMs)) / DAY_MS <= MOST_ROOM_DAYS) return;
+  if ((roomCount * (toWallMs - fromWallMs)) / DAY_MS <= MAX_ROOM_DAYS) return;
   throw new InputError(
-    `${counted(roomCount, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MOST_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
+    `${counted(roomCount, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MAX_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
   );
 }
 
 /** Closes the tallies, and judges each room. */
-export function finishReport(terms: Terms, period: TimeRange, tallies: RoomTally[], notes: string[]): Report {
+export function finishReport(
+  terms: ReportCriteria,
+  period: TimeRange,
+  tallies: RoomTally[],
+  notes: string[],
+): Report {
   checkSize(period, tallies.length);
   const rooms = tallies.map((tally) => {
     tally.finish(period);
@@ -59,7 +64,7 @@ function notesOn(tallies: RoomTally[]): string[] {
   const implausible = sumOf(tallies.map(({ implausibleReadings }) => implausibleReadings));
   if (implausible > 0) {
     notes.push(
-      `Counted ${counted(implausible, 'reading')} under ${LEAST_PLAUSIBLE_PPM} ppm as missing, since no air holds so little. Check the sensor.`,
+      `Counted ${counted(implausible, 'reading')} under ${MIN_PLAUSIBLE_PPM} ppm as missing, since no air holds so little. Check the sensor.`,
     );
   }
   return notes;

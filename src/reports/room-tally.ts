@@ -1,16 +1,16 @@
 import type { Calendar } from '../control/calendar-options.ts';
-import type { TimeRange } from '../gateway/history/read-history.ts';
+import type { TimeRange } from '../history/read-history.ts';
 import type { Cause } from './causes.ts';
+import type { ReportCriteria } from './criteria.ts';
 import { DecayFinder } from './decays.ts';
 import { Exceedances } from './exceedances.ts';
 import { Holds } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
-import type { Terms } from './terms.ts';
 import { addTo, noTotals, type Totals } from './totals.ts';
 import { Trace } from './trace.ts';
 
 /** No air holds less, so the sensor is wrong, and must not earn a pass. */
-export const LEAST_PLAUSIBLE_PPM = 300;
+export const MIN_PLAUSIBLE_PPM = 300;
 
 interface TalliedRoom {
   name: string;
@@ -21,7 +21,7 @@ interface TalliedRoom {
   limitPpm: number;
 }
 
-export interface Reading {
+export interface ReportReading {
   wallMs: number;
   /** NaN for a cycle that had none. */
   ppm: number;
@@ -37,7 +37,7 @@ export class DayTally {
   overLimitMs = 0;
   schoolMs = 0;
   schoolPpmMs = 0;
-  longestOverCeilingMs = 0;
+  maxOverCeilingMs = 0;
 }
 
 /** Counts a room's readings as they come. Its memory grows with the days, and not with the readings. */
@@ -48,7 +48,7 @@ export class RoomTally {
   readonly exceedances = new Exceedances();
   implausibleReadings = 0;
   readonly hours: HoursInUse;
-  private readonly holds: Holds<Reading>;
+  private readonly holds: Holds<ReportReading>;
   private readonly decays = new DecayFinder((perHour) =>
     addTo(this.totals.decays, Math.round(perHour * 100), 1),
   );
@@ -58,14 +58,14 @@ export class RoomTally {
 
   constructor(
     readonly room: TalliedRoom,
-    readonly terms: Terms,
+    readonly terms: ReportCriteria,
   ) {
     this.totals = noTotals(terms.standard);
     this.hours = new HoursInUse(room.calendar, terms.zone);
     this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
   }
 
-  add(reading: Reading): void {
+  add(reading: ReportReading): void {
     const { wallMs, ppm } = reading;
     this.holds.add(reading);
     if (Number.isNaN(ppm)) return;
@@ -76,7 +76,7 @@ export class RoomTally {
     totals.maxPpm = Math.max(totals.maxPpm, ppm);
     totals.firstMs = Math.min(totals.firstMs, wallMs);
     totals.lastMs = Math.max(totals.lastMs, wallMs);
-    if (ppm < LEAST_PLAUSIBLE_PPM) this.implausibleReadings += 1;
+    if (ppm < MIN_PLAUSIBLE_PPM) this.implausibleReadings += 1;
   }
 
   /** Counts as missing whatever part of the report's period the readings did not reach. */
@@ -93,10 +93,10 @@ export class RoomTally {
     if (toWallMs - this.counted.toWallMs > this.holds.periodMs) this.count(this.counted.toWallMs, toWallMs);
   }
 
-  private hold(reading: Reading, holdMs: number): void {
+  private hold(reading: ReportReading, holdMs: number): void {
     const { wallMs, ppm } = reading;
     const toMs = Math.min(wallMs + holdMs, this.terms.toWallMs ?? Number.POSITIVE_INFINITY);
-    const isMeasured = ppm >= LEAST_PLAUSIBLE_PPM;
+    const isMeasured = ppm >= MIN_PLAUSIBLE_PPM;
     this.counted ??= { fromWallMs: wallMs, toWallMs: wallMs };
     if (!isMeasured || wallMs !== this.counted.toWallMs) this.decays.end();
     // After the clock steps back there is no gap, and both passes count.
@@ -108,7 +108,7 @@ export class RoomTally {
     this.decays.add(wallMs, ppm - this.terms.outdoorPpm);
   }
 
-  private count(fromMs: number, toMs: number, reading?: Reading): void {
+  private count(fromMs: number, toMs: number, reading?: ReportReading): void {
     for (let atMs = fromMs; atMs < toMs; ) {
       const slice = this.hours.sliceAt(atMs);
       const untilMs = Math.min(toMs, slice.toMs);
@@ -122,7 +122,13 @@ export class RoomTally {
     }
   }
 
-  private measure(fromMs: number, toMs: number, { ppm, cause }: Reading, slice: Slice, day: DayTally): void {
+  private measure(
+    fromMs: number,
+    toMs: number,
+    { ppm, cause }: ReportReading,
+    slice: Slice,
+    day: DayTally,
+  ): void {
     const { totals } = this;
     const { bands, limitPpm, ceilingPpm } = this.terms.standard;
     const ms = toMs - fromMs;
@@ -146,7 +152,7 @@ export class RoomTally {
         fromMs: fromMs === this.overCeiling.toMs ? this.overCeiling.fromMs : fromMs,
         toMs,
       };
-      day.longestOverCeilingMs = Math.max(day.longestOverCeilingMs, toMs - this.overCeiling.fromMs);
+      day.maxOverCeilingMs = Math.max(day.maxOverCeilingMs, toMs - this.overCeiling.fromMs);
     }
     if (ppm > this.room.limitPpm) {
       this.exceedances.add(fromMs, toMs, ppm, cause);

@@ -2,7 +2,7 @@ import { InputError } from '../common/errors.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 
 /** A reading exactly on an edge belongs to the band below it. */
-export interface Band {
+export interface Co2Band {
   name: string;
   /** `null` for the last band. */
   upToPpm: number | null;
@@ -15,7 +15,7 @@ export interface Standard {
   limitPpm: number;
   /** The last band's floor. */
   ceilingPpm: number;
-  bands: Band[];
+  bands: Co2Band[];
   hasIcone?: boolean;
   /** The test in words. */
   rule: string;
@@ -24,7 +24,7 @@ export interface Standard {
 }
 
 export const ALLOWED_SHARE_OVER = 0.05;
-export const LONGEST_OVER_CEILING_MS = 20 * MINUTE_MS;
+export const MAX_OVER_CEILING_MS = 20 * MINUTE_MS;
 
 function bandsOf(names: string[], edgesPpm: number[]): Pick<Standard, 'bands' | 'ceilingPpm'> {
   const bands = names.map((name, at) => ({ name, upToPpm: edgesPpm[at] ?? null }));
@@ -51,7 +51,7 @@ function bb101(airing: string, limitPpm: number, ceilingPpm: number, unverified:
     test: 'daily-mean',
     limitPpm,
     ...bandsOf(['Within the daily mean', 'Over the daily mean', 'Over the ceiling'], [limitPpm, ceilingPpm]),
-    rule: `Each day's mean from 09:00 to 16:00 must be under ${limitPpm} ppm, and CO2 may be over ${ceilingPpm} ppm for ${LONGEST_OVER_CEILING_MS / MINUTE_MS} minutes in a row at most.`,
+    rule: `Each day's mean from 09:00 to 16:00 must be under ${limitPpm} ppm, and CO2 may be over ${ceilingPpm} ppm for ${MAX_OVER_CEILING_MS / MINUTE_MS} minutes in a row at most.`,
     unverified,
   };
 }
@@ -92,7 +92,7 @@ export function standardNamed(typed: string, outdoorPpm: number): Standard {
 }
 
 /** Such as "800–1500". */
-export function rangeOfBand(bands: Band[], at: number): string {
+export function rangeOfBand(bands: Co2Band[], at: number): string {
   const [fromPpm, upToPpm] = [bands[at - 1]?.upToPpm, bands[at]?.upToPpm];
   if (!upToPpm) return `>${fromPpm}`;
   return fromPpm ? `${fromPpm}–${upToPpm}` : `≤${upToPpm}`;

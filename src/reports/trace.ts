@@ -1,6 +1,6 @@
 import { SECOND_MS } from '../time/clock.ts';
 
-const MOST_BUCKETS = 400;
+const MAX_BUCKETS = 400;
 
 export interface Bucket {
   count: number;
@@ -21,7 +21,7 @@ export class Trace {
   add(fromMs: number, toMs: number, ppm: number): void {
     this.firstMs = Math.min(this.firstMs, fromMs);
     this.lastMs = Math.max(this.lastMs, toMs);
-    while (this.lastMs - this.firstMs > MOST_BUCKETS * this.widthMs) this.widen();
+    while (this.lastMs - this.firstMs > MAX_BUCKETS * this.widthMs) this.widen();
     for (let at = Math.floor(fromMs / this.widthMs); at * this.widthMs < toMs; at++)
       this.merge(at, { count: 1, sumPpm: ppm, minPpm: ppm, maxPpm: ppm });
   }

@@ -1,14 +1,14 @@
 import { roundTo } from '../common/numbers.ts';
 import type { RoomTally } from './room-tally.ts';
-import { ALLOWED_SHARE_OVER, LONGEST_OVER_CEILING_MS, type Standard } from './standards.ts';
+import { ALLOWED_SHARE_OVER, MAX_OVER_CEILING_MS, type Standard } from './standards.ts';
 import { sumOf } from './totals.ts';
 import { counted, durationText, shareText } from './words.ts';
 
 /** A room passes or fails only if it would whatever the unmeasured time held, over a day's use at least. */
-export type Outcome = 'pass' | 'fail' | 'unproven';
+export type VerdictOutcome = 'pass' | 'fail' | 'unproven';
 
 export interface Verdict {
-  outcome: Outcome;
+  outcome: VerdictOutcome;
   reason: string;
   /** France's index of stuffiness, from 0 to 5, over the measured time. */
   icone?: { index: number; score: number };
@@ -60,7 +60,7 @@ export function verdictOn(tally: RoomTally): Verdict {
   return verdict;
 }
 
-function outcomeOf(fails: boolean, mightFail: boolean): Outcome {
+function outcomeOf(fails: boolean, mightFail: boolean): VerdictOutcome {
   if (fails) return 'fail';
   return mightFail ? 'unproven' : 'pass';
 }
@@ -82,10 +82,10 @@ function byShareOfTime({ standard, tally, overMs, missingMs, dayMs, isTooShort }
 
 function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: Evidence): Verdict {
   const schoolDays = schoolDaysOf(tally);
-  const overMean = schoolDays.filter(({ leastMeanPpm }) => leastMeanPpm >= limitPpm).length;
-  const inDoubt = schoolDays.filter(({ meanPpm }) => meanPpm >= limitPpm).length - overMean;
+  const overMean = schoolDays.filter(({ minMeanPpm }) => minMeanPpm >= limitPpm).length;
+  const uncertain = schoolDays.filter(({ meanPpm }) => meanPpm >= limitPpm).length - overMean;
   const overCeiling = [...tally.days.values()].filter(
-    (day) => day.longestOverCeilingMs > LONGEST_OVER_CEILING_MS,
+    (day) => day.maxOverCeilingMs > MAX_OVER_CEILING_MS,
   ).length;
   const hasWholeDay = schoolDays.some(({ isWhole }) => isWhole);
   const mean =
@@ -93,10 +93,13 @@ function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: E
       ? `The mean reached ${limitPpm} ppm on ${overMean} of ${counted(schoolDays.length, 'day')}`
       : 'Nothing was measured from 09:00 to 16:00';
   let reason = `${mean}, and CO2 stayed too long over ${ceilingPpm} ppm on ${counted(overCeiling, 'day')}.`;
-  if (inDoubt > 0)
-    reason += ` The mean may have reached it on ${counted(inDoubt, 'day')} measured only in part.`;
+  if (uncertain > 0)
+    reason += ` The mean may have reached it on ${counted(uncertain, 'day')} measured only in part.`;
   if (schoolDays.length > 0 && !hasWholeDay) reason += ' Too little to pass: no day was measured in full.';
-  return { outcome: outcomeOf(overMean + overCeiling > 0, missingMs + inDoubt > 0 || !hasWholeDay), reason };
+  return {
+    outcome: outcomeOf(overMean + overCeiling > 0, missingMs + uncertain > 0 || !hasWholeDay),
+    reason,
+  };
 }
 
 /** Each day with readings in BB101's hours. Its mean is least if the unmeasured time held outdoor air. */
@@ -104,13 +107,13 @@ function schoolDaysOf({
   days,
   hours,
   terms,
-}: RoomTally): { meanPpm: number; leastMeanPpm: number; isWhole: boolean }[] {
+}: RoomTally): { meanPpm: number; minMeanPpm: number; isWhole: boolean }[] {
   return [...days].flatMap(([day, { schoolMs, schoolPpmMs }]) => {
     if (schoolMs === 0) return [];
     const unmeasuredMs = Math.max(0, hours.schoolMsOn(day) - schoolMs);
     return {
       meanPpm: schoolPpmMs / schoolMs,
-      leastMeanPpm: (schoolPpmMs + terms.outdoorPpm * unmeasuredMs) / (schoolMs + unmeasuredMs),
+      minMeanPpm: (schoolPpmMs + terms.outdoorPpm * unmeasuredMs) / (schoolMs + unmeasuredMs),
       isWhole: schoolMs >= NEARLY_ALL * (schoolMs + unmeasuredMs),
     };
   });

@@ -1,9 +1,9 @@
 import { roundTo } from '../common/numbers.ts';
-import type { TimeRange } from '../gateway/history/read-history.ts';
+import type { TimeRange } from '../history/read-history.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
+import type { ReportCriteria } from './criteria.ts';
 import type { AirChanges } from './decays.ts';
-import type { Terms } from './terms.ts';
 
 export function durationText(ms: number): string {
   if (ms > 0 && ms < MINUTE_MS) return 'under 1 min';
@@ -29,7 +29,7 @@ export function timeText(wallMs: number, zone: Zone): string {
   return isoTime(zone.localMs(wallMs)).slice(0, 16).replace('T', ' ');
 }
 
-export function periodText({ fromWallMs, toWallMs }: TimeRange, { zone, zoneName }: Terms): string {
+export function periodText({ fromWallMs, toWallMs }: TimeRange, { zone, zoneName }: ReportCriteria): string {
   return `${timeText(fromWallMs, zone)} to ${timeText(toWallMs, zone)} (${zoneName})`;
 }
 

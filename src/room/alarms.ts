@@ -1,17 +1,17 @@
 import { type Log, safetyLog } from '../common/log.ts';
-import { LONGEST_HAND_AIRING_MS } from '../control/authority.ts';
+import { MAX_HAND_AIRING_MS } from '../control/authority.ts';
 import { co2LimitPpm } from '../control/needs.ts';
 import { HOUR_MS } from '../time/clock.ts';
+import type { RoomContext } from './context.ts';
 import { addExcursionAlarms } from './excursion-alarms.ts';
 import type { Reading } from './reading-net.ts';
 import type { Alarm, AlarmCode } from './room-state.ts';
-import type { Surroundings } from './surroundings.ts';
 
 /** A window that is opened by hand, and has been heated through for this long, has been forgotten. */
 const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
 
 /** The alarms that follow from a decision. Each clears by itself when its cause ends. */
-export function alarmsOf(reading: Reading, { store, building }: Surroundings): Alarm[] {
+export function alarmsOf(reading: Reading, { store, building }: RoomContext): Alarm[] {
   const { settings, conditions, decision, outputs } = reading;
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
@@ -34,7 +34,7 @@ export function alarmsOf(reading: Reading, { store, building }: Surroundings): A
     const isUnexpected =
       hasMotor || use.minutesUntil > 0 || (decision.memory.excursions.cold?.isLasting ?? false);
     const isForgotten = contact.strayHeatedMs >= FORGOTTEN_HEATED_MS;
-    const isLeftOpen = contact.strayMs >= LONGEST_HAND_AIRING_MS && (isUnexpected || isForgotten);
+    const isLeftOpen = contact.strayMs >= MAX_HAND_AIRING_MS && (isUnexpected || isForgotten);
     // People who were advised to open the window in rain have done nothing wrong.
     const isWet = hazards.rain && (hasMotor || !decision.window);
     if (isLeftOpen || hazards.wind || isWet || hazards.armed)
@@ -51,7 +51,7 @@ export function alarmsOf(reading: Reading, { store, building }: Surroundings): A
   if (indicator?.fault) raise('indicator-fault', `The indicator cannot be driven: ${indicator.fault}`);
   if (heater && building.boilerFault)
     raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
-  if (outputs.ration?.alarm) raise('heat-budget', outputs.ration.alarm);
+  if (outputs.allocation?.alarm) raise('heat-budget', outputs.allocation.alarm);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
   if (building.historyWarning) raise('history-at-risk', building.historyWarning);
   if (building.duplicateWarning) raise('duplicate-gateway', building.duplicateWarning);

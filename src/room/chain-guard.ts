@@ -1,5 +1,5 @@
 import { Subject } from 'rxjs';
-import { type ChainedQuantity, LONGEST_HOLD_SECONDS } from '../config/chain-options.ts';
+import { type ChainedQuantity, MAX_HOLD_SECONDS } from '../config/chain-options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { fromObservable, sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
@@ -9,7 +9,7 @@ import { Stream } from '../oplets/stream.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { curate } from './curation.ts';
 
-const LONGEST_HOLD_MS = LONGEST_HOLD_SECONDS * SECOND_MS;
+const MAX_HOLD_MS = MAX_HOLD_SECONDS * SECOND_MS;
 const RESTART = { firstMs: SECOND_MS, longestMs: HOUR_MS };
 
 /**
@@ -38,7 +38,7 @@ export function onQuantity(
 
       const convert = (value: number): number | undefined => {
         values.next(value);
-        if (latest && clock.monotonicMs() - latest.atMs >= LONGEST_HOLD_MS) latest = undefined;
+        if (latest && clock.monotonicMs() - latest.atMs >= MAX_HOLD_MS) latest = undefined;
         const converted = latest?.value;
         // A compressor's silence means no change. One that is silent too long is passed by.
         if (compresses) return converted ?? value;

@@ -7,9 +7,9 @@ import { readTextFile } from '../common/text-file.ts';
 import type { Oplet } from '../oplets/oplet.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
-const LARGEST_MODULE_BYTES = 4 * 1024 * 1024;
+const MAX_MODULE_BYTES = 4 * 1024 * 1024;
 /** In real time even in a simulation, whose clock stands still until the gateway is open. */
-const LONGEST_LOAD_SECONDS = 20;
+const LOAD_TIMEOUT_SECONDS = 20;
 
 export interface LoadedOplet {
   oplet: Oplet<number, number>;
@@ -19,12 +19,12 @@ export interface LoadedOplet {
 
 export async function loadOplet(file: string, options: Record<string, unknown>): Promise<LoadedOplet> {
   leaveRootFor(file);
-  const hash = createHash('sha256').update(readTextFile(file, LARGEST_MODULE_BYTES)).digest('hex');
+  const hash = createHash('sha256').update(readTextFile(file, MAX_MODULE_BYTES)).digest('hex');
   try {
     // Node keeps a module for good by its URL, so an edited one needs another.
     const making = from(makeOplet(`${pathToFileURL(file)}?${hash}`, options));
-    const tooLate = new Error(`it did not load within ${LONGEST_LOAD_SECONDS} seconds`);
-    const limit = { first: LONGEST_LOAD_SECONDS * SECOND_MS, with: () => throwError(() => tooLate) };
+    const tooLate = new Error(`it did not load within ${LOAD_TIMEOUT_SECONDS} seconds`);
+    const limit = { first: LOAD_TIMEOUT_SECONDS * SECOND_MS, with: () => throwError(() => tooLate) };
     return { oplet: await firstValueFrom(making.pipe(timeout(limit))), hash };
   } catch (cause) {
     throw new Error(`${file} cannot be used: ${messageOf(cause).replace(/\.$/, '')}.`, { cause });

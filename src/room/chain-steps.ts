@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../common/errors.ts';
-import { LONGEST_HOLD_SECONDS, type StepOptions } from '../config/chain-options.ts';
+import { MAX_HOLD_SECONDS, type StepOptions } from '../config/chain-options.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { step } from '../oplets/basic.ts';
 import { deadband, deadtime, range, spike } from '../oplets/filters.ts';
@@ -57,7 +57,7 @@ function builtIn(options: Exclude<StepOptions, { oplet: 'default' | 'module' }>)
     case 'mean':
       return slidingMean(options.count);
     case 'deadband':
-      return deadband<number>({ width: options.width, longestSilenceMs: LONGEST_HOLD_SECONDS * SECOND_MS });
+      return deadband<number>({ width: options.width, longestSilenceMs: MAX_HOLD_SECONDS * SECOND_MS });
     case 'deadtime':
       return deadtime(options.seconds * SECOND_MS);
   }

@@ -3,20 +3,20 @@ import type { Lamp } from '../actuators/indicator.ts';
 import type { LevelOutput } from '../actuators/level-output.ts';
 import type {
   BoilerOptions,
+  DrivenWindowOptions,
   FanOptions,
   HeatingOptions,
   IndicatorOptions,
-  WindowOptions,
 } from '../actuators/options.ts';
 import type { Relay } from '../actuators/relay.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
-import type { LockNotes } from './service-locks.ts';
+import type { LockFileAccess } from './service-locks.ts';
 
 /** A single-relay window's one relay is its `open`. */
 export type RelayRole = 'open' | 'close' | 'heat' | 'fan' | Lamp;
 
-type RoomOutput = WindowOptions | HeatingOptions | FanOptions | IndicatorOptions;
+type RoomOutput = DrivenWindowOptions | HeatingOptions | FanOptions | IndicatorOptions;
 type TakesLevel = { driver: 'mqtt-cover' | 'modbus-cover' | 'gp8403' };
 export type LevelOptions = Extract<RoomOutput, TakesLevel>;
 export type RelayOptions = Exclude<RoomOutput, TakesLevel>;
@@ -30,5 +30,5 @@ export interface Devices {
   level(room: string, options: LevelOptions): LevelOutput;
   boilerRelay(options: BoilerOptions): Relay;
   /** Only real motors need them. */
-  readonly lockNotes?: LockNotes | undefined;
+  readonly lockNotes?: LockFileAccess | undefined;
 }

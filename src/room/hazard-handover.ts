@@ -3,6 +3,7 @@ import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive, sourceOf } from '../drivers/sources.ts';
 import { addTo } from '../store/signals.ts';
+import type { RoomContext } from './context.ts';
 import {
   HAZARD_QUANTITIES,
   type HazardEvent,
@@ -12,7 +13,6 @@ import {
   isEngaged,
   type Phase,
 } from './hazard-class.ts';
-import type { Surroundings } from './surroundings.ts';
 
 /** When several objects follow one input, an heir takes the state that comes first here. */
 const CAUTIOUS_FIRST: Phase[] = ['on', 'lost', 'holding', 'unknown', 'off'];
@@ -39,7 +39,7 @@ interface Saved extends HazardState {
 export function handOverHazards(
   site: Site,
   previous: Site | undefined,
-  { store, objects }: Pick<Surroundings, 'store' | 'objects'>,
+  { store, objects }: Pick<RoomContext, 'store' | 'objects'>,
 ): void {
   const saved = savedIn(store);
   if (saved.length === 0) return;
@@ -69,7 +69,7 @@ export function handOverHazards(
     if (!wanted.has(id) && (inputs.has(input) || !isEngaged(phase))) send(id, { type: 'retire' });
 }
 
-function savedIn(store: Surroundings['store']): Saved[] {
+function savedIn(store: RoomContext['store']): Saved[] {
   const prefix = `${hazardClass.name}/`;
   const saved = store.keys(prefix).flatMap((address) => {
     const { phase, source } = store.cell<HazardState>(address).get() ?? hazardClass.initial;

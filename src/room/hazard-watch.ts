@@ -5,6 +5,7 @@ import { isOnlyBattery, type Quantity, type Sample } from '../drivers/sample.ts'
 import { isExpected, mayGive, sourceOf } from '../drivers/sources.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { RoomContext } from './context.ts';
 import {
   HAZARD_QUANTITIES,
   type HazardEvent,
@@ -14,7 +15,6 @@ import {
   hazardIdPrefix,
   isEngaged,
 } from './hazard-class.ts';
-import type { Surroundings } from './surroundings.ts';
 
 /** How long bad weather is assumed to last once its sensor falls silent. */
 const LOST_WEATHER_MS = 6 * HOUR_MS;
@@ -57,7 +57,7 @@ interface Watched {
 }
 
 export interface HazardWatchParts {
-  surroundings: Surroundings;
+  context: RoomContext;
   /** Absent for an outdoor sensor. */
   room: string | undefined;
   name: string;
@@ -78,8 +78,8 @@ export class HazardWatch {
   private hasChanged = false;
 
   constructor(private readonly parts: HazardWatchParts) {
-    const { surroundings, room, options, staleAtMs } = parts;
-    const { objects, safety } = surroundings;
+    const { context, room, options, staleAtMs } = parts;
+    const { objects, safety } = context;
     const prefix = hazardIdPrefix(room, parts.name);
     const open = (name: string, quantity: Quantity, holdMs: number, lostMs?: number): Watched => {
       const object = objects.open(hazardClass, prefix + name, () => this.noteChange());
@@ -122,7 +122,7 @@ export class HazardWatch {
   hear(sample: Sample, temperatureC: number | undefined, staleAtMs: number): void {
     const { fire, armed, wind, windAlarm, rain } = sample;
     const { watched } = this;
-    const { safety } = this.parts.surroundings;
+    const { safety } = this.parts.context;
     // One change is reported for the whole sample, so that no room decides on half of it.
     this.isObserving = true;
     if (this.firstMessage && !isOnlyBattery(sample)) this.signal(this.firstMessage, false, staleAtMs);
@@ -176,7 +176,7 @@ export class HazardWatch {
     this.hazards = this.summarise();
     this.parts.onChange();
     // A panel may tell of a fire only once, so a power cut before the next cycle must not lose it.
-    if (!isDeepStrictEqual(before, this.hazards)) this.parts.surroundings.store.commitSoon();
+    if (!isDeepStrictEqual(before, this.hazards)) this.parts.context.store.commitSoon();
   }
 
   private summarise(): Hazards {
@@ -189,7 +189,7 @@ export class HazardWatch {
       fire: isOn(fire),
       wind: isOn(wind) || isOn(gale),
       rain: isOn(rain),
-      ice: this.parts.surroundings.safety.iceLockout && isOn(ice),
+      ice: this.parts.context.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
       weatherUnknown: weather.some((watched) => watched && isSilent(watched)),
     };

@@ -1,7 +1,7 @@
 import type { Feedback } from '../actuators/level-output.ts';
 import type { HeatingOptions } from '../actuators/options.ts';
 import { Valve } from '../actuators/valve.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { RoomContext } from './context.ts';
 
 /** Tells the boiler when a room's valve is open, and counts the time for which heat has really flowed. */
 export class HeatSupply {
@@ -13,26 +13,26 @@ export class HeatSupply {
 
   constructor(
     private readonly room: string,
-    private readonly surroundings: Surroundings,
+    private readonly context: RoomContext,
   ) {}
 
   /** It only ever grows, whatever a reload replaces. */
   get heatedMs(): number {
     const { heatedBeforeMs, flowingSinceMs } = this;
     if (flowingSinceMs === undefined) return heatedBeforeMs;
-    return heatedBeforeMs + this.surroundings.building.suppliedMs - flowingSinceMs;
+    return heatedBeforeMs + this.context.building.suppliedMs - flowingSinceMs;
   }
 
   /** The start of each pulse that gives no heat. With no boiler to wait, a valve's slow closing makes up for it. */
   get deadMs(): number {
-    return this.surroundings.building.hasBoiler ? (this.valve?.openMs ?? 0) : 0;
+    return this.context.building.hasBoiler ? (this.valve?.openMs ?? 0) : 0;
   }
 
   fit(options: HeatingOptions, feedback: Feedback | undefined): void {
     this.valve = new Valve({
       options,
       feedback,
-      clock: this.surroundings.clock,
+      clock: this.context.clock,
       onOpen: () => this.update(),
     });
   }
@@ -44,7 +44,7 @@ export class HeatSupply {
 
   update(): void {
     const { valve, isOn } = this;
-    const { building } = this.surroundings;
+    const { building } = this.context;
     valve?.update(isOn);
     const isOpen = valve?.isOpen ?? false;
     this.heatedBeforeMs = this.heatedMs;

@@ -3,11 +3,11 @@ import type { Calendar } from '../control/calendar-options.ts';
 import type { Conditions, Contact } from '../control/conditions.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
 import type { Outputs } from './outputs.ts';
 import type { RoomObjectState } from './room-class.ts';
-import type { Station } from './station.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { SensorGroup } from './sensor-group.ts';
 
 /** Sensors are judged over hours, so not at every decision. Nothing is known of a longer gap. */
 const ASSESS_EVERY_MS = 30 * SECOND_MS;
@@ -16,10 +16,10 @@ const MAX_ASSESSED_HOURS = 1;
 export interface InputParts {
   options: RoomOptions;
   calendar: Calendar;
-  indoor: Station;
-  outdoor: Station;
+  indoor: SensorGroup;
+  outdoor: SensorGroup;
   outputs: Outputs;
-  surroundings: Surroundings;
+  context: RoomContext;
 }
 
 /** Gathers everything that the law needs to know about the present. */
@@ -30,15 +30,15 @@ export class Inputs {
   private assessedAtMs: number;
 
   constructor(private readonly parts: InputParts) {
-    const { calendar, options, surroundings } = parts;
-    this.assessedAtMs = surroundings.clock.monotonicMs();
-    this.timetable = new Timetable(calendar, surroundings.zone);
-    this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, surroundings.zone);
+    const { calendar, options, context } = parts;
+    this.assessedAtMs = context.clock.monotonicMs();
+    this.timetable = new Timetable(calendar, context.zone);
+    this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
   read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
-    const { options, indoor, outdoor, outputs, surroundings } = this.parts;
-    const { clock, zone, building } = surroundings;
+    const { options, indoor, outdoor, outputs, context } = this.parts;
+    const { clock, zone, building } = context;
     const { windows, heater, fan } = outputs;
     const nowMs = clock.monotonicMs();
     const wallMs = clock.wallMs();
@@ -59,7 +59,7 @@ export class Inputs {
       hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined,
       isHeating: heater?.isOn ?? false,
       heatedMs: outputs.heatSupply.heatedMs,
-      dependableHeatShare: outputs.ration?.dependableShare,
+      dependableHeatShare: outputs.allocation?.dependableShare,
       hazards: combineHazards(indoor.hazards, outdoor.hazards),
       contact: this.contactAt(nowMs),
       isLocked: isLocked || options.serviceLock,

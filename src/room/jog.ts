@@ -1,4 +1,4 @@
-import type { Signal } from '../actuators/indicator.ts';
+import type { IndicatorSignal } from '../actuators/indicator.ts';
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import type { Conditions } from '../control/conditions.ts';
@@ -7,9 +7,9 @@ import type { Outputs } from './outputs.ts';
 import type { Pane } from './windows.ts';
 
 export const JOG_OUTPUTS = ['open', 'close', 'heating', 'fan', 'red', 'amber', 'green'] as const;
-export const LONGEST_JOG_SECONDS = 600;
+export const MAX_JOG_SECONDS = 600;
 
-const LAMP_SIGNALS: Record<'red' | 'amber' | 'green', Signal> = {
+const LAMP_SIGNALS: Record<'red' | 'amber' | 'green', IndicatorSignal> = {
   red: 'poor',
   amber: 'stuffy',
   green: 'fresh',
@@ -74,7 +74,7 @@ function start(outputs: Outputs, { output, window }: JogRequest): Run {
   if (output === 'heating' || output === 'fan') {
     const load = output === 'fan' ? outputs.fan : outputs.heater;
     if (!load) throw new InputError(`The room has no ${output}.`);
-    if (output === 'heating') outputs.ration?.claimForJog();
+    if (output === 'heating') outputs.allocation?.claimForJog();
     load.force();
     return { output: load, delayMs: 0, stop: () => load.stop() };
   }

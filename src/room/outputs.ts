@@ -5,9 +5,9 @@ import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/
 import { type LastSwitch, type Load, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
+import type { RoomContext } from './context.ts';
+import type { HeatAllocation } from './heat-allocation.ts';
 import { HeatSupply } from './heat-supply.ts';
-import type { Ration } from './ration.ts';
-import type { Surroundings } from './surroundings.ts';
 import { type Pane, Windows } from './windows.ts';
 
 /** What a room can drive. A manual window is not among them. */
@@ -20,16 +20,16 @@ export class Outputs {
   /** The one that a person is running by hand, which decisions leave alone. */
   jogged: object | undefined;
   /** Set by a heat budget. */
-  ration: Ration | undefined;
+  allocation: HeatAllocation | undefined;
   private options: RoomOptions | undefined;
 
   constructor(
     private readonly room: string,
-    private readonly surroundings: Surroundings,
+    private readonly context: RoomContext,
     private readonly onManualChange: (change: ManualChange) => void,
   ) {
-    this.windows = new Windows(room, surroundings, (opening) => onManualChange({ opening }));
-    this.heatSupply = new HeatSupply(room, surroundings);
+    this.windows = new Windows(room, context, (opening) => onManualChange({ opening }));
+    this.heatSupply = new HeatSupply(room, context);
   }
 
   /** Builds those that it does not have yet, which switches their relays off. */
@@ -87,12 +87,12 @@ export class Outputs {
 
   private buildFan(options: FanOptions): Load {
     if (options.driver !== 'gp8403') return new SlowRelay(this.slowRelayParts('fan', options));
-    return new VariableFan(this.surroundings.devices.level(this.room, options));
+    return new VariableFan(this.context.devices.level(this.room, options));
   }
 
   private buildIndicator(options: IndicatorOptions): Indicator {
     const lamps: Lamp[] = ['red', 'green', 'blue' in options ? 'blue' : 'amber'];
-    const { devices } = this.surroundings;
+    const { devices } = this.context;
     return new Indicator(new Map(lamps.map((lamp) => [lamp, devices.relay(this.room, lamp, options)])));
   }
 
@@ -100,7 +100,7 @@ export class Outputs {
     role: 'heat' | 'fan',
     options: HeatingOptions | Exclude<FanOptions, { driver: 'gp8403' }>,
   ): SlowRelayParts {
-    const { devices, clock, store } = this.surroundings;
+    const { devices, clock, store } = this.context;
     const relay = devices.relay(this.room, role, options);
     const { minOnSeconds, minOffSeconds } = options;
     const saved = store.cell<LastSwitch>(`${role}/${this.room}`);

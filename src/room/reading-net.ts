@@ -81,7 +81,7 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
     act(reading) {
       const { settings, conditions, outputs, last } = reading;
       const decision = decide(settings, conditions, last.memory);
-      const allowed = outputs.ration?.allow(decision, conditions, settings);
+      const allowed = outputs.allocation?.allow(decision, conditions, settings);
       reading.decision = allowed ? withHeating(decision, allowed) : decision;
     },
   },

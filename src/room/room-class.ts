@@ -7,14 +7,14 @@ export interface Override {
 }
 
 /** The last outcome. The law never reads the mode back: it works it out afresh. */
-export interface Outcome {
+export interface DecisionOutcome {
   mode: Mode;
   alarms: readonly Alarm[];
   /** Lets a restart leave the window where it is. */
   opening: number;
 }
 
-export interface RoomObjectState extends Outcome {
+export interface RoomObjectState extends DecisionOutcome {
   override: Override | null;
   isQuiet: boolean;
   /** A temperature that someone has asked for, in place of the site file's. */
@@ -31,7 +31,7 @@ export type RoomEvent =
   /** With no wish, the last one ends. */
   | { type: 'heat'; wish?: { heatToC: number; durationMs: number } }
   | { type: 'lock'; isLocked: boolean }
-  | { type: 'decided'; outcome: Outcome };
+  | { type: 'decided'; outcome: DecisionOutcome };
 
 /** Whether people want something else of the room, as against its having noted an outcome. */
 export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean {

@@ -65,7 +65,7 @@ export interface RoomState {
 }
 
 /** A decision between two cycles that changed an output. */
-export interface Change {
+export interface OutputChange {
   wallMs: number;
   window: number | null;
   heating: number | null;
@@ -79,5 +79,5 @@ export interface RoomCycle {
   room: string;
   state: RoomState;
   path: string[];
-  changes: Change[];
+  changes: OutputChange[];
 }

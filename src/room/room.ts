@@ -8,39 +8,39 @@ import { type Knowledge, type Learned, summarise } from '../control/learning/kno
 import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
 import { logCommand, logRefusal } from './command-log.ts';
+import type { RoomContext } from './context.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
 import { Outputs } from './outputs.ts';
+import { Overrides } from './overrides.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
-import type { Change, RoomCycle, RoomState } from './room-state.ts';
+import type { OutputChange, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
+import { SensorGroup } from './sensor-group.ts';
 import { heatingTo, settingsOf } from './settings.ts';
 import { stateAfter } from './state-after.ts';
-import { Station } from './station.ts';
-import type { Surroundings } from './surroundings.ts';
-import { Wishes } from './wishes.ts';
 
-const MOST_CHANGES_PER_CYCLE = 50;
+const MAX_CHANGES_PER_CYCLE = 50;
 
 /** All that a reload may change. */
 export interface RoomSetUp {
   options: RoomOptions;
   calendar: Calendar;
-  outdoor: Station;
+  outdoor: SensorGroup;
 }
 
 export interface RoomParts {
   name: string;
-  surroundings: Surroundings;
+  context: RoomContext;
   onState(room: string, state: RoomState): void;
   /** Its air has changed enough not to wait for the cycle. Call `decideNow` soon. */
   onNewAir(room: Room): void;
 }
 
 /** What follows from a set-up. */
-interface Fittings extends RoomSetUp {
+interface RoomComponents extends RoomSetUp {
   settings: Settings;
-  indoor: Station;
+  indoor: SensorGroup;
   inputs: Inputs;
 }
 
@@ -49,12 +49,12 @@ export class Room {
   /** Absent until the first decision. */
   state: RoomState | undefined;
   readonly outputs: Outputs;
-  readonly wishes: Wishes;
-  private fittings: Fittings;
+  readonly overrides: Overrides;
+  private components: RoomComponents;
   private readonly savedKnowledge: SavedKnowledge;
   private decision: Decision;
   private recorded: Decision;
-  private changes: Change[] = [];
+  private changes: OutputChange[] = [];
   private jog: Jog | undefined;
   private isStopped = false;
   private decisionListener: ((path: string[], state: RoomState) => void) | undefined;
@@ -63,34 +63,34 @@ export class Room {
     private readonly parts: RoomParts,
     setUp: RoomSetUp,
   ) {
-    const { name, surroundings } = parts;
-    this.outputs = new Outputs(name, surroundings, (change) => this.followManualChange(change));
-    this.fittings = this.fit(setUp, undefined);
-    this.wishes = new Wishes(name, surroundings, () => this.decideNow());
-    this.savedKnowledge = new SavedKnowledge(name, surroundings.store, surroundings.clock, (knowledge) => {
+    const { name, context } = parts;
+    this.outputs = new Outputs(name, context, (change) => this.followManualChange(change));
+    this.components = this.fit(setUp, undefined);
+    this.overrides = new Overrides(name, context, () => this.decideNow());
+    this.savedKnowledge = new SavedKnowledge(name, context.store, context.clock, (knowledge) => {
       this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
     });
 
-    const { opening, mode, override } = this.wishes.state;
+    const { opening, mode, override } = this.overrides.state;
     const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
     this.decision = { window: opening, fan: 0, heating: 0, mode, reason: '', memory };
     this.recorded = this.decision;
   }
 
-  get station(): Station {
-    return this.fittings.indoor;
+  get sensorGroup(): SensorGroup {
+    return this.components.indoor;
   }
 
   get hasWindow(): boolean {
-    return this.fittings.settings.window !== undefined;
+    return this.components.settings.window !== undefined;
   }
 
   get hasHeating(): boolean {
-    return this.fittings.settings.hasHeating;
+    return this.components.settings.hasHeating;
   }
 
   get learned(): Learned {
-    return summarise(this.knowledge, this.fittings.settings);
+    return summarise(this.knowledge, this.components.settings);
   }
 
   private get knowledge(): Knowledge {
@@ -104,16 +104,16 @@ export class Room {
 
   /** If it is not to decide yet, call `decideNow` soon. */
   start(decidesNow: boolean): void {
-    this.wishes.keepLock(this.fittings.options);
+    this.overrides.keepLock(this.components.options);
     if (decidesNow) this.decideNow();
-    this.station.start();
+    this.sensorGroup.start();
   }
 
   /** Every local relay is off when this returns. It resolves once remote devices have been told. */
   stop(): Promise<unknown> {
     this.isStopped = true;
     this.jog?.end('Casement stopped');
-    this.station.stop();
+    this.sensorGroup.stop();
     this.savedKnowledge.save(this.knowledge);
     return this.outputs.close();
   }
@@ -121,13 +121,13 @@ export class Room {
   /** A reload's first half. Every room lets go before any refits, since a pin or a port may change hands. */
   letGo(next: RoomOptions, isSafetyNew: boolean): Promise<unknown> {
     this.jog?.end('the site file was reloaded');
-    if (isSafetyNew || !this.station.serves(next)) this.station.stop();
+    if (isSafetyNew || !this.sensorGroup.serves(next)) this.sensorGroup.stop();
     return this.outputs.close(next);
   }
 
   /** Follow it with `start`. What the room has learned and is doing carries over. */
   refit(setUp: RoomSetUp): void {
-    this.fittings = this.fit(setUp, this.station.isStopped ? undefined : this.station);
+    this.components = this.fit(setUp, this.sensorGroup.isStopped ? undefined : this.sensorGroup);
   }
 
   /** One listener hears each decision's path, once the room has acted. Returns a function that stops it. */
@@ -139,15 +139,15 @@ export class Room {
   }
 
   setLock(isLocked: boolean): void {
-    this.wishes.setLock(isLocked, this.fittings.options);
+    this.overrides.setLock(isLocked, this.components.options);
   }
 
   /** Only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
-    const refusal = jogRefusal(this.fittings.inputs.read(this.wishes.state));
+    const refusal = jogRefusal(this.components.inputs.read(this.overrides.state));
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
-    const jog = new Jog(this.outputs, request, this.parts.surroundings.clock);
+    const jog = new Jog(this.outputs, request, this.parts.context.clock);
     this.jog = jog;
     hungUp.addEventListener('abort', () => jog.end());
     return jog.result;
@@ -160,7 +160,7 @@ export class Room {
     if (!path || !this.state || !before) return path !== undefined;
     const { wallMs, window, heating, fan, reason } = this.state;
     if (window === before.window && heating === before.heating && fan === before.fan) return true;
-    if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MOST_CHANGES_PER_CYCLE)
+    if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MAX_CHANGES_PER_CYCLE)
       this.changes.shift();
     return true;
   }
@@ -170,7 +170,7 @@ export class Room {
   }
 
   runCycle(): RoomCycle | undefined {
-    this.station.check();
+    this.sensorGroup.check();
     const path = this.decide(this.recorded);
     const { state, changes } = this;
     if (!path || !state) return undefined;
@@ -180,33 +180,33 @@ export class Room {
     return { room: this.parts.name, state, path, changes };
   }
 
-  private fit(setUp: RoomSetUp, kept: Station | undefined): Fittings {
-    const { name, surroundings } = this.parts;
+  private fit(setUp: RoomSetUp, kept: SensorGroup | undefined): RoomComponents {
+    const { name, context } = this.parts;
     const { options, calendar, outdoor } = setUp;
     this.outputs.build(options);
     const indoor =
       kept ??
-      new Station({
+      new SensorGroup({
         room: { name, options },
         sensors: options.sensors,
-        surroundings,
+        context,
         onUrgentChange: () => void this.decideNow(),
         onSignificantAir: () => this.parts.onNewAir(this),
         onButton: () => this.pressButton(),
       });
     this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs));
-    const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, surroundings });
-    return { options, calendar, outdoor, settings: settingsOf(options, surroundings.safety), indoor, inputs };
+    const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, context });
+    return { options, calendar, outdoor, settings: settingsOf(options, context.safety), indoor, inputs };
   }
 
   private pressButton(): void {
     if (this.outputs.windows.panes.length === 0) return;
-    const opening = this.wishes.state.override?.opening ?? this.decision.window;
-    this.takeWish({ opening: opening ? 0 : 1 }, 'its button');
+    const opening = this.overrides.state.override?.opening ?? this.decision.window;
+    this.takeOverride({ opening: opening ? 0 : 1 }, 'its button');
   }
 
   private followManualChange(change: ManualChange): void {
-    const isTaken = this.takeWish(
+    const isTaken = this.takeOverride(
       change,
       'opening' in change ? "a window's own switch" : "its valve's own dial",
     );
@@ -218,26 +218,26 @@ export class Room {
   }
 
   /** A wish while nothing may move is dropped, or it would run later with nobody expecting it. */
-  private takeWish(change: ManualChange, source: string): boolean {
-    const { name: target, surroundings } = this.parts;
-    const minutes = this.fittings.options.buttonMinutes;
-    if (this.isHeldStill || this.wishes.isLocked) {
-      logRefusal(surroundings.log, { target, source }, 'The room is under a service lock or the fire input.');
+  private takeOverride(change: ManualChange, source: string): boolean {
+    const { name: target, context } = this.parts;
+    const minutes = this.components.options.buttonMinutes;
+    if (this.isHeldStill || this.overrides.isLocked) {
+      logRefusal(context.log, { target, source }, 'The room is under a service lock or the fire input.');
       return false;
     }
     const wish = 'opening' in change ? { window: change.opening } : change;
-    logCommand(surroundings.log, { target, command: { ...wish, minutes }, source });
-    if ('opening' in change) this.wishes.override(change.opening, minutes * MINUTE_MS);
-    else this.wishes.askForHeat(change.heatToC, minutes * MINUTE_MS);
+    logCommand(context.log, { target, command: { ...wish, minutes }, source });
+    if ('opening' in change) this.overrides.override(change.opening, minutes * MINUTE_MS);
+    else this.overrides.askForHeat(change.heatToC, minutes * MINUTE_MS);
     return true;
   }
 
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
     const { outputs, decision, store } = this;
-    const { settings, inputs } = this.fittings;
+    const { settings, inputs } = this.components;
     try {
-      const asked = this.wishes.take();
+      const asked = this.overrides.take();
       const conditions = inputs.read(asked);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       const path = readingLifeCycle.run({
@@ -252,25 +252,25 @@ export class Room {
       if (this.state) this.decisionListener?.(path, this.state);
       return path;
     } catch (error) {
-      this.parts.surroundings.log.warn(`${this.parts.name}: a decision failed: ${messageOf(error)}`);
+      this.parts.context.log.warn(`${this.parts.name}: a decision failed: ${messageOf(error)}`);
       return undefined;
     }
   }
 
   private readonly store = (reading: Reading): void => {
-    const { name, surroundings, onState } = this.parts;
+    const { name, context, onState } = this.parts;
     const { decision } = reading;
-    const opening = decision.window ?? this.state?.window ?? this.wishes.state.opening;
-    const alarms = alarmsOf(reading, surroundings);
-    this.station.addAlarms(alarms);
-    this.fittings.outdoor.addAlarms(alarms);
+    const opening = decision.window ?? this.state?.window ?? this.overrides.state.opening;
+    const alarms = alarmsOf(reading, context);
+    this.sensorGroup.addAlarms(alarms);
+    this.components.outdoor.addAlarms(alarms);
 
     const alarmsBefore = this.state?.alarms ?? [];
     const outcome = { mode: decision.mode, alarms, opening };
     this.decision = decision;
-    this.state = stateAfter(reading, outcome, this.wishes, surroundings.clock.wallMs());
-    if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(surroundings.log, name, alarmsBefore, alarms);
-    this.wishes.noteOutcome(outcome, reading.conditions.hazards.fire);
+    this.state = stateAfter(reading, outcome, this.overrides, context.clock.wallMs());
+    if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(context.log, name, alarmsBefore, alarms);
+    this.overrides.noteOutcome(outcome, reading.conditions.hazards.fire);
     onState(name, this.state);
   };
 }

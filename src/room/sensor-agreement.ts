@@ -43,13 +43,13 @@ export class SensorAgreement {
     const temperatures = believed(this.sensors, 'temperature', nowMs).filter(
       ({ sensor }) => !sensor.isOutlier,
     );
-    const quarrel =
-      findQuarrel(co2, 'CO2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
-      findQuarrel(temperatures, 'temperature', () => TEMPERATURE_K);
-    if (!quarrel || this.agreedAtMs === undefined) this.agreedAtMs = nowMs;
+    const disagreement =
+      findDisagreement(co2, 'CO2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
+      findDisagreement(temperatures, 'temperature', () => TEMPERATURE_K);
+    if (!disagreement || this.agreedAtMs === undefined) this.agreedAtMs = nowMs;
     this.alarm =
-      quarrel && nowMs - this.agreedAtMs >= LASTING_MS
-        ? { code: 'sensors-disagree', message: quarrel }
+      disagreement && nowMs - this.agreedAtMs >= LASTING_MS
+        ? { code: 'sensors-disagree', message: disagreement }
         : undefined;
   }
 }
@@ -66,7 +66,7 @@ function believed(sensors: SensorHealth[], quantity: 'co2' | 'temperature', nowM
   });
 }
 
-function findQuarrel(
+function findDisagreement(
   readings: SensorValue[],
   name: string,
   tolerance: (lowest: number) => number,

@@ -6,8 +6,8 @@ import { TemperatureCheck } from './temperature-check.ts';
 
 /** A room that stands empty comes near outdoor air at some time in a week. */
 const DRIFT_PERIOD_MS = 7 * DAY_MS;
-const LOWEST_BASELINE_PPM = 330;
-const HIGHEST_BASELINE_PPM = 600;
+const MIN_BASELINE_PPM = 330;
+const MAX_BASELINE_PPM = 600;
 
 export interface SensorReport {
   /** Its last plausible values, if it has given any. */
@@ -89,7 +89,7 @@ export class SensorHealth {
           alarms.push(this.alarm('sensor-silent', `lacks a reading: ${why}`));
       if (co2.verdict) alarms.push(this.alarm(...CO2_ALARMS[co2.verdict]));
       if (temperature.verdict || this.isOutlier) alarms.push(this.temperatureAlarm());
-      if (!co2.verdict) this.addDoubts(alarms);
+      if (!co2.verdict) this.addWarnings(alarms);
     }
     if (this.isBatteryLow) alarms.push(this.alarm('battery-low', 'has a low battery. Replace it this week'));
   }
@@ -115,7 +115,7 @@ export class SensorHealth {
   }
 
   /** The CO2 is still used under these. */
-  private addDoubts(alarms: Alarm[]): void {
+  private addWarnings(alarms: Alarm[]): void {
     if (this.co2.isIdle)
       alarms.push(
         this.alarm(
@@ -125,8 +125,8 @@ export class SensorHealth {
       );
     const { lastBaselinePpm: baseline } = this;
     if (baseline === undefined) return;
-    const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > HIGHEST_BASELINE_PPM;
-    if (readsHigh || baseline < LOWEST_BASELINE_PPM)
+    const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > MAX_BASELINE_PPM;
+    if (readsHigh || baseline < MIN_BASELINE_PPM)
       alarms.push(
         this.alarm(
           'sensor-drifting',

@@ -4,7 +4,7 @@ import { type RoomOptions, windowsOf } from '../config/site.ts';
 /** The room under whose lock each room, pin, register or topic is. */
 export type Holders = Record<string, string>;
 
-export interface LockNotes {
+export interface LockFileAccess {
   read(): Holders;
   write(holders: Holders): void;
   /** Resolves once the last write is on disk, and rejects if it failed. Notes that live in memory lack it. */
@@ -18,7 +18,7 @@ export interface LockNotes {
 export class ServiceLocks {
   private readonly holders: Map<string, string>;
 
-  constructor(private readonly notes: LockNotes | undefined) {
+  constructor(private readonly notes: LockFileAccess | undefined) {
     this.holders = new Map(Object.entries(notes?.read() ?? {}));
   }
 

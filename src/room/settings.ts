@@ -1,4 +1,4 @@
-import { isSingleRelay, type WindowOptions } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Settings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
@@ -37,7 +37,7 @@ export function heatingTo(settings: Settings, heatToC: number): Settings {
   return { ...settings, comfort, isHeatAsked: true };
 }
 
-export function widestOpening(window: WindowOptions): number {
+export function widestOpening(window: DrivenWindowOptions): number {
   return 'maxOpening' in window ? window.maxOpening : 1;
 }
 
@@ -45,12 +45,12 @@ export function widestOpening(window: WindowOptions): number {
 export function rainGapOf({
   kind,
   rainGap,
-}: Pick<WindowOptions, 'kind'> & { rainGap?: number | undefined }): number | undefined {
+}: Pick<DrivenWindowOptions, 'kind'> & { rainGap?: number | undefined }): number | undefined {
   return rainGap ?? (kind === 'roof' ? 0 : undefined);
 }
 
 /** Each window keeps to its own widest opening and rain gap. At night, all keep to the strictest. */
-function asOneWindow(windows: WindowOptions[]): WindowSettings | undefined {
+function asOneWindow(windows: DrivenWindowOptions[]): WindowSettings | undefined {
   if (windows.length === 0) return undefined;
   const rainGaps = windows.map(rainGapOf);
   return {

@@ -1,16 +1,16 @@
+import type { Overrides } from './overrides.ts';
 import type { Reading } from './reading-net.ts';
-import type { Outcome } from './room-class.ts';
+import type { DecisionOutcome } from './room-class.ts';
 import type { RoomState } from './room-state.ts';
-import type { Wishes } from './wishes.ts';
 
 /** A decided reading, as everyone outside the room sees it. */
 export function stateAfter(
   { conditions, decision, settings }: Reading,
-  { mode, alarms, opening }: Outcome,
-  wishes: Wishes,
+  { mode, alarms, opening }: DecisionOutcome,
+  overrides: Overrides,
   wallMs: number,
 ): RoomState {
-  const { override, heatToC, isQuiet } = wishes.state;
+  const { override, heatToC, isQuiet } = overrides.state;
   const { advice } = decision.memory;
   return {
     wallMs,
@@ -23,11 +23,11 @@ export function stateAfter(
     mode,
     reason: decision.reason,
     alarms,
-    overrideUntilWallMs: override && !conditions.hazards.fire ? wishes.endOf('expiry') : null,
+    overrideUntilWallMs: override && !conditions.hazards.fire ? overrides.endOf('expiry') : null,
     heatToC: settings.hasHeating ? settings.comfort.heatToC : null,
-    heatUntilWallMs: heatToC ? wishes.endOf('heatEnd') : null,
+    heatUntilWallMs: heatToC ? overrides.endOf('heatEnd') : null,
     quiet: conditions.isQuiet,
-    quietUntilWallMs: isQuiet ? wishes.endOf('quietEnd') : null,
+    quietUntilWallMs: isQuiet ? overrides.endOf('quietEnd') : null,
     locked: conditions.isLocked,
     windowOpen: conditions.contact?.isOpen ?? null,
     advice: settings.window?.isManual ? { action: advice.action, followed: advice.followed } : null,

@@ -1,6 +1,6 @@
 import { Cover } from '../actuators/cover.ts';
-import type { DutyParts } from '../actuators/duty.ts';
-import { closeSecondsOf, isSingleRelay, type WindowOptions } from '../actuators/options.ts';
+import type { DutyCycleParts } from '../actuators/duty.ts';
+import { closeSecondsOf, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import { Stagger } from '../actuators/stagger.ts';
 import { Window } from '../actuators/window.ts';
@@ -9,20 +9,20 @@ import type { SavedPosition } from '../actuators/window-position.ts';
 import { motorOf } from '../actuators/wiring.ts';
 import type { Store } from '../store/store.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import type { RoomContext } from './context.ts';
 import { rainGapOf, widestOpening } from './settings.ts';
-import type { Surroundings } from './surroundings.ts';
 
 /** Time to spare for a contact to say that a window has shut. */
 const CONTACT_SLACK_MS = 10 * SECOND_MS;
 /** After a crash, a move that is wanted anyway has this long to settle where a window is. */
-const LONGEST_DOUBT_MS = 10 * MINUTE_MS;
+const MAX_UNCERTAINTY_MS = 10 * MINUTE_MS;
 /** Air that stays stuffy for this long speaks against a window that is only remembered as open. */
-const STUFFY_DOUBT_MS = 5 * MINUTE_MS;
+const STUFFY_UNCERTAINTY_MS = 5 * MINUTE_MS;
 const POSITION_PREFIX = 'window/';
 const RUNS_PREFIX = 'motor/';
 
 export interface Pane {
-  readonly options: WindowOptions;
+  readonly options: DrivenWindowOptions;
   readonly drive: WindowDrive;
   /** It is being shut, ahead of a reload that drops it. */
   isLeaving: boolean;
@@ -39,10 +39,10 @@ export class Windows {
 
   constructor(
     private readonly room: string,
-    private readonly surroundings: Surroundings,
+    private readonly context: RoomContext,
     private readonly onManualMove: (opening: number) => void,
   ) {
-    this.stagger = new Stagger(surroundings.clock);
+    this.stagger = new Stagger(context.clock);
     this.builtAtMs = this.nowMs();
   }
 
@@ -53,7 +53,7 @@ export class Windows {
   }
 
   /** Builds those that it does not have yet, which switches their relays off. */
-  build(windows: WindowOptions[], staggerSeconds: number): void {
+  build(windows: DrivenWindowOptions[], staggerSeconds: number): void {
     this.stagger.gapSeconds = staggerSeconds;
     this.panes = windows.map(
       (options) =>
@@ -83,22 +83,22 @@ export class Windows {
         );
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
-    else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.longestShutMs();
+    else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.shutTimeoutMs();
   }
 
   /** Before a drive to shut. A window that opened while the disk failed is remembered as shut after a crash. */
   makeSureOfShut(isHazardous: boolean): void {
-    if (!isHazardous && this.surroundings.store.fault === undefined) return;
+    if (!isHazardous && this.context.store.fault === undefined) return;
     for (const { drive } of this.panes) drive.distrustSavedPosition?.();
   }
 
   /** Before a drive to open. After a crash, a window may be wider open than a limit allows, or not open at all. */
   makeSureOfOpening(isLimited: boolean, isStuffy: boolean): void {
     for (const { drive } of this.panes) {
-      if (!drive.isInDoubt) continue;
+      if (!drive.isPositionUncertain) continue;
       const nowMs = this.nowMs();
       this.stuffySinceMs = isStuffy ? (this.stuffySinceMs ?? nowMs) : undefined;
-      if (isLimited || nowMs - (this.stuffySinceMs ?? nowMs) >= STUFFY_DOUBT_MS)
+      if (isLimited || nowMs - (this.stuffySinceMs ?? nowMs) >= STUFFY_UNCERTAINTY_MS)
         drive.distrustSavedPosition?.();
     }
   }
@@ -118,7 +118,7 @@ export class Windows {
     }
   }
 
-  longestShutMs(): number {
+  shutTimeoutMs(): number {
     const closeSeconds = this.panes.map(
       ({ options }) =>
         1.2 * closeSecondsOf(options) + ('reversePauseSeconds' in options ? options.reversePauseSeconds : 0),
@@ -130,22 +130,22 @@ export class Windows {
   private move(drive: WindowDrive, target: number): void {
     // A run into the end stop moves nothing if the window is there already.
     if (
-      drive.isInDoubt &&
+      drive.isPositionUncertain &&
       (target === 0 || target === 1) &&
-      this.nowMs() - this.builtAtMs >= LONGEST_DOUBT_MS
+      this.nowMs() - this.builtAtMs >= MAX_UNCERTAINTY_MS
     )
       drive.distrustSavedPosition?.();
     drive.moveTo(target);
   }
 
   private nowMs(): number {
-    return this.surroundings.clock.monotonicMs();
+    return this.context.clock.monotonicMs();
   }
 
-  private buildDrive(options: WindowOptions): WindowDrive {
+  private buildDrive(options: DrivenWindowOptions): WindowDrive {
     const { room, stagger, onManualMove } = this;
-    const { devices, clock, store } = this.surroundings;
-    const savedRuns: DutyParts['savedRuns'] =
+    const { devices, clock, store } = this.context;
+    const savedRuns: DutyCycleParts['savedRuns'] =
       options.driver === 'simulated' ? undefined : store.cell(runsKey(options));
     if (isSingleRelay(options))
       return new SingleRelayWindow({
@@ -169,19 +169,19 @@ export class Windows {
 }
 
 /** A motor that is wired otherwise, or not at all, may be moved before the site file returns to it. */
-export function forgetPositionsBesides(windows: WindowOptions[], store: Store): void {
+export function forgetPositionsBesides(windows: DrivenWindowOptions[], store: Store): void {
   const kept = new Set(windows.filter((window) => window.driver === 'gpio').map(positionKey));
   for (const window of windows) kept.add(runsKey(window));
   for (const key of [POSITION_PREFIX, RUNS_PREFIX].flatMap((prefix) => store.keys(prefix)))
     if (!kept.has(key)) store.cell(key).delete();
 }
 
-function runsKey(window: WindowOptions): string {
+function runsKey(window: DrivenWindowOptions): string {
   return RUNS_PREFIX + motorOf(window);
 }
 
 /** By wiring and not by room, since the position belongs to the motor whatever the room is called. */
-function positionKey({ open, close, activeLow }: WindowOptions & { driver: 'gpio' }): string {
+function positionKey({ open, close, activeLow }: DrivenWindowOptions & { driver: 'gpio' }): string {
   return `${POSITION_PREFIX}${open}-${close}${activeLow ? '' : '-high'}`;
 }
 

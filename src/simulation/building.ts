@@ -19,7 +19,7 @@ import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/dev
 import { type Clock, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import { learnedDesign, typicalDesign } from './room-design.ts';
-import { LONGEST_STEP_SECONDS } from './room-model.ts';
+import { MAX_STEP_SECONDS } from './room-model.ts';
 import { SimulatedRoom } from './simulated-room.ts';
 import type { Weather, WeatherYear } from './weather.ts';
 
@@ -98,7 +98,7 @@ export class Building implements Devices {
     onFault: OnFault,
   ): Observable<Sample> {
     // Polling faster would only slow the run, as the model is smooth.
-    const intervalSeconds = Math.min(this.site.cycleSeconds, LONGEST_STEP_SECONDS, options.staleSeconds / 2);
+    const intervalSeconds = Math.min(this.site.cycleSeconds, MAX_STEP_SECONDS, options.staleSeconds / 2);
     const weather = this.weatherStation(intervalSeconds, isDeclared(options, 'windAlarm'));
     const input = WEATHER_INPUTS.find((quantity) => isDeclared(options, quantity));
     // A pin tells the room one thing, and no more.

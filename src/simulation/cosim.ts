@@ -12,7 +12,7 @@ import { type FedGateway, openFedGateway } from './fed-gateway.ts';
 
 const FIELDS = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, quantity])) as Fields;
 const readSample = sampleReader(FIELDS);
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 const TIME_MESSAGE = '"time" must be ISO 8601 with a zone, such as 2027-01-11T08:00:00Z';
 
@@ -115,7 +115,7 @@ export class Cosim {
         Object.hasOwn(FIELDS, key) ||
         key === 'set' ||
         this.unknownKeys.has(key) ||
-        this.unknownKeys.size === MOST_WARNINGS
+        this.unknownKeys.size === MAX_WARNINGS
       )
         continue;
       this.unknownKeys.add(key);

@@ -4,15 +4,15 @@ import { HOUR_MS } from '../time/clock.ts';
 import { HOURS_PER_YEAR, WeatherYear } from './weather.ts';
 
 /** An hourly file has about 2 MB and 8800 lines, and one in quarter hours four times that. */
-const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
-const MOST_LINES = 50_000;
-const MOST_VALUES = 35;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_LINES = 50_000;
+const MAX_VALUES = 35;
 /** A spreadsheet pads each line to the length of the longest header. */
-const MOST_CELLS = 200;
+const MAX_CELLS = 200;
 const MINUTE_INDEX = 4;
-const LONGEST_GAP_HOURS = 24;
+const MAX_GAP_HOURS = 24;
 /** Less in an hour is drizzle that no rain sensor would notice. */
-const LEAST_RAIN_MM = 0.3;
+const MIN_RAIN_MM = 0.3;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const DAY_FORMAT: Intl.DateTimeFormatOptions = { timeZone: 'UTC', day: 'numeric', month: 'long' };
 
@@ -36,12 +36,12 @@ interface Row {
 export function readEpw(path: string): WeatherYear {
   const hours = rowsByHour(path);
   const lastKnown = (column: Column, hour: number): number => {
-    for (let back = 0; back <= LONGEST_GAP_HOURS; back += 1) {
+    for (let back = 0; back <= MAX_GAP_HOURS; back += 1) {
       const value = meanIn(hours.at(hour - back) as Row[], column);
       if (value !== undefined) return value;
     }
     throw new InputError(
-      `${hours[hour]?.[0]?.place}: the ${column} has been missing for over ${LONGEST_GAP_HOURS} hours.`,
+      `${hours[hour]?.[0]?.place}: the ${column} has been missing for over ${MAX_GAP_HOURS} hours.`,
     );
   };
   return new WeatherYear(
@@ -49,7 +49,7 @@ export function readEpw(path: string): WeatherYear {
       temperatureC: lastKnown('temperature', hour),
       windMetresPerSecond: lastKnown('wind', hour),
       sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
-      isRaining: (meanIn(rows, 'rain') ?? 0) * rows.length >= LEAST_RAIN_MM,
+      isRaining: (meanIn(rows, 'rain') ?? 0) * rows.length >= MIN_RAIN_MM,
     })),
   );
 }
@@ -82,15 +82,15 @@ function rowsByHour(path: string): Row[][] {
 
 /** The lines that start with a year. The format has no quoting, so a comma always parts two values. */
 function dataRows(path: string): Row[] {
-  const lines = readTextFile(path, LARGEST_FILE_BYTES).split(/\r\n?|\n/, MOST_LINES + 1);
-  if (lines.length > MOST_LINES) throw new InputError(`${path} has over ${MOST_LINES} lines.`);
+  const lines = readTextFile(path, MAX_FILE_BYTES).split(/\r\n?|\n/, MAX_LINES + 1);
+  if (lines.length > MAX_LINES) throw new InputError(`${path} has over ${MAX_LINES} lines.`);
   const rows: Row[] = [];
   for (const [index, line] of lines.entries()) {
     if (!/^\s*\d+\s*,/.test(line)) continue;
-    const row = { place: `${path}, line ${index + 1}`, cells: line.split(',', MOST_CELLS) };
+    const row = { place: `${path}, line ${index + 1}`, cells: line.split(',', MAX_CELLS) };
     // With a comma too many or too few, another column would be read in silence.
-    if (row.cells.slice(MOST_VALUES).some((cell) => cell.trim()))
-      throw new InputError(`${row.place}: it has over ${MOST_VALUES} values. Decimals must have a point.`);
+    if (row.cells.slice(MAX_VALUES).some((cell) => cell.trim()))
+      throw new InputError(`${row.place}: it has over ${MAX_VALUES} values. Decimals must have a point.`);
     const usualCount = (rows[0] ?? row).cells.length;
     if (row.cells.length !== usualCount)
       throw new InputError(

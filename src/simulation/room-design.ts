@@ -2,7 +2,7 @@ import { clamp } from '../common/numbers.ts';
 import type { RoomOptions } from '../config/site.ts';
 import { habitAt } from '../control/learning/habits.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
-import { HEAVY_MASS_HOURS, heatingKilowatts, LIGHT_MASS_HOURS } from '../control/learning/warmth.ts';
+import { HEAVY_MASS_HOURS, heatingKilowatts, LIGHT_MASS_HOURS } from '../control/learning/thermal-model.ts';
 import { AIR_JOULES_PER_M3_K, type Physics, RoomModel, typicalPhysics } from './room-model.ts';
 
 /** A room with a timetable is taken for a classroom, and one without for a living room. */

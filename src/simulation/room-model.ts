@@ -3,7 +3,7 @@ import type { Weather } from './weather.ts';
 
 export const AIR_JOULES_PER_M3_K = 1206;
 /** The thermal steps are explicit, and stay accurate up to this length. */
-export const LONGEST_STEP_SECONDS = 60;
+export const MAX_STEP_SECONDS = 60;
 
 export interface Physics {
   volumeM3: number;
@@ -32,7 +32,7 @@ export interface Physics {
   personWatts: number;
 }
 
-export interface Drivers {
+export interface ModelInputs {
   opening: number;
   /** The share of full power that the valve lets through. */
   heat: number;
@@ -84,7 +84,7 @@ export class RoomModel implements Air {
     this.co2Ppm = physics.outdoorCo2Ppm;
   }
 
-  step(seconds: number, { opening, heat, fan, people, weather }: Drivers): void {
+  step(seconds: number, { opening, heat, fan, people, weather }: ModelInputs): void {
     const { physics } = this;
     const fanM3PerSecond = fan * physics.fanM3PerSecond;
     const airflowM3PerSecond = this.airflowM3PerSecond(opening, weather) + fanM3PerSecond;

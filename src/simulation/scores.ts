@@ -1,5 +1,5 @@
 import type { Comfort } from '../control/options.ts';
-import type { Drivers, RoomModel } from './room-model.ts';
+import type { ModelInputs, RoomModel } from './room-model.ts';
 
 export interface Scores {
   /** CO2 above its limit, while people are present. */
@@ -20,7 +20,7 @@ export function scoreStep(
   scores: Scores,
   comfort: Comfort,
   model: RoomModel,
-  drivers: Drivers,
+  drivers: ModelInputs,
   seconds: number,
 ): void {
   const hours = seconds / 3600;

@@ -1,5 +1,5 @@
 import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
-import { closeSecondsOf, isSingleRelay, type WindowOptions } from '../actuators/options.ts';
+import { closeSecondsOf, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import { clamp } from '../common/numbers.ts';
 import type { RoomOptions } from '../config/site.ts';
@@ -9,7 +9,7 @@ import type { LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { RoomDesign } from './room-design.ts';
-import { LONGEST_STEP_SECONDS, RoomModel } from './room-model.ts';
+import { MAX_STEP_SECONDS, RoomModel } from './room-model.ts';
 import { noScores, scoreStep } from './scores.ts';
 import type { WeatherYear } from './weather.ts';
 
@@ -24,7 +24,7 @@ export interface SimulatedRoomParts {
 
 /** Where a window really is, and where its motor is taking it. */
 interface Sash {
-  options: WindowOptions;
+  options: DrivenWindowOptions;
   opening: number;
   heading: number | undefined;
 }
@@ -65,8 +65,8 @@ export class SimulatedRoom {
   air(): Air {
     this.catchUp();
     const { co2Ppm, temperatureC, humidityPercent } = this.model;
-    const wanderPpm = Math.floor(this.modelMs / HOUR_MS) % 2;
-    return { co2Ppm: co2Ppm + wanderPpm, temperatureC, humidityPercent };
+    const jitterPpm = Math.floor(this.modelMs / HOUR_MS) % 2;
+    return { co2Ppm: co2Ppm + jitterPpm, temperatureC, humidityPercent };
   }
 
   /** The people in a room with a manual window do as they are told, at once. */
@@ -81,7 +81,7 @@ export class SimulatedRoom {
     const { levels, model } = this;
     const nowMs = clock.monotonicMs();
     while (this.modelMs < nowMs) {
-      const stepMs = Math.min(nowMs - this.modelMs, LONGEST_STEP_SECONDS * SECOND_MS);
+      const stepMs = Math.min(nowMs - this.modelMs, MAX_STEP_SECONDS * SECOND_MS);
       const seconds = stepMs / SECOND_MS;
       const midStepWallMs = clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2;
       const drivers = {
@@ -97,7 +97,7 @@ export class SimulatedRoom {
     }
   }
 
-  private sashOf(options: WindowOptions): Sash {
+  private sashOf(options: DrivenWindowOptions): Sash {
     const known = this.sashes.find((sash) => sash.options.name === options.name);
     const sash = Object.assign(known ?? { opening: 0 }, { options, heading: undefined });
     if (!known) this.sashes.push(sash);
@@ -109,8 +109,8 @@ export class SimulatedRoom {
     let opening = this.levels.handOpening;
     for (const sash of this.sashes) {
       const { options, heading = sash.opening } = sash;
-      const mostTravel = seconds / (heading < sash.opening ? closeSecondsOf(options) : options.travelSeconds);
-      sash.opening = clamp(heading, sash.opening - mostTravel, sash.opening + mostTravel);
+      const maxTravel = seconds / (heading < sash.opening ? closeSecondsOf(options) : options.travelSeconds);
+      sash.opening = clamp(heading, sash.opening - maxTravel, sash.opening + maxTravel);
       opening += sash.opening / this.sashes.length;
     }
     return opening;

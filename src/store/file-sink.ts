@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip, inflateRaw } from 'node:zlib';
 
-const USUAL_FILE_BYTES = 1024 * 1024;
+const DEFAULT_FILE_BYTES = 1024 * 1024;
 const FILE_NAME = /^(.+)-(\d{8})\.jsonl\.gz$/;
 const GZIP_HEADER_BYTES = 10;
 const GZIP_TRAILER_BYTES = 8;
@@ -48,7 +48,7 @@ export class FileSink {
   }
 
   private async append(items: readonly unknown[]): Promise<void> {
-    const { folder, fileBytes = USUAL_FILE_BYTES } = this.options;
+    const { folder, fileBytes = DEFAULT_FILE_BYTES } = this.options;
     const member = await promisify(gzip)(items.map((item) => `${JSON.stringify(item)}\n`).join(''));
     const isResuming = this.fileNumber === undefined;
     this.fileNumber ??= await this.recover();
@@ -69,7 +69,7 @@ export class FileSink {
 
   /** Mends the newest file, and returns the number of the one to write to. */
   private async recover(): Promise<number> {
-    const { folder, fileBytes = USUAL_FILE_BYTES } = this.options;
+    const { folder, fileBytes = DEFAULT_FILE_BYTES } = this.options;
     const firstMade = await mkdir(resolve(folder), { recursive: true, mode: 0o750 });
     for (let made = resolve(folder); firstMade && made.startsWith(firstMade); made = dirname(made))
       await syncFolder(dirname(made));

@@ -125,7 +125,7 @@ async function storageFor({ mode = 'file', folder }: OpenOptions, log: Log): Pro
 /** The service carries on without its disk. A library's caller must not start from nothing unawares. */
 async function openWhole(storage: Storage, clock: Clock, log: Log): Promise<Store> {
   try {
-    const store = await Store.open({ storage, clock, log, mostWaitingRecords: 0, isEager: true });
+    const store = await Store.open({ storage, clock, log, maxWaitingRecords: 0, isEager: true });
     if (!store.hasLoaded) await store.commit();
     return store;
   } catch (error) {

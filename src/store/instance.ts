@@ -5,7 +5,7 @@ import { runToCompletion, type StateClass, type Step } from './state-class.ts';
 import type { Delivery } from './storage.ts';
 import type { DeletableCell, Store } from './store.ts';
 
-const MOST_EVENTS_REPLAYED = 1000;
+const MAX_EVENTS_REPLAYED = 1000;
 
 export interface StateObject<State, Event> {
   /** Frozen all the way down. After the final step, it is the final state. */
@@ -20,14 +20,14 @@ export interface Runtime {
   store: Store;
   clock: Clock;
   signals: Signals;
-  send(instance: Instance, event: unknown): void;
+  send(instance: ObjectInstance, event: unknown): void;
   /** Delivers a time event. Returns its delivery if it must be tried again. */
-  fire(instance: Instance, delivery: Delivery): Delivery | undefined;
-  forget(instance: Instance): void;
+  fire(instance: ObjectInstance, delivery: Delivery): Delivery | undefined;
+  forget(instance: ObjectInstance): void;
 }
 
 /** One object: applies its pure steps to the store, and runs its timers. */
-export class Instance {
+export class ObjectInstance {
   state: unknown;
   isGone = false;
   readonly address: string;
@@ -64,7 +64,7 @@ export class Instance {
   plan(event: unknown): Step<unknown, unknown> | undefined {
     const step = runToCompletion(this.stateClass, this.state, event, this.id);
     if (step?.signals?.length) this.runtime.signals.checkRoomFor(step.signals.length);
-    if ((this.earlyEvents?.push(event) ?? 0) > MOST_EVENTS_REPLAYED) this.earlyEvents?.shift();
+    if ((this.earlyEvents?.push(event) ?? 0) > MAX_EVENTS_REPLAYED) this.earlyEvents?.shift();
     return step;
   }
 

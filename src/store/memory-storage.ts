@@ -1,6 +1,6 @@
 import type { Batch, Delivery, Snapshot, Storage, StoredRecord } from './storage.ts';
 
-const MOST_UNSAVED_RECORDS = 100_000;
+const MAX_UNSAVED_RECORDS = 100_000;
 
 /** Holds every commit in memory, and saves them as one at shutdown. What it saves is what `file` would. */
 export class MemoryStorage implements Storage {
@@ -21,7 +21,7 @@ export class MemoryStorage implements Storage {
   }
 
   async write({ records, state, settled, scheduled }: Batch): Promise<void> {
-    if (this.records.length > MOST_UNSAVED_RECORDS) await this.save();
+    if (this.records.length > MAX_UNSAVED_RECORDS) await this.save();
     for (const record of records) this.records.push(record);
     for (const [key, value] of state) {
       if (value === undefined) this.state.delete(key);

@@ -2,9 +2,9 @@ import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
-export const USUAL_ATTEMPTS = 5;
+export const DEFAULT_ATTEMPTS = 5;
 export const GONE = 'there is no such object';
-const LONGEST_PAUSE_MS = 30 * SECOND_MS;
+const MAX_PAUSE_MS = 30 * SECOND_MS;
 
 export interface Undelivered {
   /** An object's address, or a container's name and its consumer's. */
@@ -17,7 +17,7 @@ export interface Undelivered {
 export type UndeliveredHandler = (undelivered: Undelivered) => void;
 
 export function pauseAfterMs(failures: number): number {
-  return Math.min(LONGEST_PAUSE_MS, SECOND_MS * 2 ** (failures - 1));
+  return Math.min(MAX_PAUSE_MS, SECOND_MS * 2 ** (failures - 1));
 }
 
 /** With no handler, or one that throws, the log is the last resort. */

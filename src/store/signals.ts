@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 import { TimerSet } from './timer-set.ts';
 
 const CONSUMER = 'signals';
-export const MOST_WAITING_SIGNALS = 250_000;
+export const MAX_WAITING_SIGNALS = 250_000;
 /** Objects that signal each other for ever must leave the process time for other work. */
 const SIGNALS_PER_TURN = 5000;
 
@@ -52,7 +52,7 @@ export class Signals {
   /** Throws unless `count` more signals can be sent. */
   checkRoomFor(count: number): void {
     if (!this.store.hasLoaded) throw new Error('No signal can be sent until the saved ones have been read.');
-    if (this.store.deliveries.count(CONSUMER) + count > MOST_WAITING_SIGNALS) throw noRoomForSignals();
+    if (this.store.deliveries.count(CONSUMER) + count > MAX_WAITING_SIGNALS) throw noRoomForSignals();
   }
 
   send({ to, event }: Signal): void {
@@ -98,7 +98,7 @@ export class Signals {
 }
 
 export function noRoomForSignals(): Error {
-  return new Error(`No more than ${MOST_WAITING_SIGNALS} signals can wait.`);
+  return new Error(`No more than ${MAX_WAITING_SIGNALS} signals can wait.`);
 }
 
 export function addTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {

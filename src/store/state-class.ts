@@ -1,6 +1,6 @@
 import { frozen } from './frozen.ts';
 
-const MOST_COMPLETIONS = 1000;
+const MAX_COMPLETIONS = 1000;
 
 export interface TimeEvent<Event> {
   afterMs: number;
@@ -46,7 +46,7 @@ export function runToCompletion<State, Event>(
     const { completion, timers, signals } = whole;
     const instant = completion === undefined ? instantTimerIn(timers) : undefined;
     if (completion === undefined && !instant) break;
-    if (count === MOST_COMPLETIONS) throw new Error(`${count} completion events in a row: this is a loop.`);
+    if (count === MAX_COMPLETIONS) throw new Error(`${count} completion events in a row: this is a loop.`);
     const nextEvent = instant ? instant.event : (completion as Event);
     const next = checked(stateClass.step(whole.state, nextEvent, id), whole.state) ?? { state: whole.state };
     whole = {

@@ -2,8 +2,8 @@ import { messageOf } from '../common/errors.ts';
 import type { Clock } from '../time/clock.ts';
 import { frozen } from './frozen.ts';
 import { checkId } from './ids.ts';
-import { Instance, type Runtime, type StateObject } from './instance.ts';
-import { GONE, orLogged, pauseAfterMs, type UndeliveredHandler, USUAL_ATTEMPTS } from './retries.ts';
+import { ObjectInstance, type Runtime, type StateObject } from './instance.ts';
+import { DEFAULT_ATTEMPTS, GONE, orLogged, pauseAfterMs, type UndeliveredHandler } from './retries.ts';
 import { addTo, Signals } from './signals.ts';
 import { checkClass, checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
 import type { Delivery, Snapshot } from './storage.ts';
@@ -23,7 +23,7 @@ export interface Population<State, Event> {
 
 interface Known {
   stateClass: StateClass<unknown, unknown>;
-  onChange: Instance['onChange'];
+  onChange: ObjectInstance['onChange'];
 }
 
 function ignore(): void {}
@@ -34,7 +34,7 @@ function ignore(): void {}
  */
 export class StateObjects {
   private readonly classes = new Map<string, Known>();
-  private readonly instances = new Map<string, Instance>();
+  private readonly instances = new Map<string, ObjectInstance>();
   private readonly runtime: Runtime;
   private readonly onUndelivered: UndeliveredHandler;
   private readonly stopListening: () => void;
@@ -121,14 +121,14 @@ export class StateObjects {
     return known;
   }
 
-  private start({ stateClass, onChange }: Known, id: string): Instance {
-    const instance = new Instance(stateClass, id, this.runtime, onChange);
+  private start({ stateClass, onChange }: Known, id: string): ObjectInstance {
+    const instance = new ObjectInstance(stateClass, id, this.runtime, onChange);
     this.instances.set(instance.address, instance);
     return instance;
   }
 
   /** A saved object is started only when something needs it. */
-  private find(address: string): Instance | undefined {
+  private find(address: string): ObjectInstance | undefined {
     const running = this.instances.get(address);
     if (running) return running;
     const known = this.classes.get(classNameIn(address));
@@ -138,7 +138,7 @@ export class StateObjects {
     return instance;
   }
 
-  private send(instance: Instance, event: unknown): void {
+  private send(instance: ObjectInstance, event: unknown): void {
     this.exclusively(() => {
       if (instance.isGone) return this.onUndelivered({ to: instance.address, event, reason: GONE });
       const step = instance.plan(event);
@@ -159,7 +159,7 @@ export class StateObjects {
       step = instance?.plan(event);
     } catch (error) {
       const attempts = delivery.attempts + 1;
-      if (attempts < (instance?.stateClass.mostAttempts ?? USUAL_ATTEMPTS))
+      if (attempts < (instance?.stateClass.mostAttempts ?? DEFAULT_ATTEMPTS))
         return deliveries.schedule({ ...delivery, attempts, afterMs: pauseAfterMs(attempts) });
       reason = messageOf(error);
     }

@@ -25,7 +25,7 @@ export interface StoreOptions {
   clock: Clock;
   log: Log;
   /** While the disk fails, records past this many are dropped, oldest first. */
-  mostWaitingRecords: number;
+  maxWaitingRecords: number;
   /** Commits each change unasked, for a program with no cycle of its own to commit on. */
   isEager?: boolean;
 }
@@ -113,7 +113,7 @@ export class Store {
 
   append(record: NewRecord): void {
     this.noteChange();
-    const excess = this.waitingRecords.push(record) - this.options.mostWaitingRecords;
+    const excess = this.waitingRecords.push(record) - this.options.maxWaitingRecords;
     if (excess <= 0 || (this.isOpen && !this.fault)) return;
     this.waitingRecords.splice(0, excess);
     this.options.log.warn(

@@ -2,9 +2,9 @@ import { type Clock, DAY_MS, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 
 export const TIMELINE_KEY = 'clock';
 /** Two clocks are never read at the same instant, so a smaller difference is no jump. */
-const SMALLEST_JUMP_MS = SECOND_MS;
+const MIN_JUMP_MS = SECOND_MS;
 /** A date that stays behind the saved one for this long is believed: the saved one was ahead. */
-const LONGEST_DOUBT_MS = DAY_MS;
+const MAX_UNCERTAINTY_MS = DAY_MS;
 
 export interface SavedTimeline {
   nowMs: number;
@@ -40,7 +40,7 @@ export class Timeline {
   /** The date, less `nowMs`. It changes only at a jump, so that a time on display does not flicker. */
   get offsetMs(): number {
     const measuredMs = this.clock.wallMs() - this.nowMs;
-    if (Math.abs(measuredMs - this.steadyOffsetMs) >= SMALLEST_JUMP_MS) this.steadyOffsetMs = measuredMs;
+    if (Math.abs(measuredMs - this.steadyOffsetMs) >= MIN_JUMP_MS) this.steadyOffsetMs = measuredMs;
     return this.steadyOffsetMs;
   }
 
@@ -58,7 +58,7 @@ export class Timeline {
     const offsetIfNeverDownMs = this.clock.wallMs() - saved.nowMs;
     const downMs = offsetIfNeverDownMs - saved.offsetMs;
     const doubt =
-      saved.doubt && saved.nowMs - saved.doubt.sinceMs < LONGEST_DOUBT_MS ? saved.doubt : undefined;
+      saved.doubt && saved.nowMs - saved.doubt.sinceMs < MAX_UNCERTAINTY_MS ? saved.doubt : undefined;
     // From a wrong date to a right one is no measure of how long we were down.
     const wasPutRight = doubt !== undefined && offsetIfNeverDownMs >= doubt.offsetMs;
     const shiftMs = saved.nowMs + (wasPutRight ? 0 : Math.max(0, downMs)) - this.nowMs;

@@ -1,14 +1,14 @@
 import type { Clock, Timer } from './clock.ts';
 
 /** Node fires a longer timeout at once. */
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 function after(delayMs: number, action: () => void): Timer {
   let timeout: NodeJS.Timeout;
   const wait = (leftMs: number): void => {
     timeout =
-      leftMs > LONGEST_TIMEOUT_MS
-        ? setTimeout(wait, LONGEST_TIMEOUT_MS, leftMs - LONGEST_TIMEOUT_MS)
+      leftMs > MAX_TIMEOUT_MS
+        ? setTimeout(wait, MAX_TIMEOUT_MS, leftMs - MAX_TIMEOUT_MS)
         : setTimeout(action, Math.max(0, Math.ceil(leftMs)));
   };
   wait(delayMs);

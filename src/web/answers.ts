@@ -1,20 +1,20 @@
-import type { Signal } from '../actuators/indicator.ts';
+import type { IndicatorSignal } from '../actuators/indicator.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { Comfort } from '../control/options.ts';
 import type { StatePayload } from '../hub/payloads.ts';
 import type { SensorReport } from '../room/sensor-health.ts';
-import type { Right } from './settings.ts';
+import type { AccessLevel } from './settings.ts';
 
 // The API's answers, which the server and the page share. Times are ISO 8601 in UTC.
 
-export interface Session {
-  right: Right;
+export interface SessionAnswer {
+  right: AccessLevel;
   token: string;
 }
 
 export interface RoomAnswer extends StatePayload {
   name: string;
-  air: Exclude<Signal, 'dark'>;
+  air: Exclude<IndicatorSignal, 'dark'>;
   /** It has stopped deciding, so its values are old. */
   stale: boolean;
   limits: Comfort;
@@ -24,7 +24,7 @@ export interface RoomsAnswer {
   gateway: string;
   time: string;
   timezone: string;
-  right: Right;
+  right: AccessLevel;
   awayUntil: string | null;
   outdoor: { temperature: number | null; wind: number | null; rain: boolean };
   rooms: RoomAnswer[];
@@ -35,7 +35,7 @@ export interface DetailsAnswer {
   sensors: Record<string, SensorReport>;
 }
 
-export interface Move {
+export interface MoveAnswer {
   time: string;
   from: number;
   to: number;
@@ -44,7 +44,7 @@ export interface Move {
 
 export interface WhyAnswer {
   decision: { time: string; reason: string } | null;
-  lastMove: Move | null;
+  lastMove: MoveAnswer | null;
 }
 
 /** Each column has a value for every step from `from` on, or `null` where nothing was recorded. */
@@ -59,7 +59,7 @@ export interface ChartAnswer {
   heating: (number | null)[];
   windowMoves: number[];
   /** `null` if the chart was made from hourly roll-ups, which only count them. */
-  moves: Move[] | null;
+  moves: MoveAnswer[] | null;
   /** By today's timetable, or `null` if the room has none. */
   inUse: [from: string, to: string][] | null;
 }

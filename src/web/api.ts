@@ -8,27 +8,27 @@ import type { Access } from './access.ts';
 import type { DetailsAnswer } from './answers.ts';
 import type { ChartThread } from './chart-thread.ts';
 import { engines } from './engines.ts';
-import { JSON_TYPE, json, Refusal, type Reply, readJson } from './http.ts';
-import type { Pulse, WebParts } from './listener.ts';
+import { HttpError, type HttpReply, JSON_TYPE, json, readJson } from './http.ts';
+import type { LastActivity, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
 import { historyQueue } from './pace.ts';
-import { Rooms, STALE_MS } from './rooms.ts';
-import type { Right } from './settings.ts';
+import { LiveRooms, STALE_MS } from './rooms.ts';
+import type { AccessLevel } from './settings.ts';
 import { SPANS, type Span } from './spans.ts';
 
 const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
-export interface Asked {
+export interface ApiRequest {
   request: IncomingMessage;
   query: URLSearchParams;
-  right: Right;
+  right: AccessLevel;
 }
 
-export interface Route {
+export interface ApiRoute {
   method: 'GET' | 'POST';
   /** Absent if anyone may ask. */
-  needs?: Right;
-  answer(asked: Asked): Reply | Promise<Reply>;
+  needs?: AccessLevel;
+  answer(asked: ApiRequest): HttpReply | Promise<HttpReply>;
 }
 
 /** Names a command for the log. The address is gone once the sender hangs up, so call this first. */
@@ -42,15 +42,15 @@ export function commandEntryOf(
 /** All that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
 export function routesOf(
   parts: WebParts,
-  pulse: Pulse,
+  pulse: LastActivity,
   access: Access,
   charts: ChartThread,
-): Map<string, Route> {
+): Map<string, ApiRoute> {
   const { gateway, source } = parts;
-  const rooms = new Rooms(parts);
+  const rooms = new LiveRooms(parts);
   const inTurn = historyQueue();
   const isControlling = (): boolean => source.clock.monotonicMs() - pulse.roundAtMs < STALE_MS;
-  const view = (answer: Route['answer']): Route => ({ method: 'GET', needs: 'view', answer });
+  const view = (answer: ApiRoute['answer']): ApiRoute => ({ method: 'GET', needs: 'view', answer });
 
   /** In the query, since a browser would fold a room named ".." out of a path. */
   function roomIn(query: URLSearchParams): string {
@@ -60,33 +60,33 @@ export function routesOf(
       gateway.room(name);
       return name;
     } catch (error) {
-      throw new Refusal(404, messageOf(error));
+      throw new HttpError(404, messageOf(error));
     }
   }
 
-  function health(): Reply {
+  function health(): HttpReply {
     const checks = { control: isControlling(), storage: gateway.store.fault === undefined };
     const ok = checks.control && checks.storage;
     return json({ ok, ...checks }, ok ? 200 : 503);
   }
 
-  async function signIn({ request }: Asked): Promise<Reply> {
+  async function signIn({ request }: ApiRequest): Promise<HttpReply> {
     const password = ((await readJson(request)) as { password?: unknown } | null)?.password;
     if (typeof password !== 'string') throw new InputError('Send {"password":"…"}.');
     return json(access.signIn(request, password));
   }
 
-  async function listRooms({ query, right }: Asked): Promise<Reply> {
+  async function listRooms({ query, right }: ApiRequest): Promise<HttpReply> {
     const names = query.has('room') ? [roomIn(query)] : gateway.roomNames;
     return { type: JSON_TYPE, body: await rooms.toJson(names, right) };
   }
 
-  function details({ query }: Asked): Reply {
-    const { learned, station } = gateway.room(roomIn(query));
-    return json({ learned, sensors: station.report() } satisfies DetailsAnswer);
+  function details({ query }: ApiRequest): HttpReply {
+    const { learned, sensorGroup } = gateway.room(roomIn(query));
+    return json({ learned, sensors: sensorGroup.report() } satisfies DetailsAnswer);
   }
 
-  async function chart({ query }: Asked): Promise<Reply> {
+  async function chart({ query }: ApiRequest): Promise<HttpReply> {
     const { site, roomNames } = gateway;
     const room = roomIn(query);
     const span = query.get('span') ?? 'day';
@@ -104,12 +104,12 @@ export function routesOf(
     return { type: JSON_TYPE, body: await inTurn(() => charts.draw(request)) };
   }
 
-  async function why({ query }: Asked): Promise<Reply> {
+  async function why({ query }: ApiRequest): Promise<HttpReply> {
     const [room, atWallMs] = [roomIn(query), timeIn(query, 'at')];
     return json(await inTurn(() => rooms.why(room, atWallMs)));
   }
 
-  async function command({ request, query }: Asked): Promise<Reply> {
+  async function command({ request, query }: ApiRequest): Promise<HttpReply> {
     const entry = commandEntryOf(request, query);
     let room: string;
     let sent: unknown;
@@ -124,7 +124,7 @@ export function routesOf(
     return json({ ok: true, ...answer, room: rooms.describe(room) });
   }
 
-  return new Map<string, Route>([
+  return new Map<string, ApiRoute>([
     ['/healthz', { method: 'GET', answer: health }],
     ['/metrics', view(() => metrics(parts, isControlling()))],
     ['/api/session', { method: 'POST', answer: signIn }],

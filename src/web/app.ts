@@ -4,22 +4,22 @@ import { InputError, messageOf } from '../common/errors.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { Access } from './access.ts';
-import { commandEntryOf, type Route, routesOf } from './api.ts';
+import { type ApiRoute, commandEntryOf, routesOf } from './api.ts';
 import { ChartThread } from './chart-thread.ts';
-import { json, Refusal, type Reply, send } from './http.ts';
-import type { Pulse, WebParts } from './listener.ts';
+import { HttpError, type HttpReply, json, send } from './http.ts';
+import type { LastActivity, WebParts } from './listener.ts';
 import { checkOrigin } from './origin.ts';
 import { takeTurn } from './pace.ts';
 import { readPageFiles } from './page-files.ts';
 import type { WebSettings } from './settings.ts';
 
-const LONGEST_REQUEST_MS = 10 * SECOND_MS;
-const LONGEST_SILENCE_MS = 30 * SECOND_MS;
+const REQUEST_TIMEOUT_MS = 10 * SECOND_MS;
+const MAX_SILENCE_MS = 30 * SECOND_MS;
 /** Those of clients that have hung up count too. */
-const MOST_REQUESTS_IN_HAND = 256;
+const MAX_REQUESTS_IN_HAND = 256;
 
-function failure(error: unknown): Reply {
-  const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 503;
+function failure(error: unknown): HttpReply {
+  const status = error instanceof HttpError ? error.status : error instanceof InputError ? 400 : 503;
   return json({ ok: false, error: messageOf(error) }, status);
 }
 
@@ -28,27 +28,27 @@ export class App {
   private readonly server: Server;
   private readonly access: Access;
   private readonly charts: ChartThread;
-  private readonly routes: Map<string, Route>;
+  private readonly routes: Map<string, ApiRoute>;
   private readonly busySockets = new Set<Socket>();
 
-  static async open(settings: WebSettings, parts: WebParts, pulse: Pulse): Promise<App> {
+  static async open(settings: WebSettings, parts: WebParts, pulse: LastActivity): Promise<App> {
     return new App(settings, parts, pulse, await readPageFiles());
   }
 
   private constructor(
     private readonly settings: WebSettings,
     private readonly parts: WebParts,
-    pulse: Pulse,
-    files: Map<string, Reply>,
+    pulse: LastActivity,
+    files: Map<string, HttpReply>,
   ) {
     this.access = new Access(settings, parts.gateway.store, parts.clock);
     this.charts = new ChartThread(parts.source.history, parts.clock);
     this.routes = routesOf(parts, pulse, this.access, this.charts);
     for (const [path, file] of files) this.routes.set(path, { method: 'GET', answer: () => file });
     this.server = createServer(
-      { requestTimeout: LONGEST_REQUEST_MS, connectionsCheckingInterval: LONGEST_REQUEST_MS / 2 },
+      { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS / 2 },
       (request, response) => void this.serve(request, response).catch(() => response.destroy()),
-    ).setTimeout(LONGEST_SILENCE_MS);
+    ).setTimeout(MAX_SILENCE_MS);
     // Node starts to time requests on this event, and this server never listens itself.
     this.server.emit('listening');
   }
@@ -67,7 +67,7 @@ export class App {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { socket } = request;
     // No browser sends a request before its last is answered.
-    if (this.busySockets.has(socket) || this.busySockets.size >= MOST_REQUESTS_IN_HAND)
+    if (this.busySockets.has(socket) || this.busySockets.size >= MAX_REQUESTS_IN_HAND)
       return void socket.destroy();
     this.busySockets.add(socket);
     try {
@@ -78,14 +78,14 @@ export class App {
     }
   }
 
-  private async answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<HttpReply> {
     checkOrigin(request, this.settings);
     const url = URL.parse(request.url ?? '', 'http://localhost');
     const route = url && this.routes.get(url.pathname);
-    if (!route) throw new Refusal(404, 'There is nothing at this path.');
+    if (!route) throw new HttpError(404, 'There is nothing at this path.');
     if ((request.method === 'HEAD' ? 'GET' : request.method) !== route.method) {
       response.setHeader('allow', route.method);
-      throw new Refusal(405, `Use ${route.method}.`);
+      throw new HttpError(405, `Use ${route.method}.`);
     }
     const query = url.searchParams;
     if (route.needs === 'control') this.admitCommand(request, query);
@@ -96,7 +96,7 @@ export class App {
   private admitCommand(request: IncomingMessage, query: URLSearchParams): void {
     try {
       if (this.access.rightOf(request) !== 'control')
-        throw new Refusal(403, 'Commands need the control password.');
+        throw new HttpError(403, 'Commands need the control password.');
     } catch (error) {
       logRefusal(this.parts.log, commandEntryOf(request, query), messageOf(error));
       throw error;

@@ -1,15 +1,15 @@
-import { readCycleTables, type Seat } from '../gateway/history/cycle-tables.ts';
-import type { HistoryPages, RollUp, Spread, TimeRange } from '../gateway/history/read-history.ts';
-import type { Change } from '../room/room-state.ts';
+import { type RoomColumn, readCycleTables } from '../history/cycle-tables.ts';
+import type { HistoryPages, MinMeanMax, RollUp, TimeRange } from '../history/read-history.ts';
+import type { OutputChange } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
-import type { Move } from './answers.ts';
+import type { MoveAnswer } from './answers.ts';
 
 export type Point = Omit<RollUp, 'cycles'>;
 
 /** One cycle of a room, with the decisions that led up to it and then its own. */
 interface Cycle {
   point: Point;
-  decisions: Pick<Change, 'wallMs' | 'window' | 'reason'>[];
+  decisions: Pick<OutputChange, 'wallMs' | 'window' | 'reason'>[];
 }
 
 /** A point for each of a room's cycles, and for each move of its window. */
@@ -18,17 +18,17 @@ export async function readInFull(
   room: string,
   { fromWallMs, toWallMs }: TimeRange,
   cycleMs: number,
-): Promise<{ points: Point[]; moves: Move[] }> {
+): Promise<{ points: Point[]; moves: MoveAnswer[] }> {
   const points: Point[] = [];
-  const moves: Move[] = [];
+  const moves: MoveAnswer[] = [];
   let from: number | null = null;
   // From earlier, to know where the window stood, and to later, as a move is recorded by the next cycle.
   const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
   // A damaged hour shows as a gap.
-  for await (const { timesMs, seats } of readCycleTables(history, wider, { room, onDamage() {} })) {
-    const bySeat = seats.map(cyclesIn);
+  for await (const { timesMs, roomColumns } of readCycleTables(history, wider, { room, onDamage() {} })) {
+    const byRoomColumn = roomColumns.map(cyclesIn);
     for (const { point, decisions } of timesMs.flatMap((_, at) =>
-      bySeat.flatMap((cycles) => cycles[at] ?? []),
+      byRoomColumn.flatMap((cycles) => cycles[at] ?? []),
     )) {
       for (const { wallMs, window: to, reason } of decisions) {
         if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
@@ -43,15 +43,15 @@ export async function readInFull(
   return { points, moves };
 }
 
-function cyclesIn(seat: Seat): (Cycle | undefined)[] {
-  const { rooms, state } = seat;
+function cyclesIn(roomColumn: RoomColumn): (Cycle | undefined)[] {
+  const { rooms, state } = roomColumn;
   const [co2, temperature, window, heating] = [
     state('co2'),
     state('temperature'),
     state('window'),
     state('heating'),
   ];
-  const [reasons, changes] = [state('reason'), seat.changes()];
+  const [reasons, changes] = [state('reason'), roomColumn.changes()];
   return state('wallMs').map((wallMs, at) => {
     if (rooms[at] === undefined) return undefined;
     return {
@@ -68,6 +68,6 @@ function cyclesIn(seat: Seat): (Cycle | undefined)[] {
   });
 }
 
-function spreadOf(value: number | null = null): Spread | null {
+function spreadOf(value: number | null = null): MinMeanMax | null {
   return value === null ? null : { count: 1, min: value, mean: value, max: value };
 }

@@ -8,7 +8,7 @@ import { SLOWEST_CHART_POLL_MS } from './spans.ts';
 
 /** A room view opens on a day's chart and keeps asking, so its year never waits for the thread to start. */
 const IDLE_MS = SLOWEST_CHART_POLL_MS + MINUTE_MS;
-const MOST_HEAP_MB = 256;
+const MAX_HEAP_MB = 256;
 
 export type FromChartThread = { method: keyof History; args: unknown[] } | { json: string };
 
@@ -29,7 +29,7 @@ export class ChartThread {
     signal.throwIfAborted();
     this.idle?.cancel();
     this.worker ??= new Worker(createRequire(import.meta.url).resolve('#chart-worker'), {
-      resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB, maxYoungGenerationSizeMb: 4 },
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB, maxYoungGenerationSizeMb: 4 },
     }).on('error', () => void this.end());
     const { worker } = this;
     try {

@@ -1,12 +1,7 @@
 import { roundTo } from '../common/numbers.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import { Timetable } from '../control/timetable.ts';
-import {
-  type HistoryPages,
-  readRollUps,
-  type Spread,
-  type TimeRange,
-} from '../gateway/history/read-history.ts';
+import { type HistoryPages, type MinMeanMax, readRollUps, type TimeRange } from '../history/read-history.ts';
 import { sumOf } from '../reports/totals.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
@@ -15,7 +10,7 @@ import { type Point, readInFull } from './chart-points.ts';
 import { SPANS, type Span } from './spans.ts';
 
 /** An hour is stored with every room, so all must be parsed. Past this, about a day of 200 rooms, roll-ups serve. */
-const MOST_ROOM_CYCLES_READ = 300_000;
+const MAX_ROOM_CYCLES_READ = 300_000;
 
 export interface ChartRequest {
   room: string;
@@ -30,7 +25,7 @@ export interface ChartRequest {
 export async function drawChart(history: HistoryPages, request: ChartRequest): Promise<ChartAnswer> {
   const { room, span, calendar, cycleMs, roomCount } = request;
   const { lengthMs, stepMs: usualStepMs } = SPANS[span];
-  const isFull = usualStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MOST_ROOM_CYCLES_READ;
+  const isFull = usualStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MAX_ROOM_CYCLES_READ;
   // Every step must hold a cycle, or an unbroken record would show gaps.
   const stepMs = Math.max(usualStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
   const zone = new Zone(request.timezone);
@@ -46,7 +41,7 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
   for (const point of points) buckets[Math.floor((point.wallMs - range.fromWallMs) / stepMs)]?.push(point);
   const column = (
     quantity: 'co2' | 'temperature' | 'window' | 'heating',
-    combine: (spreads: Spread[]) => number,
+    combine: (spreads: MinMeanMax[]) => number,
   ): (number | null)[] =>
     buckets.map((bucket) => {
       const spreads = bucket.flatMap((point) => point[quantity] ?? []);
@@ -67,7 +62,7 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
   };
 }
 
-function meanOf(spreads: Spread[]): number {
+function meanOf(spreads: MinMeanMax[]): number {
   return sumOf(spreads.map(({ mean, count }) => mean * count)) / sumOf(spreads.map(({ count }) => count));
 }
 

@@ -1,18 +1,18 @@
 import type { Item } from '../lifecycle/item.ts';
 import { type Arc, CREATED, type Net, TERMINATED } from '../lifecycle/net.ts';
 import { readingLifeCycle } from '../room/reading-net.ts';
-import type { Station } from '../room/station.ts';
+import type { SensorGroup } from '../room/sensor-group.ts';
 import { isoTime } from '../time/clock.ts';
 import type { EnginesAnswer, NetAnswer, OpletsAnswer } from './answers.ts';
-import type { Pulse, WebParts } from './listener.ts';
+import type { LastActivity, WebParts } from './listener.ts';
 
 /** The tokens of more would take too long to count. */
-const MOST_ITEMS_COUNTED = 5000;
+const MAX_ITEMS_COUNTED = 5000;
 
 /** A room's oplets, the reading net as the room last went through it, and the gateway's other nets. */
 export function engines(
   { gateway, source, builtInNets }: WebParts,
-  pulse: Pulse,
+  pulse: LastActivity,
   room: string,
 ): EnginesAnswer {
   const path = pulse.cycle?.rooms.find((cycle) => cycle.room === room)?.path;
@@ -23,17 +23,17 @@ export function engines(
       .filter(({ name }) => name !== reading.name)
       .map((net) => {
         const items = registry.items(net.name);
-        return describeNet(net, items.length, items.slice(-MOST_ITEMS_COUNTED).flatMap(placesOf));
+        return describeNet(net, items.length, items.slice(-MAX_ITEMS_COUNTED).flatMap(placesOf));
       }),
   );
   return {
     time: isoTime(source.clock.wallMs()),
-    ...describeOplets(gateway.room(room).station),
+    ...describeOplets(gateway.room(room).sensorGroup),
     nets: [reading, ...others],
   };
 }
 
-function describeOplets({ graph, job }: Station): OpletsAnswer {
+function describeOplets({ graph, job }: SensorGroup): OpletsAnswer {
   return {
     oplets: graph.vertices.map(({ name }) => name),
     edges: graph.edges.map((edge) => ({

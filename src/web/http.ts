@@ -3,8 +3,8 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { InputError } from '../common/errors.ts';
 
-const LARGEST_BODY_BYTES = 4096;
-const SMALLEST_COMPRESSED_BYTES = 1400;
+const MAX_BODY_BYTES = 4096;
+const MIN_COMPRESSED_BYTES = 1400;
 
 const SECURITY_HEADERS = {
   'content-security-policy': [
@@ -19,7 +19,7 @@ const SECURITY_HEADERS = {
 };
 
 /** A request that is turned down, with the status that says why. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -28,7 +28,7 @@ export class Refusal extends Error {
   }
 }
 
-export interface Reply {
+export interface HttpReply {
   status?: number;
   type: string;
   body: string | Buffer;
@@ -38,11 +38,15 @@ export interface Reply {
 
 export const JSON_TYPE = 'application/json';
 
-export function json(value: unknown, status = 200): Reply {
+export function json(value: unknown, status = 200): HttpReply {
   return { status, type: JSON_TYPE, body: JSON.stringify(value) };
 }
 
-export async function send(request: IncomingMessage, response: ServerResponse, reply: Reply): Promise<void> {
+export async function send(
+  request: IncomingMessage,
+  response: ServerResponse,
+  reply: HttpReply,
+): Promise<void> {
   const { status = 200, type, body, etag } = reply;
   const headers = {
     ...SECURITY_HEADERS,
@@ -54,7 +58,7 @@ export async function send(request: IncomingMessage, response: ServerResponse, r
     ...(request.method === 'POST' && !request.complete && { connection: 'close' }),
   };
   if (etag && request.headers['if-none-match'] === etag) response.writeHead(304, headers).end();
-  else if (body.length < SMALLEST_COMPRESSED_BYTES || !request.headers['accept-encoding']?.includes('gzip'))
+  else if (body.length < MIN_COMPRESSED_BYTES || !request.headers['accept-encoding']?.includes('gzip'))
     response.writeHead(status, headers).end(body);
   else
     response.writeHead(status, { ...headers, 'content-encoding': 'gzip' }).end(await promisify(gzip)(body));
@@ -63,12 +67,12 @@ export async function send(request: IncomingMessage, response: ServerResponse, r
 /** A form on another site cannot send this type, and a script there must first ask, and is refused. */
 export async function readJson(request: IncomingMessage): Promise<unknown> {
   if (request.headers['content-type']?.split(';')[0]?.trim().toLowerCase() !== JSON_TYPE)
-    throw new Refusal(415, `Send JSON, with Content-Type: ${JSON_TYPE}.`);
+    throw new HttpError(415, `Send JSON, with Content-Type: ${JSON_TYPE}.`);
   let body = Buffer.alloc(0);
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     body = Buffer.concat([body, chunk]);
-    if (body.length > LARGEST_BODY_BYTES)
-      throw new Refusal(413, `A body may have ${LARGEST_BODY_BYTES} bytes at most.`);
+    if (body.length > MAX_BODY_BYTES)
+      throw new HttpError(413, `A body may have ${MAX_BODY_BYTES} bytes at most.`);
   }
   try {
     return JSON.parse(String(body));

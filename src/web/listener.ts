@@ -2,16 +2,16 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import type { CycleRecord } from '../gateway/cycle-record.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { QuerySource } from '../gateway/query-source.ts';
+import type { CycleRecord } from '../history/cycle-record.ts';
+import type { QuerySource } from '../history/query-source.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import type { Clock } from '../time/clock.ts';
 import type { App } from './app.ts';
 import type { WebSettings } from './settings.ts';
 
 /** Far below the limit on open files, which devices need too. */
-const MOST_CONNECTIONS = 200;
+const MAX_CONNECTIONS = 200;
 
 export interface WebParts {
   gateway: Gateway;
@@ -24,7 +24,7 @@ export interface WebParts {
 }
 
 /** What the gateway last did, which cannot be asked afterwards. */
-export interface Pulse {
+export interface LastActivity {
   roundAtMs: number;
   cycle?: CycleRecord;
 }
@@ -33,7 +33,7 @@ export interface Pulse {
 export class WebListener {
   private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.take(socket));
   private readonly sockets = new Set<Socket>();
-  private readonly pulse: Pulse;
+  private readonly pulse: LastActivity;
   private readonly stops: (() => void)[];
   private app: Promise<App> | undefined;
 
@@ -42,7 +42,7 @@ export class WebListener {
     private readonly parts: WebParts,
   ) {
     const { gateway, source } = parts;
-    this.server.maxConnections = MOST_CONNECTIONS;
+    this.server.maxConnections = MAX_CONNECTIONS;
     // `listen` reports its own failure, and a connection that cannot be accepted must not end control.
     this.server.on('error', () => {});
     this.pulse = { roundAtMs: source.clock.monotonicMs() };

@@ -1,6 +1,6 @@
 import type { RoomState } from '../room/room-state.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import type { Reply } from './http.ts';
+import type { HttpReply } from './http.ts';
 import type { WebParts } from './listener.ts';
 import { mapPaced } from './pace.ts';
 
@@ -36,7 +36,7 @@ function gauge(name: string, help: string, samples: string): string {
 }
 
 /** In Prometheus's text format. */
-export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<Reply> {
+export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<HttpReply> {
   const plain: [string, string, number][] = [
     ['casement_controlling', '1 while the rooms are deciding.', Number(isControlling)],
     ['casement_storage_fault', '1 while history cannot be saved.', Number(gateway.store.fault !== undefined)],

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import { Refusal } from './http.ts';
+import { HttpError } from './http.ts';
 import { isLoopback, type WebSettings } from './settings.ts';
 
 const PROXY_HEADER = /^(forwarded|via|x-real-ip|x-forwarded-.*)$/;
@@ -19,14 +19,14 @@ export function checkOrigin(
     // Unless told to, nginx adds no header, but it speaks HTTP/1.0, as no browser does.
     const isProxied = httpVersion === '1.0' || Object.keys(headers).some((key) => PROXY_HEADER.test(key));
     if (isProxied || !(name === 'localhost' || isLoopback(name))) {
-      throw new Refusal(
+      throw new HttpError(
         403,
         'With no password set, the page serves only this machine, as localhost and with no proxy. Add a password to "web".',
       );
     }
   } else if (!isIP(name) && !['localhost', hostname(), `${hostname()}.local`, publicName].some(isNamed)) {
     // Anyone can point a name of their own at this address, and browsers would then count their pages as ours.
-    throw new Refusal(403, 'The page is not served under this name. Set it as "publicName" in "web".');
+    throw new HttpError(403, 'The page is not served under this name. Set it as "publicName" in "web".');
   }
 
   const isForeign =
@@ -34,7 +34,7 @@ export function checkOrigin(
   // An image or a script is fetched with no Origin. A link from elsewhere is welcome.
   const isEmbedded = headers['sec-fetch-site']?.endsWith('-site') && headers['sec-fetch-dest'] !== 'document';
   if (isForeign || isEmbedded)
-    throw new Refusal(
+    throw new HttpError(
       403,
       'A page from another site may not ask this. A proxy must pass on the Host header.',
     );

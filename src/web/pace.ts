@@ -1,9 +1,9 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { oneAtATime } from '../common/one-at-a-time.ts';
-import { Refusal } from './http.ts';
+import { HttpError } from './http.ts';
 
 const ROOMS_AT_ONCE = 50;
-const MOST_WAITING_FOR_HISTORY = 16;
+const MAX_WAITING_FOR_HISTORY = 16;
 
 let lastTurn: Promise<void> = Promise.resolve();
 
@@ -32,8 +32,8 @@ export function historyQueue(): <Result>(read: () => Promise<Result>) => Promise
   const inTurn = oneAtATime();
   let waiting = 0;
   return (read) => {
-    if (waiting >= MOST_WAITING_FOR_HISTORY)
-      throw new Refusal(503, 'Too many are reading history. Try again.');
+    if (waiting >= MAX_WAITING_FOR_HISTORY)
+      throw new HttpError(503, 'Too many are reading history. Try again.');
     waiting += 1;
     return inTurn(read).finally(() => {
       waiting -= 1;

@@ -1,19 +1,19 @@
 import { gatewayName } from '../config/site.ts';
 import { airSignal } from '../control/signal.ts';
-import { explainRoom } from '../gateway/why.ts';
+import { explainRoom } from '../history/why.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import type { Room } from '../room/room.ts';
 import { isoTime, MINUTE_MS } from '../time/clock.ts';
 import type { RoomAnswer, RoomsAnswer, WhyAnswer } from './answers.ts';
 import type { WebParts } from './listener.ts';
 import { mapPaced } from './pace.ts';
-import type { Right } from './settings.ts';
+import type { AccessLevel } from './settings.ts';
 
 /** Rooms decide at least once a minute. */
 export const STALE_MS = 3 * MINUTE_MS;
 
 /** The rooms as they are now. */
-export class Rooms {
+export class LiveRooms {
   private readonly airShown = new WeakMap<Room, RoomAnswer['air']>();
   private readonly systemZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -24,7 +24,7 @@ export class Rooms {
   }
 
   /** A `RoomsAnswer`, written out a few rooms at a time. */
-  async toJson(names: string[], right: Right): Promise<string> {
+  async toJson(names: string[], right: AccessLevel): Promise<string> {
     const { gateway, source } = this.parts;
     const { temperature = null, wind = null } = gateway.outdoor.latest.at(source.clock.monotonicMs());
     const building: Omit<RoomsAnswer, 'rooms'> = {

@@ -3,16 +3,16 @@ import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { WebOptions } from '../config/web-options.ts';
 
-const LARGEST_FILE_BYTES = 1024 * 1024;
-const SHORTEST_PASSWORD = 8;
-const LONGEST_PASSWORD = 256;
+const MAX_FILE_BYTES = 1024 * 1024;
+const MIN_PASSWORD_LENGTH = 8;
+const MAX_PASSWORD_LENGTH = 256;
 
 /** Control includes viewing. */
-export type Right = 'view' | 'control';
+export type AccessLevel = 'view' | 'control';
 
 export interface WebSettings extends Pick<WebOptions, 'host' | 'port' | 'publicName'> {
   /** With none, only this machine is served. With any, this machine needs one too. */
-  passwords: [right: Right, password: string][];
+  passwords: [right: AccessLevel, password: string][];
 }
 
 export function isLoopback(address: string): boolean {
@@ -31,11 +31,11 @@ export function resolveSettings(
     const file = options[`${right}PasswordFile`];
     const password =
       environment[`CASEMENT_WEB_${right.toUpperCase()}_PASSWORD`] ||
-      (file && readTextFile(resolve(folder, file), LARGEST_FILE_BYTES).replace(/[\r\n]+$/, ''));
+      (file && readTextFile(resolve(folder, file), MAX_FILE_BYTES).replace(/[\r\n]+$/, ''));
     if (password === undefined) continue;
-    if (password.length < SHORTEST_PASSWORD || password.length > LONGEST_PASSWORD) {
+    if (password.length < MIN_PASSWORD_LENGTH || password.length > MAX_PASSWORD_LENGTH) {
       throw new InputError(
-        `The web page's ${right} password must have ${SHORTEST_PASSWORD} to ${LONGEST_PASSWORD} characters.`,
+        `The web page's ${right} password must have ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.`,
       );
     }
     if (password === passwords[0]?.[1])

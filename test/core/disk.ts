@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { summariseRooms } from '../../src/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { historyThrough } from '../../src/store/storage.ts';
 

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { InputError } from '../../src/common/errors.ts';
 
-const LONGEST_CPU_MS = 1000;
-const LONGEST_MESSAGE = 30_000;
+const MAX_CPU_MS = 1000;
+const MAX_MESSAGE = 30_000;
 
 /** `SEED=7 RUNS=20000 npx vitest run fuzz` looks further. */
 export function fuzzing(usualRuns: number) {
@@ -85,9 +85,9 @@ export async function readOrRefuse<Result>(read: () => Result): Promise<Awaited<
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     expect(error.message).not.toMatch(/\[object |Cannot read prop|is not a function|Invalid type/);
-    expect(error.message.length).toBeLessThan(LONGEST_MESSAGE);
+    expect(error.message.length).toBeLessThan(MAX_MESSAGE);
     return undefined;
   } finally {
-    expect(process.cpuUsage(before).user / 1000).toBeLessThan(LONGEST_CPU_MS);
+    expect(process.cpuUsage(before).user / 1000).toBeLessThan(MAX_CPU_MS);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { summariseRooms } from '../../src/gateway/history/roll-up.ts';
+import { summariseRooms } from '../../src/history/roll-up.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { type Batch, historyThrough } from '../../src/store/storage.ts';
 import { type Clock, sleep } from '../../src/time/clock.ts';
@@ -9,7 +9,7 @@ import { type Clock, sleep } from '../../src/time/clock.ts';
 /** `unsynced` keeps a write yet reports that it failed, as when only the flush does. */
 export const DISK_FAULTS = ['failing', 'readOnly', 'unsynced', 'slow', 'hung'] as const;
 
-const USUAL_MS = 4;
+const DEFAULT_MS = 4;
 const SLOW_MS = 8000;
 const HUNG_POLL_MS = 5000;
 /** Fixed, so that nothing depends on how full this machine's disk is. */
@@ -35,7 +35,7 @@ export class FaultyDisk {
     this.hasBeenRead = false;
     this.waitingCalls = 0;
     const perform = async (isWrite: boolean, work: () => unknown) => {
-      const halfMs = (this.fault === 'slow' ? SLOW_MS : USUAL_MS) / 2;
+      const halfMs = (this.fault === 'slow' ? SLOW_MS : DEFAULT_MS) / 2;
       await sleep(clock, halfMs);
       while (this.fault === 'hung') await sleep(clock, HUNG_POLL_MS);
       const { fault } = this;

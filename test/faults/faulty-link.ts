@@ -1,5 +1,5 @@
 import type { Message } from '../../src/mqtt/session.ts';
-import { Subscriptions } from '../../src/mqtt/subscriptions.ts';
+import { TopicSubscriptions } from '../../src/mqtt/subscriptions.ts';
 import type { Clock } from '../../src/time/clock.ts';
 
 /** A `frozen` broker keeps the connection and takes nothing. A `mute` one takes messages and confirms none. */
@@ -12,7 +12,7 @@ const ROUND_TRIP_MS = 10;
 export class FaultyLink {
   isConnected = false;
   unconfirmed = [];
-  private readonly subscriptions = new Subscriptions();
+  private readonly subscriptions = new TopicSubscriptions();
   private readonly linkListeners = new Set<(isUp: boolean) => void>();
 
   constructor(

@@ -8,10 +8,10 @@ import { Sensing } from './rules/sensing.ts';
 import { ROOMS } from './site.ts';
 
 /** Well above what two rooms need, and soon passed by a leak. */
-const MOST_TIMERS = 40;
-const MOST_DISK_CALLS = 4;
+const MAX_TIMERS = 40;
+const MAX_DISK_CALLS = 4;
 /** The answers to commands that the hub will hold, and one batch of history. */
-const MOST_UNCONFIRMED = 2000 + 240;
+const MAX_UNCONFIRMED = 2000 + 240;
 const SLOW_DISK_ALARM_MS = 30_000;
 
 const perRoom = (make) => Object.fromEntries(ROOMS.map((room) => [room, make(room)]));
@@ -101,9 +101,9 @@ export class Oracle {
     if (!process) return;
     const bounded = (count, most, what) =>
       this.insist(count <= most, 'queues are bounded', `${count} ${what}`);
-    bounded(process.clock.pendingTimers, MOST_TIMERS, 'timers');
-    bounded(process.link.unconfirmed.length, MOST_UNCONFIRMED, 'unconfirmed messages');
-    bounded(this.disk.waitingCalls, MOST_DISK_CALLS, 'calls to the disk');
+    bounded(process.clock.pendingTimers, MAX_TIMERS, 'timers');
+    bounded(process.link.unconfirmed.length, MAX_UNCONFIRMED, 'unconfirmed messages');
+    bounded(this.disk.waitingCalls, MAX_DISK_CALLS, 'calls to the disk');
   }
 
   judgeRecovery() {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { type Bug, ROOM_BUGS, SERVICE_BUGS } from './bugs.ts';
 
-const MOST_SEEDS = 300;
+const MAX_SEEDS = 300;
 const PROJECT = join(import.meta.dirname, '../..');
 /** Inside the project, so that the bundle finds its packages. */
 const FOLDER = join(PROJECT, 'node_modules/.cache/planted');
@@ -44,7 +44,7 @@ for (const bug of [...SERVICE_BUGS, ...ROOM_BUGS]) {
       '--only',
       ROOM_BUGS.includes(bug) ? 'room' : 'service',
       '--count',
-      `${MOST_SEEDS}`,
+      `${MAX_SEEDS}`,
     ],
     {
       encoding: 'utf8',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parseSite } from '../../src/config/read-site.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
-import { HistoryKeeper } from '../../src/gateway/history/keeper.ts';
+import { HistoryKeeper } from '../../src/history/keeper.ts';
 import { Hub } from '../../src/hub/hub.ts';
 import { Topics } from '../../src/hub/topics.ts';
 import { Building } from '../../src/simulation/building.ts';
@@ -18,9 +18,9 @@ const SAMPLES = 12;
 const SETTLED_SAMPLE = 3;
 const MEGABYTE = 2 ** 20;
 /** Over nine months, a leak of ten bytes a cycle passes it. */
-const MOST_MEMORY_GROWTH_MB = 3;
+const MAX_MEMORY_GROWTH_MB = 3;
 /** Records pack better in some seasons than in others. */
-const MOST_DISK_GROWTH = 1.25;
+const MAX_DISK_GROWTH = 1.25;
 
 const { values } = parseArgs({
   options: { days: { type: 'string', default: '365' }, rooms: { type: 'string', default: '3' } },
@@ -108,8 +108,8 @@ const [settled, ...later] = samples.slice(SETTLED_SAMPLE - 1);
 const keptDays = (clock.wallMs() - samples.at(-1).oldestHour * HOUR_MS) / DAY_MS;
 const faults = Object.entries({
   'The run is too short to judge.': later.length === 0,
-  'Memory grew.': later.some(({ memoryMb }) => memoryMb > settled.memoryMb + MOST_MEMORY_GROWTH_MB),
-  'The data folder grew.': later.some(({ diskMb }) => diskMb > settled.diskMb * MOST_DISK_GROWTH),
+  'Memory grew.': later.some(({ memoryMb }) => memoryMb > settled.memoryMb + MAX_MEMORY_GROWTH_MB),
+  'The data folder grew.': later.some(({ diskMb }) => diskMb > settled.diskMb * MAX_DISK_GROWTH),
   'Retention kept too much or too little.': Math.abs(keptDays - site.history.keepDays) > 0.2,
   'Some history was never published.': lastPublished < days * 24 * 60 - 1,
 }).flatMap(([fault, isSo]) => (isSo ? fault : []));

@@ -2,7 +2,7 @@ import { SENSOR_KINDS } from '../../src/drivers/catalogue.ts';
 import { Random } from '../../src/simulation/random.ts';
 import { MINUTE_MS } from '../../src/time/clock.ts';
 import { ROOMS } from './site.ts';
-import { LONGEST_OVERRIDE_MINUTES, Steps } from './steps.ts';
+import { MAX_OVERRIDE_MINUTES, Steps } from './steps.ts';
 import { World } from './world.ts';
 
 const STEPS = 60;
@@ -62,7 +62,7 @@ async function recover(world: World, steps: Steps, wait: (durationMs: number) =>
     steps.lock(room, false);
     for (const command of oracle.commands[room].unanswered()) steps.send(room, command);
   }
-  await wait((LONGEST_OVERRIDE_MINUTES + 1) * MINUTE_MS);
+  await wait((MAX_OVERRIDE_MINUTES + 1) * MINUTE_MS);
   if (oracle.violations.length > 0) return;
   // Just after a cycle, so that its record has had time to leave and a move that it began is under way.
   let hasCycled = false;

@@ -5,7 +5,7 @@ import { LINK_FAULTS } from './faulty-link.ts';
 import { CO2_RANGE_PPM, ROOMS, SITES } from './site.ts';
 import { topics, type World } from './world.ts';
 
-export const LONGEST_OVERRIDE_MINUTES = 6;
+export const MAX_OVERRIDE_MINUTES = 6;
 const FLOOD = 2500;
 
 /** Everything that can happen to a world. */
@@ -43,7 +43,7 @@ export class Steps {
 
   command(room: string) {
     const id = ++this.commandCount;
-    const minutes = this.random.pick([0.5, 2, LONGEST_OVERRIDE_MINUTES]);
+    const minutes = this.random.pick([0.5, 2, MAX_OVERRIDE_MINUTES]);
     const window = this.random.pick([0, 0.3, 0.6, 1]);
     const command = this.random.chance(0.15) ? { id, mode: 'auto' } : { id, window, minutes };
     this.world.oracle.commands[room].sent.push(command);

@@ -5,7 +5,7 @@ import { Scd4xEmulator } from '../../src/drivers/scd4x/emulator.ts';
 import { SensorBank } from '../../src/drivers/sensor-bank.ts';
 import { Sht4xEmulator } from '../../src/drivers/sht4x/emulator.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
-import { HistoryKeeper } from '../../src/gateway/history/keeper.ts';
+import { HistoryKeeper } from '../../src/history/keeper.ts';
 import { Hub } from '../../src/hub/hub.ts';
 import { Topics } from '../../src/hub/topics.ts';
 import type { Random } from '../../src/simulation/random.ts';

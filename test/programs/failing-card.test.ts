@@ -9,7 +9,7 @@ import { eventually, PROJECT_FOLDER, Program, temporaryFolder } from '../support
 
 const TRAVEL_SECONDS = 1;
 /** For a busy machine. A motor that waited for the slow card would run for half a minute. */
-const LONGEST_RUN_MS = 3000;
+const MAX_RUN_MS = 3000;
 
 // The kernel will not remount a disk read-only under a writer except on an error, so a preload stands in.
 test.for(['read-only', 'slow'])(
@@ -32,7 +32,7 @@ test.for(['read-only', 'slow'])(
     writeFileSync(join(faults, fault), '');
     await observer.publish('sensors/lab', { co2: 1800 });
     await eventually(() => expect(gpio.switchedOn()).toContain(PINS.open));
-    await eventually(() => expect(gpio.pinsOn()).toEqual([]), LONGEST_RUN_MS);
+    await eventually(() => expect(gpio.pinsOn()).toEqual([]), MAX_RUN_MS);
     const alarmed = { co2: 1800, window: 1, mode: 'auto', ...withAlarm('storage-fault') };
     await eventually(() => expect(observer.states().at(-1)).toMatchObject(alarmed), 60_000);
 

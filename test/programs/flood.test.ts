@@ -6,7 +6,7 @@ import { ROOT } from '../support/observer.ts';
 const BURSTS = 4;
 const MESSAGES_PER_BURST = 4000;
 /** For a busy machine: on a quiet one it is a fraction of this. */
-const LONGEST_ANSWER_MS = 3000;
+const MAX_ANSWER_MS = 3000;
 
 test.for([
   ['readings', 'sensors/lab', (count) => ({ co2: 500 + 1000 * (count % 2) })],
@@ -23,7 +23,7 @@ test.for([
       observer.client.publish(topic, JSON.stringify(messageOf(count)));
     const sentMs = Date.now();
     expect(await observer.command({ id, window: id / BURSTS }, 'hall')).toEqual({ id, ok: true });
-    expect(Date.now() - sentMs).toBeLessThan(LONGEST_ANSWER_MS);
+    expect(Date.now() - sentMs).toBeLessThan(MAX_ANSWER_MS);
   }
   await observer.stateBecomes({ mode: 'override', window: 1 }, 'hall');
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { silentLog as log } from '../../src/common/log.ts';
-import { FleetArchive } from '../../src/gateway/postgres/fleet-archive.ts';
-import { openFleetSession } from '../../src/gateway/postgres/link.ts';
+import { FleetArchive } from '../../src/postgres/fleet-archive.ts';
+import { openFleetSession } from '../../src/postgres/link.ts';
 import { openStore } from '../../src/store/index.ts';
 import { resolveAddress } from '../../src/store/postgres/address.ts';
 import { Disk } from '../core/disk.ts';

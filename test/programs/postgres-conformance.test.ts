@@ -3,7 +3,7 @@ import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { silentLog } from '../../src/common/log.ts';
 import { openStore, VirtualClock } from '../../src/store/index.ts';
-import { Database } from '../../src/store/postgres/database.ts';
+import { PostgresDatabase } from '../../src/store/postgres/database.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/time/clock.ts';
 import { conformsAsStorageMode } from '../core/store/conformance.ts';
 import { never, puppet } from '../core/store/rig.ts';
@@ -18,8 +18,8 @@ let callsUnderWay = 0;
 
 beforeAll(async () => {
   server = await Postgres.started();
-  const { reported } = Database.prototype;
-  vi.spyOn(Database.prototype, 'reported').mockImplementation(function (work) {
+  const { reported } = PostgresDatabase.prototype;
+  vi.spyOn(PostgresDatabase.prototype, 'reported').mockImplementation(function (work) {
     callsUnderWay += 1;
     return reported.call(this, work).finally(() => callsUnderWay--);
   });

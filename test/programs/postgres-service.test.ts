@@ -1,7 +1,7 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { withHistory } from '../../src/cli/with-history.ts';
+import { withHistory } from '../../src/rpc/history-client.ts';
 import { CASEMENT, Installation } from '../support/installation.ts';
 import { Postgres } from '../support/postgres.ts';
 import { alarmsCommand } from '../support/postgres-gateway.ts';

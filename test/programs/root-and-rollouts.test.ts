@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { Database } from '../../src/store/sqlite/database.ts';
+import { SqliteDatabase } from '../../src/store/sqlite/database.ts';
 import { outputOf, temporaryFolder } from '../support/processes.ts';
 
 const NOBODY = 65_534;
@@ -13,7 +13,7 @@ function asRoot(module, commands) {
   chmodSync(folder, 0o755);
   cpSync('dist', join(folder, 'dist'), { recursive: true });
   symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
-  new Database(join(folder, 'casement.db')).close();
+  new SqliteDatabase(join(folder, 'casement.db')).close();
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   mkdirSync(join(folder, 'lib/casement'), { recursive: true });
   symlinkSync('/var/lib/casement/site.json', join(folder, 'link.json'));

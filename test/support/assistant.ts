@@ -1,9 +1,9 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { homeAssistant } from '../../src/cli/extensions/home-assistant.ts';
 import { Hub } from '../../src/hub/hub.ts';
 import { Topics } from '../../src/hub/topics.ts';
 import { Broker } from '../../src/mqtt/broker.ts';
 import { plainEndpoint } from '../../src/mqtt/endpoint.ts';
+import { homeAssistant } from '../../src/service/extensions/home-assistant.ts';
 import { startGateway } from '../core/room/rig.ts';
 import { Observer } from './observer.ts';
 import { eventually, LOOPBACK } from './processes.ts';

@@ -1,20 +1,20 @@
-import type { Chip, Level, LineSetup } from '../../src/drivers/gpio/line.ts';
+import type { Chip, LineSetup, PinLevel } from '../../src/drivers/gpio/line.ts';
 
 /** A chip that, like the character device, grants each line once. */
 export class FakeChip implements Chip {
   /** Every level driven, in order. */
-  readonly driven: [pin: number, level: Level][] = [];
+  readonly driven: [pin: number, level: PinLevel][] = [];
   readonly granted = new Map<number, LineSetup>();
   /** The code of the error that every call throws. */
   fault: string | undefined;
-  private readonly levels = new Map<number, Level>();
+  private readonly levels = new Map<number, PinLevel>();
 
   constructor(readonly label = 'pinctrl-bcm2711') {}
 
   open(pin: number, setup: LineSetup) {
     this.fail(this.granted.has(pin) ? 'EBUSY' : this.fault);
     this.granted.set(pin, setup);
-    const write = (level: Level) => {
+    const write = (level: PinLevel) => {
       this.fail(this.fault);
       this.levels.set(pin, level);
       this.driven.push([pin, level]);
@@ -28,7 +28,7 @@ export class FakeChip implements Chip {
   }
 
   /** As the contact on an input does. */
-  setWire(pin: number, level: Level, atMs?: number): void {
+  setWire(pin: number, level: PinLevel, atMs?: number): void {
     this.levels.set(pin, level);
     const setup = this.granted.get(pin);
     if (setup?.direction === 'in') setup.onEdge(level, atMs);

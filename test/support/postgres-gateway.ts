@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { startPostgres } from '../../src/gateway/postgres/link.ts';
+import { startPostgres } from '../../src/postgres/link.ts';
 import { resolveAddress } from '../../src/store/postgres/address.ts';
 import { startGateway } from '../core/room/rig.ts';
 import { CASEMENT, Installation } from './installation.ts';

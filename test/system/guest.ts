@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 
-const LONGEST_BOOT_MS = 180_000;
+const MAX_BOOT_MS = 180_000;
 
 const KERNEL_ARGUMENTS = [
   'console=ttyAMA0 quiet panic=-1 mitigations=off cryptomgr.notests systemd.wants=shell.service',
@@ -32,7 +32,7 @@ export class Guest {
     const command = ['qemu-system-aarch64', ...MACHINE.split(/\s+/), '-append', KERNEL_ARGUMENTS];
     this.qemu = spawn('nice', command, { cwd: folder, stdio: ['pipe', 'pipe', 'inherit'] });
     this.lines = createInterface(this.qemu.stdout)[Symbol.asyncIterator]();
-    const bootLimit = setTimeout(() => this.qemu.kill('SIGKILL'), LONGEST_BOOT_MS);
+    const bootLimit = setTimeout(() => this.qemu.kill('SIGKILL'), MAX_BOOT_MS);
     this.turn = this.answer().finally(() => clearTimeout(bootLimit));
   }
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { described, integerIn, numberIn } from '../../common/options.ts';
-import { type Claim, i2cClaims } from '../../drivers/claims.ts';
+import { i2cClaims, type ResourceClaim } from '../../drivers/claims.ts';
 
 export const gp8403Entries = {
   driver: described('One 0–10 V output of a GP8403 on I2C.', v.literal('gp8403')),
@@ -14,7 +14,7 @@ export type Gp8403Options = v.InferOutput<v.ObjectSchema<typeof gp8403Entries, u
 
 export type Gp8403Channel = Pick<Gp8403Options, 'bus' | 'address' | 'channel'>;
 
-export function gp8403Claims({ bus, address, channel }: Gp8403Channel): Claim[] {
+export function gp8403Claims({ bus, address, channel }: Gp8403Channel): ResourceClaim[] {
   return [
     { resource: `channel ${channel} of the GP8403 at 0x${address.toString(16)} on I2C bus ${bus}` },
     ...i2cClaims(bus, address, 'GP8403'),

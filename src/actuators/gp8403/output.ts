@@ -7,9 +7,9 @@ import { FULL_SCALE_CODE, FULL_SCALE_VOLTS, selectTenVolts, writeCode } from './
 
 /** Level 0 is 0 V. Any other lies between the fan's least running voltage and 10 V. */
 export function openGp8403(options: Gp8403Options, ports: Ports, clock: Clock): ResendingOutput {
-  const leastShare = options.minVolts / FULL_SCALE_VOLTS;
+  const minShare = options.minVolts / FULL_SCALE_VOLTS;
   const valueFor = (level: number): number =>
-    level === 0 ? 0 : Math.round((leastShare + level * (1 - leastShare)) * FULL_SCALE_CODE);
+    level === 0 ? 0 : Math.round((minShare + level * (1 - minShare)) * FULL_SCALE_CODE);
   return new ResendingOutput({ ...SWITCH_POLICY, resendMs: MINUTE_MS, valueFor }, clock, () => ({
     reports: 'never',
     async send(code, signal) {

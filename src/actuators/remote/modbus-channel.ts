@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
 import { roundTo } from '../../common/numbers.ts';
 import type { LineContext } from '../../drivers/modbus/line.ts';
-import { Refusal, Unit } from '../../drivers/modbus/unit.ts';
+import { ModbusException, Unit } from '../../drivers/modbus/unit.ts';
 import { every, SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
 import type { ModbusOutputOptions } from './options.ts';
@@ -60,7 +60,7 @@ export class ModbusChannel implements Channel {
       const [word = 0] = await this.unit.read(this.table, this.options.register, 1);
       this.events.onReport(this.valueIn(word), this.misses === 0);
     } catch (error) {
-      if (!(error instanceof Refusal)) {
+      if (!(error instanceof ModbusException)) {
         this.misses += 1;
         if (this.misses >= MISSES_TO_REPORT) this.problem = messageOf(error);
         return;

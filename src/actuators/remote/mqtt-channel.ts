@@ -7,7 +7,7 @@ import { getterFor, memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.t
 import { asFlag, asNumber } from '../../mqtt/values.ts';
 import { type Clock, SECOND_MS } from '../../time/clock.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
-import { type Command, type Dialect, offSecondsOf, presetDialect } from './mqtt-presets.ts';
+import { type Dialect, type MqttCommand, offSecondsOf, presetDialect } from './mqtt-presets.ts';
 import type { MqttOutputOptions } from './options.ts';
 
 /** Rooms decide before the broker has been reached, and that must not raise an alarm at every start. */
@@ -49,7 +49,11 @@ export function mqttChannel(
     );
   });
 
-  async function publish(commands: (Command | undefined)[], signal: AbortSignal, value = 0): Promise<void> {
+  async function publish(
+    commands: (MqttCommand | undefined)[],
+    signal: AbortSignal,
+    value = 0,
+  ): Promise<void> {
     const deliveries = commands
       .filter((command) => command !== undefined)
       .map(([topic, template]) => {

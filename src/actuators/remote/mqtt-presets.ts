@@ -3,21 +3,21 @@ import { WHOLE } from '../../mqtt/json-path.ts';
 import type { MqttCoverOptions, MqttOutputOptions, MqttRelayOptions, MqttValveOptions } from './options.ts';
 
 /** `{value}` and `{offSeconds}` in a payload are filled in as it is sent. */
-export type Command = [topic: string, payload: string];
+export type MqttCommand = [topic: string, payload: string];
 
 /** How one make of device is spoken to. */
 export interface Dialect {
   /** For a relay, the command for on. */
-  set: Command;
-  off?: Command;
-  stop?: Command;
+  set: MqttCommand;
+  off?: MqttCommand;
+  stop?: MqttCommand;
   /** By position. A Shelly that is uncalibrated, or lost power in a move, refuses positions but obeys these. */
-  toEnd?: Record<number, Command> | undefined;
+  toEnd?: Record<number, MqttCommand> | undefined;
   /** Sent before a relay is switched on. */
-  armOffTimer?: Command | undefined;
+  armOffTimer?: MqttCommand | undefined;
   hasOffTimer?: boolean;
   /** Sent after each command, to a device that would not otherwise answer one that changes nothing. */
-  askState?: Command;
+  askState?: MqttCommand;
   states: [topic: string, path: string][];
   answersEveryCommand?: boolean;
   availability: string[];
@@ -177,11 +177,11 @@ function shellyComponent(
   component: 'Switch' | 'Cover',
   property: string,
 ): Pick<Dialect, 'askState' | 'states' | 'answersEveryCommand'> & {
-  call(method: string, more?: string): Command;
+  call(method: string, more?: string): MqttCommand;
 } {
   const key = `${component.toLowerCase()}:${channel}`;
   const caller = `${topic}/casement/${key}`;
-  const call = (method: string, more = ''): Command => [
+  const call = (method: string, more = ''): MqttCommand => [
     `${topic}/rpc`,
     `{"id":1,"src":${JSON.stringify(caller)},"method":"${component}.${method}","params":{"id":${channel}${more}}}`,
   ];

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { described, flag, integerIn, numberIn, section, text } from '../../common/options.ts';
-import type { Claim } from '../../drivers/claims.ts';
+import type { ResourceClaim } from '../../drivers/claims.ts';
 import { lineClaims, lineName, register, unitEntries } from '../../drivers/modbus/line-options.ts';
 import { choice, temperatureUnit } from '../../drivers/units.ts';
 import { topic } from '../../mqtt/options.ts';
@@ -144,7 +144,7 @@ export type ModbusOutputOptions =
   | OptionsOf<typeof modbusValveEntries>;
 export type RemoteOptions = MqttOutputOptions | ModbusOutputOptions;
 
-export function remoteClaims(options: RemoteOptions): Claim[] {
+export function remoteClaims(options: RemoteOptions): ResourceClaim[] {
   if ('line' in options) {
     const kind = 'table' in options && options.table === 'coil' ? 'coil' : 'register';
     const resource = `${kind} ${options.register} of Modbus unit ${options.unit} on ${lineName(options)}`;

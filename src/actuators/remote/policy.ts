@@ -8,7 +8,7 @@ import type { RemoteOptions } from './options.ts';
 const MIN_COMFORTABLE_C = 16;
 const MAX_COMFORTABLE_C = 28;
 /** The warmest that any command may ask for. */
-const MAX_WISH_C = 26;
+const MAX_OVERRIDE_C = 26;
 /** A valve that is open less than this passes too little water for a boiler. */
 const MIN_OPEN_LEVEL = 0.2;
 
@@ -29,7 +29,7 @@ export interface Policy {
   /** How far a report may be from the value and still confirm it. */
   tolerance?: number;
   /** A smaller change of level is not worth sending, unless to 0 or 1. */
-  leastChange?: number;
+  minChange?: number;
   /** A repeat would wear the device, so the timer sends none while its report agrees. */
   isWornByRepeats?: boolean;
   /** What the device is left with at closing. */
@@ -71,7 +71,7 @@ export function policyFor(options: RemoteOptions): Policy {
 
   // A battery valve listens only now and then. A wired one may keep each write in EEPROM.
   const valve = { resendMs, confirmMs: 2 * MINUTE_MS, retries: 2, isWornByRepeats: 'line' in options };
-  if (options.control === 'position') return { ...valve, ...positioning, leastChange: 0.1 };
+  if (options.control === 'position') return { ...valve, ...positioning, minChange: 0.1 };
   const setpoint = (celsius: number): number =>
     options.temperatureUnit === 'F' ? Math.round(fahrenheitOf(celsius)) : roundTo(celsius, 2);
   const celsiusAt = (value: number): number =>
@@ -82,7 +82,7 @@ export function policyFor(options: RemoteOptions): Policy {
     manualChangeFor(value) {
       const celsius = celsiusAt(value);
       const isComfortable = celsius >= MIN_COMFORTABLE_C && celsius <= MAX_COMFORTABLE_C;
-      return isComfortable ? { heatToC: Math.min(celsius, MAX_WISH_C) } : undefined;
+      return isComfortable ? { heatToC: Math.min(celsius, MAX_OVERRIDE_C) } : undefined;
     },
     valueFor: (level) => setpoint(level > 0 ? options.onC : options.offC),
     tolerance: options.temperatureUnit === 'F' ? 1 : 0.5,

@@ -22,7 +22,7 @@ interface Entry extends NamedOutput {
 }
 
 /** An output that may not be as it was told, with a sentence that says so. */
-export interface Unsafe {
+export interface UnsafeOutput {
   device: string;
   message: string;
 }
@@ -31,7 +31,7 @@ export function deviceOf(options: RemoteOptions): string {
   return remoteClaims(options)[0]?.resource ?? '';
 }
 
-export function describeUnsafe(named: NamedOutput, state: string, cause: string): Unsafe {
+export function describeUnsafe(named: NamedOutput, state: string, cause: string): UnsafeOutput {
   const label = named.room === undefined ? `The ${named.name}` : `${named.room}/${named.name}`;
   return {
     device: deviceOf(named.options),
@@ -43,7 +43,7 @@ export function describeUnsafe(named: NamedOutput, state: string, cause: string)
 export class RemoteOutputs {
   private readonly byDevice = new Map<string, Entry>();
   private readonly retired = new Set<Entry>();
-  private closings: Promise<Unsafe[]>[] = [];
+  private closings: Promise<UnsafeOutput[]>[] = [];
 
   constructor(private readonly context: OutputContext) {}
 
@@ -75,7 +75,7 @@ export class RemoteOutputs {
   }
 
   /** Waits for the stops that a lock has sent to a room's covers and fan, and returns those that failed. */
-  async confirmStill(room: string): Promise<Unsafe[]> {
+  async confirmStill(room: string): Promise<UnsafeOutput[]> {
     const motors = [...this.byDevice.values()].filter(
       (entry) => entry.room === room && (isCover(entry) || 'airflowM3PerHour' in entry.options),
     );
@@ -83,7 +83,7 @@ export class RemoteOutputs {
   }
 
   /** Waits for the outputs closed since the last call, and returns those that were not left safe. */
-  async confirmClosed(): Promise<Unsafe[]> {
+  async confirmClosed(): Promise<UnsafeOutput[]> {
     const { closings } = this;
     this.closings = [];
     return (await Promise.all(closings)).flat();
@@ -94,7 +94,7 @@ export class RemoteOutputs {
     for (const entry of this.retired) if (entry.lingering && isWindow(entry)) this.drop(entry);
   }
 
-  private async close(entry: Entry): Promise<Unsafe[]> {
+  private async close(entry: Entry): Promise<UnsafeOutput[]> {
     this.retired.add(entry);
     entry.output.retire();
     const unsafe = await flush(entry, isWindow(entry) ? 'open' : 'on');
@@ -121,7 +121,7 @@ function isWindow({ options }: NamedOutput): boolean {
   return 'travelSeconds' in options;
 }
 
-async function flush(entry: Entry, state: string): Promise<Unsafe[]> {
+async function flush(entry: Entry, state: string): Promise<UnsafeOutput[]> {
   const cause = await entry.output.flush();
   return cause === undefined ? [] : [describeUnsafe(entry, state, cause)];
 }

@@ -116,7 +116,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     const level = wanted > 0 ? Math.min(wanted, 1) : 0;
     if (level === target?.level || this.isRetired) return;
     const value = policy.valueFor(level);
-    const isSlight = target && level % 1 !== 0 && Math.abs(level - target.level) < (policy.leastChange ?? 0);
+    const isSlight = target && level % 1 !== 0 && Math.abs(level - target.level) < (policy.minChange ?? 0);
     if (value === target?.value || isSlight) return;
     this.replaceOrder({ target: { level, value } });
     this.send();

@@ -4,10 +4,10 @@ import { DateTime } from 'luxon';
 import { InputError } from '../../common/errors.ts';
 import { silentLog } from '../../common/log.ts';
 import { readSite } from '../../config/read-site.ts';
-import { alarmBoard, keyOf, type PostedAlarm } from '../../gateway/postgres/alarm-board.ts';
-import { openFleetSession } from '../../gateway/postgres/link.ts';
+import { alarmBoard, keyOf, type PostedAlarm } from '../../postgres/alarm-board.ts';
+import { openFleetSession } from '../../postgres/link.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
-import type { Session } from '../../store/postgres/session.ts';
+import type { PostgresSession } from '../../store/postgres/session.ts';
 import { SharedPopulation } from '../../store/postgres/shared-population.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import { printJson } from '../terminal.ts';
@@ -71,7 +71,7 @@ export async function acknowledgeAlarm(id: string, options: Options): Promise<vo
 
 async function withSession(
   { config }: Options,
-  work: (session: Session, zone: string | undefined) => Promise<void>,
+  work: (session: PostgresSession, zone: string | undefined) => Promise<void>,
 ): Promise<void> {
   const { postgres, timezone } = readSite(config);
   if (!postgres)

@@ -1,6 +1,6 @@
-import type { CalibrationRecord } from '../../gateway/service-requests.ts';
+import { callService } from '../../rpc/client.ts';
+import type { CalibrationRecord } from '../../rpc/service-requests.ts';
 import { isoTime, MINUTE_MS } from '../../time/clock.ts';
-import { callService } from '../ask-gateway.ts';
 import { printJson } from '../terminal.ts';
 
 export function calibrationJson({ wallMs, referencePpm, readPpm, correctionPpm }: CalibrationRecord): object {

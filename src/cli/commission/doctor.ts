@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
-import { type Diagnosis, examine } from '../../commissioning/examine.ts';
+import { type DoctorReport, examine } from '../../commissioning/examine.ts';
 import type { Finding } from '../../commissioning/finding.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { chardevChips } from '../../drivers/gpio/chardev.ts';
@@ -8,8 +8,8 @@ import { sysfsChips } from '../../drivers/gpio/sysfs.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
+import { systemZone } from '../../time/system-zone.ts';
 import { describeSample } from '../describe-sample.ts';
-import { systemZone } from '../system-zone.ts';
 import { printJson, wrap } from '../terminal.ts';
 import { caller, loadPackage, machine, serviceOn } from './this-machine.ts';
 
@@ -51,7 +51,7 @@ async function isClockSynchronised(): Promise<boolean> {
   );
 }
 
-function reportLines({ findings, safety }: Diagnosis): string[] {
+function reportLines({ findings, safety }: DoctorReport): string[] {
   const count = (level: Finding['level']): number => findings.filter((one) => one.level === level).length;
   return [
     ...findings.flatMap(({ subject, level, message, fix }) => [

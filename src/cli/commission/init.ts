@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { WINDOW_KINDS } from '../../actuators/options.ts';
 import { STARTER_ROOM, starterSite } from '../../commissioning/starter-site.ts';
-import { type Survey, survey } from '../../commissioning/survey.ts';
+import { type HardwareScan, survey } from '../../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
@@ -41,7 +41,7 @@ function writeNew(file: string, text: string): void {
   }
 }
 
-function surveyLines({ i2cBuses, serialPaths, sensors, notes }: Survey): string[] {
+function surveyLines({ i2cBuses, serialPaths, sensors, notes }: HardwareScan): string[] {
   const places = [...i2cBuses.map((bus) => `I2C bus ${bus}`), ...serialPaths, '1-Wire'];
   const found = sensors.map(
     ({ driver, ...place }) => `Found ${driver} (${Object.entries(place).flat().join(' ')}).`,

@@ -3,7 +3,7 @@ import { findAccount } from '../../commissioning/accounts.ts';
 import type { Machine } from '../../commissioning/machine.ts';
 import { InputError } from '../../common/errors.ts';
 import { INSTALLED_DATA, withoutRootFor } from '../../common/service-account.ts';
-import { LARGEST_SITE_BYTES, readTextFile } from '../../common/text-file.ts';
+import { MAX_SITE_BYTES, readTextFile } from '../../common/text-file.ts';
 import { fieldsOf } from '../../config/problem.ts';
 import { parseSyntax } from '../../config/syntax.ts';
 import { obstacleInUnit } from './install-unit.ts';
@@ -48,7 +48,7 @@ export function archiveGrantOf(machine: Machine, siteFile: string): ArchiveGrant
 }
 
 function archiveFolderIn(siteFile: string): string | undefined {
-  const { json } = parseSyntax(withoutRootFor(siteFile, () => readTextFile(siteFile, LARGEST_SITE_BYTES)));
+  const { json } = parseSyntax(withoutRootFor(siteFile, () => readTextFile(siteFile, MAX_SITE_BYTES)));
   const { archiveFolder } = fieldsOf(fieldsOf(json).history);
   return typeof archiveFolder === 'string' ? resolve(INSTALLED_DATA, archiveFolder) : undefined;
 }

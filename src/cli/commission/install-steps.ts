@@ -11,12 +11,12 @@ const USERS_FILE = '/etc/sysusers.d/casement.conf';
 const RULES_FILE = '/etc/udev/rules.d/60-casement.rules';
 
 /** Doing one twice is the same as doing it once. */
-export interface Step {
+export interface InstallStep {
   description: string;
   take(): void;
 }
 
-export function installSteps(programs: Programs, archiveFolder: string | undefined): Step[] {
+export function installSteps(programs: Programs, archiveFolder: string | undefined): InstallStep[] {
   return [
     write(USERS_FILE, template('casement.sysusers')),
     run(`systemd-sysusers ${USERS_FILE}`),
@@ -36,7 +36,7 @@ export function installSteps(programs: Programs, archiveFolder: string | undefin
 }
 
 /** The user stays, since it owns the data. */
-export function uninstallSteps(): Step[] {
+export function uninstallSteps(): InstallStep[] {
   return [
     ...(existsSync(UNIT_FILE) ? [run('systemctl disable --now casement.service')] : []),
     ...[UNIT_FILE, RULES_FILE, USERS_FILE].map(remove),
@@ -44,7 +44,7 @@ export function uninstallSteps(): Step[] {
   ];
 }
 
-function write(path: string, text: string, remark = ''): Step {
+function write(path: string, text: string, remark = ''): InstallStep {
   return {
     description: `Write ${path}${remark}`,
     take() {
@@ -56,11 +56,11 @@ function write(path: string, text: string, remark = ''): Step {
   };
 }
 
-function remove(path: string): Step {
+function remove(path: string): InstallStep {
   return { description: `Remove ${path}`, take: () => rmSync(path, { force: true }) };
 }
 
-function run(command: string): Step {
+function run(command: string): InstallStep {
   const [program = '', ...words] = command.split(' ');
   return { description: `Run ${command}`, take: () => execFileSync(program, words, { stdio: 'inherit' }) };
 }

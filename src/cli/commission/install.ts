@@ -5,7 +5,7 @@ import { libc } from '../../common/libc.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { INSTALLED_SITE } from '../arguments.ts';
 import { archiveGrantOf } from './install-archive.ts';
-import { installSteps, SITE_FOLDER, type Step, uninstallSteps } from './install-steps.ts';
+import { type InstallStep, installSteps, SITE_FOLDER, uninstallSteps } from './install-steps.ts';
 import { reachablePath } from './install-unit.ts';
 
 export function install(options: { dryRun?: boolean; uninstall?: boolean }): void {
@@ -32,7 +32,7 @@ export function install(options: { dryRun?: boolean; uninstall?: boolean }): voi
   if (note) console.log(note);
 }
 
-function checkedInstallSteps(archiveFolder: string | undefined): Step[] {
+function checkedInstallSteps(archiveFolder: string | undefined): InstallStep[] {
   // Without it the service could not say that it is ready, and systemd would restart it for ever.
   libc();
   const programs = {
@@ -42,7 +42,7 @@ function checkedInstallSteps(archiveFolder: string | undefined): Step[] {
   return installSteps(programs, archiveFolder);
 }
 
-function take(step: Step): void {
+function take(step: InstallStep): void {
   console.log(step.description);
   try {
     step.take();

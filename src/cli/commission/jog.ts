@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { InputError } from '../../common/errors.ts';
-import { type JogRequest, type JogResult, LONGEST_JOG_SECONDS } from '../../room/jog.ts';
+import { type JogRequest, type JogResult, MAX_JOG_SECONDS } from '../../room/jog.ts';
+import { callService } from '../../rpc/client.ts';
 import { MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
-import { callService } from '../ask-gateway.ts';
 
 interface JogOptions {
   window?: string;
@@ -49,7 +49,7 @@ export async function travel(room: string, options: JogOptions): Promise<void> {
     const pressed = enter(`Press Enter the moment that it is ${end}.`);
     const running = runOutput(
       room,
-      { output, seconds: LONGEST_JOG_SECONDS },
+      { output, seconds: MAX_JOG_SECONDS },
       options,
       pressed.catch(() => {}),
     );

@@ -1,6 +1,6 @@
-import type { LockResult } from '../../gateway/service-requests.ts';
+import { callService } from '../../rpc/client.ts';
+import type { LockResult } from '../../rpc/service-requests.ts';
 import { SECOND_MS } from '../../time/clock.ts';
-import { callService } from '../ask-gateway.ts';
 
 /** The service waits for the disk, and for remote motors to be told to stop. */
 const LOCK_TIMEOUT_MS = 30 * SECOND_MS;

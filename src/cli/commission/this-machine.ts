@@ -4,8 +4,8 @@ import { type Account, findAccount } from '../../commissioning/accounts.ts';
 import { type ServiceState, UNIT } from '../../commissioning/examination.ts';
 import { Machine } from '../../commissioning/machine.ts';
 import { messageOf } from '../../common/errors.ts';
-import type { Status } from '../../gateway/service-requests.ts';
-import { callService, NoService } from '../ask-gateway.ts';
+import { callService, NoService } from '../../rpc/client.ts';
+import type { Status } from '../../rpc/service-requests.ts';
 
 export const machine = new Machine();
 

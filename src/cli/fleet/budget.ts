@@ -6,8 +6,8 @@ import { Coordinator, ROUND_EVERY_MS } from '../../fleet/budget/coordinator.ts';
 import { checkLimit, fittingShares, totalOf } from '../../fleet/budget/shares.ts';
 import { claimSchema, termsSchema } from '../../fleet/budget/tool.ts';
 import type { FleetClient, TreeOptions } from '../../fleet/client.ts';
-import type { Claim } from '../../gateway/heat-budget/heat-budget.ts';
-import { type Grant, NO_SHARE } from '../../gateway/heat-budget/lease.ts';
+import type { BudgetClaim } from '../../plant/heat-budget/heat-budget.ts';
+import { type Grant, NO_SHARE } from '../../plant/heat-budget/lease.ts';
 import { printable } from '../../recordings/notes.ts';
 import { counted } from '../../reports/words.ts';
 import { isoTime } from '../../time/clock.ts';
@@ -78,7 +78,7 @@ async function coordinate(
 }
 
 function summary(
-  byName: ReadonlyMap<string, Claim>,
+  byName: ReadonlyMap<string, BudgetClaim>,
   grants: ReadonlyMap<string, Grant>,
   limitWatts: number,
 ): string {

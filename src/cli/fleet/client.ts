@@ -11,7 +11,7 @@ import { printable } from '../../recordings/notes.ts';
 import { counted } from '../../reports/words.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 
-const LARGEST_KEY_BYTES = 1024 * 1024;
+const MAX_KEY_BYTES = 1024 * 1024;
 
 export interface FleetOptions extends Pick<BrokerAddress, 'username' | 'caFile' | 'certFile' | 'keyFile'> {
   config: string;
@@ -52,7 +52,7 @@ async function brokerOf(options: FleetOptions): Promise<{ address: BrokerAddress
 }
 
 function readKey(path: string): KeyObject {
-  const text = readTextFile(path, LARGEST_KEY_BYTES);
+  const text = readTextFile(path, MAX_KEY_BYTES);
   try {
     const key = createPrivateKey(text);
     if (key.asymmetricKeyType === 'ed25519') return key;

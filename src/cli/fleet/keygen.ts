@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';
-import { pinOf } from '../../fleet/seals.ts';
+import { pinOf } from '../../fleet/signatures.ts';
 import { printJson } from '../terminal.ts';
 
 export function fleetKeygen(file: string, options: { json?: boolean }): void {

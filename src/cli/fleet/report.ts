@@ -7,25 +7,25 @@ import { standardNamed } from '../../reports/standards.ts';
 import { noTotals, type Totals } from '../../reports/totals.ts';
 import { counted, shareText } from '../../reports/words.ts';
 import { DAY_MS, isoTime } from '../../time/clock.ts';
-import { parsePeriod, type Selection } from '../reports/period.ts';
-import { systemZone } from '../system-zone.ts';
+import { systemZone } from '../../time/system-zone.ts';
+import { type PeriodOptions, parsePeriod } from '../reports/period.ts';
 import { printJson, table } from '../terminal.ts';
 import { checkAnswered, type FleetOptions, onFleet, printListing } from './client.ts';
 
-interface Options extends FleetOptions, Pick<Selection, 'from' | 'to' | 'timezone'> {
+interface Options extends FleetOptions, Pick<PeriodOptions, 'from' | 'to' | 'timezone'> {
   standard: string;
   outdoorPpm?: number;
   worst?: number;
 }
 
-const USUAL_PERIOD_MS = 7 * DAY_MS;
+const DEFAULT_PERIOD_MS = 7 * DAY_MS;
 
 export async function fleetReport(options: Options): Promise<void> {
   const { outdoorPpm = OUTDOOR_PPM, worst } = options;
   const standard = standardNamed(options.standard, outdoorPpm);
   const typed = parsePeriod({ ...options, data: '' }, options.timezone ?? systemZone() ?? 'UTC');
   const toWallMs = Math.min(typed.toWallMs ?? Date.now(), Date.now());
-  const fromWallMs = typed.fromWallMs ?? toWallMs - USUAL_PERIOD_MS;
+  const fromWallMs = typed.fromWallMs ?? toWallMs - DEFAULT_PERIOD_MS;
   if (fromWallMs >= toWallMs) throw new InputError('--from must be in the past.');
   const args = { standard: options.standard, outdoorPpm, fromWallMs, toWallMs, worst };
   const outcome = await onFleet(options, (client, tree) =>

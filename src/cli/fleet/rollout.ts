@@ -1,10 +1,10 @@
 import { InputError } from '../../common/errors.ts';
 import { isObject } from '../../common/is-object.ts';
 import { readTextFile } from '../../common/text-file.ts';
+import type { Patch } from '../../config/editor/patch.ts';
 import { parseSyntax } from '../../config/syntax.ts';
-import { MOST_ORDER_BYTES } from '../../fleet/letters.ts';
+import { MAX_ORDER_BYTES } from '../../fleet/envelope.ts';
 import { type RolloutResult, rollOut } from '../../fleet/rollout/coordinator.ts';
-import type { Patch } from '../../fleet/rollout/patch.ts';
 import { printable } from '../../recordings/notes.ts';
 import { counted } from '../../reports/words.ts';
 import { MINUTE_MS } from '../../time/clock.ts';
@@ -56,7 +56,7 @@ export async function fleetRollout(file: string, options: Options): Promise<void
 }
 
 function readPatch(file: string): Patch {
-  const source = readTextFile(file, MOST_ORDER_BYTES);
+  const source = readTextFile(file, MAX_ORDER_BYTES);
   const {
     json,
     problems: [problem],

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { readTextFile } from '../../common/text-file.ts';
 import { loadTool } from '../../fleet/code/load-tool.ts';
-import { MOST_ORDER_BYTES } from '../../fleet/letters.ts';
+import { MAX_ORDER_BYTES } from '../../fleet/envelope.ts';
 import { argumentsOf } from '../../fleet/tool.ts';
 import { MINUTE_MS } from '../../time/clock.ts';
 import { checkAnswered, type FleetOptions, missingLines, onFleet } from './client.ts';
@@ -12,7 +12,7 @@ export async function fleetRun(
   args: string[],
   options: FleetOptions & { expires: number },
 ): Promise<void> {
-  const code = readTextFile(file, MOST_ORDER_BYTES);
+  const code = readTextFile(file, MAX_ORDER_BYTES);
   const tool = await loadTool(code);
   await argumentsOf(tool, args).catch((error: unknown) => {
     throw new InputError(messageOf(error));

@@ -1,5 +1,5 @@
-import { segmentModel } from '../../gateway/history/segment-net.ts';
-import { READING, readModel } from '../../gateway/lifecycle/plan.ts';
+import { READING, readModel } from '../../automation/plan.ts';
+import { segmentModel } from '../../history/segment-net.ts';
 import { after, analyse } from '../../lifecycle/analysis.ts';
 import { toDot, toPnml } from '../../lifecycle/export.ts';
 import { Net } from '../../lifecycle/net.ts';

@@ -1,18 +1,18 @@
+import type { Action, RequestTo } from '../../automation/requests.ts';
+import type { LifeCycleAnswers } from '../../automation/service.ts';
+import type { ShowAnswer } from '../../automation/show.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
-import type { Action, RequestTo } from '../../gateway/lifecycle/requests.ts';
-import type { LifeCycleAnswers } from '../../gateway/lifecycle/service.ts';
-import type { Shown } from '../../gateway/lifecycle/show.ts';
 import { listTokens } from '../../lifecycle/analysis.ts';
 import { describeFiring } from '../../lifecycle/firing.ts';
 import type { LifeCycleEvent } from '../../lifecycle/journal.ts';
 import type { Arcs } from '../../lifecycle/net.ts';
+import { callService } from '../../rpc/client.ts';
 import { MINUTE_MS, SECOND_MS, sleep } from '../../time/clock.ts';
 import { realClock } from '../../time/real-clock.ts';
-import { callService } from '../ask-gateway.ts';
 import { printJson } from '../terminal.ts';
 
 /** A change waits for the item's last handler, whose timeout may be five minutes. */
-const LONGEST_WAIT_MS = 6 * MINUTE_MS;
+const WAIT_TIMEOUT_MS = 6 * MINUTE_MS;
 const RETRY_MS = SECOND_MS / 2;
 
 interface Options {
@@ -26,7 +26,7 @@ function call<Asked extends Action>(
   request: RequestTo<Asked>,
   { data, as = 'cli' }: Options,
 ): Promise<LifeCycleAnswers[Asked]> {
-  return callService(data, { kind: 'lifecycle', action, name: as, request }, { waitMs: LONGEST_WAIT_MS });
+  return callService(data, { kind: 'lifecycle', action, name: as, request }, { waitMs: WAIT_TIMEOUT_MS });
 }
 
 export async function publish(
@@ -81,7 +81,7 @@ function describeEvent(event: LifeCycleEvent): string {
   return `${system} ${item} ${transition}: ${handler} answers ${JSON.stringify({ result, tags, error })}`;
 }
 
-function linesOf(shown: Shown): string[] {
+function linesOf(shown: ShowAnswer): string[] {
   if ('models' in shown) return shown.models.map(({ name, itemCount }) => `${name}: ${itemCount} item(s)`);
   if ('model' in shown) {
     const { model, items, itemCount } = shown;

@@ -2,17 +2,17 @@ import { lstatSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } f
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { withoutRootFor } from '../../common/service-account.ts';
-import { LARGEST_SITE_BYTES, readTextFile } from '../../common/text-file.ts';
-import { wrapBackup } from '../../gateway/history/backup-file.ts';
+import { MAX_SITE_BYTES, readTextFile } from '../../common/text-file.ts';
+import { wrapBackup } from '../../history/backup-file.ts';
+import { callService } from '../../rpc/client.ts';
+import { isServed, readDatabase } from '../../rpc/history-client.ts';
 import { syncFolder } from '../../store/sqlite/database-file.ts';
-import { callService } from '../ask-gateway.ts';
-import { isServed, readDatabase } from '../with-history.ts';
 
 /** This process does the copying: the service goes on committing, and needs no access to `file`. */
 export async function backup(file: string, options: { config: string; data: string }): Promise<void> {
   if (lstatSync(file, { throwIfNoEntry: false }))
     throw new InputError(`${file} already exists. Choose another name, or remove it first.`);
-  const siteText = withoutRootFor(options.config, () => readTextFile(options.config, LARGEST_SITE_BYTES));
+  const siteText = withoutRootFor(options.config, () => readTextFile(options.config, MAX_SITE_BYTES));
   const label = { wallMs: Date.now(), siteText };
   const workFolder = makeWorkFolder(file);
   try {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { withSqlite } from '../../rpc/with-sqlite.ts';
 import { config, data, json, numberFrom, ROOM, timeZone } from '../arguments.ts';
-import { withSqlite } from '../with-sqlite.ts';
 
 /** These reach a gateway through its data folder. */
 export function addEverydayCommands(program: Command): void {

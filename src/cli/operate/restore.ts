@@ -12,12 +12,12 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../../common/errors.ts';
-import { unwrapBackup } from '../../gateway/history/backup-file.ts';
+import { unwrapBackup } from '../../history/backup-file.ts';
+import { readDatabase } from '../../rpc/history-client.ts';
 import { moveDatabase, syncFolder } from '../../store/sqlite/database-file.ts';
 import { claimFolder } from '../../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../../store/sqlite/sqlite-storage.ts';
 import { isoTime } from '../../time/clock.ts';
-import { readDatabase } from '../with-history.ts';
 
 export async function restore(file: string, options: { config: string; data: string }): Promise<void> {
   checkReadable(file);

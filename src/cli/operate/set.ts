@@ -2,7 +2,7 @@ import { InputError } from '../../common/errors.ts';
 import type { CommandAnswer } from '../../gateway/command.ts';
 import { statePayload } from '../../hub/payloads.ts';
 import type { RoomState } from '../../room/room-state.ts';
-import { callService } from '../ask-gateway.ts';
+import { callService } from '../../rpc/client.ts';
 import { printJson } from '../terminal.ts';
 
 const OPENING_WORDS = new Map([

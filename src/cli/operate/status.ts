@@ -1,10 +1,10 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
-import { OUTDOOR, type SensorStatus, type Status } from '../../gateway/service-requests.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
 import type { RoomState } from '../../room/room-state.ts';
+import { callService } from '../../rpc/client.ts';
+import { OUTDOOR, type SensorStatus, type Status } from '../../rpc/service-requests.ts';
 import { DAY_MS, isoTime, MINUTE_MS } from '../../time/clock.ts';
-import { callService } from '../ask-gateway.ts';
 import { calibrationJson, describeCalibration } from '../commission/calibrate.ts';
 import { describeLevel, describeSample } from '../describe-sample.ts';
 import { printJson, table } from '../terminal.ts';

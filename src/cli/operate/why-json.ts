@@ -1,5 +1,5 @@
-import { type Decision, isState } from '../../gateway/timeline.ts';
-import type { Explanation } from '../../gateway/why.ts';
+import { isState, type RecordedDecision } from '../../history/timeline.ts';
+import type { Explanation } from '../../history/why.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
 import { isoTime } from '../../time/clock.ts';
 
@@ -30,7 +30,7 @@ export function whyJson(room: string, atWallMs: number | undefined, explanation:
   };
 }
 
-function decisionPayload(decision: Decision): object {
+function decisionPayload(decision: RecordedDecision): object {
   if (isState(decision)) return statePayload(decision);
   const { wallMs, ...change } = decision;
   return { time: isoTime(wallMs), ...change };

@@ -1,7 +1,7 @@
 import { DateTime, type Zone } from 'luxon';
 import { percent } from '../../control/conditions.ts';
-import { isState } from '../../gateway/timeline.ts';
-import type { Decided, Explanation, NoRecord } from '../../gateway/why.ts';
+import { isState } from '../../history/timeline.ts';
+import type { ExplainedDecision, Explanation, NoRecord } from '../../history/why.ts';
 import type { RoomState } from '../../room/room-state.ts';
 import { table } from '../terminal.ts';
 
@@ -47,7 +47,7 @@ function cause({ missing, previousWallMs = 0, nextWallMs }: NoRecord, time: Show
   }
 }
 
-function rows(decided: Decided, time: ShowTime): string[][] {
+function rows(decided: ExplainedDecision, time: ShowTime): string[][] {
   const { decision, lastCycle } = decided;
   const level = (label: string, share: number | null): string[][] =>
     share === null ? [] : [[label, percent(share)]];
@@ -80,7 +80,10 @@ function stateRows(state: RoomState, time: ShowTime): string[][] {
   ];
 }
 
-function moveRows({ lastMove, unmovedSinceWallMs, searchFault }: Decided, time: ShowTime): string[][] {
+function moveRows(
+  { lastMove, unmovedSinceWallMs, searchFault }: ExplainedDecision,
+  time: ShowTime,
+): string[][] {
   if (lastMove) {
     const { decision, from, isAcrossRestart } = lastMove;
     const when = isAcrossRestart ? `around a restart, by ${time(decision.wallMs)}` : time(decision.wallMs);

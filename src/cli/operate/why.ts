@@ -1,6 +1,6 @@
 import { FixedOffsetZone, Info } from 'luxon';
-import { type SavedSite, SITE_KEY } from '../../gateway/query-source.ts';
-import { askGateway } from '../ask-gateway.ts';
+import { type SavedSite, SITE_KEY } from '../../history/query-source.ts';
+import { askGateway } from '../../rpc/client.ts';
 import { printJson } from '../terminal.ts';
 import { parseTime } from '../typed-time.ts';
 import { whyJson } from './why-json.ts';

@@ -1,10 +1,10 @@
 import { pipeline } from 'node:stream/promises';
 import { historyCsv } from '../../reports/history-csv.ts';
+import { readSavedSite, withCycles } from '../../reports/saved-history.ts';
 import { zoneNamed } from '../../reports/zone.ts';
-import { readSavedSite, withCycles } from './history.ts';
-import { parsePeriod, type Selection } from './period.ts';
+import { type PeriodOptions, parsePeriod } from './period.ts';
 
-export async function exportHistory(options: Selection): Promise<void> {
+export async function exportHistory(options: PeriodOptions): Promise<void> {
   const site = await readSavedSite(options.data);
   const zoneName = options.timezone ?? site.timezone ?? 'UTC';
   const onNote = (note: string, isLost: boolean): void => {

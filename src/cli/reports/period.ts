@@ -1,11 +1,11 @@
 import { Info } from 'luxon';
 import { InputError } from '../../common/errors.ts';
-import type { TimeRange } from '../../gateway/history/read-history.ts';
+import type { TimeRange } from '../../history/read-history.ts';
 import { zoneNamed } from '../../reports/zone.ts';
 import { DAY_MS } from '../../time/clock.ts';
 import { parseTime } from '../typed-time.ts';
 
-export interface Selection {
+export interface PeriodOptions {
   from?: string;
   to?: string;
   room?: string;
@@ -16,7 +16,7 @@ export interface Selection {
 const DAY_ALONE = /^\s*(today|yesterday|\d{4}-\d\d-\d\d)\s*$/i;
 
 /** A day alone means all of it. */
-export function parsePeriod({ from, to }: Selection, zoneName: string): Partial<TimeRange> {
+export function parsePeriod({ from, to }: PeriodOptions, zoneName: string): Partial<TimeRange> {
   const zone = zoneNamed(zoneName);
   const parse = (typed: string, daysOn: number): number => {
     const wallMsOf = (words: string): number => parseTime(words, Info.normalizeZone(zoneName), Date.now());

@@ -1,6 +1,7 @@
 import type { Site } from '../../config/site.ts';
 import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
 import { type RecordingOptions, readRecording } from '../../recordings/read-recording.ts';
+import type { ReportCriteria } from '../../reports/criteria.ts';
 import { reportCsv } from '../../reports/csv.ts';
 import { reportHistory } from '../../reports/from-history.ts';
 import { reportRecording } from '../../reports/from-recording.ts';
@@ -9,14 +10,13 @@ import { reportJson } from '../../reports/json.ts';
 import type { Report } from '../../reports/report.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
 import { standardNamed } from '../../reports/standards.ts';
-import type { Terms } from '../../reports/terms.ts';
 import { zoneNamed } from '../../reports/zone.ts';
-import { systemZone } from '../system-zone.ts';
+import { systemZone } from '../../time/system-zone.ts';
 import { printJson } from '../terminal.ts';
-import { parsePeriod, type Selection } from './period.ts';
+import { type PeriodOptions, parsePeriod } from './period.ts';
 import { reportText } from './text.ts';
 
-interface ReportOptions extends Selection, Omit<RecordingOptions, 'timezone'> {
+interface ReportOptions extends PeriodOptions, Omit<RecordingOptions, 'timezone'> {
   standard: string;
   outdoorPpm?: number;
   config?: string;
@@ -44,7 +44,7 @@ async function readTimetables(path: string): Promise<Timetables> {
 }
 
 /** Days and timetables keep to the site's zone, even where a logger's clock does not. */
-function termsOf(options: ReportOptions, siteZone: string | undefined): Terms {
+function termsOf(options: ReportOptions, siteZone: string | undefined): ReportCriteria {
   const { outdoorPpm = OUTDOOR_PPM } = options;
   const zoneName = siteZone ?? options.timezone ?? systemZone() ?? 'UTC';
   const standard = standardNamed(options.standard, outdoorPpm);
@@ -68,7 +68,7 @@ async function ofRecording(
 }
 
 async function ofHistory(site: Timetables | undefined, options: ReportOptions): Promise<Report> {
-  const { readSavedSite, withCycles } = await import('./history.ts');
+  const { readSavedSite, withCycles } = await import('../../reports/saved-history.ts');
   const saved = await readSavedSite(options.data);
   const terms = termsOf(options, site?.timezone ?? saved.timezone);
   const { room } = options;

@@ -1,6 +1,6 @@
 import { readSite } from '../../config/read-site.ts';
+import { loadSite } from '../../service/load-site.ts';
 import { printJson } from '../terminal.ts';
-import { loadSite } from './load-site.ts';
 
 export async function check(file: string, options: { json?: boolean }): Promise<void> {
   const { site } = await loadSite(readSite(file), file);

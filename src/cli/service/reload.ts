@@ -1,11 +1,11 @@
+import { callService } from '../../rpc/client.ts';
 import { MINUTE_MS } from '../../time/clock.ts';
-import { callService } from '../ask-gateway.ts';
 
 /** A reload waits for the windows that it drops to shut. */
-const LONGEST_RELOAD_MS = 15 * MINUTE_MS;
+const RELOAD_TIMEOUT_MS = 15 * MINUTE_MS;
 
 export async function reload({ data }: { data: string }): Promise<void> {
-  const unsafe = await callService<string[]>(data, { kind: 'reload' }, { waitMs: LONGEST_RELOAD_MS });
+  const unsafe = await callService<string[]>(data, { kind: 'reload' }, { waitMs: RELOAD_TIMEOUT_MS });
   if (unsafe.length > 0) {
     const heading =
       'The site file is reloaded, but these have left it and could not be made safe. Go and check them:';

@@ -1,15 +1,15 @@
 import { messageOf } from '../../common/errors.ts';
 import { type Log, safetyLog } from '../../common/log.ts';
+import type { Service } from '../../service/service.ts';
+import type { ServiceOptions } from '../../service/start-up.ts';
+import { keepHeapSteady } from '../../service/steady-heap.ts';
+import { writeLogLine } from '../../service/systemd-journal.ts';
+import * as systemd from '../../service/systemd-notify.ts';
+import { throttledLog } from '../../service/throttled-log.ts';
 import { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
 import { waitAtMost } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import { stopRequested } from '../terminal.ts';
-import type { Service } from './service.ts';
-import type { ServiceOptions } from './start-up.ts';
-import { keepHeapSteady } from './steady-heap.ts';
-import { writeLogLine } from './systemd-journal.ts';
-import * as systemd from './systemd-notify.ts';
-import { throttledLog } from './throttled-log.ts';
 
 /** The service's life under signals and systemd. */
 export async function run(options: ServiceOptions): Promise<void> {
@@ -41,7 +41,7 @@ export async function run(options: ServiceOptions): Promise<void> {
 async function startService(options: ServiceOptions, log: Log): Promise<Service> {
   const storage = new SqliteStorage(options.data, log, '#history-worker');
   storage.startThread();
-  return (await import('./service.ts')).Service.start(options, storage, log);
+  return (await import('../../service/service.ts')).Service.start(options, storage, log);
 }
 
 function announce({ summary }: Service, log: Log): void {
@@ -65,11 +65,11 @@ async function reloadService(service: Service, log: Log): Promise<string[]> {
 }
 
 /** A second signal leaves them where they are. */
-async function shutWindows({ gateway, longestCloseMs }: Service, log: Log): Promise<void> {
+async function shutWindows({ gateway, closeTimeoutMs }: Service, log: Log): Promise<void> {
   const longestMs = Math.max(
-    ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.longestShutMs()),
+    ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.shutTimeoutMs()),
   );
-  systemd.extendTimeout(longestMs + longestCloseMs);
+  systemd.extendTimeout(longestMs + closeTimeoutMs);
   log.info('Stopping, once the windows are shut.');
   await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
 }

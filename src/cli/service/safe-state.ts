@@ -1,10 +1,10 @@
 import { zeroGp8403 } from '../../actuators/gp8403/protocol.ts';
-import type { Unsafe } from '../../actuators/remote/remote-outputs.ts';
+import type { UnsafeOutput } from '../../actuators/remote/remote-outputs.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Site } from '../../config/site.ts';
 import { LineBusyError } from '../../drivers/gpio/line.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
-import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../../gateway/pin-map.ts';
+import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../../safe-state/pin-map.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock } from '../../time/real-clock.ts';
 
@@ -22,7 +22,7 @@ export async function safeState(options: SafeStateOptions): Promise<void> {
   // At once, as a motor may be running and the site file is slow to read. What fails is tried again below.
   switchOff(remembered?.outputs ?? []);
   const site = await orWarn(async () => (await import('../../config/read-site.ts')).readSite(options.config));
-  const configured = site && (await import('../../gateway/site-pins.ts')).pinMapOf(site);
+  const configured = site && (await import('../../safe-state/site-pins.ts')).pinMapOf(site);
   if (!configured && !remembered) {
     throw new InputError(
       `Nothing was switched off: the site file is unusable, and ${options.data} has no pin map.`,
@@ -55,14 +55,14 @@ async function makeRemoteSafe(
   { lastStop }: PinMap,
   { config, data }: SafeStateOptions,
 ): Promise<string[]> {
-  const { callService } = await import('../ask-gateway.ts');
-  let unsafe = await callService<Unsafe[]>(
+  const { callService } = await import('../../rpc/client.ts');
+  let unsafe = await callService<UnsafeOutput[]>(
     data,
     { kind: 'remote-off' },
     { waitMs: SERVICE_TIMEOUT_MS },
   ).catch(() => undefined);
   if (!unsafe && site) {
-    const { makeRemoteSafeAlone } = await import('./remote-safe-state.ts');
+    const { makeRemoteSafeAlone } = await import('../../service/remote-safe-state.ts');
     unsafe = await makeRemoteSafeAlone(site, { siteFile: config, ports: hardwarePorts(realClock), lastStop });
   }
   if (unsafe) return unsafe.map(({ message }) => message);
@@ -75,7 +75,7 @@ async function switchPinsOff({ outputs }: PinMap, dataFolder: string): Promise<s
   const failures = switchOff(outputs);
   let offByService: number[] = [];
   if (failures.some(({ error }) => error instanceof LineBusyError)) {
-    const { callService } = await import('../ask-gateway.ts');
+    const { callService } = await import('../../rpc/client.ts');
     offByService = await callService<number[]>(dataFolder, { kind: 'switch-off' }).catch(() => []);
   }
   return failures

@@ -5,7 +5,7 @@ import { readSite } from '../../config/read-site.ts';
 import { Cosim } from '../../simulation/cosim.ts';
 
 /** A line for a thousand rooms has under 100 kB. */
-const LONGEST_LINE_MB = 4;
+const MAX_LINE_MB = 4;
 
 export async function cosim(options: { config: string }): Promise<void> {
   const session = new Cosim(readSite(options.config), console.error);
@@ -30,7 +30,7 @@ function refuseEndlessLines(input: Readable): void {
   input.on('data', (chunk: Buffer) => {
     const end = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
     unendedBytes = end < 0 ? unendedBytes + chunk.length : chunk.length - end - 1;
-    if (unendedBytes > LONGEST_LINE_MB * 1024 * 1024)
-      input.destroy(new InputError(`A line may have ${LONGEST_LINE_MB} MB at most.`));
+    if (unendedBytes > MAX_LINE_MB * 1024 * 1024)
+      input.destroy(new InputError(`A line may have ${MAX_LINE_MB} MB at most.`));
   });
 }

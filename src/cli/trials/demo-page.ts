@@ -1,9 +1,9 @@
 import type { Log } from '../../common/log.ts';
-import { USUAL_WEB_PORT } from '../../config/web-options.ts';
+import { DEFAULT_WEB_PORT } from '../../config/web-options.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
-import { HUB_DESTINATION } from '../../gateway/history/destinations.ts';
-import { SegmentNet } from '../../gateway/history/segment-net.ts';
-import { liveSource } from '../../gateway/query-source.ts';
+import { liveSource } from '../../gateway/live-source.ts';
+import { HUB_DESTINATION } from '../../history/destinations.ts';
+import { SegmentNet } from '../../history/segment-net.ts';
 import type { Registry } from '../../lifecycle/registry.ts';
 import { cursorOf } from '../../store/archive.ts';
 import { type Clock, SECOND_MS } from '../../time/clock.ts';
@@ -22,7 +22,7 @@ export function demoPage(gateway: Gateway, storage: DemoStorage, clock: Clock, l
   };
   const source = liveSource(gateway, clock, { timezone, cycleMs: cycleSeconds * SECOND_MS });
   return new WebListener(
-    { host: '127.0.0.1', port: USUAL_WEB_PORT, passwords: [] },
+    { host: '127.0.0.1', port: DEFAULT_WEB_PORT, passwords: [] },
     { gateway, source, clock: realClock, log, builtInNets },
   );
 }

@@ -1,13 +1,13 @@
 import type { Gateway } from '../../gateway/gateway.ts';
+import type { Link } from '../../service/link.ts';
 import type { Weather } from '../../simulation/weather.ts';
 import { describeLevel } from '../describe-sample.ts';
-import type { Link } from '../service/link.ts';
 import { table, wrap } from '../terminal.ts';
 
 /** Where the table cannot be redrawn in place, it is printed again this often. */
 const REPRINT_MS = 5000;
-const USUAL_COLUMNS = 80;
-const USUAL_ROWS = 24;
+const DEFAULT_COLUMNS = 80;
+const DEFAULT_ROWS = 24;
 
 const TIME_FORMAT = new Intl.DateTimeFormat('en-GB', {
   timeZone: 'UTC',
@@ -39,9 +39,9 @@ export class DemoScreen {
       // Wrapping is off meanwhile, since a wrapped line would spoil the count of lines to go back over.
       const back = this.drawnLines > 0 ? `\x1b[${this.drawnLines}F` : '';
       // The cursor cannot go back over lines that have scrolled away. A terminal may not tell its size.
-      const lines = this.lines(localMs, weather, stdout.columns || USUAL_COLUMNS).slice(
+      const lines = this.lines(localMs, weather, stdout.columns || DEFAULT_COLUMNS).slice(
         0,
-        (stdout.rows || USUAL_ROWS) - 1,
+        (stdout.rows || DEFAULT_ROWS) - 1,
       );
       stdout.write(`\x1b[?7l${back}${lines.map((line) => `\x1b[K${line}\n`).join('')}\x1b[J\x1b[?7h`);
       this.drawnLines = lines.length;

@@ -1,5 +1,5 @@
-import { CYCLE_STREAM } from '../../gateway/cycle-record.ts';
-import { summariseRooms } from '../../gateway/history/roll-up.ts';
+import { CYCLE_STREAM } from '../../history/cycle-record.ts';
+import { summariseRooms } from '../../history/roll-up.ts';
 import { pack } from '../../store/segments/pack.ts';
 import { hourOf, type Segment } from '../../store/segments/segment.ts';
 import type { Batch, History, Snapshot, Storage, StoredRecord } from '../../store/storage.ts';

@@ -2,10 +2,10 @@ import { InputError } from '../../common/errors.ts';
 import type { Site } from '../../config/site.ts';
 import { type Knowledge, knowledgeFrom } from '../../control/learning/knowledge.ts';
 import { knowledgeKey } from '../../room/saved-knowledge.ts';
-import { askGateway } from '../ask-gateway.ts';
+import { askGateway } from '../../rpc/client.ts';
 
 /** Fewer times of day than this say too little about who uses a room. */
-const LEAST_SLOTS_SEEN = 6;
+const MIN_SLOTS_SEEN = 6;
 
 /** What the site's rooms have learned on the gateway that keeps `dataFolder`. */
 export async function readKnowledge(site: Site, dataFolder: string): Promise<Map<string, Knowledge>> {
@@ -13,7 +13,7 @@ export async function readKnowledge(site: Site, dataFolder: string): Promise<Map
   const untaught: string[] = [];
   for (const room of Object.keys(site.rooms)) {
     const knowledge = knowledgeFrom(await askGateway(dataFolder, { kind: 'saved', key: knowledgeKey(room) }));
-    if (knowledge && knowledge.habits.daysSeen.filter(Boolean).length >= LEAST_SLOTS_SEEN)
+    if (knowledge && knowledge.habits.daysSeen.filter(Boolean).length >= MIN_SLOTS_SEEN)
       all.set(room, knowledge);
     else untaught.push(room);
   }

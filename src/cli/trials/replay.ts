@@ -9,7 +9,7 @@ import { Progress, printJson } from '../terminal.ts';
 
 const MOVES_SHOWN = 20;
 const SIMULATED = { driver: 'simulated' };
-const USUAL_SITE = {
+const DEFAULT_SITE = {
   rooms: { room: { sensors: { recording: SIMULATED }, window: SIMULATED, heating: SIMULATED } },
 };
 
@@ -23,7 +23,7 @@ interface ReplayOptions extends Partial<RecordingOptions> {
 export async function replayCommand(path: string, options: ReplayOptions): Promise<void> {
   const site =
     options.config === undefined
-      ? parseSite(JSON.stringify(USUAL_SITE), 'default')
+      ? parseSite(JSON.stringify(DEFAULT_SITE), 'default')
       : readSite(options.config);
   const [roomName, room] = choose('room', options.room, Object.entries(site.rooms));
   const timezone = options.timezone ?? site.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;

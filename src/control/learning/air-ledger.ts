@@ -1,10 +1,10 @@
 import { HOUR_MS } from '../../time/clock.ts';
 import { type Balance, byExponent, NOTHING_BY_EXPONENT, OUTDOOR_PPM } from './airflow.ts';
 import type { FeltAirflow } from './felt-airflow.ts';
-import { approach } from './warmth.ts';
+import { approach } from './thermal-model.ts';
 
 const SMOOTHING_HOURS = 0.054;
-const LEAST_CARRIED_PPM_PER_HOUR = 5;
+const MIN_CARRIED_PPM_PER_HOUR = 5;
 
 export interface Co2Reading {
   ppm: number;
@@ -61,5 +61,5 @@ export function settle(
 }
 
 export function isAiring({ carriedPpmPerHour }: Balance): boolean {
-  return Math.abs(carriedPpmPerHour[0] as number) > LEAST_CARRIED_PPM_PER_HOUR;
+  return Math.abs(carriedPpmPerHour[0] as number) > MIN_CARRIED_PPM_PER_HOUR;
 }

@@ -5,17 +5,17 @@ import { type Airflow, type Balance, learnAirflow, learnLeak, OUTDOOR_PPM, weath
 import { type FeltAirflow, feelAirflow, NO_AIRFLOW } from './felt-airflow.ts';
 import { type Habits, learnHabit, slotOf } from './habits.ts';
 import { advanceSource, correctSource, firstSource, type Source } from './source.ts';
-import { approach } from './warmth.ts';
+import { approach } from './thermal-model.ts';
 
 /** Plans go by the wind of about the last quarter hour, and not by a gust. */
 const WEATHER_HOURS = 0.23;
 const NOISE_PER_SURPRISE = 1.3;
 const LESSON_MS = 7.4 * MINUTE_MS;
-const SHORTEST_SLOPE_MS = 10 * SECOND_MS;
+const MIN_SLOPE_MS = 10 * SECOND_MS;
 /** The estimate of the source trails the room, so it is credited to an earlier time of day. */
 const HABIT_LAG_MINUTES = 6.8;
 /** With less, the outdoor level and the sensor's offset would swamp what the airflow does. */
-const LEAST_TELLING_PPM = 180;
+const MIN_TELLING_PPM = 180;
 const OCCUPIED_PPM = 800;
 
 /** What has been moving the air since the last decision. */
@@ -95,8 +95,8 @@ export function advanceAir(
   const drive = driveIn(conditions);
   const felt = feelAirflow(before, airflow, opening, drive, hours);
   const airPerHour = airflow.leakPerHour + fanPerHour + (before.perHour + felt.perHour) / 2;
-  const doubtPpmPerHour = felt.doubtPerHour * (source.co2Ppm - OUTDOOR_PPM);
-  track.source = advanceSource(source, hours, airPerHour, habits.usualPpmPerHour, doubtPpmPerHour);
+  const stdDevPpmPerHour = felt.stdDevPerHour * (source.co2Ppm - OUTDOOR_PPM);
+  track.source = advanceSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
   track.drive += (drive - track.drive) * approach(hours, WEATHER_HOURS);
   track.felt = felt;
   if (felt !== NO_AIRFLOW) track.ledger = enterAiring(track.ledger, before, felt, hours);
@@ -119,7 +119,7 @@ export function correctAir(
     const noisePpm = 3 + NOISE_PER_SURPRISE * track.surprisePpm;
     track.source = correctSource(track.source, ppm, sinceHours, habits.usualPpmPerHour, noisePpm);
     track.reading = { ppm, atMs: co2AtMs };
-    if (co2AtMs - track.ledger.settledAt.atMs >= SHORTEST_SLOPE_MS) {
+    if (co2AtMs - track.ledger.settledAt.atMs >= MIN_SLOPE_MS) {
       track.ledger = settle(track.ledger, track.reading, airflow.leakPerHour + fanPerHour);
       if (nowMs - track.lesson.atMs >= LESSON_MS) {
         if (mayLearn) tracking.airflow = lessonFrom(tracking, !isInUse && fanPerHour === 0);
@@ -137,7 +137,7 @@ export function correctAir(
 function lessonFrom({ track, airflow, habits }: AirTracking, isLeftAlone: boolean): Airflow {
   const { balance, excessPpm } = track.ledger;
   const { balance: before } = track.lesson;
-  if (!before || excessPpm < LEAST_TELLING_PPM) return airflow;
+  if (!before || excessPpm < MIN_TELLING_PPM) return airflow;
   if (isAiring(before) || isAiring(balance))
     return learnAirflow(airflow, before, balance, habits.usualPpmPerHour);
   const fallPpmPerHour = airflow.leakPerHour * excessPpm - balance.gainPpmPerHour;

@@ -2,14 +2,14 @@ import { clamp } from '../../common/numbers.ts';
 
 export const OUTDOOR_PPM = 420;
 /** Taken when no sensor says otherwise. */
-export const USUAL_OUTDOOR_C = 8;
-const USUAL_WIND_METRES_PER_SECOND = 3.5;
+export const DEFAULT_OUTDOOR_C = 8;
+const DEFAULT_WIND_METRES_PER_SECOND = 3.5;
 
 /** Candidates for the fully open window's air changes per hour: 0.6 to 58, each 1.33 times the last. */
 const RATES = Array.from({ length: 17 }, (_, index) => 0.6 * 1.33 ** index);
 /** Candidates for how airflow grows with position: as its power. */
 export const EXPONENTS = [0.5, 0.75, 1, 1.3, 1.7];
-const USUAL_RATE = 6;
+const DEFAULT_RATE = 6;
 /** How far the evidence must outweigh the usual values. */
 const RATE_PRIOR = 0.3;
 const EXPONENT_PRIOR = 1;
@@ -40,8 +40,8 @@ export interface Airflow {
   misfits: readonly number[];
 }
 
-export const USUAL_AIRFLOW: Airflow = {
-  openPerHour: USUAL_RATE,
+export const DEFAULT_AIRFLOW: Airflow = {
+  openPerHour: DEFAULT_RATE,
   exponent: 1,
   leakPerHour: 0.25,
   misfits: EXPONENTS.flatMap(() => RATES.map(() => 0)),
@@ -51,11 +51,11 @@ export const USUAL_AIRFLOW: Airflow = {
 export function weatherDrive(
   indoorC: number | undefined,
   outdoorC: number | undefined,
-  windMetresPerSecond = USUAL_WIND_METRES_PER_SECOND,
+  windMetresPerSecond = DEFAULT_WIND_METRES_PER_SECOND,
 ): number {
   const differenceK = outdoorC === undefined ? 12 : Math.abs((indoorC ?? 20) - outdoorC);
   return Math.sqrt(
-    0.17 + (0.63 * differenceK) / 12 + 0.2 * (windMetresPerSecond / USUAL_WIND_METRES_PER_SECOND) ** 2,
+    0.17 + (0.63 * differenceK) / 12 + 0.2 * (windMetresPerSecond / DEFAULT_WIND_METRES_PER_SECOND) ** 2,
   );
 }
 
@@ -103,7 +103,7 @@ export function learnAirflow(
 
 const PRIORS = EXPONENTS.flatMap((exponent) =>
   RATES.map(
-    (rate) => RATE_PRIOR * Math.log(rate / USUAL_RATE) ** 2 + EXPONENT_PRIOR * Math.log(exponent) ** 2,
+    (rate) => RATE_PRIOR * Math.log(rate / DEFAULT_RATE) ** 2 + EXPONENT_PRIOR * Math.log(exponent) ** 2,
   ),
 );
 const LOG_RATES = RATES.map(Math.log);

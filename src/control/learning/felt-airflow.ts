@@ -1,18 +1,18 @@
 import { type Airflow, byExponent, EXPONENTS, NOTHING_BY_EXPONENT } from './airflow.ts';
-import { approach } from './warmth.ts';
+import { approach } from './thermal-model.ts';
 
 /** A CO2 sensor feels a change of airflow about this late. */
 const SENSOR_LAG_HOURS = 0.04;
 /** The share of a move's effect that may be misjudged. */
-const MOVE_DOUBT = 0.2;
-const LEAST_FELT_PER_HOUR = 0.001;
+const MOVE_STD_DEV = 0.2;
+const MIN_FELT_PER_HOUR = 0.001;
 
 /** A window's airflow as the sensor feels it by now, in air changes per hour. */
 export interface FeltAirflow {
   opening: number;
   perHour: number;
   /** How wrong that may turn out, if the window has just moved. */
-  doubtPerHour: number;
+  stdDevPerHour: number;
   /** The same airflow for a window of one air change per hour, by exponent. */
   shares: readonly number[];
 }
@@ -20,7 +20,7 @@ export interface FeltAirflow {
 export const NO_AIRFLOW: FeltAirflow = {
   opening: 0,
   perHour: 0,
-  doubtPerHour: 0,
+  stdDevPerHour: 0,
   shares: NOTHING_BY_EXPONENT,
 };
 
@@ -31,14 +31,14 @@ export function feelAirflow(
   drive: number,
   hours: number,
 ): FeltAirflow {
-  if (opening === 0 && before.perHour <= LEAST_FELT_PER_HOUR) return NO_AIRFLOW;
+  if (opening === 0 && before.perHour <= MIN_FELT_PER_HOUR) return NO_AIRFLOW;
   const lag = approach(hours, SENSOR_LAG_HOURS);
   const logOpening = Math.log(opening);
   const gapPerHour = openPerHour * Math.exp(logOpening * exponent) * drive - before.perHour;
   return {
     opening,
     perHour: before.perHour + gapPerHour * lag,
-    doubtPerHour: opening === before.opening ? 0 : MOVE_DOUBT * gapPerHour,
+    stdDevPerHour: opening === before.opening ? 0 : MOVE_STD_DEV * gapPerHour,
     shares: byExponent((row) => {
       const share = before.shares[row] as number;
       return share + (Math.exp(logOpening * (EXPONENTS[row] as number)) * drive - share) * lag;

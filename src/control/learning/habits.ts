@@ -1,6 +1,6 @@
 const SLOT_MINUTES = 10;
 const SLOTS = (24 * 60) / SLOT_MINUTES;
-const MOST_DAYS_AVERAGED = 10;
+const MAX_DAYS_AVERAGED = 10;
 
 /** How much CO2 the room's people usually give off while it is in use. */
 export interface Habits {
@@ -28,7 +28,7 @@ export function habitAt(habits: Habits, minuteOfDay: number): number | undefined
 }
 
 export function learnHabit(habits: Habits, slot: number, ppmPerHour: number): Habits {
-  const days = Math.min(MOST_DAYS_AVERAGED, (habits.daysSeen[slot] ?? 0) + 1);
+  const days = Math.min(MAX_DAYS_AVERAGED, (habits.daysSeen[slot] ?? 0) + 1);
   const before = habits.ppmPerHour[slot] ?? 0;
   const usual = habits.usualPpmPerHour;
   // An empty room says little about a full one.

@@ -1,24 +1,24 @@
 import * as v from 'valibot';
 import { roundTo } from '../../common/numbers.ts';
 import type { Settings } from '../conditions.ts';
-import { type Airflow, USUAL_AIRFLOW, USUAL_OUTDOOR_C } from './airflow.ts';
+import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C } from './airflow.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
-import { firstHeat, heatingKilowatts, stepHeat } from './warmth.ts';
-import { USUAL_FIT, type WarmthFit } from './warmth-filter.ts';
+import { DEFAULT_FIT, type ThermalFit } from './thermal-filter.ts';
+import { firstHeat, heatingKilowatts, stepHeat } from './thermal-model.ts';
 
 /** All that a room has learned. Its size is fixed, and every part starts from a value that is safe to act on. */
 export interface Knowledge {
   airflow: Airflow;
   habits: Habits;
-  fit: WarmthFit;
+  fit: ThermalFit;
   heatDemand: HeatDemand;
 }
 
 export const NO_KNOWLEDGE: Knowledge = {
-  airflow: USUAL_AIRFLOW,
+  airflow: DEFAULT_AIRFLOW,
   habits: NO_HABITS,
-  fit: USUAL_FIT,
+  fit: DEFAULT_FIT,
   heatDemand: NO_HEAT_DEMAND,
 };
 
@@ -64,9 +64,9 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: Setting
   };
 }
 
-function warmUpMinutes({ warmth }: WarmthFit, { comfort }: Settings): number | null {
+function warmUpMinutes({ warmth }: ThermalFit, { comfort }: Settings): number | null {
   const heat = firstHeat(comfort.setbackC);
-  const influences = { heat: 1, outdoorC: USUAL_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
+  const influences = { heat: 1, outdoorC: DEFAULT_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
   for (let minutes = 0; minutes <= 24 * 60; minutes += 5) {
     if (heat.airC >= comfort.heatToC) return minutes;
     stepHeat(warmth, heat, influences, 5 / 60);

@@ -8,14 +8,14 @@ import {
   correctAir,
   firstAirTrack,
 } from './air-tracker.ts';
-import { USUAL_OUTDOOR_C } from './airflow.ts';
+import { DEFAULT_OUTDOOR_C } from './airflow.ts';
 import { correctHeat, type HeatTrack } from './heat-tracker.ts';
 import type { Knowledge } from './knowledge.ts';
-import { type Prediction, predict } from './warmth-filter.ts';
+import { type Prediction, predict } from './thermal-filter.ts';
 
-const LONGEST_STEP_HOURS = 3 / 60;
+const MAX_STEP_HOURS = 3 / 60;
 /** After a longer stall, what the outputs did meanwhile is unknown, and the view starts afresh. */
-const LONGEST_GAP_HOURS = 2;
+const MAX_GAP_HOURS = 2;
 
 /** What the room has learned, and its view of the present. A track is absent while its reading is. */
 export interface Observation {
@@ -31,7 +31,7 @@ export interface Observation {
 }
 
 /** What the outputs have been doing since the last decision, and whether that can be trusted to teach. */
-export interface Acting {
+export interface ActiveOutputs {
   opening: number;
   fan: number;
   teachesAir: boolean;
@@ -53,12 +53,12 @@ export function firstObservation(knowledge: Knowledge): Observation {
 export function observe(
   settings: Settings,
   conditions: Conditions,
-  acting: Acting,
+  acting: ActiveOutputs,
   last: Observation,
 ): Observation {
   const { nowMs, co2Ppm, heatedMs } = conditions;
   const gapHours = (nowMs - (last.atMs ?? nowMs)) / HOUR_MS;
-  const before = gapHours > LONGEST_GAP_HOURS ? { ...last, air: undefined, warmth: undefined } : last;
+  const before = gapHours > MAX_GAP_HOURS ? { ...last, air: undefined, warmth: undefined } : last;
   const { airflow, habits, fit, heatDemand } = before.knowledge;
   const ventilation = { opening: acting.opening, fanPerHour: fanPerHour(settings, acting.fan) };
   let air: AirTracking | undefined;
@@ -71,13 +71,13 @@ export function observe(
   let prediction: Prediction | undefined = before.warmth;
 
   const heatShare = gapHours > 0 ? (heatedMs - before.heatedMs) / HOUR_MS / gapHours : 0;
-  const steps = before.air || before.warmth ? Math.ceil(gapHours / LONGEST_STEP_HOURS) : 0;
+  const steps = before.air || before.warmth ? Math.ceil(gapHours / MAX_STEP_HOURS) : 0;
   for (let step = 0; step < steps; step += 1) {
     if (air && before.air) advanceAir(air, conditions, ventilation, gapHours / steps);
     if (!prediction) continue;
     const influences = {
       heat: heatShare,
-      outdoorC: conditions.outdoor.temperature ?? USUAL_OUTDOOR_C,
+      outdoorC: conditions.outdoor.temperature ?? DEFAULT_OUTDOOR_C,
       airPerHour: (air?.track.felt.perHour ?? 0) + unwarmedFanPerHour(settings, acting.fan),
       sourcePpmPerHour: air?.track.source.ppmPerHour ?? 0,
     };

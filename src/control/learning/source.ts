@@ -1,8 +1,8 @@
 import { clamp } from '../../common/numbers.ts';
 import { OUTDOOR_PPM } from './airflow.ts';
 
-const FIRST_DOUBT_PPM = 15;
-const MOST_PPM_PER_HOUR = 10_000;
+const INITIAL_STD_DEV_PPM = 15;
+const MAX_PPM_PER_HOUR = 10_000;
 /** How far the source wanders in an hour with nobody coming or going, as a share of its usual size. */
 const DRIFT = 0.12;
 /** How often people come or go, and how much of the usual source they bring. */
@@ -26,24 +26,24 @@ export function firstSource(co2Ppm: number, ppmPerHour: number, usualPpmPerHour:
   return {
     co2Ppm,
     ppmPerHour,
-    co2Variance: FIRST_DOUBT_PPM ** 2,
+    co2Variance: INITIAL_STD_DEV_PPM ** 2,
     covariance: 0,
     variance: (usualPpmPerHour / 2) ** 2,
   };
 }
 
-/** `doubtPpmPerHour` is new doubt about the source, which must absorb any error in the airflow after a move. */
+/** `stdDevPpmPerHour` is new doubt about the source, which must absorb any error in the airflow after a move. */
 export function advanceSource(
   source: Source,
   hours: number,
   airPerHour: number,
   usualPpmPerHour: number,
-  doubtPpmPerHour: number,
+  stdDevPpmPerHour: number,
 ): Source {
   const kept = Math.exp(-airPerHour * hours);
   const gain = (1 - kept) / airPerHour;
   const excessPpm = source.co2Ppm - OUTDOOR_PPM;
-  const variance = source.variance + (DRIFT * usualPpmPerHour) ** 2 * hours + doubtPpmPerHour ** 2;
+  const variance = source.variance + (DRIFT * usualPpmPerHour) ** 2 * hours + stdDevPpmPerHour ** 2;
   return {
     co2Ppm: OUTDOOR_PPM + kept * excessPpm + gain * source.ppmPerHour,
     ppmPerHour: source.ppmPerHour,
@@ -83,7 +83,7 @@ export function correctSource(
   return {
     // No model outranks the sensor by much.
     co2Ppm: clamp(co2Ppm, readingPpm - 3 * noisePpm, readingPpm + 3 * noisePpm),
-    ppmPerHour: clamp(source.ppmPerHour + (covariance / spread) * surprisePpm, 0, MOST_PPM_PER_HOUR),
+    ppmPerHour: clamp(source.ppmPerHour + (covariance / spread) * surprisePpm, 0, MAX_PPM_PER_HOUR),
     co2Variance: co2Variance * (1 - co2Variance / spread),
     covariance: covariance * (1 - co2Variance / spread),
     variance: source.variance + added - covariance ** 2 / spread,

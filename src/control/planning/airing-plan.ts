@@ -1,10 +1,10 @@
-import type { Setting, Settings } from '../conditions.ts';
+import type { AiringOutputs, Settings } from '../conditions.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { copyOf, firstHeat, stepHeat } from '../learning/warmth.ts';
+import { copyOf, firstHeat, stepHeat } from '../learning/thermal-model.ts';
+import { type AiringRequest, routesOpenTo, type ViterbiPath } from './airing-paths.ts';
 import { airChangePrice, changePrice, coldPrice, hotPrice, movePrice, stalePrice } from './airing-prices.ts';
-import { type AiringRequest, type Route, routesOpenTo } from './airing-routes.ts';
-import { excessAfter, type Outlook } from './outlook.ts';
+import { excessAfter, type Forecast } from './forecast.ts';
 
 const STEP_MINUTES = [4, 5, 5, 6, 10, 10, 10, 10, 15, 15, 15, 20, 20, 25, 30];
 /** A cost this far ahead counts half. */
@@ -30,12 +30,12 @@ interface Step {
 export function planAiring(
   settings: Settings,
   observation: Observation,
-  outlook: Outlook,
+  forecast: Forecast,
   request: AiringRequest,
-): Setting {
+): AiringOutputs {
   const { comfort } = settings;
   const { knowledge, warmth: track } = observation;
-  const { outdoorC } = outlook;
+  const { outdoorC } = forecast;
   const heat = track?.heat ?? firstHeat((comfort.heatToC * 3 + comfort.coolAboveC) / 4);
   const kwhPerAirChange = airChangePrice(settings, heat, outdoorC, request.mayCool);
   const limitPpm = request.co2LimitPpm - OUTDOOR_PPM;
@@ -43,26 +43,26 @@ export function planAiring(
   const kwhPerPpm = Math.max(0, kwhPerAirChange) / limitPpm;
   const perMove = movePrice(settings, knowledge.habits, request.isQuiet);
 
-  const routes = routesOpenTo(settings, knowledge, outlook, request, {
+  const routes = routesOpenTo(settings, knowledge, forecast, request, {
     outdoorK: heat.airC - outdoorC,
     kwhPerAirChange,
   });
   const perFirstMove = request.isMoveFree ? 0 : perMove * (1 + HASTE);
-  for (const route of routes) route.cost = changePrice(request.present, route.setting, perFirstMove);
+  for (const route of routes) route.cost = changePrice(request.present, route.outputs, perFirstMove);
 
   // Heating can only warm, so the room is too cold only if so at full heat, and too hot only if so with none.
   const unheated = copyOf(heat);
   const heated = copyOf(heat);
-  const airPerHour = outlook.coldAirPerHour(settings, request.present);
+  const airPerHour = forecast.coldAirPerHour(settings, request.present);
   const influences = { heat: 0, outdoorC, airPerHour, sourcePpmPerHour: 0 };
-  const useMinutes = Math.max(1, outlook.use.minutesLong);
+  const useMinutes = Math.max(1, forecast.use.minutesLong);
   let minutes = 0;
-  for (const longestMinutes of STEP_MINUTES) {
+  for (const maxMinutes of STEP_MINUTES) {
     if (minutes >= useMinutes) break;
     if (minutes > 0) takeOverBest(routes, perMove, kwhPerPpm);
-    const stepMinutes = Math.min(longestMinutes, useMinutes - minutes);
+    const stepMinutes = Math.min(maxMinutes, useMinutes - minutes);
     const hours = stepMinutes / 60;
-    influences.sourcePpmPerHour = outlook.sourcePpmPerHour(minutes + stepMinutes / 2);
+    influences.sourcePpmPerHour = forecast.sourcePpmPerHour(minutes + stepMinutes / 2);
     influences.heat = 0;
     stepHeat(knowledge.fit.warmth, unheated, influences, hours);
     influences.heat = Number(settings.hasHeating);
@@ -79,14 +79,14 @@ export function planAiring(
 
   if (minutes < useMinutes) return cheapest(routes, kwhPerPpm).first;
   // Once use is over, fresh air is worth nothing, and an open window has one more move to make.
-  for (const route of routes) if (route.setting.opening > 0) route.cost += perMove;
+  for (const route of routes) if (route.outputs.opening > 0) route.cost += perMove;
   return cheapest(routes, 0).first;
 }
 
-function takeOverBest(routes: Route[], perMove: number, kwhPerPpm: number): void {
-  const { setting, first, cost, excessPpm, warmerK } = cheapest(routes, kwhPerPpm);
+function takeOverBest(routes: ViterbiPath[], perMove: number, kwhPerPpm: number): void {
+  const { outputs, first, cost, excessPpm, warmerK } = cheapest(routes, kwhPerPpm);
   for (const route of routes) {
-    const takeOverCost = cost + changePrice(setting, route.setting, perMove);
+    const takeOverCost = cost + changePrice(outputs, route.outputs, perMove);
     if (takeOverCost + kwhPerPpm * excessPpm < route.cost + kwhPerPpm * route.excessPpm) {
       route.first = first;
       route.cost = takeOverCost;
@@ -97,7 +97,7 @@ function takeOverBest(routes: Route[], perMove: number, kwhPerPpm: number): void
   }
 }
 
-function extend(routes: Route[], limitPpm: number, step: Step): void {
+function extend(routes: ViterbiPath[], limitPpm: number, step: Step): void {
   const { hours, weight, sourcePpmPerHour, tooColdK, tooHotK } = step;
   for (const route of routes) {
     route.hoursSinceMove += hours;
@@ -112,8 +112,8 @@ function extend(routes: Route[], limitPpm: number, step: Step): void {
   }
 }
 
-function cheapest(routes: Route[], kwhPerPpm: number): Route {
-  let best = routes[0] as Route;
+function cheapest(routes: ViterbiPath[], kwhPerPpm: number): ViterbiPath {
+  let best = routes[0] as ViterbiPath;
   let bestCost = Number.POSITIVE_INFINITY;
   for (const route of routes) {
     const cost = route.cost + kwhPerPpm * route.excessPpm;

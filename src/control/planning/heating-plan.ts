@@ -1,12 +1,12 @@
-import type { Setting, Settings } from '../conditions.ts';
+import type { AiringOutputs, Settings } from '../conditions.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { copyOf, type Heat, heatingKilowatts, stepHeat } from '../learning/warmth.ts';
-import { excessAfter, type Outlook } from './outlook.ts';
+import { copyOf, heatingKilowatts, stepHeat, type ThermalState } from '../learning/thermal-model.ts';
+import { excessAfter, type Forecast } from './forecast.ts';
 
 /** The room is never heated further than this above `heatToC`, whatever the plan says. */
-export const MOST_PREHEAT_K = 3;
-const LONGEST_WARM_UP_MINUTES = 12 * 60;
+export const MAX_PREHEAT_K = 3;
+const MAX_WARM_UP_MINUTES = 12 * 60;
 const MINUTES_OF_USE_SEEN = 150;
 const SETBACK_MINUTES_SEEN = 40;
 /** Nobody is there, so the setback is held as a mean and not as a floor. */
@@ -19,12 +19,12 @@ const MARGIN_HOURS = 2.2;
 const OPENS_UNDER_PPM = 80;
 const AIRING_SHARE = 0.93;
 /** Heat spent early must spare at least this much cold. */
-const LEAST_KELVIN_HOURS_PER_KWH = 0.03;
+const MIN_KELVIN_HOURS_PER_KWH = 0.03;
 
 export interface HeatingRequest {
-  heat: Heat;
-  airing: Setting;
-  mostOpening: number;
+  heat: ThermalState;
+  airing: AiringOutputs;
+  maxOpening: number;
   /** Whatever is chosen now will stand for this long. */
   bindingMinutes: number;
   /** Of full power, while all rooms warm up together. */
@@ -38,15 +38,15 @@ export interface HeatingRequest {
 export function planHeating(
   settings: Settings,
   observation: Observation,
-  outlook: Outlook,
+  forecast: Forecast,
   request: HeatingRequest,
 ): boolean {
-  const ifWaiting = coldKelvinHours(settings, observation, outlook, request, 0);
+  const ifWaiting = coldKelvinHours(settings, observation, forecast, request, 0);
   if (ifWaiting === 0) return false;
   const kwh =
     (heatingKilowatts(observation.knowledge.fit.warmth, settings.volumeM3) * request.bindingMinutes) / 60;
   return (
-    ifWaiting - coldKelvinHours(settings, observation, outlook, request, 1) > LEAST_KELVIN_HOURS_PER_KWH * kwh
+    ifWaiting - coldKelvinHours(settings, observation, forecast, request, 1) > MIN_KELVIN_HOURS_PER_KWH * kwh
   );
 }
 
@@ -54,37 +54,37 @@ export function planHeating(
 function coldKelvinHours(
   { comfort, fan }: Settings,
   { knowledge }: Observation,
-  outlook: Outlook,
+  forecast: Forecast,
   request: HeatingRequest,
   firstShare: number,
 ): number {
   const { airflow, fit } = knowledge;
-  const { minutesUntil, minutesLong } = outlook.use;
+  const { minutesUntil, minutesLong } = forecast.use;
   const endMinutes =
-    minutesUntil < LONGEST_WARM_UP_MINUTES
+    minutesUntil < MAX_WARM_UP_MINUTES
       ? minutesUntil + Math.min(MINUTES_OF_USE_SEEN, minutesLong)
       : SETBACK_MINUTES_SEEN;
-  const warmestC = comfort.heatToC + MOST_PREHEAT_K;
+  const warmestC = comfort.heatToC + MAX_PREHEAT_K;
   const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - OPENS_UNDER_PPM;
   const fanPerHour = fan?.airPerHour ?? 0;
-  const mostPerHour = outlook.windowPerHour(request.mostOpening) + fanPerHour;
+  const maxPerHour = forecast.windowPerHour(request.maxOpening) + fanPerHour;
 
   const heat = copyOf(request.heat);
-  const influences = { heat: firstShare, outdoorC: outlook.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
-  let airPerHour = outlook.windowPerHour(request.airing.opening) + request.airing.fan * fanPerHour;
-  let excessPpm = outlook.excessPpm;
+  const influences = { heat: firstShare, outdoorC: forecast.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
+  let airPerHour = forecast.windowPerHour(request.airing.opening) + request.airing.fan * fanPerHour;
+  let excessPpm = forecast.excessPpm;
   let kelvinHours = 0;
   for (let minutes = 0; minutes < endMinutes; ) {
     const untilUse = minutesUntil - minutes;
     const stepMinutes = minutes === 0 ? request.bindingMinutes : minutes < 25 ? 5 : untilUse > 60 ? 20 : 10;
     const hours = stepMinutes / 60;
-    const source = outlook.sourcePpmPerHour(minutes + stepMinutes / 2);
+    const source = forecast.sourcePpmPerHour(minutes + stepMinutes / 2);
     // Airing before use, for visitors or for cooling, will end before the heat is needed.
     if (untilUse > 0 && minutes >= 30) airPerHour = 0;
     if (excessPpm > opensAtPpm) {
       airPerHour = Math.max(
         airPerHour,
-        Math.min(mostPerHour, (AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
+        Math.min(maxPerHour, (AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
       );
     }
     excessPpm = excessAfter(excessPpm, source, airPerHour + airflow.leakPerHour, hours);
@@ -96,7 +96,7 @@ function coldKelvinHours(
     // Warm with hours to spare: what comes after does not depend on now.
     if (untilUse > 120 && heat.airC > warmestC) break;
     const marginK = MARGIN_K + MARGIN_K_PER_HOUR * Math.min(minutes / 60, MARGIN_HOURS);
-    const lowestC = outlook.isInUse(minutes)
+    const lowestC = forecast.isInUse(minutes)
       ? comfort.heatToC + marginK
       : comfort.setbackC - SETBACK_RIPPLE_K;
     kelvinHours += Math.max(0, lowestC - heat.airC) * hours;

@@ -1,4 +1,4 @@
-import type { Command } from '../i2c-device.ts';
+import type { I2cCommand } from '../i2c-device.ts';
 
 // Registers and times are those of Bosch's BME280 datasheet.
 export const TRIM_REGISTER = 0x88;
@@ -17,11 +17,14 @@ export const BME280_ID = 0x60;
 export const BMP280_IDS = [0x56, 0x57, 0x58];
 
 /** Brings back the default of no filter, whatever another program has set. */
-export const RESET: Command = { bytes: Uint8Array.of(0xe0, 0xb6), busyMs: 5 };
+export const RESET: I2cCommand = { bytes: Uint8Array.of(0xe0, 0xb6), busyMs: 5 };
 /** Takes effect with the next `MEASURE`. */
-export const INCLUDE_HUMIDITY: Command = { bytes: Uint8Array.of(HUMIDITY_CONTROL_REGISTER, 0x01), busyMs: 0 };
+export const INCLUDE_HUMIDITY: I2cCommand = {
+  bytes: Uint8Array.of(HUMIDITY_CONTROL_REGISTER, 0x01),
+  busyMs: 0,
+};
 /** One sample of each, and then sleep, which keeps the chip from warming itself. */
-export const MEASURE: Command = { bytes: Uint8Array.of(CONTROL_REGISTER, 0x25), busyMs: 10 };
+export const MEASURE: I2cCommand = { bytes: Uint8Array.of(CONTROL_REGISTER, 0x25), busyMs: 10 };
 
 /** What the data registers hold for a quantity that was skipped. These convert to believable values. */
 export const NOT_MEASURED: Counts = { pressure: 0x80000, temperature: 0x80000, humidity: 0x8000 };
@@ -33,7 +36,7 @@ export interface Counts {
   humidity: number;
 }
 
-export function pointAt(register: number): Command {
+export function pointAt(register: number): I2cCommand {
   return { bytes: Uint8Array.of(register), busyMs: 0 };
 }
 

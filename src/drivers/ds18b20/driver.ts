@@ -10,7 +10,7 @@ import { DS18B20_ID, type Ds18b20Options } from './options.ts';
 import { temperatureFrom } from './protocol.ts';
 
 /** Each probe ahead in the queue takes most of a second. The bus itself notices a read that hangs. */
-const LONGEST_QUEUE_MS = 2 * MINUTE_MS;
+const MAX_QUEUE_MS = 2 * MINUTE_MS;
 
 export function read({ id, intervalSeconds }: Ds18b20Options, context: DriverContext): Observable<Sample> {
   return keepRunning(context, (session) =>
@@ -18,7 +18,7 @@ export function read({ id, intervalSeconds }: Ds18b20Options, context: DriverCon
       intervalSeconds,
       patienceSeconds: 2,
       async measure(): Promise<Sample> {
-        const fileText = await session.waitFor(context.ports.oneWire.read(id), LONGEST_QUEUE_MS);
+        const fileText = await session.waitFor(context.ports.oneWire.read(id), MAX_QUEUE_MS);
         return { temperature: temperatureFrom(fileText) };
       },
     }),

@@ -6,8 +6,8 @@ export const STEPS_PER_C = 16;
 const POWER_ON_C = 85;
 /** In byte 6 beside the power-on value. A measured 85 °C has 0x10 there. */
 const POWER_ON_REMAINDER = 0x0c;
-const LOWEST_C = -55;
-const HIGHEST_C = 125;
+const MIN_C = -55;
+const MAX_C = 125;
 
 /** Judges the bytes themselves: the kernel's "YES" and "t=" also come with several kinds of failure. */
 export function temperatureFrom(fileText: string): number {
@@ -24,7 +24,7 @@ export function temperatureFrom(fileText: string): number {
     throw new Error('Data from the DS18B20 fails its checksum. Shorten the cable.');
   const celsius = scratchpad.readInt16LE(0) / STEPS_PER_C;
   const hasRestarted = celsius === POWER_ON_C && scratchpad[6] === POWER_ON_REMAINDER;
-  if (hasRestarted || celsius < LOWEST_C || celsius > HIGHEST_C) {
+  if (hasRestarted || celsius < MIN_C || celsius > MAX_C) {
     throw new Error('The DS18B20 loses power while it measures. Give it a supply wire of its own.');
   }
   return celsius;

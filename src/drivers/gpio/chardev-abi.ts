@@ -1,5 +1,5 @@
 // Version 2 of the GPIO character device, from <linux/gpio.h>. Its layout is the same for 32 and 64 bits.
-import type { Level, LineSetup } from './line.ts';
+import type { LineSetup, PinLevel } from './line.ts';
 
 export const GET_CHIP_INFO = 0x8044_b401;
 export const GET_LINE = 0xc250_b407;
@@ -47,7 +47,7 @@ export function lineRequest(pin: number, setup: LineSetup): Buffer {
   return request;
 }
 
-export function lineValues(level: Level): Buffer {
+export function lineValues(level: PinLevel): Buffer {
   const values = Buffer.alloc(LINE_VALUES.bytes);
   values[LINE_VALUES.bits] = level;
   values[LINE_VALUES.mask] = 1;

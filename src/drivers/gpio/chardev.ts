@@ -2,7 +2,7 @@ import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { codeOf } from '../../common/errors.ts';
 import { libc } from '../../common/libc.ts';
 import * as abi from './chardev-abi.ts';
-import type { Chip, InputSetup, Line, LineSetup } from './line.ts';
+import type { Chip, GpioLine, InputSetup, LineSetup } from './line.ts';
 import { unexport } from './sysfs.ts';
 
 const EVENTS_PER_READ = 64;
@@ -19,7 +19,7 @@ function chipAt(path: string): Chip {
   const lineCount = info.readUInt32LE(abi.CHIP_INFO.lines);
   return {
     label,
-    open(pin, setup): Line {
+    open(pin, setup): GpioLine {
       if (pin >= lineCount) throw new Error(`${label} has only ${lineCount} lines`);
       try {
         return requestLine(path, pin, setup);
@@ -42,7 +42,7 @@ function askChip(path: string, request: number, argument: Buffer): Buffer {
 }
 
 /** The line is this process's alone for as long as the descriptor is open. */
-function requestLine(path: string, pin: number, setup: LineSetup): Line {
+function requestLine(path: string, pin: number, setup: LineSetup): GpioLine {
   const granted = askChip(path, abi.GET_LINE, abi.lineRequest(pin, setup));
   const descriptor = granted.readInt32LE(abi.LINE_REQUEST.descriptor);
   const edges = setup.direction === 'in' ? watchEdges(descriptor, setup) : undefined;

@@ -1,21 +1,21 @@
 import { SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { DriverContext } from '../ports.ts';
-import type { Session } from '../session.ts';
+import type { DriverSession } from '../session.ts';
 import type { OpenInput } from './line.ts';
 import type { GpioSensorOptions } from './options.ts';
 
 const DEBOUNCE_MS = 20;
-const LONGEST_REPEAT_MS = 5 * SECOND_MS;
+const MAX_REPEAT_MS = 5 * SECOND_MS;
 
 /** Reports each settled change, and repeats itself so as not to go stale. A repeat also finds a lost line. */
 export function followContact(
   options: GpioSensorOptions,
   open: OpenInput,
-  session: Session,
+  session: DriverSession,
   { clock, onFault }: DriverContext,
 ): Promise<never> {
   const { input, pin, activeLow, debounceMs = DEBOUNCE_MS, staleSeconds } = options;
-  const repeatMs = Math.min(LONGEST_REPEAT_MS, (staleSeconds * SECOND_MS) / 3);
+  const repeatMs = Math.min(MAX_REPEAT_MS, (staleSeconds * SECOND_MS) / 3);
   let wasActive: boolean | undefined;
   let settling: { sinceMs: number; timer: Timer } | undefined;
 

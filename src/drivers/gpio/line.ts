@@ -3,7 +3,7 @@ export const GPIO_BACKENDS = ['sysfs', 'chardev'] as const;
 export type GpioBackend = (typeof GPIO_BACKENDS)[number];
 
 /** Always the level on the wire: no backend is asked to invert one. */
-export type Level = 0 | 1;
+export type PinLevel = 0 | 1;
 
 export interface LineAddress {
   pin: number;
@@ -16,28 +16,28 @@ export interface LineAddress {
 export interface OutputSetup {
   direction: 'out';
   /** Driven from the first instant. */
-  offLevel: Level;
+  offLevel: PinLevel;
 }
 
 export interface InputSetup {
   direction: 'in';
   pull: 'up' | 'down' | 'none';
   /** `atMs` is the kernel's time of the edge, from an origin of its own, if the backend has it. */
-  onEdge(level: Level, atMs?: number): void;
+  onEdge(level: PinLevel, atMs?: number): void;
 }
 
 export type LineSetup = OutputSetup | InputSetup;
 
 /** An open line. `read` and `write` are synchronous, and throw once it is lost. */
-export interface Line {
-  read(): Level;
-  write(level: Level): void;
+export interface GpioLine {
+  read(): PinLevel;
+  write(level: PinLevel): void;
   close(): void;
 }
 
 export interface Chip {
   label: string;
-  open(pin: number, setup: LineSetup): Line;
+  open(pin: number, setup: LineSetup): GpioLine;
 }
 
 /** Another process, or a kernel driver, holds the line. */
@@ -45,4 +45,4 @@ export class LineBusyError extends Error {
   readonly code = 'EBUSY';
 }
 
-export type OpenInput = (onEdge: InputSetup['onEdge']) => Pick<Line, 'read'>;
+export type OpenInput = (onEdge: InputSetup['onEdge']) => Pick<GpioLine, 'read'>;

@@ -3,12 +3,12 @@ import { chardevChips } from './chardev.ts';
 import {
   type Chip,
   type GpioBackend,
+  type GpioLine,
   type InputSetup,
-  type Level,
-  type Line,
   type LineAddress,
   LineBusyError,
   type LineSetup,
+  type PinLevel,
 } from './line.ts';
 import { sysfsChips } from './sysfs.ts';
 
@@ -16,15 +16,15 @@ import { sysfsChips } from './sysfs.ts';
 const HEADER_LABELS = ['pinctrl-rp1', 'pinctrl-bcm2711', 'pinctrl-bcm2835'];
 
 export type Backends = Record<GpioBackend, () => Chip[]>;
-export type OutputLine = Omit<Line, 'close'>;
-export type InputLine = Omit<Line, 'write'>;
+export type OutputLine = Omit<GpioLine, 'close'>;
+export type InputLine = Omit<GpioLine, 'write'>;
 
 interface Held {
   key: string;
   backend: GpioBackend;
-  line: Line;
+  line: GpioLine;
   /** Absent for an input. */
-  offLevel: Level | undefined;
+  offLevel: PinLevel | undefined;
 }
 
 /** Opens each line once and shares it, since the character device refuses a second request. */
@@ -34,9 +34,9 @@ export class Lines {
   constructor(private readonly backends: Backends) {}
 
   /** Opens at first use, and again after a failure. A line that is open with this off level is not moved. */
-  output(address: LineAddress, offLevel: Level): OutputLine {
+  output(address: LineAddress, offLevel: PinLevel): OutputLine {
     let held: Held | undefined;
-    const use = <Result>(work: (line: Line) => Result): Result =>
+    const use = <Result>(work: (line: GpioLine) => Result): Result =>
       explained(address, () => {
         if (held?.offLevel !== offLevel || !this.isHeld(held)) {
           held = this.take(address, { direction: 'out', offLevel });
@@ -77,7 +77,7 @@ export class Lines {
     return held;
   }
 
-  private switchOff(held: Held, offLevel: Level): void {
+  private switchOff(held: Held, offLevel: PinLevel): void {
     try {
       held.line.write(offLevel);
       held.offLevel = offLevel;

@@ -6,7 +6,7 @@ import { sensorEntries } from '../sensor-options.ts';
 import { GPIO_BACKENDS } from './line.ts';
 
 const INPUTS = ['windowOpen', 'rain', 'windAlarm', 'wind', 'button', 'fire', 'armed'] as const;
-const LONGEST_PULSE_DEBOUNCE_MS = 5;
+const MAX_PULSE_DEBOUNCE_MS = 5;
 
 export const gpioBackendOption = described(
   "Use this one of the kernel's GPIO interfaces for every line. By default, whichever it offers.",
@@ -49,8 +49,8 @@ const gpioSensorOptions = v.pipe(
   ),
   v.forward(
     v.check(
-      ({ input, debounceMs = 0 }) => input !== 'wind' || debounceMs <= LONGEST_PULSE_DEBOUNCE_MS,
-      `must be ${LONGEST_PULSE_DEBOUNCE_MS} or less for wind, or a gale's pulses would be lost`,
+      ({ input, debounceMs = 0 }) => input !== 'wind' || debounceMs <= MAX_PULSE_DEBOUNCE_MS,
+      `must be ${MAX_PULSE_DEBOUNCE_MS} or less for wind, or a gale's pulses would be lost`,
     ),
     ['debounceMs'],
   ),

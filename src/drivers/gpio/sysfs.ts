@@ -3,14 +3,14 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Gpio } from 'onoff';
 import { missingPackage } from '../../common/optional-package.ts';
-import type { Chip, InputSetup, Line, LineSetup } from './line.ts';
+import type { Chip, GpioLine, InputSetup, LineSetup } from './line.ts';
 
 const GPIO_FOLDER = '/sys/class/gpio';
 
 export function sysfsChips(): Chip[] {
   return chipFolders().map(({ label, base, lineCount }) => ({
     label,
-    open(pin, setup): Line {
+    open(pin, setup): GpioLine {
       // The numbers run on into the next chip.
       if (pin >= lineCount) throw new Error(`${label} has only ${lineCount} lines`);
       return openLine(base + pin, setup);
@@ -39,7 +39,7 @@ function chipFolders(): { label: string; base: number; lineCount: number }[] {
     }));
 }
 
-function openLine(number: number, setup: LineSetup): Line {
+function openLine(number: number, setup: LineSetup): GpioLine {
   if (setup.direction === 'in') return openInput(number, setup);
   // Direction "out" would drive the pin low, and so energise an active-low relay. "high" and "low" set
   // direction and level in one step.
@@ -47,7 +47,7 @@ function openLine(number: number, setup: LineSetup): Line {
   return asLine(new (loadOnoff().Gpio)(number, direction, 'none', { activeLow: false }));
 }
 
-function openInput(number: number, { pull, onEdge }: InputSetup): Line {
+function openInput(number: number, { pull, onEdge }: InputSetup): GpioLine {
   if (pull !== 'none') {
     throw new Error(
       `sysfs cannot pull a line ${pull}; leave out "gpioBackend", or fit a resistor and set "pull" to "none"`,
@@ -68,7 +68,7 @@ function openInput(number: number, { pull, onEdge }: InputSetup): Line {
   return { ...asLine(gpio), read };
 }
 
-function asLine(gpio: Gpio): Line {
+function asLine(gpio: Gpio): GpioLine {
   return {
     read: () => gpio.readSync(),
     write: (level) => gpio.writeSync(level),

@@ -3,7 +3,7 @@ import { HOUR_MS, SECOND_MS } from '../../time/clock.ts';
 import type { DriverContext, SerialLink } from '../ports.ts';
 import type { Sample } from '../sample.ts';
 import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
-import { keepRunning, runOnce, type Session } from '../session.ts';
+import { type DriverSession, keepRunning, runOnce } from '../session.ts';
 import type { Mhz19Options } from './options.ts';
 import * as protocol from './protocol.ts';
 import { type NoReply, request } from './reader.ts';
@@ -44,20 +44,20 @@ export async function detect(context: DetectContext): Promise<object[]> {
   return found;
 }
 
-async function open(path: string, { ports }: DriverContext, session: Session): Promise<SerialLink> {
+async function open(path: string, { ports }: DriverContext, session: DriverSession): Promise<SerialLink> {
   const link = await ports.serial(path, protocol.BAUD_RATE);
   session.onEnd(() => link.close());
   return link;
 }
 
-async function answers(link: SerialLink, session: Session): Promise<boolean> {
+async function answers(link: SerialLink, session: DriverSession): Promise<boolean> {
   return typeof (await request(link, session, protocol.READ_CO2)) !== 'string';
 }
 
 /** Warm-up frames look like any others, so a session ends whenever the sensor may have lost power. */
 async function poll(
   link: SerialLink,
-  session: Session,
+  session: DriverSession,
   options: Mhz19Options,
   context: DriverContext,
 ): Promise<never> {
@@ -93,7 +93,7 @@ async function poll(
   }
 }
 
-async function setSelfCalibration(link: SerialLink, session: Session, on: boolean): Promise<void> {
+async function setSelfCalibration(link: SerialLink, session: DriverSession, on: boolean): Promise<void> {
   const stored = await request(link, session, protocol.GET_SELF_CALIBRATION);
   if (typeof stored !== 'string' && protocol.decodeSelfCalibration(stored) === on) return;
   link.write(protocol.encodeRequest(protocol.SET_SELF_CALIBRATION, on ? protocol.SELF_CALIBRATION_ON : 0));

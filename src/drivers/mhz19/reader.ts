@@ -1,6 +1,6 @@
 import { SECOND_MS } from '../../time/clock.ts';
 import type { SerialLink } from '../ports.ts';
-import type { Session } from '../session.ts';
+import type { DriverSession } from '../session.ts';
 import { encodeRequest, isIntact, replyFrames } from './protocol.ts';
 
 /** A request and its reply spend 19 ms on the wire. */
@@ -12,7 +12,7 @@ export type NoReply = 'silence' | 'noise' | 'corrupt';
 
 export async function request(
   link: SerialLink,
-  session: Session,
+  session: DriverSession,
   command: number,
 ): Promise<Uint8Array | NoReply> {
   // Late replies and the acknowledgements of settings are no answer to this request.

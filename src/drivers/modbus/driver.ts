@@ -7,7 +7,7 @@ import { isExpected } from '../sources.ts';
 import { toOurUnits } from '../units.ts';
 import type { ModbusSensorOptions } from './options.ts';
 import { blocksOf, decode } from './register-map.ts';
-import { Refusal, Unit } from './unit.ts';
+import { ModbusException, Unit } from './unit.ts';
 
 /** One blank reading may be chance. */
 const MAX_MISSES = 2;
@@ -19,7 +19,7 @@ export function read(options: ModbusSensorOptions, context: DriverContext): Obse
     SAFETY_INPUTS.filter((input) => isExpected(options, input)).map((input) => [input, 0]),
   );
   // The device's other values would keep it looking healthy.
-  const checkSafetyInputs = (sample: Sample, refusal: Refusal | undefined): void => {
+  const checkSafetyInputs = (sample: Sample, refusal: ModbusException | undefined): void => {
     for (const [input, before] of misses) {
       const count = sample[input] === undefined ? before + 1 : 0;
       misses.set(input, count);
@@ -36,7 +36,7 @@ export function read(options: ModbusSensorOptions, context: DriverContext): Obse
     for (;;) {
       const nextAtMs = clock.monotonicMs() + options.intervalSeconds * SECOND_MS;
       const sample: Sample = {};
-      let refusal: Refusal | undefined;
+      let refusal: ModbusException | undefined;
       for (const { table, address, count, entries } of blocks) {
         try {
           const words = await unit.read(table, address, count);
@@ -44,7 +44,7 @@ export function read(options: ModbusSensorOptions, context: DriverContext): Obse
             sample[name] = decode(entry, words.slice(entry.register - address));
         } catch (error) {
           // One wrong address in the map must not cost the other quantities.
-          if (!(error instanceof Refusal)) throw error;
+          if (!(error instanceof ModbusException)) throw error;
           refusal = error;
         }
         // Shows the session's watchdog that a long map on a busy line is not a hang.

@@ -4,7 +4,7 @@ import {
   EXCEPTION_BIT,
   hasGoodCrc,
   READ_FUNCTIONS,
-  type Table,
+  type RegisterTable,
   WRITE_FUNCTIONS,
   withCrc,
 } from './framing.ts';
@@ -16,8 +16,8 @@ const ILLEGAL_ADDRESS = 2;
 /** A device on an emulated line. An address that it lacks reads as `undefined`, and refuses a write with `false`. */
 export interface EmulatedUnit {
   answersTo(unit: number): boolean;
-  read(table: Table, address: number): number | undefined;
-  write(table: Table, address: number, value: number): boolean;
+  read(table: RegisterTable, address: number): number | undefined;
+  write(table: RegisterTable, address: number, value: number): boolean;
 }
 
 /** A serial line with Modbus RTU devices on it. */
@@ -36,8 +36,8 @@ export function respondTo(bytes: Uint8Array, units: EmulatedUnit[]): Uint8Array 
 
 function execute(request: Buffer, unit: EmulatedUnit): number[] {
   const [code, address, argument] = [request.readUInt8(1), request.readUInt16BE(2), request.readUInt16BE(4)];
-  const tableIn = (functions: object): Table | undefined =>
-    Object.entries(functions).find(([, each]) => each === code)?.[0] as Table | undefined;
+  const tableIn = (functions: object): RegisterTable | undefined =>
+    Object.entries(functions).find(([, each]) => each === code)?.[0] as RegisterTable | undefined;
   const refusal = (reason: number): number[] => [code | EXCEPTION_BIT, reason];
 
   const written = tableIn(WRITE_FUNCTIONS);

@@ -7,7 +7,7 @@ export const COIL_ON = 0xff00;
 
 const TCP_HEADER_BYTES = 7;
 
-export type Table = keyof typeof READ_FUNCTIONS;
+export type RegisterTable = keyof typeof READ_FUNCTIONS;
 
 /** A read of `argument` values, or a write of that one value: both have this shape. */
 export interface Request {
@@ -18,7 +18,7 @@ export interface Request {
 }
 
 /** One request as it goes on the wire, and the way to pick its reply out of what comes back. */
-export interface Exchange {
+export interface ModbusExchange {
   frame: Uint8Array;
   /** The reply from its function code on, once all of it has come. */
   findReply(input: Buffer): Buffer | undefined;
@@ -33,7 +33,7 @@ export function hasGoodCrc(frame: Uint8Array): boolean {
   return crc16modbus(frame) === 0;
 }
 
-export function rtuExchange(request: Request): Exchange {
+export function rtuExchange(request: Request): ModbusExchange {
   const frame = withCrc(bodyOf(request));
   return {
     frame,
@@ -50,7 +50,7 @@ export function rtuExchange(request: Request): Exchange {
   };
 }
 
-export function tcpExchange(request: Request, transaction: number): Exchange {
+export function tcpExchange(request: Request, transaction: number): ModbusExchange {
   const body = bodyOf(request);
   const start = Buffer.from([transaction >> 8, transaction, 0, 0]);
   return {

@@ -1,13 +1,13 @@
 import * as v from 'valibot';
 import { described, integerIn, numberIn, text } from '../../common/options.ts';
-import { type Claim, serialClaims } from '../claims.ts';
+import { type ResourceClaim, serialClaims } from '../claims.ts';
 
-const USUAL_TCP_PORT = 502;
+const DEFAULT_TCP_PORT = 502;
 
 export function tcpAddressOf(line: string): { host: string; port: number } | undefined {
   const url = URL.parse(line);
   if (url?.protocol !== 'tcp:' || url.hostname === '') return undefined;
-  return { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || USUAL_TCP_PORT) };
+  return { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || DEFAULT_TCP_PORT) };
 }
 
 /** How to reach one Modbus device, be it a sensor or an output. */
@@ -44,7 +44,7 @@ export function lineName({ line, baudRate, parity, stopBits }: UnitOptions): str
 }
 
 /** Devices share a serial line only if they agree on its settings. */
-export function lineClaims(options: UnitOptions): Claim[] {
+export function lineClaims(options: UnitOptions): ResourceClaim[] {
   if (tcpAddressOf(options.line)) return [];
   const advice = 'Give all devices on a line the same baudRate, parity and stopBits';
   return serialClaims(options.line, `Modbus on ${lineName(options)}`, advice);

@@ -9,7 +9,7 @@ const LOOK_AGAIN_MS = 20;
 const GAP_BITS = 39;
 /** A serial port stays locked for a moment after it is closed. A late reply dies away meanwhile. */
 export const REST_AFTER_CLOSE_MS = 200;
-const MOST_WAITING = 1024;
+const MAX_WAITING = 1024;
 
 export type LineContext = Pick<DriverContext, 'clock' | 'ports'>;
 
@@ -22,7 +22,7 @@ interface Turn {
 }
 
 /** One serial line or TCP connection, on which requests take turns. It opens when asked, and again after a fault. */
-export class Line {
+export class ModbusLine {
   private waiting: Turn[] = [];
   /** Units that missed their last turn go to the back, so that however many are dead, the rest wait for one at most. */
   private readonly silentUnits = new Set<number>();
@@ -51,7 +51,7 @@ export class Line {
   ask(request: Request, timeoutSeconds: number, isWanted: () => boolean): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       this.dropUnwanted();
-      if (this.waiting.length >= MOST_WAITING) throw new Error('Too many Modbus requests are waiting.');
+      if (this.waiting.length >= MAX_WAITING) throw new Error('Too many Modbus requests are waiting.');
       this.waiting.push({ request, timeoutMs: timeoutSeconds * SECOND_MS, isWanted, resolve, reject });
       if (!this.isBusy) void this.serve();
     });

@@ -1,13 +1,13 @@
 import { roundTo } from '../../common/numbers.ts';
 import type { Quantity } from '../sample.ts';
-import type { Table } from './framing.ts';
+import type { RegisterTable } from './framing.ts';
 import type { ModbusSensorOptions, NumberEntry, StateEntry } from './options.ts';
 
 type Entry = NumberEntry | StateEntry;
 
 /** What one request fetches. */
 export interface Block {
-  table: Table;
+  table: RegisterTable;
   address: number;
   count: number;
   entries: [Quantity, Entry][];

@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { codeOf } from '../../common/errors.ts';
 import type { SerialLink } from '../ports.ts';
 
-const MOST_INPUT_BYTES = 1024;
+const MAX_INPUT_BYTES = 1024;
 
 /** A TCP connection that behaves as a serial port does. What is written while it connects waits for it. */
 export function tcpLink(host: string, port: number): SerialLink {
@@ -10,7 +10,7 @@ export function tcpLink(host: string, port: number): SerialLink {
   let failure = 'it hung up';
   const socket = connect({ host, port, noDelay: true });
   socket.on('data', (chunk: Buffer) => {
-    input = Buffer.concat([input, chunk]).subarray(-MOST_INPUT_BYTES);
+    input = Buffer.concat([input, chunk]).subarray(-MAX_INPUT_BYTES);
   });
   socket.on('error', (error) => {
     failure = codeOf(error) ?? error.message;

@@ -2,12 +2,12 @@ import {
   COIL_ON,
   EXCEPTION_BIT,
   READ_FUNCTIONS,
+  type RegisterTable,
   type Request,
-  type Table,
   valuesIn,
   WRITE_FUNCTIONS,
 } from './framing.ts';
-import { Line, type LineContext } from './line.ts';
+import { type LineContext, ModbusLine } from './line.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
 
 const REFUSALS: Record<number, string> = {
@@ -23,28 +23,28 @@ const OTHER_EXCEPTIONS: Record<number, string> = {
 };
 
 /** All that reaches a machine's ports shares that machine's lines. */
-const linesByPorts = new WeakMap<object, Map<string, Line>>();
+const linesByPorts = new WeakMap<object, Map<string, ModbusLine>>();
 
 /** The device is there, and will never do what was asked. */
-export class Refusal extends Error {}
+export class ModbusException extends Error {}
 
 /** One user's way to one Modbus device. */
 export class Unit {
-  private readonly line: Line;
+  private readonly line: ModbusLine;
   private isOpen = true;
 
   constructor(
     private readonly options: UnitOptions,
     context: LineContext,
   ) {
-    const lines = linesByPorts.get(context.ports) ?? new Map<string, Line>();
+    const lines = linesByPorts.get(context.ports) ?? new Map<string, ModbusLine>();
     const key = tcpAddressOf(options.line) ? lineName(options) : options.line;
-    this.line = lines.get(key) ?? new Line({ clock: context.clock, ports: context.ports });
+    this.line = lines.get(key) ?? new ModbusLine({ clock: context.clock, ports: context.ports });
     linesByPorts.set(context.ports, lines.set(key, this.line));
     this.line.join(options);
   }
 
-  async read(table: Table, address: number, count: number): Promise<number[]> {
+  async read(table: RegisterTable, address: number, count: number): Promise<number[]> {
     const request = {
       unit: this.options.unit,
       functionCode: READ_FUNCTIONS[table],
@@ -79,6 +79,6 @@ export class Unit {
     const code = reply.readUInt8(1);
     const reason = REFUSALS[code] ?? OTHER_EXCEPTIONS[code] ?? `exception ${code}`;
     const message = `Cannot ${task} of Modbus unit ${options.unit} on ${lineName(options)}: ${reason}.`;
-    throw code in REFUSALS ? new Refusal(message) : new Error(message);
+    throw code in REFUSALS ? new ModbusException(message) : new Error(message);
   }
 }

@@ -10,7 +10,7 @@ import { keepRunning } from '../session.ts';
 import type { ModuleOptions } from './options.ts';
 import { ModuleThread } from './thread.ts';
 
-const LONGEST_CALL_MS = 30 * SECOND_MS;
+const CALL_TIMEOUT_MS = 30 * SECOND_MS;
 const SWITCHES: readonly Quantity[] = [
   'rain',
   'fire',
@@ -42,8 +42,8 @@ export function read(options: ModuleOptions, context: SiteContext): Observable<S
     for (;;) {
       const askedAtMs = clock.monotonicMs();
       try {
-        const call = withinTime(clock, LONGEST_CALL_MS, () => thread.read(), tooLate);
-        const value = await session.waitFor(call, 2 * LONGEST_CALL_MS);
+        const call = withinTime(clock, CALL_TIMEOUT_MS, () => thread.read(), tooLate);
+        const value = await session.waitFor(call, 2 * CALL_TIMEOUT_MS);
         if (value !== undefined && value !== null) session.emit(sampleFrom(value));
       } catch (cause) {
         throw new Error(`The driver ${options.file} failed: ${messageOf(cause)}`, { cause });
@@ -54,7 +54,7 @@ export function read(options: ModuleOptions, context: SiteContext): Observable<S
 }
 
 function tooLate(): Error {
-  return new Error(`It gave no answer in ${LONGEST_CALL_MS / SECOND_MS} seconds.`);
+  return new Error(`It gave no answer in ${CALL_TIMEOUT_MS / SECOND_MS} seconds.`);
 }
 
 function sampleFrom(returned: unknown): Sample {

@@ -4,7 +4,7 @@ import { messageOf } from '../../common/errors.ts';
 import { leaveRootFor } from '../../common/service-account.ts';
 import type { Ports } from '../ports.ts';
 
-const MOST_HEAP_MB = 64;
+const MAX_HEAP_MB = 64;
 
 /** Runs in the thread. It is text so that it needs no file of its own beside the bundle. */
 const HOST_SOURCE = `
@@ -57,7 +57,7 @@ export class ModuleThread {
       eval: true,
       execArgv: [],
       workerData: { url: pathToFileURL(file).href, options },
-      resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
     });
     this.worker.on('error', (error) => this.fail(messageOf(error)));
     this.worker.on('exit', () => this.fail('It exited.'));

@@ -6,7 +6,7 @@ import { isExpected, isIgnored, mayGive } from '../sources.ts';
 import type { Feed } from './feeds.ts';
 import { cellFor } from './memory.ts';
 import type { MqttSensorOptions } from './options.ts';
-import { MENTIONS_WEATHER, type Weather, weatherPathIn } from './unread-keys.ts';
+import { MENTIONS_WEATHER, type WeatherQuantity, weatherPathIn } from './unread-keys.ts';
 
 /** A field is missing after this many messages of one kind, since a station may send several kinds in turn. */
 const MAX_MISSES = 4;
@@ -186,7 +186,7 @@ function isAwaited({ isNamed, isProven }: Field): boolean {
   return isNamed && !isProven;
 }
 
-function isWeather(quantity: Quantity): quantity is Weather {
+function isWeather(quantity: Quantity): quantity is WeatherQuantity {
   return quantity === 'wind' || quantity === 'rain';
 }
 

@@ -4,7 +4,7 @@ import { HAZARDS, type Quantity, type Sample } from '../sample.ts';
 import type { MqttSensorOptions } from './options.ts';
 
 /** Battery devices check in at least daily, and Zigbee2MQTT gives up on one after as long. */
-const LONGEST_QUIET_MS = 25 * HOUR_MS;
+const MAX_QUIET_MS = 25 * HOUR_MS;
 const REPEATS_PER_STALE_TIME = 3;
 const ALWAYS_HELD: Quantity[] = ['windowOpen'];
 const ALL_STATES: Quantity[] = [...ALWAYS_HELD, ...HAZARDS];
@@ -74,7 +74,7 @@ export class HeldStates {
   repeat(): void {
     const { problem, isKnownOnline } = this.availability;
     if (problem !== undefined) return;
-    const wasHeardLately = this.clock.monotonicMs() - this.heardAtMs < LONGEST_QUIET_MS;
+    const wasHeardLately = this.clock.monotonicMs() - this.heardAtMs < MAX_QUIET_MS;
     const believed = [...this.held].filter(
       ([quantity, { value }]) => isKnownOnline || (wasHeardLately && (!isHazard(quantity) || value > 0)),
     );

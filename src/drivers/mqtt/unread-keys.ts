@@ -1,11 +1,11 @@
 import { snakeCase } from './words.ts';
 
-export type Weather = 'wind' | 'rain';
+export type WeatherQuantity = 'wind' | 'rain';
 
 /** Most messages fail this quick test, and are not searched. */
 export const MENTIONS_WEATHER = /wind(?!ow)|gust|rain|precip/i;
 
-const KEYS: Record<Weather, RegExp> = {
+const KEYS: Record<WeatherQuantity, RegExp> = {
   wind: /(^|_)(wind(?!ow|ing)|gust)/,
   rain: /(^|_|ly|event|total)rain(?!bow)|precip/,
 };
@@ -16,7 +16,7 @@ const MAX_DEPTH = 4;
 const MAX_PATH_CHARACTERS = 80;
 
 /** The path to a value that seems to be the wind or the rain, at any depth. */
-export function weatherPathIn(json: unknown, weather: Weather): string | undefined {
+export function weatherPathIn(json: unknown, weather: WeatherQuantity): string | undefined {
   return search(json, KEYS[weather], false, MAX_DEPTH)?.join('.').slice(0, MAX_PATH_CHARACTERS);
 }
 

@@ -95,6 +95,6 @@ async function setSelfCalibration(unit: Unit, isWanted: boolean): Promise<void> 
   await unit.write(
     'holding',
     HOLDING.selfCalibrationHours,
-    isWanted ? protocol.USUAL_SELF_CALIBRATION_HOURS : 0,
+    isWanted ? protocol.DEFAULT_SELF_CALIBRATION_HOURS : 0,
   );
 }

@@ -2,7 +2,7 @@ import { clamp } from '../../common/numbers.ts';
 import type { Clock } from '../../time/clock.ts';
 import type { Air } from '../emulation.ts';
 import type { EmulatedUnit } from '../modbus/emulator.ts';
-import type { Table } from '../modbus/framing.ts';
+import type { RegisterTable } from '../modbus/framing.ts';
 import { ANY_SENSOR } from './options.ts';
 import * as protocol from './protocol.ts';
 
@@ -18,7 +18,7 @@ export class S8Emulator implements EmulatedUnit {
   errorPpm = 0;
   /** In unsteady air the sensor skips a calibration. */
   isAirSteady = true;
-  selfCalibrationHours = protocol.USUAL_SELF_CALIBRATION_HOURS;
+  selfCalibrationHours = protocol.DEFAULT_SELF_CALIBRATION_HOURS;
   eepromWrites = 0;
   private calibratedAtMs = Number.POSITIVE_INFINITY;
 
@@ -31,7 +31,7 @@ export class S8Emulator implements EmulatedUnit {
     return unit === ANY_SENSOR || unit === OWN_ADDRESS;
   }
 
-  read(table: Table, address: number): number | undefined {
+  read(table: RegisterTable, address: number): number | undefined {
     if (table === 'holding') {
       if (address === HOLDING.selfCalibrationHours) return this.selfCalibrationHours;
       if (address !== HOLDING.acknowledgement) return undefined;
@@ -43,7 +43,7 @@ export class S8Emulator implements EmulatedUnit {
     return address === INPUT.firmware ? FIRMWARE : [status, 0, 0, clamp(ppm, -100, FULL_SCALE_PPM)][address];
   }
 
-  write(table: Table, address: number, value: number): boolean {
+  write(table: RegisterTable, address: number, value: number): boolean {
     if (table !== 'holding') return false;
     if (address === HOLDING.acknowledgement) this.calibratedAtMs = Number.POSITIVE_INFINITY;
     if (address === HOLDING.selfCalibrationHours) {

@@ -5,7 +5,7 @@ export const HOLDING = { acknowledgement: 0, command: 1, selfCalibrationHours: 0
 export const CALIBRATE_COMMAND = 0x7c06;
 export const CALIBRATED_BIT = 1 << 5;
 export const CALIBRATION_PPM = 400;
-export const USUAL_SELF_CALIBRATION_HOURS = 180;
+export const DEFAULT_SELF_CALIBRATION_HOURS = 180;
 export const MEASUREMENT_MS = 4000;
 
 export const OUT_OF_RANGE_BIT = 1 << 5;

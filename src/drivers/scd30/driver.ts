@@ -1,12 +1,12 @@
 import type { Observable } from 'rxjs';
-import { type Command, findOnI2c, I2cDevice } from '../i2c-device.ts';
+import { findOnI2c, type I2cCommand, I2cDevice } from '../i2c-device.ts';
 import { poll } from '../poll.ts';
 import type { DriverContext } from '../ports.ts';
+import { PressureCompensation } from '../pressure-compensation.ts';
 import type { Sample } from '../sample.ts';
 import { askWord, withArgument } from '../sensirion-words.ts';
 import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
 import { keepRunning, runOnce } from '../session.ts';
-import { ToldPressure } from '../told-pressure.ts';
 import { SCD30_ADDRESS, type Scd30Options } from './options.ts';
 import * as protocol from './protocol.ts';
 
@@ -16,7 +16,7 @@ export function read(options: Scd30Options, context: DriverContext): Observable<
   return keepRunning(context, async (session) => {
     const chip = new I2cDevice(context.ports.i2c(options.bus), SCD30_ADDRESS, session);
     const start = (hPa: number): Promise<void> => chip.send(withArgument(protocol.START, hPa));
-    const pressure = new ToldPressure(context, start);
+    const pressure = new PressureCompensation(context, start);
     await store(chip, protocol.PERIOD, protocol.PERIOD_SECONDS);
     await store(chip, protocol.SELF_CALIBRATION, Number(options.selfCalibration));
     if (!(await pressure.update())) await start(0);
@@ -37,7 +37,7 @@ export function read(options: Scd30Options, context: DriverContext): Observable<
 }
 
 /** Writes only what differs, to spare the chip's memory. */
-async function store(chip: I2cDevice, setting: Command, value: number): Promise<void> {
+async function store(chip: I2cDevice, setting: I2cCommand, value: number): Promise<void> {
   if ((await askWord(chip, setting)) !== value) await chip.send(withArgument(setting, value));
 }
 

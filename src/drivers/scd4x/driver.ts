@@ -3,11 +3,11 @@ import { SECOND_MS } from '../../time/clock.ts';
 import { findOnI2c, I2cDevice } from '../i2c-device.ts';
 import { poll } from '../poll.ts';
 import type { DriverContext } from '../ports.ts';
+import { PressureCompensation } from '../pressure-compensation.ts';
 import type { Sample } from '../sample.ts';
 import { askWord, withArgument } from '../sensirion-words.ts';
 import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
 import { keepRunning, runOnce } from '../session.ts';
-import { ToldPressure } from '../told-pressure.ts';
 import { SCD4X_ADDRESS, type Scd4xOptions } from './options.ts';
 import * as protocol from './protocol.ts';
 
@@ -18,7 +18,9 @@ export const calibrationRules: CalibrationRules = { steadyMinutes: 3, lowestPpm:
 export function read(options: Scd4xOptions, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
     const chip = new I2cDevice(context.ports.i2c(options.bus), SCD4X_ADDRESS, session);
-    const pressure = new ToldPressure(context, (hPa) => chip.send(withArgument(protocol.SET_PRESSURE, hPa)));
+    const pressure = new PressureCompensation(context, (hPa) =>
+      chip.send(withArgument(protocol.SET_PRESSURE, hPa)),
+    );
     await startMeasuring(chip, options.selfCalibration, context);
     await session.sleep(FIRST_LOOK_MS);
     return poll(session, context.clock, {

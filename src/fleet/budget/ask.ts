@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { type Grant, LONGEST_ROUND_MS } from '../../gateway/heat-budget/lease.ts';
+import { type Grant, MAX_ROUND_MS } from '../../plant/heat-budget/lease.ts';
 import type { FleetClient, TreeOptions } from '../client.ts';
 import type { Missing } from '../tool.ts';
 import { BUDGET_TOOL, budgetTool } from './tool.ts';
@@ -22,7 +22,7 @@ export async function askGateways<Answer>(
     name: BUDGET_TOOL,
     args: coordinator,
     argsByGateway: grants,
-    lifeMs: LONGEST_ROUND_MS,
+    lifeMs: MAX_ROUND_MS,
   };
   const { result, missing } = await client.run(budgetTool, options);
   const answers = new Map<string, Answer>();

@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { sumWatts } from '../../config/budget-options.ts';
-import type { Claim } from '../../gateway/heat-budget/heat-budget.ts';
-import { type Grant, HOLD_MS, LONGEST_ROUND_MS } from '../../gateway/heat-budget/lease.ts';
-import { share } from '../../gateway/heat-budget/sharing.ts';
+import type { BudgetClaim } from '../../plant/heat-budget/heat-budget.ts';
+import { type Grant, HOLD_MS, MAX_ROUND_MS } from '../../plant/heat-budget/lease.ts';
+import { share } from '../../plant/heat-budget/sharing.ts';
 import { type Clock, SECOND_MS } from '../../time/clock.ts';
 
 /** A lease survives a few lost rounds. */
 export const ROUND_EVERY_MS = 30 * SECOND_MS;
 
 /** Delivers one round's grants, asks every gateway, and returns the claims of those that answered it. */
-export type Exchange = (
+export type BudgetExchange = (
   coordinator: string,
   grants: ReadonlyMap<string, Grant>,
-) => Promise<ReadonlyMap<string, Claim>>;
+) => Promise<ReadonlyMap<string, BudgetClaim>>;
 
 /**
  * Moves power between gateways. It has none of its own: it grants a gateway more than its share only out of what
@@ -26,24 +26,24 @@ export class Coordinator {
   private readonly loans = new Map<string, { watts: number; untilMs: number }>();
 
   constructor(
-    private readonly exchange: Exchange,
+    private readonly exchange: BudgetExchange,
     private readonly clock: Clock,
   ) {}
 
   /** One at a time. Returns the claims that it acted on. */
-  async round(): Promise<ReadonlyMap<string, Claim>> {
+  async round(): Promise<ReadonlyMap<string, BudgetClaim>> {
     const { clock, grants } = this;
     const [startMs, startWallMs] = [clock.monotonicMs(), clock.wallMs()];
     this.grants = new Map();
     const claims = await this.exchange(this.id, grants);
     // A laptop's monotonic clock stands still while it sleeps.
-    if (Math.max(clock.monotonicMs() - startMs, clock.wallMs() - startWallMs) > LONGEST_ROUND_MS)
+    if (Math.max(clock.monotonicMs() - startMs, clock.wallMs() - startWallMs) > MAX_ROUND_MS)
       throw new Error('A round took too long for its answers to be relied on.');
     this.grants = this.grant(claims);
     return claims;
   }
 
-  private grant(claims: ReadonlyMap<string, Claim>): Map<string, Grant> {
+  private grant(claims: ReadonlyMap<string, BudgetClaim>): Map<string, Grant> {
     const nowMs = this.clock.monotonicMs();
     for (const [name, { untilMs }] of this.loans)
       if (claims.has(name) || untilMs <= nowMs) this.loans.delete(name);

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { Claim, HeatBudget, Terms } from '../../gateway/heat-budget/heat-budget.ts';
-import { NO_SHARE } from '../../gateway/heat-budget/lease.ts';
-import { id } from '../letters.ts';
+import type { BudgetClaim, BudgetTerms, HeatBudget } from '../../plant/heat-budget/heat-budget.ts';
+import { NO_SHARE } from '../../plant/heat-budget/lease.ts';
+import { id } from '../envelope.ts';
 import type { Tool } from '../tool.ts';
 import { namedResults } from '../tools/named-results.ts';
 
@@ -14,13 +14,13 @@ const argsSchema = v.optional(v.string());
 /** A grant travels as its gateway's own arguments, which are signed. */
 const grantSchema = v.optional(v.object({ ticket: v.string(), watts, renews: v.boolean() }));
 
-export const termsSchema: v.GenericSchema<Terms> = v.object({
+export const termsSchema: v.GenericSchema<BudgetTerms> = v.object({
   shareWatts: watts,
   reserveWatts: watts,
   mostWatts: watts,
 });
 
-export const claimSchema: v.GenericSchema<Claim> = v.object({
+export const claimSchema: v.GenericSchema<BudgetClaim> = v.object({
   ticket: id,
   shareWatts: watts,
   ceilingWatts: watts,

@@ -4,14 +4,14 @@ import { messageOf } from '../../common/errors.ts';
 import { killGroup } from '../../common/kill-group.ts';
 import type { OwnOrder, Runner } from '../runner.ts';
 
-const MOST_HEAP_MB = 64;
+const MAX_HEAP_MB = 64;
 /** Also holds buffers, which are outside the heap, and Node's own needs. */
-const MOST_DATA_MB = 256;
+const MAX_DATA_MB = 256;
 /** After Node 22, V8 sets this much aside for machine code as it starts, and the kernel counts it as data. */
 const UNUSED_DATA_MB = Number.parseInt(process.versions.node, 10) > 22 ? 256 : 0;
 /** Ends a spinning tool whose gateway was killed before it could. */
-const MOST_CPU_SECONDS = 600;
-const LIMITED = `ulimit -c 0 && ulimit -d ${(MOST_DATA_MB + UNUSED_DATA_MB) * 1024} && ulimit -t ${MOST_CPU_SECONDS} && exec nice -n 10 "$@"`;
+const MAX_CPU_SECONDS = 600;
+const LIMITED = `ulimit -c 0 && ulimit -d ${(MAX_DATA_MB + UNUSED_DATA_MB) * 1024} && ulimit -t ${MAX_CPU_SECONDS} && exec nice -n 10 "$@"`;
 
 type Hook = Exclude<keyof Runner, 'close'>;
 
@@ -30,7 +30,7 @@ export type Crash = { crash: string };
 /** Runs sent code in a process of its own. A thread would share the gateway's memory, and its crashes. */
 export function processRunner(order: OwnOrder): Runner {
   const worker = createRequire(import.meta.url).resolve('#tool-worker');
-  const node = [process.execPath, `--max-old-space-size=${MOST_HEAP_MB}`, '--v8-pool-size=1', worker];
+  const node = [process.execPath, `--max-old-space-size=${MAX_HEAP_MB}`, '--v8-pool-size=1', worker];
   const child = spawn('/bin/sh', ['-c', LIMITED, 'sh', ...node], {
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     serialization: 'advanced',

@@ -1,5 +1,5 @@
 import { withinSize } from '../codec.ts';
-import { type Order, reasonOf } from '../letters.ts';
+import { reasonOf, type ToolOrder } from '../envelope.ts';
 import { localRunner, type Runner } from '../runner.ts';
 import { loadTool } from './load-tool.ts';
 import type { Crash, HookCall, HookReply } from './process-runner.ts';
@@ -7,7 +7,7 @@ import type { Crash, HookCall, HookReply } from './process-runner.ts';
 /** The gateway kills this process when time is up, so nothing here need give way. */
 const NEVER = new AbortController().signal;
 
-async function start(order: Order & { tool: { code: string } }): Promise<Runner> {
+async function start(order: ToolOrder & { tool: { code: string } }): Promise<Runner> {
   return localRunner(await loadTool(order.tool.code), order);
 }
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { Patch } from '../../config/editor/patch.ts';
 import { SECOND_MS, sleep } from '../../time/clock.ts';
-import { type FleetClient, type TreeOptions, USUAL_DEADLINE_MS } from '../client.ts';
+import { DEFAULT_DEADLINE_MS, type FleetClient, type TreeOptions } from '../client.ts';
 import { OFFLINE } from '../roster.ts';
 import type { Missing } from '../tool.ts';
-import type { Patch } from './patch.ts';
-import { ROLLOUT_TOOL, rolloutTool, type Standing, type Step } from './steps.ts';
+import { ROLLOUT_TOOL, type RolloutStep, rolloutTool, type TrialStatus } from './steps.ts';
 
-const LONGEST_UNWATCHED_MS = 10 * SECOND_MS;
+const MAX_UNWATCHED_MS = 10 * SECOND_MS;
 
 export interface RolloutOptions extends TreeOptions {
   patch: Patch;
@@ -30,8 +30,8 @@ export interface RolloutResult {
 
 /** Checks a change everywhere, tries it on a few and then on the rest, and keeps it only if all stay healthy. */
 export async function rollOut(client: FleetClient, options: RolloutOptions): Promise<RolloutResult> {
-  const { patch, canaries, trialMs, key, fanOut, deadlineMs = USUAL_DEADLINE_MS } = options;
-  const pauseMs = Math.min(LONGEST_UNWATCHED_MS, trialMs / 4);
+  const { patch, canaries, trialMs, key, fanOut, deadlineMs = DEFAULT_DEADLINE_MS } = options;
+  const pauseMs = Math.min(MAX_UNWATCHED_MS, trialMs / 4);
   // A step is two rounds, and a trial may go unwatched for two steps.
   const stepMs = 2 * deadlineMs;
   const args = {
@@ -40,7 +40,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
     trialMs,
     leaseMs: pauseMs + 2 * stepMs,
   };
-  const take = async (step: Step['step'], gateways: readonly string[] | undefined): Promise<Taken> => {
+  const take = async (step: RolloutStep['step'], gateways: readonly string[] | undefined): Promise<Taken> => {
     const run = {
       name: ROLLOUT_TOOL,
       args: { ...args, step },
@@ -50,7 +50,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
       deadlineMs,
     };
     const { result, missing } = await client.run(rolloutTool, run);
-    const that = (wanted: Standing): string[] =>
+    const that = (wanted: TrialStatus): string[] =>
       result.filter(([, standing]) => standing === wanted).map(([gateway]) => gateway);
     return { that, missing };
   };
@@ -96,7 +96,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
 }
 
 interface Taken {
-  that(standing: Standing): string[];
+  that(standing: TrialStatus): string[];
   missing: Missing[];
 }
 

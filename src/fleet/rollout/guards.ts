@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RoomOptions, Site } from '../../config/site.ts';
-import type { Rooms } from '../runner.ts';
+import type { RoomStates } from '../runner.ts';
 
 /** Judges the parsed sites and not the patch, which could reach the same keys through a template. */
-export function checkPermitted(before: Site, after: Site, rooms: Rooms): void {
+export function checkPermitted(before: Site, after: Site, rooms: RoomStates): void {
   if (!isDeepStrictEqual(before.fleet, after.fleet))
     throw new Error('A rollout cannot change "fleet". Edit that on the gateway.');
   const motorsOf = (room: RoomOptions | undefined): unknown => room && [room.window, room.windows, room.fan];
@@ -24,7 +24,7 @@ export interface Symptom {
 }
 
 /** What is wrong now, and was not before. */
-export function newSymptoms(before: Rooms, now: Rooms): Symptom[] {
+export function newSymptoms(before: RoomStates, now: RoomStates): Symptom[] {
   return Object.entries(now).flatMap(([room, state]) => {
     const was = before[room];
     const alarms = state.alarms

@@ -1,11 +1,11 @@
 import * as v from 'valibot';
 import { isObject } from '../../common/is-object.ts';
 import { numberIn } from '../../common/options.ts';
+import type { Patch } from '../../config/editor/patch.ts';
 import { DAY_MS } from '../../time/clock.ts';
-import { id } from '../letters.ts';
+import { id } from '../envelope.ts';
 import type { Tool } from '../tool.ts';
 import { namedResults } from '../tools/named-results.ts';
-import type { Patch } from './patch.ts';
 
 export const ROLLOUT_TOOL = 'rollout';
 
@@ -20,12 +20,12 @@ export const stepSchema = v.object({
   leaseMs: numberIn(0, DAY_MS),
 });
 
-export type Step = v.InferOutput<typeof stepSchema>;
+export type RolloutStep = v.InferOutput<typeof stepSchema>;
 
 const STANDINGS = ['unchanged', 'ready', 'on trial', 'passed', 'kept', 'undone'] as const;
-export type Standing = (typeof STANDINGS)[number];
+export type TrialStatus = (typeof STANDINGS)[number];
 
-export type RolloutTool = Tool<Step, unknown, [gateway: string, standing: Standing]>;
+export type RolloutTool = Tool<RolloutStep, unknown, [gateway: string, standing: TrialStatus]>;
 
 /** As the coordinator runs it. The hooks that do the work are the gateway's. */
 export const rolloutTool: RolloutTool = { checkCollated: namedResults(v.picklist(STANDINGS)) };

@@ -3,16 +3,16 @@ import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
 import { runOnThread } from '../../common/on-thread.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
+import { checkReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
 import { isSameSite } from '../../config/same-site.ts';
 import type { Site } from '../../config/site.ts';
 import { readSiteOnThread } from '../../config/site-thread.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { logCommand, logRefusal } from '../../room/command-log.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
-import type { Rooms } from '../runner.ts';
+import type { RoomStates } from '../runner.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
-import { checkReplaceable, readSiteText, replaceSiteText } from './site-file.ts';
-import { type RolloutTool, rolloutTool, type Standing, type Step, stepSchema } from './steps.ts';
+import { type RolloutStep, type RolloutTool, rolloutTool, stepSchema, type TrialStatus } from './steps.ts';
 
 export interface TrialHost {
   gateway: Gateway;
@@ -31,8 +31,8 @@ interface Change {
   site: Site;
 }
 
-interface Trial extends Change, Pick<Step, 'rollout' | 'trialMs'> {
-  roomsBefore: Rooms;
+interface Trial extends Change, Pick<RolloutStep, 'rollout' | 'trialMs'> {
+  roomsBefore: RoomStates;
   startMs: number;
   leaseEndMs: number;
   hasDecided: boolean;
@@ -67,7 +67,7 @@ export class Trials {
   }
 
   /** The patch is left out of the log, as it may hold a password. Steps that only ask change nothing. */
-  private async takeAndLog(order: Step): Promise<Standing> {
+  private async takeAndLog(order: RolloutStep): Promise<TrialStatus> {
     const { step, rollout } = order;
     const entry = { target: 'the site file', command: { rollout, step }, source: 'the fleet' };
     try {
@@ -80,7 +80,7 @@ export class Trials {
     }
   }
 
-  private async take(order: Step): Promise<Standing> {
+  private async take(order: RolloutStep): Promise<TrialStatus> {
     const { step, rollout, leaseMs } = order;
     if (step === 'check' || step === 'try') {
       const change = await this.plan(order);
@@ -101,7 +101,7 @@ export class Trials {
   }
 
   /** Nothing, if the patch makes no difference here. */
-  private async plan({ patch }: Step): Promise<Change | undefined> {
+  private async plan({ patch }: RolloutStep): Promise<Change | undefined> {
     const { gateway, siteFile } = this.host;
     if (this.trial) throw new Error('Another rollout is on trial.');
     const before = await readSiteText(siteFile);
@@ -120,7 +120,7 @@ export class Trials {
     return { before, siteBefore, after, site };
   }
 
-  private async begin({ rollout, trialMs, leaseMs }: Step, change: Change): Promise<Standing> {
+  private async begin({ rollout, trialMs, leaseMs }: RolloutStep, change: Change): Promise<TrialStatus> {
     const { gateway, clock, log } = this.host;
     const roomsBefore = gateway.states;
     // Even one that fails may have taken effect, and must then be rolled back.
@@ -143,7 +143,7 @@ export class Trials {
     return 'on trial';
   }
 
-  private async keep({ before, after }: Trial): Promise<Standing> {
+  private async keep({ before, after }: Trial): Promise<TrialStatus> {
     const { siteFile, log } = this.host;
     if ((await readSiteText(siteFile)) !== before)
       throw new Error('Its site file was edited during the trial.');

@@ -2,13 +2,13 @@ import * as v from 'valibot';
 import { integerIn } from '../../common/options.ts';
 
 /** Bounds each message, and the work of the node that merges them. */
-const MOST_ROOMS_LISTED = 5000;
-const LONGEST_WORD = 256;
+const MAX_ROOMS_LISTED = 5000;
+const MAX_WORD_LENGTH = 256;
 
-export const worstOption = v.optional(integerIn(0, MOST_ROOMS_LISTED), MOST_ROOMS_LISTED);
+export const worstOption = v.optional(integerIn(0, MAX_ROOMS_LISTED), MAX_ROOMS_LISTED);
 
 export const amount = v.pipe(v.number(), v.finite());
-export const word = v.pipe(v.string(), v.maxLength(LONGEST_WORD));
+export const word = v.pipe(v.string(), v.maxLength(MAX_WORD_LENGTH));
 
 /** A `checkCollated` for a result that lists rooms, which must be those of the gateways that it speaks for. */
 export function listing<Result extends { rooms: Named[] }>(

@@ -3,7 +3,7 @@ import { numberIn } from '../../common/options.ts';
 import type { Report } from '../../reports/report.ts';
 import { standardNamed } from '../../reports/standards.ts';
 import { mergeTotals, noTotals, sumOf, type Totals } from '../../reports/totals.ts';
-import type { Outcome } from '../../reports/verdict.ts';
+import type { VerdictOutcome } from '../../reports/verdict.ts';
 import type { Tool } from '../tool.ts';
 import { amount, byName, listing, word, worstOption } from './listing.ts';
 
@@ -21,7 +21,7 @@ export type ReportArgs = v.InferOutput<typeof argsSchema>;
 export interface JudgedRoom extends Pick<Totals, 'readings' | 'sumPpm' | 'minPpm' | 'maxPpm' | 'inUseMs'> {
   gateway: string;
   room: string;
-  outcome: Outcome;
+  outcome: VerdictOutcome;
   measuredMs: number;
   overLimitMs: number;
 }
@@ -29,12 +29,12 @@ export interface JudgedRoom extends Pick<Totals, 'readings' | 'sumPpm' | 'minPpm
 export interface FleetReport {
   /** These two are over every room, listed or not. */
   totals: Totals;
-  outcomes: Record<Outcome, number>;
+  outcomes: Record<VerdictOutcome, number>;
   /** Worst first. */
   rooms: JudgedRoom[];
 }
 
-const WORST_FIRST: Outcome[] = ['fail', 'unproven', 'pass'];
+const WORST_FIRST: VerdictOutcome[] = ['fail', 'unproven', 'pass'];
 
 const sumEntries = v.entriesFromList(['readings', 'sumPpm', 'minPpm', 'maxPpm', 'inUseMs'], amount);
 const reportSchema: v.GenericSchema<unknown, FleetReport> = v.object({
@@ -89,7 +89,8 @@ export function fleetReportOf(gateway: string, { rooms }: Report, args: ReportAr
 }
 
 function merged(reports: FleetReport[], { standard, outdoorPpm, worst }: ReportArgs): FleetReport {
-  const countOf = (outcome: Outcome): number => sumOf(reports.map(({ outcomes }) => outcomes[outcome]));
+  const countOf = (outcome: VerdictOutcome): number =>
+    sumOf(reports.map(({ outcomes }) => outcomes[outcome]));
   const rooms = reports.flatMap((report) => report.rooms);
   return {
     totals: reports

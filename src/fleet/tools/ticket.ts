@@ -1,4 +1,4 @@
-import { id } from '../letters.ts';
+import { id } from '../envelope.ts';
 import type { Tool } from '../tool.ts';
 import { namedResults } from './named-results.ts';
 

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DeletableCell, Store } from '../../store/store.ts';
 import type { Device, DeviceConfig } from './device-config.ts';
-import type { SavedReadings } from './known-readings.ts';
+import type { SavedReadingNames } from './known-readings.ts';
 
 const KEY_PREFIX = 'home-assistant/';
 
 /** What Home Assistant may be showing for one config topic, kept so that it can be taken back. */
-export interface Announcement extends SavedReadings {
+export interface Announcement extends SavedReadingNames {
   /** By component. */
   platforms: Record<string, string>;
 }

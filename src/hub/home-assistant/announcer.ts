@@ -3,12 +3,12 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../tim
 import type { HubParts } from '../hub.ts';
 import { publishState } from '../summaries.ts';
 import { announcedTopics, announcementOn, payloadsFor, remember } from './announcements.ts';
-import type { Devices } from './devices.ts';
+import type { DiscoveredDevices } from './devices.ts';
 
 /** After an outage we may reach the broker before Home Assistant does, so removals are repeated for this long. */
 const REMOVALS_KEPT_MS = 10 * MINUTE_MS;
 /** Some brokers hang up on a forbidden topic, and readings and commands need the link more. */
-const MOST_HANG_UPS = 3;
+const MAX_HANG_UPS = 3;
 const REST_MS = HOUR_MS;
 
 /** Brings the retained configs into line with the devices, one message at a time so that answers are not held up. */
@@ -23,7 +23,7 @@ export class Announcer {
 
   constructor(
     private readonly parts: HubParts,
-    private readonly devices: Devices,
+    private readonly devices: DiscoveredDevices,
   ) {}
 
   /** Removals go first, since a device that moves to another prefix keeps its ids. */
@@ -96,7 +96,7 @@ export class Announcer {
   private noteHangUp(topic: string): void {
     const { clock, log } = this.parts;
     this.hangUps += 1;
-    if (this.hangUps < MOST_HANG_UPS) return;
+    if (this.hangUps < MAX_HANG_UPS) return;
     this.restUntilMs = clock.monotonicMs() + REST_MS;
     log.warn(
       `The broker hangs up on ${topic}, so Home Assistant discovery waits an hour. Check its access list.`,

@@ -2,11 +2,11 @@ import type { Mode, Settings } from '../../control/conditions.ts';
 import { ASKED_HEAT_RANGE_C } from '../../gateway/command.ts';
 
 /** Home Assistant shows a longer state as unknown. */
-const LONGEST_STATE_CHARACTERS = 255;
+const MAX_STATE_CHARACTERS = 255;
 const MODES: Mode[] = ['auto', 'override', 'safety', 'fallback'];
 
 export const READINGS = ['co2', 'temperature', 'humidity', 'windowOpen'] as const;
-export type Reading = (typeof READINGS)[number];
+export type ReadingName = (typeof READINGS)[number];
 
 /** One entity, in Home Assistant's own keys. */
 export type Component = { platform: string; name: string } & Record<string, unknown>;
@@ -36,7 +36,7 @@ function percent(key: string): string {
 }
 
 function shortened(expression: string): string {
-  return shown(`(${expression}) | truncate(${LONGEST_STATE_CHARACTERS}, true, '…', 0)`);
+  return shown(`(${expression}) | truncate(${MAX_STATE_CHARACTERS}, true, '…', 0)`);
 }
 
 /** `value` is JSON, or a template that renders as JSON. */
@@ -48,7 +48,7 @@ function sensor(name: string, template: string, rest: object = {}): Component {
   return { platform: 'sensor', name, value_template: template, ...rest };
 }
 
-function measurement(name: string, key: Reading, deviceClass: string, unit: string): Component {
+function measurement(name: string, key: ReadingName, deviceClass: string, unit: string): Component {
   const rest = { device_class: deviceClass, unit_of_measurement: unit, state_class: 'measurement' };
   return sensor(name, shown(`value_json.${key}`), rest);
 }
@@ -121,7 +121,7 @@ function quietSwitch(wiring: Wiring): Component {
 }
 
 /** A room's entities, `false` for those that it lacks. Each key is part of an id, and must never change. */
-export function componentsOf(settings: Settings, readings: Reading[], wiring: Wiring): Components {
+export function componentsOf(settings: Settings, readings: ReadingName[], wiring: Wiring): Components {
   const { window, fan, hasHeating } = settings;
   const isAired = window !== undefined || fan !== undefined;
   return {

@@ -3,7 +3,7 @@ import type { HomeAssistantSettings } from '../../config/home-assistant-options.
 import { gatewayName, type RoomOptions, type Site } from '../../config/site.ts';
 import { settingsOf } from '../../room/settings.ts';
 import type { Topics } from '../topics.ts';
-import { type Component, componentsOf, type Reading } from './components.ts';
+import { type Component, componentsOf, type ReadingName } from './components.ts';
 import type { KnownReadings } from './known-readings.ts';
 
 /** What Home Assistant is told of one room. */
@@ -41,7 +41,7 @@ export function configTopic({ site, settings }: DeviceParts, room: string): stri
 /** Every entity reads the room's own state topic, and can write to its `set` topic alone. */
 export function deviceConfig(
   { site, topics, settings: { minutes } }: DeviceParts,
-  room: { name: string; options: RoomOptions; readings: Reading[] },
+  room: { name: string; options: RoomOptions; readings: ReadingName[] },
 ): DeviceConfig {
   const gateway = gatewayName(site);
   const id = idOf(gateway, room.name);

@@ -5,7 +5,7 @@ import { configTopic, type Device, type DeviceConfig, deviceConfig } from './dev
 import { KnownReadings } from './known-readings.ts';
 
 /** The devices that Home Assistant should have, by config topic. With no settings, there are none. */
-export class Devices {
+export class DiscoveredDevices {
   private readonly byTopic = new Map<string, Device>();
 
   constructor(

@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../time/clock.ts';
 import { schedulerOn } from '../../time/scheduler.ts';
 import type { HubParts } from '../hub.ts';
 import { Announcer } from './announcer.ts';
-import { Devices } from './devices.ts';
+import { DiscoveredDevices } from './devices.ts';
 
 const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
 
@@ -12,7 +12,7 @@ const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
 export function startDiscovery(options: HomeAssistantOptions, parts: HubParts): () => void {
   const { gateway, broker, clock } = parts;
   const settings = homeAssistantSettings(options);
-  const devices = new Devices(parts, options ? settings : undefined);
+  const devices = new DiscoveredDevices(parts, options ? settings : undefined);
   const announcer = new Announcer(parts, devices);
   // It removes only what it has loaded, so a device must stay on the broker until it is back.
   let isAssistantAway = false;

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import type { Sensors } from '../../config/site.ts';
 import type { RoomState } from '../../room/room-state.ts';
 import { MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
-import { READINGS, type Reading } from './components.ts';
+import { READINGS, type ReadingName } from './components.ts';
 
 const WARM_UP_MS = 10 * MINUTE_MS;
 
-export interface SavedReadings {
-  readings: Reading[];
+export interface SavedReadingNames {
+  readings: ReadingName[];
   /** Of the sensors that gave them. Their options may hold a secret. */
   sensorsDigest: string;
 }
@@ -17,12 +17,12 @@ export interface SavedReadings {
  * its first value. Silence alone never ends that: the sensors must have been changed, and have had time to report.
  */
 export class KnownReadings {
-  saved: SavedReadings;
-  private readonly heard = new Set<Reading>();
+  saved: SavedReadingNames;
+  private readonly heard = new Set<ReadingName>();
   private readonly digest: string;
   private readonly allHeardAtMs: number;
 
-  constructor(sensors: Sensors, saved: SavedReadings | undefined, nowMs: number) {
+  constructor(sensors: Sensors, saved: SavedReadingNames | undefined, nowMs: number) {
     const longestSilenceSeconds = Math.max(...Object.values(sensors).map(({ staleSeconds }) => staleSeconds));
     this.allHeardAtMs = nowMs + WARM_UP_MS + longestSilenceSeconds * SECOND_MS;
     this.digest = createHash('sha256').update(JSON.stringify(sensors)).digest('base64');

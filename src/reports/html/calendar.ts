@@ -5,7 +5,7 @@ import { dateText, durationText } from '../words.ts';
 import { html, type Markup } from './markup.ts';
 import { swatch } from './style.ts';
 
-const MOST_MONTHS = 36;
+const MAX_MONTHS = 36;
 const CELL = 23;
 const ROW = 18;
 const HEADING = 28;
@@ -25,9 +25,9 @@ export function calendar(days: Map<number, DayTally>): Markup {
     swatch('missing', 'No data'),
     html`<span>◥ Some data missing</span>`,
     swatch('unused', 'Not counted'),
-    months.length > MOST_MONTHS && `Only the last ${MOST_MONTHS} months are shown.`,
+    months.length > MAX_MONTHS && `Only the last ${MAX_MONTHS} months are shown.`,
   ];
-  return html`<div class="months">${months.slice(-MOST_MONTHS).map((month) => monthGrid(month, days))}</div><p class="key">${key}</p>`;
+  return html`<div class="months">${months.slice(-MAX_MONTHS).map((month) => monthGrid(month, days))}</div><p class="key">${key}</p>`;
 }
 
 function monthGrid(month: string, days: Map<number, DayTally>): Markup {

@@ -2,7 +2,7 @@ import { CAUSES } from '../causes.ts';
 import { airChangesOf } from '../decays.ts';
 import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from '../report.ts';
 import type { RoomTally } from '../room-tally.ts';
-import type { Outcome } from '../verdict.ts';
+import type { VerdictOutcome } from '../verdict.ts';
 import { airChangesText, counted, durationText, periodText, shareText, timeText } from '../words.ts';
 import { bandBar, bandKey } from './band-bar.ts';
 import { calendar } from './calendar.ts';
@@ -11,7 +11,7 @@ import { PATTERNS, STYLE } from './style.ts';
 import { timePlot } from './time-plot.ts';
 
 const EXCEEDANCES_SHOWN = 8;
-const OUTCOMES: Record<Outcome, string> = { pass: '✓ Pass', fail: '✕ Fail', unproven: '? Unproven' };
+const OUTCOMES: Record<VerdictOutcome, string> = { pass: '✓ Pass', fail: '✕ Fail', unproven: '? Unproven' };
 
 /** One file that needs nothing else, and that its own policy keeps from running or fetching anything. */
 export function reportHtml(report: Report): string {
@@ -40,7 +40,7 @@ ${list('Notes', notes)}
 `.text;
 }
 
-function badge(outcome: Outcome): Markup {
+function badge(outcome: VerdictOutcome): Markup {
   return html`<span class="outcome ${outcome}">${OUTCOMES[outcome]}</span>`;
 }
 

@@ -1,6 +1,6 @@
 import { DateTime, type DateTimeUnit, Duration } from 'luxon';
 import { clamp, roundTo } from '../../common/numbers.ts';
-import type { TimeRange } from '../../gateway/history/read-history.ts';
+import type { TimeRange } from '../../history/read-history.ts';
 import type { Zone } from '../../time/zone.ts';
 import type { Report } from '../report.ts';
 import type { Bucket, Trace } from '../trace.ts';
@@ -9,8 +9,8 @@ import { html, type Markup } from './markup.ts';
 const [WIDTH, HEIGHT] = [720, 190];
 const [LEFT, RIGHT, TOP, BOTTOM] = [40, 680, 8, 170];
 /** A sensor's error code would otherwise flatten the plot. */
-const HIGHEST_PPM = 6000;
-const MOST_TICKS = 9;
+const MAX_PPM = 6000;
+const MAX_TICKS = 9;
 const TICK_STEPS: [unit: DateTimeUnit, counts: number[], format: string][] = [
   ['minute', [1, 5, 15, 30], 'HH:mm'],
   ['hour', [1, 3], 'HH:mm'],
@@ -26,7 +26,7 @@ export function timePlot(trace: Trace, { period, terms }: Report): Markup {
   const { limitPpm, ceilingPpm } = terms.standard;
   const peakPpm = Math.max(...[...trace.buckets.values()].map(({ maxPpm }) => maxPpm));
   const stepPpm = peakPpm > 3000 ? 1000 : 500;
-  const topPpm = Math.min(HIGHEST_PPM, Math.ceil(Math.max(peakPpm, limitPpm) / stepPpm) * stepPpm);
+  const topPpm = Math.min(MAX_PPM, Math.ceil(Math.max(peakPpm, limitPpm) / stepPpm) * stepPpm);
   const along = (share: number, from: number, to: number): number =>
     roundTo(from + clamp(share, 0, 1) * (to - from), 10);
   const x = (wallMs: number): number =>
@@ -71,7 +71,7 @@ function runsOf({ buckets, widthMs }: Trace): [wallMs: number, bucket: Bucket][]
 function ticksIn({ fromWallMs, toWallMs }: TimeRange, zone: Zone): [wallMs: number, label: string][] {
   const choice = TICK_STEPS.flatMap(([unit, counts, format]) =>
     counts.map((count) => ({ unit, format, step: Duration.fromObject({ [unit]: count }) })),
-  ).find(({ step }) => step.toMillis() * MOST_TICKS >= toWallMs - fromWallMs);
+  ).find(({ step }) => step.toMillis() * MAX_TICKS >= toWallMs - fromWallMs);
   if (!choice) return [];
   const { unit, format, step } = choice;
   const start = DateTime.fromMillis(zone.localMs(fromWallMs), { zone: 'utc', locale: 'en' });

@@ -6,7 +6,7 @@ import type { Pacing } from './pacing.ts';
 import type { Worker } from './polling.ts';
 import { type Matcher, matcherFor, type Selector } from './selector.ts';
 
-const USUAL_BATCH_SIZE = 100;
+const DEFAULT_BATCH_SIZE = 100;
 /** A sink gets its batches in order, and is never given up on. */
 const SINK_PACING: Pacing = { fifo: true, leaseMs: 5 * MINUTE_MS, mostAttempts: Number.POSITIVE_INFINITY };
 
@@ -61,7 +61,7 @@ export abstract class Consumable<Value extends object, Handle> {
 
   /** Notifies a sink, in batches. */
   forward(
-    { batchSize = USUAL_BATCH_SIZE, ...selector }: EventSelector<Value> & { batchSize?: number },
+    { batchSize = DEFAULT_BATCH_SIZE, ...selector }: EventSelector<Value> & { batchSize?: number },
     sink: Sink,
   ): Handle {
     const work = (events: unknown[]): Promise<unknown> => sink.write(events);
@@ -77,7 +77,7 @@ export abstract class Consumable<Value extends object, Handle> {
 
   /** Moves entries to a sink in batches. Each is removed once the sink has confirmed it. */
   archive(
-    { batchSize = USUAL_BATCH_SIZE, ...selector }: Selector<Value> & { batchSize?: number },
+    { batchSize = DEFAULT_BATCH_SIZE, ...selector }: Selector<Value> & { batchSize?: number },
     sink: Sink,
   ): Handle {
     return this.startArchive(matcherFor(selector), SINK_PACING, batchSize, sink);

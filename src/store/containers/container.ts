@@ -8,7 +8,7 @@ import { checkContainerName, Entries, type Entry, type Slot, updated } from './e
 import type { Pacing } from './pacing.ts';
 import { polling, type Worker } from './polling.ts';
 import { type Matcher, matcherFor, type Selector } from './selector.ts';
-import { Subscriber } from './subscriber.ts';
+import { ContainerSubscriber } from './subscriber.ts';
 import { Taker } from './taker.ts';
 
 /** A bounded set of JSON objects, whose changes are events. Nobody hears of a change until it is committed. */
@@ -82,7 +82,7 @@ export class Container<Value extends object> extends Consumable<Value, Consumer>
   }
 
   protected subscribe(subscribing: Subscribing): Consumer {
-    return new Subscriber(this.parts, subscribing);
+    return new ContainerSubscriber(this.parts, subscribing);
   }
 
   protected startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Consumer {

@@ -4,7 +4,7 @@ import { KeyedQueue } from './keyed-queue.ts';
 /** `true` keeps all in order, and `{ key }` those that have the same value in a field. */
 export type Fifo = boolean | { key: string };
 
-export interface Job<Item> {
+export interface LaneJob<Item> {
   key: string;
   /** The entry's value, in which a FIFO key is found. */
   value: unknown;
@@ -15,13 +15,13 @@ export interface Job<Item> {
 
 export interface Lane<Item> {
   name: string;
-  waiting: KeyedQueue<Job<Item>>;
+  waiting: KeyedQueue<LaneJob<Item>>;
   /** Out with a worker, or to be tried again. Nothing passes them. */
   inHand: Item[];
   attempts: number;
 }
 
-export function laneNamer(fifo: Fifo): (job: Pick<Job<unknown>, 'key' | 'value'>) => string {
+export function laneNamer(fifo: Fifo): (job: Pick<LaneJob<unknown>, 'key' | 'value'>) => string {
   if (typeof fifo === 'boolean') return ({ key }) => (fifo ? '' : key);
   if (typeof fifo?.key !== 'string') throw new TypeError("fifo is true, false or { key: 'field' }.");
   const field = fieldAt(fifo.key);
@@ -33,7 +33,7 @@ export class Lanes<Item> {
   private readonly byName = new Map<string, Lane<Item>>();
   private readonly byKey = new Map<string, Lane<Item>>();
   private readonly ready = new KeyedQueue<Lane<Item>>();
-  private readonly laneNameOf: (job: Job<Item>) => string;
+  private readonly laneNameOf: (job: LaneJob<Item>) => string;
 
   constructor(fifo: Fifo) {
     this.laneNameOf = laneNamer(fifo);
@@ -43,7 +43,7 @@ export class Lanes<Item> {
     return [...this.byName.values()].flatMap(({ inHand }) => inHand);
   }
 
-  add(job: Job<Item>): void {
+  add(job: LaneJob<Item>): void {
     const name = this.laneNameOf(job);
     const lane = this.byName.get(name) ?? { name, waiting: new KeyedQueue(), inHand: [], attempts: 0 };
     if (!this.byName.has(name)) this.ready.push(name, lane);

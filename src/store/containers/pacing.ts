@@ -1,10 +1,10 @@
 import { SECOND_MS } from '../../time/clock.ts';
-import { USUAL_ATTEMPTS } from '../retries.ts';
+import { DEFAULT_ATTEMPTS } from '../retries.ts';
 import type { TimerSet } from '../timer-set.ts';
 import { checkCounts } from './budget.ts';
 import type { Fifo } from './lanes.ts';
 
-const USUAL_LEASE_MS = 30 * SECOND_MS;
+const DEFAULT_LEASE_MS = 30 * SECOND_MS;
 
 export const ENDED_IN_LAST_ATTEMPT = 'the process ended during its last attempt';
 
@@ -21,7 +21,7 @@ export interface Pacing {
 export type PumpLimits = Record<'workers' | 'leaseMs' | 'mostAttempts', number>;
 
 export function limitsOf(
-  { workers = 1, leaseMs = USUAL_LEASE_MS, mostAttempts = USUAL_ATTEMPTS }: Pacing,
+  { workers = 1, leaseMs = DEFAULT_LEASE_MS, mostAttempts = DEFAULT_ATTEMPTS }: Pacing,
   batchSize: number,
 ): PumpLimits {
   checkCounts({ workers, leaseMs, mostAttempts, batchSize });

@@ -3,14 +3,14 @@ import type { Clock } from '../../time/clock.ts';
 import { pauseAfterMs } from '../retries.ts';
 import type { Store } from '../store.ts';
 import { TimerSet } from '../timer-set.ts';
-import { type Job, type Lane, Lanes } from './lanes.ts';
+import { type Lane, type LaneJob, Lanes } from './lanes.ts';
 import { ENDED_IN_LAST_ATTEMPT, leased, limitsOf, type Pacing, type PumpLimits } from './pacing.ts';
 
 /** Listeners that feed each other for ever must leave the process time for other work. */
 const BATCHES_PER_TURN = 1000;
 
 /** What a pump does with its items. */
-export interface Duty<Item> {
+export interface PumpTask<Item> {
   name: string;
   batchSize: number;
   /** Takes hold of the items for an attempt, and returns those that are still wanted. */
@@ -37,7 +37,7 @@ export class Pump<Item> {
     private readonly store: Store,
     clock: Clock,
     pacing: Pacing,
-    private readonly duty: Duty<Item>,
+    private readonly duty: PumpTask<Item>,
   ) {
     this.limits = limitsOf(pacing, duty.batchSize);
     this.lanes = new Lanes(pacing.fifo ?? false);
@@ -46,7 +46,7 @@ export class Pump<Item> {
     this.wake();
   }
 
-  add(job: Job<Item>): void {
+  add(job: LaneJob<Item>): void {
     this.lanes.add(job);
   }
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../common/errors.ts';
 
-const LONGEST_QUERY = 4096;
+const MAX_QUERY_LENGTH = 4096;
 const TOKEN = /'(?:[^']|'')*'|"[^"]+"|-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|:?[\p{L}_][\p{L}\d_.]*|<=|>=|<>|!=|\S/giu;
 
 /** A query as words, literals and signs, read from left to right. */
@@ -9,8 +9,8 @@ export class Tokens {
   private position = 0;
 
   constructor(query: string) {
-    if (typeof query !== 'string' || query.length > LONGEST_QUERY)
-      throw new InputError(`A query is text of up to ${LONGEST_QUERY} characters.`);
+    if (typeof query !== 'string' || query.length > MAX_QUERY_LENGTH)
+      throw new InputError(`A query is text of up to ${MAX_QUERY_LENGTH} characters.`);
     this.tokens = [...query.matchAll(TOKEN)];
   }
 

@@ -14,7 +14,7 @@ import { fieldAt, ownField } from './fields.ts';
 import { Tokens } from './query-tokens.ts';
 
 const DEEPEST = 32;
-const LONGEST_PATTERN = 256;
+const MAX_PATTERN_LENGTH = 256;
 const CONSTANTS = new Map([
   ['TRUE', true],
   ['FALSE', false],
@@ -76,8 +76,10 @@ class Parser {
     const { tokens } = this;
     if (tokens.accept('LIKE')) {
       const pattern = this.operand()(undefined);
-      if (typeof pattern === 'string' && pattern.length <= LONGEST_PATTERN) return like(left, pattern);
-      throw new InputError(`LIKE needs a pattern in single quotes, of up to ${LONGEST_PATTERN} characters.`);
+      if (typeof pattern === 'string' && pattern.length <= MAX_PATTERN_LENGTH) return like(left, pattern);
+      throw new InputError(
+        `LIKE needs a pattern in single quotes, of up to ${MAX_PATTERN_LENGTH} characters.`,
+      );
     }
     if (tokens.accept('BETWEEN')) {
       const low = this.operand();

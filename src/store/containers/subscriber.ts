@@ -9,7 +9,7 @@ import { Pump } from './pump.ts';
 type Event = ContainerEvent<unknown>;
 
 /** Hears each event that it selects. With a name, what it has yet to hear is saved as deliveries. */
-export class Subscriber implements Observer, Consumer {
+export class ContainerSubscriber implements Observer, Consumer {
   readonly consumer: string | undefined;
   private readonly backlog: Budget;
   private readonly pump: Pump<Event>;
@@ -23,7 +23,7 @@ export class Subscriber implements Observer, Consumer {
     const label = `Subscriber ${name === undefined ? '' : `${name} `}of container ${entries.name}`;
     this.consumer = name === undefined ? undefined : `${entries.storeKey}/${name}`;
     for (const other of entries.observers) {
-      if (this.consumer && other instanceof Subscriber && other.consumer === this.consumer)
+      if (this.consumer && other instanceof ContainerSubscriber && other.consumer === this.consumer)
         throw new Error(`${label} already exists.`);
     }
     this.backlog = new Budget(label, entries.limits);

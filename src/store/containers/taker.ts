@@ -1,10 +1,10 @@
 import type { Consumer, ConsumerParts } from './consumer.ts';
 import type { Kind, Observer, Slot } from './entries.ts';
 import type { Pacing } from './pacing.ts';
-import { type Duty, Pump } from './pump.ts';
+import { Pump, type PumpTask } from './pump.ts';
 import type { Matcher } from './selector.ts';
 
-export interface Taking extends Omit<Duty<Slot>, 'claim'> {
+export interface Taking extends Omit<PumpTask<Slot>, 'claim'> {
   wants(slot: Slot): boolean;
   matches: Matcher;
   pacing: Pacing;

@@ -2,13 +2,21 @@ import { HOUR_MS, MINUTE_MS } from '../../time/clock.ts';
 import { Budget, bytesOf, type Limits } from '../containers/budget.ts';
 import { checkEntry, type Entry, type Kind } from '../containers/entries.ts';
 import { matcherFor, type Selector } from '../containers/selector.ts';
-import { announce, columnsOf, lock, type Query } from './query.ts';
-import { AMONG, among, entryIn, findEntry, type Row, sequencesOf, topicOfQueue } from './queue-rows.ts';
+import { announce, columnsOf, lock, type SqlQuery } from './query.ts';
+import {
+  AMONG,
+  among,
+  entryIn,
+  findEntry,
+  type QueuedEntry,
+  sequencesOf,
+  topicOfQueue,
+} from './queue-rows.ts';
 
 /** A subscriber with no name lasts while its process renews it. */
 export const RENEWAL_MS = MINUTE_MS / 4;
-const LONGEST_SILENCE_MS = HOUR_MS;
-const LONGEST_SILENCE_IF_FULL_MS = MINUTE_MS;
+const MAX_SILENCE_MS = HOUR_MS;
+const MAX_SILENCE_IF_FULL_MS = MINUTE_MS;
 
 export interface SavedSelector extends Selector<unknown> {
   kinds: readonly Kind[];
@@ -38,25 +46,25 @@ interface NewRow {
 }
 
 /** A transaction's changes to one container. Its lock makes sequences commit in order, and the limits exact. */
-export class Change {
+export class ContainerTransaction {
   private readonly queues = new Map<string, Queue>();
   private readonly touched = new Set<string>();
   private readonly added: NewRow[] = [];
   private lastSequence = 0;
 
   private constructor(
-    readonly query: Query,
+    readonly query: SqlQuery,
     private readonly container: string,
   ) {}
 
   static async make<Result>(
-    query: Query,
+    query: SqlQuery,
     container: string,
     limits: Limits,
-    work: (change: Change) => Promise<Result>,
+    work: (change: ContainerTransaction) => Promise<Result>,
   ): Promise<Result> {
     await lock(query, `container:${container}`);
-    const change = new Change(query, container);
+    const change = new ContainerTransaction(query, container);
     await change.load(limits);
     const result = await work(change);
     await change.save();
@@ -80,7 +88,7 @@ export class Change {
   }
 
   /** Removing an entry is an event. Removing an event is not. */
-  async remove(queue: string, rows: Row[]): Promise<void> {
+  async remove(queue: string, rows: QueuedEntry[]): Promise<void> {
     await this.forget(queue, rows);
     if (queue !== this.container) return;
     for (const { id, value } of rows) await this.raise('take', { id, value, sequence: ++this.lastSequence });
@@ -116,7 +124,7 @@ export class Change {
         silentMs: silentMs ?? 0,
         selects: (kind, value) => kinds.includes(kind) && matches(value),
       });
-      if ((silentMs ?? 0) > LONGEST_SILENCE_MS) await this.drop(name);
+      if ((silentMs ?? 0) > MAX_SILENCE_MS) await this.drop(name);
     }
   }
 
@@ -128,7 +136,7 @@ export class Change {
         if (kind !== 'take') budget.check(bytesOf(entry.value));
         this.add(name, entry, kind);
       } catch (error) {
-        if (silentMs <= LONGEST_SILENCE_IF_FULL_MS) throw error;
+        if (silentMs <= MAX_SILENCE_IF_FULL_MS) throw error;
         await this.drop(name);
       }
     }
@@ -140,7 +148,7 @@ export class Change {
     this.added.push({ queue, sequence, id, kind, json: JSON.stringify(value) });
   }
 
-  private async forget(queue: string, rows: Row[]): Promise<void> {
+  private async forget(queue: string, rows: QueuedEntry[]): Promise<void> {
     if (rows.length === 0) return;
     await this.query(`DELETE FROM casement.entries WHERE ${AMONG}`, among(queue, sequencesOf(rows)));
     for (const { value } of rows) this.queues.get(queue)?.budget.remove(bytesOf(value));

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { codeOf, messageOf } from '../../common/errors.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { Address } from './address.ts';
-import { CHANNEL, type Query } from './query.ts';
+import { CHANNEL, type SqlQuery } from './query.ts';
 import { migrate, type SchemaPart } from './schema.ts';
 
 export const CLOSED = 'The store is closed.';
@@ -25,7 +25,7 @@ export class DatabaseError extends Error {}
 function ignore(): void {}
 
 /** Connections to one database. It connects at the first use, and again after any failure. */
-export class Database {
+export class PostgresDatabase {
   readonly label: string;
   private readonly config: pg.ClientConfig;
   private readonly pool: pg.Pool;
@@ -37,7 +37,7 @@ export class Database {
   constructor(
     { label, password, secureContext, ...address }: Address,
     private readonly parts: readonly SchemaPart[],
-    mostConnections: number,
+    maxConnections: number,
   ) {
     this.label = label;
     const types = new pg.TypeOverrides();
@@ -56,19 +56,19 @@ export class Database {
       keepAliveInitialDelayMillis: IDLE_MS,
       stream: () => this.newSocket(),
     };
-    this.pool = new pg.Pool({ ...this.config, max: mostConnections, idleTimeoutMillis: IDLE_MS });
+    this.pool = new pg.Pool({ ...this.config, max: maxConnections, idleTimeoutMillis: IDLE_MS });
     // A connection that breaks fails its query, or else is replaced at the next.
     this.pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   }
 
   /** For a statement that stands alone. */
-  readonly query: Query = async (sql, values) => {
+  readonly query: SqlQuery = async (sql, values) => {
     await this.prepare();
     return (await this.reported(this.pool.query(sql, values))).rows;
   };
 
   /** Commits if `work` resolves, and changes nothing if it throws. */
-  async transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+  async transaction<Result>(work: (query: SqlQuery) => Promise<Result>): Promise<Result> {
     await this.prepare();
     return this.transact(work);
   }
@@ -103,9 +103,9 @@ export class Database {
     for (const abandon of this.waiting) abandon(new DatabaseError(CLOSED));
   }
 
-  private async transact<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+  private async transact<Result>(work: (query: SqlQuery) => Promise<Result>): Promise<Result> {
     const client = await this.reported(this.pool.connect());
-    const query: Query = async (sql, values) => (await this.reported(client.query(sql, values))).rows;
+    const query: SqlQuery = async (sql, values) => (await this.reported(client.query(sql, values))).rows;
     let isSound = true;
     try {
       await query(BEGIN);

@@ -1,11 +1,11 @@
 import { messageOf } from '../../common/errors.ts';
 import { frozen } from '../frozen.ts';
-import { GONE, pauseAfterMs, USUAL_ATTEMPTS } from '../retries.ts';
+import { DEFAULT_ATTEMPTS, GONE, pauseAfterMs } from '../retries.ts';
 import type { Step } from '../state-class.ts';
 import { DatabaseError } from './database.ts';
 import { readState, saveStep, topicOfClass } from './object-rows.ts';
-import { type Query, tryLock } from './query.ts';
-import { POLL_MS, type Session } from './session.ts';
+import { type SqlQuery, tryLock } from './query.ts';
+import { POLL_MS, type PostgresSession } from './session.ts';
 import type { SharedPopulation } from './shared-population.ts';
 
 /** Enough to share a commit's cost, and few enough to keep nobody waiting for the object. */
@@ -39,7 +39,7 @@ export class Dispatcher<State, Event> {
   private readonly className: string;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: PostgresSession,
     private readonly population: SharedPopulation<State, Event>,
   ) {
     const { name } = population.stateClass;
@@ -68,7 +68,7 @@ export class Dispatcher<State, Event> {
    * Each event is removed in the transaction that saves its step. Returns the states passed through, or
    * nothing if no event was due.
    */
-  private async drain(query: Query, address: string, id: string): Promise<State[] | undefined> {
+  private async drain(query: SqlQuery, address: string, id: string): Promise<State[] | undefined> {
     const states: State[] = [];
     let state = (await readState(query, address)) as State | undefined;
     for (let count = 0; count < EVENTS_PER_TRANSACTION; count += 1) {
@@ -85,7 +85,7 @@ export class Dispatcher<State, Event> {
 
   /** Uses up an event, or else schedules it again. */
   private async attempt(
-    query: Query,
+    query: SqlQuery,
     to: string,
     id: string,
     state: State | undefined,
@@ -97,7 +97,7 @@ export class Dispatcher<State, Event> {
       else step = await this.population.plan(query, id, state, frozen(event) as Event);
     } catch (error) {
       if (error instanceof DatabaseError) throw error;
-      if (attempts + 1 < (this.population.stateClass.mostAttempts ?? USUAL_ATTEMPTS)) {
+      if (attempts + 1 < (this.population.stateClass.mostAttempts ?? DEFAULT_ATTEMPTS)) {
         await query(
           'UPDATE casement.events SET attempts = attempts + 1, due_ms = casement.now_ms() + $2 WHERE number = $1',
           [number, pauseAfterMs(attempts + 1)],

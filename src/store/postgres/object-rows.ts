@@ -1,8 +1,8 @@
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
-import { MOST_WAITING_SIGNALS, noRoomForSignals } from '../signals.ts';
+import { MAX_WAITING_SIGNALS, noRoomForSignals } from '../signals.ts';
 import { classNameIn, type Signal, type Step } from '../state-class.ts';
-import { announce, type Query } from './query.ts';
+import { announce, type SqlQuery } from './query.ts';
 
 const SIGNALS_PER_COUNT = 1000;
 
@@ -24,14 +24,14 @@ export function checkStep({ signals = [], timers = {} }: Step<unknown, unknown>)
 }
 
 /** `undefined` if there is no such object. */
-export async function readState(query: Query, address: string): Promise<unknown> {
+export async function readState(query: SqlQuery, address: string): Promise<unknown> {
   const [row] = await query<{ state: unknown }>('SELECT state FROM casement.objects WHERE address = $1', [
     address,
   ]);
   return row && frozen(row.state);
 }
 
-export async function writeState(query: Query, address: string, state: unknown): Promise<void> {
+export async function writeState(query: SqlQuery, address: string, state: unknown): Promise<void> {
   await query('INSERT INTO casement.objects VALUES ($1, $2) ON CONFLICT (address) DO UPDATE SET state = $2', [
     address,
     JSON.stringify(state),
@@ -39,7 +39,11 @@ export async function writeState(query: Query, address: string, state: unknown):
 }
 
 /** The caller holds the object's lock, so its signals are numbered and committed in the order sent. */
-export async function saveStep(query: Query, address: string, step: Step<unknown, unknown>): Promise<void> {
+export async function saveStep(
+  query: SqlQuery,
+  address: string,
+  step: Step<unknown, unknown>,
+): Promise<void> {
   await addSignals(query, step.signals ?? []);
   if (step.isFinal) {
     await query('DELETE FROM casement.objects WHERE address = $1', [address]);
@@ -58,7 +62,7 @@ export async function saveStep(query: Query, address: string, step: Step<unknown
   }
 }
 
-export async function addSignals(query: Query, signals: readonly Signal[]): Promise<void> {
+export async function addSignals(query: SqlQuery, signals: readonly Signal[]): Promise<void> {
   if (signals.length === 0) return;
   await query(
     `INSERT INTO casement.events (address, event, due_ms)
@@ -74,12 +78,12 @@ export async function addSignals(query: Query, signals: readonly Signal[]): Prom
 export class SignalRoom {
   private left = 0;
 
-  async reserve(query: Query, count: number): Promise<void> {
+  async reserve(query: SqlQuery, count: number): Promise<void> {
     if (this.left < count) {
       const [row] = await query<{ count: number }>(
         'SELECT count(*) FROM casement.events WHERE timer IS NULL',
       );
-      this.left = Math.max(0, Math.min(count + SIGNALS_PER_COUNT, MOST_WAITING_SIGNALS - (row?.count ?? 0)));
+      this.left = Math.max(0, Math.min(count + SIGNALS_PER_COUNT, MAX_WAITING_SIGNALS - (row?.count ?? 0)));
     }
     if (this.left < count) throw noRoomForSignals();
     this.left -= count;

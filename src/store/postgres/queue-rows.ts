@@ -1,11 +1,11 @@
 import type { Entry, Kind } from '../containers/entries.ts';
 import { frozen } from '../frozen.ts';
-import type { Query } from './query.ts';
+import type { SqlQuery } from './query.ts';
 
 const ROWS_PER_PAGE = 500;
 
 /** A container's entries are one queue, and what each subscriber has yet to hear is another. */
-export interface Row extends Entry<unknown> {
+export interface QueuedEntry extends Entry<unknown> {
   /** Of an event. An entry has none. */
   kind: Kind | null;
   attempts: number;
@@ -37,31 +37,35 @@ export function sequencesOf(rows: readonly Entry<unknown>[]): number[] {
 }
 
 /** Oldest first. Sequences are committed in order, so a reader that goes on from the last one misses nothing. */
-export async function* pagesOf(query: Query, queue: string, after = 0): AsyncGenerator<Row[]> {
+export async function* pagesOf(query: SqlQuery, queue: string, after = 0): AsyncGenerator<QueuedEntry[]> {
   const sql = `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND sequence > $2 ORDER BY sequence LIMIT $3`;
   // Many a search ends at its first rows.
   for (let last = after, size = 10; ; size = ROWS_PER_PAGE) {
-    const rows = await query<Row>(sql, [queue, last, size]);
+    const rows = await query<QueuedEntry>(sql, [queue, last, size]);
     if (rows.length > 0) yield rows;
     if (rows.length < size) return;
     last = rows.at(-1)?.sequence ?? last;
   }
 }
 
-export async function findEntry(query: Query, queue: string, id: string): Promise<Row | undefined> {
+export async function findEntry(
+  query: SqlQuery,
+  queue: string,
+  id: string,
+): Promise<QueuedEntry | undefined> {
   const sql = `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND id = $2 AND kind IS NULL`;
-  return (await query<Row>(sql, [queue, id]))[0];
+  return (await query<QueuedEntry>(sql, [queue, id]))[0];
 }
 
 /** Holds up to `most` of these rows, passing over any that are held, and counts the attempt. */
 export async function lease(
-  query: Query,
+  query: SqlQuery,
   queue: string,
   sequences: number[],
   most: number,
   forMs: number,
-): Promise<Row[]> {
-  const rows = await query<Row>(
+): Promise<QueuedEntry[]> {
+  const rows = await query<QueuedEntry>(
     `UPDATE casement.entries SET held_until_ms = casement.now_ms() + $4, attempts = attempts + 1
      WHERE ${AMONG} AND sequence = ANY(ARRAY(
        SELECT sequence FROM casement.entries

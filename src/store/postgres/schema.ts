@@ -1,4 +1,4 @@
-import { lock, type Query } from './query.ts';
+import { lock, type SqlQuery } from './query.ts';
 
 /** Some tables of the schema `casement`. Each migration raises the part's version by one, and never changes. */
 export interface SchemaPart {
@@ -57,7 +57,7 @@ export const STORE_PART: SchemaPart = {
 };
 
 /** Any number of programs may do this at once. Where nothing is missing, it needs only the right to read. */
-export async function migrate(query: Query, parts: readonly SchemaPart[]): Promise<void> {
+export async function migrate(query: SqlQuery, parts: readonly SchemaPart[]): Promise<void> {
   await lock(query, 'casement schema');
   const tables = await query(
     "SELECT FROM pg_tables WHERE schemaname = 'casement' AND tablename = 'versions'",

@@ -1,11 +1,11 @@
 import type { Log } from '../../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import type { UndeliveredHandler } from '../retries.ts';
-import { CLOSED, type Database, DatabaseError } from './database.ts';
+import { CLOSED, DatabaseError, type PostgresDatabase } from './database.ts';
 import { Loop } from './loop.ts';
 
-const MOST_WAITING_CALLS = 100_000;
-const LONGEST_CLOSE_MS = 5 * SECOND_MS;
+const MAX_WAITING_CALLS = 100_000;
+const CLOSE_TIMEOUT_MS = 5 * SECOND_MS;
 /** Nothing announces that a lease has run out, or that a process died in mid-step. */
 export const POLL_MS = SECOND_MS;
 
@@ -14,7 +14,7 @@ interface Closable {
 }
 
 /** One process's use of a shared store: its calls in their order, and the loops that it runs. */
-export class Session {
+export class PostgresSession {
   /** To be closed with the store. */
   readonly closables = new Set<Closable>();
   private readonly topics = new Map<Loop, string>();
@@ -24,7 +24,7 @@ export class Session {
   private closing: Promise<void> | undefined;
 
   constructor(
-    readonly database: Database,
+    readonly database: PostgresDatabase,
     readonly clock: Clock,
     readonly log: Log,
     readonly onUndelivered: UndeliveredHandler,
@@ -33,8 +33,8 @@ export class Session {
   /** Calls take effect in the order in which they were made, even if nobody waits for each. */
   async inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
     this.checkOpen();
-    if (this.waitingCalls >= MOST_WAITING_CALLS)
-      throw new DatabaseError(`No more than ${MOST_WAITING_CALLS} calls can wait for the database.`);
+    if (this.waitingCalls >= MAX_WAITING_CALLS)
+      throw new DatabaseError(`No more than ${MAX_WAITING_CALLS} calls can wait for the database.`);
     this.waitingCalls += 1;
     const result = this.lastCall.then(call);
     this.lastCall = Promise.allSettled([result]).then(() => this.waitingCalls--);
@@ -70,7 +70,7 @@ export class Session {
       Promise.allSettled([...this.closables].map((each) => each.close()));
     void this.listener?.close();
     // A call that is waiting may yet start a consumer.
-    await waitAtMost(this.clock, LONGEST_CLOSE_MS, Promise.all([closeAll(), this.lastCall.then(closeAll)]));
+    await waitAtMost(this.clock, CLOSE_TIMEOUT_MS, Promise.all([closeAll(), this.lastCall.then(closeAll)]));
     this.database.close();
   }
 

@@ -5,24 +5,24 @@ import type { Entry } from '../containers/entries.ts';
 import { laneNamer } from '../containers/lanes.ts';
 import { limitsOf } from '../containers/pacing.ts';
 import type { Worker } from '../containers/polling.ts';
-import { type Change, RENEWAL_MS, type SavedSelector } from './change.ts';
+import { type ContainerTransaction, RENEWAL_MS, type SavedSelector } from './change.ts';
 import { Loop } from './loop.ts';
-import { entryIn, type Row } from './queue-rows.ts';
-import type { Session } from './session.ts';
-import { type MakeChange, type SharedDuty, SharedPump } from './shared-pump.ts';
+import { entryIn, type QueuedEntry } from './queue-rows.ts';
+import type { PostgresSession } from './session.ts';
+import { type MakeChange, SharedPump, type SharedPumpTask } from './shared-pump.ts';
 
 export interface SharedConsumer {
   /** Resolves once what it held is free for others. */
   close(): Promise<void>;
 }
 
-export interface Place {
-  session: Session;
+export interface ConsumerContext {
+  session: PostgresSession;
   container: string;
   change: MakeChange;
 }
 
-export interface SharedSubscription extends Pick<SharedDuty, 'pacing' | 'batchSize'> {
+export interface SharedSubscription extends Pick<SharedPumpTask, 'pacing' | 'batchSize'> {
   name: string | undefined;
   selector: SavedSelector;
   work(events: unknown[], signal: AbortSignal): unknown;
@@ -30,11 +30,11 @@ export interface SharedSubscription extends Pick<SharedDuty, 'pacing' | 'batchSi
 }
 
 export function startWorker(
-  { session, container, change }: Place,
-  duty: Pick<SharedDuty, 'matches' | 'pacing'>,
+  { session, container, change }: ConsumerContext,
+  duty: Pick<SharedPumpTask, 'matches' | 'pacing'>,
   { work, onGiveUp }: Worker,
 ): SharedConsumer {
-  const finish = async (open: Change, result: unknown): Promise<unknown> =>
+  const finish = async (open: ContainerTransaction, result: unknown): Promise<unknown> =>
     result === undefined || result === null ? undefined : open.put(result);
   const pump: SharedPump = new SharedPump(session, change, {
     ...duty,
@@ -60,7 +60,7 @@ export function startWorker(
 
 /** Writers copy each event that the saved selector picks to the subscriber's own queue, which is then pumped. */
 export async function startSubscriber(
-  { session, container, change }: Place,
+  { session, container, change }: ConsumerContext,
   { name, selector, work, writesBack, pacing, batchSize }: SharedSubscription,
 ): Promise<SharedConsumer> {
   // A subscription that is saved, and then refused by its pump, would fill up unread.
@@ -113,6 +113,6 @@ export async function startSubscriber(
   };
 }
 
-function eventIn(row: Row): Entry<unknown> & Pick<Row, 'kind'> {
+function eventIn(row: QueuedEntry): Entry<unknown> & Pick<QueuedEntry, 'kind'> {
   return Object.freeze({ kind: row.kind, ...entryIn(row) });
 }

@@ -8,7 +8,7 @@ import type { Worker } from '../containers/polling.ts';
 import { type Matcher, matcherFor, type Selector } from '../containers/selector.ts';
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
-import { Change } from './change.ts';
+import { ContainerTransaction } from './change.ts';
 import {
   AMONG,
   among,
@@ -16,22 +16,27 @@ import {
   findEntry,
   IS_FREE,
   pagesOf,
+  type QueuedEntry,
   ROW,
-  type Row,
   sequencesOf,
 } from './queue-rows.ts';
-import type { Session } from './session.ts';
-import { type Place, type SharedConsumer, startSubscriber, startWorker } from './shared-consumers.ts';
+import type { PostgresSession } from './session.ts';
+import {
+  type ConsumerContext,
+  type SharedConsumer,
+  startSubscriber,
+  startWorker,
+} from './shared-consumers.ts';
 import { type MakeChange, SharedPump } from './shared-pump.ts';
 
 /** A container in the database alone, which many processes use at once. A call resolves when it is committed. */
 export class SharedContainer<Value extends object> extends Consumable<Value, Promise<SharedConsumer>> {
-  private readonly place: Place;
+  private readonly place: ConsumerContext;
   private readonly consumers = new Set<SharedConsumer>();
 
   constructor(
     private readonly name: string,
-    private readonly session: Session,
+    private readonly session: PostgresSession,
     wantedLimits?: ContainerLimits,
   ) {
     super();
@@ -40,7 +45,9 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     // Changes queue here. In the server, each would take the lock in turn even after this process had frozen.
     const inTurn = oneAtATime();
     const change: MakeChange = (work) =>
-      inTurn(() => session.database.transaction((query) => Change.make(query, name, limits, work)));
+      inTurn(() =>
+        session.database.transaction((query) => ContainerTransaction.make(query, name, limits, work)),
+      );
     this.place = { session, container: name, change };
   }
 
@@ -103,9 +110,9 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
   async take(selector: Selector<Value> = {}, most = 1): Promise<Entry<Value>[]> {
     const matches = matcherFor(selector);
     return this.change(async (change) => {
-      const taken: Row[] = [];
+      const taken: QueuedEntry[] = [];
       for await (const rows of pagesOf(change.query, this.name)) {
-        const free = await change.query<Row>(
+        const free = await change.query<QueuedEntry>(
           `SELECT ${ROW} FROM casement.entries WHERE ${AMONG} AND ${IS_FREE}
            ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED`,
           [
@@ -147,7 +154,7 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     sink: Sink,
   ): Promise<SharedConsumer> {
     const name = `The archive of container ${this.name}`;
-    const work = (rows: Row[]): Promise<unknown> => sink.write(rows.map(entryIn));
+    const work = (rows: QueuedEntry[]): Promise<unknown> => sink.write(rows.map(entryIn));
     const duty = { name, queue: this.name, matches, pacing, batchSize, work };
     return this.start(() => new SharedPump(this.session, this.place.change, duty));
   }
@@ -167,7 +174,7 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     });
   }
 
-  private change<Result>(work: (change: Change) => Promise<Result>): Promise<Result> {
+  private change<Result>(work: (change: ContainerTransaction) => Promise<Result>): Promise<Result> {
     return this.session.inTurn(() => this.place.change(work));
   }
 }

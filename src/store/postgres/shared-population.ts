@@ -12,8 +12,8 @@ import {
   saveStep,
   writeState,
 } from './object-rows.ts';
-import { lock, type Query } from './query.ts';
-import type { Session } from './session.ts';
+import { lock, type SqlQuery } from './query.ts';
+import type { PostgresSession } from './session.ts';
 
 export interface SharedObject<State, Event> {
   /** As it was at `get`, or after this handle's last `send`. Other processes may have moved on. */
@@ -30,7 +30,7 @@ export class SharedPopulation<State, Event> {
   private readonly prefix: string;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: PostgresSession,
     readonly stateClass: StateClass<State, Event>,
     private readonly onChange?: (id: string, state: Readonly<State>) => void,
   ) {
@@ -84,7 +84,12 @@ export class SharedPopulation<State, Event> {
   }
 
   /** @internal Works out what an event does. Throws if it cannot be done whole. */
-  async plan(query: Query, id: string, state: State, event: Event): Promise<Step<State, Event> | undefined> {
+  async plan(
+    query: SqlQuery,
+    id: string,
+    state: State,
+    event: Event,
+  ): Promise<Step<State, Event> | undefined> {
     const step = runToCompletion(this.stateClass, state, event, id);
     if (step) checkStep(step);
     await this.signalRoom.reserve(query, step?.signals?.length ?? 0);
@@ -127,7 +132,7 @@ export class SharedPopulation<State, Event> {
 
   private locked<Result>(
     id: string,
-    work: (query: Query, address: string, saved: State | undefined) => Promise<Result>,
+    work: (query: SqlQuery, address: string, saved: State | undefined) => Promise<Result>,
   ): Promise<Result> {
     checkId("An object's id", id);
     const address = this.prefix + id;
@@ -137,7 +142,7 @@ export class SharedPopulation<State, Event> {
     });
   }
 
-  private transaction<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+  private transaction<Result>(work: (query: SqlQuery) => Promise<Result>): Promise<Result> {
     return this.session.inTurn(() => this.session.database.transaction(work));
   }
 }

@@ -9,11 +9,11 @@ import {
 import type { Matcher } from '../containers/selector.ts';
 import { pauseAfterMs } from '../retries.ts';
 import { TimerSet } from '../timer-set.ts';
-import type { Change } from './change.ts';
+import type { ContainerTransaction } from './change.ts';
 import type { Loop } from './loop.ts';
-import { announce, columnsOf, type Query } from './query.ts';
-import { AMONG, ROW, type Row, topicOfQueue } from './queue-rows.ts';
-import { POLL_MS, type Session } from './session.ts';
+import { announce, columnsOf, type SqlQuery } from './query.ts';
+import { AMONG, type QueuedEntry, ROW, topicOfQueue } from './queue-rows.ts';
+import { POLL_MS, type PostgresSession } from './session.ts';
 import { Shortlist } from './shortlist.ts';
 
 /** The database holds a row this much longer than its worker may, so that the worker hears first. */
@@ -23,19 +23,19 @@ const LEASE_MARGIN_MS = 1000;
 const STILL_HELD = `${AMONG} AND (sequence, attempts) IN (SELECT * FROM unnest($2::bigint[], $3::integer[]))`;
 const LOCK_HELD = `SELECT ${ROW} FROM casement.entries WHERE ${STILL_HELD} ORDER BY sequence FOR UPDATE`;
 
-export type MakeChange = <Result>(work: (change: Change) => Promise<Result>) => Promise<Result>;
+export type MakeChange = <Result>(work: (change: ContainerTransaction) => Promise<Result>) => Promise<Result>;
 
-export interface SharedDuty {
+export interface SharedPumpTask {
   name: string;
   queue: string;
   matches: Matcher;
   pacing: Pacing;
   batchSize: number;
-  work(rows: Row[], signal: AbortSignal): unknown;
+  work(rows: QueuedEntry[], signal: AbortSignal): unknown;
   /** Runs in the transaction that removes the rows. Throws to fail the attempt. */
-  finish?(change: Change, result: unknown): Promise<unknown>;
+  finish?(change: ContainerTransaction, result: unknown): Promise<unknown>;
   /** After the last attempt. It must remove the row, or set it aside. */
-  giveUp?(row: Row, reason: string): Promise<void>;
+  giveUp?(row: QueuedEntry, reason: string): Promise<void>;
 }
 
 /** Leases rows to workers, and tries again after a failure. Every consumer of a shared container is one. */
@@ -48,9 +48,9 @@ export class SharedPump {
   private isClosed = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: PostgresSession,
     private readonly change: MakeChange,
-    private readonly duty: SharedDuty,
+    private readonly duty: SharedPumpTask,
   ) {
     const { queue, matches, pacing, batchSize, name } = duty;
     this.limits = limitsOf(pacing, batchSize);
@@ -69,7 +69,10 @@ export class SharedPump {
   }
 
   /** Removes those of the rows that are still this pump's, and says whether there were any. */
-  remove(rows: Row[], then?: (change: Change) => Promise<unknown> | undefined): Promise<boolean> {
+  remove(
+    rows: QueuedEntry[],
+    then?: (change: ContainerTransaction) => Promise<unknown> | undefined,
+  ): Promise<boolean> {
     const { queue } = this.duty;
     return this.change(async (change) => {
       const held = await this.onHeld(change.query, rows, LOCK_HELD);
@@ -81,7 +84,7 @@ export class SharedPump {
   }
 
   /** Leaves a row in its queue, where no consumer takes it. Says whether it was still this pump's. */
-  setAside(row: Row): Promise<boolean> {
+  setAside(row: QueuedEntry): Promise<boolean> {
     return this.letGo([row], 'held_until_ms = 0, is_set_aside = true');
   }
 
@@ -105,7 +108,7 @@ export class SharedPump {
     return POLL_MS;
   }
 
-  private async run(rows: Row[], lease: AbortController): Promise<void> {
+  private async run(rows: QueuedEntry[], lease: AbortController): Promise<void> {
     const { duty, limits } = this;
     const attempts = rows[0]?.attempts ?? 1;
     try {
@@ -123,7 +126,7 @@ export class SharedPump {
     }
   }
 
-  private letGo(rows: Row[], assignments: string, ...values: unknown[]): Promise<boolean> {
+  private letGo(rows: QueuedEntry[], assignments: string, ...values: unknown[]): Promise<boolean> {
     return this.session.database.transaction(async (query) => {
       const sql = `UPDATE casement.entries SET ${assignments} WHERE ${STILL_HELD} RETURNING sequence`;
       await announce(query, topicOfQueue(this.duty.queue));
@@ -131,7 +134,12 @@ export class SharedPump {
     });
   }
 
-  private onHeld(query: Query, rows: Row[], sql: string, values: unknown[] = []): Promise<Row[]> {
-    return query<Row>(sql, [this.duty.queue, ...columnsOf(rows, 'sequence', 'attempts'), ...values]);
+  private onHeld(
+    query: SqlQuery,
+    rows: QueuedEntry[],
+    sql: string,
+    values: unknown[] = [],
+  ): Promise<QueuedEntry[]> {
+    return query<QueuedEntry>(sql, [this.duty.queue, ...columnsOf(rows, 'sequence', 'attempts'), ...values]);
   }
 }

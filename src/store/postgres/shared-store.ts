@@ -5,21 +5,21 @@ import { MasterWorker } from '../containers/master-worker.ts';
 import { orLogged, type UndeliveredHandler } from '../retries.ts';
 import type { StateClass } from '../state-class.ts';
 import { type PostgresOptions, resolveAddress } from './address.ts';
-import { Database } from './database.ts';
+import { PostgresDatabase } from './database.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { STORE_PART } from './schema.ts';
-import { Session } from './session.ts';
+import { PostgresSession } from './session.ts';
 import type { SharedConsumer } from './shared-consumers.ts';
 import { SharedContainer } from './shared-container.ts';
 import { SharedPopulation } from './shared-population.ts';
 
-const MOST_CONNECTIONS = 4;
+const MAX_CONNECTIONS = 4;
 
 /** State objects and containers that many processes share. Nothing is kept in memory, so every call is a promise. */
 export class SharedStore {
   private readonly opened = new Set<string>();
 
-  private constructor(private readonly session: Session) {}
+  private constructor(private readonly session: PostgresSession) {}
 
   static async open(
     options: PostgresOptions,
@@ -27,10 +27,10 @@ export class SharedStore {
     log: Log,
     onUndelivered: UndeliveredHandler | undefined,
   ): Promise<SharedStore> {
-    const database = new Database(
+    const database = new PostgresDatabase(
       await resolveAddress(options, '.', process.env),
       [STORE_PART],
-      MOST_CONNECTIONS,
+      MAX_CONNECTIONS,
     );
     try {
       await database.prepare();
@@ -38,7 +38,7 @@ export class SharedStore {
       database.close();
       throw error;
     }
-    return new SharedStore(new Session(database, clock, log, orLogged(log, onUndelivered)));
+    return new SharedStore(new PostgresSession(database, clock, log, orLogged(log, onUndelivered)));
   }
 
   /** Has this process take its share of the class's signals and timers. `onChange` hears the steps taken here. */

@@ -1,8 +1,8 @@
 import { KeyedQueue } from '../containers/keyed-queue.ts';
 import { type Fifo, laneNamer } from '../containers/lanes.ts';
 import type { Matcher } from '../containers/selector.ts';
-import type { Query } from './query.ts';
-import { AMONG, among, IS_FREE, lease, pagesOf, type Row, sequencesOf } from './queue-rows.ts';
+import type { SqlQuery } from './query.ts';
+import { AMONG, among, IS_FREE, lease, pagesOf, type QueuedEntry, sequencesOf } from './queue-rows.ts';
 
 const LANES_PER_LOOK = 50;
 const ROWS_PER_LANE = 20;
@@ -22,7 +22,7 @@ export class Shortlist {
   private lastSequence = 0;
 
   constructor(
-    private readonly query: Query,
+    private readonly query: SqlQuery,
     private readonly queue: string,
     private readonly matches: Matcher,
     fifo: Fifo,
@@ -31,7 +31,7 @@ export class Shortlist {
   }
 
   /** Leases the next batch. It is empty if all that is selected is held. */
-  async claim(batchSize: number, forMs: number): Promise<Row[]> {
+  async claim(batchSize: number, forMs: number): Promise<QueuedEntry[]> {
     const { query, queue } = this;
     await this.readNew();
     for (let left = this.lanes.size; left > 0; left -= LANES_PER_LOOK) {

@@ -5,7 +5,7 @@ interface Steps {
 }
 
 /** What values have in common. The parts that differ are held in columns of their own. */
-export type Shape =
+export type ValueShape =
   | { keys: string[] }
   | { length: number }
   /** Text, cut where its numbers were. */
@@ -14,22 +14,22 @@ export type Shape =
   | { literal: unknown };
 
 interface Shapes {
-  shapes: { shape: Shape; parts: Column[] }[];
+  shapes: { shape: ValueShape; parts: PackedColumn[] }[];
   /** Each value's shape. Absent if there is only one. */
   order?: number[];
 }
 
 /** JSON values turned on their side, so that each field's history lies together. Itself plain JSON. */
-export type Column = Steps | Shapes;
+export type PackedColumn = Steps | Shapes;
 
 /** The values of one shape, part by part. */
-type Group = { index: number; shape: Shape; parts: unknown[][] };
+type Group = { index: number; shape: ValueShape; parts: unknown[][] };
 type Placed = { value: unknown; parts: unknown[]; group: Group };
 
 /** Readings have two decimals at most. Finer numbers are kept whole, as literals. */
 const SCALES = [1, 10, 100];
-const LARGEST_STEPPED = 2 ** 45;
-const USUAL_LEVELS = 12;
+const MAX_STEPPED = 2 ** 45;
+const DEFAULT_LEVELS = 12;
 /** Only spellings that `String(number)` gives back. */
 const NUMBER_IN_TEXT = /((?:0|[1-9]\d{0,8})(?:\.\d?[1-9])?)/;
 
@@ -37,7 +37,7 @@ const NUMBER_IN_TEXT = /((?:0|[1-9]\d{0,8})(?:\.\d?[1-9])?)/;
  * It knows no field by name, so it is lossless for whatever a record comes to hold. What is nested more than
  * `levels` deep is kept whole.
  */
-export function toColumn(values: unknown[], levels = USUAL_LEVELS): Column {
+export function toColumn(values: unknown[], levels = DEFAULT_LEVELS): PackedColumn {
   const scale = SCALES.find((candidate) => values.every((value) => fits(value, candidate)));
   if (scale !== undefined) {
     const wholes = values.map((value) => Math.round((value as number) * scale));
@@ -67,13 +67,11 @@ export function toColumn(values: unknown[], levels = USUAL_LEVELS): Column {
 
 function fits(value: unknown, scale: number): boolean {
   return (
-    typeof value === 'number' &&
-    Math.abs(value) < LARGEST_STEPPED &&
-    Math.round(value * scale) / scale === value
+    typeof value === 'number' && Math.abs(value) < MAX_STEPPED && Math.round(value * scale) / scale === value
   );
 }
 
-function takeApart(value: unknown): [Shape, unknown[]] {
+function takeApart(value: unknown): [ValueShape, unknown[]] {
   if (Array.isArray(value)) return [{ length: value.length }, value];
   if (typeof value === 'object' && value !== null)
     return [{ keys: Object.keys(value) }, Object.values(value)];

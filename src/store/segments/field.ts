@@ -1,16 +1,16 @@
-import type { Column, Shape } from './columns.ts';
+import type { PackedColumn, ValueShape } from './columns.ts';
 
 /** A value for each record, or just one if it never changes. */
 type Values = unknown[];
 
 const ABSENT = constant(undefined);
 /** A shape whose value is its one part. */
-const WHOLE: Shape = { isNumber: true };
+const WHOLE: ValueShape = { isNumber: true };
 
 /** One field of many records. Only what is asked for is built, so a few fields cost far less than whole records. */
 export class Field {
   constructor(
-    private readonly column: Column,
+    private readonly column: PackedColumn,
     private readonly count: number,
   ) {}
 
@@ -39,12 +39,12 @@ export class Field {
   }
 }
 
-type PartOf = (shape: Shape, parts: Column[]) => Column | undefined;
+type PartOf = (shape: ValueShape, parts: PackedColumn[]) => PackedColumn | undefined;
 
-function derived(column: Column, partOf: PartOf): Column {
+function derived(column: PackedColumn, partOf: PartOf): PackedColumn {
   if ('steps' in column) return ABSENT;
   const found = column.shapes.map(({ shape, parts }) =>
-    'isNumber' in shape ? derived(parts[0] as Column, partOf) : (partOf(shape, parts) ?? ABSENT),
+    'isNumber' in shape ? derived(parts[0] as PackedColumn, partOf) : (partOf(shape, parts) ?? ABSENT),
   );
   const { order } = column;
   return order
@@ -52,11 +52,11 @@ function derived(column: Column, partOf: PartOf): Column {
     : (found[0] ?? ABSENT);
 }
 
-function constant(literal: unknown): Column {
+function constant(literal: unknown): PackedColumn {
   return { shapes: [{ shape: { literal }, parts: [] }] };
 }
 
-function valuesOf(column: Column, count: number): Values {
+function valuesOf(column: PackedColumn, count: number): Values {
   if ('steps' in column) return numbersOf(column.steps, column.scale);
   const { shapes, order } = column;
   const counts = shapes.map(() => (order ? 0 : count));
@@ -81,7 +81,7 @@ function at(values: Values, index: number): unknown {
   return values[values.length === 1 ? 0 : index];
 }
 
-function build(shape: Shape, columns: Column[], count: number): Values {
+function build(shape: ValueShape, columns: PackedColumn[], count: number): Values {
   if ('literal' in shape) return [shape.literal];
   const parts = columns.map((column) => valuesOf(column, count));
   if ('isNumber' in shape) return parts[0] as Values;

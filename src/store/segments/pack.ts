@@ -1,10 +1,10 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { StoredRecord } from '../storage.ts';
-import { type Column, toColumn } from './columns.ts';
+import { type PackedColumn, toColumn } from './columns.ts';
 import { Field } from './field.ts';
 
 /** Inflating in one piece is twice as quick. */
-const USUAL_HOUR_BYTES = 64 * 1024;
+const DEFAULT_HOUR_BYTES = 64 * 1024;
 const utf8 = new TextDecoder();
 
 export class MalformedPack extends Error {}
@@ -22,8 +22,8 @@ export function unpack(packed: Uint8Array): StoredRecord[] {
 export function openPack(packed: Uint8Array): Field {
   try {
     const [length, column] = JSON.parse(
-      utf8.decode(inflateSync(packed, { chunkSize: USUAL_HOUR_BYTES })),
-    ) as [number, Column];
+      utf8.decode(inflateSync(packed, { chunkSize: DEFAULT_HOUR_BYTES })),
+    ) as [number, PackedColumn];
     return new Field(column, length);
   } catch (error) {
     throw new MalformedPack('a sealed hour is malformed', { cause: error });

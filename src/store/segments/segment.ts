@@ -39,7 +39,7 @@ export interface RangePage {
 }
 
 /** What deciding on purge, eviction and the disk's alarm needs to know. */
-export interface Survey {
+export interface DiskUsage {
   oldest: Segment | undefined;
   /** That of the newest segment. */
   recordedMs: number;
@@ -59,7 +59,7 @@ export interface Survey {
 export interface Upkeep {
   /** Seals the oldest hour that has ended, if there is one. `stream` is the one to summarise. */
   seal(stream: string, cycleMs: number): Promise<Segment | undefined>;
-  survey(): Promise<Survey>;
+  survey(): Promise<DiskUsage>;
   /** Removes the oldest segment, and nothing if that is no longer the one named. */
   purge(segment: Segment): Promise<void>;
   /** As `purge`, but records the gap, and commits at once, since the store's own commits may be failing. */

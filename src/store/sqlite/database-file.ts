@@ -1,14 +1,14 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../../common/errors.ts';
-import type { Segment, Summarise, Survey } from '../segments/segment.ts';
+import type { DiskUsage, Segment, Summarise } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { BALLAST_BYTES, diskRoom, dropBallast, layBallast } from './ballast.ts';
-import { Database, isDamage } from './database.ts';
+import { isDamage, SqliteDatabase } from './database.ts';
 import { openReadOnly } from './read-in-place.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
-const MOST_DAMAGED_COPIES = 5;
+const MAX_DAMAGED_COPIES = 5;
 const FULL_BELOW_BYTES = 64 * 1024;
 
 export interface Opened {
@@ -19,7 +19,7 @@ export interface Opened {
 
 /** Looks after the files around the database. Use it only while holding the data folder's claim. */
 export class DatabaseFile {
-  private database: Database | undefined;
+  private database: SqliteDatabase | undefined;
   /** Found by a read or a write. Opening looks at too little of the file to find it again. */
   private isDamaged = false;
   /** From when the disk ran out until it has room again. */
@@ -71,7 +71,7 @@ export class DatabaseFile {
     );
   }
 
-  survey(): Survey {
+  survey(): DiskUsage {
     const survey = { ...this.connected().segments.survey(), ...diskRoom(this.path) };
     // With nothing sealed, there is nothing that the ballast could help to evict.
     if (survey.oldest && layBallast(this.ballastPath, survey.freeDiskBytes)) this.isCramped = false;
@@ -136,7 +136,7 @@ export class DatabaseFile {
     // SQLite's lock here is a directory, which outlives a killed process.
     rmSync(`${this.path}.lock`, { recursive: true, force: true });
     this.guardAgainstOtherPrograms();
-    this.database = new Database(this.path);
+    this.database = new SqliteDatabase(this.path);
     if (this.isCramped) this.takeRoom();
     const snapshot = this.database.snapshot();
     syncFolder(dirname(this.path));
@@ -155,7 +155,7 @@ export class DatabaseFile {
   private setAside(): string {
     this.disconnect();
     let copy = 1;
-    while (copy < MOST_DAMAGED_COPIES && existsSync(`${this.path}.damaged-${copy}`)) copy += 1;
+    while (copy < MAX_DAMAGED_COPIES && existsSync(`${this.path}.damaged-${copy}`)) copy += 1;
     const setAsidePath = `${this.path}.damaged-${copy}`;
     moveDatabase(this.path, setAsidePath);
     this.isDamaged = false;
@@ -163,13 +163,13 @@ export class DatabaseFile {
   }
 
   /** On a cramped disk the log is kept to one commit, as the ballast's room would not last otherwise. */
-  private writable(): Database {
+  private writable(): SqliteDatabase {
     const database = this.connected();
     if (this.isCramped) database.rewindLog();
     return database;
   }
 
-  private connected(): Database {
+  private connected(): SqliteDatabase {
     // The store answers a failed write by opening again, and then writes all its state to the new file.
     if (this.isDamaged) throw new Error('the database is damaged');
     if (!this.database) throw new Error('the database is not open');

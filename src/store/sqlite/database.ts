@@ -3,11 +3,11 @@ import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { adoptFormat, FORMAT_VERSION } from './format.ts';
-import { Journal } from './journal.ts';
+import { RecordReader } from './journal.ts';
 import { SegmentWork, transact } from './segment-work.ts';
 import { decode } from './values.ts';
 
-const USUAL_LOG_PAGES = 1000;
+const DEFAULT_LOG_PAGES = 1000;
 
 /** SQLite's words for a file that no retry will mend. */
 const DAMAGE = /malformed|not a database|no such (table|column)|unsupported file format/;
@@ -17,17 +17,17 @@ export function isDamage(error: unknown): boolean {
 }
 
 /** The SQL. Its calls block, so the service runs it on a worker thread. */
-export class Database {
+export class SqliteDatabase {
   readonly segments: SegmentWork;
   private readonly connection: sqlite.Database;
-  private readonly journal: Journal;
+  private readonly journal: RecordReader;
   private isHeld = false;
 
   /** With `readOnlyLink`, another name for `path`, the file is opened by that name and is never written. */
   constructor(path: string, readOnlyLink?: string) {
     const readOnly = readOnlyLink !== undefined;
     this.connection = new sqlite.Database(readOnlyLink ?? path, { readOnly });
-    this.journal = new Journal(this.connection);
+    this.journal = new RecordReader(this.connection);
     this.segments = new SegmentWork(this.connection);
     try {
       adoptFormat(this.connection, path, readOnly);
@@ -82,7 +82,7 @@ export class Database {
   /** While held, the file does not change and the log only grows, so a copy of both is sound. */
   hold(isHeld: boolean): void {
     this.isHeld = isHeld;
-    this.connection.all(`PRAGMA wal_autocheckpoint = ${isHeld ? 0 : USUAL_LOG_PAGES}`);
+    this.connection.all(`PRAGMA wal_autocheckpoint = ${isHeld ? 0 : DEFAULT_LOG_PAGES}`);
     // The first commit after a checkpoint overwrites the log from its head, so get that over with.
     if (isHeld) this.connection.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
     this.commit();

@@ -13,7 +13,7 @@ const PACKS_PER_PAGE = 24;
 const ROWS_PER_PAGE = 2000;
 
 /** Reads records alike, whether they are sealed or not. Every sealed record is older than every other. */
-export class Journal {
+export class RecordReader {
   /** A reader that is catching up asks for the same hour many times. */
   private lastUnpacked: { id: number; records: StoredRecord[] } | undefined;
 

@@ -11,7 +11,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { diskRoom } from './ballast.ts';
-import { Database } from './database.ts';
+import { SqliteDatabase } from './database.ts';
 
 /** This file system is in memory, so it has room when the card is full. */
 const MEMORY_FOLDER = '/dev/shm';
@@ -24,7 +24,7 @@ const SPARE_BYTES = 1024 * 1024;
  */
 export async function readInPlace<Result>(
   path: string,
-  read: (database: Database) => Promise<Result>,
+  read: (database: SqliteDatabase) => Promise<Result>,
 ): Promise<{ value: Result } | undefined> {
   accessSync(path, constants.R_OK);
   const version = versionOf(path);
@@ -46,7 +46,7 @@ export async function readInPlace<Result>(
 }
 
 interface ReadOnlyDatabase {
-  database: Database;
+  database: SqliteDatabase;
   close(): void;
 }
 
@@ -62,7 +62,7 @@ export function openReadOnly(path: string): ReadOnlyDatabase {
     const link = join(privateFolder, 'link.db');
     symlinkSync(resolve(path), link);
     if (log) copyFileSync(`${path}-wal`, `${link}-wal`);
-    const database = new Database(path, link);
+    const database = new SqliteDatabase(path, link);
     const close = (): void => {
       try {
         database.close();

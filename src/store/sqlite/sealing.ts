@@ -7,13 +7,13 @@ import { recordGap } from './segment-tables.ts';
 import { inflatedBytes, recordFrom } from './values.ts';
 
 /** An hour of some 400 rooms. A busier one is cut, to bound the memory and the time that sealing takes. */
-const MOST_UNSEALED_BYTES = 512 * 1024;
-const MOST_RECORDS = 4000;
+const MAX_UNSEALED_BYTES = 512 * 1024;
+const MAX_RECORDS = 4000;
 /**
  * Other streams hold outsiders' JSON, which may deflate a thousandfold, and would take two hundred times its
  * size as columns. So it is measured inflated, and taken apart only as far as a body's own fields.
  */
-const MOST_OTHER_BYTES = 1024 * 1024;
+const MAX_OTHER_BYTES = 1024 * 1024;
 const OTHER_LEVELS = 2;
 
 export interface SealOptions {
@@ -41,8 +41,8 @@ export function endedHour(connection: sqlite.Database, stream: string): Head[] |
     if (page.length === 0) return undefined;
     for (const head of page) {
       const isOtherHour = hourOf(head.wall_ms) !== hourOf((heads[0] ?? head).wall_ms);
-      const isFull = bytes >= MOST_UNSEALED_BYTES || otherBytes >= MOST_OTHER_BYTES;
-      if (heads.push(head) > MOST_RECORDS || isFull || isOtherHour) return heads;
+      const isFull = bytes >= MAX_UNSEALED_BYTES || otherBytes >= MAX_OTHER_BYTES;
+      if (heads.push(head) > MAX_RECORDS || isFull || isOtherHour) return heads;
       bytes += head.bytes;
       if (head.other) otherBytes += inflatedBytes(head.other);
     }

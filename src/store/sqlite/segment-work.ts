@@ -1,11 +1,11 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { HOUR_MS } from '../../time/clock.ts';
-import type { Segment, Survey } from '../segments/segment.ts';
+import type { DiskUsage, Segment } from '../segments/segment.ts';
 import { endedHour, remove, type SealOptions, seal } from './sealing.ts';
 import { recordGap, segmentAt } from './segment-tables.ts';
 
 /** Free pages beyond this go back to the file system. It is over the most that eviction keeps free. */
-const MOST_SPARE_BYTES = 2 * 1024 * 1024;
+const MAX_SPARE_BYTES = 2 * 1024 * 1024;
 const PAGES_RETURNED_AT_ONCE = 128;
 const WEEK_OF_SEGMENTS = 168;
 
@@ -42,7 +42,7 @@ export class SegmentWork {
     if (segment) this.change(() => recordGap(this.connection, segment, 'damaged'));
   }
 
-  survey(): Omit<Survey, 'freeDiskBytes' | 'diskBytes'> {
+  survey(): Omit<DiskUsage, 'freeDiskBytes' | 'diskBytes'> {
     const [newest] = this.connection.all('SELECT * FROM segments ORDER BY last_sequence DESC LIMIT 1');
     const [week] = this.connection.all(`
       SELECT sum(sealed_bytes) * (count(*) - 1.0) / count(*) / (max(recorded_ms) - min(recorded_ms)) AS bytes_per_ms
@@ -63,7 +63,7 @@ export class SegmentWork {
   private change<Result>(work: () => Result): Result {
     return transact(this.connection, () => {
       const result = work();
-      if (this.spareBytes() > MOST_SPARE_BYTES)
+      if (this.spareBytes() > MAX_SPARE_BYTES)
         this.connection.exec(`PRAGMA incremental_vacuum(${PAGES_RETURNED_AT_ONCE})`);
       return result;
     });

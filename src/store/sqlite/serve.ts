@@ -4,20 +4,20 @@ import type { DatabaseFile } from './database-file.ts';
 
 export type Method = keyof DatabaseFile;
 
-export interface Call {
+export interface StorageCall {
   method: Method;
   args: unknown[];
 }
 
 /** Replies come in the order of their calls. */
-export type Reply = { value: unknown } | { error: string; isInputError: boolean };
+export type StorageReply = { value: unknown } | { error: string; isInputError: boolean };
 
 /** Makes this thread the storage thread. */
 export function serve(file: DatabaseFile): void {
-  parentPort?.on('message', (call: Call) => parentPort?.postMessage(answer(file, call)));
+  parentPort?.on('message', (call: StorageCall) => parentPort?.postMessage(answer(file, call)));
 }
 
-function answer(file: DatabaseFile, { method, args }: Call): Reply {
+function answer(file: DatabaseFile, { method, args }: StorageCall): StorageReply {
   try {
     return { value: Reflect.apply(file[method], file, args) };
   } catch (error) {

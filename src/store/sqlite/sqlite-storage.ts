@@ -8,7 +8,7 @@ import type { Upkeep } from '../segments/segment.ts';
 import { type Batch, historyThrough, type Snapshot, type Storage, type StoredRecord } from '../storage.ts';
 import type { DatabaseFile } from './database-file.ts';
 import { claimFolder, type FolderClaim } from './folder-claim.ts';
-import type { Call, Method, Reply } from './serve.ts';
+import type { Method, StorageCall, StorageReply } from './serve.ts';
 
 export const DATABASE_NAME = 'casement.db';
 
@@ -26,7 +26,7 @@ export class SqliteStorage implements Storage {
   onConnection = (socket: Socket): void => void socket.destroy();
   private claim: FolderClaim | undefined;
   private worker: Worker | undefined;
-  private readonly awaitingReply: ((reply: Reply) => void)[] = [];
+  private readonly awaitingReply: ((reply: StorageReply) => void)[] = [];
 
   constructor(
     private readonly folder: string,
@@ -84,7 +84,7 @@ export class SqliteStorage implements Storage {
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });
     let cause = 'the storage thread ended';
-    worker.on('message', (reply: Reply) => this.awaitingReply.shift()?.(reply));
+    worker.on('message', (reply: StorageReply) => this.awaitingReply.shift()?.(reply));
     worker.on('error', (error) => {
       cause = error.message;
     });
@@ -101,7 +101,7 @@ export class SqliteStorage implements Storage {
   ): Promise<ReturnType<DatabaseFile[Name]>> {
     return new Promise((resolve, reject) => {
       if (!this.worker) throw new Error('the storage thread is not running');
-      this.worker.postMessage({ method, args } satisfies Call);
+      this.worker.postMessage({ method, args } satisfies StorageCall);
       this.awaitingReply.push((reply) => {
         if ('value' in reply) resolve(reply.value as ReturnType<DatabaseFile[Name]>);
         else reject(reply.isInputError ? new InputError(reply.error) : new Error(reply.error));

@@ -1,7 +1,7 @@
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 
-const USUAL_PATIENCE_MS = 15 * SECOND_MS;
+const DEFAULT_SILENCE_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
 
 export class Failure extends Error {
@@ -31,7 +31,7 @@ export function pathOf(name: string, query: Record<string, string | undefined> =
 export async function ask<Answer>(
   path: string,
   body?: object,
-  patienceMs = USUAL_PATIENCE_MS,
+  patienceMs = DEFAULT_SILENCE_MS,
 ): Promise<Answer> {
   const sent = token.get();
   const giveUp = new AbortController();

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CommandAnswer } from '../../gateway/command.ts';
 import { ask, type Failure, pathOf } from './client.ts';
-import { type RoomProps, Wishes } from './room-parts.tsx';
+import { Overrides, type RoomProps } from './room-parts.tsx';
 import { SignIn } from './sign-in.tsx';
 import { unbroken } from './words.ts';
 
@@ -34,7 +34,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
   // From the air as well as the limit, or a room that is already above its limit would get no heat.
   const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
   const heatToC = Math.min(WARMEST_C, warmerC);
-  const hasWish = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;
+  const hasOverride = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;
 
   return (
     <section class="card">
@@ -63,16 +63,16 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
       ) : (
         <SignIn label="Control password" onDone={onChange} />
       )}
-      <Wishes room={room} site={site} />
-      {!hasWish && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
-      {hasWish && room.mode === 'safety' && (
+      <Overrides room={room} site={site} />
+      {!hasOverride && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
+      {hasOverride && room.mode === 'safety' && (
         <p class={isHeldBack ? 'fault' : 'muted'} role="status">
           {isHeldBack
             ? `Safety holds this back. ${unbroken(room.reason)}`
             : 'Safety comes first, and may hold this back.'}
         </p>
       )}
-      {hasWish && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
+      {hasOverride && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
       <p class="fault" role="alert">
         {fault}
       </p>

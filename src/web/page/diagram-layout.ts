@@ -5,7 +5,7 @@ export const BOX_HEIGHT_PX = 28;
 export const PLACE_RADIUS_PX = BOX_HEIGHT_PX / 2;
 const RATE_WIDTH_PX = 58;
 
-export interface Shape {
+export interface DiagramNode {
   id: string;
   label: string;
   /** A place has them, and is round. */
@@ -28,12 +28,12 @@ interface Point {
 export interface DiagramProps {
   title: string;
   direction: 'LR' | 'TB';
-  shapes: Shape[];
+  shapes: DiagramNode[];
   arrows: Arrow[];
 }
 
 /** A place's name is on its right, and as much room on its left keeps the circle in the middle. */
-export function widthOf({ label, tokens }: Shape): number {
+export function widthOf({ label, tokens }: DiagramNode): number {
   const labelPx = label.length * LETTER_PX;
   return tokens === undefined ? labelPx + 16 : 2 * (PLACE_RADIUS_PX + labelPx);
 }

@@ -2,15 +2,15 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import {
   BOX_HEIGHT_PX,
+  type DiagramNode,
   type DiagramProps,
   laidOut,
   PLACE_RADIUS_PX,
-  type Shape,
   widthOf,
 } from './diagram-layout.ts';
 
 /** Below this its text could not be read, so it scrolls instead. */
-const SMALLEST_SCALE = 0.75;
+const MIN_SCALE = 0.75;
 
 export function Diagram(props: DiagramProps): VNode {
   const { title, shapes, arrows } = props;
@@ -21,7 +21,7 @@ export function Diagram(props: DiagramProps): VNode {
     <section class="diagram" tabIndex={0} aria-label={title}>
       <svg
         viewBox={`0 0 ${size.x} ${size.y}`}
-        style={{ maxWidth: `${size.x}px`, minWidth: `${SMALLEST_SCALE * size.x}px` }}
+        style={{ maxWidth: `${size.x}px`, minWidth: `${MIN_SCALE * size.x}px` }}
       >
         <title>{title}</title>
         <marker
@@ -61,7 +61,7 @@ export function Diagram(props: DiagramProps): VNode {
   );
 }
 
-function Figure(shape: Shape): VNode {
+function Figure(shape: DiagramNode): VNode {
   const { label, tokens } = shape;
   const width = widthOf(shape);
   if (tokens === undefined) {

@@ -4,11 +4,11 @@ import type { RoomsAnswer } from '../answers.ts';
 import { token } from './client.ts';
 import type { Polled } from './poll.ts';
 import { Icon } from './room-parts.tsx';
-import { linkTo, type Route } from './route.ts';
+import { linkTo, type PageRoute } from './route.ts';
 import { timeText } from './words.ts';
 
 interface FrameProps {
-  route: Route;
+  route: PageRoute;
   polled: Polled<RoomsAnswer>;
   children: ComponentChildren;
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RoomAnswer, RoomsAnswer } from '../answers.ts';
-import { AirBadge, RoomNow, Wishes } from './room-parts.tsx';
+import { AirBadge, Overrides, RoomNow } from './room-parts.tsx';
 import { linkTo } from './route.ts';
 import { amount, timeText } from './words.ts';
 
@@ -41,7 +41,7 @@ export function Overview({ site }: { site: RoomsAnswer }): VNode {
               <AirBadge room={room} />
             </div>
             <RoomNow room={room} site={site} />
-            <Wishes room={room} site={site} />
+            <Overrides room={room} site={site} />
           </article>
         ))}
       </div>

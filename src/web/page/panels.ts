@@ -1,7 +1,7 @@
 import type { Comfort } from '../../control/options.ts';
 import type { ChartAnswer } from '../answers.ts';
 
-export interface Line {
+export interface PlotLine {
   label: string;
   values: (number | null)[];
   /** A custom property of the style sheet. */
@@ -15,7 +15,7 @@ export interface Panel {
   unit: string;
   decimals: number;
   height: number;
-  lines: Line[];
+  lines: PlotLine[];
   limits: number[];
   /** The least that the scale shows. */
   range: [number, number];
@@ -23,7 +23,7 @@ export interface Panel {
 }
 
 export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Comfort): Panel[] {
-  const peak: Line = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
+  const peak: PlotLine = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
   const panels: Panel[] = [
     {
       title: 'CO₂',
@@ -55,6 +55,6 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
 
 function output(title: string, levels: (number | null)[], colour: string): Panel {
   const values = levels.map((level) => level && 100 * level);
-  const lines: Line[] = [{ label: 'Mean', values, colour, style: 'filled' }];
+  const lines: PlotLine[] = [{ label: 'Mean', values, colour, style: 'filled' }];
   return { title, unit: '%', decimals: 0, height: 110, lines, limits: [], range: [0, 115] };
 }

@@ -4,7 +4,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 import { ask, Failure } from './client.ts';
 
 export const LIVE_MS = 2 * SECOND_MS;
-const LEAST_PATIENCE_MS = 5 * SECOND_MS;
+const MIN_SILENCE_MS = 5 * SECOND_MS;
 
 export interface Polled<Answer> {
   /** The last that came, which a failure leaves in place. */
@@ -22,7 +22,7 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
   const refresh = (): void => setRound((count) => count + 1);
 
   useEffect(() => {
-    const patienceMs = Math.max(LEAST_PATIENCE_MS, everyMs);
+    const patienceMs = Math.max(MIN_SILENCE_MS, everyMs);
     const fail = (failure: Failure): void => setGot((before) => ({ ...before, failure }));
     const askedWallMs = clock.wallMs();
     let isWanted = true;
@@ -40,7 +40,7 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
     };
     ask<Answer>(path, undefined, patienceMs).then(
       (answer) => settle(() => setGot({ answer, path }), everyMs),
-      (failure: Failure) => settle(() => fail(failure), Math.min(everyMs, LEAST_PATIENCE_MS)),
+      (failure: Failure) => settle(() => fail(failure), Math.min(everyMs, MIN_SILENCE_MS)),
     );
     document.addEventListener('visibilitychange', wake);
     return () => {

@@ -50,20 +50,20 @@ export function Facts({ kind, facts }: { kind: string; facts: [string, string | 
 }
 
 /** What people have asked of the room, and when each wish ends. */
-export function Wishes({ room, site }: RoomProps): VNode {
+export function Overrides({ room, site }: RoomProps): VNode {
   const until = (time: string): string => {
     const minutes = Math.max(0, Math.ceil((Date.parse(time) - Date.parse(site.time)) / MINUTE_MS));
     const left = minutes < 120 ? amount(minutes, 'min') : amount(minutes / 60, 'h');
     return `until ${timeText(time, site.timezone, 'clock')} (${left} left)`;
   };
   const { overrideUntil, heatUntil, quietUntil } = room;
-  const wishes = [
+  const overrides = [
     room.locked && 'Locked for service',
     overrideUntil && `Window set by hand ${until(overrideUntil)}`,
     heatUntil && `Heating to ${amount(room.heatToC, '°C', 1)} ${until(heatUntil)}`,
     quietUntil ? `Quiet ${until(quietUntil)}` : room.quiet && 'Quiet hours',
   ];
-  return <ul class="wishes">{wishes.map((wish) => wish && !room.stale && <li key={wish}>{wish}</li>)}</ul>;
+  return <ul class="wishes">{overrides.map((wish) => wish && !room.stale && <li key={wish}>{wish}</li>)}</ul>;
 }
 
 /** Readings, outputs, reason and alarms. Of a room that is not heard from, it shows none as if they were true. */

@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 
 export type View = 'rooms' | 'room' | 'display' | 'engineers';
 
-export interface Route {
+export interface PageRoute {
   view: View;
   room?: string;
 }
@@ -11,7 +11,7 @@ export function linkTo(view: View, room?: string): string {
   return room === undefined ? `#${view}` : `#${view}?${new URLSearchParams({ room })}`;
 }
 
-function presentRoute(): Route {
+function presentRoute(): PageRoute {
   const [view, query] = location.hash.slice(1).split('?');
   const room = new URLSearchParams(query).get('room') ?? undefined;
   if (view === 'engineers' || (room !== undefined && (view === 'room' || view === 'display')))
@@ -19,7 +19,7 @@ function presentRoute(): Route {
   return { view: 'rooms' };
 }
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(presentRoute);
   useEffect(() => {
     const follow = (): void => setRoute(presentRoute());

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Session } from '../answers.ts';
+import type { SessionAnswer } from '../answers.ts';
 import { ask, type Failure, pathOf, token } from './client.ts';
 
 export function SignIn({ label, onDone }: { label: string; onDone(): void }): VNode {
@@ -8,7 +8,7 @@ export function SignIn({ label, onDone }: { label: string; onDone(): void }): VN
   const submit = (event: Event): void => {
     event.preventDefault();
     const password = new FormData(event.target as HTMLFormElement).get('password');
-    ask<Session>(pathOf('session'), { password }).then(
+    ask<SessionAnswer>(pathOf('session'), { password }).then(
       (session) => {
         token.set(session.token);
         setFault(session.right === 'view' ? 'That password is only for looking.' : '');

@@ -104,7 +104,7 @@ test.each([
     await clock.advance(120_000);
     expect(motor.runs.map(([direction]) => direction)).toEqual(runs);
     expect([motor.position, motor.saved]).toEqual([expect.closeTo(target), expect.closeTo(target)]);
-    expect(window.isInDoubt).toBe(false);
+    expect(window.isPositionUncertain).toBe(false);
   }
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Coordinator, ROUND_EVERY_MS } from '../../../src/fleet/budget/coordinator.ts';
 import { checkLimit, fittingShares } from '../../../src/fleet/budget/shares.ts';
-import { HOLD_MS, LEASE_MS, Lease } from '../../../src/gateway/heat-budget/lease.ts';
+import { HOLD_MS, LEASE_MS, Lease } from '../../../src/plant/heat-budget/lease.ts';
 import { every, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { runFaultyFleet } from './faulty-fleet.ts';

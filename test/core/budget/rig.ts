@@ -1,7 +1,7 @@
 import { Subject } from 'rxjs';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
-import { pinOf } from '../../../src/fleet/seals.ts';
+import { pinOf } from '../../../src/fleet/signatures.ts';
 import { openVirtualGateway } from '../../../src/simulation/virtual-gateway.ts';
 import { every, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { sumWatts } from '../../../src/config/budget-options.ts';
-import { rankOf } from '../../../src/gateway/heat-budget/need.ts';
-import { share } from '../../../src/gateway/heat-budget/sharing.ts';
+import { rankOf } from '../../../src/plant/heat-budget/priority.ts';
+import { share } from '../../../src/plant/heat-budget/sharing.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/time/clock.ts';
 
 const bids = fc.array(fc.record({ watts: fc.integer({ min: 1, max: 9 }), rank: fc.nat(5) }));

@@ -100,7 +100,7 @@ test('the GPIO chip is found without opening a line', async () => {
   pi.configure(heating(22, false));
   expect(await pi.on('GPIO')).toBe('ok: casement may use /sys/class/gpio/export.');
   pi.write('/dev/gpiochip0', '', 0o600);
-  const { sysfs, chardev } = pi.surroundings().gpioBackends;
+  const { sysfs, chardev } = pi.context().gpioBackends;
   expect(await pi.on('GPIO', { gpioBackends: { sysfs: chardev, chardev: sysfs } })).toMatch(
     /^failure: .*may not use \/dev\/gpiochip0/,
   );

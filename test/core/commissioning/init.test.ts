@@ -25,7 +25,7 @@ const CHIPS = {
 };
 
 const look = (pi: PiRig, changes = {}) =>
-  pi.finish(survey({ ...pi.surroundings(), account: ROOT_USER, ...changes }));
+  pi.finish(survey({ ...pi.context(), account: ROOT_USER, ...changes }));
 
 test('screen, camera and EEPROM buses are passed over', () => {
   const pi = new PiRig();

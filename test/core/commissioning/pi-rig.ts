@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { describeSample } from '../../../src/cli/describe-sample.ts';
-import type { Surroundings } from '../../../src/commissioning/examination.ts';
+import type { DoctorContext } from '../../../src/commissioning/examination.ts';
 import { examine } from '../../../src/commissioning/examine.ts';
 import { Machine } from '../../../src/commissioning/machine.ts';
 import { SENSOR_KINDS } from '../../../src/drivers/catalogue.ts';
@@ -77,7 +77,7 @@ export class PiRig extends BankRig {
     this.write(SITE, JSON.stringify({ ...site, rooms: { b12 } }), 0o640);
   }
 
-  surroundings(changes: Partial<Surroundings> = {}): Surroundings {
+  context(changes: Partial<DoctorContext> = {}): DoctorContext {
     const open = () => {
       throw new Error('A line was opened.');
     };
@@ -100,12 +100,12 @@ export class PiRig extends BankRig {
     };
   }
 
-  examine(changes: Partial<Surroundings> = {}) {
-    return this.finish(examine(this.surroundings(changes)));
+  examine(changes: Partial<DoctorContext> = {}) {
+    return this.finish(examine(this.context(changes)));
   }
 
   /** The findings whose subject starts so, each as "level: message fix". */
-  async on(subject: string, changes: Partial<Surroundings> = {}): Promise<string> {
+  async on(subject: string, changes: Partial<DoctorContext> = {}): Promise<string> {
     const { findings } = await this.examine(changes);
     return findings
       .filter((finding) => finding.subject.startsWith(subject))
@@ -121,7 +121,7 @@ export class PiRig extends BankRig {
   }
 }
 
-export function running(status: object = {}): Partial<Surroundings> {
+export function running(status: object = {}): Partial<DoctorContext> {
   const usual = { isBrokerConnected: true, storageFault: null, rooms: {}, sensors: {} };
   return { service: { is: 'running', status: { ...usual, ...status } } };
 }

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { expect, onTestFinished, test } from 'vitest';
+import { BusLock } from '../../../src/drivers/bus-lock.ts';
 import { Ds18b20Emulator } from '../../../src/drivers/ds18b20/emulator.ts';
 import { ds18b20Options } from '../../../src/drivers/ds18b20/options.ts';
 import { hardwareOneWire } from '../../../src/drivers/hardware-one-wire.ts';
-import { Turns } from '../../../src/drivers/turns.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { BankRig } from './bank-rig.ts';
@@ -58,9 +58,9 @@ test('a true 0 °C is a reading, and readings resume after an unplugging', async
 
 test('thirty probes queue for longer than a transfer may take, and all are read past one that hangs', async () => {
   const rig = new BankRig();
-  const turns = new Turns({
+  const turns = new BusLock({
     busName: 'the bus',
-    longestCallMs: 5000,
+    callTimeoutMs: 5000,
     clock: rig.clock,
     spare: { isTaken: false },
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { takingTurns } from '../../../src/drivers/i2c-turns.ts';
+import { takingTurns } from '../../../src/drivers/i2c-lock.ts';
 import type { I2cBus } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 

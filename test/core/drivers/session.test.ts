@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
-import { keepRunning, type Session } from '../../../src/drivers/session.ts';
+import { type DriverSession, keepRunning } from '../../../src/drivers/session.ts';
 import { HOUR_MS, sleep } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { type Watched, watch } from './harness.ts';
@@ -8,7 +8,7 @@ import { type Watched, watch } from './harness.ts';
 const forever = new Promise<never>(() => {});
 
 function start(
-  run: (session: Session, clock: VirtualClock) => Promise<never>,
+  run: (session: DriverSession, clock: VirtualClock) => Promise<never>,
 ): Watched & { clock: VirtualClock } {
   const clock = new VirtualClock();
   return {

@@ -8,7 +8,7 @@ import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { Disk } from '../disk.ts';
 
 const open = (disk, clock = new VirtualClock()) =>
-  Store.open({ storage: disk.mount(), clock, log: silentLog, mostWaitingRecords: 5 });
+  Store.open({ storage: disk.mount(), clock, log: silentLog, maxWaitingRecords: 5 });
 const append = (store, ...bodies) => {
   for (const body of bodies) store.append({ stream: 'test', wallMs: 0, body });
 };

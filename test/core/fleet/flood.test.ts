@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { encode } from '../../../src/fleet/codec.ts';
-import { FloodGate } from '../../../src/fleet/flood-gate.ts';
-import { Post } from '../../../src/fleet/post.ts';
+import { RateLimiter } from '../../../src/fleet/rate-limiter.ts';
+import { FleetTransport } from '../../../src/fleet/transport.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';
 import { FleetRig } from './rig.ts';
@@ -20,7 +20,7 @@ function admitted(gate, count, { from = () => 'a', bytes = 100, work = () => {} 
 
 test('a sender gets its burst and then its rate, by count and by size', async () => {
   const clock = new VirtualClock();
-  const gate = new FloodGate(clock, silentLog);
+  const gate = new RateLimiter(clock, silentLog);
   const both = () => [admitted(gate, 5000), admitted(gate, 5000, { from: () => 'b', bytes: 32 * 1024 })];
   expect(both()).toEqual([400, 256]);
   await clock.advance(1000);
@@ -29,7 +29,7 @@ test('a sender gets its burst and then its rate, by count and by size', async ()
 
 test('short messages that are slow to read get a tenth of the time', async () => {
   const clock = new VirtualClock();
-  const gate = new FloodGate(clock, silentLog);
+  const gate = new RateLimiter(clock, silentLog);
   const slow = { work: () => clock.stall(10) };
   expect(admitted(gate, 5000, slow)).toBeLessThan(50);
   await clock.advance(1000);
@@ -38,13 +38,13 @@ test('short messages that are slow to read get a tenth of the time', async () =>
 
 test('one long stall shuts nobody out', () => {
   const clock = new VirtualClock();
-  const gate = new FloodGate(clock, silentLog);
+  const gate = new RateLimiter(clock, silentLog);
   admitted(gate, 1, { work: () => clock.stall(5000) });
   expect(admitted(gate, 100)).toBe(100);
 });
 
 test('ever new names gain little', () => {
-  const gate = new FloodGate(new VirtualClock(), silentLog);
+  const gate = new RateLimiter(new VirtualClock(), silentLog);
   expect(admitted(gate, 50_000, { from: (index) => `n${index}` })).toBe(16 * 400);
 });
 
@@ -55,12 +55,19 @@ test('a flood of orders is dropped with one log line, and others are still answe
   await rig.join(['g'], { log, clock: new VirtualClock(), tools: { tool: { onTree: () => 1 } } });
   const link = await rig.link();
   let replies = 0;
-  const post = new Post(link, 'noisy', () => (replies += 1));
+  const transport = new FleetTransport(link, 'noisy', () => (replies += 1));
   const order = encode({ id: 'x', tool: { name: 'tool' }, args: null, fromClient: null, lifeMs: 1000 });
   const terms = { order, round: 1, fanOut: 2, patienceMs: 1000, marginMs: 0 };
   const branch = { members: [{ name: 'g' }], parent: null, depth: 0, index: 0 };
   for (let count = 0; count < 2000; count += 1)
-    post.drop('g', { kind: 'ask', id: `${count}`, terms, branch, message: encode(null), withinMs: 1000 });
+    transport.drop('g', {
+      kind: 'ask',
+      id: `${count}`,
+      terms,
+      branch,
+      message: encode(null),
+      withinMs: 1000,
+    });
   await link.deliver({ topic: 'sent', payload: '', retain: false });
 
   expect((await (await rig.client()).run({}, { name: 'tool' })).result).toEqual([1]);

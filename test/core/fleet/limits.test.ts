@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { encode } from '../../../src/fleet/codec.ts';
-import { Post } from '../../../src/fleet/post.ts';
 import { statusTool } from '../../../src/fleet/tools/status.ts';
+import { FleetTransport } from '../../../src/fleet/transport.ts';
 import { HOUR_MS } from '../../../src/time/clock.ts';
 import { eventually } from '../../support/processes.ts';
 import { FleetRig } from './rig.ts';
@@ -14,12 +14,12 @@ async function surrounded(replyTo = () => undefined) {
   await rig.join(['g'], { tools: { status: statusTool, fragile } });
   const waiting = new Map();
   const asked = [];
-  const post = new Post(await rig.link(), 'x', (_from, letter) => {
-    if (letter.kind === 'ask') {
-      const reply = replyTo(letter);
-      asked.push(letter.id);
-      if (reply) post.drop('g', { id: letter.id, ...reply });
-    } else if (letter.kind !== 'working') waiting.get(letter.id)?.(letter);
+  const transport = new FleetTransport(await rig.link(), 'x', (_from, envelope) => {
+    if (envelope.kind === 'ask') {
+      const reply = replyTo(envelope);
+      asked.push(envelope.id);
+      if (reply) transport.drop('g', { id: envelope.id, ...reply });
+    } else if (envelope.kind !== 'working') waiting.get(envelope.id)?.(envelope);
   });
   const ask = ({ descendants = 0, fanOut = 64, message = encode(null), tool = 'status', args }) => {
     const id = randomUUID();
@@ -27,7 +27,7 @@ async function surrounded(replyTo = () => undefined) {
     const terms = { order, round: 1, fanOut, patienceMs: HOUR_MS, marginMs: 0 };
     const members = ['g', ...Array(descendants).fill('x')].map((name) => ({ name }));
     const branch = { members, parent: null, depth: 0, index: 0 };
-    post.drop('g', { kind: 'ask', id, terms, branch, message, withinMs: HOUR_MS });
+    transport.drop('g', { kind: 'ask', id, terms, branch, message, withinMs: HOUR_MS });
     return new Promise((resolve) => waiting.set(id, resolve));
   };
   return { ask, asked };

@@ -21,9 +21,9 @@ async function fleetWith(culprit, spoil) {
   const publish = broker.publish.bind(broker);
   broker.publish = (message) => {
     const piece = decode(message.payload);
-    const letter = decode(piece.bytes);
-    if (letter.kind === 'answer') letter.collected.value = spoil(decode(letter.collected.value));
-    publish({ ...message, payload: Buffer.from(encode({ ...piece, bytes: encode(letter) })) });
+    const envelope = decode(piece.bytes);
+    if (envelope.kind === 'answer') envelope.collected.value = spoil(decode(envelope.collected.value));
+    publish({ ...message, payload: Buffer.from(encode({ ...piece, bytes: encode(envelope) })) });
   };
   return rig.client();
 }

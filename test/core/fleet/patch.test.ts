@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { isObject } from '../../../src/common/is-object.ts';
-import { patchSite } from '../../../src/fleet/rollout/patch.ts';
+import { patchSite } from '../../../src/config/editor/patch.ts';
 
 /** RFC 7396, on values. */
 function merged(target, patch) {

@@ -3,7 +3,7 @@ import { onTestFinished, vi } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { FleetClient } from '../../../src/fleet/client.ts';
 import { FleetMember, type MemberParts } from '../../../src/fleet/member.ts';
-import { pinOf } from '../../../src/fleet/seals.ts';
+import { pinOf } from '../../../src/fleet/signatures.ts';
 import { Topics } from '../../../src/hub/topics.ts';
 import { Broker } from '../../../src/mqtt/broker.ts';
 import { plainEndpoint } from '../../../src/mqtt/endpoint.ts';

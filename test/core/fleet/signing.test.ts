@@ -1,8 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { decode, encode } from '../../../src/fleet/codec.ts';
-import { Post } from '../../../src/fleet/post.ts';
-import { digestOf, sealFor } from '../../../src/fleet/seals.ts';
+import { digestOf, signatureFor } from '../../../src/fleet/signatures.ts';
+import { FleetTransport } from '../../../src/fleet/transport.ts';
 import { DAY_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { FleetRig, key } from './rig.ts';
@@ -17,19 +17,26 @@ async function gatewayWithCounter(parts = {}) {
   await join();
   let onReply = (_letter) => {};
   const broker = await rig.link();
-  const post = new Post(broker, 'operator', (_from, letter) => letter.kind !== 'working' && onReply(letter));
+  const transport = new FleetTransport(
+    broker,
+    'operator',
+    (_from, envelope) => envelope.kind !== 'working' && onReply(envelope),
+  );
   await broker.deliver({ topic: 'subscribed', payload: '', retain: false });
   const ask = (order, seal, round = 1) =>
     new Promise((resolve) => {
-      onReply = (letter) => resolve(letter.reason ?? decode(letter.collected.value));
+      onReply = (envelope) => resolve(envelope.reason ?? decode(envelope.collected.value));
       const terms = { order, round, fanOut: 2, patienceMs: 1000, marginMs: 0 };
       const branch = { members: [{ name: 'a', seal }], parent: null, depth: 0, index: 0 };
-      post.drop('a', { kind: 'ask', id: 'x', terms, branch, message: encode(null), withinMs: 5000 });
+      transport.drop('a', { kind: 'ask', id: 'x', terms, branch, message: encode(null), withinMs: 5000 });
     });
   const signed = async (args, permit = {}, signer = key) => {
     const [[, ticket]] = await ask(orderOf('ticket'));
     const order = orderOf('note', args);
-    return [order, sealFor({ digest: digestOf(order), round: 1, gateway: 'a', ticket, ...permit }, signer)];
+    return [
+      order,
+      signatureFor({ digest: digestOf(order), round: 1, gateway: 'a', ticket, ...permit }, signer),
+    ];
   };
   const restart = () => {
     rig.kill('a');
@@ -88,7 +95,7 @@ test('an order expires by elapsed time, and not by the date', async () => {
   await clock.advance(MINUTE_MS);
   expect(await ask(...late)).toMatch(/has expired/);
   const [order, { ticket }] = early;
-  const second = sealFor({ digest: digestOf(order), round: 2, gateway: 'a', ticket }, key);
+  const second = signatureFor({ digest: digestOf(order), round: 2, gateway: 'a', ticket }, key);
   expect(await ask(order, second, 2)).toMatch(/has been used/);
   expect(ran).toEqual(['early']);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCycleTables } from '../../../src/gateway/history/cycle-tables.ts';
+import { readCycleTables } from '../../../src/history/cycle-tables.ts';
 import { pack } from '../../../src/store/segments/pack.ts';
 import { collect } from './rig.ts';
 
@@ -24,9 +24,9 @@ test('tables hold what the records do, however rooms come, go and change places'
     const options = { room, onDamage: expect.unreachable };
     const tables = await collect(readCycleTables(history, { fromWallMs, toWallMs: 8 }, options));
 
-    const found = tables.flatMap(({ timesMs, seats }) =>
+    const found = tables.flatMap(({ timesMs, roomColumns }) =>
       timesMs.flatMap((wallMs, at) =>
-        seats
+        roomColumns
           .filter(({ rooms }) => rooms[at])
           .map(({ rooms, state, wordings, changes }) => [
             wallMs,

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { isFilling } from '../../../src/gateway/history/disk-room.ts';
+import { isFilling } from '../../../src/history/disk-room.ts';
 import { Random } from '../../../src/simulation/random.ts';
 import { DAY_MS } from '../../../src/time/clock.ts';
 import { query } from '../../support/database.ts';

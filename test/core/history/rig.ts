@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { parseSite } from '../../../src/config/read-site.ts';
-import { HistoryKeeper } from '../../../src/gateway/history/keeper.ts';
-import { readCycles, readRollUps } from '../../../src/gateway/history/read-history.ts';
+import { HistoryKeeper } from '../../../src/history/keeper.ts';
+import { readCycles, readRollUps } from '../../../src/history/read-history.ts';
 import { Random } from '../../../src/simulation/random.ts';
 import { cursorOf } from '../../../src/store/archive.ts';
 import { Store } from '../../../src/store/store.ts';
@@ -26,7 +26,7 @@ export async function startHistory({
   const storage = disk.mount();
   const warnings: string[] = [];
   const log = { info() {}, warn: (message: string) => warnings.push(message) };
-  const store = await Store.open({ storage, clock, log, mostWaitingRecords: 100_000 });
+  const store = await Store.open({ storage, clock, log, maxWaitingRecords: 100_000 });
   const site = parseSite(
     JSON.stringify({ gateway: 'east', cycleSeconds: cycleMinutes * 60, rooms: { b12: ROOM } }),
     'site',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findLastMove } from '../../../src/gateway/last-move.ts';
-import { timelineOf } from '../../../src/gateway/timeline.ts';
+import { findLastMove } from '../../../src/history/last-move.ts';
+import { timelineOf } from '../../../src/history/timeline.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { startHistory } from './rig.ts';
 

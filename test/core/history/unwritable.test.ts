@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { CYCLE_STREAM } from '../../../src/gateway/cycle-record.ts';
+import { CYCLE_STREAM } from '../../../src/history/cycle-record.ts';
 import { DatabaseFile } from '../../../src/store/sqlite/database-file.ts';
 import { Disk } from '../disk.ts';
 import { FRESH, startGateway } from '../room/rig.ts';

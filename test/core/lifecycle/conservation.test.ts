@@ -34,7 +34,7 @@ const dealers = fc.constantFrom(
 );
 
 const openStore = (disk) =>
-  Store.open({ storage: disk.mount(), clock: new VirtualClock(), log: silentLog, mostWaitingRecords: 9 });
+  Store.open({ storage: disk.mount(), clock: new VirtualClock(), log: silentLog, maxWaitingRecords: 9 });
 
 const countsIn = (net, tokens) =>
   net.places.map((name) => tokens.filter(({ place }) => place === name).length);

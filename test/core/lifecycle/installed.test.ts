@@ -127,7 +127,7 @@ test('on a site of many rooms, a burst of publications pushes no record out', as
 
 test('the service loads handlers and the journal only on demand', async () => {
   const { metafile } = await build({
-    entryPoints: ['src/cli/service/service.ts'],
+    entryPoints: ['src/service/service.ts'],
     bundle: true,
     platform: 'node',
     format: 'esm',
@@ -135,12 +135,12 @@ test('the service loads handlers and the journal only on demand', async () => {
     metafile: true,
     write: false,
   });
-  const loaded = new Set(['src/cli/service/service.ts']);
+  const loaded = new Set(['src/service/service.ts']);
   for (const file of loaded) {
     for (const { path, kind, external } of metafile.inputs[file].imports)
       if (kind === 'import-statement' && !external) loaded.add(path);
   }
-  expect(loaded).toContain('src/cli/extensions/lifecycles.ts');
+  expect(loaded).toContain('src/service/extensions/lifecycles.ts');
   expect(
     [...loaded].filter((file) => /lifecycle[/-](handler|journal|service|plan|topics)/.test(file)),
   ).toEqual([]);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { planLifeCycles } from '../../../src/gateway/lifecycle/plan.ts';
-import { LifeCycleService } from '../../../src/gateway/lifecycle/service.ts';
+import { planLifeCycles } from '../../../src/automation/plan.ts';
+import { LifeCycleService } from '../../../src/automation/service.ts';
 import { Store } from '../../../src/store/store.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';
@@ -22,7 +22,7 @@ export async function startService({
 } = {}) {
   const [clock, folder, warnings, listeners] = [new VirtualClock(), tempFolder(), [], new Map()];
   const log = { info() {}, warn: (message) => warnings.push(message) };
-  const store = await Store.open({ storage: disk.mount(), clock, log, mostWaitingRecords: 5000 });
+  const store = await Store.open({ storage: disk.mount(), clock, log, maxWaitingRecords: 5000 });
   const site = {
     lifecycles: { File: file, Transfer: { ...transfer, on } },
     handlers: { counter: { command: HANDLER, timeoutSeconds: 5, ...handler } },

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { planLifeCycles } from '../../../src/gateway/lifecycle/plan.ts';
+import { planLifeCycles } from '../../../src/automation/plan.ts';
 import { Registry } from '../../../src/lifecycle/index.ts';
 import { tempFolder } from '../disk.ts';
 import { file, transfer } from './models.ts';

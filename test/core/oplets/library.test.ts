@@ -28,7 +28,7 @@ test('types follow tuples through the fluent API', () => {
 
 test('a room loads the kernel, and none of the library', async () => {
   const { metafile } = await build({
-    entryPoints: ['src/room/station.ts', 'src/room/chain.ts'],
+    entryPoints: ['src/room/sensor-group.ts', 'src/room/chain.ts'],
     external: ['./chain-steps.ts'],
     packages: 'external',
     bundle: true,

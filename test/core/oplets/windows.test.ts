@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { contents, deviation, max, mean, median, min, slope, summary } from '../../../src/oplets/index.ts';
-import { Middle } from '../../../src/oplets/median.ts';
+import { RunningMedian } from '../../../src/oplets/median.ts';
 import { bench, collect, through, upTo } from './support.ts';
 
 const brief = (flow) => flow.map(({ key, tuples }) => `${key}:${tuples.join()}`);
@@ -125,7 +125,7 @@ test('a wide window costs little more per tuple than a narrow one', async () => 
 });
 
 test('a median does not hoard the values of a steady rise', () => {
-  const middle = new Middle();
+  const middle = new RunningMedian();
   for (const n of upTo(5000)) middle.add(n, 9);
   expect(middle.lower).toBe(4995);
   expect(middle.low.heap.length + middle.high.heap.length).toBeLessThan(50);

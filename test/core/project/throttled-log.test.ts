@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { throttledLog } from '../../../src/cli/service/throttled-log.ts';
 import { commandLog, safetyLog } from '../../../src/common/log.ts';
+import { throttledLog } from '../../../src/service/throttled-log.ts';
 import { HOUR_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 

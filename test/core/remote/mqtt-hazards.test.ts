@@ -48,7 +48,7 @@ test('a fire that a panel retained before it went offline is obeyed, and its los
 
 test('a contact and a rain sensor stop counting seconds after they go offline, until they return', async () => {
   const rig = await startInputRig(ZIGBEE, ONLINE);
-  const seen = () => [rig.room().station.latest.windowOpenAt(rig.clock.monotonicMs()), rig.hazards()];
+  const seen = () => [rig.room().sensorGroup.latest.windowOpenAt(rig.clock.monotonicMs()), rig.hazards()];
   await rig.send({ contact: false, rain: false });
   await rig.say('z/d/availability', 'offline');
   await rig.pass(4);
@@ -74,7 +74,7 @@ test('a sensor that reloads restart is never deaf', async () => {
   for (const co2 of [600, 700, 800]) {
     await rig.reload('a', { staleSeconds: co2 });
     await rig.send({ co2 });
-    expect(rig.room().station.read().co2).toBe(co2);
+    expect(rig.room().sensorGroup.read().co2).toBe(co2);
   }
 });
 

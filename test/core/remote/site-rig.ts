@@ -1,11 +1,11 @@
 import { vi } from 'vitest';
-import { SiteDevices } from '../../../src/cli/service/site-devices.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { EmulatedSerialPort } from '../../../src/drivers/emulated-serial-port.ts';
 import { respondTo } from '../../../src/drivers/modbus/emulator.ts';
 import { parseCommand } from '../../../src/gateway/command.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
+import { SiteDevices } from '../../../src/service/site-devices.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 

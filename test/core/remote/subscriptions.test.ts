@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Subscriptions } from '../../../src/mqtt/subscriptions.ts';
+import { TopicSubscriptions } from '../../../src/mqtt/subscriptions.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 
 test.each([
@@ -14,7 +14,7 @@ test.each([
   ['#', '$SYS/load', false],
   ['$SYS/#', '$SYS/load', true],
 ])('filter %s and topic %s match: %s', (filter, topic, isMatch) => {
-  const subscriptions = new Subscriptions();
+  const subscriptions = new TopicSubscriptions();
   const topics = [];
   subscriptions.add(filter, { kind: 'readings', listener: (_, heard) => topics.push(heard) });
   subscriptions.tell(topic, Buffer.alloc(0), false);
@@ -23,8 +23,8 @@ test.each([
 
 test('a subscription ends with its last listener, and can be made again', async () => {
   const { broker, say } = await startMqttRig();
-  const { Session } = await import('../../../src/mqtt/session.ts');
-  const unsubscribe = vi.spyOn(Session.prototype, 'unsubscribe');
+  const { MqttSession } = await import('../../../src/mqtt/session.ts');
+  const unsubscribe = vi.spyOn(MqttSession.prototype, 'unsubscribe');
   const heard = [];
   const listen = (name) =>
     broker.listen('a/+', 'readings', (text, topic) => heard.push(`${name} ${topic} ${text}`));

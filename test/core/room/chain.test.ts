@@ -34,10 +34,10 @@ test('a broken oplet makes the room fall back, and a fire input still acts at on
 
 test('a reload takes in an edited module, keeps an unchanged one running, and refuses a broken one', async () => {
   const room = await startGateway({ room: own('(ppm) => ppm + 1') });
-  const { station } = room.gateway.room('b12');
+  const { sensorGroup } = room.gateway.room('b12');
   await room.reload({ room: own('(ppm) => ppm + 1') });
   await expect(room.reload({ room: own('{{') })).rejects.toThrow('own.mjs cannot be used');
-  expect(room.gateway.room('b12').station).toBe(station);
+  expect(room.gateway.room('b12').sensorGroup).toBe(sensorGroup);
   expect((await room.run(1, { wall: FRESH })).co2).toBe(451);
   await room.reload({ room: own('(ppm) => ppm + 2') });
   expect((await room.run(1, { wall: FRESH })).co2).toBe(452);

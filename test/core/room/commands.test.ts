@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { throttledLog } from '../../../src/cli/service/throttled-log.ts';
+import { throttledLog } from '../../../src/service/throttled-log.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { Disk } from '../disk.ts';

@@ -205,7 +205,7 @@ class Building {
 
   async stop() {
     const { gateway, clock } = this.rig;
-    const longestMs = Math.max(...ROOMS.map((room) => gateway.room(room).outputs.windows.longestShutMs()));
+    const longestMs = Math.max(...ROOMS.map((room) => gateway.room(room).outputs.windows.shutTimeoutMs()));
     await this.finish(waitAtMost(clock, longestMs, gateway.shutWindows()));
     await gateway.close();
     expect([...this.pinsOn], 'left on by a stop').toEqual([]);

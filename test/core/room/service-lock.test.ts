@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
-import { LockFile } from '../../../src/gateway/lock-file.ts';
+import { LockFile } from '../../../src/safe-state/lock-file.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { Disk, tempFolder } from '../disk.ts';
 import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from './rig.ts';

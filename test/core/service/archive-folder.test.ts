@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ArchiveWatch } from '../../../src/cli/service/archive-watch.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { INSTALLED_DATA } from '../../../src/common/service-account.ts';
 import { readSite } from '../../../src/config/read-site.ts';
+import { ArchiveWatch } from '../../../src/service/archive-watch.ts';
 import { Installation } from '../../support/installation.ts';
 import { eventually } from '../../support/processes.ts';
 

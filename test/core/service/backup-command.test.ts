@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withHistory } from '../../../src/cli/with-history.ts';
-import { readCycles, readRollUps } from '../../../src/gateway/history/read-history.ts';
+import { readCycles, readRollUps } from '../../../src/history/read-history.ts';
+import { withHistory } from '../../../src/rpc/history-client.ts';
 import { CASEMENT, Installation } from '../../support/installation.ts';
 import { Program } from '../../support/processes.ts';
 import { ALL_TIME, collect } from '../history/rig.ts';

@@ -1,8 +1,8 @@
 import { statfs } from 'node:fs/promises';
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
+import { SiteContainers } from '../../../src/automation/containers.ts';
 import { containersOptions } from '../../../src/config/container-options.ts';
-import { SiteContainers } from '../../../src/gateway/containers.ts';
 import { inTurns } from '../../../src/hub/in-turns.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmdirSync, statSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
-import { LockFile } from '../../../src/gateway/lock-file.ts';
+import { LockFile } from '../../../src/safe-state/lock-file.ts';
 import { Disk, tempFolder } from '../disk.ts';
 import { startGateway } from '../room/rig.ts';
 

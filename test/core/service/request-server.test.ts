@@ -1,8 +1,8 @@
 import { Duplex } from 'node:stream';
 import { expect, test } from 'vitest';
-import { acceptQueries } from '../../../src/gateway/queries.ts';
-import { requestServer } from '../../../src/gateway/request-server.ts';
-import { Requests } from '../../../src/gateway/requests.ts';
+import { acceptQueries } from '../../../src/rpc/queries.ts';
+import { requestServer } from '../../../src/rpc/request-server.ts';
+import { Requests } from '../../../src/rpc/requests.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
 const QUERY = '{"kind":"saved","key":"answer"}\n';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { SiteDevices } from '../../../src/cli/service/site-devices.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { SiteDevices } from '../../../src/service/site-devices.ts';
 import { HOUR_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { askGateway } from '../../../src/cli/ask-gateway.ts';
+import { askGateway } from '../../../src/rpc/client.ts';
 import { readInPlace } from '../../../src/store/sqlite/read-in-place.ts';
 import { query } from '../../support/database.ts';
 import { CASEMENT, Installation } from '../../support/installation.ts';

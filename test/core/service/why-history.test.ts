@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { liveSource } from '../../../src/gateway/query-source.ts';
-import { explainRoom } from '../../../src/gateway/why.ts';
+import { liveSource } from '../../../src/gateway/live-source.ts';
+import { explainRoom } from '../../../src/history/why.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { Disk } from '../disk.ts';
 import { FRESH, MONDAY_NOON_MS, startGateway } from '../room/rig.ts';

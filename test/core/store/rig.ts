@@ -31,7 +31,7 @@ export async function start(storage, { wallMs = 0, isEager = false } = {}) {
   const warnings = [];
   const undelivered = [];
   const log = { info() {}, warn: (message) => warnings.push(message) };
-  const store = await Store.open({ storage, clock, log, mostWaitingRecords: 100, isEager });
+  const store = await Store.open({ storage, clock, log, maxWaitingRecords: 100, isEager });
   const onUndelivered = (each) => undelivered.push(each);
   const objects = new StateObjects(store, clock, onUndelivered);
   const close = () => {

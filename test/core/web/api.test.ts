@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SegmentNet } from '../../../src/gateway/history/segment-net.ts';
+import { SegmentNet } from '../../../src/history/segment-net.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { CALM, FRESH, OUTDOOR, ROOM, STUFFY } from '../room/rig.ts';
 import { ask, startWeb } from './rig.ts';

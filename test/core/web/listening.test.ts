@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { serve } from '../../../src/cli/extensions/web.ts';
+import { serve } from '../../../src/service/extensions/web.ts';
 import { mapPaced } from '../../../src/web/pace.ts';
 import { Installation } from '../../support/installation.ts';
 import { eventually, freePort, LOOPBACK } from '../../support/processes.ts';

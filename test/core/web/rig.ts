@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
-import { liveSource } from '../../../src/gateway/query-source.ts';
+import { liveSource } from '../../../src/gateway/live-source.ts';
 import { WebListener } from '../../../src/web/listener.ts';
 import { Disk } from '../disk.ts';
 import { startGateway } from '../room/rig.ts';

@@ -2,9 +2,9 @@ import type { Oracle } from '../oracle.ts';
 import { PAUSE_MS, TRAVEL_MS } from '../site.ts';
 
 /** A full close, with its overrun into the end stop. */
-const LONGEST_RUN_MS = 1.15 * TRAVEL_MS + 1;
+const MAX_RUN_MS = 1.15 * TRAVEL_MS + 1;
 /** To stop, pause, wait its turn and close, with room to spare. */
-const LONGEST_SHUTTING_MS = 2 * TRAVEL_MS;
+const MAX_SHUTTING_MS = 2 * TRAVEL_MS;
 
 /** A room's relay board, and the window that it really moves. */
 export class Relays {
@@ -35,7 +35,7 @@ export class Relays {
     if (this.isRunning) this.checkRunTime();
     oracle.insist(!this.isRunning || !authority.isHeldStill(room), 'authority', `${room}'s motor runs on`);
     oracle.insist(!this.on.heat || !authority.knows('fire'), 'authority', `${room} heats under fire`);
-    if (authority.mustBeShutForMs(room) > LONGEST_SHUTTING_MS)
+    if (authority.mustBeShutForMs(room) > MAX_SHUTTING_MS)
       oracle.insist(this.reckon() === 0, 'authority', `${room}'s window is really ${this.position} open`);
   }
 
@@ -71,7 +71,7 @@ export class Relays {
 
   private checkRunTime() {
     const runMs = this.oracle.runningMs() - this.runStartMs;
-    this.oracle.insist(runMs <= LONGEST_RUN_MS, 'motors stop on time', `${this.room} ran for ${runMs} ms`);
+    this.oracle.insist(runMs <= MAX_RUN_MS, 'motors stop on time', `${this.room} ran for ${runMs} ms`);
   }
 
   private reckon() {

@@ -1,0 +1,20 @@
+import { type Clock, SECOND_MS } from '../time/clock.ts';
+
+/** Returns a function that spends some, or throws if `most` have been spent in the present period. */
+export function allowance(
+  clock: Clock,
+  most: number,
+  periodMs: number,
+  things: string,
+): (amount?: number) => void {
+  let left = 0;
+  let renewalMs = clock.monotonicMs();
+  return (amount = 1) => {
+    if (clock.monotonicMs() >= renewalMs) {
+      renewalMs = clock.monotonicMs() + periodMs;
+      left = most;
+    }
+    if (left <= 0) throw new Error(`The limit is ${most} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
+    left -= amount;
+  };
+}

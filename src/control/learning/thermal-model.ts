@@ -1,0 +1,99 @@
+/** A radiator and a wall each answer at some speed between these, as a blend of the two. */
+const QUICK_HEAT_HOURS = 0.091;
+const SLOW_HEAT_HOURS = 0.44;
+export const LIGHT_MASS_HOURS = 2;
+export const HEAVY_MASS_HOURS = 10;
+export const PASSING_HOURS = 1.6;
+
+/** The heat that a cubic metre of air holds. */
+export const AIR_KWH_PER_M3_K = 0.000_335;
+
+/** How a room warms and cools: what each influence adds to the air's temperature, in K/h. */
+export interface ThermalModel {
+  /** At full heat. */
+  quickHeat: number;
+  slowHeat: number;
+  /** For each kelvin by which the walls, or the outdoors, are warmer. */
+  lightMass: number;
+  heavyMass: number;
+  envelope: number;
+  /** For each kelvin outdoors and each air change per hour. */
+  airing: number;
+  /** For people who add 1000 ppm an hour. */
+  people: number;
+  /** What the others miss, day in and day out. */
+  steady: number;
+}
+
+/** The heat now in the air, the radiator and the walls. */
+export interface ThermalState {
+  airC: number;
+  quickHeat: number;
+  slowHeat: number;
+  lightMassC: number;
+  heavyMassC: number;
+  /** Sun, an open door: what the model misses just now, in K/h. It fades. */
+  passing: number;
+}
+
+export interface ThermalInputs {
+  heat: number;
+  outdoorC: number;
+  /** Outdoor air that comes in unwarmed. */
+  airPerHour: number;
+  sourcePpmPerHour: number;
+}
+
+export function firstHeat(airC: number): ThermalState {
+  return { airC, quickHeat: 0, slowHeat: 0, lightMassC: airC, heavyMassC: airC, passing: 0 };
+}
+
+/** Written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */
+export function copyOf(heat: ThermalState, airC = heat.airC, passing = heat.passing): ThermalState {
+  const { quickHeat, slowHeat, lightMassC, heavyMassC } = heat;
+  return { airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing };
+}
+
+/** How quickly the air gives up a difference, per hour. */
+export function settlingPerHour(warmth: ThermalModel, airPerHour: number): number {
+  return warmth.lightMass + warmth.heavyMass + warmth.envelope + warmth.airing * airPerHour;
+}
+
+/** Outdoor air costs a known heat, so the radiator can be measured against it. */
+export function heatingKilowatts({ quickHeat, slowHeat, airing }: ThermalModel, volumeM3: number): number {
+  return ((quickHeat + slowHeat) * volumeM3 * AIR_KWH_PER_M3_K) / Math.max(airing, 0.1);
+}
+
+/** The share of the way that a lag covers in one step. */
+export function approach(hours: number, lagHours: number): number {
+  return Math.min(1, hours / (lagHours + hours / 2));
+}
+
+/** Moves `heat` on in place, since forecasts take many steps. Returns the hours for which the influences acted. */
+export function stepHeat(
+  warmth: ThermalModel,
+  heat: ThermalState,
+  influences: ThermalInputs,
+  hours: number,
+): number {
+  const { outdoorC, airPerHour } = influences;
+  const quickStep = (influences.heat - heat.quickHeat) * approach(hours, QUICK_HEAT_HOURS);
+  const slowStep = (influences.heat - heat.slowHeat) * approach(hours, SLOW_HEAT_HOURS);
+  const kelvinPerHour =
+    warmth.quickHeat * (heat.quickHeat + quickStep / 2) +
+    warmth.slowHeat * (heat.slowHeat + slowStep / 2) +
+    warmth.lightMass * (heat.lightMassC - heat.airC) +
+    warmth.heavyMass * (heat.heavyMassC - heat.airC) +
+    (warmth.envelope + warmth.airing * airPerHour) * (outdoorC - heat.airC) +
+    (warmth.people * influences.sourcePpmPerHour) / 1000 +
+    warmth.steady +
+    heat.passing;
+  const actingHours = hours / (1 + (settlingPerHour(warmth, airPerHour) * hours) / 2);
+  heat.lightMassC += ((heat.airC - heat.lightMassC) * hours) / LIGHT_MASS_HOURS;
+  heat.heavyMassC += ((heat.airC - heat.heavyMassC) * hours) / HEAVY_MASS_HOURS;
+  heat.airC += kelvinPerHour * actingHours;
+  heat.quickHeat += quickStep;
+  heat.slowHeat += slowStep;
+  heat.passing -= (heat.passing * hours) / PASSING_HOURS;
+  return actingHours;
+}

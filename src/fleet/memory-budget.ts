@@ -1,0 +1,37 @@
+import { unpackedSizeOf } from './codec.ts';
+import type { AskEnvelope, Collected } from './envelope.ts';
+
+/** Enough for the root of 10,000 gateways to merge a full list from each of 64 children. */
+const MAX_HELD_BYTES = 64 * 1024 * 1024;
+/** For one gateway's entry in a letter. */
+const ENTRY_BYTES = 256;
+
+/** What one ask, with the answers to it, holds of a gateway's memory. */
+export interface Share {
+  /** Throws if there is no room for it. */
+  holdAnswer(missing: Collected['missing'], valueBytes: number): void;
+  release(): void;
+}
+
+/** One bound for all that a gateway holds of others' messages, since limits on each would multiply. */
+export class MemoryBudget {
+  private heldBytes = 0;
+
+  /** Throws if there is no room for it. */
+  shareFor({ message, terms, branch }: AskEnvelope): Share {
+    let ownBytes = 0;
+    const hold = (bytes: number): void => {
+      if (this.heldBytes + bytes > MAX_HELD_BYTES) throw new Error('It has too much to hold at once.');
+      this.heldBytes += bytes;
+      ownBytes += bytes;
+    };
+    hold(unpackedSizeOf(message) + terms.order.length + branch.members.length * ENTRY_BYTES);
+    return {
+      holdAnswer: (missing, valueBytes) =>
+        hold(missing.reduce((sum, { reason }) => sum + ENTRY_BYTES + reason.length, valueBytes)),
+      release: () => {
+        this.heldBytes -= ownBytes;
+      },
+    };
+  }
+}

@@ -1,0 +1,175 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { DrivenWindowOptions } from '../actuators/options.ts';
+import { motorOf } from '../actuators/wiring.ts';
+import { InputError } from '../common/errors.ts';
+import { safetyLog } from '../common/log.ts';
+import { calendarOf, type RoomOptions, type Site, windowsOf } from '../config/site.ts';
+import type { BuildingState } from '../plant/building-state.ts';
+import type { Chains } from '../room/chain.ts';
+import type { RoomContext } from '../room/context.ts';
+import { handOverHazards } from '../room/hazard-handover.ts';
+import { Room, type RoomParts } from '../room/room.ts';
+import { SensorGroup } from '../room/sensor-group.ts';
+import { ServiceLocks } from '../room/service-locks.ts';
+import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
+import { Batcher, type BatchRate } from '../time/batcher.ts';
+import { sleep } from '../time/clock.ts';
+import { Zone } from '../time/zone.ts';
+import { handOverToRenamed } from './renames.ts';
+
+const SETTLE_POLL_MS = 100;
+/** After a reload of a large site, a hazard can be heard between two turns. */
+const MAX_DECISIONS_PER_TURN = 100;
+/** Decisions cost far less together than one by one, and a flood of readings then causes few. Hazards never wait. */
+const NEW_AIR_PACE: BatchRate = { periodMs: 100, maxSingly: 10 };
+
+interface RoomSetParts {
+  shared: Omit<RoomContext, 'zone' | 'safety' | 'locks'> & { building: BuildingState };
+  onState: RoomParts['onState'];
+}
+
+/** The rooms and outdoor sensors that a site file describes, kept in step with it across reloads. */
+export class RoomSet {
+  rooms = new Map<string, Room>();
+  outdoor: SensorGroup;
+  private readonly context: RoomContext;
+  readonly newAir: Batcher<Room>;
+  private hasStarted = false;
+
+  constructor(
+    public site: Site,
+    private readonly parts: RoomSetParts,
+  ) {
+    const locks = new ServiceLocks(parts.shared.devices.lockNotes);
+    this.context = { ...parts.shared, locks, zone: new Zone(site.timezone), safety: site.safety };
+    this.newAir = new Batcher(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
+    handOverHazards(site, undefined, this.context);
+    this.outdoor = this.buildOutdoor();
+    this.fit();
+  }
+
+  /** Rooms decide, and sensors that are not yet running start. */
+  start(): void {
+    const rooms = [...this.rooms.values()];
+    const count = this.hasStarted ? MAX_DECISIONS_PER_TURN : rooms.length;
+    this.hasStarted = true;
+    for (const [index, room] of rooms.entries()) room.start(index < count);
+    this.outdoor.start();
+    this.decideInTurns(rooms.slice(count));
+  }
+
+  private decideInTurns(rooms: Room[]): void {
+    if (rooms.length === 0) return;
+    this.context.clock.after(0, () => {
+      for (const room of rooms.splice(0, MAX_DECISIONS_PER_TURN)) room.decideNow();
+      this.decideInTurns(rooms);
+    });
+  }
+
+  stop(): Promise<unknown> {
+    this.outdoor.stop();
+    return Promise.allSettled([...this.rooms.values()].map((room) => room.stop()));
+  }
+
+  /** Follow it with `start`. */
+  apply(site: Site, chains: Chains): void {
+    this.context.chains = chains;
+    const isSafetyNew = !isDeepStrictEqual(site.safety, this.site.safety);
+    if (isSafetyNew || !isDeepStrictEqual(site.outdoor, this.site.outdoor)) this.outdoor.stop();
+    void this.parts.shared.building.closeBoiler(site.boiler);
+    for (const [name, room] of this.rooms) {
+      const next = roomIn(site, name);
+      void (next ? room.letGo(next, isSafetyNew) : room.stop());
+    }
+
+    handOverHazards(site, this.site, this.context);
+    handOverToRenamed(site, this.site, this.rooms, this.context);
+    this.site = site;
+    this.context.zone = new Zone(site.timezone);
+    this.context.safety = site.safety;
+    if (this.outdoor.isStopped) this.outdoor = this.buildOutdoor();
+    this.fit();
+  }
+
+  /** Says whether any room could. */
+  decideEverywhere(): boolean {
+    let hasDecided = false;
+    for (const room of this.rooms.values()) hasDecided = room.decideNow() || hasDecided;
+    return hasDecided;
+  }
+
+  /** Nothing would ever shut them afterwards. Rejects if applying `site` would move a window that must be still. */
+  async shutWindowsAbsentFrom(site: Site): Promise<void> {
+    const kept = new Set(windowsIn(site).map(motorOf));
+    const leaving = this.panes().filter(({ options }) => !kept.has(motorOf(options)));
+    for (const pane of leaving) pane.isLeaving = true;
+    try {
+      if (leaving.length > 0) await this.decideAndSettle(leaving);
+      this.refuseToDropHeldWindows(site);
+    } catch (error) {
+      for (const pane of leaving) pane.isLeaving = false;
+      throw error;
+    }
+    for (const [name, { outputs, isHeldStill }] of this.rooms) {
+      for (const { options, drive, isLeaving } of outputs.windows.panes) {
+        if (isLeaving && (isHeldStill || drive.fault !== undefined))
+          safetyLog(this.context.log).warn(
+            `${name}/${options.name} has left the site file, and may still be open.`,
+          );
+      }
+    }
+  }
+
+  /** Resolves when the windows have ended their moves. A simulated one is not worth the wait. */
+  async decideAndSettle(panes = this.panes()): Promise<void> {
+    this.decideEverywhere();
+    while (panes.some(({ drive, options }) => drive.isBusy && options.driver !== 'simulated'))
+      await sleep(this.context.clock, SETTLE_POLL_MS);
+  }
+
+  private refuseToDropHeldWindows(site: Site): void {
+    for (const [name, { outputs, isHeldStill }] of this.rooms) {
+      if (!isHeldStill || !outputs.panesDroppedBy(roomIn(site, name)).some(({ drive }) => drive.isHeldOpen))
+        continue;
+      throw new InputError(
+        `That would shut a single-relay window in ${name}, under a service lock or the fire input. First "casement jog ${name} close".`,
+      );
+    }
+  }
+
+  private panes(): Pane[] {
+    return [...this.rooms.values()].flatMap(({ outputs }) => outputs.windows.panes);
+  }
+
+  private buildOutdoor(): SensorGroup {
+    return new SensorGroup({
+      sensors: this.site.outdoor?.sensors ?? {},
+      context: this.context,
+      onUrgentChange: () => this.decideEverywhere(),
+    });
+  }
+
+  private fit(): void {
+    const { site, outdoor, context } = this;
+    const { shared, onState } = this.parts;
+    const onNewAir = (room: Room): void => this.newAir.add(room);
+    forgetPositionsBesides(windowsIn(site), shared.store);
+    shared.building.fitBoiler(site.boiler);
+    this.rooms = new Map(
+      Object.entries(site.rooms).map(([name, options]) => {
+        const setUp = { options, calendar: calendarOf(site, options), outdoor };
+        const kept = this.rooms.get(name);
+        kept?.refit(setUp);
+        return [name, kept ?? new Room({ name, context, onState, onNewAir }, setUp)];
+      }),
+    );
+  }
+}
+
+function roomIn({ rooms }: Site, name: string): RoomOptions | undefined {
+  return Object.hasOwn(rooms, name) ? rooms[name] : undefined;
+}
+
+function windowsIn({ rooms }: Site): DrivenWindowOptions[] {
+  return Object.values(rooms).flatMap(windowsOf);
+}

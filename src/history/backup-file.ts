@@ -1,0 +1,74 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { isDamage, SqliteDatabase } from '../store/sqlite/database.ts';
+import type { Batch } from '../store/storage.ts';
+
+const LABEL_KEY = 'backup';
+/** Holds a container's last sequence, by which its consumers tell a repeat from news. */
+const CONTAINER_KEY = /^container:[^/]+$/;
+const NOTHING: Batch = { records: [], state: [], settled: [], scheduled: [] };
+
+type Change = Batch['state'][number];
+
+/** What a backup holds besides the service's data. */
+export interface BackupManifest {
+  wallMs: number;
+  siteText: string;
+}
+
+/** A backup is a labelled copy of the database, in gzip for its checksum. */
+export async function wrapBackup(copyPath: string, label: BackupManifest, backupPath: string): Promise<void> {
+  withDatabase(copyPath, (database) => database.write({ ...NOTHING, state: [[LABEL_KEY, label]] }));
+  const backup = createWriteStream(backupPath, { mode: 0o600, flush: true });
+  await pipeline(createReadStream(copyPath), createGzip({ level: 1 }), backup);
+}
+
+/** Checks a backup, and makes of it a database that a service can start on, with sequences above the one given. */
+export async function unwrapBackup(
+  backupPath: string,
+  databasePath: string,
+  now: { wallMs: number; usedSequence: number },
+): Promise<BackupManifest> {
+  const refusal = (cause: string): InputError =>
+    new InputError(`${backupPath} is damaged, or is no Casement backup: ${cause}. Nothing was changed.`);
+  try {
+    await pipeline(
+      createReadStream(backupPath),
+      createGunzip(),
+      createWriteStream(databasePath, { mode: 0o600, flush: true }),
+    );
+    return withDatabase(databasePath, (database) => {
+      database.check();
+      const { state, lastSequence } = database.snapshot();
+      const label = new Map(state).get(LABEL_KEY) as BackupManifest | undefined;
+      if (typeof label?.siteText !== 'string') throw refusal('it has no label');
+      // Windows have moved since, and one with no saved position finds it by closing.
+      const untrusted = state.filter(([key]) => key === LABEL_KEY || key.startsWith('window/'));
+      const counters = state.filter(([key, value]) => CONTAINER_KEY.test(key) && typeof value === 'number');
+      // A lost card's last sequence is unknown, but none gets as far as the date in milliseconds.
+      const sequence = Math.max(lastSequence + 1, now.usedSequence + 1, now.wallMs);
+      database.write({
+        ...NOTHING,
+        records: [{ sequence, stream: 'restore', wallMs: now.wallMs, body: { backupWallMs: label.wallMs } }],
+        state: [
+          ...untrusted.map(([key]): Change => [key, undefined]),
+          ...counters.map(([key, last]): Change => [key, Math.max(Number(last), sequence)]),
+        ],
+      });
+      return label;
+    });
+  } catch (error) {
+    throw codeOf(error)?.startsWith('Z_') || isDamage(error) ? refusal(messageOf(error)) : error;
+  }
+}
+
+function withDatabase<Result>(path: string, work: (database: SqliteDatabase) => Result): Result {
+  const database = new SqliteDatabase(path);
+  try {
+    return work(database);
+  } finally {
+    database.close();
+  }
+}

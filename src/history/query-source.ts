@@ -1,0 +1,23 @@
+import type { History } from '../store/storage.ts';
+import type { Clock } from '../time/clock.ts';
+import type { RecentDecisions } from './recent-decisions.ts';
+
+export const SITE_KEY = 'site';
+
+/** What a query needs from the site file, saved so that it is known while the service is down. */
+export interface SavedSite {
+  timezone: string | undefined;
+  cycleMs: number;
+  rooms: string[];
+}
+
+/** What queries are answered from: a running gateway, or its database alone. */
+export interface QuerySource {
+  clock: Clock;
+  history: History;
+  saved(key: string): unknown;
+  /** Says why the newest records are still in memory and not in `history`, if they are. */
+  storageFault?(): string | undefined;
+  /** Absent while no service runs. */
+  recent?: RecentDecisions;
+}

@@ -1,0 +1,47 @@
+import type { OutputChange, RoomState } from '../room/room-state.ts';
+import type { StoredRecord } from '../store/storage.ts';
+import type { CycleRecord } from './cycle-record.ts';
+
+export type RecordedDecision = RoomState | OutputChange;
+
+/** A decision and its place in history. */
+export interface DecisionEntry {
+  decision: RecordedDecision;
+  sequence: number;
+  /** Counts within the record. */
+  index: number;
+  run: string;
+}
+
+export function isState(decision: RecordedDecision): decision is RoomState {
+  return 'alarms' in decision;
+}
+
+/** A room's decisions in the order they were made, whatever the wall clock did. */
+export function timelineOf(room: string, records: StoredRecord[]): DecisionEntry[] {
+  return records.flatMap(({ sequence, body }) => {
+    const { run, rooms } = body as CycleRecord;
+    const cycle = rooms.find((each) => each.room === room);
+    const decisions = cycle ? [...cycle.changes, cycle.state] : [];
+    return decisions.map((decision, index) => ({ decision, sequence, index, run }));
+  });
+}
+
+export function inOrder(a: DecisionEntry, b: DecisionEntry): number {
+  return a.sequence - b.sequence || a.index - b.index;
+}
+
+/**
+ * A decision holds until the next one, if that comes in good time. Otherwise the service stopped or stalled,
+ * or its clock jumped, at some moment within a cycle.
+ */
+export function isInForce(
+  wallMs: number,
+  made: RecordedDecision,
+  next: RecordedDecision | undefined,
+  cycleMs: number,
+): boolean {
+  const untilNextMs = (next?.wallMs ?? Number.POSITIVE_INFINITY) - made.wallMs;
+  const holdsMs = untilNextMs >= 0 && untilNextMs < 2 * cycleMs ? untilNextMs : cycleMs;
+  return wallMs >= made.wallMs && wallMs < made.wallMs + holdsMs;
+}

@@ -1,0 +1,60 @@
+import { InputError } from '../common/errors.ts';
+import { suggest } from '../common/options.ts';
+import { readCycleTables } from '../history/cycle-tables.ts';
+import { type SavedSite, SITE_KEY } from '../history/query-source.ts';
+import type { HistoryPages, TimeRange } from '../history/read-history.ts';
+import { askGateway, callService } from '../rpc/client.ts';
+import { withHistory } from '../rpc/history-client.ts';
+import type { CycleTables } from './from-history.ts';
+import { type PackedPlans, unpackPlans } from './packed-plans.ts';
+import type { RoomPlan } from './room-plan.ts';
+import { counted } from './words.ts';
+
+/** A database may still hold `plans` written out in full. */
+export type ReportedSite = SavedSite & { plans?: RoomPlan[]; packedPlans?: PackedPlans };
+
+const LAST_WALL_MS = 8.64e15;
+
+export async function readSavedSite(dataFolder: string): Promise<ReportedSite> {
+  const site = await askGateway(dataFolder, { kind: 'saved', key: SITE_KEY });
+  if (!site) throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
+  const { packedPlans, ...saved } = site as ReportedSite;
+  return packedPlans ? { ...saved, plans: unpackPlans(packedPlans) } : saved;
+}
+
+interface Wanted extends Partial<TimeRange> {
+  room?: string | undefined;
+  /** The rooms that the site has today. */
+  knownRooms: string[];
+  /** Hears of records that are left out. Those that are not lost can be read later. */
+  onNote(note: string, isLost: boolean): void;
+}
+
+/** Gives `read` the chosen cycles. They are unpacked here, and not in the service, an hour at a time. */
+export async function withCycles<Result>(
+  dataFolder: string,
+  wanted: Wanted,
+  read: (cycles: CycleTables) => Promise<Result>,
+): Promise<Result> {
+  const fault = await callService<string | null>(dataFolder, { kind: 'storage-fault' }).catch(() => null);
+  if (fault) wanted.onNote(`The newest records are left out, as they are not saved yet: ${fault}.`, false);
+  return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
+}
+
+async function* chosenCycles(history: HistoryPages, wanted: Wanted): CycleTables {
+  const { fromWallMs = 0, toWallMs = LAST_WALL_MS, room, knownRooms } = wanted;
+  let damagedHours = 0;
+  let isKnown = room === undefined || knownRooms.includes(room);
+  const options = { room, onDamage: () => damagedHours++ };
+  for await (const table of readCycleTables(history, { fromWallMs, toWallMs }, options)) {
+    isKnown ||= table.roomColumns.length > 0;
+    yield table;
+  }
+  // Only now, since the history may hold a room that has left the site file.
+  if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);
+  if (damagedHours > 0)
+    wanted.onNote(
+      `${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`,
+      true,
+    );
+}

@@ -1,0 +1,34 @@
+import type { Log } from '../common/log.ts';
+import type { Safety } from '../control/options.ts';
+import type { StateObjects } from '../store/state-objects.ts';
+import type { Store } from '../store/store.ts';
+import type { Clock } from '../time/clock.ts';
+import type { Zone } from '../time/zone.ts';
+import type { Chains } from './chain.ts';
+import type { Devices } from './devices.ts';
+import type { ServiceLocks } from './service-locks.ts';
+
+/** What every room of a gateway shares. A reload may replace `zone` and `safety`. */
+export interface RoomContext {
+  clock: Clock;
+  zone: Zone;
+  store: Store;
+  objects: StateObjects;
+  devices: Devices;
+  safety: Safety;
+  chains: Chains;
+  locks: ServiceLocks;
+  log: Log;
+  building: {
+    /** While the building is away, when it is due back. */
+    readonly awayUntilWallMs: number | undefined;
+    readonly isStopping: boolean;
+    readonly boilerFault: string | undefined;
+    readonly historyWarning: string | undefined;
+    readonly duplicateWarning: string | undefined;
+    readonly hasBoiler: boolean;
+    /** How long an open valve would have had heat for, in this run. */
+    readonly suppliedMs: number;
+    noteHeating(room: string, isOn: boolean, isValveOpen: boolean): void;
+  };
+}

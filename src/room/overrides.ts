@@ -1,0 +1,107 @@
+import { InputError } from '../common/errors.ts';
+import { safetyLog } from '../common/log.ts';
+import type { RoomOptions } from '../config/site.ts';
+import type { StateObject } from '../store/state-objects.ts';
+import { areSameAlarms } from './alarms.ts';
+import type { RoomContext } from './context.ts';
+import {
+  asksDifferently,
+  type DecisionOutcome,
+  type RoomEvent,
+  type RoomObjectState,
+  roomClass,
+} from './room-class.ts';
+
+/** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
+export class Overrides {
+  private readonly object: StateObject<RoomObjectState, RoomEvent>;
+  private lastTaken: RoomObjectState;
+  private isLockedBySiteFile = false;
+
+  /** `onChange` hears of a wish that `take` has not yet returned. */
+  constructor(
+    private readonly room: string,
+    private readonly context: RoomContext,
+    onChange: () => void,
+  ) {
+    this.object = context.objects.open(roomClass, room, () => {
+      if (asksDifferently(this.state, this.lastTaken)) onChange();
+    });
+    this.lastTaken = this.state;
+  }
+
+  get state(): RoomObjectState {
+    return this.object.state;
+  }
+
+  /** For service, by a command or by the site file. */
+  get isLocked(): boolean {
+    return this.isLockedBySiteFile || this.state.isLocked === true;
+  }
+
+  /** The state, to decide on. */
+  take(): RoomObjectState {
+    this.lastTaken = this.state;
+    return this.lastTaken;
+  }
+
+  endOf(wish: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
+    return this.object.dueWallMs(wish) ?? null;
+  }
+
+  override(opening: number, durationMs: number): void {
+    this.object.send({ type: 'override', override: { opening }, durationMs });
+  }
+
+  /** With no duration, quiet ends. */
+  setQuiet(durationMs: number | undefined): void {
+    this.object.send({ type: 'quiet', durationMs });
+  }
+
+  askForHeat(heatToC: number, durationMs: number): void {
+    this.object.send({ type: 'heat', wish: { heatToC, durationMs } });
+  }
+
+  /** Ends every wish but a service lock. */
+  release(): void {
+    if (this.state.heatToC) this.object.send({ type: 'heat' });
+    if (this.state.isQuiet) this.setQuiet(undefined);
+    this.object.send({ type: 'release' });
+  }
+
+  setLock(isLocked: boolean, options: RoomOptions): void {
+    if (!isLocked && options.serviceLock)
+      throw new InputError('The site file locks this room. Remove "serviceLock" there, and reload.');
+    this.object.send({ type: 'lock', isLocked });
+    if (isLocked) this.context.locks.hold(this.room, options);
+    else this.context.locks.free(this.room);
+  }
+
+  /**
+   * A lock extends to a room's new motors, and comes with a motor to its new room. One in the site file ends an
+   * override, as any lock does.
+   */
+  keepLock(options: RoomOptions): void {
+    const { room, context } = this;
+    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'release' });
+    this.isLockedBySiteFile = options.serviceLock;
+    const { isLocked } = this.state;
+    const holder = context.locks.holderOf(room, options);
+    if (!isLocked && holder === undefined) return;
+    if (!isLocked && holder !== room)
+      safetyLog(context.log).warn(
+        `Room ${room} is locked for service, as one of its motors was in room ${holder}.`,
+      );
+    this.setLock(true, options);
+  }
+
+  /** The fire input ends an override, which would otherwise reopen a window in a room that people have left. */
+  noteOutcome(decided: DecisionOutcome, isFire: boolean): void {
+    const { mode, opening, alarms, override } = this.state;
+    // A window held still may stand where an override left it, and a restart must not take that for a target.
+    const outcome = this.isLocked || isFire ? { ...decided, opening } : decided;
+    if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
+      this.object.send({ type: 'decided', outcome });
+    if (isFire && override) this.object.send({ type: 'release' });
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Gp8403Channel } from '../actuators/gp8403/options.ts';
+import { type GpioOutput, gpioRelay } from '../actuators/gpio.ts';
+import { messageOf } from '../common/errors.ts';
+import { readTextFile } from '../common/text-file.ts';
+import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
+
+const FILE_NAME = 'pin-map.json';
+const MAX_FILE_BYTES = 1024 * 1024;
+
+const pinMapFile = v.object({
+  format: v.literal(1),
+  outputs: v.array(
+    v.object({
+      pin: v.number(),
+      activeLow: v.boolean(),
+      chip: v.optional(v.string()),
+      backend: v.optional(v.picklist(GPIO_BACKENDS)),
+    }),
+  ),
+  channels: v.optional(
+    v.array(v.object({ bus: v.number(), address: v.number(), channel: v.picklist([0, 1]) })),
+    [],
+  ),
+  hasRemote: v.optional(v.boolean()),
+  lastStop: v.optional(v.object({ wallMs: v.number(), unsafeDevices: v.array(v.string()) })),
+});
+
+/** When the service stopped of its own accord, and the remote outputs that it could not leave safe. */
+export interface LastStop {
+  wallMs: number;
+  unsafeDevices: string[];
+}
+
+/** The local outputs that keep their level when the process dies: GPIO pins and 0–10 V channels. */
+export interface PinMap {
+  outputs: GpioOutput[];
+  channels: Gp8403Channel[];
+  /** The site also has outputs on MQTT or Modbus. Only the site file says how to reach them. */
+  hasRemote?: boolean | undefined;
+  /** It is absent while a service runs, and after a crash. */
+  lastStop?: LastStop | undefined;
+}
+
+export const NO_PINS: PinMap = { outputs: [], channels: [] };
+
+/** The part of `map` that `other` does not use. */
+export function without(map: PinMap, other: PinMap): PinMap {
+  const isAmong = <Item>(items: Item[], item: Item, keys: (keyof Item)[]): boolean =>
+    items.some((candidate) => keys.every((key) => candidate[key] === item[key]));
+  return {
+    outputs: map.outputs.filter((output) => !isAmong(other.outputs, output, ['pin', 'chip'])),
+    channels: map.channels.filter(
+      (channel) => !isAmong(other.channels, channel, ['bus', 'address', 'channel']),
+    ),
+  };
+}
+
+/** Where both have a pin, the first says which level is off. */
+export function joined(first: PinMap, second: PinMap): PinMap {
+  const rest = without(second, first);
+  return {
+    ...first,
+    outputs: [...first.outputs, ...rest.outputs],
+    channels: [...first.channels, ...rest.channels],
+  };
+}
+
+/** A plain file beside the database, which `safe-state` can read while the service holds that. */
+export function savePinMap(dataFolder: string, map: PinMap): void {
+  const path = join(dataFolder, FILE_NAME);
+  writeFileSync(`${path}.new`, JSON.stringify({ format: 1, ...map }), { flush: true });
+  renameSync(`${path}.new`, path);
+}
+
+/** Nothing, if no service has run on this folder. */
+export function readPinMap(dataFolder: string): PinMap | undefined {
+  const path = join(dataFolder, FILE_NAME);
+  if (!existsSync(path)) return undefined;
+  try {
+    const { format: _, ...map } = v.parse(pinMapFile, JSON.parse(readTextFile(path, MAX_FILE_BYTES)));
+    return map;
+  } catch (error) {
+    throw new Error(`The pin map ${path} is unusable: ${messageOf(error)}`);
+  }
+}
+
+interface SwitchFailure {
+  output: GpioOutput;
+  error: unknown;
+}
+
+/** Tries every output whatever happens to the others, and returns what went wrong. */
+export function switchOff(outputs: GpioOutput[]): SwitchFailure[] {
+  return outputs.flatMap((output) => {
+    try {
+      gpioRelay(output).set(false);
+      return [];
+    } catch (error) {
+      return [{ output, error }];
+    }
+  });
+}

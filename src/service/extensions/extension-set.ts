@@ -1,0 +1,49 @@
+import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Site } from '../../config/site.ts';
+import { containers } from './containers.ts';
+import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
+import { fleet } from './fleet.ts';
+import { homeAssistant } from './home-assistant.ts';
+import { lifeCycles } from './lifecycles.ts';
+import { postgres } from './postgres.ts';
+import { web } from './web.ts';
+
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet];
+
+export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
+
+/** Loads and checks those that a site uses. */
+export async function loadExtensions(site: Site, siteFile: string): Promise<LoadedExtensions> {
+  const loaded: LoadedExtensions = new Map();
+  for (const extension of EXTENSIONS) {
+    const part = extension.partOf(site);
+    if (part !== undefined)
+      loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
+  }
+  return loaded;
+}
+
+/** The extensions that are running. */
+export class ExtensionSet {
+  private readonly running = new Map<Extension, { part: unknown; close: Close }>();
+
+  constructor(private readonly host: ExtensionHost) {}
+
+  /** Leaves alone those whose part of the site file is as it was. Resolves when the others have closed. */
+  use(loaded: LoadedExtensions): Promise<unknown> {
+    const closings = [...this.running].map(([extension, { part, close }]) => {
+      if (isDeepStrictEqual(part, loaded.get(extension)?.part)) return undefined;
+      this.running.delete(extension);
+      return close();
+    });
+    for (const [extension, { part, start }] of loaded) {
+      if (!this.running.has(extension)) this.running.set(extension, { part, close: start(this.host) });
+    }
+    return Promise.allSettled(closings);
+  }
+
+  close(): Promise<unknown> {
+    return this.use(new Map());
+  }
+}

@@ -1,0 +1,25 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Site } from '../config/site.ts';
+import { type Chain, type Chains, loadChains } from '../room/chain.ts';
+import { type LoadedExtensions, loadExtensions } from './extensions/extension-set.ts';
+
+export interface LoadedSite {
+  site: Site;
+  chains: Chains;
+  extensions: LoadedExtensions;
+}
+
+/** Loads and checks the files and modules that a site names. It starts nothing. */
+export async function loadSite(site: Site, siteFile: string): Promise<LoadedSite> {
+  return { site, chains: await loadChainsInTurns(site), extensions: await loadExtensions(site, siteFile) };
+}
+
+/** Each room reads and runs its own modules, so control has a turn between two rooms. */
+async function loadChainsInTurns({ rooms }: Site): Promise<Chains> {
+  const chains = new Map<string, Chain>();
+  for (const [name, room] of Object.entries(rooms).filter(([, { chain }]) => chain)) {
+    for (const entry of await loadChains({ [name]: room })) chains.set(...entry);
+    await setImmediate();
+  }
+  return chains;
+}

@@ -1,0 +1,77 @@
+import { dirname } from 'node:path';
+import { type OutputContext, openLevelOutput } from '../actuators/remote/open.ts';
+import {
+  describeUnsafe,
+  deviceOf,
+  isCover,
+  type NamedOutput,
+  type UnsafeOutput,
+} from '../actuators/remote/remote-outputs.ts';
+import { messageOf } from '../common/errors.ts';
+import { silentLog } from '../common/log.ts';
+import { gatewayName, type Site } from '../config/site.ts';
+import type { Ports } from '../drivers/ports.ts';
+import { Broker } from '../mqtt/broker.ts';
+import { resolveEndpoint } from '../mqtt/endpoint.ts';
+import type { LastStop } from '../safe-state/pin-map.ts';
+import { remoteOutputsOf } from '../safe-state/site-pins.ts';
+import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { realClock as clock } from '../time/real-clock.ts';
+
+/** For when no service runs. It stops every remote cover, switches off the rest, and returns what failed. */
+export async function makeRemoteSafeAlone(
+  site: Site,
+  { siteFile, ports, lastStop }: { siteFile: string; ports: Ports; lastStop: LastStop | undefined },
+): Promise<UnsafeOutput[]> {
+  const outputs = remoteOutputsOf(site).filter((output) => !wasJustLeftSafe(output, lastStop));
+  const onModbus = outputs.filter(({ options }) => 'line' in options);
+  const onMqtt = outputs.filter(({ options }) => !('line' in options));
+  const tellMqtt = async (): Promise<UnsafeOutput[]> => {
+    const { url } = site.mqtt;
+    if (url === undefined) throw new Error('the embedded broker runs only with the service');
+    const endpoint = await resolveEndpoint({ ...site.mqtt, url }, dirname(siteFile), process.env);
+    const clientId = `casement-${gatewayName(site)}-safe-state`;
+    const broker = new Broker({ endpoint, clientId, clock, log: silentLog });
+    broker.connect();
+    return makeRemoteSafe(onMqtt, { clock, ports, broker }, true).finally(() => broker.disconnect());
+  };
+  const results = await Promise.all([
+    makeRemoteSafe(onModbus, { clock, ports }, true),
+    onMqtt.length === 0
+      ? []
+      : tellMqtt().catch((error: unknown) =>
+          onMqtt.map((output) => describeUnsafe(output, stateOf(output), messageOf(error))),
+        ),
+  ]);
+  return results.flat();
+}
+
+/** A thermostat head rests only if no service runs, which would take that set-point for a person's. */
+export async function makeRemoteSafe(
+  outputs: NamedOutput[],
+  context: OutputContext,
+  isUnattended: boolean,
+): Promise<UnsafeOutput[]> {
+  const results = outputs.map(async (named) => {
+    const output = openLevelOutput(named.options, context);
+    // A cover is not shut, because only the service knows whether a lock or a fire forbids that.
+    if (isCover(named)) output.stop();
+    else if (isUnattended) output.rest();
+    else output.set(0);
+    const cause = await output.flush();
+    output.dispose();
+    return cause === undefined ? [] : [describeUnsafe(named, stateOf(named), cause)];
+  });
+  return (await Promise.all(results)).flat();
+}
+
+function stateOf(output: NamedOutput): string {
+  return isCover(output) ? 'moving' : 'on';
+}
+
+/** The unit runs `safe-state` after every stop, when a stop command would halt a cover on its way to shut. */
+function wasJustLeftSafe({ options }: NamedOutput, lastStop: LastStop | undefined): boolean {
+  if (!lastStop || lastStop.unsafeDevices.includes(deviceOf(options))) return false;
+  const travelMs = 'travelSeconds' in options ? options.travelSeconds * SECOND_MS : 0;
+  return Math.abs(clock.wallMs() - lastStop.wallMs) < travelMs + MINUTE_MS;
+}

@@ -1,0 +1,159 @@
+import type { UnsafeOutput } from '../actuators/remote/remote-outputs.ts';
+import { type Log, safetyLog } from '../common/log.ts';
+import { oneAtATime } from '../common/one-at-a-time.ts';
+import type { Site } from '../config/site.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { liveSource } from '../gateway/live-source.ts';
+import type { HistoryKeeper } from '../history/keeper.ts';
+import { SITE_KEY } from '../history/query-source.ts';
+import { Hub } from '../hub/hub.ts';
+import { packPlans } from '../reports/packed-plans.ts';
+import { plansOf } from '../reports/room-plan.ts';
+import type { ReportedSite } from '../reports/saved-history.ts';
+import { acceptHistoryRequests } from '../rpc/history-requests.ts';
+import { acceptQueries } from '../rpc/queries.ts';
+import { requestServer } from '../rpc/request-server.ts';
+import { Requests } from '../rpc/requests.ts';
+import { acceptServiceRequests } from '../rpc/service-requests.ts';
+import { pinMapOf, remoteOutputsOf } from '../safe-state/site-pins.ts';
+import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
+import { SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { realClock as clock } from '../time/real-clock.ts';
+import { systemZone } from '../time/system-zone.ts';
+import { ExtensionSet } from './extensions/extension-set.ts';
+import { keepHistory } from './keep-history.ts';
+import { loadNextSite } from './next-site.ts';
+import { openParts, type ServiceOptions, type ServiceParts } from './start-up.ts';
+
+const CLOSE_TIMEOUT_MS = 10 * SECOND_MS;
+
+/** A gateway on the real clock, disk, devices and broker. */
+export class Service {
+  readonly requests = new Requests();
+  /** With time to spare. */
+  readonly closeTimeoutMs = 2 * CLOSE_TIMEOUT_MS;
+  private readonly hub: Hub;
+  private readonly history: HistoryKeeper;
+  private readonly extensions: ExtensionSet;
+  private readonly inTurn = oneAtATime();
+
+  static async start(options: ServiceOptions, storage: SqliteStorage, log: Log): Promise<Service> {
+    let takeRequests: (requests: Requests) => void = () => {};
+    storage.onConnection = requestServer(
+      new Promise((resolve) => {
+        takeRequests = resolve;
+      }),
+      clock,
+    );
+    const { parts, extensions } = await openParts(options, storage, log);
+    const service = new Service(parts);
+    void service.extensions.use(extensions);
+    service.gateway.start();
+    takeRequests(service.requests);
+    return service;
+  }
+
+  private constructor(private readonly parts: ServiceParts) {
+    const { options, gateway, devices, keeper, link, log, run } = parts;
+    devices.bank.rememberIn(gateway.store);
+    this.hub = new Hub({ ...link, gateway, clock, log });
+    gateway.onSiteChange(() => {
+      keeper.adopt(pinMapOf(gateway.site));
+      gateway.store.cell(SITE_KEY).set(savedSiteOf(gateway.site));
+    });
+    const source = liveSource(gateway, clock, savedSiteOf(gateway.site));
+    acceptQueries(this.requests, source);
+    acceptHistoryRequests(this.requests, source.history, parts.upkeep, clock);
+    this.history = keepHistory(parts);
+    this.extensions = new ExtensionSet({
+      ...link,
+      gateway,
+      source,
+      clock,
+      log,
+      run,
+      builtInNets: () => [this.history.registry],
+      requests: this.requests,
+      checkReload: (siteText) => loadNextSite(parts, siteText),
+      reload: async (siteText) => void (await this.reload(siteText)),
+      siteFile: options.config,
+      dataFolder: options.data,
+    });
+    this.requests.accept('switch-off', {}, () => keeper.switchAllOff());
+    this.requests.accept('remote-off', {}, async () =>
+      (await import('./remote-safe-state.ts')).makeRemoteSafe(
+        remoteOutputsOf(gateway.site),
+        devices.context,
+        false,
+      ),
+    );
+    acceptServiceRequests(this.requests, {
+      gateway,
+      clock,
+      confirmStill: async (room) => this.warnOf(await devices.remote.confirmStill(room)),
+      isBrokerConnected: () => link.broker.isConnected,
+      calibrate: (sensor, referencePpm) => devices.bank.calibrate(sensor, referencePpm),
+    });
+  }
+
+  get gateway(): Gateway {
+    return this.parts.gateway;
+  }
+
+  get summary(): string {
+    return `Running ${this.gateway.roomNames.length} room(s). Topics are under ${this.parts.link.topics.root}/.`;
+  }
+
+  /**
+   * Rejects with nothing changed if the site is wrong. Otherwise it resolves with a sentence for each remote output
+   * that has left the site and could not be made safe. `siteText` stands in for the file's. Reloads take turns.
+   */
+  reload(siteText?: string): Promise<string[]> {
+    return this.inTurn(async () => {
+      const { site, chains, extensions } = await loadNextSite(this.parts, siteText);
+      await this.parts.devices.prepare(site);
+      await this.gateway.reload(site, chains);
+      void this.extensions.use(extensions);
+      return this.confirmRemovals();
+    });
+  }
+
+  /** Remote devices are told first, while there is still a broker to tell them through. It resolves as `reload` does. */
+  async close(): Promise<string[]> {
+    const { gateway, devices, keeper, link } = this.parts;
+    const closings = [this.extensions.close(), this.history.close(), gateway.close()];
+    await waitAtMost(clock, CLOSE_TIMEOUT_MS, Promise.all(closings));
+    const unsafe = await devices.remote.confirmClosed();
+    keeper.noteStop({ wallMs: clock.wallMs(), unsafeDevices: unsafe.map(({ device }) => device) });
+    await this.hub.close();
+    await waitAtMost(clock, SECOND_MS, link.close());
+    return this.warnOf(unsafe);
+  }
+
+  /** A window that has left the site is still being tried, which a fire input must end as it ends every move. */
+  private async confirmRemovals(): Promise<string[]> {
+    const { gateway, devices } = this.parts;
+    if (!devices.remote.isClosing) return [];
+    const stopListening = gateway.onState((_, { alarms }) => {
+      if (!devices.remote.isClosing) stopListening();
+      else if (alarms.some(({ code }) => code === 'fire')) devices.remote.abandonWindows();
+    });
+    return this.warnOf(await devices.remote.confirmClosed());
+  }
+
+  private warnOf(unsafe: UnsafeOutput[]): string[] {
+    const messages = unsafe.map(({ message }) => message);
+    for (const message of messages) safetyLog(this.parts.log).warn(message);
+    return messages;
+  }
+}
+
+function savedSiteOf(site: Site): ReportedSite {
+  const { timezone = systemZone(), cycleSeconds, rooms } = site;
+  return {
+    timezone,
+    cycleMs: cycleSeconds * SECOND_MS,
+    rooms: Object.keys(rooms),
+    packedPlans: packPlans(plansOf(site)),
+  };
+}
