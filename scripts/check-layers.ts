@@ -26,17 +26,41 @@ const FOLDERS = [
 
 const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g;
 
-const root = process.argv[2] ?? 'src';
+const [root = 'src'] = process.argv.slice(2).filter((argument) => argument !== '--cycles');
 const rankOf = (file: string): number => FOLDERS.indexOf(file.split(sep)[0] ?? '');
-const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
+const files = readdirSync(root, { recursive: true, encoding: 'utf8' })
+  .filter((file) => /\.tsx?$/.test(file))
+  .sort();
 
-const faults = files.flatMap((file) => {
+/** The files that a file imports, whether for a value, for a type or on demand. */
+function importsOf(file: string): Set<string> {
+  const matches = readFileSync(join(root, file), 'utf8').matchAll(RELATIVE_IMPORT);
+  return new Set([...matches].map(([, specifier = '']) => join(dirname(file), specifier)));
+}
+
+/** Finds a cycle for each back edge of a depth-first search, so it finds none only if there is none. */
+function findCycles(graph: ReadonlyMap<string, ReadonlySet<string>>): string[][] {
+  const cycles: string[][] = [];
+  const visited = new Set<string>();
+  const visit = (file: string, path: readonly string[]): void => {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file]);
+    if (visited.has(file)) return;
+    visited.add(file);
+    for (const imported of graph.get(file) ?? []) visit(imported, [...path, file]);
+  };
+  for (const file of graph.keys()) visit(file, []);
+  return cycles;
+}
+
+const graph = new Map(files.map((file) => [file, importsOf(file)]));
+const faults = [...graph].flatMap(([file, imports]) => {
   if (rankOf(file) < 0) return [`${file} is in no layer`];
-  return [...readFileSync(join(root, file), 'utf8').matchAll(RELATIVE_IMPORT)]
-    .map(([, specifier = '']) => join(dirname(file), specifier))
+  return [...imports]
     .filter((imported) => rankOf(imported) < 0 || rankOf(imported) > rankOf(file))
     .map((imported) => `${file} may not import ${imported}`);
 });
+if (process.argv.includes('--cycles'))
+  for (const cycle of findCycles(graph)) console.log(`import cycle: ${cycle.join(' -> ')}`);
 
 for (const fault of faults) console.error(fault);
 console.log(`Layers: ${files.length} files, ${faults.length} faults.`);
