@@ -12,7 +12,7 @@ export default defineConfig({
       { test: { name: 'programs', testTimeout, include: ['test/programs/**/*.test.ts'] } },
       // Needs other people's recordings and weather years, in ../shared/data.
       { test: { name: 'recordings', testTimeout, include: ['test/recordings/**/*.test.ts'] } },
-      // Needs an Arm machine with Debian and QEMU: see docs/service.md.
+      // Needs an Arm machine with Debian and QEMU: see docs/internals/testing.md.
       {
         test: {
           name: 'system',

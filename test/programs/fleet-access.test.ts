@@ -36,7 +36,7 @@ async function secureBroker() {
 }
 
 test('the manual shows the access list that is tested', () => {
-  expect(readFileSync(join(PROJECT_FOLDER, 'docs/fleet.md'), 'utf8')).toContain(
+  expect(readFileSync(join(PROJECT_FOLDER, 'docs/reference/fleet.md'), 'utf8')).toContain(
     readFileSync(ACCESS_LIST, 'utf8'),
   );
 });

@@ -129,7 +129,7 @@ test('new fields are kept, and text that SQL cannot hold stops nothing', async (
 });
 
 test("the manual's roles are enough and no more, and its queries for Grafana answer", async () => {
-  const manual = readFileSync('docs/postgres.md', 'utf8');
+  const manual = readFileSync('docs/reference/postgres.md', 'utf8');
   const [creation, grants, ...queries] = [...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
   const url = server.urlOf('casement');
   const as = (username) => ({ url, username, password: 'choose one' });

@@ -123,7 +123,7 @@ test.each([
 });
 
 test("the guide's site file is valid, and has the starter file's outputs", () => {
-  const guide = readFileSync(join(PROJECT_FOLDER, 'docs/getting-started.md'), 'utf8');
+  const guide = readFileSync(join(PROJECT_FOLDER, 'docs/guide/getting-started.md'), 'utf8');
   const [, example] = /```jsonc\n([^`]+)```/.exec(guide);
   const edited = parseSite(starterSite([]).replace(/\/\/ (?=")/g, ''), 'edited');
   expect(outputsOf(parseSite(example, 'guide'))).toMatchObject(outputsOf(edited));

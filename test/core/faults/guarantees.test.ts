@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 
-const page = readFileSync('docs/guarantees.md', 'utf8');
+const page = readFileSync('docs/reference/guarantees.md', 'utf8');
 
 test('every guarantee and limit names a test that exists', () => {
   const tables = page.split(/\n\n/).filter((block) => /^\|.*\| Tests? +\|\n/.test(block));
