@@ -7,6 +7,7 @@ import {
   type OutputLevel,
   type Settings,
 } from './conditions.ts';
+import * as fitted from './fitted.ts';
 import type { Observation } from './learning/observer.ts';
 import { knowsHeating } from './learning/thermal-filter.ts';
 import { Forecast } from './planning/forecast.ts';
@@ -17,9 +18,6 @@ const NEAR_EVERY_MINUTES = 2;
 const FAR_EVERY_MINUTES = 10;
 const NEAR_MINUTES = 150;
 const JUMP_K = 0.5;
-/** How much longer than until the next plan a choice is taken to stand. Switching off starts a minimum off time. */
-const OFF_BINDS_MINUTES = 3.8;
-const STAYING_OFF_BINDS_MINUTES = 0.69;
 /** This far under the limit the heat is on, whatever the room thinks it has learned. */
 const PLAINLY_COLD_K = 0.5;
 /** Between a slow sensor's readings, the model may count on this much warming and no more. */
@@ -73,7 +71,8 @@ export function heat(
   if (isDue) {
     const { heat: now } = observation.warmth;
     const untilNextMinutes = clamp(observation.gapMinutes, everyMinutes, 30);
-    const bindingMinutes = untilNextMinutes + (isHeating ? OFF_BINDS_MINUTES : STAYING_OFF_BINDS_MINUTES);
+    const bindingMinutes =
+      untilNextMinutes + (isHeating ? fitted.OFF_BINDS_MINUTES : fitted.STAYING_OFF_BINDS_MINUTES);
     const warmestC = Math.min(
       comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
       midComfortC(comfort),

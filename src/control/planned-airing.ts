@@ -2,6 +2,7 @@ import { MINUTE_MS } from '../time/clock.ts';
 import type { Airing, AiringInputs } from './airing.ts';
 import { openingWithin } from './authority.ts';
 import { type Conditions, changedTo } from './conditions.ts';
+import * as fitted from './fitted.ts';
 import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
 import { Forecast } from './planning/forecast.ts';
@@ -9,8 +10,7 @@ import { causeOf } from './reason.ts';
 import { VISIT } from './visitors.ts';
 
 const PLAN_EVERY_MS = 2.5 * MINUTE_MS;
-/** A move must have time to show in the readings before the next is judged. */
-const DWELL_MS = 5.7 * MINUTE_MS;
+const DWELL_MS = fitted.DWELL_MINUTES * MINUTE_MS;
 /** No sensor's noise, and no full room in one dwell, accounts for a change this large. */
 const JUMP_PPM = 400;
 /** This far over the limit the window is at least ajar, whatever the room thinks it has learned. */

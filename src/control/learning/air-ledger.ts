@@ -1,9 +1,9 @@
 import { HOUR_MS } from '../../time/clock.ts';
+import * as fitted from '../fitted.ts';
 import { type Balance, byExponent, NOTHING_BY_EXPONENT, OUTDOOR_PPM } from './airflow.ts';
 import type { FeltAirflow } from './felt-airflow.ts';
 import { approach } from './thermal-model.ts';
 
-const SMOOTHING_HOURS = 0.054;
 const MIN_CARRIED_PPM_PER_HOUR = 5;
 
 export interface Co2Reading {
@@ -47,7 +47,7 @@ export function settle(
   const hours = (reading.atMs - settledAt.atMs) / HOUR_MS;
   const excessPpm = (reading.ppm + settledAt.ppm) / 2 - OUTDOOR_PPM;
   const gain = (reading.ppm - settledAt.ppm) / hours + knownPerHour * excessPpm;
-  const weight = approach(hours, SMOOTHING_HOURS);
+  const weight = approach(hours, fitted.BALANCE_SMOOTHING_HOURS);
   const gainPpmPerHour = balance.gainPpmPerHour + weight * (gain - balance.gainPpmPerHour);
   const isShut = shareHours === NOTHING_BY_EXPONENT && !isAiring(balance);
   const carriedPpmPerHour = isShut

@@ -1,5 +1,6 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import type { Conditions } from '../conditions.ts';
+import * as fitted from '../fitted.ts';
 import { type Co2Reading, enterAiring, firstLedger, isAiring, type Ledger, settle } from './air-ledger.ts';
 import { type Airflow, type Balance, learnAirflow, learnLeak, OUTDOOR_PPM, weatherDrive } from './airflow.ts';
 import { type FeltAirflow, feelAirflow, NO_AIRFLOW } from './felt-airflow.ts';
@@ -7,13 +8,8 @@ import { type Habits, learnHabit, slotOf } from './habits.ts';
 import { advanceSource, correctSource, firstSource, type Source } from './source.ts';
 import { approach } from './thermal-model.ts';
 
-/** Plans go by the wind of about the last quarter hour, and not by a gust. */
-const WEATHER_HOURS = 0.23;
-const NOISE_PER_SURPRISE = 1.3;
-const LESSON_MS = 7.4 * MINUTE_MS;
+const LESSON_MS = fitted.AIRFLOW_UPDATE_MINUTES * MINUTE_MS;
 const MIN_SLOPE_MS = 10 * SECOND_MS;
-/** The estimate of the source trails the room, so it is credited to an earlier time of day. */
-const HABIT_LAG_MINUTES = 6.8;
 /** With less, the outdoor level and the sensor's offset would swamp what the airflow does. */
 const MIN_TELLING_PPM = 180;
 const OCCUPIED_PPM = 800;
@@ -97,7 +93,7 @@ export function advanceAir(
   const airPerHour = airflow.leakPerHour + fanPerHour + (before.perHour + felt.perHour) / 2;
   const stdDevPpmPerHour = felt.stdDevPerHour * (source.co2Ppm - OUTDOOR_PPM);
   track.source = advanceSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
-  track.drive += (drive - track.drive) * approach(hours, WEATHER_HOURS);
+  track.drive += (drive - track.drive) * approach(hours, fitted.DRIVE_SMOOTHING_HOURS);
   track.felt = felt;
   if (felt !== NO_AIRFLOW) track.ledger = enterAiring(track.ledger, before, felt, hours);
 }
@@ -116,7 +112,7 @@ export function correctAir(
     if (!isInUse && opening === 0)
       track.surprisePpm += 0.01 * (Math.min(60, Math.abs(ppm - track.source.co2Ppm)) - track.surprisePpm);
     const sinceHours = Math.max(0, co2AtMs - track.reading.atMs) / HOUR_MS;
-    const noisePpm = 3 + NOISE_PER_SURPRISE * track.surprisePpm;
+    const noisePpm = 3 + fitted.NOISE_PER_INNOVATION * track.surprisePpm;
     track.source = correctSource(track.source, ppm, sinceHours, habits.usualPpmPerHour, noisePpm);
     track.reading = { ppm, atMs: co2AtMs };
     if (co2AtMs - track.ledger.settledAt.atMs >= MIN_SLOPE_MS) {
@@ -127,7 +123,7 @@ export function correctAir(
       }
     }
   }
-  const slot = slotOf(minuteOfDay - HABIT_LAG_MINUTES);
+  const slot = slotOf(minuteOfDay - fitted.HABIT_LAG_MINUTES);
   if (mayLearn && isInUse && slot !== track.slot && track.slot >= 0)
     tracking.habits = learnHabit(habits, slot, track.source.ppmPerHour);
   track.slot = slot;

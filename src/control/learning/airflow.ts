@@ -1,4 +1,5 @@
 import { clamp } from '../../common/numbers.ts';
+import * as fitted from '../fitted.ts';
 
 export const OUTDOOR_PPM = 420;
 /** Taken when no sensor says otherwise. */
@@ -16,9 +17,6 @@ const EXPONENT_PRIOR = 1;
 const KEPT_PER_LESSON = 1 - 0.0025;
 /** Lessons overlap, so each counts for less than one independent observation. */
 const LESSONS_PER_OBSERVATION = 2;
-/** A change in the source of under this share, plus the floor, is put down to noise. */
-const STEADY_SHARE = 0.1;
-const STEADY_FLOOR_PPM_PER_HOUR = 35;
 
 /** A value for each exponent. `map` would start a list of whole numbers, and convert it at every decision. */
 export function byExponent(valueAt: (row: number) => number): readonly number[] {
@@ -82,7 +80,7 @@ export function learnAirflow(
   after: Balance,
   usualSourcePpmPerHour: number,
 ): Airflow {
-  const scale = STEADY_SHARE * usualSourcePpmPerHour + STEADY_FLOOR_PPM_PER_HOUR;
+  const scale = fitted.STEADY_SOURCE_SHARE * usualSourcePpmPerHour + fitted.STEADY_SOURCE_PPM_PER_HOUR;
   const misfits = airflow.misfits.slice();
   const gainChange = after.gainPpmPerHour - before.gainPpmPerHour;
   for (let row = 0; row < EXPONENTS.length; row += 1) {

@@ -1,10 +1,7 @@
+import * as fitted from '../fitted.ts';
 import { type Airflow, byExponent, EXPONENTS, NOTHING_BY_EXPONENT } from './airflow.ts';
 import { approach } from './thermal-model.ts';
 
-/** A CO2 sensor feels a change of airflow about this late. */
-const SENSOR_LAG_HOURS = 0.04;
-/** The share of a move's effect that may be misjudged. */
-const MOVE_STD_DEV = 0.2;
 const MIN_FELT_PER_HOUR = 0.001;
 
 /** A window's airflow as the sensor feels it by now, in air changes per hour. */
@@ -32,13 +29,13 @@ export function feelAirflow(
   hours: number,
 ): FeltAirflow {
   if (opening === 0 && before.perHour <= MIN_FELT_PER_HOUR) return NO_AIRFLOW;
-  const lag = approach(hours, SENSOR_LAG_HOURS);
+  const lag = approach(hours, fitted.CO2_SENSOR_LAG_HOURS);
   const logOpening = Math.log(opening);
   const gapPerHour = openPerHour * Math.exp(logOpening * exponent) * drive - before.perHour;
   return {
     opening,
     perHour: before.perHour + gapPerHour * lag,
-    stdDevPerHour: opening === before.opening ? 0 : MOVE_STD_DEV * gapPerHour,
+    stdDevPerHour: opening === before.opening ? 0 : fitted.MOVE_STD_DEV_SHARE * gapPerHour,
     shares: byExponent((row) => {
       const share = before.shares[row] as number;
       return share + (Math.exp(logOpening * (EXPONENTS[row] as number)) * drive - share) * lag;

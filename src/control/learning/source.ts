@@ -1,17 +1,9 @@
 import { clamp } from '../../common/numbers.ts';
+import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from './airflow.ts';
 
 const INITIAL_STD_DEV_PPM = 15;
 const MAX_PPM_PER_HOUR = 10_000;
-/** How far the source wanders in an hour with nobody coming or going, as a share of its usual size. */
-const DRIFT = 0.12;
-/** How often people come or go, and how much of the usual source they bring. */
-const JUMPS_PER_HOUR = 0.77;
-const JUMP_SIZE = 0.52;
-/** A jump shows only after this long, by when it has been at work for as long. */
-const UNSEEN_HOURS = 0.081;
-/** The share of the airflow that no sensor explains, over an hour. */
-const GUSTINESS = 0.021;
 
 /** A Kalman filter's view of the CO2 at the sensor, and of how fast people are adding to it. */
 export interface Source {
@@ -43,7 +35,8 @@ export function advanceSource(
   const kept = Math.exp(-airPerHour * hours);
   const gain = (1 - kept) / airPerHour;
   const excessPpm = source.co2Ppm - OUTDOOR_PPM;
-  const variance = source.variance + (DRIFT * usualPpmPerHour) ** 2 * hours + stdDevPpmPerHour ** 2;
+  const variance =
+    source.variance + (fitted.SOURCE_DRIFT_SHARE * usualPpmPerHour) ** 2 * hours + stdDevPpmPerHour ** 2;
   return {
     co2Ppm: OUTDOOR_PPM + kept * excessPpm + gain * source.ppmPerHour,
     ppmPerHour: source.ppmPerHour,
@@ -51,7 +44,7 @@ export function advanceSource(
       kept * kept * source.co2Variance +
       2 * kept * gain * source.covariance +
       gain * gain * variance +
-      (GUSTINESS * airPerHour * excessPpm) ** 2 * hours,
+      (fitted.AIRFLOW_NOISE_SHARE * airPerHour * excessPpm) ** 2 * hours,
     covariance: kept * source.covariance + gain * variance,
     variance,
   };
@@ -65,15 +58,15 @@ export function correctSource(
   usualPpmPerHour: number,
   noisePpm: number,
 ): Source {
-  const jumpVariance = (JUMP_SIZE * usualPpmPerHour) ** 2;
-  const workedHours = clamp(sinceHours / 2, UNSEEN_HOURS, 0.1);
+  const jumpVariance = (fitted.SOURCE_JUMP_SHARE * usualPpmPerHour) ** 2;
+  const workedHours = clamp(sinceHours / 2, fitted.JUMP_DELAY_HOURS, 0.1);
   const surprisePpm = readingPpm - source.co2Ppm;
   const steadySpread = source.co2Variance + noisePpm ** 2;
   const jumpSpread = steadySpread + jumpVariance * workedHours ** 2;
   const oddsAgainst =
     (Math.sqrt(jumpSpread / steadySpread) *
       Math.exp((surprisePpm ** 2 / 2) * (1 / jumpSpread - 1 / steadySpread))) /
-    (JUMPS_PER_HOUR * sinceHours + 1e-6);
+    (fitted.SOURCE_JUMPS_PER_HOUR * sinceHours + 1e-6);
   const added = jumpVariance / (1 + oddsAgainst);
 
   const co2Variance = source.co2Variance + added * workedHours ** 2;

@@ -1,7 +1,7 @@
 import { clamp } from '../../common/numbers.ts';
+import * as fitted from '../fitted.ts';
 import {
   copyOf,
-  PASSING_HOURS,
   settlingPerHour,
   stepHeat,
   type ThermalInputs,
@@ -9,9 +9,6 @@ import {
   type ThermalState,
 } from './thermal-model.ts';
 
-const SENSOR_NOISE_K = 0.078;
-/** How far the air strays from any model in an hour. */
-const STRAY_K = 0.15;
 /** A surprise beyond this many deviations is a fault or a sunbeam, and teaches no more than a large one. */
 const MAX_DEVIATIONS = 3;
 
@@ -115,11 +112,11 @@ export function correct(
 ): { fit: ThermalFit; heat: ThermalState } {
   const covariances = loosened(fit.covariances, hours);
   const withAir = covariancesWithAir(covariances, jacobian, hours);
-  const spread = (withAir[AIR] as number) + SENSOR_NOISE_K ** 2;
+  const spread = (withAir[AIR] as number) + fitted.THERMOMETER_NOISE_K ** 2;
   // Rounding over years, or a gap in the readings, could leave the filter with no valid doubt at all.
   if (!(spread > 0))
     return { fit: { ...fit, covariances: DEFAULT_FIT.covariances }, heat: copyOf(heat, readingC) };
-  tighten(covariances, withAir, spread, Math.exp(-hours / PASSING_HOURS));
+  tighten(covariances, withAir, spread, Math.exp(-hours / fitted.DISTURBANCE_HOURS));
 
   const surpriseK = readingC - heat.airC;
   const maxK = MAX_DEVIATIONS * Math.sqrt(spread);
@@ -139,7 +136,7 @@ export function correct(
     people: learned(6, before.people),
     steady: learned(7, before.steady),
   };
-  const airC = readingC - (SENSOR_NOISE_K ** 2 / spread) * lessonK;
+  const airC = readingC - (fitted.THERMOMETER_NOISE_K ** 2 / spread) * lessonK;
   return { fit: { warmth, covariances }, heat: copyOf(heat, airC, learned(PASSING, heat.passing)) };
 }
 
@@ -155,7 +152,7 @@ function loosened(before: readonly number[], hours: number): number[] {
 }
 
 function covariancesWithAir(covariances: number[], jacobian: Jacobian, hours: number): number[] {
-  let airVariance = STRAY_K ** 2 * hours;
+  let airVariance = fitted.AIR_PROCESS_NOISE_K ** 2 * hours;
   const withAir = jacobian.slice();
   for (let row = 0; row < SIZE; row += 1) {
     let sum = 0;

@@ -1,9 +1,7 @@
-/** A radiator and a wall each answer at some speed between these, as a blend of the two. */
-const QUICK_HEAT_HOURS = 0.091;
-const SLOW_HEAT_HOURS = 0.44;
+import * as fitted from '../fitted.ts';
+
 export const LIGHT_MASS_HOURS = 2;
 export const HEAVY_MASS_HOURS = 10;
-export const PASSING_HOURS = 1.6;
 
 /** The heat that a cubic metre of air holds. */
 export const AIR_KWH_PER_M3_K = 0.000_335;
@@ -77,8 +75,8 @@ export function stepHeat(
   hours: number,
 ): number {
   const { outdoorC, airPerHour } = influences;
-  const quickStep = (influences.heat - heat.quickHeat) * approach(hours, QUICK_HEAT_HOURS);
-  const slowStep = (influences.heat - heat.slowHeat) * approach(hours, SLOW_HEAT_HOURS);
+  const quickStep = (influences.heat - heat.quickHeat) * approach(hours, fitted.QUICK_HEAT_HOURS);
+  const slowStep = (influences.heat - heat.slowHeat) * approach(hours, fitted.SLOW_HEAT_HOURS);
   const kelvinPerHour =
     warmth.quickHeat * (heat.quickHeat + quickStep / 2) +
     warmth.slowHeat * (heat.slowHeat + slowStep / 2) +
@@ -94,6 +92,6 @@ export function stepHeat(
   heat.airC += kelvinPerHour * actingHours;
   heat.quickHeat += quickStep;
   heat.slowHeat += slowStep;
-  heat.passing -= (heat.passing * hours) / PASSING_HOURS;
+  heat.passing -= (heat.passing * hours) / fitted.DISTURBANCE_HOURS;
   return actingHours;
 }

@@ -1,4 +1,5 @@
 import type { AiringOutputs, Settings } from '../conditions.ts';
+import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
 import { copyOf, firstHeat, stepHeat } from '../learning/thermal-model.ts';
@@ -7,10 +8,6 @@ import { airChangePrice, changePrice, coldPrice, hotPrice, movePrice, stalePrice
 import { excessAfter, type Forecast } from './forecast.ts';
 
 const STEP_MINUTES = [4, 5, 5, 6, 10, 10, 10, 10, 15, 15, 15, 20, 20, 25, 30];
-/** A cost this far ahead counts half. */
-const HALF_WEIGHT_MINUTES = 340;
-/** A move that can wait should, since waiting may show that it is not needed. */
-const HASTE = 0.061;
 const NEVER = Number.NEGATIVE_INFINITY;
 
 /** One step of the hours ahead, as it is for every route. */
@@ -47,7 +44,7 @@ export function planAiring(
     outdoorK: heat.airC - outdoorC,
     kwhPerAirChange,
   });
-  const perFirstMove = request.isMoveFree ? 0 : perMove * (1 + HASTE);
+  const perFirstMove = request.isMoveFree ? 0 : perMove * (1 + fitted.FIRST_MOVE_SURCHARGE_SHARE);
   for (const route of routes) route.cost = changePrice(request.present, route.outputs, perFirstMove);
 
   // Heating can only warm, so the room is too cold only if so at full heat, and too hot only if so with none.
@@ -70,7 +67,7 @@ export function planAiring(
     minutes += stepMinutes;
     extend(routes, limitPpm, {
       hours,
-      weight: (hours * HALF_WEIGHT_MINUTES) / (HALF_WEIGHT_MINUTES + minutes),
+      weight: (hours * fitted.HALF_WEIGHT_MINUTES) / (fitted.HALF_WEIGHT_MINUTES + minutes),
       sourcePpmPerHour: influences.sourcePpmPerHour,
       tooColdK: track ? comfort.heatToC - heated.airC : NEVER,
       tooHotK: track && request.mayCool ? unheated.airC - comfort.coolAboveC : NEVER,

@@ -5,17 +5,11 @@ import {
   type UsePeriod,
   unwarmedFanPerHour,
 } from '../conditions.ts';
+import * as fitted from '../fitted.ts';
 import type { AirTrack } from '../learning/air-tracker.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from '../learning/airflow.ts';
 import { type Habits, habitAt } from '../learning/habits.ts';
 import type { Observation } from '../learning/observer.ts';
-
-/** This far ahead, who is in the room now counts for as much as who usually is. */
-const PERSISTENCE_MINUTES = 53;
-/** How much of a usual change, such as a break, is expected today. */
-const HABIT_WEIGHT = 0.86;
-/** The true air is about this far ahead of the sensor. */
-const LEAD_HOURS = 0.039;
 
 /** What both plans take as given about the hours ahead. */
 export class Forecast {
@@ -64,17 +58,17 @@ export class Forecast {
     const usualThen = habitAt(habits, this.conditions.minuteOfDay + minutesAhead);
     if (this.use.minutesUntil > 0) return usualThen ?? habits.usualPpmPerHour;
     if (usualThen === undefined) return sourceNow;
-    const weight = PERSISTENCE_MINUTES / (PERSISTENCE_MINUTES + minutesAhead);
+    const weight = fitted.PERSISTENCE_MINUTES / (fitted.PERSISTENCE_MINUTES + minutesAhead);
     return Math.max(
       0,
-      weight * (sourceNow + HABIT_WEIGHT * (usualThen - usualNow)) + (1 - weight) * usualThen,
+      weight * (sourceNow + fitted.HABIT_SHARE * (usualThen - usualNow)) + (1 - weight) * usualThen,
     );
   }
 }
 
 function trueExcessPpm({ source, felt }: AirTrack, leakPerHour: number): number {
   const excessPpm = source.co2Ppm - OUTDOOR_PPM;
-  return excessPpm + LEAD_HOURS * (source.ppmPerHour - (leakPerHour + felt.perHour) * excessPpm);
+  return excessPpm + fitted.AIR_LEAD_HOURS * (source.ppmPerHour - (leakPerHour + felt.perHour) * excessPpm);
 }
 
 /** CO2 above the outdoor level after some hours. The series stands in for an exponential, at a third of the cost. */

@@ -1,4 +1,5 @@
 import type { AiringOutputs, Settings } from '../conditions.ts';
+import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
 import { copyOf, heatingKilowatts, stepHeat, type ThermalState } from '../learning/thermal-model.ts';
@@ -11,15 +12,6 @@ const MINUTES_OF_USE_SEEN = 150;
 const SETBACK_MINUTES_SEEN = 40;
 /** Nobody is there, so the setback is held as a mean and not as a floor. */
 const SETBACK_RIPPLE_K = 0.25;
-/** The margin over `heatToC`, which grows for as long as the forecast is likely to. */
-const MARGIN_K = 0.089;
-const MARGIN_K_PER_HOUR = 0.21;
-const MARGIN_HOURS = 2.2;
-/** The window is expected to open this far under the limit, and to give this share of the air that would hold it there. */
-const OPENS_UNDER_PPM = 80;
-const AIRING_SHARE = 0.93;
-/** Heat spent early must spare at least this much cold. */
-const MIN_KELVIN_HOURS_PER_KWH = 0.03;
 
 export interface HeatingRequest {
   heat: ThermalState;
@@ -46,7 +38,8 @@ export function planHeating(
   const kwh =
     (heatingKilowatts(observation.knowledge.fit.warmth, settings.volumeM3) * request.bindingMinutes) / 60;
   return (
-    ifWaiting - coldKelvinHours(settings, observation, forecast, request, 1) > MIN_KELVIN_HOURS_PER_KWH * kwh
+    ifWaiting - coldKelvinHours(settings, observation, forecast, request, 1) >
+    fitted.MIN_SPARED_K_HOURS_PER_KWH * kwh
   );
 }
 
@@ -65,7 +58,7 @@ function coldKelvinHours(
       ? minutesUntil + Math.min(MINUTES_OF_USE_SEEN, minutesLong)
       : SETBACK_MINUTES_SEEN;
   const warmestC = comfort.heatToC + MAX_PREHEAT_K;
-  const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - OPENS_UNDER_PPM;
+  const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - fitted.OPENS_UNDER_LIMIT_PPM;
   const fanPerHour = fan?.airPerHour ?? 0;
   const maxPerHour = forecast.windowPerHour(request.maxOpening) + fanPerHour;
 
@@ -84,7 +77,7 @@ function coldKelvinHours(
     if (excessPpm > opensAtPpm) {
       airPerHour = Math.max(
         airPerHour,
-        Math.min(maxPerHour, (AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
+        Math.min(maxPerHour, (fitted.EXPECTED_AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
       );
     }
     excessPpm = excessAfter(excessPpm, source, airPerHour + airflow.leakPerHour, hours);
@@ -95,7 +88,8 @@ function coldKelvinHours(
     minutes += stepMinutes;
     // Warm with hours to spare: what comes after does not depend on now.
     if (untilUse > 120 && heat.airC > warmestC) break;
-    const marginK = MARGIN_K + MARGIN_K_PER_HOUR * Math.min(minutes / 60, MARGIN_HOURS);
+    const marginK =
+      fitted.HEAT_MARGIN_K + fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
     const lowestC = forecast.isInUse(minutes)
       ? comfort.heatToC + marginK
       : comfort.setbackC - SETBACK_RIPPLE_K;
