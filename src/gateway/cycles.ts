@@ -1,6 +1,6 @@
 import { Listeners } from '../common/listeners.ts';
 import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
-import type { BuildingState } from '../plant/building-state.ts';
+import type { Plant } from '../plant/plant.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { RoomSet } from './room-set.ts';
@@ -10,7 +10,7 @@ const MAX_UNDECIDED_MS = MINUTE_MS;
 
 interface CycleParts {
   roomSet: RoomSet;
-  building: BuildingState;
+  plant: Plant;
   store: Store;
   clock: Clock;
   run: string;
@@ -67,6 +67,6 @@ export class Cycles {
 
   private tendBuilding(): void {
     this.parts.roomSet.outdoor.check();
-    this.parts.building.driveBoiler();
+    this.parts.plant.boiler.drive();
   }
 }

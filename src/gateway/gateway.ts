@@ -7,6 +7,7 @@ import type { Learned } from '../control/learning/knowledge.ts';
 import type { CycleRecord } from '../history/cycle-record.ts';
 import { BuildingState } from '../plant/building-state.ts';
 import type { HeatBudget } from '../plant/heat-budget/heat-budget.ts';
+import { loadPlantModules, Plant } from '../plant/plant.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Room } from '../room/room.ts';
@@ -41,15 +42,11 @@ interface GatewayParts {
   run: string;
 }
 
-async function loadBudget({ heatBudget }: Site): Promise<typeof HeatBudget | undefined> {
-  return heatBudget && (await import('../plant/heat-budget/heat-budget.ts')).HeatBudget;
-}
-
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
 export class Gateway {
   readonly building: BuildingState;
   readonly objects: StateObjects;
-  heatBudget: HeatBudget | undefined;
+  readonly plant: Plant;
   private readonly roomSet: RoomSet;
   private readonly cycles: Cycles;
   private readonly commands: CommandRunner;
@@ -61,9 +58,9 @@ export class Gateway {
   static async open(parts: GatewayParts): Promise<Gateway> {
     const maxWaitingRecords = Math.ceil(MAX_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
     const chains = await loadChains(parts.site.rooms);
-    const Budget = await loadBudget(parts.site);
+    const plantModules = await loadPlantModules(parts.site);
     const gateway = new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), chains);
-    gateway.fitBudget(Budget);
+    gateway.plant.share(parts.site, plantModules);
     return gateway;
   }
 
@@ -74,14 +71,15 @@ export class Gateway {
   ) {
     const { site, clock, devices, log, run } = parts;
     const objects = new StateObjects(store, clock);
-    const onAwayChange = (): void => void this.roomSet.decideEverywhere();
     this.objects = objects;
-    this.building = new BuildingState({ clock, devices, store, objects, onAwayChange });
+    this.building = new BuildingState(objects);
+    this.building.awayListeners.add(() => void this.roomSet.decideEverywhere());
+    this.plant = new Plant({ clock, devices, store });
     this.roomSet = new RoomSet(site, {
-      shared: { building: this.building, clock, store, objects, devices, chains, log },
+      shared: { building: this.building, plant: this.plant, clock, store, objects, devices, chains, log },
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
-    this.cycles = new Cycles({ roomSet: this.roomSet, building: this.building, store, clock, run });
+    this.cycles = new Cycles({ roomSet: this.roomSet, plant: this.plant, store, clock, run });
     this.commands = new CommandRunner({
       store,
       clock,
@@ -100,6 +98,10 @@ export class Gateway {
   /** Differs at every start. */
   get run(): string {
     return this.parts.run;
+  }
+
+  get heatBudget(): HeatBudget | undefined {
+    return this.plant.heatBudget;
   }
 
   get roomNames(): string[] {
@@ -130,14 +132,14 @@ export class Gateway {
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
     const chains = loadedChains ?? (await loadChains(site.rooms));
-    const Budget = await loadBudget(site);
+    const plantModules = await loadPlantModules(site);
     await this.roomSet.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const before = this.site;
     this.roomSet.apply(site, chains);
     if (site.cycleSeconds !== before.cycleSeconds) this.cycles.start();
     this.siteListeners.tell();
-    this.fitBudget(Budget);
+    this.plant.share(site, plantModules);
     this.roomSet.start();
   }
 
@@ -153,9 +155,8 @@ export class Gateway {
   /** Ends control with every local relay off. It is synchronous, so that a dying process can still call it. */
   halt(): void {
     this.cycles.stop();
-    this.heatBudget?.close();
     this.objects.close();
-    this.halting ??= Promise.allSettled([this.building.closeBoiler(), this.roomSet.stop()]);
+    this.halting ??= Promise.allSettled([this.plant.close(), this.roomSet.stop()]);
   }
 
   async close(): Promise<void> {
@@ -222,12 +223,5 @@ export class Gateway {
   /** Takes effect at once, and resolves when a restart would find it so. */
   lock(roomName: string, isLocked: boolean, source?: string): Promise<void> {
     return this.commands.lock(roomName, isLocked, source);
-  }
-
-  private fitBudget(Budget: typeof HeatBudget | undefined): void {
-    const { site } = this;
-    if (!Budget) this.heatBudget?.close();
-    this.heatBudget = Budget && (this.heatBudget ?? new Budget(this.parts.clock));
-    if (site.heatBudget) this.heatBudget?.fit(site, site.heatBudget, this.roomSet.rooms);
   }
 }

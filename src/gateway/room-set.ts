@@ -4,7 +4,7 @@ import { motorOf } from '../actuators/wiring.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import { calendarOf, type RoomOptions, type Site, windowsOf } from '../config/site.ts';
-import type { BuildingState } from '../plant/building-state.ts';
+import type { Plant } from '../plant/plant.ts';
 import type { Chains } from '../room/chain.ts';
 import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
@@ -24,7 +24,7 @@ const MAX_DECISIONS_PER_TURN = 100;
 const NEW_AIR_PACE: BatchRate = { periodMs: 100, maxSingly: 10 };
 
 interface RoomSetParts {
-  shared: Omit<RoomContext, 'zone' | 'safety' | 'locks'> & { building: BuildingState };
+  shared: Omit<RoomContext, 'zone' | 'safety' | 'locks'> & { plant: Plant };
   onState: RoomParts['onState'];
 }
 
@@ -76,7 +76,7 @@ export class RoomSet {
     this.context.chains = chains;
     const isSafetyNew = !isDeepStrictEqual(site.safety, this.site.safety);
     if (isSafetyNew || !isDeepStrictEqual(site.outdoor, this.site.outdoor)) this.outdoor.stop();
-    void this.parts.shared.building.closeBoiler(site.boiler);
+    void this.parts.shared.plant.boiler.close(site.boiler);
     for (const [name, room] of this.rooms) {
       const next = roomIn(site, name);
       void (next ? room.letGo(next, isSafetyNew) : room.stop());
@@ -154,7 +154,7 @@ export class RoomSet {
     const { shared, onState } = this.parts;
     const onNewAir = (room: Room): void => this.newAir.add(room);
     forgetPositionsBesides(windowsIn(site), shared.store);
-    shared.building.fitBoiler(site.boiler);
+    shared.plant.boiler.build(site.boiler);
     this.rooms = new Map(
       Object.entries(site.rooms).map(([name, options]) => {
         const setUp = { options, calendar: calendarOf(site, options), outdoor };

@@ -1,5 +1,6 @@
 import type { CommandAnswer, CommandId } from '../gateway/command.ts';
 import type { CycleRecord } from '../history/cycle-record.ts';
+import type { Boiler } from '../plant/boiler.ts';
 import type { BuildingState } from '../plant/building-state.ts';
 import type { OutputChange, RoomCycle, RoomState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
@@ -60,7 +61,8 @@ export function statePayload(state: RoomState): StatePayload {
 }
 
 export function buildingPayload(
-  { awayUntilWallMs, roomsHeating, isBoilerWanted }: BuildingState,
+  { awayUntilWallMs }: BuildingState,
+  { roomsHeating, hasDemand }: Boiler,
   wallMs: number,
 ): BuildingPayload {
   const awayUntil = timeOrNull(awayUntilWallMs);
@@ -69,7 +71,7 @@ export function buildingPayload(
     away: awayUntil !== null,
     awayUntil,
     roomsHeating,
-    boilerDemand: isBoilerWanted,
+    boilerDemand: hasDemand,
   };
 }
 

@@ -20,10 +20,11 @@ export function publishSummaries({ gateway, broker, topics, clock }: HubParts): 
   const retain = (topic: string, value: unknown): void =>
     broker.publish({ topic, payload: JSON.stringify(value), retain: true });
   const publishBuilding = (): void =>
-    retain(topics.building('state'), buildingPayload(gateway.building, clock.wallMs()));
+    retain(topics.building('state'), buildingPayload(gateway.building, gateway.plant.boiler, clock.wallMs()));
   let learnedDueMs = 0;
 
-  gateway.building.onChange(publishBuilding);
+  gateway.building.awayListeners.add(publishBuilding);
+  gateway.plant.boiler.demandListeners.add(publishBuilding);
   gateway.onCycle(() => {
     publishBuilding();
     if (clock.monotonicMs() < learnedDueMs) return;

@@ -15,14 +15,14 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   const { settings, conditions, decision, outputs } = reading;
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
-  const { windows, heater, fan, indicator } = outputs;
+  const { windows, heater, fan, indicator, plant } = outputs;
   const hasMotor = windows.panes.length > 0;
   const alarms: Alarm[] = [];
   const raise = (code: AlarmCode, message: string): number => alarms.push({ code, message });
 
   if (hazards.fire) raise('fire', 'The fire input is on.');
   if (frost) raise('frost', `The room fell below ${settings.frostC} °C. Check its heating.`);
-  addExcursionAlarms(alarms, reading, building.boilerFault);
+  addExcursionAlarms(alarms, reading, plant.boiler.fault);
   if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined)
     raise('co2-missing', 'No sensor gives usable CO2, so the room is aired by the clock.');
   if (heater && areReadingsDue && conditions.temperatureC === undefined)
@@ -49,9 +49,9 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
     raise('battery-low', 'A window motor has a low battery. Charge or replace it this week.');
   if (fan?.fault) raise('fan-fault', `The fan cannot be driven: ${fan.fault}`);
   if (indicator?.fault) raise('indicator-fault', `The indicator cannot be driven: ${indicator.fault}`);
-  if (heater && building.boilerFault)
-    raise('boiler-fault', `The boiler cannot be driven: ${building.boilerFault}`);
-  if (outputs.allocation?.alarm) raise('heat-budget', outputs.allocation.alarm);
+  if (heater && plant.boiler.fault)
+    raise('boiler-fault', `The boiler cannot be driven: ${plant.boiler.fault}`);
+  if (plant.heatBudget?.alarm) raise('heat-budget', plant.heatBudget.alarm);
   if (store.fault) raise('storage-fault', `History cannot be saved: ${store.fault}`);
   if (building.historyWarning) raise('history-at-risk', building.historyWarning);
   if (building.duplicateWarning) raise('duplicate-gateway', building.duplicateWarning);

@@ -6,6 +6,7 @@ import type { Clock } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Chains } from './chain.ts';
 import type { Devices } from './devices.ts';
+import type { PlantClient, PlantLink } from './plant-link.ts';
 import type { ServiceLocks } from './service-locks.ts';
 
 /** What every room of a gateway shares. A reload may replace `zone` and `safety`. */
@@ -19,16 +20,12 @@ export interface RoomContext {
   chains: Chains;
   locks: ServiceLocks;
   log: Log;
+  plant: { connect(room: string, client: PlantClient): PlantLink };
   building: {
     /** While the building is away, when it is due back. */
     readonly awayUntilWallMs: number | undefined;
     readonly isStopping: boolean;
-    readonly boilerFault: string | undefined;
     readonly historyWarning: string | undefined;
     readonly duplicateWarning: string | undefined;
-    readonly hasBoiler: boolean;
-    /** How long an open valve would have had heat for, in this run. */
-    readonly suppliedMs: number;
-    noteHeating(room: string, isOn: boolean, isValveOpen: boolean): void;
   };
 }

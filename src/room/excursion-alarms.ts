@@ -65,7 +65,7 @@ function whyCold(
     return 'The heating cannot be driven: have it checked, and use another room';
   if (decision.memory.diagnosis.heating?.hasFailed)
     return 'The heating has no effect: check the boiler and the valve, and look for an open window';
-  if (outputs.allocation)
+  if (outputs.plant.heatBudget)
     return 'The heating cannot keep up within the heat budget: raise the budget, and look for an open window';
   return 'The heating cannot keep up: check the boiler and the valve, look for an open window, and air through the door';
 }

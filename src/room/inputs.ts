@@ -39,7 +39,7 @@ export class Inputs {
   read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, building } = context;
-    const { windows, heater, fan } = outputs;
+    const { windows, heater, fan, plant } = outputs;
     const nowMs = clock.monotonicMs();
     const wallMs = clock.wallMs();
     const air = indoor.read();
@@ -56,10 +56,10 @@ export class Inputs {
       outdoor: outdoor.read(),
       isStarting: indoor.isStarting,
       areReadingsDue: indoor.areReadingsDue,
-      hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? building.boilerFault) !== undefined,
+      hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault) !== undefined,
       isHeating: heater?.isOn ?? false,
       heatedMs: outputs.heatSupply.heatedMs,
-      dependableHeatShare: outputs.allocation?.dependableShare,
+      dependableHeatShare: plant.heatBudget?.dependableShare,
       hazards: combineHazards(indoor.hazards, outdoor.hazards),
       contact: this.contactAt(nowMs),
       isLocked: isLocked || options.serviceLock,

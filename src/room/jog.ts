@@ -74,7 +74,7 @@ function start(outputs: Outputs, { output, window }: JogRequest): Run {
   if (output === 'heating' || output === 'fan') {
     const load = output === 'fan' ? outputs.fan : outputs.heater;
     if (!load) throw new InputError(`The room has no ${output}.`);
-    if (output === 'heating') outputs.allocation?.claimForJog();
+    if (output === 'heating') outputs.plant.claimHeatForJog();
     load.force();
     return { output: load, delayMs: 0, stop: () => load.stop() };
   }

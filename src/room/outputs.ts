@@ -6,8 +6,8 @@ import { type LastSwitch, type Load, SlowRelay, type SlowRelayParts } from '../a
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { RoomContext } from './context.ts';
-import type { HeatAllocation } from './heat-allocation.ts';
 import { HeatSupply } from './heat-supply.ts';
+import type { PlantLink } from './plant-link.ts';
 import { type Pane, Windows } from './windows.ts';
 
 /** What a room can drive. A manual window is not among them. */
@@ -19,17 +19,16 @@ export class Outputs {
   indicator: Indicator | undefined;
   /** The one that a person is running by hand, which decisions leave alone. */
   jogged: object | undefined;
-  /** Set by a heat budget. */
-  allocation: HeatAllocation | undefined;
   private options: RoomOptions | undefined;
 
   constructor(
     private readonly room: string,
     private readonly context: RoomContext,
+    readonly plant: PlantLink,
     private readonly onManualChange: (change: ManualChange) => void,
   ) {
     this.windows = new Windows(room, context, (opening) => onManualChange({ opening }));
-    this.heatSupply = new HeatSupply(room, context);
+    this.heatSupply = new HeatSupply(plant, context.clock);
   }
 
   /** Builds those that it does not have yet, which switches their relays off. */

@@ -5,6 +5,7 @@ import { signalFor } from '../control/signal.ts';
 import { LifeCycle } from '../lifecycle/life-cycle.ts';
 import { CREATED, TERMINATED } from '../lifecycle/net.ts';
 import type { Outputs } from './outputs.ts';
+import { heatPriorityOf } from './plant-link.ts';
 
 /** One item of the net: a reading on its way to a recorded decision. */
 export interface Reading {
@@ -38,6 +39,16 @@ const model = {
     store: { from: 'heated', to: TERMINATED },
   },
 };
+
+/** States the decision's demand to the shared plant, and keeps to what the plant allocates. */
+function withinAllocation(decision: Decision, { settings, conditions, outputs }: Reading): Decision {
+  const { plant, heater } = outputs;
+  if (!heater || !plant.heatBudget) return decision;
+  const level = decision.heating;
+  const isDue = level > 0 && heater.wouldBeOn(level);
+  const priority = heatPriorityOf(decision, conditions, settings);
+  return withHeating(decision, plant.allocate({ level, isDue, priority }));
+}
 
 /** Commands are absolute, so a cycle may restate a change since the last record. Its path then explains its values. */
 function change(output: 'window' | 'heating', { decision, last, recorded }: Reading): number {
@@ -79,10 +90,10 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
   curation: { when: ({ conditions }) => (conditions.co2Ppm ?? conditions.temperatureC) !== undefined },
   compute: {
     act(reading) {
-      const { settings, conditions, outputs, last } = reading;
-      const decision = decide(settings, conditions, last.memory);
-      const allowed = outputs.allocation?.allow(decision, conditions, settings);
-      reading.decision = allowed ? withHeating(decision, allowed) : decision;
+      reading.decision = withinAllocation(
+        decide(reading.settings, reading.conditions, reading.last.memory),
+        reading,
+      );
     },
   },
   window_open: { when: (reading) => change('window', reading) > 0, act: driveWindow },

@@ -13,6 +13,7 @@ import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
 import { Outputs } from './outputs.ts';
 import { Overrides } from './overrides.ts';
+import type { PlantClient } from './plant-link.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
 import type { OutputChange, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
@@ -64,7 +65,8 @@ export class Room {
     setUp: RoomSetUp,
   ) {
     const { name, context } = parts;
-    this.outputs = new Outputs(name, context, (change) => this.followManualChange(change));
+    const plant = context.plant.connect(name, this.asPlantClient());
+    this.outputs = new Outputs(name, context, plant, (change) => this.followManualChange(change));
     this.components = this.fit(setUp, undefined);
     this.overrides = new Overrides(name, context, () => this.decideNow());
     this.savedKnowledge = new SavedKnowledge(name, context.store, context.clock, (knowledge) => {
@@ -197,6 +199,21 @@ export class Room {
     this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs));
     const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, context });
     return { options, calendar, outdoor, settings: settingsOf(options, context.safety), indoor, inputs };
+  }
+
+  private asPlantClient(): PlantClient {
+    return {
+      heaterStatus: () => {
+        const { heater, jogged } = this.outputs;
+        return {
+          isOn: heater?.isOn ?? false,
+          hasFault: heater?.fault !== undefined,
+          isJogged: heater !== undefined && jogged === heater,
+        };
+      },
+      onAllocationChange: () => void this.decideNow(),
+      onLoadShed: () => this.outputs.heater?.stop(),
+    };
   }
 
   private pressButton(): void {

@@ -1,8 +1,7 @@
 import { policyFor } from '../../actuators/remote/policy.ts';
 import { heatsUncontrolled, type RatedHeating, wattsOf } from '../../config/budget-options.ts';
-import type { HeatAllocation } from '../../room/heat-allocation.ts';
-import { type Clock, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
-import { type HeatPriority, rankOf, TOP_RANK } from './priority.ts';
+import type { HeatPriority, PlantClient } from '../../room/plant-link.ts';
+import { type Clock, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 
 /** After this long on, a room goes to the back of the queue. */
 const TURN_MS = 20 * MINUTE_MS;
@@ -10,20 +9,18 @@ const TURN_MS = 20 * MINUTE_MS;
 const INCUMBENCY_MS = MINUTE_MS;
 const DELIVERY_MS = 10 * SECOND_MS;
 
-export interface Heater {
-  readonly isOn: boolean;
-  readonly fault: string | undefined;
-  wouldBeOn(share: number): boolean;
-  stop(): void;
-}
+/** Each priority joins the queue as if it had waited this long, so a lower one is late but never starved. Frost is never overtaken. */
+const HEAD_STARTS_MS: Record<HeatPriority, number> = {
+  frost: 1000 * DAY_MS,
+  cold: 4 * HOUR_MS,
+  preheat: 2 * HOUR_MS,
+  setback: 0,
+};
+/** This rank is for power that is drawn whatever anyone decides. */
+const TOP_RANK = 2 * HEAD_STARTS_MS.frost;
 
-export interface BudgetedRoom {
-  outputs: {
-    heater: Heater | undefined;
-    jogged: object | undefined;
-    allocation?: HeatAllocation | undefined;
-  };
-  decideNow(): unknown;
+export function rankOf(priority: HeatPriority, waitedMs: number): number {
+  return HEAD_STARTS_MS[priority] + Math.round(waitedMs);
 }
 
 /** One heater's place in a budget: what it wants, how long it has waited, and whether it may be drawing power. */
@@ -31,7 +28,8 @@ export class HeatConsumer {
   readonly watts: number;
   readonly isUncontrolled: boolean;
   readonly isRemote: boolean;
-  need: HeatPriority | undefined;
+  /** It is absent while the room wants no heat. */
+  priority: HeatPriority | undefined;
   isPermitted = false;
   /** By when a remote device has either confirmed a command or shown a fault. */
   private readonly settleMs: number;
@@ -41,9 +39,8 @@ export class HeatConsumer {
   private turnEndMs: number | undefined;
 
   constructor(
-    readonly room: BudgetedRoom,
-    readonly heater: Heater,
-    heating: RatedHeating,
+    readonly room: PlantClient,
+    readonly heating: RatedHeating,
     private readonly clock: Clock,
   ) {
     const policy = 'resendSeconds' in heating ? policyFor(heating) : undefined;
@@ -51,7 +48,7 @@ export class HeatConsumer {
     this.isUncontrolled = heatsUncontrolled(heating);
     this.isRemote = policy !== undefined;
     this.settleMs = policy ? (policy.confirmMs + DELIVERY_MS) * (policy.retries + 1) : 0;
-    this.look();
+    this.refresh();
   }
 
   /** Its power is not free for another room. */
@@ -61,37 +58,35 @@ export class HeatConsumer {
 
   /** Nothing that the budget decides would free its power. */
   get isFixed(): boolean {
-    const { heater, room } = this;
-    return (
-      this.isUncontrolled || (this.mayBeOn && (room.outputs.jogged === heater || heater.fault !== undefined))
-    );
+    const { isJogged, hasFault } = this.room.heaterStatus();
+    return this.isUncontrolled || (this.mayBeOn && (isJogged || hasFault));
   }
 
   get rank(): number {
     if (this.isFixed) return TOP_RANK + Number(this.isUncontrolled);
     const waitedMs = this.clock.monotonicMs() - this.queuedMs + (this.isPermitted ? INCUMBENCY_MS : 0);
-    return rankOf(this.need ?? 'setback', waitedMs);
+    return rankOf(this.priority ?? 'setback', waitedMs);
   }
 
-  want(need: HeatPriority | undefined): void {
-    if (this.need === undefined) this.requeue();
-    this.need = need;
-    this.isPermitted &&= need !== undefined;
+  want(priority: HeatPriority | undefined): void {
+    if (this.priority === undefined) this.requeue();
+    this.priority = priority;
+    this.isPermitted &&= priority !== undefined;
   }
 
-  /** Call before its heater goes on, which may be for too short a time for `look` to see. */
+  /** Call before its heater goes on, which may be for too short a time for `refresh` to see. */
   noteStart(): void {
     this.mayBeOn = true;
     this.offSinceMs = undefined;
   }
 
   /** Catches up with the heater and the clock. */
-  look(): void {
-    const { heater, settleMs } = this;
+  refresh(): void {
+    const { isOn, hasFault } = this.room.heaterStatus();
     const nowMs = this.clock.monotonicMs();
-    const isOff = !heater.isOn && heater.fault === undefined;
+    const isOff = !isOn && !hasFault;
     this.offSinceMs = isOff ? (this.offSinceMs ?? nowMs) : undefined;
-    if (nowMs - (this.offSinceMs ?? Number.POSITIVE_INFINITY) >= settleMs) this.mayBeOn = false;
+    if (nowMs - (this.offSinceMs ?? Number.POSITIVE_INFINITY) >= this.settleMs) this.mayBeOn = false;
     this.turnEndMs = this.isPermitted ? (this.turnEndMs ?? nowMs + TURN_MS) : undefined;
     if (nowMs >= (this.turnEndMs ?? Number.POSITIVE_INFINITY)) this.requeue();
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../common/errors.ts';
 import {
   type BudgetOptions,
@@ -6,11 +7,10 @@ import {
   sumWatts,
   wattsOf,
 } from '../../config/budget-options.ts';
-import type { Allowed, HeatAllocation } from '../../room/heat-allocation.ts';
+import type { Allocation, Demand, HeatBudgetStatus, PlantClient } from '../../room/plant-link.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../../time/clock.ts';
-import { type BudgetedRoom, HeatConsumer } from './consumer.ts';
+import { HeatConsumer } from './consumer.ts';
 import { type Grant, HOLD_MS, Lease, NO_SHARE } from './lease.ts';
-import { type HeatPriority, needOf } from './priority.ts';
 import { HeatQueue } from './queue.ts';
 import type { Bidder } from './sharing.ts';
 
@@ -36,9 +36,16 @@ export interface BudgetClaim extends Bidder {
   ceilingWatts: number;
 }
 
+/** One room's part in the budget. */
+interface RoomShare extends HeatBudgetStatus {
+  allocate(demand: Demand): Allocation;
+  claimForJog(): void;
+}
+
 /** Keeps a gateway's heating within its own limit, and within its lease from a fleet. */
 export class HeatBudget {
   private readonly queue = new HeatQueue();
+  private readonly shares = new Map<string, RoomShare>();
   private readonly ticking: Timer;
   private soon: Timer | undefined;
   private lease: Lease | undefined;
@@ -50,11 +57,11 @@ export class HeatBudget {
   }
 
   get terms(): BudgetTerms {
-    const { fleetLease, reserveWatts, mostWatts } = this;
-    return { shareWatts: fleetLease.shareWatts, reserveWatts, mostWatts };
+    const { fleetLease, reserveWatts, maxWatts } = this;
+    return { shareWatts: fleetLease.shareWatts, reserveWatts, mostWatts: maxWatts };
   }
 
-  private get mostWatts(): number {
+  private get maxWatts(): number {
     return Math.min(this.limitWatts, sumWatts(this.queue.consumers));
   }
 
@@ -63,8 +70,12 @@ export class HeatBudget {
     return this.lease;
   }
 
-  /** At the start and after each reload, before any room decides. */
-  fit(site: BudgetSite, options: BudgetOptions, rooms: ReadonlyMap<string, BudgetedRoom>): void {
+  shareOf(room: string): RoomShare | undefined {
+    return this.shares.get(room);
+  }
+
+  /** A heater that a reload leaves as it is keeps its place in the queue. */
+  configure(site: BudgetSite, options: BudgetOptions, rooms: ReadonlyMap<string, PlantClient>): void {
     const { clock, queue } = this;
     const shareWatts = options.shareKw && wattsOf(options.shareKw);
     this.limitWatts = wattsOf(options.limitKw ?? Number.POSITIVE_INFINITY);
@@ -72,23 +83,27 @@ export class HeatBudget {
     if (shareWatts !== this.lease?.shareWatts)
       this.lease = shareWatts ? new Lease(shareWatts, this.reserveWatts, clock) : undefined;
 
-    const kept = new Map(queue.consumers.map((consumer) => [consumer.heater, consumer]));
-    queue.consumers = [...rooms].flatMap(([name, room]) => {
-      const { heater } = room.outputs;
-      const heating = site.rooms[name]?.heating;
-      room.outputs.allocation = undefined;
-      return heater && heating ? (kept.get(heater) ?? new HeatConsumer(room, heater, heating, clock)) : [];
-    });
+    const before = new Map(queue.consumers.map((consumer) => [consumer.room, consumer]));
+    const consumers = new Map<string, HeatConsumer>();
+    for (const [name, { heating }] of Object.entries(site.rooms)) {
+      const room = rooms.get(name);
+      if (!room || !heating) continue;
+      const kept = before.get(room);
+      const isKept = kept && isDeepStrictEqual(kept.heating, heating);
+      consumers.set(name, isKept ? kept : new HeatConsumer(room, heating, clock));
+    }
+    queue.consumers = [...consumers.values()];
     const dependableShare = Math.min(1, (shareWatts ?? this.limitWatts) / sumWatts(queue.consumers));
-    for (const consumer of queue.consumers)
-      consumer.room.outputs.allocation = this.allocationFor(consumer, dependableShare);
+    this.shares.clear();
+    for (const [name, consumer] of consumers) this.shares.set(name, this.shareFor(consumer, dependableShare));
     this.review();
   }
 
   close(): void {
     this.ticking.cancel();
     this.soon?.cancel();
-    for (const { room } of this.queue.consumers.splice(0)) room.outputs.allocation = undefined;
+    this.queue.consumers = [];
+    this.shares.clear();
     this.lease = undefined;
   }
 
@@ -105,7 +120,7 @@ export class HeatBudget {
       // A remote device stays on if its gateway dies, and so could outlast a lease.
       mostWatts: queue.consumers.some(({ isRemote, isUncontrolled }) => isRemote && !isUncontrolled)
         ? lease.shareWatts
-        : this.mostWatts,
+        : this.maxWatts,
       bids: queue.bids.map(({ watts, rank }) => ({ watts, rank })),
     };
   }
@@ -116,19 +131,18 @@ export class HeatBudget {
     this.soon = undefined;
     this.queue.serve(
       Math.min(limitWatts, lease?.allowedWatts ?? limitWatts),
-      Math.min(limitWatts, lease?.mostWatts ?? limitWatts),
+      Math.min(limitWatts, lease?.maxWatts ?? limitWatts),
     );
   }
 
-  private allocationFor(consumer: HeatConsumer, dependableShare: number): HeatAllocation {
+  private shareFor(consumer: HeatConsumer, dependableShare: number): RoomShare {
     const isCutOff = (): boolean => this.lease?.isCutOff ?? false;
     return {
       dependableShare: consumer.isUncontrolled ? 1 : dependableShare,
       get alarm(): string | undefined {
         return isCutOff() ? CUT_OFF : undefined;
       },
-      allow: (decision, conditions, settings) =>
-        this.allow(consumer, decision.heating, needOf(decision, conditions, settings)),
+      allocate: (demand) => this.allocate(consumer, demand),
       claimForJog: () => {
         this.review();
         if (consumer.isUncontrolled || this.queue.claimSpare(consumer)) return;
@@ -138,12 +152,11 @@ export class HeatBudget {
   }
 
   /** The relay is told only on or off, so that no timer of its own can start it. */
-  private allow(consumer: HeatConsumer, level: number, need: HeatPriority): Allowed {
+  private allocate(consumer: HeatConsumer, { level, isDue, priority }: Demand): Allocation {
     if (consumer.isUncontrolled) return { level };
-    const isDue = level > 0 && consumer.heater.wouldBeOn(level);
-    const wanted = isDue ? need : undefined;
+    const wanted = isDue ? priority : undefined;
     // One review serves all the rooms that decide together.
-    if (wanted !== consumer.need) this.soon ??= this.clock.after(0, () => this.review());
+    if (wanted !== consumer.priority) this.soon ??= this.clock.after(0, () => this.review());
     if (this.queue.ask(consumer, wanted)) return { level: 1 };
     if (isDue) return { level: 0, why: this.lease?.isStarting ? STARTING : WAITING };
     return level === 1 ? { level: 0, why: 'the heating waits out its minimum off time' } : { level: 0 };

@@ -50,11 +50,11 @@ export class Lease {
   /** No heater starts beyond this. */
   get allowedWatts(): number {
     if (this.clock.monotonicMs() >= this.heldUntilMs) return this.shareWatts;
-    return Math.min(this.watts, this.mostWatts);
+    return Math.min(this.watts, this.maxWatts);
   }
 
   /** Heaters beyond this go off at once, whatever their minimum on time. */
-  get mostWatts(): number {
+  get maxWatts(): number {
     return this.clock.monotonicMs() < this.endMs ? Number.POSITIVE_INFINITY : this.shareWatts;
   }
 

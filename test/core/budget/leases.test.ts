@@ -28,7 +28,7 @@ async function peaksUnderFaults(seed, { tamper, startingWatts = RESERVE } = {}) 
     const lease = new Lease(SHARE, startingWatts, own);
     let bids = [];
     const draw = () => {
-      const lingering = random.chance(0.8) ? Math.min(drawn.get(name) ?? 0, lease.mostWatts) : 0;
+      const lingering = random.chance(0.8) ? Math.min(drawn.get(name) ?? 0, lease.maxWatts) : 0;
       drawn.set(name, Math.max(lease.allowedWatts, lingering));
       peaks.total = Math.max(
         peaks.total,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { sumWatts } from '../../../src/config/budget-options.ts';
-import { rankOf } from '../../../src/plant/heat-budget/priority.ts';
+import { rankOf } from '../../../src/plant/heat-budget/consumer.ts';
 import { share } from '../../../src/plant/heat-budget/sharing.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/time/clock.ts';
 

@@ -118,7 +118,7 @@ test('the boiler does not fire for heating that has left, though that could not 
     throw new Error('EIO');
   };
   await reload({ room: { heating: undefined } });
-  expect(gateway.building.roomsHeating).toBe(0);
+  expect(gateway.plant.boiler.roomsHeating).toBe(0);
 });
 
 test('a room that leaves is heard of no more', async () => {

@@ -1,0 +1,71 @@
+import type { Conditions, Settings } from '../control/conditions.ts';
+import type { Decision } from '../control/law.ts';
+
+/** A room is taken to be holding its setback, and not preheating, until it is this far above it or use is this near. */
+const SETBACK_BAND_K = 1;
+const PREHEAT_WITHIN_MINUTES = 6 * 60;
+
+/** Why a room wants heat, from the most urgent to the least. */
+export type HeatPriority = 'frost' | 'cold' | 'preheat' | 'setback';
+
+/** What a room would draw from the shared plant, if it had the plant to itself. */
+export interface Demand {
+  /** The share of full power, from 0 to 1. */
+  level: number;
+  /** Whether that share has the heater on at this moment, given its pulses and minimum times. */
+  isDue: boolean;
+  priority: HeatPriority;
+}
+
+/** What a room may draw. `why` replaces the law's own reason. */
+export interface Allocation {
+  level: number;
+  why?: string;
+}
+
+export interface HeatBudgetStatus {
+  /** The share of the time for which the room can count on heat, when every room wants it. */
+  readonly dependableShare: number;
+  readonly alarm: string | undefined;
+}
+
+/** All that a room knows of the shared plant. It states a demand, gets an allocation, acts, and reports. */
+export interface PlantLink {
+  readonly boiler: {
+    readonly isFitted: boolean;
+    readonly fault: string | undefined;
+    /** How long an open valve would have had heat for, in this run. */
+    readonly suppliedMs: number;
+  };
+  /** It is absent unless a budget covers the room's heater, and the room then need not ask for an allocation. */
+  readonly heatBudget: HeatBudgetStatus | undefined;
+  /** It switches nothing. Hazards are already in the demand, and an allocation never starts what they forbid. */
+  allocate(demand: Demand): Allocation;
+  /** Throws unless the heater may be switched on by hand at once. */
+  claimHeatForJog(): void;
+  report(isHeating: boolean, isValveOpen: boolean): void;
+}
+
+/** All that the shared plant knows of a room. The room alone drives its outputs. */
+export interface PlantClient {
+  /** The plant asks for this, because a remote device can fail between reports. */
+  heaterStatus(): { isOn: boolean; hasFault: boolean; isJogged: boolean };
+  /** Another allocation is waiting, so the room should state its demand again. */
+  onAllocationChange(): void;
+  /** The power is no longer there, so the heater must go off whatever its minimum on time. */
+  onLoadShed(): void;
+}
+
+/** A room without a reading may be freezing, and asks only for short pulses, so it counts as cold. */
+export function heatPriorityOf(
+  { memory }: Decision,
+  { use, temperatureC }: Conditions,
+  settings: Settings,
+): HeatPriority {
+  const { heatToC, setbackC } = settings.comfort;
+  if (memory.frost) return 'frost';
+  if (temperatureC === undefined) return 'cold';
+  if (use.minutesUntil === 0 || settings.isHeatAsked) return temperatureC < heatToC ? 'cold' : 'preheat';
+  const isWarmingUp = use.minutesUntil < PREHEAT_WITHIN_MINUTES || temperatureC > setbackC + SETBACK_BAND_K;
+  return isWarmingUp ? 'preheat' : 'setback';
+}
