@@ -25,6 +25,8 @@ const FOLDERS = [
 ].flat();
 
 const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g;
+/** An import of types counts towards a cycle. An `import()` does not: it loads a part on demand, later. */
+const STATIC_IMPORT = /(?:from|import)\s*'(\.[^']*\.tsx?)'/g;
 
 const [root = 'src'] = process.argv.slice(2).filter((argument) => argument !== '--cycles');
 const rankOf = (file: string): number => FOLDERS.indexOf(file.split(sep)[0] ?? '');
@@ -32,14 +34,13 @@ const files = readdirSync(root, { recursive: true, encoding: 'utf8' })
   .filter((file) => /\.tsx?$/.test(file))
   .sort();
 
-/** The files that a file imports, whether for a value, for a type or on demand. */
-function importsOf(file: string): Set<string> {
-  const matches = readFileSync(join(root, file), 'utf8').matchAll(RELATIVE_IMPORT);
-  return new Set([...matches].map(([, specifier = '']) => join(dirname(file), specifier)));
+function importsOf(file: string, pattern: RegExp): string[] {
+  const matches = readFileSync(join(root, file), 'utf8').matchAll(pattern);
+  return [...new Set([...matches].map(([, specifier = '']) => join(dirname(file), specifier)))];
 }
 
 /** Finds a cycle for each back edge of a depth-first search, so it finds none only if there is none. */
-function findCycles(graph: ReadonlyMap<string, ReadonlySet<string>>): string[][] {
+function findCycles(graph: ReadonlyMap<string, readonly string[]>): string[][] {
   const cycles: string[][] = [];
   const visited = new Set<string>();
   const visit = (file: string, path: readonly string[]): void => {
@@ -52,10 +53,10 @@ function findCycles(graph: ReadonlyMap<string, ReadonlySet<string>>): string[][]
   return cycles;
 }
 
-const graph = new Map(files.map((file) => [file, importsOf(file)]));
-const faults = [...graph].flatMap(([file, imports]) => {
+const graph = new Map(files.map((file) => [file, importsOf(file, STATIC_IMPORT)]));
+const faults = files.flatMap((file) => {
   if (rankOf(file) < 0) return [`${file} is in no layer`];
-  return [...imports]
+  return importsOf(file, RELATIVE_IMPORT)
     .filter((imported) => rankOf(imported) < 0 || rankOf(imported) > rankOf(file))
     .map((imported) => `${file} may not import ${imported}`);
 });
