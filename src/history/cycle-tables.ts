@@ -1,7 +1,5 @@
 import type { OutputChange, RoomState } from '../room/room-state.ts';
 import type { Field } from '../store/segments/field.ts';
-import { MalformedPack, openPack } from '../store/segments/pack.ts';
-import { type HistoryPages, packsIn, type TimeRange } from './read-history.ts';
 
 /** An hour or less of cycles, in the order written. Each list in it has a value for each cycle. */
 export interface CycleTable {
@@ -11,7 +9,7 @@ export interface CycleTable {
 
 /** One place in the cycles' lists of rooms. It holds one room throughout, unless the site changed. */
 export interface RoomColumn {
-  /** `undefined` where the seat is empty, or its room was not asked for. The other lists mean nothing there. */
+  /** A name is `undefined` where the place is empty or its room was not asked for. The other lists mean nothing there. */
   rooms: (string | undefined)[];
   state<Key extends keyof RoomState>(key: Key): RoomState[Key][];
   /** The reasons without their numbers. */
@@ -19,53 +17,27 @@ export interface RoomColumn {
   changes(): OutputChange[][];
 }
 
-/** The quick way through history: a reader builds only the rooms and the fields that it needs. */
-export async function* readCycleTables(
-  history: HistoryPages,
-  range: TimeRange,
-  { room, onDamage }: { room?: string | undefined; onDamage(): void },
-): AsyncGenerator<CycleTable> {
-  for await (const { packed, afterSequence } of packsIn(history, range)) {
-    try {
-      const table = tableOf(openPack(packed), { ...range, afterSequence, room });
-      if (table.timesMs.length > 0) yield table;
-    } catch (error) {
-      if (!(error instanceof MalformedPack)) throw error;
-      onDamage();
-    }
-  }
-}
+export type RecordFilter = (wallMs: number, sequence: number) => boolean;
 
-function tableOf(
-  records: Field,
-  wanted: TimeRange & { afterSequence: number; room: string | undefined },
-): CycleTable {
+/** Views an opened pack as columns. With a `room`, the table leaves out the others. */
+export function tableOf(records: Field, filter: RecordFilter, room: string | undefined): CycleTable {
   const sequences = records.get('sequence').values<number>();
   const timesMs = records.get('wallMs').values<number>();
-  const isWanted = timesMs.map(
-    (wallMs, at) =>
-      wallMs >= wanted.fromWallMs &&
-      wallMs < wanted.toWallMs &&
-      (sequences[at] as number) > wanted.afterSequence,
-  );
+  const isWanted = timesMs.map((wallMs, at) => filter(wallMs, sequences[at] as number));
   const areAllWanted = isWanted.every(Boolean);
   const read = <Value>(field: Field): Value[] =>
     areAllWanted ? field.values() : field.values<Value>().filter((_, at) => isWanted[at]);
 
   const lists = records.get('body').get('rooms');
   const roomColumns: RoomColumn[] = [];
-  for (
-    let roomColumn = 0, count = Math.max(...read<number>(lists.get('length')));
-    roomColumn < count;
-    roomColumn++
-  ) {
-    const cycles = lists.get(roomColumn);
+  const columnCount = Math.max(...read<number>(lists.get('length')));
+  for (let column = 0; column < columnCount; column++) {
+    const cycles = lists.get(column);
     const names = read<string | undefined>(cycles.get('room'));
-    if (wanted.room !== undefined && !names.includes(wanted.room)) continue;
+    if (room !== undefined && !names.includes(room)) continue;
     const states = cycles.get('state');
     roomColumns.push({
-      rooms:
-        wanted.room === undefined ? names : names.map((name) => (name === wanted.room ? name : undefined)),
+      rooms: room === undefined ? names : names.map((name) => (name === room ? name : undefined)),
       state: (key) => read(states.get(key)),
       wordings: () => read(states.get('reason').wording()),
       changes: () => read(cycles.get('changes')),

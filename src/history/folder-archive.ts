@@ -1,14 +1,15 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../common/errors.ts';
+import type { Log } from '../common/log.ts';
 import { gatewayName, type Site } from '../config/site.ts';
 import { Archive, cursorOf } from '../store/archive.ts';
 import { FileSink } from '../store/file-sink.ts';
+import type { Store } from '../store/store.ts';
 import { HOUR_MS, isoTime, SECOND_MS } from '../time/clock.ts';
 import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
 import { folderDestination } from './destinations.ts';
-import type { KeeperParts } from './keeper.ts';
 
-/** Few enough to turn into text without holding up control. */
+/** A batch is small enough to turn into text without holding up control. */
 const ROOM_CYCLES_PER_BATCH = 720;
 
 /** Copies cycle records to compressed files, about hourly: small batches would compress badly and wear the card. */
@@ -16,7 +17,11 @@ export class FolderArchive {
   fault: string | undefined;
   private readonly archive: Archive;
 
-  constructor(archiveFolder: string, site: () => Site, { store, dataFolder, log }: KeeperParts) {
+  constructor(
+    archiveFolder: string,
+    site: () => Site,
+    { store, dataFolder, log }: { store: Store; dataFolder: string; log: Log },
+  ) {
     const name = folderDestination(archiveFolder);
     const files = new FileSink({
       folder: resolve(dataFolder, archiveFolder),

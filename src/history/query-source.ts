@@ -1,4 +1,5 @@
-import type { History } from '../store/storage.ts';
+import type { SqliteDatabase } from '../store/sqlite/database.ts';
+import { type History, historyThrough } from '../store/storage.ts';
 import type { Clock } from '../time/clock.ts';
 import type { RecentDecisions } from './recent-decisions.ts';
 
@@ -18,6 +19,16 @@ export interface QuerySource {
   saved(key: string): unknown;
   /** Says why the newest records are still in memory and not in `history`, if they are. */
   storageFault?(): string | undefined;
-  /** Absent while no service runs. */
+  /** This is absent while no service runs. */
   recent?: RecentDecisions;
+}
+
+export function storedHistory(database: SqliteDatabase): History {
+  return historyThrough(async (method, args) => database.lookUp(method, args));
+}
+
+/** Stands in for the service while none runs. */
+export function storedSource(database: SqliteDatabase, clock: Clock): QuerySource {
+  const state = new Map(database.snapshot().state);
+  return { clock, saved: (key) => state.get(key), history: storedHistory(database) };
 }

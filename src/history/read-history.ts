@@ -1,11 +1,17 @@
-import { unpack } from '../store/segments/pack.ts';
-import { hourOf, type SummaryRow } from '../store/segments/segment.ts';
+import { MalformedPack, openPack, unpack } from '../store/segments/pack.ts';
+import { hourOf } from '../store/segments/segment.ts';
 import type { History, StoredRecord } from '../store/storage.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+import { type CycleTable, type RecordFilter, tableOf } from './cycle-tables.ts';
 import { followedBy, type RoomSummary, summariseRooms, type Tally } from './roll-up.ts';
 
-/** The service's own history, or another process's view of it. */
+// This is the one reader of stored cycles: `why`, reports, exports and charts all come through it.
+
+const MAX_STRETCHES = 8;
+const RECORDS_EACH_SIDE = 3;
+
+/** The look-ups that a running service also answers for another process. */
 export type HistoryPages = Pick<History, 'readRange' | 'readSummaries' | 'readGaps'>;
 
 export interface TimeRange {
@@ -27,7 +33,7 @@ export interface MinMeanMax {
 
 /** One room's hour. A quantity that no cycle had is `null`. */
 export interface RollUp {
-  /** The hour's start. */
+  /** The hour starts at this time. */
   wallMs: number;
   cycles: number;
   co2: MinMeanMax | null;
@@ -37,48 +43,97 @@ export interface RollUp {
   windowMoves: number;
 }
 
-/** The packs that touch a range, in the order written. Records up to `afterSequence` came in earlier ones. */
-export async function* packsIn(
-  history: HistoryPages,
-  { fromWallMs, toWallMs }: TimeRange,
-  firstAfter = 0,
-): AsyncGenerator<{ packed: Uint8Array; afterSequence: number }> {
-  for (let afterSequence: number | undefined = firstAfter; afterSequence !== undefined; ) {
-    const page = await history.readRange(
-      CYCLE_STREAM,
-      hourOf(fromWallMs),
-      hourOf(toWallMs - 1),
-      afterSequence,
-    );
-    for (const base64 of page.packs) yield { packed: Buffer.from(base64, 'base64'), afterSequence };
-    afterSequence = page.afterSequence;
-  }
+/** A room's summary of one segment, which ends at `lastSequence`. */
+export type SegmentSummary = [hour: number, lastSequence: number, summary: RoomSummary];
+
+/** Every record that is read whole passes through here. */
+function asCycle(record: StoredRecord): StoredCycle {
+  return record as StoredCycle;
 }
 
-/** Full records in the order written, an hour in memory at a time. An hour that cannot be read is an error. */
+/** Reads the last `count` cycles as far as a sequence, oldest first. */
+export async function readCyclesUpTo(
+  history: History,
+  sequence: number,
+  count: number,
+): Promise<StoredCycle[]> {
+  return (await history.readAround(CYCLE_STREAM, sequence, count, 0)).map(asCycle);
+}
+
+/** Reads the cycles around a time, from each stretch of steady clock that comes near it, in the order written. */
+export async function readCyclesNear(history: History, wallMs: number): Promise<StoredCycle[]> {
+  const records = new Map<number, StoredRecord>();
+  for (const sequence of await history.findTime(wallMs, MAX_STRETCHES)) {
+    const around = await history.readAround(CYCLE_STREAM, sequence, RECORDS_EACH_SIDE, RECORDS_EACH_SIDE);
+    for (const record of around) records.set(record.sequence, record);
+  }
+  return [...records.values()].sort((a, b) => a.sequence - b.sequence).map(asCycle);
+}
+
+/** Reads whole cycles in the order written, an hour in memory at a time. An hour that cannot be read is an error. */
 export async function* readCycles(
   history: HistoryPages,
   range: TimeRange,
   firstAfter = 0,
 ): AsyncGenerator<StoredCycle> {
-  for await (const { packed, afterSequence } of packsIn(history, range, firstAfter)) {
-    for (const record of unpack(packed)) {
-      const { sequence, wallMs } = record;
-      if (sequence > afterSequence && wallMs >= range.fromWallMs && wallMs < range.toWallMs)
-        yield record as StoredCycle;
+  for await (const { packed, isWanted } of readPacks(history, range, firstAfter)) {
+    for (const record of unpack(packed)) if (isWanted(record.wallMs, record.sequence)) yield asCycle(record);
+  }
+}
+
+/** This is the quick way through a range, as the caller builds only the rooms and the fields that it needs. */
+export async function* readCycleTables(
+  history: HistoryPages,
+  range: TimeRange,
+  { room, onDamage }: { room?: string | undefined; onDamage(): void },
+): AsyncGenerator<CycleTable> {
+  for await (const { packed, isWanted } of readPacks(history, range, 0)) {
+    try {
+      const table = tableOf(openPack(packed), isWanted, room);
+      if (table.timesMs.length > 0) yield table;
+    } catch (error) {
+      if (!(error instanceof MalformedPack)) throw error;
+      onDamage();
     }
   }
 }
 
-/** Each hour that touches the range and has records of the room, oldest first. A repeated hour counts both passes. */
+/** A pack holds a whole hour, so each comes with a filter for the records that are in range and not yet seen. */
+async function* readPacks(
+  history: HistoryPages,
+  { fromWallMs, toWallMs }: TimeRange,
+  firstAfter: number,
+): AsyncGenerator<{ packed: Uint8Array; isWanted: RecordFilter }> {
+  for (let next: number | undefined = firstAfter; next !== undefined; ) {
+    const after: number = next;
+    const isWanted: RecordFilter = (wallMs, sequence) =>
+      wallMs >= fromWallMs && wallMs < toWallMs && sequence > after;
+    const page = await history.readRange(CYCLE_STREAM, hourOf(fromWallMs), hourOf(toWallMs - 1), after);
+    for (const base64 of page.packs) yield { packed: Buffer.from(base64, 'base64'), isWanted };
+    next = page.afterSequence;
+  }
+}
+
+/** Reads one page of a room's sealed summaries, by hour and then by sequence. */
+export async function readSummaryPage(
+  history: HistoryPages,
+  room: string,
+  after: [hour: number, sequence: number],
+  lastHour: number,
+): Promise<{ rows: SegmentSummary[]; sealedThrough: number }> {
+  const { rowsJson, sealedThrough } = await history.readSummaries(room, after, lastHour);
+  return { rows: JSON.parse(rowsJson), sealedThrough };
+}
+
+/** Reads each hour of the range that has records of the room, oldest first. A repeated hour counts both passes. */
 export async function readRollUps(history: HistoryPages, room: string, range: TimeRange): Promise<RollUp[]> {
   const firstHour = hourOf(range.fromWallMs);
   const hours = new Map<number, RoomSummary>();
-  // From an hour earlier, to know where the window stood.
+  // The read starts an hour earlier, to know where the window stood.
   let before: RoomSummary | undefined;
   for await (const rows of summariesOf(history, room, firstHour - 1, hourOf(range.toWallMs - 1))) {
     for (const [hour, , stored] of rows) {
-      const summary = followedBy(hours.get(hour) ?? standingAfter(before), stored as RoomSummary);
+      const summary = followedBy(hours.get(hour) ?? standingAfter(before), stored);
       hours.set(hour, summary);
       before = summary;
     }
@@ -87,27 +142,27 @@ export async function readRollUps(history: HistoryPages, room: string, range: Ti
   return [...hours].sort(([a], [b]) => a - b).map(([hour, summary]) => rollUpOf(hour, summary));
 }
 
-/** No cycles, and the window where an earlier summary left it. */
+/** This summary has no cycles, and the window where an earlier summary left it. */
 function standingAfter(earlier: RoomSummary | undefined): RoomSummary | undefined {
   return earlier && [0, earlier[1].map(() => null), 0, earlier[4], earlier[4]];
 }
 
-/** Those stored, and then those of the records that are not yet sealed. */
+/** Yields the stored summaries, and then makes those of the records that are not yet sealed. */
 async function* summariesOf(
   history: HistoryPages,
   room: string,
   firstHour: number,
   lastHour: number,
-): AsyncGenerator<SummaryRow[]> {
+): AsyncGenerator<SegmentSummary[]> {
   let sealedThrough: number | undefined;
-  for (let last: SummaryRow | undefined = [firstHour, 0, null]; last; ) {
-    const page = await history.readSummaries(room, [last[0], last[1]], lastHour);
-    const rows = JSON.parse(page.rowsJson) as SummaryRow[];
+  for (let after: [number, number] | undefined = [firstHour, 0]; after; ) {
+    const page = await readSummaryPage(history, room, after, lastHour);
     // An hour that is sealed meanwhile is left to the second part, or it would count twice.
     const limit = sealedThrough ?? page.sealedThrough;
-    yield rows.filter(([, sequence]) => sequence <= limit);
+    yield page.rows.filter(([, sequence]) => sequence <= limit);
     sealedThrough = limit;
-    last = rows.at(-1);
+    const last = page.rows.at(-1);
+    after = last && [last[0], last[1]];
   }
   const range = { fromWallMs: firstHour * HOUR_MS, toWallMs: (lastHour + 1) * HOUR_MS };
   for await (const record of readCycles(history, range, sealedThrough)) {

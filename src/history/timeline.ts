@@ -1,6 +1,5 @@
 import type { OutputChange, RoomState } from '../room/room-state.ts';
-import type { StoredRecord } from '../store/storage.ts';
-import type { CycleRecord } from './cycle-record.ts';
+import type { StoredCycle } from './read-history.ts';
 
 export type RecordedDecision = RoomState | OutputChange;
 
@@ -18,9 +17,8 @@ export function isState(decision: RecordedDecision): decision is RoomState {
 }
 
 /** A room's decisions in the order they were made, whatever the wall clock did. */
-export function timelineOf(room: string, records: StoredRecord[]): DecisionEntry[] {
-  return records.flatMap(({ sequence, body }) => {
-    const { run, rooms } = body as CycleRecord;
+export function timelineOf(room: string, records: StoredCycle[]): DecisionEntry[] {
+  return records.flatMap(({ sequence, body: { run, rooms } }) => {
     const cycle = rooms.find((each) => each.room === room);
     const decisions = cycle ? [...cycle.changes, cycle.state] : [];
     return decisions.map((decision, index) => ({ decision, sequence, index, run }));

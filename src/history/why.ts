@@ -1,12 +1,11 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import type { RoomState } from '../room/room-state.ts';
-import type { StoredRecord } from '../store/storage.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
-import { decisionsAt, recordsNear } from './find-decision.ts';
+import { decisionsAt } from './find-decision.ts';
 import { findLastMove, type MoveSearch } from './last-move.ts';
 import { type QuerySource, type SavedSite, SITE_KEY } from './query-source.ts';
+import { readCyclesNear, readCyclesUpTo, type StoredCycle } from './read-history.ts';
 import { isInForce, type RecordedDecision, timelineOf } from './timeline.ts';
 
 const END_OF_HISTORY = Number.MAX_SAFE_INTEGER;
@@ -61,7 +60,7 @@ async function fromMemory(
 async function lastRecorded(source: QuerySource, room: string): Promise<ExplainedDecision | NoRecord> {
   // A running service knows its rooms without the disk.
   if (source.recent) checkRoom(source, room, []);
-  const records = await source.history.readAround(CYCLE_STREAM, END_OF_HISTORY, 1, 0);
+  const records = await readCyclesUpTo(source.history, END_OF_HISTORY, 1);
   checkRoom(source, room, records);
   const last = timelineOf(room, records).at(-1);
   if (!last) return { missing: records.length > 0 ? 'room-absent' : 'no-history' };
@@ -73,7 +72,7 @@ async function recordedAt(
   room: string,
   atWallMs: number,
 ): Promise<ExplainedDecision | NoRecord> {
-  const records = await recordsNear(source.history, atWallMs);
+  const records = await readCyclesNear(source.history, atWallMs);
   checkRoom(source, room, records);
   const nowWallMs = source.clock.wallMs();
   const isFuture = atWallMs > nowWallMs;
@@ -100,7 +99,7 @@ async function recordedAt(
   };
 }
 
-function whyMissing(records: StoredRecord[], room: string, atWallMs: number): NoRecord {
+function whyMissing(records: StoredCycle[], room: string, atWallMs: number): NoRecord {
   const byTime = records.toSorted((a, b) => a.wallMs - b.wallMs);
   const previous = byTime.findLast(({ wallMs }) => wallMs <= atWallMs);
   const nextWallMs = byTime.find(({ wallMs }) => wallMs > atWallMs)?.wallMs;
@@ -110,8 +109,8 @@ function whyMissing(records: StoredRecord[], room: string, atWallMs: number): No
 }
 
 /** A room that has left the site file is still known to the records of its time. */
-function checkRoom(source: QuerySource, room: string, records: StoredRecord[]): void {
-  const recorded = records.flatMap(({ body }) => (body as CycleRecord).rooms.map((cycle) => cycle.room));
+function checkRoom(source: QuerySource, room: string, records: StoredCycle[]): void {
+  const recorded = records.flatMap(({ body }) => body.rooms.map((cycle) => cycle.room));
   const known = [...new Set([...siteOf(source).rooms, ...recorded])];
   if (known.length > 0 && !known.includes(room))
     throw new InputError(`There is no room "${room}". ${suggest(room, known)}`);

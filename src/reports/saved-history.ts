@@ -1,8 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { readCycleTables } from '../history/cycle-tables.ts';
 import { type SavedSite, SITE_KEY } from '../history/query-source.ts';
-import type { HistoryPages, TimeRange } from '../history/read-history.ts';
+import { type HistoryPages, readCycleTables, type TimeRange } from '../history/read-history.ts';
 import { askGateway, callService } from '../rpc/client.ts';
 import { withHistory } from '../rpc/history-client.ts';
 import type { CycleTables } from './from-history.ts';

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { readLine } from '../common/read-line.ts';
-import { storedSource } from '../history/stored-source.ts';
+import { storedSource } from '../history/query-source.ts';
 import { connectToClaimant } from '../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, sleep } from '../time/clock.ts';
@@ -65,7 +65,7 @@ function unwrap(reply: RpcReply): unknown {
 async function askOnce(folder: string, query: QueryName, waitMs: number): Promise<RpcReply | undefined> {
   const socket = await connectToClaimant(folder);
   if (socket) return exchange(socket, query, waitMs);
-  // On demand, since SQLite takes longer to load than the service takes to answer.
+  // SQLite is loaded on demand, since it takes longer to load than the service takes to answer.
   const { readInPlace } = await withSqlite(() => import('../store/sqlite/read-in-place.ts'));
   return readInPlace(join(folder, DATABASE_NAME), (database) => {
     const requests = new Requests();

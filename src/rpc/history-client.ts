@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { storedHistory } from '../history/query-source.ts';
 import type { HistoryPages } from '../history/read-history.ts';
 import type { SqliteDatabase } from '../store/sqlite/database.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
@@ -14,9 +15,7 @@ export async function withHistory<Result>(
 ): Promise<Result> {
   const live = historyThrough((kind, args) => callService(dataFolder, { kind, args }));
   if (await isServed(live.readGaps())) return read(live);
-  return readDatabase(dataFolder, (database) =>
-    read(historyThrough(async (method, args) => database.lookUp(method, args))),
-  );
+  return readDatabase(dataFolder, (database) => read(storedHistory(database)));
 }
 
 /** Resolves to false if the call found no service. */
@@ -30,14 +29,14 @@ export async function isServed(call: Promise<unknown>): Promise<boolean> {
   }
 }
 
-/** For a database that is closed, or held still by its service. */
+/** Reads a database that is closed, or held still by its service. */
 export async function readDatabase<Result>(
   dataFolder: string,
   read: (database: SqliteDatabase) => Promise<Result>,
 ): Promise<Result> {
   const path = join(dataFolder, DATABASE_NAME);
   if (!existsSync(path)) throw noDataIn(dataFolder);
-  // On demand, since SQLite takes longer to load than the service takes to answer.
+  // SQLite is loaded on demand, since it takes longer to load than the service takes to answer.
   const { readInPlace } = await withSqlite(() => import('../store/sqlite/read-in-place.ts'));
   const result = await readInPlace(path, read);
   if (!result) throw new Error(`The service changed ${path} while it was being read. Try again.`);

@@ -1,5 +1,11 @@
-import { type RoomColumn, readCycleTables } from '../history/cycle-tables.ts';
-import type { HistoryPages, MinMeanMax, RollUp, TimeRange } from '../history/read-history.ts';
+import type { RoomColumn } from '../history/cycle-tables.ts';
+import {
+  type HistoryPages,
+  type MinMeanMax,
+  type RollUp,
+  readCycleTables,
+  type TimeRange,
+} from '../history/read-history.ts';
 import type { OutputChange } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 import type { MoveAnswer } from './answers.ts';
@@ -22,7 +28,7 @@ export async function readInFull(
   const points: Point[] = [];
   const moves: MoveAnswer[] = [];
   let from: number | null = null;
-  // From earlier, to know where the window stood, and to later, as a move is recorded by the next cycle.
+  // The read starts early, to know where the window stood, and ends late, as the next cycle records a move.
   const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
   // A damaged hour shows as a gap.
   for await (const { timesMs, roomColumns } of readCycleTables(history, wider, { room, onDamage() {} })) {

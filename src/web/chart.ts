@@ -24,10 +24,10 @@ export interface ChartRequest {
 
 export async function drawChart(history: HistoryPages, request: ChartRequest): Promise<ChartAnswer> {
   const { room, span, calendar, cycleMs, roomCount } = request;
-  const { lengthMs, stepMs: usualStepMs } = SPANS[span];
-  const isFull = usualStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MAX_ROOM_CYCLES_READ;
+  const { lengthMs, stepMs: defaultStepMs } = SPANS[span];
+  const isFull = defaultStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MAX_ROOM_CYCLES_READ;
   // Every step must hold a cycle, or an unbroken record would show gaps.
-  const stepMs = Math.max(usualStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
+  const stepMs = Math.max(defaultStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
   const zone = new Zone(request.timezone);
   const lastMs = request.toWallMs - 1;
   const toWallMs = lastMs + stepMs - ((stepMs === DAY_MS ? zone.localMs(lastMs) : lastMs) % stepMs);

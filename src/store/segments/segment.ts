@@ -1,5 +1,4 @@
 import { HOUR_MS } from '../../time/clock.ts';
-import type { StoredRecord } from '../storage.ts';
 
 /** Consecutive records of every stream, stamped within one hour. A clock jump or a very busy hour makes several. */
 export interface Segment {
@@ -18,9 +17,6 @@ export interface Gap {
   toWallMs: number;
   cause: 'evicted' | 'damaged';
 }
-
-/** Sums up one stream's records of a segment, as JSON values by key. */
-export type Summarise = (records: StoredRecord[]) => Iterable<[key: string, summary: unknown]>;
 
 export type SummaryRow = [hour: number, lastSequence: number, summary: unknown];
 

@@ -1,11 +1,12 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../../common/errors.ts';
-import type { DiskUsage, Segment, Summarise } from '../segments/segment.ts';
+import type { DiskUsage, Segment } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { BALLAST_BYTES, diskRoom, dropBallast, layBallast } from './ballast.ts';
 import { isDamage, SqliteDatabase } from './database.ts';
 import { openReadOnly } from './read-in-place.ts';
+import type { Summarise } from './sealing.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
 const MAX_DAMAGED_COPIES = 5;

@@ -1,7 +1,7 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { clamp } from '../../common/numbers.ts';
 import { pack } from '../segments/pack.ts';
-import { hourOf, type Segment, type Summarise } from '../segments/segment.ts';
+import { hourOf, type Segment } from '../segments/segment.ts';
 import type { StoredRecord } from '../storage.ts';
 import { recordGap } from './segment-tables.ts';
 import { inflatedBytes, recordFrom } from './values.ts';
@@ -15,6 +15,9 @@ const MAX_RECORDS = 4000;
  */
 const MAX_OTHER_BYTES = 1024 * 1024;
 const OTHER_LEVELS = 2;
+
+/** Sums up one stream's records of a segment, as JSON values by key. */
+export type Summarise = (records: StoredRecord[]) => Iterable<[key: string, summary: unknown]>;
 
 export interface SealOptions {
   /** The stream to summarise. */

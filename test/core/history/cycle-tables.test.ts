@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCycleTables } from '../../../src/history/cycle-tables.ts';
+import { readCycleTables } from '../../../src/history/read-history.ts';
 import { pack } from '../../../src/store/segments/pack.ts';
 import { collect } from './rig.ts';
 

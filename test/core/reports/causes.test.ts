@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readCycleTables } from '../../../src/history/cycle-tables.ts';
+import { readCycleTables } from '../../../src/history/read-history.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';

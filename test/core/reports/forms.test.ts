@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { parsePeriod } from '../../../src/cli/reports/period.ts';
 import { reportText } from '../../../src/cli/reports/text.ts';
-import { readCycleTables } from '../../../src/history/cycle-tables.ts';
+import { readCycleTables } from '../../../src/history/read-history.ts';
 import { reportCsv } from '../../../src/reports/csv.ts';
 import { historyCsv } from '../../../src/reports/history-csv.ts';
 import { reportHtml } from '../../../src/reports/html/page.ts';
