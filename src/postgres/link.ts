@@ -6,7 +6,7 @@ import { PostgresDatabase } from '../store/postgres/database.ts';
 import { PostgresSession } from '../store/postgres/session.ts';
 import { orLogged } from '../store/retries.ts';
 import type { Clock } from '../time/clock.ts';
-import { AlarmReporter } from './alarm-reporter.ts';
+import { storeAlarms } from './alarms.ts';
 import { FleetArchive } from './fleet-archive.ts';
 import { FLEET_SCHEMA } from './schema.ts';
 
@@ -37,9 +37,9 @@ export function startPostgres(
     clock,
     log,
   });
-  const alarms = new AlarmReporter(gateway, name, session);
+  const stopAlarms = storeAlarms(gateway, name, session);
   return () => {
-    const closings = [archive.close(), alarms.close()];
+    const closings = [archive.close(), stopAlarms()];
     database.close();
     return Promise.all(closings);
   };
