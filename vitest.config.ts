@@ -1,18 +1,39 @@
 import { defineConfig } from 'vitest/config';
 
-const testTimeout = 60_000;
+const SLOW_TESTS = 'test/core/**/*.slow.test.ts';
+
+const common = {
+  testTimeout: 60_000,
+  // Vitest would otherwise unwrap a CommonJS module's default export, which Node does not.
+  deps: { interopDefault: false },
+};
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: '100%',
     projects: [
-      // Needs only Node.
-      { test: { name: 'core', testTimeout, include: ['test/core/**/*.test.ts'] } },
+      // Needs only Node. Its files share their modules, since loading them anew takes longer than most
+      // files' tests. So a test must undo its changes to a module, and cannot use `vi.mock`.
+      {
+        test: {
+          ...common,
+          name: 'core',
+          include: ['test/core/**/*.test.ts'],
+          exclude: [SLOW_TESTS],
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+        },
+      },
+      // Needs only Node. These simulate weeks, flood the service or wait on real time.
+      { test: { ...common, name: 'slow', include: [SLOW_TESTS] } },
       // Needs Mosquitto, socat, a C compiler and the other programs that .ci/run installs.
-      { test: { name: 'programs', testTimeout, include: ['test/programs/**/*.test.ts'] } },
+      { test: { ...common, name: 'programs', include: ['test/programs/**/*.test.ts'] } },
       // Needs other people's recordings and weather years, in ../shared/data.
-      { test: { name: 'recordings', testTimeout, include: ['test/recordings/**/*.test.ts'] } },
-      // Needs an Arm machine with Debian and QEMU: see docs/internals/testing.md.
+      { test: { ...common, name: 'recordings', include: ['test/recordings/**/*.test.ts'] } },
+      // Needs an Arm machine with Debian and QEMU: see docs/service.md.
       {
         test: {
           name: 'system',

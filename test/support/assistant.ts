@@ -1,4 +1,4 @@
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { Hub } from '../../src/hub/hub.ts';
 import { Topics } from '../../src/hub/topics.ts';
 import { Broker } from '../../src/mqtt/broker.ts';
@@ -7,9 +7,6 @@ import { homeAssistant } from '../../src/service/extensions/home-assistant.ts';
 import { startGateway } from '../core/room/rig.ts';
 import { Observer } from './observer.ts';
 import { eventually, LOOPBACK } from './processes.ts';
-
-// Vitest unwraps a CommonJS module's default export, and Node does not.
-vi.mock('mqtt/lib/client', async (original) => ({ default: { default: (await original()).default } }));
 
 /** Stands where Home Assistant would, and keeps the devices that discovery's rules would leave it with. */
 export class Assistant {

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { missingPackage } from '../../../src/common/optional-package.ts';
 import type { Ports } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
@@ -10,6 +10,7 @@ beforeEach(() => {
 
 async function portsWith(packageName: string, load: () => object): Promise<Ports> {
   vi.doMock(packageName, load);
+  onTestFinished(() => vi.doUnmock(packageName));
   const { hardwarePorts } = await import('../../../src/drivers/hardware-ports.ts');
   return hardwarePorts(new VirtualClock());
 }

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { FleetClient } from '../../../src/fleet/client.ts';
 import { FleetMember, type MemberParts } from '../../../src/fleet/member.ts';
@@ -10,9 +10,6 @@ import { plainEndpoint } from '../../../src/mqtt/endpoint.ts';
 import { realClock } from '../../../src/time/real-clock.ts';
 import { startAedes } from '../../support/aedes.ts';
 import { LOOPBACK } from '../../support/processes.ts';
-
-// Vitest unwraps a CommonJS module's default export, and Node does not.
-vi.mock('mqtt/lib/client', async (original) => ({ default: { default: (await original()).default } }));
 
 export const { privateKey: key } = generateKeyPairSync('ed25519');
 

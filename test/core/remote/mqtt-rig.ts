@@ -1,14 +1,11 @@
 import { connectAsync } from 'mqtt';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { Broker } from '../../../src/mqtt/broker.ts';
 import { plainEndpoint } from '../../../src/mqtt/endpoint.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { startAedes } from '../../support/aedes.ts';
 import { eventually, LOOPBACK } from '../../support/processes.ts';
-
-// Vitest unwraps a CommonJS module's default export, and Node does not.
-vi.mock('mqtt/lib/client', async (original) => ({ default: { default: (await original()).default } }));
 
 export const NOW_MS = Date.parse('2027-01-11T12:00Z');
 

@@ -1,5 +1,5 @@
 import { connectAsync } from 'mqtt';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { Broker } from '../../../src/mqtt/broker.ts';
 import { plainEndpoint } from '../../../src/mqtt/endpoint.ts';
@@ -8,9 +8,6 @@ import { startAedes } from '../../support/aedes.ts';
 import { eventually, LOOPBACK } from '../../support/processes.ts';
 import { SlowLink } from '../../support/slow-link.ts';
 import { openOutput } from './open-output.ts';
-
-// Vitest unwraps a CommonJS module's default export, and Node does not.
-vi.mock('mqtt/lib/client', async (original) => ({ default: { default: (await original()).default } }));
 
 const payload = 'x'.repeat(500);
 
