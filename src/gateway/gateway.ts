@@ -26,9 +26,10 @@ import {
 } from './command.ts';
 import { CommandRunner } from './command-runner.ts';
 import { Cycles } from './cycles.ts';
+import { type Deployment, planReload } from './reload-plan.ts';
 import { RoomSet } from './room-set.ts';
 
-/** Held in memory while the disk fails: over a day of twelve rooms. */
+/** So many are held in memory while the disk fails: over a day of twelve rooms. */
 const MAX_UNSAVED_ROOM_CYCLES = 20_000;
 const MAX_ROOMS_NAMED = 50;
 
@@ -38,8 +39,16 @@ interface GatewayParts {
   storage: Storage;
   devices: Devices;
   log: Log;
-  /** Differs at every start. */
+  /** It differs at every start. */
   run: string;
+}
+
+async function loadDeployment(site: Site, chains?: Chains): Promise<Deployment> {
+  return {
+    site,
+    chains: chains ?? (await loadChains(site.rooms)),
+    plantModules: await loadPlantModules(site),
+  };
 }
 
 /** Wires rooms to the store and to the devices it is given. Every front end commands and queries through it. */
@@ -57,26 +66,23 @@ export class Gateway {
   /** Every relay is off when this returns. */
   static async open(parts: GatewayParts): Promise<Gateway> {
     const maxWaitingRecords = Math.ceil(MAX_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
-    const chains = await loadChains(parts.site.rooms);
-    const plantModules = await loadPlantModules(parts.site);
-    const gateway = new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), chains);
-    gateway.plant.share(parts.site, plantModules);
-    return gateway;
+    const deployment = await loadDeployment(parts.site);
+    return new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), deployment);
   }
 
   private constructor(
     private readonly parts: GatewayParts,
     readonly store: Store,
-    chains: Chains,
+    deployment: Deployment,
   ) {
-    const { site, clock, devices, log, run } = parts;
+    const { clock, devices, log, run } = parts;
     const objects = new StateObjects(store, clock);
     this.objects = objects;
     this.building = new BuildingState(objects);
     this.building.awayListeners.add(() => void this.roomSet.decideEverywhere());
     this.plant = new Plant({ clock, devices, store });
-    this.roomSet = new RoomSet(site, {
-      shared: { building: this.building, plant: this.plant, clock, store, objects, devices, chains, log },
+    this.roomSet = new RoomSet(deployment, {
+      shared: { building: this.building, plant: this.plant, clock, store, objects, devices, log },
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
     this.cycles = new Cycles({ roomSet: this.roomSet, plant: this.plant, store, clock, run });
@@ -95,7 +101,7 @@ export class Gateway {
     return this.roomSet.site;
   }
 
-  /** Differs at every start. */
+  /** It differs at every start. */
   get run(): string {
     return this.parts.run;
   }
@@ -108,7 +114,7 @@ export class Gateway {
     return [...this.roomSet.rooms.keys()];
   }
 
-  /** Of the rooms that have decided. */
+  /** A room that has not yet decided is left out. */
   get states(): Record<string, RoomState> {
     return Object.fromEntries(
       [...this.roomSet.rooms].flatMap(([name, { state }]) => (state ? [[name, state]] : [])),
@@ -124,26 +130,24 @@ export class Gateway {
     this.roomSet.start();
   }
 
-  /** For a caller that must see the outcome of readings that came in a rush, without time passing. */
+  /** This is for a caller that must see the outcome of readings that came in a rush, without time passing. */
   decideOnNewAir(): void {
     this.roomSet.newAir.flush();
   }
 
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
-    const chains = loadedChains ?? (await loadChains(site.rooms));
-    const plantModules = await loadPlantModules(site);
+    const next = await loadDeployment(site, loadedChains);
     await this.roomSet.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
-    const before = this.site;
-    this.roomSet.apply(site, chains);
-    if (site.cycleSeconds !== before.cycleSeconds) this.cycles.start();
-    this.siteListeners.tell();
-    this.plant.share(site, plantModules);
-    this.roomSet.start();
+    const { cycleSeconds } = this.site;
+    this.roomSet.apply(planReload(this.roomSet.deployment, next), () => {
+      if (site.cycleSeconds !== cycleSeconds) this.cycles.start();
+      this.siteListeners.tell();
+    });
   }
 
-  /** Before a stop. Control goes on meanwhile, so a fire input or a service lock still holds the motors. */
+  /** This comes before a stop. Control goes on meanwhile, so a fire input or a service lock still holds the motors. */
   async shutWindows(): Promise<void> {
     this.building.isStopping = true;
     await this.roomSet.decideAndSettle();

@@ -1,21 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { DrivenWindowOptions } from '../actuators/options.ts';
 import { motorOf } from '../actuators/wiring.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
-import { calendarOf, type RoomOptions, type Site, windowsOf } from '../config/site.ts';
+import { calendarOf, type Site, windowsOf } from '../config/site.ts';
 import type { Plant } from '../plant/plant.ts';
-import type { Chains } from '../room/chain.ts';
 import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
 import { Room, type RoomParts } from '../room/room.ts';
+import { knowledgeKey } from '../room/saved-knowledge.ts';
 import { SensorGroup } from '../room/sensor-group.ts';
 import { ServiceLocks } from '../room/service-locks.ts';
 import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
 import { Batcher, type BatchRate } from '../time/batcher.ts';
 import { sleep } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
-import { handOverToRenamed } from './renames.ts';
+import { type Deployment, type ReloadPlan, type Rename, roomIn } from './reload-plan.ts';
 
 const SETTLE_POLL_MS = 100;
 /** After a reload of a large site, a hazard can be heard between two turns. */
@@ -24,7 +23,7 @@ const MAX_DECISIONS_PER_TURN = 100;
 const NEW_AIR_PACE: BatchRate = { periodMs: 100, maxSingly: 10 };
 
 interface RoomSetParts {
-  shared: Omit<RoomContext, 'zone' | 'safety' | 'locks'> & { plant: Plant };
+  shared: Omit<RoomContext, 'zone' | 'safety' | 'chains' | 'locks'> & { plant: Plant };
   onState: RoomParts['onState'];
 }
 
@@ -37,15 +36,21 @@ export class RoomSet {
   private hasStarted = false;
 
   constructor(
-    public site: Site,
+    public deployment: Deployment,
     private readonly parts: RoomSetParts,
   ) {
+    const { site, chains, plantModules } = deployment;
     const locks = new ServiceLocks(parts.shared.devices.lockNotes);
-    this.context = { ...parts.shared, locks, zone: new Zone(site.timezone), safety: site.safety };
+    this.context = { ...parts.shared, chains, locks, zone: new Zone(site.timezone), safety: site.safety };
     this.newAir = new Batcher(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
     handOverHazards(site, undefined, this.context);
     this.outdoor = this.buildOutdoor();
-    this.fit();
+    this.acquire();
+    parts.shared.plant.share(site, plantModules);
+  }
+
+  get site(): Site {
+    return this.deployment.site;
   }
 
   /** Rooms decide, and sensors that are not yet running start. */
@@ -71,24 +76,25 @@ export class RoomSet {
     return Promise.allSettled([...this.rooms.values()].map((room) => room.stop()));
   }
 
-  /** Follow it with `start`. */
-  apply(site: Site, chains: Chains): void {
-    this.context.chains = chains;
-    const isSafetyNew = !isDeepStrictEqual(site.safety, this.site.safety);
-    if (isSafetyNew || !isDeepStrictEqual(site.outdoor, this.site.outdoor)) this.outdoor.stop();
-    void this.parts.shared.plant.boiler.close(site.boiler);
-    for (const [name, room] of this.rooms) {
-      const next = roomIn(site, name);
-      void (next ? room.letGo(next, isSafetyNew) : room.stop());
-    }
-
+  /**
+   * Carries out a plan within one turn. Everything is released before anything is acquired, since a pin or a port
+   * may change hands. `onRebuilt` hears of the new site before any room decides on it.
+   */
+  apply(plan: ReloadPlan, onRebuilt: () => void): void {
+    const { site, chains, plantModules } = plan.next;
+    this.release(plan);
     handOverHazards(site, this.site, this.context);
-    handOverToRenamed(site, this.site, this.rooms, this.context);
-    this.site = site;
+    for (const rename of plan.renames) this.handOver(rename);
+
+    this.deployment = plan.next;
+    this.context.chains = chains;
     this.context.zone = new Zone(site.timezone);
     this.context.safety = site.safety;
     if (this.outdoor.isStopped) this.outdoor = this.buildOutdoor();
-    this.fit();
+    this.acquire();
+    onRebuilt();
+    this.parts.shared.plant.share(site, plantModules);
+    this.start();
   }
 
   /** Says whether any room could. */
@@ -98,7 +104,7 @@ export class RoomSet {
     return hasDecided;
   }
 
-  /** Nothing would ever shut them afterwards. Rejects if applying `site` would move a window that must be still. */
+  /** Nothing would shut these afterwards. It rejects if applying `site` would move a window that must be still. */
   async shutWindowsAbsentFrom(site: Site): Promise<void> {
     const kept = new Set(windowsIn(site).map(motorOf));
     const leaving = this.panes().filter(({ options }) => !kept.has(motorOf(options)));
@@ -149,7 +155,32 @@ export class RoomSet {
     });
   }
 
-  private fit(): void {
+  private release({ next, rebuildsOutdoor, rooms }: ReloadPlan): void {
+    if (rebuildsOutdoor) this.outdoor.stop();
+    void this.parts.shared.plant.boiler.close(next.site.boiler);
+    for (const [name, change] of rooms) {
+      if (change === 'removed') void this.rooms.get(name)?.stop();
+      else this.rooms.get(name)?.release(change);
+    }
+  }
+
+  /** A renamed room takes its service lock and what it has learned, which the old room saved as it stopped. */
+  private handOver({ from, to }: Rename): void {
+    const { locks, log, store } = this.context;
+    const locked = from.find((name) => this.rooms.get(name)?.overrides.state.isLocked);
+    // Among several rooms with such sensors, nothing tells whose knowledge fits.
+    const knowledge = from.length === 1 && store.cell(knowledgeKey(from[0] as string)).get();
+    for (const [name, options] of to) {
+      // A lock follows its motors by itself, but the room may have had none, or have been rewired.
+      if (locked !== undefined && locks.holderOf(name, options) === undefined) {
+        locks.hold(name, options);
+        safetyLog(log).warn(`Room ${name} is locked for service, as its sensors were in room ${locked}.`);
+      }
+      if (knowledge) store.cell(knowledgeKey(name)).set(knowledge);
+    }
+  }
+
+  private acquire(): void {
     const { site, outdoor, context } = this;
     const { shared, onState } = this.parts;
     const onNewAir = (room: Room): void => this.newAir.add(room);
@@ -159,15 +190,11 @@ export class RoomSet {
       Object.entries(site.rooms).map(([name, options]) => {
         const setUp = { options, calendar: calendarOf(site, options), outdoor };
         const kept = this.rooms.get(name);
-        kept?.refit(setUp);
+        kept?.acquire(setUp);
         return [name, kept ?? new Room({ name, context, onState, onNewAir }, setUp)];
       }),
     );
   }
-}
-
-function roomIn({ rooms }: Site, name: string): RoomOptions | undefined {
-  return Object.hasOwn(rooms, name) ? rooms[name] : undefined;
 }
 
 function windowsIn({ rooms }: Site): DrivenWindowOptions[] {

@@ -6,11 +6,26 @@ import { deadband, deadtime, range, spike } from '../oplets/filters.ts';
 import { slidingMedian } from '../oplets/median.ts';
 import type { Oplet } from '../oplets/oplet.ts';
 import { mean } from '../oplets/statistics.ts';
+import type { Stream } from '../oplets/stream.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import type { Chain, ChainedSensor } from './chain.ts';
 import { onQuantity } from './chain-guard.ts';
 import { loadOplet } from './chain-module.ts';
 import { despike } from './curation.ts';
+
+interface ChainedSensor {
+  name: string;
+  /** It begins the names of its oplets. */
+  label: string;
+  medianOf: number;
+}
+
+/** A room's own steps, with their modules loaded. */
+export interface Chain {
+  /** It differs when the steps do, or the text of a module. */
+  readonly version: string;
+  /** Adds the steps to one sensor's curated samples. */
+  extend(samples: Stream<Sample>, sensor: ChainedSensor): Stream<Sample>;
+}
 
 interface LoadedStep {
   opletFor(sensor: ChainedSensor): Oplet<Sample, Sample>;

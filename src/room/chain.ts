@@ -1,23 +1,9 @@
 import type { ChainedRooms } from '../config/chain-options.ts';
-import type { Sample } from '../drivers/sample.ts';
-import type { Stream } from '../oplets/stream.ts';
+import type { Chain } from './chain-steps.ts';
 
-export interface ChainedSensor {
-  name: string;
-  /** Begins the names of its oplets. */
-  label: string;
-  medianOf: number;
-}
+export type { Chain };
 
-/** A room's own steps, with their modules loaded. */
-export interface Chain {
-  /** Differs when the steps do, or the text of a module. */
-  readonly version: string;
-  /** Adds the steps to one sensor's curated samples. */
-  extend(samples: Stream<Sample>, sensor: ChainedSensor): Stream<Sample>;
-}
-
-/** By room. A room with no chain of its own is absent. */
+/** The key is a room's name. A room with no chain of its own is absent. */
 export type Chains = ReadonlyMap<string, Chain>;
 
 /** Throws an `InputError` for a module that cannot be used. A site with no chain loads nothing. */

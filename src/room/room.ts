@@ -30,11 +30,17 @@ export interface RoomSetUp {
   outdoor: SensorGroup;
 }
 
+/** What a reload does to a room that it keeps. Outputs whose options are as they were run on untouched. */
+export interface RoomChange {
+  options: RoomOptions;
+  rebuildsSensors: boolean;
+}
+
 export interface RoomParts {
   name: string;
   context: RoomContext;
   onState(room: string, state: RoomState): void;
-  /** Its air has changed enough not to wait for the cycle. Call `decideNow` soon. */
+  /** It hears that the room's air has changed enough not to wait for the cycle. */
   onNewAir(room: Room): void;
 }
 
@@ -47,7 +53,7 @@ interface RoomComponents extends RoomSetUp {
 
 /** Joins one room's sensors, state object and actuators through the reading net. */
 export class Room {
-  /** Absent until the first decision. */
+  /** It is absent until the first decision. */
   state: RoomState | undefined;
   readonly outputs: Outputs;
   readonly overrides: Overrides;
@@ -67,7 +73,7 @@ export class Room {
     const { name, context } = parts;
     const plant = context.plant.connect(name, this.asPlantClient());
     this.outputs = new Outputs(name, context, plant, (change) => this.followManualChange(change));
-    this.components = this.fit(setUp, undefined);
+    this.components = this.build(setUp, undefined);
     this.overrides = new Overrides(name, context, () => this.decideNow());
     this.savedKnowledge = new SavedKnowledge(name, context.store, context.clock, (knowledge) => {
       this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
@@ -99,12 +105,12 @@ export class Room {
     return this.decision.memory.observation.knowledge;
   }
 
-  /** Under a service lock or the fire input. */
+  /** A room is held still under a service lock or the fire input. */
   get isHeldStill(): boolean {
     return this.decision.memory.wasLocked;
   }
 
-  /** If it is not to decide yet, call `decideNow` soon. */
+  /** Starts the sensors that are not yet running. A large reload puts off some rooms' decisions. */
   start(decidesNow: boolean): void {
     this.overrides.keepLock(this.components.options);
     if (decidesNow) this.decideNow();
@@ -120,16 +126,16 @@ export class Room {
     return this.outputs.close();
   }
 
-  /** A reload's first half. Every room lets go before any refits, since a pin or a port may change hands. */
-  letGo(next: RoomOptions, isSafetyNew: boolean): Promise<unknown> {
+  /** Frees the pins and ports that the change does not keep, since another room may be about to take them. */
+  release({ options, rebuildsSensors }: RoomChange): void {
     this.jog?.end('the site file was reloaded');
-    if (isSafetyNew || !this.sensorGroup.serves(next)) this.sensorGroup.stop();
-    return this.outputs.close(next);
+    if (rebuildsSensors) this.sensorGroup.stop();
+    void this.outputs.close(options);
   }
 
-  /** Follow it with `start`. What the room has learned and is doing carries over. */
-  refit(setUp: RoomSetUp): void {
-    this.components = this.fit(setUp, this.sensorGroup.isStopped ? undefined : this.sensorGroup);
+  /** Builds whatever the set-up has and the room lacks. What the room has learned and is doing carries over. */
+  acquire(setUp: RoomSetUp): void {
+    this.components = this.build(setUp, this.sensorGroup.isStopped ? undefined : this.sensorGroup);
   }
 
   /** One listener hears each decision's path, once the room has acted. Returns a function that stops it. */
@@ -144,7 +150,7 @@ export class Room {
     this.overrides.setLock(isLocked, this.components.options);
   }
 
-  /** Only under a service lock, so that nothing else moves while someone stands at the window. */
+  /** A jog runs only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
     const refusal = jogRefusal(this.components.inputs.read(this.overrides.state));
@@ -182,7 +188,7 @@ export class Room {
     return { room: this.parts.name, state, path, changes };
   }
 
-  private fit(setUp: RoomSetUp, kept: SensorGroup | undefined): RoomComponents {
+  private build(setUp: RoomSetUp, kept: SensorGroup | undefined): RoomComponents {
     const { name, context } = this.parts;
     const { options, calendar, outdoor } = setUp;
     this.outputs.build(options);
@@ -234,7 +240,7 @@ export class Room {
     else if (this.decision.heating === 0) heater.stop();
   }
 
-  /** A wish while nothing may move is dropped, or it would run later with nobody expecting it. */
+  /** An override while nothing may move is dropped, or it would run later with nobody expecting it. */
   private takeOverride(change: ManualChange, source: string): boolean {
     const { name: target, context } = this.parts;
     const minutes = this.components.options.buttonMinutes;
@@ -242,8 +248,8 @@ export class Room {
       logRefusal(context.log, { target, source }, 'The room is under a service lock or the fire input.');
       return false;
     }
-    const wish = 'opening' in change ? { window: change.opening } : change;
-    logCommand(context.log, { target, command: { ...wish, minutes }, source });
+    const command = 'opening' in change ? { window: change.opening } : change;
+    logCommand(context.log, { target, command: { ...command, minutes }, source });
     if ('opening' in change) this.overrides.override(change.opening, minutes * MINUTE_MS);
     else this.overrides.askForHeat(change.heatToC, minutes * MINUTE_MS);
     return true;

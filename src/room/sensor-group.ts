@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../common/errors.ts';
 import type { RoomOptions, Sensors } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
@@ -45,6 +44,11 @@ export interface SensorGroupParts {
 
 function empties({ schedule }: RoomOptions): boolean {
   return schedule !== undefined;
+}
+
+/** All that a group takes from its room's options, apart from the chain. A reload rebuilds it if this differs. */
+export function sensorNeedsOf(options: RoomOptions): unknown {
+  return [options.sensors, empties(options)];
 }
 
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
@@ -105,14 +109,6 @@ export class SensorGroup {
   get isCo2Flat(): boolean {
     const { co2 } = this.lastRead;
     return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
-  }
-
-  /** Whether it can run on, untouched, for a room with these options. */
-  serves(next: RoomOptions): boolean {
-    const needsOf = (options: RoomOptions): unknown => [options.sensors, empties(options)];
-    const { room, context } = this.parts;
-    if (!room || context.chains.get(room.name)?.version !== this.chain?.version) return false;
-    return isDeepStrictEqual(needsOf(room.options), needsOf(next));
   }
 
   start(): void {
