@@ -41,7 +41,7 @@ export interface TreeOptions {
   gateways?: readonly string[] | undefined;
   /** The most children that a node has. Default: 8. */
   fanOut?: number | undefined;
-  /** For each round. `onTree` gets half of it. Default: 20 s. */
+  /** Each round must end within this time, and `onTree` gets half of it. Default: 20 s. */
   deadlineMs?: number | undefined;
   /** Gateways forget the run after this long, and refuse a signed one. Default: an hour, or less without `stopLoop`. */
   lifeMs?: number | undefined;
@@ -53,12 +53,12 @@ export interface TreeOptions {
 export type RunOptions = TreeOptions &
   ToolOrder['tool'] & {
     args?: unknown;
-    /** With a `key`: what each gateway gets as its `ownArgs`. It travels only down that gateway's branch. */
+    /** Gives each gateway its `ownArgs`, which travel only down that gateway's branch. It needs a `key`. */
     argsByGateway?: ReadonlyMap<string, unknown> | undefined;
   };
 
 export interface Outcome<Reaped> extends Pick<EndedRound, 'answered' | 'missing'> {
-  /** The last round's, as are the two lists. */
+  /** The result and the two lists are the last round's. */
   result: Reaped;
   rounds: number;
 }
@@ -73,7 +73,7 @@ interface Issued {
 /** Runs tools over the gateways on a broker. */
 export class FleetClient {
   private readonly transport: FleetTransport;
-  private readonly asker: Requester;
+  private readonly requester: Requester;
   private readonly roster: Roster;
 
   /** `name` is the client's level in topics. Resolves once it knows who is online. */
@@ -92,8 +92,8 @@ export class FleetClient {
     readonly clock: Clock,
   ) {
     this.roster = new Roster(broker, clock);
-    this.transport = new FleetTransport(broker, name, (from, envelope) => this.asker.hear(from, envelope));
-    this.asker = new Requester(this.transport, clock);
+    this.transport = new FleetTransport(broker, name, (from, envelope) => this.requester.receive(from, envelope));
+    this.requester = new Requester(this.transport, clock);
   }
 
   close(): void {
@@ -113,7 +113,7 @@ export class FleetClient {
       let result: Reaped | undefined;
       for (let number = 1; ; number += 1) {
         const startMs = this.clock.monotonicMs();
-        const { members, missing: absent } = await this.muster(issued, number, options, tickets);
+        const { members, missing: absent } = await this.enlist(issued, number, options, tickets);
         const round = { args, number, gateways: members.map(({ name }) => name) };
         const message = tool.distributeToTree ? await tool.distributeToTree(result, round) : result;
         const { collated, lost, byteCount } = await this.descend(issued, number, members, message);
@@ -129,18 +129,18 @@ export class FleetClient {
       }
     } finally {
       if ('code' in options)
-        for (const name of tickets.keys()) this.transport.drop(name, { kind: 'end', id: issued.order.id });
+        for (const name of tickets.keys()) this.transport.sendAndForget(name, { kind: 'end', id: issued.order.id });
     }
   }
 
-  /** With a key, only those that have given a ticket take part, each with a seal of its own. */
-  private async muster(
+  /** With a key, only gateways that have given a ticket take part, each with a signature of its own. */
+  private async enlist(
     { bytes }: Issued,
     round: number,
     { gateways, key, fanOut, deadlineMs, argsByGateway }: RunOptions,
     tickets: Map<string, string>,
   ): Promise<{ members: Addressee[]; missing: Missing[] }> {
-    const { online, missing } = this.roster.call(gateways);
+    const { online, missing } = this.roster.partition(gateways);
     if (!key) return { members: online.map((name) => ({ name })), missing };
     const newcomers = online.filter((name) => !tickets.has(name));
     const asked = await this.run(ticketTool, { name: TICKET_TOOL, gateways: newcomers, fanOut, deadlineMs });
@@ -164,10 +164,10 @@ export class FleetClient {
   ): Promise<{ collated: unknown; lost: Map<string, Missing>; byteCount: number }> {
     const levels = levelsOf(others.length + 1, fanOut);
     // Half of the round is enough to find a dead node on every level, one after another.
-    const patienceMs = Math.max(MIN_SILENCE_MS, Math.min(MAX_SILENCE_MS, deadlineMs / 2 / (levels + 2)));
-    const terms = { order: bytes, round, fanOut, patienceMs, marginMs: patienceMs / levels };
-    const { asker, clock } = this;
-    const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, asker, clock });
+    const timeoutMs = Math.max(MIN_SILENCE_MS, Math.min(MAX_SILENCE_MS, deadlineMs / 2 / (levels + 2)));
+    const terms = { order: bytes, round, fanOut, patienceMs: timeoutMs, marginMs: timeoutMs / levels };
+    const { requester, clock } = this;
+    const work = new RoundWork({ orderId: order.id, terms, withinMs: deadlineMs, runner, requester, clock });
     const top = { parent: null, depth: 0, index: 0 };
     const packed = withinSize(encode(message));
     const { value, missing } = root

@@ -3,10 +3,10 @@ import * as cbor from 'cborg';
 /** These two bound the time that one message can take from control. */
 export const MAX_MESSAGE_BYTES = 2 * 1024 * 1024;
 const MAX_VALUES = 250_000;
-/** Or a value could fit the stack of the gateway that reads it, and not that of the one that passes it on. */
-const DEEPEST_NESTING = 100;
+/** Without a limit, a value could fit the stack of the gateway that reads it, but not of one that passes it on. */
+const MAX_NESTING = 100;
 const VALUES_PER_ITEM: Record<string, number> = { array: 1, map: 2 };
-/** Roughly what V8 spends on a value, beside its content. */
+/** V8 spends roughly this much on a value, beside its content. */
 const OVERHEAD_BYTES: Record<string, number> = { bytes: 200, map: 64, array: 48 };
 const MIN_OVERHEAD_BYTES = 16;
 const OPTIONS = { allowUndefined: true, allowBigInt: true, allowIndefinite: false };
@@ -18,7 +18,7 @@ class CountingTokenizer extends cbor.Tokenizer {
   private readonly due: number[] = [];
 
   constructor({ buffer, byteOffset, length }: Uint8Array) {
-    // Or byte strings would come out as Buffers.
+    // A plain array is passed, or byte strings would come out as Buffers.
     super(new Uint8Array(buffer, byteOffset, length), OPTIONS);
   }
 
@@ -35,8 +35,8 @@ class CountingTokenizer extends cbor.Tokenizer {
     const outer = due.pop();
     if (outer !== undefined) due.push(outer - 1);
     const valuesPerItem = VALUES_PER_ITEM[type.name];
-    if (valuesPerItem && due.push(valuesPerItem * value) > DEEPEST_NESTING)
-      throw new Error(`A message may be nested ${DEEPEST_NESTING} deep at most.`);
+    if (valuesPerItem && due.push(valuesPerItem * value) > MAX_NESTING)
+      throw new Error(`A message may be nested ${MAX_NESTING} deep at most.`);
     while (due.at(-1) === 0) due.pop();
   }
 }

@@ -17,10 +17,10 @@ export const id = v.pipe(v.string(), v.maxLength(64));
 const count = integerIn(0, Number.MAX_SAFE_INTEGER);
 const reason = v.pipe(v.string(), v.maxLength(MAX_REASON_LENGTH));
 
-/** What a client wants run. It travels as bytes, so that each gateway checks exactly what was signed. */
+/** An order says what a client wants run. It travels as bytes, so that each gateway checks exactly what was signed. */
 export const orderSchema = v.object({
   id,
-  /** A built-in tool's name, or a module's source. */
+  /** A tool is given by a built-in name, or as a module's source. */
   tool: v.union([v.object({ name: id }), v.object({ code: v.string() })]),
   args: v.unknown(),
   fromClient: v.unknown(),
@@ -33,9 +33,10 @@ const signatureSchema = v.object({
   /** Arguments for this gateway alone. */
   own: v.optional(bytes),
 });
+/** `seal` is the wire format's key for the gateway's signature. */
 const addresseeSchema = v.object({ name: topicLevel, seal: v.optional(signatureSchema) });
 
-/** The same throughout a round. */
+/** The terms stay the same throughout a round. */
 const termsSchema = v.object({
   order: v.pipe(
     bytes,
@@ -43,13 +44,13 @@ const termsSchema = v.object({
   ),
   round: count,
   fanOut: integerIn(2, MAX_FAN_OUT),
-  /** A child that is silent for this long is taken for dead. */
+  /** This is the silence timeout: a child that is silent for so long is taken for dead. */
   patienceMs: numberIn(MIN_SILENCE_MS, MAX_ROUND_MS),
   /** A child must end this much before its parent. */
   marginMs: numberIn(0, MAX_ROUND_MS),
 });
 
-/** A node, followed by its descendants. */
+/** A branch lists a node, followed by its descendants. */
 const branchSchema = v.object({
   members: v.pipe(
     v.array(v.unknown()),
@@ -62,7 +63,7 @@ const branchSchema = v.object({
 });
 
 const collectedSchema = v.object({
-  /** Absent when the whole branch is missing. */
+  /** There is no value when the whole branch is missing. */
   value: v.optional(bytes),
   missing: v.array(v.object({ gateway: topicLevel, reason })),
 });
@@ -73,7 +74,7 @@ const askSchema = v.object({
   terms: termsSchema,
   branch: branchSchema,
   message: bytes,
-  /** From its arrival, since no two gateways need agree on the time. */
+  /** This counts from the ask's arrival, since no two gateways need agree on the time. */
   withinMs: numberIn(0, MAX_ROUND_MS),
 });
 

@@ -27,35 +27,35 @@ import { FleetTransport } from './transport.ts';
 const MAX_OPEN_ASKS = 32;
 /** When a large branch is all silent, going round it is left to the client, which controls no rooms. */
 const MAX_ASKED_AT_ONCE = 256;
-/** Apart, so that unsigned runs cannot crowd out signed ones. Each run of sent code is a process. */
+/** Each kind has its own limit, so that unsigned runs cannot crowd out signed ones. A run of sent code is a process. */
 const MAX_RUNS = { unsigned: 8, signed: 8, code: 2 };
 /** A run keeps its order until it expires, and anyone may open an unsigned one. */
 const MAX_UNSIGNED_ORDER_BYTES = 4 * 1024;
-const SIGNS_OF_LIFE_PER_PATIENCE = 4;
+const HEARTBEATS_PER_TIMEOUT = 4;
 
 export interface MemberParts {
   name: string;
   broker: Broker;
   clock: Clock;
   log: Log;
-  /** The pinned public keys. */
+  /** These are the public keys that the site file pins. */
   keys: readonly string[];
   rooms(): RoomStates;
-  /** Built-in tools by name, which anyone who can reach the gateway may run. Their hooks share control's thread. */
+  /** Anyone who can reach the gateway may run these built-in tools. Their hooks share control's thread. */
   tools?: Record<string, AnyTool>;
-  /** The same, for holders of a pinned key only. */
+  /** Only holders of a pinned key may run these. */
   signedTools?: Record<string, AnyTool>;
 }
 
 /** A gateway as a node of whatever trees are built over it. It does nothing until it is asked. */
 export class FleetMember {
   private readonly transport: FleetTransport;
-  private readonly asker: Requester;
+  private readonly requester: Requester;
   private readonly signatures: SignatureVerifier;
   private readonly tools: Map<string, AnyTool>;
   private readonly signedTools: Map<string, AnyTool>;
   private readonly runs: Record<keyof typeof MAX_RUNS, Runs>;
-  private readonly allowance = new MemoryBudget();
+  private readonly memory = new MemoryBudget();
   private openAsks = 0;
 
   constructor(private readonly parts: MemberParts) {
@@ -63,10 +63,10 @@ export class FleetMember {
     this.transport = new FleetTransport(
       broker,
       name,
-      (from, envelope) => this.hear(from, envelope),
+      (from, envelope) => this.receive(from, envelope),
       new RateLimiter(clock, log),
     );
-    this.asker = new Requester(this.transport, clock, MAX_ASKED_AT_ONCE);
+    this.requester = new Requester(this.transport, clock, MAX_ASKED_AT_ONCE);
     this.signatures = new SignatureVerifier(keys, clock);
     const ticket: AnyTool = { ...ticketTool, onTree: () => [name, this.signatures.issueTicket()] };
     this.tools = new Map([...Object.entries(tools), [TICKET_TOOL, ticket]]);
@@ -83,29 +83,29 @@ export class FleetMember {
     for (const runs of Object.values(this.runs)) runs.end(() => true);
   }
 
-  private hear(from: string, envelope: Envelope): void {
+  private receive(from: string, envelope: Envelope): void {
     if (envelope.kind === 'ask') void this.reply(from, envelope);
     else if (envelope.kind === 'end') this.runs.code.end(({ orderId }) => orderId === envelope.id);
-    else this.asker.hear(from, envelope);
+    else this.requester.receive(from, envelope);
   }
 
   private async reply(to: string, ask: AskEnvelope): Promise<void> {
     const { id, terms } = ask;
-    const pulse = every(this.parts.clock, terms.patienceMs / SIGNS_OF_LIFE_PER_PATIENCE, () =>
-      this.transport.drop(to, { kind: 'working', id }),
+    const heartbeat = every(this.parts.clock, terms.patienceMs / HEARTBEATS_PER_TIMEOUT, () =>
+      this.transport.sendAndForget(to, { kind: 'working', id }),
     );
     let share: Share | undefined;
     this.openAsks += 1;
     try {
       if (this.openAsks > MAX_OPEN_ASKS) throw new Error('It is busy with other tools.');
-      share = this.allowance.shareFor(ask);
+      share = this.memory.shareFor(ask);
       await this.transport.send(to, { kind: 'answer', id, collected: await this.answer(ask, share) });
     } catch (error) {
-      this.transport.drop(to, { kind: 'refusal', id, reason: reasonOf(error) });
+      this.transport.sendAndForget(to, { kind: 'refusal', id, reason: reasonOf(error) });
     } finally {
       this.openAsks -= 1;
       share?.release();
-      pulse.cancel();
+      heartbeat.cancel();
     }
   }
 
@@ -117,10 +117,10 @@ export class FleetMember {
     if (run.latest?.round === terms.round) return run.latest.answer;
     if (run.latest && run.latest.round > terms.round) throw new Error('That round is over.');
     if (run.isBusy) throw new Error('It is still busy with the round before.');
-    const work = new RoundWork({ ...run, terms, withinMs, asker: this.asker, clock, share });
+    const work = new RoundWork({ ...run, terms, withinMs, requester: this.requester, clock, share });
     const answer = work
       .lead(branch, message, rooms())
-      .then(fitToKeep)
+      .then(checkSize)
       .finally(() => {
         work.end();
         run.isBusy = false;
@@ -131,7 +131,7 @@ export class FleetMember {
   }
 
   private runFor({ terms, branch }: AskEnvelope): Run {
-    const [{ name: gateway, seal }] = branch.members;
+    const [{ name: gateway, seal: signature }] = branch.members;
     if (gateway !== this.parts.name) throw new Error('The order is for another gateway.');
     const order = v.parse(orderSchema, decode(terms.order));
     const digest = digestOf(terms.order);
@@ -141,18 +141,18 @@ export class FleetMember {
     const ticket =
       kind === 'unsigned'
         ? undefined
-        : this.checkSignature(order, seal, { digest, round: terms.round, gateway });
+        : this.checkSignature(order, signature, { digest, round: terms.round, gateway });
     const run = this.runs[kind].find(digest);
     if (run) return run;
     const lifeMs = ticket === undefined ? order.lifeMs : this.signatures.redeem(ticket, order.lifeMs);
     return this.runs[kind].open(digest, lifeMs, () => ({
       orderId: order.id,
-      runner: start(kind !== 'unsigned' && seal?.own ? { ...order, ownArgs: decode(seal.own) } : order),
+      runner: start(kind !== 'unsigned' && signature?.own ? { ...order, ownArgs: decode(signature.own) } : order),
       isBusy: false,
     }));
   }
 
-  /** Returns the ticket that the seal opens. Only signed orders can change anything, so only they are logged. */
+  /** Returns the ticket that the signature covers. Only signed orders can change anything, so only they are logged. */
   private checkSignature(order: ToolOrder, ...given: Parameters<SignatureVerifier['check']>): string {
     try {
       return this.signatures.check(...given);
@@ -188,7 +188,7 @@ function entryOf({ id }: Pick<ToolOrder, 'id'>): CommandEntry {
 }
 
 /** An answer outlasts its round, so one that is too large to send must not stay. */
-function fitToKeep(collected: Collected): Collected {
+function checkSize(collected: Collected): Collected {
   withinSize(encode(collected));
   return collected;
 }

@@ -1,9 +1,9 @@
 import { unpackedSizeOf } from './codec.ts';
 import type { AskEnvelope, Collected } from './envelope.ts';
 
-/** Enough for the root of 10,000 gateways to merge a full list from each of 64 children. */
+/** This lets the root of 10,000 gateways merge a full list from each of 64 children. */
 const MAX_HELD_BYTES = 64 * 1024 * 1024;
-/** For one gateway's entry in a letter. */
+/** One gateway's entry in an envelope counts as this much. */
 const ENTRY_BYTES = 256;
 
 /** What one ask, with the answers to it, holds of a gateway's memory. */

@@ -15,7 +15,7 @@ const MAX_SENDERS_KEPT = 1024;
 /** What a slow gateway may take to read an order and check its signature. */
 const SLOW_READ_MS = 10;
 
-/** How far apart rounds of this size must start, to stay clear of every gateway's gate. */
+/** Rounds of this size must start this far apart, to stay within every gateway's rate limit. */
 export function minRoundMs(byteCount: number): number {
   return SECOND_MS * Math.max(SLOW_READ_MS / WORK_MS_PER_SECOND, (2 * byteCount) / BYTES_PER_SECOND);
 }

@@ -39,7 +39,7 @@ export class Requester {
       ended.throwIfAborted();
       ended.addEventListener('abort', giveUp);
       if (waiting.size >= this.maxWaiting) throw new Error('It has too many gateways to reach at once.');
-      const bePatient = (): void => {
+      const restartSilenceTimer = (): void => {
         silence?.cancel();
         if (!waiting.has(key)) return;
         silence = clock.after(terms.patienceMs, () => {
@@ -50,10 +50,10 @@ export class Requester {
       waiting.set(key, (envelope) => {
         if (envelope.kind === 'answer') resolve(envelope.collected);
         else if (envelope.kind === 'refusal') resolve({ absence: envelope.reason });
-        else bePatient();
+        else restartSilenceTimer();
       });
       deadline = clock.after(leftMs, () => resolve({ absence: OUT_OF_TIME }));
-      this.transport.send(to, ask).then(bePatient, reject);
+      this.transport.send(to, ask).then(restartSilenceTimer, reject);
     }).finally(() => {
       waiting.delete(key);
       this.transport.withdraw(ask);
@@ -63,7 +63,7 @@ export class Requester {
     });
   }
 
-  hear(from: string, envelope: Envelope): void {
+  receive(from: string, envelope: Envelope): void {
     this.waiting.get(`${from}/${envelope.id}`)?.(envelope);
   }
 }

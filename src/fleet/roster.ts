@@ -8,7 +8,7 @@ import type { Missing } from './tool.ts';
 import { fleetTopic } from './transport.ts';
 
 export const OFFLINE = 'It is offline.';
-const LOOK_EVERY_MS = 25;
+const POLL_INTERVAL_MS = 25;
 const WAIT_TIMEOUT_MS = 10 * SECOND_MS;
 
 /** Who is in the fleet, by the statuses that the broker retains. */
@@ -44,7 +44,7 @@ export class Roster {
           throw new Error(`The broker passes nothing on ${probe.topic}. Check the link and its access list.`);
         if (isBack) known = this.isOnline.size;
         else broker.publish(probe);
-        await sleep(clock, LOOK_EVERY_MS);
+        await sleep(clock, POLL_INTERVAL_MS);
       }
     } finally {
       stop();
@@ -52,7 +52,7 @@ export class Roster {
   }
 
   /** Sorts the wanted gateways, or else all, into those that are online and those that are not. */
-  call(wanted?: readonly string[]): { online: string[]; missing: Missing[] } {
+  partition(wanted?: readonly string[]): { online: string[]; missing: Missing[] } {
     if (this.isOnline.size > MAX_GATEWAYS)
       throw new Error(`A fleet may have ${MAX_GATEWAYS} gateways at most.`);
     const names = [...new Set(wanted ?? this.isOnline.keys())].sort();

@@ -16,7 +16,7 @@ export interface RoundParts {
   terms: RoundTerms;
   withinMs: number;
   runner: Runner;
-  asker: Requester;
+  requester: Requester;
   clock: Clock;
   /** A client controls no rooms, and needs none. */
   share?: Share;
@@ -47,8 +47,8 @@ export class RoundWork {
 
   /** Gets a branch's answer from its first node, or else by going round it. */
   async reach(branch: Branch, message: Uint8Array): Promise<Collected> {
-    const { asker, terms } = this.parts;
-    const heard = await asker.ask({ terms, branch, message }, this.leftMs, this.ending.signal);
+    const { requester, terms } = this.parts;
+    const heard = await requester.ask({ terms, branch, message }, this.leftMs, this.ending.signal);
     const reply = 'absence' in heard ? heard : await this.accept(branch, heard);
     if (!('absence' in reply)) return reply;
     if (branch.members.length > 1 && this.leftMs > terms.marginMs) return this.cover(branch, message, reply);
@@ -76,10 +76,10 @@ export class RoundWork {
     share?.holdAnswer(missing, valueBytes);
     if (!value) return { missing };
     // Sent code checks it only once its own work is done.
-    const objection = await this.inTime(this.leftMs + terms.patienceMs, (signal) =>
-      runner.objectTo({ value, gateways: [...answered] }, signal),
+    const problem = await this.inTime(this.leftMs + terms.patienceMs, (signal) =>
+      runner.validate({ value, gateways: [...answered] }, signal),
     );
-    return objection === undefined ? { value, missing } : nonsense(objection);
+    return problem === undefined ? { value, missing } : nonsense(problem);
   }
 
   private get leftMs(): number {

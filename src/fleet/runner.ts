@@ -4,7 +4,7 @@ import { decode, encode, withinSize } from './codec.ts';
 import { reasonOf, type ToolOrder } from './envelope.ts';
 import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
 
-/** After reading one, control gets a turn. */
+/** Control gets a turn after each result of this size is read. */
 const LONG_RESULT_BYTES = 16 * 1024;
 
 export type RoomStates = Record<string, RoomState>;
@@ -19,7 +19,7 @@ export interface BranchAnswer {
 
 export interface ToolCall {
   place: Place;
-  /** Absent when standing in for another node. */
+  /** A node that stands in for another has no rooms. */
   rooms?: RoomStates | undefined;
 }
 
@@ -28,7 +28,7 @@ export interface Runner {
   distribute(message: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array[]>;
   act(part: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array>;
   /** Says why an answer makes no sense, if it makes none. */
-  objectTo(answer: BranchAnswer, signal: AbortSignal): Promise<string | undefined>;
+  validate(answer: BranchAnswer, signal: AbortSignal): Promise<string | undefined>;
   collate(results: (Uint8Array | undefined)[], call: ToolCall, signal: AbortSignal): Promise<Uint8Array>;
   close(): void;
 }
@@ -36,7 +36,7 @@ export interface Runner {
 /** Runs a tool on this thread, and supplies the defaults of its hooks. */
 export function localRunner(tool: AnyTool, { args: given, fromClient, ownArgs }: OwnOrder): Runner {
   const storage = new Map<string, unknown>();
-  /** So that an answer is unpacked once. */
+  /** Checked answers are kept, so that each is unpacked once. */
   const checked = new WeakMap<Uint8Array, unknown>();
   let checking: Promise<unknown> | undefined;
   let initialising: Promise<unknown> | undefined;
@@ -67,7 +67,7 @@ export function localRunner(tool: AnyTool, { args: given, fromClient, ownArgs }:
         ? pack((await tool.onTree(decode(part), await nodeFor(call, signal))) ?? null)
         : part;
     },
-    async objectTo({ value, gateways }) {
+    async validate({ value, gateways }) {
       try {
         checked.set(value, await checkCollated(tool, decode(value), gateways));
         return undefined;

@@ -6,17 +6,17 @@ import type { Runner } from './runner.ts';
 export interface Run {
   orderId: string;
   runner: Runner;
-  /** Kept, since a stand-in for this node's parent asks for the same round again. */
+  /** The last answer is kept, since a stand-in for this node's parent asks for the same round again. */
   latest?: { round: number; answer: Promise<Collected> };
   isBusy: boolean;
 }
 
-/** A bounded set of runs. The one idle longest makes room for a new one. */
+/** Holds a bounded set of runs. The one idle longest makes room for a new one. */
 export class Runs {
   private readonly byDigest = new Map<string, { run: Run; expiry: Timer }>();
 
   constructor(
-    private readonly most: number,
+    private readonly maxRuns: number,
     private readonly clock: Clock,
   ) {}
 
@@ -27,7 +27,7 @@ export class Runs {
   }
 
   open(digest: string, lifeMs: number, start: () => Run): Run {
-    if (this.byDigest.size >= this.most) {
+    if (this.byDigest.size >= this.maxRuns) {
       const [idle] = [...this.byDigest].find(([, { run }]) => !run.isBusy) ?? [];
       if (idle === undefined) throw new Error('It is busy with other tools.');
       this.close(idle);

@@ -65,11 +65,11 @@ export class SignatureVerifier {
   }
 
   /** Returns the ticket that a pinned key has signed for. */
-  check(seal: Signature | undefined, wanted: Omit<Permit, 'ticket' | 'own'>): string {
+  check(signed: Signature | undefined, wanted: Omit<Permit, 'ticket' | 'own'>): string {
     if (this.keys.length === 0) throw new Error(NO_KEY);
-    if (!seal) throw new Error('This tool runs only when signed.');
-    const text = textOf({ ...wanted, ticket: seal.ticket, own: seal.own });
-    if (this.keys.some((key) => verify(null, text, key, seal.signature))) return seal.ticket;
+    if (!signed) throw new Error('This tool runs only when signed.');
+    const text = textOf({ ...wanted, ticket: signed.ticket, own: signed.own });
+    if (this.keys.some((key) => verify(null, text, key, signed.signature))) return signed.ticket;
     throw new Error('The order is not signed for this gateway by a key that its site file pins.');
   }
 

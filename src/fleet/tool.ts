@@ -5,10 +5,10 @@ export interface Place {
   /** Names the run and the round, and so every message of that round. */
   roundId: string;
   name: string;
-  /** `null` at the root. */
+  /** The root has `null`. */
   parent: string | null;
   depth: number;
-  /** From 0 at the root, with each node before its descendants. */
+  /** Nodes count from 0 at the root, with each before its descendants. */
   index: number;
   /** For each child, its name and then those of its descendants. */
   branches: string[][];
@@ -19,7 +19,7 @@ export interface TreeNode<Args = unknown> extends Place {
   args: Args;
   /** What a signed run's `argsByGateway` holds for this gateway. */
   ownArgs: unknown;
-  /** What `initOnClient` returned. */
+  /** This is what `initOnClient` returned. */
   fromClient: unknown;
   /** Lasts from round to round of one run, in memory. */
   storage: Map<string, unknown>;
@@ -35,7 +35,7 @@ export interface Missing {
 
 export interface Round<Args = unknown> {
   args: Args;
-  /** From 1. */
+  /** Rounds count from 1. */
   number: number;
   /** Those in the tree, by their `index`. */
   gateways: string[];
@@ -43,7 +43,7 @@ export interface Round<Args = unknown> {
 
 export interface EndedRound<Args = unknown> extends Round<Args> {
   answered: string[];
-  /** Also those that are offline, and so were not in the tree. */
+  /** This includes gateways that are offline, and so were not in the tree. */
   missing: Missing[];
 }
 

@@ -8,7 +8,7 @@ import { decode, encode, MAX_MESSAGE_BYTES, withinSize } from './codec.ts';
 import { bytes, type Envelope, envelopeSchema, id } from './envelope.ts';
 import type { RateLimiter } from './rate-limiter.ts';
 
-/** Under the link's limit on payloads, and the most that a command for a device must wait behind. */
+/** A piece fits the link's limit on payloads, and is the most that a command for a device must wait behind. */
 const PIECE_BYTES = 32 * 1024;
 const MAX_HELD_BYTES = 8 * MAX_MESSAGE_BYTES;
 const MAX_UNFINISHED = 256;
@@ -26,7 +26,7 @@ export function fleetTopic(from: string, to: string): string {
   return `casement/${from}/fleet/${to}`;
 }
 
-/** Carries letters between named parties through the broker, long ones in pieces. */
+/** Carries envelopes between named parties through the broker, long ones in pieces. */
 export class FleetTransport {
   readonly close: () => void;
   private readonly unfinished = new Map<string, Uint8Array[]>();
@@ -39,39 +39,39 @@ export class FleetTransport {
     private readonly name: string,
     private readonly onEnvelope: (from: string, envelope: Envelope) => void,
     /** A client controls no rooms, and needs none. */
-    gate?: RateLimiter,
+    rateLimiter?: RateLimiter,
   ) {
     this.close = broker.listen(fleetTopic('+', name), 'commands', (_text, topic, _isRetained, payload) => {
       const from = topic.split('/')[1];
       if (!v.is(topicLevel, from)) return;
-      const hear = (): void => {
+      const receive = (): void => {
         const envelope = this.read(from, payload);
         if (envelope) this.onEnvelope(from, envelope);
       };
-      if (gate) gate.admit(from, payload.length, hear);
-      else hear();
+      if (rateLimiter) rateLimiter.admit(from, payload.length, receive);
+      else receive();
     });
   }
 
-  /** Resolves when the letter has left, which is no proof that it will arrive. */
+  /** Resolves when the envelope has left, which is no proof that it will arrive. */
   async send(to: string, envelope: Envelope): Promise<void> {
     const whole = withinSize(encode(envelope));
-    if (whole.length > PIECE_BYTES) return this.sendInTurn(to, envelope);
+    if (whole.length > PIECE_BYTES) return this.enqueue(to, envelope);
     for (const piece of this.piecesOf(to, whole)) this.broker.publish(piece);
   }
 
-  /** For a letter whose loss the other end will notice by itself. */
-  drop(to: string, envelope: Envelope): void {
+  /** Sends an envelope whose loss the other end will notice by itself. */
+  sendAndForget(to: string, envelope: Envelope): void {
     this.send(to, envelope).catch(() => {});
   }
 
-  /** Forgets a letter that is still waiting for its turn, whose `send` then never ends. */
+  /** Forgets an envelope that is still queued, whose `send` then never ends. */
   withdraw(envelope: Envelope): void {
     this.unsent.delete(envelope);
   }
 
-  /** It is encoded again when its turn comes, since waiting letters mostly share one message. */
-  private sendInTurn(to: string, envelope: Envelope): Promise<void> {
+  /** The envelope is encoded again when its turn comes, since those in the queue mostly share one message. */
+  private enqueue(to: string, envelope: Envelope): Promise<void> {
     if (this.unsent.size >= MAX_UNSENT) throw new Error('Too much is waiting to be sent.');
     const deliver = async (): Promise<void> => {
       for (const piece of this.piecesOf(to, encode(envelope))) await this.broker.deliver(piece);

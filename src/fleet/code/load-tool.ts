@@ -23,7 +23,7 @@ export async function loadTool(code: string): Promise<AnyTool> {
   });
   if (typeof tool !== 'object' || tool === null)
     throw new InputError("The tool's default export must be an object that holds its hooks.");
-  // Or a misspelt hook would quietly give way to its default.
+  // Unknown hooks are refused, or a misspelt one would quietly give way to its default.
   const stray = Object.keys(tool).find((key) => typeof tool[key] === 'function' && !HOOKS.includes(key));
   if (stray !== undefined) throw new InputError(`"${stray}" is not a hook. ${suggest(stray, HOOKS)}`);
   return tool;

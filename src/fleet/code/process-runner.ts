@@ -5,7 +5,7 @@ import { killGroup } from '../../common/kill-group.ts';
 import type { OwnOrder, Runner } from '../runner.ts';
 
 const MAX_HEAP_MB = 64;
-/** Also holds buffers, which are outside the heap, and Node's own needs. */
+/** This limit also covers buffers, which are outside the heap, and Node's own needs. */
 const MAX_DATA_MB = 256;
 /** After Node 22, V8 sets this much aside for machine code as it starts, and the kernel counts it as data. */
 const UNUSED_DATA_MB = Number.parseInt(process.versions.node, 10) > 22 ? 256 : 0;
@@ -18,7 +18,7 @@ type Hook = Exclude<keyof Runner, 'close'>;
 export interface HookCall {
   id: number;
   hook: Hook;
-  /** All but the signal. */
+  /** These are the hook's arguments, less the signal. */
   inputs: unknown[];
 }
 
@@ -36,7 +36,7 @@ export function processRunner(order: OwnOrder): Runner {
     serialization: 'advanced',
     // The service's own environment holds the broker's password.
     env: { PATH: process.env.PATH, TZ: process.env.TZ },
-    // A process group of its own, so that ending it also ends what it started.
+    // The child leads its own process group, so that ending it also ends what it started.
     detached: true,
   });
   const waiting = new Map<number, (reply: HookReply) => void>();
@@ -74,7 +74,7 @@ export function processRunner(order: OwnOrder): Runner {
   return {
     distribute: (message, call, signal) => remote('distribute', [message, call], signal),
     act: (part, call, signal) => remote('act', [part, call], signal),
-    objectTo: (answer, signal) => remote('objectTo', [answer], signal),
+    validate: (answer, signal) => remote('validate', [answer], signal),
     collate: (results, call, signal) => remote('collate', [results, call], signal),
     close: () => end('The run has ended or expired.'),
   };

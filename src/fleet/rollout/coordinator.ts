@@ -10,9 +10,9 @@ const MAX_UNWATCHED_MS = 10 * SECOND_MS;
 
 export interface RolloutOptions extends TreeOptions {
   patch: Patch;
-  /** How many gateways try it first. */
+  /** This many gateways try the change first. */
   canaries: number;
-  /** For those, and again for the rest. */
+  /** The trial lasts this long on the canaries, and again on the rest. */
   trialMs: number;
   checkOnly?: boolean | undefined;
   skipOffline?: boolean | undefined;
@@ -51,7 +51,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
     };
     const { result, missing } = await client.run(rolloutTool, run);
     const that = (wanted: TrialStatus): string[] =>
-      result.filter(([, standing]) => standing === wanted).map(([gateway]) => gateway);
+      result.filter(([, status]) => status === wanted).map(([gateway]) => gateway);
     return { that, missing };
   };
 
@@ -96,7 +96,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
 }
 
 interface Taken {
-  that(standing: TrialStatus): string[];
+  that(status: TrialStatus): string[];
   missing: Missing[];
 }
 

@@ -13,7 +13,7 @@ export const ROLLOUT_TOOL = 'rollout';
 export const stepSchema = v.object({
   step: v.picklist(['check', 'try', 'watch', 'keep', 'undo']),
   rollout: id,
-  /** As JSON, which keeps the order of its keys. */
+  /** The patch travels as JSON, which keeps the order of its keys. */
   patch: v.pipe(v.string(), v.parseJson(), v.custom<Patch>(isObject)),
   trialMs: numberIn(0, DAY_MS),
   /** A trial that is not watched for this long is rolled back. */
@@ -22,10 +22,10 @@ export const stepSchema = v.object({
 
 export type RolloutStep = v.InferOutput<typeof stepSchema>;
 
-const STANDINGS = ['unchanged', 'ready', 'on trial', 'passed', 'kept', 'undone'] as const;
-export type TrialStatus = (typeof STANDINGS)[number];
+const TRIAL_STATUSES = ['unchanged', 'ready', 'on trial', 'passed', 'kept', 'undone'] as const;
+export type TrialStatus = (typeof TRIAL_STATUSES)[number];
 
-export type RolloutTool = Tool<RolloutStep, unknown, [gateway: string, standing: TrialStatus]>;
+export type RolloutTool = Tool<RolloutStep, unknown, [gateway: string, status: TrialStatus]>;
 
-/** As the coordinator runs it. The hooks that do the work are the gateway's. */
-export const rolloutTool: RolloutTool = { checkCollated: namedResults(v.picklist(STANDINGS)) };
+/** This is the coordinator's side of the tool. The hooks that do the work are the gateway's. */
+export const rolloutTool: RolloutTool = { checkCollated: namedResults(v.picklist(TRIAL_STATUSES)) };

@@ -71,9 +71,9 @@ export class Trials {
     const { step, rollout } = order;
     const entry = { target: 'the site file', command: { rollout, step }, source: 'the fleet' };
     try {
-      const standing = await this.take(order);
+      const status = await this.take(order);
       if (['try', 'keep', 'undo'].includes(step)) logCommand(this.host.log, entry);
-      return standing;
+      return status;
     } catch (error) {
       logRefusal(this.host.log, entry, messageOf(error));
       throw error;

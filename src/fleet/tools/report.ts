@@ -30,7 +30,7 @@ export interface FleetReport {
   /** These two are over every room, listed or not. */
   totals: Totals;
   outcomes: Record<VerdictOutcome, number>;
-  /** Worst first. */
+  /** The worst room comes first. */
   rooms: JudgedRoom[];
 }
 

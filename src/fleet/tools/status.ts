@@ -23,9 +23,9 @@ const NO_SUMS = {
 const SUM_KEYS = Object.keys(NO_SUMS) as (keyof typeof NO_SUMS)[];
 
 export interface FleetStatus {
-  /** Over every room, listed or not. */
+  /** The sums cover every room, listed or not. */
   sums: typeof NO_SUMS;
-  /** Worst first. */
+  /** The worst room comes first. */
   rooms: RoomStatus[];
 }
 

@@ -60,7 +60,7 @@ test('a flood of orders is dropped with one log line, and others are still answe
   const terms = { order, round: 1, fanOut: 2, patienceMs: 1000, marginMs: 0 };
   const branch = { members: [{ name: 'g' }], parent: null, depth: 0, index: 0 };
   for (let count = 0; count < 2000; count += 1)
-    transport.drop('g', {
+    transport.sendAndForget('g', {
       kind: 'ask',
       id: `${count}`,
       terms,

@@ -18,7 +18,7 @@ async function surrounded(replyTo = () => undefined) {
     if (envelope.kind === 'ask') {
       const reply = replyTo(envelope);
       asked.push(envelope.id);
-      if (reply) transport.drop('g', { id: envelope.id, ...reply });
+      if (reply) transport.sendAndForget('g', { id: envelope.id, ...reply });
     } else if (envelope.kind !== 'working') waiting.get(envelope.id)?.(envelope);
   });
   const ask = ({ descendants = 0, fanOut = 64, message = encode(null), tool = 'status', args }) => {
@@ -27,7 +27,7 @@ async function surrounded(replyTo = () => undefined) {
     const terms = { order, round: 1, fanOut, patienceMs: HOUR_MS, marginMs: 0 };
     const members = ['g', ...Array(descendants).fill('x')].map((name) => ({ name }));
     const branch = { members, parent: null, depth: 0, index: 0 };
-    transport.drop('g', { kind: 'ask', id, terms, branch, message, withinMs: HOUR_MS });
+    transport.sendAndForget('g', { kind: 'ask', id, terms, branch, message, withinMs: HOUR_MS });
     return new Promise((resolve) => waiting.set(id, resolve));
   };
   return { ask, asked };
