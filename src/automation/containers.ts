@@ -52,7 +52,7 @@ export function checkContainers(options: ContainersOptions): void {
 /** The containers that a site file names, with their subscribers and archives. */
 export class SiteContainers {
   private readonly containers = new Map<string, Container<Fields>>();
-  /** Not the rooms', whose commands a busy feeder would crowd out. */
+  /** This ledger is separate from the rooms', whose commands a busy feeder would crowd out. */
   private readonly ledger: CommandLedger;
   private isClosed = false;
 

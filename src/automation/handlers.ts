@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 const OWED = 'lifecycle-owed/';
 
 export type NamedFiring = Firing & { id: string };
-/** By transition. */
+/** The handlers are keyed by transition. */
 export type Attached = ReadonlyMap<string, HandlerProgram>;
 
 export function attach(programs: HandlerProgram[], on: Attachments = {}): Attached {

@@ -9,14 +9,14 @@ import { find, Registry } from '../lifecycle/registry.ts';
 import { readingLifeCycle } from '../room/reading-net.ts';
 
 export const READING: NetModel = readingLifeCycle.net.model;
-/** Only the service fires these. */
+/** Only the service fires the transitions of these nets. */
 export const BUILT_IN_NAMES = [READING.name, 'Segment'];
 const MAX_MODEL_BYTES = 1024 * 1024;
 
 /** A site's life cycles, read and checked. */
 export interface LifeCyclePlan {
   site: LifeCycleSite;
-  /** The site file's. */
+  /** This is the site file's folder. */
   folder: string;
   models: NetModel[];
 }

@@ -27,7 +27,7 @@ export interface LifeCycleParts {
   dataFolder: string;
   /** Differs each time that life cycles are started. */
   run: string;
-  /** The service's own nets, which callers may only look at. */
+  /** Lists the service's own nets, which callers may only look at. */
   builtIn(): Registry[];
   /** Returns a function that stops the listening. */
   onDecision(room: string, listener: DecisionListener): () => void;

@@ -2,7 +2,7 @@ import { roundTo } from '../common/numbers.ts';
 import { percent } from '../control/conditions.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../drivers/sample.ts';
 
-/** A unit, or the words for 1 and 0. */
+/** Each quantity has a unit, or the words for 1 and 0. */
 const WORDS: Record<Quantity, string | [string, string]> = {
   co2: 'ppm',
   temperature: '°C',
@@ -29,7 +29,7 @@ export function describeSample(sample: Sample): string {
   return parts.join(', ');
 }
 
-/** For a table's cell. A room that lacks the output has no level. */
+/** Formats a level for a table's cell. A room that lacks the output has no level. */
 export function describeLevel(level: number | null): string {
   return level === null ? '-' : percent(level);
 }

@@ -13,6 +13,6 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
   writeLogLine('error', messageOf(error));
-  // Only once the message is out: a failed command may have left a socket or a thread open.
+  // The exit is forced once the message is out, as a failed command may have left a socket or a thread open.
   process.stderr.write('', () => process.exit(error instanceof InputError ? 2 : 1));
 }

@@ -8,7 +8,7 @@ const CLOCK = /(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(?:([ap])\.?m\.
 const OFFSET = / ?(z|utc|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?$/;
 const TIME = new RegExp(DAY.source + CLOCK.source + OFFSET.source);
 const NAMED_HOUR = /(?<=^| )(?:12(?:[:.]00)? ?)?(noon|midnight)/;
-/** As programs write a time: with a T, or with seconds. */
+/** Matches a time as programs write it: with a T, or with seconds. */
 const STAMP = /^\d{4}-\d\d-\d\d(t\d\d:| \d\d:\d\d:)/;
 const MAX_TEXT_LENGTH = 64;
 
@@ -51,7 +51,7 @@ export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: 
     return offsetsAt(thenMs).map((offsetMs) => thenMs - offsetMs);
   };
 
-  // Two days back, for a time that yesterday's clocks skipped.
+  // The search goes two days back, for a time that yesterday's clocks skipped.
   if (!day) return Math.max(...[0, 1, 2].flatMap(momentsOf).filter((wallMs) => wallMs <= nowWallMs));
   const moments = momentsOf(day === 'yesterday' ? 1 : 0);
   const [wallMs] = moments;

@@ -11,7 +11,7 @@ export interface SpareThread {
 }
 
 export interface BusLockOptions {
-  /** In words for an installer, such as "I2C bus 1". */
+  /** Names the bus for an installer, such as "I2C bus 1". */
   busName: string;
   callTimeoutMs: number;
   clock: Clock;

@@ -3,14 +3,14 @@ const FIRST_SERIAL_PINS = [14, 15];
 
 /** Something that a device needs, so that a site file which gives it out twice can be refused. */
 export interface ResourceClaim {
-  /** In words for an installer, such as "GPIO pin 17". */
+  /** Names the resource for an installer, such as "GPIO pin 17". */
   resource: string;
   /** Devices that give the same text here may share it, as the chips on a bus share its pins. */
   sharedAs?: string;
-  /** How to share it, for two devices that both give this. */
+  /** Says how to share the resource, if two devices both give this advice. */
   advice?: string;
   pin?: number;
-  /** The option that asks for it. */
+  /** Names the option that asks for the resource. */
   key?: string;
 }
 

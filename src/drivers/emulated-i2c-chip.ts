@@ -7,7 +7,7 @@ export type I2cFault = 'silent' | 'hang' | 'flippedBit' | { garbage: Uint8Array 
 /** What a chip makes of a command that it acknowledges. */
 export interface Response {
   busyMs: number;
-  /** Can be read once. */
+  /** The reply can be read once. */
   reply?: Uint8Array | undefined;
 }
 

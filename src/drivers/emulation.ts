@@ -5,7 +5,7 @@ export interface Air {
   co2Ppm: number;
   temperatureC: number;
   humidityPercent: number;
-  /** At sea level if absent. */
+  /** Default: the pressure at sea level. */
   pressureHpa?: number;
 }
 

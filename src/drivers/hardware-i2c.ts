@@ -4,9 +4,9 @@ import { messageOf } from '../common/errors.ts';
 import { missingPackage } from '../common/optional-package.ts';
 import type { I2cBus } from './ports.ts';
 
-/** `/dev/i2c-N` through the i2c-bus package. Transfers to one address must not overlap: see `takingTurns`. */
+/** Reaches `/dev/i2c-N` through the i2c-bus package. Transfers to one address must not overlap: see `lockedI2c`. */
 export function hardwareI2c(busNumber: number): I2cBus {
-  // One for each address, so that closing it after a failure cannot touch another chip's hung transfer.
+  // Each address has its own handle, so that closing one after a failure cannot touch another chip's hung transfer.
   const opened = new Map<number, PromisifiedBus>();
 
   async function transfer<Result>(

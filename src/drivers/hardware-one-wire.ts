@@ -8,7 +8,7 @@ import type { OneWireBus } from './ports.ts';
 /** A conversion takes 750 ms, and the kernel may try it more than once. */
 const READ_TIMEOUT_MS = 5 * SECOND_MS;
 
-/** The kernel's 1-Wire files. Reading one holds a thread for a whole conversion, so they take turns. */
+/** Reads the kernel's 1-Wire files. Reading one holds a thread for a whole conversion, so they take turns. */
 export function hardwareOneWire(
   clock: Clock,
   spare: SpareThread,

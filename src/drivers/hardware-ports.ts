@@ -5,7 +5,7 @@ import { openHardwareSerial } from './hardware-serial.ts';
 import { takingTurns } from './i2c-lock.ts';
 import type { I2cBus, Ports } from './ports.ts';
 
-/** The machine's own buses. Make one for the whole process, so that all users of a bus share its queue. */
+/** Opens the machine's own buses. Call it once in a process, so that all users of a bus share its queue. */
 export function hardwarePorts(clock: Clock): Ports {
   const buses = new Map<number, I2cBus>();
   const spare = { isTaken: false };

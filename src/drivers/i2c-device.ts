@@ -25,7 +25,7 @@ export class I2cDevice {
     await this.waitFor(command);
   }
 
-  /** For a command that the chip may refuse. Resolves with the reason if it did. */
+  /** Sends a command that the chip may refuse. Resolves with the reason if it did. */
   async offer(command: I2cCommand): Promise<string | undefined> {
     const refusal = await this.bus.write(this.address, command.bytes).then(() => undefined, messageOf);
     await this.waitFor(command);

@@ -4,15 +4,15 @@ import { isPlausible } from './plausible.ts';
 const SEA_LEVEL_HPA = 1013.25;
 /** Weather seldom moves the pressure by more than a few hPa in this time. */
 const FRESH_MS = 3 * HOUR_MS;
-/** As far as the deepest storm. Further off is a fault, or a weather service's figure for sea level. */
+/** The deepest storm moves the pressure this far. More is a fault, or a weather service's figure for sea level. */
 const MAX_WEATHER_HPA = 70;
-/** Senseair's figure for the S8: 1.6 % for each kPa away from 101.3. */
+/** This is Senseair's figure for the S8: 1.6 % for each kPa away from 101.3. */
 const SHARE_PER_HPA = 0.0016;
 const NOMINAL_HPA = 1013;
 /** Where the Sensirion chips' own compensation ends, at about 3000 m. */
 export const MIN_COMPENSATED_HPA = 700;
 
-/** The International Standard Atmosphere. */
+/** Follows the International Standard Atmosphere. */
 export function standardPressureHpa(altitudeM: number): number {
   return SEA_LEVEL_HPA * (1 - 2.25577e-5 * altitudeM) ** 5.25588;
 }

@@ -22,9 +22,9 @@ const CALIBRATION_TIMEOUT_MS = 60 * SECOND_MS;
 const MAX_IMPOSSIBLE_WINDS = 2;
 
 export interface Calibration {
-  /** What the sensor read beforehand. */
+  /** The sensor read this before the calibration. */
   readPpm: number;
-  /** Absent if the chip does not report one. */
+  /** This is absent if the chip reports no correction. */
   correctionPpm: number | undefined;
 }
 
@@ -52,7 +52,7 @@ export class RunningSensor {
   private isCo2Faulty = false;
   private impossibleWinds = 0;
   private hasSpoken = false;
-  /** Absent once it is warm. */
+  /** This is absent once the sensor is warm. */
   private warmAtMs: number | undefined;
 
   constructor(private readonly parts: RunningSensorParts) {

@@ -58,9 +58,9 @@ export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   claims(options: v.InferOutput<Schema>): ResourceClaim[];
   /** All that it can give. Absent if that shows only when it speaks. */
   gives?(options: v.InferOutput<Schema>): readonly Quantity[];
-  /** For a CO2 chip that cannot be told the air pressure: `SensorBank` then corrects its readings. */
+  /** Marks a CO2 chip that cannot be told the air pressure. `SensorBank` then corrects its readings. */
   needsPressureCorrection?: boolean;
-  /** On demand, so that a gateway holds only the drivers that it uses. Absent for a simulated sensor. */
+  /** Loads the driver on demand, so that a gateway holds only those that it uses. A simulated sensor has none. */
   load?(): Promise<Driver<v.InferOutput<Schema>>>;
 }
 

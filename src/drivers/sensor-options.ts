@@ -50,7 +50,7 @@ export function sensorEntries(
   };
 }
 
-/** For a `warmUpSeconds` key, which `SensorBank` applies: the driver emits whatever the chip says. */
+/** Describes a `warmUpSeconds` key, which `SensorBank` applies: the driver emits whatever the chip says. */
 export function warmUpOption(defaultSeconds: number): Defaulted<number> {
   return v.optional(
     described('Ignore readings for this long after the sensor may have been switched on.', numberIn(0, 3600)),
@@ -62,7 +62,7 @@ export function intervalOption(defaultSeconds: number): Defaulted<number> {
   return v.optional(described('Time between readings.', numberIn(1, 3600)), defaultSeconds);
 }
 
-/** Off unless asked for: a room that never airs out would come to read low, and be under-ventilated. */
+/** Self-calibration is off by default: a room that never airs out would come to read low, and be under-ventilated. */
 export const selfCalibrationOption: Defaulted<boolean> = v.optional(
   described(
     'Let the sensor take the lowest level that it sees for 400 ppm. Only for rooms that air out fully.',

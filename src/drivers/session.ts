@@ -13,7 +13,7 @@ export interface DriverSession {
   emit(sample: Sample): void;
   /** Never returns once the session has ended, which is what stops a driver's loop. */
   sleep(delayMs: number): Promise<void>;
-  /** For work that may rightly take longer than a transfer does. */
+  /** Waits for work that may rightly take longer than a transfer does. */
   waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result>;
   /** Unlike a `finally` block, `release` also runs when the session hangs, or at once if it has ended. */
   onEnd(release: () => void): void;

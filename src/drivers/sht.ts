@@ -17,7 +17,7 @@ export interface ShtModel {
   name: string;
   /** Throws unless the chip is of this model. */
   identify(chip: I2cDevice): Promise<unknown>;
-  /** Also switches the heater off. */
+  /** A reset also switches the heater off. */
   reset: I2cCommand;
   measure: I2cCommand;
   humidity: Scale;

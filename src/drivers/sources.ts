@@ -26,7 +26,7 @@ export function isIgnored(options: SensorOptions, quantity: Quantity): boolean {
   return options.driver === 'mqtt' && options.fields[quantity] === null && options.named.includes(quantity);
 }
 
-/** Where a quantity comes from. It is the same for one input under any name and in any room. */
+/** Names where a quantity comes from. The name is the same for one input under any key and in any room. */
 export function sourceOf(options: SensorOptions, quantity: Quantity): string {
   if (isIgnored(options, quantity)) return 'ignored';
   if (options.driver === 'mqtt') return `${options.topic} ${options.fields[quantity]}`;

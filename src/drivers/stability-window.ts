@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 
-/** About the accuracy of these chips, and well over their noise. */
+/** This is about the accuracy of these chips, and well over their noise. */
 const STEADY_PPM = 40;
 const STEADY_SHARE = 0.05;
 
@@ -21,7 +21,7 @@ export class StabilityWindow {
     this.readings = [];
   }
 
-  /** The mean over the period. Throws, saying why, unless that was steady and ended after `freshSinceMs`. */
+  /** Returns the mean over the period. Throws, saying why, unless that was steady and ended after `freshSinceMs`. */
   steadyPpm(freshSinceMs: number): number {
     const [first] = this.readings;
     const last = this.readings.at(-1);

@@ -3,7 +3,7 @@ import type { HubParts } from './hub.ts';
 import { inTurns } from './in-turns.ts';
 
 const MAX_UNANSWERED = 2000;
-/** Well short of every queue on the way to the disk, so that a flood on one room's topic shuts out no other. */
+/** This is well short of every queue on the way to the disk, so a flood on one room's topic shuts out no other. */
 const MAX_PER_ROOM = 250;
 
 export function acceptCommands({ gateway, broker, topics, clock, log }: HubParts): void {

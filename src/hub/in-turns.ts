@@ -5,7 +5,7 @@ import { TopicShares } from './topic-shares.ts';
 
 const TURN_MS = 5;
 const MAX_WAITING_BYTES = 8 * 1024 * 1024;
-/** What a short command counts as, which bounds their number too. */
+/** A short command counts as this much, which bounds their number too. */
 const MIN_BYTES = 4 * 1024;
 
 type Take = ReturnType<typeof answering>;

@@ -25,7 +25,7 @@ export interface LifeCycleLink {
   log: Log;
 }
 
-/** Life cycles on MQTT. Returns a function that ends it. */
+/** Serves life cycles on MQTT. Returns a function that ends it. */
 export function linkLifeCycles(service: LifeCycleService, link: LifeCycleLink): () => void {
   const stops = [...acceptRequests(service, link), publishEvents(link)];
   return () => {

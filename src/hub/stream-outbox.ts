@@ -8,7 +8,7 @@ import type { Clock } from '../time/clock.ts';
 import { SettledLink } from './settled-link.ts';
 
 export interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'> {
-  /** What the log calls these records. */
+  /** The log calls the records by this name. */
   label: string;
   messagesOf(record: StoredRecord): { topic: string; payload: string }[];
 }

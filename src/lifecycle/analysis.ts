@@ -13,7 +13,7 @@ export interface Analysis {
   markings: number;
   /** The most tokens that an item can hold, and how it gets them. Absent if that is endless or unknown. */
   bound: { tokens: number; witness: string[] } | undefined;
-  /** None if the net is bounded, every transition can fire, and an item can always end. */
+  /** There are no flaws if the net is bounded, every transition can fire, and an item can always end. */
   flaws: Flaw[];
 }
 

@@ -6,9 +6,9 @@ import type { Transition } from './net.ts';
 export interface Offer {
   transition: string;
   place: string;
-  /** The arc's weight: how many to choose. */
+  /** The dealer must choose this many, which is the arc's weight. */
   count: number;
-  /** Those in the place, oldest first. */
+  /** These are the tokens in the place, oldest first. */
   tokens: readonly Token[];
 }
 

@@ -14,7 +14,7 @@ function edgesOf(net: Net): Edge[] {
   ]);
 }
 
-/** For Graphviz. */
+/** Writes the net in Graphviz's DOT language. */
 export function toDot(net: Net): string {
   // Graphviz reads entities even in a quoted label.
   const quote = (name: string): string => `"${name.replace(/["\\]/g, '\\$&').replaceAll('&', '&amp;')}"`;
@@ -33,7 +33,7 @@ export function toDot(net: Net): string {
   return ['digraph {', ...lines.map((line) => `  ${line};`), '}'].join('\n');
 }
 
-/** A place/transition net of ISO/IEC 15909-2, which has no word for composition. */
+/** Writes a place/transition net of ISO/IEC 15909-2, which has no word for composition. */
 export function toPnml(net: Net): string {
   const label = (tag: string, value: string | number): string => {
     const text = String(value).replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -4,13 +4,13 @@ import type { ItemName, Token } from './item.ts';
 /** One published transition, as plain JSON data. */
 export interface Firing extends ItemName {
   readonly transition: string;
-  /** Absent when this process published it. */
+  /** This is absent when this process published the firing. */
   readonly publisher?: string;
   readonly inputs: readonly Token[];
   readonly outputs: readonly Token[];
   /** The first token of the item that a composition started. */
   readonly started?: Token;
-  /** Token counts by place, afterwards. */
+  /** Counts the tokens in each place after the firing. */
   readonly marking: Readonly<Record<string, number>>;
   readonly hasEnded: boolean;
 }
@@ -33,7 +33,7 @@ export function isSelected(
   );
 }
 
-/** One line of a trace. */
+/** Formats a firing as one line of a trace. */
 export function describeFiring(firing: Firing): string {
   const { system, item, transition, inputs, outputs, started, marking } = firing;
   const list = (tokens: readonly Token[]): string =>

@@ -9,7 +9,7 @@ const LAST_WORDS_KEPT = 300;
 const INHERITED_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
 
 export interface Launch {
-  /** The program and its arguments. No shell reads them. */
+  /** Holds the program and its arguments. No shell reads them. */
   command: readonly string[];
   /** The working folder, where a path such as `./notify` is looked for. */
   folder: string;
@@ -28,7 +28,7 @@ export class HandlerProcess {
   constructor({ command: [program = '', ...args], folder, env }: Launch) {
     // The service's own environment holds the broker's password.
     const inherited = Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]]));
-    // A process group of its own, so that ending it also ends what it started.
+    // The child leads its own process group, so that ending it also ends what it started.
     this.child = spawn(program, args, { cwd: folder, env: { ...inherited, ...env }, detached: true });
     this.child.on('error', (error) => {
       const isMissing = codeOf(error) === 'ENOENT';

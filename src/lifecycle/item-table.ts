@@ -72,7 +72,7 @@ export class ItemTable {
     cell.delete();
   }
 
-  /** Before then a saved item would look new, and be overwritten. */
+  /** Until the store has loaded, a saved item would look new and be overwritten. */
   private loaded(): ItemStore {
     if (!this.store.hasLoaded) throw new Error('Items are unknown until the disk can be read.');
     return this.store;

@@ -4,13 +4,13 @@ import { CREATED, TERMINATED, type Transition } from './net.ts';
 import { MAX_TAG_BYTES, mergeTags, NO_TAGS, type Tags } from './tags.ts';
 
 export interface ItemName {
-  /** The name of the item's model. */
+  /** Names the item's model. */
   readonly system: string;
   readonly item: string;
 }
 
 export interface Token extends ItemName {
-  /** From 1, and never used twice in an item's life. */
+  /** Replicas count from 1, and no number is used twice in an item's life. */
   readonly replica: number;
   readonly place: string;
   readonly tags: Tags;
@@ -18,7 +18,7 @@ export interface Token extends ItemName {
 
 /** One data item's marking. It is never changed in place. */
 export interface Item extends ItemName {
-  /** In the order that they came to their places. */
+  /** The tokens are in the order that they came to their places. */
   readonly tokens: readonly Token[];
   readonly lastReplica: number;
   /** The item that this one was composed from. */

@@ -26,15 +26,15 @@ type Entry = ({ kind: 'firing' } & Firing) | ({ kind: 'result' } & Result);
 export type LifeCycleEvent = Entry & { id: string; sequence: number; time: string };
 
 export interface Watch extends Selection {
-  /** The guard: a token that comes out, or a handler's answer, must have all of these. */
+  /** A token that comes out, or a handler's answer, must have all of these tags. */
   tags?: Tags | undefined;
-  /** Without it the page is empty, and only says where now is. */
+  /** Without `after` the page is empty, and only says where the journal now ends. */
   after?: number | undefined;
 }
 
 export interface Page {
   events: LifeCycleEvent[];
-  /** The next page's `after`. */
+  /** Pass this as `after` to get the next page. */
   next: number;
   hasMore: boolean;
 }
@@ -63,7 +63,7 @@ export class FiringJournal {
     return id;
   }
 
-  /** Committed events, in order. If there are none yet, it waits up to `waitMs` for the next commit. */
+  /** Reads committed events, in order. If there are none yet, it waits up to `waitMs` for the next commit. */
   async read(watch: Watch, waitMs = 0, hungUp?: AbortSignal): Promise<Page> {
     const { store } = this;
     if (!store.hasLoaded) throw new Error('Events are unknown until the disk can be read.');
@@ -74,7 +74,7 @@ export class FiringJournal {
       );
     if (watch.after === store.lastSequence && waitMs > 0) await this.nextCommit(waitMs, hungUp);
 
-    // One at a time, so that a commit never waits behind a crowd of watchers.
+    // Pages are read one at a time, so that a commit never waits behind a crowd of watchers.
     return this.inTurn(() => this.readPage(watch, after));
   }
 

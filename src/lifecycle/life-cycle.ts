@@ -52,7 +52,7 @@ export class LifeCycle<Name extends string, Item> {
     return path;
   }
 
-  /** Not by recursion, as the way to a marking can be thousands of steps long. Returns the first. */
+  /** Returns the first stage. It avoids recursion, as the way to a marking can be thousands of steps long. */
   private buildStages(): Stage<Name, Item> {
     const { net } = this;
     const known = new Map<string, { marking: Marking; stage: Stage<Name, Item> }>();

@@ -9,7 +9,7 @@ export type Arcs = string | Readonly<Record<string, number>>;
 export interface TransitionModel {
   from: Arcs;
   to: Arcs;
-  /** Composition: each firing starts an item in the model of this name. */
+  /** Each firing starts an item in the model of this name, which is how nets are composed. */
   starts?: string | undefined;
 }
 

@@ -13,15 +13,15 @@ export interface Reached {
 }
 
 export interface Reachability {
-  /** Nearest first. */
+  /** The nearest marking comes first. */
   reached: Reached[];
-  /** False if the walk stopped at `MAX_MARKINGS`. */
+  /** This is false if the walk stopped at `MAX_MARKINGS`. */
   isComplete: boolean;
   /** The first marking found to hold more than one on the way to it. */
   growth: { from: Reached; to: Reached } | undefined;
 }
 
-/** Karp and Miller's coverability walk, which for a bounded net visits exactly the reachable markings. */
+/** Runs Karp and Miller's coverability walk, which for a bounded net visits exactly the reachable markings. */
 export function explore(net: Net): Reachability {
   const known = new Map<string, Reached>();
   const result: Reachability = { reached: [], isComplete: true, growth: undefined };

@@ -21,14 +21,14 @@ export interface RegistryOptions {
 }
 
 export interface ModelOptions<Name extends string = string> {
-  /** By transition. Default: `oldestFirst`. */
+  /** Gives each transition its dealer. Default: `oldestFirst`. */
   dealers?: Partial<Record<Name, Dealer>>;
   mostItems?: number;
 }
 
 export interface Publication extends ItemName {
   transition: string;
-  /** Set on the tokens that come out. */
+  /** These are set on the tokens that come out. */
   tags?: Tags | undefined;
   /** A replica that must be among the tokens taken. It takes the dealer's place. */
   replica?: number | undefined;
@@ -121,7 +121,7 @@ export class Registry {
     return this.system(system).items.get(item);
   }
 
-  /** A model's living items. It looks at every key in the store. */
+  /** Lists a model's living items. It looks at every key in the store. */
   items(system: string): Item[] {
     return this.system(system).items.all();
   }

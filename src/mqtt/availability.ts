@@ -55,7 +55,7 @@ export class Availability {
     return topic && `${topic} says that the device is offline`;
   }
 
-  /** Every topic says so, which is more than that none denies it. */
+  /** This is true only if every topic says so. It is not enough that none denies it. */
   get isKnownOnline(): boolean {
     return this.topics.length > 0 && this.topics.every((topic) => this.isOnline.get(topic));
   }

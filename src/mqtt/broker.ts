@@ -9,7 +9,7 @@ import { type MessageListener, type TopicKind, TopicSubscriptions } from './subs
 
 /** Some brokers take only so many topics in one request. */
 const TOPICS_PER_REQUEST = 100;
-/** "Unsupported protocol version", as MQTT 3.1.1 and 5 number it. */
+/** MQTT 3.1.1 and 5 give these codes for "unsupported protocol version". */
 const VERSION_REFUSALS: unknown[] = [1, 132];
 const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
 const NOT_CONNECTED = 'the broker is not connected';
@@ -69,7 +69,7 @@ export class Broker {
     return this.session?.deliver(message) ?? Promise.reject(new Error(NOT_CONNECTED));
   }
 
-  /** For a device. It goes ahead of other messages, and `signal` withdraws it while it waits. */
+  /** Sends a command to a device. It goes ahead of other messages, and `signal` withdraws it while it waits. */
   command(message: Message, signal: AbortSignal): Promise<void> {
     return this.session?.command(message, signal) ?? Promise.reject(new Error(NOT_CONNECTED));
   }
@@ -157,7 +157,7 @@ export class Broker {
     try {
       this.subscriptions.tell(topic, payload, isRetained);
     } catch (error) {
-      // Or it would end the service, and a retained message would do so at every start.
+      // A listener's error is caught, or it would end the service, and a retained message would do so at every start.
       this.options.log.warn(`A message on ${topic.slice(0, 200)} could not be handled: ${messageOf(error)}.`);
     }
   }

@@ -23,7 +23,10 @@ interface RetainedMessages {
   createRetainedStreamCombi(filters: string[]): Readable;
 }
 
-/** A broker for this machine alone, as it has no passwords. With no port given it takes 1883, or any if that is busy. */
+/**
+ * Starts a broker for this machine alone, as it has no passwords. By default it takes port 1883, or any if that is
+ * busy.
+ */
 export async function startEmbeddedBroker(port: number | undefined, log: Log): Promise<EmbeddedBroker> {
   const aedes = await Aedes.createBroker({
     drainTimeout: FROZEN_CLIENT_MS,

@@ -3,7 +3,7 @@ export const WHOLE = '.';
 
 export type Getter = (json: unknown) => unknown;
 
-/** A payload as JSON, or else as the bare word that it is. */
+/** Reads a payload as JSON, or else as the bare word that it is. */
 export function parsePayload(payload: string): unknown {
   try {
     return JSON.parse(payload);

@@ -8,7 +8,7 @@ type Send = () => Promise<void>;
  * already in a socket or a router. So the window of routine messages in flight shrinks when round trips grow.
  */
 export class SendQueue {
-  /** The broker's limit, which is known once it has accepted the connection. */
+  /** The broker sets this limit when it accepts the connection. */
   maxInFlight = 0;
   private readonly commands = new Set<Send>();
   private readonly routine = new Set<Send>();

@@ -7,7 +7,7 @@ import { LinkMeter } from './link-meter.ts';
 import { SendQueue } from './send-queue.ts';
 import { StatePacer } from './state-pacer.ts';
 
-/** The client alone: the package's index also loads WebSocket and proxy support. */
+/** Only the client is imported, since the package's index also loads WebSocket and proxy support. */
 const MqttClient = clientModule.default;
 
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
@@ -35,7 +35,7 @@ export interface SessionOptions {
   onClose(error: Error): void;
 }
 
-/** One connection, never reused, so that nothing waits in the library's unbounded offline queue. */
+/** A session is one connection, never reused, so that nothing waits in the library's unbounded offline queue. */
 export class MqttSession {
   private readonly socket: Socket;
   private readonly client: InstanceType<typeof MqttClient>;
@@ -115,7 +115,7 @@ export class MqttSession {
     this.unsubscribing = all;
   }
 
-  /** At most once. On a slow link, a retained message may be replaced by the next one on its topic. */
+  /** Sends at most once. On a slow link, a retained message may be replaced by the next one on its topic. */
   publish(message: Message): void {
     if (message.retain) this.states.publish(message);
     else this.write(message);
@@ -129,7 +129,7 @@ export class MqttSession {
     return new Promise((resolve, reject) => this.queue.addRoutine(this.prepare(message, resolve, reject)));
   }
 
-  /** As `deliver`, but ahead of all that waits there. It is never sent if `signal` aborts before its turn. */
+  /** Works like `deliver`, but jumps its queue. The message is never sent if `signal` aborts before its turn. */
   command(message: Message, signal: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const send = this.prepare(message, resolve, reject);
@@ -142,7 +142,7 @@ export class MqttSession {
     });
   }
 
-  /** Without a goodbye packet, so the broker publishes the will. */
+  /** Closes without a goodbye packet, so the broker publishes the will. */
   drop(): void {
     this.socket.destroy();
   }

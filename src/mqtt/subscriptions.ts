@@ -11,7 +11,7 @@ export interface TopicSubscriber {
   listener: MessageListener;
 }
 
-/** Who listens to which topic filter. An exact topic is found in one look-up. */
+/** Tracks who listens to which topic filter. An exact topic is found in one look-up. */
 export class TopicSubscriptions {
   /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
   private readonly byFilter = new Map<string, readonly TopicSubscriber[]>();

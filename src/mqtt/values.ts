@@ -1,4 +1,4 @@
-/** Stricter than `Number`, which makes 0 of "" and of null. */
+/** This is stricter than `Number`, which makes 0 of "" and of null. */
 const DECIMAL = /^-?\d+(\.\d+)?$/;
 const FLAG_WORDS = new Map([
   ['true', 1],

@@ -36,7 +36,7 @@ export function summary<Tuple, Statistics extends Record<string, Statistic<unkno
   };
 }
 
-/** The tuples themselves, oldest first. Each result is a copy, and so costs O(n). */
+/** Keeps the tuples themselves, oldest first. Each result is a copy, and so costs O(n). */
 export function contents<Tuple>(): Aggregate<Tuple, { tuples: Tuple[] }> {
   return () => {
     const tuples = new FifoQueue<Tuple>();

@@ -33,7 +33,7 @@ export interface TupleQueue<Tuple> {
 
 /** Tuples that wait until their turnstile lets them through and nothing downstream is busy. */
 export class Backlog<Tuple> {
-  /** True while tuples are leaving or a retry is due, either of which will see to a new tuple. */
+  /** This is true while tuples are leaving or a retry is due, either of which will see to a new tuple. */
   private isAttended = false;
   private readonly emptied = new Notifier();
 
@@ -64,7 +64,7 @@ export class Backlog<Tuple> {
     while (this.line.size > 0) this.emit(this.line.shift());
   }
 
-  /** For a stop that leaves tuples no way out. Each is counted. */
+  /** Drops and counts the tuples, for a stop that leaves them no way out. */
   abandon(): void {
     const error = stoppedMidway();
     while (this.line.size > 0) {

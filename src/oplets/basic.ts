@@ -22,7 +22,7 @@ export function fromObservable<Tuple>(tuples: Observable<Tuple>): Oplet<never, T
   };
 }
 
-/** One input and one output. `open` runs at each start, and may keep state in its closure. */
+/** Makes an oplet with one input and one output. `open` runs at each start, and may keep state in its closure. */
 export function pipe<In, Out>(open: (emit: Emit<Out>, clock: Clock) => Emit<In>): Oplet<In, Out> {
   return { inputs: 1, outputs: 1, open: ({ output, clock }) => ({ accept: open(output(0), clock) }) };
 }
@@ -64,7 +64,7 @@ export function sink<Tuple>(take: (tuple: Tuple) => unknown): Oplet<Tuple, never
   };
 }
 
-/** Fan-in. `combine` is told which input each tuple came by. */
+/** Joins several inputs into one output. `combine` is told which input each tuple came by. */
 export function merge<In, Out>(inputs: number, combine: (tuple: In, port: number) => Out): Oplet<In, Out> {
   return {
     inputs,

@@ -1,7 +1,7 @@
 /** A queue whose `shift` costs the same at any length, which an array's does not. */
 export class FifoQueue<Item> {
   private arriving: Item[] = [];
-  /** Oldest last. */
+  /** The oldest item is last. */
   private leaving: Item[] = [];
 
   get size(): number {

@@ -3,7 +3,7 @@ import type { Oplet } from './oplet.ts';
 export interface Vertex {
   readonly name: string;
   oplet: Oplet<unknown, unknown>;
-  /** By port. An unconnected one has no edge. */
+  /** Edges are indexed by port. An unconnected port has none. */
   readonly inEdges: (Edge | undefined)[];
   readonly outEdges: (Edge | undefined)[];
 }

@@ -16,7 +16,7 @@ export interface Input {
   instance: OpletInstance;
   port: number;
   deliver: Emit<unknown>;
-  /** Delivered in this run. */
+  /** Counts the tuples delivered in this run. */
   tuples(): number;
   /** Later tuples are dropped. */
   close(): void;
@@ -24,7 +24,7 @@ export interface Input {
 
 /** One oplet in one run of a job: the wall that keeps its exceptions and timers to itself. */
 export class OpletInstance {
-  /** Empty once stopped. */
+  /** This is empty once the oplet has stopped. */
   running: RunningOplet<unknown> = {};
   private isStopped = false;
   private readonly timers = new Set<Timer>();

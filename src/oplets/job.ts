@@ -13,7 +13,7 @@ export interface RestartPolicy {
 }
 
 export interface Health {
-  /** False from a crash, such as a source's failure, until the next start. */
+  /** This is false from a crash, such as a source's failure, until the next start. */
   isHealthy: boolean;
   errors: number;
   lastError: { oplet: string; error: unknown } | undefined;
@@ -26,7 +26,7 @@ export class Job {
   readonly health: Health = { isHealthy: true, errors: 0, lastError: undefined, restarts: 0 };
   /** Exceptions so far, by vertex name. */
   readonly errorCounts = new Map<string, number>();
-  /** Each after all that feed it. */
+  /** Each instance comes after all that feed it. */
   private instances: OpletInstance[] = [];
   private readonly intake = new Intake();
   private readonly closed = new Notifier();

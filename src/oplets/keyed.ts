@@ -13,9 +13,9 @@ export function mostKeysOf({ mostKeys = DEFAULT_MAX_KEYS }: { mostKeys?: number 
   return checkCount('mostKeys', mostKeys);
 }
 
-/** State by key. Past `mostKeys`, the tenth of them that has been quiet longest is forgotten. */
+/** Holds state by key. Past `maxKeys`, the tenth of the keys that have been quiet longest are forgotten. */
 export class Keyed<Key, State> {
-  /** The longest quiet first. */
+  /** The least recently used key comes first. */
   readonly states = new Map<Key, State>();
   private lastKey: Key | undefined;
 
@@ -36,7 +36,7 @@ export class Keyed<Key, State> {
     return state;
   }
 
-  /** Many at once, because a `Map` must step over its deleted entries to find its first. */
+  /** Many keys go at once, because a `Map` must step over its deleted entries to find its first. */
   private forgetQuietest(): void {
     for (const [key, state] of this.states) {
       if (this.states.size <= Math.ceil(0.9 * this.mostKeys)) return;

@@ -3,7 +3,7 @@ import { FifoQueue } from './fifo.ts';
 
 interface Entry {
   readonly value: number;
-  /** Absent once it has left the window. */
+  /** A value that has left the window is in neither half. */
   half: Half | undefined;
 }
 

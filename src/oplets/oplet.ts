@@ -22,9 +22,9 @@ export interface OpletContext<Out> {
 export interface RunningOplet<In> {
   accept?(tuple: In, port: number): unknown;
   start?(): unknown;
-  /** May still emit, since what is downstream stops later. `isFinal` is false at a restart. */
+  /** The oplet may still emit here, since what is downstream stops later. `isFinal` is false at a restart. */
   stop?(isFinal: boolean): unknown;
-  /** For an oplet that holds tuples: asks those upstream that can wait to do so. */
+  /** An oplet that holds tuples uses this to ask those upstream to wait, if they can. */
   busy?(port: number): Wait;
   /** Whether it has tuples still to emit, for a job that is finishing. */
   pending?(): Wait;
@@ -42,7 +42,7 @@ export interface Step<In> {
 export interface Oplet<In, Out> {
   readonly inputs: number;
   readonly outputs: number;
-  /** Called at each start of a job, so that each run has state of its own. */
+  /** A job calls this at each start, so that each run has state of its own. */
   open(context: OpletContext<Out>): RunningOplet<In>;
   /** Present when this says all that `open` does. */
   readonly step?: Step<In>;

@@ -4,7 +4,7 @@ import { checkFinite, checkPositive } from './checks.ts';
 /** A duration that can be changed while a job runs. */
 export class Period {
   private readonly subject = new BehaviorSubject(0);
-  /** The present duration, and then each change. */
+  /** Emits the present duration, and then each change. */
   readonly changes: Observable<number> = this.subject;
 
   constructor(ms: number) {

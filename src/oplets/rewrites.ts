@@ -39,7 +39,7 @@ export function queued(options: QueueOptions & { where?: (edge: Edge) => boolean
 export interface EdgeMetrics {
   from: string;
   to: string;
-  /** Since the job last started. */
+  /** The count runs from the job's last start. */
   tuples: number;
   perSecond: number;
 }

@@ -94,7 +94,7 @@ export const deviation: Statistic = fromMoments(({ count, valueByValue }) =>
   Math.sqrt(valueByValue / Math.max(1, count - 1)),
 );
 
-/** Least squares, per second. There is none until the values span some time. */
+/** The slope is a least-squares fit, per second. There is none until the values span some time. */
 export const slope: Statistic<number | undefined> = fromMoments(({ valueByMs, msByMs }) =>
   msByMs > 0 ? (1000 * valueByMs) / msByMs : undefined,
 );

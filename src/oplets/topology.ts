@@ -16,7 +16,7 @@ import { type Connect, events, fromIterable, type Poll, periodic, type Tuples } 
 export interface JobOptions {
   /** Default: real time. */
   clock?: Clock;
-  /** Applied in order. Default: `[collapse]`. */
+  /** The rewrites are applied in order. Default: `[collapse]`. */
   rewrites?: readonly Rewrite[];
   /** Default: a process warning for each oplet's first error. */
   onError?(oplet: string, error: unknown): void;

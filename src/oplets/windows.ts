@@ -6,7 +6,7 @@ import { Keyed, type KeyOptions, mostKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 import type { Accumulator } from './statistics.ts';
 
-/** For each key of a window that only time bounds. */
+/** This limit holds for each key of a window that only time bounds. */
 const MAX_TUPLES = 1_000_000;
 
 /** With both `count` and `durationMs`, both apply. */

@@ -26,7 +26,7 @@ const CSV_OPTIONS: Options = {
   ignore_last_delimiters: LIMITS.columns + 1,
 };
 
-/** The first rows with any content. Faults pass, as the delimiter is only a guess and the head ends anywhere. */
+/** Parses the first rows with any content. Faults pass, as the delimiter is only a guess and the head ends anywhere. */
 export function parseHead(head: Buffer, delimiter: string): CsvRow[] {
   const rows: CsvRow[] = [];
   parse(head, {

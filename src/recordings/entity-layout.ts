@@ -9,11 +9,11 @@ import { co2Reader, temperatureReader, type ValueReader } from './values.ts';
 interface Entity {
   id: string;
   rows: number;
-  /** Absent for an entity of no use to us, whose rows are only counted. */
+  /** This is absent for an entity of no use to us, whose rows are only counted. */
   kept?: { quantity: 'co2' | 'temperature'; read: ValueReader; track: Track } | undefined;
 }
 
-/** Home Assistant's history: a row for each change of state of each entity. Gives nothing for other tables. */
+/** Reads Home Assistant's history, which has a row for each change of state. Gives nothing for other tables. */
 export function entityLayout(
   table: CsvTable,
   co2Entity: string | undefined,

@@ -1,7 +1,7 @@
 const MAX_QUOTE_LENGTH = 80;
 const MAX_LISTED = 10;
 
-/** Without the control characters that a terminal would obey. */
+/** Strips the control characters that a terminal would obey. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');
 }
@@ -36,7 +36,7 @@ export class Notes {
       this.#events.set(event, { count: 1, example: text ? `line ${line}: ${quote(text)}` : `line ${line}` });
   }
 
-  /** The counted events alone, which explain why a file gave no readings. */
+  /** Lists the counted events alone, which explain why a file gave no readings. */
   events(): string[] {
     return [...this.#events].map(
       ([event, { count, example }]) => `${event} (${rowCount(count)}, first on ${example}).`,

@@ -5,7 +5,7 @@ import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 
 /** The columns of one room. */
 export interface Quantities {
-  /** Empty unless the table has a column for each room. */
+  /** This is empty unless the table has a column for each room. */
   place: string;
   co2: TableColumn;
   temperature: TableColumn | undefined;

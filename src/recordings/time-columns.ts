@@ -7,7 +7,7 @@ import type { CsvTable, TableColumn } from './table.ts';
 
 export interface TimeColumns {
   date: TableColumn;
-  /** Absent when the date's column holds the time of day too. */
+  /** This is absent when the date's column holds the time of day too. */
   clock?: TableColumn | undefined;
   /** The zone that the header states, as HOBO's, Awair's and Netatmo's do. */
   zone?: Zone | undefined;

@@ -14,7 +14,7 @@ interface Repeat extends RowTime {
 }
 
 const FIRST_CAPACITY = 512;
-/** Steep, since pages that are never written take no memory, while each outgrown copy does. */
+/** Growth is steep, since pages that are never written take no memory, while each outgrown copy does. */
 const GROWTH = 8;
 
 class Numbers {

@@ -62,7 +62,7 @@ export class LatestReadings {
       .map(([quantity, place]) => [quantity, this.table[place] as number, this.table[place + 1] as number]);
   }
 
-  /** 1 if any contact says so. */
+  /** Returns 1 if any contact says that its window is open. */
   windowOpenAt(nowMs: number): number | undefined {
     return this.highest(WINDOW_OPEN, nowMs, 1);
   }

@@ -31,7 +31,7 @@ export interface SavedReadingsParts {
   options: SensorOptions;
   health: SensorHealth;
   latest: LatestReadings;
-  /** The sensor's row in `latest`. */
+  /** This is the sensor's row in `latest`. */
   index: number;
 }
 

@@ -60,7 +60,7 @@ export interface ChartAnswer {
   windowMoves: number[];
   /** `null` if the chart was made from hourly roll-ups, which only count them. */
   moves: MoveAnswer[] | null;
-  /** By today's timetable, or `null` if the room has none. */
+  /** These periods come from today's timetable. A room with no timetable has `null`. */
   inUse: [from: string, to: string][] | null;
 }
 
@@ -73,7 +73,7 @@ export interface OpletsAnswer {
 export interface NetAnswer {
   name: string;
   items: number;
-  /** By place, over all items. */
+  /** Counts the tokens in each place, over all items. */
   tokens: Record<string, number>;
   transitions: { name: string; fired: boolean; from: Record<string, number>; to: Record<string, number> }[];
 }

@@ -26,7 +26,7 @@ export interface ApiRequest {
 
 export interface ApiRoute {
   method: 'GET' | 'POST';
-  /** Absent if anyone may ask. */
+  /** Anyone may ask a route that needs no level. */
   needs?: AccessLevel;
   answer(asked: ApiRequest): HttpReply | Promise<HttpReply>;
 }
@@ -52,7 +52,7 @@ export function routesOf(
   const isControlling = (): boolean => source.clock.monotonicMs() - pulse.roundAtMs < STALE_MS;
   const view = (answer: ApiRoute['answer']): ApiRoute => ({ method: 'GET', needs: 'view', answer });
 
-  /** In the query, since a browser would fold a room named ".." out of a path. */
+  /** The room is named in the query, since a browser would fold a room named ".." out of a path. */
   function roomIn(query: URLSearchParams): string {
     const name = query.get('room');
     if (name === null) throw new InputError('Name the room, as in ?room=b12.');

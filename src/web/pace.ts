@@ -27,7 +27,7 @@ export async function mapPaced<Result>(
   return results;
 }
 
-/** One reader at a time, so that a commit never waits behind more than one page of history. */
+/** Lets one reader in at a time, so that a commit never waits behind more than one page of history. */
 export function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
   const inTurn = oneAtATime();
   let waiting = 0;

@@ -11,7 +11,7 @@ const TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-/** The built page by URL path. All is read at once, so that no request ever names a file. */
+/** Reads the built page, by URL path. All is read at once, so that no request ever names a file. */
 export async function readPageFiles(): Promise<Map<string, HttpReply>> {
   const folder = dirname(createRequire(import.meta.url).resolve('#page'));
   const files = new Map<string, HttpReply>();

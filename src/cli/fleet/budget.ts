@@ -49,7 +49,7 @@ export async function fleetBudget(options: BudgetCommandOptions): Promise<void> 
   });
 }
 
-/** Until it is stopped. Its leases then run out, as they would if it died. */
+/** Coordinates until it is stopped. Its leases then run out, as they would if it died. */
 async function coordinate(
   client: FleetClient,
   tree: TreeOptions,

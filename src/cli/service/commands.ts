@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { config, data, INSTALLED_SITE, json } from '../arguments.ts';
 
-/** The commands that the unit runs, and the check that goes before them. */
+/** Adds the commands that the unit runs, and the check that goes before them. */
 export function addServiceCommands(program: Command): void {
   program
     .command('run')

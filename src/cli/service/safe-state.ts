@@ -19,7 +19,7 @@ interface SafeStateOptions {
 /** Either source of pins is enough, since this must work after a crash and with a broken site file. */
 export async function safeState(options: SafeStateOptions): Promise<void> {
   const remembered = await orWarn(() => readPinMap(options.data));
-  // At once, as a motor may be running and the site file is slow to read. What fails is tried again below.
+  // This comes first, as a motor may be running and the site file is slow to read. What fails is tried again below.
   switchOff(remembered?.outputs ?? []);
   const site = await orWarn(async () => (await import('../../config/read-site.ts')).readSite(options.config));
   const configured = site && (await import('../../safe-state/site-pins.ts')).pinMapOf(site);

@@ -8,7 +8,7 @@ import { HOUR_MS } from '../../time/clock.ts';
 const HOURS_IN_FULL = 14 * 24;
 const HOURS_SUMMED = 366 * 24;
 
-/** The demo's cycles, in memory: days of them take no time to write, and leave nothing behind. */
+/** Keeps the demo's cycles in memory, so that days of them take no time to write and leave nothing behind. */
 export class DemoStorage implements Storage {
   onSealed: (segment: Segment) => void = () => {};
   private records: StoredRecord[] = [];

@@ -42,7 +42,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   const page = demoPage(gateway, storage, clock, log);
   gateway.start();
   await clock.advance(UNSEEN_MS);
-  // Or the broker would first be sent all of that.
+  // The cursor skips the past, or the broker would first be sent all of it.
   cursorOf(gateway.store, HUB_DESTINATION).set(gateway.store.lastSequence);
 
   const link = await openLink(site, '.', log);

@@ -28,7 +28,7 @@ export function read(options: Bme280Options, context: DriverContext): Observable
       intervalSeconds: options.intervalSeconds,
       patienceSeconds: 1,
       async measure(): Promise<Sample> {
-        // Each time, so that a power dip loses nothing.
+        // This is sent each time, so that a power dip loses nothing.
         if (hasHumidity) await chip.send(protocol.INCLUDE_HUMIDITY);
         await chip.send(protocol.MEASURE);
         const data = await readTwice(chip, protocol.DATA_REGISTER, protocol.DATA_BYTES);
@@ -65,7 +65,7 @@ function sampleFrom(counts: protocol.Counts, trim: Buffer, humidityTrim: Buffer 
   }
   const temperature = temperatureC(trim, counts.temperature);
   const pressure = pressureHpa(trim, counts.pressure, temperature);
-  // Refused and not clamped, which would hide the fault. NaN fails too.
+  // A value out of range is refused, since clamping would hide the fault. NaN fails too.
   if (!(temperature >= -40 && temperature <= 85 && pressure >= 300 && pressure <= 1100)) {
     throw new Error('The BME280 gives values outside its range. Check the wiring, or replace it.');
   }

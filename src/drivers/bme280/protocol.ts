@@ -13,7 +13,7 @@ export const HUMIDITY_TRIM_BYTES = 7;
 export const DATA_BYTES = 8;
 
 export const BME280_ID = 0x60;
-/** Often sold as a BME280. */
+/** A BMP280 is often sold as a BME280. */
 export const BMP280_IDS = [0x56, 0x57, 0x58];
 
 /** Brings back the default of no filter, whatever another program has set. */
@@ -23,7 +23,7 @@ export const INCLUDE_HUMIDITY: I2cCommand = {
   bytes: Uint8Array.of(HUMIDITY_CONTROL_REGISTER, 0x01),
   busyMs: 0,
 };
-/** One sample of each, and then sleep, which keeps the chip from warming itself. */
+/** Takes one sample of each quantity and then sleeps, which keeps the chip from warming itself. */
 export const MEASURE: I2cCommand = { bytes: Uint8Array.of(CONTROL_REGISTER, 0x25), busyMs: 10 };
 
 /** What the data registers hold for a quantity that was skipped. These convert to believable values. */

@@ -7,7 +7,7 @@ import { STEPS_PER_C } from './protocol.ts';
 export type Ds18b20Fault = 'silent' | 'hang' | 'unplugged' | { scratchpad: Uint8Array };
 
 const CONVERSION_MS = 750;
-/** The factory's alarm limits, and twelve bits. */
+/** These are the factory's alarm limits, and a resolution of twelve bits. */
 const SETTINGS = [0x4b, 0x46, 0x7f, 0xff];
 
 /** A DS18B20 together with the kernel's driver for it. */

@@ -4,7 +4,7 @@ import crc81wire from 'crc/calculators/crc81wire';
 export const STEPS_PER_C = 16;
 
 const POWER_ON_C = 85;
-/** In byte 6 beside the power-on value. A measured 85 °C has 0x10 there. */
+/** Byte 6 holds this beside the power-on value. A measured 85 °C has 0x10 there. */
 const POWER_ON_REMAINDER = 0x0c;
 const MIN_C = -55;
 const MAX_C = 125;

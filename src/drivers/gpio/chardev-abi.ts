@@ -26,7 +26,7 @@ export const RISING_EDGE_EVENT = 1;
 
 const FLAGS = { input: 4, output: 8, rising: 16, falling: 32, up: 256, down: 512, none: 1024 };
 const OUTPUT_VALUES_ATTRIBUTE = 2;
-/** The kernel's limit: some seconds of an anemometer's edges, should the event loop stall. */
+/** This is the kernel's limit. It holds some seconds of an anemometer's edges, should the event loop stall. */
 const QUEUED_EVENTS = 1024;
 
 export function lineRequest(pin: number, setup: LineSetup): Buffer {

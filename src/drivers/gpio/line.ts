@@ -2,20 +2,20 @@ export const GPIO_BACKENDS = ['sysfs', 'chardev'] as const;
 
 export type GpioBackend = (typeof GPIO_BACKENDS)[number];
 
-/** Always the level on the wire: no backend is asked to invert one. */
+/** This is always the level on the wire: no backend is asked to invert one. */
 export type PinLevel = 0 | 1;
 
 export interface LineAddress {
   pin: number;
   /** The chip's label, on a board that is not a Pi. */
   chip?: string | undefined;
-  /** By default, whichever the kernel offers. */
+  /** Default: whichever the kernel offers. */
   backend?: GpioBackend | undefined;
 }
 
 export interface OutputSetup {
   direction: 'out';
-  /** Driven from the first instant. */
+  /** The line is driven to this level from the first instant. */
   offLevel: PinLevel;
 }
 

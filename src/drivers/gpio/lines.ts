@@ -23,7 +23,7 @@ interface Held {
   key: string;
   backend: GpioBackend;
   line: GpioLine;
-  /** Absent for an input. */
+  /** An input has no off level. */
   offLevel: PinLevel | undefined;
 }
 
@@ -132,5 +132,5 @@ function explained<Result>({ pin }: LineAddress, work: () => Result): Result {
   }
 }
 
-/** This machine's lines. The kernel hands them out by process, so there is one of these for each. */
+/** The kernel hands lines out by process, so each process has one set. */
 export const machineLines = new Lines({ sysfs: sysfsChips, chardev: chardevChips });

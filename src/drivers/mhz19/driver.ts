@@ -80,7 +80,7 @@ async function poll(
       context.onPowerLoss?.();
     } else {
       session.emit({ co2: protocol.decodePpm(reply) });
-      // Only after an answer, when the sensor is known to be listening.
+      // The setting is sent only after an answer, when the sensor is known to be listening.
       if (askedAtMs >= settingDueMs) {
         settingDueMs = askedAtMs + CHECK_SETTING_MS;
         await setSelfCalibration(link, session, options.selfCalibration);

@@ -12,7 +12,7 @@ export interface Mhz19EmulatorOptions {
   warmUpMs?: number;
 }
 
-/** Sent whatever the air while the sensor warms up, with a good checksum. */
+/** The sensor sends this while it warms up, whatever the air, and with a good checksum. */
 const WARM_UP_PPM = 410;
 const FULL_SCALE_PPM = 5000;
 const TEMPERATURE_OFFSET_C = 40;

@@ -4,13 +4,13 @@ export const FRAME_BYTES = 9;
 export const SENSOR_NUMBER = 0x01;
 export const READ_CO2 = 0x86;
 export const CALIBRATE_TO_400_PPM = 0x87;
-/** Undocumented, and not every model answers it. */
+/** This command is undocumented, and not every model answers it. */
 export const GET_SELF_CALIBRATION = 0x7d;
 export const SET_SELF_CALIBRATION = 0x79;
 export const SELF_CALIBRATION_ON = 0xa0;
 
 const START_BYTE = 0xff;
-/** Undocumented: the original MH-Z19 sends this in bytes 6 and 7 while it boots. Later models do not. */
+/** The original MH-Z19 sends this, undocumented, in bytes 6 and 7 while it boots. Later models do not. */
 const BOOT_MARKER = 15_000;
 
 /** Pads `body` with zeros to a whole frame. */

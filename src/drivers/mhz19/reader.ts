@@ -23,7 +23,7 @@ export async function request(
   for (let waitedMs = 0; waitedMs < REPLY_TIMEOUT_MS; waitedMs += LOOK_AGAIN_MS) {
     await session.sleep(LOOK_AGAIN_MS);
     input = Buffer.concat([input, link.takeInput()]);
-    // The last, because a fragment ahead of the reply passes the one-byte checksum once in 256 times.
+    // The last frame counts, because a fragment ahead of the reply passes the one-byte checksum once in 256 times.
     const frame = replyFrames(input, command).findLast(isIntact);
     if (frame) return frame;
   }

@@ -9,7 +9,7 @@ import { lineClaims, register, unitEntries } from './line-options.ts';
 const numberEntry = section({
   register,
   table: described('"input" (function 4) or "holding" (function 3).', choice(['input', 'holding'])),
-  // Signed, so that a frost does not read as thousands of degrees.
+  // The default is signed, so that a frost does not read as thousands of degrees.
   type: v.optional(choice(['int16', 'uint16', 'int32', 'uint32', 'float32']), 'int16'),
   wordOrder: v.optional(choice(['high-first', 'low-first']), 'high-first'),
   scale: v.optional(described('What one count is worth, such as 0.1.', numberIn(0.000_001, 1000)), 1),

@@ -67,7 +67,7 @@ export class ModuleThread {
     });
   }
 
-  /** What the module's `read` returns. The thread ends at the first thing that the module throws. */
+  /** Resolves with what the module's `read` returns. The thread ends at the first thing that the module throws. */
   read(): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;

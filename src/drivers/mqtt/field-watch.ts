@@ -8,10 +8,10 @@ import { cellFor } from './memory.ts';
 import type { MqttSensorOptions } from './options.ts';
 import { MENTIONS_WEATHER, type WeatherQuantity, weatherPathIn } from './unread-keys.ts';
 
-/** A field is missing after this many messages of one kind, since a station may send several kinds in turn. */
+/** A field is missing after this many messages of one kind, since a weather station may send several in turn. */
 const MAX_MISSES = 4;
 const MAX_MISSES_OF_ANY_KIND = 20;
-/** Another of a station's messages may yet bring the key that is read. */
+/** A weather station's next message may yet bring the key that is read. */
 const MAX_UNREAD = 3;
 /** One blank or garbled measurement may be chance. */
 const MAX_FAILURES = 2;
@@ -68,7 +68,7 @@ export class FieldWatch {
     return this.fields.some(({ complaint }) => complaint !== undefined);
   }
 
-  /** For a live message. `json` is absent if it could not be parsed. */
+  /** Takes a live message. `json` is absent if it could not be parsed. */
   hear(feed: Feed, payload: string, json: unknown, sample: Sample): void {
     let isAwaiting = false;
     for (const field of this.fields) {
@@ -120,7 +120,7 @@ export class FieldWatch {
   private fail(field: Field, value: unknown): void {
     const { quantity } = field;
     if (isBlank(value)) {
-      // A thermometer may send every key that its maker's stations have, and leave these blank.
+      // A thermometer may send every key that its maker's weather stations have, and leave these blank.
       if (!field.isProven) return;
       // A state that is sent only on change says `unavailable` only once.
       const isLastWord = this.options.changeOnly && quantity !== 'wind' && value !== '';
@@ -158,7 +158,7 @@ export class FieldWatch {
     for (const field of this.fields) {
       const { quantity, isNamed, isProven, complaint } = field;
       if (!isWeather(quantity) || isNamed || isProven || complaint !== undefined) continue;
-      // A station that gives its own wind alarm needs no wind speed.
+      // A weather station that gives its own wind alarm needs no wind speed.
       if (quantity === 'wind' && this.reliedOn.includes('windAlarm')) continue;
       const path = weatherPathIn(json, quantity);
       if (path === undefined || ++field.unreadKeys < MAX_UNREAD) continue;

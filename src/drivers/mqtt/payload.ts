@@ -50,7 +50,7 @@ export function sampleReader(fields: Fields, states: StateWords = {}): (json: un
   const windowOpen = state('windowOpen');
   const button = state('button');
   const batteryLow = state('batteryLow');
-  // Written out, so that every sample has one shape and is quick to make.
+  // The keys are written out, so that every sample has one shape and is quick to make.
   return (json) => ({
     co2: co2(json),
     temperature: temperature(json),

@@ -40,7 +40,7 @@ export class RainGauge {
   private readonly cell: Cell<Reading> | undefined;
   private last: Reading | undefined;
   private changedAtMs: number;
-  /** Absent once the number has changed. */
+  /** This is absent once the number has changed. */
   private firstRepeats: number | undefined;
 
   constructor(options: MqttSensorOptions, context: Pick<SiteContext, 'clock' | 'store'>) {
@@ -52,7 +52,7 @@ export class RainGauge {
     this.changedAtMs = this.clock.monotonicMs();
   }
 
-  /** For a live message. */
+  /** Takes the amount from a live message. */
   hear(amount: number): boolean {
     if (this.kind === 'rate') return amount > 0;
     const { last } = this;

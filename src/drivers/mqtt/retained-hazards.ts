@@ -34,7 +34,7 @@ export class RetainedHazards {
     });
   }
 
-  /** For a live message. */
+  /** Takes the sample from a live message. */
   hear(sample: Sample, topic: string): void {
     for (const watched of this.watched) {
       const value = sample[watched.hazard];
@@ -73,7 +73,7 @@ export class RetainedHazards {
     return news;
   }
 
-  /** From now on a retained message may be newer than any that was heard. */
+  /** After an outage, a retained message may be newer than any that was heard. */
   noteOutage(): void {
     for (const watched of this.watched) watched.known = undefined;
   }

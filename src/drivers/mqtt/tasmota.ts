@@ -4,7 +4,7 @@ import { celsiusOf } from '../units.ts';
 
 /** These give the temperature of their own insides. */
 const NOT_THE_AIR = /^(MHZ19|ESP32|ENERGY|S8$)/i;
-/** One of several probes. The numbers shift when a probe is added. */
+/** Matches one of several probes. The numbers shift when a probe is added. */
 const NUMBERED_PROBE = /^DS18\w+-\d+$/i;
 const HPA_PER_UNIT: Record<string, number> = { mmHg: 1.333_224, inHg: 33.863_89 };
 

@@ -12,7 +12,7 @@ import * as protocol from './protocol.ts';
 
 const { INPUT, HOLDING, CALIBRATION_PPM } = protocol;
 
-/** The top of the specified range. "Out of range" above it still says truly that the air is bad. */
+/** This is the top of the specified range. "Out of range" above it still says truly that the air is bad. */
 const HIGH_PPM = 2000;
 const CALIBRATION_MEASUREMENTS = 4;
 

@@ -9,7 +9,7 @@ export const DEFAULT_SELF_CALIBRATION_HOURS = 180;
 export const MEASUREMENT_MS = 4000;
 
 export const OUT_OF_RANGE_BIT = 1 << 5;
-/** By bit. All but "out of range" stay set until the sensor is restarted. */
+/** The names are in bit order. All but "out of range" stay set until the sensor is restarted. */
 export const STATUS_NAMES = [
   'fatal error',
   'offset regulation error',

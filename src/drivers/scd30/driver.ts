@@ -22,7 +22,7 @@ export function read(options: Scd30Options, context: DriverContext): Observable<
     if (!(await pressure.update())) await start(0);
     return poll(session, context.clock, {
       intervalSeconds: options.intervalSeconds,
-      // Long, because a Pi fumbles the transfers in which this chip stretches the clock.
+      // The timeout is long, because a Pi fumbles the transfers in which this chip stretches the clock.
       patienceSeconds: 15,
       stalledMessage: 'The SCD30 has stopped measuring. Check its supply.',
       async measure(): Promise<Sample | undefined> {

@@ -10,7 +10,7 @@ const FIRMWARE = 0x0342;
 
 /** An SCD30 as its bus sees it. Its settings, and that it is measuring, outlast a loss of power. */
 export class Scd30Emulator extends EmulatedI2cChip {
-  /** By the code of the command that sets each. */
+  /** Each setting is keyed by the code of the command that sets it. */
   readonly settings = new Map([
     [protocol.START.code, 0],
     [protocol.PERIOD.code, protocol.PERIOD_SECONDS],

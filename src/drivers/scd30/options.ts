@@ -4,7 +4,7 @@ import { i2cClaims } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { co2ChipEntries, i2cBusOption } from '../sensor-options.ts';
 
-/** Fixed in the chip, so each SCD30 needs a bus of its own. */
+/** The address is fixed in the chip, so each SCD30 needs a bus of its own. */
 export const SCD30_ADDRESS = 0x61;
 
 const scd30Options = section({

@@ -49,7 +49,7 @@ async function startMeasuring(
   // The chip goes on measuring through a restart of ours, and until stopped it refuses all that follows.
   await chip.offer(protocol.STOP);
   await chip.offer(protocol.REINIT);
-  // Set at each start and never persisted: a crash loop would use up the EEPROM's 2000 writes.
+  // This is set at each start and never persisted: a crash loop would use up the EEPROM's 2000 writes.
   const wanted = Number(selfCalibration);
   const stored = await askWord(chip, protocol.GET_SELF_CALIBRATION).catch(() => undefined);
   const refusal =

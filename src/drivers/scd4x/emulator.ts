@@ -7,7 +7,7 @@ import * as protocol from './protocol.ts';
 
 export interface Scd4xEmulatorOptions {
   measurementPeriodMs?: number;
-  /** As a restarted host finds the chip. */
+  /** Starts the chip as a restarted host finds it. */
   alreadyMeasuring?: boolean;
 }
 
@@ -22,7 +22,7 @@ export class Scd4xEmulator extends EmulatedI2cChip {
   driftPpm = 0;
   private readonly periodMs: number;
   private hasMeasured = false;
-  /** Undefined while idle. */
+  /** This is undefined while the chip is idle. */
   private readyAtMs: number | undefined;
 
   constructor(air: () => Air, clock: Clock, options: Scd4xEmulatorOptions = {}) {

@@ -4,7 +4,7 @@ import { i2cClaims } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { co2ChipEntries, i2cBusOption } from '../sensor-options.ts';
 
-/** Fixed in the chip, so each SCD4x needs a bus of its own. */
+/** The address is fixed in the chip, so each SCD4x needs a bus of its own. */
 export const SCD4X_ADDRESS = 0x62;
 
 export const scd4xOptions = section({

@@ -11,7 +11,7 @@ const HEATER_K = 5;
 
 /** An SHT3x as its bus sees it. */
 export class Sht3xEmulator extends EmulatedI2cChip {
-  /** As another program may have left it. */
+  /** Another program may have left the heater on. */
   isHeating = false;
   isPeriodic = false;
 

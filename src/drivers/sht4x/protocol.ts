@@ -10,7 +10,7 @@ export const MEASURE: I2cCommand = { bytes: Uint8Array.of(0xfd), busyMs: 10 };
 export const SHT4X: ShtModel = {
   name: 'SHT4x',
   async identify(chip): Promise<void> {
-    // Twice, because an SHT3x with a measurement left unread would answer once with two good words.
+    // It asks twice, because an SHT3x with a measurement left unread would answer once with two good words.
     for (let asked = 0; asked < 2; asked++) wordAt(await chip.ask(GET_SERIAL, 2 * WORD_BYTES), 1);
   },
   reset: RESET,

@@ -14,14 +14,14 @@ export class Failure extends Error {
   }
 }
 
-/** Not a cookie, which a browser would also send to this machine's other ports. */
+/** The token is not a cookie, which a browser would also send to this machine's other ports. */
 export const token = {
   get: (): string | null => localStorage.getItem(TOKEN_KEY),
   set: (value: string): void => localStorage.setItem(TOKEN_KEY, value),
   clear: (): void => localStorage.removeItem(TOKEN_KEY),
 };
 
-/** Relative, so that a proxy may serve the page under a folder. */
+/** The path is relative, so that a proxy may serve the page under a folder. */
 export function pathOf(name: string, query: Record<string, string | undefined> = {}): string {
   const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return `api/${name}?${new URLSearchParams(given)}`;

@@ -31,7 +31,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
     );
   };
   const hasMotor = room.window !== null && !room.advice;
-  // From the air as well as the limit, or a room that is already above its limit would get no heat.
+  // The step starts from the air or the limit, whichever is higher, or a room above its limit would get no heat.
   const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
   const heatToC = Math.min(WARMEST_C, warmerC);
   const hasOverride = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;

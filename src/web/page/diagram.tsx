@@ -9,7 +9,7 @@ import {
   widthOf,
 } from './diagram-layout.ts';
 
-/** Below this its text could not be read, so it scrolls instead. */
+/** Below this scale the text could not be read, so the diagram scrolls instead. */
 const MIN_SCALE = 0.75;
 
 export function Diagram(props: DiagramProps): VNode {

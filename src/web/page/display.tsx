@@ -7,7 +7,7 @@ import { adviceText, amount, openingText, timeText, unbroken } from './words.ts'
 /** These tell the people in the room what to do. The other alarms are for whoever looks after the building. */
 const ROOM_ALARMS: AlarmCode[] = ['air-stale', 'too-cold', 'too-hot'];
 
-/** For a tablet on the classroom wall. */
+/** Shows one room, for a tablet on the classroom wall. */
 export function Display({ room, site, isLost }: RoomProps & { isLost: boolean }): VNode {
   const { window, stale } = room;
   const fire = !stale && room.alarms.some(({ code }) => code === 'fire');

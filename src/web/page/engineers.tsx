@@ -8,7 +8,7 @@ import type { Arrow } from './diagram-layout.ts';
 import { LIVE_MS, usePoll } from './poll.ts';
 import { linkTo } from './route.ts';
 
-/** Long enough to hold a few samples of a slow sensor. */
+/** This is long enough to hold a few samples of a slow sensor. */
 const RATE_OVER_MS = 5 * MINUTE_MS;
 
 export function Engineers({ site, name }: { site: RoomsAnswer; name: string }): VNode {

@@ -17,7 +17,7 @@ export interface Panel {
   height: number;
   lines: PlotLine[];
   limits: number[];
-  /** The least that the scale shows. */
+  /** The scale shows at least this range. */
   range: [number, number];
   marksMoves?: boolean;
 }

@@ -23,7 +23,7 @@ export function Plots(props: PlotsProps): VNode {
   );
 }
 
-/** For those who cannot see the plot. */
+/** Describes the plot for those who cannot see it. */
 function describe({ title, lines, unit }: Panel): string {
   const values = lines.flatMap((line) => line.values).filter((value) => value !== null);
   if (values.length === 0) return `${title}: nothing was recorded`;

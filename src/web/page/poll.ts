@@ -7,10 +7,10 @@ export const LIVE_MS = 2 * SECOND_MS;
 const MIN_SILENCE_MS = 5 * SECOND_MS;
 
 export interface Polled<Answer> {
-  /** The last that came, which a failure leaves in place. */
+  /** This is the last answer that came, which a failure leaves in place. */
   answer?: Answer;
   failure?: Failure;
-  /** False while the answer is that of an earlier path. */
+  /** This is false while the answer is that of an earlier path. */
   isCurrent: boolean;
   refresh(): void;
 }

@@ -49,7 +49,7 @@ export function Facts({ kind, facts }: { kind: string; facts: [string, string | 
   );
 }
 
-/** What people have asked of the room, and when each wish ends. */
+/** Lists what people have asked of the room, and when each override ends. */
 export function Overrides({ room, site }: RoomProps): VNode {
   const until = (time: string): string => {
     const minutes = Math.max(0, Math.ceil((Date.parse(time) - Date.parse(site.time)) / MINUTE_MS));
