@@ -7,7 +7,7 @@ import { FiringJournal, type Page } from '../lifecycle/journal.ts';
 import { Registry } from '../lifecycle/registry.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
-import { allowance } from './allowance.ts';
+import { quota } from './quota.ts';
 import { attach, type NamedFiring, OwedHandlers } from './handlers.ts';
 import { BUILT_IN_NAMES, type LifeCyclePlan, READING } from './plan.ts';
 import { type Action, type Caller, checkCaller, parseRequest, type RequestTo } from './requests.ts';
@@ -66,8 +66,8 @@ export class LifeCycleService {
     for (const model of models) this.registry.define(model, { mostItems: MAX_ITEMS });
     this.journal = new FiringJournal(store, clock, run);
     this.ledger = new CommandLedger(store);
-    this.spendChange = allowance(clock, MAX_CHANGES_PER_MINUTE, MINUTE_MS, 'publications');
-    this.spendKilobytes = allowance(clock, MAX_KILOBYTES_PER_MINUTE, MINUTE_MS, 'kB of firings');
+    this.spendChange = quota(clock, MAX_CHANGES_PER_MINUTE, MINUTE_MS, 'publications');
+    this.spendKilobytes = quota(clock, MAX_KILOBYTES_PER_MINUTE, MINUTE_MS, 'kB of firings');
     this.programs = Object.entries(site.handlers ?? {}).map(([name, { timeoutSeconds, ...launch }]) => {
       return new HandlerProgram({
         ...launch,

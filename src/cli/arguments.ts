@@ -5,19 +5,19 @@ import { isTimeZone } from '../time/zone.ts';
 export const INSTALLED_SITE = '/etc/casement/site.json';
 export const ROOM = "the room's name";
 
-export function numberFrom(lowest: number, highest = Number.MAX_SAFE_INTEGER): (text: string) => number {
+export function numberFrom(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (value >= lowest && value <= highest) return value;
+    if (value >= min && value <= max) return value;
     const range =
-      highest === Number.MAX_SAFE_INTEGER ? `of ${lowest} or more` : `from ${lowest} to ${highest}`;
+      max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
     throw new InvalidArgumentError(`It must be a number ${range}.`);
   };
 }
 
-export function countFrom(lowest: number, highest?: number): (text: string) => number {
+export function countFrom(min: number, max?: number): (text: string) => number {
   return (text) => {
-    const value = numberFrom(lowest, highest)(text);
+    const value = numberFrom(min, max)(text);
     if (Number.isInteger(value)) return value;
     throw new InvalidArgumentError('It must be a whole number.');
   };

@@ -14,11 +14,11 @@ export function hardwareOneWire(
   spare: SpareThread,
   folder = '/sys/bus/w1/devices',
 ): OneWireBus {
-  const turns = new BusLock({ busName: 'the 1-Wire bus', callTimeoutMs: READ_TIMEOUT_MS, clock, spare });
+  const lock = new BusLock({ busName: 'the 1-Wire bus', callTimeoutMs: READ_TIMEOUT_MS, clock, spare });
   return {
     list: () => readdir(folder),
     read: (id) =>
-      turns.take(id, () =>
+      lock.take(id, () =>
         readFile(join(folder, id, 'w1_slave'), 'ascii').catch((cause) => {
           throw new Error(explain(cause, id, folder), { cause });
         }),

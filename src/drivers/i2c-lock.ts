@@ -6,13 +6,13 @@ import type { I2cBus } from './ports.ts';
 const TRANSFER_TIMEOUT_MS = 2 * SECOND_MS;
 
 /** Lets one transfer at a time onto `bus`. */
-export function takingTurns(
+export function lockedI2c(
   bus: I2cBus,
   busNumber: number,
   clock: Clock,
   spare: SpareThread = { isTaken: false },
 ): I2cBus {
-  const turns = new BusLock({
+  const lock = new BusLock({
     busName: `I2C bus ${busNumber}`,
     callTimeoutMs: TRANSFER_TIMEOUT_MS,
     clock,
@@ -20,7 +20,7 @@ export function takingTurns(
   });
   const named = (address: number): string => `address 0x${address.toString(16)}`;
   return {
-    write: (address, bytes) => turns.take(named(address), () => bus.write(address, bytes)),
-    read: (address, length) => turns.take(named(address), () => bus.read(address, length)),
+    write: (address, bytes) => lock.take(named(address), () => bus.write(address, bytes)),
+    read: (address, length) => lock.take(named(address), () => bus.read(address, length)),
   };
 }

@@ -13,8 +13,8 @@ export const isPlausible = {
 };
 
 /** NaN fails both comparisons. */
-function between(lowest: number, highest: number): (value: number | undefined) => value is number {
-  return (value): value is number => value !== undefined && value >= lowest && value <= highest;
+function between(min: number, max: number): (value: number | undefined) => value is number {
+  return (value): value is number => value !== undefined && value >= min && value <= max;
 }
 
 /** Tasmota reports a sensor that is starting or silent as 0 ppm and 0 °C, which would look like frost. */

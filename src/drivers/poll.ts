@@ -2,12 +2,12 @@ import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Sample } from './sample.ts';
 import type { DriverSession } from './session.ts';
 
-const ASK_AGAIN_MS = 250;
+const RETRY_MS = 250;
 
 export interface Polling {
   intervalSeconds: number;
   /** How long a reading may be overdue before the session is given up. */
-  patienceSeconds: number;
+  overdueTimeoutSeconds: number;
   /** Resolves with nothing if the chip has nothing new. */
   measure(): Promise<Sample | undefined>;
   /** What to say if it goes on having nothing new. */
@@ -16,7 +16,7 @@ export interface Polling {
 
 /** Rides out failed transfers until a reading is long overdue, since a new start-up costs readings too. */
 export async function poll(session: DriverSession, clock: Clock, polling: Polling): Promise<never> {
-  const { intervalSeconds, patienceSeconds, measure, stalledMessage = 'It has stopped measuring.' } = polling;
+  const { intervalSeconds, overdueTimeoutSeconds, measure, stalledMessage = 'It has stopped measuring.' } = polling;
   let overdueMs = 0;
   let failure: unknown;
   for (;;) {
@@ -34,9 +34,9 @@ export async function poll(session: DriverSession, clock: Clock, polling: Pollin
       failure = undefined;
       session.emit(sample);
       await session.sleep(intervalSeconds * SECOND_MS - spentMs);
-    } else if (overdueMs < patienceSeconds * SECOND_MS) {
-      overdueMs += spentMs + ASK_AGAIN_MS;
-      await session.sleep(ASK_AGAIN_MS);
+    } else if (overdueMs < overdueTimeoutSeconds * SECOND_MS) {
+      overdueMs += spentMs + RETRY_MS;
+      await session.sleep(RETRY_MS);
     } else {
       throw failure ?? new Error(stalledMessage);
     }

@@ -11,7 +11,7 @@ const MIN_GAP_MS = HOUR_MS;
 
 /** What a chip with a pressure input has been told since its start-up. */
 export class PressureCompensation {
-  private toldHpa = 0;
+  private sentHpa = 0;
   private quietUntilMs = 0;
 
   constructor(
@@ -25,9 +25,9 @@ export class PressureCompensation {
     const siteHpa = this.context.pressureHpa?.();
     if (siteHpa === undefined || nowMs < this.quietUntilMs) return false;
     const hPa = clamp(Math.round(siteHpa), MIN_COMPENSATED_HPA, MAX_HPA);
-    if (Math.abs(hPa - this.toldHpa) < REAL_CHANGE_HPA) return false;
+    if (Math.abs(hPa - this.sentHpa) < REAL_CHANGE_HPA) return false;
     await this.tell(hPa);
-    this.toldHpa = hPa;
+    this.sentHpa = hPa;
     this.quietUntilMs = nowMs + MIN_GAP_MS;
     return true;
   }

@@ -11,7 +11,7 @@ import type { Adjustments } from './sensor-options.ts';
 import { runOnce } from './session.ts';
 import { StabilityWindow } from './stability-window.ts';
 
-const STRICTEST_RULES: CalibrationRules = { steadyMinutes: 20, lowestPpm: 400, highestPpm: 400 };
+const STRICTEST_RULES: CalibrationRules = { steadyMinutes: 20, minPpm: 400, maxPpm: 400 };
 /** What a chip that calibrates itself takes the lowest level for, at whatever pressure. */
 const SELF_CALIBRATED_PPM = 400;
 const CHIP_ACCURACY_PPM = 50;
@@ -45,7 +45,7 @@ export class RunningSensor {
   private readonly samples: RunningSensorParts['samples'];
   private readonly adjustments: Adjustments | undefined;
   private readonly rules: CalibrationRules;
-  private readonly steadiness: StabilityWindow | undefined;
+  private readonly stability: StabilityWindow | undefined;
   private readonly needsCorrection: boolean;
   private subscription: Subscription | undefined;
   private isStopped = false;
@@ -61,7 +61,7 @@ export class RunningSensor {
     this.samples = parts.samples;
     this.adjustments = options.offsets || options.ignore ? options : undefined;
     this.rules = driver.calibrationRules ?? STRICTEST_RULES;
-    this.steadiness = driver.calibrate && new StabilityWindow(this.rules.steadyMinutes);
+    this.stability = driver.calibrate && new StabilityWindow(this.rules.steadyMinutes);
     this.needsCorrection = kindOf(options).needsPressureCorrection ?? false;
     this.warmUp();
   }
@@ -80,13 +80,13 @@ export class RunningSensor {
   }
 
   async calibrate(referencePpm: number): Promise<Calibration> {
-    const { context, steadiness } = this;
+    const { context, stability } = this;
     const { options, driver } = this.parts;
     const { calibrate } = driver;
-    if (!calibrate || !steadiness)
+    if (!calibrate || !stability)
       throw new InputError(`A "${options.driver}" sensor cannot be calibrated from here.`);
     this.checkReference(referencePpm);
-    const steadyPpm = steadiness.steadyPpm(this.nowMs() - options.staleSeconds * SECOND_MS);
+    const steadyPpm = stability.steadyPpm(this.nowMs() - options.staleSeconds * SECOND_MS);
     const readPpm = Math.round(this.compensated(steadyPpm));
     if (this.compensated(referencePpm) - referencePpm > CHIP_ACCURACY_PPM) {
       throw new InputError(
@@ -95,7 +95,7 @@ export class RunningSensor {
     }
 
     this.subscription?.unsubscribe();
-    steadiness.forget();
+    stability.forget();
     try {
       const correctionPpm = await runOnce(context.clock, async (session) => {
         await session.sleep(HANDOVER_MS);
@@ -109,10 +109,10 @@ export class RunningSensor {
   }
 
   private checkReference(ppm: number): void {
-    const { lowestPpm, highestPpm } = this.rules;
-    if (!Number.isInteger(ppm) || ppm < lowestPpm || ppm > highestPpm) {
+    const { minPpm, maxPpm } = this.rules;
+    if (!Number.isInteger(ppm) || ppm < minPpm || ppm > maxPpm) {
       const range =
-        lowestPpm === highestPpm ? lowestPpm : `a whole number from ${lowestPpm} to ${highestPpm}`;
+        minPpm === maxPpm ? minPpm : `a whole number from ${minPpm} to ${maxPpm}`;
       throw new InputError(`This sensor can only be calibrated to ${range} ppm.`);
     }
     if (this.parts.options.offsets?.co2Ppm) {
@@ -126,7 +126,7 @@ export class RunningSensor {
     const { options } = this.parts;
     const warmUpSeconds = 'warmUpSeconds' in options ? (options.warmUpSeconds ?? 0) : 0;
     this.warmAtMs = this.nowMs() + warmUpSeconds * SECOND_MS;
-    this.steadiness?.forget();
+    this.stability?.forget();
   }
 
   private hear(raw: Sample): void {
@@ -135,7 +135,7 @@ export class RunningSensor {
       return;
     }
     this.warmAtMs = undefined;
-    if (raw.co2 !== undefined) this.steadiness?.hear(raw.co2, this.nowMs());
+    if (raw.co2 !== undefined) this.stability?.hear(raw.co2, this.nowMs());
     const compensated =
       this.needsCorrection && isPlausible.co2(raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
     const sample = this.adjustments ? adjust(compensated, this.adjustments) : compensated;

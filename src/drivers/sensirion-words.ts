@@ -69,16 +69,16 @@ export async function askWord(device: I2cDevice, question: I2cCommand): Promise<
 /** A quantity that a word spans evenly. */
 export class Scale {
   constructor(
-    private readonly lowest: number,
+    private readonly min: number,
     private readonly span: number,
   ) {}
 
   valueOfWord(word: number): number {
-    return this.lowest + (this.span * word) / FULL_SCALE;
+    return this.min + (this.span * word) / FULL_SCALE;
   }
 
   wordFor(value: number): number {
-    return clamp(Math.round(((value - this.lowest) * FULL_SCALE) / this.span), 0, FULL_SCALE);
+    return clamp(Math.round(((value - this.min) * FULL_SCALE) / this.span), 0, FULL_SCALE);
   }
 }
 

@@ -28,8 +28,8 @@ export interface DetectContext extends DriverContext {
 /** What a chip's datasheet asks before a calibration. `SensorBank` enforces it. */
 export interface CalibrationRules {
   steadyMinutes: number;
-  lowestPpm: number;
-  highestPpm: number;
+  minPpm: number;
+  maxPpm: number;
 }
 
 /** What a folder's `driver.ts` exports. */

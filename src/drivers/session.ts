@@ -14,7 +14,7 @@ export interface DriverSession {
   /** Never returns once the session has ended, which is what stops a driver's loop. */
   sleep(delayMs: number): Promise<void>;
   /** Waits for work that may rightly take longer than a transfer does. */
-  waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result>;
+  waitFor<Result>(work: Promise<Result>, timeoutMs: number): Promise<Result>;
   /** Unlike a `finally` block, `release` also runs when the session hangs, or at once if it has ended. */
   onEnd(release: () => void): void;
 }
@@ -86,8 +86,8 @@ class WatchedSession implements DriverSession {
     });
   }
 
-  waitFor<Result>(work: Promise<Result>, longestMs: number): Promise<Result> {
-    this.allow(longestMs);
+  waitFor<Result>(work: Promise<Result>, timeoutMs: number): Promise<Result> {
+    this.allow(timeoutMs);
     return work.finally(() => this.allow(MAX_AWAKE_MS));
   }
 

@@ -37,7 +37,7 @@ export function readSht(
     await chip.send(model.reset);
     return poll(session, context.clock, {
       intervalSeconds: options.intervalSeconds,
-      patienceSeconds: 1,
+      overdueTimeoutSeconds: 1,
       measure: async () => decodeMeasurement(model, await chip.ask(model.measure, 2 * WORD_BYTES)),
     });
   });

@@ -32,13 +32,13 @@ export class StabilityWindow {
     if (shortMinutes > 0) throw new InputError(`${need}. Try again in ${Math.ceil(shortMinutes)} min.`);
 
     const levels = this.readings.map(({ ppm }) => ppm);
-    const lowest = Math.round(Math.min(...levels));
-    const highest = Math.round(Math.max(...levels));
-    if (lowest <= 0)
+    const min = Math.round(Math.min(...levels));
+    const max = Math.round(Math.max(...levels));
+    if (min <= 0)
       throw new InputError('This sensor reads no CO2 at all, which is a fault. Check its supply.');
-    if (highest - lowest > Math.max(STEADY_PPM, STEADY_SHARE * lowest)) {
+    if (max - min > Math.max(STEADY_PPM, STEADY_SHARE * min)) {
       throw new InputError(
-        `${need}, and they ranged from ${lowest} to ${highest} ppm. Keep people away and wait.`,
+        `${need}, and they ranged from ${min} to ${max} ppm. Keep people away and wait.`,
       );
     }
     return levels.reduce((sum, ppm) => sum + ppm) / levels.length;

@@ -1,13 +1,13 @@
 import { answering } from './answering.ts';
 import type { HubParts } from './hub.ts';
-import { inTurns } from './in-turns.ts';
+import { timeSliced } from './time-sliced.ts';
 
 const MAX_UNANSWERED = 2000;
 /** This is well short of every queue on the way to the disk, so a flood on one room's topic shuts out no other. */
 const MAX_PER_ROOM = 250;
 
 export function acceptCommands({ gateway, broker, topics, clock, log }: HubParts): void {
-  const take = inTurns(
+  const take = timeSliced(
     { clock, log },
     answering({ broker, log }, MAX_UNANSWERED, MAX_PER_ROOM),
     MAX_PER_ROOM,

@@ -6,7 +6,7 @@ import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
 import { mqttSink } from '../store/containers/mqtt-sink.ts';
 import { answering } from './answering.ts';
-import { inTurns } from './in-turns.ts';
+import { timeSliced } from './time-sliced.ts';
 import { SettledLink } from './settled-link.ts';
 import type { Topics } from './topics.ts';
 
@@ -25,7 +25,7 @@ export function startContainers(options: ContainersOptions, parts: ContainerLink
   const { broker, topics, clock } = parts;
   const root = `${topics.root}/containers`;
   const link = new SettledLink(broker, clock);
-  const take = inTurns(parts, answering(parts, MAX_UNANSWERED));
+  const take = timeSliced(parts, answering(parts, MAX_UNANSWERED));
   const containers = new SiteContainers(options, {
     ...parts,
     mqttSink: (container, path) => mqttSink(link, `${root}/${container}/${path}`),

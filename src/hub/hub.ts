@@ -11,7 +11,7 @@ import { publishState, publishSummaries } from './summaries.ts';
 import type { Topics } from './topics.ts';
 
 /** States go out together, since a write to the socket costs more than several decisions. */
-const PUBLISH_PACE: BatchRate = { periodMs: 100, maxSingly: 0 };
+const PUBLISH_RATE: BatchRate = { periodMs: 100, maxSingly: 0 };
 
 export interface HubParts {
   gateway: Gateway;
@@ -24,16 +24,16 @@ export interface HubParts {
 /** The gateway's face on MQTT: status, room states, history and commands. */
 export class Hub {
   private readonly unpublished: Batcher<string>;
-  private readonly presence: OnlineStatus;
+  private readonly status: OnlineStatus;
 
   constructor(private readonly parts: HubParts) {
     const { gateway, broker, clock } = parts;
-    this.presence = new OnlineStatus(parts);
+    this.status = new OnlineStatus(parts);
     acceptCommands(parts);
     startOutbox(parts);
     publishSummaries(parts);
     clearGoneRooms(parts);
-    this.unpublished = new Batcher(clock, PUBLISH_PACE, (room) => publishState(parts, room));
+    this.unpublished = new Batcher(clock, PUBLISH_RATE, (room) => publishState(parts, room));
     gateway.onState((room) => broker.isConnected && this.unpublished.add(room));
     broker.onLink((isUp) => {
       if (!isUp) return;
@@ -45,7 +45,7 @@ export class Hub {
   async close(): Promise<void> {
     const { broker, clock } = this.parts;
     this.unpublished.flush();
-    await waitAtMost(clock, SECOND_MS, this.presence.close());
+    await waitAtMost(clock, SECOND_MS, this.status.close());
     broker.disconnect();
   }
 }

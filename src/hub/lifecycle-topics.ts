@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { allowance } from '../automation/allowance.ts';
+import { quota } from '../automation/quota.ts';
 import type { LifeCycleService } from '../automation/service.ts';
 import type { Log } from '../common/log.ts';
 import { eventOf, LIFECYCLE_STREAM } from '../lifecycle/journal.ts';
@@ -8,7 +8,7 @@ import { topicLevel } from '../mqtt/options.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { answering } from './answering.ts';
-import { inTurns } from './in-turns.ts';
+import { timeSliced } from './time-sliced.ts';
 import { publishStream } from './stream-outbox.ts';
 import type { Topics } from './topics.ts';
 
@@ -35,8 +35,8 @@ export function linkLifeCycles(service: LifeCycleService, link: LifeCycleLink): 
 
 function acceptRequests(service: LifeCycleService, link: LifeCycleLink): (() => void)[] {
   const root = `${link.topics.root}/lifecycle/clients`;
-  const answer = inTurns(link, answering(link, MAX_UNANSWERED));
-  const spendRead = allowance(link.clock, MAX_READS_PER_SECOND, SECOND_MS, 'queries');
+  const answer = timeSliced(link, answering(link, MAX_UNANSWERED));
+  const spendRead = quota(link.clock, MAX_READS_PER_SECOND, SECOND_MS, 'queries');
   return ACTIONS.map((action) =>
     link.broker.listen(`${root}/+/${action}`, 'commands', (payload, topic) => {
       const name = topic.split('/').at(-2);

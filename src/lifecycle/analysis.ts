@@ -23,7 +23,7 @@ export function analyse(net: Net): Analysis {
   const isBounded = isComplete && !growth;
   const deadlock = finite.find(({ canFire, marking }) => !canFire && !net.isFinal(marking));
   const livelock = isBounded && !deadlock ? findEndless(net, reached) : undefined;
-  const fullest = finite.reduce((most, node) => (node.total > most.total ? node : most));
+  const fullest = finite.reduce((best, node) => (node.total > best.total ? node : best));
 
   const flaws: Flaw[] = [];
   if (growth) flaws.push(unbounded(net, growth.from, growth.to));

@@ -20,7 +20,7 @@ export interface Launch {
 export class HandlerProcess {
   hasEnded = false;
   private readonly child: ChildProcessWithoutNullStreams;
-  private asker: { resolve(line: string): void; reject(error: Error): void } | undefined;
+  private pending: { resolve(line: string): void; reject(error: Error): void } | undefined;
   private output = '';
   private lastWords = '';
   private bytes = 0;
@@ -50,7 +50,7 @@ export class HandlerProcess {
     this.lastWords = '';
     this.child.stdin.write(`${line}\n`);
     return new Promise((resolve, reject) => {
-      this.asker = { resolve, reject };
+      this.pending = { resolve, reject };
     });
   }
 
@@ -63,7 +63,7 @@ export class HandlerProcess {
     for (const stream of stdio) stream?.destroy();
     killGroup(pid);
     const words = this.lastWords.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-    this.asker?.reject(new Error(words ? `${reason}, after saying: ${words}` : reason));
+    this.pending?.reject(new Error(words ? `${reason}, after saying: ${words}` : reason));
   }
 
   private hear(text: string): void {
@@ -71,11 +71,11 @@ export class HandlerProcess {
     this.output += text;
     const end = this.output.indexOf('\n');
     if (end < 0 || this.hasEnded) return;
-    const { asker, output } = this;
-    this.asker = undefined;
+    const { pending, output } = this;
+    this.pending = undefined;
     this.output = '';
-    asker?.resolve(output.slice(0, end));
-    if (!asker || output.length > end + 1) this.end('spoke out of turn');
+    pending?.resolve(output.slice(0, end));
+    if (!pending || output.length > end + 1) this.end('spoke out of turn');
   }
 
   private count(text: string): void {

@@ -30,7 +30,7 @@ export class ItemTable {
   constructor(
     private readonly store: ItemStore,
     private readonly system: string,
-    private readonly mostItems: number,
+    private readonly maxItems: number,
   ) {
     this.prefix = `item/${encodeURIComponent(system)}/`;
   }
@@ -50,8 +50,8 @@ export class ItemTable {
   checkRoomFor(id: string): void {
     if (this.get(id)) throw new InputError(`${this.system} already has an item "${id}".`);
     this.count ??= this.all().length;
-    if (this.count >= this.mostItems)
-      throw new InputError(`${this.system} has ${this.mostItems} items, its limit. End or discard some.`);
+    if (this.count >= this.maxItems)
+      throw new InputError(`${this.system} has ${this.maxItems} items, its limit. End or discard some.`);
   }
 
   /** An item that has ended leaves nothing behind. */

@@ -3,7 +3,7 @@ import { InputError } from '../common/errors.ts';
 const MAX_TAGS = 32;
 /** As JSON, over all of an item's tokens. */
 export const MAX_TAG_BYTES = 16 * 1024;
-const DEEPEST_NESTING = 16;
+const MAX_NESTING = 16;
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 export type Tags = Readonly<Record<string, Json>>;
@@ -14,7 +14,7 @@ export const NO_TAGS: Tags = Object.freeze({});
 export function frozenJson(value: unknown, depth = 0): Json {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (typeof value === 'number' && Number.isFinite(value)) return value;
-  if (depth > DEEPEST_NESTING) throw new InputError(`A value may be nested ${DEEPEST_NESTING} deep at most.`);
+  if (depth > MAX_NESTING) throw new InputError(`A value may be nested ${MAX_NESTING} deep at most.`);
   if (Array.isArray(value)) return Object.freeze(Array.from(value, (each) => frozenJson(each, depth + 1)));
   if (typeof value !== 'object' || ![Object.prototype, null].includes(Object.getPrototypeOf(value)))
     throw new InputError(`A value must be plain JSON data, which ${String(value).slice(0, 64)} is not.`);

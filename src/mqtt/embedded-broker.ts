@@ -37,11 +37,11 @@ export async function startEmbeddedBroker(port: number | undefined, log: Log): P
     },
   });
   skipNeedlessSearches((aedes as unknown as { persistence: RetainedMessages }).persistence);
-  const authorizeAsUsual = aedes.authorizePublish.bind(aedes);
+  const defaultAuthorize = aedes.authorizePublish.bind(aedes);
   // MQTT 3.1.1 hides the retain flag of a live message from the gateway, so a retained command is emptied here.
   aedes.authorizePublish = (client, packet, allow) => {
     if (packet.retain && COMMAND_TOPIC.test(packet.topic)) packet.payload = Buffer.alloc(0);
-    authorizeAsUsual(client, packet, allow);
+    defaultAuthorize(client, packet, allow);
   };
   const closeAedes = (): Promise<void> => new Promise((resolve) => aedes.close(resolve));
   const server = createServer({ noDelay: true }, (socket) => aedes.handle(socket));

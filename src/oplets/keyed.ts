@@ -9,7 +9,7 @@ export interface KeyOptions<Tuple, Key> {
   mostKeys?: number;
 }
 
-export function mostKeysOf({ mostKeys = DEFAULT_MAX_KEYS }: { mostKeys?: number }): number {
+export function maxKeysOf({ mostKeys = DEFAULT_MAX_KEYS }: { mostKeys?: number }): number {
   return checkCount('mostKeys', mostKeys);
 }
 
@@ -20,7 +20,7 @@ export class Keyed<Key, State> {
   private lastKey: Key | undefined;
 
   constructor(
-    private readonly mostKeys: number,
+    private readonly maxKeys: number,
     private readonly create: (key: Key) => State,
     private readonly onForget: (state: State) => void,
   ) {}
@@ -32,14 +32,14 @@ export class Keyed<Key, State> {
     this.states.delete(key);
     this.states.set(key, state);
     this.lastKey = key;
-    if (this.states.size > this.mostKeys) this.forgetQuietest();
+    if (this.states.size > this.maxKeys) this.forgetQuietest();
     return state;
   }
 
   /** Many keys go at once, because a `Map` must step over its deleted entries to find its first. */
   private forgetQuietest(): void {
     for (const [key, state] of this.states) {
-      if (this.states.size <= Math.ceil(0.9 * this.mostKeys)) return;
+      if (this.states.size <= Math.ceil(0.9 * this.maxKeys)) return;
       this.states.delete(key);
       this.onForget(state);
     }

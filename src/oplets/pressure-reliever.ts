@@ -1,7 +1,7 @@
 import { Backlog, type TupleQueue } from './backlog.ts';
 import { checkCount } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
-import { type KeyOptions, mostKeysOf } from './keyed.ts';
+import { type KeyOptions, maxKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 
 export interface RelieverOptions<Tuple> extends KeyOptions<Tuple, unknown> {
@@ -47,7 +47,7 @@ class LatestByKey<Tuple> implements TupleQueue<Tuple> {
 /** Never holds up its sender. While what follows is busy, it keeps only the latest tuples of each key. */
 export function pressureReliever<Tuple>(options: RelieverOptions<Tuple> = {}): Oplet<Tuple, Tuple> {
   const { key = () => undefined, count = 1 } = options;
-  const settings = { key, count: checkCount('count', count), mostKeys: mostKeysOf(options) };
+  const settings = { key, count: checkCount('count', count), mostKeys: maxKeysOf(options) };
   return {
     inputs: 1,
     outputs: 1,

@@ -25,8 +25,8 @@ interface Point<Tuple> {
 class Door<Tuple> {
   /** The newest point, which is kept only if the next cannot take its place. */
   candidate: Point<Tuple> | undefined;
-  private lowestSlope = Number.NEGATIVE_INFINITY;
-  private highestSlope = Number.POSITIVE_INFINITY;
+  private minSlope = Number.NEGATIVE_INFINITY;
+  private maxSlope = Number.POSITIVE_INFINITY;
 
   constructor(
     readonly hinge: Point<Tuple>,
@@ -38,9 +38,9 @@ class Door<Tuple> {
     if (point.atMs <= (this.candidate ?? this.hinge).atMs) return false;
     const spanMs = point.atMs - this.hinge.atMs;
     const rise = point.value - this.hinge.value;
-    if (rise / spanMs < this.lowestSlope || rise / spanMs > this.highestSlope) return false;
-    this.lowestSlope = Math.max(this.lowestSlope, (rise - this.maxError) / spanMs);
-    this.highestSlope = Math.min(this.highestSlope, (rise + this.maxError) / spanMs);
+    if (rise / spanMs < this.minSlope || rise / spanMs > this.maxSlope) return false;
+    this.minSlope = Math.max(this.minSlope, (rise - this.maxError) / spanMs);
+    this.maxSlope = Math.min(this.maxSlope, (rise + this.maxError) / spanMs);
     this.candidate = point;
     return true;
   }

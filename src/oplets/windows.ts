@@ -2,7 +2,7 @@ import type { Timer } from '../time/clock.ts';
 import type { Aggregate } from './aggregates.ts';
 import { checkCount, checkPositive } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
-import { Keyed, type KeyOptions, mostKeysOf } from './keyed.ts';
+import { Keyed, type KeyOptions, maxKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 import type { Accumulator } from './statistics.ts';
 
@@ -58,7 +58,7 @@ function settingsOf<Tuple, Key>(options: WindowOptions<Tuple, Key>): Required<Wi
     count: count === undefined ? Number.POSITIVE_INFINITY : checkCount('count', count),
     durationMs: checkPositive('durationMs', durationMs ?? Number.POSITIVE_INFINITY),
     key,
-    mostKeys: mostKeysOf(options),
+    mostKeys: maxKeysOf(options),
   };
 }
 

@@ -15,7 +15,7 @@ export async function findDateOrder(table: CsvTable, column: TableColumn, notes:
     notes.add(`Read dates ${ORDER_NAMES[order]} and year last, ${reason}.`);
     return order;
   };
-  let doubt: { line: number; day: string } | undefined;
+  let ambiguous: { line: number; day: string } | undefined;
   for await (const rows of table.batches()) {
     for (const { line, cells } of rows) {
       const { day } = splitStamp(cells[column.index] ?? '');
@@ -24,15 +24,15 @@ export async function findDateOrder(table: CsvTable, column: TableColumn, notes:
       if (Number.isNaN(dmy) !== Number.isNaN(mdy)) {
         return settle(Number.isNaN(mdy) ? 'dmy' : 'mdy', `as ${quote(day)} on line ${line} shows`);
       }
-      if (!Object.is(dmy, mdy)) doubt ??= { line, day };
+      if (!Object.is(dmy, mdy)) ambiguous ??= { line, day };
     }
   }
-  if (!doubt) return 'dmy';
+  if (!ambiguous) return 'dmy';
   const label = wordsOf(column.label);
   if (/\b(dd|jj|tt) mm\b/.test(label)) return settle('dmy', 'as the header says');
   if (/\bmm (dd|jj|tt)\b/.test(label)) return settle('mdy', 'as the header says');
-  if (/\d\.\d/.test(doubt.day)) return settle('dmy', 'as is usual with dots; --date-order changes that');
+  if (/\d\.\d/.test(ambiguous.day)) return settle('dmy', 'as is usual with dots; --date-order changes that');
   throw new InputError(
-    `Line ${doubt.line}: ${quote(doubt.day)} could be day first or month first, and no other date settles it. ${ORDER_ADVICE}`,
+    `Line ${ambiguous.line}: ${quote(ambiguous.day)} could be day first or month first, and no other date settles it. ${ORDER_ADVICE}`,
   );
 }

@@ -64,17 +64,17 @@ export class LatestReadings {
 
   /** Returns 1 if any contact says that its window is open. */
   windowOpenAt(nowMs: number): number | undefined {
-    return this.highest(WINDOW_OPEN, nowMs, 1);
+    return this.maxOf(WINDOW_OPEN, nowMs, 1);
   }
 
   /** The worst CO2 counts, since someone is breathing it. */
   at(nowMs: number): Sample {
     return {
-      co2: this.highest(CO2, nowMs, 1),
+      co2: this.maxOf(CO2, nowMs, 1),
       temperature: this.mean(TEMPERATURE, nowMs, 100),
       humidity: this.mean(HUMIDITY, nowMs, 10),
-      wind: this.highest(WIND, nowMs, 100),
-      pm25: this.highest(PM25, nowMs, 1),
+      wind: this.maxOf(WIND, nowMs, 100),
+      pm25: this.maxOf(PM25, nowMs, 1),
     };
   }
 
@@ -88,11 +88,11 @@ export class LatestReadings {
     return nowMs <= (this.table[place + 1] as number);
   }
 
-  private highest(column: number, nowMs: number, parts: number): number | undefined {
-    let highest = Number.NEGATIVE_INFINITY;
+  private maxOf(column: number, nowMs: number, parts: number): number | undefined {
+    let max = Number.NEGATIVE_INFINITY;
     for (let place = column; place < this.table.length; place += ROW_LENGTH)
-      if (this.isFresh(place, nowMs)) highest = Math.max(highest, this.table[place] as number);
-    return highest === Number.NEGATIVE_INFINITY ? undefined : roundTo(highest, parts);
+      if (this.isFresh(place, nowMs)) max = Math.max(max, this.table[place] as number);
+    return max === Number.NEGATIVE_INFINITY ? undefined : roundTo(max, parts);
   }
 
   private mean(column: number, nowMs: number, parts: number): number | undefined {

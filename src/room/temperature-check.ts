@@ -117,6 +117,6 @@ function stimulusPerHour(roomC: number, { isHeating, opening, outdoorC }: Activi
   );
 }
 
-function isWithin(value: number, [lowest, highest]: readonly [number, number]): boolean {
-  return value >= lowest && value < highest;
+function isWithin(value: number, [min, max]: readonly [number, number]): boolean {
+  return value >= min && value < max;
 }

@@ -42,14 +42,14 @@ export function commandEntryOf(
 /** All that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
 export function routesOf(
   parts: WebParts,
-  pulse: LastActivity,
+  activity: LastActivity,
   access: Access,
   charts: ChartThread,
 ): Map<string, ApiRoute> {
   const { gateway, source } = parts;
   const rooms = new LiveRooms(parts);
   const inTurn = historyQueue();
-  const isControlling = (): boolean => source.clock.monotonicMs() - pulse.roundAtMs < STALE_MS;
+  const isControlling = (): boolean => source.clock.monotonicMs() - activity.roundAtMs < STALE_MS;
   const view = (answer: ApiRoute['answer']): ApiRoute => ({ method: 'GET', needs: 'view', answer });
 
   /** The room is named in the query, since a browser would fold a room named ".." out of a path. */
@@ -132,7 +132,7 @@ export function routesOf(
     ['/api/details', view(details)],
     ['/api/chart', view(chart)],
     ['/api/why', view(why)],
-    ['/api/engines', view(({ query }) => json(engines(parts, pulse, roomIn(query))))],
+    ['/api/engines', view(({ query }) => json(engines(parts, activity, roomIn(query))))],
     ['/api/command', { method: 'POST', needs: 'control', answer: command }],
   ]);
 }

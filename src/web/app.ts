@@ -31,19 +31,19 @@ export class App {
   private readonly routes: Map<string, ApiRoute>;
   private readonly busySockets = new Set<Socket>();
 
-  static async open(settings: WebSettings, parts: WebParts, pulse: LastActivity): Promise<App> {
-    return new App(settings, parts, pulse, await readPageFiles());
+  static async open(settings: WebSettings, parts: WebParts, activity: LastActivity): Promise<App> {
+    return new App(settings, parts, activity, await readPageFiles());
   }
 
   private constructor(
     private readonly settings: WebSettings,
     private readonly parts: WebParts,
-    pulse: LastActivity,
+    activity: LastActivity,
     files: Map<string, HttpReply>,
   ) {
     this.access = new Access(settings, parts.gateway.store, parts.clock);
     this.charts = new ChartThread(parts.source.history, parts.clock);
-    this.routes = routesOf(parts, pulse, this.access, this.charts);
+    this.routes = routesOf(parts, activity, this.access, this.charts);
     for (const [path, file] of files) this.routes.set(path, { method: 'GET', answer: () => file });
     this.server = createServer(
       { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS / 2 },

@@ -12,10 +12,10 @@ const MAX_ITEMS_COUNTED = 5000;
 /** A room's oplets, the reading net as the room last went through it, and the gateway's other nets. */
 export function engines(
   { gateway, source, builtInNets }: WebParts,
-  pulse: LastActivity,
+  activity: LastActivity,
   room: string,
 ): EnginesAnswer {
-  const path = pulse.cycle?.rooms.find((cycle) => cycle.room === room)?.path;
+  const path = activity.cycle?.rooms.find((cycle) => cycle.room === room)?.path;
   // A reading goes from start to end in one call, so its token is never seen on the way.
   const reading = describeNet(readingLifeCycle.net, 1, [path ? TERMINATED : CREATED], path);
   const others = builtInNets().flatMap((registry) =>

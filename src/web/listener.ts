@@ -33,7 +33,7 @@ export interface LastActivity {
 export class WebListener {
   private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.take(socket));
   private readonly sockets = new Set<Socket>();
-  private readonly pulse: LastActivity;
+  private readonly activity: LastActivity;
   private readonly stops: (() => void)[];
   private app: Promise<App> | undefined;
 
@@ -45,13 +45,13 @@ export class WebListener {
     this.server.maxConnections = MAX_CONNECTIONS;
     // `listen` reports its own failure, and a connection that cannot be accepted must not end control.
     this.server.on('error', () => {});
-    this.pulse = { roundAtMs: source.clock.monotonicMs() };
+    this.activity = { roundAtMs: source.clock.monotonicMs() };
     this.stops = [
       gateway.onRound(() => {
-        this.pulse.roundAtMs = source.clock.monotonicMs();
+        this.activity.roundAtMs = source.clock.monotonicMs();
       }),
       gateway.onCycle((cycle) => {
-        this.pulse.cycle = cycle;
+        this.activity.cycle = cycle;
       }),
     ];
   }
@@ -74,7 +74,7 @@ export class WebListener {
     this.sockets.add(socket);
     socket.on('close', () => this.sockets.delete(socket)).on('error', () => {});
     try {
-      this.app ??= import('./app.ts').then(({ App }) => App.open(this.settings, this.parts, this.pulse));
+      this.app ??= import('./app.ts').then(({ App }) => App.open(this.settings, this.parts, this.activity));
       (await this.app).take(socket);
     } catch (error) {
       this.app = undefined;

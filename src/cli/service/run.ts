@@ -66,10 +66,10 @@ async function reloadService(service: Service, log: Log): Promise<string[]> {
 
 /** A second signal leaves them where they are. */
 async function shutWindows({ gateway, closeTimeoutMs }: Service, log: Log): Promise<void> {
-  const longestMs = Math.max(
+  const timeoutMs = Math.max(
     ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.shutTimeoutMs()),
   );
-  systemd.extendTimeout(longestMs + closeTimeoutMs);
+  systemd.extendTimeout(timeoutMs + closeTimeoutMs);
   log.info('Stopping, once the windows are shut.');
-  await waitAtMost(clock, longestMs, Promise.race([gateway.shutWindows(), stopRequested()]));
+  await waitAtMost(clock, timeoutMs, Promise.race([gateway.shutWindows(), stopRequested()]));
 }

@@ -26,7 +26,7 @@ export function read(options: Bme280Options, context: DriverContext): Observable
     }
     return poll(session, context.clock, {
       intervalSeconds: options.intervalSeconds,
-      patienceSeconds: 1,
+      overdueTimeoutSeconds: 1,
       async measure(): Promise<Sample> {
         // This is sent each time, so that a power dip loses nothing.
         if (hasHumidity) await chip.send(protocol.INCLUDE_HUMIDITY);

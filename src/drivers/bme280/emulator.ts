@@ -52,17 +52,17 @@ export class Bme280Emulator extends EmulatedI2cChip {
     const air = this.air();
     const { temperatureC: atC, pressureHpa: hPa = standardPressureHpa(0) } = air;
     return {
-      temperature: highestCount(20, (count) => temperatureC(TRIM, count) <= atC),
-      pressure: highestCount(20, (count) => pressureHpa(TRIM, count, atC) >= hPa),
+      temperature: maxCount(20, (count) => temperatureC(TRIM, count) <= atC),
+      pressure: maxCount(20, (count) => pressureHpa(TRIM, count, atC) >= hPa),
       humidity: this.registers[protocol.HUMIDITY_CONTROL_REGISTER]
-        ? highestCount(16, (count) => humidityPercent(TRIM, HUMIDITY_TRIM, count, atC) <= air.humidityPercent)
+        ? maxCount(16, (count) => humidityPercent(TRIM, HUMIDITY_TRIM, count, atC) <= air.humidityPercent)
         : protocol.NOT_MEASURED.humidity,
     };
   }
 }
 
 /** Settles one bit at a time, as a converter does. */
-function highestCount(bits: number, fits: (count: number) => boolean): number {
+function maxCount(bits: number, fits: (count: number) => boolean): number {
   let count = 0;
   for (let bit = 2 ** (bits - 1); bit >= 1; bit /= 2) if (fits(count + bit)) count += bit;
   return count;

@@ -16,7 +16,7 @@ export function read({ id, intervalSeconds }: Ds18b20Options, context: DriverCon
   return keepRunning(context, (session) =>
     poll(session, context.clock, {
       intervalSeconds,
-      patienceSeconds: 2,
+      overdueTimeoutSeconds: 2,
       async measure(): Promise<Sample> {
         const fileText = await session.waitFor(context.ports.oneWire.read(id), MAX_QUEUE_MS);
         return { temperature: temperatureFrom(fileText) };

@@ -14,7 +14,7 @@ const CHECK_SETTING_MS = 12 * HOUR_MS;
 const BUSY_MS = 100;
 const MISSES_TO_REPORT = 3;
 
-export const calibrationRules: CalibrationRules = { steadyMinutes: 20, lowestPpm: 400, highestPpm: 400 };
+export const calibrationRules: CalibrationRules = { steadyMinutes: 20, minPpm: 400, maxPpm: 400 };
 
 export function read(options: Mhz19Options, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) =>

@@ -4,7 +4,7 @@ import type { DriverSession } from '../session.ts';
 import { encodeRequest, isIntact, replyFrames } from './protocol.ts';
 
 /** A request and its reply spend 19 ms on the wire. */
-const LOOK_AGAIN_MS = 50;
+const POLL_INTERVAL_MS = 50;
 const REPLY_TIMEOUT_MS = SECOND_MS;
 
 /** `corrupt` began like a reply, so the sensor is there. `noise` may come from a line that floats. */
@@ -20,8 +20,8 @@ export async function request(
   link.write(encodeRequest(command));
 
   let input = Buffer.alloc(0);
-  for (let waitedMs = 0; waitedMs < REPLY_TIMEOUT_MS; waitedMs += LOOK_AGAIN_MS) {
-    await session.sleep(LOOK_AGAIN_MS);
+  for (let waitedMs = 0; waitedMs < REPLY_TIMEOUT_MS; waitedMs += POLL_INTERVAL_MS) {
+    await session.sleep(POLL_INTERVAL_MS);
     input = Buffer.concat([input, link.takeInput()]);
     // The last frame counts, because a fragment ahead of the reply passes the one-byte checksum once in 256 times.
     const frame = replyFrames(input, command).findLast(isIntact);

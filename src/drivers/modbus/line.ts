@@ -4,7 +4,7 @@ import { type Request, rtuExchange, tcpExchange } from './framing.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
 import { tcpLink } from './tcp-link.ts';
 
-const LOOK_AGAIN_MS = 20;
+const POLL_INTERVAL_MS = 20;
 /** RTU frames are parted by a silence of 3.5 characters, each of 11 bits. */
 const GAP_BITS = 39;
 /** A serial port stays locked for a moment after it is closed. A late reply dies away meanwhile. */
@@ -102,8 +102,8 @@ export class ModbusLine {
     link.write(frame);
 
     let input = Buffer.alloc(0);
-    for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += LOOK_AGAIN_MS) {
-      await sleep(this.context.clock, LOOK_AGAIN_MS);
+    for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += POLL_INTERVAL_MS) {
+      await sleep(this.context.clock, POLL_INTERVAL_MS);
       input = Buffer.concat([input, link.takeInput()]);
       const reply = findReply(input);
       if (reply) return reply;

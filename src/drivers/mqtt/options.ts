@@ -136,16 +136,16 @@ export const mqttSensorOptions = v.pipe(
     ['fields'],
   ),
   v.transform((options) => {
-    const usual: Defaults = options.preset ? PRESETS[options.preset] : PLAIN;
+    const defaults: Defaults = options.preset ? PRESETS[options.preset] : PLAIN;
     // A `batteryLow` of the site file's own, or its null, replaces the preset's level.
-    const battery = options.fields?.batteryLow === undefined ? (usual.fields.battery ?? null) : null;
+    const battery = options.fields?.batteryLow === undefined ? (defaults.fields.battery ?? null) : null;
     return {
       ...options,
-      fields: { ...perQuantity(null), ...usual.fields, battery, ...options.fields } as Fields,
+      fields: { ...perQuantity(null), ...defaults.fields, battery, ...options.fields } as Fields,
       /** The fields that the site file itself names or sets to null. */
       named: Object.keys(options.fields ?? {}),
-      staleSeconds: options.staleSeconds ?? usual.staleSeconds ?? REMOTE_STALE_SECONDS,
-      changeOnly: options.changeOnly ?? usual.changeOnly ?? false,
+      staleSeconds: options.staleSeconds ?? defaults.staleSeconds ?? REMOTE_STALE_SECONDS,
+      changeOnly: options.changeOnly ?? defaults.changeOnly ?? false,
     };
   }),
 );

@@ -18,8 +18,8 @@ const CALIBRATION_MEASUREMENTS = 4;
 
 export const calibrationRules: CalibrationRules = {
   steadyMinutes: 5,
-  lowestPpm: CALIBRATION_PPM,
-  highestPpm: CALIBRATION_PPM,
+  minPpm: CALIBRATION_PPM,
+  maxPpm: CALIBRATION_PPM,
 };
 
 export function read(options: S8Options, context: DriverContext): Observable<Sample> {

@@ -10,7 +10,7 @@ import { keepRunning, runOnce } from '../session.ts';
 import { SCD30_ADDRESS, type Scd30Options } from './options.ts';
 import * as protocol from './protocol.ts';
 
-export const calibrationRules: CalibrationRules = { steadyMinutes: 2, lowestPpm: 400, highestPpm: 2000 };
+export const calibrationRules: CalibrationRules = { steadyMinutes: 2, minPpm: 400, maxPpm: 2000 };
 
 export function read(options: Scd30Options, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
@@ -23,7 +23,7 @@ export function read(options: Scd30Options, context: DriverContext): Observable<
     return poll(session, context.clock, {
       intervalSeconds: options.intervalSeconds,
       // The timeout is long, because a Pi fumbles the transfers in which this chip stretches the clock.
-      patienceSeconds: 15,
+      overdueTimeoutSeconds: 15,
       stalledMessage: 'The SCD30 has stopped measuring. Check its supply.',
       async measure(): Promise<Sample | undefined> {
         await pressure.update();

@@ -13,7 +13,7 @@ import * as protocol from './protocol.ts';
 
 const FIRST_LOOK_MS = 250;
 
-export const calibrationRules: CalibrationRules = { steadyMinutes: 3, lowestPpm: 400, highestPpm: 2000 };
+export const calibrationRules: CalibrationRules = { steadyMinutes: 3, minPpm: 400, maxPpm: 2000 };
 
 export function read(options: Scd4xOptions, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) => {
@@ -26,7 +26,7 @@ export function read(options: Scd4xOptions, context: DriverContext): Observable<
     return poll(session, context.clock, {
       intervalSeconds: options.intervalSeconds,
       // A power dip leaves the chip idle and "not ready" for good, which only a new start-up cures.
-      patienceSeconds: (3 * protocol.MEASUREMENT_PERIOD_MS) / SECOND_MS,
+      overdueTimeoutSeconds: (3 * protocol.MEASUREMENT_PERIOD_MS) / SECOND_MS,
       stalledMessage: 'The SCD4x has stopped measuring. Check its supply: it draws peaks of 205 mA.',
       async measure(): Promise<Sample | undefined> {
         await pressure.update();

@@ -17,7 +17,7 @@ const NOT_READY: Response = { busyMs: protocol.GET_STATUS.busyMs, reply: encodeW
 /** An SCD4x as its bus sees it. Like the chip, it refuses commands that come too soon or in the wrong mode. */
 export class Scd4xEmulator extends EmulatedI2cChip {
   selfCalibration = true;
-  toldPressureHpa: number | undefined;
+  ambientPressureHpa: number | undefined;
   /** Added to the air's CO2, until a calibration takes it away. */
   driftPpm = 0;
   private readonly periodMs: number;
@@ -47,7 +47,7 @@ export class Scd4xEmulator extends EmulatedI2cChip {
       case protocol.GET_MEASUREMENT.code:
         return { busyMs: protocol.GET_MEASUREMENT.busyMs, reply: this.takeMeasurement() };
       case protocol.SET_PRESSURE.code:
-        this.toldPressureHpa = argument;
+        this.ambientPressureHpa = argument;
         return protocol.SET_PRESSURE;
       case protocol.STOP.code:
         this.readyAtMs = undefined;
@@ -80,7 +80,7 @@ export class Scd4xEmulator extends EmulatedI2cChip {
 
   private loadSettings(): void {
     this.selfCalibration = true;
-    this.toldPressureHpa = undefined;
+    this.ambientPressureHpa = undefined;
   }
 
   private calibrate(referencePpm: number): number {

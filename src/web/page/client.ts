@@ -1,7 +1,7 @@
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 
-const DEFAULT_SILENCE_MS = 15 * SECOND_MS;
+const DEFAULT_TIMEOUT_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
 
 export class Failure extends Error {
@@ -31,11 +31,11 @@ export function pathOf(name: string, query: Record<string, string | undefined> =
 export async function ask<Answer>(
   path: string,
   body?: object,
-  patienceMs = DEFAULT_SILENCE_MS,
+  timeoutMs = DEFAULT_TIMEOUT_MS,
 ): Promise<Answer> {
   const sent = token.get();
   const giveUp = new AbortController();
-  const timer = clock.after(patienceMs, () => giveUp.abort());
+  const timer = clock.after(timeoutMs, () => giveUp.abort());
   try {
     const response = await fetch(path, {
       method: body ? 'POST' : 'GET',

@@ -1,6 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
 
-const LETTER_PX = 7.3;
+const CHARACTER_PX = 7.3;
 export const BOX_HEIGHT_PX = 28;
 export const PLACE_RADIUS_PX = BOX_HEIGHT_PX / 2;
 const RATE_WIDTH_PX = 58;
@@ -34,7 +34,7 @@ export interface DiagramProps {
 
 /** A place's name is on its right, and as much room on its left keeps the circle in the middle. */
 export function widthOf({ label, tokens }: DiagramNode): number {
-  const labelPx = label.length * LETTER_PX;
+  const labelPx = label.length * CHARACTER_PX;
   return tokens === undefined ? labelPx + 16 : 2 * (PLACE_RADIUS_PX + labelPx);
 }
 

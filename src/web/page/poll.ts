@@ -4,7 +4,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 import { ask, Failure } from './client.ts';
 
 export const LIVE_MS = 2 * SECOND_MS;
-const MIN_SILENCE_MS = 5 * SECOND_MS;
+const MIN_TIMEOUT_MS = 5 * SECOND_MS;
 
 export interface Polled<Answer> {
   /** This is the last answer that came, which a failure leaves in place. */
@@ -22,7 +22,7 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
   const refresh = (): void => setRound((count) => count + 1);
 
   useEffect(() => {
-    const patienceMs = Math.max(MIN_SILENCE_MS, everyMs);
+    const timeoutMs = Math.max(MIN_TIMEOUT_MS, everyMs);
     const fail = (failure: Failure): void => setGot((before) => ({ ...before, failure }));
     const askedWallMs = clock.wallMs();
     let isWanted = true;
@@ -30,7 +30,7 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
     const wake = (): void => {
       if (document.hidden) return;
       // What a tablet showed before it slept is not true now.
-      if (everyMs === LIVE_MS && clock.wallMs() - askedWallMs > 2 * patienceMs) fail(new Failure());
+      if (everyMs === LIVE_MS && clock.wallMs() - askedWallMs > 2 * timeoutMs) fail(new Failure());
       refresh();
     };
     const settle = (take: () => void, againInMs: number): void => {
@@ -38,9 +38,9 @@ export function usePoll<Answer>(path: string, everyMs: number): Polled<Answer> {
       take();
       next = clock.after(againInMs, wake);
     };
-    ask<Answer>(path, undefined, patienceMs).then(
+    ask<Answer>(path, undefined, timeoutMs).then(
       (answer) => settle(() => setGot({ answer, path }), everyMs),
-      (failure: Failure) => settle(() => fail(failure), Math.min(everyMs, MIN_SILENCE_MS)),
+      (failure: Failure) => settle(() => fail(failure), Math.min(everyMs, MIN_TIMEOUT_MS)),
     );
     document.addEventListener('visibilitychange', wake);
     return () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { takingTurns } from '../../../src/drivers/i2c-lock.ts';
+import { lockedI2c } from '../../../src/drivers/i2c-lock.ts';
 import type { I2cBus } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
@@ -16,7 +16,7 @@ function setUp(): { clock: VirtualClock; bus: I2cBus; begun: Transfer[] } {
   const write = (address: number): Promise<void> =>
     new Promise((finish, fail) => begun.push({ address, finish, fail }));
   const read = (address: number): Promise<Uint8Array> => write(address).then(() => Uint8Array.of(address));
-  return { clock, begun, bus: takingTurns({ write, read }, 1, clock) };
+  return { clock, begun, bus: lockedI2c({ write, read }, 1, clock) };
 }
 
 test('transfers run one at a time and in order, even after one fails', async () => {

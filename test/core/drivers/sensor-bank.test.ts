@@ -77,7 +77,7 @@ describe('pressure', () => {
     await rig.open({ driver: 'bme280', intervalSeconds: 100 });
     const toldAfter = async (hours: number): Promise<number> => {
       await rig.clock.advance(hours * HOUR_MS);
-      return chip.toldPressureHpa;
+      return chip.ambientPressureHpa;
     };
     rig.air.pressureHpa = 1013;
     expect(await toldAfter(2)).toBe(800);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bme280Emulator } from '../../../src/drivers/bme280/emulator.ts';
-import { takingTurns } from '../../../src/drivers/i2c-lock.ts';
+import { lockedI2c } from '../../../src/drivers/i2c-lock.ts';
 import { Scd4xEmulator } from '../../../src/drivers/scd4x/emulator.ts';
 import { Scd30Emulator } from '../../../src/drivers/scd30/emulator.ts';
 import { Sht3xEmulator } from '../../../src/drivers/sht3x/emulator.ts';
@@ -32,7 +32,7 @@ async function startAll() {
     write: (...args) => slowly(wires.write(...args)),
     read: (...args) => slowly(wires.read(...args)),
   };
-  const bus = takingTurns(slowBus, 1, rig.clock);
+  const bus = lockedI2c(slowBus, 1, rig.clock);
   rig.ports.i2c = () => bus;
   const sensors = [];
   for (const [Emulator, entry] of CHIPS) {

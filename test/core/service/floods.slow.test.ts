@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
 import { SiteContainers } from '../../../src/automation/containers.ts';
 import { containersOptions } from '../../../src/config/container-options.ts';
-import { inTurns } from '../../../src/hub/in-turns.ts';
+import { timeSliced } from '../../../src/hub/time-sliced.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { eventually } from '../../support/processes.ts';
 import { startService } from '../lifecycle/rig.ts';
@@ -14,7 +14,7 @@ const leaveFree = (megabytes) =>
 
 function slowCommands() {
   const [clock, taken, warn] = [new VirtualClock(), [], vi.fn()];
-  const take = inTurns({ clock, log: { warn } }, (topic) => {
+  const take = timeSliced({ clock, log: { warn } }, (topic) => {
     clock.stall(1);
     taken.push(topic);
   });

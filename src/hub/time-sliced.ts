@@ -3,7 +3,7 @@ import type { Clock } from '../time/clock.ts';
 import type { answering } from './answering.ts';
 import { TopicShares } from './topic-shares.ts';
 
-const TURN_MS = 5;
+const SLICE_MS = 5;
 const MAX_WAITING_BYTES = 8 * 1024 * 1024;
 /** A short command counts as this much, which bounds their number too. */
 const MIN_BYTES = 4 * 1024;
@@ -11,7 +11,7 @@ const MIN_BYTES = 4 * 1024;
 type Take = ReturnType<typeof answering>;
 
 /** Takes commands in order, a few milliseconds at a time: one read from the socket can bring a thousand. */
-export function inTurns(
+export function timeSliced(
   { clock, log }: { clock: Clock; log: Log },
   take: Take,
   maxPerTopic = Number.POSITIVE_INFINITY,
@@ -28,7 +28,7 @@ export function inTurns(
       shares.release(next.command[0]);
       take(...next.command);
       spentMs += clock.monotonicMs() - beganMs;
-      if (spentMs < TURN_MS) continue;
+      if (spentMs < SLICE_MS) continue;
       clock.after(0, () => {
         spentMs = 0;
         work();
@@ -45,6 +45,6 @@ export function inTurns(
     const bytes = Math.max(MIN_BYTES, payload.length);
     waiting.push({ command: [topic, payload, perform], bytes });
     waitingBytes += bytes;
-    if (spentMs < TURN_MS) work();
+    if (spentMs < SLICE_MS) work();
   };
 }

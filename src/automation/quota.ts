@@ -1,9 +1,9 @@
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 
-/** Returns a function that spends some, or throws if `most` have been spent in the present period. */
-export function allowance(
+/** Returns a function that spends some, or throws if `limit` have been spent in the present period. */
+export function quota(
   clock: Clock,
-  most: number,
+  limit: number,
   periodMs: number,
   things: string,
 ): (amount?: number) => void {
@@ -12,9 +12,9 @@ export function allowance(
   return (amount = 1) => {
     if (clock.monotonicMs() >= renewalMs) {
       renewalMs = clock.monotonicMs() + periodMs;
-      left = most;
+      left = limit;
     }
-    if (left <= 0) throw new Error(`The limit is ${most} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
+    if (left <= 0) throw new Error(`The limit is ${limit} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
     left -= amount;
   };
 }
