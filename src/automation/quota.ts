@@ -14,7 +14,8 @@ export function quota(
       renewalMs = clock.monotonicMs() + periodMs;
       left = limit;
     }
-    if (left <= 0) throw new Error(`The limit is ${limit} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
+    if (left <= 0)
+      throw new Error(`The limit is ${limit} ${things} in ${periodMs / SECOND_MS} s. Try again.`);
     left -= amount;
   };
 }

@@ -9,8 +9,7 @@ export function numberFrom(min: number, max = Number.MAX_SAFE_INTEGER): (text: s
   return (text) => {
     const value = text.trim() === '' ? Number.NaN : Number(text);
     if (value >= min && value <= max) return value;
-    const range =
-      max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
+    const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
     throw new InvalidArgumentError(`It must be a number ${range}.`);
   };
 }

@@ -16,7 +16,12 @@ export interface Polling {
 
 /** Rides out failed transfers until a reading is long overdue, since a new start-up costs readings too. */
 export async function poll(session: DriverSession, clock: Clock, polling: Polling): Promise<never> {
-  const { intervalSeconds, overdueTimeoutSeconds, measure, stalledMessage = 'It has stopped measuring.' } = polling;
+  const {
+    intervalSeconds,
+    overdueTimeoutSeconds,
+    measure,
+    stalledMessage = 'It has stopped measuring.',
+  } = polling;
   let overdueMs = 0;
   let failure: unknown;
   for (;;) {

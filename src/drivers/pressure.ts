@@ -36,7 +36,7 @@ export class Barometer {
     this.standardHpa = altitudeM === undefined ? undefined : standardPressureHpa(altitudeM);
   }
 
-  hear(hPa: number | undefined): void {
+  receive(hPa: number | undefined): void {
     if (!isPlausible.pressure(hPa) || Math.abs(hPa - (this.standardHpa ?? hPa)) > MAX_WEATHER_HPA) return;
     this.measuredHpa = hPa;
     this.freshUntilMs = this.clock.monotonicMs() + FRESH_MS;

@@ -71,7 +71,7 @@ export class RunningSensor {
     if (this.isStopped) return;
     this.subscription = driver
       .read(options, this.context)
-      .subscribe({ next: (sample) => this.hear(sample), error: (error) => attempt.error(error) });
+      .subscribe({ next: (sample) => this.receive(sample), error: (error) => attempt.error(error) });
   }
 
   stop(): void {
@@ -111,8 +111,7 @@ export class RunningSensor {
   private checkReference(ppm: number): void {
     const { minPpm, maxPpm } = this.rules;
     if (!Number.isInteger(ppm) || ppm < minPpm || ppm > maxPpm) {
-      const range =
-        minPpm === maxPpm ? minPpm : `a whole number from ${minPpm} to ${maxPpm}`;
+      const range = minPpm === maxPpm ? minPpm : `a whole number from ${minPpm} to ${maxPpm}`;
       throw new InputError(`This sensor can only be calibrated to ${range} ppm.`);
     }
     if (this.parts.options.offsets?.co2Ppm) {
@@ -129,18 +128,18 @@ export class RunningSensor {
     this.stability?.forget();
   }
 
-  private hear(raw: Sample): void {
+  private receive(raw: Sample): void {
     if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) {
       this.passHazards(raw);
       return;
     }
     this.warmAtMs = undefined;
-    if (raw.co2 !== undefined) this.stability?.hear(raw.co2, this.nowMs());
+    if (raw.co2 !== undefined) this.stability?.receive(raw.co2, this.nowMs());
     const compensated =
       this.needsCorrection && isPlausible.co2(raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
     const sample = this.adjustments ? adjust(compensated, this.adjustments) : compensated;
     if (!sample) return;
-    if (sample.pressure !== undefined) this.parts.barometer.hear(sample.pressure);
+    if (sample.pressure !== undefined) this.parts.barometer.receive(sample.pressure);
     if (!this.hasSpoken) this.parts.attempt.next();
     this.hasSpoken = true;
     this.samples.next(sample);

@@ -12,7 +12,7 @@ export class StabilityWindow {
   constructor(private readonly minutes: number) {}
 
   /** Keeps one reading from before the period, which shows that all of it is covered. */
-  hear(ppm: number, atMs: number): void {
+  receive(ppm: number, atMs: number): void {
     this.readings.push({ atMs, ppm });
     while ((this.readings[1]?.atMs ?? atMs) <= atMs - this.minutes * MINUTE_MS) this.readings.shift();
   }
@@ -37,9 +37,7 @@ export class StabilityWindow {
     if (min <= 0)
       throw new InputError('This sensor reads no CO2 at all, which is a fault. Check its supply.');
     if (max - min > Math.max(STEADY_PPM, STEADY_SHARE * min)) {
-      throw new InputError(
-        `${need}, and they ranged from ${min} to ${max} ppm. Keep people away and wait.`,
-      );
+      throw new InputError(`${need}, and they ranged from ${min} to ${max} ppm. Keep people away and wait.`);
     }
     return levels.reduce((sum, ppm) => sum + ppm) / levels.length;
   }

@@ -92,7 +92,9 @@ export class FleetClient {
     readonly clock: Clock,
   ) {
     this.roster = new Roster(broker, clock);
-    this.transport = new FleetTransport(broker, name, (from, envelope) => this.requester.receive(from, envelope));
+    this.transport = new FleetTransport(broker, name, (from, envelope) =>
+      this.requester.receive(from, envelope),
+    );
     this.requester = new Requester(this.transport, clock);
   }
 
@@ -129,7 +131,8 @@ export class FleetClient {
       }
     } finally {
       if ('code' in options)
-        for (const name of tickets.keys()) this.transport.sendAndForget(name, { kind: 'end', id: issued.order.id });
+        for (const name of tickets.keys())
+          this.transport.sendAndForget(name, { kind: 'end', id: issued.order.id });
     }
   }
 

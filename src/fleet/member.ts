@@ -147,7 +147,9 @@ export class FleetMember {
     const lifeMs = ticket === undefined ? order.lifeMs : this.signatures.redeem(ticket, order.lifeMs);
     return this.runs[kind].open(digest, lifeMs, () => ({
       orderId: order.id,
-      runner: start(kind !== 'unsigned' && signature?.own ? { ...order, ownArgs: decode(signature.own) } : order),
+      runner: start(
+        kind !== 'unsigned' && signature?.own ? { ...order, ownArgs: decode(signature.own) } : order,
+      ),
       isBusy: false,
     }));
   }

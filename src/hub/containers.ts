@@ -6,8 +6,8 @@ import type { Broker } from '../mqtt/broker.ts';
 import { topicLevel } from '../mqtt/options.ts';
 import { mqttSink } from '../store/containers/mqtt-sink.ts';
 import { answering } from './answering.ts';
-import { timeSliced } from './time-sliced.ts';
 import { SettledLink } from './settled-link.ts';
+import { timeSliced } from './time-sliced.ts';
 import type { Topics } from './topics.ts';
 
 const MAX_UNANSWERED = 2000;

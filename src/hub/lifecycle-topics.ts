@@ -8,8 +8,8 @@ import { topicLevel } from '../mqtt/options.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { answering } from './answering.ts';
-import { timeSliced } from './time-sliced.ts';
 import { publishStream } from './stream-outbox.ts';
+import { timeSliced } from './time-sliced.ts';
 import type { Topics } from './topics.ts';
 
 const ACTIONS = ['publish', 'show', 'watch'] as const;

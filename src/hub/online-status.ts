@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { gatewayName } from '../config/site.ts';
-import { SECOND_MS, type Timer } from '../time/clock.ts';
-import type { HubParts } from './hub.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Broker } from '../mqtt/broker.ts';
+import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
+import type { Topics } from './topics.ts';
 
 /** The broker gets this long to replay the last connection's mark before ours replaces it. */
 const MARK_DELAY_MS = 200;
@@ -30,10 +32,10 @@ export class OnlineStatus {
   private duplicateTimer: Timer | undefined;
   private isClosed = false;
 
-  constructor(private readonly parts: HubParts) {
+  constructor(private readonly parts: { gateway: Gateway; broker: Broker; topics: Topics; clock: Clock }) {
     const { broker, topics } = parts;
     const online = topics.status('online');
-    broker.listen(topics.connection, 'status', (payload) => this.hearMark(payload));
+    broker.listen(topics.connection, 'status', (payload) => this.receiveMark(payload));
     // The last will of a connection that this one has replaced can arrive after our "online".
     broker.listen(online.topic, 'readings', (payload) => {
       if (payload === 'offline' && !this.isClosed) broker.publish(online);
@@ -61,7 +63,7 @@ export class OnlineStatus {
     broker.publish({ topic: topics.connection, payload, retain: true });
   }
 
-  private hearMark(payload: string): void {
+  private receiveMark(payload: string): void {
     const { gateway, clock } = this.parts;
     const mark = v.safeParse(markSchema, payload);
     if (!mark.success || mark.output.run === gateway.run || this.isClosed) return;

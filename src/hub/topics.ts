@@ -1,4 +1,4 @@
-import type { Message } from '../mqtt/session.ts';
+import type { Message } from '../mqtt/message.ts';
 
 export type RoomTopic = 'state' | 'history' | 'set' | 'result' | 'learned';
 

@@ -38,7 +38,7 @@ export class HandlerProcess {
     this.child.on('spawn', () => yieldToControl(this.child.pid));
     this.child.on('close', (code, signal) => this.end(`ended with ${signal ?? `status ${code}`}`));
     this.child.stdin.on('error', () => {});
-    this.child.stdout.setEncoding('utf8').on('data', (text: string) => this.hear(text));
+    this.child.stdout.setEncoding('utf8').on('data', (text: string) => this.receive(text));
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.lastWords = (this.lastWords + text).slice(-LAST_WORDS_KEPT);
       this.count(text);
@@ -66,7 +66,7 @@ export class HandlerProcess {
     this.pending?.reject(new Error(words ? `${reason}, after saying: ${words}` : reason));
   }
 
-  private hear(text: string): void {
+  private receive(text: string): void {
     this.count(text);
     this.output += text;
     const end = this.output.indexOf('\n');

@@ -1,5 +1,4 @@
 import { InputError } from '../common/errors.ts';
-import { type Dealer, deal } from './dealers.ts';
 import { CREATED, TERMINATED, type Transition } from './net.ts';
 import { MAX_TAG_BYTES, mergeTags, NO_TAGS, type Tags } from './tags.ts';
 
@@ -24,6 +23,19 @@ export interface Item extends ItemName {
   /** The item that this one was composed from. */
   readonly origin?: ItemName;
 }
+
+/** One input arc of a transition that is about to fire. */
+export interface Offer {
+  transition: string;
+  place: string;
+  /** The dealer must choose this many, which is the arc's weight. */
+  count: number;
+  /** These are the tokens in the place, oldest first. */
+  tokens: readonly Token[];
+}
+
+/** Chooses exactly `count` of the tokens offered. Any other answer is refused, and nothing moves. */
+export type Dealer = (offer: Offer) => readonly Token[];
 
 export interface TokenMove {
   item: Item;
@@ -98,4 +110,24 @@ function checkSize(tokens: readonly Token[]): void {
     if (bytes > MAX_TAG_BYTES)
       throw new InputError(`An item's tags may take ${MAX_TAG_BYTES} bytes at most, over all its tokens.`);
   }
+}
+
+/** Chooses the tokens that a firing takes, arc by arc. */
+function deal(item: Item, transition: Transition, dealer: Dealer): Token[] {
+  const inputs: Token[] = [];
+  for (const { placeName: place, weight: count } of transition.inputs) {
+    const tokens = item.tokens.filter((token) => token.place === place);
+    if (tokens.length < count) {
+      const lack = `it needs ${count} in ${place}, which holds ${tokens.length}`;
+      throw new InputError(`"${transition.name}" cannot fire on ${item.system} "${item.item}": ${lack}.`);
+    }
+    // Those read back from disk are not frozen yet.
+    const offered = tokens.map((token) => Object.freeze(token));
+    const chosen = [...dealer({ transition: transition.name, place, count, tokens: offered })];
+    const isFair = chosen.every((token, index) => tokens.includes(token) && chosen.indexOf(token) === index);
+    if (chosen.length !== count || !isFair)
+      throw new Error(`The dealer of "${transition.name}" must choose ${count} of the tokens in ${place}.`);
+    inputs.push(...chosen);
+  }
+  return inputs;
 }

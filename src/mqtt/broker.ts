@@ -4,7 +4,8 @@ import type { Log } from '../common/log.ts';
 import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
-import { MAX_PAYLOAD_BYTES, type Message, MqttSession, type ProtocolVersion } from './session.ts';
+import type { Message } from './message.ts';
+import { MAX_PAYLOAD_BYTES, MqttSession, type ProtocolVersion } from './session.ts';
 import { type MessageListener, type TopicKind, TopicSubscriptions } from './subscriptions.ts';
 
 /** Some brokers take only so many topics in one request. */

@@ -4,6 +4,7 @@ import clientModule from 'mqtt/lib/client';
 import type { Clock } from '../time/clock.ts';
 import type { Endpoint } from './endpoint.ts';
 import { LinkMeter } from './link-meter.ts';
+import type { Message } from './message.ts';
 import { SendQueue } from './send-queue.ts';
 import { StatePacer } from './state-pacer.ts';
 
@@ -17,12 +18,6 @@ const KEEPALIVE_SECONDS = 15;
 const CONNECT_TIMEOUT_MS = 10_000;
 
 export type ProtocolVersion = 4 | 5;
-
-export interface Message {
-  topic: string;
-  payload: string | Buffer;
-  retain: boolean;
-}
 
 export interface SessionOptions {
   endpoint: Endpoint;
@@ -84,7 +79,7 @@ export class MqttSession {
     this.socket.on('error', fail);
     this.client.on('error', fail);
     this.client.on('message', (topic, payload, packet) => options.onMessage(topic, payload, packet.retain));
-    this.client.on('packetreceive', ({ cmd }) => cmd === 'pingresp' && this.states.hearPong());
+    this.client.on('packetreceive', ({ cmd }) => cmd === 'pingresp' && this.states.receivePong());
     this.client.once('connect', (connack: IConnackPacket) => {
       this.queue.maxInFlight = Math.min(MAX_IN_FLIGHT, connack.properties?.receiveMaximum ?? MAX_IN_FLIGHT);
       options.onOpen();

@@ -1,5 +1,5 @@
 import type { LinkMeter, Mark } from './link-meter.ts';
-import type { Message } from './session.ts';
+import type { Message } from './message.ts';
 
 const MIN_BURST_BYTES = 1024;
 const MAX_BURST_BYTES = 1024 * 1024;
@@ -39,7 +39,7 @@ export class StatePacer {
     this.waiting.clear();
   }
 
-  hearPong(): void {
+  receivePong(): void {
     const { ping, burst } = this;
     const { meter } = this.parts;
     if (!ping || !burst) return;

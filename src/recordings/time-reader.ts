@@ -2,12 +2,15 @@ import { Info, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
-import { findDateOrder, ORDER_ADVICE, ORDER_NAMES } from './date-order.ts';
 import { offsetsIn } from './local-time.ts';
+import { wordsOf } from './names.ts';
 import { type Notes, quote } from './notes.ts';
 import { type DateOrder, hasYearLast, parseDate, splitStamp } from './stamps.ts';
-import type { CsvTable } from './table.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 import { findTimeColumns } from './time-columns.ts';
+
+const ORDER_NAMES = { dmy: 'day first', mdy: 'month first' };
+const ORDER_ADVICE = 'Add --date-order dmy or --date-order mdy.';
 
 export interface TimeOptions {
   /** The zone of times that state none. */
@@ -86,5 +89,34 @@ function zoneNamed(name: string): Zone {
   if (zone.isValid) return zone;
   throw new InputError(
     `${quote(name)} is not a time zone. Give --timezone one such as Europe/Paris or UTC+1.`,
+  );
+}
+
+/** Reads on until a date settles the order, which in most files the first one does. */
+async function findDateOrder(table: CsvTable, column: TableColumn, notes: Notes): Promise<DateOrder> {
+  const parseDay = cached(parseDate);
+  const settle = (order: DateOrder, reason: string): DateOrder => {
+    notes.add(`Read dates ${ORDER_NAMES[order]} and year last, ${reason}.`);
+    return order;
+  };
+  let ambiguous: { line: number; day: string } | undefined;
+  for await (const rows of table.batches()) {
+    for (const { line, cells } of rows) {
+      const { day } = splitStamp(cells[column.index] ?? '');
+      if (typeof day !== 'string') continue;
+      const { dmy, mdy } = parseDay(day);
+      if (Number.isNaN(dmy) !== Number.isNaN(mdy)) {
+        return settle(Number.isNaN(mdy) ? 'dmy' : 'mdy', `as ${quote(day)} on line ${line} shows`);
+      }
+      if (!Object.is(dmy, mdy)) ambiguous ??= { line, day };
+    }
+  }
+  if (!ambiguous) return 'dmy';
+  const label = wordsOf(column.label);
+  if (/\b(dd|jj|tt) mm\b/.test(label)) return settle('dmy', 'as the header says');
+  if (/\bmm (dd|jj|tt)\b/.test(label)) return settle('mdy', 'as the header says');
+  if (/\d\.\d/.test(ambiguous.day)) return settle('dmy', 'as is usual with dots; --date-order changes that');
+  throw new InputError(
+    `Line ${ambiguous.line}: ${quote(ambiguous.day)} could be day first or month first, and no other date settles it. ${ORDER_ADVICE}`,
   );
 }

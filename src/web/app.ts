@@ -1,5 +1,9 @@
+import { createHash } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
+import { dirname, extname, join } from 'node:path';
 import { InputError, messageOf } from '../common/errors.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
@@ -10,13 +14,19 @@ import { HttpError, type HttpReply, json, send } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { checkOrigin } from './origin.ts';
 import { takeTurn } from './pace.ts';
-import { readPageFiles } from './page-files.ts';
 import type { WebSettings } from './settings.ts';
 
 const REQUEST_TIMEOUT_MS = 10 * SECOND_MS;
 const MAX_SILENCE_MS = 30 * SECOND_MS;
 /** Those of clients that have hung up count too. */
 const MAX_REQUESTS_IN_HAND = 256;
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+};
 
 function failure(error: unknown): HttpReply {
   const status = error instanceof HttpError ? error.status : error instanceof InputError ? 400 : 503;
@@ -102,4 +112,20 @@ export class App {
       throw error;
     }
   }
+}
+
+/** Reads the built page, by URL path. All is read at once, so that no request ever names a file. */
+async function readPageFiles(): Promise<Map<string, HttpReply>> {
+  const folder = dirname(createRequire(import.meta.url).resolve('#page'));
+  const files = new Map<string, HttpReply>();
+  for (const name of await readdir(folder)) {
+    const body = await readFile(join(folder, name));
+    const etag = `W/"${createHash('sha256').update(body).digest('base64url')}"`;
+    files.set(name === 'index.html' ? '/' : `/${name}`, {
+      type: TYPES[extname(name)] ?? 'text/plain',
+      body,
+      etag,
+    });
+  }
+  return files;
 }

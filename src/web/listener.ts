@@ -7,7 +7,6 @@ import type { CycleRecord } from '../history/cycle-record.ts';
 import type { QuerySource } from '../history/query-source.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import type { Clock } from '../time/clock.ts';
-import type { App } from './app.ts';
 import type { WebSettings } from './settings.ts';
 
 /** Far below the limit on open files, which devices need too. */
@@ -35,7 +34,7 @@ export class WebListener {
   private readonly sockets = new Set<Socket>();
   private readonly activity: LastActivity;
   private readonly stops: (() => void)[];
-  private app: Promise<App> | undefined;
+  private app: Promise<{ take(socket: Socket): void; close(): unknown }> | undefined;
 
   constructor(
     private readonly settings: WebSettings,

@@ -1,4 +1,4 @@
-import type { Message } from '../../src/mqtt/session.ts';
+import type { Message } from '../../src/mqtt/message.ts';
 import { TopicSubscriptions } from '../../src/mqtt/subscriptions.ts';
 import type { Clock } from '../../src/time/clock.ts';
 

@@ -41,7 +41,7 @@ export function mqttChannel(
       (payload, _, isRetained) => {
         const json = parsePayload(payload);
         const state = get(json);
-        isBatteryLow = Boolean(battery.hear({ values: {} }, payload, json, undefined) ?? isBatteryLow);
+        isBatteryLow = Boolean(battery.receive({ values: {} }, payload, json, undefined) ?? isBatteryLow);
         const value = off ? relayState(state, dialect) : asNumber(state);
         if (value !== undefined)
           events.onReport(value, !isRetained && !isCachedRepeat(memberOf(json, 'last_seen')));

@@ -2,19 +2,23 @@ import { createRequire } from 'node:module';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Log } from '../../common/log.ts';
 import { readSite } from '../../config/read-site.ts';
+import { DEFAULT_WEB_PORT } from '../../config/web-options.ts';
 import { Gateway } from '../../gateway/gateway.ts';
+import { liveSource } from '../../gateway/live-source.ts';
 import { HUB_DESTINATION } from '../../history/destinations.ts';
+import { SegmentNet } from '../../history/segment-net.ts';
 import { Hub } from '../../hub/hub.ts';
+import type { Registry } from '../../lifecycle/registry.ts';
 import { openLink } from '../../service/link.ts';
 import { Building } from '../../simulation/building.ts';
 import { generateWeather } from '../../simulation/weather.ts';
 import { cursorOf } from '../../store/archive.ts';
-import { DAY_MS, MINUTE_MS } from '../../time/clock.ts';
+import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import { realClock } from '../../time/real-clock.ts';
 import { VirtualClock } from '../../time/virtual-clock.ts';
 import { Zone } from '../../time/zone.ts';
+import { WebListener } from '../../web/listener.ts';
 import { stopRequested } from '../terminal.ts';
-import { demoPage } from './demo-page.ts';
 import { DemoScreen } from './demo-screen.ts';
 import { DemoStorage } from './demo-storage.ts';
 
@@ -65,4 +69,20 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
 
   await hub.close();
   await Promise.all([page.close(), gateway.close(), link.close()]);
+}
+
+/** Call it before the gateway starts. `clock` is the school's. */
+function demoPage(gateway: Gateway, storage: DemoStorage, clock: Clock, log: Log): WebListener {
+  const { timezone, cycleSeconds } = gateway.site;
+  const segments = new SegmentNet([HUB_DESTINATION], (name) => cursorOf(gateway.store, name).get() ?? 0);
+  storage.onSealed = (segment) => segments.add(segment);
+  const builtInNets = (): Registry[] => {
+    segments.takeConfirmations();
+    return [segments.registry];
+  };
+  const source = liveSource(gateway, clock, { timezone, cycleMs: cycleSeconds * SECOND_MS });
+  return new WebListener(
+    { host: '127.0.0.1', port: DEFAULT_WEB_PORT, passwords: [] },
+    { gateway, source, clock: realClock, log, builtInNets },
+  );
 }

@@ -6,7 +6,7 @@ import type { CalibrationRules, DetectContext } from '../sensor-kind.ts';
 import { type DriverSession, keepRunning, runOnce } from '../session.ts';
 import type { Mhz19Options } from './options.ts';
 import * as protocol from './protocol.ts';
-import { type NoReply, request } from './reader.ts';
+import { encodeRequest, isIntact, replyFrames } from './protocol.ts';
 
 /** Some sensors are known to turn self-calibration back on by themselves. */
 const CHECK_SETTING_MS = 12 * HOUR_MS;
@@ -15,6 +15,13 @@ const BUSY_MS = 100;
 const MISSES_TO_REPORT = 3;
 
 export const calibrationRules: CalibrationRules = { steadyMinutes: 20, minPpm: 400, maxPpm: 400 };
+
+/** A request and its reply spend 19 ms on the wire. */
+const POLL_INTERVAL_MS = 50;
+const REPLY_TIMEOUT_MS = SECOND_MS;
+
+/** `corrupt` began like a reply, so the sensor is there. `noise` may come from a line that floats. */
+type NoReply = 'silence' | 'noise' | 'corrupt';
 
 export function read(options: Mhz19Options, context: DriverContext): Observable<Sample> {
   return keepRunning(context, async (session) =>
@@ -115,4 +122,25 @@ function judgeMiss(miss: NoReply, missesInARow: number, path: string, context: D
       `Replies from the MH-Z19 on ${path} fail their checksum. Check the cable and its ground.`,
     );
   }
+}
+
+async function request(
+  link: SerialLink,
+  session: DriverSession,
+  command: number,
+): Promise<Uint8Array | NoReply> {
+  // Late replies and the acknowledgements of settings are no answer to this request.
+  link.takeInput();
+  link.write(encodeRequest(command));
+
+  let input = Buffer.alloc(0);
+  for (let waitedMs = 0; waitedMs < REPLY_TIMEOUT_MS; waitedMs += POLL_INTERVAL_MS) {
+    await session.sleep(POLL_INTERVAL_MS);
+    input = Buffer.concat([input, link.takeInput()]);
+    // The last frame counts, because a fragment ahead of the reply passes the one-byte checksum once in 256 times.
+    const frame = replyFrames(input, command).findLast(isIntact);
+    if (frame) return frame;
+  }
+  if (input.length === 0) return 'silence';
+  return replyFrames(input, command).length > 0 ? 'corrupt' : 'noise';
 }

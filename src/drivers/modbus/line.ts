@@ -1,8 +1,9 @@
+import { connect } from 'node:net';
+import { codeOf } from '../../common/errors.ts';
 import { SECOND_MS, sleep } from '../../time/clock.ts';
 import type { DriverContext, SerialLink } from '../ports.ts';
 import { type Request, rtuExchange, tcpExchange } from './framing.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
-import { tcpLink } from './tcp-link.ts';
 
 const POLL_INTERVAL_MS = 20;
 /** RTU frames are parted by a silence of 3.5 characters, each of 11 bits. */
@@ -12,6 +13,8 @@ export const REST_AFTER_CLOSE_MS = 200;
 const MAX_WAITING = 1024;
 
 export type LineContext = Pick<DriverContext, 'clock' | 'ports'>;
+
+const MAX_INPUT_BYTES = 1024;
 
 interface Turn {
   request: Request;
@@ -141,4 +144,29 @@ export class ModbusLine {
   private rest(durationMs: number): void {
     this.readyAtMs = Math.max(this.readyAtMs, this.context.clock.monotonicMs() + durationMs);
   }
+}
+
+/** A TCP connection that behaves as a serial port does. What is written while it connects waits for it. */
+function tcpLink(host: string, port: number): SerialLink {
+  let input = Buffer.alloc(0);
+  let failure = 'it hung up';
+  const socket = connect({ host, port, noDelay: true });
+  socket.on('data', (chunk: Buffer) => {
+    input = Buffer.concat([input, chunk]).subarray(-MAX_INPUT_BYTES);
+  });
+  socket.on('error', (error) => {
+    failure = codeOf(error) ?? error.message;
+  });
+  return {
+    write: (bytes) => socket.write(bytes),
+    takeInput() {
+      if (socket.destroyed && input.length === 0) {
+        throw new Error(`No connection to the Modbus server at ${host}:${port}: ${failure}.`);
+      }
+      const taken = input;
+      input = Buffer.alloc(0);
+      return taken;
+    },
+    close: () => socket.destroy(),
+  };
 }

@@ -48,7 +48,7 @@ export class Battery {
   }
 
   /** `flag` is the named `batteryLow`, as read. Returns nothing if the message does not tell. */
-  hear(
+  receive(
     { values }: Pick<Feed, 'values'>,
     payload: string,
     json: unknown,

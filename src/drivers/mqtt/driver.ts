@@ -91,29 +91,29 @@ class MqttSensor {
       } catch {
         if (isRetained) return;
         onFault(`a message on ${feed.topic} is not JSON`);
-        this.fieldWatch.hear(feed, payload, undefined, {});
+        this.fieldWatch.receive(feed, payload, undefined, {});
         return;
       }
       const lastSeen = memberOf(json, 'last_seen');
       if (isRetained) this.recall(feed, json, payload);
       else if (lastSeen !== undefined && isCachedRepeat(lastSeen)) this.recall(feed, json, undefined);
-      else this.hear(feed, json, payload);
+      else this.receive(feed, json, payload);
     });
   }
 
-  private hear(feed: Feed, json: unknown, payload: string): void {
+  private receive(feed: Feed, json: unknown, payload: string): void {
     const sample = toOurUnits(feed.sampleFrom(json), this.units);
     const amount = this.rainAmountIn(feed, json, sample);
-    if (amount !== undefined) sample.rain = Number(this.gauge?.hear(amount));
+    if (amount !== undefined) sample.rain = Number(this.gauge?.receive(amount));
     if (this.button)
       sample.button = this.button.isPress(feed.values.button?.(json), sample.button) ? 1 : undefined;
-    sample.batteryLow = this.battery.hear(feed, payload, json, sample.batteryLow);
+    sample.batteryLow = this.battery.receive(feed, payload, json, sample.batteryLow);
     this.hasContact ||= sample.windowOpen !== undefined;
-    this.fieldWatch.hear(feed, payload, json, sample);
-    const whole = this.states.hear(sample);
+    this.fieldWatch.receive(feed, payload, json, sample);
+    const whole = this.states.receive(sample);
     // The room would complain of an empty sample, in place of a complaint that names the cause.
     if (!this.fieldWatch.hasComplaint || holdsValue(whole)) this.emit(whole);
-    this.retained.hear(sample, feed.topic);
+    this.retained.receive(sample, feed.topic);
   }
 
   /** `retainedPayload` is absent for a message from Zigbee2MQTT's cache. */

@@ -6,7 +6,7 @@ import { isExpected, isIgnored, mayGive } from '../sources.ts';
 import type { Feed } from './feeds.ts';
 import { cellFor } from './memory.ts';
 import type { MqttSensorOptions } from './options.ts';
-import { MENTIONS_WEATHER, type WeatherQuantity, weatherPathIn } from './unread-keys.ts';
+import { snakeCase } from './words.ts';
 
 /** A field is missing after this many messages of one kind, since a weather station may send several in turn. */
 const MAX_MISSES = 4;
@@ -17,6 +17,21 @@ const MAX_UNREAD = 3;
 const MAX_FAILURES = 2;
 const BLANK = /^(|nan|null|unknown|unavailable)$/i;
 const MAX_QUOTED_CHARACTERS = 30;
+
+type WeatherQuantity = 'wind' | 'rain';
+
+/** Most messages fail this quick test, and are not searched. */
+const MENTIONS_WEATHER = /wind(?!ow)|gust|rain|precip/i;
+
+const KEYS: Record<WeatherQuantity, RegExp> = {
+  wind: /(^|_)(wind(?!ow|ing)|gust)/,
+  rain: /(^|_|ly|event|total)rain(?!bow)|precip/,
+};
+/** These are about wind or rain, but do not say how much there is now. */
+const BESIDE_THE_POINT =
+  /dir|deg|bearing|angle|chill|batt|prob|chance|forecast|unit|delay|calibrat|threshold/;
+const MAX_DEPTH = 4;
+const MAX_PATH_CHARACTERS = 80;
 
 interface Field {
   quantity: (typeof SAFETY_INPUTS)[number];
@@ -69,7 +84,7 @@ export class FieldWatch {
   }
 
   /** Takes a live message. `json` is absent if it could not be parsed. */
-  hear(feed: Feed, payload: string, json: unknown, sample: Sample): void {
+  receive(feed: Feed, payload: string, json: unknown, sample: Sample): void {
     let isAwaiting = false;
     for (const field of this.fields) {
       if (sample[field.quantity] !== undefined) {
@@ -198,4 +213,22 @@ function quote(value: unknown): string {
   return typeof value === 'object'
     ? 'an object'
     : JSON.stringify(textOf(value).slice(0, MAX_QUOTED_CHARACTERS));
+}
+
+/** The path to a value that seems to be the wind or the rain, at any depth. */
+function weatherPathIn(json: unknown, weather: WeatherQuantity): string | undefined {
+  return search(json, KEYS[weather], false, MAX_DEPTH)?.join('.').slice(0, MAX_PATH_CHARACTERS);
+}
+
+function search(json: unknown, pattern: RegExp, isUnderMatch: boolean, depth: number): string[] | undefined {
+  if (json === null) return undefined;
+  if (typeof json !== 'object') return isUnderMatch ? [] : undefined;
+  if (depth === 0) return undefined;
+  for (const [key, value] of Object.entries(json)) {
+    const name = snakeCase(key);
+    if (BESIDE_THE_POINT.test(name)) continue;
+    const path = search(value, pattern, isUnderMatch || pattern.test(name), depth - 1);
+    if (path) return [key, ...path];
+  }
+  return undefined;
 }

@@ -34,7 +34,7 @@ export class HeldStates {
   }
 
   /** Any live message shows that the device is there, so it is returned with the hazards last heard from it. */
-  hear(sample: Sample): Sample {
+  receive(sample: Sample): Sample {
     for (const quantity of this.quantities) this.hold(quantity, sample[quantity], true);
     if (!this.timer) return sample;
     this.heardAtMs = this.clock.monotonicMs();

@@ -53,7 +53,7 @@ export class RainGauge {
   }
 
   /** Takes the amount from a live message. */
-  hear(amount: number): boolean {
+  receive(amount: number): boolean {
     if (this.kind === 'rate') return amount > 0;
     const { last } = this;
     if (amount !== last?.amount) {

@@ -35,7 +35,7 @@ export class RetainedHazards {
   }
 
   /** Takes the sample from a live message. */
-  hear(sample: Sample, topic: string): void {
+  receive(sample: Sample, topic: string): void {
     for (const watched of this.watched) {
       const value = sample[watched.hazard];
       if (value === undefined) continue;

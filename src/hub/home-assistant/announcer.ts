@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
 import type { HubParts } from '../hub.ts';
-import { publishState } from '../summaries.ts';
+import { publishState } from '../hub.ts';
 import { announcedTopics, announcementOn, payloadsFor, remember } from './announcements.ts';
 import type { DiscoveredDevices } from './devices.ts';
 

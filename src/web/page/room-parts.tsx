@@ -63,7 +63,9 @@ export function Overrides({ room, site }: RoomProps): VNode {
     heatUntil && `Heating to ${amount(room.heatToC, '°C', 1)} ${until(heatUntil)}`,
     quietUntil ? `Quiet ${until(quietUntil)}` : room.quiet && 'Quiet hours',
   ];
-  return <ul class="overrides">{overrides.map((text) => text && !room.stale && <li key={text}>{text}</li>)}</ul>;
+  return (
+    <ul class="overrides">{overrides.map((text) => text && !room.stale && <li key={text}>{text}</li>)}</ul>
+  );
 }
 
 /** Readings, outputs, reason and alarms. Of a room that is not heard from, it shows none as if they were true. */

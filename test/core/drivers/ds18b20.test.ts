@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { BusLock } from '../../../src/drivers/bus-lock.ts';
 import { Ds18b20Emulator } from '../../../src/drivers/ds18b20/emulator.ts';
 import { ds18b20Options } from '../../../src/drivers/ds18b20/options.ts';
-import { hardwareOneWire } from '../../../src/drivers/hardware-one-wire.ts';
+import { hardwareOneWire } from '../../../src/drivers/hardware-ports.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { BankRig } from './bank-rig.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lockedI2c } from '../../../src/drivers/i2c-lock.ts';
+import { lockedI2c } from '../../../src/drivers/hardware-ports.ts';
 import type { I2cBus } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Bme280Emulator } from '../../../src/drivers/bme280/emulator.ts';
-import { lockedI2c } from '../../../src/drivers/i2c-lock.ts';
+import { lockedI2c } from '../../../src/drivers/hardware-ports.ts';
 import { Scd4xEmulator } from '../../../src/drivers/scd4x/emulator.ts';
 import { Scd30Emulator } from '../../../src/drivers/scd30/emulator.ts';
 import { Sht3xEmulator } from '../../../src/drivers/sht3x/emulator.ts';

@@ -28,7 +28,14 @@ async function gatewayWithCounter(parts = {}) {
       onReply = (envelope) => resolve(envelope.reason ?? decode(envelope.collected.value));
       const terms = { order, round, fanOut: 2, patienceMs: 1000, marginMs: 0 };
       const branch = { members: [{ name: 'a', seal }], parent: null, depth: 0, index: 0 };
-      transport.sendAndForget('a', { kind: 'ask', id: 'x', terms, branch, message: encode(null), withinMs: 5000 });
+      transport.sendAndForget('a', {
+        kind: 'ask',
+        id: 'x',
+        terms,
+        branch,
+        message: encode(null),
+        withinMs: 5000,
+      });
     });
   const signed = async (args, permit = {}, signer = key) => {
     const [[, ticket]] = await ask(orderOf('ticket'));

@@ -1,0 +1,5 @@
+export interface Message {
+  topic: string;
+  payload: string | Buffer;
+  retain: boolean;
+}
