@@ -14,5 +14,6 @@ test('every guarantee and limit names a test that exists', () => {
 
 test('every command is a script', () => {
   const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const [, name] of page.matchAll(/npm run ([\w:]+)/g)) expect(scripts).toHaveProperty([name]);
+  const text = page + readFileSync('docs/internals/testing.md', 'utf8');
+  for (const [, name] of text.matchAll(/npm run ([\w:]+)/g)) expect(scripts).toHaveProperty([name]);
 });
