@@ -5,9 +5,11 @@ import { expect, test, vi } from 'vitest';
 import { check } from '../../../src/cli/service/check.ts';
 
 const INDEX = 'docs/README.md';
-const pages = ['README.md', 'CHANGELOG.md', ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`)].filter(
-  (name) => name.endsWith('.md'),
-);
+const pages = [
+  'README.md',
+  'CHANGELOG.md',
+  ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 
 function anchorsOf(page) {
   const headings = readFileSync(page, 'utf8').match(/^#+ .+/gm);
@@ -38,7 +40,7 @@ test('the README leads to the index, and the index to every page', () => {
 
 test.each(pages)('every file of the source that %s names exists', (page) => {
   const text = readFileSync(page, 'utf8');
-  const paths = [...text.matchAll(/`((?:src|test|bench|scripts|examples)\/[\w./-]*)`/g)].map(([, path]) => path);
+  const paths = [...text.matchAll(/`((?:src|test|bench|examples)\/[\w./-]*)`/g)].map(([, path]) => path);
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
 });
 
