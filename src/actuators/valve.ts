@@ -1,6 +1,6 @@
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { Feedback } from './level-output.ts';
-import type { HeatingOptions } from './options.ts';
+import { type HeatingOptions, isSimulated, valveOf } from './options.ts';
 
 /** A wax head takes about three minutes over each stroke, and its relay's report says nothing of that. */
 const WAX_OPEN_SECONDS = 180;
@@ -26,15 +26,15 @@ export class Valve {
   get openMs(): number {
     const { options, feedback } = this.parts;
     if (options.openSeconds !== undefined) return options.openSeconds * SECOND_MS;
-    if (options.driver === 'simulated') return 0;
-    if (!('control' in options)) return WAX_OPEN_SECONDS * SECOND_MS;
+    if (isSimulated(options)) return 0;
+    if (valveOf(options) === 'wax') return WAX_OPEN_SECONDS * SECOND_MS;
     return feedback?.hasReported ? 0 : MOTOR_OPEN_SECONDS * SECOND_MS;
   }
 
   /** Call it when the heating is switched, and when its device has news. A device counts as it was last known. */
   update(isToldToOpen: boolean): void {
     const { options, feedback, clock, onOpen } = this.parts;
-    const opensWhenOn = !('normallyOpen' in options && options.normallyOpen);
+    const opensWhenOn = !options.normallyOpen;
     const isOpening = isToldToOpen && (!feedback || feedback.isOn === opensWhenOn);
     const nowMs = clock.monotonicMs();
     this.timer?.cancel();

@@ -1,4 +1,4 @@
-import type { GpioOutput } from '../actuators/gpio.ts';
+import type { GpioOutput } from '../actuators/gpio/driver.ts';
 import { messageOf } from '../common/errors.ts';
 import { sensorsOf } from '../config/site.ts';
 import type { Chip, GpioBackend, GpioLine } from '../drivers/gpio/line.ts';

@@ -1,4 +1,5 @@
-import { type DrivenWindowOptions, isSingleRelay, WINDOW_KINDS } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import { WINDOW_KINDS } from '../actuators/role-entries.ts';
 import { type RoomOptions, type Site, windowsOf } from '../config/site.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive } from '../drivers/sources.ts';

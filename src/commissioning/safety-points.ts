@@ -1,19 +1,21 @@
-import { isSingleRelay } from '../actuators/options.ts';
-import { type Site, sensorsOf, windowsOf } from '../config/site.ts';
+import { can, isSimulated, isSingleRelay, type OutputOptions } from '../actuators/options.ts';
+import { outputsOf, type Site, sensorsOf, windowsOf } from '../config/site.ts';
 import { mayGive } from '../drivers/sources.ts';
+
+function isReal(output: OutputOptions | undefined): boolean {
+  return output !== undefined && !isSimulated(output);
+}
 
 /** What software cannot provide or see, for the equipment that this site has. */
 export function safetyPoints(site: Site): string[] {
   const rooms = Object.values(site.rooms);
-  const windows = rooms.flatMap(windowsOf).filter(({ driver }) => driver !== 'simulated');
+  const windows = rooms.flatMap(windowsOf).filter(isReal);
   const hasMotor = windows.length > 0;
-  const hasFan = rooms.some(({ fan }) => fan && fan.driver !== 'simulated');
-  const hasHeat = [site.boiler, ...rooms.map(({ heating }) => heating)].some(
-    (output) => output && output.driver !== 'simulated',
-  );
+  const hasFan = rooms.some(({ fan }) => isReal(fan));
+  const hasHeat = [site.boiler, ...rooms.map(({ heating }) => heating)].some(isReal);
   const points: [applies: boolean, point: string][] = [
     [
-      windows.some(({ driver }) => driver === 'gpio'),
+      windows.some((window) => can(window, 'multi-switch')),
       "Interlock each window's open and close relays in hardware. Both pins can be live during boot.",
     ],
     [
@@ -37,7 +39,7 @@ export function safetyPoints(site: Site): string[] {
       'A single-relay window shuts whenever Casement stops, crashes or restarts, even under a service lock.',
     ],
     [
-      rooms.some(({ heating }) => heating && 'normallyOpen' in heating && heating.normallyOpen),
+      outputsOf(site).some(({ normallyOpen }) => normallyOpen),
       'A normally open valve opens, and heats its room, whenever Casement stops.',
     ],
     [hasHeat, 'Heaters and boilers need their own limit thermostat and frost protection.'],

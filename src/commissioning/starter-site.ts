@@ -1,4 +1,4 @@
-import { WINDOW_KINDS } from '../actuators/options.ts';
+import { WINDOW_KINDS } from '../actuators/role-entries.ts';
 import type { SensorEntry } from './survey.ts';
 
 export const STARTER_ROOM = 'room1';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { HeatingOptions } from '../actuators/options.ts';
+import { type HeatingOptions, valveOf } from '../actuators/options.ts';
 import { described, numberIn, section } from '../common/options.ts';
 import type { Problem } from './problem.ts';
 
@@ -48,10 +48,7 @@ export function sumWatts(parts: readonly { watts: number }[]): number {
 
 /** Such a heater comes on by itself once its gateway stops, so its power can never go to another. */
 export function heatsUncontrolled(heating: HeatingOptions): boolean {
-  return (
-    ('normallyOpen' in heating && heating.normallyOpen) ||
-    ('control' in heating && heating.control === 'setpoint')
-  );
+  return heating.normallyOpen || valveOf(heating) === 'thermostat';
 }
 
 /** Enough for the largest heaters, so that any rooms can take their turns against frost. */

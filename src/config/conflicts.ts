@@ -1,20 +1,12 @@
 import * as v from 'valibot';
-import { boilerOptions, drivenWindowOptions, fanOptions, heatingOptions } from '../actuators/options.ts';
-import { outputClaims, pinClaims } from '../actuators/wiring.ts';
+import { kindOf as actuatorKindOf, KINDS_IN_ORDER, outputOptions } from '../actuators/options.ts';
+import { ROLE_NAMES, type SiteRole } from '../actuators/roles.ts';
+import { outputClaims } from '../actuators/wiring.ts';
 import { kindOf, sensorOptions } from '../drivers/options.ts';
 import { clashesAmong, type ResourceUse, usesAt } from './clashes.ts';
-import {
-  calendarConflicts,
-  mqttConflicts,
-  outputConflicts,
-  presetConflicts,
-  sameEnds,
-} from './contradictions.ts';
+import { calendarConflicts, mqttConflicts, presetConflicts, windowConflicts } from './contradictions.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 import { sensorConflicts } from './sensor-conflicts.ts';
-
-type OutputSchema =
-  typeof boilerOptions | typeof drivenWindowOptions | typeof fanOptions | typeof heatingOptions;
 
 /** Visits every device of a site of any shape, for what no one key's schema can see. */
 export function findConflicts(json: unknown): Problem[] {
@@ -30,26 +22,31 @@ export function findConflicts(json: unknown): Problem[] {
       problems.push(...sensorConflicts(output, json, path), ...presetConflicts(json, path));
     }
   };
-  const addOutput = (schema: OutputSchema, json: unknown, path: KeyPath): void => {
+  const addOutput = (role: SiteRole, json: unknown, path: KeyPath): void => {
     if (json === undefined) return;
-    const { success, output } = v.safeParse(schema, json);
-    uses.push(...usesAt(path, success ? outputClaims(output) : pinClaims(fieldsOf(json))));
-    problems.push(...presetConflicts(fieldsOf(json), path));
-    const fault = success ? sameEnds(output) : undefined;
-    if (fault) problems.push({ path: [...path, fault.key], message: fault.message });
+    const draft = fieldsOf(json);
+    const { success, output } = v.safeParse(outputOptions[role], json);
+    const claims = success
+      ? outputClaims(output)
+      : KINDS_IN_ORDER.flatMap((kind) => kind.draftClaims?.(draft) ?? []);
+    uses.push(...usesAt(path, claims));
+    problems.push(...presetConflicts(draft, path));
+    for (const message of KINDS_IN_ORDER.flatMap((kind) => kind.draftProblem?.(draft, role) ?? []))
+      problems.push({ path, message });
+    const conflict = success ? actuatorKindOf(output).conflict?.(output) : undefined;
+    if (conflict) problems.push({ path: [...path, conflict.key], message: conflict.message });
   };
   addSensors(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
-  addOutput(boilerOptions, site.boiler, ['boiler']);
+  addOutput('boiler', site.boiler, ['boiler']);
   for (const [name, room] of entriesOf(site.rooms)) {
     const path = ['rooms', name];
-    problems.push(...calendarConflicts(room, path), ...outputConflicts(room, path));
+    problems.push(...calendarConflicts(room, path), ...windowConflicts(room, path));
     addSensors(room.sensors, [...path, 'sensors']);
-    addOutput(drivenWindowOptions, room.window, [...path, 'window']);
-    for (const [windowName, window] of entriesOf(room.windows))
-      addOutput(drivenWindowOptions, window, [...path, 'windows', windowName]);
-    addOutput(heatingOptions, room.heating, [...path, 'heating']);
-    addOutput(fanOptions, room.fan, [...path, 'fan']);
-    uses.push(...usesAt([...path, 'indicator'], pinClaims(fieldsOf(room.indicator))));
+    for (const role of ROLE_NAMES) {
+      addOutput(role, room[role], [...path, role]);
+      if (role !== 'window') continue;
+      for (const [key, window] of entriesOf(room.windows)) addOutput(role, window, [...path, 'windows', key]);
+    }
   }
   return [...problems, ...clashesAmong(uses, site.gpioChip === undefined)];
 }

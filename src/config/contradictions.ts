@@ -1,6 +1,5 @@
-import type { OutputOptions } from '../actuators/options.ts';
 import { textOf } from '../common/text-of.ts';
-import { fieldsOf, type KeyPath, type Problem } from './problem.ts';
+import type { KeyPath, Problem } from './problem.ts';
 
 /** The parts of a topic that each preset adds by itself. */
 const PRESET_PARTS = new Map<unknown, RegExp>([
@@ -10,23 +9,6 @@ const PRESET_PARTS = new Map<unknown, RegExp>([
   ['shelly-gen1', /\/(relay|roller|sensor)\/.*/],
   ['shelly-gen2', /(\/events)?\/rpc$/],
 ]);
-
-/** Finds an output that would be told the same for off as for on, and so could never shut. */
-export function sameEnds(output: OutputOptions): { key: string; message: string } | undefined {
-  if ('shutValue' in output && output.shutValue === output.openValue)
-    return { key: 'shutValue', message: `must differ from openValue, which is ${output.openValue}` };
-  if ('onC' in output && output.onC <= output.offC)
-    return { key: 'onC', message: `must be above offC, which is ${output.offC}` };
-  if (output.driver === 'mqtt' && output.onPayload !== undefined && output.onPayload === output.offPayload)
-    return { key: 'offPayload', message: 'must differ from onPayload' };
-  if (output.driver !== 'modbus') return undefined;
-  const sent = output.table === 'coil' ? Math.sign : Number;
-  if (sent(output.onValue) !== sent(output.offValue)) return undefined;
-  return {
-    key: 'offValue',
-    message: 'must differ from onValue, which for a coil means that one of them is 0',
-  };
-}
 
 export function presetConflicts({ preset, topic }: Record<string, unknown>, path: KeyPath): Problem[] {
   const [part] = PRESET_PARTS.get(preset)?.exec(textOf(topic)) ?? [];
@@ -39,16 +21,9 @@ export function presetConflicts({ preset, topic }: Record<string, unknown>, path
   ];
 }
 
-export function outputConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {
-  const problems: Problem[] = [];
-  if ('window' in room && 'windows' in room)
-    problems.push({ path: [...path, 'windows'], message: 'cannot go with "window". List them all here' });
-  const indicator = fieldsOf(room.indicator);
-  if (indicator.driver === 'gpio' && 'amber' in indicator === 'blue' in indicator) {
-    const message = 'needs either "amber", for three lamps, or "blue", for an RGB lamp';
-    problems.push({ path: [...path, 'indicator'], message });
-  }
-  return problems;
+export function windowConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {
+  if (!('window' in room && 'windows' in room)) return [];
+  return [{ path: [...path, 'windows'], message: 'cannot go with "window". List them all here' }];
 }
 
 export function calendarConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {

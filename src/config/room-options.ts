@@ -1,11 +1,5 @@
 import * as v from 'valibot';
-import {
-  drivenWindowOptions,
-  fanOptions,
-  heatingOptions,
-  indicatorOptions,
-  windowOptions,
-} from '../actuators/options.ts';
+import { outputOptions, windowOptions } from '../actuators/options.ts';
 import { described, flag, numberIn, section, text } from '../common/options.ts';
 import { exceptionOptions, holidayOptions, scheduleOptions } from '../control/calendar-options.ts';
 import { comfortOptions } from '../control/options.ts';
@@ -19,13 +13,13 @@ const MAX_WINDOWS = 16;
 
 export function named<Schema extends v.GenericSchema>(
   thing: string,
-  most: number,
+  max: number,
   schema: Schema,
 ): v.GenericSchema<Record<string, v.InferInput<Schema>>, Record<string, v.InferOutput<Schema>>> {
   return v.pipe(
     v.record(topicLevel, schema),
     v.minEntries(1, `needs at least one ${thing}`),
-    v.maxEntries(most, `may have ${most} ${thing}s at most`),
+    v.maxEntries(max, `may have ${max} ${thing}s at most`),
   );
 }
 
@@ -73,13 +67,13 @@ export const roomOptions = section({
   windows: v.optional(
     described(
       'Several windows by name, which move together.',
-      named('window', MAX_WINDOWS, drivenWindowOptions),
+      named('window', MAX_WINDOWS, outputOptions.window),
     ),
   ),
   staggerSeconds: v.optional(described('Time between the starts of two windows.', numberIn(0, 10)), 1),
-  heating: v.optional(heatingOptions),
-  fan: v.optional(fanOptions),
-  indicator: v.optional(described('A light that shows how fresh the air is.', indicatorOptions)),
+  heating: v.optional(outputOptions.heating),
+  fan: v.optional(outputOptions.fan),
+  indicator: v.optional(described('A light that shows how fresh the air is.', outputOptions.indicator)),
   buttonMinutes: v.optional(described("How long a press of the room's button holds.", numberIn(1, 1440)), 30),
   on: v.optional(attachmentOptions),
   serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),

@@ -1,6 +1,12 @@
 import { hostname } from 'node:os';
 import * as v from 'valibot';
-import { boilerOptions, type DrivenWindowOptions, type OutputOptions } from '../actuators/options.ts';
+import {
+  type DrivenWindowOptions,
+  type NamedOutput,
+  type OutputOptions,
+  outputOptions,
+} from '../actuators/options.ts';
+import { ROLE_NAMES, type Role } from '../actuators/roles.ts';
 import { described, numberIn, section, text } from '../common/options.ts';
 import { type Calendar, holidayOptions } from '../control/calendar-options.ts';
 import { safetyOptions } from '../control/options.ts';
@@ -41,7 +47,7 @@ export const siteOptions = section({
   postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),
   holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
-  boiler: v.optional(described("A relay that is on while any room's heating is.", boilerOptions)),
+  boiler: v.optional(described("A relay that is on while any room's heating is.", outputOptions.boiler)),
   heatBudget: v.optional(described('A limit on the heating that is on at once.', budgetOptions)),
   templates: v.optional(
     described(
@@ -73,14 +79,19 @@ export function windowsOf({ window, windows }: RoomOptions): DrivenWindowOptions
   return Object.entries(byName).map(([name, options]) => ({ name, ...options }));
 }
 
+export function outputsIn(room: RoomOptions, role: Role): OutputOptions[] {
+  return role === 'window' ? windowsOf(room) : [room[role] ?? []].flat();
+}
+
+export function namedOutputsOf({ rooms, boiler }: Site): NamedOutput[] {
+  const inRooms = Object.entries(rooms).flatMap(([room, roomOptions]) =>
+    ROLE_NAMES.flatMap((role) => outputsIn(roomOptions, role).map((options) => ({ room, role, options }))),
+  );
+  return boiler ? [...inRooms, { room: undefined, role: 'boiler', options: boiler }] : inRooms;
+}
+
 export function outputsOf(site: Site): OutputOptions[] {
-  const inRooms = Object.values(site.rooms).flatMap((room) => [
-    ...windowsOf(room),
-    room.heating,
-    room.fan,
-    room.indicator,
-  ]);
-  return [...inRooms, site.boiler].filter((output) => output !== undefined);
+  return namedOutputsOf(site).map(({ options }) => options);
 }
 
 export function sensorsOf({ outdoor, rooms }: Site): SensorOptions[] {

@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Indicator, type Lamp } from '../actuators/indicator.ts';
 import type { ManualChange } from '../actuators/level-output.ts';
-import type { FanOptions, HeatingOptions, IndicatorOptions } from '../actuators/options.ts';
+import {
+  can,
+  type HeatingOptions,
+  type OptionsFor,
+  type OutputOptions,
+  valveOf,
+} from '../actuators/options.ts';
 import { type LastSwitch, type Load, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
 import { VariableFan } from '../actuators/variable-fan.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
@@ -78,26 +84,26 @@ export class Outputs {
     if (feedback) feedback.listener = { onChange: () => heatSupply.update(), onManualChange };
     return new SlowRelay({
       ...parts,
-      isThermostat: 'control' in options && options.control === 'setpoint',
+      isThermostat: valveOf(options) === 'thermostat',
       onSwitch: (on) => heatSupply.noteSwitch(on),
       deadMs: () => heatSupply.deadMs,
     });
   }
 
-  private buildFan(options: FanOptions): Load {
-    if (options.driver !== 'gp8403') return new SlowRelay(this.slowRelayParts('fan', options));
-    return new VariableFan(this.context.devices.level(this.room, options));
+  private buildFan(options: OptionsFor<'fan'>): Load {
+    if (!can(options, 'level')) return new SlowRelay(this.slowRelayParts('fan', options));
+    return new VariableFan(this.context.devices.level(this.room, 'fan', options));
   }
 
-  private buildIndicator(options: IndicatorOptions): Indicator {
-    const lamps: Lamp[] = ['red', 'green', 'blue' in options ? 'blue' : 'amber'];
+  private buildIndicator(options: OptionsFor<'indicator'>): Indicator {
+    const lamps: Lamp[] = ['red', 'green', options.blue === undefined ? 'amber' : 'blue'];
     const { devices } = this.context;
     return new Indicator(new Map(lamps.map((lamp) => [lamp, devices.relay(this.room, lamp, options)])));
   }
 
   private slowRelayParts(
     role: 'heat' | 'fan',
-    options: HeatingOptions | Exclude<FanOptions, { driver: 'gp8403' }>,
+    options: OutputOptions & Pick<SlowRelayParts, 'minOnSeconds' | 'minOffSeconds'>,
   ): SlowRelayParts {
     const { devices, clock, store } = this.context;
     const relay = devices.relay(this.room, role, options);

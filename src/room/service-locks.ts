@@ -1,5 +1,6 @@
+import { ROLE_NAMES, ROLES } from '../actuators/roles.ts';
 import { outputClaims } from '../actuators/wiring.ts';
-import { type RoomOptions, windowsOf } from '../config/site.ts';
+import { outputsIn, type RoomOptions } from '../config/site.ts';
 
 /** The room under whose lock each room, pin, register or topic is. */
 export type Holders = Record<string, string>;
@@ -48,7 +49,7 @@ export class ServiceLocks {
 
 /** The room itself is among them, since it may be locked before it is given its motors. */
 function partsOf(room: string, options: RoomOptions): string[] {
-  const motors = [...windowsOf(options), ...(options.fan ? [options.fan] : [])]
+  const motors = ROLE_NAMES.flatMap((role) => (ROLES[role].hasMotor ? outputsIn(options, role) : []))
     .flatMap(outputClaims)
     .filter(({ sharedAs }) => sharedAs === undefined)
     .map(({ resource }) => resource);

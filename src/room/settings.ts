@@ -1,4 +1,4 @@
-import { type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import { can, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { Settings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
@@ -23,7 +23,7 @@ export function settingsOf(options: RoomOptions, safety: Safety): Settings {
     fan: fan && {
       airPerHour: fan.airflowM3PerHour / volumeM3,
       heatRecovery: fan.heatRecovery,
-      speeds: fan.driver === 'gp8403' ? VARIABLE_SPEEDS : RELAY_SPEEDS,
+      speeds: can(fan, 'level') ? VARIABLE_SPEEDS : RELAY_SPEEDS,
     },
     hasHeating: heating !== undefined,
     isHeatAsked: false,
@@ -38,7 +38,7 @@ export function heatingTo(settings: Settings, heatToC: number): Settings {
 }
 
 export function widestOpening(window: DrivenWindowOptions): number {
-  return 'maxOpening' in window ? window.maxOpening : 1;
+  return window.maxOpening ?? 1;
 }
 
 /** A window's hard limit in rain, if it has one. Rain falls straight through a roof window. */

@@ -1,6 +1,6 @@
 import { Cover } from '../actuators/cover.ts';
 import type { DutyCycleParts } from '../actuators/duty.ts';
-import { closeSecondsOf, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import { can, closeSecondsOf, type DrivenWindowOptions, isSimulated, kindOf } from '../actuators/options.ts';
 import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import { Stagger } from '../actuators/stagger.ts';
 import { Window } from '../actuators/window.ts';
@@ -120,8 +120,7 @@ export class Windows {
 
   shutTimeoutMs(): number {
     const closeSeconds = this.panes.map(
-      ({ options }) =>
-        1.2 * closeSecondsOf(options) + ('reversePauseSeconds' in options ? options.reversePauseSeconds : 0),
+      ({ options }) => 1.2 * closeSecondsOf(options) + (options.reversePauseSeconds ?? 0),
     );
     const seconds = Math.max(0, ...closeSeconds) + this.panes.length * this.stagger.gapSeconds;
     return seconds * SECOND_MS + CONTACT_SLACK_MS;
@@ -145,9 +144,10 @@ export class Windows {
   private buildDrive(options: DrivenWindowOptions): WindowDrive {
     const { room, stagger, onManualMove } = this;
     const { devices, clock, store } = this.context;
-    const savedRuns: DutyCycleParts['savedRuns'] =
-      options.driver === 'simulated' ? undefined : store.cell(runsKey(options));
-    if (isSingleRelay(options))
+    const savedRuns: DutyCycleParts['savedRuns'] = isSimulated(options)
+      ? undefined
+      : store.cell(runsKey(options));
+    if (can(options, 'switch'))
       return new SingleRelayWindow({
         ...options,
         relay: devices.relay(room, 'open', options),
@@ -155,23 +155,28 @@ export class Windows {
         clock,
         savedRuns,
       });
-    if (options.driver === 'mqtt-cover' || options.driver === 'modbus-cover')
-      return new Cover({ ...options, output: devices.level(room, options), stagger, clock, onManualMove });
+    if (can(options, 'position'))
+      return new Cover({
+        ...options,
+        output: devices.level(room, 'window', options),
+        stagger,
+        clock,
+        onManualMove,
+      });
     return new Window({
       ...options,
       relays: { open: devices.relay(room, 'open', options), close: devices.relay(room, 'close', options) },
       stagger,
       clock,
       savedRuns,
-      saved: options.driver === 'gpio' ? store.cell(positionKey(options)) : alwaysShutAtStart(),
+      saved: isSimulated(options) ? alwaysShutAtStart() : store.cell(positionKey(options)),
     });
   }
 }
 
 /** A motor that is wired otherwise, or not at all, may be moved before the site file returns to it. */
 export function forgetPositionsBesides(windows: DrivenWindowOptions[], store: Store): void {
-  const kept = new Set(windows.filter((window) => window.driver === 'gpio').map(positionKey));
-  for (const window of windows) kept.add(runsKey(window));
+  const kept = new Set(windows.flatMap((window) => [positionKey(window), runsKey(window)]));
   for (const key of [POSITION_PREFIX, RUNS_PREFIX].flatMap((prefix) => store.keys(prefix)))
     if (!kept.has(key)) store.cell(key).delete();
 }
@@ -180,9 +185,9 @@ function runsKey(window: DrivenWindowOptions): string {
   return RUNS_PREFIX + motorOf(window);
 }
 
-/** By wiring and not by room, since the position belongs to the motor whatever the room is called. */
-function positionKey({ open, close, activeLow }: DrivenWindowOptions & { driver: 'gpio' }): string {
-  return `${POSITION_PREFIX}${open}-${close}${activeLow ? '' : '-high'}`;
+/** The key goes by wiring, since the position belongs to the motor whatever the room is called. */
+function positionKey(window: DrivenWindowOptions): string {
+  return POSITION_PREFIX + (kindOf(window).positionKey?.(window) ?? motorOf(window));
 }
 
 /** A simulated window starts shut in every run, so there is nothing to remember. */

@@ -1,4 +1,4 @@
-import { zeroGp8403 } from '../actuators/gp8403/protocol.ts';
+import { switchLatchOff } from '../actuators/open.ts';
 import { messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import type { Ports } from '../drivers/ports.ts';
@@ -34,7 +34,7 @@ export class OutputKeeper {
     this.known = joined(map, { outputs: failures.map(({ output }) => output), channels: left.channels });
     this.save();
     for (const channel of left.channels) {
-      zeroGp8403(channel, this.ports).then(
+      switchLatchOff(channel, this.ports).then(
         () => {
           this.known = { ...this.known, channels: this.known.channels.filter((kept) => kept !== channel) };
           this.save();

@@ -1,8 +1,8 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
-import type { Gp8403Channel } from '../actuators/gp8403/options.ts';
-import { type GpioOutput, gpioRelay } from '../actuators/gpio.ts';
+import { type GpioOutput, gpioRelay } from '../actuators/gpio/driver.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
@@ -20,10 +20,8 @@ const pinMapFile = v.object({
       backend: v.optional(v.picklist(GPIO_BACKENDS)),
     }),
   ),
-  channels: v.optional(
-    v.array(v.object({ bus: v.number(), address: v.number(), channel: v.picklist([0, 1]) })),
-    [],
-  ),
+  // Earlier releases had only one such chip, and wrote no driver.
+  channels: v.optional(v.array(v.looseObject({ driver: v.optional(v.string(), 'gp8403') })), []),
   hasRemote: v.optional(v.boolean()),
   lastStop: v.optional(v.object({ wallMs: v.number(), unsafeDevices: v.array(v.string()) })),
 });
@@ -34,11 +32,12 @@ export interface LastStop {
   unsafeDevices: string[];
 }
 
-/** The local outputs that keep their level when the process dies: GPIO pins and 0–10 V channels. */
+/** The local outputs that keep their level when the process dies: GPIO pins, and the channels of chips that latch. */
 export interface PinMap {
   outputs: GpioOutput[];
-  channels: Gp8403Channel[];
-  /** The site also has outputs on MQTT or Modbus. Only the site file says how to reach them. */
+  /** Each has its driver, and the options that give its address. */
+  channels: { driver: string }[];
+  /** The site also has remote outputs. Only the site file says how to reach them. */
   hasRemote?: boolean | undefined;
   /** It is absent while a service runs, and after a crash. */
   lastStop?: LastStop | undefined;
@@ -48,12 +47,12 @@ export const NO_PINS: PinMap = { outputs: [], channels: [] };
 
 /** The part of `map` that `other` does not use. */
 export function without(map: PinMap, other: PinMap): PinMap {
-  const isAmong = <Item>(items: Item[], item: Item, keys: (keyof Item)[]): boolean =>
-    items.some((candidate) => keys.every((key) => candidate[key] === item[key]));
   return {
-    outputs: map.outputs.filter((output) => !isAmong(other.outputs, output, ['pin', 'chip'])),
+    outputs: map.outputs.filter(
+      ({ pin, chip }) => !other.outputs.some((used) => used.pin === pin && used.chip === chip),
+    ),
     channels: map.channels.filter(
-      (channel) => !isAmong(other.channels, channel, ['bus', 'address', 'channel']),
+      (channel) => !other.channels.some((used) => isDeepStrictEqual(used, channel)),
     ),
   };
 }

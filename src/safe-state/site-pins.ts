@@ -1,35 +1,23 @@
-import type { GpioOutput } from '../actuators/gpio.ts';
-import type { NamedOutput } from '../actuators/remote/remote-outputs.ts';
-import { pinsOf } from '../actuators/wiring.ts';
-import { outputsOf, type Site, windowsOf } from '../config/site.ts';
+import { isRemote, kindOf, type NamedOutput } from '../actuators/options.ts';
+import { namedOutputsOf, outputsOf, type Site } from '../config/site.ts';
 import type { PinMap } from './pin-map.ts';
 
-export function gpioOutput(site: Site, pin: number, activeLow: boolean): GpioOutput {
-  return { pin, activeLow, chip: site.gpioChip, backend: site.gpioBackend };
-}
-
 export function pinMapOf(site: Site): PinMap {
-  const all = outputsOf(site);
-  return {
-    outputs: all.flatMap((options) =>
-      'activeLow' in options
-        ? [...pinsOf(options).values()].map((pin) => gpioOutput(site, pin, options.activeLow))
-        : [],
-    ),
-    channels: all
-      .filter((options) => options.driver === 'gp8403')
-      .map(({ bus, address, channel }) => ({ bus, address, channel })),
-    hasRemote: all.some((options) => 'resendSeconds' in options),
-  };
+  const { gpioChip: chip, gpioBackend: backend } = site;
+  const map: PinMap = { outputs: [], channels: [], hasRemote: false };
+  for (const options of outputsOf(site)) {
+    const { safeState } = kindOf(options);
+    if (safeState.via === 'remote') map.hasRemote = true;
+    else if (safeState.via === 'pins')
+      map.outputs.push(...safeState.pins(options).map((pin) => ({ ...pin, chip, backend })));
+    else if (safeState.via === 'latch') {
+      const address = Object.fromEntries(safeState.addressKeys.map((key) => [key, options[key]]));
+      map.channels.push({ driver: options.driver, ...address });
+    }
+  }
+  return map;
 }
 
-export function remoteOutputsOf({ rooms, boiler }: Site): NamedOutput[] {
-  const inRooms = Object.entries(rooms).flatMap(([room, options]) => [
-    ...windowsOf(options).map((window) => ({ room, name: window.name, options: window })),
-    { room, name: 'heating', options: options.heating },
-    { room, name: 'fan', options: options.fan },
-  ]);
-  return [...inRooms, { room: undefined, name: 'boiler', options: boiler }].flatMap(
-    ({ options, ...names }) => (options && 'resendSeconds' in options ? [{ ...names, options }] : []),
-  );
+export function remoteOutputsOf(site: Site): NamedOutput[] {
+  return namedOutputsOf(site).filter(({ options }) => isRemote(options));
 }

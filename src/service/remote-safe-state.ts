@@ -1,12 +1,8 @@
 import { dirname } from 'node:path';
-import { type OutputContext, openLevelOutput } from '../actuators/remote/open.ts';
-import {
-  describeUnsafe,
-  deviceOf,
-  isCover,
-  type NamedOutput,
-  type UnsafeOutput,
-} from '../actuators/remote/remote-outputs.ts';
+import type { OutputContext } from '../actuators/actuator-kind.ts';
+import { loadDrivers, openLevelOutput } from '../actuators/open.ts';
+import { can, kindOf, type NamedOutput } from '../actuators/options.ts';
+import { describeUnsafe, deviceOf, type UnsafeOutput } from '../actuators/remote/remote-outputs.ts';
 import { messageOf } from '../common/errors.ts';
 import { silentLog } from '../common/log.ts';
 import { gatewayName, type Site } from '../config/site.ts';
@@ -24,8 +20,8 @@ export async function makeRemoteSafeAlone(
   { siteFile, ports, lastStop }: { siteFile: string; ports: Ports; lastStop: LastStop | undefined },
 ): Promise<UnsafeOutput[]> {
   const outputs = remoteOutputsOf(site).filter((output) => !wasJustLeftSafe(output, lastStop));
-  const onModbus = outputs.filter(({ options }) => 'line' in options);
-  const onMqtt = outputs.filter(({ options }) => !('line' in options));
+  const direct = outputs.filter((output) => !needsBroker(output));
+  const onMqtt = outputs.filter(needsBroker);
   const tellMqtt = async (): Promise<UnsafeOutput[]> => {
     const { url } = site.mqtt;
     if (url === undefined) throw new Error('the embedded broker runs only with the service');
@@ -36,7 +32,7 @@ export async function makeRemoteSafeAlone(
     return makeRemoteSafe(onMqtt, { clock, ports, broker }, true).finally(() => broker.disconnect());
   };
   const results = await Promise.all([
-    makeRemoteSafe(onModbus, { clock, ports }, true),
+    makeRemoteSafe(direct, { clock, ports }, true),
     onMqtt.length === 0
       ? []
       : tellMqtt().catch((error: unknown) =>
@@ -52,10 +48,11 @@ export async function makeRemoteSafe(
   context: OutputContext,
   isUnattended: boolean,
 ): Promise<UnsafeOutput[]> {
+  await loadDrivers(outputs.map(({ options }) => options));
   const results = outputs.map(async (named) => {
     const output = openLevelOutput(named.options, context);
     // A cover is not shut, because only the service knows whether a lock or a fire forbids that.
-    if (isCover(named)) output.stop();
+    if (can(named.options, 'position')) output.stop();
     else if (isUnattended) output.rest();
     else output.set(0);
     const cause = await output.flush();
@@ -65,13 +62,18 @@ export async function makeRemoteSafe(
   return (await Promise.all(results)).flat();
 }
 
-function stateOf(output: NamedOutput): string {
-  return isCover(output) ? 'moving' : 'on';
+function needsBroker({ options }: NamedOutput): boolean {
+  const { safeState } = kindOf(options);
+  return safeState.via === 'remote' && safeState.needsBroker;
+}
+
+function stateOf({ options }: NamedOutput): string {
+  return can(options, 'position') ? 'moving' : 'on';
 }
 
 /** The unit runs `safe-state` after every stop, when a stop command would halt a cover on its way to shut. */
 function wasJustLeftSafe({ options }: NamedOutput, lastStop: LastStop | undefined): boolean {
   if (!lastStop || lastStop.unsafeDevices.includes(deviceOf(options))) return false;
-  const travelMs = 'travelSeconds' in options ? options.travelSeconds * SECOND_MS : 0;
+  const travelMs = (options.travelSeconds ?? 0) * SECOND_MS;
   return Math.abs(clock.wallMs() - lastStop.wallMs) < travelMs + MINUTE_MS;
 }

@@ -1,40 +1,48 @@
 import type { Observable } from 'rxjs';
-import { gpioRelay } from '../actuators/gpio.ts';
+import type { OutputContext } from '../actuators/actuator-kind.ts';
 import type { LevelOutput } from '../actuators/level-output.ts';
-import type { BoilerOptions } from '../actuators/options.ts';
+import { loadDrivers, openLevelOutput, openRelay } from '../actuators/open.ts';
+import {
+  type BoilerOptions,
+  isRemote,
+  isSimulated,
+  type NamedOutput,
+  type OutputOptions,
+} from '../actuators/options.ts';
 import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/relay.ts';
-import { openLevelOutput } from '../actuators/remote/open.ts';
 import { RemoteOutputs } from '../actuators/remote/remote-outputs.ts';
-import { pinsOf } from '../actuators/wiring.ts';
-import { type Site, sensorsOf } from '../config/site.ts';
+import { type RelayName, type Role, roleWith } from '../actuators/roles.ts';
+import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
 import { type BankSite, SensorBank } from '../drivers/sensor-bank.ts';
-import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
+import type { Devices } from '../room/devices.ts';
 import type { LockFileAccess } from '../room/service-locks.ts';
-import { gpioOutput } from '../safe-state/site-pins.ts';
 import type { Building } from '../simulation/building.ts';
 
 type Context = Pick<BankSite, 'clock' | 'ports' | 'broker' | 'siteFolder'>;
 
 /** The devices that a site file names. Any mix of real and simulated ones will do. */
 export class SiteDevices implements Devices {
+  readonly context: OutputContext;
   readonly bank: SensorBank;
   readonly remote: RemoteOutputs;
   private building: Building | undefined;
 
   constructor(
-    private readonly site: Site,
-    readonly context: Context,
+    site: Site,
+    context: Context,
     readonly lockNotes?: LockFileAccess,
   ) {
     const { gpioChip, gpioBackend, altitudeM } = site;
+    this.context = { ...context, gpioChip, gpioBackend };
     this.bank = new SensorBank({ ...context, gpioChip, gpioBackend, altitudeM });
-    this.remote = new RemoteOutputs(context);
+    this.remote = new RemoteOutputs(this.context);
   }
 
-  /** Before the devices of a site file, or of its next version, are asked for. */
+  /** Call it before the devices of a site file, or of its next version, are asked for. */
   async prepare(site: Site): Promise<void> {
+    await loadDrivers(outputsOf(site));
     // Without a simulated sensor, nothing would ever ask the building for its air.
     if (!this.building && sensorsOf(site).some(({ driver }) => driver === 'simulated')) {
       const { Building } = await import('../simulation/building.ts');
@@ -50,10 +58,10 @@ export class SiteDevices implements Devices {
       : this.bank.open(options, onFault);
   }
 
-  relay(room: string, role: RelayRole, options: RelayOptions): Relay {
-    const real = this.realRelay(room, role, options);
+  relay(room: string, name: RelayName, options: OutputOptions): Relay {
+    const real = this.realRelay({ room, role: roleWith('relays', name), options }, name);
     return {
-      set: settingBoth(real, () => this.building?.relay(room, role, options)),
+      set: settingBoth(real, () => this.building?.relay(room, name, options)),
       isOn: () => real.isOn(),
       get fault(): string | undefined {
         return real.fault;
@@ -63,13 +71,10 @@ export class SiteDevices implements Devices {
     };
   }
 
-  level(room: string, options: LevelOptions): LevelOutput {
-    const real =
-      options.driver === 'gp8403'
-        ? openLevelOutput(options, this.context)
-        : this.remote.open({ room, name: options.name, options });
+  level(room: string, role: Role, options: OutputOptions): LevelOutput {
+    const real = this.realLevel({ room, role, options });
     return {
-      set: settingBoth(real, () => this.building?.level(room, options)),
+      set: settingBoth(real, () => this.building?.level(room, role, options)),
       release: () => real.release(),
       get fault(): string | undefined {
         return real.fault;
@@ -80,24 +85,21 @@ export class SiteDevices implements Devices {
   }
 
   boilerRelay(options: BoilerOptions): Relay {
-    return this.realRelay(undefined, 'heat', options);
+    return this.realRelay({ room: undefined, role: 'boiler', options }, 'heat');
   }
 
-  private realRelay(room: string | undefined, role: RelayRole, options: RelayOptions | BoilerOptions): Relay {
-    if (options.driver === 'simulated') return virtualRelay();
-    const pins = pinsOf(options);
-    const relay =
-      'activeLow' in options
-        ? gpioRelay(gpioOutput(this.site, (pins.get(role) ?? pins.get('pin')) as number, options.activeLow))
-        : relayOver(this.remote.open({ room, name: nameOf(room, role, options), options }));
-    return 'normallyOpen' in options && options.normallyOpen ? inverted(relay) : relay;
+  private realRelay(output: NamedOutput, name: RelayName): Relay {
+    const { options } = output;
+    if (isSimulated(options)) return virtualRelay();
+    const relay = openRelay(options, name, this.context) ?? relayOver(this.realLevel(output));
+    return options.normallyOpen ? inverted(relay) : relay;
   }
-}
 
-function nameOf(room: string | undefined, role: RelayRole, options: RelayOptions | BoilerOptions): string {
-  if ('name' in options) return options.name;
-  if (room === undefined) return 'boiler';
-  return role === 'heat' ? 'heating' : role;
+  private realLevel(output: NamedOutput): LevelOutput {
+    return isRemote(output.options)
+      ? this.remote.open(output)
+      : openLevelOutput(output.options, this.context);
+  }
 }
 
 /** Lets simulated air answer to a real output, also if a later reload brings the building. */

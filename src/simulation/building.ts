@@ -1,7 +1,9 @@
 import { filter, map, merge, Observable } from 'rxjs';
 import * as v from 'valibot';
 import type { LevelOutput } from '../actuators/level-output.ts';
+import type { OutputOptions } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
+import type { RelayName, Role } from '../actuators/roles.ts';
 import { calendarOf, type Site } from '../config/site.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import { Timetable } from '../control/timetable.ts';
@@ -15,7 +17,7 @@ import { read as scd4x } from '../drivers/scd4x/driver.ts';
 import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
 import { scd4xOptions } from '../drivers/scd4x/options.ts';
 import { isDeclared } from '../drivers/sources.ts';
-import type { Devices, LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
+import type { Devices } from '../room/devices.ts';
 import { type Clock, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import { learnedDesign, typicalDesign } from './room-design.ts';
@@ -70,12 +72,12 @@ export class Building implements Devices {
     return this.weatherYear.at(this.zone.localMs(this.clock.wallMs()));
   }
 
-  relay(room: string, role: RelayRole, options: RelayOptions): Relay {
-    return this.room(room).relay(role, options);
+  relay(room: string, name: RelayName, options: OutputOptions): Relay {
+    return this.room(room).relay(name, options);
   }
 
-  level(room: string, options: LevelOptions): LevelOutput {
-    return this.room(room).level(options);
+  level(room: string, role: Role, options: OutputOptions): LevelOutput {
+    return this.room(room).level(role, options);
   }
 
   boilerRelay(): Relay {

@@ -32,8 +32,7 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
       return feed;
     },
     relay: (room, role) => virtualRelay((on) => levels.set(`${room}/${role}`, Number(on))),
-    level: (room, { driver }) =>
-      virtualLevel((level) => driver === 'gp8403' && levels.set(`${room}/fan`, level)),
+    level: (room, role) => virtualLevel((level) => levels.set(`${room}/${role}`, level)),
     boilerRelay: () => virtualRelay(),
   };
   const rooms = Object.entries(site.rooms).map(([name, room]) => [
@@ -53,11 +52,11 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
   };
 }
 
-/** Fed readings come at their own pace, like a remote sensor's, so only such a sensor's patience carries over. */
+/** Fed readings come at their own pace, like a remote sensor's, so only such a sensor's stale time carries over. */
 function oneFeed(sensors: Sensors): Sensors {
-  const patiences = Object.values(sensors).flatMap((sensor) =>
+  const staleTimes = Object.values(sensors).flatMap((sensor) =>
     sensor.driver === 'mqtt' ? sensor.staleSeconds : [],
   );
-  const staleSeconds = patiences.length > 0 ? Math.max(...patiences) : REMOTE_STALE_SECONDS;
+  const staleSeconds = staleTimes.length > 0 ? Math.max(...staleTimes) : REMOTE_STALE_SECONDS;
   return { feed: { driver: 'simulated', staleSeconds, medianOf: 1 } };
 }

@@ -1,11 +1,16 @@
 import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
-import { closeSecondsOf, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import {
+  closeSecondsOf,
+  type DrivenWindowOptions,
+  isSingleRelay,
+  type OutputOptions,
+} from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
+import { type RelayName, type Role, roleWith } from '../actuators/roles.ts';
 import { clamp } from '../common/numbers.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Timetable } from '../control/timetable.ts';
 import type { Air } from '../drivers/emulation.ts';
-import type { LevelOptions, RelayOptions, RelayRole } from '../room/devices.ts';
 import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { RoomDesign } from './room-design.ts';
@@ -34,7 +39,8 @@ export class SimulatedRoom {
   readonly scores = noScores();
   private readonly model: RoomModel;
   private readonly sashes: Sash[] = [];
-  private readonly levels = { handOpening: 0, heat: 0, fan: 0 };
+  /** A window has a level here only if it is moved by hand. */
+  private readonly levels: Partial<Record<Role, number>> = { window: 0, heating: 0, fan: 0 };
   private modelMs: number;
 
   constructor(private readonly parts: SimulatedRoomParts) {
@@ -42,26 +48,27 @@ export class SimulatedRoom {
     this.modelMs = parts.clock.monotonicMs();
   }
 
-  relay(role: RelayRole, options: RelayOptions): Relay {
-    const sash = 'name' in options ? this.sashOf(options) : undefined;
+  relay(name: RelayName, options: OutputOptions): Relay {
+    const role = roleWith('relays', name);
+    const sash = role === 'window' ? this.sashOf(options as DrivenWindowOptions) : undefined;
     const shutsUnpowered = sash !== undefined && isSingleRelay(sash.options);
     return virtualRelay((on) => {
       this.catchUp();
-      if (sash) sash.heading = on || shutsUnpowered ? Number(on && role === 'open') : undefined;
-      else if (role === 'heat' || role === 'fan') this.levels[role] = Number(on);
+      if (sash) sash.heading = on || shutsUnpowered ? Number(on && name === 'open') : undefined;
+      else this.levels[role] = Number(on);
     });
   }
 
-  level(options: LevelOptions): LevelOutput {
-    const sash = 'name' in options ? this.sashOf(options) : undefined;
+  level(role: Role, options: OutputOptions): LevelOutput {
+    const sash = role === 'window' ? this.sashOf(options as DrivenWindowOptions) : undefined;
     return virtualLevel((level) => {
       this.catchUp();
       if (sash) sash.heading = level;
-      else this.levels.fan = level;
+      else this.levels[role] = level;
     });
   }
 
-  /** As a chip senses it. Its last digit wanders, since CO2 that stood still for hours would pass for a fault. */
+  /** As a chip senses it. Its last digit varies, since CO2 that stood still for hours would pass for a fault. */
   air(): Air {
     this.catchUp();
     const { co2Ppm, temperatureC, humidityPercent } = this.model;
@@ -73,7 +80,7 @@ export class SimulatedRoom {
   followAdvice(opening: number): void {
     if (this.parts.options.window?.driver !== 'manual') return;
     this.catchUp();
-    this.levels.handOpening = opening;
+    this.levels.window = opening;
   }
 
   catchUp(): void {
@@ -86,8 +93,8 @@ export class SimulatedRoom {
       const midStepWallMs = clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2;
       const drivers = {
         opening: this.moveSashes(seconds),
-        heat: levels.heat,
-        fan: levels.fan,
+        heat: levels.heating ?? 0,
+        fan: levels.fan ?? 0,
         people: timetable.isInUse(midStepWallMs) ? design.peopleAt(zone.minuteOfDay(midStepWallMs)) : 0,
         weather: weather.at(zone.localMs(midStepWallMs)),
       };
@@ -106,7 +113,7 @@ export class SimulatedRoom {
 
   /** Returns the room's opening, to which each window adds an equal share. */
   private moveSashes(seconds: number): number {
-    let opening = this.levels.handOpening;
+    let opening = this.levels.window ?? 0;
     for (const sash of this.sashes) {
       const { options, heading = sash.opening } = sash;
       const maxTravel = seconds / (heading < sash.opening ? closeSecondsOf(options) : options.travelSeconds);

@@ -1,6 +1,10 @@
 import * as v from 'valibot';
-import { described, integerIn, numberIn } from '../../common/options.ts';
-import { i2cClaims, type ResourceClaim } from '../../drivers/claims.ts';
+import { described, integerIn, numberIn, section } from '../../common/options.ts';
+import { i2cClaims } from '../../drivers/claims.ts';
+import { actuatorKind } from '../actuator-kind.ts';
+import { relayPolicy } from '../remote/policy.ts';
+import { airEntries } from '../role-entries.ts';
+import { codeFor } from './protocol.ts';
 
 export const gp8403Entries = {
   driver: described('One 0–10 V output of a GP8403 on I2C.', v.literal('gp8403')),
@@ -10,13 +14,20 @@ export const gp8403Entries = {
   minVolts: v.optional(described('The least voltage at which the fan runs.', numberIn(0, 9)), 2),
 };
 
-export type Gp8403Options = v.InferOutput<v.ObjectSchema<typeof gp8403Entries, undefined>>;
-
-export type Gp8403Channel = Pick<Gp8403Options, 'bus' | 'address' | 'channel'>;
-
-export function gp8403Claims({ bus, address, channel }: Gp8403Channel): ResourceClaim[] {
-  return [
-    { resource: `channel ${channel} of the GP8403 at 0x${address.toString(16)} on I2C bus ${bus}` },
-    ...i2cClaims(bus, address, 'GP8403'),
-  ];
-}
+export const kinds = {
+  gp8403: actuatorKind({
+    options: { fan: section({ ...gp8403Entries, ...airEntries }) },
+    capability: 'level',
+    claims: ({ bus, address, channel }) => [
+      { resource: `channel ${channel} of the GP8403 at 0x${address.toString(16)} on I2C bus ${bus}` },
+      ...i2cClaims(bus, address, 'GP8403'),
+    ],
+    safeState: { via: 'latch', label: '0–10 V', addressKeys: ['bus', 'address', 'channel'] },
+    policy: ({ minVolts }) => ({
+      ...relayPolicy({ resendSeconds: 60 }),
+      valueFor: (level) => codeFor(level, minVolts),
+    }),
+    load: () => import('./driver.ts'),
+    listOrder: 9,
+  }),
+};

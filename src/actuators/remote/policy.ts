@@ -2,7 +2,7 @@ import { clamp, roundTo } from '../../common/numbers.ts';
 import { celsiusOf, fahrenheitOf } from '../../drivers/units.ts';
 import { MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import type { ManualChange } from '../level-output.ts';
-import type { RemoteOptions } from './options.ts';
+import type { coverEntries, OptionsOf, valveEntries } from './entries.ts';
 
 /** A head sets itself lower for frost or an open window, and higher for a boost or to shift limescale. */
 const MIN_COMFORTABLE_C = 16;
@@ -36,42 +36,53 @@ export interface Policy {
   restValue?: number;
 }
 
-export const SWITCH_POLICY = { confirmMs: 10 * SECOND_MS, retries: 2, isOn: (value: number) => value > 0 };
+export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Policy {
+  return {
+    valueFor: (level) => Number(level > 0),
+    isOn: (value) => value > 0,
+    resendMs: resendSeconds * SECOND_MS,
+    confirmMs: 10 * SECOND_MS,
+    retries: 2,
+  };
+}
 
-export function policyFor(options: RemoteOptions): Policy {
-  const resendMs = options.resendSeconds * SECOND_MS;
-  if (options.driver === 'mqtt' || options.driver === 'modbus') {
-    return { ...SWITCH_POLICY, resendMs, valueFor: (level) => Number(level > 0) };
-  }
+type Range = Record<'shutValue' | 'openValue', number>;
 
-  const { shutValue, openValue } = options;
-  const levelAt = (value: number): number => clamp((value - shutValue) / (openValue - shutValue), 0, 1);
-  const positioning = {
-    isOn: (value: number) => levelAt(value) >= MIN_OPEN_LEVEL,
-    valueFor: (level: number) => Math.round(shutValue + level * (openValue - shutValue)),
+function levelAt(value: number, { shutValue, openValue }: Range): number {
+  return clamp((value - shutValue) / (openValue - shutValue), 0, 1);
+}
+
+function positioning(range: Range): Pick<Policy, 'isOn' | 'valueFor' | 'tolerance'> {
+  const { shutValue, openValue } = range;
+  return {
+    isOn: (value) => levelAt(value, range) >= MIN_OPEN_LEVEL,
+    valueFor: (level) => Math.round(shutValue + level * (openValue - shutValue)),
     tolerance: 0.02 * Math.abs(openValue - shutValue),
   };
-  if (!('control' in options)) {
-    // Some covers run their motor at every command, and one that stopped short may have met a hand.
-    const confirmMs = (options.travelSeconds + 15) * SECOND_MS;
-    return {
-      ...positioning,
-      resendMs,
-      confirmMs,
-      retries: 1,
-      isWornByRepeats: true,
-      travelMs: options.travelSeconds * SECOND_MS,
-      // Some covers report a number past their range for an unknown position.
-      manualChangeFor: (value) =>
-        (value - shutValue) * (openValue - value) >= 0
-          ? { opening: roundTo(levelAt(value), 100) }
-          : undefined,
-    };
-  }
+}
 
-  // A battery valve listens only now and then. A wired one may keep each write in EEPROM.
-  const valve = { resendMs, confirmMs: 2 * MINUTE_MS, retries: 2, isWornByRepeats: 'line' in options };
-  if (options.control === 'position') return { ...valve, ...positioning, minChange: 0.1 };
+export function coverPolicy(options: OptionsOf<typeof coverEntries>): Policy {
+  const { shutValue, openValue, travelSeconds, resendSeconds } = options;
+  return {
+    ...positioning(options),
+    resendMs: resendSeconds * SECOND_MS,
+    // Some covers run their motor at every command, and one that stopped short may have met a hand.
+    confirmMs: (travelSeconds + 15) * SECOND_MS,
+    retries: 1,
+    isWornByRepeats: true,
+    travelMs: travelSeconds * SECOND_MS,
+    // Some covers report a number past their range for an unknown position.
+    manualChangeFor: (value) =>
+      (value - shutValue) * (openValue - value) >= 0
+        ? { opening: roundTo(levelAt(value, options), 100) }
+        : undefined,
+  };
+}
+
+export function valvePolicy(options: OptionsOf<typeof valveEntries>): Policy {
+  // A battery valve listens only now and then.
+  const valve = { resendMs: options.resendSeconds * SECOND_MS, confirmMs: 2 * MINUTE_MS, retries: 2 };
+  if (options.control === 'position') return { ...valve, ...positioning(options), minChange: 0.1 };
   const setpoint = (celsius: number): number =>
     options.temperatureUnit === 'F' ? Math.round(fahrenheitOf(celsius)) : roundTo(celsius, 2);
   const celsiusAt = (value: number): number =>

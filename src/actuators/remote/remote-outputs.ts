@@ -1,20 +1,14 @@
 import { MINUTE_MS, type Timer } from '../../time/clock.ts';
+import type { OutputContext } from '../actuator-kind.ts';
 import type { LevelOutput } from '../level-output.ts';
-import { type OutputContext, openLevelOutput } from './open.ts';
-import { type RemoteOptions, remoteClaims } from './options.ts';
+import { openLevelOutput } from '../open.ts';
+import { can, type NamedOutput, type OutputOptions } from '../options.ts';
+import { LOAD_ROLES, ROLES } from '../roles.ts';
+import { outputClaims } from '../wiring.ts';
 import type { ResendingOutput } from './resending-output.ts';
 
 /** An output that has left the site file is tried for this long. A later move would surprise whoever is at it. */
 const LINGER_MS = 10 * MINUTE_MS;
-
-/** A remote output, and where people know it from. */
-export interface NamedOutput {
-  /** The boiler has none. */
-  room: string | undefined;
-  /** A window's name, "heating", "fan" or "boiler". */
-  name: string;
-  options: RemoteOptions;
-}
 
 interface Entry extends NamedOutput {
   output: ResendingOutput;
@@ -27,14 +21,15 @@ export interface UnsafeOutput {
   message: string;
 }
 
-export function deviceOf(options: RemoteOptions): string {
-  return remoteClaims(options)[0]?.resource ?? '';
+export function deviceOf(options: OutputOptions): string {
+  return outputClaims(options)[0]?.resource ?? '';
 }
 
 export function describeUnsafe(named: NamedOutput, state: string, cause: string): UnsafeOutput {
-  const label = named.room === undefined ? `The ${named.name}` : `${named.room}/${named.name}`;
+  const { room, role, options } = named;
+  const label = room === undefined ? `The ${role}` : `${room}/${options.name ?? role}`;
   return {
-    device: deviceOf(named.options),
+    device: deviceOf(options),
     message: `${label} may still be ${state}: ${cause.replace(/\.$/, '')}.`,
   };
 }
@@ -77,7 +72,7 @@ export class RemoteOutputs {
   /** Waits for the stops that a lock has sent to a room's covers and fan, and returns those that failed. */
   async confirmStill(room: string): Promise<UnsafeOutput[]> {
     const motors = [...this.byDevice.values()].filter(
-      (entry) => entry.room === room && (isCover(entry) || 'airflowM3PerHour' in entry.options),
+      (entry) => entry.room === room && isStoppedByLock(entry),
     );
     return (await Promise.all(motors.map((entry) => flush(entry, 'moving')))).flat();
   }
@@ -91,13 +86,13 @@ export class RemoteOutputs {
 
   /** Ends the tries to shut windows that have left the site file, when nothing may move any more. */
   abandonWindows(): void {
-    for (const entry of this.retired) if (entry.lingering && isWindow(entry)) this.drop(entry);
+    for (const entry of this.retired) if (entry.lingering && entry.role === 'window') this.drop(entry);
   }
 
   private async close(entry: Entry): Promise<UnsafeOutput[]> {
     this.retired.add(entry);
     entry.output.retire();
-    const unsafe = await flush(entry, isWindow(entry) ? 'open' : 'on');
+    const unsafe = await flush(entry, entry.role === 'window' ? 'open' : 'on');
     if (unsafe.length === 0) this.drop(entry);
     else entry.lingering = this.context.clock.after(LINGER_MS, () => this.drop(entry));
     return unsafe;
@@ -113,12 +108,9 @@ export class RemoteOutputs {
   }
 }
 
-export function isCover({ options }: NamedOutput): boolean {
-  return options.driver === 'mqtt-cover' || options.driver === 'modbus-cover';
-}
-
-function isWindow({ options }: NamedOutput): boolean {
-  return 'travelSeconds' in options;
+/** A lock stops a cover and a load with a motor. A window on one relay would shut, so it is left as it is. */
+function isStoppedByLock({ role, options }: NamedOutput): boolean {
+  return can(options, 'position') || LOAD_ROLES.some((load) => load === role && ROLES[load].hasMotor);
 }
 
 async function flush(entry: Entry, state: string): Promise<UnsafeOutput[]> {

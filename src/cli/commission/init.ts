@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { WINDOW_KINDS } from '../../actuators/options.ts';
+import { WINDOW_KINDS } from '../../actuators/role-entries.ts';
 import { STARTER_ROOM, starterSite } from '../../commissioning/starter-site.ts';
 import { type HardwareScan, survey } from '../../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';

@@ -1,4 +1,3 @@
-import { zeroGp8403 } from '../../actuators/gp8403/protocol.ts';
 import type { UnsafeOutput } from '../../actuators/remote/remote-outputs.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Site } from '../../config/site.ts';
@@ -37,13 +36,14 @@ export async function safeState(options: SafeStateOptions): Promise<void> {
         `GPIO ${pin} keeps the "activeLow" that the service last ran with, until it starts or reloads.`,
       );
   }
-  const failures = [...(await switchPinsOff(map, options.data)), ...(await zeroChannels(map))];
+  const failures = await switchPinsOff(map, options.data);
+  const latches = await switchLatchesOff(map, failures);
   const hasRemote = configured?.hasRemote || remembered?.hasRemote;
   if (hasRemote) failures.push(...(await makeRemoteSafe(site, map, options)));
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
   const done = [
     ...(map.outputs.length > 0 ? [`GPIO ${map.outputs.map(({ pin }) => pin).join(', ')}`] : []),
-    ...(map.channels.length > 0 ? [`${map.channels.length} 0–10 V output(s)`] : []),
+    ...[...latches].map(([label, count]) => `${count} ${label} output(s)`),
   ];
   console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
   if (hasRemote) console.log('Every remote output has had a command that leaves it safe.');
@@ -83,10 +83,17 @@ async function switchPinsOff({ outputs }: PinMap, dataFolder: string): Promise<s
     .map(({ error }) => messageOf(error));
 }
 
-async function zeroChannels({ channels }: PinMap): Promise<string[]> {
+/** Counts those that are off by their label, and adds the rest to `failures`. */
+async function switchLatchesOff({ channels }: PinMap, failures: string[]): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  if (channels.length === 0) return counts;
+  const { switchLatchOff } = await import('../../actuators/open.ts');
   const ports = hardwarePorts(realClock);
-  const results = await Promise.allSettled(channels.map((channel) => zeroGp8403(channel, ports)));
-  return results.flatMap((result) => (result.status === 'rejected' ? messageOf(result.reason) : []));
+  for (const result of await Promise.allSettled(channels.map((channel) => switchLatchOff(channel, ports)))) {
+    if (result.status === 'rejected') failures.push(messageOf(result.reason));
+    else counts.set(result.value, (counts.get(result.value) ?? 0) + 1);
+  }
+  return counts;
 }
 
 async function orWarn<Result>(read: () => Result | Promise<Result>): Promise<Result | undefined> {

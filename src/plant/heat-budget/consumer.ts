@@ -1,4 +1,4 @@
-import { policyFor } from '../../actuators/remote/policy.ts';
+import { isRemote, kindOf } from '../../actuators/options.ts';
 import { heatsUncontrolled, type RatedHeating, wattsOf } from '../../config/budget-options.ts';
 import type { HeatPriority, PlantClient } from '../../room/plant-link.ts';
 import { type Clock, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
@@ -43,7 +43,7 @@ export class HeatConsumer {
     readonly heating: RatedHeating,
     private readonly clock: Clock,
   ) {
-    const policy = 'resendSeconds' in heating ? policyFor(heating) : undefined;
+    const policy = isRemote(heating) ? kindOf(heating).policy?.(heating) : undefined;
     this.watts = wattsOf(heating.powerKw ?? Number.POSITIVE_INFINITY);
     this.isUncontrolled = heatsUncontrolled(heating);
     this.isRemote = policy !== undefined;

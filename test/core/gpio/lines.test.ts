@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gpioRelay } from '../../../src/actuators/gpio.ts';
+import { gpioRelay } from '../../../src/actuators/gpio/driver.ts';
 import { LineBusyError } from '../../../src/drivers/gpio/line.ts';
 import { Lines } from '../../../src/drivers/gpio/lines.ts';
 import { FakeChip } from '../../support/gpio-chip.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Gp8403Emulator } from '../../../src/actuators/gp8403/emulator.ts';
-import { zeroGp8403 } from '../../../src/actuators/gp8403/protocol.ts';
+import { switchLatchOff } from '../../../src/actuators/open.ts';
 import { emulatedPorts } from '../../../src/drivers/emulated-ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { hexOf } from '../drivers/harness.ts';
@@ -61,6 +61,6 @@ test('the safe state zeroes one channel, and leaves the other', async () => {
   output.set(1);
   openOutput({ driver: 'gp8403', channel: 1 }, { clock, ports }).set(1);
   await clock.advance(0);
-  await zeroGp8403({ bus: 1, address: 0x58, channel: 1 }, ports);
+  await switchLatchOff({ driver: 'gp8403', bus: 1, address: 0x58, channel: 1 }, ports);
   expect([chip.volts(0), chip.volts(1)]).toEqual([10, 0]);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
-import { remoteClaims } from '../../../src/actuators/remote/options.ts';
+import { outputClaims } from '../../../src/actuators/wiring.ts';
 import { EmulatedSerialPort } from '../../../src/drivers/emulated-serial-port.ts';
 import { read } from '../../../src/drivers/modbus/driver.ts';
 import { respondTo } from '../../../src/drivers/modbus/emulator.ts';
@@ -251,7 +251,7 @@ test('closing gives up on a dead unit', async () => {
 });
 
 test('devices share a serial line only if they agree on its settings', () => {
-  const shared = (json) => remoteClaims(outputOptions({ ...COVER, line, ...json })).at(-1).sharedAs;
+  const shared = (json) => outputClaims(outputOptions({ ...COVER, line, ...json })).at(-1).sharedAs;
   expect(shared({ unit: 2 })).toBe(shared({}));
   expect(shared({ parity: 'even' })).not.toBe(shared({}));
   expect(() => outputOptions({ ...COVER, line: 'plc:502' })).toThrow(/tcp:\/\/host:502/);

@@ -1,6 +1,6 @@
 import { connectAsync } from 'mqtt';
 import { expect, test } from 'vitest';
-import { remoteClaims } from '../../../src/actuators/remote/options.ts';
+import { outputClaims } from '../../../src/actuators/wiring.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 import { openOutput, outputOptions } from './open-output.ts';
 
@@ -290,7 +290,7 @@ test('options that would toggle, or lose the value, are refused', () => {
 
 test('one relay cannot be given out twice, however it is spelt', () => {
   const [unnumbered, first, second] = [undefined, 1, 2].map((channel) =>
-    remoteClaims(outputOptions({ ...TASMOTA, channel })),
+    outputClaims(outputOptions({ ...TASMOTA, channel })),
   );
   expect(first).toEqual(unnumbered);
   expect(second).not.toEqual(first);

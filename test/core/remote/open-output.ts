@@ -1,21 +1,24 @@
 import * as v from 'valibot';
 import { gp8403Entries } from '../../../src/actuators/gp8403/options.ts';
-import { openLevelOutput } from '../../../src/actuators/remote/open.ts';
-import * as remote from '../../../src/actuators/remote/options.ts';
+import * as modbus from '../../../src/actuators/modbus/options.ts';
+import * as mqtt from '../../../src/actuators/mqtt/options.ts';
+import { loadDrivers, openLevelOutput } from '../../../src/actuators/open.ts';
 import { section } from '../../../src/common/options.ts';
 
 const schema = v.variant(
   'driver',
   [
-    remote.mqttRelayEntries,
-    remote.mqttCoverEntries,
-    remote.mqttValveEntries,
-    remote.modbusRelayEntries,
-    remote.modbusCoverEntries,
-    remote.modbusValveEntries,
+    mqtt.mqttRelayEntries,
+    mqtt.mqttCoverEntries,
+    mqtt.mqttValveEntries,
+    modbus.modbusRelayEntries,
+    modbus.modbusCoverEntries,
+    modbus.modbusValveEntries,
     gp8403Entries,
   ].map(section),
 );
+
+await loadDrivers(schema.options.map(({ entries }) => ({ driver: entries.driver.literal })));
 
 export const outputOptions = (json) => v.parse(schema, json);
 

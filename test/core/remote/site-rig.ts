@@ -45,6 +45,7 @@ export async function startSite(room, rest = {}) {
     ports: { serial: async () => port.open() },
     siteFolder: '.',
   });
+  await devices.prepare(site);
   const gateway = await Gateway.open({
     site,
     clock,
@@ -64,6 +65,9 @@ export async function startSite(room, rest = {}) {
     unit,
     state: () => gateway.stateOf('lab'),
     command: (command) => gateway.command('lab', parseCommand(command)),
-    reload: (lab) => gateway.reload(siteWith(lab)),
+    async reload(lab) {
+      await devices.prepare(siteWith(lab));
+      return gateway.reload(siteWith(lab));
+    },
   };
 }

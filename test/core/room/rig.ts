@@ -79,8 +79,8 @@ export async function startGateway({
       else feeds.set(options.topic, (json) => samples.next(sampleReader(options.fields)(json)));
       return samples;
     },
-    level(name, options) {
-      const output = `${name} ${options.name ?? 'fan'}`;
+    level(name, role, options) {
+      const output = `${name} ${options.name ?? role}`;
       return { ...virtualLevel((level) => note(output, level)), release: () => note(output, 'stop') };
     },
     relay(name, role, options) {

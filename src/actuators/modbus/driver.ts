@@ -3,7 +3,7 @@ import { roundTo } from '../../common/numbers.ts';
 import type { LineContext } from '../../drivers/modbus/line.ts';
 import { ModbusException, Unit } from '../../drivers/modbus/unit.ts';
 import { every, SECOND_MS, type Timer } from '../../time/clock.ts';
-import type { Channel, ChannelEvents } from './channel.ts';
+import type { Channel, ChannelEvents } from '../remote/channel.ts';
 import type { ModbusOutputOptions } from './options.ts';
 
 /** Reading back wears nothing, and is the only way to learn that a device has gone or restarted. */
@@ -11,7 +11,16 @@ const READ_BACK_MS = 10 * SECOND_MS;
 /** One frame lost on a long line is no outage. */
 const MISSES_TO_REPORT = 2;
 
-export class ModbusChannel implements Channel {
+export function openChannel(
+  options: ModbusOutputOptions,
+  context: LineContext,
+  events: ChannelEvents,
+): Channel {
+  return new ModbusChannel(options, context, events);
+}
+
+class ModbusChannel implements Channel {
+  readonly stop: Channel['stop'];
   problem: string | undefined;
   reports: 'never' | 'changes' = 'changes';
   private readonly unit: Unit;
@@ -27,6 +36,7 @@ export class ModbusChannel implements Channel {
   ) {
     this.unit = new Unit(options, context);
     this.table = options.driver === 'modbus' ? options.table : 'holding';
+    if (options.driver === 'modbus-cover') this.stop = (signal) => this.writeStop(options.stop, signal);
     this.timer = every(context.clock, READ_BACK_MS, () => void this.readBack());
   }
 
@@ -41,15 +51,14 @@ export class ModbusChannel implements Channel {
     void this.readBack();
   }
 
-  async stop(signal: AbortSignal): Promise<void> {
-    if (this.options.driver !== 'modbus-cover') return;
-    await this.unit.write('holding', this.options.stop.register, this.options.stop.value, signal);
-    this.noteAnswer();
-  }
-
   close(): void {
     this.timer.cancel();
     this.unit.close();
+  }
+
+  private async writeStop(stop: { register: number; value: number }, signal: AbortSignal): Promise<void> {
+    await this.unit.write('holding', stop.register, stop.value, signal);
+    this.noteAnswer();
   }
 
   private async readBack(): Promise<void> {

@@ -2,22 +2,23 @@ import { textOf } from '../../common/text-of.ts';
 import { Battery } from '../../drivers/mqtt/battery.ts';
 import { cachedRepeatCheck } from '../../drivers/mqtt/last-seen.ts';
 import { Availability } from '../../mqtt/availability.ts';
-import type { Broker } from '../../mqtt/broker.ts';
 import { getterFor, memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
 import { asFlag, asNumber } from '../../mqtt/values.ts';
-import { type Clock, SECOND_MS } from '../../time/clock.ts';
-import type { Channel, ChannelEvents } from './channel.ts';
-import { type Dialect, type MqttCommand, offSecondsOf, presetDialect } from './mqtt-presets.ts';
+import { SECOND_MS } from '../../time/clock.ts';
+import type { OutputContext } from '../actuator-kind.ts';
+import type { Channel, ChannelEvents } from '../remote/channel.ts';
 import type { MqttOutputOptions } from './options.ts';
+import { type Dialect, type MqttCommand, offSecondsOf, presetDialect } from './presets.ts';
 
 /** Rooms decide before the broker has been reached, and that must not raise an alarm at every start. */
 const CONNECTING_MS = 10 * SECOND_MS;
 
-export function mqttChannel(
+export function openChannel(
   options: MqttOutputOptions,
-  { broker, clock }: { broker: Broker; clock: Clock },
+  { broker, clock }: OutputContext,
   events: ChannelEvents,
 ): Channel {
+  if (!broker) throw new Error('An output on MQTT needs a broker.');
   const dueAtMs = clock.monotonicMs() + (broker.isConnected ? 0 : CONNECTING_MS);
   const dialect = dialectOf(options);
   const { set, off, stop, toEnd, armOffTimer, askState, states } = dialect;
@@ -49,11 +50,11 @@ export function mqttChannel(
     );
   });
 
-  async function publish(
+  const publish = async (
     commands: (MqttCommand | undefined)[],
     signal: AbortSignal,
     value = 0,
-  ): Promise<void> {
+  ): Promise<void> => {
     const deliveries = commands
       .filter((command) => command !== undefined)
       .map(([topic, template]) => {
@@ -64,7 +65,7 @@ export function mqttChannel(
         return broker.command({ topic, payload, retain: false }, signal);
       });
     await Promise.all(deliveries);
-  }
+  };
 
   const reports = dialect.answersEveryCommand ? 'always' : 'changes';
   const hasOffTimer = options.driver === 'mqtt' && dialect.hasOffTimer && options.onPayload === undefined;

@@ -1,0 +1,77 @@
+import * as v from 'valibot';
+import { described, flag, integerIn, section } from '../../common/options.ts';
+import { textOf } from '../../common/text-of.ts';
+import { pinClaim, type ResourceClaim } from '../../drivers/claims.ts';
+import { actuatorKind } from '../actuator-kind.ts';
+import { motorEntries, relayRoles, singleRelayEntries, travelSeconds } from '../role-entries.ts';
+
+const PIN_KEYS = ['open', 'close', 'pin', 'red', 'amber', 'green', 'blue'];
+
+const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
+
+const activeLow = described(
+  'True if a low level energises the relay, as on most boards. It has no default: a wrong guess would energise it.',
+  flag,
+);
+
+const driver = v.literal('gpio');
+
+/** An output's pins, each with the key that gives it. */
+function pinsOf(options: object): [key: string, pin: number][] {
+  return Object.entries(options).filter(([key, pin]) => PIN_KEYS.includes(key) && typeof pin === 'number');
+}
+
+function claims(options: object): ResourceClaim[] {
+  return pinsOf(options).map(([key, pin]) => pinClaim(pin, key));
+}
+
+const onPins = {
+  claims,
+  safeState: {
+    via: 'pins',
+    pins: (options: { activeLow: boolean }) =>
+      pinsOf(options).map(([, pin]) => ({ pin, activeLow: options.activeLow })),
+  },
+  load: () => import('./driver.ts'),
+} as const;
+
+const { window: _, ...loads } = relayRoles({ driver, pin, activeLow });
+
+export const kinds = {
+  gpio: actuatorKind({
+    ...onPins,
+    options: {
+      ...loads,
+      window: section({ driver, open: pin, close: pin, activeLow, travelSeconds, ...motorEntries }),
+      indicator: section({
+        driver,
+        red: pin,
+        green: pin,
+        amber: v.optional(described('The pin of the middle one of three lamps.', pin)),
+        blue: v.optional(described('The third pin of an RGB lamp.', pin)),
+        activeLow,
+      }),
+    },
+    capability: 'multi-switch',
+    positionKey: ({ open, close, activeLow }) => `${open}-${close}${activeLow ? '' : '-high'}`,
+    draftClaims: (json) => (/^gpio\b/.test(textOf(json.driver)) ? claims(json) : []),
+    draftProblem: (json, role) =>
+      role === 'indicator' && json.driver === 'gpio' && 'amber' in json === 'blue' in json
+        ? 'needs either "amber", for three lamps, or "blue", for an RGB lamp'
+        : undefined,
+    listOrder: 1,
+  }),
+  'gpio-single': actuatorKind({
+    ...onPins,
+    options: {
+      window: section({
+        driver: described('One relay: open while it is on, and shut otherwise.', v.literal('gpio-single')),
+        pin,
+        activeLow,
+        ...singleRelayEntries,
+      }),
+    },
+    capability: 'switch',
+    listOrder: 2,
+  }),
+};

@@ -1,0 +1,104 @@
+import * as v from 'valibot';
+import { described, numberIn, section } from '../../common/options.ts';
+import type { ResourceClaim } from '../../drivers/claims.ts';
+import { lineClaims, lineName, register, unitEntries } from '../../drivers/modbus/line-options.ts';
+import { choice } from '../../drivers/units.ts';
+import { actuatorKind } from '../actuator-kind.ts';
+import {
+  coverConflict,
+  coverEntries,
+  type OptionsOf,
+  relayEntries,
+  valveConflict,
+  valveEntries,
+  valveType,
+  word,
+} from '../remote/entries.ts';
+import { coverPolicy, relayPolicy, valvePolicy } from '../remote/policy.ts';
+import { heatingEntries, limitEntries, relayRoles } from '../role-entries.ts';
+
+const registerWrite = section({ register, value: described('The value to write.', word) });
+
+const modbusEntries = {
+  ...unitEntries,
+  register,
+  watchdog: v.optional(
+    described("A holding register to write with each command, to arm the device's timeout.", registerWrite),
+  ),
+};
+
+export const modbusRelayEntries = {
+  driver: described('A relay on Modbus.', v.literal('modbus')),
+  ...modbusEntries,
+  table: v.optional(choice(['coil', 'holding']), 'coil'),
+  onValue: v.optional(word, 1),
+  offValue: v.optional(word, 0),
+  ...relayEntries,
+};
+
+export const modbusCoverEntries = {
+  driver: described('A window on Modbus that takes a position.', v.literal('modbus-cover')),
+  ...modbusEntries,
+  stop: described('The holding "register" and the "value" that stop the motor.', registerWrite),
+  ...coverEntries,
+};
+
+export const modbusValveEntries = {
+  driver: described('A radiator valve or thermostat on Modbus.', v.literal('modbus-valve')),
+  ...modbusEntries,
+  scale: v.optional(described('Degrees for each count of a set-point.', numberIn(0.01, 1)), 0.1),
+  ...valveEntries,
+};
+
+export type ModbusOutputOptions =
+  | OptionsOf<typeof modbusRelayEntries>
+  | OptionsOf<typeof modbusCoverEntries>
+  | OptionsOf<typeof modbusValveEntries>;
+
+function claims(options: ModbusOutputOptions): ResourceClaim[] {
+  const kind = options.driver === 'modbus' && options.table === 'coil' ? 'coil' : 'register';
+  const resource = `${kind} ${options.register} of Modbus unit ${options.unit} on ${lineName(options)}`;
+  return [{ resource, key: 'register' }, ...lineClaims(options)];
+}
+
+const onModbus = {
+  claims,
+  safeState: { via: 'remote', needsBroker: false },
+  load: () => import('./driver.ts'),
+} as const;
+
+export const kinds = {
+  modbus: actuatorKind({
+    ...onModbus,
+    options: relayRoles(modbusRelayEntries),
+    capability: 'switch',
+    policy: relayPolicy,
+    conflict({ table, onValue, offValue }) {
+      const sent = table === 'coil' ? Math.sign : Number;
+      if (sent(onValue) !== sent(offValue)) return undefined;
+      return {
+        key: 'offValue',
+        message: 'must differ from onValue, which for a coil means that one of them is 0',
+      };
+    },
+    listOrder: 4,
+  }),
+  'modbus-cover': actuatorKind({
+    ...onModbus,
+    options: { window: section({ ...modbusCoverEntries, ...limitEntries }) },
+    capability: 'position',
+    policy: coverPolicy,
+    conflict: coverConflict,
+    listOrder: 6,
+  }),
+  'modbus-valve': actuatorKind({
+    ...onModbus,
+    options: { heating: section({ ...modbusValveEntries, ...heatingEntries }) },
+    capability: 'switch',
+    // A wired valve may keep each write in EEPROM.
+    policy: (options) => ({ ...valvePolicy(options), isWornByRepeats: true }),
+    valve: valveType,
+    conflict: valveConflict,
+    listOrder: 8,
+  }),
+};

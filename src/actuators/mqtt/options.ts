@@ -1,0 +1,127 @@
+import * as v from 'valibot';
+import { described, flag, integerIn, section, text } from '../../common/options.ts';
+import type { ResourceClaim } from '../../drivers/claims.ts';
+import { choice } from '../../drivers/units.ts';
+import { topic } from '../../mqtt/options.ts';
+import { actuatorKind } from '../actuator-kind.ts';
+import {
+  coverConflict,
+  coverEntries,
+  type OptionsOf,
+  relayEntries,
+  valveConflict,
+  valveEntries,
+  valveType,
+} from '../remote/entries.ts';
+import { coverPolicy, relayPolicy, valvePolicy } from '../remote/policy.ts';
+import { heatingEntries, limitEntries, relayRoles } from '../role-entries.ts';
+
+const mqttEntries = {
+  topic: described("With a preset, the device's own topic. Without, the topic that takes commands.", topic),
+  stateTopic: v.optional(described('Where the device reports its state.', topic)),
+  stateField: v.optional(described('The path to that state, if the report is JSON.', text)),
+  availabilityTopic: v.optional(described('Where the device says that it is online or offline.', topic)),
+};
+
+const switchEntries = {
+  preset: v.optional(choice(['zigbee2mqtt', 'tasmota', 'esphome', 'shelly-gen1', 'shelly-gen2'])),
+  channel: v.optional(
+    described("Which of the device's outputs. Tasmota counts from 1 and Shelly from 0.", integerIn(0, 8)),
+  ),
+};
+
+const field = v.optional(described("Zigbee2MQTT's name for the value, if it is not the usual one.", text));
+
+const payload = v.optional(
+  described(
+    'The command, with {value} where the number goes.',
+    v.pipe(text, v.includes('{value}', 'must hold {value}, where the number goes')),
+  ),
+);
+
+const absolutePayload = v.pipe(
+  text,
+  v.check((value) => !/\btoggle\b/i.test(value), 'must not toggle, because commands are sent more than once'),
+);
+
+export const mqttRelayEntries = {
+  driver: described('A relay on MQTT.', v.literal('mqtt')),
+  ...mqttEntries,
+  ...switchEntries,
+  field,
+  onPayload: v.optional(described("{offSeconds} in it becomes the device's off timer.", absolutePayload)),
+  offPayload: v.optional(absolutePayload),
+  offTimer: v.optional(described("Use the device's off timer, if its preset has one.", flag), true),
+  ...relayEntries,
+};
+
+export const mqttCoverEntries = {
+  driver: described('A window on MQTT that takes a position and runs its motor.', v.literal('mqtt-cover')),
+  ...mqttEntries,
+  ...switchEntries,
+  field,
+  payload,
+  stopTopic: v.optional(described('Where to send the stop, if not where positions go.', topic)),
+  stopPayload: v.optional(absolutePayload),
+  ...coverEntries,
+};
+
+export const mqttValveEntries = {
+  driver: described('A radiator valve or thermostat head on MQTT.', v.literal('mqtt-valve')),
+  ...mqttEntries,
+  preset: v.optional(choice(['zigbee2mqtt', 'esphome', 'shelly-gen1'])),
+  field,
+  payload,
+  ...valveEntries,
+};
+
+export type MqttRelayOptions = OptionsOf<typeof mqttRelayEntries>;
+export type MqttCoverOptions = OptionsOf<typeof mqttCoverEntries>;
+export type MqttValveOptions = OptionsOf<typeof mqttValveEntries>;
+export type MqttOutputOptions = MqttRelayOptions | MqttCoverOptions | MqttValveOptions;
+
+function claims(options: MqttOutputOptions): ResourceClaim[] {
+  const channel = options.driver === 'mqtt-valve' ? undefined : options.channel;
+  const isFirst = channel === undefined || channel <= (options.preset === 'tasmota' ? 1 : 0);
+  // One topic may serve several outputs, told apart by what is sent to it.
+  const command = options.driver === 'mqtt' ? options.onPayload : options.payload;
+  const part = options.field ?? command ?? (isFirst ? undefined : `channel ${channel}`);
+  return [{ resource: `the MQTT output at ${options.topic}${part ? ` (${part})` : ''}`, key: 'topic' }];
+}
+
+const onMqtt = {
+  claims,
+  safeState: { via: 'remote', needsBroker: true },
+  load: () => import('./driver.ts'),
+} as const;
+
+export const kinds = {
+  mqtt: actuatorKind({
+    ...onMqtt,
+    options: relayRoles(mqttRelayEntries),
+    capability: 'switch',
+    policy: relayPolicy,
+    conflict: ({ onPayload, offPayload }) =>
+      onPayload !== undefined && onPayload === offPayload
+        ? { key: 'offPayload', message: 'must differ from onPayload' }
+        : undefined,
+    listOrder: 3,
+  }),
+  'mqtt-cover': actuatorKind({
+    ...onMqtt,
+    options: { window: section({ ...mqttCoverEntries, ...limitEntries }) },
+    capability: 'position',
+    policy: coverPolicy,
+    conflict: coverConflict,
+    listOrder: 5,
+  }),
+  'mqtt-valve': actuatorKind({
+    ...onMqtt,
+    options: { heating: section({ ...mqttValveEntries, ...heatingEntries }) },
+    capability: 'switch',
+    policy: valvePolicy,
+    valve: valveType,
+    conflict: valveConflict,
+    listOrder: 7,
+  }),
+};

@@ -1,0 +1,70 @@
+import type { Lamp } from './indicator.ts';
+import type { Direction } from './window-drive.ts';
+
+interface RoleRow {
+  /** The role's name at the start of a sentence, and in Home Assistant. */
+  label: string;
+  /** How a room drives it. A `load` needs only the share of full power that the law gives under the role's name. */
+  form: 'windows' | 'heater' | 'load' | 'lamps';
+  /** The names of its relays. A load or a heater has one, whose last switch is stored under that name. */
+  relays: readonly string[];
+  /** The words by which `casement jog` runs it. */
+  jogs: readonly string[];
+  /** A room's state has its target, 0 to 1, which metrics, CSV and roll-ups then show. */
+  hasTarget: boolean;
+  /** It could hurt someone who works on it, so a service lock keeps it still. */
+  hasMotor: boolean;
+}
+
+/**
+ * What an actuator can be to a room, by its key in the site file. A new row goes last, since CSV and stored roll-ups
+ * have their columns in this order.
+ */
+export const ROLES = {
+  window: {
+    label: 'Window',
+    form: 'windows',
+    // A single-relay window's one relay is its `open`.
+    relays: ['open', 'close'] satisfies Direction[],
+    jogs: ['open', 'close'],
+    hasTarget: true,
+    hasMotor: true,
+  },
+  heating: {
+    label: 'Heating',
+    form: 'heater',
+    relays: ['heat'],
+    jogs: ['heating'],
+    hasTarget: true,
+    hasMotor: false,
+  },
+  fan: { label: 'Fan', form: 'load', relays: ['fan'], jogs: ['fan'], hasTarget: true, hasMotor: true },
+  indicator: {
+    label: 'Indicator',
+    form: 'lamps',
+    relays: ['red', 'amber', 'green', 'blue'] satisfies Lamp[],
+    jogs: ['red', 'amber', 'green'],
+    hasTarget: false,
+    hasMotor: false,
+  },
+} as const satisfies Record<string, RoleRow>;
+
+export type Role = keyof typeof ROLES;
+/** The boiler is wired as a room's outputs are, but belongs to the site. */
+export type SiteRole = Role | 'boiler';
+export type RelayName = (typeof ROLES)[Role]['relays'][number];
+export type JogOutput = (typeof ROLES)[Role]['jogs'][number];
+
+type RoleWith<Traits> = { [Name in Role]: (typeof ROLES)[Name] extends Traits ? Name : never }[Role];
+export type LoadRole = RoleWith<{ form: 'load' }>;
+export type TargetRole = RoleWith<{ hasTarget: true }>;
+
+export const ROLE_NAMES = Object.keys(ROLES) as Role[];
+export const LOAD_ROLES = ROLE_NAMES.filter((role): role is LoadRole => ROLES[role].form === 'load');
+export const TARGET_ROLES = ROLE_NAMES.filter((role): role is TargetRole => ROLES[role].hasTarget);
+export const JOG_OUTPUTS: JogOutput[] = ROLE_NAMES.flatMap((role) => ROLES[role].jogs);
+
+/** The role that has this relay, or that this word jogs. */
+export function roleWith(column: 'relays' | 'jogs', name: RelayName | JogOutput): Role {
+  return ROLE_NAMES.find((role) => ROLES[role][column].some((each) => each === name)) as Role;
+}

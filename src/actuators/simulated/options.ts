@@ -1,0 +1,33 @@
+import * as v from 'valibot';
+import { section } from '../../common/options.ts';
+import { actuatorKind } from '../actuator-kind.ts';
+import {
+  airEntries,
+  boilerEntries,
+  fanRelayEntries,
+  heatingEntries,
+  motorEntries,
+  travelSeconds,
+} from '../role-entries.ts';
+
+const driver = v.literal('simulated');
+
+export const kinds = {
+  simulated: actuatorKind({
+    options: {
+      window: section({ driver, travelSeconds: v.optional(travelSeconds, 30), ...motorEntries }),
+      heating: section({ driver, ...heatingEntries }),
+      boiler: section({ driver, ...boilerEntries }),
+      fan: section({
+        driver,
+        ...fanRelayEntries,
+        airflowM3PerHour: v.optional(airEntries.airflowM3PerHour, 400),
+      }),
+      indicator: section({ driver }),
+    },
+    capability: 'multi-switch',
+    claims: () => [],
+    safeState: { via: 'nothing' },
+    listOrder: Number.MAX_SAFE_INTEGER,
+  }),
+};
