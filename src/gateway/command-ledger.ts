@@ -2,7 +2,7 @@ import { messageOf } from '../common/errors.ts';
 import type { Store } from '../store/store.ts';
 import type { CommandId } from './command.ts';
 
-const IDS_KEPT = 500;
+const MAX_IDS_KEPT = 500;
 const MAX_WAITING = 1000;
 
 /** A command has taken effect, but has not reached the disk. */
@@ -15,7 +15,7 @@ export class UnsavedError extends Error {
 /** Runs each command id once, and resolves when both the id and its effect are on disk. */
 export class CommandLedger {
   private waiting = 0;
-  /** Used before the disk could be read, so their saved ids are still to be taken in. */
+  /** These were used before the disk could be read, so their saved ids are still to be taken in. */
   private readonly keysUsedEarly = new Set<string>();
 
   constructor(private readonly store: Store) {
@@ -48,12 +48,12 @@ export class CommandLedger {
     if (this.has(idsKey, id)) return;
     action();
     const used = this.store.cell<CommandId[]>(idsKey);
-    used.set([...(used.get() ?? []).slice(1 - IDS_KEPT), id]);
+    used.set([...(used.get() ?? []).slice(1 - MAX_IDS_KEPT), id]);
     if (!this.store.hasLoaded) this.keysUsedEarly.add(idsKey);
   }
 
   private remember(idsKey: string, earlierIds: CommandId[]): void {
     const used = this.store.cell<CommandId[]>(idsKey);
-    used.set([...earlierIds, ...(used.get() ?? [])].slice(-IDS_KEPT));
+    used.set([...earlierIds, ...(used.get() ?? [])].slice(-MAX_IDS_KEPT));
   }
 }

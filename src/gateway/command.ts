@@ -47,7 +47,7 @@ export type BuildingCommand = WithId<{ days: number }>;
 
 /** What joins `ok` in the answer to a command that was accepted. */
 export interface CommandAnswer {
-  /** Why safety keeps the room from doing as asked. The command stays in force, and applies once that ends. */
+  /** It says why safety keeps the room from doing as asked. The command stays in force, and applies once that ends. */
   heldBack?: string;
 }
 

@@ -29,7 +29,7 @@ export class Cycles {
     return this.timers.length > 0;
   }
 
-  /** Also starts afresh, at a new length of cycle. */
+  /** A second call starts afresh, at a new length of cycle. */
   start(): void {
     const { clock, roomSet } = this.parts;
     const cycleMs = roomSet.site.cycleSeconds * SECOND_MS;
@@ -42,7 +42,7 @@ export class Cycles {
     for (const timer of this.timers.splice(0)) timer.cancel();
   }
 
-  /** One record and one commit for all rooms, to spare the SD card. */
+  /** All rooms share one record and one commit, to spare the SD card. */
   runCycle(): void {
     const { roomSet, store, clock, run } = this.parts;
     this.tendBuilding();

@@ -16,7 +16,7 @@ export function actionOn(room: Room, name: string, command: Command): () => void
     if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
     if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs);
     if (window !== undefined) overrides.override(window, durationMs);
-    // A wish that is only prolonged prompts no decision, yet the state must show its new end.
+    // An override that is only prolonged prompts no decision, yet the state must show its new end.
     if (room.state === before) room.decideNow();
   };
 }

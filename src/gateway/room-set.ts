@@ -97,7 +97,7 @@ export class RoomSet {
     this.start();
   }
 
-  /** Says whether any room could. */
+  /** Has every room decide, and says whether any could. */
   decideEverywhere(): boolean {
     let hasDecided = false;
     for (const room of this.rooms.values()) hasDecided = room.decideNow() || hasDecided;
@@ -160,7 +160,7 @@ export class RoomSet {
     void this.parts.shared.plant.boiler.close(next.site.boiler);
     for (const [name, change] of rooms) {
       if (change === 'removed') void this.rooms.get(name)?.stop();
-      else this.rooms.get(name)?.release(change);
+      else this.rooms.get(name)?.releaseDevices(change);
     }
   }
 
@@ -190,7 +190,7 @@ export class RoomSet {
       Object.entries(site.rooms).map(([name, options]) => {
         const setUp = { options, calendar: calendarOf(site, options), outdoor };
         const kept = this.rooms.get(name);
-        kept?.acquire(setUp);
+        kept?.acquireDevices(setUp);
         return [name, kept ?? new Room({ name, context, onState, onNewAir }, setUp)];
       }),
     );

@@ -19,9 +19,9 @@ const awayClass: StateClass<Away, { durationMs?: number }> = {
 export class BuildingState {
   /** Windows are being shut, ahead of a stop. */
   isStopping = false;
-  /** Why history is in danger, if it is. */
+  /** It says why history is in danger, if it is. */
   historyWarning: string | undefined;
-  /** Says that another gateway on the broker has this one's name, if one has. */
+  /** It says that another gateway on the broker has this one's name, if one has. */
   duplicateWarning: string | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */

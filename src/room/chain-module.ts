@@ -8,12 +8,12 @@ import type { Oplet } from '../oplets/oplet.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
 const MAX_MODULE_BYTES = 4 * 1024 * 1024;
-/** In real time even in a simulation, whose clock stands still until the gateway is open. */
+/** This is real time even in a simulation, whose clock stands still until the gateway is open. */
 const LOAD_TIMEOUT_SECONDS = 20;
 
 export interface LoadedOplet {
   oplet: Oplet<number, number>;
-  /** Of the module's text. */
+  /** The hash is of the module's text. */
   hash: string;
 }
 

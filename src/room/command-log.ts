@@ -7,9 +7,9 @@ const MAX_LINE_LENGTH = 700;
 export interface CommandEntry {
   /** A room's name, or whatever else the command is for. */
   target: string;
-  /** As it was sent, which need not be valid. It is absent if it could not be read. */
+  /** The command is as it was sent, and need not be valid. It is absent if it could not be read. */
   command?: unknown;
-  /** Where it came from, in words that can follow "from". */
+  /** The source is in words that can follow "from". */
   source?: string | undefined;
 }
 

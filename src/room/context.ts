@@ -22,7 +22,7 @@ export interface RoomContext {
   log: Log;
   plant: { connect(room: string, client: PlantClient): PlantLink };
   building: {
-    /** While the building is away, when it is due back. */
+    /** The time at which the building is due back, while it is away. */
     readonly awayUntilWallMs: number | undefined;
     readonly isStopping: boolean;
     readonly historyWarning: string | undefined;

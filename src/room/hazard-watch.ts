@@ -58,11 +58,11 @@ interface Watched {
 
 export interface HazardWatchParts {
   context: RoomContext;
-  /** Absent for an outdoor sensor. */
+  /** An outdoor sensor has no room. */
   room: string | undefined;
   name: string;
   options: SensorOptions;
-  /** When a first reading is overdue. */
+  /** A first reading is overdue after this time. */
   staleAtMs: number;
   onChange(): void;
 }

@@ -18,7 +18,7 @@ export class Overrides {
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
 
-  /** `onChange` hears of a wish that `take` has not yet returned. */
+  /** `onChange` hears of a request that `take` has not yet returned. */
   constructor(
     private readonly room: string,
     private readonly context: RoomContext,
@@ -34,19 +34,19 @@ export class Overrides {
     return this.object.state;
   }
 
-  /** For service, by a command or by the site file. */
+  /** A command or the site file can lock a room for service. */
   get isLocked(): boolean {
     return this.isLockedBySiteFile || this.state.isLocked === true;
   }
 
-  /** The state, to decide on. */
+  /** Returns the state to decide on, and notes that the room has seen it. */
   take(): RoomObjectState {
     this.lastTaken = this.state;
     return this.lastTaken;
   }
 
-  endOf(wish: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
-    return this.object.dueWallMs(wish) ?? null;
+  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
+    return this.object.dueWallMs(timer) ?? null;
   }
 
   override(opening: number, durationMs: number): void {
@@ -59,10 +59,10 @@ export class Overrides {
   }
 
   askForHeat(heatToC: number, durationMs: number): void {
-    this.object.send({ type: 'heat', wish: { heatToC, durationMs } });
+    this.object.send({ type: 'heat', request: { heatToC, durationMs } });
   }
 
-  /** Ends every wish but a service lock. */
+  /** Ends every override but a service lock. */
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);

@@ -10,7 +10,7 @@ export interface Override {
 export interface DecisionOutcome {
   mode: Mode;
   alarms: readonly Alarm[];
-  /** Lets a restart leave the window where it is. */
+  /** It lets a restart leave the window where it is. */
   opening: number;
 }
 
@@ -19,7 +19,7 @@ export interface RoomObjectState extends DecisionOutcome {
   isQuiet: boolean;
   /** A temperature that someone has asked for, in place of the site file's. */
   heatToC?: number | null;
-  /** For service. It has no deadline: only the person who set it knows when it is safe to end. */
+  /** A service lock has no deadline: only the person who set it knows when it is safe to end. */
   isLocked?: boolean;
 }
 
@@ -28,8 +28,8 @@ export type RoomEvent =
   | { type: 'release' }
   /** With no duration, quiet ends. */
   | { type: 'quiet'; durationMs?: number }
-  /** With no wish, the last one ends. */
-  | { type: 'heat'; wish?: { heatToC: number; durationMs: number } }
+  /** With no request, the last one ends. */
+  | { type: 'heat'; request?: { heatToC: number; durationMs: number } }
   | { type: 'lock'; isLocked: boolean }
   | { type: 'decided'; outcome: DecisionOutcome };
 
@@ -69,9 +69,9 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         return { state: { ...state, isQuiet: quietEnd !== null }, timers: { quietEnd } };
       }
       case 'heat': {
-        const { wish } = event;
-        const heatEnd = wish ? ({ afterMs: wish.durationMs, event: { type: 'heat' } } as const) : null;
-        return { state: { ...state, heatToC: wish?.heatToC ?? null }, timers: { heatEnd } };
+        const { request } = event;
+        const heatEnd = request ? ({ afterMs: request.durationMs, event: { type: 'heat' } } as const) : null;
+        return { state: { ...state, heatToC: request?.heatToC ?? null }, timers: { heatEnd } };
       }
       case 'lock': {
         const next = { ...state, isLocked: event.isLocked };

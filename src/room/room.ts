@@ -127,14 +127,14 @@ export class Room {
   }
 
   /** Frees the pins and ports that the change does not keep, since another room may be about to take them. */
-  release({ options, rebuildsSensors }: RoomChange): void {
+  releaseDevices({ options, rebuildsSensors }: RoomChange): void {
     this.jog?.end('the site file was reloaded');
     if (rebuildsSensors) this.sensorGroup.stop();
     void this.outputs.close(options);
   }
 
   /** Builds whatever the set-up has and the room lacks. What the room has learned and is doing carries over. */
-  acquire(setUp: RoomSetUp): void {
+  acquireDevices(setUp: RoomSetUp): void {
     this.components = this.build(setUp, this.sensorGroup.isStopped ? undefined : this.sensorGroup);
   }
 

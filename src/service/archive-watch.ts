@@ -19,7 +19,7 @@ export class ArchiveWatch {
     private readonly log: Log,
   ) {}
 
-  /** One look at a time, since a network disk can hang. */
+  /** Only one look runs at a time, since a network disk can hang. */
   async look({ history: { archiveFolder } }: Site): Promise<void> {
     if (this.isLooking) return;
     this.isLooking = true;

@@ -9,7 +9,7 @@ import { realClock } from '../time/real-clock.ts';
 export interface Link {
   broker: Broker;
   topics: Topics;
-  /** Set when the broker is our own. */
+  /** It is set when the broker is our own. */
   embeddedPort: number | undefined;
   close(): Promise<void>;
 }

@@ -1,10 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { UnsafeOutput } from '../actuators/remote/remote-outputs.ts';
+import { InputError } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
 import type { Site } from '../config/site.ts';
+import { readSiteOnThread } from '../config/site-thread.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { liveSource } from '../gateway/live-source.ts';
-import type { HistoryKeeper } from '../history/keeper.ts';
+import { HistoryKeeper } from '../history/keeper.ts';
 import { SITE_KEY } from '../history/query-source.ts';
 import { Hub } from '../hub/hub.ts';
 import { packPlans } from '../reports/packed-plans.ts';
@@ -20,17 +24,20 @@ import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { systemZone } from '../time/system-zone.ts';
+import { ArchiveWatch } from './archive-watch.ts';
+import { checkMemory } from './check-memory.ts';
 import { ExtensionSet } from './extensions/extension-set.ts';
-import { keepHistory } from './keep-history.ts';
-import { loadNextSite } from './next-site.ts';
+import { type LoadedSite, loadSite } from './load-site.ts';
 import { openParts, type ServiceOptions, type ServiceParts } from './start-up.ts';
 
 const CLOSE_TIMEOUT_MS = 10 * SECOND_MS;
+/** Every device is opened through these, so a change to one would touch them all. */
+const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
 
 /** A gateway on the real clock, disk, devices and broker. */
 export class Service {
   readonly requests = new Requests();
-  /** With time to spare. */
+  /** A close ends within this, with time to spare. */
   readonly closeTimeoutMs = 2 * CLOSE_TIMEOUT_MS;
   private readonly hub: Hub;
   private readonly history: HistoryKeeper;
@@ -156,4 +163,37 @@ function savedSiteOf(site: Site): ReportedSite {
     rooms: Object.keys(rooms),
     packedPlans: packPlans(plansOf(site)),
   };
+}
+
+/** Rejects a site that a running service cannot change to. `siteText` stands in for the file's. */
+async function loadNextSite({ gateway, options }: ServiceParts, siteText?: string): Promise<LoadedSite> {
+  const site = await readSiteOnThread(options.config, siteText);
+  const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(gateway.site[key], site[key]));
+  if (changed.length > 0) {
+    throw new InputError(
+      `A change to "${changed.join('" or "')}" needs a restart: sudo systemctl restart casement.`,
+    );
+  }
+  checkMemory(gateway.site, site);
+  // Inputs that came while the site was being copied from its thread are heard before it is applied.
+  await setImmediate();
+  return loadSite(site, options.config);
+}
+
+/** Starts history's upkeep, which follows reloads and tells the rooms of its troubles. */
+function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKeeper {
+  const { store, building } = gateway;
+  const history = new HistoryKeeper(gateway.site, { dataFolder: options.data, store, upkeep, clock, log });
+  const archive = new ArchiveWatch(options.data, log);
+  const warn = (): void => {
+    building.historyWarning = history.warning ?? archive.warning;
+  };
+  const look = (): void => void archive.look(gateway.site).then(warn);
+  look();
+  gateway.onSiteChange(() => {
+    history.reconfigure(gateway.site);
+    look();
+  });
+  gateway.onRound(look);
+  return history;
 }

@@ -61,7 +61,7 @@ export async function openParts(
   return { parts: { options, gateway, upkeep: storage.upkeep, devices, keeper, link, log, run }, extensions };
 }
 
-/** Not from the date, which on a Pi may be the same at two starts. */
+/** The id does not come from the date, which on a Pi may be the same at two starts. */
 function newRunId(): string {
   return Math.floor(Math.random() * 2 ** 52).toString(36);
 }

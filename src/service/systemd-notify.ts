@@ -16,7 +16,7 @@ let descriptor: number | undefined;
 let isStopping = false;
 let isFailing = false;
 
-/** Also ends a reload, whether or not the new site file was taken. */
+/** It also ends a reload, whether or not the new site file was taken. */
 export function ready(): void {
   if (!isStopping) notify('READY=1');
 }
@@ -45,7 +45,7 @@ export function extendTimeout(durationMs: number): void {
   notify(`EXTEND_TIMEOUT_USEC=${Math.ceil(durationMs) * 1000}`);
 }
 
-/** One datagram, which is dropped rather than waited for. libsystemd's call would wait. */
+/** Sends one datagram, which is dropped rather than waited for. libsystemd's call would wait. */
 function notify(message: string): void {
   if (!socketPath) return;
   try {

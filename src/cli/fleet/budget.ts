@@ -1,10 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../common/errors.ts';
 import { inKw, sumWatts, wattsOf } from '../../config/budget-options.ts';
-import { askGateways } from '../../fleet/budget/ask.ts';
 import { Coordinator, ROUND_EVERY_MS } from '../../fleet/budget/coordinator.ts';
 import { checkLimit, fittingShares, totalOf } from '../../fleet/budget/shares.ts';
-import { claimSchema, termsSchema } from '../../fleet/budget/tool.ts';
+import { askGateways, claimSchema, termsSchema } from '../../fleet/budget/tool.ts';
 import type { FleetClient, TreeOptions } from '../../fleet/client.ts';
 import type { BudgetClaim } from '../../plant/heat-budget/heat-budget.ts';
 import { type Grant, NO_SHARE } from '../../plant/heat-budget/lease.ts';

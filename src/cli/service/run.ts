@@ -1,8 +1,8 @@
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../../common/errors.ts';
 import { type Log, safetyLog } from '../../common/log.ts';
 import type { Service } from '../../service/service.ts';
 import type { ServiceOptions } from '../../service/start-up.ts';
-import { keepHeapSteady } from '../../service/steady-heap.ts';
 import { writeLogLine } from '../../service/systemd-journal.ts';
 import * as systemd from '../../service/systemd-notify.ts';
 import { throttledLog } from '../../service/throttled-log.ts';
@@ -72,4 +72,12 @@ async function shutWindows({ gateway, closeTimeoutMs }: Service, log: Log): Prom
   systemd.extendTimeout(timeoutMs + closeTimeoutMs);
   log.info('Stopping, once the windows are shut.');
   await waitAtMost(clock, timeoutMs, Promise.race([gateway.shutWindows(), stopRequested()]));
+}
+
+/**
+ * Each room keeps its last sample and decision, from which V8 would learn to make them all in the old heap. It
+ * would then either collect that every few seconds, or let it grow fourfold.
+ */
+function keepHeapSteady(): void {
+  setFlagsFromString('--no-allocation-site-pretenuring --heap-growing-percent=50');
 }

@@ -19,7 +19,7 @@ export type BudgetExchange = (
  * others have pledged to it alone. So coordinators need not know of each other, or remember a former life.
  */
 export class Coordinator {
-  /** To be delivered with the next round. */
+  /** They are delivered with the next round. */
   grants: ReadonlyMap<string, Grant> = new Map();
   private readonly id = randomUUID();
   /** The most that each gateway may be drawing beyond its share, should it not be heard again. */
@@ -30,7 +30,7 @@ export class Coordinator {
     private readonly clock: Clock,
   ) {}
 
-  /** One at a time. Returns the claims that it acted on. */
+  /** Rounds must not overlap. It returns the claims that it acted on. */
   async round(): Promise<ReadonlyMap<string, BudgetClaim>> {
     const { clock, grants } = this;
     const [startMs, startWallMs] = [clock.monotonicMs(), clock.wallMs()];
@@ -62,12 +62,12 @@ export class Coordinator {
       const returnedWatts = Math.max(0, Math.min(unwantedWatts, shareWatts - wonWatts));
       const watts = Math.min(wonWatts + returnedWatts, ceilingWatts + Math.max(0, freeWatts));
       // A grant may be lost, so what it takes away is free only once the gateway has said so.
-      const mostWatts = Math.max(watts, ceilingWatts);
+      const maxWatts = Math.max(watts, ceilingWatts);
       unwantedWatts -= returnedWatts;
-      freeWatts -= mostWatts - ceilingWatts;
+      freeWatts -= maxWatts - ceilingWatts;
       grants.set(name, { ticket, watts, renews });
-      if (mostWatts > shareWatts)
-        this.loans.set(name, { watts: mostWatts - shareWatts, untilMs: nowMs + HOLD_MS });
+      if (maxWatts > shareWatts)
+        this.loans.set(name, { watts: maxWatts - shareWatts, untilMs: nowMs + HOLD_MS });
     }
     return grants;
   }

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import type { BudgetClaim, BudgetTerms, HeatBudget } from '../../plant/heat-budget/heat-budget.ts';
-import { NO_SHARE } from '../../plant/heat-budget/lease.ts';
+import { type Grant, MAX_ROUND_MS, NO_SHARE } from '../../plant/heat-budget/lease.ts';
+import type { FleetClient, TreeOptions } from '../client.ts';
 import { id } from '../envelope.ts';
-import type { Tool } from '../tool.ts';
+import type { Missing, Tool } from '../tool.ts';
 import { namedResults } from '../tools/named-results.ts';
 
 export const BUDGET_TOOL = 'budget';
@@ -31,13 +32,13 @@ export const claimSchema: v.GenericSchema<BudgetClaim> = v.object({
 
 type BudgetTool = Tool<string | undefined, unknown, [gateway: string, answer: unknown]>;
 
-/** As the coordinator runs it. */
+/** This is the tool as the coordinator runs it. */
 export const budgetTool: BudgetTool = {
   checkArguments: (given) => v.parse(argsSchema, given),
   checkCollated: namedResults(v.unknown()),
 };
 
-/** As a gateway runs it. A reload may give or take its budget. */
+/** This is the tool as a gateway runs it. A reload may give or take its budget. */
 export function budgetToolOf(gateway: { heatBudget: HeatBudget | undefined }): BudgetTool {
   return {
     ...budgetTool,
@@ -48,4 +49,34 @@ export function budgetToolOf(gateway: { heatBudget: HeatBudget | undefined }): B
       return [name, heatBudget.claim(coordinator, v.parse(grantSchema, ownArgs))];
     },
   };
+}
+
+export interface Heard<Answer> {
+  answers: Map<string, Answer>;
+  missing: Missing[];
+}
+
+/** Each round is a run of its own, so that a gateway that has restarted can take part in the next. */
+export async function askGateways<Answer>(
+  client: FleetClient,
+  tree: TreeOptions,
+  schema: v.GenericSchema<Answer>,
+  coordinator?: string,
+  grants?: ReadonlyMap<string, Grant>,
+): Promise<Heard<Answer>> {
+  const options = {
+    ...tree,
+    name: BUDGET_TOOL,
+    args: coordinator,
+    argsByGateway: grants,
+    lifeMs: MAX_ROUND_MS,
+  };
+  const { result, missing } = await client.run(budgetTool, options);
+  const answers = new Map<string, Answer>();
+  for (const [gateway, given] of result) {
+    const { success, output } = v.safeParse(schema, given);
+    if (success) answers.set(gateway, output);
+    else missing.push({ gateway, reason: 'Its answer makes no sense.' });
+  }
+  return { answers, missing };
 }

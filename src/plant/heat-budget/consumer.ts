@@ -31,7 +31,7 @@ export class HeatConsumer {
   /** It is absent while the room wants no heat. */
   priority: HeatPriority | undefined;
   isPermitted = false;
-  /** By when a remote device has either confirmed a command or shown a fault. */
+  /** Within this time a remote device has either confirmed a command or shown a fault. */
   private readonly settleMs: number;
   private mayBeOn = true;
   private offSinceMs: number | undefined;

@@ -24,7 +24,7 @@ const CUT_OFF = 'No coordinator grants heat, so this gateway keeps to its own sh
 export interface BudgetTerms {
   shareWatts: number;
   reserveWatts: number;
-  /** All its heaters, or its own limit if that is less. */
+  /** The power of all its heaters, or its own limit if that is less. */
   mostWatts: number;
 }
 

@@ -14,10 +14,10 @@ export const HOLD_MS = LEASE_MS + 5 * MINUTE_MS;
 export const NO_SHARE = 'Its site file gives it no "shareKw".';
 
 export interface Grant {
-  /** From the gateway's latest answer. Any other makes the grant void. */
+  /** The ticket is from the gateway's latest answer. Any other makes the grant void. */
   ticket: string;
   watts: number;
-  /** If not, it can only lower the gateway's power, and the old lease keeps its end. */
+  /** A grant that does not renew can only lower the gateway's power, and the old lease keeps its end. */
   renews: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface LeaseCommitment {
 
 /** A gateway's side of a fleet's budget. It follows one coordinator at a time, and trusts neither date nor disk. */
 export class Lease {
-  /** Nobody, after a start: it may have lent its share just before, and cannot know to whom. */
+  /** It follows nobody after a start: it may have lent its share just before, and cannot know to whom. */
   private coordinator: string | undefined;
   private ticket: { id: string; issuedMs: number } | undefined;
   private watts: number;

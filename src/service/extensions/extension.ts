@@ -14,12 +14,12 @@ export interface ExtensionHost {
   source: QuerySource;
   broker: Broker;
   topics: Topics;
-  /** Those that keep items, as the segment net does. */
+  /** These are the nets that keep items, as the segment net does. */
   builtInNets(): Registry[];
   requests: Requests;
   clock: Clock;
   log: Log;
-  /** Differs at every start. */
+  /** It differs at every start. */
   run: string;
   /** Rejects if `reload` would refuse this text. */
   checkReload(siteText: string): Promise<unknown>;

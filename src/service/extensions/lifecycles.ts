@@ -4,7 +4,7 @@ import { usesLifeCycles } from '../../config/lifecycle-options.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { Extension, ExtensionHost } from './extension.ts';
 
-/** Under the time that a command waits for its answer. */
+/** This is under the time that a command waits for its answer. */
 const LONG_POLL_MS = 10 * SECOND_MS;
 
 const requestEntries = {
@@ -17,7 +17,7 @@ let starts = 0;
 
 /** For a site with none of its own, the code is loaded only if somebody asks to see the built-in nets. */
 export const lifeCycles: Extension = {
-  // Never the same, since a model's file or a handler's program may have changed.
+  // The part is never the same, since a model's file or a handler's program may have changed.
   partOf: () => Symbol(),
   async load(site, siteFolder) {
     const load = async (): Promise<(parts: LifeCycleParts) => LifeCycleService> => {
@@ -35,7 +35,7 @@ export const lifeCycles: Extension = {
       let service = inUse ? inUse.open(parts) : undefined;
       const unlink = inUse && service ? inUse.linkLifeCycles(service, parts) : undefined;
       let isClosed = false;
-      // Never withdrawn: a watch would take an unknown kind for its own mistake, and give up.
+      // It is never withdrawn: a watch would take an unknown kind for its own mistake, and give up.
       host.requests.accept('lifecycle', requestEntries, async ({ action, name, request }, hungUp) => {
         const open = inUse ? inUse.open : await load();
         if (isClosed) throw new Error('The service is stopping.');

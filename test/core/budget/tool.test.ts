@@ -3,9 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { askGateways } from '../../../src/fleet/budget/ask.ts';
 import { Coordinator } from '../../../src/fleet/budget/coordinator.ts';
-import { budgetToolOf, claimSchema } from '../../../src/fleet/budget/tool.ts';
+import { askGateways, budgetToolOf, claimSchema } from '../../../src/fleet/budget/tool.ts';
 import { FleetRig, key } from '../fleet/rig.ts';
 import { startRooms } from './rig.ts';
 

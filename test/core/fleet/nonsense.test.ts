@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { askGateways } from '../../../src/fleet/budget/ask.ts';
-import { budgetToolOf, termsSchema } from '../../../src/fleet/budget/tool.ts';
+import { askGateways, budgetToolOf, termsSchema } from '../../../src/fleet/budget/tool.ts';
 import { decode, encode } from '../../../src/fleet/codec.ts';
 import { statusTool } from '../../../src/fleet/tools/status.ts';
 import { FleetRig, key, namesOf } from './rig.ts';
