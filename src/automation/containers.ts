@@ -49,7 +49,7 @@ export function checkContainers(options: ContainersOptions): void {
   }
 }
 
-/** The containers that a site file names, with their subscribers and archives. */
+/** Holds the containers that a site file names, with their subscribers and archives. */
 export class SiteContainers {
   private readonly containers = new Map<string, Container<Fields>>();
   /** This ledger is separate from the rooms', whose commands a busy feeder would crowd out. */

@@ -13,7 +13,7 @@ export const READING: NetModel = readingLifeCycle.net.model;
 export const BUILT_IN_NAMES = [READING.name, 'Segment'];
 const MAX_MODEL_BYTES = 1024 * 1024;
 
-/** A site's life cycles, read and checked. */
+/** Holds a site's life cycles, read and checked. */
 export interface LifeCyclePlan {
   site: LifeCycleSite;
   /** This is the site file's folder. */
@@ -49,7 +49,7 @@ export function planLifeCycles(site: LifeCycleSite, folder: string): LifeCyclePl
   return { site, folder: resolve(folder), models };
 }
 
-/** JSON, with comments and trailing commas as in the site file. */
+/** Reads jSON, with comments and trailing commas as in the site file. */
 export function readModel(path: string): NetModel {
   const source = readTextFile(path, MAX_MODEL_BYTES);
   const { json, problems } = parseSyntax(source);

@@ -30,10 +30,10 @@ export function parseRequest<Asked extends Action>(action: Asked, json: unknown)
   return parseJson(schemas[action] as v.GenericSchema<unknown, RequestTo<Asked>>, json, 'The request');
 }
 
-/** Who is asking, from outside the service. */
+/** Describes who is asking, from outside the service. */
 export interface Caller {
   name: string;
-  /** How long a watch may wait for news. */
+  /** This is how long a watch may wait for news. */
   waitMs?: number;
   hungUp?: AbortSignal;
 }

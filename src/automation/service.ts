@@ -41,7 +41,7 @@ export interface LifeCycleAnswers {
   watch: Page;
 }
 
-/** A site's life cycles and handlers, as every front end sees them. */
+/** Gives every front end the same view of a site's life cycles and handlers. */
 export class LifeCycleService {
   private readonly registry: Registry;
   private readonly readings = new Registry().define(READING);

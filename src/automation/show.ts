@@ -10,7 +10,7 @@ export type ShowAnswer =
   | { model: NetModel; itemCount: number; items: { item: string; marking: Record<string, number> }[] }
   | (Pick<Item, 'system' | 'item' | 'tokens' | 'origin'> & { derived: ItemName[] });
 
-/** Every model, one model with its items, or one item. */
+/** Shows every model, one model with its items, or one item. */
 export function show(
   registries: Registry[],
   system: string | undefined,

@@ -1,7 +1,7 @@
 const I2C_BUS_1_PINS = [2, 3];
 const FIRST_SERIAL_PINS = [14, 15];
 
-/** Something that a device needs, so that a site file which gives it out twice can be refused. */
+/** Describes something that a device needs, so that a site file which gives it out twice can be refused. */
 export interface ResourceClaim {
   /** Names the resource for an installer, such as "GPIO pin 17". */
   resource: string;

@@ -6,7 +6,10 @@ import type { DetectContext } from './sensor-kind.ts';
 /** A serial port stays locked for a moment after it is closed. */
 const PORT_CLOSING_MS = 100;
 
-/** The site-file entry of every sensor that answers. One driver looks at a time, as they share ports and addresses. */
+/**
+ * Returns the site-file entry of every sensor that answers. One driver looks at a time, as they share ports and
+ * addresses.
+ */
 export async function detectSensors(context: DetectContext): Promise<object[]> {
   const found: object[] = [];
   for (const [name, kind] of Object.entries(SENSOR_KINDS)) {

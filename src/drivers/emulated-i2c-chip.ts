@@ -4,7 +4,7 @@ import { type Air, type I2cChip, notAcknowledged } from './emulation.ts';
 /** `silent` acknowledges nothing, `hang` never ends a transfer, and `garbage` replaces each reply. */
 export type I2cFault = 'silent' | 'hang' | 'flippedBit' | { garbage: Uint8Array };
 
-/** What a chip makes of a command that it acknowledges. */
+/** Describes what a chip makes of a command that it acknowledges. */
 export interface Response {
   busyMs: number;
   /** The reply can be read once. */
@@ -12,10 +12,10 @@ export interface Response {
 }
 
 const ACKNOWLEDGED = Promise.resolve();
-/** What a read sees when nothing drives the data line. */
+/** This is what a read sees when nothing drives the data line. */
 const IDLE_BYTE = 0xff;
 
-/** What emulated I2C chips share: their faults, and refusing whatever comes while they are busy. */
+/** Gives emulated I2C chips their faults, and refuses whatever comes while they are busy. */
 export abstract class EmulatedI2cChip implements I2cChip {
   fault: I2cFault | undefined;
   private pluggedIn = true;

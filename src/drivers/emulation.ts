@@ -1,6 +1,6 @@
 import type { SerialLink } from './ports.ts';
 
-/** What an emulated sensor breathes. */
+/** Describes what an emulated sensor breathes. */
 export interface Air {
   co2Ppm: number;
   temperatureC: number;
@@ -23,7 +23,7 @@ export interface SerialChip {
 
 export interface OneWireChip {
   readonly id: string;
-  /** The text that the kernel would give for its `w1_slave` file. */
+  /** Returns the text that the kernel would give for its `w1_slave` file. */
   readFile(): Promise<string>;
 }
 

@@ -1,6 +1,6 @@
 import type { Sample } from './sample.ts';
 
-/** What air can be like. A value outside its range is a sensor's fault. */
+/** Tests a value against what air can be like. One outside its range is a sensor's fault. */
 export const isPlausible = {
   // Outdoor air holds over 400 ppm, so much less is a fault and not clean air.
   co2: between(250, 40_000),

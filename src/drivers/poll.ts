@@ -6,11 +6,11 @@ const RETRY_MS = 250;
 
 export interface Polling {
   intervalSeconds: number;
-  /** How long a reading may be overdue before the session is given up. */
+  /** This is how long a reading may be overdue before the session is given up. */
   overdueTimeoutSeconds: number;
   /** Resolves with nothing if the chip has nothing new. */
   measure(): Promise<Sample | undefined>;
-  /** What to say if it goes on having nothing new. */
+  /** Says what to say if it goes on having nothing new. */
   stalledMessage?: string;
 }
 

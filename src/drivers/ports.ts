@@ -19,7 +19,7 @@ export interface SerialLink {
 /** 1-Wire as the kernel presents it, with ids such as `28-0316a2795aff`. */
 export interface OneWireBus {
   list(): Promise<string[]>;
-  /** The text of the device's `w1_slave` file, which takes a whole measurement to come. */
+  /** Returns the text of the device's `w1_slave` file, which takes a whole measurement to come. */
   read(id: string): Promise<string>;
 }
 
@@ -37,6 +37,6 @@ export interface DriverContext {
   onFault: OnFault;
   /** Hears that the chip may have lost power, so that its warm-up starts over. `keepRunning` calls it. */
   onPowerLoss?(): void;
-  /** The air pressure at the site, if anything is known of it. */
+  /** Returns the air pressure at the site, if anything is known of it. */
   pressureHpa?(): number | undefined;
 }

@@ -4,12 +4,12 @@ import type { DriverContext } from './ports.ts';
 import { MIN_COMPENSATED_HPA } from './pressure.ts';
 
 const MAX_HPA = 1200;
-/** Worth half a percent of a reading. */
+/** A change of this size is worth half a percent of a reading. */
 const REAL_CHANGE_HPA = 3;
 /** An SCD30 stores what it is told, and two barometers that disagree would change it with every reading. */
 const MIN_GAP_MS = HOUR_MS;
 
-/** What a chip with a pressure input has been told since its start-up. */
+/** Tracks what a chip with a pressure input has been told since its start-up. */
 export class PressureCompensation {
   private sentHpa = 0;
   private quietUntilMs = 0;

@@ -9,7 +9,7 @@ const MAX_WEATHER_HPA = 70;
 /** This is Senseair's figure for the S8: 1.6 % for each kPa away from 101.3. */
 const SHARE_PER_HPA = 0.0016;
 const NOMINAL_HPA = 1013;
-/** Where the Sensirion chips' own compensation ends, at about 3000 m. */
+/** This is where the Sensirion chips' own compensation ends, at about 3000 m. */
 export const MIN_COMPENSATED_HPA = 700;
 
 /** Follows the International Standard Atmosphere. */
@@ -23,7 +23,7 @@ export function correctedPpm(readPpm: number, pressureHpa: number, truePpm = 0):
   return truePpm + (readPpm - truePpm) / sensitivity;
 }
 
-/** The site's air pressure, from whichever sensor measured it last, or else from its altitude. */
+/** Tracks the site's air pressure, from whichever sensor measured it last, or else from its altitude. */
 export class Barometer {
   private readonly standardHpa: number | undefined;
   private measuredHpa: number | undefined;

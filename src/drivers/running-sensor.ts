@@ -12,10 +12,10 @@ import { runOnce } from './session.ts';
 import { StabilityWindow } from './stability-window.ts';
 
 const STRICTEST_RULES: CalibrationRules = { steadyMinutes: 20, minPpm: 400, maxPpm: 400 };
-/** What a chip that calibrates itself takes the lowest level for, at whatever pressure. */
+/** This is what a chip that calibrates itself takes the lowest level for, at whatever pressure. */
 const SELF_CALIBRATED_PPM = 400;
 const CHIP_ACCURACY_PPM = 50;
-/** For a chip to finish its last command, and a port to close, before another user comes. */
+/** This gives a chip time to finish its last command, and a port to close, before another user comes. */
 const HANDOVER_MS = 500;
 const CALIBRATION_TIMEOUT_MS = 60 * SECOND_MS;
 /** One may be a garbled message. */
@@ -38,7 +38,7 @@ export interface RunningSensorParts {
   attempt: Pick<Observer<void>, 'next' | 'error'>;
 }
 
-/** A driver at work, with all that is the same for every sensor: warm-up, compensation, offsets, calibration. */
+/** Runs a driver, and adds what is the same for every sensor: warm-up, compensation, offsets and calibration. */
 export class RunningSensor {
   private readonly context: SiteContext;
   /** What each reading needs is kept here, and not a few objects away. */

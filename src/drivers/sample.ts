@@ -1,5 +1,5 @@
 /**
- * What sensors measure: `co2` in ppm, `temperature` in °C, `humidity` in %, `wind` in m/s, `pm25` in µg/m³.
+ * Lists what sensors measure: `co2` in ppm, `temperature` in °C, `humidity` in %, `wind` in m/s, `pm25` in µg/m³.
  * `pressure` is in hPa where the sensor stands. `rain`, `fire`, `armed` and `windAlarm` are 1 or 0, and so is
  * `windowOpen`, from a window's contact. `button` is 1, once for each press. `batteryLow` is 1 or 0.
  */
@@ -21,14 +21,14 @@ export const QUANTITIES = [
 
 export type Quantity = (typeof QUANTITIES)[number];
 
-/** The states that shut a window or stop its motor. */
+/** Lists the states that shut a window or stop its motor. */
 export const HAZARDS = ['windAlarm', 'rain', 'fire', 'armed'] as const;
 export type Hazard = (typeof HAZARDS)[number];
 
-/** The quantities that people rely on for protection, whose absence must be told. */
+/** Lists the quantities that people rely on for protection, whose absence must be told. */
 export const SAFETY_INPUTS = ['wind', ...HAZARDS] as const;
 
-/** What a sensor said at one moment. Drivers check framing; a room's graph judges the values. */
+/** Describes what a sensor said at one moment. Drivers check framing; a room's graph judges the values. */
 export type Sample = { [Q in Quantity]?: number | undefined };
 
 export function holdsValue(sample: Sample): boolean {

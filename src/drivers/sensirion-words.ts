@@ -54,7 +54,7 @@ export function withArgument({ bytes, busyMs }: I2cCommand, word: number): I2cCo
   return { busyMs, bytes: Uint8Array.of(...bytes, ...encodeWords([word])) };
 }
 
-/** A command as a chip hears it. An argument that fails its CRC makes the whole of it void. */
+/** Reads a command as a chip hears it. An argument that fails its CRC makes the whole of it void. */
 export function decodeCommand(bytes: Uint8Array): { code: number; argument?: number } | undefined {
   const code = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
   if (bytes.length === 2) return { code };

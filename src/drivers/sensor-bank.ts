@@ -12,7 +12,7 @@ export interface BankSite extends Omit<SiteContext, 'store' | 'onFault' | 'onPow
   altitudeM?: number | undefined;
 }
 
-/** A gateway's real sensors, each known by the options object that it was opened with. */
+/** Holds a gateway's real sensors, each known by the options object that it was opened with. */
 export class SensorBank {
   private readonly running = new Map<SensorOptions, RunningSensor>();
   private readonly barometer: Barometer;

@@ -7,32 +7,32 @@ import type { GpioBackend } from './gpio/line.ts';
 import type { DriverContext } from './ports.ts';
 import type { Quantity, Sample } from './sample.ts';
 
-/** What a driver may need from its site, besides a way to its chip. */
+/** Describes what a driver may need from its site, besides a way to its chip. */
 export interface SiteContext extends DriverContext {
   broker: Broker;
-  /** Where a driver keeps what it must know after a restart. Only the service has one. */
+  /** Says where a driver keeps what it must know after a restart. Only the service has one. */
   store?: Pick<Store, 'cell'> | undefined;
-  /** The GPIO chip's label, on a board that is not a Pi. */
+  /** This is the GPIO chip's label, on a board that is not a Pi. */
   gpioChip?: string | undefined;
   gpioBackend?: GpioBackend | undefined;
-  /** Where the site file is, for the files that it names. Without it, the working folder. */
+  /** Says where the site file is, for the files that it names. Without it, the working folder. */
   siteFolder?: string | undefined;
 }
 
-/** Where to look for chips. */
+/** Says where to look for chips. */
 export interface DetectContext extends DriverContext {
   i2cBuses: readonly number[];
   serialPaths: readonly string[];
 }
 
-/** What a chip's datasheet asks before a calibration. `SensorBank` enforces it. */
+/** Describes what a chip's datasheet asks before a calibration. `SensorBank` enforces it. */
 export interface CalibrationRules {
   steadyMinutes: number;
   minPpm: number;
   maxPpm: number;
 }
 
-/** What a folder's `driver.ts` exports. */
+/** A sensor folder's `driver.ts` exports this. */
 export interface Driver<Options> {
   /** Recovers from faults by itself: never errors and never completes. */
   read(options: Options, context: SiteContext): Observable<Sample>;
@@ -43,7 +43,7 @@ export interface Driver<Options> {
    * Resolves with the correction made, if the chip reports one.
    */
   calibrate?(options: Options, context: SiteContext, referencePpm: number): Promise<number | undefined>;
-  /** Without them, the strictest of any chip: 20 steady minutes, and 400 ppm only. */
+  /** The default is the strictest of any chip: 20 steady minutes, and 400 ppm only. */
   calibrationRules?: CalibrationRules;
   /**
    * Finds chips by what they say, never by a mere acknowledgement, and changes no stored setting.
@@ -52,11 +52,11 @@ export interface Driver<Options> {
   detect?(context: DetectContext): Promise<object[]>;
 }
 
-/** What a folder's `options.ts` exports as `kind`. `npm run schema` lists each in the catalogue. */
+/** A sensor folder's `options.ts` exports this as `kind`. `npm run schema` lists each in the catalogue. */
 export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   options: Schema;
   claims(options: v.InferOutput<Schema>): ResourceClaim[];
-  /** All that it can give. Absent if that shows only when it speaks. */
+  /** Lists all that the sensor can give. It is absent if that shows only when the sensor speaks. */
   gives?(options: v.InferOutput<Schema>): readonly Quantity[];
   /** Marks a CO2 chip that cannot be told the air pressure. `SensorBank` then corrects its readings. */
   needsPressureCorrection?: boolean;

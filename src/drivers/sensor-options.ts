@@ -31,7 +31,7 @@ const adjustments = section({
 export type Adjustments = v.InferOutput<typeof adjustments>;
 
 /**
- * The options that every sensor has. Each driver spreads them into its own schema, with its own defaults,
+ * Describes the options that every sensor has. Each driver spreads them into its own schema, with its own defaults,
  * and need not act on any of them.
  */
 export function sensorEntries(
@@ -71,7 +71,7 @@ export const selfCalibrationOption: Defaulted<boolean> = v.optional(
   false,
 );
 
-/** What the CO2 chips share, with `sensorEntries` among it. */
+/** Describes what the CO2 chips share, with `sensorEntries` among it. */
 export function co2ChipEntries(warmUpSeconds: number): Record<
   'intervalSeconds' | 'warmUpSeconds',
   Defaulted<number>

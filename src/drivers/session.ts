@@ -41,7 +41,7 @@ export function keepRunning(
   );
 }
 
-/** One session for a job with an end, such as calibrating. Rejects if it hangs. */
+/** Runs one session for a job with an end, such as calibrating. Rejects if it hangs. */
 export function runOnce<Result>(
   clock: Clock,
   run: (session: DriverSession) => Promise<Result>,

@@ -12,7 +12,7 @@ import { keepRunning } from './session.ts';
 const MIN_C = -40;
 const MAX_C = 125;
 
-/** What sets an SHT3x and an SHT4x apart. They share their addresses and the shape of a reading. */
+/** Describes what sets an SHT3x and an SHT4x apart. They share their addresses and the shape of a reading. */
 export interface ShtModel {
   name: string;
   /** Throws unless the chip is of this model. */

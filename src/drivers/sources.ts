@@ -1,12 +1,12 @@
 import { kindOf, type SensorOptions } from './options.ts';
 import type { Quantity } from './sample.ts';
 
-/** Whether the site file says outright that the sensor gives a quantity. An MQTT sensor gives whatever comes. */
+/** Says whether the site file says outright that the sensor gives a quantity. An MQTT sensor gives whatever comes. */
 export function isDeclared(options: SensorOptions, quantity: Quantity): boolean {
   return options.driver !== 'mqtt' && mayGive(options, quantity) === true;
 }
 
-/** Unknown for a sensor that only its own code describes. */
+/** The answer is unknown for a sensor that only its own code describes. */
 export function mayGive(options: SensorOptions, quantity: Quantity): boolean | undefined {
   if (options.ignore?.includes(quantity)) return false;
   if (options.driver === 'mqtt') return options.fields[quantity] !== null;
@@ -14,13 +14,13 @@ export function mayGive(options: SensorOptions, quantity: Quantity): boolean | u
   return kindOf(options).gives?.(options).includes(quantity);
 }
 
-/** Whether a quantity is missed even if it has never come, because the site file names it. */
+/** Says whether a quantity is missed even if it has never come, because the site file names it. */
 export function isExpected(options: SensorOptions, quantity: Quantity): boolean {
   if (options.driver === 'mqtt' && !options.named.includes(quantity)) return false;
   return mayGive(options, quantity) === true;
 }
 
-/** Whether the site file says outright that a quantity is not wanted. */
+/** Says whether the site file says outright that a quantity is not wanted. */
 export function isIgnored(options: SensorOptions, quantity: Quantity): boolean {
   if (options.ignore?.includes(quantity)) return true;
   return options.driver === 'mqtt' && options.fields[quantity] === null && options.named.includes(quantity);

@@ -39,7 +39,7 @@ type Limits = v.InferOutput<typeof limitsSchema>;
 export interface TreeOptions {
   /** Default: all that the broker knows. */
   gateways?: readonly string[] | undefined;
-  /** The most children that a node has. Default: 8. */
+  /** This is the most children that a node has. Default: 8. */
   fanOut?: number | undefined;
   /** Each round must end within this time, and `onTree` gets half of it. Default: 20 s. */
   deadlineMs?: number | undefined;

@@ -14,7 +14,7 @@ const OPTIONS = { allowUndefined: true, allowBigInt: true, allowIndefinite: fals
 /** One byte can stand for a whole object, so size alone is no bound. */
 class CountingTokenizer extends cbor.Tokenizer {
   private count = 0;
-  /** How many values each open list or object has yet to begin. */
+  /** Holds how many values each open list or object has yet to begin. */
   private readonly due: number[] = [];
 
   constructor({ buffer, byteOffset, length }: Uint8Array) {
@@ -49,7 +49,7 @@ export function decode(bytes: Uint8Array): unknown {
   return cbor.decode(bytes, { ...OPTIONS, tokenizer: new CountingTokenizer(bytes) });
 }
 
-/** The memory that `decode` would take, found without taking it. */
+/** Estimates the memory that `decode` would take, without taking it. */
 export function unpackedSizeOf(bytes: Uint8Array): number {
   const tokens = new CountingTokenizer(bytes);
   let size = bytes.length;

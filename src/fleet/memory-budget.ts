@@ -6,14 +6,14 @@ const MAX_HELD_BYTES = 64 * 1024 * 1024;
 /** One gateway's entry in an envelope counts as this much. */
 const ENTRY_BYTES = 256;
 
-/** What one ask, with the answers to it, holds of a gateway's memory. */
+/** Describes what one ask, with the answers to it, holds of a gateway's memory. */
 export interface Share {
   /** Throws if there is no room for it. */
   holdAnswer(missing: Collected['missing'], valueBytes: number): void;
   release(): void;
 }
 
-/** One bound for all that a gateway holds of others' messages, since limits on each would multiply. */
+/** Sets one bound for all that a gateway holds of others' messages, since limits on each would multiply. */
 export class MemoryBudget {
   private heldBytes = 0;
 

@@ -2,7 +2,7 @@ import type { Log } from '../common/log.ts';
 import { type Clock, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { MAX_MESSAGE_BYTES } from './codec.ts';
 
-/** What one sender may use each second, and for how long it may save that up. */
+/** One sender may use this much each second, and may save it up for `BURST_MS`. */
 const MESSAGES_PER_SECOND = 100;
 const BYTES_PER_SECOND = MAX_MESSAGE_BYTES;
 const WORK_MS_PER_SECOND = 100;
@@ -12,7 +12,7 @@ const SENDERS_AT_FULL_RATE = 16;
 const SENDERS_AT_FULL_WORK = 3;
 const MAX_SENDERS_KEPT = 1024;
 
-/** What a slow gateway may take to read an order and check its signature. */
+/** This is what a slow gateway may take to read an order and check its signature. */
 const SLOW_READ_MS = 10;
 
 /** Rounds of this size must start this far apart, to stay within every gateway's rate limit. */
@@ -20,7 +20,7 @@ export function minRoundMs(byteCount: number): number {
   return SECOND_MS * Math.max(SLOW_READ_MS / WORK_MS_PER_SECOND, (2 * byteCount) / BYTES_PER_SECOND);
 }
 
-/** A rate, kept as the time until which it is used up. That may run one burst ahead of the clock. */
+/** A rate is kept as the time until which it is used up. That may run one burst ahead of the clock. */
 class Rate {
   private spentUntilMs = Number.NEGATIVE_INFINITY;
 

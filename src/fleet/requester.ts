@@ -6,7 +6,7 @@ import type { FleetTransport } from './transport.ts';
 export const OUT_OF_TIME = 'The round ran out of time.';
 const SILENT = 'It did not answer. It is down or slow, or has not joined the fleet.';
 
-/** Why a node gave no answer: it refused, fell silent, was late or made no sense. */
+/** Describes why a node gave no answer: it refused, fell silent, was late or made no sense. */
 export type Absence = { absence: string };
 
 /** Puts questions to other nodes, and takes one reply at most to each. */

@@ -11,7 +11,7 @@ export const OFFLINE = 'It is offline.';
 const POLL_INTERVAL_MS = 25;
 const WAIT_TIMEOUT_MS = 10 * SECOND_MS;
 
-/** Who is in the fleet, by the statuses that the broker retains. */
+/** Tracks who is in the fleet, by the statuses that the broker retains. */
 export class Roster {
   readonly close: () => void;
   private readonly isOnline = new Map<string, boolean>();

@@ -23,7 +23,7 @@ export interface RoundParts {
 }
 
 /**
- * One party's share of a round. For each child it takes either that child's answer or, standing in for it, the
+ * Does one party's share of a round. For each child it takes either that child's answer or, standing in for it, the
  * answers of its children, and never both. That is why nobody is counted twice.
  */
 export class RoundWork {

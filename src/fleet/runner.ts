@@ -11,7 +11,7 @@ export type RoomStates = Record<string, RoomState>;
 
 export type OwnOrder = ToolOrder & { ownArgs?: unknown };
 
-/** What a branch sent, and the gateways that it speaks for. */
+/** Describes what a branch sent, and the gateways that it speaks for. */
 export interface BranchAnswer {
   value: Uint8Array;
   gateways: string[];
@@ -23,7 +23,7 @@ export interface ToolCall {
   rooms?: RoomStates | undefined;
 }
 
-/** One run's hooks on one node, over encoded values, so that they may as well be in another process. */
+/** Runs one run's hooks on one node, over encoded values, so that they may as well be in another process. */
 export interface Runner {
   distribute(message: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array[]>;
   act(part: Uint8Array, call: ToolCall, signal: AbortSignal): Promise<Uint8Array>;

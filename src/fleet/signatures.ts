@@ -6,7 +6,7 @@ const KEY_PREFIX = 'ed25519:';
 const MAX_TICKETS = 256;
 const NO_KEY = 'Its site file pins no key, so it takes no code and no site file.';
 
-/** The form in which a site file pins a key. */
+/** Returns the form in which a site file pins a key. */
 export function pinOf(privateKey: KeyObject): string {
   return KEY_PREFIX + createPublicKey(privateKey).export({ format: 'jwk' }).x;
 }
@@ -15,7 +15,7 @@ export function digestOf(order: Uint8Array): string {
   return createHash('sha256').update(order).digest('hex');
 }
 
-/** What one signature allows: one round of one order on one gateway. */
+/** Describes what one signature allows: one round of one order on one gateway. */
 export interface Permit {
   digest: string;
   round: number;

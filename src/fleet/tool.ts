@@ -1,6 +1,6 @@
 import type { RoomState } from '../room/room-state.ts';
 
-/** Where a node stands in one round's tree. */
+/** Describes where a node stands in one round's tree. */
 export interface Place {
   /** Names the run and the round, and so every message of that round. */
   roundId: string;
@@ -10,14 +10,14 @@ export interface Place {
   depth: number;
   /** Nodes count from 0 at the root, with each before its descendants. */
   index: number;
-  /** For each child, its name and then those of its descendants. */
+  /** Each list holds a child's name and then those of its descendants. */
   branches: string[][];
 }
 
 /** A node as a tool sees it. One that stands in for an absent node gets its place, but no rooms, storage or own arguments. */
 export interface TreeNode<Args = unknown> extends Place {
   args: Args;
-  /** What a signed run's `argsByGateway` holds for this gateway. */
+  /** Holds what a signed run's `argsByGateway` holds for this gateway. */
   ownArgs: unknown;
   /** This is what `initOnClient` returned. */
   fromClient: unknown;
@@ -37,7 +37,7 @@ export interface Round<Args = unknown> {
   args: Args;
   /** Rounds count from 1. */
   number: number;
-  /** Those in the tree, by their `index`. */
+  /** These are the gateways in the tree, by their `index`. */
   gateways: string[];
 }
 
@@ -69,7 +69,7 @@ export interface Tool<Args = unknown, Part = unknown, Result = Part, Collated = 
   /** Default: stops after one round. */
   stopLoop?(reaped: Reaped, round: EndedRound<Args>): Soon<boolean>;
 
-  /** Once on each node, before its first round. */
+  /** Runs once on each node, before its first round. */
   initOnTree?(args: Args, fromClient: unknown, node: TreeNode<Args>): unknown;
   /**
    * Returns this node's part and then one for each child. Default: copies. A stand-in runs it again for an absent

@@ -30,7 +30,7 @@ export interface HubParts {
   log: Log;
 }
 
-/** The gateway's face on MQTT: status, room states, history and commands. */
+/** Links the gateway to MQTT: status, room states, history and commands. */
 export class Hub {
   private readonly unpublished: Batcher<string>;
   private readonly status: OnlineStatus;

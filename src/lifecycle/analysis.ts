@@ -11,7 +11,7 @@ export type Flaw = { message: string; witness: string[] } & (
 
 export interface Analysis {
   markings: number;
-  /** The most tokens that an item can hold, and how it gets them. Absent if that is endless or unknown. */
+  /** Gives the most tokens that an item can hold, and how it gets them. It is absent if that is endless or unknown. */
   bound: { tokens: number; witness: string[] } | undefined;
   /** There are no flaws if the net is bounded, every transition can fire, and an item can always end. */
   flaws: Flaw[];

@@ -1,14 +1,14 @@
 import { listTokens } from './analysis.ts';
 import type { ItemName, Token } from './item.ts';
 
-/** One published transition, as plain JSON data. */
+/** Describes one published transition, as plain JSON data. */
 export interface Firing extends ItemName {
   readonly transition: string;
   /** This is absent when this process published the firing. */
   readonly publisher?: string;
   readonly inputs: readonly Token[];
   readonly outputs: readonly Token[];
-  /** The first token of the item that a composition started. */
+  /** Holds the first token of the item that a composition started. */
   readonly started?: Token;
   /** Counts the tokens in each place after the firing. */
   readonly marking: Readonly<Record<string, number>>;

@@ -3,7 +3,7 @@ import { constants, setPriority } from 'node:os';
 import { codeOf, messageOf } from '../common/errors.ts';
 import { killGroup } from '../common/kill-group.ts';
 
-/** For each question, on standard output and error together. */
+/** This limit holds for each question, over standard output and error together. */
 const MAX_OUTPUT_BYTES = 32 * 1024;
 const LAST_WORDS_KEPT = 300;
 const INHERITED_VARIABLES = ['PATH', 'LANG', 'LC_ALL', 'TZ'];
@@ -16,7 +16,7 @@ export interface Launch {
   env?: Readonly<Record<string, string>> | undefined;
 }
 
-/** One run of a program that answers each line with a line. Any fault ends it. */
+/** Runs one run of a program that answers each line with a line. Any fault ends it. */
 export class HandlerProcess {
   hasEnded = false;
   private readonly child: ChildProcessWithoutNullStreams;

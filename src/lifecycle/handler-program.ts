@@ -38,7 +38,7 @@ const answerSchema = section({
   error: v.optional(v.string('must be text')),
 });
 
-/** A handler in any language. It starts at the first question, and again after each failure and a pause. */
+/** Runs a handler in any language. It starts at the first question, and again after each failure and a pause. */
 export class HandlerProgram {
   private process: HandlerProcess | undefined;
   private readonly inTurn = oneAtATime();

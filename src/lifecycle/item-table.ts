@@ -22,7 +22,7 @@ export function memoryStore(): ItemStore {
   };
 }
 
-/** One model's living items, a cell each. */
+/** Holds one model's living items, a cell each. */
 export class ItemTable {
   private readonly prefix: string;
   private count: number | undefined;

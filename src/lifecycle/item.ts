@@ -20,11 +20,11 @@ export interface Item extends ItemName {
   /** The tokens are in the order that they came to their places. */
   readonly tokens: readonly Token[];
   readonly lastReplica: number;
-  /** The item that this one was composed from. */
+  /** Holds the item that this one was composed from. */
   readonly origin?: ItemName;
 }
 
-/** One input arc of a transition that is about to fire. */
+/** Describes one input arc of a transition that is about to fire. */
 export interface Offer {
   transition: string;
   place: string;

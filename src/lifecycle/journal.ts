@@ -13,7 +13,7 @@ export const LIFECYCLE_STREAM = 'lifecycle';
 const RECORDS_PER_PAGE = 100;
 const PAGE_BYTES = 48 * 1024;
 
-/** What a handler made of a firing. */
+/** Describes what a handler made of a firing. */
 export interface Result extends ItemName, HandlerAnswer {
   transition: string;
   handler: string;

@@ -3,7 +3,7 @@ import { type Marking, Net, type NetModel } from './net.ts';
 
 const MAX_FIRINGS = 1000;
 
-/** What a transition means for an item. */
+/** Describes what a transition means for an item. */
 export interface Behaviour<Item> {
   /** Chooses among transitions that have their tokens. Absent means always. */
   when?(item: Item): boolean;

@@ -22,7 +22,7 @@ function printable(maxCharacters: number): v.GenericSchema<string> {
 export const nodeName = printable(64);
 export const itemId = printable(256);
 
-/** An object whose keys the user chooses. */
+/** Describes an object whose keys the user chooses. */
 export function byName<Input, Value>(
   value: v.GenericSchema<Input, Value>,
 ): v.GenericSchema<Record<string, Input>, Record<string, Value>> {

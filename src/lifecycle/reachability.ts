@@ -6,7 +6,7 @@ export interface Reached {
   /** A count is `Infinity` where steps on the way here can be repeated to raise it at will. */
   marking: Marking;
   total: number;
-  /** The last step of the shortest way here. */
+  /** This is the last step of the shortest way here. */
   step: { transition: string; from: Reached } | undefined;
   predecessors: Reached[];
   canFire: boolean;
@@ -17,7 +17,7 @@ export interface Reachability {
   reached: Reached[];
   /** This is false if the walk stopped at `MAX_MARKINGS`. */
   isComplete: boolean;
-  /** The first marking found to hold more than one on the way to it. */
+  /** This is the first marking found to hold more than one on the way to it. */
   growth: { from: Reached; to: Reached } | undefined;
 }
 

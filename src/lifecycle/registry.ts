@@ -31,10 +31,10 @@ export interface Publication extends ItemName {
   transition: string;
   /** These are set on the tokens that come out. */
   tags?: Tags | undefined;
-  /** A replica that must be among the tokens taken. It takes the dealer's place. */
+  /** This replica must be among the tokens taken. It takes the dealer's place. */
   replica?: number | undefined;
   dealer?: Dealer | undefined;
-  /** The id of the item that a composition starts. Default: this item's. */
+  /** This is the id of the item that a composition starts. Default: this item's. */
   newItem?: string | undefined;
   /** Names another process, on whose behalf this is published. */
   publisher?: string | undefined;
@@ -127,7 +127,7 @@ export class Registry {
     return this.system(system).items.all();
   }
 
-  /** The living items that were composed from this one. */
+  /** Returns the living items that were composed from this one. */
   derivedFrom({ system, item }: ItemName): Item[] {
     const all = [...this.systems.values()].flatMap(({ items }) => items.all());
     return all.filter(({ origin }) => origin?.system === system && origin.item === item);

@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 
 const MAX_TAGS = 32;
-/** As JSON, over all of an item's tokens. */
+/** This limit covers all of an item's tokens, as JSON. */
 export const MAX_TAG_BYTES = 16 * 1024;
 const MAX_NESTING = 16;
 

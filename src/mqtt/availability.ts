@@ -13,7 +13,7 @@ export function zigbee2mqttAvailability(deviceTopic: string): string[] {
   return [`${deviceTopic.split('/')[0]}/bridge/state`, `${deviceTopic}/availability`];
 }
 
-/** Whether a device can be reached, by our link to the broker and by the topics that say so. */
+/** Tracks whether a device can be reached, by our link to the broker and by the topics that say so. */
 export class Availability {
   private readonly isOnline = new Map<string, boolean>();
   private readonly stops: (() => void)[];

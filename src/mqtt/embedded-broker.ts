@@ -17,7 +17,7 @@ export interface EmbeddedBroker {
   close(): Promise<void>;
 }
 
-/** The part of Aedes's persistence that its types leave out. */
+/** Describes the part of Aedes's persistence that its types leave out. */
 interface RetainedMessages {
   storeRetained(packet: { topic: string; payload: { length: number } }): Promise<void>;
   createRetainedStreamCombi(filters: string[]): Readable;

@@ -3,7 +3,7 @@ import { readCertificates, readLogin } from '../common/credentials.ts';
 import { InputError } from '../common/errors.ts';
 import type { MqttOptions } from './options.ts';
 
-/** How to reach a broker and log in. */
+/** Describes how to reach a broker and log in. */
 export interface Endpoint {
   /** Holds no credentials, so it is the only part that may be logged. */
   label: string;

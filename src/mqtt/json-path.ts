@@ -1,4 +1,4 @@
-/** The path to a payload that is nothing but its value. */
+/** This is the path to a payload that is nothing but its value. */
 export const WHOLE = '.';
 
 export type Getter = (json: unknown) => unknown;

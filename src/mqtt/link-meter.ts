@@ -1,11 +1,11 @@
 import type { Clock } from '../time/clock.ts';
 
-/** The longest that routine messages should keep a command waiting on the wire. */
+/** This is the longest that routine messages should keep a command waiting on the wire. */
 const MAX_QUEUEING_MS = 100;
 /** An answer that comes behind this much was delayed by a flood on its way in, and the link is not slow. */
 const FLOOD_BYTES = 64 * 1024;
 
-/** A moment on one connection. */
+/** A mark is a moment on one connection. */
 export interface Mark {
   atMs: number;
   bytesRead: number;

@@ -13,7 +13,7 @@ export const topic = v.pipe(
   ),
 );
 
-/** A name that becomes one level of a topic. */
+/** Describes a name that becomes one level of a topic. */
 export const topicLevel = v.pipe(
   text,
   v.maxLength(64, 'must be 64 characters or fewer'),

@@ -37,7 +37,7 @@ export class MqttSession {
   private readonly queue: SendQueue;
   private readonly states: StatePacer;
   private readonly willTopic: string | undefined;
-  /** How to fail each delivery that the broker has not confirmed. */
+  /** Holds how to fail each delivery that the broker has not confirmed. */
   private readonly unconfirmed = new Set<(error: Error) => void>();
   /** It resolves once the broker has confirmed every unsubscription so far, and is absent if it has. */
   private unsubscribing: Promise<unknown> | undefined;

@@ -2,14 +2,14 @@ import { checkFinite, type Measure, measureOf } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
 import type { Accumulator, Statistic } from './statistics.ts';
 
-/** What a window works out. If `add` throws, it must have changed nothing. */
+/** Describes what a window works out. If `add` throws, it must have changed nothing. */
 export type Aggregate<Tuple, Result extends object> = () => Accumulator<Tuple, Result>;
 
 export type Results<Statistics> = {
   [Name in keyof Statistics]: Statistics[Name] extends Statistic<infer Result> ? Result : never;
 };
 
-/** Named statistics of one number in each tuple. A slope is over arrival time, unless `timeMs` is given. */
+/** Computes named statistics of one number in each tuple. A slope is over arrival time, unless `timeMs` is given. */
 export function summary<Tuple, Statistics extends Record<string, Statistic<unknown>>>(
   value: Measure<Tuple>,
   statistics: Statistics,

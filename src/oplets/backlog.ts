@@ -6,7 +6,7 @@ import type { Emit, OpletContext, Wait } from './oplet.ts';
 const DEFAULT_CAPACITY = 10_000;
 
 export interface QueueOptions {
-  /** How many tuples may wait. */
+  /** This is how many tuples may wait. */
   capacity?: number;
 }
 

@@ -27,7 +27,7 @@ export function pipe<In, Out>(open: (emit: Emit<Out>, clock: Clock) => Emit<In>)
   return { inputs: 1, outputs: 1, open: ({ output, clock }) => ({ accept: open(output(0), clock) }) };
 }
 
-/** A map, filter or peek whose function is made at each start, so that it can keep state. */
+/** Makes a map, filter or peek whose function is made at each start, so that it can keep state. */
 export function step<In, Out = In>(kind: Step<In>['kind'], open: Step<In>['open']): Oplet<In, Out> {
   const alone = pipe<In, unknown>((emit, clock) => {
     const apply = open(clock);

@@ -154,7 +154,7 @@ export class Flow<Tuple> {
     return this.pipe('pressureReliever', pressureReliever(options));
   }
 
-  /** Fan-in over flows of different types, whose result the calling method's signature describes. */
+  /** Joins flows of different types. The calling method's signature describes the result. */
   private gather<Out>(name: string, oplet: Oplet<unknown, unknown>, others: unknown[]): Flow<Out> {
     return this.through(name, oplet, others as Flow<Tuple>[])[0] as Flow<Out>;
   }

@@ -59,7 +59,7 @@ export class Graph {
     return port.vertex;
   }
 
-  /** Every vertex, after all that feed it. */
+  /** Returns every vertex, after all that feed it. */
   inFlowOrder(): Vertex[] {
     const unmet = new Map(this.vertices.map((vertex) => [vertex, vertex.inEdges.filter(Boolean).length]));
     const ordered = this.vertices.filter((vertex) => unmet.get(vertex) === 0);

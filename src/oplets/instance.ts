@@ -3,7 +3,7 @@ import type { Vertex } from './graph.ts';
 import type { Intake } from './intake.ts';
 import type { Emit, RunningOplet, Wait } from './oplet.ts';
 
-/** What an oplet needs of its job. */
+/** Describes what an oplet needs of its job. */
 export interface OpletHost {
   clock: Clock;
   intake: Intake;
@@ -147,7 +147,7 @@ export class OpletInstance {
     return wait;
   }
 
-  /** The first oplet on each path that can be busy, which answers for all behind it. */
+  /** Returns the first oplet on each path that can be busy, which answers for all behind it. */
   private findQueues(): Input[] {
     const reached = new Set(this.targets);
     const queues: Input[] = [];

@@ -4,7 +4,7 @@ import type { Emit, Wait } from './oplet.ts';
 
 const MAX_HELD_TUPLES = 100_000;
 
-/** Where the sources' tuples enter a job, and wait while it is paused. */
+/** The sources' tuples enter a job here, and wait here while it is paused. */
 export class Intake {
   private isPaused = false;
   /** Stays true while held tuples are let in, so that a new one cannot overtake them. */

@@ -81,7 +81,7 @@ export class Job {
     if (instances === this.instances) this.stop();
   }
 
-  /** Those that have crossed an edge of the running graph since it started. */
+  /** Counts those that have crossed an edge of the running graph since it started. */
   tuplesOn({ from }: Edge): number {
     return this.instances.find(({ vertex }) => vertex === from.vertex)?.targets[from.index]?.tuples() ?? 0;
   }

@@ -4,11 +4,11 @@ import type { Oplet } from './oplet.ts';
 import { Permits } from './permits.ts';
 
 export interface AsyncOptions extends QueueOptions {
-  /** How many tuples may be under way at once. */
+  /** This is how many tuples may be under way at once. */
   concurrency?: number;
 }
 
-/** A map whose function returns a promise. Results keep their tuples' order, and a rejection costs one. */
+/** Makes a map whose function returns a promise. Results keep their tuples' order, and a rejection costs one. */
 export function mapAsync<In, Out>(
   convert: (tuple: In) => Promise<Out | undefined>,
   options: AsyncOptions = {},

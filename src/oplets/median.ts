@@ -43,7 +43,7 @@ class Half {
   }
 }
 
-/** The middle of a window's values, at O(log n) for each that comes or goes. */
+/** Tracks the middle of a window's values, at O(log n) for each that comes or goes. */
 export class RunningMedian {
   private readonly entries = new FifoQueue<Entry>();
   private readonly low = new Half((a, b) => b.value - a.value);
@@ -53,7 +53,7 @@ export class RunningMedian {
     return this.low.top?.value ?? Number.NaN;
   }
 
-  /** The same as `lower` for an odd number of values. */
+  /** This equals `lower` for an odd number of values. */
   get upper(): number {
     return this.high.size < this.low.size ? this.lower : (this.high.top?.value ?? Number.NaN);
   }

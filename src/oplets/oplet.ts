@@ -14,7 +14,7 @@ export interface OpletContext<Out> {
   fail(error: unknown, name?: string): void;
   /** Counts a fault that the oplet cannot go on from, which makes the job unhealthy. */
   crash(error: unknown): void;
-  /** Whether the oplets downstream would rather not have a tuple now. */
+  /** Says whether the oplets downstream would rather not have a tuple now. */
   busy(): Wait;
 }
 
@@ -26,7 +26,7 @@ export interface RunningOplet<In> {
   stop?(isFinal: boolean): unknown;
   /** An oplet that holds tuples uses this to ask those upstream to wait, if they can. */
   busy?(port: number): Wait;
-  /** Whether it has tuples still to emit, for a job that is finishing. */
+  /** Says whether it has tuples still to emit, for a job that is finishing. */
   pending?(): Wait;
   /** Hears that an input will get no more tuples, in a job that is finishing. */
   end?(port: number): unknown;
@@ -44,6 +44,6 @@ export interface Oplet<In, Out> {
   readonly outputs: number;
   /** A job calls this at each start, so that each run has state of its own. */
   open(context: OpletContext<Out>): RunningOplet<In>;
-  /** Present when this says all that `open` does. */
+  /** This is present only when it says all that `open` does. */
   readonly step?: Step<In>;
 }

@@ -5,11 +5,11 @@ import { type KeyOptions, maxKeysOf } from './keyed.ts';
 import type { Oplet } from './oplet.ts';
 
 export interface RelieverOptions<Tuple> extends KeyOptions<Tuple, unknown> {
-  /** How many of each key's latest tuples may wait. */
+  /** This is how many of each key's latest tuples may wait. */
   count?: number;
 }
 
-/** The latest tuples of each key. Keys take turns, so that a noisy one cannot starve the others. */
+/** Holds the latest tuples of each key. Keys take turns, so that a noisy one cannot starve the others. */
 class LatestByKey<Tuple> implements TupleQueue<Tuple> {
   size = 0;
   private readonly lines = new Map<unknown, FifoQueue<Tuple>>();

@@ -67,7 +67,7 @@ class Meter {
   }
 }
 
-/** A rewrite that counts the tuples on every edge of one job. */
+/** Makes a rewrite that counts the tuples on every edge of one job. */
 export function metered(): Rewrite & { read(): EdgeMetrics[] } {
   let meters: Meter[] = [];
   const rewrite = editing((graph) => {
@@ -84,7 +84,7 @@ export function metered(): Rewrite & { read(): EdgeMetrics[] } {
   return Object.assign(rewrite, { read: () => meters.map((meter) => meter.read()) });
 }
 
-/** A rewrite that shows what the named oplet emits. A new subscriber first gets the latest `count` tuples. */
+/** Makes a rewrite that shows what the named oplet emits. A new subscriber first gets the latest `count` tuples. */
 export function liveView<Tuple = unknown>(
   name: string,
   { port = 0, count = 10 }: { port?: number; count?: number } = {},

@@ -63,7 +63,7 @@ export function joinLatest<Tuple>(inputs: number, maxAgeMs: number): Oplet<Tuple
   };
 }
 
-/** A sink that feeds an rxjs observer, and completes it when the job stops. */
+/** Makes a sink that feeds an rxjs observer, and completes it when the job stops. */
 export function toObserver<Tuple>(observer: Omit<Observer<Tuple>, 'error'>): Oplet<Tuple, never> {
   return {
     inputs: 1,

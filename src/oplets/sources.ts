@@ -10,7 +10,7 @@ const MAX_TURN_MS = 10;
 /** Returns a function that disconnects, if there is anything to undo. */
 export type Connect<Tuple> = (emit: Emit<Tuple>, context: OpletContext<Tuple>) => unknown;
 
-/** A source for callbacks and event emitters. */
+/** Makes a source for callbacks and event emitters. */
 export function events<Tuple>(connect: Connect<Tuple>): Oplet<never, Tuple> {
   return {
     inputs: 0,

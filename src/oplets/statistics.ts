@@ -4,7 +4,7 @@ import { RunningMedian } from './median.ts';
 export interface Accumulator<In, Result> {
   add(item: In, atMs: number): void;
   removeOldest(): void;
-  /** Only asked of a window that holds something. */
+  /** This is asked only of a window that holds something. */
   result(): Result;
 }
 
@@ -89,7 +89,7 @@ export const max: Statistic = folded(same, Math.max, same);
 
 export const mean: Statistic = fromMoments(({ meanValue }) => meanValue);
 
-/** The sample standard deviation, which is 0 for one value. */
+/** This is the sample standard deviation, which is 0 for one value. */
 export const deviation: Statistic = fromMoments(({ count, valueByValue }) =>
   Math.sqrt(valueByValue / Math.max(1, count - 1)),
 );

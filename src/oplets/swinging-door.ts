@@ -21,9 +21,9 @@ interface Point<Tuple> {
   atMs: number;
 }
 
-/** The slopes of the lines from a kept point that pass within `maxError` of every point since. */
+/** Holds the slopes of the lines from a kept point that pass within `maxError` of every point since. */
 class Door<Tuple> {
-  /** The newest point, which is kept only if the next cannot take its place. */
+  /** This is the newest point, which is kept only if the next cannot take its place. */
   candidate: Point<Tuple> | undefined;
   private minSlope = Number.NEGATIVE_INFINITY;
   private maxSlope = Number.POSITIVE_INFINITY;

@@ -48,7 +48,7 @@ export class Topology {
     return this.source(name, fromObservable(tuples));
   }
 
-  /** A job that is not yet started. Each has state of its own. */
+  /** Makes a job that is not yet started. Each has state of its own. */
   job(options: JobOptions = {}): Job {
     const { clock = realClock, rewrites = [collapse], onError = warnOnce(), restart } = options;
     if (restart) checkPositive('restart.firstMs', restart.firstMs);

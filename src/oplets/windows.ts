@@ -15,7 +15,7 @@ export type WindowOptions<Tuple, Key> = KeyOptions<Tuple, Key> &
 
 export type Windowed<Key, Result> = { key: Key; count: number } & Result;
 
-/** One key's window. */
+/** Holds one key's window. */
 class Pane<Tuple, Key, Result> {
   timer: Timer | undefined;
   private readonly arrivalsMs = new FifoQueue<number>();

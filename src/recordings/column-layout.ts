@@ -12,7 +12,10 @@ interface Source {
   track: Track;
 }
 
-/** The usual table: a column for each quantity, perhaps for each room, and perhaps some that say whose row it is. */
+/**
+ * Reads the usual table: a column for each quantity, perhaps for each room, and perhaps some that say whose row it
+ * is.
+ */
 export function columnLayout(table: CsvTable, co2Column: string | undefined, notes: Notes): TableLayout {
   const rooms = findQuantities(table, co2Column, notes).map(({ place, co2, temperature }) => ({
     place,

@@ -12,7 +12,7 @@ export interface CsvRow {
 }
 
 const HEAD_ROWS = 300;
-/** Small enough that a chunk's rows are collected while young. */
+/** Chunks are small enough that their rows are garbage-collected while young. */
 const CHUNK_BYTES = 16_384;
 
 const CSV_OPTIONS: Options = {

@@ -8,7 +8,7 @@ import type { Series } from './track.ts';
 /** One way of arranging readings in a table. It gathers the rows into series. */
 export interface TableLayout {
   add(row: CsvRow, time: RowTime): void;
-  /** The series with any CO2, most readings first, their rows in the file's order. */
+  /** Returns the series with any CO2, most readings first, their rows in the file's order. */
   finish(): Series[];
 }
 

@@ -1,4 +1,4 @@
-/** What the name of a column or an entity says that it holds, in English, French and German. */
+/** This file tells what a column or an entity holds from its name, in English, French and German. */
 
 export const MAX_NAME_LENGTH = 256;
 
@@ -25,7 +25,7 @@ const QUANTITY_OR_UNIT = new RegExp(
 const WITHIN_A_ROOM =
   /\b(raw|brut|roh\w*|filter\w*|smooth\w*|corr\w+|korr\w+|calib\w+|comp\w*sated|avg|average|mean|median|moyenne?|mittel\w*|value|valeur|wert|sensor|capteur|probe|channel|ch|ndir|scd|mh ?z|ref|reference|primary|secondary|backup|old|new|door|desk|wall|window|left|right|front|back|top|bottom)( ?\d+)?\b|\b[a-z\d]\b/g;
 
-/** Lower-case words without accents or punctuation: `TempératureCO₂ (%)` gives `temperature co2 percent`. */
+/** Returns lower-case words without accents or punctuation: `TempératureCO₂ (%)` gives `temperature co2 percent`. */
 export function wordsOf(name: string): string {
   return name
     .slice(0, MAX_NAME_LENGTH)
@@ -49,7 +49,7 @@ export function mentionsCo2(name: string): boolean {
   return CO2.test(words) || words === 'ppm';
 }
 
-/** Whether it is the CO2 measured in the room, and not an estimate, a slope, a limit or the like. */
+/** Says whether it is the CO2 measured in the room, and not an estimate, a slope, a limit or the like. */
 export function namesCo2(name: string): boolean {
   const words = wordsOf(name);
   return lastQuantityIn(words) === CO2 && !NOT_THE_ROOM.test(words) && !NOT_MEASURED_PPM.test(words);
@@ -67,7 +67,7 @@ function lastQuantityIn(words: string): RegExp | undefined {
   return named.sort((a, b) => tailOf(a) - tailOf(b))[0];
 }
 
-/** The room that a column's name holds beside its quantity, as `Library CO2 (ppm)` does, or else nothing. */
+/** Returns the room that a column's name holds beside its quantity, as `Library CO2 (ppm)` does, or else nothing. */
 export function placeIn(name: string): string {
   const place = name
     .slice(0, MAX_NAME_LENGTH)
@@ -93,7 +93,7 @@ export function temperatureUnitIn(name: string): 'C' | 'F' | undefined {
   return /\b((deg)?f|fahrenheit)\b/.test(words) ? 'F' : undefined;
 }
 
-/** An entity's name less its quantity, which `sensor.den_co2` and `sensor.den_temperature` share. */
+/** Returns an entity's name less its quantity, which `sensor.den_co2` and `sensor.den_temperature` share. */
 export function deviceOf(entity: string): string {
   return wordsOf(wordsOf(entity).replace(new RegExp(CO2, 'g'), '').replace(new RegExp(TEMPERATURE, 'g'), ''));
 }

@@ -20,7 +20,7 @@ export function rowCount(count: number): string {
   return count === 1 ? '1 row' : `${count} rows`;
 }
 
-/** What the reader chose and dropped. Whatever repeats takes one sentence, however often it happens. */
+/** Holds what the reader chose and dropped. Whatever repeats takes one sentence, however often it happens. */
 export class Notes {
   readonly #choices = new Set<string>();
   readonly #events = new Map<string, { count: number; example: string }>();

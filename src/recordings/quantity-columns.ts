@@ -3,7 +3,7 @@ import { mentionsCo2, namesCo2, namesTemperature, placeIn, wordsOf } from './nam
 import { type Notes, quote, quoteAll } from './notes.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 
-/** The columns of one room. */
+/** Holds the columns of one room. */
 export interface Quantities {
   /** This is empty unless the table has a column for each room. */
   place: string;

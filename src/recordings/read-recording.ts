@@ -10,12 +10,12 @@ import { countRepeatedReadings, countSteps, type Series, sortByTime } from './tr
 export type { Series };
 
 export interface RecordingOptions extends TimeOptions {
-  /** A column's name or number, several with commas between, or a Home Assistant entity's id. */
+  /** This is a column's name or number, several with commas between, or a Home Assistant entity's id. */
   co2Column?: string | undefined;
 }
 
 export interface Recording {
-  /** One for each room or sensor with any CO2, most readings first. Never empty. */
+  /** There is one series for each room or sensor with any CO2, most readings first. The list is never empty. */
   series: Series[];
   /** Sentences on each choice made and on the rows dropped. */
   notes: string[];

@@ -4,7 +4,7 @@ import { wordsOf } from './names.ts';
 
 export type DateOrder = 'dmy' | 'mdy';
 
-/** The parts of a time that one cell holds. */
+/** Holds the parts of a time that one cell holds. */
 interface Stamp {
   /** A date as written, or, for a cell that was a number, its midnight as if in UTC. */
   day?: string | number | undefined;
@@ -60,7 +60,7 @@ function isPlausible(timeMs: number): boolean {
   return timeMs >= EARLIEST_MS && timeMs < LATEST_MS;
 }
 
-/** A date's midnight as if in UTC, under each order. They differ only for dates such as 01/02/2024. */
+/** Returns a date's midnight as if in UTC, under each order. They differ only for dates such as 01/02/2024. */
 export function parseDate(text: string): Record<DateOrder, number> {
   const words = wordsOf(text);
   const yearLast = YEAR_LAST.exec(words);
@@ -86,7 +86,7 @@ function parseUnambiguousDate(words: string): number {
   return nameFirst ? midnightMs(nameFirst[3], monthNamed(nameFirst[1]), nameFirst[2]) : Number.NaN;
 }
 
-/** 1 to 12 for a month's name or the start of one, and otherwise 0. */
+/** Returns 1 to 12 for a month's name or the start of one, and otherwise 0. */
 function monthNamed(word = ''): number {
   const start = word === 'mrz' ? 'marz' : word;
   return Math.max(...MONTH_NAMES.map((names) => names.findIndex((name) => name.startsWith(start)))) + 1;

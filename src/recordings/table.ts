@@ -9,9 +9,9 @@ import { kindOfStamp } from './stamps.ts';
 export interface TableColumn {
   index: number;
   name: string;
-  /** The name and, from a row of units, whatever stands under it. */
+  /** This is the name and, from a row of units, whatever stands under it. */
   label: string;
-  /** The column's first cells that are not empty. */
+  /** Holds the column's first cells that are not empty. */
   sample: string[];
 }
 

@@ -9,7 +9,7 @@ export interface TimeColumns {
   date: TableColumn;
   /** This is absent when the date's column holds the time of day too. */
   clock?: TableColumn | undefined;
-  /** The zone that the header states, as HOBO's, Awair's and Netatmo's do. */
+  /** This is the zone that the header states, as HOBO's, Awair's and Netatmo's do. */
   zone?: Zone | undefined;
 }
 
@@ -38,7 +38,7 @@ export function findTimeColumns(table: CsvTable, notes: Notes): TimeColumns {
   return { date, clock: chosen[1], zone: chosen.map(zoneIn).find(Boolean) };
 }
 
-/** The usual kind of time in a column, if times fill at least half of it. */
+/** Returns the usual kind of time in a column, if times fill at least half of it. */
 function kindOfColumn(column: TableColumn): StampKind | undefined {
   // A serial number or a pressure can pass for a time, so numbers need a label too.
   const cells = isLabelledTime(column) ? column.sample : column.sample.filter((cell) => !isBareNumber(cell));

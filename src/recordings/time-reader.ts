@@ -13,14 +13,14 @@ const ORDER_NAMES = { dmy: 'day first', mdy: 'month first' };
 const ORDER_ADVICE = 'Add --date-order dmy or --date-order mdy.';
 
 export interface TimeOptions {
-  /** The zone of times that state none. */
+  /** This is the zone of times that state none. */
   timezone: string;
   dateOrder?: DateOrder | undefined;
 }
 
 export interface RowTime {
   timeMs: number;
-  /** In an hour that the clocks repeat, how much later the second pass is. Otherwise 0. */
+  /** This is in an hour that the clocks repeat, how much later the second pass is. Otherwise 0. */
   repeatMs: number;
 }
 

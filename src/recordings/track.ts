@@ -35,7 +35,7 @@ class Numbers {
   }
 }
 
-/** The rows of one room, sensor or entity, gathered in the file's order. */
+/** Holds the rows of one room, sensor or entity, gathered in the file's order. */
 export class Track {
   readonly #timesMs = new Numbers();
   readonly #co2Ppm = new Numbers();
@@ -60,7 +60,7 @@ export class Track {
     if (!Number.isNaN(co2Ppm)) this.readings++;
   }
 
-  /** The rows, still in the file's order, with each repeated hour told apart. */
+  /** Returns the rows, still in the file's order, with each repeated hour told apart. */
   toSeries(name: string): Series {
     const timesMs = this.#timesMs.view();
     const newestFirst = countSteps(timesMs, -1) > countSteps(timesMs, 1);
@@ -80,7 +80,7 @@ function secondPass(oldestFirst: Repeat[]): Repeat[] {
   return start >= 0 ? oldestFirst.slice(start) : oldestFirst.filter((_, at) => stepsMs[at] === 0);
 }
 
-/** How often the time goes back (-1) or on (1) from one row to the next. */
+/** Counts how often the time goes back (-1) or on (1) from one row to the next. */
 export function countSteps(timesMs: Float64Array, direction: -1 | 1): number {
   let count = 0;
   let previousMs = Number.NaN;

@@ -39,7 +39,7 @@ const CONTRADICTED_HOURS = 1;
 /** Less air makes true CO2 rise, so a reading that does so is believed again. */
 const CLEAR_RISE_SHARE = 0.15;
 
-/** How long a reading has stood near one value. */
+/** Tracks how long a reading has stood near one value. */
 class Plateau {
   hours = 0;
   useHours = 0;
@@ -69,7 +69,7 @@ class Plateau {
   }
 }
 
-/** Whether one sensor's CO2 can be believed. */
+/** Tracks whether one sensor's CO2 can be believed. */
 export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'unlowered'> {
   /** The value has come again, exactly, for some minutes. */
   isFlat = false;

@@ -52,7 +52,7 @@ export function despike(medianOf: number): Oplet<Sample, Sample> {
   });
 }
 
-/** Whether the air has changed enough to decide at once, without waiting for the cycle. */
+/** Says whether the air has changed enough to decide at once, without waiting for the cycle. */
 export function isSignificant(air: Sample, lastDecided: Sample): boolean {
   return (
     differs(air.co2, lastDecided.co2, SIGNIFICANT_CO2_PPM) ||

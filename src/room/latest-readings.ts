@@ -1,7 +1,7 @@
 import { roundTo } from '../common/numbers.ts';
 import type { Quantity, Sample } from '../drivers/sample.ts';
 
-/** Where each quantity stands in a sensor's row: its value, and then when that goes stale. */
+/** These give each quantity's place in a sensor's row: its value, and then when that goes stale. */
 const CO2 = 0;
 const TEMPERATURE = 2;
 const HUMIDITY = 4;
@@ -20,10 +20,10 @@ const COLUMNS = new Map<Quantity, number>([
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
 export class LatestReadings {
-  /** When each last had a new value. */
+  /** These say when each quantity last had a new value. */
   co2AtMs = 0;
   temperatureAtMs = 0;
-  /** A row for each sensor, in one array, since every reading visits it all and scattered objects are slow to reach. */
+  /** All sensors' rows share one array, since every reading visits them all and scattered objects are slow to reach. */
   private readonly table: number[];
 
   constructor(sensorCount: number) {
@@ -54,7 +54,7 @@ export class LatestReadings {
     if (this.isFresh(place, nowMs)) this.table[place + 1] = staleAtMs;
   }
 
-  /** One sensor's values that are still fresh, each with the time at which it goes stale. */
+  /** Returns one sensor's values that are still fresh, each with the time at which it goes stale. */
   freshAt(sensor: number, nowMs: number): [Quantity, number, number][] {
     return [...COLUMNS]
       .map(([quantity, column]) => [quantity, sensor * ROW_LENGTH + column] as const)

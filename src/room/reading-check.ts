@@ -3,14 +3,14 @@ import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 /** A bridge may send one false value twice within moments, so an exact repeat confirms only after this long. */
 const MIN_CONFIRM_MS = 2 * SECOND_MS;
 
-/** What has been acting on a room's air since the last assessment. A working sensor shows its effect. */
+/** Describes what has been acting on a room's air since the last assessment. A working sensor shows its effect. */
 export interface Activity {
   hours: number;
   hasTimetable: boolean;
   isInUse: boolean;
   isHeating: boolean;
   hasHeatingFailed: boolean;
-  /** The window's commanded position, from 0 to 1. */
+  /** This is the window's commanded position, from 0 to 1. */
   opening: number;
   outdoorC: number | undefined;
   co2LimitPpm: number;
@@ -18,13 +18,13 @@ export interface Activity {
 
 /** Holds back one reading that the room cannot have reached, until a second one agrees with it. */
 export abstract class ReadingCheck<Verdict extends string> {
-  /** The last reading that was not held back. */
+  /** This is the last reading that was not held back. */
   value: number | undefined;
-  /** Why the value is not believed, if it is not. */
+  /** Says why the value is not believed, if it is not. */
   verdict: Verdict | undefined;
   private misses = 0;
   protected valueAtMs = Number.NEGATIVE_INFINITY;
-  /** The reading on the other side of the latest jump: the one held back, or the one jumped from. */
+  /** This is the reading on the other side of the latest jump: the one held back, or the one jumped from. */
   private other: number | undefined;
   private otherAtMs = 0;
 
@@ -61,7 +61,7 @@ export abstract class ReadingCheck<Verdict extends string> {
 
   protected abstract isReachable(from: number, to: number, minutes: number): boolean;
 
-  /** Whether a false jump of this kind would do so little harm that it need not wait. */
+  /** Says whether a false jump of this kind would do so little harm that it need not wait. */
   protected abstract isHarmless(from: number, to: number): boolean;
 
   /** Updates the verdict. `isUnconnected` is true for a first reading, and after a jump. */

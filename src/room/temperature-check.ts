@@ -31,11 +31,11 @@ const MAX_COARSE_FACTOR = 2.5;
 const MAX_COARSE_STEP_K = 1;
 const CHANGES_TO_KNOW_STEP = 2;
 
-/** Whether one sensor's temperature can be believed. */
+/** Tracks whether one sensor's temperature can be believed. */
 export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   /** No run of readings leads to its value, and no other sensor has agreed with it yet. */
   isUnvouched = false;
-  /** How much has acted on the room since the value last changed, where 1 would have moved it. */
+  /** This is how much has acted on the room since the value last changed, where 1 would have moved it. */
   private stimulus = 0;
   private flickerStimulus = 0;
   private flickerAroundC = Number.NaN;

@@ -5,7 +5,7 @@ import type { StatePayload } from '../hub/payloads.ts';
 import type { SensorReport } from '../room/sensor-health.ts';
 import type { AccessLevel } from './settings.ts';
 
-// The API's answers, which the server and the page share. Times are ISO 8601 in UTC.
+// The server and the page share these answers of the API. Times are ISO 8601 in UTC.
 
 export interface SessionAnswer {
   right: AccessLevel;
@@ -58,7 +58,7 @@ export interface ChartAnswer {
   window: (number | null)[];
   heating: (number | null)[];
   windowMoves: number[];
-  /** `null` if the chart was made from hourly roll-ups, which only count them. */
+  /** This is `null` if the chart was made from hourly roll-ups, which only count moves. */
   moves: MoveAnswer[] | null;
   /** These periods come from today's timetable. A room with no timetable has `null`. */
   inUse: [from: string, to: string][] | null;

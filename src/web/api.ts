@@ -39,7 +39,7 @@ export function commandEntryOf(
   return { target: query.get('room') ?? 'no room', source: `the web page at ${socket.remoteAddress}` };
 }
 
-/** All that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
+/** Lists all that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
 export function routesOf(
   parts: WebParts,
   activity: LastActivity,

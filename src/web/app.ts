@@ -18,7 +18,7 @@ import type { WebSettings } from './settings.ts';
 
 const REQUEST_TIMEOUT_MS = 10 * SECOND_MS;
 const MAX_SILENCE_MS = 30 * SECOND_MS;
-/** Those of clients that have hung up count too. */
+/** Requests of clients that have hung up count too. */
 const MAX_REQUESTS_IN_HAND = 256;
 
 const TYPES: Record<string, string> = {

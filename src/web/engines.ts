@@ -9,7 +9,7 @@ import type { LastActivity, WebParts } from './listener.ts';
 /** The tokens of more would take too long to count. */
 const MAX_ITEMS_COUNTED = 5000;
 
-/** A room's oplets, the reading net as the room last went through it, and the gateway's other nets. */
+/** Describes a room's oplets, the reading net as the room last went through it, and the gateway's other nets. */
 export function engines(
   { gateway, source, builtInNets }: WebParts,
   activity: LastActivity,

@@ -9,7 +9,7 @@ import type { Registry } from '../lifecycle/registry.ts';
 import type { Clock } from '../time/clock.ts';
 import type { WebSettings } from './settings.ts';
 
-/** Far below the limit on open files, which devices need too. */
+/** This is far below the limit on open files, which devices need too. */
 const MAX_CONNECTIONS = 200;
 
 export interface WebParts {
@@ -22,7 +22,7 @@ export interface WebParts {
   builtInNets(): Registry[];
 }
 
-/** What the gateway last did, which cannot be asked afterwards. */
+/** Records what the gateway last did, which cannot be asked afterwards. */
 export interface LastActivity {
   roundAtMs: number;
   cycle?: CycleRecord;

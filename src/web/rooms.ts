@@ -23,7 +23,7 @@ export class LiveRooms {
     return this.parts.gateway.site.timezone ?? this.systemZone;
   }
 
-  /** A `RoomsAnswer`, written out a few rooms at a time. */
+  /** Writes out a `RoomsAnswer`, a few rooms at a time. */
   async toJson(names: string[], right: AccessLevel): Promise<string> {
     const { gateway, source } = this.parts;
     const { temperature = null, wind = null } = gateway.outdoor.latest.at(source.clock.monotonicMs());

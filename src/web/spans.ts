@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 
-/** What a chart can show: its length, and the time that one point stands for. */
+/** Lists what a chart can show: its length, and the time that one point stands for. */
 export const SPANS = {
   hour: { lengthMs: HOUR_MS, stepMs: MINUTE_MS },
   day: { lengthMs: DAY_MS, stepMs: 2 * MINUTE_MS },
@@ -11,5 +11,5 @@ export const SPANS = {
 
 export type Span = keyof typeof SPANS;
 
-/** How long an open room view goes without asking for its chart, at most. */
+/** This is how long an open room view goes without asking for its chart, at most. */
 export const SLOWEST_CHART_POLL_MS = 5 * MINUTE_MS;

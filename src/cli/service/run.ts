@@ -11,7 +11,7 @@ import { waitAtMost } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import { stopRequested } from '../terminal.ts';
 
-/** The service's life under signals and systemd. */
+/** Runs the service's life under signals and systemd. */
 export async function run(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
   const log = throttledLog(clock, writeLogLine);

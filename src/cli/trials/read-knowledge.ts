@@ -7,7 +7,7 @@ import { askGateway } from '../../rpc/client.ts';
 /** Fewer times of day than this say too little about who uses a room. */
 const MIN_SLOTS_SEEN = 6;
 
-/** What the site's rooms have learned on the gateway that keeps `dataFolder`. */
+/** Reads what the site's rooms have learned on the gateway that keeps `dataFolder`. */
 export async function readKnowledge(site: Site, dataFolder: string): Promise<Map<string, Knowledge>> {
   const all = new Map<string, Knowledge>();
   const untaught: string[] = [];

@@ -11,7 +11,7 @@ const TRIM = Buffer.from('706b436718fc7d8e43d6d00b270b8c00f9ff8c3cf8c67017004b',
 const HUMIDITY_TRIM = Buffer.from('6a01001329031e', 'hex');
 const MODE_BITS = 0b11;
 
-/** A BME280 as its bus sees it or, given that chip's id, a BMP280. */
+/** Emulates a BME280 as its bus sees it or, given that chip's id, a BMP280. */
 export class Bme280Emulator extends EmulatedI2cChip {
   readonly registers = Buffer.alloc(256);
   /** While set, the chip answers but measures nothing. */

@@ -26,10 +26,10 @@ export const INCLUDE_HUMIDITY: I2cCommand = {
 /** Takes one sample of each quantity and then sleeps, which keeps the chip from warming itself. */
 export const MEASURE: I2cCommand = { bytes: Uint8Array.of(CONTROL_REGISTER, 0x25), busyMs: 10 };
 
-/** What the data registers hold for a quantity that was skipped. These convert to believable values. */
+/** This is what the data registers hold for a quantity that was skipped. These convert to believable values. */
 export const NOT_MEASURED: Counts = { pressure: 0x80000, temperature: 0x80000, humidity: 0x8000 };
 
-/** What the converters gave, before compensation. */
+/** These are the converters' outputs, before compensation. */
 export interface Counts {
   pressure: number;
   temperature: number;

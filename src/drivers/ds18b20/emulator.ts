@@ -10,7 +10,7 @@ const CONVERSION_MS = 750;
 /** These are the factory's alarm limits, and a resolution of twelve bits. */
 const SETTINGS = [0x4b, 0x46, 0x7f, 0xff];
 
-/** A DS18B20 together with the kernel's driver for it. */
+/** Emulates a DS18B20 together with the kernel's driver for it. */
 export class Ds18b20Emulator implements OneWireChip {
   fault: Ds18b20Fault | undefined;
 

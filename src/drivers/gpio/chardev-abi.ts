@@ -1,4 +1,4 @@
-// Version 2 of the GPIO character device, from <linux/gpio.h>. Its layout is the same for 32 and 64 bits.
+// This is version 2 of the GPIO character device, from <linux/gpio.h>. Its layout is the same for 32 and 64 bits.
 import type { LineSetup, PinLevel } from './line.ts';
 
 export const GET_CHIP_INFO = 0x8044_b401;

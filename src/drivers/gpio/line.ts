@@ -7,7 +7,7 @@ export type PinLevel = 0 | 1;
 
 export interface LineAddress {
   pin: number;
-  /** The chip's label, on a board that is not a Pi. */
+  /** This is the chip's label, on a board that is not a Pi. */
   chip?: string | undefined;
   /** Default: whichever the kernel offers. */
   backend?: GpioBackend | undefined;

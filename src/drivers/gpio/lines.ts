@@ -12,7 +12,7 @@ import {
 } from './line.ts';
 import { sysfsChips } from './sysfs.ts';
 
-/** The chip behind the header on a Pi 5, a Pi 4, and the earlier ones. */
+/** These label the chip behind the header on a Pi 5, a Pi 4, and the earlier ones. */
 const HEADER_LABELS = ['pinctrl-rp1', 'pinctrl-bcm2711', 'pinctrl-bcm2835'];
 
 export type Backends = Record<GpioBackend, () => Chip[]>;

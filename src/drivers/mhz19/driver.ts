@@ -10,7 +10,7 @@ import { encodeRequest, isIntact, replyFrames } from './protocol.ts';
 
 /** Some sensors are known to turn self-calibration back on by themselves. */
 const CHECK_SETTING_MS = 12 * HOUR_MS;
-/** Time for the sensor to act on a command, and for the acknowledgement that only some models send. */
+/** This is time for the sensor to act on a command, and for the acknowledgement that only some models send. */
 const BUSY_MS = 100;
 const MISSES_TO_REPORT = 3;
 
@@ -82,7 +82,7 @@ async function poll(
     if (typeof reply === 'string') {
       judgeMiss(reply, misses, options.path, context);
     } else if (protocol.isBooting(reply)) {
-      // A power dip too short to miss a request: the setting is lost and the warm-up starts over.
+      // A power dip too short to miss a request still loses the setting, and starts the warm-up over.
       settingDueMs = askedAtMs;
       context.onPowerLoss?.();
     } else {

@@ -17,7 +17,7 @@ const WARM_UP_PPM = 410;
 const FULL_SCALE_PPM = 5000;
 const TEMPERATURE_OFFSET_C = 40;
 
-/** An MH-Z19B on a USB adapter that also powers it. It is switched on when made. */
+/** Emulates an MH-Z19B on a USB adapter that also powers it. It is switched on when made. */
 export class Mhz19Emulator implements SerialChip {
   fault: Mhz19Fault | undefined;
   selfCalibration = true;

@@ -29,7 +29,10 @@ export function isIntact(frame: Uint8Array): boolean {
   return frame[0] === START_BYTE && frame[FRAME_BYTES - 1] === checksumOf(frame);
 }
 
-/** Every stretch of `input` that starts like a reply to `command`, intact or not. Stray bytes may lie anywhere. */
+/**
+ * Returns every stretch of `input` that starts like a reply to `command`, intact or not. Stray bytes may lie
+ * anywhere.
+ */
 export function replyFrames(input: Uint8Array, command: number): Uint8Array[] {
   const frames: Uint8Array[] = [];
   for (let at = input.indexOf(START_BYTE); at >= 0; at = input.indexOf(START_BYTE, at + 1)) {

@@ -20,7 +20,7 @@ export interface EmulatedUnit {
   write(table: RegisterTable, address: number, value: number): boolean;
 }
 
-/** A serial line with Modbus RTU devices on it. */
+/** Emulates a serial line with Modbus RTU devices on it. */
 export class ModbusLineEmulator extends EmulatedSerialPort {
   constructor(units: EmulatedUnit[]) {
     super((request) => respondTo(request, units));

@@ -9,7 +9,7 @@ const TCP_HEADER_BYTES = 7;
 
 export type RegisterTable = keyof typeof READ_FUNCTIONS;
 
-/** A read of `argument` values, or a write of that one value: both have this shape. */
+/** Describes a read of `argument` values, or a write of that one value: both have this shape. */
 export interface Request {
   unit: number;
   functionCode: number;
@@ -62,7 +62,7 @@ export function tcpExchange(request: Request, transaction: number): ModbusExchan
   };
 }
 
-/** The values in the reply to a read: 16-bit words, or bits as 0 and 1. */
+/** Returns the values in the reply to a read: 16-bit words, or bits as 0 and 1. */
 export function valuesIn(reply: Buffer, request: Request): number[] {
   return Array.from({ length: request.argument }, (_, index) =>
     readsBits(request)

@@ -10,7 +10,7 @@ export function tcpAddressOf(line: string): { host: string; port: number } | und
   return { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || DEFAULT_TCP_PORT) };
 }
 
-/** How to reach one Modbus device, be it a sensor or an output. */
+/** Describes how to reach one Modbus device, be it a sensor or an output. */
 export const unitEntries = {
   line: described(
     'A serial port such as /dev/ttyUSB0, or tcp://host:502.',
@@ -37,7 +37,7 @@ export const register = described(
   integerIn(0, 65_535),
 );
 
-/** The same for all devices that can share one connection. */
+/** The name is the same for all devices that can share one connection. */
 export function lineName({ line, baudRate, parity, stopBits }: UnitOptions): string {
   const tcp = tcpAddressOf(line);
   return tcp ? `${tcp.host}:${tcp.port}` : `${line} at ${baudRate} 8${parity[0]?.toUpperCase()}${stopBits}`;

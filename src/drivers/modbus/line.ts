@@ -146,7 +146,7 @@ export class ModbusLine {
   }
 }
 
-/** A TCP connection that behaves as a serial port does. What is written while it connects waits for it. */
+/** Makes a TCP connection that behaves as a serial port does. What is written while it connects waits for it. */
 function tcpLink(host: string, port: number): SerialLink {
   let input = Buffer.alloc(0);
   let failure = 'it hung up';

@@ -5,7 +5,7 @@ import type { ModbusSensorOptions, NumberEntry, StateEntry } from './options.ts'
 
 type Entry = NumberEntry | StateEntry;
 
-/** What one request fetches. */
+/** Describes what one request fetches. */
 export interface Block {
   table: RegisterTable;
   address: number;

@@ -25,7 +25,7 @@ const asLow = stateReader('batteryLow');
 const defaultFlag = firstOf(FLAG_KEYS.map(getterFor));
 const defaultLevel = firstOf([...LEVEL_KEYS.map(getterFor), rtl433Percent]);
 
-/** Whether a device's battery is low, by its own flag or by its level. They may come in different messages. */
+/** Tracks whether a device's battery is low, by its own flag or by its level. They may come in different messages. */
 export class Battery {
   private readonly usesDefaultKeys: boolean;
   private readonly mayBeVolts: boolean;

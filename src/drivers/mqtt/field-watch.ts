@@ -39,7 +39,7 @@ interface Field {
   /** It has been understood once, be it before a restart. */
   isProven: boolean;
   heardAtMs: number;
-  /** The messages in a row that held it, and those since that did not. */
+  /** Counts the messages in a row that held it, and those since that did not. */
   streak: number;
   misses: number;
   failures: number;
@@ -109,7 +109,7 @@ export class FieldWatch {
     }
   }
 
-  /** The quantities that the device is relied on for. */
+  /** Returns the quantities that the device is relied on for. */
   get reliedOn(): Quantity[] {
     return this.fields.filter(({ isNamed, isProven }) => isNamed || isProven).map(({ quantity }) => quantity);
   }
@@ -215,7 +215,7 @@ function quote(value: unknown): string {
     : JSON.stringify(textOf(value).slice(0, MAX_QUOTED_CHARACTERS));
 }
 
-/** The path to a value that seems to be the wind or the rain, at any depth. */
+/** Returns the path to a value that seems to be the wind or the rain, at any depth. */
 function weatherPathIn(json: unknown, weather: WeatherQuantity): string | undefined {
   return search(json, KEYS[weather], false, MAX_DEPTH)?.join('.').slice(0, MAX_PATH_CHARACTERS);
 }

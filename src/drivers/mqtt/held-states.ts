@@ -15,7 +15,7 @@ const ALL_STATES: Quantity[] = [...ALWAYS_HELD, ...HAZARDS];
  */
 export class HeldStates {
   private readonly held = new Map<Quantity, { value: number; wasLive: boolean }>();
-  /** What the device had said live when the link broke. It counts again if the broker still has the same. */
+  /** Holds what the device had said live when the link broke. It counts again if the broker still has the same. */
   private readonly suspended = new Map<Quantity, number>();
   private readonly quantities: Quantity[];
   /** The start counts, since a contact or a button may say nothing for long after it. */

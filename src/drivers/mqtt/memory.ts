@@ -4,7 +4,7 @@ import type { SiteContext } from '../sensor-kind.ts';
 import { sourceOf } from '../sources.ts';
 import type { MqttSensorOptions } from './options.ts';
 
-/** A cell that outlasts a restart. It is named after the topic and field, so it also outlasts a rename. */
+/** Makes a cell that outlasts a restart. It is named after the topic and field, so it also outlasts a rename. */
 export function cellFor<Value>(
   purpose: 'heard' | 'retained' | 'gauge',
   quantity: Quantity,

@@ -7,7 +7,7 @@ import { choice, temperatureUnit, windUnit } from '../units.ts';
 import { type Fields, perQuantity } from './payload.ts';
 import { STATES, type State } from './words.ts';
 
-/** A minute over the slowest common reporting period. */
+/** This is a minute over the slowest common reporting period. */
 export const REMOTE_STALE_SECONDS = 960;
 /** A Zigbee sensor in a steady room reports hourly, and a Shelly on batteries every two hours. */
 const ZIGBEE_STALE_SECONDS = 3900;
@@ -142,7 +142,7 @@ export const mqttSensorOptions = v.pipe(
     return {
       ...options,
       fields: { ...perQuantity(null), ...defaults.fields, battery, ...options.fields } as Fields,
-      /** The fields that the site file itself names or sets to null. */
+      /** Holds the fields that the site file itself names or sets to null. */
       named: Object.keys(options.fields ?? {}),
       staleSeconds: options.staleSeconds ?? defaults.staleSeconds ?? REMOTE_STALE_SECONDS,
       changeOnly: options.changeOnly ?? defaults.changeOnly ?? false,

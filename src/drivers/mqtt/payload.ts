@@ -15,7 +15,7 @@ const nothing: Reader = () => undefined;
 
 export interface Readers {
   sampleFrom(json: unknown): Sample;
-  /** What the message holds for each field that is read, as it was sent. */
+  /** Holds what the message holds for each field that is read, as it was sent. */
   values: { [Key in keyof Fields]?: Getter };
 }
 

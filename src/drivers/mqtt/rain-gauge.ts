@@ -66,7 +66,7 @@ export class RainGauge {
     return next.isRaining;
   }
 
-  /** For an old message, from which nothing is learned. */
+  /** Takes the amount from an old message, from which nothing is learned. */
   recall(amount: number): boolean {
     return this.kind === 'rate' ? amount > 0 : this.after(amount).isRaining;
   }

@@ -13,7 +13,7 @@ interface Watched {
   /** While the hazard is on, the message that the broker was keeping. It is empty if there was none. */
   keptWhileOn: string | undefined;
   lastKept: string;
-  /** How its state is known since the link last came up. */
+  /** Says how its state is known since the link last came up. */
   known: 'live' | 'retained' | undefined;
 }
 

@@ -14,7 +14,7 @@ const ALARM_WORDS: [string, string] = [
   'no inactive none normal ok clear cleared idle no_alarm not_detected',
 ];
 
-/** The words for on and for off. A word that tells of one hazard says nothing of another. */
+/** Lists the words for on and for off. A word that tells of one hazard says nothing of another. */
 const WORDS: Record<State, [string, string][]> = {
   rain: [
     ALARM_WORDS,

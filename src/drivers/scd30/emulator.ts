@@ -8,7 +8,7 @@ import * as protocol from './protocol.ts';
 const BUSY_MS = 3;
 const FIRMWARE = 0x0342;
 
-/** An SCD30 as its bus sees it. Its settings, and that it is measuring, outlast a loss of power. */
+/** Emulates an SCD30 as its bus sees it. Its settings, and that it is measuring, outlast a loss of power. */
 export class Scd30Emulator extends EmulatedI2cChip {
   /** Each setting is keyed by the code of the command that sets it. */
   readonly settings = new Map([

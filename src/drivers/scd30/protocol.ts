@@ -15,7 +15,7 @@ export const PERIOD = command(0x4600, BUSY_MS);
 export const SELF_CALIBRATION = command(0x5306, BUSY_MS);
 export const CALIBRATION = command(0x5204, BUSY_MS);
 
-/** The only period at which the chip may be calibrated. */
+/** This is the only period at which the chip may be calibrated. */
 export const PERIOD_SECONDS = 2;
 export const MEASUREMENT_BYTES = 6 * WORD_BYTES;
 

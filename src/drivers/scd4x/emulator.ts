@@ -14,7 +14,7 @@ export interface Scd4xEmulatorOptions {
 const READY: Response = { busyMs: protocol.GET_STATUS.busyMs, reply: encodeWords([0x8006]) };
 const NOT_READY: Response = { busyMs: protocol.GET_STATUS.busyMs, reply: encodeWords([0x8000]) };
 
-/** An SCD4x as its bus sees it. Like the chip, it refuses commands that come too soon or in the wrong mode. */
+/** Emulates an SCD4x as its bus sees it. Like the chip, it refuses commands that come too soon or in the wrong mode. */
 export class Scd4xEmulator extends EmulatedI2cChip {
   selfCalibration = true;
   ambientPressureHpa: number | undefined;

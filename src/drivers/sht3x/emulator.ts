@@ -9,7 +9,7 @@ import * as protocol from './protocol.ts';
 const HEATER_BIT = 1 << 13;
 const HEATER_K = 5;
 
-/** An SHT3x as its bus sees it. */
+/** Emulates an SHT3x as its bus sees it. */
 export class Sht3xEmulator extends EmulatedI2cChip {
   /** Another program may have left the heater on. */
   isHeating = false;

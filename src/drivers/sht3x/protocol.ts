@@ -5,7 +5,7 @@ import type { ShtModel } from '../sht.ts';
 export const STOP_PERIODIC = command(0x3093, 1);
 export const GET_STATUS = command(0xf32d, 1);
 export const RESET = command(0x30a2, 2);
-/** The variant that does not stretch the clock, which a Pi mishandles. */
+/** This is the variant that does not stretch the clock, which a Pi mishandles. */
 export const MEASURE = command(0x2400, 16);
 
 export const SHT3X: ShtModel = {

@@ -9,7 +9,7 @@ import * as protocol from './protocol.ts';
 const SERIAL = encodeWords([0x1234, 0x5678]);
 const HEATER_CODES = [0x39, 0x2f, 0x1e, 0x32, 0x24, 0x15];
 
-/** An SHT4x as its bus sees it. It acts on the first byte that it is sent. */
+/** Emulates an SHT4x as its bus sees it. It acts on the first byte that it is sent. */
 export class Sht4xEmulator extends EmulatedI2cChip {
   heaterPulses = 0;
 

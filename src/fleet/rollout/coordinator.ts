@@ -21,7 +21,7 @@ export interface RolloutOptions extends TreeOptions {
 
 export interface RolloutResult {
   outcome: 'checked' | 'kept' | 'refused' | 'rolled back' | 'partly kept';
-  /** Those that have kept the change or, after a check, would take it. */
+  /** These gateways have kept the change or, after a check, would take it. */
   changed: string[];
   unchanged: string[];
   skipped: string[];

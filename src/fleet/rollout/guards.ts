@@ -23,7 +23,7 @@ export interface Symptom {
   isUrgent: boolean;
 }
 
-/** What is wrong now, and was not before. */
+/** Returns what is wrong now, and was not before. */
 export function newSymptoms(before: RoomStates, now: RoomStates): Symptom[] {
   return Object.entries(now).flatMap(([room, state]) => {
     const was = before[room];

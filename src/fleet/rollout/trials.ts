@@ -100,7 +100,7 @@ export class Trials {
     return step === 'keep' ? this.keep(trial) : 'passed';
   }
 
-  /** Nothing, if the patch makes no difference here. */
+  /** Returns nothing if the patch makes no difference here. */
   private async plan({ patch }: RolloutStep): Promise<Change | undefined> {
     const { gateway, siteFile } = this.host;
     if (this.trial) throw new Error('Another rollout is on trial.');

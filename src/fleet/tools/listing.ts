@@ -10,7 +10,7 @@ export const worstOption = v.optional(integerIn(0, MAX_ROOMS_LISTED), MAX_ROOMS_
 export const amount = v.pipe(v.number(), v.finite());
 export const word = v.pipe(v.string(), v.maxLength(MAX_WORD_LENGTH));
 
-/** A `checkCollated` for a result that lists rooms, which must be those of the gateways that it speaks for. */
+/** Makes a `checkCollated` for a result that lists rooms, which must be those of the gateways that it speaks for. */
 export function listing<Result extends { rooms: Named[] }>(
   schema: v.GenericSchema<unknown, Result>,
 ): (given: unknown, gateways: string[]) => Result {

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 
-/** A `checkCollated` for a gathered list of `[gateway, result]`, in which no gateway may speak for another. */
+/** Makes a `checkCollated` for a gathered list of `[gateway, result]`, in which no gateway may speak for another. */
 export function namedResults<Result>(
   result: v.GenericSchema<unknown, Result>,
 ): (given: unknown, gateways: string[]) => [string, Result][] {

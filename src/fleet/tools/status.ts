@@ -92,7 +92,7 @@ function merged(statuses: FleetStatus[], worst: number): FleetStatus {
   return { sums, rooms: rooms.sort(worseFirst).slice(0, worst) };
 }
 
-/** Fire, then any other alarm, then the stalest air. */
+/** Puts fire first, then any other alarm, then the stalest air. */
 function worseFirst(a: RoomStatus, b: RoomStatus): number {
   return urgencyOf(b) - urgencyOf(a) || (b.co2 ?? 0) - (a.co2 ?? 0) || byName(a, b);
 }

@@ -8,7 +8,7 @@ import { unbroken } from './words.ts';
 
 const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
 const WARMER_BY_K = 1;
-/** The most that a command may ask for. */
+/** This is the most that a command may ask for. */
 const WARMEST_C = 26;
 
 export function Controls({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {

@@ -13,7 +13,7 @@ interface FrameProps {
   children: ComponentChildren;
 }
 
-/** The header, and any word of a lost connection, around a view. */
+/** Shows the header, and any word of a lost connection, around a view. */
 export function Frame({ route: { view, room }, polled: { answer, failure }, children }: FrameProps): VNode {
   const main = useRef<HTMLElement>(null);
   const place = view === 'room' ? room : view === 'engineers' ? 'Engineers' : 'Rooms';

@@ -4,7 +4,7 @@ import type { ChartAnswer } from '../answers.ts';
 export interface PlotLine {
   label: string;
   values: (number | null)[];
-  /** A custom property of the style sheet. */
+  /** This is a custom property of the style sheet. */
   colour: string;
   /** Lines that share a panel differ in this, as well as in colour. */
   style: 'solid' | 'dotted' | 'filled';

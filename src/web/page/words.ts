@@ -37,7 +37,7 @@ export function levelText(level: number): string {
   return level === 0 ? 'Off' : level === 1 ? 'On' : amount(100 * level, '%');
 }
 
-/** What the people in a room with a manual window should do now. */
+/** Returns what the people in a room with a manual window should do now. */
 export function adviceText({ advice, stale }: RoomAnswer): string | undefined {
   if (!advice || stale) return undefined;
   if (advice.action === 'open') return advice.followed ? 'Keep the windows open' : 'Open the windows';
