@@ -11,7 +11,7 @@ const MAX_DECISIONS_WAITING = 20;
 
 export type DecisionListener = (path: readonly string[], state: RoomState) => void;
 
-export interface RoomHandlerParts {
+interface RoomHandlerParts {
   room: string;
   attached: Attached;
   /** Holds the reading net, and is kept in memory. */

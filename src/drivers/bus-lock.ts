@@ -10,7 +10,7 @@ export interface SpareThread {
   isTaken: boolean;
 }
 
-export interface BusLockOptions {
+interface BusLockOptions {
   /** Names the bus for an installer, such as "I2C bus 1". */
   busName: string;
   callTimeoutMs: number;

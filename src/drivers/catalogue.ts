@@ -1,4 +1,4 @@
-// `npm run schema` writes this file from the folders beside it.
+// Written by `npm run schema` from the folders beside it.
 import { kind as bme280 } from './bme280/options.ts';
 import { kind as ds18b20 } from './ds18b20/options.ts';
 import { kind as gpio } from './gpio/options.ts';

@@ -28,7 +28,7 @@ export interface Calibration {
   correctionPpm: number | undefined;
 }
 
-export interface RunningSensorParts {
+interface RunningSensorParts {
   options: SensorOptions;
   driver: Driver<SensorOptions>;
   site: SiteContext;

@@ -11,7 +11,7 @@ import { childrenOf, placeOf } from './tree.ts';
 const SHARE_TO_DISTRIBUTE = 1 / 4;
 const SHARE_TO_ACT = 1 / 2;
 
-export interface RoundParts {
+interface RoundParts {
   orderId: string;
   terms: RoundTerms;
   withinMs: number;

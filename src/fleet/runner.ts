@@ -12,7 +12,7 @@ export type RoomStates = Record<string, RoomState>;
 export type OwnOrder = ToolOrder & { ownArgs?: unknown };
 
 /** Describes what a branch sent, and the gateways that it speaks for. */
-export interface BranchAnswer {
+interface BranchAnswer {
   value: Uint8Array;
   gateways: string[];
 }

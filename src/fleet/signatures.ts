@@ -16,7 +16,7 @@ export function digestOf(order: Uint8Array): string {
 }
 
 /** Describes what one signature allows: one round of one order on one gateway. */
-export interface Permit {
+interface Permit {
   digest: string;
   round: number;
   gateway: string;

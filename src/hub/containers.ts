@@ -14,7 +14,7 @@ const MAX_UNANSWERED = 2000;
 
 export { checkContainers };
 
-export interface ContainerLinkParts extends Omit<ContainerParts, 'mqttSink'> {
+interface ContainerLinkParts extends Omit<ContainerParts, 'mqttSink'> {
   broker: Broker;
   topics: Topics;
   log: Log;

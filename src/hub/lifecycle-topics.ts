@@ -17,7 +17,7 @@ const MAX_READS_PER_SECOND = 20;
 const MAX_UNANSWERED = 500;
 const EVENTS_PER_BATCH = 100;
 
-export interface LifeCycleLink {
+interface LifeCycleLink {
   store: Store;
   broker: Broker;
   topics: Topics;

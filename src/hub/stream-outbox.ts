@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 import { SettledLink } from './settled-link.ts';
 
-export interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'> {
+interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'> {
   /** The log calls the records by this name. */
   label: string;
   messagesOf(record: StoredRecord): { topic: string; payload: string }[];

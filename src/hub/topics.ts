@@ -1,6 +1,6 @@
 import type { Message } from '../mqtt/message.ts';
 
-export type RoomTopic = 'state' | 'history' | 'set' | 'result' | 'learned';
+type RoomTopic = 'state' | 'history' | 'set' | 'result' | 'learned';
 
 export class Topics {
   readonly root: string;

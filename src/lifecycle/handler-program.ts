@@ -13,7 +13,7 @@ const MAX_WAITING = 100;
 const FIRST_PAUSE_MS = SECOND_MS;
 const MAX_PAUSE_MS = MINUTE_MS;
 
-export interface HandlerQuestion extends Firing {
+interface HandlerQuestion extends Firing {
   id: string;
   isLocal: boolean;
 }

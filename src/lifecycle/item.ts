@@ -37,7 +37,7 @@ export interface Offer {
 /** Chooses exactly `count` of the tokens offered. Any other answer is refused, and nothing moves. */
 export type Dealer = (offer: Offer) => readonly Token[];
 
-export interface TokenMove {
+interface TokenMove {
   item: Item;
   inputs: readonly Token[];
   outputs: readonly Token[];

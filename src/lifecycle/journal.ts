@@ -25,7 +25,7 @@ type Entry = ({ kind: 'firing' } & Firing) | ({ kind: 'result' } & Result);
 /** `id` is for dropping duplicates, and `sequence` is where to go on from. */
 export type LifeCycleEvent = Entry & { id: string; sequence: number; time: string };
 
-export interface Watch extends Selection {
+interface Watch extends Selection {
   /** A token that comes out, or a handler's answer, must have all of these tags. */
   tags?: Tags | undefined;
   /** Without `after` the page is empty, and only says where the journal now ends. */

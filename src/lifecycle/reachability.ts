@@ -12,7 +12,7 @@ export interface Reached {
   canFire: boolean;
 }
 
-export interface Reachability {
+interface Reachability {
   /** The nearest marking comes first. */
   reached: Reached[];
   /** This is false if the walk stopped at `MAX_MARKINGS`. */

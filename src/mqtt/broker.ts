@@ -15,7 +15,7 @@ const VERSION_REFUSALS: unknown[] = [1, 132];
 const HANG_UPS: unknown[] = ['ECONNRESET', 'EPIPE'];
 const NOT_CONNECTED = 'the broker is not connected';
 
-export interface BrokerOptions {
+interface BrokerOptions {
   endpoint: Endpoint;
   clientId: string;
   will?: Message;

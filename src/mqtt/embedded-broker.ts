@@ -12,7 +12,7 @@ const DEFAULT_PORT = 1883;
 const FROZEN_CLIENT_MS = 3 * SECOND_MS;
 const COMMAND_TOPIC = /^casement\/.+\/(set|publish)$/;
 
-export interface EmbeddedBroker {
+interface EmbeddedBroker {
   port: number;
   close(): Promise<void>;
 }

@@ -19,7 +19,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 
 export type ProtocolVersion = 4 | 5;
 
-export interface SessionOptions {
+interface SessionOptions {
   endpoint: Endpoint;
   clientId: string;
   will?: Message;

@@ -6,7 +6,7 @@ export type MessageListener = (payload: string, topic: string, isRetained: boole
  */
 export type TopicKind = 'readings' | 'commands' | 'status';
 
-export interface TopicSubscriber {
+interface TopicSubscriber {
   kind: TopicKind;
   listener: MessageListener;
 }

@@ -5,7 +5,7 @@ import { type Notes, quote, quoteAll } from './notes.ts';
 import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
 import type { CsvTable, TableColumn } from './table.ts';
 
-export interface TimeColumns {
+interface TimeColumns {
   date: TableColumn;
   /** This is absent when the date's column holds the time of day too. */
   clock?: TableColumn | undefined;

@@ -25,7 +25,7 @@ interface SavedSensor {
     | undefined;
 }
 
-export interface SavedReadingsParts {
+interface SavedReadingsParts {
   store: Store;
   clock: Clock;
   options: SensorOptions;

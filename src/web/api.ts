@@ -18,7 +18,7 @@ import { SPANS, type Span } from './spans.ts';
 
 const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
-export interface ApiRequest {
+interface ApiRequest {
   request: IncomingMessage;
   query: URLSearchParams;
   right: AccessLevel;

@@ -4,7 +4,7 @@ import type { Air, OneWireChip } from '../emulation.ts';
 import { STEPS_PER_C } from './protocol.ts';
 
 /** `silent` is the empty file that newer kernels give, and `scratchpad` replaces the chip's nine bytes. */
-export type Ds18b20Fault = 'silent' | 'hang' | 'unplugged' | { scratchpad: Uint8Array };
+type Ds18b20Fault = 'silent' | 'hang' | 'unplugged' | { scratchpad: Uint8Array };
 
 const CONVERSION_MS = 750;
 /** These are the factory's alarm limits, and a resolution of twelve bits. */

@@ -13,7 +13,7 @@ export interface LineAddress {
   backend?: GpioBackend | undefined;
 }
 
-export interface OutputSetup {
+interface OutputSetup {
   direction: 'out';
   /** The line is driven to this level from the first instant. */
   offLevel: PinLevel;

@@ -16,8 +16,8 @@ import { sysfsChips } from './sysfs.ts';
 const HEADER_LABELS = ['pinctrl-rp1', 'pinctrl-bcm2711', 'pinctrl-bcm2835'];
 
 export type Backends = Record<GpioBackend, () => Chip[]>;
-export type OutputLine = Omit<GpioLine, 'close'>;
-export type InputLine = Omit<GpioLine, 'write'>;
+type OutputLine = Omit<GpioLine, 'close'>;
+type InputLine = Omit<GpioLine, 'write'>;
 
 interface Held {
   key: string;

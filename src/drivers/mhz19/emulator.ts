@@ -8,7 +8,7 @@ import * as protocol from './protocol.ts';
 /** `strayBytes` come ahead of each reply, and `garbage` replaces it. */
 export type Mhz19Fault = 'silent' | 'badChecksum' | { strayBytes: Uint8Array } | { garbage: Uint8Array };
 
-export interface Mhz19EmulatorOptions {
+interface Mhz19EmulatorOptions {
   warmUpMs?: number;
 }
 

@@ -18,7 +18,7 @@ export interface Request {
 }
 
 /** One request as it goes on the wire, and the way to pick its reply out of what comes back. */
-export interface ModbusExchange {
+interface ModbusExchange {
   frame: Uint8Array;
   /** The reply from its function code on, once all of it has come. */
   findReply(input: Buffer): Buffer | undefined;

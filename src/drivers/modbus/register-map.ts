@@ -6,7 +6,7 @@ import type { ModbusSensorOptions, NumberEntry, StateEntry } from './options.ts'
 type Entry = NumberEntry | StateEntry;
 
 /** Describes what one request fetches. */
-export interface Block {
+interface Block {
   table: RegisterTable;
   address: number;
   count: number;

@@ -17,7 +17,7 @@ export function checkPermitted(before: Site, after: Site, rooms: RoomStates): vo
   }
 }
 
-export interface Symptom {
+interface Symptom {
   description: string;
   /** Others may only mean that a sensor is warming up. */
   isUrgent: boolean;

@@ -14,7 +14,7 @@ import type { RoomStates } from '../runner.ts';
 import { checkPermitted, newSymptoms } from './guards.ts';
 import { type RolloutStep, type RolloutTool, rolloutTool, stepSchema, type TrialStatus } from './steps.ts';
 
-export interface TrialHost {
+interface TrialHost {
   gateway: Gateway;
   clock: Clock;
   log: Log;

@@ -1,7 +1,7 @@
 import type { Comfort } from '../../control/options.ts';
 import type { ChartAnswer } from '../answers.ts';
 
-export interface PlotLine {
+interface PlotLine {
   label: string;
   values: (number | null)[];
   /** This is a custom property of the style sheet. */
