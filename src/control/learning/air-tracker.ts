@@ -1,17 +1,24 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import type { Conditions } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
-import { type Co2Reading, enterAiring, firstLedger, isAiring, type Ledger, settle } from './air-ledger.ts';
 import { type Airflow, type Balance, learnAirflow, learnLeak, OUTDOOR_PPM, weatherDrive } from './airflow.ts';
-import { type FeltAirflow, feelAirflow, NO_AIRFLOW } from './felt-airflow.ts';
 import { type Habits, learnHabit, slotOf } from './habits.ts';
-import { advanceSource, correctSource, firstSource, type Source } from './source.ts';
+import { type LaggedAirflow, lagAirflow, NO_AIRFLOW } from './lagged-airflow.ts';
+import {
+  type Co2Reading,
+  initialMassBalance,
+  integrateAirflow,
+  isAiring,
+  type MassBalance,
+  updateMassBalance,
+} from './mass-balance.ts';
+import { correctSource, initialSource, predictSource, type SourceEstimate } from './source-filter.ts';
 import { approach } from './thermal-model.ts';
 
-const LESSON_MS = fitted.AIRFLOW_UPDATE_MINUTES * MINUTE_MS;
+const UPDATE_EVERY_MS = fitted.AIRFLOW_UPDATE_MINUTES * MINUTE_MS;
 const MIN_SLOPE_MS = 10 * SECOND_MS;
 /** With less, the outdoor level and the sensor's offset would swamp what the airflow does. */
-const MIN_TELLING_PPM = 180;
+const MIN_INFORMATIVE_PPM = 180;
 const OCCUPIED_PPM = 800;
 
 /** What has been moving the air since the last decision. */
@@ -20,27 +27,28 @@ export interface Ventilation {
   fanPerHour: number;
 }
 
-/** The running view of a room's CO2. It is rebuilt within minutes, so it is not saved. */
+/** The running estimate of a room's CO2. It is rebuilt within minutes, so it is not saved. */
 export interface AirTrack {
-  source: Source;
+  source: SourceEstimate;
   drive: number;
-  felt: FeltAirflow;
-  /** The usual size of the filter's surprises while nothing is happening. */
-  surprisePpm: number;
+  lagged: LaggedAirflow;
+  /** The mean size of the Kalman filter's innovations while nothing is happening. */
+  meanInnovationPpm: number;
   reading: Co2Reading;
-  ledger: Ledger;
-  lesson: { balance: Balance | undefined; atMs: number };
+  massBalance: MassBalance;
+  /** The last update of the airflow, whose balance the next is compared with. */
+  lastUpdate: { balance: Balance | undefined; atMs: number };
   slot: number;
 }
 
-/** One decision's own copy, which `advanceAir` and `correctAir` change in place. */
+/** One decision's own copy, which `predictAir` and `correctAir` change in place. */
 export interface AirTracking {
   track: AirTrack;
   airflow: Airflow;
   habits: Habits;
 }
 
-export function firstAirTrack(
+export function initialAirTrack(
   ppm: number,
   conditions: Conditions,
   { airflow, habits }: Omit<AirTracking, 'track'>,
@@ -52,13 +60,13 @@ export function firstAirTrack(
     ? habits.usualPpmPerHour
     : airflow.leakPerHour * Math.max(0, ppm - OUTDOOR_PPM);
   return {
-    source: firstSource(ppm, ppmPerHour, habits.usualPpmPerHour),
+    source: initialSource(ppm, ppmPerHour, habits.usualPpmPerHour),
     drive: driveIn(conditions),
-    felt: NO_AIRFLOW,
-    surprisePpm: 12,
+    lagged: NO_AIRFLOW,
+    meanInnovationPpm: 12,
     reading,
-    ledger: firstLedger(reading),
-    lesson: { balance: undefined, atMs: conditions.nowMs },
+    massBalance: initialMassBalance(reading),
+    lastUpdate: { balance: undefined, atMs: conditions.nowMs },
     slot: -1,
   };
 }
@@ -66,39 +74,39 @@ export function firstAirTrack(
 export function copyOfTrack({
   source,
   drive,
-  felt,
-  surprisePpm,
+  lagged,
+  meanInnovationPpm,
   reading,
-  ledger,
-  lesson,
+  massBalance,
+  lastUpdate,
   slot,
 }: AirTrack): AirTrack {
-  return { source, drive, felt, surprisePpm, reading, ledger, lesson, slot };
+  return { source, drive, lagged, meanInnovationPpm, reading, massBalance, lastUpdate, slot };
 }
 
 function driveIn({ temperatureC, outdoor }: Conditions): number {
   return weatherDrive(temperatureC, outdoor.temperature, outdoor.wind);
 }
 
-/** Carries the view forward by the model. */
-export function advanceAir(
+/** The prediction step: it carries the estimate forward by the model. */
+export function predictAir(
   { track, airflow, habits }: AirTracking,
   conditions: Conditions,
   { opening, fanPerHour }: Ventilation,
   hours: number,
 ): void {
-  const { source, felt: before } = track;
+  const { source, lagged: before } = track;
   const drive = driveIn(conditions);
-  const felt = feelAirflow(before, airflow, opening, drive, hours);
-  const airPerHour = airflow.leakPerHour + fanPerHour + (before.perHour + felt.perHour) / 2;
-  const stdDevPpmPerHour = felt.stdDevPerHour * (source.co2Ppm - OUTDOOR_PPM);
-  track.source = advanceSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
+  const lagged = lagAirflow(before, airflow, opening, drive, hours);
+  const airPerHour = airflow.leakPerHour + fanPerHour + (before.perHour + lagged.perHour) / 2;
+  const stdDevPpmPerHour = lagged.stdDevPerHour * (source.co2Ppm - OUTDOOR_PPM);
+  track.source = predictSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
   track.drive += (drive - track.drive) * approach(hours, fitted.DRIVE_SMOOTHING_HOURS);
-  track.felt = felt;
-  if (felt !== NO_AIRFLOW) track.ledger = enterAiring(track.ledger, before, felt, hours);
+  track.lagged = lagged;
+  if (lagged !== NO_AIRFLOW) track.massBalance = integrateAirflow(track.massBalance, before, lagged, hours);
 }
 
-/** Takes in a new reading, and learns from it if `mayLearn`. */
+/** The correction step: it takes in a new reading, and learns from it if `mayLearn`. */
 export function correctAir(
   tracking: AirTracking,
   ppm: number,
@@ -110,16 +118,21 @@ export function correctAir(
   const isInUse = use.minutesUntil === 0;
   if (co2AtMs !== track.reading.atMs || ppm !== track.reading.ppm) {
     if (!isInUse && opening === 0)
-      track.surprisePpm += 0.01 * (Math.min(60, Math.abs(ppm - track.source.co2Ppm)) - track.surprisePpm);
+      track.meanInnovationPpm +=
+        0.01 * (Math.min(60, Math.abs(ppm - track.source.co2Ppm)) - track.meanInnovationPpm);
     const sinceHours = Math.max(0, co2AtMs - track.reading.atMs) / HOUR_MS;
-    const noisePpm = 3 + fitted.NOISE_PER_INNOVATION * track.surprisePpm;
+    const noisePpm = 3 + fitted.NOISE_PER_INNOVATION * track.meanInnovationPpm;
     track.source = correctSource(track.source, ppm, sinceHours, habits.usualPpmPerHour, noisePpm);
     track.reading = { ppm, atMs: co2AtMs };
-    if (co2AtMs - track.ledger.settledAt.atMs >= MIN_SLOPE_MS) {
-      track.ledger = settle(track.ledger, track.reading, airflow.leakPerHour + fanPerHour);
-      if (nowMs - track.lesson.atMs >= LESSON_MS) {
-        if (mayLearn) tracking.airflow = lessonFrom(tracking, !isInUse && fanPerHour === 0);
-        track.lesson = { balance: mayLearn ? track.ledger.balance : undefined, atMs: nowMs };
+    if (co2AtMs - track.massBalance.updatedAt.atMs >= MIN_SLOPE_MS) {
+      track.massBalance = updateMassBalance(
+        track.massBalance,
+        track.reading,
+        airflow.leakPerHour + fanPerHour,
+      );
+      if (nowMs - track.lastUpdate.atMs >= UPDATE_EVERY_MS) {
+        if (mayLearn) tracking.airflow = updatedAirflow(tracking, !isInUse && fanPerHour === 0);
+        track.lastUpdate = { balance: mayLearn ? track.massBalance.balance : undefined, atMs: nowMs };
       }
     }
   }
@@ -130,10 +143,10 @@ export function correctAir(
 }
 
 /** An open window teaches its own airflow, and a shut one teaches the leaks of a room that is left alone. */
-function lessonFrom({ track, airflow, habits }: AirTracking, isLeftAlone: boolean): Airflow {
-  const { balance, excessPpm } = track.ledger;
-  const { balance: before } = track.lesson;
-  if (!before || excessPpm < MIN_TELLING_PPM) return airflow;
+function updatedAirflow({ track, airflow, habits }: AirTracking, isLeftAlone: boolean): Airflow {
+  const { balance, excessPpm } = track.massBalance;
+  const { balance: before } = track.lastUpdate;
+  if (!before || excessPpm < MIN_INFORMATIVE_PPM) return airflow;
   if (isAiring(before) || isAiring(balance))
     return learnAirflow(airflow, before, balance, habits.usualPpmPerHour);
   const fallPpmPerHour = airflow.leakPerHour * excessPpm - balance.gainPpmPerHour;

@@ -1,8 +1,9 @@
 import { clamp } from '../../common/numbers.ts';
 import * as fitted from '../fitted.ts';
 
+/** The CO2 of outdoor air, a physical value. */
 export const OUTDOOR_PPM = 420;
-/** Taken when no sensor says otherwise. */
+/** This weather is assumed when no sensor says otherwise. */
 export const DEFAULT_OUTDOOR_C = 8;
 const DEFAULT_WIND_METRES_PER_SECOND = 3.5;
 
@@ -11,12 +12,12 @@ const RATES = Array.from({ length: 17 }, (_, index) => 0.6 * 1.33 ** index);
 /** Candidates for how airflow grows with position: as its power. */
 export const EXPONENTS = [0.5, 0.75, 1, 1.3, 1.7];
 const DEFAULT_RATE = 6;
-/** How far the evidence must outweigh the usual values. */
+/** The weights of the log-normal priors, which are centred on the defaults. */
 const RATE_PRIOR = 0.3;
 const EXPONENT_PRIOR = 1;
-const KEPT_PER_LESSON = 1 - 0.0025;
-/** Lessons overlap, so each counts for less than one independent observation. */
-const LESSONS_PER_OBSERVATION = 2;
+const FORGETTING_FACTOR = 1 - 0.0025;
+/** Updates overlap, so each counts for less than one independent observation. */
+const UPDATES_PER_OBSERVATION = 2;
 
 /** A value for each exponent. `map` would start a list of whole numbers, and convert it at every decision. */
 export function byExponent(valueAt: (row: number) => number): readonly number[] {
@@ -34,7 +35,7 @@ export interface Airflow {
   /** Airflow grows as the position to this power. */
   exponent: number;
   leakPerHour: number;
-  /** How badly each candidate has explained the room so far, by exponent and then by rate. */
+  /** Each candidate's accumulated loss, by exponent and then by rate. */
   misfits: readonly number[];
 }
 
@@ -72,15 +73,15 @@ export interface Balance {
 /**
  * People and airflow cannot be told apart at any one moment. But a head count mostly stays the same from
  * one ten minutes to the next, and is never negative, so the true airflow is the candidate that implies the
- * steadiest source. The loss grows only as a logarithm, so comings, goings and faults teach little.
+ * steadiest source. The loss is Cauchy's, which grows only as a logarithm, so comings, goings and faults teach little.
  */
 export function learnAirflow(
   airflow: Airflow,
   before: Balance,
   after: Balance,
-  usualSourcePpmPerHour: number,
+  typicalPpmPerHour: number,
 ): Airflow {
-  const scale = fitted.STEADY_SOURCE_SHARE * usualSourcePpmPerHour + fitted.STEADY_SOURCE_PPM_PER_HOUR;
+  const scale = fitted.STEADY_SOURCE_SHARE * typicalPpmPerHour + fitted.STEADY_SOURCE_PPM_PER_HOUR;
   const misfits = airflow.misfits.slice();
   const gainChange = after.gainPpmPerHour - before.gainPpmPerHour;
   for (let row = 0; row < EXPONENTS.length; row += 1) {
@@ -92,10 +93,10 @@ export function learnAirflow(
       const negative = Math.min(0, after.gainPpmPerHour + rate * carried) / scale;
       const index = row * RATES.length + column;
       misfits[index] =
-        (misfits[index] ?? 0) * KEPT_PER_LESSON + Math.log(1 + jump * jump + negative * negative);
+        (misfits[index] ?? 0) * FORGETTING_FACTOR + Math.log(1 + jump * jump + negative * negative);
     }
   }
-  const { openPerHour, exponent } = bestFit(misfits);
+  const { openPerHour, exponent } = posteriorMean(misfits);
   return { openPerHour, exponent, leakPerHour: airflow.leakPerHour, misfits };
 }
 
@@ -106,19 +107,19 @@ const PRIORS = EXPONENTS.flatMap((exponent) =>
 );
 const LOG_RATES = RATES.map(Math.log);
 
-/** The mean of the candidates, each weighted by its fit, which falls between the grid's points. */
-function bestFit(misfits: readonly number[]): Pick<Airflow, 'openPerHour' | 'exponent'> {
-  const scoreAt = (index: number): number =>
-    (misfits[index] ?? 0) / LESSONS_PER_OBSERVATION + (PRIORS[index] ?? 0);
-  let best = Number.POSITIVE_INFINITY;
-  for (let index = 0; index < misfits.length; index += 1) best = Math.min(best, scoreAt(index));
+/** The posterior mean of the candidates, which may fall between the grid's points. */
+function posteriorMean(misfits: readonly number[]): Pick<Airflow, 'openPerHour' | 'exponent'> {
+  const costAt = (index: number): number =>
+    (misfits[index] ?? 0) / UPDATES_PER_OBSERVATION + (PRIORS[index] ?? 0);
+  let minCost = Number.POSITIVE_INFINITY;
+  for (let index = 0; index < misfits.length; index += 1) minCost = Math.min(minCost, costAt(index));
   let weights = 0;
   let logRate = 0;
   let exponent = 0;
   for (let index = 0; index < misfits.length; index += 1) {
-    const behind = scoreAt(index) - best;
-    if (behind > 8) continue;
-    const weight = Math.exp(-behind);
+    const extraCost = costAt(index) - minCost;
+    if (extraCost > 8) continue;
+    const weight = Math.exp(-extraCost);
     weights += weight;
     logRate += weight * (LOG_RATES[index % RATES.length] ?? 0);
     exponent += weight * (EXPONENTS[Math.floor(index / RATES.length)] ?? 1);
@@ -126,7 +127,7 @@ function bestFit(misfits: readonly number[]): Pick<Airflow, 'openPerHour' | 'exp
   return { openPerHour: Math.exp(logRate / weights), exponent: exponent / weights };
 }
 
-/** From a shut and empty room, whose CO2 can only be leaking away. One step moves the estimate by 2 % at most. */
+/** Learns from a shut and empty room, whose CO2 can only be leaking away. One step moves the estimate by 2 % at most. */
 export function learnLeak(airflow: Airflow, fallPpmPerHour: number, excessPpm: number): Airflow {
   const seenPerHour = fallPpmPerHour / excessPpm;
   const { openPerHour, exponent, leakPerHour, misfits } = airflow;

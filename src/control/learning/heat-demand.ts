@@ -29,10 +29,10 @@ export function learnHeatDemand(
   load: number,
   hours: number,
 ): HeatDemand {
-  const kept = 1 - hours / MEMORY_HOURS;
+  const forgettingFactor = 1 - hours / MEMORY_HOURS;
   return {
-    heatHours: kept * before.heatHours + heatShare * hours,
-    loadHours: Math.max(0, kept * before.loadHours + load * hours),
+    heatHours: forgettingFactor * before.heatHours + heatShare * hours,
+    loadHours: Math.max(0, forgettingFactor * before.loadHours + load * hours),
   };
 }
 

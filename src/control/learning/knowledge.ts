@@ -5,7 +5,7 @@ import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C } from './airflow.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
 import { DEFAULT_FIT, type ThermalFit } from './thermal-filter.ts';
-import { firstHeat, heatingKilowatts, stepHeat } from './thermal-model.ts';
+import { equilibriumAt, heatingKilowatts, stepHeat } from './thermal-model.ts';
 
 /** All that a room has learned. Its size is fixed, and every part starts from a value that is safe to act on. */
 export interface Knowledge {
@@ -35,7 +35,7 @@ function shapedLike(example: unknown): v.GenericSchema {
 
 const knowledgeSchema = shapedLike(NO_KNOWLEDGE);
 
-/** Nothing, if what was saved is not whole. Earlier releases saved no heat demand. */
+/** Reads saved knowledge, unless it is not whole. Earlier releases saved no heat demand. */
 export function knowledgeFrom(saved: unknown): Knowledge | undefined {
   const result = v.safeParse(knowledgeSchema, { heatDemand: NO_HEAT_DEMAND, ...(saved as object) });
   return result.success ? (result.output as Knowledge) : undefined;
@@ -43,13 +43,13 @@ export function knowledgeFrom(saved: unknown): Knowledge | undefined {
 
 /** What a room has learned, in the terms that people use. */
 export interface Learned {
-  /** Fully open, at 12 K and 3.5 m/s. */
+  /** This is for the fully open window, at 12 K and 3.5 m/s. */
   windowAirChangesPerHour: number | null;
   leakAirChangesPerHour: number;
-  /** With people in. */
+  /** This is the typical source with people in. */
   co2LitresPerHour: number;
   heatingKw: number | null;
-  /** From setback to comfort, at 8 °C outdoors. `null` if it would take over a day. */
+  /** The time from setback to comfort, at 8 °C outdoors. It is `null` if it would take over a day. */
   warmUpMinutes: number | null;
 }
 
@@ -65,11 +65,11 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: Setting
 }
 
 function warmUpMinutes({ warmth }: ThermalFit, { comfort }: Settings): number | null {
-  const heat = firstHeat(comfort.setbackC);
-  const influences = { heat: 1, outdoorC: DEFAULT_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
+  const heat = equilibriumAt(comfort.setbackC);
+  const inputs = { heat: 1, outdoorC: DEFAULT_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
   for (let minutes = 0; minutes <= 24 * 60; minutes += 5) {
     if (heat.airC >= comfort.heatToC) return minutes;
-    stepHeat(warmth, heat, influences, 5 / 60);
+    stepHeat(warmth, heat, inputs, 5 / 60);
   }
   return null;
 }

@@ -3,10 +3,10 @@ import { type Conditions, fanPerHour, type Settings, unwarmedFanPerHour } from '
 import {
   type AirTrack,
   type AirTracking,
-  advanceAir,
   copyOfTrack,
   correctAir,
-  firstAirTrack,
+  initialAirTrack,
+  predictAir,
 } from './air-tracker.ts';
 import { DEFAULT_OUTDOOR_C } from './airflow.ts';
 import { correctHeat, type HeatTrack } from './heat-tracker.ts';
@@ -14,16 +14,16 @@ import type { Knowledge } from './knowledge.ts';
 import { type Prediction, predict } from './thermal-filter.ts';
 
 const MAX_STEP_HOURS = 3 / 60;
-/** After a longer stall, what the outputs did meanwhile is unknown, and the view starts afresh. */
+/** After a longer stall, what the outputs did meanwhile is unknown, and the estimate starts afresh. */
 const MAX_GAP_HOURS = 2;
 
-/** What the room has learned, and its view of the present. A track is absent while its reading is. */
+/** What the room has learned, and its estimate of the present. A track is absent while its reading is. */
 export interface Observation {
   knowledge: Knowledge;
   air: AirTrack | undefined;
   warmth: HeatTrack | undefined;
   atMs: number | undefined;
-  /** Since the decision before. */
+  /** The time since the decision before. */
   gapMinutes: number;
   heatedMs: number;
   /** The share of that gap for which the heating was on. */
@@ -53,18 +53,18 @@ export function firstObservation(knowledge: Knowledge): Observation {
 export function observe(
   settings: Settings,
   conditions: Conditions,
-  acting: ActiveOutputs,
+  outputs: ActiveOutputs,
   last: Observation,
 ): Observation {
   const { nowMs, co2Ppm, heatedMs } = conditions;
   const gapHours = (nowMs - (last.atMs ?? nowMs)) / HOUR_MS;
   const before = gapHours > MAX_GAP_HOURS ? { ...last, air: undefined, warmth: undefined } : last;
   const { airflow, habits, fit, heatDemand } = before.knowledge;
-  const ventilation = { opening: acting.opening, fanPerHour: fanPerHour(settings, acting.fan) };
+  const ventilation = { opening: outputs.opening, fanPerHour: fanPerHour(settings, outputs.fan) };
   let air: AirTracking | undefined;
   if (co2Ppm !== undefined)
     air = {
-      track: before.air ? copyOfTrack(before.air) : firstAirTrack(co2Ppm, conditions, before.knowledge),
+      track: before.air ? copyOfTrack(before.air) : initialAirTrack(co2Ppm, conditions, before.knowledge),
       airflow,
       habits,
     };
@@ -73,20 +73,20 @@ export function observe(
   const heatShare = gapHours > 0 ? (heatedMs - before.heatedMs) / HOUR_MS / gapHours : 0;
   const steps = before.air || before.warmth ? Math.ceil(gapHours / MAX_STEP_HOURS) : 0;
   for (let step = 0; step < steps; step += 1) {
-    if (air && before.air) advanceAir(air, conditions, ventilation, gapHours / steps);
+    if (air && before.air) predictAir(air, conditions, ventilation, gapHours / steps);
     if (!prediction) continue;
-    const influences = {
+    const inputs = {
       heat: heatShare,
       outdoorC: conditions.outdoor.temperature ?? DEFAULT_OUTDOOR_C,
-      airPerHour: (air?.track.felt.perHour ?? 0) + unwarmedFanPerHour(settings, acting.fan),
+      airPerHour: (air?.track.lagged.perHour ?? 0) + unwarmedFanPerHour(settings, outputs.fan),
       sourcePpmPerHour: air?.track.source.ppmPerHour ?? 0,
     };
-    prediction = predict(fit.warmth, prediction, influences, gapHours / steps);
+    prediction = predict(fit.warmth, prediction, inputs, gapHours / steps);
   }
 
-  if (air && co2Ppm !== undefined) correctAir(air, co2Ppm, conditions, ventilation, acting.teachesAir);
+  if (air && co2Ppm !== undefined) correctAir(air, co2Ppm, conditions, ventilation, outputs.teachesAir);
   // With no CO2 reading, what an open window lets in is a guess.
-  const mayLearn = acting.teachesWarmth && (air !== undefined || acting.opening === 0);
+  const mayLearn = outputs.teachesWarmth && (air !== undefined || outputs.opening === 0);
   const warmth = correctHeat(fit, prediction, before.warmth, conditions, mayLearn);
   const knowledge = {
     airflow: air?.airflow ?? airflow,

@@ -1,25 +1,26 @@
 import * as fitted from '../fitted.ts';
 
+/** A wall answers at some speed between these time constants, as a blend of the two. */
 export const LIGHT_MASS_HOURS = 2;
 export const HEAVY_MASS_HOURS = 10;
 
-/** The heat that a cubic metre of air holds. */
+/** The heat capacity of air, a physical value. */
 export const AIR_KWH_PER_M3_K = 0.000_335;
 
 /** How a room warms and cools: what each influence adds to the air's temperature, in K/h. */
 export interface ThermalModel {
-  /** At full heat. */
+  /** The radiator adds these at full heat. */
   quickHeat: number;
   slowHeat: number;
-  /** For each kelvin by which the walls, or the outdoors, are warmer. */
+  /** These are for each kelvin by which the walls, or the outdoors, are warmer. */
   lightMass: number;
   heavyMass: number;
   envelope: number;
-  /** For each kelvin outdoors and each air change per hour. */
+  /** This is for each kelvin outdoors and each air change per hour. */
   airing: number;
-  /** For people who add 1000 ppm an hour. */
+  /** This is for people who add 1000 ppm an hour. */
   people: number;
-  /** What the others miss, day in and day out. */
+  /** The bias is what the others miss, day in and day out. */
   steady: number;
 }
 
@@ -30,8 +31,8 @@ export interface ThermalState {
   slowHeat: number;
   lightMassC: number;
   heavyMassC: number;
-  /** Sun, an open door: what the model misses just now, in K/h. It fades. */
-  passing: number;
+  /** What the model misses just now, such as sun or an open door, in K/h. It fades. */
+  disturbance: number;
 }
 
 export interface ThermalInputs {
@@ -42,14 +43,19 @@ export interface ThermalInputs {
   sourcePpmPerHour: number;
 }
 
-export function firstHeat(airC: number): ThermalState {
-  return { airC, quickHeat: 0, slowHeat: 0, lightMassC: airC, heavyMassC: airC, passing: 0 };
+/** Inputs for a plan to fill in at each step. */
+export function blankInputs(): ThermalInputs {
+  return { heat: 0, outdoorC: 0, airPerHour: 0, sourcePpmPerHour: 0 };
 }
 
-/** Written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */
-export function copyOf(heat: ThermalState, airC = heat.airC, passing = heat.passing): ThermalState {
+export function equilibriumAt(airC: number): ThermalState {
+  return { airC, quickHeat: 0, slowHeat: 0, lightMassC: airC, heavyMassC: airC, disturbance: 0 };
+}
+
+/** The copy is written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */
+export function copyOf(heat: ThermalState, airC = heat.airC, disturbance = heat.disturbance): ThermalState {
   const { quickHeat, slowHeat, lightMassC, heavyMassC } = heat;
-  return { airC, quickHeat, slowHeat, lightMassC, heavyMassC, passing };
+  return { airC, quickHeat, slowHeat, lightMassC, heavyMassC, disturbance };
 }
 
 /** How quickly the air gives up a difference, per hour. */
@@ -62,36 +68,36 @@ export function heatingKilowatts({ quickHeat, slowHeat, airing }: ThermalModel, 
   return ((quickHeat + slowHeat) * volumeM3 * AIR_KWH_PER_M3_K) / Math.max(airing, 0.1);
 }
 
-/** The share of the way that a lag covers in one step. */
+/** The share of the way that a first-order lag covers in one step. */
 export function approach(hours: number, lagHours: number): number {
   return Math.min(1, hours / (lagHours + hours / 2));
 }
 
-/** Moves `heat` on in place, since forecasts take many steps. Returns the hours for which the influences acted. */
+/** Moves `heat` on in place, since forecasts take many steps. Returns the hours for which the inputs acted. */
 export function stepHeat(
   warmth: ThermalModel,
   heat: ThermalState,
-  influences: ThermalInputs,
+  inputs: ThermalInputs,
   hours: number,
 ): number {
-  const { outdoorC, airPerHour } = influences;
-  const quickStep = (influences.heat - heat.quickHeat) * approach(hours, fitted.QUICK_HEAT_HOURS);
-  const slowStep = (influences.heat - heat.slowHeat) * approach(hours, fitted.SLOW_HEAT_HOURS);
+  const { outdoorC, airPerHour } = inputs;
+  const quickStep = (inputs.heat - heat.quickHeat) * approach(hours, fitted.QUICK_HEAT_HOURS);
+  const slowStep = (inputs.heat - heat.slowHeat) * approach(hours, fitted.SLOW_HEAT_HOURS);
   const kelvinPerHour =
     warmth.quickHeat * (heat.quickHeat + quickStep / 2) +
     warmth.slowHeat * (heat.slowHeat + slowStep / 2) +
     warmth.lightMass * (heat.lightMassC - heat.airC) +
     warmth.heavyMass * (heat.heavyMassC - heat.airC) +
     (warmth.envelope + warmth.airing * airPerHour) * (outdoorC - heat.airC) +
-    (warmth.people * influences.sourcePpmPerHour) / 1000 +
+    (warmth.people * inputs.sourcePpmPerHour) / 1000 +
     warmth.steady +
-    heat.passing;
+    heat.disturbance;
   const actingHours = hours / (1 + (settlingPerHour(warmth, airPerHour) * hours) / 2);
   heat.lightMassC += ((heat.airC - heat.lightMassC) * hours) / LIGHT_MASS_HOURS;
   heat.heavyMassC += ((heat.airC - heat.heavyMassC) * hours) / HEAVY_MASS_HOURS;
   heat.airC += kelvinPerHour * actingHours;
   heat.quickHeat += quickStep;
   heat.slowHeat += slowStep;
-  heat.passing -= (heat.passing * hours) / fitted.DISTURBANCE_HOURS;
+  heat.disturbance -= (heat.disturbance * hours) / fitted.DISTURBANCE_HOURS;
   return actingHours;
 }

@@ -2,10 +2,10 @@ import { clamp, roundTo } from '../../common/numbers.ts';
 import { type AiringOutputs, fanPerHour, type Settings, unwarmedFanPerHour } from '../conditions.ts';
 import type { Knowledge } from '../learning/knowledge.ts';
 import { settlingPerHour } from '../learning/thermal-model.ts';
-import { draughtPrice, fanPrice } from './airing-prices.ts';
+import { changePrice, draughtPrice, fanPrice } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
-/** Shares of the widest opening. Small ones lie closer, as they matter more in the cold. */
+/** The openings on offer, as shares of the widest. Small ones lie closer, as they matter more in the cold. */
 const LEVELS = [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.85, 1];
 const TWO_LEVELS = [0, 1];
 const FAN_OFF = [0];
@@ -23,14 +23,16 @@ export interface AiringRequest {
   mayCool: boolean;
 }
 
-/** What one setting does to the room, and the cheapest way found so far to arrive at it. */
+/** A state of the Viterbi search: what one setting does to the room, and the cheapest path found to it so far. */
 export interface ViterbiPath {
   readonly outputs: AiringOutputs;
-  readonly airPerHour: number;
+  readonly airflowShare: number;
+  airPerHour: number;
   /** This and `warmerK` are against a room whose setting never changes. */
-  readonly chillKPerHour: number;
-  readonly settlingPerHour: number;
-  readonly costPerHour: number;
+  chillKPerHour: number;
+  settlingPerHour: number;
+  costPerHour: number;
+  /** The setting with which the path begins. */
   first: AiringOutputs;
   cost: number;
   excessPpm: number;
@@ -38,41 +40,68 @@ export interface ViterbiPath {
   hoursSinceMove: number;
 }
 
-/** A route for each setting that the request allows. */
-export function routesOpenTo(
+/** What the weather at one time means to every path. */
+export interface WeatherEffects {
+  fullyOpenPerHour: number;
+  /** The outdoor air that comes in unwarmed, if the setting never changes. */
+  presentPerHour: number;
+  /** How much warmer the room is than the outdoors. */
+  outdoorK: number;
+  kwhPerAirChange: number;
+}
+
+/** Starts a path at each setting that the request allows, at the cost of getting there. */
+export function startPaths(
   settings: Settings,
-  { airflow, fit: { warmth } }: Knowledge,
   forecast: Forecast,
   request: AiringRequest,
-  { outdoorK, kwhPerAirChange }: { outdoorK: number; kwhPerAirChange: number },
+  perMove: number,
 ): ViterbiPath[] {
   const speeds = request.mayRunFan && settings.fan ? settings.fan.speeds : FAN_OFF;
-  const presentPerHour = forecast.coldAirPerHour(settings, request.present);
-  const routes: ViterbiPath[] = [];
-  for (const opening of openingsOpenTo(settings, request)) {
-    const windowPerHour = forecast.windowPerHour(opening);
+  const paths: ViterbiPath[] = [];
+  for (const opening of allowedOpenings(settings, request)) {
+    const airflowShare = forecast.airflowShare(opening);
     for (const fan of speeds) {
       const outputs = { opening, fan };
-      const coldPerHour = windowPerHour + unwarmedFanPerHour(settings, fan);
-      routes.push({
+      paths.push({
         outputs,
-        airPerHour: airflow.leakPerHour + windowPerHour + fanPerHour(settings, fan),
-        chillKPerHour: warmth.airing * (coldPerHour - presentPerHour) * outdoorK,
-        settlingPerHour: settlingPerHour(warmth, coldPerHour),
-        costPerHour:
-          coldPerHour * kwhPerAirChange + draughtPrice(opening) + fanPrice(settings, fan, request.isQuiet),
+        airflowShare,
+        airPerHour: 0,
+        chillKPerHour: 0,
+        settlingPerHour: 0,
+        costPerHour: 0,
         first: outputs,
-        cost: 0,
+        cost: changePrice(request.present, outputs, perMove),
         excessPpm: forecast.excessPpm,
         warmerK: 0,
         hoursSinceMove: 0,
       });
     }
   }
-  return routes;
+  return paths;
 }
 
-function openingsOpenTo({ window }: Settings, { present, minOpening, maxOpening }: AiringRequest): number[] {
+/** Works out what each path's setting does to the room, and what it costs, in a given weather. */
+export function applyWeather(
+  paths: ViterbiPath[],
+  settings: Settings,
+  { airflow, fit: { warmth } }: Knowledge,
+  isQuiet: boolean,
+  { fullyOpenPerHour, presentPerHour, outdoorK, kwhPerAirChange }: WeatherEffects,
+): void {
+  for (const path of paths) {
+    const { opening, fan } = path.outputs;
+    const windowPerHour = fullyOpenPerHour * path.airflowShare;
+    const coldPerHour = windowPerHour + unwarmedFanPerHour(settings, fan);
+    path.airPerHour = airflow.leakPerHour + windowPerHour + fanPerHour(settings, fan);
+    path.chillKPerHour = warmth.airing * (coldPerHour - presentPerHour) * outdoorK;
+    path.settlingPerHour = settlingPerHour(warmth, coldPerHour);
+    path.costPerHour =
+      coldPerHour * kwhPerAirChange + draughtPrice(opening) + fanPrice(settings, fan, isQuiet);
+  }
+}
+
+function allowedOpenings({ window }: Settings, { present, minOpening, maxOpening }: AiringRequest): number[] {
   const openings: number[] = [];
   const offer = (opening: number): void => {
     const allowed = clamp(opening, minOpening, maxOpening);

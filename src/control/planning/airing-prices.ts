@@ -4,14 +4,15 @@ import * as fitted from '../fitted.ts';
 import type { Habits } from '../learning/habits.ts';
 import { AIR_KWH_PER_M3_K, type ThermalState } from '../learning/thermal-model.ts';
 
-// Every price is in kWh.
+// Every price is in kWh. These are not fitted: the benchmark's rooms have no fan and no quiet hours.
 const PER_FAN_SWITCH = 0.05;
 /** A small fan's electricity, at twice the price of heat. */
 const PER_FAN_M3 = 0.0006;
 const QUIET_MOVE_FACTOR = 8;
 const PER_QUIET_FAN_HOUR = 20;
-/** Air outranks comfort: beyond this much over the limit, stale air costs more than any cold. */
-const TOLERATED_PPM = 250;
+/** A safety limit, as air outranks comfort: beyond this much over the limit, stale air costs more than any cold. */
+const MAX_TOLERATED_PPM = 250;
+const INTOLERABLE_FACTOR = 10;
 
 const HALF_UNCERTAINTY_HOURS = fitted.HALF_UNCERTAINTY_MINUTES / 60;
 
@@ -58,23 +59,24 @@ export function fanPrice(settings: Settings, speed: number, isQuiet: boolean): n
 export function stalePrice(excessPpm: number, limitPpm: number, hoursSinceMove: number): number {
   const overPpm = excessPpm + fitted.CO2_MARGIN_PPM - limitPpm;
   const neglect = hoursSinceMove / (hoursSinceMove + HALF_UNCERTAINTY_HOURS);
-  const stdDevPpm = fitted.CO2_UNCERTAINTY_PPM + fitted.CO2_UNCERTAINTY_SHARE * Math.abs(excessPpm) * neglect;
+  const uncertaintyPpm =
+    fitted.CO2_UNCERTAINTY_PPM + fitted.CO2_UNCERTAINTY_SHARE * Math.abs(excessPpm) * neglect;
   return (
     fitted.STALE_KWH_PER_PPM_HOUR *
-    (likelyExcess(overPpm, stdDevPpm) + 10 * Math.max(0, overPpm - TOLERATED_PPM))
+    (expectedExcess(overPpm, uncertaintyPpm) + INTOLERABLE_FACTOR * Math.max(0, overPpm - MAX_TOLERATED_PPM))
   );
 }
 
 export function coldPrice(underLimitK: number): number {
-  return fitted.COLD_KWH_PER_K_HOUR * likelyExcess(underLimitK, fitted.COLD_UNCERTAINTY_K);
+  return fitted.COLD_KWH_PER_K_HOUR * expectedExcess(underLimitK, fitted.COLD_UNCERTAINTY_K);
 }
 
 export function hotPrice(overLimitK: number): number {
-  return fitted.HOT_KWH_PER_K_HOUR * likelyExcess(overLimitK, fitted.HOT_UNCERTAINTY_K);
+  return fitted.HOT_KWH_PER_K_HOUR * expectedExcess(overLimitK, fitted.HOT_UNCERTAINTY_K);
 }
 
-/** The mean excess over zero of a value that is known only to within `doubt` either way. */
-function likelyExcess(value: number, stdDev: number): number {
-  if (value <= -stdDev) return 0;
-  return value >= stdDev ? value : (value + stdDev) ** 2 / (4 * stdDev);
+/** The expected excess over zero of a value whose error is uniform, up to `uncertainty` either way. */
+function expectedExcess(value: number, uncertainty: number): number {
+  if (value <= -uncertainty) return 0;
+  return value >= uncertainty ? value : (value + uncertainty) ** 2 / (4 * uncertainty);
 }

@@ -2,14 +2,21 @@ import type { AiringOutputs, Settings } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { copyOf, heatingKilowatts, stepHeat, type ThermalState } from '../learning/thermal-model.ts';
+import {
+  blankInputs,
+  copyOf,
+  heatingKilowatts,
+  stepHeat,
+  type ThermalState,
+} from '../learning/thermal-model.ts';
 import { excessAfter, type Forecast } from './forecast.ts';
 
-/** The room is never heated further than this above `heatToC`, whatever the plan says. */
+/** A safety limit: the room is never heated further than this above `heatToC`, whatever the plan says. */
 export const MAX_PREHEAT_K = 3;
 const MAX_WARM_UP_MINUTES = 12 * 60;
-const MINUTES_OF_USE_SEEN = 150;
-const SETBACK_MINUTES_SEEN = 40;
+/** The plan looks this far into a stretch of use, or this far ahead when none is near. */
+const USE_HORIZON_MINUTES = 150;
+const SETBACK_HORIZON_MINUTES = 40;
 /** Nobody is there, so the setback is held as a mean and not as a floor. */
 const SETBACK_RIPPLE_K = 0.25;
 
@@ -19,7 +26,7 @@ export interface HeatingRequest {
   maxOpening: number;
   /** Whatever is chosen now will stand for this long. */
   bindingMinutes: number;
-  /** Of full power, while all rooms warm up together. */
+  /** The share of full power that can be counted on while all rooms warm up together. */
   dependableShare: number;
 }
 
@@ -55,45 +62,55 @@ function coldKelvinHours(
   const { minutesUntil, minutesLong } = forecast.use;
   const endMinutes =
     minutesUntil < MAX_WARM_UP_MINUTES
-      ? minutesUntil + Math.min(MINUTES_OF_USE_SEEN, minutesLong)
-      : SETBACK_MINUTES_SEEN;
-  const warmestC = comfort.heatToC + MAX_PREHEAT_K;
+      ? minutesUntil + Math.min(USE_HORIZON_MINUTES, minutesLong)
+      : SETBACK_HORIZON_MINUTES;
+  const maxC = comfort.heatToC + MAX_PREHEAT_K;
   const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - fitted.OPENS_UNDER_LIMIT_PPM;
   const fanPerHour = fan?.airPerHour ?? 0;
-  const maxPerHour = forecast.windowPerHour(request.maxOpening) + fanPerHour;
+  const maxShare = forecast.airflowShare(request.maxOpening);
 
   const heat = copyOf(request.heat);
-  const influences = { heat: firstShare, outdoorC: forecast.outdoorC, airPerHour: 0, sourcePpmPerHour: 0 };
-  let airPerHour = forecast.windowPerHour(request.airing.opening) + request.airing.fan * fanPerHour;
+  const inputs = blankInputs();
+  inputs.heat = firstShare;
+  let openShare = forecast.airflowShare(request.airing.opening);
+  let fanSpeed = request.airing.fan;
+  let neededPerHour = 0;
   let excessPpm = forecast.excessPpm;
   let kelvinHours = 0;
   for (let minutes = 0; minutes < endMinutes; ) {
     const untilUse = minutesUntil - minutes;
     const stepMinutes = minutes === 0 ? request.bindingMinutes : minutes < 25 ? 5 : untilUse > 60 ? 20 : 10;
     const hours = stepMinutes / 60;
-    const source = forecast.sourcePpmPerHour(minutes + stepMinutes / 2);
+    const midMinutes = minutes + stepMinutes / 2;
+    forecast.setDisturbances(inputs, midMinutes);
+    const source = inputs.sourcePpmPerHour;
     // Airing before use, for visitors or for cooling, will end before the heat is needed.
-    if (untilUse > 0 && minutes >= 30) airPerHour = 0;
-    if (excessPpm > opensAtPpm) {
-      airPerHour = Math.max(
-        airPerHour,
-        Math.min(maxPerHour, (fitted.EXPECTED_AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour),
-      );
+    if (untilUse > 0 && minutes >= 30) {
+      openShare = 0;
+      fanSpeed = 0;
+      neededPerHour = 0;
     }
+    if (excessPpm > opensAtPpm) {
+      const holdingPerHour = (fitted.EXPECTED_AIRING_SHARE * source) / opensAtPpm - airflow.leakPerHour;
+      neededPerHour = Math.max(neededPerHour, holdingPerHour);
+    }
+    // The room keeps the airing that it has, or gets what it has come to need, as far as the weather allows.
+    const fullyOpenPerHour = forecast.fullyOpenPerHour(midMinutes);
+    const airPerHour = Math.max(
+      fullyOpenPerHour * openShare + fanSpeed * fanPerHour,
+      Math.min(fullyOpenPerHour * maxShare + fanPerHour, neededPerHour),
+    );
     excessPpm = excessAfter(excessPpm, source, airPerHour + airflow.leakPerHour, hours);
-    influences.airPerHour = airPerHour - Math.min(airPerHour, fanPerHour) * (fan?.heatRecovery ?? 0);
-    influences.sourcePpmPerHour = source;
-    stepHeat(fit.warmth, heat, influences, hours);
-    influences.heat = Math.min(heat.airC < warmestC ? 1 : 0.3, untilUse > 0 ? request.dependableShare : 1);
+    inputs.airPerHour = airPerHour - Math.min(airPerHour, fanPerHour) * (fan?.heatRecovery ?? 0);
+    stepHeat(fit.warmth, heat, inputs, hours);
+    inputs.heat = Math.min(heat.airC < maxC ? 1 : 0.3, untilUse > 0 ? request.dependableShare : 1);
     minutes += stepMinutes;
-    // Warm with hours to spare: what comes after does not depend on now.
-    if (untilUse > 120 && heat.airC > warmestC) break;
+    // The room is warm with hours to spare, so what comes after does not depend on now.
+    if (untilUse > 120 && heat.airC > maxC) break;
     const marginK =
       fitted.HEAT_MARGIN_K + fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
-    const lowestC = forecast.isInUse(minutes)
-      ? comfort.heatToC + marginK
-      : comfort.setbackC - SETBACK_RIPPLE_K;
-    kelvinHours += Math.max(0, lowestC - heat.airC) * hours;
+    const minC = forecast.isInUse(minutes) ? comfort.heatToC + marginK : comfort.setbackC - SETBACK_RIPPLE_K;
+    kelvinHours += Math.max(0, minC - heat.airC) * hours;
   }
   return kelvinHours;
 }

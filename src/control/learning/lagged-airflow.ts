@@ -2,33 +2,33 @@ import * as fitted from '../fitted.ts';
 import { type Airflow, byExponent, EXPONENTS, NOTHING_BY_EXPONENT } from './airflow.ts';
 import { approach } from './thermal-model.ts';
 
-const MIN_FELT_PER_HOUR = 0.001;
+const MIN_LAGGED_PER_HOUR = 0.001;
 
 /** A window's airflow as the sensor feels it by now, in air changes per hour. */
-export interface FeltAirflow {
+export interface LaggedAirflow {
   opening: number;
   perHour: number;
-  /** How wrong that may turn out, if the window has just moved. */
+  /** The standard deviation of that, if the window has just moved. */
   stdDevPerHour: number;
   /** The same airflow for a window of one air change per hour, by exponent. */
   shares: readonly number[];
 }
 
-export const NO_AIRFLOW: FeltAirflow = {
+export const NO_AIRFLOW: LaggedAirflow = {
   opening: 0,
   perHour: 0,
   stdDevPerHour: 0,
   shares: NOTHING_BY_EXPONENT,
 };
 
-export function feelAirflow(
-  before: FeltAirflow,
+export function lagAirflow(
+  before: LaggedAirflow,
   { openPerHour, exponent }: Airflow,
   opening: number,
   drive: number,
   hours: number,
-): FeltAirflow {
-  if (opening === 0 && before.perHour <= MIN_FELT_PER_HOUR) return NO_AIRFLOW;
+): LaggedAirflow {
+  if (opening === 0 && before.perHour <= MIN_LAGGED_PER_HOUR) return NO_AIRFLOW;
   const lag = approach(hours, fitted.CO2_SENSOR_LAG_HOURS);
   const logOpening = Math.log(opening);
   const gapPerHour = openPerHour * Math.exp(logOpening * exponent) * drive - before.perHour;
