@@ -116,7 +116,7 @@ async function plot(path: string, scenarios: Scenario[]): Promise<void> {
 for (const [suite, isExposed] of Object.entries(SUITES) as [Suite, boolean][]) {
   const scenarios = drawSet('unseen', isExposed, join(options.data, 'weather'));
   for (const name of options.tune ? (['threshold', 'proportional'] as const) : []) {
-    tunings[suite][name] = tune(name, scenarios, tunings[suite][name], (best) =>
+    tunings[suite][name] = await tune(name, scenarios, tunings[suite][name], (best) =>
       console.error(`${suite} ${name}: ${best.toFixed(0)}`),
     );
     writeFileSync(TUNINGS_PATH, `${JSON.stringify(tunings, null, 2)}\n`);

@@ -14,7 +14,7 @@ export interface Stay {
 /** How a room is used. The controller is told the timetable, and nothing of the stays within it. */
 export interface Use {
   volumeM3: number;
-  mostPeople: number;
+  maxPeople: number;
   personCo2M3PerSecond: number;
   personWatts: number;
   heatToC: number;
@@ -25,7 +25,7 @@ export interface Use {
 export const USES: Record<Kind, (random: Random) => Use> = {
   classroom(random) {
     const volumeM3 = random.between(150, 260);
-    const mostPeople = Math.round(random.between(20, 31));
+    const maxPeople = Math.round(random.between(20, 31));
     const start = random.pick([480, 495, 510, 540]);
     const lessonMinutes = random.pick([45, 50, 55]);
     const lunchMinutes = random.pick([50, 60, 90]);
@@ -43,7 +43,7 @@ export const USES: Record<Kind, (random: Random) => Use> = {
     const changesClass = random.chance(0.5);
     return {
       volumeM3,
-      mostPeople,
+      maxPeople,
       personCo2M3PerSecond: random.between(3.2e-6, 4.6e-6),
       personWatts: 75,
       heatToC: random.pick([19, 20, 20]),
@@ -55,7 +55,7 @@ export const USES: Record<Kind, (random: Random) => Use> = {
           .map((fromMinute) => ({
             fromMinute,
             toMinute: fromMinute + lessonMinutes,
-            people: Math.round(mostPeople * (changesClass ? random.between(0.65, 1) : attendance)),
+            people: Math.round(maxPeople * (changesClass ? random.between(0.65, 1) : attendance)),
           }));
       },
     };
@@ -63,11 +63,11 @@ export const USES: Record<Kind, (random: Random) => Use> = {
 
   meeting(random) {
     const volumeM3 = random.between(45, 130);
-    const mostPeople = Math.round(volumeM3 / random.between(7, 10));
+    const maxPeople = Math.round(volumeM3 / random.between(7, 10));
     const bookedShare = random.between(0.3, 0.6);
     return {
       volumeM3,
-      mostPeople,
+      maxPeople,
       personCo2M3PerSecond: 4.6e-6,
       personWatts: 100,
       heatToC: random.pick([20, 21]),
@@ -77,7 +77,7 @@ export const USES: Record<Kind, (random: Random) => Use> = {
         for (let fromMinute = 510; fromMinute < 1020; ) {
           const toMinute = Math.min(1080, fromMinute + random.pick([30, 60, 60, 90, 120]));
           if (random.chance(bookedShare))
-            stays.push({ fromMinute, toMinute, people: Math.round(random.between(2, mostPeople)) });
+            stays.push({ fromMinute, toMinute, people: Math.round(random.between(2, maxPeople)) });
           fromMinute = toMinute;
         }
         return stays;
@@ -87,16 +87,16 @@ export const USES: Record<Kind, (random: Random) => Use> = {
 
   office(random) {
     const volumeM3 = random.between(60, 300);
-    const mostPeople = Math.ceil(volumeM3 / random.between(22, 35));
+    const maxPeople = Math.ceil(volumeM3 / random.between(22, 35));
     return {
       volumeM3,
-      mostPeople,
+      maxPeople,
       personCo2M3PerSecond: 4.8e-6,
       personWatts: 130,
       heatToC: random.pick([20, 21]),
       timetable: { weekdaysOnly: true, fromMinute: 480, toMinute: 1080 },
       drawDay: () =>
-        Array.from({ length: mostPeople }, () => {
+        Array.from({ length: maxPeople }, () => {
           const lunch = random.between(715, 780);
           const morning = { fromMinute: random.between(480, 560), toMinute: lunch, people: 1 };
           const afternoon = {
@@ -113,7 +113,7 @@ export const USES: Record<Kind, (random: Random) => Use> = {
     const people = random.pick([1, 1, 2]);
     return {
       volumeM3: random.between(28, 50),
-      mostPeople: people,
+      maxPeople: people,
       personCo2M3PerSecond: 3.3e-6,
       personWatts: 70,
       heatToC: random.pick([18, 19, 20]),

@@ -75,7 +75,7 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
     setbackC: 15,
   };
   const minutes = DAYS * DAY_MINUTES;
-  const gusts = wander(random, minutes, 0.25, 4);
+  const gusts = logNormalNoise(random, minutes, 0.25, 4);
   const weather = Array.from(gusts, (_, minute) => climate.year.at(startWallMs + minute * MINUTE_MS));
   return {
     seed,
@@ -84,7 +84,7 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
     brief: { volumeM3: use.volumeM3, timetable: use.timetable, comfort, startWallMs, isExposed },
     physics: {
       ...drawPhysics(random, use, comfort.co2Ppm, climate.designC),
-      ...drawSetting(new Random(-1 - seed)),
+      ...drawLocality(new Random(-1 - seed)),
     },
     sensors: {
       everyMinutes: random.pick([1, 1, 1, 1, 5, 15]),
@@ -105,15 +105,15 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
       sunWattsPerM2: Float32Array.from(weather, (each) => each.sunWattsPerM2),
       isRaining: Float32Array.from(weather, (each) => Number(isExposed && each.isRaining)),
     },
-    exposure: wander(random, minutes, 0.15, 180),
+    exposure: logNormalNoise(random, minutes, 0.15, 180),
     noise: Float32Array.from({ length: 2 * minutes }, () => random.normal()),
   };
 }
 
-type Setting = Pick<Physics, 'outdoorCo2Ppm' | 'windEffect' | 'turbulenceEffect'>;
+type Locality = Pick<Physics, 'outdoorCo2Ppm' | 'windEffect' | 'turbulenceEffect'>;
 
 /** Town or country, and the lie of the wall, so that no constant of the controller's is the plant's too. */
-function drawSetting(random: Random): Setting {
+function drawLocality(random: Random): Locality {
   return {
     outdoorCo2Ppm: random.between(400, 480),
     windEffect: random.between(0.2, 2.5),
@@ -127,9 +127,9 @@ function drawPhysics(
   use: Use,
   limitPpm: number,
   designC: number,
-): Omit<Physics, keyof Setting> {
+): Omit<Physics, keyof Locality> {
   const floorM2 = use.volumeM3 / random.between(2.6, 3.3);
-  const neededM3PerSecond = (1e6 * use.mostPeople * use.personCo2M3PerSecond) / (limitPpm - 420);
+  const neededM3PerSecond = (1e6 * use.maxPeople * use.personCo2M3PerSecond) / (limitPpm - 420);
   const mildDayMetresPerSecond = 0.11;
   const envelopeWattsPerK = random.between(0.5, 1.3) * floorM2;
   const designWatts = (envelopeWattsPerK + 1206 * neededM3PerSecond) * (use.heatToC - designC);
@@ -158,7 +158,12 @@ function drawPhysics(
 }
 
 /** A log-normal factor with a mean of 1, which forgets its past over `memoryMinutes`. */
-function wander(random: Random, minutes: number, spread: number, memoryMinutes: number): Float32Array {
+function logNormalNoise(
+  random: Random,
+  minutes: number,
+  spread: number,
+  memoryMinutes: number,
+): Float32Array {
   const kept = Math.exp(-1 / memoryMinutes);
   let level = 0;
   return Float32Array.from({ length: minutes }, () => {

@@ -2,14 +2,19 @@ import { join } from 'node:path';
 import { readEpw } from '../../src/simulation/epw.ts';
 import { drawScenario, type Scenario } from './scenario.ts';
 
-const ROOMS = 108;
+export const ROOMS_PER_SET = 108;
 
 /** The controller's constants were chosen on `development`. `unseen` is only for reporting. */
 const FIRST_SEEDS = { development: 0, unseen: 9000 };
 
 export type SetName = keyof typeof FIRST_SEEDS;
 
-export function drawSet(name: SetName, isExposed: boolean, weatherFolder: string): Scenario[] {
+export function drawSet(
+  name: SetName,
+  isExposed: boolean,
+  weatherFolder: string,
+  rooms = ROOMS_PER_SET,
+): Scenario[] {
   const climates = [
     {
       name: 'Brussels',
@@ -22,7 +27,7 @@ export function drawSet(name: SetName, isExposed: boolean, weatherFolder: string
       designC: -14,
     },
   ];
-  return Array.from({ length: ROOMS }, (_, index) =>
+  return Array.from({ length: Math.min(rooms, ROOMS_PER_SET) }, (_, index) =>
     drawScenario(FIRST_SEEDS[name] + index, climates, isExposed),
   );
 }
