@@ -41,7 +41,7 @@ export function wordAt(bytes: Uint8Array, index: number): number {
   return word;
 }
 
-interface SensirionCommand extends I2cCommand {
+export interface SensirionCommand extends I2cCommand {
   code: number;
 }
 
