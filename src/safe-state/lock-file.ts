@@ -1,7 +1,8 @@
 import { constants, existsSync } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { syncFolder } from '../common/durable-file.ts';
 import { messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { readTextFile } from '../common/text-file.ts';
@@ -74,7 +75,7 @@ export class LockFile implements LockFileAccess {
     for (const path of this.paths) {
       try {
         if (!(await overwrite(path, json))) isReserved = false;
-        if (!this.isReserved) await withFile(this.dataFolder, constants.O_RDONLY, (folder) => folder.sync());
+        if (!this.isReserved) await syncFolder(this.dataFolder);
       } catch (error) {
         failure = error;
       }
@@ -91,8 +92,9 @@ export class LockFile implements LockFileAccess {
 }
 
 /** With no `json`, it only reserves room. Resolves to whether the file has its reserve. */
-function overwrite(path: string, json: string | undefined): Promise<boolean> {
-  return withFile(path, constants.O_RDWR | constants.O_CREAT, async (file) => {
+async function overwrite(path: string, json: string | undefined): Promise<boolean> {
+  const file = await open(path, constants.O_RDWR | constants.O_CREAT);
+  try {
     const bytes = Buffer.byteLength(json ?? '');
     const { size: oldSize } = await file.stat();
     if (json === undefined && oldSize >= RESERVE_BYTES) return true;
@@ -105,17 +107,6 @@ function overwrite(path: string, json: string | undefined): Promise<boolean> {
     if (json !== undefined) await file.writeFile(json + ' '.repeat(size - bytes));
     await file.sync();
     return size >= wantedSize;
-  });
-}
-
-async function withFile<Result>(
-  path: string,
-  flags: number,
-  use: (file: FileHandle) => Promise<Result>,
-): Promise<Result> {
-  const file = await open(path, flags);
-  try {
-    return await use(file);
   } finally {
     await file.close();
   }

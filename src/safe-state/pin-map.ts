@@ -1,8 +1,9 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { type GpioOutput, gpioRelay } from '../actuators/gpio/driver.ts';
+import { replaceFileSync } from '../common/durable-file.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
@@ -69,9 +70,7 @@ export function joined(first: PinMap, second: PinMap): PinMap {
 
 /** A plain file beside the database, which `safe-state` can read while the service holds that. */
 export function savePinMap(dataFolder: string, map: PinMap): void {
-  const path = join(dataFolder, FILE_NAME);
-  writeFileSync(`${path}.new`, JSON.stringify({ format: 1, ...map }), { flush: true });
-  renameSync(`${path}.new`, path);
+  replaceFileSync(join(dataFolder, FILE_NAME), JSON.stringify({ format: 1, ...map }));
 }
 
 /** Nothing, if no service has run on this folder. */

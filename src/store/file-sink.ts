@@ -2,6 +2,7 @@ import { mkdir, open, readdir, readFile, rm, truncate, writeFile } from 'node:fs
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip, inflateRaw } from 'node:zlib';
+import { syncFolder } from '../common/durable-file.ts';
 
 const DEFAULT_FILE_BYTES = 1024 * 1024;
 const FILE_NAME = /^(.+)-(\d{8})\.jsonl\.gz$/;
@@ -124,9 +125,4 @@ async function wholeMembersIn(bytes: Buffer): Promise<number> {
     // The member at `start` is torn.
   }
   return start;
-}
-
-async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder, 'r');
-  await handle.sync().finally(() => handle.close());
 }

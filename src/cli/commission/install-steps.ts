@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { replaceFileSync } from '../../common/durable-file.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { INSTALLED_SITE } from '../arguments.ts';
 import { type Programs, template, unitFor } from './install-unit.ts';
@@ -49,9 +50,7 @@ function write(path: string, text: string, remark = ''): InstallStep {
     description: `Write ${path}${remark}`,
     take() {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(`${path}.new`, text, { flush: true });
-      chmodSync(`${path}.new`, 0o644);
-      renameSync(`${path}.new`, path);
+      replaceFileSync(path, text, 0o644);
     },
   };
 }

@@ -1,12 +1,12 @@
 import { lstatSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { syncFolder } from '../../common/durable-file.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { withoutRootFor } from '../../common/service-account.ts';
 import { MAX_SITE_BYTES, readTextFile } from '../../common/text-file.ts';
 import { wrapBackup } from '../../history/backup-file.ts';
 import { callService } from '../../rpc/client.ts';
 import { isServed, readDatabase } from '../../rpc/history-client.ts';
-import { syncFolder } from '../../store/sqlite/database-file.ts';
 
 /** This process does the copying: the service goes on committing, and needs no access to `file`. */
 export async function backup(file: string, options: { config: string; data: string }): Promise<void> {
@@ -22,7 +22,7 @@ export async function backup(file: string, options: { config: string; data: stri
     // A rename would replace a file that has appeared meanwhile, and a memory stick has no hard links.
     writeFileSync(file, '', { flag: 'wx' });
     renameSync(backupPath, file);
-    syncFolder(dirname(file));
+    await syncFolder(dirname(file));
   } finally {
     rmSync(workFolder, { recursive: true, force: true });
   }

@@ -11,10 +11,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { syncFolder } from '../../common/durable-file.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { unwrapBackup } from '../../history/backup-file.ts';
 import { readDatabase } from '../../rpc/history-client.ts';
-import { moveDatabase, syncFolder } from '../../store/sqlite/database-file.ts';
+import { moveDatabase } from '../../store/sqlite/database-file.ts';
 import { claimFolder } from '../../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../../store/sqlite/sqlite-storage.ts';
 import { isoTime } from '../../time/clock.ts';
@@ -60,7 +61,7 @@ async function restoreDatabase(file: string, dataFolder: string): Promise<string
       console.log(`The database that was there is kept as ${setAsidePath}.`);
     }
     moveDatabase(readyPath, path);
-    syncFolder(dataFolder);
+    await syncFolder(dataFolder);
     console.log(
       `Restored the backup of ${isoTime(label.wallMs)}. Overrides are as they were then. Its service locks are back, besides any that this gateway had. At the next start, each window closes to find its position.`,
     );

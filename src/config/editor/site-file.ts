@@ -1,7 +1,8 @@
-import { access, constants, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { access, constants, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { replaceFile, syncFolder } from '../../common/durable-file.ts';
 
-/** These wait off the thread, as a slow card must not hold control up. */
+/** These functions wait off the thread, as a slow card must not hold control up. */
 export async function readSiteText(path: string): Promise<string> {
   return new TextDecoder().decode(await readFile(path));
 }
@@ -15,16 +16,7 @@ export async function checkReplaceable(path: string): Promise<void> {
 /** Replaces the file that a link names, so that a power cut leaves the old text or the new. */
 export async function replaceSiteText(path: string, text: string): Promise<void> {
   const target = await realpath(path);
-  const draft = `${target}.new`;
   const { mode } = await stat(target);
-  await rm(draft, { force: true });
-  // It may hold a password, so nobody new may read it.
-  const file = await open(draft, 'wx', mode & 0o777);
-  await file
-    .writeFile(text)
-    .then(() => file.sync())
-    .finally(() => file.close());
-  await rename(draft, target);
-  const folder = await open(dirname(target), 'r');
-  await folder.sync().finally(() => folder.close());
+  await replaceFile(target, text, mode & 0o777);
+  await syncFolder(dirname(target));
 }

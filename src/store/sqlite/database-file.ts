@@ -1,5 +1,6 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { syncFolderSync } from '../../common/durable-file.ts';
 import { codeOf, messageOf } from '../../common/errors.ts';
 import type { DiskUsage, Segment } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
@@ -140,7 +141,8 @@ export class DatabaseFile {
     this.database = new SqliteDatabase(this.path);
     if (this.isCramped) this.takeRoom();
     const snapshot = this.database.snapshot();
-    syncFolder(dirname(this.path));
+    // SQLite syncs its files, but not their names.
+    syncFolderSync(dirname(this.path));
     return snapshot;
   }
 
@@ -189,14 +191,4 @@ export function moveDatabase(from: string, to: string): void {
   rmSync(`${to}-wal`, { force: true });
   if (existsSync(`${from}-wal`)) renameSync(`${from}-wal`, `${to}-wal`);
   if (existsSync(from)) renameSync(from, to);
-}
-
-/** SQLite syncs its files but not their names, which a power cut could otherwise take. */
-export function syncFolder(folder: string): void {
-  const descriptor = openSync(folder, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }
