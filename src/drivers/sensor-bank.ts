@@ -1,7 +1,7 @@
 import { defer, mergeMap, Observable, type Subscriber } from 'rxjs';
 import { InputError, messageOf } from '../common/errors.ts';
-import { retryWithBackoff } from '../time/backoff.ts';
 import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { retryWithBackoff } from '../time/scheduler.ts';
 import { kindOf, type SensorOptions } from './options.ts';
 import { Barometer } from './pressure.ts';
 import { type Calibration, RunningSensor } from './running-sensor.ts';
@@ -60,7 +60,7 @@ export class SensorBank {
       mergeMap((driver) => (driver ? this.run(options, driver, onFault, samples) : [])),
       retryWithBackoff(this.site.clock, {
         firstMs: SECOND_MS,
-        longestMs: MINUTE_MS,
+        maxMs: MINUTE_MS,
         onFailure: (error) => onFault(`The "${options.driver}" driver failed: ${messageOf(error)}`),
       }),
     );

@@ -1,7 +1,7 @@
 import { firstValueFrom, Observable, type Subscriber } from 'rxjs';
 import { messageOf } from '../common/errors.ts';
-import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
+import { retryWithBackoff } from '../time/scheduler.ts';
 import type { DriverContext } from './ports.ts';
 import type { Sample } from './sample.ts';
 
@@ -32,7 +32,7 @@ export function keepRunning(
   }).pipe(
     retryWithBackoff(context.clock, {
       firstMs: SECOND_MS,
-      longestMs: 30 * SECOND_MS,
+      maxMs: 30 * SECOND_MS,
       onFailure(error): void {
         hasFailed = true;
         context.onFault(messageOf(error));

@@ -3,6 +3,7 @@ import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
 import { section } from '../common/options.ts';
+import { type Backoff, backoffMs } from '../time/backoff.ts';
 import { type Clock, MINUTE_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import type { Firing } from './firing.ts';
 import { HandlerProcess, type Launch } from './handler-process.ts';
@@ -10,8 +11,7 @@ import { parseJson } from './model.ts';
 import { checkedTags, frozenJson, type Json, type Tags } from './tags.ts';
 
 const MAX_WAITING = 100;
-const FIRST_PAUSE_MS = SECOND_MS;
-const MAX_PAUSE_MS = MINUTE_MS;
+const RESTART_BACKOFF: Backoff = { firstMs: SECOND_MS, maxMs: MINUTE_MS };
 
 interface HandlerQuestion extends Firing {
   id: string;
@@ -103,8 +103,7 @@ export class HandlerProgram {
     } catch (failure) {
       const error = messageOf(failure);
       this.process?.end(error);
-      this.restartAtMs = clock.monotonicMs() + Math.min(MAX_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.failures);
-      this.failures += 1;
+      this.restartAtMs = clock.monotonicMs() + backoffMs(++this.failures, RESTART_BACKOFF);
       if (!this.isClosed) log.warn(`Handler ${name} failed on "${question.transition}": ${error}`);
       return { error };
     } finally {

@@ -1,8 +1,8 @@
 import { Observable, type Subscription } from 'rxjs';
 import { codeOf, messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
-import { retryWithBackoff } from '../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
+import { retryWithBackoff } from '../time/scheduler.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Message } from './message.ts';
 import { MAX_PAYLOAD_BYTES, MqttSession, type ProtocolVersion } from './session.ts';
@@ -79,9 +79,7 @@ export class Broker {
   connect(report = (cause: string): void => this.report(cause)): void {
     const onFailure = (error: unknown): void => report(messageOf(error));
     this.link = this.sessions()
-      .pipe(
-        retryWithBackoff(this.options.clock, { firstMs: SECOND_MS / 2, longestMs: 5 * SECOND_MS, onFailure }),
-      )
+      .pipe(retryWithBackoff(this.options.clock, { firstMs: SECOND_MS / 2, maxMs: 5 * SECOND_MS, onFailure }))
       .subscribe((session) => this.adopt(session));
   }
 

@@ -1,3 +1,4 @@
+import { backoffMs } from '../time/backoff.ts';
 import type { Clock, Timer } from '../time/clock.ts';
 import type { Edge, Graph, Vertex } from './graph.ts';
 import { type OpletHost, OpletInstance } from './instance.ts';
@@ -31,7 +32,8 @@ export class Job {
   private readonly intake = new Intake();
   private readonly closed = new Notifier();
   private restartTimer: Timer | undefined;
-  private backoffMs = 0;
+  private crashesInARow = 0;
+  private pauseMs = 0;
   private openedAtMs = 0;
   private isFinishing = false;
 
@@ -132,14 +134,15 @@ export class Job {
 
   private planRestart({ firstMs, longestMs }: RestartPolicy): void {
     const ranWell = this.clock.monotonicMs() - this.openedAtMs >= longestMs;
-    this.backoffMs = Math.min(longestMs, ranWell ? firstMs : Math.max(firstMs, 2 * this.backoffMs));
-    this.restartTimer = this.clock.after(this.backoffMs, () => this.restart());
+    this.crashesInARow = ranWell ? 1 : this.crashesInARow + 1;
+    this.pauseMs = backoffMs(this.crashesInARow, { firstMs, maxMs: longestMs });
+    this.restartTimer = this.clock.after(this.pauseMs, () => this.restart());
   }
 
   private restart(): void {
     // Tuples that a pause holds belong to this run's oplets, so those must live until it ends.
     if (this.state === 'paused') {
-      this.restartTimer = this.clock.after(this.backoffMs, () => this.restart());
+      this.restartTimer = this.clock.after(this.pauseMs, () => this.restart());
       return;
     }
     this.close(false);

@@ -1,10 +1,11 @@
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
+import type { Backoff } from '../time/backoff.ts';
 import { SECOND_MS } from '../time/clock.ts';
 
 export const DEFAULT_ATTEMPTS = 5;
 export const GONE = 'there is no such object';
-const MAX_PAUSE_MS = 30 * SECOND_MS;
+export const RETRY_BACKOFF: Backoff = { firstMs: SECOND_MS, maxMs: 30 * SECOND_MS };
 
 export interface Undelivered {
   /** An object's address, or a container's name and its consumer's. */
@@ -13,12 +14,8 @@ export interface Undelivered {
   reason: string;
 }
 
-/** The default handler: hears each event that nothing took. */
+/** The default handler hears each event that nothing took. */
 export type UndeliveredHandler = (undelivered: Undelivered) => void;
-
-export function pauseAfterMs(failures: number): number {
-  return Math.min(MAX_PAUSE_MS, SECOND_MS * 2 ** (failures - 1));
-}
 
 /** With no handler, or one that throws, the log is the last resort. */
 export function orLogged(log: Log, handler: UndeliveredHandler | undefined): UndeliveredHandler {

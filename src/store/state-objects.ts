@@ -1,9 +1,10 @@
 import { messageOf } from '../common/errors.ts';
+import { backoffMs } from '../time/backoff.ts';
 import type { Clock } from '../time/clock.ts';
 import { frozen } from './frozen.ts';
 import { checkId } from './ids.ts';
 import { ObjectInstance, type Runtime, type StateObject } from './instance.ts';
-import { DEFAULT_ATTEMPTS, GONE, orLogged, pauseAfterMs, type UndeliveredHandler } from './retries.ts';
+import { DEFAULT_ATTEMPTS, GONE, orLogged, RETRY_BACKOFF, type UndeliveredHandler } from './retries.ts';
 import { addTo, Signals } from './signals.ts';
 import { checkClass, checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
 import type { Delivery, Snapshot } from './storage.ts';
@@ -160,7 +161,7 @@ export class StateObjects {
     } catch (error) {
       const attempts = delivery.attempts + 1;
       if (attempts < (instance?.stateClass.mostAttempts ?? DEFAULT_ATTEMPTS))
-        return deliveries.schedule({ ...delivery, attempts, afterMs: pauseAfterMs(attempts) });
+        return deliveries.schedule({ ...delivery, attempts, afterMs: backoffMs(attempts, RETRY_BACKOFF) });
       reason = messageOf(error);
     }
     deliveries.settle(delivery.consumer, delivery.key);

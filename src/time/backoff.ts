@@ -1,20 +1,9 @@
-import { type MonoTypeOperatorFunction, retry, timer } from 'rxjs';
-import type { Clock } from './clock.ts';
-import { schedulerOn } from './scheduler.ts';
-
 export interface Backoff {
   firstMs: number;
-  longestMs: number;
-  onFailure(error: unknown): void;
+  maxMs: number;
 }
 
-/** Resubscribes after every failure, for good. The pause doubles until a value gets through. */
-export function retryWithBackoff<T>(clock: Clock, backoff: Backoff): MonoTypeOperatorFunction<T> {
-  return retry({
-    resetOnSuccess: true,
-    delay(error, failures) {
-      backoff.onFailure(error);
-      return timer(Math.min(backoff.longestMs, backoff.firstMs * 2 ** (failures - 1)), schedulerOn(clock));
-    },
-  });
+/** The pause after some failures in a row, counted from one. It doubles each time, up to its limit. */
+export function backoffMs(failures: number, { firstMs, maxMs }: Backoff): number {
+  return Math.min(maxMs, firstMs * 2 ** (failures - 1));
 }

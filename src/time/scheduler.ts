@@ -1,4 +1,12 @@
-import { type SchedulerAction, type SchedulerLike, Subscription } from 'rxjs';
+import {
+  type MonoTypeOperatorFunction,
+  retry,
+  type SchedulerAction,
+  type SchedulerLike,
+  Subscription,
+  timer,
+} from 'rxjs';
+import { type Backoff, backoffMs } from './backoff.ts';
 import type { Clock, Timer } from './clock.ts';
 
 class ClockAction<State> extends Subscription implements SchedulerAction<State> {
@@ -30,4 +38,18 @@ export function schedulerOn(clock: Clock): SchedulerLike {
       return new ClockAction(clock, work).schedule(state, delayMs);
     },
   };
+}
+
+/** Resubscribes after every failure, without limit. The pause doubles until a value gets through. */
+export function retryWithBackoff<T>(
+  clock: Clock,
+  options: Backoff & { onFailure(error: unknown): void },
+): MonoTypeOperatorFunction<T> {
+  return retry({
+    resetOnSuccess: true,
+    delay(error, failures) {
+      options.onFailure(error);
+      return timer(backoffMs(failures, options), schedulerOn(clock));
+    },
+  });
 }

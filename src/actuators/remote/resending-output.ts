@@ -1,4 +1,5 @@
 import { messageOf } from '../../common/errors.ts';
+import { type Backoff, backoffMs } from '../../time/backoff.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
 import type { DeviceListener, Feedback, LevelOutput } from '../level-output.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
@@ -7,7 +8,7 @@ import type { Policy } from './policy.ts';
 
 /** How long anyone waits for a command to be delivered. The broker is dialled at least twice in that time. */
 const DELIVERY_TIMEOUT_MS = 12 * SECOND_MS;
-const FIRST_RETRY_MS = 2 * SECOND_MS;
+const RETRY_BACKOFF: Backoff = { firstMs: 2 * SECOND_MS, maxMs: MINUTE_MS };
 const URGENT_RETRY_MS = 250;
 /** After a link returns, this is time for devices to subscribe again, and for a fire input to be heard. */
 const LINK_SETTLE_MS = 3 * SECOND_MS;
@@ -237,8 +238,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     this.failure = messageOf(error);
     this.failuresInARow += 1;
     const isUrgent = this.clock.monotonicMs() < this.urgentUntilMs;
-    const backoffMs = Math.min(MINUTE_MS, FIRST_RETRY_MS * 2 ** (this.failuresInARow - 1));
-    this.later(isUrgent ? URGENT_RETRY_MS : backoffMs, () => this.send());
+    this.later(isUrgent ? URGENT_RETRY_MS : backoffMs(this.failuresInARow, RETRY_BACKOFF), () => this.send());
     this.tell();
   }
 

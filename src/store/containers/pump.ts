@@ -1,10 +1,8 @@
 import { messageOf } from '../../common/errors.ts';
 import type { Clock } from '../../time/clock.ts';
-import { pauseAfterMs } from '../retries.ts';
 import type { Store } from '../store.ts';
-import { TimerSet } from '../timer-set.ts';
 import { type Lane, type LaneJob, Lanes } from './lanes.ts';
-import { ENDED_IN_LAST_ATTEMPT, leased, limitsOf, type Pacing, type PumpLimits } from './pacing.ts';
+import { Leases, type Pacing } from './pacing.ts';
 
 /** Listeners that feed each other for ever must leave the process time for other work. */
 const BATCHES_PER_TURN = 1000;
@@ -12,6 +10,7 @@ const BATCHES_PER_TURN = 1000;
 /** What a pump does with its items. */
 export interface PumpTask<Item> {
   name: string;
+  pacing: Pacing;
   batchSize: number;
   /** Takes hold of the items for an attempt, and returns those that are still wanted. */
   claim?(items: Item[]): Item[];
@@ -26,22 +25,17 @@ export interface PumpTask<Item> {
 /** Hands committed items to workers, under a lease, and tries again after a failure. Every consumer is one. */
 export class Pump<Item> {
   private readonly lanes: Lanes<Item>;
-  private readonly limits: PumpLimits;
-  private readonly timers: TimerSet;
-  private readonly working = new Set<AbortController>();
+  private readonly leases: Leases;
   private readonly stopListening: () => void;
   private batchesThisTurn = 0;
-  private isClosed = false;
 
   constructor(
     private readonly store: Store,
     clock: Clock,
-    pacing: Pacing,
-    private readonly duty: PumpTask<Item>,
+    private readonly task: PumpTask<Item>,
   ) {
-    this.limits = limitsOf(pacing, duty.batchSize);
-    this.lanes = new Lanes(pacing.fifo ?? false);
-    this.timers = new TimerSet(clock);
+    this.leases = new Leases(task, clock, store.log);
+    this.lanes = new Lanes(task.pacing.fifo ?? false);
     this.stopListening = store.onCommit(() => this.fill());
     this.wake();
   }
@@ -54,9 +48,9 @@ export class Pump<Item> {
     this.lanes.remove(key);
   }
 
-  /** For jobs that no commit will announce. */
+  /** Looks for jobs that no commit will announce. */
   wake(): void {
-    this.timers.after(0, () => {
+    this.leases.timers.after(0, () => {
       this.batchesThisTurn = 0;
       this.fill();
     });
@@ -64,24 +58,18 @@ export class Pump<Item> {
 
   /** Returns the items that were in hand. Work under way is told to stop, and its result is ignored. */
   close(): Item[] {
-    if (this.isClosed) return [];
-    this.isClosed = true;
+    if (this.leases.isClosed) return [];
     this.stopListening();
-    this.timers.cancelAll();
-    for (const lease of this.working) lease.abort(new Error('the consumer was closed'));
+    this.leases.close();
     return this.lanes.itemsInHand;
   }
 
   private fill(): void {
-    while (
-      !this.isClosed &&
-      this.working.size < this.limits.workers &&
-      this.batchesThisTurn < BATCHES_PER_TURN
-    ) {
-      const lane = this.lanes.take(this.duty.batchSize, this.store.lastCommitNumber);
+    while (this.leases.hasFreeWorker && this.batchesThisTurn < BATCHES_PER_TURN) {
+      const lane = this.lanes.take(this.task.batchSize, this.store.lastCommitNumber);
       if (!lane) return;
       if (++this.batchesThisTurn === BATCHES_PER_TURN) this.wake();
-      const wanted = this.duty.claim?.(lane.inHand) ?? lane.inHand;
+      const wanted = this.task.claim?.(lane.inHand) ?? lane.inHand;
       lane.inHand = wanted;
       if (wanted.length === 0) this.lanes.finish(lane);
       else void this.run(lane);
@@ -89,35 +77,30 @@ export class Pump<Item> {
   }
 
   private async run(lane: Lane<Item>): Promise<void> {
-    const { duty, limits } = this;
-    const lease = new AbortController();
-    this.working.add(lease);
+    const { task, leases } = this;
+    const lease = leases.grant();
     try {
-      lane.attempts = await (duty.countAttempt?.(lane.inHand[0] as Item) ?? lane.attempts + 1);
-      if (this.isClosed) return;
-      if (lane.attempts > limits.mostAttempts) throw new Error(ENDED_IN_LAST_ATTEMPT);
-      const result = await leased(this.timers, limits.leaseMs, lease, () =>
-        duty.work(lane.inHand, lease.signal),
-      );
-      if (this.isClosed) return;
-      duty.finish(lane.inHand, result);
+      lane.attempts = await (task.countAttempt?.(lane.inHand[0] as Item) ?? lane.attempts + 1);
+      const result = await leases.run(lease, lane.attempts, (signal) => task.work(lane.inHand, signal));
+      if (leases.isClosed) return;
+      task.finish(lane.inHand, result);
       this.lanes.finish(lane);
     } catch (error) {
-      if (!this.isClosed) this.fail(lane, messageOf(error));
+      if (!leases.isClosed) this.fail(lane, messageOf(error));
     }
-    this.working.delete(lease);
+    leases.release(lease);
     this.fill();
   }
 
   private fail(lane: Lane<Item>, reason: string): void {
-    if (lane.attempts >= this.limits.mostAttempts) {
+    const pauseMs = this.leases.noteFailure(lane.attempts, reason);
+    if (pauseMs === undefined) {
       const items = lane.inHand;
       this.lanes.finish(lane);
-      for (const item of items) this.duty.giveUp(item, reason);
+      for (const item of items) this.task.giveUp(item, reason);
       return;
     }
-    if (lane.attempts === 1) this.store.log.warn(`${this.duty.name} failed, and will try again: ${reason}`);
-    this.timers.after(pauseAfterMs(lane.attempts), () => {
+    this.leases.timers.after(pauseMs, () => {
       this.lanes.retry(lane);
       this.fill();
     });

@@ -27,8 +27,9 @@ export class ContainerSubscriber implements Observer, Consumer {
         throw new Error(`${label} already exists.`);
     }
     this.backlog = new Budget(label, entries.limits);
-    this.pump = new Pump(entries.store, clock, pacing, {
+    this.pump = new Pump(entries.store, clock, {
       name: label,
+      pacing,
       batchSize,
       work,
       finish: (events, result) => {

@@ -1,13 +1,11 @@
 import type { Consumer, ConsumerParts } from './consumer.ts';
 import type { Kind, Observer, Slot } from './entries.ts';
-import type { Pacing } from './pacing.ts';
 import { Pump, type PumpTask } from './pump.ts';
 import type { Matcher } from './selector.ts';
 
 export interface Taking extends Omit<PumpTask<Slot>, 'claim'> {
   wants(slot: Slot): boolean;
   matches: Matcher;
-  pacing: Pacing;
   /** Hears of each entry that it held as it closed. */
   onRelease?(slot: Slot): void;
 }
@@ -22,7 +20,7 @@ export class Taker implements Observer, Consumer {
   ) {
     const { entries, clock } = parts;
     const current = (slots: Slot[]): Slot[] => slots.filter((slot) => entries.isCurrent(slot));
-    this.pump = new Pump(entries.store, clock, taking.pacing, {
+    this.pump = new Pump(entries.store, clock, {
       ...taking,
       claim(slots) {
         const wanted = current(slots);

@@ -1,6 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
+import { backoffMs } from '../../time/backoff.ts';
 import { frozen } from '../frozen.ts';
-import { DEFAULT_ATTEMPTS, GONE, pauseAfterMs } from '../retries.ts';
+import { DEFAULT_ATTEMPTS, GONE, RETRY_BACKOFF } from '../retries.ts';
 import type { Step } from '../state-class.ts';
 import { DatabaseError } from './database.ts';
 import { readState, saveStep, topicOfClass } from './object-rows.ts';
@@ -100,7 +101,7 @@ export class Dispatcher<State, Event> {
       if (attempts + 1 < (this.population.stateClass.mostAttempts ?? DEFAULT_ATTEMPTS)) {
         await query(
           'UPDATE casement.events SET attempts = attempts + 1, due_ms = casement.now_ms() + $2 WHERE number = $1',
-          [number, pauseAfterMs(attempts + 1)],
+          [number, backoffMs(attempts + 1, RETRY_BACKOFF)],
         );
         return undefined;
       }

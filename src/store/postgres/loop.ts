@@ -1,7 +1,8 @@
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
+import { backoffMs } from '../../time/backoff.ts';
 import type { Clock, Timer } from '../../time/clock.ts';
-import { pauseAfterMs } from '../retries.ts';
+import { RETRY_BACKOFF } from '../retries.ts';
 
 /** Counts failures in a row, and logs only the start of an outage, a change of its cause, and its end. */
 export class Outage {
@@ -22,7 +23,7 @@ export class Outage {
     const cause = messageOf(error);
     if (cause !== this.cause) this.log.warn(`${this.name} is held up, and will be tried again. ${cause}`);
     this.cause = cause;
-    return pauseAfterMs(++this.failures);
+    return backoffMs(++this.failures, RETRY_BACKOFF);
   }
 
   end(): void {

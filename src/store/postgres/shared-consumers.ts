@@ -31,13 +31,13 @@ export interface SharedSubscription extends Pick<SharedPumpTask, 'pacing' | 'bat
 
 export function startWorker(
   { session, container, change }: ConsumerContext,
-  duty: Pick<SharedPumpTask, 'matches' | 'pacing'>,
+  task: Pick<SharedPumpTask, 'matches' | 'pacing'>,
   { work, onGiveUp }: Worker,
 ): SharedConsumer {
   const finish = async (open: ContainerTransaction, result: unknown): Promise<unknown> =>
     result === undefined || result === null ? undefined : open.put(result);
   const pump: SharedPump = new SharedPump(session, change, {
-    ...duty,
+    ...task,
     name: `A worker of container ${container}`,
     queue: container,
     batchSize: 1,

@@ -155,8 +155,8 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
   ): Promise<SharedConsumer> {
     const name = `The archive of container ${this.name}`;
     const work = (rows: QueuedEntry[]): Promise<unknown> => sink.write(rows.map(entryIn));
-    const duty = { name, queue: this.name, matches, pacing, batchSize, work };
-    return this.start(() => new SharedPump(this.session, this.place.change, duty));
+    const task = { name, queue: this.name, matches, pacing, batchSize, work };
+    return this.start(() => new SharedPump(this.session, this.place.change, task));
   }
 
   private start(open: () => SharedConsumer | Promise<SharedConsumer>): Promise<SharedConsumer> {
