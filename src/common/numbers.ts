@@ -1,5 +1,5 @@
-export function clamp(value: number, lowest: number, highest: number): number {
-  return Math.min(highest, Math.max(lowest, value));
+export function clamp(value: number, min: number, max: number): number {
+  return Math.min(max, Math.max(min, value));
 }
 
 /** Rounds to the nearest `1 / parts`: 10 gives tenths. Dividing last keeps the result short when printed. */

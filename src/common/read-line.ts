@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
 /** Resolves to the first line, or to `undefined` if the stream ends without one. The rest is discarded. */
-export function readLine(stream: Readable, mostBytes: number): Promise<string | undefined> {
+export function readLine(stream: Readable, maxBytes: number): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
     const parts: Buffer[] = [];
     let bytes = 0;
@@ -10,7 +10,7 @@ export function readLine(stream: Readable, mostBytes: number): Promise<string | 
       const part = end < 0 ? chunk : chunk.subarray(0, end);
       parts.push(part);
       bytes += part.length;
-      if (bytes > mostBytes) reject(new Error(`A line may have ${mostBytes} bytes at most.`));
+      if (bytes > maxBytes) reject(new Error(`A line may have ${maxBytes} bytes at most.`));
       else if (end >= 0) resolve(Buffer.concat(parts).toString());
       else return;
       stream.off('data', take);

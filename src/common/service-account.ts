@@ -5,7 +5,7 @@ export const INSTALLED_DATA = '/var/lib/casement';
 /** What the unit's ProtectHome and PrivateTmp take away. */
 const HIDDEN_FOLDERS = ['/home', '/root', '/run/user', '/tmp', '/var/tmp'];
 const GROUP_MAY_WRITE = 0o020;
-/** As in Linux. */
+/** Linux follows this many symbolic links in a path. */
 const MAX_LINKS = 40;
 
 /** Node's types leave it out. */
@@ -28,7 +28,7 @@ export function leaveRootFor(path: string): void {
   process.setuid?.(service.uid);
 }
 
-/** For a file that is only copied: root takes that account's rights for a synchronous `read`, and then its own again. */
+/** Reads a file that is only copied: root takes that account's rights for a synchronous `read`, and then its own again. */
 export function withoutRootFor<Result>(path: string, read: () => Result): Result {
   const service = serviceThatReaches(path);
   if (!service) return read();

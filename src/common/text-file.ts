@@ -10,9 +10,9 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Reads a user's UTF-8 file, less any byte-order mark. */
-export function readTextFile(path: string, mostBytes: number): string {
+export function readTextFile(path: string, maxBytes: number): string {
   try {
-    if (statSync(path).size > mostBytes) throw new Error(`it is over ${mostBytes / 1024 / 1024} MB`);
+    if (statSync(path).size > maxBytes) throw new Error(`it is over ${maxBytes / 1024 / 1024} MB`);
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
     throw new InputError(`Cannot read ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);

@@ -20,7 +20,7 @@ function reserveBytes(diskBytes: number): number {
 
 export const DISK_IS_SHORT = "the disk's last room is kept for the rooms' history";
 
-/** For what outsiders write, which must never be why an hour is evicted. A failing disk has its own alarm. */
+/** Guards what outsiders write, which must never be why an hour is evicted. A failing disk has its own alarm. */
 export function isDiskShort(folder: string): Promise<boolean> {
   return statfs(folder).then(
     ({ bavail, blocks, bsize }) => bavail * bsize < reserveBytes(blocks * bsize),

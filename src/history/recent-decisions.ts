@@ -11,7 +11,7 @@ interface DecisionFeed {
 
 interface RecentDecision {
   decision: RoomState;
-  /** Absent until the window moves in this run. */
+  /** This is absent until the window moves in this run. */
   lastMove: WindowMove | undefined;
 }
 
@@ -29,7 +29,7 @@ export class RecentDecisions {
     });
   }
 
-  /** Oldest first. */
+  /** Returns the oldest first. */
   of(room: string): RecentDecision[] {
     return this.rooms.get(room) ?? [];
   }

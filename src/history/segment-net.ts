@@ -58,7 +58,7 @@ export class SegmentNet {
     for (const segment of this.recent) this.confirm(segment);
   }
 
-  /** For an hour whose retention has ended. It does nothing, and says so, while a destination has not confirmed. */
+  /** Purges an hour whose retention has ended. It does nothing, and says so, while a destination has not confirmed. */
   async purge(segment: Segment, remove: () => Promise<void>): Promise<boolean> {
     this.recall(segment);
     if (this.unconfirmed(segment).length > 0) return false;

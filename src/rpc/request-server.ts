@@ -7,8 +7,8 @@ import type { Requests, RpcReply } from './requests.ts';
 export const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 export const MAX_REQUEST_BYTES = 64 * 1024;
 const MAX_CONNECTIONS = 32;
-/** To send the request, and again to take the reply. */
-const CLIENT_WAIT_MS = 2 * SECOND_MS;
+/** A client has this long to send the request, and again to take the reply. */
+const CLIENT_TIMEOUT_MS = 2 * SECOND_MS;
 
 /**
  * Makes a handler that takes one JSON line from a connection, sends one back and hangs up. Callers that come
@@ -34,7 +34,7 @@ export function requestServer(ready: Promise<Requests>, clock: Clock): (socket: 
 async function serve(ready: Promise<Requests>, clock: Clock, socket: Duplex): Promise<void> {
   const hungUp = new AbortController();
   for (const event of ['end', 'close']) socket.once(event, () => hungUp.abort());
-  const silence = clock.after(CLIENT_WAIT_MS, () => socket.destroy());
+  const silence = clock.after(CLIENT_TIMEOUT_MS, () => socket.destroy());
   let reply: string;
   try {
     const line = await readLine(socket, MAX_REQUEST_BYTES).finally(() => silence.cancel());
@@ -48,5 +48,5 @@ async function serve(ready: Promise<Requests>, clock: Clock, socket: Duplex): Pr
       isInputError: error instanceof InputError,
     } satisfies RpcReply);
   }
-  await waitAtMost(clock, CLIENT_WAIT_MS, new Promise((sent) => socket.write(`${reply}\n`, sent)));
+  await waitAtMost(clock, CLIENT_TIMEOUT_MS, new Promise((sent) => socket.write(`${reply}\n`, sent)));
 }

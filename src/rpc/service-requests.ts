@@ -38,7 +38,7 @@ export interface Status {
   storageFault: string | null;
   awayUntilWallMs: number | null;
   rooms: Record<string, RoomState>;
-  /** By room, or "outdoor", and name: "b12/wall". */
+  /** A key is the room, or "outdoor", and the sensor's name: "b12/wall". */
   sensors: Record<string, SensorStatus>;
 }
 

@@ -26,7 +26,7 @@ export class Deliveries {
     return [...this.byConsumer.keys()].filter((consumer) => consumer.startsWith(prefix));
   }
 
-  /** In no set order. */
+  /** Returns a consumer's deliveries in no set order. */
   owedTo(consumer: string): Delivery[] {
     return [...(this.byConsumer.get(consumer)?.values() ?? [])];
   }
@@ -44,7 +44,7 @@ export class Deliveries {
     return dueMs - this.timeline.nowMs;
   }
 
-  /** By the date as it is now, for display. */
+  /** Gives the due time by the date as it is now, for display. */
   dueWallMs({ dueMs }: Delivery): number {
     return dueMs + this.timeline.offsetMs;
   }

@@ -8,7 +8,7 @@ import type { DeletableCell, Store } from './store.ts';
 const MAX_EVENTS_REPLAYED = 1000;
 
 export interface StateObject<State, Event> {
-  /** Frozen all the way down. After the final step, it is the final state. */
+  /** The state is frozen all the way down. After the final step, it is the final state. */
   readonly state: Readonly<State>;
   /** Takes an event now, or straight after the step that is running. A step that throws throws here. */
   send(event: Event): void;
@@ -97,7 +97,7 @@ export class ObjectInstance {
     }
   }
 
-  /** For a disk that came up after the object had started from nothing. */
+  /** Takes in what was saved on a disk that came up after the object had started from nothing. */
   catchUp(savedState: unknown, savedTimers: Delivery[]): void {
     const events = this.earlyEvents ?? [];
     this.earlyEvents = undefined;

@@ -15,7 +15,7 @@ export interface StoredRecord extends NewRecord {
 export interface Delivery {
   consumer: string;
   key: string;
-  /** On the store's `Timeline`, which a jump of the date leaves alone. */
+  /** This time is on the store's `Timeline`, which a jump of the date leaves alone. */
   dueMs: number;
   /** The timeline's epoch when the wait began. */
   epoch: number;
@@ -29,12 +29,12 @@ export interface Snapshot {
   deliveries: Delivery[];
 }
 
-/** Written whole or not at all. */
+/** A batch is written whole or not at all. */
 export interface Batch {
   records: StoredRecord[];
   /** A value of `undefined` deletes its key. */
   state: [key: string, value: unknown][];
-  /** Removed before `scheduled` is written. */
+  /** These are removed before `scheduled` is written. */
   settled: Pick<Delivery, 'consumer' | 'key'>[];
   /** Each replaces any with the same consumer and key. */
   scheduled: Delivery[];
@@ -67,7 +67,7 @@ export function historyThrough(
 
 /** Where a `Store` keeps things. After a failed `write`, the store calls `open` again. */
 export interface Storage {
-  /** Absent where no history is kept. */
+  /** This is absent where no history is kept. */
   readonly history?: History;
   open(): Promise<Snapshot>;
   write(batch: Batch): Promise<void>;

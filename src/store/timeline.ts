@@ -11,7 +11,7 @@ export interface SavedTimeline {
   /** The date, less `nowMs`. */
   offsetMs: number;
   epoch: number;
-  /** Present while the date is known to be behind, with the offset from before it was. */
+  /** This is present while the date is known to be behind, with the offset from before it was. */
   doubt?: { sinceMs: number; offsetMs: number } | undefined;
 }
 
@@ -26,7 +26,7 @@ export class Timeline {
   private steadyOffsetMs = 0;
   /** The offset by which the waits of earlier epochs were last reckoned. */
   private earlierOffsetMs = 0;
-  private doubtedSinceMs: number | undefined;
+  private behindSinceMs: number | undefined;
   private savedWallMs = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly clock: Clock) {
@@ -45,7 +45,7 @@ export class Timeline {
   }
 
   get isDateBehind(): boolean {
-    return this.doubtedSinceMs !== undefined;
+    return this.behindSinceMs !== undefined;
   }
 
   /** Even with nothing due, a recent date lets the next start see that its own is behind. */
@@ -57,32 +57,32 @@ export class Timeline {
   resume(saved: SavedTimeline): number {
     const offsetIfNeverDownMs = this.clock.wallMs() - saved.nowMs;
     const downMs = offsetIfNeverDownMs - saved.offsetMs;
-    const doubt =
+    const behind =
       saved.doubt && saved.nowMs - saved.doubt.sinceMs < MAX_UNCERTAINTY_MS ? saved.doubt : undefined;
     // From a wrong date to a right one is no measure of how long we were down.
-    const wasPutRight = doubt !== undefined && offsetIfNeverDownMs >= doubt.offsetMs;
+    const wasPutRight = behind !== undefined && offsetIfNeverDownMs >= behind.offsetMs;
     const shiftMs = saved.nowMs + (wasPutRight ? 0 : Math.max(0, downMs)) - this.nowMs;
     this.originMs += shiftMs;
     this.steadyOffsetMs = saved.offsetMs;
-    this.earlierOffsetMs = (doubt ?? saved).offsetMs;
-    this.epoch = saved.epoch + (doubt ? 0 : 1);
-    this.doubtedSinceMs = doubt?.sinceMs ?? (downMs < 0 ? saved.nowMs : undefined);
+    this.earlierOffsetMs = (behind ?? saved).offsetMs;
+    this.epoch = saved.epoch + (behind ? 0 : 1);
+    this.behindSinceMs = behind?.sinceMs ?? (downMs < 0 ? saved.nowMs : undefined);
     return shiftMs;
   }
 
   /** A jump forward shows that we were down for longer than it seemed. Returns by how much, once. */
   takeMissedMs(): number {
     const missedMs = this.offsetMs - this.earlierOffsetMs;
-    if (missedMs >= 0) this.doubtedSinceMs = undefined;
+    if (missedMs >= 0) this.behindSinceMs = undefined;
     if (missedMs <= 0) return 0;
     this.earlierOffsetMs += missedMs;
     return missedMs;
   }
 
   save(): SavedTimeline {
-    const { nowMs, offsetMs, epoch, doubtedSinceMs: sinceMs } = this;
+    const { nowMs, offsetMs, epoch, behindSinceMs: sinceMs } = this;
     this.savedWallMs = nowMs + offsetMs;
-    const doubt = sinceMs === undefined ? undefined : { sinceMs, offsetMs: this.earlierOffsetMs };
-    return { nowMs, offsetMs, epoch, doubt };
+    const behind = sinceMs === undefined ? undefined : { sinceMs, offsetMs: this.earlierOffsetMs };
+    return { nowMs, offsetMs, epoch, doubt: behind };
   }
 }

@@ -11,7 +11,7 @@ export class Batcher<Item> {
   private waiting = new Set<Item>();
   private doneInPeriod = 0;
   private periodEndMs = Number.NEGATIVE_INFINITY;
-  /** In the past after a quiet spell, so that the first gathering waits only for what is already arriving. */
+  /** In the past after a quiet period, so that the first gathering waits only for what is already arriving. */
   private nextFlushMs = Number.NEGATIVE_INFINITY;
 
   constructor(

@@ -2,7 +2,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 
 /** Clocks change only on a quarter hour, and never twice in a day. */
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
-/** About ten days' worth. */
+/** The cache holds about ten days of offsets. */
 const MAX_OFFSETS_KEPT = 1000;
 
 export function isTimeZone(name: string): boolean {
@@ -22,7 +22,7 @@ export class Zone {
   private fromMs = 0;
   private untilMs = 0;
   private offsetMs = 0;
-  /** By quarter hour since 1970. */
+  /** The key is the quarter hour, counted from 1970. */
   private readonly offsetsMs = new Map<number, number>();
 
   constructor(private readonly name: string | undefined) {}

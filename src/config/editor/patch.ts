@@ -5,7 +5,7 @@ import { MAX_SITE_BYTES } from '../../common/text-file.ts';
 
 export type Patch = Record<string, unknown>;
 
-/** Under "rooms", stands for each room that the gateway has. */
+/** Under "rooms", this key stands for each room that the gateway has. */
 const EVERY_ROOM = '*';
 
 /** Applies a JSON merge patch (RFC 7396) to a valid site file. Comments and layout around the changes stay. */

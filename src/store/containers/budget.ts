@@ -1,13 +1,12 @@
 export interface Limits {
   mostEntries: number;
-  /** Of their JSON. */
   mostBytes: number;
 }
 
 export interface ContainerLimits {
   /** Default: 100,000. */
   mostEntries?: number | undefined;
-  /** Of the entries' JSON. Default: 64 MB. */
+  /** This limits the size of the entries' JSON. Default: 64 MB. */
   mostBytes?: number | undefined;
 }
 

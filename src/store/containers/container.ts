@@ -62,7 +62,7 @@ export class Container<Value extends object> extends Consumable<Value, Consumer>
     return this.entries.slots.get(id)?.entry as Entry<Value> | undefined;
   }
 
-  /** Oldest first. */
+  /** Returns the oldest first. */
   read(selector: Selector<Value> = {}, most?: number): Entry<Value>[] {
     const matches = matcherFor(selector);
     return entriesIn(this.entries.slots.filter(({ entry }) => matches(entry.value), most));

@@ -22,7 +22,7 @@ export interface Slot {
   readonly bytes: number;
   /** The store's commit that saves it. Nobody is told of it before. */
   readonly commitNumber: number;
-  /** By a worker or an archive, which nobody else may take it from. */
+  /** A worker or an archive holds the entry, and nobody else may take it. */
   isHeld: boolean;
 }
 

@@ -14,7 +14,7 @@ export class Tokens {
     this.tokens = [...query.matchAll(TOKEN)];
   }
 
-  /** Empty at the end. */
+  /** The next token is empty at the end. */
   get next(): string {
     return this.tokens[this.position]?.[0] ?? '';
   }

@@ -9,7 +9,7 @@ import { migrate, type SchemaPart } from './schema.ts';
 export const CLOSED = 'The store is closed.';
 const CONNECT_WAIT_MS = 10 * SECOND_MS;
 const ANSWER_WAIT_MS = 20 * SECOND_MS;
-/** Longer than the usual cycle, so that a gateway does not log in afresh for each record. */
+/** A connection idles for longer than the default cycle, so that a gateway does not log in afresh for each record. */
 const IDLE_MS = 90 * SECOND_MS;
 
 /** The server ends a transaction whose program has frozen, so that its locks go. A commit must be a real one. */
@@ -61,7 +61,7 @@ export class PostgresDatabase {
     this.pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   }
 
-  /** For a statement that stands alone. */
+  /** Runs a statement outside any transaction. */
   readonly query: SqlQuery = async (sql, values) => {
     await this.prepare();
     return (await this.reported(this.pool.query(sql, values))).rows;
@@ -113,7 +113,7 @@ export class PostgresDatabase {
       await query('COMMIT');
       return result;
     } catch (error) {
-      // Dropping a doubtful connection rolls back too, and waits for nothing.
+      // Dropping a suspect connection rolls back too, and waits for nothing.
       isSound = !(error instanceof DatabaseError) && (await query('ROLLBACK').then(Boolean, () => false));
       throw error;
     } finally {

@@ -9,7 +9,7 @@ import { type SqlQuery, tryLock } from './query.ts';
 import { POLL_MS, type PostgresSession } from './session.ts';
 import type { SharedPopulation } from './shared-population.ts';
 
-/** Enough to share a commit's cost, and few enough to keep nobody waiting for the object. */
+/** These are enough to share a commit's cost, and few enough to keep nobody waiting for the object. */
 const EVENTS_PER_TRANSACTION = 50;
 /** An object that another process holds may be left with events that only we were told of. */
 const BUSY_WAIT_MS = 50;

@@ -6,7 +6,7 @@ const ROWS_PER_PAGE = 500;
 
 /** A container's entries are one queue, and what each subscriber has yet to hear is another. */
 export interface QueuedEntry extends Entry<unknown> {
-  /** Of an event. An entry has none. */
+  /** An event has a kind, and an entry has none. */
   kind: Kind | null;
   attempts: number;
 }
@@ -36,7 +36,7 @@ export function sequencesOf(rows: readonly Entry<unknown>[]): number[] {
   return rows.map(({ sequence }) => sequence);
 }
 
-/** Oldest first. Sequences are committed in order, so a reader that goes on from the last one misses nothing. */
+/** Yields the oldest first. Sequences are committed in order, so a reader that goes on from the last one misses nothing. */
 export async function* pagesOf(query: SqlQuery, queue: string, after = 0): AsyncGenerator<QueuedEntry[]> {
   const sql = `SELECT ${ROW} FROM casement.entries WHERE queue = $1 AND sequence > $2 ORDER BY sequence LIMIT $3`;
   // Many a search ends at its first rows.

@@ -15,7 +15,7 @@ interface Closable {
 
 /** One process's use of a shared store: its calls in their order, and the loops that it runs. */
 export class PostgresSession {
-  /** To be closed with the store. */
+  /** These are closed with the store. */
   readonly closables = new Set<Closable>();
   private readonly topics = new Map<Loop, string>();
   private listener: Loop | undefined;

@@ -90,7 +90,7 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     return row && entryIn(row);
   }
 
-  /** Oldest first. Of an entry that is updated during the search, it gives the newer version. */
+  /** Returns the oldest first. An entry that is updated during the search comes in its newer version. */
   async read(selector: Selector<Value> = {}, most = Number.POSITIVE_INFINITY): Promise<Entry<Value>[]> {
     const matches = matcherFor(selector);
     return this.session.inTurn(async () => {

@@ -20,7 +20,7 @@ export interface SharedObject<State, Event> {
   readonly state: Readonly<State>;
   /** Takes an event now, ahead of any signal that waits, and resolves once the step is committed. */
   send(event: Event): Promise<void>;
-  /** By the database's date. */
+  /** The time is by the database's date. */
   dueWallMs(timer: string): Promise<number | undefined>;
 }
 

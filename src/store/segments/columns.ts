@@ -15,7 +15,7 @@ export type ValueShape =
 
 interface Shapes {
   shapes: { shape: ValueShape; parts: PackedColumn[] }[];
-  /** Each value's shape. Absent if there is only one. */
+  /** This gives each value's shape. It is absent if there is only one. */
   order?: number[];
 }
 
@@ -30,7 +30,7 @@ type Placed = { value: unknown; parts: unknown[]; group: Group };
 const SCALES = [1, 10, 100];
 const MAX_STEPPED = 2 ** 45;
 const DEFAULT_LEVELS = 12;
-/** Only spellings that `String(number)` gives back. */
+/** This matches only the spellings that `String(number)` gives back. */
 const NUMBER_IN_TEXT = /((?:0|[1-9]\d{0,8})(?:\.\d?[1-9])?)/;
 
 /**

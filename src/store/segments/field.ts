@@ -23,7 +23,7 @@ export class Field {
     });
   }
 
-  /** Each text without its numbers, which take most of the time to write out. */
+  /** Gives each text without its numbers, which take most of the time to write out. */
   wording(): Field {
     return this.derive((shape) => ('between' in shape ? constant(shape.between.join('')) : undefined));
   }

@@ -28,24 +28,24 @@ export interface SummaryPage {
 }
 
 export interface RangePage {
-  /** In Base64, for `unpack`. They hold whole hours, and may begin before the sequence asked for. */
+  /** The packs are in Base64, for `unpack`. They hold whole hours, and may begin before the sequence asked for. */
   packs: string[];
-  /** Where the next page begins. Absent at the end. */
+  /** The next page begins after this. It is absent at the end. */
   afterSequence?: number;
 }
 
 /** What deciding on purge, eviction and the disk's alarm needs to know. */
 export interface DiskUsage {
   oldest: Segment | undefined;
-  /** That of the newest segment. */
+  /** This is the newest segment's `recordedMs`. */
   recordedMs: number;
-  /** Over the newest week. */
+  /** This is the mean over the newest week. */
   sealedBytesPerHour: number;
   /** What the newest segment took before it was sealed. */
   unsealedBytes: number;
   /** Free pages inside the database, which no other program can take. */
   spareBytes: number;
-  /** Found unreadable so far. */
+  /** This many records have been found unreadable so far. */
   damagedRecords: number;
   freeDiskBytes: number;
   diskBytes: number;
@@ -58,7 +58,7 @@ export interface Upkeep {
   survey(): Promise<DiskUsage>;
   /** Removes the oldest segment, and nothing if that is no longer the one named. */
   purge(segment: Segment): Promise<void>;
-  /** As `purge`, but records the gap, and commits at once, since the store's own commits may be failing. */
+  /** Works as `purge` does, but records the gap, and commits at once, since the store's own commits may be failing. */
   evict(segment: Segment): Promise<void>;
   /** While held, commits go to the log alone, so another process can copy the database's file. */
   hold(isHeld: boolean): Promise<void>;

@@ -24,7 +24,7 @@ export class DatabaseFile {
   private database: SqliteDatabase | undefined;
   /** Found by a read or a write. Opening looks at too little of the file to find it again. */
   private isDamaged = false;
-  /** From when the disk ran out until it has room again. */
+  /** This is true from when the disk ran out until it has room again. */
   private isCramped = false;
   private readonly ballastPath: string;
 
@@ -124,7 +124,7 @@ export class DatabaseFile {
     }
   }
 
-  /** At once, since whatever filled the disk is likely to be still at it. */
+  /** Takes the room at once, since whatever filled the disk is likely to be still at it. */
   private takeRoom(): void {
     try {
       this.database?.takeRoom(Math.floor(BALLAST_BYTES / 3));
