@@ -1,5 +1,6 @@
 import type { Cell } from '../store/store.ts';
 import { type Clock, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import type { Load } from './load.ts';
 import { type Relay, trySetting } from './relay.ts';
 
 /** On and off together take at least this long, which suits valves and spares the relay. */
@@ -21,20 +22,6 @@ export interface SlowRelayParts {
   onSwitch?(on: boolean): void;
   /** The start of each pulse that has no effect, and that the pulse is lengthened by. */
   deadMs?(): number;
-}
-
-/** A heater, a fan or a boiler. */
-export interface Load {
-  /** Why it cannot be driven, if it cannot. */
-  readonly fault: string | undefined;
-  /** Call at each decision, changed or not: it also retries a fault and checks the output. */
-  drive(share: number): void;
-  /** Full on at once, at a person's word, until `stop`. */
-  force(): void;
-  /** Off at once, whatever the minimum on time. */
-  stop(): void;
-  /** Ends its use, with nothing energised. */
-  close(): Promise<void> | void;
 }
 
 /** A relay for a valve, a fan or a boiler. It turns a share of full power into slow pulses, keeping its minimum on and off times. */

@@ -87,11 +87,11 @@ async function stillHours(
   const { rows } = await readSummaryPage(history, room, [lastHour - MAX_HOURS_SKIPPED, 0], lastHour);
   const newestFirst = rows.sort(([, a], [, b]) => b - a);
   const runs = newestFirst.flatMap(([, last, summary], at) => {
-    const [cycles, [, , windows], moves, firstWindow] = summary;
+    const { cycles, tallies, windowMoves, firstWindow } = summary;
     const first = last - cycles + 1;
     // Otherwise it may hold other records, or a jump of the clock may hide some between it and the one before.
     const isUnbroken = newestFirst[at + 1]?.[1] === first - 1;
-    return isUnbroken && moves === 0 && firstWindow === window && windows?.[0] === cycles
+    return isUnbroken && windowMoves === 0 && firstWindow === window && tallies.window?.[0] === cycles
       ? { first, last }
       : [];
   });

@@ -4,7 +4,16 @@ import type { History, StoredRecord } from '../store/storage.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
 import { type CycleTable, type RecordFilter, tableOf } from './cycle-tables.ts';
-import { followedBy, type RoomSummary, summariseRooms, type Tally } from './roll-up.ts';
+import {
+  byColumn,
+  followedBy,
+  fromStored,
+  type RollUpColumn,
+  type RoomSummary,
+  type StoredSummary,
+  summaryOf,
+  type Tally,
+} from './roll-up.ts';
 
 // This is the one reader of stored cycles: `why`, reports, exports and charts all come through it.
 
@@ -32,14 +41,10 @@ export interface MinMeanMax {
 }
 
 /** One room's hour. A quantity that no cycle had is `null`. */
-export interface RollUp {
+export interface RollUp extends Record<RollUpColumn, MinMeanMax | null> {
   /** The hour starts at this time. */
   wallMs: number;
   cycles: number;
-  co2: MinMeanMax | null;
-  temperature: MinMeanMax | null;
-  window: MinMeanMax | null;
-  heating: MinMeanMax | null;
   windowMoves: number;
 }
 
@@ -122,7 +127,8 @@ export async function readSummaryPage(
   lastHour: number,
 ): Promise<{ rows: SegmentSummary[]; sealedThrough: number }> {
   const { rowsJson, sealedThrough } = await history.readSummaries(room, after, lastHour);
-  return { rows: JSON.parse(rowsJson), sealedThrough };
+  const stored: [number, number, StoredSummary][] = JSON.parse(rowsJson);
+  return { rows: stored.map(([hour, last, summary]) => [hour, last, fromStored(summary)]), sealedThrough };
 }
 
 /** Reads each hour of the range that has records of the room, oldest first. A repeated hour counts both passes. */
@@ -144,7 +150,7 @@ export async function readRollUps(history: HistoryPages, room: string, range: Ti
 
 /** This summary has no cycles, and the window where an earlier summary left it. */
 function standingAfter(earlier: RoomSummary | undefined): RoomSummary | undefined {
-  return earlier && [0, earlier[1].map(() => null), 0, earlier[4], earlier[4]];
+  return earlier && fromStored([0, [], 0, earlier.lastWindow, earlier.lastWindow]);
 }
 
 /** Yields the stored summaries, and then makes those of the records that are not yet sealed. */
@@ -166,15 +172,13 @@ async function* summariesOf(
   }
   const range = { fromWallMs: firstHour * HOUR_MS, toWallMs: (lastHour + 1) * HOUR_MS };
   for await (const record of readCycles(history, range, sealedThrough)) {
-    const rooms = record.body.rooms.filter((cycle) => cycle.room === room);
-    const summary = summariseRooms([{ ...record, body: { rooms } }]).get(room);
-    if (summary) yield [[hourOf(record.wallMs), record.sequence, summary]];
+    const cycle = record.body.rooms.find((each) => each.room === room);
+    if (cycle) yield [[hourOf(record.wallMs), record.sequence, summaryOf(cycle)]];
   }
 }
 
-function rollUpOf(hour: number, [cycles, tallies, windowMoves]: RoomSummary): RollUp {
-  const [co2 = null, temperature = null, window = null, heating = null] = tallies.map(spreadOf);
-  return { wallMs: hour * HOUR_MS, cycles, co2, temperature, window, heating, windowMoves };
+function rollUpOf(hour: number, { cycles, tallies, windowMoves }: RoomSummary): RollUp {
+  return { wallMs: hour * HOUR_MS, cycles, ...byColumn((column) => spreadOf(tallies[column])), windowMoves };
 }
 
 function spreadOf(tally: Tally | null): MinMeanMax | null {

@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import { TARGET_ROLES } from '../actuators/roles.ts';
 import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
 import { cached } from '../recordings/cached.ts';
 import { isoTime } from '../time/clock.ts';
@@ -6,7 +7,7 @@ import type { Zone } from '../time/zone.ts';
 import { SPREADSHEET } from './csv.ts';
 import type { CycleTables } from './from-history.ts';
 
-const NUMBERS = ['co2', 'temperature', 'humidity', 'window', 'heating', 'fan'] as const;
+const NUMBERS = ['co2', 'temperature', 'humidity', ...TARGET_ROLES] as const;
 const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 'reason'];
 
 const textCell = cached((text: string) => stringify([[text]], { ...SPREADSHEET, eof: false }));

@@ -1,4 +1,6 @@
 import type { IndicatorSignal } from '../actuators/indicator.ts';
+import { type JogOutput, type LoadRole, ROLES, roleWith } from '../actuators/roles.ts';
+import type { Direction } from '../actuators/window-drive.ts';
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import type { Conditions } from '../control/conditions.ts';
@@ -6,18 +8,19 @@ import { type Clock, SECOND_MS } from '../time/clock.ts';
 import type { Outputs } from './outputs.ts';
 import type { Pane } from './windows.ts';
 
-export const JOG_OUTPUTS = ['open', 'close', 'heating', 'fan', 'red', 'amber', 'green'] as const;
 export const MAX_JOG_SECONDS = 600;
 
-const LAMP_SIGNALS: Record<'red' | 'amber' | 'green', IndicatorSignal> = {
+type LampJog = (typeof ROLES.indicator.jogs)[number];
+
+const LAMP_SIGNALS: Record<LampJog, IndicatorSignal> = {
   red: 'poor',
   amber: 'stuffy',
   green: 'fresh',
 };
 
 export interface JogRequest {
-  output: (typeof JOG_OUTPUTS)[number];
-  /** Which one, in a room with several. */
+  output: JogOutput;
+  /** This says which window, in a room with several. */
   window?: string | undefined;
   seconds: number;
 }
@@ -67,21 +70,24 @@ export class Jog {
 }
 
 function start(outputs: Outputs, { output, window }: JogRequest): Run {
-  if (output === 'open' || output === 'close') {
+  const role = roleWith('jogs', output);
+  const { form } = ROLES[role];
+  if (form === 'windows') {
     const { drive } = findPane(outputs, window);
-    return { output: drive, delayMs: drive.jog(output), stop: () => drive.release() };
+    return { output: drive, delayMs: drive.jog(output as Direction), stop: () => drive.release() };
   }
-  if (output === 'heating' || output === 'fan') {
-    const load = output === 'fan' ? outputs.fan : outputs.heater;
-    if (!load) throw new InputError(`The room has no ${output}.`);
-    if (output === 'heating') outputs.plant.claimHeatForJog();
-    load.force();
-    return { output: load, delayMs: 0, stop: () => load.stop() };
+  const missing = (): never => {
+    throw new InputError(`The room has no ${role}.`);
+  };
+  if (form === 'lamps') {
+    const indicator = outputs.indicator ?? missing();
+    indicator.show(LAMP_SIGNALS[output as LampJog]);
+    return { output: indicator, delayMs: 0, stop: () => indicator.show('dark') };
   }
-  const { indicator } = outputs;
-  if (!indicator) throw new InputError('The room has no indicator.');
-  indicator.show(LAMP_SIGNALS[output]);
-  return { output: indicator, delayMs: 0, stop: () => indicator.show('dark') };
+  const load = (form === 'heater' ? outputs.heater : outputs.loads[role as LoadRole]) ?? missing();
+  if (form === 'heater') outputs.plant.claimHeatForJog();
+  load.force();
+  return { output: load, delayMs: 0, stop: () => load.stop() };
 }
 
 function findPane({ windows: { panes } }: Outputs, name: string | undefined): Pane {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Indicator, type Lamp } from '../actuators/indicator.ts';
 import type { ManualChange } from '../actuators/level-output.ts';
+import { LevelLoad, type Load } from '../actuators/load.ts';
 import {
   can,
   type HeatingOptions,
@@ -8,8 +9,8 @@ import {
   type OutputOptions,
   valveOf,
 } from '../actuators/options.ts';
-import { type LastSwitch, type Load, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
-import { VariableFan } from '../actuators/variable-fan.ts';
+import { LOAD_ROLES, type LoadRole, ROLES, type Role } from '../actuators/roles.ts';
+import { type LastSwitch, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { RoomContext } from './context.ts';
 import { HeatSupply } from './heat-supply.ts';
@@ -21,7 +22,7 @@ export class Outputs {
   readonly windows: Windows;
   readonly heatSupply: HeatSupply;
   heater: SlowRelay | undefined;
-  fan: Load | undefined;
+  readonly loads: Partial<Record<LoadRole, Load>> = {};
   indicator: Indicator | undefined;
   /** The one that a person is running by hand, which decisions leave alone. */
   jogged: object | undefined;
@@ -37,6 +38,10 @@ export class Outputs {
     this.heatSupply = new HeatSupply(plant, context.clock);
   }
 
+  get fan(): Load | undefined {
+    return this.loads.fan;
+  }
+
   /** Builds those that it does not have yet, which switches their relays off. */
   build(options: RoomOptions): void {
     this.options = options;
@@ -44,7 +49,7 @@ export class Outputs {
     this.heater ??= options.heating && this.buildHeater(options.heating);
     // A reload may have brought or removed the boiler.
     this.heatSupply.update();
-    this.fan ??= options.fan && this.buildFan(options.fan);
+    for (const role of LOAD_ROLES) this.loads[role] ??= options[role] && this.buildLoad(role, options[role]);
     this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
   }
 
@@ -62,23 +67,25 @@ export class Outputs {
     const dropped = this.panesDroppedBy(next);
     windows.panes = windows.panes.filter((pane) => !dropped.includes(pane));
     const closings = dropped.map(({ drive }) => drive.close());
-    for (const [output, key] of [
-      ['heater', 'heating'],
-      ['fan', 'fan'],
-      ['indicator', 'indicator'],
-    ] as const) {
-      if (isDeepStrictEqual(options?.[key], next?.[key])) continue;
-      closings.push(this[output]?.close());
-      this[output] = undefined;
-    }
-    // Even if it failed to go off, or the boiler would fire for it for good.
+    const ifKept = <Output extends Pick<Load, 'close'>>(
+      role: Role,
+      output: Output | undefined,
+    ): Output | undefined => {
+      if (isDeepStrictEqual(options?.[role], next?.[role])) return output;
+      closings.push(output?.close());
+      return undefined;
+    };
+    this.heater = ifKept('heating', this.heater);
+    for (const role of LOAD_ROLES) this.loads[role] = ifKept(role, this.loads[role]);
+    this.indicator = ifKept('indicator', this.indicator);
+    // It counts as off even if it failed to go off, or the boiler would fire for it for ever.
     if (!this.heater) this.heatSupply.noteSwitch(false);
     return Promise.allSettled(closings);
   }
 
   private buildHeater(options: HeatingOptions): SlowRelay {
     const { heatSupply, onManualChange } = this;
-    const parts = this.slowRelayParts('heat', options);
+    const parts = this.slowRelayParts('heating', options);
     const { feedback } = parts.relay;
     heatSupply.fit(options, feedback);
     if (feedback) feedback.listener = { onChange: () => heatSupply.update(), onManualChange };
@@ -90,9 +97,9 @@ export class Outputs {
     });
   }
 
-  private buildFan(options: OptionsFor<'fan'>): Load {
-    if (!can(options, 'level')) return new SlowRelay(this.slowRelayParts('fan', options));
-    return new VariableFan(this.context.devices.level(this.room, 'fan', options));
+  private buildLoad(role: LoadRole, options: OptionsFor<LoadRole>): Load {
+    if (can(options, 'level')) return new LevelLoad(this.context.devices.level(this.room, role, options));
+    return new SlowRelay(this.slowRelayParts(role, options));
   }
 
   private buildIndicator(options: OptionsFor<'indicator'>): Indicator {
@@ -102,13 +109,14 @@ export class Outputs {
   }
 
   private slowRelayParts(
-    role: 'heat' | 'fan',
+    role: 'heating' | LoadRole,
     options: OutputOptions & Pick<SlowRelayParts, 'minOnSeconds' | 'minOffSeconds'>,
   ): SlowRelayParts {
     const { devices, clock, store } = this.context;
-    const relay = devices.relay(this.room, role, options);
+    const [name] = ROLES[role].relays;
+    const relay = devices.relay(this.room, name, options);
     const { minOnSeconds, minOffSeconds } = options;
-    const saved = store.cell<LastSwitch>(`${role}/${this.room}`);
+    const saved = store.cell<LastSwitch>(`${name}/${this.room}`);
     return { relay, minOnSeconds, minOffSeconds, clock, saved };
   }
 }

@@ -1,3 +1,4 @@
+import { LOAD_ROLES, ROLES } from '../actuators/roles.ts';
 import type { Conditions, Settings } from '../control/conditions.ts';
 import { type Decision, decide, withHeating } from '../control/law.ts';
 import { co2LimitPpm } from '../control/needs.ts';
@@ -56,9 +57,14 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
   return level === undefined ? 0 : level - (last[output] ?? 0) || level - (recorded[output] ?? 0);
 }
 
-/** The fan goes with the window, as they are planned together, and so does the light that tells of the air. */
-function driveWindow({ outputs, settings, conditions, decision }: Reading): void {
-  const { windows, fan, indicator, jogged } = outputs;
+/** This is all that reaching the place `aired` drives. The law plans the window and the fan together. */
+function driveAiring(reading: Reading): void {
+  driveWindows(reading);
+  driveLoads(reading);
+  driveIndicator(reading);
+}
+
+function driveWindows({ outputs: { windows, jogged }, settings, conditions, decision }: Reading): void {
   if (conditions.contact?.strayMs === 0) windows.reseat();
   const isLimited = decision.mode === 'safety' && !conditions.isStopping;
   if (decision.window === 0) windows.makeSureOfShut(isLimited);
@@ -68,10 +74,18 @@ function driveWindow({ outputs, settings, conditions, decision }: Reading): void
     windows.makeSureOfOpening(isLimited || conditions.hazards.weatherUnknown, isStuffy);
   }
   windows.drive(decision.window, jogged, conditions.hazards.rain);
-  if (fan !== jogged) {
-    if (decision.memory.wasLocked) fan?.stop();
-    else fan?.drive(decision.fan);
+}
+
+function driveLoads({ outputs: { loads, jogged }, decision }: Reading): void {
+  for (const role of LOAD_ROLES) {
+    const load = loads[role];
+    if (!load || load === jogged) continue;
+    if (decision.memory.wasLocked && ROLES[role].hasMotor) load.stop();
+    else load.drive(decision[role]);
   }
+}
+
+function driveIndicator({ outputs: { indicator, jogged }, settings, conditions, decision }: Reading): void {
   if (indicator !== jogged)
     indicator?.show(signalFor(settings, conditions, decision.memory, indicator.shown));
 }
@@ -96,10 +110,10 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
       );
     },
   },
-  window_open: { when: (reading) => change('window', reading) > 0, act: driveWindow },
-  window_close: { when: (reading) => change('window', reading) < 0, act: driveWindow },
+  window_open: { when: (reading) => change('window', reading) > 0, act: driveAiring },
+  window_close: { when: (reading) => change('window', reading) < 0, act: driveAiring },
   // Holding drives too: it begins a re-zero after a restart, and stops the motor under a lock.
-  window_hold: { act: driveWindow },
+  window_hold: { act: driveAiring },
   heat_plus: { when: (reading) => change('heating', reading) > 0, act: driveHeater },
   heat_minus: { when: (reading) => change('heating', reading) < 0, act: driveHeater },
   heat_hold: { act: driveHeater },

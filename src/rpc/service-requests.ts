@@ -1,11 +1,12 @@
 import * as v from 'valibot';
+import { JOG_OUTPUTS } from '../actuators/roles.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import { flag, numberIn, suggest } from '../common/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Calibration } from '../drivers/running-sensor.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
-import { JOG_OUTPUTS, MAX_JOG_SECONDS } from '../room/jog.ts';
+import { MAX_JOG_SECONDS } from '../room/jog.ts';
 import type { RoomState } from '../room/room-state.ts';
 import type { SensorGroup } from '../room/sensor-group.ts';
 import type { SensorReport } from '../room/sensor-health.ts';

@@ -10,7 +10,7 @@ import type { OutputChange } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 import type { MoveAnswer } from './answers.ts';
 
-export type Point = Omit<RollUp, 'cycles'>;
+export type Point = Pick<RollUp, 'wallMs' | 'co2' | 'temperature' | 'window' | 'heating' | 'windowMoves'>;
 
 /** One cycle of a room, with the decisions that led up to it and then its own. */
 interface Cycle {

@@ -1,3 +1,4 @@
+import { TARGET_ROLES } from '../actuators/roles.ts';
 import type { RoomState } from '../room/room-state.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { HttpReply } from './http.ts';
@@ -6,16 +7,17 @@ import { mapPaced } from './pace.ts';
 
 /** The labels besides `room`, and the value. An unknown value has no sample. */
 type Samples = [labels: string, value: number | null][];
+type RoomGauge = [name: string, help: string, read: (state: RoomState) => Samples];
 
 const one = (value: number | null): Samples => [['', value]];
 
-const ROOM_GAUGES: [name: string, help: string, read: (state: RoomState) => Samples][] = [
+const ROOM_GAUGES: RoomGauge[] = [
   ['co2_ppm', 'CO2 in the room.', ({ co2 }) => one(co2)],
   ['temperature_celsius', "The room's temperature.", ({ temperature }) => one(temperature)],
   ['humidity_percent', 'Relative humidity.', ({ humidity }) => one(humidity)],
-  ['window_ratio', "The window's target, 0 to 1.", ({ window }) => one(window)],
-  ['heating_ratio', "The heating's target, 0 to 1.", ({ heating }) => one(heating)],
-  ['fan_ratio', "The fan's target, 0 to 1.", ({ fan }) => one(fan)],
+  ...TARGET_ROLES.map(
+    (role): RoomGauge => [`${role}_ratio`, `The ${role}'s target, 0 to 1.`, (state) => one(state[role])],
+  ),
   ['decision_timestamp_seconds', 'When the room last decided.', ({ wallMs }) => one(wallMs / SECOND_MS)],
   ['mode', '1 for the mode in force.', ({ mode }) => [[`,${label('mode', mode)}`, 1]]],
   [
@@ -35,7 +37,7 @@ function gauge(name: string, help: string, samples: string): string {
   return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples}`;
 }
 
-/** In Prometheus's text format. */
+/** Answers in Prometheus's text format. */
 export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<HttpReply> {
   const plain: [string, string, number][] = [
     ['casement_controlling', '1 while the rooms are deciding.', Number(isControlling)],

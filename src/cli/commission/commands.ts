@@ -1,4 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
+import { JOG_OUTPUTS } from '../../actuators/roles.ts';
 import { config, data, json, numberFrom, ROOM } from '../arguments.ts';
 
 const windowName = (): Option => new Option('--window <name>', 'which window, in a room with several');
@@ -43,9 +44,7 @@ export function addCommissioningCommands(program: Command): void {
     .command('jog')
     .description('run one output of a locked room briefly')
     .argument('<room>', ROOM)
-    .addArgument(
-      new Argument('<output>').choices(['open', 'close', 'heating', 'fan', 'red', 'amber', 'green']),
-    )
+    .addArgument(new Argument('<output>').choices(JOG_OUTPUTS))
     .option('--seconds <count>', 'for how long', numberFrom(0.1, 600), 2)
     .addOption(windowName())
     .addOption(data())

@@ -1,3 +1,4 @@
+import { LOAD_ROLES, type LoadRole, ROLES } from '../../actuators/roles.ts';
 import type { Mode, Settings } from '../../control/conditions.ts';
 import { ASKED_HEAT_RANGE_C } from '../../gateway/command.ts';
 
@@ -15,7 +16,7 @@ export type Components = Record<string, Component | false>;
 export interface Wiring {
   stateTopic: string;
   setTopic: string;
-  /** Absent: as long as any other command that does not say. */
+  /** Without it, a command lasts as long as any other that does not say. */
   minutes: number | undefined;
 }
 
@@ -63,6 +64,10 @@ function deadline(name: string, key: string): Component {
 
 function binarySensor(name: string, expression: string, deviceClass: string): Component {
   return { platform: 'binary_sensor', name, device_class: deviceClass, value_template: onOrOff(expression) };
+}
+
+function loadSensor(role: LoadRole): Component {
+  return sensor(ROLES[role].label, percent(role), { unit_of_measurement: '%' });
 }
 
 function cover(isTwoState: boolean, wiring: Wiring): Component {
@@ -144,7 +149,7 @@ export function componentsOf(settings: Settings, readings: ReadingName[], wiring
       window?.isManual === true &&
       choice('Window advice', 'value_json.advice and value_json.advice.action', ['open', 'shut']),
     window_until: window !== undefined && deadline('Window override ends', 'overrideUntil'),
-    fan: fan !== undefined && sensor('Fan', percent('fan'), { unit_of_measurement: '%' }),
+    ...Object.fromEntries(LOAD_ROLES.map((role) => [role, settings[role] !== undefined && loadSensor(role)])),
     heating: hasHeating && climate(wiring),
     heating_until: hasHeating && deadline('Heating override ends', 'heatUntil'),
     quiet: isAired && quietSwitch(wiring),
