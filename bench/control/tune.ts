@@ -4,7 +4,7 @@ import { Plant, type Watcher } from './plant.ts';
 import type { Scenario } from './scenario.ts';
 import { search } from './search.ts';
 
-/** What both the baselines and the control law are fitted to minimise, in kWh. */
+/** The cost that the tuner and the fitter both minimise, in kWh. */
 export function cost({ kwh, kelvinHours, ppmHours, windowMoves }: Scores): number {
   return kwh + 5 * kelvinHours + 0.05 * ppmHours + 0.25 * windowMoves;
 }

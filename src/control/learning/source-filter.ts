@@ -3,6 +3,7 @@ import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from './airflow.ts';
 
 const INITIAL_STD_DEV_PPM = 15;
+/** A physical bound: a faulty reading must not imply more people than a room could hold. */
 const MAX_PPM_PER_HOUR = 10_000;
 
 /** A Kalman filter's estimate of the CO2 at the sensor, and of how fast people are adding to it. */
