@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import { codeOf, InputError, messageOf } from './errors.ts';
+import { codeOf, InputError } from './errors.ts';
+import { type Reply, replyOf, unwrap } from './reply.ts';
 
 const MAX_HEAP_MB = 256;
 const THREAD_TIMEOUT_MS = 60_000;
-
-type Answer<Result> = { result: Result } | { message: string; isInputError: boolean };
 
 /**
  * Does one job on a thread that ends with it, so that neither its time nor its memory is control's. `entry` is a
@@ -18,23 +17,16 @@ export async function runOnThread<Result>(job: string, entry: string, input: unk
     resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB, maxYoungGenerationSizeMb: 8 },
   });
   const signal = AbortSignal.timeout(THREAD_TIMEOUT_MS);
-  const [answer] = (await once(worker, 'message', { signal }).catch((error: unknown) => {
+  const [reply] = (await once(worker, 'message', { signal }).catch((error: unknown) => {
     void worker.on('error', () => {}).terminate();
     if (signal.aborted) throw new Error(`${job} took over ${THREAD_TIMEOUT_MS / 1000} s.`);
     if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') throw new InputError(`${job} needs too much memory.`);
     throw error;
-  })) as [Answer<Result>];
-  if ('result' in answer) return answer.result;
-  throw answer.isInputError ? new InputError(answer.message) : new Error(answer.message);
+  })) as [Reply];
+  return unwrap(reply);
 }
 
-/** The thread's side of `runOnThread`. */
+/** This is the thread's side of `runOnThread`. */
 export function answerWith<Input>(work: (input: Input) => unknown): void {
-  let answer: Answer<unknown>;
-  try {
-    answer = { result: work(workerData) };
-  } catch (error) {
-    answer = { message: messageOf(error), isInputError: error instanceof InputError };
-  }
-  parentPort?.postMessage(answer);
+  parentPort?.postMessage(replyOf(() => work(workerData)));
 }

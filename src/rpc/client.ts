@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { readLine } from '../common/read-line.ts';
+import { type Reply, unwrap } from '../common/reply.ts';
 import { storedSource } from '../history/query-source.ts';
 import { connectToClaimant } from '../store/sqlite/folder-claim.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
@@ -9,7 +10,7 @@ import { SECOND_MS, sleep } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import { type Answers, acceptQueries, type QueryName } from './queries.ts';
 import { MAX_REPLY_BYTES, MAX_REQUEST_BYTES } from './request-server.ts';
-import { Requests, type RpcReply } from './requests.ts';
+import { Requests } from './requests.ts';
 import { withSqlite } from './with-sqlite.ts';
 
 const WAIT_TIMEOUT_MS = 15 * SECOND_MS;
@@ -28,7 +29,7 @@ export async function askGateway<Asked extends QueryName>(
         throw withAdvice(error, dataFolder);
       },
     );
-    if (reply) return unwrap(reply) as Answers[Asked['kind']];
+    if (reply) return unwrap(reply);
     await sleep(clock, RETRY_MS);
   }
   throw new Error(`The service on ${dataFolder} is running, but does not answer.`);
@@ -54,15 +55,10 @@ export async function callService<Answer>(
   void hangUp?.then(() => socket.end());
   const reply = await exchanging;
   if (!reply) throw new Error(`The service on ${dataFolder} gave no answer. It may be stopping.`);
-  return unwrap(reply) as Answer;
+  return unwrap(reply);
 }
 
-function unwrap(reply: RpcReply): unknown {
-  if ('value' in reply) return reply.value;
-  throw reply.isInputError ? new InputError(reply.error) : new Error(reply.error);
-}
-
-async function askOnce(folder: string, query: QueryName, waitMs: number): Promise<RpcReply | undefined> {
+async function askOnce(folder: string, query: QueryName, waitMs: number): Promise<Reply | undefined> {
   const socket = await connectToClaimant(folder);
   if (socket) return exchange(socket, query, waitMs);
   // SQLite is loaded on demand, since it takes longer to load than the service takes to answer.
@@ -74,7 +70,7 @@ async function askOnce(folder: string, query: QueryName, waitMs: number): Promis
   });
 }
 
-async function exchange(socket: Socket, request: object, waitMs: number): Promise<RpcReply | undefined> {
+async function exchange(socket: Socket, request: object, waitMs: number): Promise<Reply | undefined> {
   const timer = clock.after(waitMs, () => socket.destroy());
   try {
     const text = JSON.stringify(request);

@@ -1,7 +1,15 @@
 import * as v from 'valibot';
 import type { QuerySource } from '../history/query-source.ts';
+import type { HistoryPages } from '../history/read-history.ts';
 import { type Explanation, explainRoom } from '../history/why.ts';
+import type { Upkeep } from '../store/segments/segment.ts';
+import { type Clock, MINUTE_MS, type Timer } from '../time/clock.ts';
 import { type Requests, shortText } from './requests.ts';
+
+/** Should a backup command die, the log grows for no longer than this. */
+const MAX_HOLD_MS = 30 * MINUTE_MS;
+
+const whole = v.pipe(v.number(), v.safeInteger());
 
 /** The requests that a database can answer with no service running. */
 export type QueryName =
@@ -20,9 +28,33 @@ export interface Answers {
 export function acceptQueries(requests: Requests, source: QuerySource): void {
   requests.accept('saved', { key: shortText }, ({ key }) => source.saved(key));
   requests.accept('storage-fault', {}, () => source.storageFault?.());
-  requests.accept(
-    'why',
-    { room: shortText, atWallMs: v.optional(v.pipe(v.number(), v.safeInteger())) },
-    ({ room, atWallMs }) => explainRoom(source, room, atWallMs),
+  requests.accept('why', { room: shortText, atWallMs: v.optional(whole) }, ({ room, atWallMs }) =>
+    explainRoom(source, room, atWallMs),
   );
+}
+
+/** Lets commands read history and back it up. Pages stay packed, so that unpacking costs the service nothing. */
+export function acceptHistoryRequests(
+  requests: Requests,
+  history: HistoryPages,
+  upkeep: Upkeep,
+  clock: Clock,
+): void {
+  requests.accept('readRange', { args: v.strictTuple([shortText, whole, whole, whole]) }, ({ args }) =>
+    history.readRange(...args),
+  );
+  requests.accept(
+    'readSummaries',
+    { args: v.strictTuple([shortText, v.strictTuple([whole, whole]), whole]) },
+    ({ args }) => history.readSummaries(...args),
+  );
+  requests.accept('readGaps', { args: v.strictTuple([]) }, () => history.readGaps());
+
+  let expiry: Timer | undefined;
+  requests.accept('hold-database', { isHeld: v.boolean() }, ({ isHeld }) => {
+    expiry?.cancel();
+    // If this fails, the store reopens the database, which ends the hold too.
+    if (isHeld) expiry = clock.after(MAX_HOLD_MS, () => void upkeep.hold(false).catch(() => {}));
+    return upkeep.hold(isHeld);
+  });
 }

@@ -1,8 +1,8 @@
 import type { Duplex } from 'node:stream';
-import { InputError, messageOf } from '../common/errors.ts';
 import { readLine } from '../common/read-line.ts';
+import { failureReply, type Reply } from '../common/reply.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { Requests, RpcReply } from './requests.ts';
+import type { Requests } from './requests.ts';
 
 export const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 export const MAX_REQUEST_BYTES = 64 * 1024;
@@ -40,13 +40,10 @@ async function serve(ready: Promise<Requests>, clock: Clock, socket: Duplex): Pr
     const line = await readLine(socket, MAX_REQUEST_BYTES).finally(() => silence.cancel());
     if (line === undefined) return;
     const value = await (await ready).answer(JSON.parse(line), hungUp.signal);
-    reply = JSON.stringify({ value } satisfies RpcReply);
+    reply = JSON.stringify({ value } satisfies Reply);
     if (Buffer.byteLength(reply) > MAX_REPLY_BYTES) throw new Error('The answer is too large to send.');
   } catch (error) {
-    reply = JSON.stringify({
-      error: messageOf(error),
-      isInputError: error instanceof InputError,
-    } satisfies RpcReply);
+    reply = JSON.stringify(failureReply(error));
   }
   await waitAtMost(clock, CLIENT_TIMEOUT_MS, new Promise((sent) => socket.write(`${reply}\n`, sent)));
 }

@@ -1,8 +1,6 @@
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 
-export type RpcReply = { value: unknown } | { error: string; isInputError: boolean };
-
 /** `hungUp` fires when the caller leaves, so that work done on its behalf can end. */
 type Perform<Request> = (request: Request, hungUp: AbortSignal) => unknown;
 

@@ -63,15 +63,15 @@ export class Container<Value extends object> extends Consumable<Value, Consumer>
   }
 
   /** Returns the oldest first. */
-  read(selector: Selector<Value> = {}, most?: number): Entry<Value>[] {
+  read(selector: Selector<Value> = {}, limit?: number): Entry<Value>[] {
     const matches = matcherFor(selector);
-    return entriesIn(this.entries.slots.filter(({ entry }) => matches(entry.value), most));
+    return entriesIn(this.entries.slots.filter(({ entry }) => matches(entry.value), limit));
   }
 
-  /** Removes the oldest match, or the `most` oldest. It passes over those that a consumer holds. */
-  take(selector: Selector<Value> = {}, most = 1): Entry<Value>[] {
+  /** Removes the oldest match, or the `limit` oldest. It passes over those that a consumer holds. */
+  take(selector: Selector<Value> = {}, limit = 1): Entry<Value>[] {
     const matches = matcherFor(selector);
-    const slots = this.entries.slots.filter(({ entry, isHeld }) => !isHeld && matches(entry.value), most);
+    const slots = this.entries.slots.filter(({ entry, isHeld }) => !isHeld && matches(entry.value), limit);
     for (const slot of slots) this.entries.remove(slot);
     return entriesIn(slots);
   }

@@ -42,10 +42,10 @@ export class KeyedQueue<Item> {
     this.links.delete(key);
   }
 
-  /** The first `most` items that pass the test. */
-  filter(test: (item: Item) => boolean, most = Number.POSITIVE_INFINITY): Item[] {
+  /** The first `limit` items that pass the test. */
+  filter(test: (item: Item) => boolean, limit = Number.POSITIVE_INFINITY): Item[] {
     const items: Item[] = [];
-    for (let link = this.head; link && items.length < most; link = link.after) {
+    for (let link = this.head; link && items.length < limit; link = link.after) {
       if (test(link.item)) items.push(link.item);
     }
     return items;

@@ -20,7 +20,7 @@ interface Holder<Value extends object, Handle> extends Consumable<Value, Handle>
   writeAll(values: readonly Value[]): Entries<Value>;
   get(id: string): unknown;
   read(selector: Selector<Value>): Entries<Value>;
-  take(selector: Selector<Value>, most: number): Entries<Value>;
+  take(selector: Selector<Value>, limit: number): Entries<Value>;
   close(): unknown;
 }
 

@@ -13,7 +13,7 @@ import {
 import { fieldAt, ownField } from './fields.ts';
 import { Tokens } from './query-tokens.ts';
 
-const DEEPEST = 32;
+const MAX_DEPTH = 32;
 const MAX_PATTERN_LENGTH = 256;
 const CONSTANTS = new Map([
   ['TRUE', true],
@@ -53,7 +53,7 @@ class Parser {
 
   private factor(depth: number): Condition {
     const { tokens } = this;
-    if (depth > DEEPEST) throw new InputError(`A query can be nested ${DEEPEST} deep at most.`);
+    if (depth > MAX_DEPTH) throw new InputError(`A query can be nested ${MAX_DEPTH} deep at most.`);
     if (tokens.accept('NOT')) return not(this.factor(depth + 1));
     if (!tokens.accept('(')) return this.test(this.operand());
     const condition = this.alternatives(depth + 1);

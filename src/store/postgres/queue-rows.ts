@@ -57,12 +57,12 @@ export async function findEntry(
   return (await query<QueuedEntry>(sql, [queue, id]))[0];
 }
 
-/** Holds up to `most` of these rows, passing over any that are held, and counts the attempt. */
+/** Holds up to `limit` of these rows, passing over any that are held, and counts the attempt. */
 export async function lease(
   query: SqlQuery,
   queue: string,
   sequences: number[],
-  most: number,
+  limit: number,
   forMs: number,
 ): Promise<QueuedEntry[]> {
   const rows = await query<QueuedEntry>(
@@ -72,7 +72,7 @@ export async function lease(
        WHERE ${AMONG} AND ${IS_FREE} AND NOT is_set_aside
        ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED))
      RETURNING ${ROW}`,
-    [...among(queue, sequences), most, forMs],
+    [...among(queue, sequences), limit, forMs],
   );
   return rows.sort((a, b) => a.sequence - b.sequence);
 }

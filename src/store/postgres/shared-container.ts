@@ -91,23 +91,23 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
   }
 
   /** Returns the oldest first. An entry that is updated during the search comes in its newer version. */
-  async read(selector: Selector<Value> = {}, most = Number.POSITIVE_INFINITY): Promise<Entry<Value>[]> {
+  async read(selector: Selector<Value> = {}, limit = Number.POSITIVE_INFINITY): Promise<Entry<Value>[]> {
     const matches = matcherFor(selector);
     return this.session.inTurn(async () => {
       const found = new Map<string, Entry<Value>>();
       for await (const rows of pagesOf(this.session.database.query, this.name)) {
         for (const row of rows) {
           found.delete(row.id);
-          if (found.size < most && matches(row.value)) found.set(row.id, entryIn(row));
+          if (found.size < limit && matches(row.value)) found.set(row.id, entryIn(row));
         }
-        if (found.size >= most) break;
+        if (found.size >= limit) break;
       }
       return [...found.values()];
     });
   }
 
-  /** Removes the oldest match, or the `most` oldest. It passes over those that a consumer holds. */
-  async take(selector: Selector<Value> = {}, most = 1): Promise<Entry<Value>[]> {
+  /** Removes the oldest match, or the `limit` oldest. It passes over those that a consumer holds. */
+  async take(selector: Selector<Value> = {}, limit = 1): Promise<Entry<Value>[]> {
     const matches = matcherFor(selector);
     return this.change(async (change) => {
       const taken: QueuedEntry[] = [];
@@ -117,10 +117,10 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
            ORDER BY sequence LIMIT $3 FOR UPDATE SKIP LOCKED`,
           [
             ...among(this.name, sequencesOf(rows.filter(({ value }) => matches(value)))),
-            Math.min(rows.length, most - taken.length),
+            Math.min(rows.length, limit - taken.length),
           ],
         );
-        if (taken.push(...free) >= most) break;
+        if (taken.push(...free) >= limit) break;
       }
       await change.remove(this.name, taken);
       return taken.map((row) => entryIn(row));

@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { InputError, messageOf } from '../../common/errors.ts';
+import { replyOf } from '../../common/reply.ts';
 import type { DatabaseFile } from './database-file.ts';
 
 export type Method = keyof DatabaseFile;
@@ -9,18 +9,9 @@ export interface StorageCall {
   args: unknown[];
 }
 
-/** Replies come in the order of their calls. */
-export type StorageReply = { value: unknown } | { error: string; isInputError: boolean };
-
-/** Makes this thread the storage thread. */
+/** Makes this thread the storage thread. Replies come in the order of their calls. */
 export function serve(file: DatabaseFile): void {
-  parentPort?.on('message', (call: StorageCall) => parentPort?.postMessage(answer(file, call)));
-}
-
-function answer(file: DatabaseFile, { method, args }: StorageCall): StorageReply {
-  try {
-    return { value: Reflect.apply(file[method], file, args) };
-  } catch (error) {
-    return { error: messageOf(error), isInputError: error instanceof InputError };
-  }
+  parentPort?.on('message', ({ method, args }: StorageCall) =>
+    parentPort?.postMessage(replyOf(() => Reflect.apply(file[method], file, args))),
+  );
 }

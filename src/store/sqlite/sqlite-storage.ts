@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
+import { failureReply, type Reply, unwrap } from '../../common/reply.ts';
 import type { Upkeep } from '../segments/segment.ts';
 import { type Batch, historyThrough, type Snapshot, type Storage, type StoredRecord } from '../storage.ts';
 import type { DatabaseFile } from './database-file.ts';
 import { claimFolder, type FolderClaim } from './folder-claim.ts';
-import type { Method, StorageCall, StorageReply } from './serve.ts';
+import type { Method, StorageCall } from './serve.ts';
 
 export const DATABASE_NAME = 'casement.db';
 
@@ -26,7 +27,7 @@ export class SqliteStorage implements Storage {
   onConnection = (socket: Socket): void => void socket.destroy();
   private claim: FolderClaim | undefined;
   private worker: Worker | undefined;
-  private readonly awaitingReply: ((reply: StorageReply) => void)[] = [];
+  private readonly awaitingReply: ((reply: Reply) => void)[] = [];
 
   constructor(
     private readonly folder: string,
@@ -84,13 +85,13 @@ export class SqliteStorage implements Storage {
       resourceLimits: { maxYoungGenerationSizeMb: 1 },
     });
     let cause = 'the storage thread ended';
-    worker.on('message', (reply: StorageReply) => this.awaitingReply.shift()?.(reply));
+    worker.on('message', (reply: Reply) => this.awaitingReply.shift()?.(reply));
     worker.on('error', (error) => {
       cause = error.message;
     });
     worker.on('exit', () => {
       this.worker = undefined;
-      for (const settle of this.awaitingReply.splice(0)) settle({ error: cause, isInputError: false });
+      for (const settle of this.awaitingReply.splice(0)) settle(failureReply(cause));
     });
     return worker;
   }
@@ -99,13 +100,10 @@ export class SqliteStorage implements Storage {
     method: Name,
     ...args: Parameters<DatabaseFile[Name]>
   ): Promise<ReturnType<DatabaseFile[Name]>> {
-    return new Promise((resolve, reject) => {
+    return new Promise<Reply>((resolve) => {
       if (!this.worker) throw new Error('the storage thread is not running');
       this.worker.postMessage({ method, args } satisfies StorageCall);
-      this.awaitingReply.push((reply) => {
-        if ('value' in reply) resolve(reply.value as ReturnType<DatabaseFile[Name]>);
-        else reject(reply.isInputError ? new InputError(reply.error) : new Error(reply.error));
-      });
-    });
+      this.awaitingReply.push(resolve);
+    }).then(unwrap<ReturnType<DatabaseFile[Name]>>);
   }
 }
