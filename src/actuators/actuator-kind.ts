@@ -28,11 +28,11 @@ export interface OutputContext {
 
 /** What a folder's `driver.ts` exports: `openRelay` or `openChannel`. */
 export interface ActuatorDriver<Options> {
-  /** For hardware that is switched at once, and can be read back. */
+  /** This suits hardware that is switched at once, and can be read back. */
   openRelay?(options: Options, name: RelayName, context: OutputContext): Relay;
-  /** For hardware that is sent values. The kind's `policy` says which, and how often. */
+  /** This suits hardware that is sent values. The kind's `policy` says which, and how often. */
   openChannel?(options: Options, context: OutputContext, events: ChannelEvents): Channel;
-  /** For a `latch`. Of the options, it is given only the `addressKeys`. */
+  /** A `latch` needs it. Of the options, it is given only the `addressKeys`. */
   switchOff?(address: Options, ports: Ports): Promise<void>;
 }
 

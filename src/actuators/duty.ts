@@ -12,7 +12,7 @@ interface Run {
 export interface DutyCycleParts {
   dutyPercent: number;
   clock: Clock;
-  /** So that a restart does not begin the count afresh. A simulated motor needs none. */
+  /** The runs are saved so that a restart does not begin the count afresh. A simulated motor needs none. */
   savedRuns?: Cell<[lengthMs: number, endWallMs: number][]> | undefined;
 }
 
@@ -35,13 +35,13 @@ export class DutyCycle {
     this.save(this.runs);
   }
 
-  /** Before a run, whose end a crash would leave unnoted. It counts only in the next process. */
-  foresee(longestMs: number): void {
+  /** Call it before a run, whose end a crash would leave unnoted. It counts only in the next process. */
+  foresee(maxRunMs: number): void {
     const nowMs = this.parts.clock.monotonicMs();
-    this.save(this.runsWith(nowMs, nowMs + longestMs));
+    this.save(this.runsWith(nowMs, nowMs + maxRunMs));
   }
 
-  /** From when `runMs` more will fit. A run that never could is allowed once the motor has fully rested. */
+  /** Returns the time from which `runMs` more will fit. A run that never could is allowed once the motor has fully rested. */
   fitsAtMs(runMs: number): number {
     let spareMs = Math.max(0, (PERIOD_MS * this.parts.dutyPercent) / 100 - runMs);
     for (const { lengthMs, endMs } of this.runs) {

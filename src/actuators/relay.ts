@@ -53,7 +53,7 @@ export function relayOver(output: LevelOutput): Relay {
   };
 }
 
-/** For a valve that is open without power: "on" means that heat flows. It is left without power. */
+/** Wraps a valve that is open without power, so that "on" means that heat flows. It is left without power. */
 export function inverted(relay: Relay): Relay {
   return {
     set: (on) => relay.set(!on),

@@ -14,7 +14,7 @@ export interface WindowDrive {
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;
-  /** For a contact that says it is open when it should be shut. Without it, `release` has that effect. */
+  /** It is called when a contact says that the window is open when it should be shut. Without it, `release` has that effect. */
   reseat?(): void;
   /** If only the disk says where it is, the next `moveTo` goes by an end stop, even to the same target. */
   distrustSavedPosition?(): void;

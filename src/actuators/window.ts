@@ -146,7 +146,7 @@ export class Window implements WindowDrive {
     return this.motor.duty.fitsAtMs(this.nowMs() - runningSinceMs + openMs + closeMs);
   }
 
-  /** Errors add up with each move, so a window that is in doubt or long off its seat sheds them on its next. */
+  /** Errors add up with each move, so a window whose position is uncertain, or that has long been open, sheds them on its next. */
   private isRezeroDue(target: number): boolean {
     const { atRest, isPositionUncertain } = this.position;
     if (atRest === undefined) return false;

@@ -32,7 +32,7 @@ export function sensorBuses(machine: Machine): number[] {
     .sort((a, b) => a - b);
 }
 
-/** By names that stay the same from one boot to the next. */
+/** Lists the ports by names that stay the same from one boot to the next. */
 export function serialPorts(machine: Machine): string[] {
   // On a Pi 5, serial0 is the debug connector and not the header.
   const header = machine.deviceName('/dev/serial0') === 'ttyAMA10' ? '/dev/ttyAMA0' : '/dev/serial0';

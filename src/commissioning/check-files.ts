@@ -5,7 +5,7 @@ import { barrierTo, groupName, STRANGER } from './accounts.ts';
 import { ENVIRONMENT_FILE, type SiteExamination } from './examination.ts';
 import { type Finding, failure, ok, warning } from './finding.ts';
 
-/** As the site file writes them, with a gap for each that it leaves out. */
+/** These are paths as the site file writes them, with a gap for each that it leaves out. */
 type NamedFiles = (string | undefined)[];
 
 /** The service must be able to read the files that it needs, and nobody else those with a secret. */

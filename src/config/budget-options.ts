@@ -51,7 +51,7 @@ export function heatsUncontrolled(heating: HeatingOptions): boolean {
   return heating.normallyOpen || valveOf(heating) === 'thermostat';
 }
 
-/** Enough for the largest heaters, so that any rooms can take their turns against frost. */
+/** The reserve is enough for the largest heaters, so that any rooms can take their turns against frost. */
 export function reserveWatts({ rooms }: BudgetSite, { frostPercent }: BudgetOptions): number {
   const heaters = Object.values(rooms).flatMap(({ heating }) =>
     heating ? { watts: wattsOf(heating.powerKw ?? 0), isUncontrolled: heatsUncontrolled(heating) } : [],

@@ -5,7 +5,7 @@ import { MAX_VALUES } from './syntax.ts';
 /** Rooms share these lists with their template, so each costs the same for one room as for all. */
 export const CALENDAR_KEYS = ['schedule', 'quiet', 'holidays', 'exceptions'] as const;
 
-/** For all rooms together, with their templates written out. */
+/** These limits hold for all rooms together, with their templates written out. */
 const LIMITS = {
   values: { max: MAX_VALUES, unit: 'values' },
   characters: { max: 4_000_000, unit: 'characters of keys and text' },

@@ -39,7 +39,7 @@ const SYNTAX_MESSAGES: Record<string, string> = {
 };
 
 interface Parsed {
-  /** Absent when the text is too broken to judge further. */
+  /** It is absent when the text is too broken to judge further. */
   json: unknown;
   problems: Problem[];
 }
@@ -99,7 +99,7 @@ export function parseSyntax(source: string): Parsed {
 /** Where each path is written in a text that parses. A missing key is placed where its parent begins. */
 export function offsetsOf(source: string, paths: KeyPath[]): number[] {
   const offsets = paths.map(() => 0);
-  /** For each depth, which of `paths` lead through the value that is open there. */
+  /** For each depth, this says which of `paths` lead through the value that is open there. */
   const leading = [[...paths.keys()]];
   walk(source, {
     onValue(path, _value, offset) {

@@ -86,13 +86,13 @@ export class Windows {
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.shutTimeoutMs();
   }
 
-  /** Before a drive to shut. A window that opened while the disk failed is remembered as shut after a crash. */
+  /** Call it before a drive to shut. A window that opened while the disk failed is remembered as shut after a crash. */
   makeSureOfShut(isHazardous: boolean): void {
     if (!isHazardous && this.context.store.fault === undefined) return;
     for (const { drive } of this.panes) drive.distrustSavedPosition?.();
   }
 
-  /** Before a drive to open. After a crash, a window may be wider open than a limit allows, or not open at all. */
+  /** Call it before a drive to open. After a crash, a window may be wider open than a limit allows, or not open at all. */
   makeSureOfOpening(isLimited: boolean, isStuffy: boolean): void {
     for (const { drive } of this.panes) {
       if (!drive.isPositionUncertain) continue;
@@ -108,7 +108,7 @@ export class Windows {
     return this.panes.length === 0 || this.nowMs() >= this.shutByMs;
   }
 
-  /** For a contact that says otherwise: the next decision closes fully. It may be another window's, so seldom. */
+  /** When a contact says otherwise, the next decision closes fully. The contact may be another window's, so this is rare. */
   reseat(): void {
     if (this.nowMs() < this.reseatedAtMs + HOUR_MS) return;
     this.reseatedAtMs = this.nowMs();

@@ -39,7 +39,7 @@ export class LockFile implements LockFileAccess {
     return { ...copy, ...first };
   }
 
-  /** In the background, since other rooms' motors must stop on time. */
+  /** It writes in the background, since other rooms' motors must stop on time. */
   write(holders: Holders): void {
     this.unsaved = JSON.stringify(holders);
     this.prepare();

@@ -44,7 +44,7 @@ export class OutputKeeper {
     }
   }
 
-  /** For `safe-state`, which cannot reach a line that this process holds. Returns the pins that are off. */
+  /** This serves `safe-state`, which cannot reach a line that this process holds. Returns the pins that are off. */
   switchAllOff(): number[] {
     return this.known.outputs.filter((output) => switchOff([output]).length === 0).map(({ pin }) => pin);
   }

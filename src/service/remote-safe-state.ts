@@ -14,7 +14,7 @@ import { remoteOutputsOf } from '../safe-state/site-pins.ts';
 import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 
-/** For when no service runs. It stops every remote cover, switches off the rest, and returns what failed. */
+/** When no service runs, this stops every remote cover, switches off the rest, and returns what failed. */
 export async function makeRemoteSafeAlone(
   site: Site,
   { siteFile, ports, lastStop }: { siteFile: string; ports: Ports; lastStop: LastStop | undefined },

@@ -25,7 +25,7 @@ import { MAX_STEP_SECONDS } from './room-model.ts';
 import { SimulatedRoom } from './simulated-room.ts';
 import type { Weather, WeatherYear } from './weather.ts';
 
-/** Quicker than the real chip's five seconds, so that a short test run gets a reading. */
+/** This is quicker than the real chip's five seconds, so that a short test run gets a reading. */
 const MEASUREMENT_PERIOD_MS = 200;
 /** A room limits its opening if one of these is wired and never heard. */
 const WEATHER_INPUTS = ['wind', 'rain', 'windAlarm'] as const;

@@ -91,10 +91,10 @@ function dataRows(path: string): Row[] {
     // With a comma too many or too few, another column would be read in silence.
     if (row.cells.slice(MAX_VALUES).some((cell) => cell.trim()))
       throw new InputError(`${row.place}: it has over ${MAX_VALUES} values. Decimals must have a point.`);
-    const usualCount = (rows[0] ?? row).cells.length;
-    if (row.cells.length !== usualCount)
+    const expectedCount = (rows[0] ?? row).cells.length;
+    if (row.cells.length !== expectedCount)
       throw new InputError(
-        `${row.place}: it has ${row.cells.length} values, and the first hour has ${usualCount}.`,
+        `${row.place}: it has ${row.cells.length} values, and the first hour has ${expectedCount}.`,
       );
     rows.push(row);
   }

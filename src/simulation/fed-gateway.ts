@@ -17,7 +17,7 @@ export interface FedGateway {
   feed(room: string | undefined, sample: Sample): void;
   /** Gives a site with no outdoor sensor one. Until then it misses none. */
   addOutdoorFeed(): Promise<void>;
-  /** As the hardware would get it: 0 or 1 for a relay. */
+  /** Returns the level as the hardware would get it: 0 or 1 for a relay. */
   levelOf(room: string, role: 'heat' | 'fan'): number;
 }
 

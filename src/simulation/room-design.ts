@@ -18,11 +18,11 @@ const CONVECTIVE_SHARE = 2 / 3;
 
 export interface RoomDesign {
   physics: Physics;
-  /** While the room is in use. */
+  /** It gives the number of people while the room is in use. */
   peopleAt(minuteOfDay: number): number;
 }
 
-/** From the site file alone. */
+/** Designs a room from the site file alone. */
 export function typicalDesign({ volumeM3, schedule, simulation, fan, heating }: RoomOptions): RoomDesign {
   const typical = typicalPhysics(volumeM3);
   const ratedWatts = heating?.powerKw && heating.powerKw * 1000;
@@ -38,7 +38,7 @@ export function typicalDesign({ volumeM3, schedule, simulation, fan, heating }: 
   return { physics: { ...typical, radiatorWatts, windowAreaM2, ...fanParts }, peopleAt };
 }
 
-/** From what the room has learned. What cannot be learned, such as its sun, stays typical. */
+/** Designs a room from what it has learned. What cannot be learned, such as its sun, stays typical. */
 export function learnedDesign(
   options: RoomOptions,
   { airflow, habits, fit: { warmth } }: Knowledge,

@@ -68,7 +68,7 @@ export class SimulatedRoom {
     });
   }
 
-  /** As a chip senses it. Its last digit varies, since CO2 that stood still for hours would pass for a fault. */
+  /** Returns the air as a chip senses it. Its last digit varies, since CO2 that stood still for hours would pass for a fault. */
   air(): Air {
     this.catchUp();
     const { co2Ppm, temperatureC, humidityPercent } = this.model;

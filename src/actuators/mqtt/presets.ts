@@ -7,11 +7,11 @@ export type MqttCommand = [topic: string, payload: string];
 
 /** How one make of device is spoken to. */
 export interface Dialect {
-  /** For a relay, the command for on. */
+  /** For a relay, this is the command for on. */
   set: MqttCommand;
   off?: MqttCommand;
   stop?: MqttCommand;
-  /** By position. A Shelly that is uncalibrated, or lost power in a move, refuses positions but obeys these. */
+  /** These commands go by position. A Shelly that is uncalibrated, or lost power in a move, refuses positions but obeys these. */
   toEnd?: Record<number, MqttCommand> | undefined;
   /** Sent before a relay is switched on. */
   armOffTimer?: MqttCommand | undefined;

@@ -12,7 +12,7 @@ const RETRY_BACKOFF: Backoff = { firstMs: 2 * SECOND_MS, maxMs: MINUTE_MS };
 const URGENT_RETRY_MS = 250;
 /** After a link returns, this is time for devices to subscribe again, and for a fire input to be heard. */
 const LINK_SETTLE_MS = 3 * SECOND_MS;
-/** In each resend period, so that a flapping link wears nothing out. */
+/** This limit holds in each resend period, so that a flapping link wears nothing out. */
 const RESENDS_ON_RETURN = 3;
 
 /** What the device is to do. A newer order withdraws an older one. */

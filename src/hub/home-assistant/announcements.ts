@@ -7,7 +7,7 @@ const KEY_PREFIX = 'home-assistant/';
 
 /** What Home Assistant may be showing for one config topic, kept so that it can be taken back. */
 export interface Announcement extends SavedReadingNames {
-  /** By component. */
+  /** Each component's platform is under its key. */
   platforms: Record<string, string>;
 }
 

@@ -33,7 +33,7 @@ export class Announcer {
     this.announce([...gone, ...this.devices.topics]);
   }
 
-  /** Also takes up what had to wait. */
+  /** It also takes up what had to wait. */
   announce(topics: string[]): void {
     if (this.isPaused) return;
     for (const topic of topics) this.waiting.add(topic);
@@ -41,7 +41,7 @@ export class Announcer {
     if (this.waiting.size > 0 && !this.isSending && !isResting) void this.sendWaiting();
   }
 
-  /** Until the next `announceAll`. */
+  /** A pause lasts until the next `announceAll`. */
   pause(): void {
     this.isPaused = true;
     this.waiting.clear();

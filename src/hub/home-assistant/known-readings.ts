@@ -8,7 +8,7 @@ const WARM_UP_MS = 10 * MINUTE_MS;
 
 export interface SavedReadingNames {
   readings: ReadingName[];
-  /** Of the sensors that gave them. Their options may hold a secret. */
+  /** The sensors that gave them are kept as a digest, since their options may hold a secret. */
   sensorsDigest: string;
 }
 
@@ -23,8 +23,8 @@ export class KnownReadings {
   private readonly allHeardAtMs: number;
 
   constructor(sensors: Sensors, saved: SavedReadingNames | undefined, nowMs: number) {
-    const longestSilenceSeconds = Math.max(...Object.values(sensors).map(({ staleSeconds }) => staleSeconds));
-    this.allHeardAtMs = nowMs + WARM_UP_MS + longestSilenceSeconds * SECOND_MS;
+    const maxSilenceSeconds = Math.max(...Object.values(sensors).map(({ staleSeconds }) => staleSeconds));
+    this.allHeardAtMs = nowMs + WARM_UP_MS + maxSilenceSeconds * SECOND_MS;
     this.digest = createHash('sha256').update(JSON.stringify(sensors)).digest('base64');
     this.saved = { readings: saved?.readings ?? [], sensorsDigest: saved?.sensorsDigest ?? this.digest };
   }
