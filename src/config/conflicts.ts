@@ -2,12 +2,12 @@ import * as v from 'valibot';
 import { kindOf as actuatorKindOf, KINDS_IN_ORDER, outputOptions } from '../actuators/options.ts';
 import { ROLE_NAMES, type SiteRole } from '../actuators/roles.ts';
 import { outputClaims } from '../actuators/wiring.ts';
-import { kindOf, type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import type { ResourceClaim } from '../drivers/claims.ts';
-import { calendarConflicts, mqttConflicts, presetConflicts, windowConflicts } from './contradictions.ts';
-import { entriesOf, fieldsOf, type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
+import { kindOf, type SensorOptions, sensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isDeclared, mayGive } from '../drivers/sources.ts';
+import { calendarConflicts, mqttConflicts, presetConflicts, windowConflicts } from './contradictions.ts';
+import { entriesOf, fieldsOf, type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
 
 const OFFSET_QUANTITIES = {
   co2Ppm: 'co2',
@@ -92,11 +92,7 @@ function usesAt(path: KeyPath, claims: ResourceClaim[]): ResourceUse[] {
 }
 
 /** Finds settings that would do nothing, while their user believes otherwise. */
-function sensorConflicts(
-  options: SensorOptions,
-  written: Record<string, unknown>,
-  path: KeyPath,
-): Problem[] {
+function sensorConflicts(options: SensorOptions, written: Record<string, unknown>, path: KeyPath): Problem[] {
   const problems: Problem[] = Object.entries(OFFSET_QUANTITIES)
     .filter(([key, quantity]) => key in fieldsOf(options.offsets) && mayGive(options, quantity) === false)
     .map(([key, quantity]) => ({

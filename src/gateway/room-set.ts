@@ -1,4 +1,4 @@
-import type { DrivenWindowOptions } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSimulated } from '../actuators/options.ts';
 import { motorOf } from '../actuators/wiring.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
@@ -129,7 +129,7 @@ export class RoomSet {
   /** Resolves when the windows have ended their moves. A simulated one is not worth the wait. */
   async decideAndSettle(panes = this.panes()): Promise<void> {
     this.decideEverywhere();
-    while (panes.some(({ drive, options }) => drive.isBusy && options.driver !== 'simulated'))
+    while (panes.some(({ drive, options }) => drive.isBusy && !isSimulated(options)))
       await sleep(this.context.clock, SETTLE_POLL_MS);
   }
 
