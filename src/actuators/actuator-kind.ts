@@ -6,6 +6,7 @@ import type { Broker } from '../mqtt/broker.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Relay } from './relay.ts';
 import type { Channel, ChannelEvents } from './remote/channel.ts';
+import type { OptionConflict } from './remote/entries.ts';
 import type { Policy } from './remote/policy.ts';
 import type { RelayName, SiteRole } from './roles.ts';
 
@@ -45,11 +46,6 @@ export type SafeState<Options> =
   /** It is reached by the site file and sent "off" or "stop". Each last command is seen through, or reported. */
   | { via: 'remote'; needsBroker: boolean }
   | { via: 'nothing' };
-
-export interface OptionConflict {
-  key: string;
-  message: string;
-}
 
 export type SchemasByRole = Partial<Record<SiteRole, v.GenericSchema>>;
 export type OptionsIn<Schemas, Role extends keyof Schemas = keyof Schemas> = v.InferOutput<

@@ -2,7 +2,11 @@
 import * as v from 'valibot';
 import { described, integerIn, numberIn } from '../../common/options.ts';
 import { choice, temperatureUnit } from '../../drivers/units.ts';
-import type { OptionConflict } from '../actuator-kind.ts';
+
+export interface OptionConflict {
+  key: string;
+  message: string;
+}
 
 export type OptionsOf<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
 
