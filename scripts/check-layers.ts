@@ -6,7 +6,7 @@ const FOLDERS = [
   ['common', 'time'],
   ['store', 'oplets', 'lifecycle'],
   ['mqtt', 'drivers', 'actuators'],
-  ['control', 'config', 'room', 'plant', 'alarms', 'history'],
+  ['language', 'control', 'config', 'room', 'plant', 'alarms', 'history'],
   ['gateway'],
   [
     'rpc',

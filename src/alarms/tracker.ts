@@ -1,4 +1,5 @@
-import type { Alarm } from '../room/room-state.ts';
+import { type Alarm, type AlarmCode, areSameAlarms } from '../language/codes.ts';
+import { alarmText } from '../language/render.ts';
 import type { Cell, Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, type Timer } from '../time/clock.ts';
 import { type AlarmEpisode, keyOf } from './board.ts';
@@ -15,18 +16,27 @@ export interface AlarmSource {
   onState(listener: (room: string, state: { alarms: readonly Alarm[] }) => void): () => void;
 }
 
+/** An episode as the gateway keeps it. Several sensors of a room can have the same trouble, so it has a list. */
+export interface TrackedEpisode extends Omit<AlarmEpisode, 'code' | 'message'> {
+  code: AlarmCode;
+  alarms: Alarm[];
+}
+
+/** Before format 3, an episode was saved with its message. */
+type SavedEpisode = TrackedEpisode | (AlarmEpisode & { code: AlarmCode });
+
 interface Moment {
   monotonicMs: number;
   wallMs: number;
 }
 
 /**
- * Turns the alarms of each decision into episodes. It raises one at once, and rewords or clears it at the next
+ * Turns the alarms of each decision into episodes. It raises one at once, and updates or clears it at the next
  * review. An episode waits in the local file until `deliver` has passed on its end.
  */
 export class AlarmTracker {
-  private readonly cell: Cell<AlarmEpisode[]>;
-  private readonly episodes: Map<string, AlarmEpisode>;
+  private readonly cell: Cell<SavedEpisode[]>;
+  private readonly episodes: Map<string, TrackedEpisode>;
   private readonly absentSince = new Map<string, Moment>();
   private readonly lastSeen = new Map<string, readonly Alarm[]>();
   private readonly reviews: Timer;
@@ -38,7 +48,7 @@ export class AlarmTracker {
     private readonly onChange: () => void,
   ) {
     this.cell = source.store.cell('alarm-spells');
-    this.episodes = new Map(this.cell.get()?.map((episode) => [keyOf(episode), episode]));
+    this.episodes = new Map(this.cell.get()?.map((episode) => [keyOf(episode), episodeFrom(episode)]));
     this.reviews = every(clock, REVIEW_MS, () => this.review());
     this.stopListening = source.onState((room, { alarms }) => this.see(room, alarms));
     for (const room of source.roomNames) this.see(room, source.stateOf(room)?.alarms ?? []);
@@ -51,7 +61,7 @@ export class AlarmTracker {
   }
 
   /** Hands every episode to `send`, and once that has succeeded, forgets those that had ended. */
-  async deliver(send: (episodes: AlarmEpisode[]) => unknown): Promise<void> {
+  async deliver(send: (episodes: TrackedEpisode[]) => unknown): Promise<void> {
     const sent = [...this.episodes.values()];
     await send(sent);
     const ended = sent.filter(
@@ -73,7 +83,7 @@ export class AlarmTracker {
       this.absentSince.delete(key);
       if (this.episodes.get(key)?.clearedMs === null) continue;
       const raisedMs = this.clock.wallMs();
-      this.episodes.set(key, { room, code, message: alarmText(alarms, code), raisedMs, clearedMs: null });
+      this.episodes.set(key, { room, code, alarms: withCode(alarms, code), raisedMs, clearedMs: null });
       this.save();
       this.onChange();
     }
@@ -83,11 +93,11 @@ export class AlarmTracker {
     let hasChanged = false;
     for (const [key, episode] of this.episodes) {
       if (episode.clearedMs !== null) continue;
-      const message = alarmText(this.source.stateOf(episode.room)?.alarms ?? [], episode.code);
-      if (message === episode.message) continue;
-      const since = message === '' ? this.noteAbsent(key) : undefined;
+      const alarms = withCode(this.source.stateOf(episode.room)?.alarms ?? [], episode.code);
+      if (areSameAlarms(alarms, episode.alarms)) continue;
+      const since = alarms.length === 0 ? this.noteAbsent(key) : undefined;
       if (since && this.clock.monotonicMs() - since.monotonicMs < CLEARS_AFTER_MS) continue;
-      this.episodes.set(key, since ? { ...episode, clearedMs: since.wallMs } : { ...episode, message });
+      this.episodes.set(key, since ? { ...episode, clearedMs: since.wallMs } : { ...episode, alarms });
       hasChanged = true;
     }
     if (!hasChanged) return;
@@ -107,7 +117,17 @@ export class AlarmTracker {
   }
 }
 
-/** Several sensors of a room can have the same trouble. The text is empty if there is no such alarm. */
-function alarmText(alarms: readonly Alarm[], code: string): string {
-  return alarms.flatMap((alarm) => (alarm.code === code ? alarm.message : [])).join(' ');
+/** An episode as a board shows it. */
+export function wordedEpisode({ room, code, alarms, raisedMs, clearedMs }: TrackedEpisode): AlarmEpisode {
+  return { room, code, message: alarms.map(alarmText).join(' '), raisedMs, clearedMs };
+}
+
+function episodeFrom(saved: SavedEpisode): TrackedEpisode {
+  if ('alarms' in saved) return saved;
+  const { message, ...episode } = saved;
+  return { ...episode, alarms: [{ code: episode.code, message }] };
+}
+
+function withCode(alarms: readonly Alarm[], code: AlarmCode): Alarm[] {
+  return alarms.filter((alarm) => alarm.code === code);
 }

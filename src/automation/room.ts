@@ -1,5 +1,6 @@
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
+import { reasonText } from '../language/render.ts';
 import type { Result } from '../lifecycle/journal.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import type { RoomState } from '../room/room-state.ts';
@@ -33,7 +34,8 @@ export function roomHandlers(parts: RoomHandlerParts): DecisionListener {
   let isPlaying = false;
 
   const play = async (path: readonly string[], state: RoomState): Promise<void> => {
-    const { co2, temperature, humidity, window, heating, fan, mode, reason } = state;
+    const { co2, temperature, humidity, window, heating, fan, mode } = state;
+    const reason = reasonText(state.reason);
     const [time, alarms] = [isoTime(state.wallMs), state.alarms.map(({ code }) => code)];
     const tags = { time, co2, temperature, humidity, window, heating, fan, mode, reason, alarms };
     if (registry.query(name)) registry.discard(name);

@@ -14,7 +14,7 @@ const MIN_MANUAL_SHARE_OF_GUESS = 0.7;
 /** People come a little early or late, so the busiest of these times counts. */
 const NEARBY_MINUTES = [-20, 0, 20, 40];
 /** Some people may be there at an hour when usually nobody is. */
-const MIN_SHARE_OF_USUAL = 0.4;
+const MIN_SHARE_OF_TYPICAL = 0.4;
 
 /** A shorter airing is not worth two moves, and a shorter pause is not either. */
 const MIN_PULSE_MS = 5 * MINUTE_MS;
@@ -32,7 +32,7 @@ export function expectedSourcePpmPerHour(
   if (seen.length === 0) return guess;
   const floor = window?.isManual
     ? MIN_MANUAL_SHARE_OF_GUESS * guess
-    : MIN_SHARE_OF_USUAL * habits.usualPpmPerHour;
+    : MIN_SHARE_OF_TYPICAL * habits.usualPpmPerHour;
   return Math.max(floor, ...seen);
 }
 

@@ -1,10 +1,10 @@
 import { clamp } from '../common/numbers.ts';
+import type { WindowClause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import {
   type Conditions,
-  describeOpening,
-  type OutputLevel,
-  percent,
+  type HeatingLevel,
+  percentOf,
   reachable,
   type Settings,
   type WindowSettings,
@@ -21,8 +21,8 @@ const OPEN_ROOM_PREHEAT_MINUTES = 6 * 60;
 
 /** The openings that higher authorities leave to choose from. */
 export interface OutputLimits {
-  min: number;
-  max: number;
+  minOpening: number;
+  maxOpening: number;
   mayRunFan: boolean;
   /** What would rather have the window shut, so that the room may take only the air that its people need. */
   minimumFor: 'rain' | 'frost' | undefined;
@@ -36,18 +36,20 @@ export interface Arbitration {
   limits: OutputLimits;
   /** Nothing may drive the window. */
   isLocked: boolean;
-  /** Who spoke, and in what words. A `soft` limit is worth a mention only when the window is up against it. */
-  by?: { authority: Authority; why: string; isSoft?: boolean };
+  /** The authority that prevailed, and its order. A soft limit is worth a mention only when the window is up against it. */
+  by?: { authority: Authority; clause: WindowClause; isSoft?: boolean };
 }
 
-interface Cap extends OutputLevel {
+interface Cap {
+  level: number;
+  clause: WindowClause;
   authority: Authority;
   isSoft: boolean;
 }
 
-/** The nearest to `opening` that the window can take and the leeway allows. */
-export function openingWithin(settings: Settings, { min, max }: OutputLimits, opening: number): number {
-  return clamp(reachable(settings, opening), min, max);
+/** The nearest to `opening` that the window can take and the limits allow. */
+export function openingWithin(settings: Settings, limits: OutputLimits, opening: number): number {
+  return clamp(reachable(settings, opening), limits.minOpening, limits.maxOpening);
 }
 
 export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, wasFrosty: boolean): boolean {
@@ -59,14 +61,13 @@ export function arbitrate(settings: Settings, conditions: Conditions, frost: boo
   const { window } = settings;
   const { hazards, isLocked } = conditions;
   if (hazards.fire || isLocked) {
-    const why = `${hazards.fire ? 'The fire input is on' : 'The room is locked for service'}, so no motor is driven`;
-    const limits = { min: 0, max: 0, mayRunFan: false, minimumFor: undefined };
-    return { limits, isLocked: true, by: { authority: hazards.fire ? 'fire' : 'lock', why } };
+    const limits = { minOpening: 0, maxOpening: 0, mayRunFan: false, minimumFor: undefined };
+    return { limits, isLocked: true, by: { authority: hazards.fire ? 'fire' : 'lock', clause: ['still'] } };
   }
   const mayRunFan = settings.fan !== undefined;
   const isWet = hazards.rain && window !== undefined && window.rainGap === undefined;
   const minimumFor = frost ? 'frost' : isWet ? 'rain' : undefined;
-  if (!window) return { limits: { min: 0, max: 0, mayRunFan, minimumFor }, isLocked: false };
+  if (!window) return { limits: { minOpening: 0, maxOpening: 0, mayRunFan, minimumFor }, isLocked: false };
 
   const overrideOpening = conditions.overrideOpening && reachable(settings, conditions.overrideOpening);
   const cap = findCap(window, conditions);
@@ -74,36 +75,29 @@ export function arbitrate(settings: Settings, conditions: Conditions, frost: boo
   const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, max);
   // An occupant may shut a window in rain or frost, but cannot open it further than the air needs.
   const limits: OutputLimits = {
-    min: minimumFor ? 0 : (asked ?? 0),
-    max: asked ?? max,
+    minOpening: minimumFor ? 0 : (asked ?? 0),
+    maxOpening: asked ?? max,
     mayRunFan,
     minimumFor,
   };
-  if (minimumFor && cap?.level !== 0) {
-    const { why } = capFor(minimumFor, 0);
-    return { limits, isLocked: false, by: { authority: minimumFor, why } };
-  }
+  if (minimumFor && cap?.level !== 0) return { limits, isLocked: false, by: capFor(minimumFor, 0) };
   if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level))
     return { limits, isLocked: false, by: cap };
   if (overrideOpening === undefined) return { limits, isLocked: false };
-  const limitNote = max < overrideOpening ? `, but its limit is ${percent(max)}` : '';
-  const why = `Someone asked for the window ${describeOpening(overrideOpening)}${limitNote}`;
-  return { limits, isLocked: false, by: { authority: 'occupant', why } };
+  return {
+    limits,
+    isLocked: false,
+    by: { authority: 'occupant', clause: describeOverride(overrideOpening, max) },
+  };
 }
 
-const CAP_CAUSES = {
-  stop: 'Casement is stopping',
-  wind: 'It is too windy',
-  ice: 'The seals may be iced',
-  security: 'The intruder alarm is set',
-  rain: 'It is raining, or has only just stopped',
-  frost: 'The room is near freezing',
-  'unknown-weather': 'The weather sensor is silent',
-} as const;
+function describeOverride(opening: number, maxOpening: number): WindowClause {
+  if (opening > maxOpening) return ['asked-too-wide', percentOf(opening), percentOf(maxOpening)];
+  return opening === 0 ? ['asked-shut'] : ['asked-open', percentOf(opening)];
+}
 
-function capFor(authority: keyof typeof CAP_CAUSES, level: number, isSoft = false): Cap {
-  const outcome = level === 0 ? 'must be shut' : `opens ${percent(level)} at most`;
-  return { authority, level, why: `${CAP_CAUSES[authority]}, so the window ${outcome}`, isSoft };
+function capFor(authority: Authority, level: number, isSoft = false): Cap {
+  return { authority, level, clause: level === 0 ? ['must-shut'] : ['capped', percentOf(level)], isSoft };
 }
 
 /** The smallest hard limit on the opening. A tie goes to the highest authority. */
@@ -126,17 +120,15 @@ export function arbitrateHeating(
   { comfort, frostC }: Settings,
   conditions: Conditions,
   frost: boolean,
-  comfortHeat: OutputLevel,
-): OutputLevel {
+  comfortHeat: HeatingLevel,
+): HeatingLevel {
   const { hazards, contact, use, temperatureC = comfort.setbackC } = conditions;
-  if (hazards.fire) return { level: 0, why: 'the heating is off for the fire input' };
-  if (frost) return { level: 1, why: 'the heating is full on against frost' };
+  if (hazards.fire) return { level: 0, reason: ['fire'] };
+  if (frost) return { level: 1, reason: ['frost'] };
   if (contact?.strayMs === undefined) return comfortHeat;
   const isAiredByHand = contact.strayMs < MAX_HAND_AIRING_MS && temperatureC >= comfort.setbackC;
   const isLeftOpen =
     use.minutesUntil > OPEN_ROOM_PREHEAT_MINUTES &&
     (conditions.temperatureC ?? frostC) > frostC + OPEN_ROOM_OVER_FROST_K;
-  return isAiredByHand || isLeftOpen
-    ? { level: 0, why: 'the heating is paused for an open window' }
-    : comfortHeat;
+  return isAiredByHand || isLeftOpen ? { level: 0, reason: ['open-window'] } : comfortHeat;
 }

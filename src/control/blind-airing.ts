@@ -1,3 +1,4 @@
+import type { AiringCause } from '../language/codes.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import {
   airPerHourAt,
@@ -6,7 +7,7 @@ import {
   isPulseOn,
   openingFor,
 } from './air-demand.ts';
-import type { AiringInputs } from './airing.ts';
+import type { AiringInputs } from './airing-inputs.ts';
 import { type AiringOutputs, fanPerHour, reachable } from './conditions.ts';
 import { OUTDOOR_PPM } from './learning/airflow.ts';
 import { excessAfter } from './planning/forecast.ts';
@@ -35,7 +36,7 @@ export interface BlindPeriod {
   opening: number;
   /** The share of the period for which the window is open. */
   openShare: number;
-  /** The leeway that it was planned for. */
+  /** The limit that the period was planned for. */
   maxOpening: number;
 }
 
@@ -50,22 +51,22 @@ export function airBlind(
   inputs: AiringInputs,
   present: AiringOutputs,
   before: BlindAiring | undefined,
-): { opening: number; cause: string; blind: BlindAiring } {
-  const { nowMs, temperatureC } = inputs.conditions;
+): { opening: number; cause: AiringCause; blind: BlindAiring } {
+  const { nowMs, temperatureC = 0 } = inputs.conditions;
   const estimatedPpm = estimateCo2(inputs, present, before?.estimatedPpm ?? firstEstimatePpm(inputs));
   const last = before?.period;
-  const isCurrent = last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.limits.max;
+  const isCurrent =
+    last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.limits.maxOpening;
   const period = isCurrent ? last : planPeriod(inputs, estimatedPpm);
   const blind = { period, estimatedPpm };
   if (isTooWarm(inputs, present.opening > 0)) {
     const opening = inputs.settings.window?.isManual ? 1 : Math.max(COOLING_OPENING, period.opening);
-    return { opening, cause: `There is no CO2 reading and the room is warm at ${temperatureC} °C`, blind };
+    return { opening, cause: ['blind-warm', temperatureC], blind };
   }
-  if (period.openShare === 1)
-    return { opening: period.opening, cause: 'With no CO2 reading the room gets its usual air', blind };
+  if (period.openShare === 1) return { opening: period.opening, cause: ['blind-steady'], blind };
   return isPulseOn(nowMs - period.fromMs, period.lengthMs, period.openShare)
-    ? { opening: period.opening, cause: 'With no CO2 reading the room is having a short airing', blind }
-    : { opening: 0, cause: 'With no CO2 reading the room is between short airings', blind };
+    ? { opening: period.opening, cause: ['blind-pulse'], blind }
+    : { opening: 0, cause: ['blind-pause'], blind };
 }
 
 function firstEstimatePpm({ conditions, needs }: AiringInputs): number {
@@ -97,7 +98,12 @@ function planPeriod(
   const backlogPpmPerHour = (Math.max(0, estimatedPpm - targetPpm - BACKLOG_PPM) * HOUR_MS) / PERIOD_MS;
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
   const neededPerHour = Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1));
-  const steady = { fromMs: conditions.nowMs, lengthMs: PERIOD_MS, openShare: 1, maxOpening: limits.max };
+  const steady = {
+    fromMs: conditions.nowMs,
+    lengthMs: PERIOD_MS,
+    openShare: 1,
+    maxOpening: limits.maxOpening,
+  };
   const steadyOpening = openingFor(conditions, knowledge, neededPerHour);
   if (neededPerHour === 0 || gapMinutes > MAX_DECISION_GAP_MINUTES)
     return { ...steady, opening: steadyOpening };

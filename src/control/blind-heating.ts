@@ -3,8 +3,8 @@ import { airPerHourAt, expectedSourcePpmPerHour } from './air-demand.ts';
 import {
   type AiringOutputs,
   type Conditions,
-  type OutputLevel,
-  percent,
+  type HeatingLevel,
+  percentOf,
   type Settings,
   unwarmedFanPerHour,
 } from './conditions.ts';
@@ -26,15 +26,15 @@ export function heatBlind(
   conditions: Conditions,
   observation: Observation,
   airing: AiringOutputs,
-): OutputLevel {
+): HeatingLevel {
   const { comfort, hasTimetable } = settings;
   const { isStarting, outdoor, use } = conditions;
-  if (isStarting) return { level: 0, why: 'the heating waits for the first temperature' };
+  if (isStarting) return { level: 0, reason: ['starting'] };
   const targetC = use.minutesUntil <= PREHEAT_MINUTES ? comfort.heatToC : comfort.setbackC;
   const load = loadAt(targetC, settings, conditions, observation, airing);
   const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
   const level = roundTo(Math.min(share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1), 20);
-  return { level, why: `with no temperature reading the heating is held at ${percent(level)}` };
+  return { level, reason: ['blind', percentOf(level)] };
 }
 
 /** Notes the heat that the room has had since the last decision, against the day that its thermometer fails. */

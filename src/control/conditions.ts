@@ -1,4 +1,5 @@
 import type { Sample } from '../drivers/sample.ts';
+import type { HeatingClause } from '../language/codes.ts';
 import type { Comfort } from './options.ts';
 
 export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
@@ -32,7 +33,7 @@ export interface Settings {
   window: WindowSettings | undefined;
   fan: FanSettings | undefined;
   hasHeating: boolean;
-  /** `comfort` is a person's passing wish. */
+  /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
 }
 
@@ -47,11 +48,11 @@ export interface Hazards {
   weatherUnknown: boolean;
 }
 
-/** The present stretch of use, or else the next. */
+/** The present period of use, or else the next. */
 export interface UsePeriod {
-  /** 0 while in use. */
+  /** It is 0 while the room is in use. */
   minutesUntil: number;
-  /** What is left of it. */
+  /** How much of the period is left. */
   minutesLong: number;
 }
 
@@ -90,13 +91,13 @@ export interface Conditions {
   dependableHeatShare?: number | undefined;
   hazards: Hazards;
   contact: Contact | undefined;
-  /** For service. */
+  /** The room is under a service lock. */
   isLocked: boolean;
   /** Nothing will be left to shut the window in a storm. */
   isStopping: boolean;
   overrideOpening: number | undefined;
   isQuiet: boolean;
-  /** Those that stood after the last decision, in this run or the one before. */
+  /** The alarms that stood after the last decision, in this run or the one before. */
   alarms: readonly { code: string }[];
 }
 
@@ -106,10 +107,10 @@ export interface AiringOutputs {
   fan: number;
 }
 
-/** An output from 0 to 1, and a clause that says why. */
-export interface OutputLevel {
+/** The heating's share of full power, from 0 to 1, and the reason for it. */
+export interface HeatingLevel {
   level: number;
-  why: string;
+  reason: HeatingClause;
 }
 
 /** The smallest full scale of a common sensor is 2000 ppm, and corrections shift that a little. */
@@ -124,7 +125,7 @@ export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
   return (heatToC + coolAboveC) / 2;
 }
 
-/** The least opening that the window can take and that is no smaller than `opening`. */
+/** The smallest opening that the window can take and that is no smaller than `opening`. */
 export function reachable({ window }: Settings, opening: number): number {
   return window?.isTwoState ? Math.ceil(opening) : opening;
 }
@@ -134,7 +135,7 @@ export function changedTo(before: AiringOutputs, opening: number, fan: number): 
   return opening === before.opening && fan === before.fan ? before : { opening, fan };
 }
 
-/** Air changes per hour. */
+/** The fan's air changes per hour. */
 export function fanPerHour({ fan }: Settings, speed: number): number {
   return speed * (fan?.airPerHour ?? 0);
 }
@@ -144,10 +145,10 @@ export function unwarmedFanPerHour(settings: Settings, speed: number): number {
   return fanPerHour(settings, speed) * (1 - (settings.fan?.heatRecovery ?? 0));
 }
 
-export function percent(level: number): string {
-  return `${Math.round(level * 100)} %`;
+export function percentOf(share: number): number {
+  return Math.round(share * 100);
 }
 
-export function describeOpening(level: number): string {
-  return level === 0 ? 'shut' : `${percent(level)} open`;
+export function percent(share: number): string {
+  return `${percentOf(share)} %`;
 }

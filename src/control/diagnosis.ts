@@ -13,7 +13,7 @@ const CLEAR_FALL_PPM = 150;
 const COLD_AFTER_MS = 2 * HOUR_MS;
 const CLEAR_RISE_K = 0.3;
 
-/** The verdict needs this long at full stretch and still over the limit. The count fades by a day's worth. */
+/** The verdict needs this long at full output and still over the limit. The count fades by a day's worth. */
 const SHORT_AFTER_HOURS = 2;
 const SHORT_CLEARS_HOURS = 0.5;
 const SHORT_FADE_MS = 2 * DAY_MS;
@@ -77,7 +77,7 @@ export function diagnose(
   const { knowledge, air, gapMinutes } = observation;
   const { co2Ppm } = conditions;
   const widest = settings.window?.isManual === false ? settings.window.maxOpening : 0;
-  const isAtFullStretch =
+  const isAtFullOutput =
     outputs.opening >= 0.85 * widest &&
     outputs.fan === Number(settings.fan !== undefined) &&
     outputs.opening + outputs.fan > 0;
@@ -88,7 +88,7 @@ export function diagnose(
   shortHours *= 1 - (hours * HOUR_MS) / SHORT_FADE_MS;
   if (
     air &&
-    isAtFullStretch &&
+    isAtFullOutput &&
     !window?.hasFailed &&
     (co2Ppm ?? 0) > settings.comfort.co2Ppm + SHORT_OVER_LIMIT_PPM
   ) {

@@ -1,10 +1,11 @@
 import { clamp } from '../common/numbers.ts';
+import type { HeatingClause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import {
   type AiringOutputs,
   type Conditions,
+  type HeatingLevel,
   midComfortC,
-  type OutputLevel,
   type Settings,
 } from './conditions.ts';
 import * as fitted from './fitted.ts';
@@ -13,7 +14,7 @@ import { knowsHeating } from './learning/thermal-filter.ts';
 import { Forecast } from './planning/forecast.ts';
 import { MAX_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
 
-/** Plans are made this often near a stretch of use and far from one, and at once if the temperature jumps. */
+/** Plans are made this often near a period of use and far from one, and at once if the temperature jumps. */
 const NEAR_EVERY_MINUTES = 2;
 const FAR_EVERY_MINUTES = 10;
 const NEAR_MINUTES = 150;
@@ -35,7 +36,7 @@ export interface HeatingMemory {
   plannedForC: number;
 }
 
-export interface Heating extends OutputLevel {
+export interface Heating extends HeatingLevel {
   memory: HeatingMemory;
 }
 
@@ -96,21 +97,23 @@ export function heat(
       plannedForC: comfort.heatToC,
     };
   }
-  const why = memory.isWanted
-    ? `the heating is on ${purpose(settings, conditions, temperatureC)}`
-    : `the heating is off at ${temperatureC} °C`;
-  return { level: Number(memory.isWanted), why, memory };
+  const reason: HeatingClause = memory.isWanted
+    ? purpose(settings, conditions, temperatureC)
+    : ['off', temperatureC];
+  return { level: Number(memory.isWanted), reason, memory };
 }
 
-function purpose({ comfort, isHeatAsked }: Settings, { use }: Conditions, temperatureC: number): string {
-  if (isHeatAsked) return `as someone asked for ${comfort.heatToC} °C`;
-  if (use.minutesUntil === 0) {
-    return temperatureC > comfort.heatToC + 1
-      ? 'ahead of the cold air that airing brings'
-      : `to keep ${comfort.heatToC} °C`;
-  }
-  const isSetback = use.minutesUntil > NEAR_MINUTES && temperatureC < comfort.setbackC + 1;
-  return isSetback
-    ? `to keep ${comfort.setbackC} °C`
-    : `to reach ${comfort.heatToC} °C in ${Math.ceil(use.minutesUntil)} minutes`;
+function purpose(
+  { comfort, isHeatAsked }: Settings,
+  { use }: Conditions,
+  temperatureC: number,
+): HeatingClause {
+  const { heatToC, setbackC } = comfort;
+  if (isHeatAsked) return ['asked', heatToC];
+  if (use.minutesUntil === 0) return temperatureC > heatToC + 1 ? ['ahead'] : ['keep', heatToC];
+  // With no use in sight there are no minutes to count, and JSON could not store them.
+  const isSetback =
+    use.minutesUntil === Number.POSITIVE_INFINITY ||
+    (use.minutesUntil > NEAR_MINUTES && temperatureC < setbackC + 1);
+  return isSetback ? ['keep', setbackC] : ['reach', heatToC, Math.ceil(use.minutesUntil)];
 }

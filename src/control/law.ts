@@ -1,3 +1,4 @@
+import type { CodedReason, HeatingClause } from '../language/codes.ts';
 import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, air, initialAiring } from './airing.ts';
 import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
@@ -9,7 +10,7 @@ import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
-import { airingClause, sentence } from './reason.ts';
+import { reasonFor } from './reason.ts';
 import { VISIT } from './visitors.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
@@ -31,9 +32,7 @@ export interface Decision {
   fan: number;
   heating: number;
   mode: Mode;
-  reason: string;
-  /** The part of `reason` that is not about heating. */
-  airingWhy?: string | undefined;
+  reason: CodedReason;
   /** The authority that sets or limits the opening, if one does. */
   authority?: Authority | undefined;
   memory: Memory;
@@ -59,7 +58,7 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
  * service lock, wind, security, rain and frost, occupant, air, comfort, energy.
  */
 export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
-  const { observation, diagnosis } = takeStock(settings, conditions, before);
+  const { observation, diagnosis } = learn(settings, conditions, before);
   const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
   const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
@@ -75,7 +74,7 @@ export function decide(settings: Settings, conditions: Conditions, before: Memor
   const motorised = isManual ? { opening: 0, fan } : airing.outputs;
   const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
   const planned = settings.hasHeating
-    ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.max, before.heating)
+    ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.maxOpening, before.heating)
     : undefined;
   const heating = settings.hasHeating
     ? arbitrateHeating(
@@ -89,15 +88,13 @@ export function decide(settings: Settings, conditions: Conditions, before: Memor
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
-  const by = arbitration.by?.isSoft && opening < limits.max ? undefined : arbitration.by;
-  const airingWhy = airingClause(settings, airing, limits.minimumFor && opening > 0 ? undefined : by);
+  const by = arbitration.by?.isSoft && opening < limits.maxOpening ? undefined : arbitration.by;
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
     heating: heating?.level ?? 0,
     mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
-    reason: sentence(airingWhy, heating?.why),
-    airingWhy,
+    reason: reasonFor(settings, airing, limits.minimumFor && opening > 0 ? undefined : by, heating?.reason),
     authority: by?.authority,
     memory: {
       observation,
@@ -114,12 +111,19 @@ export function decide(settings: Settings, conditions: Conditions, before: Memor
 }
 
 /** The decision as a heat budget leaves it. */
-export function withHeating(decision: Decision, { level, why }: { level: number; why?: string }): Decision {
-  return { ...decision, heating: level, reason: why ? sentence(decision.airingWhy, why) : decision.reason };
+export function withHeating(
+  decision: Decision,
+  { level, reason }: { level: number; reason?: HeatingClause },
+): Decision {
+  return {
+    ...decision,
+    heating: level,
+    reason: reason ? { ...decision.reason, heating: reason } : decision.reason,
+  };
 }
 
-/** Learns from the time since the last decision, unless what the outputs did then is in doubt. */
-function takeStock(
+/** Learns from the time since the last decision, unless what the outputs did then is uncertain. */
+function learn(
   settings: Settings,
   conditions: Conditions,
   before: Memory,

@@ -1,7 +1,7 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { airPerHourFor, openingFor } from './air-demand.ts';
-import type { AiringInputs } from './airing.ts';
+import type { AiringInputs } from './airing-inputs.ts';
 import { isCo2AtFullScale } from './conditions.ts';
 import { co2LimitPpm } from './needs.ts';
 

@@ -7,7 +7,7 @@ import {
   isPulseOn,
   openingFor,
 } from './air-demand.ts';
-import type { AiringInputs } from './airing.ts';
+import type { AiringInputs } from './airing-inputs.ts';
 import { co2LimitPpm } from './needs.ts';
 
 /** CO2 this far over the limit is aired for, whether or not it looks like people. */

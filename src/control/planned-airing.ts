@@ -1,12 +1,12 @@
+import type { AiringCause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Airing, AiringInputs } from './airing.ts';
+import { type AiringInputs, causeOf } from './airing-inputs.ts';
 import { openingWithin } from './authority.ts';
-import { type Conditions, changedTo } from './conditions.ts';
+import { type AiringOutputs, type Conditions, changedTo } from './conditions.ts';
 import * as fitted from './fitted.ts';
 import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
 import { Forecast } from './planning/forecast.ts';
-import { causeOf } from './reason.ts';
 import { VISIT } from './visitors.ts';
 
 const PLAN_EVERY_MS = 2.5 * MINUTE_MS;
@@ -19,9 +19,9 @@ const AJAR = 0.1;
 const DRYING_OPENING = 0.3;
 
 /** What a plan is made for. It lapses when these change. */
-interface Aims {
-  min: number;
-  max: number;
+interface Constraints {
+  minOpening: number;
+  maxOpening: number;
   limitPpm: number;
 }
 
@@ -29,23 +29,33 @@ export interface Plan {
   atMs: number;
   co2Ppm: number;
   movedAtMs: number;
-  aims: Aims;
+  constraints: Constraints;
+}
+
+/** What a planned decision leaves for the next. */
+export interface PlannedAiring {
+  /** What the outputs are told, by whichever authority. */
+  outputs: AiringOutputs;
+  cause: AiringCause;
+  plan: Plan | undefined;
+  /** The opening is someone else's choice, so leaving it costs nothing. */
+  isImposed: boolean;
 }
 
 /** Keeps to the last plan, and makes another when that is old or no longer fits. */
-export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
+export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedAiring): PlannedAiring {
   const { settings, conditions, observation, needs, limits } = inputs;
   const dries = needs.isDamp && !needs.isOutdoorAirBad;
   const min = openingWithin(settings, limits, dries && !limits.mayRunFan ? DRYING_OPENING : 0);
-  const max = needs.isPlainlyFresh ? min : limits.max;
-  const aims = { min, max, limitPpm: co2LimitPpm(settings, needs) };
-  const isPlainlyStale = co2Ppm > aims.limitPpm + PLAINLY_STALE_PPM && before.outputs.fan < 1;
+  const max = needs.isPlainlyFresh ? min : limits.maxOpening;
+  const constraints = { minOpening: min, maxOpening: max, limitPpm: co2LimitPpm(settings, needs) };
+  const isPlainlyStale = co2Ppm > constraints.limitPpm + PLAINLY_STALE_PPM && before.outputs.fan < 1;
   const minOpening = isPlainlyStale ? Math.max(min, openingWithin(settings, limits, AJAR)) : min;
 
   let { outputs, plan } = before;
   const isOutOfBounds = outputs.opening < minOpening || outputs.opening > max;
-  const hasNewAims = !plan || !areSame(plan.aims, aims);
-  if (!plan || hasNewAims || isOutOfBounds || isOutdated(plan, co2Ppm, conditions)) {
+  const hasNewConstraints = !plan || !areSame(plan.constraints, constraints);
+  if (!plan || hasNewConstraints || isOutOfBounds || isOutdated(plan, co2Ppm, conditions)) {
     const { nowMs, use, isQuiet } = conditions;
     const forecast = new Forecast(observation, conditions, needs.hasVisitors ? VISIT : use);
     outputs = planAiring(settings, observation, forecast, {
@@ -53,27 +63,19 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: Airing):
       minOpening,
       maxOpening: max,
       mayRunFan: limits.mayRunFan,
-      co2LimitPpm: aims.limitPpm,
-      isMoveFree: (before.isImposed && hasNewAims) || isOutOfBounds,
+      co2LimitPpm: constraints.limitPpm,
+      isMoveFree: (before.isImposed && hasNewConstraints) || isOutOfBounds,
       isQuiet,
       mayCool: !needs.isOutdoorAirBad,
     });
     const hasMoved = outputs.opening !== before.outputs.opening;
     const movedAtMs = hasMoved ? nowMs : (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY);
-    plan = { atMs: nowMs, co2Ppm, movedAtMs, aims };
+    plan = { atMs: nowMs, co2Ppm, movedAtMs, constraints };
   }
   const fan = limits.mayRunFan ? Math.max(Number(dries), outputs.fan) : 0;
   outputs = changedTo(outputs, outputs.opening, fan);
   const cause = causeOf(inputs, co2Ppm, outputs.opening, outputs.opening === before.outputs.opening);
-  return {
-    outputs,
-    cause,
-    plan,
-    isImposed: min > 0,
-    blind: undefined,
-    minimum: undefined,
-    limit: undefined,
-  };
+  return { outputs, cause, plan, isImposed: min > 0 };
 }
 
 function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions): boolean {
@@ -81,6 +83,6 @@ function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions):
   return nowMs - plan.atMs >= PLAN_EVERY_MS && co2AtMs - plan.movedAtMs >= DWELL_MS;
 }
 
-function areSame(a: Aims, b: Aims): boolean {
-  return a.min === b.min && a.max === b.max && a.limitPpm === b.limitPpm;
+function areSame(a: Constraints, b: Constraints): boolean {
+  return a.minOpening === b.minOpening && a.maxOpening === b.maxOpening && a.limitPpm === b.limitPpm;
 }

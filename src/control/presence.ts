@@ -22,7 +22,7 @@ export interface Presence {
   isLikely: boolean;
   /** When CO2 last showed people. */
   seenAtMs: number;
-  /** When the timetable's present stretch of use began, at which people are expected. */
+  /** When the timetable's present period of use began, at which people are expected. */
   expectedAtMs: number | undefined;
   co2: Co2Trend | undefined;
 }

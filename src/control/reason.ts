@@ -1,56 +1,35 @@
-import type { Airing, AiringInputs } from './airing.ts';
+import type { AiringCause, CodedReason, FanClause, HeatingClause, WindowClause } from '../language/codes.ts';
+import type { Airing } from './airing.ts';
 import type { Arbitration } from './authority.ts';
-import { describeOpening, midComfortC, percent, type Settings } from './conditions.ts';
-import { co2LimitPpm } from './needs.ts';
+import { percentOf, type Settings } from './conditions.ts';
 
-/** With CO2 this far under the limit, an open window needs another reason. */
-const WELL_UNDER_LIMIT_PPM = 250;
-
-/** A clause that the outputs can follow, for a room that is aired by its CO2. */
-export function causeOf(
-  { settings, conditions, needs, observation }: AiringInputs,
-  co2Ppm: number,
-  opening: number,
-  isPlannedHold = false,
-): string {
-  const { comfort } = settings;
-  const { temperatureC, humidityPercent, isQuiet } = conditions;
-  const limitPpm = co2LimitPpm(settings, needs);
-  if (!needs.presence.isLikely && !needs.isDamp && (temperatureC ?? 0) > comfort.coolAboveC - 1)
-    return `The room is warm at ${temperatureC} °C, but nobody seems to be here`;
-  if (needs.isOutdoorAirBad)
-    return `The outdoor air is bad, and CO2 is ${co2Ppm} ppm against a raised limit of ${limitPpm}`;
-  if (needs.hasVisitors) return `People are here outside the timetable, and CO2 is ${co2Ppm} ppm`;
-  if (needs.isDamp) return `Humidity is ${humidityPercent} % against a limit of ${comfort.humidityPercent}`;
-  if (opening > 0 && co2Ppm < limitPpm - WELL_UNDER_LIMIT_PPM) {
-    const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
-    if (Math.max(wallsC, (temperatureC ?? 0) - 1) > midComfortC(comfort))
-      return `The room is warm at ${temperatureC} °C`;
-    if (isPlannedHold) return `CO2 is ${co2Ppm} ppm, but a move would cost more than it saves`;
-    return `CO2 is ${co2Ppm} ppm, and airing now helps to keep it under ${limitPpm}`;
-  }
-  return `CO2 is ${co2Ppm} ppm against a limit of ${limitPpm}${isQuiet ? ' in quiet mode' : ''}`;
-}
-
-export function airingClause(
+/** An authority that has set or limited the opening speaks in place of the airing's own cause. */
+export function reasonFor(
   { window, fan }: Settings,
   { outputs, cause, limit }: Airing,
   by: Arbitration['by'],
-): string | undefined {
-  const speed = outputs.fan === 1 ? 'on' : `at ${percent(outputs.fan)}`;
-  const fanState = `the fan is ${outputs.fan > 0 ? speed : 'off'}`;
-  if (!window) return fan && (by?.why ?? `${cause}, so ${fanState}`);
-  const outcome = window.isManual
-    ? `the window should be ${outputs.opening === 1 ? 'open' : describeOpening(outputs.opening)}`
-    : `the window is ${describeOpening(outputs.opening)}`;
-  const isHeldBack =
-    limit?.cause === 'chilled' && outputs.opening >= limit.opening && outputs.opening < window.maxOpening;
-  const clause = by?.why ?? `${cause}${isHeldBack ? ', but the room is very cold' : ''}, so ${outcome}`;
-  return fan ? `${clause} and ${fanState}` : clause;
+  heating: HeatingClause | undefined,
+): CodedReason {
+  if (!window && !fan) return { heating };
+  const fanClause = fan && describeFan(outputs.fan);
+  if (by) {
+    const authority: AiringCause | undefined = by.authority === 'occupant' ? undefined : [by.authority];
+    return { cause: authority, window: by.clause, fan: window && fanClause, heating };
+  }
+  if (!window) return { cause, fan: fanClause, heating };
+  const { opening } = outputs;
+  const isChilled = limit?.cause === 'chilled' && opening >= limit.opening && opening < window.maxOpening;
+  const windowClause = describeWindow(opening, window.isManual);
+  return { cause, isChilled: isChilled || undefined, window: windowClause, fan: fanClause, heating };
 }
 
-export function sentence(airing: string | undefined, heating: string | undefined): string {
-  if (heating === undefined) return `${airing ?? 'The room has no window or heating to drive'}.`;
-  if (airing !== undefined) return `${airing}; ${heating}.`;
-  return `${heating.charAt(0).toUpperCase()}${heating.slice(1)}.`;
+function describeWindow(opening: number, isManual: boolean): WindowClause {
+  if (!isManual) return opening === 0 ? ['shut'] : ['open', percentOf(opening)];
+  if (opening === 0) return ['advise-shut'];
+  return opening === 1 ? ['advise-open'] : ['advise-ajar', percentOf(opening)];
+}
+
+function describeFan(speed: number): FanClause {
+  if (speed === 1) return ['on'];
+  return speed > 0 ? ['at', percentOf(speed)] : ['off'];
 }

@@ -9,18 +9,18 @@ const DAYS_AHEAD = 3;
 const EPOCH_WEEKDAY = 3;
 const MAX_DAYS_CACHED = 8;
 
-interface Stretch {
+interface Period {
   fromMs: number;
   toMs: number;
 }
 
-const stretchCache = new WeakMap<Zone, WeakMap<object, Map<number, Stretch[]>>>();
+const periodCache = new WeakMap<Zone, WeakMap<object, Map<number, Period[]>>>();
 
 /** When a room is in use. It answers for any time asked, so a step of the wall clock needs no handling. */
 export class Timetable {
   private day = Number.NaN;
-  /** The stretches of each day from the one before `day` on, in wall time and in order of their starts. */
-  private days: Stretch[][] = [];
+  /** The periods of each day from the one before `day` on, in wall time and in order of their starts. */
+  private days: Period[][] = [];
 
   constructor(
     private readonly calendar: Calendar,
@@ -35,15 +35,15 @@ export class Timetable {
     const day = Math.floor(this.zone.localMs(wallMs) / DAY_MS);
     if (day !== this.day) {
       this.day = day;
-      this.days = Array.from({ length: DAYS_AHEAD + 2 }, (_, index) => this.stretchesOn(day - 1 + index));
+      this.days = Array.from({ length: DAYS_AHEAD + 2 }, (_, index) => this.periodsOn(day - 1 + index));
     }
     let startMs = Number.POSITIVE_INFINITY;
     let endMs = startMs;
-    search: for (const stretches of this.days) {
-      for (const { fromMs, toMs } of stretches) {
+    search: for (const periods of this.days) {
+      for (const { fromMs, toMs } of periods) {
         if (toMs <= earliestMs) continue;
         if (fromMs > endMs) break search;
-        // Stretches that touch or overlap are one use, even across midnight.
+        // Periods that touch or overlap are one use, even across midnight.
         endMs = Number.isFinite(endMs) ? Math.max(endMs, toMs) : toMs;
         startMs = Math.min(startMs, Math.max(fromMs, earliestMs));
       }
@@ -57,33 +57,33 @@ export class Timetable {
   }
 
   /** An exception replaces the day's usual hours, even in a holiday. */
-  private stretchesOn(day: number): Stretch[] {
+  private periodsOn(day: number): Period[] {
     const { schedule = [], holidays = [], exceptions = [] } = this.calendar;
     const { zone } = this;
     const isToday = ({ date }: { date: number }): boolean => date === day;
-    if (exceptions.some(isToday)) return sharedStretches(exceptions, zone, day, isToday);
+    if (exceptions.some(isToday)) return sharedPeriods(exceptions, zone, day, isToday);
     if (holidays.some(({ from, to }) => from <= day && day <= to)) return [];
-    return sharedStretches(schedule, zone, day, ({ days }) => days.includes((day + EPOCH_WEEKDAY) % 7));
+    return sharedPeriods(schedule, zone, day, ({ days }) => days.includes((day + EPOCH_WEEKDAY) % 7));
   }
 }
 
 /** The rooms of one template have the same lists, so a day of each list is worked out and kept only once. */
-function sharedStretches<Hours extends { from: number; to: number }>(
+function sharedPeriods<Hours extends { from: number; to: number }>(
   list: Hours[],
   zone: Zone,
   day: number,
   applies: (hours: Hours) => boolean,
-): Stretch[] {
-  const byList = stretchCache.get(zone) ?? new WeakMap<object, Map<number, Stretch[]>>();
-  const byDay = byList.get(list) ?? new Map<number, Stretch[]>();
+): Period[] {
+  const byList = periodCache.get(zone) ?? new WeakMap<object, Map<number, Period[]>>();
+  const byDay = byList.get(list) ?? new Map<number, Period[]>();
   const known = byDay.get(day);
   if (known) return known;
   const wallMsAt = (minute: number): number => zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
-  const stretches = list
+  const periods = list
     .filter(applies)
     .map(({ from, to }) => ({ fromMs: wallMsAt(from), toMs: wallMsAt(to > from ? to : to + 24 * 60) }))
     .sort((a, b) => a.fromMs - b.fromMs);
   if (byDay.size === MAX_DAYS_CACHED) byDay.clear();
-  stretchCache.set(zone, byList.set(list, byDay.set(day, stretches)));
-  return stretches;
+  periodCache.set(zone, byList.set(list, byDay.set(day, periods)));
+  return periods;
 }

@@ -1,5 +1,5 @@
 import { scheduler } from 'node:timers/promises';
-import type { RoomState } from '../room/room-state.ts';
+import type { WordedState } from '../room/room-state.ts';
 import { decode, encode, withinSize } from './codec.ts';
 import { reasonOf, type ToolOrder } from './envelope.ts';
 import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts';
@@ -7,7 +7,7 @@ import { type AnyTool, argumentsOf, type Place, type TreeNode } from './tool.ts'
 /** Control gets a turn after each result of this size is read. */
 const LONG_RESULT_BYTES = 16 * 1024;
 
-export type RoomStates = Record<string, RoomState>;
+export type RoomStates = Record<string, WordedState>;
 
 export type OwnOrder = ToolOrder & { ownArgs?: unknown };
 

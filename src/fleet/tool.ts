@@ -1,4 +1,4 @@
-import type { RoomState } from '../room/room-state.ts';
+import type { WordedState } from '../room/room-state.ts';
 
 /** Describes where a node stands in one round's tree. */
 export interface Place {
@@ -23,7 +23,7 @@ export interface TreeNode<Args = unknown> extends Place {
   fromClient: unknown;
   /** Lasts from round to round of one run, in memory. */
   storage: Map<string, unknown>;
-  rooms: Record<string, RoomState>;
+  rooms: Record<string, WordedState>;
   /** Fires when the hook's time is up, and its result is no longer wanted. */
   signal: AbortSignal;
 }

@@ -11,7 +11,7 @@ import { loadPlantModules, Plant } from '../plant/plant.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
 import type { Room } from '../room/room.ts';
-import type { RoomState } from '../room/room-state.ts';
+import { type RoomState, type WordedState, wordedState } from '../room/room-state.ts';
 import type { SensorGroup } from '../room/sensor-group.ts';
 import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
@@ -114,10 +114,10 @@ export class Gateway {
     return [...this.roomSet.rooms.keys()];
   }
 
-  /** A room that has not yet decided is left out. */
-  get states(): Record<string, RoomState> {
+  /** Gives the states in words, for other programs. A room that has not yet decided is left out. */
+  get states(): Record<string, WordedState> {
     return Object.fromEntries(
-      [...this.roomSet.rooms].flatMap(([name, { state }]) => (state ? [[name, state]] : [])),
+      [...this.roomSet.rooms].flatMap(([name, { state }]) => (state ? [[name, wordedState(state)]] : [])),
     );
   }
 

@@ -1,4 +1,5 @@
 import { InputError } from '../common/errors.ts';
+import { reasonText } from '../language/render.ts';
 import type { Room } from '../room/room.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { Command, CommandAnswer } from './command.ts';
@@ -36,7 +37,7 @@ export function answerTo(room: Room, command: Command): CommandAnswer {
   const isWindowHeld =
     state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
   const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);
-  return isWindowHeld || isHeatHeld ? { heldBack: state.reason } : {};
+  return isWindowHeld || isHeatHeld ? { heldBack: reasonText(state.reason) } : {};
 }
 
 function isFireInputOn({ state }: Room): boolean {

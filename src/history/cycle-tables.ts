@@ -1,5 +1,7 @@
+import type { Reason, ReasonCodes } from '../language/codes.ts';
 import type { OutputChange, RoomState } from '../room/room-state.ts';
 import type { Field } from '../store/segments/field.ts';
+import { codesOfSentence, reasonFrom, upgraded } from './legacy-reasons.ts';
 
 /** An hour or less of cycles, in the order written. Each list in it has a value for each cycle. */
 export interface CycleTable {
@@ -11,9 +13,10 @@ export interface CycleTable {
 export interface RoomColumn {
   /** A name is `undefined` where the place is empty or its room was not asked for. The other lists mean nothing there. */
   rooms: (string | undefined)[];
-  state<Key extends keyof RoomState>(key: Key): RoomState[Key][];
-  /** The reasons without their numbers. */
-  wordings(): string[];
+  state<Key extends Exclude<keyof RoomState, 'reason'>>(key: Key): RoomState[Key][];
+  reasons(): Reason[];
+  /** This is far quicker than `reasons`, as it builds no values. */
+  reasonCodes(): ReasonCodes[];
   changes(): OutputChange[][];
 }
 
@@ -36,11 +39,20 @@ export function tableOf(records: Field, filter: RecordFilter, room: string | und
     const names = read<string | undefined>(cycles.get('room'));
     if (room !== undefined && !names.includes(room)) continue;
     const states = cycles.get('state');
+    const reasons = states.get('reason');
     roomColumns.push({
       rooms: room === undefined ? names : names.map((name) => (name === room ? name : undefined)),
       state: (key) => read(states.get(key)),
-      wordings: () => read(states.get('reason').wording()),
-      changes: () => read(cycles.get('changes')),
+      reasons: () => read<Reason | string>(reasons).map(reasonFrom),
+      reasonCodes() {
+        const causes = read<ReasonCodes['cause']>(reasons.get('cause').get(0));
+        const heatings = read<ReasonCodes['heating']>(reasons.get('heating').get(0));
+        return read<string | undefined>(reasons.wording()).map((sentence, at) =>
+          sentence === undefined ? { cause: causes[at], heating: heatings[at] } : codesOfSentence(sentence),
+        );
+      },
+      changes: () =>
+        read<OutputChange[] | undefined>(cycles.get('changes')).map((changes = []) => changes.map(upgraded)),
     });
   }
   return { timesMs: timesMs.filter((_, at) => isWanted[at]), roomColumns };

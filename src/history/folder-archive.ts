@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import { gatewayName, type Site } from '../config/site.ts';
+import { type Alarm, alarm } from '../language/codes.ts';
 import { Archive, cursorOf } from '../store/archive.ts';
 import { FileSink } from '../store/file-sink.ts';
 import type { Store } from '../store/store.ts';
 import { HOUR_MS, isoTime, SECOND_MS } from '../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+import { CYCLE_STREAM, wordedCycle } from './cycle-record.ts';
 import { folderDestination } from './destinations.ts';
 
 /** A batch is small enough to turn into text without holding up control. */
@@ -14,7 +15,7 @@ const ROOM_CYCLES_PER_BATCH = 720;
 
 /** Copies cycle records to compressed files, about hourly: small batches would compress badly and wear the card. */
 export class FolderArchive {
-  fault: string | undefined;
+  fault: Alarm | undefined;
   private readonly archive: Archive;
 
   constructor(
@@ -40,7 +41,7 @@ export class FolderArchive {
           records.map(({ sequence, wallMs, body }) => ({
             sequence,
             time: isoTime(wallMs),
-            ...(body as CycleRecord),
+            ...wordedCycle(body),
           })),
         );
         this.fault = undefined;
@@ -48,7 +49,7 @@ export class FolderArchive {
       onFailure: (error) => {
         if (!this.fault)
           log.warn(`History cannot be archived, and will be tried again: ${messageOf(error)}.`);
-        this.fault = `History cannot be written to the archive folder ${archiveFolder}.`;
+        this.fault = alarm('history-at-risk', 'archive-failed', archiveFolder);
       },
     });
   }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import type { Site } from '../config/site.ts';
+import { type Alarm, alarm } from '../language/codes.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import { cursorOf } from '../store/archive.ts';
 import type { DiskUsage, Segment, Upkeep } from '../store/segments/segment.ts';
@@ -27,9 +28,8 @@ import { SegmentNet } from './segment-net.ts';
 const STEPS_PER_COMMIT = 16;
 const CLOSE_TIMEOUT_MS = 2 * SECOND_MS;
 
-const FILLING =
-  'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.';
-const FULL = 'The disk is full, so new history takes the place of the oldest. Free some room.';
+const FILLING = alarm('history-at-risk', 'disk-filling');
+const FULL = alarm('history-at-risk', 'disk-full');
 
 export interface KeeperParts {
   dataFolder: string;
@@ -46,7 +46,7 @@ export class HistoryKeeper {
   private readonly rounds: Timer;
   private round: Promise<void> | undefined;
   private isClosed = false;
-  private diskWarning: string | undefined;
+  private diskWarning: Alarm | undefined;
   private damagedRecords = 0;
 
   constructor(
@@ -62,8 +62,8 @@ export class HistoryKeeper {
     return this.net.registry;
   }
 
-  /** The text of an alarm, while history is in danger. It stays the same as long as its cause does. */
-  get warning(): string | undefined {
+  /** The alarm, while history is in danger. It stays the same as long as its cause does. */
+  get warning(): Alarm | undefined {
     return this.diskWarning ?? this.folder?.fault;
   }
 

@@ -2,7 +2,7 @@ import { MalformedPack, openPack, unpack } from '../store/segments/pack.ts';
 import { hourOf } from '../store/segments/segment.ts';
 import type { History, StoredRecord } from '../store/storage.ts';
 import { HOUR_MS } from '../time/clock.ts';
-import { CYCLE_STREAM, type CycleRecord } from './cycle-record.ts';
+import { CYCLE_STREAM, type CycleRecord, cycleFrom } from './cycle-record.ts';
 import { type CycleTable, type RecordFilter, tableOf } from './cycle-tables.ts';
 import {
   byColumn,
@@ -53,7 +53,7 @@ export type SegmentSummary = [hour: number, lastSequence: number, summary: RoomS
 
 /** Every record that is read whole passes through here. */
 function asCycle(record: StoredRecord): StoredCycle {
-  return record as StoredCycle;
+  return { ...record, body: cycleFrom(record.body) };
 }
 
 /** Reads the last `count` cycles as far as a sequence, oldest first. */

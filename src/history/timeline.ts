@@ -1,18 +1,21 @@
-import type { OutputChange, RoomState } from '../room/room-state.ts';
+import type { OutputChange, RoomState, WordedState } from '../room/room-state.ts';
 import type { StoredCycle } from './read-history.ts';
 
 export type RecordedDecision = RoomState | OutputChange;
+export type WordedDecision = WordedState | OutputChange<string>;
 
 /** A decision and its place in history. */
 export interface DecisionEntry {
   decision: RecordedDecision;
   sequence: number;
-  /** Counts within the record. */
+  /** The decision's place within its record. */
   index: number;
   run: string;
 }
 
-export function isState(decision: RecordedDecision): decision is RoomState {
+export function isState<Decision extends RecordedDecision | WordedDecision>(
+  decision: Decision,
+): decision is Extract<Decision, { alarms: unknown }> {
   return 'alarms' in decision;
 }
 

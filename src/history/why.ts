@@ -1,21 +1,28 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import type { RoomState } from '../room/room-state.ts';
+import { type RoomState, type WordedState, wordedChange, wordedState } from '../room/room-state.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { decisionsAt } from './find-decision.ts';
-import { findLastMove, type MoveSearch } from './last-move.ts';
+import { findLastMove, type MoveSearch, type WindowMove } from './last-move.ts';
 import { type QuerySource, type SavedSite, SITE_KEY } from './query-source.ts';
 import { readCyclesNear, readCyclesUpTo, type StoredCycle } from './read-history.ts';
-import { isInForce, type RecordedDecision, timelineOf } from './timeline.ts';
+import { isInForce, isState, type RecordedDecision, timelineOf, type WordedDecision } from './timeline.ts';
 
 const END_OF_HISTORY = Number.MAX_SAFE_INTEGER;
 
-export interface ExplainedDecision extends MoveSearch {
+interface FoundDecision extends MoveSearch {
   decision: RecordedDecision;
-  /** Has the readings that a change between cycles lacks. */
+  /** It has the readings that a change between cycles lacks. */
   lastCycle?: RoomState;
   /** The clock was set back over this time, and this is the last pass. */
   isRepeatedTime?: boolean;
+}
+
+/** A found decision in words. */
+export interface ExplainedDecision extends Omit<FoundDecision, 'decision' | 'lastCycle' | 'lastMove'> {
+  decision: WordedDecision;
+  lastCycle?: WordedState;
+  lastMove?: Omit<WindowMove, 'decision'> & { decision: WordedDecision };
 }
 
 export interface NoRecord {
@@ -27,7 +34,7 @@ export interface NoRecord {
 
 export type Explanation = { isRunning: boolean } & (ExplainedDecision | NoRecord);
 
-/** With no time: the present decision, or the last one recorded while no service runs. */
+/** With no time, it explains the present decision, or the last one recorded while no service runs. */
 export async function explainRoom(
   source: QuerySource,
   room: string,
@@ -36,14 +43,25 @@ export async function explainRoom(
   const outcome =
     (await fromMemory(source, room, atWallMs)) ??
     (await (atWallMs === undefined ? lastRecorded(source, room) : recordedAt(source, room, atWallMs)));
-  return { isRunning: source.recent !== undefined, ...outcome };
+  return { isRunning: source.recent !== undefined, ...('missing' in outcome ? outcome : explained(outcome)) };
+}
+
+function explained({ decision, lastCycle, lastMove, ...rest }: FoundDecision): ExplainedDecision {
+  const worded = (made: RecordedDecision): WordedDecision =>
+    isState(made) ? wordedState(made) : wordedChange(made);
+  return {
+    ...rest,
+    decision: worded(decision),
+    ...(lastCycle && { lastCycle: wordedState(lastCycle) }),
+    ...(lastMove && { lastMove: { ...lastMove, decision: worded(lastMove.decision) } }),
+  };
 }
 
 async function fromMemory(
   source: QuerySource,
   room: string,
   atWallMs?: number,
-): Promise<ExplainedDecision | undefined> {
+): Promise<FoundDecision | undefined> {
   if (!source.recent || (atWallMs !== undefined && atWallMs > source.clock.wallMs())) return undefined;
   const decisions = source.recent.of(room);
   const found = decisions.findLast(
@@ -57,7 +75,7 @@ async function fromMemory(
   return { decision, ...(lastMove ? { lastMove } : await findLastMove(source, room, start)) };
 }
 
-async function lastRecorded(source: QuerySource, room: string): Promise<ExplainedDecision | NoRecord> {
+async function lastRecorded(source: QuerySource, room: string): Promise<FoundDecision | NoRecord> {
   // A running service knows its rooms without the disk.
   if (source.recent) checkRoom(source, room, []);
   const records = await readCyclesUpTo(source.history, END_OF_HISTORY, 1);
@@ -71,7 +89,7 @@ async function recordedAt(
   source: QuerySource,
   room: string,
   atWallMs: number,
-): Promise<ExplainedDecision | NoRecord> {
+): Promise<FoundDecision | NoRecord> {
   const records = await readCyclesNear(source.history, atWallMs);
   checkRoom(source, room, records);
   const nowWallMs = source.clock.wallMs();

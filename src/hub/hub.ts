@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
+import { CYCLE_STREAM, wordedCycle } from '../history/cycle-record.ts';
 import { HUB_DESTINATION } from '../history/destinations.ts';
 import type { Broker } from '../mqtt/broker.ts';
+import { wordedState } from '../room/room-state.ts';
 import { Batcher, type BatchRate } from '../time/batcher.ts';
 import { type Clock, HOUR_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { answering } from './answering.ts';
@@ -108,7 +109,7 @@ function publishHistory({ gateway, topics, ...link }: HubParts): void {
         return Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length);
       },
       messagesOf({ sequence, body }) {
-        const cycle = body as CycleRecord;
+        const cycle = wordedCycle(body);
         return cycle.rooms.map((entry) => ({
           topic: topics.room(entry.room, 'history'),
           payload: JSON.stringify(historyPayload(sequence, cycle, entry)),
@@ -126,7 +127,7 @@ export function publishState(
   if (!state) return;
   broker.publish({
     topic: topics.room(room, 'state'),
-    payload: JSON.stringify(statePayload(state)),
+    payload: JSON.stringify(statePayload(wordedState(state))),
     retain: true,
   });
 }

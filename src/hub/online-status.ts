@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { gatewayName } from '../config/site.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { type Alarm, alarm, isSameAlarm } from '../language/codes.ts';
 import type { Broker } from '../mqtt/broker.ts';
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { Topics } from './topics.ts';
@@ -74,16 +75,15 @@ export class OnlineStatus {
     if (this.connectionsByRun.size >= MAX_OTHER_RUNS) this.connectionsByRun.clear();
     this.connectionsByRun.set(run, connection);
     if (before === undefined) return;
-    this.warn(
-      `Another gateway on the broker is also named ${gatewayName(gateway.site)}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
-    );
+    this.warn(alarm('duplicate-gateway', gatewayName(gateway.site)));
     this.duplicateTimer?.cancel();
     this.duplicateTimer = clock.after(DUPLICATE_TIMEOUT_MS, () => this.warn(undefined));
   }
 
-  private warn(warning: string | undefined): void {
+  private warn(warning: Alarm | undefined): void {
     const { gateway } = this.parts;
-    if (gateway.building.duplicateWarning === warning) return;
+    const before = gateway.building.duplicateWarning;
+    if (warning ? isSameAlarm(warning, before) : !before) return;
     gateway.building.duplicateWarning = warning;
     for (const room of gateway.roomNames) gateway.room(room).decideNow();
   }

@@ -1,11 +1,11 @@
 import type { CommandAnswer, CommandId } from '../gateway/command.ts';
-import type { CycleRecord } from '../history/cycle-record.ts';
+import type { WordedCycle } from '../history/cycle-record.ts';
 import type { Boiler } from '../plant/boiler.ts';
 import type { BuildingState } from '../plant/building-state.ts';
-import type { OutputChange, RoomCycle, RoomState } from '../room/room-state.ts';
+import type { OutputChange, WordedState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 
-export interface StatePayload extends Omit<RoomState, 'wallMs' | `${string}UntilWallMs`> {
+export interface StatePayload extends Omit<WordedState, 'wallMs' | `${string}UntilWallMs`> {
   time: string;
   overrideUntil: string | null;
   heatUntil: string | null;
@@ -16,7 +16,7 @@ export interface HistoryPayload extends StatePayload {
   id: string;
   sequence: number;
   path: string[];
-  changes: (Omit<OutputChange, 'wallMs'> & { time: string })[];
+  changes: (Omit<OutputChange<string>, 'wallMs'> & { time: string })[];
 }
 
 export interface BuildingPayload {
@@ -37,7 +37,7 @@ export function timeOrNull(wallMs: number | null | undefined): string | null {
   return typeof wallMs === 'number' ? isoTime(wallMs) : null;
 }
 
-export function statePayload(state: RoomState): StatePayload {
+export function statePayload(state: WordedState): StatePayload {
   return {
     time: isoTime(state.wallMs),
     co2: state.co2,
@@ -75,7 +75,11 @@ export function buildingPayload(
   };
 }
 
-export function historyPayload(sequence: number, cycle: CycleRecord, entry: RoomCycle): HistoryPayload {
+export function historyPayload(
+  sequence: number,
+  cycle: WordedCycle,
+  entry: WordedCycle['rooms'][number],
+): HistoryPayload {
   return {
     id: `${cycle.run}-${cycle.number}-${entry.room}`,
     sequence,

@@ -1,4 +1,5 @@
 import { Listeners } from '../common/listeners.ts';
+import type { Alarm } from '../language/codes.ts';
 import type { StateClass, StateObject, StateObjects } from '../store/state-objects.ts';
 
 interface Away {
@@ -20,9 +21,9 @@ export class BuildingState {
   /** Windows are being shut, ahead of a stop. */
   isStopping = false;
   /** It says why history is in danger, if it is. */
-  historyWarning: string | undefined;
+  historyWarning: Alarm | undefined;
   /** It says that another gateway on the broker has this one's name, if one has. */
-  duplicateWarning: string | undefined;
+  duplicateWarning: Alarm | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */
   readonly awayListeners = new Listeners();

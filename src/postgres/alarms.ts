@@ -1,5 +1,5 @@
 import { alarmBoard } from '../alarms/board.ts';
-import { type AlarmSource, AlarmTracker } from '../alarms/tracker.ts';
+import { type AlarmSource, AlarmTracker, wordedEpisode } from '../alarms/tracker.ts';
 import type { PostgresDatabase } from '../store/postgres/database.ts';
 import { Loop } from '../store/postgres/loop.ts';
 import type { PostgresSession } from '../store/postgres/session.ts';
@@ -31,7 +31,9 @@ export function storeAlarms(
   const loop = new Loop('Reporting alarms', session, async () => {
     const board = await new SharedPopulation(session, alarmBoard).open(gatewayName);
     await tracker.deliver((tracked) => {
-      const episodes = tracked.map((episode) => ({ ...episode, message: sqlText(episode.message) }));
+      const episodes = tracked
+        .map(wordedEpisode)
+        .map((episode) => ({ ...episode, message: sqlText(episode.message) }));
       return board.send({ type: 'report', episodes, wallMs: session.clock.wallMs() });
     });
     return MAX_SILENCE_MS;

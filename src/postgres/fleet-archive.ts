@@ -1,5 +1,5 @@
 import type { Log } from '../common/log.ts';
-import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
+import { CYCLE_STREAM, wordedCycle } from '../history/cycle-record.ts';
 import { Archive, cursorOf } from '../store/archive.ts';
 import type { PostgresDatabase } from '../store/postgres/database.ts';
 import { Outage } from '../store/postgres/loop.ts';
@@ -9,7 +9,7 @@ import type { Cell, Store } from '../store/store.ts';
 import { type Clock, isoTime, type Timer } from '../time/clock.ts';
 import { sqlText } from './schema.ts';
 
-/** Few enough to turn into text without holding up control. */
+/** A batch is small enough to turn into text without holding up control. */
 const ROOM_CYCLES_PER_BATCH = 720;
 
 export interface FleetArchiveParts {
@@ -96,7 +96,7 @@ export class FleetArchive {
 }
 
 function rowOf({ sequence, wallMs, body }: StoredRecord): object {
-  const { run, number, ...record } = body as CycleRecord;
+  const { run, number, ...record } = wordedCycle(body);
   return { time: isoTime(wallMs), run, number, sequence, record };
 }
 

@@ -1,4 +1,5 @@
-import type { Alarm, AlarmCode, RoomState } from '../room/room-state.ts';
+import type { Alarm, AlarmCode, ReasonCodes } from '../language/codes.ts';
+import type { RoomState } from '../room/room-state.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { RoomPlan } from './room-plan.ts';
 
@@ -21,24 +22,20 @@ export type Cause = keyof typeof CAUSES;
 
 /** What a cause is read from. */
 export type RecordedState = Omit<
-  RoomState,
+  RoomState<ReasonCodes>,
   'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
 >;
 
 const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
 /** A room that cannot be heated is aired less. */
 const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
-/**
- * A record holds no hazards or budget, so only its reason tells these apart. Tests run each through a real gateway,
- * and fail if its wording changes. Stored history keeps the old wording, so add to these and remove nothing.
- */
-const CAPS_BESIDES_WEATHER: [firstWords: string, cause: Cause][] = [
-  ['The intruder alarm', 'intruder-alarm'],
-  ['The weather sensor', 'fault'],
-  ['Casement is stopping', 'fault'],
-];
-const BAD_AIR_FIRST_WORDS = 'The outdoor air is bad';
-const BUDGET_LAST_WORDS = 'under the heat budget.';
+/** Every other limit in safety mode is the weather's. */
+const LIMITS_BESIDES_WEATHER: Partial<Record<NonNullable<ReasonCodes['cause']>, Cause>> = {
+  security: 'intruder-alarm',
+  'unknown-weather': 'fault',
+  stop: 'fault',
+};
+const BUDGET_WAITS: ReasonCodes['heating'][] = ['budget-wait', 'budget-start'];
 
 const NEARLY_FULL = 0.85;
 /** A room needs about this long to clear once it may be aired again. */
@@ -58,7 +55,7 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
-  /** Nothing while CO2 is within the limit. */
+  /** There is no cause while CO2 is within the limit. */
   causeAt(state: RecordedState): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
@@ -72,25 +69,25 @@ export class CauseFinder {
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
     if (!isFull && co2 <= this.plan.co2LimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
-    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || state.reason.endsWith(BUDGET_LAST_WORDS);
+    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || BUDGET_WAITS.includes(state.reason.heating);
     return isFull || lacksHeat ? 'capacity' : 'control';
   }
 }
 
-/** In the law's order of authority. */
+/** The tests follow the law's order of authority. */
 function hindranceIn(state: RecordedState, isWide: boolean, isFull: boolean): Cause | undefined {
   const { mode, reason, alarms } = state;
   if (hasAny(alarms, ['fire'])) return 'fire';
   if (state.locked) return 'service-lock';
   if (mode === 'safety' && !isFull) {
     if (hasAny(alarms, ['frost']) && hasAny(alarms, HEAT_FAULTS)) return 'fault';
-    return CAPS_BESIDES_WEATHER.find(([words]) => reason.startsWith(words))?.[1] ?? 'weather';
+    return (reason.cause && LIMITS_BESIDES_WEATHER[reason.cause]) ?? 'weather';
   }
   if (!isWide && mode === 'override' && state.overrideUntilWallMs !== null) return 'override';
   if (hasAny(alarms, AIR_FAULTS)) return 'fault';
   if (isFull) return undefined;
   if (hasAny(alarms, HEAT_FAULTS)) return 'fault';
-  if (hasAny(alarms, ['outdoor-air-bad']) || reason.startsWith(BAD_AIR_FIRST_WORDS)) return 'weather';
+  if (hasAny(alarms, ['outdoor-air-bad']) || reason.cause === 'outdoor-air') return 'weather';
   return state.quiet ? 'quiet' : undefined;
 }
 

@@ -60,9 +60,9 @@ export async function reportHistory(
   return finishReport(terms, period, tallies, []);
 }
 
-function decisionsIn({ state, wordings }: RoomColumn): (at: number) => RecordedState {
+function decisionsIn({ state, reasonCodes }: RoomColumn): (at: number) => RecordedState {
   const [wallMs, co2, window, fan] = [state('wallMs'), state('co2'), state('window'), state('fan')];
-  const [heating, mode, reason, alarms] = [state('heating'), state('mode'), wordings(), state('alarms')];
+  const [heating, mode, reason, alarms] = [state('heating'), state('mode'), reasonCodes(), state('alarms')];
   const [locked, quiet, advice] = [state('locked'), state('quiet'), state('advice')];
   const [windowOpen, overrideUntilWallMs] = [state('windowOpen'), state('overrideUntilWallMs')];
   // Spelt out, since a loop over the keys would take longer than all the rest of a report.

@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { TARGET_ROLES } from '../actuators/roles.ts';
 import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
+import { reasonText } from '../language/render.ts';
 import { cached } from '../recordings/cached.ts';
 import { isoTime } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
@@ -34,14 +35,14 @@ function rowsOf({ timesMs, roomColumns }: CycleTable, zone: Zone): string {
   return text;
 }
 
-function cellsOf({ rooms, state }: RoomColumn): (string | undefined)[] {
+function cellsOf({ rooms, state, reasons: readReasons }: RoomColumn): (string | undefined)[] {
   const numbers = NUMBERS.map(state);
-  const [modes, alarms, reasons] = [state('mode'), state('alarms'), state('reason')];
+  const [modes, alarms, reasons] = [state('mode'), state('alarms'), readReasons()];
   return rooms.map((room, at) => {
     if (room === undefined) return undefined;
     let row = textCell(room);
     for (const values of numbers) row += `,${values[at] ?? ''}`;
     const codes = alarms[at]?.map(({ code }) => code).join(' ') ?? '';
-    return `${row},${textCell(modes[at] ?? '')},${textCell(codes)},${textCell(reasons[at] ?? '')}`;
+    return `${row},${textCell(modes[at] ?? '')},${textCell(codes)},${textCell(reasonText(reasons[at] ?? {}))}`;
   });
 }

@@ -1,5 +1,6 @@
 import type { Log } from '../common/log.ts';
 import type { Safety } from '../control/options.ts';
+import type { Alarm } from '../language/codes.ts';
 import type { StateObjects } from '../store/state-objects.ts';
 import type { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
@@ -25,7 +26,7 @@ export interface RoomContext {
     /** The time at which the building is due back, while it is away. */
     readonly awayUntilWallMs: number | undefined;
     readonly isStopping: boolean;
-    readonly historyWarning: string | undefined;
-    readonly duplicateWarning: string | undefined;
+    readonly historyWarning: Alarm | undefined;
+    readonly duplicateWarning: Alarm | undefined;
   };
 }

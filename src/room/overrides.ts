@@ -1,8 +1,8 @@
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import type { RoomOptions } from '../config/site.ts';
+import { areSameAlarms } from '../language/codes.ts';
 import type { StateObject } from '../store/state-objects.ts';
-import { areSameAlarms } from './alarms.ts';
 import type { RoomContext } from './context.ts';
 import {
   asksDifferently,

@@ -1,5 +1,6 @@
 import type { Conditions, Settings } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
+import type { HeatingClause } from '../language/codes.ts';
 
 /** A room is taken to be holding its setback, and not preheating, until it is this far above it or use is this near. */
 const SETBACK_BAND_K = 1;
@@ -17,16 +18,17 @@ export interface Demand {
   priority: HeatPriority;
 }
 
-/** What a room may draw. `why` replaces the law's own reason. */
+/** What a room may draw. `reason` replaces the law's own. */
 export interface Allocation {
   level: number;
-  why?: string;
+  reason?: HeatingClause;
 }
 
 export interface HeatBudgetStatus {
   /** The share of the time for which the room can count on heat, when every room wants it. */
   readonly dependableShare: number;
-  readonly alarm: string | undefined;
+  /** No coordinator grants heat any more. */
+  readonly isCutOff: boolean;
 }
 
 /** All that a room knows of the shared plant. It states a demand, gets an allocation, acts, and reports. */

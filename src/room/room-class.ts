@@ -1,6 +1,6 @@
 import type { Mode } from '../control/conditions.ts';
+import type { Alarm } from '../language/codes.ts';
 import type { StateClass, Step } from '../store/state-objects.ts';
-import type { Alarm } from './room-state.ts';
 
 export interface Override {
   opening: number;

@@ -1,43 +1,10 @@
 import type { Advice } from '../control/advice.ts';
 import type { Mode } from '../control/conditions.ts';
-
-export type AlarmCode =
-  | 'fire'
-  | 'frost'
-  | 'air-stale'
-  | 'too-cold'
-  | 'too-hot'
-  | 'battery-low'
-  | 'duplicate-gateway'
-  | 'sensor-silent'
-  | 'co2-missing'
-  | 'temperature-missing'
-  | 'weather-unknown'
-  | 'window-fault'
-  | 'window-open'
-  | 'heating-fault'
-  | 'fan-fault'
-  | 'indicator-fault'
-  | 'boiler-fault'
-  | 'heat-budget'
-  | 'storage-fault'
-  | 'history-at-risk'
-  | 'window-ineffective'
-  | 'heating-ineffective'
-  | 'airflow-short'
-  | 'outdoor-air-bad'
-  | 'sensor-frozen'
-  | 'sensor-implausible'
-  | 'sensor-drifting'
-  | 'sensors-disagree';
-
-export interface Alarm {
-  code: AlarmCode;
-  message: string;
-}
+import type { Alarm, Reason, WordedAlarm } from '../language/codes.ts';
+import { alarmText, reasonText } from '../language/render.ts';
 
 /** A room's last decision. An unknown value, or an output that the room lacks, is `null`. */
-export interface RoomState {
+export interface RoomState<Why = Reason, Warning = Alarm> {
   wallMs: number;
   co2: number | null;
   temperature: number | null;
@@ -46,38 +13,50 @@ export interface RoomState {
   heating: number | null;
   fan: number | null;
   mode: Mode;
-  reason: string;
-  alarms: readonly Alarm[];
+  reason: Why;
+  alarms: readonly Warning[];
   overrideUntilWallMs: number | null;
   /** The lowest temperature while in use, as it stands. */
   heatToC: number | null;
-  /** When a wish for another temperature ends. */
+  /** When an override of the temperature ends. */
   heatUntilWallMs: number | null;
   quiet: boolean;
   /** When quiet ends, if a command began it. */
   quietUntilWallMs: number | null;
-  /** For service. */
+  /** The room is under a service lock. */
   locked: boolean;
   /** What its window contacts say. */
   windowOpen: boolean | null;
-  /** For a manual window. */
+  /** Only a room with a manual window gives advice. */
   advice: Pick<Advice, 'action' | 'followed'> | null;
 }
 
 /** A decision between two cycles that changed an output. */
-export interface OutputChange {
+export interface OutputChange<Why = Reason> {
   wallMs: number;
   window: number | null;
   heating: number | null;
   fan: number | null;
-  reason: string;
+  reason: Why;
   path: string[];
 }
 
 /** A room's record of one cycle. */
-export interface RoomCycle {
+export interface RoomCycle<Why = Reason, Warning = Alarm> {
   room: string;
-  state: RoomState;
+  state: RoomState<Why, Warning>;
   path: string[];
-  changes: OutputChange[];
+  changes: OutputChange<Why>[];
+}
+
+/** A state as it leaves the gateway, with sentences in place of codes. */
+export type WordedState = RoomState<string, WordedAlarm>;
+
+export function wordedState(state: RoomState): WordedState {
+  const alarms = state.alarms.map((alarm) => ({ code: alarm.code, message: alarmText(alarm) }));
+  return { ...state, reason: reasonText(state.reason), alarms };
+}
+
+export function wordedChange(change: OutputChange): OutputChange<string> {
+  return { ...change, reason: reasonText(change.reason) };
 }

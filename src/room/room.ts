@@ -5,8 +5,9 @@ import type { Calendar } from '../control/calendar-options.ts';
 import type { Settings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
+import { areSameAlarms } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { alarmsOf, areSameAlarms, logAlarmChanges } from './alarms.ts';
+import { alarmsOf, logAlarmChanges } from './alarms.ts';
 import { logCommand, logRefusal } from './command-log.ts';
 import type { RoomContext } from './context.ts';
 import { Inputs } from './inputs.ts';
@@ -81,7 +82,7 @@ export class Room {
 
     const { opening, mode, override } = this.overrides.state;
     const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
-    this.decision = { window: opening, fan: 0, heating: 0, mode, reason: '', memory };
+    this.decision = { window: opening, fan: 0, heating: 0, mode, reason: {}, memory };
     this.recorded = this.decision;
   }
 

@@ -1,5 +1,5 @@
+import { type Alarm, alarm } from '../language/codes.ts';
 import { HOUR_MS } from '../time/clock.ts';
-import type { Alarm } from './room-state.ts';
 import type { SensorHealth } from './sensor-health.ts';
 
 /** Air mixes poorly, so only a wide and lasting difference counts. */
@@ -44,13 +44,10 @@ export class SensorAgreement {
       ({ sensor }) => !sensor.isOutlier,
     );
     const disagreement =
-      findDisagreement(co2, 'CO2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
+      findDisagreement(co2, 'co2', (lowest) => Math.max(CO2_PPM, CO2_SHARE * lowest)) ??
       findDisagreement(temperatures, 'temperature', () => TEMPERATURE_K);
     if (!disagreement || this.agreedAtMs === undefined) this.agreedAtMs = nowMs;
-    this.alarm =
-      disagreement && nowMs - this.agreedAtMs >= LASTING_MS
-        ? { code: 'sensors-disagree', message: disagreement }
-        : undefined;
+    this.alarm = nowMs - this.agreedAtMs >= LASTING_MS ? disagreement : undefined;
   }
 }
 
@@ -68,11 +65,11 @@ function believed(sensors: SensorHealth[], quantity: 'co2' | 'temperature', nowM
 
 function findDisagreement(
   readings: SensorValue[],
-  name: string,
+  quantity: 'co2' | 'temperature',
   tolerance: (lowest: number) => number,
-): string | undefined {
+): Alarm | undefined {
   const sorted = readings.toSorted((a, b) => a.value - b.value);
   const [lowest, highest] = [sorted[0], sorted.at(-1)];
   if (!lowest || !highest || highest.value - lowest.value <= tolerance(lowest.value)) return undefined;
-  return `Sensor ${highest.sensor.label} keeps reading a much higher ${name} than ${lowest.sensor.label}. Check where they hang, then calibrate.`;
+  return alarm('sensors-disagree', highest.sensor.label, quantity, lowest.sensor.label);
 }

@@ -1,7 +1,8 @@
 import { isOnlyBattery, type Quantity, type Sample } from '../drivers/sample.ts';
+import { type Alarm, alarm } from '../language/codes.ts';
+import { alarmText } from '../language/render.ts';
 import { DAY_MS, SECOND_MS } from '../time/clock.ts';
 import { Co2Check } from './co2-check.ts';
-import type { Alarm, AlarmCode } from './room-state.ts';
 import { TemperatureCheck } from './temperature-check.ts';
 
 /** A room that stands empty comes near outdoor air at some time in a week. */
@@ -18,7 +19,7 @@ export interface SensorReport {
 
 /** Whether one sensor is still heard, and still believable. */
 export class SensorHealth {
-  /** Before the first reading, when that is overdue. */
+  /** When its last reading goes stale, or its first is overdue. */
   staleAtMs: number;
   /** What its driver last complained of, until a good sample comes. */
   fault: string | undefined;
@@ -45,8 +46,8 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
-  lose(quantities: readonly Quantity[], why: string): void {
-    for (const quantity of quantities) this.lost.set(quantity, why);
+  lose(quantities: readonly Quantity[], fault: string): void {
+    for (const quantity of quantities) this.lost.set(quantity, fault);
   }
 
   hear(sample: Sample, nowMs: number): void {
@@ -73,84 +74,42 @@ export class SensorHealth {
     return {
       sample: this.last ?? null,
       ageSeconds: this.last ? ageSeconds : null,
-      fault: alarms[0]?.message ?? this.fault ?? null,
+      fault: alarms[0] ? alarmText(alarms[0]) : (this.fault ?? null),
     };
   }
 
-  /** No message holds a live value, so that an alarm stays the same while it lasts. */
   addAlarms(alarms: Alarm[], nowMs: number): void {
-    const { fault, co2, temperature } = this;
+    const { label, fault, co2, temperature } = this;
     if (nowMs > this.staleAtMs || (!this.last && fault !== undefined)) {
-      const advice = fault ?? `check its ${this.isBatteryLow ? 'battery' : 'power and its connection'}`;
-      alarms.push(this.alarm('sensor-silent', `gives no usable reading: ${advice}`));
+      if (fault !== undefined) alarms.push(alarm('sensor-silent', label, 'fault', fault));
+      else alarms.push(alarm('sensor-silent', label, this.isBatteryLow ? 'battery' : 'power'));
     } else {
       if (this.lost.size > 0)
-        for (const why of new Set(this.lost.values()))
-          alarms.push(this.alarm('sensor-silent', `lacks a reading: ${why}`));
-      if (co2.verdict) alarms.push(this.alarm(...CO2_ALARMS[co2.verdict]));
+        for (const each of new Set(this.lost.values()))
+          alarms.push(alarm('sensor-silent', label, 'partial', each));
+      if (co2.verdict)
+        alarms.push(
+          alarm(co2.verdict === 'unlowered' ? 'sensor-implausible' : 'sensor-frozen', label, 'co2'),
+        );
       if (temperature.verdict || this.isOutlier) alarms.push(this.temperatureAlarm());
       if (!co2.verdict) this.addWarnings(alarms);
     }
-    if (this.isBatteryLow) alarms.push(this.alarm('battery-low', 'has a low battery. Replace it this week'));
+    if (this.isBatteryLow) alarms.push(alarm('battery-low', 'sensor', label));
   }
 
   private temperatureAlarm(): Alarm {
     const { verdict, value = 0 } = this.temperature;
-    if (verdict === 'stuck')
-      return this.alarm(
-        'sensor-frozen',
-        'gives a temperature that heating and airing do not move, so it is not used. Restart or replace it',
-      );
-    if (!verdict)
-      return this.alarm(
-        'sensors-disagree',
-        "gives a temperature far from the room's other readings, so it is not used. Check or replace it",
-      );
-    const advice =
-      value > 0 ? 'If it sends °F, set its "temperatureUnit" to "F"' : 'Check its probe and wiring';
-    return this.alarm(
-      'sensor-implausible',
-      `gives a temperature that no room has, so it is not used. ${advice}`,
-    );
+    if (verdict === 'stuck') return alarm('sensor-frozen', this.label, 'temperature');
+    if (!verdict) return alarm('sensors-disagree', this.label, 'outlier');
+    return alarm('sensor-implausible', this.label, value > 0 ? 'hot' : 'cold');
   }
 
-  /** The CO2 is still used under these. */
+  /** The CO2 is still used under these alarms. */
   private addWarnings(alarms: Alarm[]): void {
-    if (this.co2.isIdle)
-      alarms.push(
-        this.alarm(
-          'sensor-frozen',
-          'has read the same CO2 for a day. Unless the room is empty, open a window and restart or replace it',
-        ),
-      );
-    const { lastBaselinePpm: baseline } = this;
+    const { label, lastBaselinePpm: baseline } = this;
+    if (this.co2.isIdle) alarms.push(alarm('sensor-frozen', label, 'idle'));
     if (baseline === undefined) return;
     const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > MAX_BASELINE_PPM;
-    if (readsHigh || baseline < MIN_BASELINE_PPM)
-      alarms.push(
-        this.alarm(
-          'sensor-drifting',
-          `read ${baseline} ppm at its lowest last week, and outdoor air is 420. Calibrate it`,
-        ),
-      );
-  }
-
-  private alarm(code: AlarmCode, predicate: string): Alarm {
-    return { code, message: `Sensor ${this.label} ${predicate}.` };
+    if (readsHigh || baseline < MIN_BASELINE_PPM) alarms.push(alarm('sensor-drifting', label, baseline));
   }
 }
-
-const UNMOVED_CO2: [AlarmCode, string] = [
-  'sensor-frozen',
-  'has read the same CO2 for hours, so it is not used. Restart or replace it; if the room is closed, enter a holiday',
-];
-
-const CO2_ALARMS: Record<NonNullable<Co2Check['verdict']>, [AlarmCode, string]> = {
-  stuck: UNMOVED_CO2,
-  still: UNMOVED_CO2,
-  flickering: UNMOVED_CO2,
-  unlowered: [
-    'sensor-implausible',
-    'gives CO2 that hours of airing do not lower, so it is not used. Check that the window opens, then calibrate or replace the sensor',
-  ],
-};

@@ -7,7 +7,7 @@ import type { Calibration } from '../drivers/running-sensor.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import { MAX_JOG_SECONDS } from '../room/jog.ts';
-import type { RoomState } from '../room/room-state.ts';
+import { type WordedState, wordedState } from '../room/room-state.ts';
 import type { SensorGroup } from '../room/sensor-group.ts';
 import type { SensorReport } from '../room/sensor-health.ts';
 import type { Cell } from '../store/store.ts';
@@ -38,7 +38,7 @@ export interface Status {
   isBrokerConnected: boolean;
   storageFault: string | null;
   awayUntilWallMs: number | null;
-  rooms: Record<string, RoomState>;
+  rooms: Record<string, WordedState>;
   /** A key is the room, or "outdoor", and the sensor's name: "b12/wall". */
   sensors: Record<string, SensorStatus>;
 }
@@ -58,7 +58,8 @@ export function acceptServiceRequests(requests: Requests, parts: ServiceParts): 
   requests.accept('status', {}, () => statusOf(parts));
   requests.accept('set', { room: shortText, command: v.unknown() }, async ({ room, command }) => {
     const answer = await gateway.commandFromJson(room, command, SOURCE);
-    return { ...gateway.stateOf(room), ...answer };
+    const state = gateway.stateOf(room);
+    return { ...(state && wordedState(state)), ...answer };
   });
   requests.accept('set-building', { command: v.unknown() }, ({ command }) =>
     gateway.commandBuildingFromJson(command, SOURCE),

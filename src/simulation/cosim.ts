@@ -6,7 +6,8 @@ import type { Site } from '../config/site.ts';
 import { type Fields, sampleReader } from '../drivers/mqtt/payload.ts';
 import { QUANTITIES, type Sample } from '../drivers/sample.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { AlarmCode } from '../room/room-state.ts';
+import type { AlarmCode } from '../language/codes.ts';
+import { reasonText } from '../language/render.ts';
 import { isoTime } from '../time/clock.ts';
 import { type FedGateway, openFedGateway } from './fed-gateway.ts';
 
@@ -91,7 +92,7 @@ export class Cosim {
         heating: levelOf(name, 'heat'),
         ...(state.fan === null ? {} : { fan: levelOf(name, 'fan') }),
         mode: state.mode,
-        reason: state.reason,
+        reason: reasonText(state.reason),
         alarms: [...new Set(state.alarms.map(({ code }) => code))],
       };
     }

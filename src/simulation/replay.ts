@@ -1,6 +1,7 @@
 import { roundTo } from '../common/numbers.ts';
 import type { Site } from '../config/site.ts';
 import type { Mode } from '../control/conditions.ts';
+import { reasonText } from '../language/render.ts';
 import type { Series } from '../recordings/read-recording.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { openFedGateway } from './fed-gateway.ts';
@@ -33,7 +34,7 @@ export async function replay(
   const cycles = { auto: 0, fallback: 0, override: 0, safety: 0, windowOpen: 0, heatingOn: 0 };
   let decisions = 0;
   onWindowMove(gateway, (_, { wallMs, window, reason }) =>
-    moves.push({ time: isoTime(wallMs), window, reason }),
+    moves.push({ time: isoTime(wallMs), window, reason: reasonText(reason) }),
   );
   gateway.onCycle(({ rooms }) => {
     decisions += 1;

@@ -6,6 +6,7 @@ import {
   readCycleTables,
   type TimeRange,
 } from '../history/read-history.ts';
+import { reasonText } from '../language/render.ts';
 import type { OutputChange } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 import type { MoveAnswer } from './answers.ts';
@@ -38,7 +39,7 @@ export async function readInFull(
     )) {
       for (const { wallMs, window: to, reason } of decisions) {
         if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
-          moves.push({ time: isoTime(wallMs), from, to, reason });
+          moves.push({ time: isoTime(wallMs), from, to, reason: reasonText(reason) });
           points.push({ wallMs, co2: null, temperature: null, window: null, heating: null, windowMoves: 1 });
         }
         from = to;
@@ -57,7 +58,7 @@ function cyclesIn(roomColumn: RoomColumn): (Cycle | undefined)[] {
     state('window'),
     state('heating'),
   ];
-  const [reasons, changes] = [state('reason'), roomColumn.changes()];
+  const [reasons, changes] = [roomColumn.reasons(), roomColumn.changes()];
   return state('wallMs').map((wallMs, at) => {
     if (rooms[at] === undefined) return undefined;
     return {
@@ -69,7 +70,7 @@ function cyclesIn(roomColumn: RoomColumn): (Cycle | undefined)[] {
         heating: spreadOf(heating[at]),
         windowMoves: 0,
       },
-      decisions: [...(changes[at] ?? []), { wallMs, window: window[at] ?? null, reason: reasons[at] ?? '' }],
+      decisions: [...(changes[at] ?? []), { wallMs, window: window[at] ?? null, reason: reasons[at] ?? {} }],
     };
   });
 }

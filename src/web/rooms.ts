@@ -3,6 +3,7 @@ import { airSignal } from '../control/signal.ts';
 import { explainRoom } from '../history/why.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import type { Room } from '../room/room.ts';
+import { wordedState } from '../room/room-state.ts';
 import { isoTime, MINUTE_MS } from '../time/clock.ts';
 import type { RoomAnswer, RoomsAnswer, WhyAnswer } from './answers.ts';
 import type { WebParts } from './listener.ts';
@@ -54,7 +55,7 @@ export class LiveRooms {
       this.airShown.get(room) ?? 'unknown',
     );
     this.airShown.set(room, air);
-    return { name, ...statePayload(state), air, stale, limits: comfort };
+    return { name, ...statePayload(wordedState(state)), air, stale, limits: comfort };
   }
 
   async why(name: string, atWallMs: number | undefined): Promise<WhyAnswer> {

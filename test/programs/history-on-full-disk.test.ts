@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { alarmText } from '../../src/language/render.ts';
 import { Disk } from '../core/disk.ts';
 import { startHistory } from '../core/history/rig.ts';
 import { smallDisk } from '../support/small-disk.ts';
@@ -18,7 +19,7 @@ test('with another program taking every free byte, recording goes on and history
     fill();
   }
   const records = await next.all();
-  expect(next.keeper.warning).toContain('full');
+  expect(alarmText(next.keeper.warning)).toContain('full');
   expect(records.at(-1).sequence).toBe(2 * 300);
   expect(records.length).toBeGreaterThan(2 * 100);
   expect(await next.history.readGaps()).toMatchObject([

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { silentLog as log } from '../../src/common/log.ts';
+import { wordedCycle } from '../../src/history/cycle-record.ts';
 import { FleetArchive } from '../../src/postgres/fleet-archive.ts';
 import { openFleetSession } from '../../src/postgres/link.ts';
 import { openStore } from '../../src/store/index.ts';
@@ -33,7 +34,7 @@ function archiveMatches({ url }, { gateway, clock }) {
         wallMs: time.getTime(),
         body: { run, number: Number(number), ...record },
       })),
-    ).toEqual(journal);
+    ).toEqual(journal.map((record) => ({ ...record, body: wordedCycle(record.body) })));
   });
 }
 
@@ -114,8 +115,8 @@ test('retention purges no hour until the database has confirmed it', async () =>
 test('new fields are kept, and text that SQL cannot hold stops nothing', async () => {
   const database = await server.createDatabase();
   const { gateway } = await startLinkedGateway(database, { disk: new Disk(), name: "o'clock" });
-  const state = { radonBq: { mean: 1e-7 }, reason: "'; --\0\ud800 é😀\\u0000\u001b" };
-  const body = { run: 'r', number: 1, weather: 'fair', rooms: [{ room: 'b12', state }] };
+  const state = { radonBq: { mean: 1e-7 }, alarms: [], reason: "'; --\0\ud800 é😀\\u0000\u001b" };
+  const body = { run: 'r', number: 1, weather: 'fair', rooms: [{ room: 'b12', state, changes: [] }] };
   gateway.store.append({ stream: 'cycle', wallMs: 0, body });
   await gateway.store.commit();
   const kept = { ...state, reason: "'; --\uFFFD\uFFFD é😀\\u0000\u001b" };

@@ -1,7 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import type { CommandAnswer } from '../../gateway/command.ts';
 import { statePayload } from '../../hub/payloads.ts';
-import type { RoomState } from '../../room/room-state.ts';
+import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { printJson } from '../terminal.ts';
 
@@ -40,7 +40,7 @@ export async function set(room: string | undefined, options: SetOptions): Promis
   const command = auto
     ? { mode: 'auto' }
     : { window: window && parseOpening(window), heatToC, quiet, minutes };
-  const answer = await callService<RoomState & CommandAnswer>(data, { kind: 'set', room, command });
+  const answer = await callService<WordedState & CommandAnswer>(data, { kind: 'set', room, command });
   const { heldBack, reason } = answer;
   if (json) printJson({ ...statePayload(answer), heldBack });
   else if (heldBack === undefined) console.log(reason);

@@ -1,7 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
-import type { RoomState } from '../../room/room-state.ts';
+import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { OUTDOOR, type SensorStatus, type Status } from '../../rpc/service-requests.ts';
 import { DAY_MS, isoTime, MINUTE_MS } from '../../time/clock.ts';
@@ -81,7 +81,7 @@ function roomLines({ rooms, wallMs }: Status): string[] {
 }
 
 function describeMode(
-  { mode, locked, overrideUntilWallMs, heatUntilWallMs }: RoomState,
+  { mode, locked, overrideUntilWallMs, heatUntilWallMs }: WordedState,
   wallMs: number,
 ): string {
   if (locked) return 'locked';

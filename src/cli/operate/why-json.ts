@@ -1,4 +1,4 @@
-import { isState, type RecordedDecision } from '../../history/timeline.ts';
+import { isState, type WordedDecision } from '../../history/timeline.ts';
 import type { Explanation } from '../../history/why.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
 import { isoTime } from '../../time/clock.ts';
@@ -30,7 +30,7 @@ export function whyJson(room: string, atWallMs: number | undefined, explanation:
   };
 }
 
-function decisionPayload(decision: RecordedDecision): object {
+function decisionPayload(decision: WordedDecision): object {
   if (isState(decision)) return statePayload(decision);
   const { wallMs, ...change } = decision;
   return { time: isoTime(wallMs), ...change };

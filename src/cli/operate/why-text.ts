@@ -2,7 +2,7 @@ import { DateTime, type Zone } from 'luxon';
 import { percent } from '../../control/conditions.ts';
 import { isState } from '../../history/timeline.ts';
 import type { ExplainedDecision, Explanation, NoRecord } from '../../history/why.ts';
-import type { RoomState } from '../../room/room-state.ts';
+import type { WordedState } from '../../room/room-state.ts';
 import { table } from '../terminal.ts';
 
 type ShowTime = (wallMs: number) => string;
@@ -65,7 +65,7 @@ function rows(decided: ExplainedDecision, time: ShowTime): string[][] {
   return [...made, ...moves, ['Last cycle', note], ...stateRows(lastCycle, time)];
 }
 
-function stateRows(state: RoomState, time: ShowTime): string[][] {
+function stateRows(state: WordedState, time: ShowTime): string[][] {
   const { co2, temperature, humidity, mode, overrideUntilWallMs, alarms } = state;
   const readings = [
     co2 === null ? 'no CO2' : `CO2 ${Math.round(co2)} ppm`,

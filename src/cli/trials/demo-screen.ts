@@ -1,4 +1,5 @@
 import type { Gateway } from '../../gateway/gateway.ts';
+import { wordedState } from '../../room/room-state.ts';
 import type { Link } from '../../service/link.ts';
 import type { Weather } from '../../simulation/weather.ts';
 import { describeLevel } from '../describe-sample.ts';
@@ -58,7 +59,7 @@ export class DemoScreen {
   ): string[] {
     const rooms = this.gateway.roomNames.flatMap((name) => {
       const state = this.gateway.stateOf(name);
-      return state ? { name, ...state } : [];
+      return state ? { name, ...wordedState(state) } : [];
     });
     const rows = rooms.map(({ name, co2, temperature, window, heating, mode }) => {
       return [

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import type { AlarmCode, RoomState } from '../../room/room-state.ts';
+import type { AlarmCode } from '../../language/codes.ts';
+import type { RoomState } from '../../room/room-state.ts';
 import type { Tool } from '../tool.ts';
 import { amount, byName, listing, word, worstOption } from './listing.ts';
 

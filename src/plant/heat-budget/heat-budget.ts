@@ -16,9 +16,6 @@ import type { Bidder } from './sharing.ts';
 
 /** Turns, minimum on times and leases end between decisions. */
 const REVIEW_MS = 10 * SECOND_MS;
-const WAITING = 'the heating waits its turn under the heat budget';
-const STARTING = `${WAITING}, which keeps to the frost reserve for its first ${HOLD_MS / MINUTE_MS} minutes`;
-const CUT_OFF = 'No coordinator grants heat, so this gateway keeps to its own share of the budget.';
 
 /** A gateway's part in a fleet's limit, as its site file has it. */
 export interface BudgetTerms {
@@ -139,8 +136,8 @@ export class HeatBudget {
     const isCutOff = (): boolean => this.lease?.isCutOff ?? false;
     return {
       dependableShare: consumer.isUncontrolled ? 1 : dependableShare,
-      get alarm(): string | undefined {
-        return isCutOff() ? CUT_OFF : undefined;
+      get isCutOff(): boolean {
+        return isCutOff();
       },
       allocate: (demand) => this.allocate(consumer, demand),
       claimForJog: () => {
@@ -158,7 +155,11 @@ export class HeatBudget {
     // One review serves all the rooms that decide together.
     if (wanted !== consumer.priority) this.soon ??= this.clock.after(0, () => this.review());
     if (this.queue.ask(consumer, wanted)) return { level: 1 };
-    if (isDue) return { level: 0, why: this.lease?.isStarting ? STARTING : WAITING };
-    return level === 1 ? { level: 0, why: 'the heating waits out its minimum off time' } : { level: 0 };
+    if (isDue)
+      return {
+        level: 0,
+        reason: this.lease?.isStarting ? ['budget-start', HOLD_MS / MINUTE_MS] : ['budget-wait'],
+      };
+    return level === 1 ? { level: 0, reason: ['min-off'] } : { level: 0 };
   }
 }

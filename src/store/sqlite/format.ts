@@ -4,7 +4,12 @@ import { TIMELINE_KEY } from '../timeline.ts';
 import { segmentTables } from './segment-tables.ts';
 import { ensureTimeIndex } from './time-index.ts';
 
-export const FORMAT_VERSION = 2;
+/**
+ * Format 2 added the tables of sealed hours. Format 3 has the same tables, but its records hold reasons and alarms
+ * as codes, which earlier releases would misread. Older records are not rewritten: their reader upgrades them.
+ */
+export const FORMAT_VERSION = 3;
+const FIRST_WITH_SEGMENTS = 2;
 /** Every commit writes several whole pages, so small ones spare the card. They take effect in a new file only. */
 const FILE_LAYOUT = 'PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL';
 
@@ -34,7 +39,7 @@ const ADOPT_TIMELINE = `
 export function adoptFormat(connection: sqlite.Database, path: string, isReadOnly: boolean): void {
   const version = lockAndCheckVersion(connection, path);
   if (!isReadOnly) prepareToWrite(connection, version);
-  else if (version < FORMAT_VERSION) connection.exec(segmentTables('temp'));
+  else if (version < FIRST_WITH_SEGMENTS) connection.exec(segmentTables('temp'));
 }
 
 function lockAndCheckVersion(connection: sqlite.Database, path: string): number {
@@ -56,7 +61,7 @@ function prepareToWrite(connection: sqlite.Database, version: number): void {
   if (journal?.journal_mode !== 'wal') throw new Error('SQLite refused its write-ahead log');
   connection.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -256');
   if (version < FORMAT_VERSION) {
-    const tables = `${version === 0 ? SCHEMA : ''} ${segmentTables('main')}`;
+    const tables = `${version === 0 ? SCHEMA : ''} ${version < FIRST_WITH_SEGMENTS ? segmentTables('main') : ''}`;
     connection.exec(`BEGIN; ${tables} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`);
   }
   if (connection.all('PRAGMA table_info(deliveries)').some(({ name }) => name === 'delay_ms'))

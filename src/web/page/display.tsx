@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AlarmCode } from '../../room/room-state.ts';
+import type { AlarmCode } from '../../language/codes.ts';
 import { AIRS, Icon, type RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
 import { adviceText, amount, openingText, timeText, unbroken } from './words.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { acknowledge, alarmBoard } from '../../../src/alarms/board.ts';
-import { AlarmTracker } from '../../../src/alarms/tracker.ts';
+import { AlarmTracker, wordedEpisode } from '../../../src/alarms/tracker.ts';
 import { FRESH, startGateway } from '../room/rig.ts';
 
 const FROST = { room: 'b12', code: 'frost' };
@@ -12,7 +12,9 @@ async function startTracking() {
   const board = rig.gateway.room('b12').parts.context.objects.open(alarmBoard, 'east', () => {});
   const tracker = new AlarmTracker(rig.gateway, rig.clock, () => {});
   const report = () =>
-    tracker.deliver((episodes) => board.send({ type: 'report', episodes, wallMs: rig.clock.wallMs() }));
+    tracker.deliver((episodes) =>
+      board.send({ type: 'report', episodes: episodes.map(wordedEpisode), wallMs: rig.clock.wallMs() }),
+    );
   return { ...rig, board, tracker, report };
 }
 
@@ -20,7 +22,9 @@ test('with no PostgreSQL, an alarm is raised, acknowledged once and cleared', as
   const { run, board, report } = await startTracking();
   await run(3, FREEZING);
   await report();
-  expect(board.state).toMatchObject([{ ...FROST, clearedMs: null, acknowledged: null }]);
+  expect(board.state).toMatchObject([
+    { ...FROST, message: expect.stringMatching(/^The room fell below/), clearedMs: null, acknowledged: null },
+  ]);
 
   const first = { by: 'ada', wallMs: 1 };
   expect(await acknowledge(board, FROST, first)).toEqual(first);
@@ -41,4 +45,13 @@ test('an episode that has ended is kept until it has been delivered', async () =
   const delivered = [];
   for (let round = 0; round < 2; round++) await tracker.deliver((episodes) => delivered.push(episodes));
   expect(delivered).toMatchObject([[{ ...FROST, clearedMs: expect.any(Number) }], []]);
+});
+
+test('an episode that was saved with its sentence keeps it, and its time of raising', async () => {
+  const { gateway, clock } = await startGateway();
+  const saved = { ...FROST, message: 'As it was worded then.', raisedMs: 5, clearedMs: null };
+  gateway.store.cell('alarm-spells').set([saved]);
+  const delivered = [];
+  await new AlarmTracker(gateway, clock, () => {}).deliver((episodes) => delivered.push(...episodes));
+  expect(delivered.map(wordedEpisode)).toEqual([saved]);
 });

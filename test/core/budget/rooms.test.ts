@@ -45,11 +45,12 @@ describe('a gateway with a limit', () => {
   it('gives rooms equal turns, says why they wait, and blames no heater', async () => {
     const rig = await startRooms({ limitKw: 3 }, THREE, { a: 17, b: 17, c: 17 });
     await rig.run(10);
-    expect(rig.gateway.stateOf('b')).toMatchObject({
+    expect(rig.gateway.states.b).toMatchObject({
       heating: 0,
       reason: 'The heating waits its turn under the heat budget.',
     });
-    const stuffy = { ...rig.gateway.stateOf('b'), co2: 1500, window: 0.2 };
+    const state = rig.gateway.stateOf('b');
+    const stuffy = { ...state, reason: { heating: state.reason.heating[0] }, co2: 1500, window: 0.2 };
     expect(
       new CauseFinder({ co2LimitPpm: 1000, widestOpening: 1 }, { limitPpm: 1000, periodMs: 60_000 }).causeAt(
         stuffy,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { Coordinator } from '../../../src/fleet/budget/coordinator.ts';
 import { askGateways, budgetToolOf, claimSchema } from '../../../src/fleet/budget/tool.ts';
+import { CauseFinder } from '../../../src/reports/causes.ts';
 import { FleetRig, key } from '../fleet/rig.ts';
 import { startRooms } from './rig.ts';
 
@@ -71,8 +72,15 @@ it('says why a gateway that has just started leaves its share unused', async () 
   const { gateway, run, on } = await startRooms({ shareKw: 4 }, ROOMS, { a: 17, b: 17, c: 17 });
   await run(7);
   expect(on()).toEqual(['a']);
-  expect(gateway.stateOf('c').reason).toMatch(/frost reserve for its first 8 minutes\.$/);
+  expect(gateway.states.c.reason).toMatch(/frost reserve for its first 8 minutes\.$/);
+  const state = gateway.stateOf('c');
+  const finder = new CauseFinder(
+    { co2LimitPpm: 1000, widestOpening: 1 },
+    { limitPpm: 1000, periodMs: 60_000 },
+  );
+  const stuffy = { ...state, reason: { heating: state.reason.heating[0] }, co2: 1500, window: 0.2 };
+  expect(finder.causeAt(stuffy), 'a report does not blame the controller').toBe('capacity');
   await run(2);
   expect(on()).toEqual(['a', 'b']);
-  expect(gateway.stateOf('c').reason).toBe('The heating waits its turn under the heat budget.');
+  expect(gateway.states.c.reason).toBe('The heating waits its turn under the heat budget.');
 });

@@ -5,9 +5,25 @@ import { pack } from '../../../src/store/segments/pack.ts';
 import { collect } from './rig.ts';
 
 const NAMES = ['b12', 'b13', 'hall'];
+const CODES_BY_REASON = new Map<unknown, object>([
+  ['Shut.', {}],
+  ['CO2 is 80.5 ppm.', {}],
+  ['The outdoor air is bad, and CO2 is 1200 ppm.', { cause: 'outdoor-air' }],
+  ['The heating waits its turn under the heat budget.', { heating: 'budget-wait' }],
+  [
+    'The intruder alarm is set; the heating waits its turn under the heat budget, which keeps to the frost reserve for its first 8 minutes.',
+    { cause: 'security', heating: 'budget-start' },
+  ],
+  [{ cause: ['air', 1200, 1000], window: ['open', 30] }, { cause: 'air' }],
+  [
+    { cause: ['wind'], heating: ['off', 20.5] },
+    { cause: 'wind', heating: 'off' },
+  ],
+]);
+const asRead = (reason) => (typeof reason === 'string' ? { text: reason } : reason);
 const state = fc.record({
   co2: fc.option(fc.integer({ min: 400, max: 403 })),
-  reason: fc.constantFrom('Shut.', 'CO2 is 1200 ppm.', 'CO2 is 80.5 ppm.'),
+  reason: fc.constantFrom(...CODES_BY_REASON.keys()),
 });
 const cycle = fc.record({
   room: fc.constantFrom(...NAMES),
@@ -28,12 +44,12 @@ test('tables hold what the records do, however rooms come, go and change places'
       timesMs.flatMap((wallMs, at) =>
         roomColumns
           .filter(({ rooms }) => rooms[at])
-          .map(({ rooms, state, wordings, changes }) => [
+          .map(({ rooms, state, reasons, reasonCodes, changes }) => [
             wallMs,
             rooms[at],
             state('co2')[at],
-            state('reason')[at],
-            wordings()[at],
+            reasons()[at],
+            reasonCodes()[at],
             changes()[at],
           ]),
       ),
@@ -47,9 +63,9 @@ test('tables hold what the records do, however rooms come, go and change places'
             wallMs,
             room,
             co2,
-            reason,
-            reason.replace(/\d+(\.\d)?/g, ''),
-            changes,
+            asRead(reason),
+            CODES_BY_REASON.get(reason),
+            changes.map((change) => ({ ...change, reason: asRead(change.reason) })),
           ]),
       );
     expect(found).toEqual(expected);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { isFilling } from '../../../src/history/disk-room.ts';
+import { alarmText } from '../../../src/language/render.ts';
 import { Random } from '../../../src/simulation/random.ts';
 import { DAY_MS } from '../../../src/time/clock.ts';
 import { query } from '../../support/database.ts';
@@ -72,7 +73,7 @@ test('a folder that is added gets all that is kept before any purge, and one tha
   writeFileSync(archiveFolder, 'in the way');
   rig.reload({ ...ONE_DAY, archiveFolder });
   await rig.run(0);
-  await eventually(() => expect(rig.keeper.warning).toContain('archive folder'));
+  await eventually(() => expect(alarmText(rig.keeper.warning)).toContain('archive folder'));
   expect(await oldestTime(rig)).toBe(at(0));
 
   rmSync(archiveFolder);
@@ -124,7 +125,7 @@ test('the alarm comes first; then a full disk costs one old hour for each new on
   expect(rig.keeper.warning).toBeUndefined();
   diskRoom.freeDiskBytes = 400 * MEGABYTE;
   await rig.run(1);
-  expect(rig.keeper.warning).toContain('filling');
+  expect(alarmText(rig.keeper.warning)).toContain('filling');
   expect(await oldestTime(rig)).toBe(at(0));
 
   diskRoom.freeDiskBytes = MEGABYTE;
@@ -135,7 +136,7 @@ test('the alarm comes first; then a full disk costs one old hour for each new on
   expect(await rig.all()).toHaveLength(kept);
   for (let hour = 0; hour < 50; hour += 1) await rig.run(1);
   expect(Math.abs((await rig.all()).length - kept)).toBeLessThan(12 * 10);
-  expect(rig.keeper.warning).toContain('full');
+  expect(alarmText(rig.keeper.warning)).toContain('full');
   expect(pathOfFirstHour(rig)).toEqual(['seal', 'compress', 'recall', 'evict', 'abandon', 'record_gap']);
   expect(rig.warnings[0]).toMatch(/2027-01-11T12:00.*deleted.*never reached mqtt/);
   const [{ sequence, wallMs }] = await rig.all();

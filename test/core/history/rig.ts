@@ -53,7 +53,8 @@ export async function startHistory({
         temperature: 21,
         window,
         heating: null,
-        reason: `CO2 is ${co2} ppm`,
+        reason: { cause: ['air', co2, 1000] },
+        alarms: [],
       };
       return { room, state, path: [], changes: [] };
     });

@@ -14,7 +14,15 @@ function frameAt(columns: number, rows: number): string[] {
   const write = vi.fn();
   vi.spyOn(console, 'log').mockImplementation(() => {});
   vi.spyOn(process, 'stdout', 'get').mockReturnValue({ isTTY: true, columns, rows, write });
-  const state = { co2: 864, temperature: 20, window: 0.2, heating: 0.65, mode: 'auto', reason };
+  const state = {
+    co2: 864,
+    temperature: 20,
+    window: 0.2,
+    heating: 0.65,
+    mode: 'auto',
+    reason: { text: reason },
+    alarms: [],
+  };
   const gateway = { roomNames: ['year-3', 'science', 'library', 'office'], stateOf: () => state };
   const screen = new DemoScreen(gateway, { topics: new Topics('demo'), embeddedPort: 1883 }, 60);
   screen.draw(0, { temperatureC: 8, windMetresPerSecond: 5, isRaining: false });

@@ -63,7 +63,7 @@ export async function startSite(room, rest = {}) {
     gateway,
     devices,
     unit,
-    state: () => gateway.stateOf('lab'),
+    state: () => gateway.states.lab,
     command: (command) => gateway.command('lab', parseCommand(command)),
     async reload(lab) {
       await devices.prepare(siteWith(lab));

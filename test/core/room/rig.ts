@@ -110,7 +110,7 @@ export async function startGateway({
 
   const send = (messages) => {
     for (const [topic, message] of Object.entries(messages)) feeds.get(topic)(message);
-    return gateway.stateOf('b12');
+    return gateway.states.b12;
   };
   return {
     gateway,
@@ -121,7 +121,7 @@ export async function startGateway({
     cycles,
     send,
     reload: (changes) => gateway.reload(siteWith(changes)),
-    state: () => gateway.stateOf('b12'),
+    state: () => gateway.states.b12,
     alarms: () => gateway.stateOf('b12').alarms.map(({ code }) => code),
     command: (command) => gateway.command('b12', parseCommand(command)),
     /** Sends messages twice, as a room believes a sudden change only when a second reading agrees. */
@@ -136,7 +136,7 @@ export async function startGateway({
         send(messages);
         await clock.advance(MINUTE_MS);
       }
-      return gateway.stateOf('b12');
+      return gateway.states.b12;
     },
   };
 }

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { INSTALLED_DATA } from '../../../src/common/service-account.ts';
 import { readSite } from '../../../src/config/read-site.ts';
+import { alarmText } from '../../../src/language/render.ts';
 import { ArchiveWatch } from '../../../src/service/archive-watch.ts';
 import { Installation } from '../../support/installation.ts';
 import { eventually } from '../../support/processes.ts';
@@ -13,7 +14,7 @@ const siteFileWith = (archiveFolder?: string) => new Installation({ history: { a
 test('the installed service warns of an archive in its own /tmp, where files would not last', async () => {
   const watch = new ArchiveWatch(INSTALLED_DATA, silentLog);
   await watch.look(readSite(siteFileWith('/tmp/archive')));
-  expect(watch.warning).toContain('The unit hides /tmp');
+  expect(alarmText(watch.warning)).toContain('The unit hides /tmp');
 });
 
 test('an archive folder out of reach raises an alarm at once, which ends when it is mended', async () => {

@@ -106,7 +106,7 @@ export class RoomRules {
     const isHealthy =
       !room.sensors.hasContact && fault.alarms === undefined && (fault.heat ?? fault.opening) === undefined;
     if (isHealthy && !this.lately('poor', 3 * 60))
-      this.insist(alarms.length === 0, 'a healthy room raises no alarm', state.alarms[0]?.message);
+      this.insist(alarms.length === 0, 'a healthy room raises no alarm', JSON.stringify(state.alarms[0]));
   }
 
   private remember({ minute, people, told, heat, co2Ppm, temperatureC, state }, fault) {

@@ -4,6 +4,7 @@ import { clamp } from '../../../src/common/numbers.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { sampleReader } from '../../../src/drivers/mqtt/payload.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
+import { reasonText } from '../../../src/language/render.ts';
 import { RoomModel } from '../../../src/simulation/room-model.ts';
 import { MemoryStorage } from '../../../src/store/memory-storage.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
@@ -179,5 +180,5 @@ function describe({ minute, people, weather, opening, heat, co2Ppm, temperatureC
   const time = `day ${Math.floor(minute / 1440)} ${new Date(minute * MINUTE_MS).toISOString().slice(11, 16)}`;
   const truth = `${people.toFixed(0)} people, ${co2Ppm.toFixed(0)} ppm, ${temperatureC.toFixed(1)} °C`;
   const outputs = `open ${opening.toFixed(2)}, heat ${heat}, outdoors ${weather.temperatureC.toFixed(0)} °C`;
-  return `${time} ${truth}, ${outputs} [${state.alarms.map(({ code }) => code)}] ${state.reason}`;
+  return `${time} ${truth}, ${outputs} [${state.alarms.map(({ code }) => code)}] ${reasonText(state.reason)}`;
 }

@@ -1,0 +1,147 @@
+/** What holds the window back, for air and for cooling alike. */
+const HELD_BACK = {
+  fire: 'The fire input holds the window still: leave the room',
+  lock: 'The service lock holds the window still: open the door, and unlock the room when the work is done',
+  stop: 'Casement is stopping: open the door',
+  wind: 'Wind holds the window shut: open the door',
+  ice: 'Ice holds the window shut: open the door',
+  security: 'The intruder alarm holds the window shut: unset it, or open the door',
+  rain: 'Rain holds the window shut, or nearly: open the door',
+  frost: 'Frost allows only short airings: open the door, or use another room',
+  'unknown-weather':
+    'The weather sensor is silent, which limits the window: open the door, and check the sensor',
+  occupant: 'Someone has set the window by hand: open it further, or return it to automatic',
+  'window-fault': 'The window cannot be driven: open the door, and have the window checked',
+};
+
+const STALE = {
+  ...HELD_BACK,
+  'fan-fault': 'The fan cannot be driven: open the door, and have the fan checked',
+  'no-outputs': 'Nothing here can air it: open a window or the door',
+  unused: 'The room is not aired outside its timetable: open the window, or add these hours',
+  manual: 'The window should be open: open it, and the door',
+  ineffective: 'The window has no effect: open the door, and check that the window moves',
+  chilled: 'The room is too cold to air more: open the door, and check the heating',
+  capacity: 'The room gets all the air that it can: open the door, or move some people',
+};
+
+const COLD = {
+  fire: 'The fire input holds the heating off: reset the fire panel when it is safe',
+  'window-open': 'A window is open: shut it',
+  occupant: 'Someone has opened the window by hand: return it to automatic',
+  'no-heating': 'Casement drives no heating here: check the heating',
+  'heating-fault': 'The heating cannot be driven: have it checked, and use another room',
+  ineffective: 'The heating has no effect: check the boiler and the valve, and look for an open window',
+  budget: 'The heating cannot keep up within the heat budget: raise the budget, and look for an open window',
+  capacity:
+    'The heating cannot keep up: check the boiler and the valve, look for an open window, and air through the door',
+};
+
+const HOT = {
+  'heating-fault': () => 'The heating cannot be switched off: shut its valve by hand',
+  'hot-outdoors': (advice: string) => `It is no cooler outdoors: ${advice}, or use a cooler room`,
+  'no-window': (advice: string) => `No window here can cool it: ${advice}`,
+  empty: (advice: string) => `Nobody seems to be here, so the window is not opened wide: ${advice}`,
+  capacity: (advice: string) => `The window cannot cool it enough: open the door, ${advice}`,
+};
+
+export type HeldBackCause = keyof typeof HELD_BACK;
+export type StaleCause = keyof typeof STALE;
+export type ColdCause = keyof typeof COLD;
+export type HotCause = keyof typeof HOT | HeldBackCause;
+
+function tooHot(cause: HotCause, hasHeating: boolean): string {
+  const advice = `lower the blinds${hasHeating ? ', and check that the radiator is cold' : ''}`;
+  return `The room is too hot. ${isHeldBack(cause) ? `${HELD_BACK[cause]}; also ${advice}` : HOT[cause](advice)}.`;
+}
+
+function isHeldBack(cause: string): cause is HeldBackCause {
+  return cause in HELD_BACK;
+}
+
+const SILENT = {
+  power: () => 'gives no usable reading: check its power and its connection',
+  battery: () => 'gives no usable reading: check its battery',
+  fault: (fault: string) => `gives no usable reading: ${fault}`,
+  partial: (fault: string) => `lacks a reading: ${fault}`,
+};
+
+const FROZEN = {
+  temperature:
+    'gives a temperature that heating and airing do not move, so it is not used. Restart or replace it',
+  co2: 'has read the same CO2 for hours, so it is not used. Restart or replace it; if the room is closed, enter a holiday',
+  idle: 'has read the same CO2 for a day. Unless the room is empty, open a window and restart or replace it',
+};
+
+const IMPLAUSIBLE = {
+  hot: 'gives a temperature that no room has, so it is not used. If it sends °F, set its "temperatureUnit" to "F"',
+  cold: 'gives a temperature that no room has, so it is not used. Check its probe and wiring',
+  co2: 'gives CO2 that hours of airing do not lower, so it is not used. Check that the window opens, then calibrate or replace the sensor',
+};
+
+const LOW_BATTERY = {
+  valve: () => 'The radiator valve has a low battery. Replace it this week.',
+  window: () => 'A window motor has a low battery. Charge or replace it this week.',
+  sensor: (sensor: string) => `Sensor ${sensor} has a low battery. Replace it this week.`,
+};
+
+const GRANT = 'The unit must allow it: run "sudo casement install", and restart the service.';
+const OWN = "Make it a folder that belongs to the service's user.";
+
+const HISTORY_RISKS = {
+  'disk-filling': () =>
+    'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.',
+  'disk-full': () => 'The disk is full, so new history takes the place of the oldest. Free some room.',
+  'archive-failed': (failure: string) => failure,
+  'archive-hidden': (failure: string, hiddenFolder: string) =>
+    `${failure} The unit hides ${hiddenFolder}: choose another place.`,
+  'archive-read-only': (failure: string) => `${failure} ${GRANT}`,
+  'archive-denied': (failure: string) => `${failure} ${OWN}`,
+  'archive-missing': (failure: string) => `${failure} ${OWN} ${GRANT}`,
+};
+
+/**
+ * Each alarm's message. A `fault` is a device's own text. The codes and their values are stored in history, so add
+ * to them and change none.
+ */
+export const ALARMS = {
+  fire: () => 'The fire input is on.',
+  frost: (celsius: number) => `The room fell below ${celsius} °C. Check its heating.`,
+  'air-stale': (cause: StaleCause) => `The air is stale. ${STALE[cause]}.`,
+  'too-cold': (cause: ColdCause) => `The room is too cold. ${COLD[cause]}.`,
+  'too-hot': tooHot,
+  'co2-missing': () => 'No sensor gives usable CO2, so the room is aired by the clock.',
+  'temperature-missing': () => 'No sensor gives a usable temperature, so heat is limited.',
+  'weather-unknown': () => 'Wind or rain is no longer reported, so the opening is limited.',
+  'window-open': () => 'A window should be shut, but its contact says that it is open.',
+  'window-fault': (fault: string) => `The window cannot be driven: ${fault}`,
+  'heating-fault': (fault: string) => `The heating cannot be driven: ${fault}`,
+  'fan-fault': (fault: string) => `The fan cannot be driven: ${fault}`,
+  'indicator-fault': (fault: string) => `The indicator cannot be driven: ${fault}`,
+  'boiler-fault': (fault: string) => `The boiler cannot be driven: ${fault}`,
+  'storage-fault': (fault: string) => `History cannot be saved: ${fault}`,
+  'battery-low': (device: keyof typeof LOW_BATTERY, name = '') => LOW_BATTERY[device](name),
+  'heat-budget': () => 'No coordinator grants heat, so this gateway keeps to its own share of the budget.',
+  'history-at-risk': (risk: keyof typeof HISTORY_RISKS, folder = '', hiddenFolder = '') =>
+    HISTORY_RISKS[risk](`History cannot be written to the archive folder ${folder}.`, hiddenFolder),
+  'duplicate-gateway': (name: string) =>
+    `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
+  'window-ineffective': () =>
+    'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
+  'heating-ineffective': () =>
+    'The heating has been on for hours and the room is no warmer. Check the boiler, the valve, and for an open window.',
+  'airflow-short': (limitPpm: number, lackingM3PerHour: number) =>
+    `The room cannot keep under ${limitPpm} ppm: it lacks about ${lackingM3PerHour} m³/h. It needs a wider opening, a fan or fewer people.`,
+  'outdoor-air-bad': () => 'The air is poor both indoors and out. Use a filter, or move people elsewhere.',
+  'sensor-silent': (sensor: string, kind: keyof typeof SILENT, fault = '') =>
+    `Sensor ${sensor} ${SILENT[kind](fault)}.`,
+  'sensor-frozen': (sensor: string, kind: keyof typeof FROZEN) => `Sensor ${sensor} ${FROZEN[kind]}.`,
+  'sensor-implausible': (sensor: string, kind: keyof typeof IMPLAUSIBLE) =>
+    `Sensor ${sensor} ${IMPLAUSIBLE[kind]}.`,
+  'sensor-drifting': (sensor: string, ppm: number) =>
+    `Sensor ${sensor} read ${ppm} ppm at its lowest last week, and outdoor air is 420. Calibrate it.`,
+  'sensors-disagree': (sensor: string, kind: 'outlier' | 'co2' | 'temperature', lowerSensor = '') =>
+    kind === 'outlier'
+      ? `Sensor ${sensor} gives a temperature far from the room's other readings, so it is not used. Check or replace it.`
+      : `Sensor ${sensor} keeps reading a much higher ${kind === 'co2' ? 'CO2' : 'temperature'} than ${lowerSensor}. Check where they hang, then calibrate.`,
+};
