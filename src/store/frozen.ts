@@ -1,4 +1,4 @@
-const DEEPEST = 64;
+const MAX_DEPTH = 64;
 
 type Fields = Record<string, unknown>;
 
@@ -19,7 +19,7 @@ function freeze(value: unknown, known: unknown, depth: number): void {
     return;
   }
   if (typeof value !== 'object') throw notJson(`a ${typeof value}`);
-  if (depth === DEEPEST) throw notJson(`data that holds itself, or is nested over ${DEEPEST} deep,`);
+  if (depth === MAX_DEPTH) throw notJson(`data that holds itself, or is nested over ${MAX_DEPTH} deep,`);
   const knownParts = typeof known === 'object' ? (known as Fields | null) : null;
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index += 1) {
