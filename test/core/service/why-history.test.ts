@@ -14,6 +14,8 @@ async function start({ disk = new Disk(), wallMs = at(0), site = {} } = {}) {
   const cycleMs = (site.cycleSeconds ?? 60) * 1000;
   const source = liveSource(rig.gateway, rig.clock, { timezone: 'UTC', cycleMs });
   rig.send({ wall: FRESH });
+  // The source missed the decision made at the start, and air that is as it was before a restart prompts no other.
+  rig.gateway.room('b12').decideNow();
   return {
     ...rig,
     disk,
