@@ -28,7 +28,7 @@ const RELATIVE_IMPORT = /(?:from|import)\s*\(?\s*'(\.[^']*\.tsx?)'/g;
 /** An import of types counts towards a cycle. An `import()` does not: it loads a part on demand, later. */
 const STATIC_IMPORT = /(?:from|import)\s*'(\.[^']*\.tsx?)'/g;
 
-const [root = 'src'] = process.argv.slice(2).filter((argument) => argument !== '--cycles');
+const root = process.argv[2] ?? 'src';
 const rankOf = (file: string): number => FOLDERS.indexOf(file.split(sep)[0] ?? '');
 const files = readdirSync(root, { recursive: true, encoding: 'utf8' })
   .filter((file) => /\.tsx?$/.test(file))
@@ -60,8 +60,7 @@ const faults = files.flatMap((file) => {
     .filter((imported) => rankOf(imported) < 0 || rankOf(imported) > rankOf(file))
     .map((imported) => `${file} may not import ${imported}`);
 });
-if (process.argv.includes('--cycles'))
-  for (const cycle of findCycles(graph)) console.log(`import cycle: ${cycle.join(' -> ')}`);
+for (const cycle of findCycles(graph)) faults.push(`import cycle: ${cycle.join(' -> ')}`);
 
 for (const fault of faults) console.error(fault);
 console.log(`Layers: ${files.length} files, ${faults.length} faults.`);
