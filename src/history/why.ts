@@ -2,11 +2,17 @@ import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { type RoomState, type WordedState, wordedChange, wordedState } from '../room/room-state.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { decisionsAt } from './find-decision.ts';
 import { findLastMove, type MoveSearch, type WindowMove } from './last-move.ts';
 import { type QuerySource, type SavedSite, SITE_KEY } from './query-source.ts';
 import { readCyclesNear, readCyclesUpTo, type StoredCycle } from './read-history.ts';
-import { isInForce, isState, type RecordedDecision, timelineOf, type WordedDecision } from './timeline.ts';
+import {
+  decisionsAt,
+  isInForce,
+  isState,
+  type RecordedDecision,
+  timelineOf,
+  type WordedDecision,
+} from './timeline.ts';
 
 const END_OF_HISTORY = Number.MAX_SAFE_INTEGER;
 
