@@ -1,9 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * The optimising WebAssembly compiler would hold about 60 MB for good, and gains SQLite nothing here. Call this
- * before SQLite loads. The flags are the whole process's, so the libraries leave them alone.
+ * Loads a module that brings in SQLite. The optimising WebAssembly compiler is turned off first, as it would keep
+ * about 60 MB and gains SQLite nothing here. The flags are the whole process's, so the libraries leave them alone.
  */
-export function keepWasmLean(): void {
+export function withSqlite<Module>(load: () => Promise<Module>): Promise<Module> {
   setFlagsFromString('--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering');
+  return load();
 }

@@ -31,7 +31,7 @@ const CLOSE_TIMEOUT_MS = 2 * SECOND_MS;
 const FILLING = alarm('history-at-risk', 'disk-filling');
 const FULL = alarm('history-at-risk', 'disk-full');
 
-export interface KeeperParts {
+interface KeeperParts {
   dataFolder: string;
   store: Store;
   upkeep: Upkeep;

@@ -49,7 +49,7 @@ export interface RollUp extends Record<RollUpColumn, MinMeanMax | null> {
 }
 
 /** A room's summary of one segment, which ends at `lastSequence`. */
-export type SegmentSummary = [hour: number, lastSequence: number, summary: RoomSummary];
+type SegmentSummary = [hour: number, lastSequence: number, summary: RoomSummary];
 
 /** Every record that is read whole passes through here. */
 function asCycle(record: StoredRecord): StoredCycle {

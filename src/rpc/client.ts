@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
+import { withSqlite } from '../common/lean-wasm.ts';
 import { readLine } from '../common/read-line.ts';
 import { type Reply, unwrap } from '../common/reply.ts';
 import { storedSource } from '../history/query-source.ts';
@@ -11,7 +12,6 @@ import { realClock as clock } from '../time/real-clock.ts';
 import { type Answers, acceptQueries, type QueryName } from './queries.ts';
 import { MAX_REPLY_BYTES, MAX_REQUEST_BYTES } from './request-server.ts';
 import { Requests } from './requests.ts';
-import { withSqlite } from './with-sqlite.ts';
 
 const WAIT_TIMEOUT_MS = 15 * SECOND_MS;
 const RETRY_MS = 100;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { withSqlite } from '../common/lean-wasm.ts';
 import { storedHistory } from '../history/query-source.ts';
 import type { HistoryPages } from '../history/read-history.ts';
 import type { SqliteDatabase } from '../store/sqlite/database.ts';
 import { DATABASE_NAME } from '../store/sqlite/sqlite-storage.ts';
 import { historyThrough } from '../store/storage.ts';
 import { callService, NoService, noDataIn } from './client.ts';
-import { withSqlite } from './with-sqlite.ts';
 
 /** Gives `read` the history in a data folder, through its service if one runs. The folder is never changed. */
 export async function withHistory<Result>(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { withSqlite } from '../../rpc/with-sqlite.ts';
+import { withSqlite } from '../../common/lean-wasm.ts';
 import { config, data, json, numberFrom, ROOM, timeZone } from '../arguments.ts';
 
 /** These reach a gateway through its data folder. */

@@ -37,14 +37,14 @@ export async function report(recording: string | undefined, options: ReportOptio
   else process.stdout.write(options.html ? reportHtml(made) : reportText(made));
 }
 
-/** On demand, since the site file's schema is large and a recording often comes without one. */
+/** The reader is loaded on demand, since the site file's schema is large and a recording often comes without one. */
 async function readTimetables(path: string): Promise<Timetables> {
   const site = (await import('../../config/read-site.ts')).readSite(path);
   return { timezone: site.timezone, plans: (await import('../../reports/room-plan.ts')).plansOf(site) };
 }
 
 /** Days and timetables keep to the site's zone, even where a logger's clock does not. */
-function termsOf(options: ReportOptions, siteZone: string | undefined): ReportCriteria {
+function criteriaOf(options: ReportOptions, siteZone: string | undefined): ReportCriteria {
   const { outdoorPpm = OUTDOOR_PPM } = options;
   const zoneName = siteZone ?? options.timezone ?? systemZone() ?? 'UTC';
   const standard = standardNamed(options.standard, outdoorPpm);
@@ -62,21 +62,24 @@ async function ofRecording(
   site: Timetables | undefined,
   options: ReportOptions,
 ): Promise<Report> {
-  const terms = termsOf(options, site?.timezone);
-  const recording = await readRecording(path, { ...options, timezone: options.timezone ?? terms.zoneName });
-  return reportRecording(recording, terms, site?.plans ?? [], options.room);
+  const criteria = criteriaOf(options, site?.timezone);
+  const recording = await readRecording(path, {
+    ...options,
+    timezone: options.timezone ?? criteria.zoneName,
+  });
+  return reportRecording(recording, criteria, site?.plans ?? [], options.room);
 }
 
 async function ofHistory(site: Timetables | undefined, options: ReportOptions): Promise<Report> {
   const { readSavedSite, withCycles } = await import('../../reports/saved-history.ts');
   const saved = await readSavedSite(options.data);
-  const terms = termsOf(options, site?.timezone ?? saved.timezone);
+  const criteria = criteriaOf(options, site?.timezone ?? saved.timezone);
   const { room } = options;
   const plans = (site?.plans ?? saved.plans ?? []).filter((plan) => room === undefined || plan.room === room);
   const notes: string[] = [];
-  const wanted = { ...terms, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
+  const wanted = { ...criteria, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>
-    reportHistory(cycles, terms, { plans, cycleMs: saved.cycleMs, nowWallMs: Date.now() }),
+    reportHistory(cycles, criteria, { plans, cycleMs: saved.cycleMs, nowWallMs: Date.now() }),
   );
   return { ...made, notes: [...made.notes, ...notes] };
 }

@@ -18,10 +18,8 @@ export interface Gap {
   cause: 'evicted' | 'damaged';
 }
 
-export type SummaryRow = [hour: number, lastSequence: number, summary: unknown];
-
 export interface SummaryPage {
-  /** A list of `SummaryRow` by hour, then by sequence, and empty at the end. As text, it crosses threads faster. */
+  /** The rows are `[hour, lastSequence, summary]`, in that order, and none at the end. Text crosses threads faster. */
   rowsJson: string;
   /** Later records have no summary yet. */
   sealedThrough: number;
