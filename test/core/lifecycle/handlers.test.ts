@@ -119,7 +119,7 @@ const state = {
   heating: null,
   fan: null,
   mode: 'auto',
-  reason: 'Airing',
+  reason: { text: 'Airing' },
   alarms: [],
 };
 
