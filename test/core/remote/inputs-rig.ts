@@ -3,6 +3,7 @@ import { virtualLevel } from '../../../src/actuators/level-output.ts';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { wordedState } from '../../../src/room/room-state.ts';
 import '../../../src/drivers/mqtt/driver.ts';
 import { SensorBank } from '../../../src/drivers/sensor-bank.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
@@ -45,7 +46,7 @@ export async function startInputRig(sensor, retained = {}) {
 
   const alarms = () => {
     room().decideNow();
-    return room().state.alarms;
+    return wordedState(room().state).alarms;
   };
   return {
     ...rig,

@@ -6,6 +6,7 @@ import { parseSite } from '../../../src/config/read-site.ts';
 import { sampleReader } from '../../../src/drivers/mqtt/payload.ts';
 import { parseCommand } from '../../../src/gateway/command.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
+import { wordedCycle } from '../../../src/history/cycle-record.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
@@ -105,7 +106,7 @@ export async function startGateway({
     run,
   };
   const gateway = await Gateway.open(parts);
-  gateway.onCycle((cycle) => cycles.push(cycle.rooms[0]));
+  gateway.onCycle((cycle) => cycles.push(wordedCycle(cycle).rooms[0]));
   gateway.start();
 
   const send = (messages) => {
