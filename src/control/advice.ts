@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import type { Conditions, RoomSettings } from './conditions.ts';
 import { OUTDOOR_PPM } from './learning/airflow.ts';
 
 /** People take a few minutes to get up, so they are asked a little before the limit. */
@@ -34,7 +34,7 @@ export const NO_ADVICE: Advice = {
 
 /** A hand opens wide and briefly, so this asks for a purge at the limit and not for a steady gap. */
 export function shouldOpen(
-  { comfort }: Settings,
+  { comfort }: RoomSettings,
   conditions: Conditions,
   co2Ppm: number,
   limitPpm: number,

@@ -1,6 +1,6 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import type { Conditions, RoomSettings } from './conditions.ts';
 import { OUTDOOR_PPM, weatherDrive, windowPerHour } from './learning/airflow.ts';
 import { habitAt } from './learning/habits.ts';
 import type { Knowledge } from './learning/knowledge.ts';
@@ -21,7 +21,7 @@ const MIN_PULSE_MS = 5 * MINUTE_MS;
 
 /** The CO2 that this room's people usually give off at this time of day, in ppm an hour. */
 export function expectedSourcePpmPerHour(
-  { hasTimetable, volumeM3, window }: Settings,
+  { hasTimetable, volumeM3, window }: RoomSettings,
   { minuteOfDay }: Conditions,
   { habits }: Knowledge,
 ): number {

@@ -1,7 +1,7 @@
 import type { AiringCause } from '../language/codes.ts';
 import type { Advice } from './advice.ts';
 import type { OutputLimits } from './authority.ts';
-import { type Conditions, midComfortC, type Settings } from './conditions.ts';
+import { type Conditions, midComfortC, type RoomSettings } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 import { co2LimitPpm, type Needs } from './needs.ts';
 
@@ -10,7 +10,7 @@ const WELL_UNDER_LIMIT_PPM = 250;
 
 /** What every airing strategy works from. */
 export interface AiringInputs {
-  settings: Settings;
+  settings: RoomSettings;
   conditions: Conditions;
   observation: Observation;
   needs: Needs;

@@ -5,8 +5,8 @@ import {
   type Conditions,
   type HeatingLevel,
   percentOf,
+  type RoomSettings,
   reachable,
-  type Settings,
   type WindowSettings,
 } from './conditions.ts';
 
@@ -48,16 +48,20 @@ interface Cap {
 }
 
 /** The nearest to `opening` that the window can take and the limits allow. */
-export function openingWithin(settings: Settings, limits: OutputLimits, opening: number): number {
+export function openingWithin(settings: RoomSettings, limits: OutputLimits, opening: number): number {
   return clamp(reachable(settings, opening), limits.minOpening, limits.maxOpening);
 }
 
-export function isFrosty({ frostC }: Settings, { temperatureC }: Conditions, wasFrosty: boolean): boolean {
+export function isFrosty(
+  { frostC }: RoomSettings,
+  { temperatureC }: Conditions,
+  wasFrosty: boolean,
+): boolean {
   return temperatureC !== undefined && temperatureC < frostC + (wasFrosty ? FROST_RELEASE_K : 0);
 }
 
 /** Highest first: fire input, service lock, wind, security, rain and frost, occupant. */
-export function arbitrate(settings: Settings, conditions: Conditions, frost: boolean): Arbitration {
+export function arbitrate(settings: RoomSettings, conditions: Conditions, frost: boolean): Arbitration {
   const { window } = settings;
   const { hazards, isLocked } = conditions;
   if (hazards.fire || isLocked) {
@@ -117,7 +121,7 @@ function findCap(
 
 /** Fire and frost outrank comfort, and so does a window that is opened by hand. */
 export function arbitrateHeating(
-  { comfort, frostC }: Settings,
+  { comfort, frostC }: RoomSettings,
   conditions: Conditions,
   frost: boolean,
   comfortHeat: HeatingLevel,

@@ -5,7 +5,7 @@ import {
   type Conditions,
   type HeatingLevel,
   percentOf,
-  type Settings,
+  type RoomSettings,
   unwarmedFanPerHour,
 } from './conditions.ts';
 import { type HeatDemand, heatLoad, heatShareFor, learnHeatDemand } from './learning/heat-demand.ts';
@@ -22,7 +22,7 @@ const MAX_LESSON_HOURS = 1;
 
 /** With no thermometer, the room gets the heat that it has lately needed for this weather and this much air. */
 export function heatBlind(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
   airing: AiringOutputs,
@@ -39,7 +39,7 @@ export function heatBlind(
 
 /** Notes the heat that the room has had since the last decision, against the day that its thermometer fails. */
 export function followHeatDemand(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
   airing: AiringOutputs,
@@ -54,7 +54,7 @@ export function followHeatDemand(
 
 function loadAt(
   roomC: number,
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   { knowledge, air }: Observation,
   { opening, fan }: AiringOutputs,

@@ -18,7 +18,7 @@ const day = v.pipe(
 const SAME_TIME_MESSAGE = 'starts and ends at the same time. For all day, use "00:00" to "24:00"';
 const TIME_MESSAGE = 'must be a time on the 24-hour clock, such as "08:30"';
 
-/** Minutes after midnight. */
+/** A time of day is read as minutes after midnight. */
 const timeOfDay = v.pipe(
   v.string(TIME_MESSAGE),
   v.regex(/^(([01]?\d|2[0-3])[:.h][0-5]\d|24[:.h]00)(:00)?$/, TIME_MESSAGE),
@@ -84,7 +84,7 @@ export const exceptionOptions = v.pipe(
 );
 
 export interface Calendar {
-  /** Absent: always in use. */
+  /** A room with no schedule is always in use. */
   schedule?: v.InferOutput<typeof scheduleOptions> | undefined;
   holidays?: v.InferOutput<typeof holidayOptions> | undefined;
   exceptions?: v.InferOutput<typeof exceptionOptions> | undefined;

@@ -23,7 +23,7 @@ export interface FanSettings {
 }
 
 /** What the law knows of a room that does not change. */
-export interface Settings {
+export interface RoomSettings {
   volumeM3: number;
   comfort: Comfort;
   frostC: number;
@@ -126,7 +126,7 @@ export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
 }
 
 /** The smallest opening that the window can take and that is no smaller than `opening`. */
-export function reachable({ window }: Settings, opening: number): number {
+export function reachable({ window }: RoomSettings, opening: number): number {
   return window?.isTwoState ? Math.ceil(opening) : opening;
 }
 
@@ -136,12 +136,12 @@ export function changedTo(before: AiringOutputs, opening: number, fan: number): 
 }
 
 /** The fan's air changes per hour. */
-export function fanPerHour({ fan }: Settings, speed: number): number {
+export function fanPerHour({ fan }: RoomSettings, speed: number): number {
   return speed * (fan?.airPerHour ?? 0);
 }
 
 /** The part of those that heat recovery leaves cold. */
-export function unwarmedFanPerHour(settings: Settings, speed: number): number {
+export function unwarmedFanPerHour(settings: RoomSettings, speed: number): number {
   return fanPerHour(settings, speed) * (1 - (settings.fan?.heatRecovery ?? 0));
 }
 

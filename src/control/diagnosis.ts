@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import { type AiringOutputs, type Conditions, fanPerHour, type Settings } from './conditions.ts';
+import { type AiringOutputs, type Conditions, fanPerHour, type RoomSettings } from './conditions.ts';
 import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
@@ -68,7 +68,7 @@ export function firstDiagnosis(knowledge: Knowledge): Diagnosis {
 
 /** Checks what was commanded against what the air did. Each finding is slow to come, and clears by itself. */
 export function diagnose(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
   outputs: AiringOutputs,
@@ -149,7 +149,7 @@ function verdict(
 }
 
 function tryWindow(
-  { comfort }: Settings,
+  { comfort }: RoomSettings,
   { co2Ppm, nowMs }: Conditions,
   isWide: boolean,
   { window: trial, knownWhenShut }: Diagnosis,
@@ -163,7 +163,7 @@ function tryWindow(
 }
 
 function tryHeating(
-  { comfort }: Settings,
+  { comfort }: RoomSettings,
   conditions: Conditions,
   outputs: AiringOutputs,
   hasJustShut: boolean,

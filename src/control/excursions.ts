@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import type { Conditions, RoomSettings } from './conditions.ts';
 import { co2LimitPpm, type Needs } from './needs.ts';
 
 const STALE_OVER_LIMIT_PPM = 500;
@@ -42,7 +42,7 @@ export const NO_EXCURSIONS: Excursions = { stale: undefined, cold: undefined, ho
 
 /** Judges the room itself, whatever its outputs are doing. */
 export function followExcursions(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   needs: Needs,
   before: Excursions,

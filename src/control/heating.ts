@@ -6,7 +6,7 @@ import {
   type Conditions,
   type HeatingLevel,
   midComfortC,
-  type Settings,
+  type RoomSettings,
 } from './conditions.ts';
 import * as fitted from './fitted.ts';
 import type { Observation } from './learning/observer.ts';
@@ -50,7 +50,7 @@ export const INITIAL_HEATING: HeatingMemory = {
 
 /** The heat that comfort asks for, given what the window is doing and how wide it may yet open. It needs a temperature. */
 export function heat(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
   airing: AiringOutputs,
@@ -104,7 +104,7 @@ export function heat(
 }
 
 function purpose(
-  { comfort, isHeatAsked }: Settings,
+  { comfort, isHeatAsked }: RoomSettings,
   { use }: Conditions,
   temperatureC: number,
 ): HeatingClause {

@@ -3,7 +3,7 @@ import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, air, initialAiring } from './airing.ts';
 import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
 import { followHeatDemand, heatBlind } from './blind-heating.ts';
-import type { Conditions, Mode, Settings } from './conditions.ts';
+import type { Conditions, Mode, RoomSettings } from './conditions.ts';
 import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
 import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
@@ -57,7 +57,7 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
  * service lock, wind, security, rain and frost, occupant, air, comfort, energy.
  */
-export function decide(settings: Settings, conditions: Conditions, before: Memory): Decision {
+export function decide(settings: RoomSettings, conditions: Conditions, before: Memory): Decision {
   const { observation, diagnosis } = learn(settings, conditions, before);
   const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
   const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
@@ -124,7 +124,7 @@ export function withHeating(
 
 /** Learns from the time since the last decision, unless what the outputs did then is uncertain. */
 function learn(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   before: Memory,
 ): Pick<Memory, 'observation' | 'diagnosis'> {
@@ -156,13 +156,13 @@ function learn(
   return { observation, diagnosis };
 }
 
-function modeUnder(authority: Authority | undefined, settings: Settings, conditions: Conditions): Mode {
+function modeUnder(authority: Authority | undefined, settings: RoomSettings, conditions: Conditions): Mode {
   if (authority) return authority === 'occupant' ? 'override' : 'safety';
   if (settings.isHeatAsked) return 'override';
   return isBlind(settings, conditions) ? 'fallback' : 'auto';
 }
 
-function isBlind({ window, fan, hasHeating }: Settings, { co2Ppm, temperatureC }: Conditions): boolean {
+function isBlind({ window, fan, hasHeating }: RoomSettings, { co2Ppm, temperatureC }: Conditions): boolean {
   const lacksCo2 = co2Ppm === undefined;
   const lacksTemperature = temperatureC === undefined;
   return (

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, midComfortC, type Settings } from './conditions.ts';
+import { type Conditions, midComfortC, type RoomSettings } from './conditions.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
@@ -41,7 +41,7 @@ export const NO_NEEDS: Needs = {
 };
 
 export function findNeeds(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
   isAiring: boolean,
@@ -69,11 +69,11 @@ export function findNeeds(
   };
 }
 
-export function co2LimitPpm({ comfort }: Settings, needs: Needs): number {
+export function co2LimitPpm({ comfort }: RoomSettings, needs: Needs): number {
   return comfort.co2Ppm + (needs.isOutdoorAirBad ? BAD_AIR_ALLOWANCE_PPM : 0);
 }
 
-function isFreshAndCool({ comfort }: Settings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
+function isFreshAndCool({ comfort }: RoomSettings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
   const isFresh = co2Ppm !== undefined && co2Ppm < OUTDOOR_PPM + FRESH_SHARE * (comfort.co2Ppm - OUTDOOR_PPM);
   const isCool = (temperatureC ?? comfort.heatToC) < (2 * comfort.heatToC + comfort.coolAboveC) / 3;
   return isFresh && isCool && (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
@@ -81,7 +81,7 @@ function isFreshAndCool({ comfort }: Settings, { co2Ppm, temperatureC, outdoor }
 
 /** Too humid, and outdoor air would dry the room. */
 function isDamp(
-  { comfort }: Settings,
+  { comfort }: RoomSettings,
   { humidityPercent, temperatureC, outdoor }: Conditions,
   wasDamp: boolean,
 ): boolean {
@@ -96,7 +96,7 @@ function isDamp(
 
 /** The walls are warm, the night is cooler, and the room will be used tomorrow. */
 function coolsAtNight(
-  { window, comfort }: Settings,
+  { window, comfort }: RoomSettings,
   { use, temperatureC, outdoor }: Conditions,
   { warmth }: Observation,
   wasCooling: boolean,

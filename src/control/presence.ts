@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import type { Conditions, RoomSettings } from './conditions.ts';
 import { approach } from './learning/thermal-model.ts';
 
 /** Two running means of CO2 tell a rise from a decay, and neither from noise. */
@@ -41,7 +41,7 @@ export const NO_PRESENCE: Presence = {
 };
 
 export function followPresence(
-  { hasTimetable }: Settings,
+  { hasTimetable }: RoomSettings,
   { nowMs, co2Ppm, use }: Conditions,
   { gapHours, isAiring }: { gapHours: number; isAiring: boolean },
   before: Presence,

@@ -1,11 +1,11 @@
 import type { AiringCause, CodedReason, FanClause, HeatingClause, WindowClause } from '../language/codes.ts';
 import type { Airing } from './airing.ts';
 import type { Arbitration } from './authority.ts';
-import { percentOf, type Settings } from './conditions.ts';
+import { percentOf, type RoomSettings } from './conditions.ts';
 
 /** An authority that has set or limited the opening speaks in place of the airing's own cause. */
 export function reasonFor(
-  { window, fan }: Settings,
+  { window, fan }: RoomSettings,
   { outputs, cause, limit }: Airing,
   by: Arbitration['by'],
   heating: HeatingClause | undefined,

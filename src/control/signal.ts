@@ -1,5 +1,5 @@
 import type { IndicatorSignal } from '../actuators/indicator.ts';
-import type { Conditions, Settings } from './conditions.ts';
+import type { Conditions, RoomSettings } from './conditions.ts';
 import type { Memory } from './law.ts';
 
 const POOR_ABOVE_LIMIT_PPM = 500;
@@ -8,7 +8,7 @@ const HYSTERESIS_PPM = 50;
 
 /** What the room's indicator shows. It is dark while people sleep, and while nobody is there to see it. */
 export function signalFor(
-  { comfort }: Settings,
+  { comfort }: RoomSettings,
   { co2Ppm, use, isQuiet }: Conditions,
   { needs, advice }: Memory,
   before: IndicatorSignal,

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, Settings, UsePeriod } from './conditions.ts';
+import type { Conditions, RoomSettings, UsePeriod } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
@@ -41,7 +41,7 @@ interface Stay {
 export type Visit = Rise | Stay;
 
 export function followVisit(
-  { airsAfterHours, comfort }: Settings,
+  { airsAfterHours, comfort }: RoomSettings,
   conditions: Conditions,
   { air, knowledge }: Observation,
   before: Visit | undefined,

@@ -77,7 +77,7 @@ export class DecayFinder {
     this.fall.add(wallMs, excessPpm);
   }
 
-  /** For a gap, or the last reading. */
+  /** A gap, or the last reading, ends a decay. */
   end(): void {
     const perHour = this.fall?.hasFallenTo(MIN_FALL_TO) ? this.fall.perHour() : undefined;
     if (perHour !== undefined) this.onDecay(perHour);

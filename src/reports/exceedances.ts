@@ -34,8 +34,8 @@ export class Exceedances {
     this.count += 1;
   }
 
-  /** Longest first. */
-  longest(most = MAX_LISTED): Exceedance[] {
-    return this.kept.toSorted((a, b) => b.overMs - a.overMs).slice(0, most);
+  /** Lists the longest exceedances, in order. */
+  longest(count = MAX_LISTED): Exceedance[] {
+    return this.kept.toSorted((a, b) => b.overMs - a.overMs).slice(0, count);
   }
 }

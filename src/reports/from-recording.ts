@@ -4,7 +4,7 @@ import { spellingOf } from '../recordings/names.ts';
 import { quote, quoteAll } from '../recordings/notes.ts';
 import type { Recording, Series } from '../recordings/read-recording.ts';
 import type { ReportCriteria } from './criteria.ts';
-import { usualPeriodMs } from './holds.ts';
+import { medianPeriodMs } from './holds.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
@@ -24,7 +24,7 @@ export function reportRecording(
   checkSize(period, chosen.length);
   const tallies = chosen.map(({ name, timesMs, co2Ppm }) => {
     const calendar = calendarFor(name, plans);
-    const periodMs = usualPeriodMs(timesMs, co2Ppm);
+    const periodMs = medianPeriodMs(timesMs, co2Ppm);
     const tally = new RoomTally({ name, calendar, periodMs, limitPpm: terms.standard.limitPpm }, terms);
     timesMs.forEach((wallMs, at) => {
       const ppm = co2Ppm[at] as number;

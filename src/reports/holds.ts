@@ -9,7 +9,7 @@ const RING_LENGTH = 2 * NEIGHBOURS + 2;
 const ALIKE_SHARE = 0.1;
 
 /** The median step between readings. */
-export function usualPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): number {
+export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): number {
   const stepsMs = new Float32Array(timesMs.length);
   let count = 0;
   let previousMs = Number.NaN;
@@ -32,10 +32,10 @@ export class Holds<Reading extends { wallMs: number }> {
   private count = 0;
 
   constructor(
-    usualMs: number,
+    medianMs: number,
     private readonly onHold: (reading: Reading, holdMs: number) => void,
   ) {
-    this.periodMs = Math.min(usualMs, MAX_PERIOD_MS);
+    this.periodMs = Math.min(medianMs, MAX_PERIOD_MS);
   }
 
   add(reading: Reading): void {

@@ -10,10 +10,10 @@ const SCHOOL_TO_MS = 16 * HOUR_MS;
 export interface Slice {
   fromMs: number;
   toMs: number;
-  /** Local days since 1970. */
+  /** The day counts from 1970, in local time. */
   day: number;
   isInUse: boolean;
-  /** Within BB101's day. */
+  /** The time lies within BB101's day. */
   isSchoolTime: boolean;
 }
 
@@ -41,7 +41,7 @@ export class HoursInUse {
     return ms;
   }
 
-  /** The same within BB101's day. */
+  /** How much of BB101's day the room is in use. */
   schoolMsOn(day: number): number {
     return this.inUseMsOn(day, SCHOOL_FROM_MS, SCHOOL_TO_MS);
   }

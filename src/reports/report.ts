@@ -75,7 +75,7 @@ export function coverageOf({ msByBand, inUseMs }: Totals): number {
   return inUseMs > 0 ? sumOf(msByBand) / inUseMs : 0;
 }
 
-/** Longest first. */
+/** Lists the causes, with the one that lasted longest first. */
 export function causesOf({ msByCause }: Totals): [Cause, number][] {
   return (Object.entries(msByCause) as [Cause, number][]).sort(([, a], [, b]) => b - a);
 }

@@ -15,7 +15,7 @@ export const MIN_PLAUSIBLE_PPM = 300;
 interface TalliedRoom {
   name: string;
   calendar: Calendar;
-  /** The usual time between readings. */
+  /** The typical time between readings. */
   periodMs: number;
   /** An exceedance is time in use over this. */
   limitPpm: number;
@@ -23,7 +23,7 @@ interface TalliedRoom {
 
 export interface ReportReading {
   wallMs: number;
-  /** NaN for a cycle that had none. */
+  /** It is NaN for a cycle that had no CO2. */
   ppm: number;
   cause?: Cause | undefined;
 }

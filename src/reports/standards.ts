@@ -4,7 +4,7 @@ import { MINUTE_MS } from '../time/clock.ts';
 /** A reading exactly on an edge belongs to the band below it. */
 export interface Co2Band {
   name: string;
-  /** `null` for the last band. */
+  /** It is `null` for the last band. */
   upToPpm: number | null;
 }
 
@@ -91,7 +91,7 @@ export function standardNamed(typed: string, outdoorPpm: number): Standard {
   throw new InputError(`There is no standard "${typed}". Use one of: ${Object.keys(STANDARDS).join(', ')}.`);
 }
 
-/** Such as "800–1500". */
+/** Gives a band's range, such as "800–1500". */
 export function rangeOfBand(bands: Co2Band[], at: number): string {
   const [fromPpm, upToPpm] = [bands[at - 1]?.upToPpm, bands[at]?.upToPpm];
   if (!upToPpm) return `>${fromPpm}`;

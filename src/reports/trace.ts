@@ -12,7 +12,7 @@ export interface Bucket {
 /** CO2 over time, for a plot. Its buckets double in width as it fills, so any number of readings fit. */
 export class Trace {
   widthMs = SECOND_MS;
-  /** By how many widths since 1970 each starts. */
+  /** The key is how many widths after 1970 each starts. */
   buckets = new Map<number, Bucket>();
   private firstMs = Number.POSITIVE_INFINITY;
   private lastMs = Number.NEGATIVE_INFINITY;

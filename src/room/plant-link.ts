@@ -1,4 +1,4 @@
-import type { Conditions, Settings } from '../control/conditions.ts';
+import type { Conditions, RoomSettings } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
 import type { HeatingClause } from '../language/codes.ts';
 
@@ -62,7 +62,7 @@ export interface PlantClient {
 export function heatPriorityOf(
   { memory }: Decision,
   { use, temperatureC }: Conditions,
-  settings: Settings,
+  settings: RoomSettings,
 ): HeatPriority {
   const { heatToC, setbackC } = settings.comfort;
   if (memory.frost) return 'frost';

@@ -1,5 +1,5 @@
 import { LOAD_ROLES, ROLES } from '../actuators/roles.ts';
-import type { Conditions, Settings } from '../control/conditions.ts';
+import type { Conditions, RoomSettings } from '../control/conditions.ts';
 import { type Decision, decide, withHeating } from '../control/law.ts';
 import { co2LimitPpm } from '../control/needs.ts';
 import { signalFor } from '../control/signal.ts';
@@ -10,7 +10,7 @@ import { heatPriorityOf } from './plant-link.ts';
 
 /** One item of the net: a reading on its way to a recorded decision. */
 export interface Reading {
-  settings: Settings;
+  settings: RoomSettings;
   conditions: Conditions;
   outputs: Outputs;
   /** The room's last decision, until `compute` replaces it. */

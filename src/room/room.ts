@@ -2,7 +2,7 @@ import type { ManualChange } from '../actuators/level-output.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Settings } from '../control/conditions.ts';
+import type { RoomSettings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import { areSameAlarms } from '../language/codes.ts';
@@ -47,7 +47,7 @@ export interface RoomParts {
 
 /** What follows from a set-up. */
 interface RoomComponents extends RoomSetUp {
-  settings: Settings;
+  settings: RoomSettings;
   indoor: SensorGroup;
   inputs: Inputs;
 }

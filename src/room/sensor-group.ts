@@ -32,7 +32,7 @@ interface Sensor {
 }
 
 export interface SensorGroupParts {
-  /** Absent for the outdoor sensors. */
+  /** It is absent for the outdoor sensors. */
   room?: { name: string; options: RoomOptions };
   sensors: Sensors;
   context: RoomContext;
@@ -116,7 +116,7 @@ export class SensorGroup {
     this.isStarted = true;
   }
 
-  /** For good. */
+  /** A stopped group is never started again. */
   stop(): void {
     if (!this.isStopped) for (const saved of this.saved) saved.save();
     this.isStopped = true;

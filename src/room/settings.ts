@@ -1,13 +1,13 @@
 import { can, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
-import type { Settings, WindowSettings } from '../control/conditions.ts';
+import type { RoomSettings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 
 const RELAY_SPEEDS = [0, 1];
 const VARIABLE_SPEEDS = [0, 0.25, 0.5, 0.75, 1];
 
 /** The part of a room's options that the law may see. */
-export function settingsOf(options: RoomOptions, safety: Safety): Settings {
+export function settingsOf(options: RoomOptions, safety: Safety): RoomSettings {
   const { volumeM3, comfort, airsAfterHours, window, fan, heating } = options;
   return {
     volumeM3,
@@ -31,7 +31,7 @@ export function settingsOf(options: RoomOptions, safety: Safety): Settings {
 }
 
 /** The settings while someone has asked for a temperature. It holds in or out of use, and the window does not fight it. */
-export function heatingTo(settings: Settings, heatToC: number): Settings {
+export function heatingTo(settings: RoomSettings, heatToC: number): RoomSettings {
   const coolAboveC = Math.max(settings.comfort.coolAboveC, heatToC + 2);
   const comfort = { ...settings.comfort, heatToC, setbackC: heatToC, coolAboveC };
   return { ...settings, comfort, isHeatAsked: true };

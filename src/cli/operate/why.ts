@@ -1,9 +1,12 @@
 import { FixedOffsetZone, Info } from 'luxon';
 import { type SavedSite, SITE_KEY } from '../../history/query-source.ts';
+import { isState, type WordedDecision } from '../../history/timeline.ts';
+import type { Explanation } from '../../history/why.ts';
+import { statePayload, timeOrNull } from '../../hub/payloads.ts';
 import { askGateway } from '../../rpc/client.ts';
+import { isoTime } from '../../time/clock.ts';
 import { printJson } from '../terminal.ts';
 import { parseTime } from '../typed-time.ts';
-import { whyJson } from './why-json.ts';
 import { whyText } from './why-text.ts';
 
 interface WhyOptions {
@@ -26,4 +29,37 @@ export async function why(room: string, timeWords: string[], options: WhyOptions
     console.error(text);
     process.exitCode = 1;
   } else if (!options.json) console.log(text);
+}
+
+function whyJson(room: string, atWallMs: number | undefined, explanation: Explanation): object {
+  const asked = { room, at: timeOrNull(atWallMs), running: explanation.isRunning };
+  if ('missing' in explanation) {
+    const { missing, previousWallMs, nextWallMs } = explanation;
+    const nearest = { previousRecord: timeOrNull(previousWallMs), nextRecord: timeOrNull(nextWallMs) };
+    return { ...asked, decision: null, missing, ...nearest };
+  }
+  const { decision, lastCycle, lastMove, unmovedSinceWallMs, searchFault, isRepeatedTime } = explanation;
+  return {
+    ...asked,
+    decision: decisionPayload(decision),
+    lastCycle: lastCycle ? statePayload(lastCycle) : null,
+    lastMove: lastMove
+      ? {
+          time: isoTime(lastMove.decision.wallMs),
+          from: lastMove.from,
+          to: lastMove.decision.window,
+          reason: lastMove.decision.reason,
+          acrossRestart: lastMove.isAcrossRestart,
+        }
+      : null,
+    unmovedSince: timeOrNull(unmovedSinceWallMs),
+    searchFault: searchFault ?? null,
+    repeatedTime: isRepeatedTime ?? false,
+  };
+}
+
+function decisionPayload(decision: WordedDecision): object {
+  if (isState(decision)) return statePayload(decision);
+  const { wallMs, ...change } = decision;
+  return { time: isoTime(wallMs), ...change };
 }

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { roundTo } from '../../common/numbers.ts';
-import type { Settings } from '../conditions.ts';
+import type { RoomSettings } from '../conditions.ts';
 import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C } from './airflow.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
@@ -53,7 +53,7 @@ export interface Learned {
   warmUpMinutes: number | null;
 }
 
-export function summarise({ airflow, habits, fit }: Knowledge, settings: Settings): Learned {
+export function summarise({ airflow, habits, fit }: Knowledge, settings: RoomSettings): Learned {
   const { volumeM3, window, hasHeating } = settings;
   return {
     windowAirChangesPerHour: window && !window.isManual ? roundTo(airflow.openPerHour, 10) : null,
@@ -64,7 +64,7 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: Setting
   };
 }
 
-function warmUpMinutes({ warmth }: ThermalFit, { comfort }: Settings): number | null {
+function warmUpMinutes({ warmth }: ThermalFit, { comfort }: RoomSettings): number | null {
   const heat = equilibriumAt(comfort.setbackC);
   const inputs = { heat: 1, outdoorC: DEFAULT_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
   for (let minutes = 0; minutes <= 24 * 60; minutes += 5) {

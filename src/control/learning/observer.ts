@@ -1,5 +1,5 @@
 import { HOUR_MS } from '../../time/clock.ts';
-import { type Conditions, fanPerHour, type Settings, unwarmedFanPerHour } from '../conditions.ts';
+import { type Conditions, fanPerHour, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
 import {
   type AirTrack,
   type AirTracking,
@@ -51,7 +51,7 @@ export function firstObservation(knowledge: Knowledge): Observation {
 }
 
 export function observe(
-  settings: Settings,
+  settings: RoomSettings,
   conditions: Conditions,
   outputs: ActiveOutputs,
   last: Observation,

@@ -1,5 +1,5 @@
 import { clamp, roundTo } from '../../common/numbers.ts';
-import { type AiringOutputs, fanPerHour, type Settings, unwarmedFanPerHour } from '../conditions.ts';
+import { type AiringOutputs, fanPerHour, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
 import type { Knowledge } from '../learning/knowledge.ts';
 import { settlingPerHour } from '../learning/thermal-model.ts';
 import { changePrice, draughtPrice, fanPrice } from './airing-prices.ts';
@@ -52,7 +52,7 @@ export interface WeatherEffects {
 
 /** Starts a path at each setting that the request allows, at the cost of getting there. */
 export function startPaths(
-  settings: Settings,
+  settings: RoomSettings,
   forecast: Forecast,
   request: AiringRequest,
   perMove: number,
@@ -84,7 +84,7 @@ export function startPaths(
 /** Works out what each path's setting does to the room, and what it costs, in a given weather. */
 export function applyWeather(
   paths: ViterbiPath[],
-  settings: Settings,
+  settings: RoomSettings,
   { airflow, fit: { warmth } }: Knowledge,
   isQuiet: boolean,
   { fullyOpenPerHour, presentPerHour, outdoorK, kwhPerAirChange }: WeatherEffects,
@@ -101,7 +101,10 @@ export function applyWeather(
   }
 }
 
-function allowedOpenings({ window }: Settings, { present, minOpening, maxOpening }: AiringRequest): number[] {
+function allowedOpenings(
+  { window }: RoomSettings,
+  { present, minOpening, maxOpening }: AiringRequest,
+): number[] {
   const openings: number[] = [];
   const offer = (opening: number): void => {
     const allowed = clamp(opening, minOpening, maxOpening);

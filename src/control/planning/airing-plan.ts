@@ -1,4 +1,4 @@
-import { type AiringOutputs, type Settings, unwarmedFanPerHour } from '../conditions.ts';
+import { type AiringOutputs, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
@@ -25,7 +25,7 @@ interface Step {
  * three hours. It is a Viterbi search: at each step, each setting keeps its own path or branches off the cheapest.
  */
 export function planAiring(
-  settings: Settings,
+  settings: RoomSettings,
   observation: Observation,
   forecast: Forecast,
   request: AiringRequest,

@@ -1,5 +1,5 @@
 import { clamp } from '../../common/numbers.ts';
-import { type AiringOutputs, fanPerHour, type Settings } from '../conditions.ts';
+import { type AiringOutputs, fanPerHour, type RoomSettings } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import type { Habits } from '../learning/habits.ts';
 import { AIR_KWH_PER_M3_K, type ThermalState } from '../learning/thermal-model.ts';
@@ -16,7 +16,7 @@ const INTOLERABLE_FACTOR = 10;
 
 const HALF_UNCERTAINTY_HOURS = fitted.HALF_UNCERTAINTY_MINUTES / 60;
 
-export function movePrice({ volumeM3 }: Settings, { usualPpmPerHour }: Habits, isQuiet: boolean): number {
+export function movePrice({ volumeM3 }: RoomSettings, { usualPpmPerHour }: Habits, isQuiet: boolean): number {
   const co2M3PerHour = (usualPpmPerHour * volumeM3) / 1e6;
   return (
     (fitted.MOVE_KWH + fitted.MOVE_KWH_PER_CO2_M3_PER_HOUR * co2M3PerHour) * (isQuiet ? QUIET_MOVE_FACTOR : 1)
@@ -29,7 +29,7 @@ export function changePrice(from: AiringOutputs, to: AiringOutputs, perMove: num
 
 /** The heat that one change of air takes. In walls that are already warm it is worth less, and in the end it is a burden. */
 export function airChangePrice(
-  { comfort, volumeM3 }: Settings,
+  { comfort, volumeM3 }: RoomSettings,
   { airC, heavyMassC }: ThermalState,
   outdoorC: number,
   mayCool: boolean,
@@ -49,7 +49,7 @@ export function draughtPrice(opening: number): number {
   return opening * fitted.DRAUGHT_KWH_PER_HOUR;
 }
 
-export function fanPrice(settings: Settings, speed: number, isQuiet: boolean): number {
+export function fanPrice(settings: RoomSettings, speed: number, isQuiet: boolean): number {
   return (
     fanPerHour(settings, speed) * settings.volumeM3 * PER_FAN_M3 + (isQuiet ? speed * PER_QUIET_FAN_HOUR : 0)
   );

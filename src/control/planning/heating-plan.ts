@@ -1,4 +1,4 @@
-import type { AiringOutputs, Settings } from '../conditions.ts';
+import type { AiringOutputs, RoomSettings } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
@@ -35,7 +35,7 @@ export interface HeatingRequest {
  * morning start, the heat ahead of an opening window, and the early stop.
  */
 export function planHeating(
-  settings: Settings,
+  settings: RoomSettings,
   observation: Observation,
   forecast: Forecast,
   request: HeatingRequest,
@@ -52,7 +52,7 @@ export function planHeating(
 
 /** The cold to come if the heat is at `firstShare` for now, and from then on does all it may. */
 function coldKelvinHours(
-  { comfort, fan }: Settings,
+  { comfort, fan }: RoomSettings,
   { knowledge }: Observation,
   forecast: Forecast,
   request: HeatingRequest,

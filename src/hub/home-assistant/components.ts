@@ -1,5 +1,5 @@
 import { LOAD_ROLES, type LoadRole, ROLES } from '../../actuators/roles.ts';
-import type { Mode, Settings } from '../../control/conditions.ts';
+import type { Mode, RoomSettings } from '../../control/conditions.ts';
 import { ASKED_HEAT_RANGE_C } from '../../gateway/command.ts';
 
 /** Home Assistant shows a longer state as unknown. */
@@ -126,7 +126,7 @@ function quietSwitch(wiring: Wiring): Component {
 }
 
 /** A room's entities, `false` for those that it lacks. Each key is part of an id, and must never change. */
-export function componentsOf(settings: Settings, readings: ReadingName[], wiring: Wiring): Components {
+export function componentsOf(settings: RoomSettings, readings: ReadingName[], wiring: Wiring): Components {
   const { window, fan, hasHeating } = settings;
   const isAired = window !== undefined || fan !== undefined;
   return {

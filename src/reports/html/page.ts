@@ -1,13 +1,15 @@
+import { roundTo } from '../../common/numbers.ts';
 import { CAUSES } from '../causes.ts';
 import { airChangesOf } from '../decays.ts';
 import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from '../report.ts';
 import type { RoomTally } from '../room-tally.ts';
+import { rangeOfBand, type Standard } from '../standards.ts';
+import { sumOf, type Totals } from '../totals.ts';
 import type { VerdictOutcome } from '../verdict.ts';
 import { airChangesText, counted, durationText, periodText, shareText, timeText } from '../words.ts';
-import { bandBar, bandKey } from './band-bar.ts';
 import { calendar } from './calendar.ts';
 import { html, type Markup } from './markup.ts';
-import { PATTERNS, STYLE } from './style.ts';
+import { PATTERNS, STYLE, swatch } from './style.ts';
 import { timePlot } from './time-plot.ts';
 
 const EXCEEDANCES_SHOWN = 8;
@@ -88,4 +90,38 @@ function exceedanceTable({ room, exceedances }: RoomTally, { terms }: Report): M
     rows.length > 0 &&
     html`<figure><h3>Times over ${room.limitPpm} ppm${which}</h3><table><thead><tr><th>From</th><th class="number">For</th><th class="number">Peak, ppm</th>${longest[0]?.cause && html`<th>Cause</th>`}</tr></thead><tbody>${rows}</tbody></table></figure>`
   );
+}
+
+interface Part {
+  shade: string;
+  label: string;
+  ms: number;
+}
+
+function partsOf({ bands }: Standard, { msByBand, inUseMs }: Totals): Part[] {
+  const measured = bands.map(({ name }, at) => ({
+    shade: `shade${at === 0 ? 0 : at + 4 - bands.length}`,
+    label: `${name} (${rangeOfBand(bands, at)})`,
+    ms: msByBand[at] ?? 0,
+  }));
+  return [...measured, { shade: 'missing', label: 'Missing', ms: inUseMs - sumOf(msByBand) }];
+}
+
+/** The time in use as one bar, cut by band. */
+function bandBar(standard: Standard, totals: Totals): Markup {
+  const parts = partsOf(standard, totals).filter(({ ms }) => ms > 0);
+  const percent = (ms: number): number => roundTo((100 * ms) / totals.inUseMs, 100);
+  const rectangles = parts.map(({ shade, ms }, at) => {
+    const beforeMs = sumOf(parts.slice(0, at).map((part) => part.ms));
+    return html`<rect class="${shade}" x="${percent(beforeMs)}%" width="${percent(ms)}%" height="100%"/>`;
+  });
+  const words = parts.map(({ label, ms }) => `${label}: ${durationText(ms)}`).join(', ');
+  return html`<svg class="bar" role="img" aria-label="${words}">${rectangles}</svg>`;
+}
+
+function bandKey(standard: Standard, totals: Totals): Markup {
+  const entries = partsOf(standard, totals).map(({ shade, label, ms }) =>
+    swatch(shade, html`${label} <b>${durationText(ms)}</b>`),
+  );
+  return html`<p class="key">${entries}</p>`;
 }
