@@ -5,7 +5,7 @@ import type { Observation } from '../learning/observer.ts';
 import { blankInputs, copyOf, equilibriumAt, stepHeat } from '../learning/thermal-model.ts';
 import { type AiringRequest, applyWeather, startPaths, type ViterbiPath } from './airing-paths.ts';
 import { airChangePrice, changePrice, coldPrice, hotPrice, movePrice, stalePrice } from './airing-prices.ts';
-import { excessAfter, type Forecast, type Weather } from './forecast.ts';
+import { excessAfter, type Forecast, type ForecastWeather } from './forecast.ts';
 
 const STEP_MINUTES = [4, 5, 5, 6, 10, 10, 10, 10, 15, 15, 15, 20, 20, 25, 30];
 const NEVER = Number.NEGATIVE_INFINITY;
@@ -44,7 +44,7 @@ export function planAiring(
   const heated = copyOf(heat);
   const inputs = blankInputs();
   const useMinutes = Math.max(1, forecast.use.minutesLong);
-  let appliedWeather: Weather | undefined;
+  let appliedWeather: ForecastWeather | undefined;
   let kwhPerPpm = 0;
   let minutes = 0;
   for (const maxMinutes of STEP_MINUTES) {

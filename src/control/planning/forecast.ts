@@ -9,14 +9,14 @@ import type { ThermalInputs } from '../learning/thermal-model.ts';
 /** The estimate of the source describes the room as it was about this long ago. */
 const SOURCE_AGE_MINUTES = 3;
 
-export interface Weather {
+export interface ForecastWeather {
   readonly outdoorC: number;
   /** How hard warmth and wind push air through an opening: see `weatherDrive`. */
   readonly drive: number;
 }
 
 /** Gives the same object for as long as the weather holds, since the airing plan works through each new one. */
-export type WeatherAt = (minutesAhead: number) => Weather;
+export type WeatherAt = (minutesAhead: number) => ForecastWeather;
 
 /** What both plans take as given about the hours ahead: weather and occupancy, as functions of time. */
 export class Forecast {
