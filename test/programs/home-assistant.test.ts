@@ -88,7 +88,7 @@ test('entities show the state, and what is unknown is None', async () => {
     'heating.current_temperature': 'None',
     mode: 'fallback',
     problem: 'ON',
-    alarms: expect.stringContaining('No sensor gives CO2'),
+    alarms: expect.stringContaining('No sensor gives usable CO2'),
   });
   expect(JSON.parse(silent['problem.json_attributes'])).toEqual({ alarms: rig.state().alarms });
 

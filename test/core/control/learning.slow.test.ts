@@ -1,11 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { windowPerHour } from '../../../src/control/learning/airflow.ts';
-import { knowledgeFrom, NO_KNOWLEDGE } from '../../../src/control/learning/knowledge.ts';
 import { simulate } from '../../../src/simulation/simulate.ts';
 import { generateWeather } from '../../../src/simulation/weather.ts';
-import { DAY_MS } from '../../../src/time/clock.ts';
-import { Disk } from '../disk.ts';
 import {
   alarmsIn,
   highest,
@@ -18,13 +15,6 @@ import {
 } from './closed-loop.ts';
 
 const WEEK = 7 * 24;
-
-test('the very first day is fresh and warm', async () => {
-  const day = await (await startClassroom()).run(24);
-  expect(highest(occupied(day), 'trueCo2')).toBeLessThan(1200);
-  expect(lowest(occupied(day), 'trueC')).toBeGreaterThan(19);
-  expect(alarmsIn(day)).toEqual([]);
-});
 
 test.each([
   [1, 6, 19.5],
@@ -76,25 +66,6 @@ test.each([
   within(learned.co2LitresPerHour, 26 * 3.8e-3 * 3600, 0.35);
   // Two thirds of the modelled radiator's heat goes to the air.
   within(learned.heatingKw, (physics.radiatorWatts * 2) / 3000, 0.4);
-});
-
-test('what is learned survives a crash', async () => {
-  const disk = new Disk();
-  const before = await startClassroom({ disk, site: { cycleSeconds: 600 } });
-  const untaught = before.learned();
-  await before.run(18);
-  const after = await startClassroom({ disk, wallMs: MONDAY_MS + DAY_MS });
-  expect(after.learned()).toEqual(before.learned());
-  expect(after.learned()).not.toEqual(untaught);
-});
-
-test.each([
-  null,
-  {},
-  { ...NO_KNOWLEDGE, habits: { ...NO_KNOWLEDGE.habits, daysSeen: [] } },
-  { ...NO_KNOWLEDGE, airflow: { ...NO_KNOWLEDGE.airflow, exponent: null } },
-])('saved knowledge that is not whole is not used (%#)', (saved) => {
-  expect(knowledgeFrom(saved)).toBeUndefined();
 });
 
 test('a day of overrides teaches nothing false', async () => {

@@ -27,18 +27,17 @@ test('the service heats and airs rooms through MQTT devices, and leaves them saf
     },
   };
   const { service, observer } = await new Installation({ mqtt: { url }, rooms }).startObserved();
-  await observer.publish('z/desk', { co2: 600, temperature: 14 });
   await observer.command({ window: 0.4, minutes: 5 }, 'gym');
-  await eventually(
-    () =>
-      expect(last).toEqual({
-        'cmnd/heater/PulseTime1': '460',
-        'cmnd/heater/POWER1': 'ON',
-        'z/head/set': '{"occupied_heating_setpoint":26}',
-        'z/sash/set': '{"position":40}',
-      }),
-    10_000,
-  );
+  await eventually(async () => {
+    // The reading is repeated, since the service may be online before its sensor has subscribed.
+    await observer.publish('z/desk', { co2: 600, temperature: 14 });
+    expect(last).toEqual({
+      'cmnd/heater/PulseTime1': '460',
+      'cmnd/heater/POWER1': 'ON',
+      'z/head/set': '{"occupied_heating_setpoint":26}',
+      'z/sash/set': '{"position":40}',
+    });
+  }, 10_000);
 
   expect(await service.end('SIGTERM')).toBe(0);
   await eventually(
