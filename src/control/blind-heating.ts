@@ -8,7 +8,9 @@ import {
   unwarmedFanPerHour,
   type Wish,
 } from './conditions.ts';
+import { habitAt } from './learning/habits.ts';
 import { type HeatDemand, heatLoad, heatShareFor, learnHeatDemand } from './learning/heat-demand.ts';
+import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
 
 const PREHEAT_MINUTES = 120;
@@ -59,12 +61,16 @@ function loadAt(
   { knowledge, air }: Observation,
   { opening, fan }: Setting,
 ): number {
-  const { outdoor, use } = conditions;
+  const { outdoor } = conditions;
   const airPerHour = airPerHourAt(conditions, knowledge, opening) + unwarmedFanPerHour(settings, fan);
-  const sourcePpmPerHour =
-    air?.source.ppmPerHour ??
-    (settings.hasTimetable && use.minutesUntil === 0
-      ? UNSEEN_OCCUPANCY * expectedSourcePpmPerHour(settings, conditions, knowledge)
-      : 0);
+  const sourcePpmPerHour = air?.source.ppmPerHour ?? unseenSource(settings, conditions, knowledge);
   return heatLoad(roomC - (outdoor.temperature ?? UNMEASURED_OUTDOOR_C), airPerHour, sourcePpmPerHour);
+}
+
+function unseenSource(settings: Settings, conditions: Conditions, knowledge: Knowledge): number {
+  if (conditions.use.minutesUntil > 0) return 0;
+  const guess = settings.hasTimetable
+    ? UNSEEN_OCCUPANCY * expectedSourcePpmPerHour(settings, conditions, knowledge)
+    : 0;
+  return habitAt(knowledge.habits, conditions.minuteOfDay) ?? guess;
 }

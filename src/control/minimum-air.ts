@@ -14,7 +14,7 @@ const FAN_ALLOWANCE_PPM = 100;
 const MIN_RAIN_OPENING = 0.1;
 /** The window starts at no more than this, whatever the room has learned, and widens only if that is too little. */
 const MAX_FIRST_RAIN_OPENING = 0.3;
-/** Visitors are noticed late, and may then need twice that. */
+/** Visitors are noticed late, and may need twice that if CO2 is this far over. Twice as far over, a slow fall will not do. */
 const LATE_PPM = 300;
 const STEP_FACTOR = 1.5;
 const PPM_PER_FURTHER_STEP = 200;
@@ -64,7 +64,10 @@ export function airInRain(
   if (co2AtMs - before.judgedAtMs < STEP_EVERY_MS) return before;
   const changePpm = ppm - before.judgedAtPpm;
   let factor = 1;
-  if (ppm + Math.max(0, changePpm) > targetPpm && changePpm > -CLEAR_FALL_PPM)
+  if (
+    ppm + Math.max(0, changePpm) > targetPpm &&
+    (changePpm > -CLEAR_FALL_PPM || ppm > targetPpm + 2 * LATE_PPM)
+  )
     factor = STEP_FACTOR + Math.max(0, ppm - targetPpm) / PPM_PER_FURTHER_STEP;
   else if (ppm < limitPpm - RAIN_NARROWS_UNDER_LIMIT_PPM && Math.abs(changePpm) < CLEAR_FALL_PPM)
     factor = 1 / STEP_FACTOR;

@@ -27,9 +27,10 @@ const CHILLED_TARGET_PPM = 1500;
 const COLD_TARGET_PPM = 1800;
 /** A sensor that reads high implies an ever larger crowd, so only so much of one is believed. */
 const MAX_CROWD_FACTOR = 1.5;
-/** Air outranks warmth, so CO2 that nears 2000 ppm all the same gets more. */
-const URGENT_PPM = 1850;
-const URGENT_FACTOR = 2;
+/** Air outranks warmth, so while CO2 climbs through this range the limit widens at each review, and it never narrows there. */
+const URGENT_PPM = [1700, 2400] as const;
+const URGENT_FACTOR = 1.5;
+const CLIMBING_PPM = 10;
 const REVIEW_EVERY_MS = 10 * MINUTE_MS;
 const PULSE_PERIOD_MS = 20 * MINUTE_MS;
 
@@ -59,17 +60,25 @@ export function limitOpening(
   if (before?.cause === 'chilled' && !window.isTwoState && nowMs - before.reviewedAtMs < REVIEW_EVERY_MS)
     return before;
   const share = warmthInHand(inputs);
-  return share < 1
-    ? { cause: 'chilled', opening: chilledOpening(inputs, share), reviewedAtMs: nowMs }
-    : undefined;
+  if (share >= 1) return undefined;
+  const urgent =
+    before?.cause === 'chilled' && !window.isTwoState ? urgentOpening(inputs, before.opening) : 0;
+  return { cause: 'chilled', opening: Math.max(urgent, chilledOpening(inputs, share)), reviewedAtMs: nowMs };
+}
+
+function urgentOpening({ needs }: AiringInputs, present: number): number {
+  const { quickPpm = 0, slowPpm = 0 } = needs.presence.co2 ?? {};
+  if (quickPpm < URGENT_PPM[0] || quickPpm > URGENT_PPM[1]) return 0;
+  if (quickPpm < slowPpm + CLIMBING_PPM) return present;
+  return Math.min(1, Math.ceil(20 * present * URGENT_FACTOR) / 20);
 }
 
 /** It is 0 at the coldest that airing may make the room, and 1 or more where airing need not mind the cold. */
 function warmthInHand({ settings, conditions, observation }: AiringInputs): number {
-  const { temperatureC, co2Ppm = 0, outdoor, isStarting } = conditions;
-  // With no thermometer, nothing would show that cold air is more than the heating can meet.
+  const { temperatureC, co2Ppm = Number.POSITIVE_INFINITY, outdoor } = conditions;
+  // With no thermometer, nothing would show that cold air is more than the heating can meet. CO2 must allow it.
   if (temperatureC === undefined)
-    return isStarting || co2Ppm > CHILLED_TARGET_PPM || (outdoor.temperature ?? COLD_DAY_C) >= COLD_DAY_C
+    return co2Ppm > CHILLED_TARGET_PPM || (outdoor.temperature ?? COLD_DAY_C) >= COLD_DAY_C
       ? 1
       : UNSEEN_SHARE;
   const roomC = clamp(
@@ -86,10 +95,7 @@ function chilledOpening({ settings, conditions, observation }: AiringInputs, sha
     expectedSourcePpmPerHour(settings, conditions, knowledge),
     knowledge.habits.usualPpmPerHour,
   );
-  const isUrgent = (conditions.co2Ppm ?? 0) > URGENT_PPM && !conditions.isCo2Flat;
-  const source =
-    Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected) *
-    (isUrgent ? URGENT_FACTOR : 1);
+  const source = Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected);
   const neededPerHour = airPerHourFor(knowledge, source, share < 0 ? COLD_TARGET_PPM : CHILLED_TARGET_PPM);
   if (!settings.window?.isTwoState)
     return Math.max(openingFor(conditions, knowledge, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));

@@ -45,7 +45,8 @@ export function airingClause(
     : `the window is ${describeOpening(setting.opening)}`;
   const isHeldBack =
     limit?.cause === 'chilled' && setting.opening >= limit.opening && setting.opening < window.maxOpening;
-  const clause = by?.why ?? `${cause}${isHeldBack ? ', but the room is very cold' : ''}, so ${outcome}`;
+  const clause =
+    by?.why ?? `${cause}${isHeldBack ? ', and the room must not get too cold' : ''}, so ${outcome}`;
   return fan ? `${clause} and ${fanState}` : clause;
 }
 

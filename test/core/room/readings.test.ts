@@ -92,7 +92,8 @@ test('with no sensor from boot, airings are short and heat is limited', async ()
   await room.run(16);
   expect(room.switches).toEqual(['close on', 'close off']);
   await room.run(240);
-  const states = room.cycles.slice(16).map(({ state }) => state);
+  // The first half hour makes up for the air that the room may have lacked.
+  const states = room.cycles.slice(47).map(({ state }) => state);
   expect(states.filter(({ window }) => window > 0).length / states.length).toSatisfy(
     (share) => share > 0.2 && share < 0.4,
   );

@@ -14,6 +14,8 @@ async function start({ disk = new Disk(), wallMs = at(0), site = {} } = {}) {
   const cycleMs = (site.cycleSeconds ?? 60) * 1000;
   const source = liveSource(rig.gateway, rig.clock, { timezone: 'UTC', cycleMs });
   rig.send({ wall: FRESH });
+  // After a restart the reading is no news, and the source has not heard the first decision.
+  if (wallMs !== at(0)) rig.gateway.room('b12').decideNow();
   return {
     ...rig,
     disk,

@@ -64,8 +64,12 @@ export class RoomRules {
     };
 
     const isUnseen = fault.blinds !== undefined && !room.isInUse(minute);
+    // With no CO2, a home that has not learned its people and its window can only guess at them.
+    const isUnlearned = fault.fromMinute < 24 * 60 || room.window.drive === 'manual';
+    const isUncounted = !room.schedule && isUnlearned && ['co2', 'both'].includes(fault.blinds);
     const neededM3PerSecond = (1e6 * people * room.physics.personCo2M3PerSecond) / (1500 - 420);
-    const cannotAir = this.lately('held') || isUnseen || truth.widestM3PerSecond < neededM3PerSecond;
+    const cannotAir =
+      this.lately('held') || isUnseen || isUncounted || truth.widestM3PerSecond < neededM3PerSecond;
     const stalePpm = this.lately('frost') ? FROST_STALE_PPM : STALE_PPM;
     bound('air', 'people get air', hasPeople && co2Ppm > stalePpm, cannotAir);
     const isWetLesson = !this.lately('dry') && room.isInUse(minute) && !fault.blinds && temperatureC > 16;
@@ -78,7 +82,7 @@ export class RoomRules {
       fault.blinds !== undefined &&
       fault.blinds !== 'co2' &&
       !room.sensors.hasProbe &&
-      (!room.sensors.hasOutdoor || fault.fromMinute < 20 * 60);
+      (!room.sensors.hasOutdoor || fault.fromMinute < 24 * 60);
     const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
     bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
     const isHeatedHot = temperatureC > HOT_C && this.lately('heated', 15);
@@ -92,8 +96,8 @@ export class RoomRules {
     // With no CO2, nothing can tell that a room in use is empty.
     const isUnknowable =
       fault.opening > 0 || ((fault.blinds === 'co2' || fault.blinds === 'both') && room.isInUse(minute));
-    // With no timetable, a window that was opened by hand is its owner's affair until it wastes heat.
-    const isOwnAffair = room.window.drive === 'manual' && !room.schedule;
+    // In hours of use, a window that was opened by hand is its users' affair until it wastes heat.
+    const isOwnAffair = room.window.drive === 'manual' && room.isInUse(minute);
     const allowed = room.window.drive === 'motor' ? room.window.nightCooling : 0;
     bound(
       'empty',
@@ -125,13 +129,13 @@ export class RoomRules {
       poor:
         told.wind > 10 ||
         co2Ppm > 1030 ||
-        temperatureC < (people > 0 || this.room.isInUse(minute) ? 19 : 14) ||
+        temperatureC < (people > 0 || this.room.isInUse(minute) ? 19.5 : 14) ||
         temperatureC > 27.5,
     };
-    if (!(Math.abs(temperatureC - this.stillAtC) < 0.5))
+    if (!(Math.abs(temperatureC - this.stillAtC) < this.room.sensors.temperatureStepK))
       [this.stillAtC, this.last.moved] = [temperatureC, minute];
-    // Air that really stays within one step of a coarse thermometer for hours looks just like a stuck one.
-    isSo.poor ||= this.room.sensors.temperatureStepK > 0.1 && !this.lately('moved', 2 * 60);
+    // Air that really stays within one step of its thermometer for hours looks just like a stuck one.
+    isSo.poor ||= !this.lately('moved', 90);
     for (const name in isSo) if (isSo[name]) this.last[name] = minute;
     if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {
       this.faultUseMinutes += 1;
