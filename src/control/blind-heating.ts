@@ -14,12 +14,15 @@ import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
 
 const PREHEAT_MINUTES = 120;
+/** In mild weather a little too much heat soon overheats a room, so it aims this far under its limit. */
+const MARGIN_K = 1.5;
 /** With no outdoor sensor, it is safer to reckon with a cold day. What the room learns makes up for the error. */
 const UNMEASURED_OUTDOOR_C = 3;
 /** People whom only the timetable vouches for are counted on for only this share of their heat. */
 const UNSEEN_OCCUPANCY = 0.7;
 /** With no thermometer indoors or out, more heat than this could overheat someone. */
 const MAX_UNMEASURED_SHARE = 0.5;
+const MANUAL_SHARE = 0.3;
 const MAX_LESSON_HOURS = 1;
 
 /** With no thermometer, the room gets the heat that it has lately needed for this weather and this much air. */
@@ -32,7 +35,10 @@ export function heatBlind(
   const { comfort, hasTimetable } = settings;
   const { isStarting, outdoor, use } = conditions;
   if (isStarting) return { level: 0, why: 'the heating waits for the first temperature' };
-  const targetC = use.minutesUntil <= PREHEAT_MINUTES ? comfort.heatToC : comfort.setbackC;
+  const targetC =
+    use.minutesUntil <= PREHEAT_MINUTES
+      ? Math.max(comfort.setbackC, comfort.heatToC - MARGIN_K)
+      : comfort.setbackC;
   const load = loadAt(targetC, settings, conditions, observation, airing);
   const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
   const level = roundTo(Math.min(share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1), 20);
@@ -62,7 +68,11 @@ function loadAt(
   { opening, fan }: Setting,
 ): number {
   const { outdoor } = conditions;
-  const airPerHour = airPerHourAt(conditions, knowledge, opening) + unwarmedFanPerHour(settings, fan);
+  // Without CO2, nothing shows that anyone has opened a manual window.
+  const isUnvouched = settings.window?.isManual && !air;
+  const airPerHour =
+    airPerHourAt(conditions, knowledge, isUnvouched ? MANUAL_SHARE * opening : opening) +
+    unwarmedFanPerHour(settings, fan);
   const sourcePpmPerHour = air?.source.ppmPerHour ?? unseenSource(settings, conditions, knowledge);
   return heatLoad(roomC - (outdoor.temperature ?? UNMEASURED_OUTDOOR_C), airPerHour, sourcePpmPerHour);
 }

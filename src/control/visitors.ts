@@ -52,7 +52,7 @@ export function followVisit(
     const leastPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
     const areBreathing =
       co2Ppm > Math.max(500, comfort.co2Ppm - GONE_UNDER_LIMIT_PPM) &&
-      (air?.source.ppmPerHour ?? 0) > leastPpmPerHour;
+      (co2Ppm > comfort.co2Ppm + RISE_UNDER_LIMIT_PPM || (air?.source.ppmPerHour ?? 0) > leastPpmPerHour);
     const maxStayMs = co2Ppm > comfort.co2Ppm - RISE_UNDER_LIMIT_PPM ? MAX_STUFFY_STAY_MS : LONGEST_STAY_MS;
     if (nowMs - before.cameAtMs < maxStayMs && (areBreathing || nowMs - before.seenAtMs < GONE_MS))
       return areBreathing ? { ...before, seenAtMs: nowMs } : before;

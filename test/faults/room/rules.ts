@@ -56,6 +56,9 @@ export class RoomRules {
     const alarms = state.alarms.map(({ code }) => code);
     this.minute = minute;
     this.remember(truth, fault);
+    // A restart forgets since when CO2 has been falling, so it takes raised CO2 for a fresh sign of people.
+    if ((minute - fault.fromMinute) % fault.restartEveryMinutes === 1)
+      this.unexcusedMinutes.empty = this.brokenMinutes.empty = 0;
     const isNoticed = this.judgeNotice(fault, alarms);
     const hasPeople = people > 0;
     const bound = (name, rule, isBroken, isExcused) => {
