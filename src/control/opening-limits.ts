@@ -30,7 +30,7 @@ const MAX_CROWD_FACTOR = 1.5;
 /** Air outranks warmth, so while CO2 climbs through this range the limit widens at each review, and it never narrows there. */
 const URGENT_PPM = [1700, 2400] as const;
 const URGENT_FACTOR = 1.5;
-const CLIMBING_PPM = 10;
+const TREND_PPM = 10;
 const REVIEW_EVERY_MS = 10 * MINUTE_MS;
 const PULSE_PERIOD_MS = 20 * MINUTE_MS;
 
@@ -68,9 +68,12 @@ export function limitOpening(
 
 function urgentOpening({ needs }: AiringInputs, present: number): number {
   const { quickPpm = 0, slowPpm = 0 } = needs.presence.co2 ?? {};
-  if (quickPpm < URGENT_PPM[0] || quickPpm > URGENT_PPM[1]) return 0;
-  if (quickPpm < slowPpm + CLIMBING_PPM) return present;
-  return Math.min(1, Math.ceil(20 * present * URGENT_FACTOR) / 20);
+  const isUrgent = quickPpm >= URGENT_PPM[0] && quickPpm <= URGENT_PPM[1];
+  const isClimbing = isUrgent && quickPpm > slowPpm + TREND_PPM;
+  // Higher CO2 may be a stuck sensor's, unless it answers to the window.
+  const isBacklog = quickPpm > URGENT_PPM[1] && quickPpm < slowPpm - TREND_PPM;
+  if (isClimbing || isBacklog) return Math.min(1, Math.ceil(20 * present * URGENT_FACTOR) / 20);
+  return isUrgent ? present : 0;
 }
 
 /** It is 0 at the coldest that airing may make the room, and 1 or more where airing need not mind the cold. */
