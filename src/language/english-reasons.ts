@@ -82,7 +82,7 @@ interface Clauses {
 
 function sentence({ cause, isChilled, window, fan, heating }: Clauses): string {
   const outputs = joined(window, ' and ', fan);
-  const airing = joined(isChilled ? `${cause}, but the room is very cold` : cause, ', so ', outputs);
+  const airing = joined(isChilled ? `${cause}, and the room must not get too cold` : cause, ', so ', outputs);
   const text = joined(airing, '; ', heating) ?? 'the room has no window or heating to drive';
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
