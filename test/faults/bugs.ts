@@ -74,7 +74,7 @@ export const SERVICE_BUGS: Bug[] = [
   {
     name: 'answers pile up behind a mute broker',
     file: 'hub/answering.ts',
-    good: 'unanswered < mostUnanswered',
+    good: 'unanswered < maxUnanswered',
     bad: 'true',
     breaks: 'queues are bounded',
   },

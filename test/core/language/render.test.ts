@@ -23,7 +23,7 @@ test.each([
   ],
   [
     { cause: ['air', 1400, 1000], isChilled: true, window: ['open', 20], fan: ['on'], heating: ['frost'] },
-    'CO2 is 1400 ppm against a limit of 1000, but the room is very cold, so the window is 20 % open and the fan is on; the heating is full on against frost.',
+    'CO2 is 1400 ppm against a limit of 1000, and the room must not get too cold, so the window is 20 % open and the fan is on; the heating is full on against frost.',
   ],
 ])('%j makes one sentence', (reason, sentence) => {
   expect(reasonText(reason)).toBe(sentence);
