@@ -49,7 +49,7 @@ export function planLifeCycles(site: LifeCycleSite, folder: string): LifeCyclePl
   return { site, folder: resolve(folder), models };
 }
 
-/** Reads jSON, with comments and trailing commas as in the site file. */
+/** Reads JSON, with comments and trailing commas as in the site file. */
 export function readModel(path: string): NetModel {
   const source = readTextFile(path, MAX_MODEL_BYTES);
   const { json, problems } = parseSyntax(source);

@@ -119,7 +119,7 @@ export class FleetMember {
     if (run.isBusy) throw new Error('It is still busy with the round before.');
     const work = new RoundWork({ ...run, terms, withinMs, requester: this.requester, clock, share });
     const answer = work
-      .lead(branch, message, rooms())
+      .cover(branch, message, { rooms: rooms() })
       .then(checkSize)
       .finally(() => {
         work.end();

@@ -40,11 +40,6 @@ export class RoundWork {
     this.ending.abort();
   }
 
-  /** Does the work of a branch's first node. Rejects if it cannot, and then its parent stands in. */
-  lead(branch: Branch, message: Uint8Array, rooms: RoomStates): Promise<Collected> {
-    return this.cover(branch, message, { rooms });
-  }
-
   /** Gets a branch's answer from its first node, or else by going round it. */
   async reach(branch: Branch, message: Uint8Array): Promise<Collected> {
     const { requester, terms } = this.parts;
@@ -86,7 +81,8 @@ export class RoundWork {
     return Math.max(0, this.dueMs - this.parts.clock.monotonicMs());
   }
 
-  private async cover(
+  /** Does the work of a branch's first node, or stands in for an absent one. If it rejects, the parent stands in. */
+  async cover(
     branch: Branch,
     message: Uint8Array,
     { rooms, absence }: { rooms?: RoomStates; absence?: string },

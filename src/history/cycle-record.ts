@@ -3,6 +3,8 @@ import { type RoomCycle, wordedChange, wordedState } from '../room/room-state.ts
 import { upgraded } from './legacy-reasons.ts';
 
 export const CYCLE_STREAM = 'cycle';
+/** An archive's batch is small enough to turn into text without holding up control. */
+export const ROOM_CYCLES_PER_BATCH = 720;
 
 /** The stored record of one cycle, for all rooms. */
 export interface CycleRecord<Why = Reason, Warning = Alarm> {

@@ -7,11 +7,8 @@ import { Archive, cursorOf } from '../store/archive.ts';
 import { FileSink } from '../store/file-sink.ts';
 import type { Store } from '../store/store.ts';
 import { HOUR_MS, isoTime, SECOND_MS } from '../time/clock.ts';
-import { CYCLE_STREAM, wordedCycle } from './cycle-record.ts';
+import { CYCLE_STREAM, ROOM_CYCLES_PER_BATCH, wordedCycle } from './cycle-record.ts';
 import { folderDestination } from './destinations.ts';
-
-/** A batch is small enough to turn into text without holding up control. */
-const ROOM_CYCLES_PER_BATCH = 720;
 
 /** Copies cycle records to compressed files, about hourly: small batches would compress badly and wear the card. */
 export class FolderArchive {

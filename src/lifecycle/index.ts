@@ -1,9 +1,9 @@
 export { InputError } from '../common/errors.ts';
 export { type Analysis, analyse, type Flaw } from './analysis.ts';
-export { newestFirst, oldestFirst, preferring } from './dealers.ts';
 export { toDot, toPnml } from './export.ts';
 export type { Firing, Selection } from './firing.ts';
 export type { Dealer, Item, ItemName, Offer, Token } from './item.ts';
+export { newestFirst, oldestFirst, preferring } from './item.ts';
 export type { ItemStore } from './item-table.ts';
 export { type Behaviour, LifeCycle } from './life-cycle.ts';
 export { parseModel } from './model.ts';

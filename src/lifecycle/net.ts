@@ -57,14 +57,12 @@ export class Net<Name extends string = string> {
   readonly name: string;
   readonly places: readonly string[];
   readonly transitions: readonly Transition<Name>[];
-  private readonly start: Marking;
 
   constructor(readonly model: NetModel<Name>) {
     this.name = model.name;
     this.places = [CREATED, TERMINATED, ...model.places];
     if (new Set(this.places).size < this.places.length)
       throw new InputError(`Net ${this.name} names a place twice`);
-    this.start = this.places.map((place) => (place === CREATED ? 1 : 0));
     this.transitions = (Object.keys(model.transitions) as Name[]).map((name) => {
       const { from, to, starts } = model.transitions[name];
       const inputs = this.resolve(name, from);
@@ -76,7 +74,7 @@ export class Net<Name extends string = string> {
   }
 
   initialMarking(): Marking {
-    return this.start.slice();
+    return this.places.map((place) => (place === CREATED ? 1 : 0));
   }
 
   /** Tokens in `Terminated`, and none left behind. */

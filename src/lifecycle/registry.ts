@@ -2,10 +2,19 @@ import * as v from 'valibot';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import { checkSound } from './analysis.ts';
-import { oldestFirst, preferring } from './dealers.ts';
 import { describeFiring, type Firing } from './firing.ts';
 import type { Dealer } from './item.ts';
-import { countsOf, fire, hasEnded, type Item, type ItemName, newItem, retag } from './item.ts';
+import {
+  countsOf,
+  fire,
+  hasEnded,
+  type Item,
+  type ItemName,
+  newItem,
+  oldestFirst,
+  preferring,
+  retag,
+} from './item.ts';
 import { type ItemStore, ItemTable, memoryStore } from './item-table.ts';
 import { itemId, MAX_TOKENS } from './model.ts';
 import { Net, type NetModel, type Transition } from './net.ts';

@@ -1,4 +1,5 @@
 import { InputError } from '../common/errors.ts';
+import { isObject } from '../common/is-object.ts';
 
 const MAX_TAGS = 32;
 /** This limit covers all of an item's tokens, as JSON. */
@@ -32,7 +33,6 @@ export function mergeTags(tags: Tags, changes: Tags): Tags {
 
 export function checkedTags(tags: Tags | undefined): Tags {
   if (tags === undefined) return NO_TAGS;
-  if (typeof tags !== 'object' || tags === null || Array.isArray(tags))
-    throw new InputError('Tags must be an object in { }.');
+  if (!isObject(tags)) throw new InputError('Tags must be an object in { }.');
   return frozenJson(tags) as Tags;
 }

@@ -53,7 +53,7 @@ export type DeadbandOptions<Tuple> = Measured<Tuple> &
 export function deadband<Tuple>(options: DeadbandOptions<Tuple>): Oplet<Tuple, Tuple> {
   const measure = measureOf<Tuple>(options);
   const silenceMs = checkPositive('longestSilenceMs', options.longestSilenceMs ?? Number.POSITIVE_INFINITY);
-  const isNoNews = 'width' in options ? withinWidth(options.width) : bothInside(options);
+  const isNoNews = noNewsTest(options);
   return step('filter', (clock) => {
     let passedValue = Number.NaN;
     let passedAtMs = 0;
@@ -68,15 +68,12 @@ export function deadband<Tuple>(options: DeadbandOptions<Tuple>): Oplet<Tuple, T
   });
 }
 
-type Comparison = (value: number, passedValue: number) => boolean;
-
-function withinWidth(width: number): Comparison {
-  checkNotNegative('width', width);
-  return (value, passedValue) => Math.abs(value - passedValue) <= width;
-}
-
-function bothInside(band: Band): Comparison {
-  const isInside = testFor(band);
+function noNewsTest(options: { width: number } | Band): (value: number, passedValue: number) => boolean {
+  if ('width' in options) {
+    const width = checkNotNegative('width', options.width);
+    return (value, passedValue) => Math.abs(value - passedValue) <= width;
+  }
+  const isInside = testFor(options);
   return (value, passedValue) => isInside(value) && isInside(passedValue);
 }
 

@@ -1,4 +1,5 @@
 import type { Clock, Timer } from '../time/clock.ts';
+import { TimerSet } from '../time/timer-set.ts';
 import type { Vertex } from './graph.ts';
 import type { Intake } from './intake.ts';
 import type { Emit, RunningOplet, Wait } from './oplet.ts';
@@ -27,7 +28,7 @@ export class OpletInstance {
   /** This is empty once the oplet has stopped. */
   running: RunningOplet<unknown> = {};
   private isStopped = false;
-  private readonly timers = new Set<Timer>();
+  private readonly timers: TimerSet;
   private readonly inputs: Input[] = [];
   private queuesDownstream: Input[] | undefined;
 
@@ -38,6 +39,7 @@ export class OpletInstance {
     private readonly host: OpletHost,
   ) {
     const { clock } = host;
+    this.timers = new TimerSet(clock);
     this.attempt(this.crash, () => {
       this.running = vertex.oplet.open({
         clock: {
@@ -106,7 +108,7 @@ export class OpletInstance {
     this.isStopped = true;
     for (const input of this.inputs) input.close();
     this.attempt(this.fail, () => running.stop?.(isFinal));
-    for (const timer of this.timers) timer.cancel();
+    this.timers.cancelAll();
   }
 
   private readonly fail = (error: unknown, name = this.vertex.name): void => this.host.fail(name, error);
@@ -132,12 +134,7 @@ export class OpletInstance {
 
   private after(delayMs: number, action: () => void): Timer {
     if (this.isStopped) return { cancel() {} };
-    const timer = this.host.clock.after(delayMs, () => {
-      this.timers.delete(timer);
-      this.attempt(this.fail, action);
-    });
-    this.timers.add(timer);
-    return { cancel: () => this.timers.delete(timer) && timer.cancel() };
+    return this.timers.after(delayMs, () => this.attempt(this.fail, action));
   }
 
   private busy(): Wait {

@@ -1,6 +1,6 @@
 import { Backlog, capacityOf, type QueueOptions, stoppedMidway } from './backlog.ts';
 import { checkCount } from './checks.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 import { Permits } from './permits.ts';
 
 export interface AsyncOptions extends QueueOptions {
@@ -15,36 +15,32 @@ export function mapAsync<In, Out>(
 ): Oplet<In, Out> {
   const capacity = capacityOf(options);
   const concurrency = checkCount('concurrency', options.concurrency ?? 1);
-  return {
-    inputs: 1,
-    outputs: 1,
-    open(context) {
-      const emit = context.output(0);
-      const permits = new Permits(concurrency);
-      let isStopped = false;
-      let lastEmitted = Promise.resolve();
-      const begin = (tuple: In): void => {
-        const converting = (async () => convert(tuple))().catch((error) => void context.fail(error));
-        lastEmitted = lastEmitted.then(async () => {
-          const converted = await converting;
-          if (converted !== undefined && isStopped) context.fail(stoppedMidway());
-          else if (converted !== undefined) emit(converted);
-          permits.release();
-        });
-      };
-      const backlog = new Backlog(context, begin, (retry) => permits.take(retry));
-      return {
-        accept: (tuple) => backlog.offer(tuple, capacity),
-        busy: backlog.untilEmpty,
-        async pending() {
-          await backlog.untilEmpty();
-          await lastEmitted;
-        },
-        stop() {
-          isStopped = true;
-          backlog.abandon();
-        },
-      };
-    },
-  };
+  return unary((context) => {
+    const emit = context.output(0);
+    const permits = new Permits(concurrency);
+    let isStopped = false;
+    let lastEmitted = Promise.resolve();
+    const begin = (tuple: In): void => {
+      const converting = (async () => convert(tuple))().catch((error) => void context.fail(error));
+      lastEmitted = lastEmitted.then(async () => {
+        const converted = await converting;
+        if (converted !== undefined && isStopped) context.fail(stoppedMidway());
+        else if (converted !== undefined) emit(converted);
+        permits.release();
+      });
+    };
+    const backlog = new Backlog(context, begin, (retry) => permits.take(retry));
+    return {
+      accept: (tuple) => backlog.offer(tuple, capacity),
+      busy: backlog.untilEmpty,
+      async pending() {
+        await backlog.untilEmpty();
+        await lastEmitted;
+      },
+      stop() {
+        isStopped = true;
+        backlog.abandon();
+      },
+    };
+  });
 }

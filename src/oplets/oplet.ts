@@ -47,3 +47,8 @@ export interface Oplet<In, Out> {
   /** This is present only when it says all that `open` does. */
   readonly step?: Step<In>;
 }
+
+/** Makes an oplet with one input and one output. */
+export function unary<In, Out>(open: Oplet<In, Out>['open']): Oplet<In, Out> {
+  return { inputs: 1, outputs: 1, open };
+}

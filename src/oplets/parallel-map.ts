@@ -5,7 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { capacityOf, type QueueOptions } from './backlog.ts';
 import { checkCount } from './checks.ts';
 import { mapAsync } from './map-async.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 
 export interface ParallelOptions extends QueueOptions {
   /** Default: one for each core. */
@@ -57,20 +57,16 @@ export function parallelMap<In, Out>(module: URL | string, options: ParallelOpti
   const moduleUrl = String(String(module).startsWith('file:') ? module : pathToFileURL(String(module)));
   const capacity = capacityOf(options);
   const concurrency = checkCount('workers', options.workers ?? availableParallelism());
-  return {
-    inputs: 1,
-    outputs: 1,
-    open(context) {
-      const pool = new WorkerPool(moduleUrl);
-      const convert = (tuple: In): Promise<Out> => pool.convert(tuple) as Promise<Out>;
-      const running = mapAsync(convert, { capacity, concurrency }).open(context);
-      return {
-        ...running,
-        stop(isFinal) {
-          running.stop?.(isFinal);
-          return pool.close();
-        },
-      };
-    },
-  };
+  return unary((context) => {
+    const pool = new WorkerPool(moduleUrl);
+    const convert = (tuple: In): Promise<Out> => pool.convert(tuple) as Promise<Out>;
+    const running = mapAsync(convert, { capacity, concurrency }).open(context);
+    return {
+      ...running,
+      stop(isFinal) {
+        running.stop?.(isFinal);
+        return pool.close();
+      },
+    };
+  });
 }

@@ -4,7 +4,7 @@ import { filter } from './basic.ts';
 import { checkCount } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
 import { Notifier } from './notifier.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 import { Period } from './period.ts';
 import type { Permits } from './permits.ts';
 
@@ -15,19 +15,15 @@ export function valve<Tuple>(control: { readonly isOpen: boolean }): Oplet<Tuple
 
 function paced<Tuple>(options: QueueOptions, turnstile: (clock: Clock) => Turnstile): Oplet<Tuple, Tuple> {
   const capacity = capacityOf(options);
-  return {
-    inputs: 1,
-    outputs: 1,
-    open(context) {
-      const backlog = new Backlog(context, context.output(0), turnstile(context.clock));
-      return {
-        accept: (tuple) => backlog.offer(tuple, capacity),
-        busy: backlog.untilEmpty,
-        pending: backlog.untilEmpty,
-        stop: () => backlog.abandon(),
-      };
-    },
-  };
+  return unary((context) => {
+    const backlog = new Backlog(context, context.output(0), turnstile(context.clock));
+    return {
+      accept: (tuple) => backlog.offer(tuple, capacity),
+      busy: backlog.untilEmpty,
+      pending: backlog.untilEmpty,
+      stop: () => backlog.abandon(),
+    };
+  });
 }
 
 /** Lets one tuple through for each permit. The others wait. */
@@ -53,23 +49,19 @@ export function throttle<Tuple>(period: number | Period, options: QueueOptions =
 /** Passes tuples on in order, from another call stack. When it is full, the sender delivers the oldest. */
 export function isolate<Tuple>(options: QueueOptions = {}): Oplet<Tuple, Tuple> {
   const capacity = capacityOf(options);
-  return {
-    inputs: 1,
-    outputs: 1,
-    open(context) {
-      const emit = context.output(0);
-      const backlog = new Backlog(context, emit);
-      return {
-        accept(tuple) {
-          backlog.defer(tuple);
-          if (backlog.line.size > capacity) emit(backlog.line.shift());
-        },
-        busy: () => (backlog.line.size >= capacity ? backlog.untilEmpty() : undefined),
-        pending: backlog.untilEmpty,
-        stop: () => backlog.flush(),
-      };
-    },
-  };
+  return unary((context) => {
+    const emit = context.output(0);
+    const backlog = new Backlog(context, emit);
+    return {
+      accept(tuple) {
+        backlog.defer(tuple);
+        if (backlog.line.size > capacity) emit(backlog.line.shift());
+      },
+      busy: () => (backlog.line.size >= capacity ? backlog.untilEmpty() : undefined),
+      pending: backlog.untilEmpty,
+      stop: () => backlog.flush(),
+    };
+  });
 }
 
 /** Waits for a tuple on every input, and emits them together. */

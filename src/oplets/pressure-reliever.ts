@@ -2,7 +2,7 @@ import { Backlog, type TupleQueue } from './backlog.ts';
 import { checkCount } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
 import { type KeyOptions, maxKeysOf } from './keyed.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 
 export interface RelieverOptions<Tuple> extends KeyOptions<Tuple, unknown> {
   /** This is how many of each key's latest tuples may wait. */
@@ -48,17 +48,13 @@ class LatestByKey<Tuple> implements TupleQueue<Tuple> {
 export function pressureReliever<Tuple>(options: RelieverOptions<Tuple> = {}): Oplet<Tuple, Tuple> {
   const { key = () => undefined, count = 1 } = options;
   const settings = { key, count: checkCount('count', count), mostKeys: maxKeysOf(options) };
-  return {
-    inputs: 1,
-    outputs: 1,
-    open(context) {
-      const backlog = new Backlog(context, context.output(0), undefined, new LatestByKey(settings));
-      return {
-        accept: (tuple) => backlog.defer(tuple),
-        busy: () => undefined,
-        pending: backlog.untilEmpty,
-        stop: () => backlog.flush(),
-      };
-    },
-  };
+  return unary((context) => {
+    const backlog = new Backlog(context, context.output(0), undefined, new LatestByKey(settings));
+    return {
+      accept: (tuple) => backlog.defer(tuple),
+      busy: () => undefined,
+      pending: backlog.untilEmpty,
+      stop: () => backlog.flush(),
+    };
+  });
 }

@@ -1,5 +1,4 @@
 import { type Observable, ReplaySubject } from 'rxjs';
-import type { Clock } from '../time/clock.ts';
 import type { QueueOptions } from './backlog.ts';
 import { peek, step } from './basic.ts';
 import { checkCount } from './checks.ts';
@@ -44,44 +43,31 @@ export interface EdgeMetrics {
   perSecond: number;
 }
 
-class Meter {
-  private tuples = 0;
-  private elapsedMs = (): number => 0;
-
-  constructor(private readonly edge: Edge) {}
-
-  open(clock: Clock): () => void {
+/** Puts a counter on an edge, and returns a function that reads it. */
+function meter(graph: Graph, { from, to }: Edge): () => EdgeMetrics {
+  let tuples = 0;
+  let sinceStartMs = (): number => 0;
+  const counter = step('peek', (clock) => {
     const openedAtMs = clock.monotonicMs();
-    this.elapsedMs = () => clock.monotonicMs() - openedAtMs;
-    this.tuples = 0;
-    return () => {
-      this.tuples += 1;
-    };
-  }
-
-  read(): EdgeMetrics {
-    const { edge, tuples } = this;
-    const elapsedMs = this.elapsedMs();
+    sinceStartMs = () => clock.monotonicMs() - openedAtMs;
+    tuples = 0;
+    return () => void tuples++;
+  });
+  graph.insert(from, `meter before ${to.vertex.name}`, counter);
+  return () => {
+    const elapsedMs = sinceStartMs();
     const perSecond = elapsedMs > 0 ? (1000 * tuples) / elapsedMs : 0;
-    return { from: edge.from.vertex.name, to: edge.to.vertex.name, tuples, perSecond };
-  }
+    return { from: from.vertex.name, to: to.vertex.name, tuples, perSecond };
+  };
 }
 
 /** Makes a rewrite that counts the tuples on every edge of one job. */
 export function metered(): Rewrite & { read(): EdgeMetrics[] } {
-  let meters: Meter[] = [];
+  let meters: (() => EdgeMetrics)[] = [];
   const rewrite = editing((graph) => {
-    meters = graph.edges.map((edge) => {
-      const meter = new Meter(edge);
-      graph.insert(
-        edge.from,
-        `meter before ${edge.to.vertex.name}`,
-        step('peek', (clock) => meter.open(clock)),
-      );
-      return meter;
-    });
+    meters = graph.edges.map((edge) => meter(graph, edge));
   });
-  return Object.assign(rewrite, { read: () => meters.map((meter) => meter.read()) });
+  return Object.assign(rewrite, { read: () => meters.map((read) => read()) });
 }
 
 /** Makes a rewrite that shows what the named oplet emits. A new subscriber first gets the latest `count` tuples. */
@@ -96,11 +82,8 @@ export function liveView<Tuple = unknown>(
       const names = graph.vertices.map((each) => `"${each.name}"`).join(', ');
       throw new Error(`There is no oplet named "${name}" to view. There are: ${names}`);
     }
-    graph.insert(
-      { vertex, index: port },
-      `view of ${name}`,
-      peek((tuple: Tuple) => tuples.next(tuple)),
-    );
+    const view = peek((tuple: Tuple) => tuples.next(tuple));
+    graph.insert({ vertex, index: port }, `view of ${name}`, view);
   });
   return Object.assign(rewrite, { tuples: tuples.asObservable() });
 }

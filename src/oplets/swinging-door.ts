@@ -6,7 +6,7 @@ import {
   type Measured,
   measureOf,
 } from './checks.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 
 export type SwingingDoorOptions<Tuple> = Measured<Tuple> & {
   maxError: number;
@@ -52,29 +52,25 @@ export function swingingDoor<Tuple>(options: SwingingDoorOptions<Tuple>): Oplet<
   const maxError = checkNotNegative('maxError', options.maxError);
   const silenceMs = checkPositive('longestSilenceMs', options.longestSilenceMs ?? Number.POSITIVE_INFINITY);
   const { timeMs } = options;
-  return {
-    inputs: 1,
-    outputs: 1,
-    open({ clock, output }) {
-      const emit = output(0);
-      let door: Door<Tuple> | undefined;
-      const keep = (point: Point<Tuple> | undefined): void => {
-        if (!point) return;
-        door = new Door(point, maxError);
-        emit(point.tuple);
-      };
-      return {
-        accept(tuple) {
-          const atMs = timeMs ? checkFinite("A tuple's time", timeMs(tuple)) : clock.monotonicMs();
-          const point = { tuple, value: measure(tuple), atMs };
-          if (!door?.admit(point)) {
-            keep(door?.candidate);
-            if (!door?.admit(point)) keep(point);
-          }
-          if (door && atMs - door.hinge.atMs >= silenceMs) keep(door.candidate);
-        },
-        stop: () => keep(door?.candidate),
-      };
-    },
-  };
+  return unary(({ clock, output }) => {
+    const emit = output(0);
+    let door: Door<Tuple> | undefined;
+    const keep = (point: Point<Tuple> | undefined): void => {
+      if (!point) return;
+      door = new Door(point, maxError);
+      emit(point.tuple);
+    };
+    return {
+      accept(tuple) {
+        const atMs = timeMs ? checkFinite("A tuple's time", timeMs(tuple)) : clock.monotonicMs();
+        const point = { tuple, value: measure(tuple), atMs };
+        if (!door?.admit(point)) {
+          keep(door?.candidate);
+          if (!door?.admit(point)) keep(point);
+        }
+        if (door && atMs - door.hinge.atMs >= silenceMs) keep(door.candidate);
+      },
+      stop: () => keep(door?.candidate),
+    };
+  });
 }

@@ -3,7 +3,7 @@ import type { Aggregate } from './aggregates.ts';
 import { checkCount, checkPositive } from './checks.ts';
 import { FifoQueue } from './fifo.ts';
 import { Keyed, type KeyOptions, maxKeysOf } from './keyed.ts';
-import type { Oplet } from './oplet.ts';
+import { type Oplet, unary } from './oplet.ts';
 import type { Accumulator } from './statistics.ts';
 
 /** This limit holds for each key of a window that only time bounds. */
@@ -68,31 +68,27 @@ export function sliding<Tuple, Result extends object, Key = undefined>(
   aggregate: Aggregate<Tuple, Result>,
 ): Oplet<Tuple, Windowed<Key, Result>> {
   const { count, durationMs, key: keyOf, mostKeys } = settingsOf(options);
-  return {
-    inputs: 1,
-    outputs: 1,
-    open({ clock, output, fail }) {
-      const emit = output(0);
-      const panes = new Keyed(
-        mostKeys,
-        (key: Key) => new Pane(key, aggregate()),
-        (pane) => {
-          pane.expire(clock.monotonicMs() - durationMs);
-          if (pane.size > 0)
-            fail(new RangeError(`A window was forgotten, since there are over ${mostKeys} keys`));
-        },
-      );
-      return {
-        accept(tuple) {
-          const nowMs = clock.monotonicMs();
-          const pane = panes.use(keyOf(tuple));
-          pane.expire(nowMs - durationMs);
-          pane.add(tuple, nowMs, count);
-          emit(pane.result());
-        },
-      };
-    },
-  };
+  return unary(({ clock, output, fail }) => {
+    const emit = output(0);
+    const panes = new Keyed(
+      mostKeys,
+      (key: Key) => new Pane(key, aggregate()),
+      (pane) => {
+        pane.expire(clock.monotonicMs() - durationMs);
+        if (pane.size > 0)
+          fail(new RangeError(`A window was forgotten, since there are over ${mostKeys} keys`));
+      },
+    );
+    return {
+      accept(tuple) {
+        const nowMs = clock.monotonicMs();
+        const pane = panes.use(keyOf(tuple));
+        pane.expire(nowMs - durationMs);
+        pane.add(tuple, nowMs, count);
+        emit(pane.result());
+      },
+    };
+  });
 }
 
 /** Emits each key's tuples in batches. A batch's time runs from its first tuple, and a stop ends it early. */
@@ -101,26 +97,22 @@ export function batch<Tuple, Result extends object, Key = undefined>(
   aggregate: Aggregate<Tuple, Result>,
 ): Oplet<Tuple, Windowed<Key, Result>> {
   const { count, durationMs, key: keyOf, mostKeys } = settingsOf(options);
-  return {
-    inputs: 1,
-    outputs: 1,
-    open({ clock, output }) {
-      const emit = output(0);
-      const end = (pane: Pane<Tuple, Key, Result>): void => {
-        pane.timer?.cancel();
-        panes.states.delete(pane.key);
-        if (pane.size > 0) emit(pane.result());
-      };
-      const panes = new Keyed(mostKeys, (key: Key) => new Pane(key, aggregate()), end);
-      return {
-        accept(tuple) {
-          const pane = panes.use(keyOf(tuple));
-          pane.add(tuple, clock.monotonicMs(), count);
-          if (pane.size === count) end(pane);
-          else if (Number.isFinite(durationMs)) pane.timer ??= clock.after(durationMs, () => end(pane));
-        },
-        stop: () => panes.states.forEach(end),
-      };
-    },
-  };
+  return unary(({ clock, output }) => {
+    const emit = output(0);
+    const end = (pane: Pane<Tuple, Key, Result>): void => {
+      pane.timer?.cancel();
+      panes.states.delete(pane.key);
+      if (pane.size > 0) emit(pane.result());
+    };
+    const panes = new Keyed(mostKeys, (key: Key) => new Pane(key, aggregate()), end);
+    return {
+      accept(tuple) {
+        const pane = panes.use(keyOf(tuple));
+        pane.add(tuple, clock.monotonicMs(), count);
+        if (pane.size === count) end(pane);
+        else if (Number.isFinite(durationMs)) pane.timer ??= clock.after(durationMs, () => end(pane));
+      },
+      stop: () => panes.states.forEach(end),
+    };
+  });
 }

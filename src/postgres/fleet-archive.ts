@@ -1,5 +1,5 @@
 import type { Log } from '../common/log.ts';
-import { CYCLE_STREAM, wordedCycle } from '../history/cycle-record.ts';
+import { CYCLE_STREAM, ROOM_CYCLES_PER_BATCH, wordedCycle } from '../history/cycle-record.ts';
 import { Archive, cursorOf } from '../store/archive.ts';
 import type { PostgresDatabase } from '../store/postgres/database.ts';
 import { Outage } from '../store/postgres/loop.ts';
@@ -8,9 +8,6 @@ import type { StoredRecord } from '../store/storage.ts';
 import type { Cell, Store } from '../store/store.ts';
 import { type Clock, isoTime, type Timer } from '../time/clock.ts';
 import { sqlText } from './schema.ts';
-
-/** A batch is small enough to turn into text without holding up control. */
-const ROOM_CYCLES_PER_BATCH = 720;
 
 export interface FleetArchiveParts {
   gatewayName: string;

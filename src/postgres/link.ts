@@ -4,7 +4,6 @@ import type { Gateway } from '../gateway/gateway.ts';
 import type { Address } from '../store/postgres/address.ts';
 import { PostgresDatabase } from '../store/postgres/database.ts';
 import { PostgresSession } from '../store/postgres/session.ts';
-import { orLogged } from '../store/retries.ts';
 import type { Clock } from '../time/clock.ts';
 import { storeAlarms } from './alarms.ts';
 import { FleetArchive } from './fleet-archive.ts';
@@ -12,12 +11,7 @@ import { FLEET_SCHEMA } from './schema.ts';
 
 /** One connection, since a database may have thousands of gateways. */
 export function openFleetSession(address: Address, clock: Clock, log: Log): PostgresSession {
-  return new PostgresSession(
-    new PostgresDatabase(address, FLEET_SCHEMA, 1),
-    clock,
-    log,
-    orLogged(log, undefined),
-  );
+  return new PostgresSession(new PostgresDatabase(address, FLEET_SCHEMA, 1), clock, log);
 }
 
 /** Sends a gateway's history and alarms to PostgreSQL. Returns what stops it, which never waits for the server. */

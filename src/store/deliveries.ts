@@ -1,3 +1,4 @@
+import { Listeners } from '../common/listeners.ts';
 import type { Batch, Delivery } from './storage.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -8,9 +9,10 @@ export interface NewDelivery extends Pick<Delivery, 'consumer' | 'key' | 'body'>
 
 /** The work that a store owes. One that is scheduled and settled between two commits never touches the disk. */
 export class Deliveries {
+  /** They hear that some due times have come forward. */
+  readonly hastenListeners = new Listeners();
   private readonly byConsumer = new Map<string, Map<string, Delivery>>();
   private readonly unsaved = new Set<Delivery>();
-  private readonly hastenListeners = new Set<() => void>();
   private settled: Batch['settled'] = [];
 
   constructor(
@@ -73,12 +75,6 @@ export class Deliveries {
     this.onChange();
   }
 
-  /** Hears that some due times have come forward. Returns a function that stops the listening. */
-  onHasten(listener: () => void): () => void {
-    this.hastenListeners.add(listener);
-    return () => this.hastenListeners.delete(listener);
-  }
-
   /** Waits that began before this start also ran while we were down, however long that turns out to be. */
   allowForMissedTime(): void {
     const missedMs = this.timeline.takeMissedMs();
@@ -87,7 +83,7 @@ export class Deliveries {
       if (delivery.epoch < this.timeline.epoch && this.leftMs(delivery) > 0)
         this.put({ ...delivery, dueMs: delivery.dueMs - missedMs });
     }
-    for (const listener of this.hastenListeners) listener();
+    this.hastenListeners.tell();
   }
 
   /** Takes in what was saved. Those scheduled meanwhile win, and move with the timeline by `shiftMs`. */

@@ -83,7 +83,6 @@ export async function openStore(options: OpenOptions | SharedOptions): Promise<O
   const heartbeat =
     options.mode === 'volatile' ? undefined : every(clock, MINUTE_MS, () => store.commitSoon());
   let closing: Promise<void> | undefined;
-  const commit = (): Promise<void> => closing ?? store.commit();
   const opened = new Map<string, { close(): void }>();
   const container = <Value extends object>(name: string, limits?: ContainerLimits): Container<Value> => {
     if (opened.has(name)) throw new Error(`Container ${name} is already open.`);
@@ -100,7 +99,7 @@ export async function openStore(options: OpenOptions | SharedOptions): Promise<O
     },
     items: { hasLoaded: true, cell: (key) => store.cell(key), keys: (prefix) => store.keys(prefix) },
     define: (stateClass, onChange) => objects.define(stateClass, onChange),
-    commit,
+    commit: () => closing ?? store.commit(),
     close() {
       heartbeat?.cancel();
       objects.close();

@@ -1,8 +1,8 @@
 import type { Clock } from '../time/clock.ts';
+import { TimerSet } from '../time/timer-set.ts';
 import { classNameIn, type Signal } from './state-class.ts';
 import type { Delivery } from './storage.ts';
 import type { Store } from './store.ts';
-import { TimerSet } from './timer-set.ts';
 
 const CONSUMER = 'signals';
 export const MAX_WAITING_SIGNALS = 250_000;

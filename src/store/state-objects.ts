@@ -59,7 +59,7 @@ export class StateObjects {
     this.onUndelivered = orLogged(store.log, onUndelivered);
     signals.restore();
     store.onLateLoad((snapshot) => this.catchUp(snapshot));
-    this.stopListening = store.deliveries.onHasten(() => {
+    this.stopListening = store.deliveries.hastenListeners.add(() => {
       for (const instance of this.instances.values()) instance.resume(false);
     });
   }

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../common/errors.ts';
+import { Listeners } from '../common/listeners.ts';
 import type { Log } from '../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { Deliveries } from './deliveries.ts';
@@ -46,7 +47,7 @@ export class Store {
   private readonly timeline: Timeline;
   private readonly state = new Map<string, unknown>();
   private readonly changedKeys = new Set<string>();
-  private readonly commitListeners = new Set<() => void>();
+  private readonly commitListeners = new Listeners();
   private readonly awaitingCommit: (() => void)[] = [];
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   /** Those of a failed commit keep the sequence that it gave them. */
@@ -116,9 +117,7 @@ export class Store {
     const excess = this.waitingRecords.push(record) - this.options.maxWaitingRecords;
     if (excess <= 0 || (this.isOpen && !this.fault)) return;
     this.waitingRecords.splice(0, excess);
-    this.options.log.warn(
-      'History that could not be saved no longer fits in memory: the oldest is being lost.',
-    );
+    this.log.warn('History that could not be saved no longer fits in memory: the oldest is being lost.');
   }
 
   /** Committed records only. */
@@ -141,8 +140,7 @@ export class Store {
 
   /** Returns a function that stops the listening. */
   onCommit(listener: () => void): () => void {
-    this.commitListeners.add(listener);
-    return () => this.commitListeners.delete(listener);
+    return this.commitListeners.add(listener);
   }
 
   /** Runs `action` once every change so far is on disk. It asks for no commit, and outlasts a failed one. */
@@ -237,10 +235,10 @@ export class Store {
     this.lastCommitNumber = this.commitsBegun;
     this.lastSequence += batch.records.length;
     this.busySinceMs = undefined;
-    if (this.failure !== undefined) this.options.log.info('Saving to disk works again.');
+    if (this.failure !== undefined) this.log.info('Saving to disk works again.');
     this.failure = undefined;
     for (const action of this.awaitingCommit.splice(0, coveredActions)) action();
-    for (const listener of this.commitListeners) listener();
+    this.commitListeners.tell();
   }
 
   private takeBatch(): Batch {
@@ -260,8 +258,7 @@ export class Store {
 
   private fail(error: unknown): void {
     const failure = messageOf(error);
-    if (failure !== this.failure)
-      this.options.log.warn(`Cannot save to disk: ${failure}. Changes wait in memory.`);
+    if (failure !== this.failure) this.log.warn(`Cannot save to disk: ${failure}. Changes wait in memory.`);
     this.failure = failure;
     this.isOpen = false;
   }

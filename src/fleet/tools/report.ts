@@ -67,11 +67,7 @@ export const reportTool: Tool<ReportArgs, unknown, FleetReport, FleetReport> = {
     return args;
   },
   checkCollated: listing(reportSchema),
-  collateOnTree: (results, { args }) =>
-    merged(
-      results.filter((result) => result !== undefined),
-      args,
-    ),
+  collateOnTree: (results, { args }) => merged(results, args),
 };
 
 export function fleetReportOf(gateway: string, { rooms }: Report, args: ReportArgs): FleetReport {
@@ -88,16 +84,17 @@ export function fleetReportOf(gateway: string, { rooms }: Report, args: ReportAr
   return merged(each, args);
 }
 
-function merged(reports: FleetReport[], { standard, outdoorPpm, worst }: ReportArgs): FleetReport {
+function merged(results: (FleetReport | undefined)[], args: ReportArgs): FleetReport {
+  const reports = results.filter((result) => result !== undefined);
   const countOf = (outcome: VerdictOutcome): number =>
     sumOf(reports.map(({ outcomes }) => outcomes[outcome]));
   const rooms = reports.flatMap((report) => report.rooms);
   return {
     totals: reports
       .map(({ totals }) => totals)
-      .reduce(mergeTotals, noTotals(standardNamed(standard, outdoorPpm))),
+      .reduce(mergeTotals, noTotals(standardNamed(args.standard, args.outdoorPpm))),
     outcomes: { fail: countOf('fail'), unproven: countOf('unproven'), pass: countOf('pass') },
-    rooms: rooms.sort(worseFirst).slice(0, worst),
+    rooms: rooms.sort(worseFirst).slice(0, args.worst),
   };
 }
 

@@ -63,11 +63,7 @@ export const statusTool: Tool<{ worst: number }, unknown, FleetStatus, FleetStat
     );
     return merged(each, args.worst);
   },
-  collateOnTree: (results, { args }) =>
-    merged(
-      results.filter((result) => result !== undefined),
-      args.worst,
-    ),
+  collateOnTree: (results, { args }) => merged(results, args.worst),
 };
 
 function statusOf(room: RoomStatus): FleetStatus {
@@ -84,7 +80,8 @@ function statusOf(room: RoomStatus): FleetStatus {
   return { sums, rooms: [room] };
 }
 
-function merged(statuses: FleetStatus[], worst: number): FleetStatus {
+function merged(results: (FleetStatus | undefined)[], worst: number): FleetStatus {
+  const statuses = results.filter((result) => result !== undefined);
   const sums = { ...NO_SUMS };
   for (const key of SUM_KEYS) {
     for (const status of statuses) sums[key] += status.sums[key];

@@ -1,14 +1,11 @@
-export interface Limits {
-  mostEntries: number;
-  mostBytes: number;
-}
-
 export interface ContainerLimits {
   /** Default: 100,000. */
   mostEntries?: number | undefined;
   /** This limits the size of the entries' JSON. Default: 64 MB. */
   mostBytes?: number | undefined;
 }
+
+export type Limits = Record<keyof ContainerLimits, number>;
 
 export function checkedLimits({
   mostEntries = 100_000,

@@ -1,3 +1,4 @@
+import { isObject } from '../../common/is-object.ts';
 /** As in SQL, `undefined` is unknown: it does not match, and neither does its negation. */
 export type Truth = boolean | undefined;
 export type Condition = (value: unknown) => Truth;
@@ -73,4 +74,14 @@ export function like(operand: Operand, pattern: string): Condition {
       return isFound;
     });
   };
+}
+
+/** Reads a dotted path such as `room.floor`. Only the data's own fields count, so `constructor` is missing. */
+export function fieldAt(path: string): (value: unknown) => unknown {
+  const names = path.split('.');
+  return (value) => names.reduce(ownField, value);
+}
+
+export function ownField(value: unknown, name: string): unknown {
+  return isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
 }

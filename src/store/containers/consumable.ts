@@ -3,12 +3,15 @@ import { checkId } from '../ids.ts';
 import type { Sink } from './consumer.ts';
 import { type Entry, KINDS, type Kind } from './entries.ts';
 import type { Pacing } from './pacing.ts';
-import type { Worker } from './polling.ts';
 import { type Matcher, matcherFor, type Selector } from './selector.ts';
 
 const DEFAULT_BATCH_SIZE = 100;
 /** A sink gets its batches in order, and is never given up on. */
-const SINK_PACING: Pacing = { fifo: true, leaseMs: 5 * MINUTE_MS, mostAttempts: Number.POSITIVE_INFINITY };
+export const SINK_PACING: Pacing = {
+  fifo: true,
+  leaseMs: 5 * MINUTE_MS,
+  mostAttempts: Number.POSITIVE_INFINITY,
+};
 
 export interface ContainerEvent<Value> extends Entry<Value> {
   readonly kind: Kind;
@@ -32,6 +35,12 @@ export type Listener<Item, Value> = (
   signal: AbortSignal,
   // biome-ignore lint/suspicious/noConfusingVoidType: a listener need not return anything.
 ) => Value | void | Promise<Value | void>;
+
+export interface Worker extends Pick<PollOptions<unknown>, 'onGiveUp'> {
+  matches: Matcher;
+  pacing: Pacing;
+  work(entry: Entry<unknown>, signal: AbortSignal): unknown;
+}
 
 export interface Subscribing {
   name: string | undefined;
@@ -72,7 +81,7 @@ export abstract class Consumable<Value extends object, Handle> {
   poll(options: PollOptions<Value>, work: Listener<Entry<Value>, Value>): Handle {
     const { workers, fifo, leaseMs, mostAttempts, onGiveUp, ...selector } = options;
     const pacing = { workers, fifo, leaseMs, mostAttempts };
-    return this.startWorker(matcherFor(selector), pacing, { work, onGiveUp } as Worker);
+    return this.startWorker({ matches: matcherFor(selector), pacing, work, onGiveUp } as Worker);
   }
 
   /** Moves entries to a sink in batches. Each is removed once the sink has confirmed it. */
@@ -80,12 +89,12 @@ export abstract class Consumable<Value extends object, Handle> {
     { batchSize = DEFAULT_BATCH_SIZE, ...selector }: Selector<Value> & { batchSize?: number },
     sink: Sink,
   ): Handle {
-    return this.startArchive(matcherFor(selector), SINK_PACING, batchSize, sink);
+    return this.startArchive(matcherFor(selector), batchSize, sink);
   }
 
   protected abstract subscribe(subscribing: Subscribing): Handle;
-  protected abstract startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Handle;
-  protected abstract startArchive(matches: Matcher, pacing: Pacing, batchSize: number, sink: Sink): Handle;
+  protected abstract startWorker(worker: Worker): Handle;
+  protected abstract startArchive(matches: Matcher, batchSize: number, sink: Sink): Handle;
 }
 
 function checked<Value>({

@@ -1,7 +1,3 @@
-import type { Clock } from '../../time/clock.ts';
-import type { UndeliveredHandler } from '../retries.ts';
-import type { Entries } from './entries.ts';
-
 export interface Consumer {
   /** What it had not finished stays in the store. */
   close(): void;
@@ -10,10 +6,4 @@ export interface Consumer {
 /** A destination for batches. `write` resolves once it has confirmed every item. */
 export interface Sink {
   write(items: readonly unknown[]): Promise<unknown>;
-}
-
-export interface ConsumerParts {
-  entries: Entries;
-  clock: Clock;
-  onUndelivered: UndeliveredHandler;
 }

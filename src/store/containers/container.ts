@@ -2,34 +2,28 @@ import type { Clock } from '../../time/clock.ts';
 import { orLogged, type UndeliveredHandler } from '../retries.ts';
 import type { Store } from '../store.ts';
 import { type ContainerLimits, checkedLimits } from './budget.ts';
-import { Consumable, type Subscribing } from './consumable.ts';
-import type { Consumer, ConsumerParts, Sink } from './consumer.ts';
+import { Consumable, SINK_PACING, type Subscribing, type Worker } from './consumable.ts';
+import type { Consumer, Sink } from './consumer.ts';
 import { checkContainerName, Entries, type Entry, type Slot, updated } from './entries.ts';
-import type { Pacing } from './pacing.ts';
-import { polling, type Worker } from './polling.ts';
 import { type Matcher, matcherFor, type Selector } from './selector.ts';
 import { ContainerSubscriber } from './subscriber.ts';
-import { Taker } from './taker.ts';
+import { polling, Taker } from './taker.ts';
+
+interface ContainerHost {
+  store: Store;
+  clock: Clock;
+  onUndelivered?: UndeliveredHandler | undefined;
+}
 
 /** A bounded set of JSON objects, whose changes are events. Nobody hears of a change until it is committed. */
 export class Container<Value extends object> extends Consumable<Value, Consumer> {
   private readonly entries: Entries;
-  private readonly parts: ConsumerParts;
 
-  constructor(
-    name: string,
-    {
-      store,
-      clock,
-      onUndelivered,
-    }: { store: Store; clock: Clock; onUndelivered?: UndeliveredHandler | undefined },
-    limits?: ContainerLimits,
-  ) {
+  constructor(name: string, { store, clock, onUndelivered }: ContainerHost, limits?: ContainerLimits) {
     super();
     checkContainerName(name);
     if (!store.hasLoaded) throw new Error('No container can open until the saved entries have been read.');
-    this.entries = new Entries(name, store, checkedLimits(limits));
-    this.parts = { entries: this.entries, clock, onUndelivered: orLogged(store.log, onUndelivered) };
+    this.entries = new Entries(name, store, checkedLimits(limits), clock, orLogged(store.log, onUndelivered));
   }
 
   get size(): number {
@@ -82,18 +76,18 @@ export class Container<Value extends object> extends Consumable<Value, Consumer>
   }
 
   protected subscribe(subscribing: Subscribing): Consumer {
-    return new ContainerSubscriber(this.parts, subscribing);
+    return new ContainerSubscriber(this.entries, subscribing);
   }
 
-  protected startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Consumer {
-    return new Taker(this.parts, { ...polling(this.parts, worker), matches, pacing });
+  protected startWorker(worker: Worker): Consumer {
+    return new Taker(this.entries, polling(this.entries, worker));
   }
 
-  protected startArchive(matches: Matcher, pacing: Pacing, batchSize: number, sink: Sink): Consumer {
-    return new Taker(this.parts, {
+  protected startArchive(matches: Matcher, batchSize: number, sink: Sink): Consumer {
+    return new Taker(this.entries, {
       name: `The archive of container ${this.entries.name}`,
       batchSize,
-      pacing,
+      pacing: SINK_PACING,
       matches,
       wants: () => true,
       work: (slots) => sink.write(entriesIn(slots)),

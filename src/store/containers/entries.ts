@@ -1,7 +1,9 @@
 import { InputError } from '../../common/errors.ts';
 import { isObject } from '../../common/is-object.ts';
+import type { Clock } from '../../time/clock.ts';
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
+import type { UndeliveredHandler } from '../retries.ts';
 import type { Cell, Store } from '../store.ts';
 import { Budget, bytesOf, type Limits } from './budget.ts';
 import { KeyedQueue } from './keyed-queue.ts';
@@ -71,6 +73,8 @@ export class Entries {
     readonly name: string,
     readonly store: Store,
     readonly limits: Limits,
+    readonly clock: Clock,
+    readonly onUndelivered: UndeliveredHandler,
   ) {
     this.storeKey = `container:${name}`;
     this.lastSequence = store.cell(this.storeKey);

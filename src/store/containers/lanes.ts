@@ -1,4 +1,4 @@
-import { fieldAt } from './fields.ts';
+import { fieldAt } from './conditions.ts';
 import { KeyedQueue } from './keyed-queue.ts';
 
 /** `true` keeps all in order, and `{ key }` those that have the same value in a field. */

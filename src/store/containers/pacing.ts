@@ -1,8 +1,8 @@
 import type { Log } from '../../common/log.ts';
 import { backoffMs } from '../../time/backoff.ts';
 import { type Clock, SECOND_MS } from '../../time/clock.ts';
+import { TimerSet } from '../../time/timer-set.ts';
 import { DEFAULT_ATTEMPTS, RETRY_BACKOFF } from '../retries.ts';
-import { TimerSet } from '../timer-set.ts';
 import { checkCounts } from './budget.ts';
 import type { Fifo } from './lanes.ts';
 
@@ -34,16 +34,14 @@ export class Leases {
   readonly limits: PumpLimits;
   readonly timers: TimerSet;
   isClosed = false;
-  private readonly name: string;
   private readonly granted = new Set<AbortController>();
 
   constructor(
-    { name, pacing, batchSize }: { name: string; pacing: Pacing; batchSize: number },
+    private readonly task: { name: string; pacing: Pacing; batchSize: number },
     clock: Clock,
     private readonly log: Log,
   ) {
-    this.name = name;
-    this.limits = limitsOf(pacing, batchSize);
+    this.limits = limitsOf(task.pacing, task.batchSize);
     this.timers = new TimerSet(clock);
   }
 
@@ -83,7 +81,7 @@ export class Leases {
   /** Returns the pause before the next attempt, or `undefined` if this was the last. */
   noteFailure(attempt: number, reason: string): number | undefined {
     if (attempt >= this.limits.mostAttempts) return undefined;
-    if (attempt === 1) this.log.warn(`${this.name} failed, and will try again: ${reason}`);
+    if (attempt === 1) this.log.warn(`${this.task.name} failed, and will try again: ${reason}`);
     return backoffMs(attempt, RETRY_BACKOFF);
   }
 

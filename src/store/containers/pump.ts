@@ -1,6 +1,5 @@
 import { messageOf } from '../../common/errors.ts';
-import type { Clock } from '../../time/clock.ts';
-import type { Store } from '../store.ts';
+import type { Entries } from './entries.ts';
 import { type Lane, type LaneJob, Lanes } from './lanes.ts';
 import { Leases, type Pacing } from './pacing.ts';
 
@@ -30,13 +29,12 @@ export class Pump<Item> {
   private batchesThisTurn = 0;
 
   constructor(
-    private readonly store: Store,
-    clock: Clock,
+    private readonly entries: Entries,
     private readonly task: PumpTask<Item>,
   ) {
-    this.leases = new Leases(task, clock, store.log);
+    this.leases = new Leases(task, entries.clock, entries.store.log);
     this.lanes = new Lanes(task.pacing.fifo ?? false);
-    this.stopListening = store.onCommit(() => this.fill());
+    this.stopListening = entries.store.onCommit(() => this.fill());
     this.wake();
   }
 
@@ -66,7 +64,7 @@ export class Pump<Item> {
 
   private fill(): void {
     while (this.leases.hasFreeWorker && this.batchesThisTurn < BATCHES_PER_TURN) {
-      const lane = this.lanes.take(this.task.batchSize, this.store.lastCommitNumber);
+      const lane = this.lanes.take(this.task.batchSize, this.entries.store.lastCommitNumber);
       if (!lane) return;
       if (++this.batchesThisTurn === BATCHES_PER_TURN) this.wake();
       const wanted = this.task.claim?.(lane.inHand) ?? lane.inHand;

@@ -1,7 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import { isObject } from '../../common/is-object.ts';
 import { frozen } from '../frozen.ts';
-import { ownField } from './fields.ts';
+import { ownField } from './conditions.ts';
 import { compileQuery, type Parameters } from './query.ts';
 
 export type Template<Value> = Value extends readonly unknown[]

@@ -2,8 +2,8 @@ import { isObject } from '../../common/is-object.ts';
 import { frozen } from '../frozen.ts';
 import { Budget, bytesOf } from './budget.ts';
 import type { ContainerEvent, Subscribing } from './consumable.ts';
-import type { Consumer, ConsumerParts } from './consumer.ts';
-import type { Kind, Observer, Slot } from './entries.ts';
+import type { Consumer } from './consumer.ts';
+import type { Entries, Kind, Observer, Slot } from './entries.ts';
 import { Pump } from './pump.ts';
 
 type Event = ContainerEvent<unknown>;
@@ -15,10 +15,9 @@ export class ContainerSubscriber implements Observer, Consumer {
   private readonly pump: Pump<Event>;
 
   constructor(
-    private readonly parts: ConsumerParts,
+    private readonly entries: Entries,
     private readonly subscription: Subscribing,
   ) {
-    const { entries, clock, onUndelivered } = parts;
     const { name, pacing, batchSize, work, writesBack } = subscription;
     const label = `Subscriber ${name === undefined ? '' : `${name} `}of container ${entries.name}`;
     this.consumer = name === undefined ? undefined : `${entries.storeKey}/${name}`;
@@ -27,7 +26,7 @@ export class ContainerSubscriber implements Observer, Consumer {
         throw new Error(`${label} already exists.`);
     }
     this.backlog = new Budget(label, entries.limits);
-    this.pump = new Pump(entries.store, clock, {
+    this.pump = new Pump(entries, {
       name: label,
       pacing,
       batchSize,
@@ -38,7 +37,7 @@ export class ContainerSubscriber implements Observer, Consumer {
       },
       giveUp: (event, reason) => {
         this.settle(event);
-        onUndelivered({ to: entries.storeKey, event, reason });
+        entries.onUndelivered({ to: entries.storeKey, event, reason });
       },
     });
     const saved = this.consumer ? entries.store.deliveries.owedTo(this.consumer) : [];
@@ -58,13 +57,12 @@ export class ContainerSubscriber implements Observer, Consumer {
     if (!this.selects(kind, value)) return;
     const { consumer } = this;
     const event = Object.freeze({ kind, id, sequence, value });
-    if (consumer)
-      this.parts.entries.store.deliveries.schedule({ consumer, key: String(sequence), body: event });
+    if (consumer) this.entries.store.deliveries.schedule({ consumer, key: String(sequence), body: event });
     this.queue(event, bytes);
   }
 
   close(): void {
-    this.parts.entries.observers.delete(this);
+    this.entries.observers.delete(this);
     this.pump.close();
   }
 
@@ -73,13 +71,13 @@ export class ContainerSubscriber implements Observer, Consumer {
   }
 
   private queue(event: Event, bytes: number): void {
-    const commitNumber = this.parts.entries.store.commitCovering();
+    const commitNumber = this.entries.store.commitCovering();
     this.backlog.add(bytes);
     this.pump.add({ key: String(event.sequence), value: event.value, commitNumber, item: event });
   }
 
   private settle({ sequence, value }: Event): void {
     this.backlog.remove(bytesOf(value));
-    if (this.consumer) this.parts.entries.store.deliveries.settle(this.consumer, String(sequence));
+    if (this.consumer) this.entries.store.deliveries.settle(this.consumer, String(sequence));
   }
 }

@@ -1,8 +1,10 @@
 import type { Log } from '../../common/log.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import type { UndeliveredHandler } from '../retries.ts';
+import { orLogged } from '../retries.ts';
 import { CLOSED, DatabaseError, type PostgresDatabase } from './database.ts';
 import { Loop } from './loop.ts';
+import type { SqlQuery } from './query.ts';
 
 const MAX_WAITING_CALLS = 100_000;
 const CLOSE_TIMEOUT_MS = 5 * SECOND_MS;
@@ -17,6 +19,7 @@ interface Closable {
 export class PostgresSession {
   /** These are closed with the store. */
   readonly closables = new Set<Closable>();
+  readonly onUndelivered: UndeliveredHandler;
   private readonly topics = new Map<Loop, string>();
   private listener: Loop | undefined;
   private lastCall: Promise<unknown> = Promise.resolve();
@@ -27,8 +30,13 @@ export class PostgresSession {
     readonly database: PostgresDatabase,
     readonly clock: Clock,
     readonly log: Log,
-    readonly onUndelivered: UndeliveredHandler,
-  ) {}
+    onUndelivered?: UndeliveredHandler,
+  ) {
+    this.onUndelivered = orLogged(log, onUndelivered);
+  }
+
+  /** Runs one statement as a call of its own. */
+  readonly query: SqlQuery = (sql, values) => this.inTurn(() => this.database.query(sql, values));
 
   /** Calls take effect in the order in which they were made, even if nobody waits for each. */
   async inTurn<Result>(call: () => Promise<Result>): Promise<Result> {

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors.ts';
 import { isObject } from '../../common/is-object.ts';
-import type { Entry } from '../containers/entries.ts';
+import type { ContainerEvent, Subscribing, Worker } from '../containers/consumable.ts';
+import type { Kind } from '../containers/entries.ts';
 import { laneNamer } from '../containers/lanes.ts';
 import { limitsOf } from '../containers/pacing.ts';
-import type { Worker } from '../containers/polling.ts';
 import { type ContainerTransaction, RENEWAL_MS, type SavedSelector } from './change.ts';
 import { Loop } from './loop.ts';
 import { entryIn, type QueuedEntry } from './queue-rows.ts';
 import type { PostgresSession } from './session.ts';
-import { type MakeChange, SharedPump, type SharedPumpTask } from './shared-pump.ts';
+import { type MakeChange, SharedPump } from './shared-pump.ts';
 
 export interface SharedConsumer {
   /** Resolves once what it held is free for others. */
@@ -22,17 +22,9 @@ export interface ConsumerContext {
   change: MakeChange;
 }
 
-export interface SharedSubscription extends Pick<SharedPumpTask, 'pacing' | 'batchSize'> {
-  name: string | undefined;
-  selector: SavedSelector;
-  work(events: unknown[], signal: AbortSignal): unknown;
-  writesBack: boolean;
-}
-
 export function startWorker(
   { session, container, change }: ConsumerContext,
-  task: Pick<SharedPumpTask, 'matches' | 'pacing'>,
-  { work, onGiveUp }: Worker,
+  { work, onGiveUp, ...task }: Worker,
 ): SharedConsumer {
   const finish = async (open: ContainerTransaction, result: unknown): Promise<unknown> =>
     result === undefined || result === null ? undefined : open.put(result);
@@ -61,7 +53,7 @@ export function startWorker(
 /** Writers copy each event that the saved selector picks to the subscriber's own queue, which is then pumped. */
 export async function startSubscriber(
   { session, container, change }: ConsumerContext,
-  { name, selector, work, writesBack, pacing, batchSize }: SharedSubscription,
+  { name, selector, work, writesBack, pacing, batchSize }: Subscribing & { selector: SavedSelector },
 ): Promise<SharedConsumer> {
   // A subscription that is saved, and then refused by its pump, would fill up unread.
   limitsOf(pacing, batchSize);
@@ -113,6 +105,6 @@ export async function startSubscriber(
   };
 }
 
-function eventIn(row: QueuedEntry): Entry<unknown> & Pick<QueuedEntry, 'kind'> {
-  return Object.freeze({ kind: row.kind, ...entryIn(row) });
+function eventIn(row: QueuedEntry): ContainerEvent<unknown> {
+  return Object.freeze({ kind: row.kind as Kind, ...entryIn(row) });
 }

@@ -1,10 +1,8 @@
 import { oneAtATime } from '../../common/one-at-a-time.ts';
 import { type ContainerLimits, checkedLimits } from '../containers/budget.ts';
-import { Consumable, type Subscribing } from '../containers/consumable.ts';
+import { Consumable, SINK_PACING, type Subscribing, type Worker } from '../containers/consumable.ts';
 import type { Sink } from '../containers/consumer.ts';
 import { checkContainerName, checkEntry, type Entry, updated } from '../containers/entries.ts';
-import type { Pacing } from '../containers/pacing.ts';
-import type { Worker } from '../containers/polling.ts';
 import { type Matcher, matcherFor, type Selector } from '../containers/selector.ts';
 import { frozen } from '../frozen.ts';
 import { checkId } from '../ids.ts';
@@ -53,10 +51,7 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
 
   get size(): Promise<number> {
     const sql = 'SELECT entries FROM casement.queues WHERE name = $1';
-    const { session, name } = this;
-    return session.inTurn(
-      async () => (await session.database.query<{ entries: number }>(sql, [name]))[0]?.entries ?? 0,
-    );
+    return this.session.query<{ entries: number }>(sql, [this.name]).then(([row]) => row?.entries ?? 0);
   }
 
   async write(value: Value, id?: string): Promise<Entry<Value>> {
@@ -86,7 +81,7 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
 
   async get(id: string): Promise<Entry<Value> | undefined> {
     checkId("An entry's id", id);
-    const row = await this.session.inTurn(() => findEntry(this.session.database.query, this.name, id));
+    const row = await findEntry(this.session.query, this.name, id);
     return row && entryIn(row);
   }
 
@@ -138,24 +133,19 @@ export class SharedContainer<Value extends object> extends Consumable<Value, Pro
     await Promise.all([...this.consumers].map((consumer) => consumer.close()));
   }
 
-  protected subscribe({ selector, kinds, ...rest }: Subscribing): Promise<SharedConsumer> {
-    const saved = structuredClone({ ...selector, kinds });
-    return this.start(() => startSubscriber(this.place, { ...rest, selector: saved }));
+  protected subscribe(subscribing: Subscribing): Promise<SharedConsumer> {
+    const selector = structuredClone({ ...subscribing.selector, kinds: subscribing.kinds });
+    return this.start(() => startSubscriber(this.place, { ...subscribing, selector }));
   }
 
-  protected startWorker(matches: Matcher, pacing: Pacing, worker: Worker): Promise<SharedConsumer> {
-    return this.start(() => startWorker(this.place, { matches, pacing }, worker));
+  protected startWorker(worker: Worker): Promise<SharedConsumer> {
+    return this.start(() => startWorker(this.place, worker));
   }
 
-  protected startArchive(
-    matches: Matcher,
-    pacing: Pacing,
-    batchSize: number,
-    sink: Sink,
-  ): Promise<SharedConsumer> {
+  protected startArchive(matches: Matcher, batchSize: number, sink: Sink): Promise<SharedConsumer> {
     const name = `The archive of container ${this.name}`;
     const work = (rows: QueuedEntry[]): Promise<unknown> => sink.write(rows.map(entryIn));
-    const task = { name, queue: this.name, matches, pacing, batchSize, work };
+    const task = { name, queue: this.name, matches, pacing: SINK_PACING, batchSize, work };
     return this.start(() => new SharedPump(this.session, this.place.change, task));
   }
 

@@ -61,15 +61,13 @@ export class SharedPopulation<State, Event> {
 
   async get(id: string): Promise<SharedObject<State, Event> | undefined> {
     checkId("An object's id", id);
-    const state = await this.session.inTurn(() => readState(this.session.database.query, this.prefix + id));
+    const state = await readState(this.session.query, this.prefix + id);
     return state === undefined ? undefined : this.handleOf(id, state as State);
   }
 
   async ids(): Promise<string[]> {
     const sql = 'SELECT address FROM casement.objects WHERE starts_with(address, $1) ORDER BY address';
-    const rows = await this.session.inTurn(() =>
-      this.session.database.query<{ address: string }>(sql, [this.prefix]),
-    );
+    const rows = await this.session.query<{ address: string }>(sql, [this.prefix]);
     return rows.map(({ address }) => address.slice(this.prefix.length));
   }
 
@@ -123,8 +121,7 @@ export class SharedPopulation<State, Event> {
       },
       dueWallMs: async (timer: string) => {
         const sql = 'SELECT round(due_ms) AS ms FROM casement.events WHERE address = $1 AND timer = $2';
-        const values = [this.prefix + id, timer];
-        return (await session.inTurn(() => session.database.query<{ ms: number }>(sql, values)))[0]?.ms;
+        return (await session.query<{ ms: number }>(sql, [this.prefix + id, timer]))[0]?.ms;
       },
     };
     return handle;

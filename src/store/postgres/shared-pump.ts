@@ -3,7 +3,7 @@ import { Leases, type Pacing } from '../containers/pacing.ts';
 import type { Matcher } from '../containers/selector.ts';
 import type { ContainerTransaction } from './change.ts';
 import type { Loop } from './loop.ts';
-import { announce, columnsOf, type SqlQuery } from './query.ts';
+import { announce, columnsOf } from './query.ts';
 import { AMONG, type QueuedEntry, ROW, topicOfQueue } from './queue-rows.ts';
 import { POLL_MS, type PostgresSession } from './session.ts';
 import { Shortlist } from './shortlist.ts';
@@ -17,7 +17,7 @@ const LOCK_HELD = `SELECT ${ROW} FROM casement.entries WHERE ${STILL_HELD} ORDER
 
 export type MakeChange = <Result>(work: (change: ContainerTransaction) => Promise<Result>) => Promise<Result>;
 
-export interface SharedPumpTask {
+interface SharedPumpTask {
   name: string;
   queue: string;
   matches: Matcher;
@@ -62,7 +62,7 @@ export class SharedPump {
   ): Promise<boolean> {
     const { queue } = this.task;
     return this.change(async (change) => {
-      const held = await this.onHeld(change.query, rows, LOCK_HELD);
+      const held = await change.query<QueuedEntry>(LOCK_HELD, heldValues(queue, rows));
       if (held.length === 0) return false;
       await change.remove(queue, held);
       await then?.(change);
@@ -116,16 +116,12 @@ export class SharedPump {
     return this.session.database.transaction(async (query) => {
       const sql = `UPDATE casement.entries SET ${assignments} WHERE ${STILL_HELD} RETURNING sequence`;
       await announce(query, topicOfQueue(this.task.queue));
-      return (await this.onHeld(query, rows, sql, values)).length > 0;
+      return (await query(sql, [...heldValues(this.task.queue, rows), ...values])).length > 0;
     });
   }
+}
 
-  private onHeld(
-    query: SqlQuery,
-    rows: QueuedEntry[],
-    sql: string,
-    values: unknown[] = [],
-  ): Promise<QueuedEntry[]> {
-    return query<QueuedEntry>(sql, [this.task.queue, ...columnsOf(rows, 'sequence', 'attempts'), ...values]);
-  }
+/** These are the values that `STILL_HELD` takes. */
+function heldValues(queue: string, rows: QueuedEntry[]): unknown[] {
+  return [queue, ...columnsOf(rows, 'sequence', 'attempts')];
 }

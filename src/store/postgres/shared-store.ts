@@ -2,7 +2,7 @@ import type { Log } from '../../common/log.ts';
 import type { Clock } from '../../time/clock.ts';
 import type { ContainerLimits } from '../containers/budget.ts';
 import { MasterWorker } from '../containers/master-worker.ts';
-import { orLogged, type UndeliveredHandler } from '../retries.ts';
+import type { UndeliveredHandler } from '../retries.ts';
 import type { StateClass } from '../state-class.ts';
 import { type PostgresOptions, resolveAddress } from './address.ts';
 import { PostgresDatabase } from './database.ts';
@@ -38,7 +38,7 @@ export class SharedStore {
       database.close();
       throw error;
     }
-    return new SharedStore(new PostgresSession(database, clock, log, orLogged(log, onUndelivered)));
+    return new SharedStore(new PostgresSession(database, clock, log, onUndelivered));
   }
 
   /** Has this process take its share of the class's signals and timers. `onChange` hears the steps taken here. */

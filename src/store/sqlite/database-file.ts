@@ -1,16 +1,17 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { syncFolderSync } from '../../common/durable-file.ts';
 import { codeOf, messageOf } from '../../common/errors.ts';
 import type { DiskUsage, Segment } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
-import { BALLAST_BYTES, diskRoom, dropBallast, layBallast } from './ballast.ts';
 import { isDamage, SqliteDatabase } from './database.ts';
-import { openReadOnly } from './read-in-place.ts';
+import { diskRoom, openReadOnly } from './read-in-place.ts';
 import type { Summarise } from './sealing.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
 const MAX_DAMAGED_COPIES = 5;
+/** On a full disk even a deletion fails, as it must be logged first. A file of this size holds room back for that. */
+const BALLAST_BYTES = 2 * 1024 * 1024;
 const FULL_BELOW_BYTES = 64 * 1024;
 
 export interface Opened {
@@ -76,7 +77,10 @@ export class DatabaseFile {
   survey(): DiskUsage {
     const survey = { ...this.connected().segments.survey(), ...diskRoom(this.path) };
     // With nothing sealed, there is nothing that the ballast could help to evict.
-    if (survey.oldest && layBallast(this.ballastPath, survey.freeDiskBytes)) this.isCramped = false;
+    if (survey.oldest && survey.freeDiskBytes >= 2 * BALLAST_BYTES) {
+      if (!existsSync(this.ballastPath)) writeFileSync(this.ballastPath, Buffer.alloc(BALLAST_BYTES));
+      this.isCramped = false;
+    }
     return survey;
   }
 
@@ -117,7 +121,8 @@ export class DatabaseFile {
     } catch (error) {
       const mayBeFull = codeOf(error) === 'ENOSPC' || messageOf(error).includes('disk I/O error');
       if (!mayBeFull || diskRoom(dirname(this.path)).freeDiskBytes >= FULL_BELOW_BYTES) throw error;
-      if (!dropBallast(this.ballastPath)) throw new Error('the disk is full');
+      if (!existsSync(this.ballastPath)) throw new Error('the disk is full');
+      rmSync(this.ballastPath);
       this.isCramped = true;
       this.takeRoom();
       return this.findRoomFor(work);

@@ -37,12 +37,6 @@ const ADOPT_TIMELINE = `
 
 /** Brings a new or older file to the present format. One that is only read is made to look so. */
 export function adoptFormat(connection: sqlite.Database, path: string, isReadOnly: boolean): void {
-  const version = lockAndCheckVersion(connection, path);
-  if (!isReadOnly) prepareToWrite(connection, version);
-  else if (version < FIRST_WITH_SEGMENTS) connection.exec(segmentTables('temp'));
-}
-
-function lockAndCheckVersion(connection: sqlite.Database, path: string): number {
   // This build never rolls back a leftover journal, so only WAL survives a kill; and without the
   // exclusive lock it answers a request for WAL with "delete".
   connection.exec('PRAGMA locking_mode = EXCLUSIVE');
@@ -52,7 +46,8 @@ function lockAndCheckVersion(connection: sqlite.Database, path: string): number 
       `${path} has format ${version}, and this Casement reads up to ${FORMAT_VERSION}. Upgrade Casement.`,
     );
   }
-  return version;
+  if (!isReadOnly) prepareToWrite(connection, version);
+  else if (version < FIRST_WITH_SEGMENTS) connection.exec(segmentTables('temp'));
 }
 
 function prepareToWrite(connection: sqlite.Database, version: number): void {

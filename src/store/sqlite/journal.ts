@@ -3,7 +3,7 @@ import { HOUR_MS } from '../../time/clock.ts';
 import { MalformedPack, pack, unpack } from '../segments/pack.ts';
 import { type Gap, hourOf, type RangePage, type SummaryPage } from '../segments/segment.ts';
 import type { StoredRecord } from '../storage.ts';
-import { readGaps, segmentAt } from './segment-tables.ts';
+import { segmentAt } from './segment-tables.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
 import { recordFrom } from './values.ts';
 
@@ -83,7 +83,11 @@ export class RecordReader {
   }
 
   readGaps(): Gap[] {
-    return readGaps(this.connection);
+    const query = `
+      SELECT first_sequence AS firstSequence, last_sequence AS lastSequence,
+        from_wall_ms AS fromWallMs, to_wall_ms AS toWallMs, cause
+      FROM gaps ORDER BY first_sequence`;
+    return this.connection.all(query) as unknown as Gap[];
   }
 
   findTime(wallMs: number, limit: number): number[] {

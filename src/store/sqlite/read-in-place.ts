@@ -5,12 +5,12 @@ import {
   existsSync,
   mkdtempSync,
   rmSync,
+  statfsSync,
   statSync,
   symlinkSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { diskRoom } from './ballast.ts';
 import { SqliteDatabase } from './database.ts';
 
 /** This file system is in memory, so it has room when the card is full. */
@@ -82,6 +82,11 @@ function folderWithRoomFor(bytes: number): string {
   const hasRoom = (folder: string): boolean =>
     existsSync(folder) && diskRoom(folder).freeDiskBytes >= bytes + SPARE_BYTES;
   return [tmpdir(), MEMORY_FOLDER].find(hasRoom) ?? tmpdir();
+}
+
+export function diskRoom(path: string): { freeDiskBytes: number; diskBytes: number } {
+  const { bavail, blocks, bsize } = statfsSync(path);
+  return { freeDiskBytes: bavail * bsize, diskBytes: blocks * bsize };
 }
 
 function versionOf(path: string): string {

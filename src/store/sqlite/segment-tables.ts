@@ -43,11 +43,3 @@ export function recordGap(connection: sqlite.Database, segment: Segment, cause: 
   );
   if (changes === 0) connection.run('INSERT INTO gaps VALUES (?, ?, ?, ?, ?)', values);
 }
-
-export function readGaps(connection: sqlite.Database): Gap[] {
-  const query = `
-    SELECT first_sequence AS firstSequence, last_sequence AS lastSequence,
-      from_wall_ms AS fromWallMs, to_wall_ms AS toWallMs, cause
-    FROM gaps ORDER BY first_sequence`;
-  return connection.all(query) as unknown as Gap[];
-}

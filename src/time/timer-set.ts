@@ -1,4 +1,4 @@
-import type { Clock, Timer } from '../time/clock.ts';
+import type { Clock, Timer } from './clock.ts';
 
 /** Timers that end together. */
 export class TimerSet {
