@@ -1,7 +1,6 @@
 import { promisify } from 'node:util';
 import type { SerialPort } from 'serialport';
-import { messageOf } from '../common/errors.ts';
-import { missingPackage } from '../common/optional-package.ts';
+import { messageOf, missingPackage } from '../common/errors.ts';
 import type { SerialLink } from './ports.ts';
 import type { SerialFraming } from './serial-framing.ts';
 

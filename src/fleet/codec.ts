@@ -1,5 +1,7 @@
 import * as cbor from 'cborg';
 
+export { encode } from 'cborg';
+
 /** These two bound the time that one message can take from control. */
 export const MAX_MESSAGE_BYTES = 2 * 1024 * 1024;
 const MAX_VALUES = 250_000;
@@ -39,10 +41,6 @@ class CountingTokenizer extends cbor.Tokenizer {
       throw new Error(`A message may be nested ${MAX_NESTING} deep at most.`);
     while (due.at(-1) === 0) due.pop();
   }
-}
-
-export function encode(value: unknown): Uint8Array {
-  return cbor.encode(value);
 }
 
 export function decode(bytes: Uint8Array): unknown {

@@ -79,18 +79,13 @@ function toStored({ cycles, tallies, windowMoves, firstWindow, lastWindow }: Roo
 
 export function fromStored([
   cycles,
-  tallies,
+  stored,
   windowMoves,
   firstWindow,
   lastWindow,
 ]: StoredSummary): RoomSummary {
-  return {
-    cycles,
-    tallies: byColumn((_, index) => tallies[index] ?? null),
-    windowMoves,
-    firstWindow,
-    lastWindow,
-  };
+  const tallies = byColumn((_, index) => stored[index] ?? null);
+  return { cycles, tallies, windowMoves, firstWindow, lastWindow };
 }
 
 function isMove(from: number | null, to: number | null): boolean {

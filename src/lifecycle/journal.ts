@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../common/errors.ts';
+import { Listeners } from '../common/listeners.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import type { Store } from '../store/store.ts';
@@ -41,7 +42,7 @@ export interface Page {
 
 /** Firings and results as records of the store, so that a subscriber is only a cursor. */
 export class FiringJournal {
-  private readonly waiters = new Set<() => void>();
+  private readonly waiters = new Listeners();
   private readonly stopListening: () => void;
   private count = 0;
   private isClosed = false;
@@ -53,7 +54,7 @@ export class FiringJournal {
     private readonly clock: Clock,
     private readonly run: string,
   ) {
-    this.stopListening = store.onCommit(() => this.wake());
+    this.stopListening = store.onCommit(() => this.waiters.tell());
   }
 
   /** Rides with the store's next commit. Returns the event's id. */
@@ -81,7 +82,7 @@ export class FiringJournal {
   close(): void {
     this.isClosed = true;
     this.stopListening();
-    this.wake();
+    this.waiters.tell();
   }
 
   private async readPage(watch: Watch, after: number): Promise<Page> {
@@ -105,19 +106,15 @@ export class FiringJournal {
     return { ...page, next: Math.max(page.next, lastSequence), hasMore: false };
   }
 
-  private wake(): void {
-    for (const waiter of this.waiters) waiter();
-  }
-
   private async nextCommit(waitMs: number, hungUp: AbortSignal | undefined): Promise<void> {
     let waiter = (): void => {};
     const woken = new Promise<void>((resolve) => {
       waiter = resolve;
     });
-    this.waiters.add(waiter);
+    const stopWaiting = this.waiters.add(waiter);
     hungUp?.addEventListener('abort', waiter);
     await waitAtMost(this.clock, waitMs, woken);
-    this.waiters.delete(waiter);
+    stopWaiting();
   }
 }
 

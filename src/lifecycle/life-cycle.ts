@@ -1,5 +1,6 @@
 import { checkSound } from './analysis.ts';
-import { type Marking, Net, type NetModel } from './net.ts';
+import { Net, type NetModel } from './net.ts';
+import { explore, type Reached } from './reachability.ts';
 
 const MAX_FIRINGS = 1000;
 
@@ -28,13 +29,19 @@ export class LifeCycle<Name extends string, Item> {
   readonly net: Net<Name>;
   private readonly start: Stage<Name, Item>;
 
-  constructor(
-    model: NetModel<Name>,
-    private readonly behaviours: Partial<Record<NoInfer<Name>, Behaviour<Item>>>,
-  ) {
+  constructor(model: NetModel<Name>, behaviours: Partial<Record<NoInfer<Name>, Behaviour<Item>>>) {
     this.net = new Net(model);
     checkSound(this.net);
-    this.start = this.buildStages();
+    const stages = new Map<Reached, Stage<Name, Item>>();
+    for (const node of explore(this.net).reached)
+      stages.set(node, { isFinal: this.net.isFinal(node.marking), moves: [] });
+    for (const [{ moves }, stage] of stages) {
+      stage.moves = moves.map(({ transition, to }) => {
+        const { when, act } = behaviours[transition as Name] ?? {};
+        return { name: transition as Name, behaviour: { when, act }, to: stages.get(to) as typeof stage };
+      });
+    }
+    [this.start] = [...stages.values()] as [Stage<Name, Item>];
   }
 
   /** Fires the first willing transition, in the model's order, until the item ends. Returns those fired. */
@@ -50,26 +57,5 @@ export class LifeCycle<Name extends string, Item> {
       stage = move.to;
     }
     return path;
-  }
-
-  /** Returns the first stage. It avoids recursion, as the way to a marking can be thousands of steps long. */
-  private buildStages(): Stage<Name, Item> {
-    const { net } = this;
-    const known = new Map<string, { marking: Marking; stage: Stage<Name, Item> }>();
-    const stageOf = (marking: Marking): Stage<Name, Item> => {
-      const stage = known.get(marking.join())?.stage ?? { isFinal: net.isFinal(marking), moves: [] };
-      known.set(marking.join(), { marking, stage });
-      return stage;
-    };
-    const start = stageOf(net.initialMarking());
-    for (const { marking, stage } of known.values()) {
-      for (const transition of net.transitions.filter((each) => each.isEnabled(marking))) {
-        const next = marking.slice();
-        transition.fire(next);
-        const { when, act } = this.behaviours[transition.name] ?? {};
-        stage.moves.push({ name: transition.name, behaviour: { when, act }, to: stageOf(next) });
-      }
-    }
-    return start;
   }
 }

@@ -9,6 +9,8 @@ export interface Reached {
   /** This is the last step of the shortest way here. */
   step: { transition: string; from: Reached } | undefined;
   predecessors: Reached[];
+  /** These are the steps from here, in the model's order. */
+  moves: { transition: string; to: Reached }[];
   canFire: boolean;
 }
 
@@ -27,7 +29,7 @@ export function explore(net: Net): Reachability {
   const result: Reachability = { reached: [], isComplete: true, growth: undefined };
   const add = (marking: Marking, step: Reached['step']): Reached => {
     const canFire = net.transitions.some((transition) => transition.isEnabled(marking));
-    const node = { marking, total: totalOf(marking), step, predecessors: [], canFire };
+    const node = { marking, total: totalOf(marking), step, predecessors: [], moves: [], canFire };
     known.set(marking.join(), node);
     result.reached.push(node);
     return node;
@@ -46,6 +48,7 @@ export function explore(net: Net): Reachability {
       to ??= add(marking, { transition: transition.name, from });
       if (covered) result.growth ??= { from: covered, to };
       to.predecessors.push(from);
+      from.moves.push({ transition: transition.name, to });
     }
   }
   return result;

@@ -9,9 +9,6 @@ export const MAX_WAITING_SIGNALS = 250_000;
 /** Objects that signal each other for ever must leave the process time for other work. */
 const SIGNALS_PER_TURN = 5000;
 
-/** Tries a delivery, and settles it or schedules it again. Returns it if it is still owed. */
-export type Attempt = (delivery: Delivery, signal: Signal) => Delivery | undefined;
-
 /** Keeps signals in the order they were sent. One that must be tried again holds up its own receiver alone. */
 export class Signals {
   private queue: Delivery[] = [];
@@ -26,7 +23,8 @@ export class Signals {
   constructor(
     private readonly store: Store,
     clock: Clock,
-    private readonly attempt: Attempt,
+    /** Tries a delivery, and settles it or schedules it again. Returns it if it is still owed. */
+    private readonly attempt: (delivery: Delivery, signal: Signal) => Delivery | undefined,
   ) {
     this.timers = new TimerSet(clock);
   }

@@ -42,6 +42,8 @@ export class Store {
   lastSequence = 0;
   /** Commits are numbered from 1 in each run. This one, and all before it, are on disk. */
   lastCommitNumber = 0;
+  /** The number of the commit that has saved, or will save, every change so far. */
+  coveringCommitNumber = 0;
   readonly deliveries: Deliveries;
   readonly log: Log;
   private readonly timeline: Timeline;
@@ -52,7 +54,6 @@ export class Store {
   private readonly loadListeners: ((snapshot: Snapshot) => void)[] = [];
   /** Those of a failed commit keep the sequence that it gave them. */
   private waitingRecords: (NewRecord & { sequence?: number })[] = [];
-  private coveringCommitNumber = 0;
   private commitsBegun = 0;
   private isOpen = false;
   private isClosed = false;
@@ -147,11 +148,6 @@ export class Store {
   afterCommit(action: () => void): void {
     this.awaitingCommit.push(action);
     this.noteChange();
-  }
-
-  /** The number of the commit that has saved, or will save, every change so far. */
-  commitCovering(): number {
-    return this.coveringCommitNumber;
   }
 
   /** Resolves once every change so far is on disk. Callers that arrive during a write share the next one. */

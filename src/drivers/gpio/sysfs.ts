@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Gpio } from 'onoff';
-import { missingPackage } from '../../common/optional-package.ts';
+import { missingPackage } from '../../common/errors.ts';
 import type { Chip, GpioLine, InputSetup, LineSetup } from './line.ts';
 
 const GPIO_FOLDER = '/sys/class/gpio';

@@ -41,14 +41,7 @@ export async function rollOut(client: FleetClient, options: RolloutOptions): Pro
     leaseMs: pauseMs + 2 * stepMs,
   };
   const take = async (step: RolloutStep['step'], gateways: readonly string[] | undefined): Promise<Taken> => {
-    const run = {
-      name: ROLLOUT_TOOL,
-      args: { ...args, step },
-      gateways,
-      key,
-      fanOut,
-      deadlineMs,
-    };
+    const run = { name: ROLLOUT_TOOL, args: { ...args, step }, gateways, key, fanOut, deadlineMs };
     const { result, missing } = await client.run(rolloutTool, run);
     const that = (wanted: TrialStatus): string[] =>
       result.filter(([, status]) => status === wanted).map(([gateway]) => gateway);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
@@ -5,13 +6,12 @@ import { runOnThread } from '../../common/on-thread.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
 import { checkReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
 import { isSameSite } from '../../config/same-site.ts';
-import type { Site } from '../../config/site.ts';
+import type { RoomOptions, Site } from '../../config/site.ts';
 import { readSiteOnThread } from '../../config/site-thread.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { logCommand, logRefusal } from '../../room/command-log.ts';
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
 import type { RoomStates } from '../runner.ts';
-import { checkPermitted, newSymptoms } from './guards.ts';
 import { type RolloutStep, type RolloutTool, rolloutTool, stepSchema, type TrialStatus } from './steps.ts';
 
 interface TrialHost {
@@ -197,4 +197,42 @@ export class Trials {
     const symptoms = newSymptoms(roomsBefore, this.host.gateway.states);
     return symptoms.find(({ isUrgent }) => isUrgent || hasSettled)?.description;
   }
+}
+
+/** Judges the parsed sites and not the patch, which could reach the same keys through a template. */
+function checkPermitted(before: Site, after: Site, rooms: RoomStates): void {
+  if (!isDeepStrictEqual(before.fleet, after.fleet))
+    throw new Error('A rollout cannot change "fleet". Edit that on the gateway.');
+  const motorsOf = (room: RoomOptions | undefined): unknown => room && [room.window, room.windows, room.fan];
+  for (const name of Object.keys({ ...before.rooms, ...after.rooms })) {
+    const [was, is] = [before.rooms[name], after.rooms[name]];
+    // Nor may it set one, since rolling back would lift it.
+    if (Boolean(was?.serviceLock) !== Boolean(is?.serviceLock))
+      throw new Error(`A rollout cannot change the service lock of room ${name}.`);
+    if ((was?.serviceLock || rooms[name]?.locked) && !isDeepStrictEqual(motorsOf(was), motorsOf(is)))
+      throw new Error(`Room ${name} is locked for service, so a rollout cannot change its motors.`);
+  }
+}
+
+interface Symptom {
+  description: string;
+  /** Others may only mean that a sensor is warming up. */
+  isUrgent: boolean;
+}
+
+/** Returns what is wrong now, and was not before. */
+function newSymptoms(before: RoomStates, now: RoomStates): Symptom[] {
+  return Object.entries(now).flatMap(([room, state]) => {
+    const was = before[room];
+    const alarms = state.alarms
+      .filter(({ code }) => !was?.alarms.some((old) => old.code === code))
+      .map(({ code }) => ({
+        description: `room ${room} has the alarm ${code}`,
+        isUrgent: code.endsWith('-fault'),
+      }));
+    const losses = (['co2', 'temperature'] as const)
+      .filter((quantity) => state[quantity] === null && typeof was?.[quantity] === 'number')
+      .map((quantity) => ({ description: `room ${room} has lost its ${quantity} reading`, isUrgent: false }));
+    return [...alarms, ...losses];
+  });
 }

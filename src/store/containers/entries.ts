@@ -127,7 +127,7 @@ export class Entries {
   }
 
   private keep(entry: Entry<unknown>, bytes: number): Slot {
-    const commitNumber = this.store.commitCovering();
+    const commitNumber = this.store.coveringCommitNumber;
     const slot = { entry: Object.freeze(entry), bytes, commitNumber, isHeld: false };
     this.slots.push(entry.id, slot);
     this.budget.add(bytes);

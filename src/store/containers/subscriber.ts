@@ -71,7 +71,7 @@ export class ContainerSubscriber implements Observer, Consumer {
   }
 
   private queue(event: Event, bytes: number): void {
-    const commitNumber = this.entries.store.commitCovering();
+    const commitNumber = this.entries.store.coveringCommitNumber;
     this.backlog.add(bytes);
     this.pump.add({ key: String(event.sequence), value: event.value, commitNumber, item: event });
   }

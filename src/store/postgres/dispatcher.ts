@@ -37,25 +37,24 @@ const NEXT_OF_OBJECT = `
 /** Delivers a class's signals and time events. Every process that defines the class runs one, and they share the work. */
 export class Dispatcher<State, Event> {
   readonly close: () => Promise<void>;
-  private readonly className: string;
 
   constructor(
     private readonly session: PostgresSession,
     private readonly population: SharedPopulation<State, Event>,
   ) {
     const { name } = population.stateClass;
-    this.className = name;
     this.close = session.watch(topicOfClass(name), `Delivery to class ${name}`, () => this.round()).close;
   }
 
   private async round(): Promise<number> {
     const { database } = this.session;
-    const next = await database.query<{ address: string; waitMs: number }>(NEXT_DUE, [this.className]);
+    const { name } = this.population.stateClass;
+    const next = await database.query<{ address: string; waitMs: number }>(NEXT_DUE, [name]);
     const due = new Set(next.flatMap(({ address, waitMs }) => (waitMs <= 0 ? address : [])));
     if (due.size === 0) return Math.min(POLL_MS, next[0]?.waitMs ?? POLL_MS);
     let waitMs = BUSY_WAIT_MS;
     for (const address of due) {
-      const id = address.slice(this.className.length + 1);
+      const id = address.slice(name.length + 1);
       const states = await database.transaction(async (query) =>
         (await tryLock(query, address)) ? this.drain(query, address, id) : undefined,
       );

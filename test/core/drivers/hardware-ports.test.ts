@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { missingPackage } from '../../../src/common/optional-package.ts';
+import { missingPackage } from '../../../src/common/errors.ts';
 import type { Ports } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
