@@ -29,7 +29,11 @@ export function describeSample(sample: Sample): string {
   return parts.join(', ');
 }
 
-/** Formats a level for a table's cell. A room that lacks the output has no level. */
-export function describeLevel(level: number | null): string {
-  return level === null ? '-' : percent(level);
+/** Formats a room's air, and then its outputs' levels, as a table's cells. A room that lacks an output has no level. */
+export function roomCells(
+  { co2, temperature }: Record<'co2' | 'temperature', number | null>,
+  ...levels: (number | null)[]
+): string[] {
+  const levelCells = levels.map((level) => (level === null ? '-' : percent(level)));
+  return [String(co2 ?? '-'), temperature?.toFixed(1) ?? '-', ...levelCells];
 }

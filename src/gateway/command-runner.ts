@@ -1,14 +1,20 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
+import { reasonText } from '../language/render.ts';
 import type { BuildingState } from '../plant/building-state.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import type { Room } from '../room/room.ts';
 import type { LockFileAccess } from '../room/service-locks.ts';
 import type { Store } from '../store/store.ts';
-import { type Clock, DAY_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import type { BuildingCommand, Command, CommandAnswer, CommandId } from './command.ts';
+import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
+import {
+  type Command,
+  type CommandAnswer,
+  type CommandId,
+  parseBuildingCommand,
+  parseCommand,
+} from './command.ts';
 import { CommandLedger, UnsavedError } from './command-ledger.ts';
-import { actionOn, answerTo, refusalOf } from './room-action.ts';
 
 /** A lock that is safe in its own file waits no longer than this for the database. */
 const LOCK_COMMIT_TIMEOUT_MS = 2 * SECOND_MS;
@@ -35,11 +41,10 @@ export class CommandRunner {
     this.ledger = new CommandLedger(parts.store);
   }
 
-  /** `parse` throws if the command is malformed. */
-  runOnRoom(entry: CommandEntry, parse: () => Command): Promise<CommandAnswer> {
+  runOnRoom(name: string, json: unknown, source: string): Promise<CommandAnswer> {
+    const entry = { target: name, command: json, source };
     return this.attempt(entry, async () => {
-      const { target: name } = entry;
-      const command = parse();
+      const command = parseCommand(json);
       const { id } = command;
       const room = this.parts.room(name);
       const action = actionOn(room, name, command);
@@ -59,17 +64,14 @@ export class CommandRunner {
     });
   }
 
-  runOnBuilding(sent: Omit<CommandEntry, 'target'>, parse: () => BuildingCommand): Promise<void> {
-    const entry = { ...sent, target: 'the building' };
+  runOnBuilding(json: unknown, source: string): Promise<void> {
+    const { building, log } = this.parts;
+    const entry = { target: 'the building', command: json, source };
     return this.attempt(entry, () => {
-      const { id, days } = parse();
+      const { id, days } = parseBuildingCommand(json);
       return this.runOnce(entry, 'building-commands', id, () => {
-        this.parts.building.setAway(days * DAY_MS);
-        logCommand(
-          this.parts.log,
-          entry,
-          days > 0 ? `It is away for ${days} day(s).` : 'It is in use again.',
-        );
+        building.setAway(days * DAY_MS);
+        logCommand(log, entry, days > 0 ? `It is away for ${days} day(s).` : 'It is in use again.');
       });
     });
   }
@@ -137,4 +139,44 @@ export class CommandRunner {
     if (id !== undefined) await this.ledger.run(refusedKey, id, () => {}).catch(() => {});
     throw new InputError(reason);
   }
+}
+
+/** What a command will do to a room. It throws at once if the room lacks the equipment. */
+function actionOn(room: Room, name: string, command: Command): () => void {
+  const { overrides, settings } = room;
+  if ('mode' in command) return () => overrides.release();
+  const { window, heatToC, quiet, minutes } = command;
+  if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
+  if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
+  const durationMs = minutes * MINUTE_MS;
+  return () => {
+    const before = room.state;
+    if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
+    if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs);
+    if (window !== undefined) overrides.override(window, durationMs);
+    // An override that is only prolonged prompts no decision, yet the state must show its new end.
+    if (room.state === before) room.decideNow();
+  };
+}
+
+/** A window command cannot wait for the motors to be freed, as it would then move them on someone unawares. */
+function refusalOf(room: Room, name: string, command: Command): string | undefined {
+  if ('mode' in command || command.window === undefined) return undefined;
+  if (isFireInputOn(room)) return `The fire input is on, so no window in room ${name} may be moved.`;
+  if (room.overrides.isLocked) return `Room ${name} is locked for service, so its windows may not be moved.`;
+  return undefined;
+}
+
+/** Compares what a command asked with what the room has decided since. */
+function answerTo(room: Room, command: Command): CommandAnswer {
+  const { state } = room;
+  if (!state || 'mode' in command) return {};
+  const isWindowHeld =
+    state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
+  const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);
+  return isWindowHeld || isHeatHeld ? { heldBack: reasonText(state.reason) } : {};
+}
+
+function isFireInputOn({ state }: Room): boolean {
+  return state?.alarms.some(({ code }) => code === 'fire') ?? false;
 }

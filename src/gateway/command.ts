@@ -43,7 +43,7 @@ export type Command = WithId<
 >;
 
 /** `days` is how long the building is away for, and 0 brings it back. */
-export type BuildingCommand = WithId<{ days: number }>;
+type BuildingCommand = WithId<{ days: number }>;
 
 /** What joins `ok` in the answer to a command that was accepted. */
 export interface CommandAnswer {

@@ -17,13 +17,7 @@ import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
-import {
-  type BuildingCommand,
-  type Command,
-  type CommandAnswer,
-  parseBuildingCommand,
-  parseCommand,
-} from './command.ts';
+import type { CommandAnswer } from './command.ts';
 import { CommandRunner } from './command-runner.ts';
 import { Cycles } from './cycles.ts';
 import { type Deployment, planReload } from './reload-plan.ts';
@@ -204,24 +198,15 @@ export class Gateway {
   }
 
   /**
-   * Takes effect at once, and resolves when it is on disk. A repeated id is not run again. `source` tells the
-   * log where the command came from, in words that can follow "from".
+   * Checks and runs what a front end has received. It takes effect at once, and resolves when it is on disk. A
+   * repeated id is not run again. `source` tells the log where the command came from, in words that can follow "from".
    */
-  command(roomName: string, command: Command, source?: string): Promise<CommandAnswer> {
-    return this.commands.runOnRoom({ target: roomName, command, source }, () => command);
-  }
-
-  /** Checks and runs what a front end has received, so that the log also has the commands that are malformed. */
   commandFromJson(roomName: string, json: unknown, source: string): Promise<CommandAnswer> {
-    return this.commands.runOnRoom({ target: roomName, command: json, source }, () => parseCommand(json));
-  }
-
-  commandBuilding(command: BuildingCommand, source?: string): Promise<void> {
-    return this.commands.runOnBuilding({ command, source }, () => command);
+    return this.commands.runOnRoom(roomName, json, source);
   }
 
   commandBuildingFromJson(json: unknown, source: string): Promise<void> {
-    return this.commands.runOnBuilding({ command: json, source }, () => parseBuildingCommand(json));
+    return this.commands.runOnBuilding(json, source);
   }
 
   /** Takes effect at once, and resolves when a restart would find it so. */

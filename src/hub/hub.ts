@@ -1,18 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { CYCLE_STREAM, wordedCycle } from '../history/cycle-record.ts';
 import { HUB_DESTINATION } from '../history/destinations.ts';
-import type { Broker } from '../mqtt/broker.ts';
 import { wordedState } from '../room/room-state.ts';
 import { Batcher, type BatchRate } from '../time/batcher.ts';
-import { type Clock, HOUR_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { HOUR_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { answering } from './answering.ts';
 import { OnlineStatus } from './online-status.ts';
 import { buildingPayload, historyPayload, statePayload } from './payloads.ts';
 import { publishStream } from './stream-outbox.ts';
 import { timeSliced } from './time-sliced.ts';
-import type { Topics } from './topics.ts';
+import type { BrokerLink } from './topics.ts';
 
 /** States go out together, since a write to the socket costs more than several decisions. */
 const PUBLISH_RATE: BatchRate = { periodMs: 100, maxSingly: 0 };
@@ -23,12 +21,8 @@ const MAX_PER_ROOM = 250;
 
 const MESSAGES_PER_BATCH = 240;
 
-export interface HubParts {
+export interface HubParts extends BrokerLink {
   gateway: Gateway;
-  broker: Broker;
-  topics: Topics;
-  clock: Clock;
-  log: Log;
 }
 
 /** Links the gateway to MQTT: status, room states, history and commands. */
@@ -97,32 +91,27 @@ function clearGoneRooms({ gateway, broker, topics }: HubParts): void {
   broker.onLink(clear);
 }
 
-function publishHistory({ gateway, topics, ...link }: HubParts): void {
-  publishStream(
-    { ...link, store: gateway.store },
-    {
-      name: HUB_DESTINATION,
-      label: 'History',
-      stream: CYCLE_STREAM,
-      // A reload may change the number of rooms.
-      get batchSize() {
-        return Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length);
-      },
-      messagesOf({ sequence, body }) {
-        const cycle = wordedCycle(body);
-        return cycle.rooms.map((entry) => ({
-          topic: topics.room(entry.room, 'history'),
-          payload: JSON.stringify(historyPayload(sequence, cycle, entry)),
-        }));
-      },
+function publishHistory(parts: HubParts): void {
+  const { gateway, topics } = parts;
+  publishStream(gateway.store, parts, {
+    name: HUB_DESTINATION,
+    label: 'History',
+    stream: CYCLE_STREAM,
+    // A reload may change the number of rooms.
+    get batchSize() {
+      return Math.ceil(MESSAGES_PER_BATCH / gateway.roomNames.length);
     },
-  );
+    messagesOf({ sequence, body }) {
+      const cycle = wordedCycle(body);
+      return cycle.rooms.map((entry) => ({
+        topic: topics.room(entry.room, 'history'),
+        payload: JSON.stringify(historyPayload(sequence, cycle, entry)),
+      }));
+    },
+  });
 }
 
-export function publishState(
-  { gateway, broker, topics }: Pick<HubParts, 'gateway' | 'broker' | 'topics'>,
-  room: string,
-): void {
+export function publishState({ gateway, broker, topics }: HubParts, room: string): void {
   const state = gateway.stateOf(room);
   if (!state) return;
   broker.publish({

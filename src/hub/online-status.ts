@@ -2,9 +2,8 @@ import * as v from 'valibot';
 import { gatewayName } from '../config/site.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { type Alarm, alarm, isSameAlarm } from '../language/codes.ts';
-import type { Broker } from '../mqtt/broker.ts';
-import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
-import type { Topics } from './topics.ts';
+import { SECOND_MS, type Timer } from '../time/clock.ts';
+import type { BrokerLink } from './topics.ts';
 
 /** The broker gets this long to replay the last connection's mark before ours replaces it. */
 const MARK_DELAY_MS = 200;
@@ -33,7 +32,7 @@ export class OnlineStatus {
   private duplicateTimer: Timer | undefined;
   private isClosed = false;
 
-  constructor(private readonly parts: { gateway: Gateway; broker: Broker; topics: Topics; clock: Clock }) {
+  constructor(private readonly parts: BrokerLink & { gateway: Gateway }) {
     const { broker, topics } = parts;
     const online = topics.status('online');
     broker.listen(topics.connection, 'status', (payload) => this.receiveMark(payload));

@@ -1,11 +1,9 @@
 import { messageOf } from '../common/errors.ts';
-import type { Log } from '../common/log.ts';
-import type { Broker } from '../mqtt/broker.ts';
 import { Archive, type ArchiveSink } from '../store/archive.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import type { Store } from '../store/store.ts';
-import type { Clock } from '../time/clock.ts';
 import { SettledLink } from './settled-link.ts';
+import type { BrokerLink } from './topics.ts';
 
 interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'> {
   /** The log calls the records by this name. */
@@ -18,7 +16,8 @@ interface StreamOutbox extends Pick<ArchiveSink, 'name' | 'stream' | 'batchSize'
  * Returns a function that ends it.
  */
 export function publishStream(
-  { store, broker, clock, log }: { store: Store; broker: Broker; clock: Clock; log: Log },
+  store: Store,
+  { broker, clock, log }: BrokerLink,
   outbox: StreamOutbox,
 ): () => void {
   const { name, stream, label, messagesOf } = outbox;

@@ -1,7 +1,10 @@
+import * as v from 'valibot';
 import type { Log } from '../common/log.ts';
+import { topicLevel } from '../mqtt/options.ts';
 import type { Clock } from '../time/clock.ts';
-import type { answering } from './answering.ts';
+import { answering } from './answering.ts';
 import { TopicShares } from './topic-shares.ts';
+import type { BrokerLink } from './topics.ts';
 
 const SLICE_MS = 5;
 const MAX_WAITING_BYTES = 8 * 1024 * 1024;
@@ -47,4 +50,22 @@ export function timeSliced(
     waitingBytes += bytes;
     if (spentMs < SLICE_MS) work();
   };
+}
+
+/**
+ * Makes a function that takes commands on `root/NAME/action` and answers on `root/NAME/result`, and that returns what
+ * stops it. All its actions share one queue.
+ */
+export function namedCommands(
+  link: BrokerLink,
+  root: string,
+  maxUnanswered: number,
+): (action: string, perform: (name: string, json: unknown) => Promise<unknown>) => () => void {
+  const take = timeSliced(link, answering(link, maxUnanswered));
+  return (action, perform) =>
+    link.broker.listen(`${root}/+/${action}`, 'commands', (payload, topic) => {
+      const name = topic.split('/').at(-2);
+      // An unsafe name in the answer's topic would make the broker hang up.
+      if (v.is(topicLevel, name)) take(`${root}/${name}/result`, payload, (json) => perform(name, json));
+    });
 }

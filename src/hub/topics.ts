@@ -1,6 +1,16 @@
+import type { Log } from '../common/log.ts';
+import type { Broker } from '../mqtt/broker.ts';
 import type { Message } from '../mqtt/message.ts';
+import type { Clock } from '../time/clock.ts';
 
 type RoomTopic = 'state' | 'history' | 'set' | 'result' | 'learned';
+
+export interface BrokerLink {
+  broker: Broker;
+  topics: Topics;
+  clock: Clock;
+  log: Log;
+}
 
 export class Topics {
   readonly root: string;

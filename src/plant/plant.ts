@@ -31,8 +31,6 @@ export class Plant {
       get heatBudget() {
         return budgetShare();
       },
-      allocate: (demand) => budgetShare()?.allocate(demand) ?? demand,
-      claimHeatForJog: () => budgetShare()?.claimForJog(),
       report: (isHeating, isValveOpen) => this.boiler.report(room, isHeating, isValveOpen),
     };
   }

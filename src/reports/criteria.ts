@@ -1,6 +1,7 @@
 import type { TimeRange } from '../history/read-history.ts';
 import type { Zone } from '../time/zone.ts';
-import type { Standard } from './standards.ts';
+import { type Standard, standardNamed } from './standards.ts';
+import { zoneNamed } from './zone.ts';
 
 /** What every room of a report is counted by. */
 export interface ReportCriteria extends Partial<TimeRange> {
@@ -8,4 +9,8 @@ export interface ReportCriteria extends Partial<TimeRange> {
   outdoorPpm: number;
   zone: Zone;
   zoneName: string;
+}
+
+export function criteriaNamed(standard: string, outdoorPpm: number, zoneName: string): ReportCriteria {
+  return { standard: standardNamed(standard, outdoorPpm), outdoorPpm, zoneName, zone: zoneNamed(zoneName) };
 }

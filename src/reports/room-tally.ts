@@ -132,11 +132,8 @@ export class RoomTally {
     const { totals } = this;
     const { bands, limitPpm, ceilingPpm } = this.terms.standard;
     const ms = toMs - fromMs;
-    addTo(
-      totals.msByBand,
-      bands.findIndex(({ upToPpm }) => upToPpm === null || ppm <= upToPpm),
-      ms,
-    );
+    const band = bands.findIndex(({ upToPpm }) => upToPpm === null || ppm <= upToPpm);
+    addTo(totals.msByBand, band, ms);
     if (ppm > 1000) totals.msAbove[1000] += ms;
     if (ppm > 1500) totals.msAbove[1500] += ms;
     day.measuredMs += ms;

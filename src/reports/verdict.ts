@@ -103,11 +103,8 @@ function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: E
 }
 
 /** Each day with readings in BB101's hours. Its mean is least if the unmeasured time held outdoor air. */
-function schoolDaysOf({
-  days,
-  hours,
-  terms,
-}: RoomTally): { meanPpm: number; minMeanPpm: number; isWhole: boolean }[] {
+function schoolDaysOf(tally: RoomTally): { meanPpm: number; minMeanPpm: number; isWhole: boolean }[] {
+  const { days, hours, terms } = tally;
   return [...days].flatMap(([day, { schoolMs, schoolPpmMs }]) => {
     if (schoolMs === 0) return [];
     const unmeasuredMs = Math.max(0, hours.schoolMsOn(day) - schoolMs);
@@ -119,13 +116,9 @@ function schoolDaysOf({
   });
 }
 
-function byAnyExcess({
-  standard: { limitPpm, ceilingPpm },
-  tally: { totals },
-  overMs,
-  missingMs,
-}: Evidence): Verdict {
-  const topMs = totals.msByBand.at(-1) ?? 0;
+function byAnyExcess({ standard, tally, overMs, missingMs }: Evidence): Verdict {
+  const { limitPpm, ceilingPpm } = standard;
+  const topMs = tally.totals.msByBand.at(-1) ?? 0;
   const top =
     topMs > 0 ? `over ${ceilingPpm} ppm for ${durationText(topMs)}` : `never over ${ceilingPpm} ppm`;
   return {

@@ -2,10 +2,10 @@ import { type Log, safetyLog } from '../common/log.ts';
 import { MAX_HAND_AIRING_MS } from '../control/authority.ts';
 import { co2LimitPpm } from '../control/needs.ts';
 import { type Alarm, alarm, isSameAlarm } from '../language/codes.ts';
+import type { ColdCause, HeldBackCause, HotCause, StaleCause } from '../language/english-alarms.ts';
 import { alarmText } from '../language/render.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
-import { addExcursionAlarms } from './excursion-alarms.ts';
 import type { Reading } from './reading-net.ts';
 
 /** A window that is opened by hand, and has been heated through for this long, has been forgotten. */
@@ -13,26 +13,28 @@ const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
 /** Indoor air counts as poor from this far under the limit, which bad outdoor air has raised. */
 const POOR_AIR_UNDER_LIMIT_PPM = 250;
 
-/** The alarms that follow from a decision. Each clears by itself when its cause ends. */
+/** The alarms that follow from a decision. An excursion names its likeliest cause. Each clears when its cause ends. */
 export function alarmsOf(reading: Reading, { store, building }: RoomContext): Alarm[] {
   const { settings, conditions, decision, outputs } = reading;
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
+  const { stale, cold, hot } = decision.memory.excursions;
   const { windows, heater, fan, indicator, plant } = outputs;
   const hasMotor = windows.panes.length > 0;
   const alarms: Alarm[] = [];
 
   if (hazards.fire) alarms.push(alarm('fire'));
   if (frost) alarms.push(alarm('frost', settings.frostC));
-  addExcursionAlarms(alarms, reading);
+  if (stale?.isLasting) alarms.push(alarm('air-stale', heldBackCause(reading) ?? staleCause(reading)));
+  if (cold?.isLasting) alarms.push(alarm('too-cold', coldCause(reading)));
+  if (hot?.isLasting) alarms.push(alarm('too-hot', hotCause(reading), settings.hasHeating));
   if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined) alarms.push(alarm('co2-missing'));
   if (heater && areReadingsDue && conditions.temperatureC === undefined)
     alarms.push(alarm('temperature-missing'));
   if (hasMotor && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
 
   if (contact?.strayMs !== undefined) {
-    const isUnexpected =
-      hasMotor || use.minutesUntil > 0 || (decision.memory.excursions.cold?.isLasting ?? false);
+    const isUnexpected = hasMotor || use.minutesUntil > 0 || (cold?.isLasting ?? false);
     const isForgotten = contact.strayHeatedMs >= FORGOTTEN_HEATED_MS;
     const isLeftOpen = contact.strayMs >= MAX_HAND_AIRING_MS && (isUnexpected || isForgotten);
     // People who were advised to open the window in rain have done nothing wrong.
@@ -59,6 +61,42 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (needs.isOutdoorAirBad && (co2Ppm ?? 0) > co2LimitPpm(settings, needs) - POOR_AIR_UNDER_LIMIT_PPM)
     alarms.push(alarm('outdoor-air-bad'));
   return alarms;
+}
+
+function heldBackCause({ decision, outputs }: Reading): HeldBackCause | undefined {
+  if (outputs.windows.fault) return 'window-fault';
+  return decision.window === 1 ? undefined : decision.authority;
+}
+
+function staleCause({ settings, conditions, decision, outputs }: Reading): StaleCause {
+  const { diagnosis, airing, needs } = decision.memory;
+  if (outputs.fan?.fault) return 'fan-fault';
+  if (!settings.window && !settings.fan) return 'no-outputs';
+  if (conditions.use.minutesUntil > 0 && !needs.hasVisitors) return 'unused';
+  if (settings.window?.isManual) return 'manual';
+  if (diagnosis.window?.hasFailed) return 'ineffective';
+  return airing.limit?.cause === 'chilled' ? 'chilled' : 'capacity';
+}
+
+function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCause {
+  if (conditions.hazards.fire) return 'fire';
+  if (conditions.contact?.strayMs !== undefined) return 'window-open';
+  if (decision.authority === 'occupant' && decision.window) return 'occupant';
+  if (!settings.hasHeating) return 'no-heating';
+  if (outputs.heater?.fault ?? outputs.plant.boiler.fault) return 'heating-fault';
+  if (decision.memory.diagnosis.heating?.hasFailed) return 'ineffective';
+  return outputs.plant.heatBudget ? 'budget' : 'capacity';
+}
+
+function hotCause(reading: Reading): HotCause {
+  const { settings, conditions, decision, outputs } = reading;
+  const { temperatureC = 0, outdoor, use } = conditions;
+  if (outputs.heater?.fault) return 'heating-fault';
+  const heldBack = heldBackCause(reading);
+  if (heldBack) return heldBack;
+  if ((outdoor.temperature ?? 0) > temperatureC - 1) return 'hot-outdoors';
+  if (!settings.window) return 'no-window';
+  return decision.memory.airing.limit?.cause === 'empty' || use.minutesUntil > 0 ? 'empty' : 'capacity';
 }
 
 export function logAlarmChanges(

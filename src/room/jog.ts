@@ -85,7 +85,7 @@ function start(outputs: Outputs, { output, window }: JogRequest): Run {
     return { output: indicator, delayMs: 0, stop: () => indicator.show('dark') };
   }
   const load = (form === 'heater' ? outputs.heater : outputs.loads[role as LoadRole]) ?? missing();
-  if (form === 'heater') outputs.plant.claimHeatForJog();
+  if (form === 'heater') outputs.plant.heatBudget?.claimForJog();
   load.force();
   return { output: load, delayMs: 0, stop: () => load.stop() };
 }

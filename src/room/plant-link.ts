@@ -24,11 +24,16 @@ export interface Allocation {
   reason?: HeatingClause;
 }
 
-export interface HeatBudgetStatus {
+/** One room's part in a heat budget. */
+export interface BudgetShare {
   /** The share of the time for which the room can count on heat, when every room wants it. */
   readonly dependableShare: number;
   /** No coordinator grants heat any more. */
   readonly isCutOff: boolean;
+  /** It switches nothing. Hazards are already in the demand, and an allocation never starts what they forbid. */
+  allocate(demand: Demand): Allocation;
+  /** Throws unless the heater may be switched on by hand at once. */
+  claimForJog(): void;
 }
 
 /** All that a room knows of the shared plant. It states a demand, gets an allocation, acts, and reports. */
@@ -40,11 +45,7 @@ export interface PlantLink {
     readonly suppliedMs: number;
   };
   /** It is absent unless a budget covers the room's heater, and the room then need not ask for an allocation. */
-  readonly heatBudget: HeatBudgetStatus | undefined;
-  /** It switches nothing. Hazards are already in the demand, and an allocation never starts what they forbid. */
-  allocate(demand: Demand): Allocation;
-  /** Throws unless the heater may be switched on by hand at once. */
-  claimHeatForJog(): void;
+  readonly heatBudget: BudgetShare | undefined;
   report(isHeating: boolean, isValveOpen: boolean): void;
 }
 

@@ -43,12 +43,13 @@ const model = {
 
 /** States the decision's demand to the shared plant, and keeps to what the plant allocates. */
 function withinAllocation(decision: Decision, { settings, conditions, outputs }: Reading): Decision {
-  const { plant, heater } = outputs;
-  if (!heater || !plant.heatBudget) return decision;
+  const { heater } = outputs;
+  const budget = heater && outputs.plant.heatBudget;
+  if (!budget) return decision;
   const level = decision.heating;
   const isDue = level > 0 && heater.wouldBeOn(level);
   const priority = heatPriorityOf(decision, conditions, settings);
-  return withHeating(decision, plant.allocate({ level, isDue, priority }));
+  return withHeating(decision, budget.allocate({ level, isDue, priority }));
 }
 
 /** Commands are absolute, so a cycle may restate a change since the last record. Its path then explains its values. */

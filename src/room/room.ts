@@ -90,16 +90,12 @@ export class Room {
     return this.components.indoor;
   }
 
-  get hasWindow(): boolean {
-    return this.components.settings.window !== undefined;
-  }
-
-  get hasHeating(): boolean {
-    return this.components.settings.hasHeating;
+  get settings(): RoomSettings {
+    return this.components.settings;
   }
 
   get learned(): Learned {
-    return summarise(this.knowledge, this.components.settings);
+    return summarise(this.knowledge, this.settings);
   }
 
   private get knowledge(): Knowledge {

@@ -53,13 +53,9 @@ export class SavedReadings {
     const { clock, options, health, latest, index } = this.parts;
     const saved = this.cell.get();
     if (!saved) return;
-    if (saved.co2) health.co2.restore(saved.co2[0], saved.co2[1] ?? undefined);
-    if (saved.temperature)
-      health.temperature.restore(
-        saved.temperature[0],
-        saved.temperature[1] ?? undefined,
-        saved.temperature[2],
-      );
+    const { co2, temperature } = saved;
+    if (co2) health.co2.restore(co2[0], co2[1] ?? undefined);
+    if (temperature) health.temperature.restore(temperature[0], temperature[1] ?? undefined, temperature[2]);
     const downMs = clock.wallMs() - saved.wallMs;
     // A date that has gone back says nothing of how old the readings are.
     if (downMs < 0) return;

@@ -42,11 +42,10 @@ export function widestOpening(window: DrivenWindowOptions): number {
 }
 
 /** A window's hard limit in rain, if it has one. Rain falls straight through a roof window. */
-export function rainGapOf({
-  kind,
-  rainGap,
-}: Pick<DrivenWindowOptions, 'kind'> & { rainGap?: number | undefined }): number | undefined {
-  return rainGap ?? (kind === 'roof' ? 0 : undefined);
+export function rainGapOf(
+  window: NonNullable<RoomOptions['window']> | DrivenWindowOptions,
+): number | undefined {
+  return window.rainGap ?? (window.kind === 'roof' ? 0 : undefined);
 }
 
 /** Each window keeps to its own widest opening and rain gap. At night, all keep to the strictest. */

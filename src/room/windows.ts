@@ -73,14 +73,9 @@ export class Windows {
   drive(opening: number | undefined, jogged: object | undefined, isRaining = false): void {
     for (const { drive, options, isLeaving } of this.panes) {
       if (drive === jogged) continue;
+      const limit = Math.min(widestOpening(options), isRaining ? (rainGapOf(options) ?? 1) : 1);
       if (opening === undefined) drive.release();
-      else
-        this.move(
-          drive,
-          isLeaving
-            ? 0
-            : Math.min(opening, widestOpening(options), isRaining ? (rainGapOf(options) ?? 1) : 1),
-        );
+      else this.move(drive, isLeaving ? 0 : Math.min(opening, limit));
     }
     if (opening !== 0) this.shutByMs = Number.POSITIVE_INFINITY;
     else if (this.shutByMs === Number.POSITIVE_INFINITY) this.shutByMs = this.nowMs() + this.shutTimeoutMs();

@@ -18,26 +18,12 @@ import { SPANS, type Span } from './spans.ts';
 
 const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
-interface ApiRequest {
-  request: IncomingMessage;
-  query: URLSearchParams;
-  right: AccessLevel;
-}
-
 export interface ApiRoute {
   method: 'GET' | 'POST';
-  /** Anyone may ask a route that needs no level. */
-  needs?: AccessLevel;
-  answer(asked: ApiRequest): HttpReply | Promise<HttpReply>;
+  answer(request: IncomingMessage, query: URLSearchParams): HttpReply | Promise<HttpReply>;
 }
 
-/** Names a command for the log. The address is gone once the sender hangs up, so call this first. */
-export function commandEntryOf(
-  { socket }: IncomingMessage,
-  query: URLSearchParams,
-): { target: string; source: string } {
-  return { target: query.get('room') ?? 'no room', source: `the web page at ${socket.remoteAddress}` };
-}
+type View = (query: URLSearchParams, right: AccessLevel) => HttpReply | Promise<HttpReply>;
 
 /** Lists all that can be asked, by path. Locks, jogs and calibration are left out: they need someone on the spot. */
 export function routesOf(
@@ -50,7 +36,11 @@ export function routesOf(
   const rooms = new LiveRooms(parts);
   const inTurn = historyQueue();
   const isControlling = (): boolean => source.clock.monotonicMs() - activity.roundAtMs < STALE_MS;
-  const view = (answer: ApiRoute['answer']): ApiRoute => ({ method: 'GET', needs: 'view', answer });
+  /** Only a client that may look gets an answer. */
+  const view = (answer: View): ApiRoute => ({
+    method: 'GET',
+    answer: (request, query) => answer(query, access.rightOf(request)),
+  });
 
   /** The room is named in the query, since a browser would fold a room named ".." out of a path. */
   function roomIn(query: URLSearchParams): string {
@@ -70,23 +60,23 @@ export function routesOf(
     return json({ ok, ...checks }, ok ? 200 : 503);
   }
 
-  async function signIn({ request }: ApiRequest): Promise<HttpReply> {
+  async function signIn(request: IncomingMessage): Promise<HttpReply> {
     const password = ((await readJson(request)) as { password?: unknown } | null)?.password;
     if (typeof password !== 'string') throw new InputError('Send {"password":"…"}.');
     return json(access.signIn(request, password));
   }
 
-  async function listRooms({ query, right }: ApiRequest): Promise<HttpReply> {
+  async function listRooms(query: URLSearchParams, right: AccessLevel): Promise<HttpReply> {
     const names = query.has('room') ? [roomIn(query)] : gateway.roomNames;
     return { type: JSON_TYPE, body: await rooms.toJson(names, right) };
   }
 
-  function details({ query }: ApiRequest): HttpReply {
+  function details(query: URLSearchParams): HttpReply {
     const { learned, sensorGroup } = gateway.room(roomIn(query));
     return json({ learned, sensors: sensorGroup.report() } satisfies DetailsAnswer);
   }
 
-  async function chart({ query }: ApiRequest): Promise<HttpReply> {
+  async function chart(query: URLSearchParams): Promise<HttpReply> {
     const { site, roomNames } = gateway;
     const room = roomIn(query);
     const span = query.get('span') ?? 'day';
@@ -104,23 +94,26 @@ export function routesOf(
     return { type: JSON_TYPE, body: await inTurn(() => charts.draw(request)) };
   }
 
-  async function why({ query }: ApiRequest): Promise<HttpReply> {
+  async function why(query: URLSearchParams): Promise<HttpReply> {
     const [room, atWallMs] = [roomIn(query), timeIn(query, 'at')];
     return json(await inTurn(() => rooms.why(room, atWallMs)));
   }
 
-  async function command({ request, query }: ApiRequest): Promise<HttpReply> {
-    const entry = commandEntryOf(request, query);
+  async function command(request: IncomingMessage, query: URLSearchParams): Promise<HttpReply> {
+    // The address is gone once the sender hangs up, so it is read first.
+    const source = `the web page at ${request.socket.remoteAddress}`;
     let room: string;
     let sent: unknown;
     try {
+      if (access.rightOf(request) !== 'control')
+        throw new HttpError(403, 'Commands need the control password.');
       room = roomIn(query);
       sent = await readJson(request);
     } catch (error) {
-      logRefusal(parts.log, entry, messageOf(error));
+      logRefusal(parts.log, { target: query.get('room') ?? 'no room', source }, messageOf(error));
       throw error;
     }
-    const answer = await gateway.commandFromJson(room, sent, entry.source);
+    const answer = await gateway.commandFromJson(room, sent, source);
     return json({ ok: true, ...answer, room: rooms.describe(room) });
   }
 
@@ -132,8 +125,8 @@ export function routesOf(
     ['/api/details', view(details)],
     ['/api/chart', view(chart)],
     ['/api/why', view(why)],
-    ['/api/engines', view(({ query }) => json(engines(parts, activity, roomIn(query))))],
-    ['/api/command', { method: 'POST', needs: 'control', answer: command }],
+    ['/api/engines', view((query) => json(engines(parts, activity, roomIn(query))))],
+    ['/api/command', { method: 'POST', answer: command }],
   ]);
 }
 

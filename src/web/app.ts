@@ -5,10 +5,9 @@ import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import { dirname, extname, join } from 'node:path';
 import { InputError, messageOf } from '../common/errors.ts';
-import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { Access } from './access.ts';
-import { type ApiRoute, commandEntryOf, routesOf } from './api.ts';
+import { type ApiRoute, routesOf } from './api.ts';
 import { ChartThread } from './chart-thread.ts';
 import { HttpError, type HttpReply, json, send } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
@@ -36,7 +35,6 @@ function failure(error: unknown): HttpReply {
 /** Speaks HTTP on the sockets that the listener hands it. */
 export class App {
   private readonly server: Server;
-  private readonly access: Access;
   private readonly charts: ChartThread;
   private readonly routes: Map<string, ApiRoute>;
   private readonly busySockets = new Set<Socket>();
@@ -47,13 +45,13 @@ export class App {
 
   private constructor(
     private readonly settings: WebSettings,
-    private readonly parts: WebParts,
+    parts: WebParts,
     activity: LastActivity,
     files: Map<string, HttpReply>,
   ) {
-    this.access = new Access(settings, parts.gateway.store, parts.clock);
+    const access = new Access(settings, parts.gateway.store, parts.clock);
     this.charts = new ChartThread(parts.source.history, parts.clock);
-    this.routes = routesOf(parts, activity, this.access, this.charts);
+    this.routes = routesOf(parts, activity, access, this.charts);
     for (const [path, file] of files) this.routes.set(path, { method: 'GET', answer: () => file });
     this.server = createServer(
       { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS / 2 },
@@ -97,20 +95,7 @@ export class App {
       response.setHeader('allow', route.method);
       throw new HttpError(405, `Use ${route.method}.`);
     }
-    const query = url.searchParams;
-    if (route.needs === 'control') this.admitCommand(request, query);
-    const right = route.needs === 'view' ? this.access.rightOf(request) : (route.needs ?? 'view');
-    return route.answer({ request, query, right });
-  }
-
-  private admitCommand(request: IncomingMessage, query: URLSearchParams): void {
-    try {
-      if (this.access.rightOf(request) !== 'control')
-        throw new HttpError(403, 'Commands need the control password.');
-    } catch (error) {
-      logRefusal(this.parts.log, commandEntryOf(request, query), messageOf(error));
-      throw error;
-    }
+    return route.answer(request, url.searchParams);
   }
 }
 

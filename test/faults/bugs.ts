@@ -174,7 +174,7 @@ export const ROOM_BUGS: Bug[] = [
   },
   {
     name: 'stale air raises no alarm',
-    file: 'room/excursion-alarms.ts',
+    file: 'room/alarms.ts',
     good: 'if (stale?.isLasting)',
     bad: 'if (false)',
     breaks: 'a broken bound raises an alarm',

@@ -67,8 +67,9 @@ export function missingLines(missing: Missing[]): string[] {
 }
 
 /** An answer from nobody is a failure. One from some is a result, which names the rest. */
-export function checkAnswered({ answered, missing }: Outcome<unknown>): void {
-  if (answered.length === 0) throw new Error(['No gateway answered.', ...missingLines(missing)].join('\n'));
+export function checkAnswered<Result>(outcome: Outcome<Result>): Outcome<Result> {
+  if (outcome.answered.length > 0) return outcome;
+  throw new Error(['No gateway answered.', ...missingLines(outcome.missing)].join('\n'));
 }
 
 /** The table has a heading, and the worst of `roomCount` rooms. */

@@ -28,16 +28,11 @@ export async function fleetReport(options: Options): Promise<void> {
   const fromWallMs = typed.fromWallMs ?? toWallMs - DEFAULT_PERIOD_MS;
   if (fromWallMs >= toWallMs) throw new InputError('--from must be in the past.');
   const args = { standard: options.standard, outdoorPpm, fromWallMs, toWallMs, worst };
-  const outcome = await onFleet(options, (client, tree) =>
-    client.run(reportTool, { ...tree, name: 'report', args }),
+  const { result, answered, missing } = await onFleet(options, (client, tree) =>
+    client.run(reportTool, { ...tree, name: 'report', args }).then(checkAnswered),
   );
-  checkAnswered(outcome);
 
-  const {
-    result: { totals, outcomes, rooms: judged },
-    answered,
-    missing,
-  } = outcome;
+  const { totals, outcomes, rooms: judged } = result;
   const rooms = judged.map((room) => roomJson(room, noTotals(standard)));
   const [from, to] = [isoTime(fromWallMs), isoTime(toWallMs)];
   const count = outcomes.fail + outcomes.unproven + outcomes.pass;

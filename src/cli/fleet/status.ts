@@ -1,21 +1,16 @@
 import { roundTo } from '../../common/numbers.ts';
 import { type RoomStatus, statusTool } from '../../fleet/tools/status.ts';
 import { counted } from '../../reports/words.ts';
-import { describeLevel } from '../describe-sample.ts';
+import { roomCells } from '../describe-sample.ts';
 import { printJson, table } from '../terminal.ts';
 import { checkAnswered, type FleetOptions, onFleet, printListing } from './client.ts';
 
 export async function fleetStatus(options: FleetOptions & { worst?: number }): Promise<void> {
   const args = { worst: options.worst };
-  const outcome = await onFleet(options, (client, tree) =>
-    client.run(statusTool, { ...tree, name: 'status', args }),
+  const { result, answered, missing } = await onFleet(options, (client, tree) =>
+    client.run(statusTool, { ...tree, name: 'status', args }).then(checkAnswered),
   );
-  checkAnswered(outcome);
-  const {
-    result: { sums, rooms },
-    answered,
-    missing,
-  } = outcome;
+  const { sums, rooms } = result;
   const meanOf = (sum: number, count: number): number | null => (count > 0 ? roundTo(sum / count, 10) : null);
   const total = {
     gateways: answered.length,
@@ -34,14 +29,7 @@ export async function fleetStatus(options: FleetOptions & { worst?: number }): P
   ]);
 }
 
-function rowOf({ gateway, room, co2, temperature, window, heating, mode, alarms }: RoomStatus): string[] {
-  const levels = [window, heating].map(describeLevel);
-  return [
-    `${gateway}/${room}`,
-    String(co2 ?? '-'),
-    temperature?.toFixed(1) ?? '-',
-    ...levels,
-    mode,
-    alarms.join(', '),
-  ];
+function rowOf(status: RoomStatus): string[] {
+  const { gateway, room, window, heating, mode, alarms } = status;
+  return [`${gateway}/${room}`, ...roomCells(status, window, heating), mode, alarms.join(', ')];
 }

@@ -6,7 +6,7 @@ import { callService } from '../../rpc/client.ts';
 import { OUTDOOR, type SensorStatus, type Status } from '../../rpc/service-requests.ts';
 import { DAY_MS, isoTime, MINUTE_MS } from '../../time/clock.ts';
 import { calibrationJson, describeCalibration } from '../commission/calibrate.ts';
-import { describeLevel, describeSample } from '../describe-sample.ts';
+import { describeSample, roomCells } from '../describe-sample.ts';
 import { printJson, table } from '../terminal.ts';
 
 export async function status(
@@ -15,13 +15,9 @@ export async function status(
 ): Promise<void> {
   const whole = await callService<Status>(options.data, { kind: 'status' });
   const shown = room === undefined ? whole : narrowed(whole, room);
-  if (options.json) printJson(statusJson(shown));
-  else
-    console.log(
-      [...roomLines(shown), ...(room === undefined ? [] : sensorLines(shown)), ...gatewayLines(shown)].join(
-        '\n',
-      ),
-    );
+  if (options.json) return printJson(statusJson(shown));
+  const sensors = room === undefined ? [] : sensorLines(shown);
+  console.log([...roomLines(shown), ...sensors, ...gatewayLines(shown)].join('\n'));
 }
 
 function narrowed(whole: Status, room: string): Status {
@@ -37,14 +33,8 @@ function narrowed(whole: Status, room: string): Status {
   };
 }
 
-function statusJson({
-  wallMs,
-  isBrokerConnected,
-  storageFault,
-  awayUntilWallMs,
-  rooms,
-  sensors,
-}: Status): object {
+function statusJson(status: Status): object {
+  const { wallMs, isBrokerConnected, storageFault, awayUntilWallMs, rooms, sensors } = status;
   return {
     time: isoTime(wallMs),
     brokerConnected: isBrokerConnected,
@@ -65,9 +55,7 @@ function roomLines({ rooms, wallMs }: Status): string[] {
   if (states.length === 0) return [];
   const rows = states.map(([name, state]) => [
     name,
-    String(state.co2 ?? '-'),
-    state.temperature?.toFixed(1) ?? '-',
-    ...[state.window, state.heating, state.fan].map(describeLevel),
+    ...roomCells(state, state.window, state.heating, state.fan),
     describeMode(state, wallMs),
     state.reason,
   ]);

@@ -1,7 +1,7 @@
 import type { Site } from '../../config/site.ts';
 import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
 import { type RecordingOptions, readRecording } from '../../recordings/read-recording.ts';
-import type { ReportCriteria } from '../../reports/criteria.ts';
+import { criteriaNamed, type ReportCriteria } from '../../reports/criteria.ts';
 import { reportCsv } from '../../reports/csv.ts';
 import { reportHistory } from '../../reports/from-history.ts';
 import { reportRecording } from '../../reports/from-recording.ts';
@@ -9,8 +9,6 @@ import { reportHtml } from '../../reports/html/page.ts';
 import { reportJson } from '../../reports/json.ts';
 import type { Report } from '../../reports/report.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
-import { standardNamed } from '../../reports/standards.ts';
-import { zoneNamed } from '../../reports/zone.ts';
 import { systemZone } from '../../time/system-zone.ts';
 import { printJson } from '../terminal.ts';
 import { type PeriodOptions, parsePeriod } from './period.ts';
@@ -47,12 +45,8 @@ async function readTimetables(path: string): Promise<Timetables> {
 function criteriaOf(options: ReportOptions, siteZone: string | undefined): ReportCriteria {
   const { outdoorPpm = OUTDOOR_PPM } = options;
   const zoneName = siteZone ?? options.timezone ?? systemZone() ?? 'UTC';
-  const standard = standardNamed(options.standard, outdoorPpm);
   return {
-    standard,
-    outdoorPpm,
-    zoneName,
-    zone: zoneNamed(zoneName),
+    ...criteriaNamed(options.standard, outdoorPpm, zoneName),
     ...parsePeriod(options, options.timezone ?? zoneName),
   };
 }

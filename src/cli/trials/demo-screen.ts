@@ -1,8 +1,7 @@
 import type { Gateway } from '../../gateway/gateway.ts';
-import { wordedState } from '../../room/room-state.ts';
 import type { Link } from '../../service/link.ts';
 import type { Weather } from '../../simulation/weather.ts';
-import { describeLevel } from '../describe-sample.ts';
+import { roomCells } from '../describe-sample.ts';
 import { table, wrap } from '../terminal.ts';
 
 /** Where the table cannot be redrawn in place, it is printed again this often. */
@@ -57,20 +56,8 @@ export class DemoScreen {
     { temperatureC, windMetresPerSecond, isRaining }: Weather,
     columns: number,
   ): string[] {
-    const rooms = this.gateway.roomNames.flatMap((name) => {
-      const state = this.gateway.stateOf(name);
-      return state ? { name, ...wordedState(state) } : [];
-    });
-    const rows = rooms.map(({ name, co2, temperature, window, heating, mode }) => {
-      return [
-        name,
-        String(co2 ?? '-'),
-        temperature?.toFixed(1) ?? '-',
-        describeLevel(window),
-        describeLevel(heating),
-        mode,
-      ];
-    });
+    const rooms = Object.entries(this.gateway.states).map(([name, state]) => ({ name, ...state }));
+    const rows = rooms.map((room) => [room.name, ...roomCells(room, room.window, room.heating), room.mode]);
     const outdoors = `${temperatureC.toFixed(1)} °C, wind ${windMetresPerSecond.toFixed(1)} m/s, ${isRaining ? 'rain' : 'dry'}`;
     const reasonColumns = columns - Math.max(...rooms.map(({ name }) => `${name}  `.length));
     const reasons = rooms.flatMap(({ name, reason }) =>

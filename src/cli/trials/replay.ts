@@ -52,12 +52,8 @@ export async function replayCommand(path: string, options: ReplayOptions): Promi
 function choose<Thing>(kind: string, name: string | undefined, entries: [string, Thing][]): [string, Thing] {
   const entry = entries.find(([each]) => name === undefined || each === name);
   if (entry) return entry;
-  throw new InputError(
-    `There is no ${kind} "${name}". ${suggest(
-      name ?? '',
-      entries.map(([each]) => each),
-    )}`,
-  );
+  const names = entries.map(([each]) => each);
+  throw new InputError(`There is no ${kind} "${name}". ${suggest(name ?? '', names)}`);
 }
 
 function summary({ readings, first, last, co2, decisions, cycles, moves }: Replay): string[] {

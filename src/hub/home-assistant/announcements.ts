@@ -1,9 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DeletableCell, Store } from '../../store/store.ts';
-import type { Device, DeviceConfig } from './device-config.ts';
-import type { SavedReadingNames } from './known-readings.ts';
+import type { Component } from './components.ts';
+import type { KnownReadings, SavedReadingNames } from './known-readings.ts';
 
 const KEY_PREFIX = 'home-assistant/';
+
+/** What Home Assistant is told of one room. */
+export interface DeviceConfig {
+  device: object;
+  origin: object;
+  availability_topic: string;
+  state_topic: string;
+  command_topic: string;
+  components: Record<string, Component>;
+}
+
+export interface Device {
+  room: string;
+  known: KnownReadings;
+  config(): DeviceConfig;
+}
 
 /** What Home Assistant may be showing for one config topic, kept so that it can be taken back. */
 export interface Announcement extends SavedReadingNames {

@@ -1,9 +1,7 @@
 import { messageOf } from '../../common/errors.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
-import type { HubParts } from '../hub.ts';
-import { publishState } from '../hub.ts';
-import { announcedTopics, announcementOn, payloadsFor, remember } from './announcements.ts';
-import type { DiscoveredDevices } from './devices.ts';
+import { type HubParts, publishState } from '../hub.ts';
+import { announcedTopics, announcementOn, type Device, payloadsFor, remember } from './announcements.ts';
 
 /** After an outage we may reach the broker before Home Assistant does, so removals are repeated for this long. */
 const REMOVALS_KEPT_MS = 10 * MINUTE_MS;
@@ -13,6 +11,8 @@ const REST_MS = HOUR_MS;
 
 /** Brings the retained configs into line with the devices, one message at a time so that answers are not held up. */
 export class Announcer {
+  /** The key is a device's config topic. */
+  devices = new Map<string, Device>();
   private readonly waiting = new Set<string>();
   private readonly confirmed = new Set<string>();
   private forgetting: Timer | undefined;
@@ -21,16 +21,13 @@ export class Announcer {
   private hangUps = 0;
   private restUntilMs = 0;
 
-  constructor(
-    private readonly parts: HubParts,
-    private readonly devices: DiscoveredDevices,
-  ) {}
+  constructor(private readonly parts: HubParts) {}
 
   /** Removals go first, since a device that moves to another prefix keeps its ids. */
   announceAll(): void {
     this.isPaused = false;
-    const gone = announcedTopics(this.parts.gateway.store).filter((topic) => !this.devices.at(topic));
-    this.announce([...gone, ...this.devices.topics]);
+    const gone = announcedTopics(this.parts.gateway.store).filter((topic) => !this.devices.has(topic));
+    this.announce([...gone, ...this.devices.keys()]);
   }
 
   /** It also takes up what had to wait. */
@@ -65,7 +62,7 @@ export class Announcer {
     const { gateway, broker, clock, log } = this.parts;
     const { store } = gateway;
     const batch = topics.map((topic) => {
-      const device = this.devices.at(topic);
+      const device = this.devices.get(topic);
       const before = announcementOn(store, topic).get();
       this.confirmed.delete(topic);
       return { topic, device, before, isNews: device && remember(store, topic, device, before) };
@@ -106,7 +103,7 @@ export class Announcer {
   private forgetRemovals(): void {
     const { store } = this.parts.gateway;
     for (const topic of this.confirmed) {
-      const device = this.devices.at(topic);
+      const device = this.devices.get(topic);
       if (device) remember(store, topic, device);
       else announcementOn(store, topic).delete();
     }

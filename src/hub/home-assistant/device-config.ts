@@ -2,31 +2,11 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { HomeAssistantSettings } from '../../config/home-assistant-options.ts';
 import { gatewayName, type RoomOptions, type Site } from '../../config/site.ts';
 import { settingsOf } from '../../room/settings.ts';
+import type { HubParts } from '../hub.ts';
 import type { Topics } from '../topics.ts';
-import { type Component, componentsOf, type ReadingName } from './components.ts';
-import type { KnownReadings } from './known-readings.ts';
-
-/** What Home Assistant is told of one room. */
-export interface DeviceConfig {
-  device: object;
-  origin: object;
-  availability_topic: string;
-  state_topic: string;
-  command_topic: string;
-  components: Record<string, Component>;
-}
-
-export interface Device {
-  room: string;
-  known: KnownReadings;
-  config(): DeviceConfig;
-}
-
-export interface DeviceParts {
-  site: Site;
-  topics: Topics;
-  settings: HomeAssistantSettings;
-}
+import { announcementOn, type Device, type DeviceConfig } from './announcements.ts';
+import { componentsOf, type ReadingName } from './components.ts';
+import { KnownReadings } from './known-readings.ts';
 
 /** Only `A-Z a-z 0-9 _ -` are allowed. An escape's `_` is followed by a digit of hex, so `__` only ever joins. */
 export function idOf(...names: string[]): string {
@@ -34,13 +14,28 @@ export function idOf(...names: string[]): string {
   return ['casement', ...names.map((name) => name.replace(/[^A-Za-z0-9-]/g, escaped))].join('__');
 }
 
-export function configTopic({ site, settings }: DeviceParts, room: string): string {
-  return `${settings.prefix}/device/${idOf(gatewayName(site), room)}/config`;
+/** Lists the devices that Home Assistant should have, by config topic. */
+export function devicesOf(
+  { gateway, topics, clock }: HubParts,
+  settings: HomeAssistantSettings,
+): Map<string, Device> {
+  const { site, store } = gateway;
+  const devices = new Map<string, Device>();
+  for (const [name, options] of Object.entries(site.rooms)) {
+    const topic = `${settings.prefix}/device/${idOf(gatewayName(site), name)}/config`;
+    const known = new KnownReadings(options.sensors, announcementOn(store, topic).get(), clock.monotonicMs());
+    const config = (): DeviceConfig =>
+      deviceConfig(site, topics, settings, { name, options, readings: known.saved.readings });
+    devices.set(topic, { room: name, known, config });
+  }
+  return devices;
 }
 
 /** Every entity reads the room's own state topic, and can write to its `set` topic alone. */
-export function deviceConfig(
-  { site, topics, settings: { minutes } }: DeviceParts,
+function deviceConfig(
+  site: Site,
+  topics: Topics,
+  { minutes }: HomeAssistantSettings,
   room: { name: string; options: RoomOptions; readings: ReadingName[] },
 ): DeviceConfig {
   const gateway = gatewayName(site);

@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../time/clock.ts';
 import { schedulerOn } from '../../time/scheduler.ts';
 import type { HubParts } from '../hub.ts';
 import { Announcer } from './announcer.ts';
-import { DiscoveredDevices } from './devices.ts';
+import { devicesOf } from './device-config.ts';
 
 const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
 
@@ -12,20 +12,25 @@ const BIRTHS_ANSWERED_EVERY_MS = 10 * SECOND_MS;
 export function startDiscovery(options: HomeAssistantOptions, parts: HubParts): () => void {
   const { gateway, broker, clock } = parts;
   const settings = homeAssistantSettings(options);
-  const devices = new DiscoveredDevices(parts, options ? settings : undefined);
-  const announcer = new Announcer(parts, devices);
+  const announcer = new Announcer(parts);
+  if (options) announcer.devices = devicesOf(parts, settings);
   // It removes only what it has loaded, so a device must stay on the broker until it is back.
   let isAssistantAway = false;
   let isStopped = false;
 
+  /** Returns the topics of the devices whose readings have come or gone. */
+  const noticeReadings = (): string[] =>
+    [...announcer.devices]
+      .filter(([, { room, known }]) => known.notice(gateway.stateOf(room), clock.monotonicMs()))
+      .map(([topic]) => topic);
   const announceAll = (): void => {
     if (isStopped || isAssistantAway || !broker.isConnected) return;
-    devices.noticeReadings();
+    noticeReadings();
     announcer.announceAll();
   };
   const readSite = (): void => {
     announcer.pause();
-    devices.readSite();
+    if (options) announcer.devices = devicesOf(parts, settings);
     // By then a reload has reached the rooms, and has stopped us if it turns discovery off.
     clock.after(0, announceAll);
   };
@@ -47,7 +52,7 @@ export function startDiscovery(options: HomeAssistantOptions, parts: HubParts): 
       else announcer.pause();
     }),
     gateway.onSiteChange(readSite),
-    gateway.onRound(() => announcer.announce(devices.noticeReadings())),
+    gateway.onRound(() => announcer.announce(noticeReadings())),
   ];
   gateway.store.onLateLoad(readSite);
   announceAll();

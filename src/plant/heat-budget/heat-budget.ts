@@ -7,7 +7,7 @@ import {
   sumWatts,
   wattsOf,
 } from '../../config/budget-options.ts';
-import type { Allocation, Demand, HeatBudgetStatus, PlantClient } from '../../room/plant-link.ts';
+import type { Allocation, BudgetShare, Demand, PlantClient } from '../../room/plant-link.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../../time/clock.ts';
 import { HeatConsumer } from './consumer.ts';
 import { type Grant, HOLD_MS, Lease, NO_SHARE } from './lease.ts';
@@ -33,16 +33,10 @@ export interface BudgetClaim extends Bidder {
   ceilingWatts: number;
 }
 
-/** One room's part in the budget. */
-interface RoomShare extends HeatBudgetStatus {
-  allocate(demand: Demand): Allocation;
-  claimForJog(): void;
-}
-
 /** Keeps a gateway's heating within its own limit, and within its lease from a fleet. */
 export class HeatBudget {
   private readonly queue = new HeatQueue();
-  private readonly shares = new Map<string, RoomShare>();
+  private readonly shares = new Map<string, BudgetShare>();
   private readonly ticking: Timer;
   private soon: Timer | undefined;
   private lease: Lease | undefined;
@@ -67,7 +61,7 @@ export class HeatBudget {
     return this.lease;
   }
 
-  shareOf(room: string): RoomShare | undefined {
+  shareOf(room: string): BudgetShare | undefined {
     return this.shares.get(room);
   }
 
@@ -132,7 +126,7 @@ export class HeatBudget {
     );
   }
 
-  private shareFor(consumer: HeatConsumer, dependableShare: number): RoomShare {
+  private shareFor(consumer: HeatConsumer, dependableShare: number): BudgetShare {
     const isCutOff = (): boolean => this.lease?.isCutOff ?? false;
     return {
       dependableShare: consumer.isUncontrolled ? 1 : dependableShare,

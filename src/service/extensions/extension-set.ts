@@ -1,13 +1,34 @@
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
-import { containers } from './containers.ts';
+import { resolveAddress } from '../../store/postgres/address.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
-import { fleet } from './fleet.ts';
 import { homeAssistant } from './home-assistant.ts';
 import { lifeCycles } from './lifecycles.ts';
-import { postgres } from './postgres.ts';
 import { web } from './web.ts';
+
+const containers: Extension = {
+  partOf: (site) => site.containers,
+  async load({ containers: options = {} }) {
+    const { checkContainers, startContainers } = await import('../../hub/containers.ts');
+    checkContainers(options);
+    return (host) => startContainers(options, { ...host, store: host.gateway.store });
+  },
+};
+
+const postgres: Extension = {
+  partOf: (site) => site.postgres,
+  async load(site, siteFolder) {
+    const address = await resolveAddress(site.postgres ?? { url: '' }, siteFolder, process.env);
+    const { startPostgres } = await import('../../postgres/link.ts');
+    return (host) => startPostgres(address, host);
+  },
+};
+
+const fleet: Extension = {
+  partOf: (site) => site.fleet,
+  load: async () => (await import('../fleet/member.ts')).startMember,
+};
 
 const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet];
 

@@ -1,24 +1,15 @@
-import type { Log } from '../../common/log.ts';
 import type { Site } from '../../config/site.ts';
-import type { Gateway } from '../../gateway/gateway.ts';
 import type { QuerySource } from '../../history/query-source.ts';
-import type { Topics } from '../../hub/topics.ts';
+import type { HubParts } from '../../hub/hub.ts';
 import type { Registry } from '../../lifecycle/registry.ts';
-import type { Broker } from '../../mqtt/broker.ts';
 import type { Requests } from '../../rpc/requests.ts';
-import type { Clock } from '../../time/clock.ts';
 
 /** What a running service lends to its extensions. */
-export interface ExtensionHost {
-  gateway: Gateway;
+export interface ExtensionHost extends HubParts {
   source: QuerySource;
-  broker: Broker;
-  topics: Topics;
   /** These are the nets that keep items, as the segment net does. */
   builtInNets(): Registry[];
   requests: Requests;
-  clock: Clock;
-  log: Log;
   /** It differs at every start. */
   run: string;
   /** Rejects if `reload` would refuse this text. */

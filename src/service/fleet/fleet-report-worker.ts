@@ -1,9 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { fleetReportOf, type ReportArgs } from '../../fleet/tools/report.ts';
+import { criteriaNamed } from '../../reports/criteria.ts';
 import { reportHistory } from '../../reports/from-history.ts';
 import { readSavedSite, withCycles } from '../../reports/saved-history.ts';
-import { standardNamed } from '../../reports/standards.ts';
-import { zoneNamed } from '../../reports/zone.ts';
 
 export interface ReportJob {
   gateway: string;
@@ -13,18 +12,8 @@ export interface ReportJob {
 
 // This thread reads history through the service's socket, just as `casement report` does.
 const { gateway, dataFolder, args } = workerData as ReportJob;
-const {
-  timezone: zoneName = 'UTC',
-  plans = [],
-  cycleMs,
-  rooms: knownRooms,
-} = await readSavedSite(dataFolder);
-const terms = {
-  ...args,
-  standard: standardNamed(args.standard, args.outdoorPpm),
-  zoneName,
-  zone: zoneNamed(zoneName),
-};
+const { timezone = 'UTC', plans = [], cycleMs, rooms: knownRooms } = await readSavedSite(dataFolder);
+const terms = { ...args, ...criteriaNamed(args.standard, args.outdoorPpm, timezone) };
 // An hour that cannot be read shows as missing time.
 const report = await withCycles(dataFolder, { ...args, knownRooms, onNote() {} }, (cycles) =>
   reportHistory(cycles, terms, { plans, cycleMs, nowWallMs: args.toWallMs }),

@@ -166,9 +166,7 @@ describe('the building', () => {
   test('away holds the setback across a restart, and heats for the return', async () => {
     const disk = new Disk();
     const options = { disk, site: { cycleSeconds: 600 } };
-    await (await startGateway(options)).gateway.commandBuilding(
-      parseBuildingCommand({ away: true, days: 1 }),
-    );
+    await (await startGateway(options)).gateway.commandBuildingFromJson({ away: true, days: 1 }, 'a test');
     const room = await startGateway({ ...options, wallMs: MONDAY_NOON_MS });
     expect(await room.run(60, cool)).toMatchObject({
       heating: 0,

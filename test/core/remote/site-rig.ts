@@ -3,7 +3,6 @@ import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { EmulatedSerialPort } from '../../../src/drivers/emulated-serial-port.ts';
 import { respondTo } from '../../../src/drivers/modbus/emulator.ts';
-import { parseCommand } from '../../../src/gateway/command.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
 import { SiteDevices } from '../../../src/service/site-devices.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
@@ -64,7 +63,7 @@ export async function startSite(room, rest = {}) {
     devices,
     unit,
     state: () => gateway.states.lab,
-    command: (command) => gateway.command('lab', parseCommand(command)),
+    command: (command) => gateway.commandFromJson('lab', command, 'a test'),
     async reload(lab) {
       await devices.prepare(siteWith(lab));
       return gateway.reload(siteWith(lab));

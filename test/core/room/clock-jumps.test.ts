@@ -38,7 +38,7 @@ test('an override set under a wrong date keeps its length through the correction
 
 test('"away" shows its true end after the date is corrected', async () => {
   const { gateway, clock, run } = await startGateway({ wallMs: 0 });
-  await gateway.commandBuilding({ days: 2 });
+  await gateway.commandBuildingFromJson({ away: true, days: 2 }, 'a test');
   clock.stepWall(MONDAY_NOON_MS);
   await run(1);
   expect(gateway.building.awayUntilWallMs).toBe(MONDAY_NOON_MS + 2 * DAY_MS);

@@ -167,8 +167,8 @@ class Building {
   }
 
   command(room, window) {
-    if (this.rig.gateway.room(room).hasWindow)
-      return this.rig.gateway.command(room, { window, minutes: 30 }).catch(expectRefusal);
+    if (this.rig.gateway.room(room).settings.window)
+      return this.rig.gateway.commandFromJson(room, { window, minutes: 30 }, 'a test').catch(expectRefusal);
   }
 
   button = () => this.rig.send({ button: 1 });

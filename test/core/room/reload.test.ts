@@ -123,7 +123,7 @@ test('the boiler does not fire for heating that has left, though that could not 
 
 test('a room that leaves is heard of no more', async () => {
   const { gateway, reload, clock, run } = await busy({ site: { rooms: { lab: LAB } } });
-  await gateway.command('lab', { window: 0, minutes: 2 });
+  await gateway.commandFromJson('lab', { window: 0, minutes: 2 }, 'a test');
   const reloading = reload({});
   await clock.advance(1000);
   await reloading;
@@ -131,7 +131,9 @@ test('a room that leaves is heard of no more', async () => {
   gateway.onState((room) => heard.add(room));
   await run(5, { desk: FRESH });
   expect([...heard]).toEqual(['b12']);
-  await expect(gateway.command('lab', { mode: 'auto' })).rejects.toThrow(/no room named lab/);
+  await expect(gateway.commandFromJson('lab', { mode: 'auto' }, 'a test')).rejects.toThrow(
+    /no room named lab/,
+  );
 });
 
 test('a stop shuts the window and records it, and the next start does not re-zero', async () => {

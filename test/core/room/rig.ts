@@ -4,7 +4,6 @@ import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { silentLog } from '../../../src/common/log.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { sampleReader } from '../../../src/drivers/mqtt/payload.ts';
-import { parseCommand } from '../../../src/gateway/command.ts';
 import { Gateway } from '../../../src/gateway/gateway.ts';
 import { wordedCycle } from '../../../src/history/cycle-record.ts';
 import { VolatileStorage } from '../../../src/store/volatile-storage.ts';
@@ -124,7 +123,7 @@ export async function startGateway({
     reload: (changes) => gateway.reload(siteWith(changes)),
     state: () => gateway.states.b12,
     alarms: () => gateway.stateOf('b12').alarms.map(({ code }) => code),
-    command: (command) => gateway.command('b12', parseCommand(command)),
+    command: (command) => gateway.commandFromJson('b12', command, 'a test'),
     /** Sends messages twice, as a room believes a sudden change only when a second reading agrees. */
     async confirm(messages) {
       send(messages);
