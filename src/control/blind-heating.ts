@@ -22,7 +22,9 @@ const UNMEASURED_OUTDOOR_C = 3;
 const UNSEEN_OCCUPANCY = 0.7;
 /** With no thermometer indoors or out, more heat than this could overheat someone. */
 const MAX_UNMEASURED_SHARE = 0.5;
+/** Advice on a manual window is counted on this far: more where a timetable says that people are there. */
 const MANUAL_SHARE = 0.3;
+const TIMETABLED_MANUAL_SHARE = 0.65;
 const MAX_LESSON_HOURS = 1;
 
 /** With no thermometer, the room gets the heat that it has lately needed for this weather and this much air. */
@@ -70,8 +72,9 @@ function loadAt(
   const { outdoor } = conditions;
   // Without CO2, nothing shows that anyone has opened a manual window.
   const isUnvouched = settings.window?.isManual && !air;
+  const manualShare = settings.hasTimetable ? TIMETABLED_MANUAL_SHARE : MANUAL_SHARE;
   const airPerHour =
-    airPerHourAt(conditions, knowledge, isUnvouched ? MANUAL_SHARE * opening : opening) +
+    airPerHourAt(conditions, knowledge, isUnvouched ? manualShare * opening : opening) +
     unwarmedFanPerHour(settings, fan);
   const sourcePpmPerHour = air?.source.ppmPerHour ?? unseenSource(settings, conditions, knowledge);
   return heatLoad(roomC - (outdoor.temperature ?? UNMEASURED_OUTDOOR_C), airPerHour, sourcePpmPerHour);
