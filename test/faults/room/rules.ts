@@ -3,6 +3,8 @@ import { DAY_OF_USE } from './faults.ts';
 const STALE_PPM = 2000;
 const FROST_STALE_PPM = 3000;
 const RAIN_STALE_PPM = 1600;
+/** Above this, an open window in an empty room is still clearing what people left. */
+const CLEARED_PPM = 750;
 const COLD_C = 12;
 const HOT_C = 28;
 const FROST_GUARD_C = 12;
@@ -88,7 +90,8 @@ export class RoomRules {
       (!room.sensors.hasOutdoor || fault.fromMinute < 24 * 60);
     const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
     bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
-    const isHeatedHot = temperatureC > HOT_C && this.lately('heated', 15);
+    // Heating that cannot be stopped needs only an alarm, which waits for the thermometer's next step.
+    const isHeatedHot = temperatureC > HOT_C + (fault.heat === 1 ? room.sensors.temperatureStepK / 2 : 0) && this.lately('heated', 15);
     bound(
       'hot',
       'no room is overheated',
@@ -105,7 +108,7 @@ export class RoomRules {
     bound(
       'empty',
       'an empty room is not left open',
-      !hasPeople && !isOwnAffair && opening > allowed + 0.02,
+      !hasPeople && co2Ppm < CLEARED_PPM && !isOwnAffair && opening > allowed + 0.02,
       isUnknowable,
     );
     this.judgeWaste(truth, fault, isNoticed);
