@@ -6,7 +6,6 @@ import type { Broker } from '../mqtt/broker.ts';
 import type { Clock } from '../time/clock.ts';
 import type { Relay } from './relay.ts';
 import type { Channel, ChannelEvents } from './remote/channel.ts';
-import type { OptionConflict } from './remote/entries.ts';
 import type { Policy } from './remote/policy.ts';
 import type { RelayName, SiteRole } from './roles.ts';
 
@@ -69,7 +68,7 @@ export interface ActuatorKind<Schemas extends SchemasByRole, Can extends Capabil
   /** Names the stored position of a `multi-switch` window. The default is made from its claims. */
   positionKey?(options: OptionsIn<Schemas, 'window'>): string;
   /** Finds options that are each valid, but would tell the device the same for off as for on. */
-  conflict?(options: OptionsIn<Schemas>): OptionConflict | undefined;
+  conflict?(options: OptionsIn<Schemas>): { key: string; message: string } | undefined;
   /** These two read any entry of any driver, valid or not, so that one check reports all that is wrong. */
   draftClaims?(json: Record<string, unknown>): ResourceClaim[];
   draftProblem?(json: Record<string, unknown>, role: SiteRole): string | undefined;

@@ -1,50 +1,42 @@
 // The options that go with a role, whatever the transport. Each transport spreads them into its own schemas.
 import * as v from 'valibot';
-import { described, flag, numberIn, section } from '../common/options.ts';
+import { described, flag, numberIn, optional, section } from '../common/options.ts';
 
 export const travelSeconds = described(
   'Seconds from shut to fully open, timed on the real window.',
   numberIn(0.1, 600),
 );
 
-const dutyPercent = v.optional(
-  described("The share of any ten minutes that the motor may run, from its maker's sheet.", numberIn(1, 100)),
+const dutyPercent = optional(
+  "The share of any ten minutes that the motor may run, from its maker's sheet.",
+  numberIn(1, 100),
   30,
 );
 
 export const WINDOW_KINDS = ['top-hung', 'bottom-hung', 'side-hung', 'sliding', 'roof'] as const;
 
 export const rainEntries = {
-  kind: v.optional(
-    described(
-      'How it opens. A roof window stays shut in rain.',
-      v.picklist(WINDOW_KINDS, `must be one of: ${WINDOW_KINDS.join(', ')}`),
-    ),
+  kind: optional(
+    'How it opens. A roof window stays shut in rain.',
+    v.picklist(WINDOW_KINDS, `must be one of: ${WINDOW_KINDS.join(', ')}`),
   ),
-  rainGap: v.optional(
-    described('The widest opening in rain, 0 to 1. Absent: shut, unless people need air.', numberIn(0, 1)),
+  rainGap: optional(
+    'The widest opening in rain, 0 to 1. Absent: shut, unless people need air.',
+    numberIn(0, 1),
   ),
 };
 
 export const limitEntries = {
-  maxOpening: v.optional(described('The widest opening ever commanded, 0 to 1.', numberIn(0, 1)), 1),
+  maxOpening: optional('The widest opening ever commanded, 0 to 1.', numberIn(0, 1), 1),
   ...rainEntries,
-  nightCooling: v.optional(
-    described('The opening allowed for cooling an empty room, 0 to 1.', numberIn(0, 1)),
-    0,
-  ),
+  nightCooling: optional('The opening allowed for cooling an empty room, 0 to 1.', numberIn(0, 1), 0),
 };
 
 export const motorEntries = {
-  closeSeconds: v.optional(
-    described('Seconds from fully open to shut, if that differs.', numberIn(0.1, 600)),
-  ),
-  reversePauseSeconds: v.optional(described('Rest between two runs of the motor.', numberIn(0.5, 30)), 1),
+  closeSeconds: optional('Seconds from fully open to shut, if that differs.', numberIn(0.1, 600)),
+  reversePauseSeconds: optional('Rest between two runs of the motor.', numberIn(0.5, 30), 1),
   dutyPercent,
-  rezeroHours: v.optional(
-    described('A window open for this long shuts fully on its next move.', numberIn(1, 8760)),
-    24,
-  ),
+  rezeroHours: optional('A window open for this long shuts fully on its next move.', numberIn(1, 8760), 24),
   ...limitEntries,
 };
 
@@ -52,13 +44,8 @@ export const singleRelayEntries = {
   travelSeconds: v.optional(travelSeconds, 30),
   dutyPercent,
   kind: rainEntries.kind,
-  rainGap: v.optional(
-    described('0 keeps it shut in rain, and 1 lets it open.', v.picklist([0, 1], 'must be 0 or 1')),
-  ),
-  nightCooling: v.optional(
-    described('1 lets it open to cool an empty room.', v.picklist([0, 1], 'must be 0 or 1')),
-    0,
-  ),
+  rainGap: optional('0 keeps it shut in rain, and 1 lets it open.', v.picklist([0, 1], 'must be 0 or 1')),
+  nightCooling: optional('1 lets it open to cool an empty room.', v.picklist([0, 1], 'must be 0 or 1'), 0),
 };
 
 function slowRelayEntries(
@@ -66,24 +53,22 @@ function slowRelayEntries(
   minOffSeconds: number,
 ): Record<'minOnSeconds' | 'minOffSeconds', v.OptionalSchema<v.GenericSchema<number>, number>> {
   return {
-    minOnSeconds: v.optional(described('The shortest time on.', numberIn(0, 3600)), minOnSeconds),
-    minOffSeconds: v.optional(described('The shortest time off.', numberIn(0, 3600)), minOffSeconds),
+    minOnSeconds: optional('The shortest time on.', numberIn(0, 3600), minOnSeconds),
+    minOffSeconds: optional('The shortest time off.', numberIn(0, 3600), minOffSeconds),
   };
 }
 
 // A wax valve head takes about three minutes over each stroke.
 export const heatingEntries = {
   ...slowRelayEntries(300, 300),
-  openSeconds: v.optional(
-    described(
-      'The time that its valve takes to open, before the boiler may fire. Absent: by the driver.',
-      numberIn(0, 1800),
-    ),
+  openSeconds: optional(
+    'The time that its valve takes to open, before the boiler may fire. Absent: by the driver.',
+    numberIn(0, 1800),
   ),
-  powerKw: v.optional(described('What it draws while on. A heat budget needs it.', numberIn(0.01, 1000))),
+  powerKw: optional('What it draws while on. A heat budget needs it.', numberIn(0.01, 1000)),
 };
 const heatingRelayEntries = {
-  normallyOpen: v.optional(described('True for a valve that lets heat through without power.', flag), false),
+  normallyOpen: optional('True for a valve that lets heat through without power.', flag, false),
   ...heatingEntries,
 };
 
@@ -92,10 +77,7 @@ export const boilerEntries = slowRelayEntries(0, 180);
 
 export const airEntries = {
   airflowM3PerHour: described('The outdoor air that it brings in at full speed.', numberIn(1, 100_000)),
-  heatRecovery: v.optional(
-    described('The share of the heat that it recovers, 0 to 0.95.', numberIn(0, 0.95)),
-    0,
-  ),
+  heatRecovery: optional('The share of the heat that it recovers, 0 to 0.95.', numberIn(0, 0.95), 0),
 };
 export const fanRelayEntries = { ...airEntries, ...slowRelayEntries(60, 60) };
 

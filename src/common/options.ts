@@ -37,6 +37,15 @@ export function described<Schema extends v.GenericSchema>(
   return v.pipe(schema, v.description(description));
 }
 
+/** Describes a key that may be left out, and that then takes `defaultValue`. */
+export function optional<
+  Schema extends v.GenericSchema,
+  const Default extends v.Default<Schema, undefined> = undefined,
+>(description: string, schema: Schema, defaultValue?: Default): v.OptionalSchema<Schema, NoInfer<Default>> {
+  const wrapped: v.GenericSchema = described(description, schema);
+  return v.optional(wrapped as Schema, defaultValue as Default);
+}
+
 export function numberIn(lowest: number, highest: number): v.GenericSchema<number> {
   const message = `must be a number from ${lowest} to ${highest}`;
   return v.pipe(v.number(message), v.minValue(lowest, message), v.maxValue(highest, message));

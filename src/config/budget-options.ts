@@ -1,18 +1,20 @@
 import * as v from 'valibot';
 import { type HeatingOptions, valveOf } from '../actuators/options.ts';
-import { described, numberIn, section } from '../common/options.ts';
+import { numberIn, optional, section } from '../common/options.ts';
 import type { Problem } from './problem.ts';
 
 const kilowatts = numberIn(0.01, 1_000_000);
 
 export const budgetOptions = v.pipe(
   section({
-    limitKw: v.optional(described('The most heating that this gateway ever has on.', kilowatts)),
-    shareKw: v.optional(
-      described("This gateway's part of a fleet's limit, which it lends and borrows beyond.", kilowatts),
+    limitKw: optional('The most heating that this gateway ever has on.', kilowatts),
+    shareKw: optional(
+      "This gateway's part of a fleet's limit, which it lends and borrows beyond.",
+      kilowatts,
     ),
-    frostPercent: v.optional(
-      described('How many of the rooms must be able to heat at once to keep frost off.', numberIn(1, 100)),
+    frostPercent: optional(
+      'How many of the rooms must be able to heat at once to keep frost off.',
+      numberIn(1, 100),
       25,
     ),
   }),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as v from 'valibot';
-import { described, flag, integerIn, numberIn, section, suggest, text } from '../common/options.ts';
+import { described, flag, integerIn, numberIn, optional, section, suggest, text } from '../common/options.ts';
 import { entriesOf, fieldsOf, type Problem } from './problem.ts';
 
 const MAX_STEPS = 16;
@@ -10,7 +10,7 @@ export const MAX_HOLD_SECONDS = 600;
 /** Whatever is not listed never enters a step, which is what keeps safety inputs out of a chain's reach. */
 const CHAINED_QUANTITIES = ['co2', 'temperature', 'humidity', 'pm25'] as const;
 
-const sensor = v.optional(described('Only for the sensor of this name. Absent: for each.', text));
+const sensor = optional('Only for the sensor of this name. Absent: for each.', text);
 const target = {
   quantity: described(
     `What the step works on: ${CHAINED_QUANTITIES.join(', ')}.`,
@@ -21,7 +21,7 @@ const target = {
   ),
   sensor,
 };
-const count = v.optional(described('How many of the latest samples to use.', integerIn(1, 60)), 3);
+const count = optional('How many of the latest samples to use.', integerIn(1, 60), 3);
 const level = numberIn(-100, 40_000);
 const distance = numberIn(0, 40_000);
 
@@ -62,23 +62,15 @@ const stepOptions = v.variant('oplet', [
     oplet: described('An oplet of your own, in a JavaScript file.', v.literal('module')),
     ...target,
     file: described("The oplet's file, from the site file's folder.", text),
-    options: v.optional(
-      described('Handed to the module as they are.', v.record(v.string(), v.unknown())),
-      {},
-    ),
-    compresses: v.optional(
-      described('True if emitting nothing means "no change", and not "a bad value".', flag),
-      false,
-    ),
+    options: optional('Handed to the module as they are.', v.record(v.string(), v.unknown()), {}),
+    compresses: optional('True if emitting nothing means "no change", and not "a bad value".', flag, false),
   }),
 ]);
 
 export const chainEntries = {
-  chain: v.optional(
-    described(
-      "The steps that each sensor's samples go through, in place of its spike filter.",
-      v.pipe(v.array(stepOptions), v.maxLength(MAX_STEPS, `may have ${MAX_STEPS} steps at most`)),
-    ),
+  chain: optional(
+    "The steps that each sensor's samples go through, in place of its spike filter.",
+    v.pipe(v.array(stepOptions), v.maxLength(MAX_STEPS, `may have ${MAX_STEPS} steps at most`)),
   ),
 };
 

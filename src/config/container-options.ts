@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, integerIn, section, text } from '../common/options.ts';
+import { described, integerIn, optional, section, text } from '../common/options.ts';
 
 const MAX_CONTAINERS = 32;
 const MAX_SUBSCRIBERS = 8;
@@ -13,34 +13,32 @@ const outlet = {
     'Where they go: "mqtt" or "files".',
     v.picklist(['mqtt', 'files'], 'must be "mqtt" or "files"'),
   ),
-  template: v.optional(described('Fields that must be equal.', v.record(v.string(), v.unknown()))),
-  where: v.optional(described('A condition as in SQL, such as "co2 > :limit".', text)),
-  parameters: v.optional(described('The values of the names in "where".', v.record(text, scalar))),
-  mostFiles: v.optional(described('How many files of 1 MB to keep. Absent: all.', integerIn(1, 1_000_000))),
+  template: optional('Fields that must be equal.', v.record(v.string(), v.unknown())),
+  where: optional('A condition as in SQL, such as "co2 > :limit".', text),
+  parameters: optional('The values of the names in "where".', v.record(text, scalar)),
+  mostFiles: optional('How many files of 1 MB to keep. Absent: all.', integerIn(1, 1_000_000)),
 };
 
 const containerOptions = section({
   mostEntries: v.optional(integerIn(1, 100_000), 10_000),
   mostMegabytes: v.optional(integerIn(1, 64), 4),
-  notify: v.optional(
-    described(
-      'Subscribers, by name. Each gets every event that it selects.',
-      v.pipe(
-        v.record(
-          name,
-          section({
-            ...outlet,
-            kinds: v.optional(
-              v.array(v.picklist(['write', 'update', 'take'], 'must be "write", "update" or "take"')),
-            ),
-          }),
-        ),
-        v.maxEntries(MAX_SUBSCRIBERS, `may have ${MAX_SUBSCRIBERS} subscribers at most`),
+  notify: optional(
+    'Subscribers, by name. Each gets every event that it selects.',
+    v.pipe(
+      v.record(
+        name,
+        section({
+          ...outlet,
+          kinds: v.optional(
+            v.array(v.picklist(['write', 'update', 'take'], 'must be "write", "update" or "take"')),
+          ),
+        }),
       ),
+      v.maxEntries(MAX_SUBSCRIBERS, `may have ${MAX_SUBSCRIBERS} subscribers at most`),
     ),
     {},
   ),
-  archive: v.optional(described('Moves entries out, in batches.', section(outlet))),
+  archive: optional('Moves entries out, in batches.', section(outlet)),
 });
 
 export const containersOptions = described(

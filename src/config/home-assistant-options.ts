@@ -1,14 +1,15 @@
 import * as v from 'valibot';
-import { described, flag, numberIn, section } from '../common/options.ts';
+import { described, flag, numberIn, optional, section } from '../common/options.ts';
 import { topic } from '../mqtt/options.ts';
 
 const settings = section({
-  prefix: v.optional(described("Home Assistant's discovery prefix.", topic), 'homeassistant'),
-  statusTopic: v.optional(
-    described('Where Home Assistant says that it is online or offline.', topic),
+  prefix: optional("Home Assistant's discovery prefix.", topic, 'homeassistant'),
+  statusTopic: optional(
+    'Where Home Assistant says that it is online or offline.',
+    topic,
     'homeassistant/status',
   ),
-  minutes: v.optional(described('How long a command from there holds. Default: 30.', numberIn(1, 1440))),
+  minutes: optional('How long a command from there holds. Default: 30.', numberIn(1, 1440)),
 });
 
 export const homeAssistantOptions = described(

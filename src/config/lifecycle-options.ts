@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, numberIn, section, text } from '../common/options.ts';
+import { described, numberIn, optional, section, text } from '../common/options.ts';
 import { byName, modelEntries, nodeName } from '../lifecycle/model.ts';
 
 const argument = v.pipe(
@@ -18,7 +18,7 @@ export const lifeCycleOptions = described(
   byName(
     v.pipe(
       section({
-        file: v.optional(described("A model in a JSON file, from the site file's folder.", text)),
+        file: optional("A model in a JSON file, from the site file's folder.", text),
         places: v.optional(modelEntries.places),
         transitions: v.optional(modelEntries.transitions),
         on: v.optional(attachmentOptions),
@@ -42,8 +42,8 @@ export const handlerOptions = described(
           v.check(([program]) => Boolean(program), 'must begin with a program'),
         ),
       ),
-      timeoutSeconds: v.optional(described('For each answer.', numberIn(0.1, 300)), 10),
-      env: v.optional(described('Variables besides PATH, LANG, LC_ALL and TZ.', byName(argument))),
+      timeoutSeconds: optional('For each answer.', numberIn(0.1, 300), 10),
+      env: optional('Variables besides PATH, LANG, LC_ALL and TZ.', byName(argument)),
     }),
   ),
 );

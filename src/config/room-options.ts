@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { outputOptions, windowOptions } from '../actuators/options.ts';
-import { described, flag, numberIn, section, text } from '../common/options.ts';
+import { flag, numberIn, optional, section, text } from '../common/options.ts';
 import { exceptionOptions, holidayOptions, scheduleOptions } from '../control/calendar-options.ts';
 import { comfortOptions } from '../control/options.ts';
 import { sensorOptions } from '../drivers/options.ts';
@@ -36,49 +36,33 @@ export const sensors = named(
 );
 
 const simulationOptions = section({
-  people: v.optional(described('How many are present while the room is in use.', numberIn(0, 2000))),
+  people: optional('How many are present while the room is in use.', numberIn(0, 2000)),
   radiatorWatts: v.optional(numberIn(0, 1_000_000)),
-  windowAreaM2: v.optional(described('The free area when fully open.', numberIn(0, 200))),
+  windowAreaM2: optional('The free area when fully open.', numberIn(0, 200)),
 });
 
 export const roomOptions = section({
-  template: v.optional(
-    described('Start from this entry of "templates". A key set to null removes its value.', text),
-  ),
+  template: optional('Start from this entry of "templates". A key set to null removes its value.', text),
   volumeM3: v.optional(numberIn(1, 100_000), 150),
-  schedule: v.optional(described('When the room is in use. Absent: always.', scheduleOptions)),
-  holidays: v.optional(
-    described("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
-  ),
-  exceptions: v.optional(
-    described("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
-  ),
-  quiet: v.optional(
-    described('When the window should move as little as it can, and the fan rest.', scheduleOptions),
-  ),
-  airsAfterHours: v.optional(
-    described('Air and heat the room for people who turn up outside the schedule.', flag),
-    true,
-  ),
+  schedule: optional('When the room is in use. Absent: always.', scheduleOptions),
+  holidays: optional("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
+  exceptions: optional("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
+  quiet: optional('When the window should move as little as it can, and the fan rest.', scheduleOptions),
+  airsAfterHours: optional('Air and heat the room for people who turn up outside the schedule.', flag, true),
   comfort: v.optional(comfortOptions, {}),
   sensors,
   ...chainEntries,
   window: v.optional(windowOptions),
-  windows: v.optional(
-    described(
-      'Several windows by name, which move together.',
-      named('window', MAX_WINDOWS, outputOptions.window),
-    ),
+  windows: optional(
+    'Several windows by name, which move together.',
+    named('window', MAX_WINDOWS, outputOptions.window),
   ),
-  staggerSeconds: v.optional(described('Time between the starts of two windows.', numberIn(0, 10)), 1),
+  staggerSeconds: optional('Time between the starts of two windows.', numberIn(0, 10), 1),
   heating: v.optional(outputOptions.heating),
   fan: v.optional(outputOptions.fan),
-  indicator: v.optional(described('A light that shows how fresh the air is.', outputOptions.indicator)),
-  buttonMinutes: v.optional(described("How long a press of the room's button holds.", numberIn(1, 1440)), 30),
+  indicator: optional('A light that shows how fresh the air is.', outputOptions.indicator),
+  buttonMinutes: optional("How long a press of the room's button holds.", numberIn(1, 1440), 30),
   on: v.optional(attachmentOptions),
-  serviceLock: v.optional(described('While true, nothing drives the window or the fan.', flag), false),
-  simulation: v.optional(
-    described('The room as the simulator sees it. Control never reads this.', simulationOptions),
-    {},
-  ),
+  serviceLock: optional('While true, nothing drives the window or the fan.', flag, false),
+  simulation: optional('The room as the simulator sees it. Control never reads this.', simulationOptions, {}),
 });

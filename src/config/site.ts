@@ -7,58 +7,93 @@ import {
   outputOptions,
 } from '../actuators/options.ts';
 import { ROLE_NAMES, type Role } from '../actuators/roles.ts';
-import { described, numberIn, section, text } from '../common/options.ts';
+import { described, numberIn, optional, section, text } from '../common/options.ts';
 import { type Calendar, holidayOptions } from '../control/calendar-options.ts';
 import { safetyOptions } from '../control/options.ts';
 import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import { mqttOptions, topicLevel } from '../mqtt/options.ts';
+import { loginEntries, mqttOptions, topicLevel } from '../mqtt/options.ts';
+import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
-import { fleetOptions } from './fleet-options.ts';
-import { historyOptions } from './history-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
-import { postgresOptions } from './postgres-options.ts';
 import { named, roomOptions, sensors } from './room-options.ts';
 import { webOptions } from './web-options.ts';
 
 export const MAX_ROOMS = 2000;
+const MAX_FLEET_KEYS = 16;
+
+const historyOptions = section({
+  keepDays: optional(
+    'Hours are deleted after this many days of recording, once every destination has them. Absent: all is kept.',
+    numberIn(1, 36_600),
+  ),
+  archiveFolder: optional(
+    'History is also written here, as compressed files. A relative path starts at the data folder.',
+    text,
+  ),
+});
+
+const postgresOptions = described(
+  "A database that gathers many gateways' history and alarms.",
+  section({
+    url: described(
+      'Such as postgres://host:5432/casement?sslmode=verify-full.',
+      v.pipe(text, v.check(isPostgresUrl, URL_RULE)),
+    ),
+    ...loginEntries,
+    caFile: optional("The certificate authority to trust, in place of the system's. Turns TLS on.", text),
+  }),
+);
+
+const publicKey = v.pipe(
+  text,
+  v.regex(/^ed25519:[\w-]{43}$/, 'must be a public key, as "casement fleet keygen" prints it'),
+);
+
+const fleetOptions = described(
+  'Joins the fleet on the broker, whose tools can then see every room.',
+  section({
+    keys: optional(
+      'Whoever holds one of these keys may run code here and change this file. With none, nobody may.',
+      v.pipe(
+        v.array(publicKey, 'must be a list in [ ]'),
+        v.maxLength(MAX_FLEET_KEYS, `may have ${MAX_FLEET_KEYS} keys at most`),
+      ),
+      [],
+    ),
+  }),
+);
 
 export const siteOptions = section({
   $schema: v.optional(text),
-  gateway: v.optional(described('Names this gateway in MQTT topics. Default: the host name.', topicLevel)),
-  timezone: v.optional(
-    described(
-      "The zone of every schedule. Default: the system's.",
-      v.pipe(text, v.check(isTimeZone, 'is not a time zone. Use a name such as "Europe/Paris"')),
-    ),
+  gateway: optional('Names this gateway in MQTT topics. Default: the host name.', topicLevel),
+  timezone: optional(
+    "The zone of every schedule. Default: the system's.",
+    v.pipe(text, v.check(isTimeZone, 'is not a time zone. Use a name such as "Europe/Paris"')),
   ),
-  cycleSeconds: v.optional(described('One record per room and cycle.', numberIn(1, 86_400)), 60),
-  gpioChip: v.optional(described("The GPIO chip's label, on a board that is not a Raspberry Pi.", text)),
+  cycleSeconds: optional('One record per room and cycle.', numberIn(1, 86_400), 60),
+  gpioChip: optional("The GPIO chip's label, on a board that is not a Raspberry Pi.", text),
   gpioBackend: v.optional(gpioBackendOption),
-  altitudeM: v.optional(
-    described('The height above sea level, to correct CO2 readings.', numberIn(-500, 5000)),
-  ),
+  altitudeM: optional('The height above sea level, to correct CO2 readings.', numberIn(-500, 5000)),
   mqtt: v.optional(mqttOptions, {}),
   web: v.optional(webOptions, {}),
   history: v.optional(historyOptions, {}),
   postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),
-  holidays: v.optional(described('Days on which no schedule applies.', holidayOptions)),
-  boiler: v.optional(described("A relay that is on while any room's heating is.", outputOptions.boiler)),
-  heatBudget: v.optional(described('A limit on the heating that is on at once.', budgetOptions)),
-  templates: v.optional(
-    described(
-      'Parts of rooms, by name, for rooms to start from.',
-      v.pipe(v.record(text, v.unknown()), v.maxEntries(MAX_ROOMS, `may have ${MAX_ROOMS} templates at most`)),
-    ),
+  holidays: optional('Days on which no schedule applies.', holidayOptions),
+  boiler: optional("A relay that is on while any room's heating is.", outputOptions.boiler),
+  heatBudget: optional('A limit on the heating that is on at once.', budgetOptions),
+  templates: optional(
+    'Parts of rooms, by name, for rooms to start from.',
+    v.pipe(v.record(text, v.unknown()), v.maxEntries(MAX_ROOMS, `may have ${MAX_ROOMS} templates at most`)),
   ),
   containers: v.optional(containersOptions),
   fleet: v.optional(fleetOptions),
   homeAssistant: v.optional(homeAssistantOptions),
-  outdoor: v.optional(described('Sensors that every room shares.', section({ sensors }))),
+  outdoor: optional('Sensors that every room shares.', section({ sensors })),
   lifecycles: v.optional(lifeCycleOptions),
   handlers: v.optional(handlerOptions),
   rooms: named('room', MAX_ROOMS, roomOptions),

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import * as v from 'valibot';
-import { described, integerIn, section, suggest, text } from '../common/options.ts';
+import { described, integerIn, optional, section, suggest, text } from '../common/options.ts';
 
 export const DEFAULT_WEB_PORT = 8080;
 
@@ -15,19 +15,14 @@ const hostName = v.pipe(
 );
 
 const served = section({
-  port: v.optional(described('0 takes any free one.', integerIn(0, 65_535)), DEFAULT_WEB_PORT),
-  host: v.optional(
-    described('The address to listen on. Any but loopback needs a password.', address),
-    '127.0.0.1',
+  port: optional('0 takes any free one.', integerIn(0, 65_535), DEFAULT_WEB_PORT),
+  host: optional('The address to listen on. Any but loopback needs a password.', address, '127.0.0.1'),
+  publicName: optional(
+    "A name that people reach the page by, besides this machine's own. It needs a password.",
+    hostName,
   ),
-  publicName: v.optional(
-    described(
-      "A name that people reach the page by, besides this machine's own. It needs a password.",
-      hostName,
-    ),
-  ),
-  viewPasswordFile: v.optional(described('A file that holds the password for looking.', text)),
-  controlPasswordFile: v.optional(described('A file that holds the password for commands too.', text)),
+  viewPasswordFile: optional('A file that holds the password for looking.', text),
+  controlPasswordFile: optional('A file that holds the password for commands too.', text),
 });
 
 /** A union would only say that neither of its forms fits. */

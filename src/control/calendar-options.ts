@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, section, suggest } from '../common/options.ts';
+import { described, optional, section, suggest } from '../common/options.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
@@ -64,7 +64,7 @@ export const holidayOptions = v.pipe(
     v.pipe(
       section({
         from: date,
-        to: v.optional(described('The last day of the holiday. Default: the first.', date)),
+        to: optional('The last day of the holiday. Default: the first.', date),
       }),
       v.transform(({ from, to = from }) => ({ from, to })),
       v.check(({ from, to }) => !(to < from), 'ends before it starts'),

@@ -1,15 +1,13 @@
 import * as v from 'valibot';
-import { described, flag, numberIn, section } from '../common/options.ts';
+import { flag, numberIn, optional, section } from '../common/options.ts';
 
 export const comfortOptions = v.pipe(
   section({
-    co2Ppm: v.optional(described('CO2 should stay under this while in use.', numberIn(600, 5000)), 1000),
-    heatToC: v.optional(described('The lowest temperature while in use.', numberIn(5, 30)), 20),
-    coolAboveC: v.optional(described('The highest temperature while in use.', numberIn(10, 50)), 26),
-    humidityPercent: v.optional(described('Air the room above this. Absent: no limit.', numberIn(30, 100))),
-    setbackC: v.optional(
-      described('The lowest temperature at other times; 15 unless heatToC is lower.', numberIn(0, 30)),
-    ),
+    co2Ppm: optional('CO2 should stay under this while in use.', numberIn(600, 5000), 1000),
+    heatToC: optional('The lowest temperature while in use.', numberIn(5, 30), 20),
+    coolAboveC: optional('The highest temperature while in use.', numberIn(10, 50), 26),
+    humidityPercent: optional('Air the room above this. Absent: no limit.', numberIn(30, 100)),
+    setbackC: optional('The lowest temperature at other times; 15 unless heatToC is lower.', numberIn(0, 30)),
   }),
   // The spread comes last, or V8 would give each room's limits a shape of their own and slow every decision.
   v.transform(({ setbackC, ...rest }) => ({ setbackC: setbackC ?? Math.min(15, rest.heatToC), ...rest })),
@@ -21,17 +19,11 @@ export const comfortOptions = v.pipe(
 );
 
 export const safetyOptions = section({
-  windMetresPerSecond: v.optional(described('Windows shut in wind above this.', numberIn(1, 40)), 10),
-  holdMinutes: v.optional(
-    described('Rain and wind count for this long after they end.', numberIn(0, 240)),
-    10,
-  ),
-  iceLockout: v.optional(described('Keep windows shut after rain near freezing.', flag), false),
-  outdoorPm25: v.optional(
-    described('Rooms air less while outdoor PM2.5 is above this, in µg/m³.', numberIn(5, 1000)),
-    35,
-  ),
-  frostC: v.optional(described('Below this a room heats fully, and only airs briefly.', numberIn(2, 15)), 7),
+  windMetresPerSecond: optional('Windows shut in wind above this.', numberIn(1, 40), 10),
+  holdMinutes: optional('Rain and wind count for this long after they end.', numberIn(0, 240), 10),
+  iceLockout: optional('Keep windows shut after rain near freezing.', flag, false),
+  outdoorPm25: optional('Rooms air less while outdoor PM2.5 is above this, in µg/m³.', numberIn(5, 1000), 35),
+  frostC: optional('Below this a room heats fully, and only airs briefly.', numberIn(2, 15), 7),
 });
 
 export type Comfort = v.InferOutput<typeof comfortOptions>;

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, numberIn, section } from '../common/options.ts';
+import { described, flag, integerIn, numberIn, optional, section, text } from '../common/options.ts';
 import { QUANTITIES } from './sample.ts';
 
 interface SensorDefaults {
@@ -10,21 +10,17 @@ interface SensorDefaults {
 type Defaulted<Value> = v.OptionalSchema<v.GenericSchema<Value>, Value>;
 
 const adjustments = section({
-  offsets: v.optional(
-    described(
-      'Added to each reading, to match a reference instrument.',
-      section({
-        co2Ppm: v.optional(numberIn(-1000, 1000)),
-        temperatureC: v.optional(numberIn(-15, 15)),
-        humidityPercent: v.optional(numberIn(-30, 30)),
-      }),
-    ),
+  offsets: optional(
+    'Added to each reading, to match a reference instrument.',
+    section({
+      co2Ppm: v.optional(numberIn(-1000, 1000)),
+      temperatureC: v.optional(numberIn(-15, 15)),
+      humidityPercent: v.optional(numberIn(-30, 30)),
+    }),
   ),
-  ignore: v.optional(
-    described(
-      'Quantities to drop, such as the temperature of a chip that warms itself.',
-      v.array(v.picklist(QUANTITIES, `must be one of: ${QUANTITIES.join(', ')}`)),
-    ),
+  ignore: optional(
+    'Quantities to drop, such as the temperature of a chip that warms itself.',
+    v.array(v.picklist(QUANTITIES, `must be one of: ${QUANTITIES.join(', ')}`)),
   ),
 });
 
@@ -38,12 +34,14 @@ export function sensorEntries(
   defaults: SensorDefaults,
 ): Record<keyof SensorDefaults, Defaulted<number>> & typeof adjustments.entries {
   return {
-    staleSeconds: v.optional(
-      described('A value older than this counts as missing.', numberIn(1, 172_800)),
+    staleSeconds: optional(
+      'A value older than this counts as missing.',
+      numberIn(1, 172_800),
       defaults.staleSeconds,
     ),
-    medianOf: v.optional(
-      described('Use the median of this many CO2 and temperature samples, to drop spikes.', integerIn(1, 15)),
+    medianOf: optional(
+      'Use the median of this many CO2 and temperature samples, to drop spikes.',
+      integerIn(1, 15),
       defaults.medianOf,
     ),
     ...adjustments.entries,
@@ -52,50 +50,44 @@ export function sensorEntries(
 
 /** Describes a `warmUpSeconds` key, which `SensorBank` applies: the driver emits whatever the chip says. */
 export function warmUpOption(defaultSeconds: number): Defaulted<number> {
-  return v.optional(
-    described('Ignore readings for this long after the sensor may have been switched on.', numberIn(0, 3600)),
+  return optional(
+    'Ignore readings for this long after the sensor may have been switched on.',
+    numberIn(0, 3600),
     defaultSeconds,
   );
 }
 
 export function intervalOption(defaultSeconds: number): Defaulted<number> {
-  return v.optional(described('Time between readings.', numberIn(1, 3600)), defaultSeconds);
+  return optional('Time between readings.', numberIn(1, 3600), defaultSeconds);
 }
 
-/** Self-calibration is off by default: a room that never airs out would come to read low, and be under-ventilated. */
-export const selfCalibrationOption: Defaulted<boolean> = v.optional(
-  described(
-    'Let the sensor take the lowest level that it sees for 400 ppm. Only for rooms that air out fully.',
-    flag,
-  ),
-  false,
-);
+type Co2ChipEntries = ReturnType<typeof sensorEntries> &
+  Record<'intervalSeconds' | 'warmUpSeconds', Defaulted<number>> & { selfCalibration: Defaulted<boolean> };
 
 /** Describes what the CO2 chips share, with `sensorEntries` among it. */
-export function co2ChipEntries(warmUpSeconds: number): Record<
-  'intervalSeconds' | 'warmUpSeconds',
-  Defaulted<number>
-> & {
-  selfCalibration: Defaulted<boolean>;
-} & ReturnType<typeof sensorEntries> {
+export function co2ChipEntries(warmUpSeconds: number): Co2ChipEntries {
   return {
     intervalSeconds: intervalOption(5),
     warmUpSeconds: warmUpOption(warmUpSeconds),
-    selfCalibration: selfCalibrationOption,
+    // It is off by default: a room that never airs out would come to read low, and be under-ventilated.
+    selfCalibration: optional(
+      'Let the sensor take the lowest level that it sees for 400 ppm. Only for rooms that air out fully.',
+      flag,
+      false,
+    ),
     ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),
   };
 }
 
-export const i2cBusOption: Defaulted<number> = v.optional(
-  described('The N of /dev/i2c-N.', integerIn(0, 255)),
-  1,
+export const serialPathOption = described(
+  'The serial port, such as /dev/serial0 or a name under /dev/serial/by-id.',
+  text,
 );
+
+export const i2cBusOption: Defaulted<number> = optional('The N of /dev/i2c-N.', integerIn(0, 255), 1);
 
 /** JSON has no hexadecimal numbers, so the message gives both forms. The first address is the default. */
 export function i2cAddressOption(addresses: readonly [number, ...number[]]): Defaulted<number> {
   const choices = addresses.map((address) => `${address} (0x${address.toString(16)})`).join(' or ');
-  return v.optional(
-    described(`The I2C address: ${choices}.`, v.picklist(addresses, `must be ${choices}`)),
-    addresses[0],
-  );
+  return optional(`The I2C address: ${choices}.`, v.picklist(addresses, `must be ${choices}`), addresses[0]);
 }

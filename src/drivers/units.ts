@@ -1,13 +1,13 @@
 import * as v from 'valibot';
-import { described } from '../common/options.ts';
+import { optional } from '../common/options.ts';
 import type { Sample } from './sample.ts';
 
 export function choice<const Words extends readonly string[]>(words: Words): v.GenericSchema<Words[number]> {
   return v.picklist(words, `must be one of: ${words.join(', ')}`);
 }
 
-export const temperatureUnit = v.optional(described("The device's unit.", choice(['C', 'F'])), 'C');
-export const windUnit = v.optional(described("The device's unit.", choice(['m/s', 'km/h', 'mph'])), 'm/s');
+export const temperatureUnit = optional("The device's unit.", choice(['C', 'F']), 'C');
+export const windUnit = optional("The device's unit.", choice(['m/s', 'km/h', 'mph']), 'm/s');
 
 const METRES_PER_SECOND = { 'm/s': 1, 'km/h': 1 / 3.6, mph: 0.447_04 };
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
-import { described, integerIn, section, suggest, text } from '../common/options.ts';
+import { described, integerIn, optional, section, suggest, text } from '../common/options.ts';
 import type { NetModel } from './net.ts';
 
 export const MAX_TOKENS = 100;
@@ -43,7 +43,7 @@ export const modelEntries = {
     section({
       from: arcs,
       to: arcs,
-      starts: v.optional(described('Each firing starts an item in this model.', nodeName)),
+      starts: optional('Each firing starts an item in this model.', nodeName),
     }),
   ),
 };

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, integerIn, section, text } from '../common/options.ts';
+import { integerIn, optional, section, text } from '../common/options.ts';
 
 /** A wildcard in a published topic, or a control character, makes a broker drop the connection. */
 const UNSAFE_IN_TOPIC = /[#+\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/u;
@@ -28,25 +28,23 @@ function isBrokerUrl(value: string): boolean {
   return url !== null && ['mqtt:', 'mqtts:'].includes(url.protocol) && url.hostname !== '';
 }
 
-const file = (description: string): v.OptionalSchema<v.GenericSchema<string>, undefined> =>
-  v.optional(described(description, text));
-
-export const mqttOptions = section({
-  url: v.optional(
-    described(
-      'The broker. Absent: an embedded one on loopback.',
-      v.pipe(text, v.check(isBrokerUrl, 'must look like mqtt://host:1883, or mqtts://host:8883 for TLS')),
-    ),
-  ),
-  embeddedPort: v.optional(
-    described("The embedded broker's port; 0 takes any free one.", integerIn(0, 65_535)),
-  ),
+/** Says how to log in to a broker or a database. */
+export const loginEntries = {
   username: v.optional(text),
   password: v.optional(text),
-  passwordFile: file('A file that holds the password.'),
-  caFile: file("The certificate authority to trust, in place of the system's."),
-  certFile: file('A client certificate.'),
-  keyFile: file("The client certificate's key."),
+  passwordFile: optional('A file that holds the password.', text),
+  caFile: optional("The certificate authority to trust, in place of the system's.", text),
+  certFile: optional('A client certificate.', text),
+  keyFile: optional("The client certificate's key.", text),
+};
+
+export const mqttOptions = section({
+  url: optional(
+    'The broker. Absent: an embedded one on loopback.',
+    v.pipe(text, v.check(isBrokerUrl, 'must look like mqtt://host:1883, or mqtts://host:8883 for TLS')),
+  ),
+  embeddedPort: optional("The embedded broker's port; 0 takes any free one.", integerIn(0, 65_535)),
+  ...loginEntries,
 });
 
 export type MqttOptions = v.InferOutput<typeof mqttOptions>;

@@ -1,17 +1,18 @@
 import * as v from 'valibot';
-import { described, integerIn, numberIn, section } from '../../common/options.ts';
+import { described, integerIn, numberIn, optional, section } from '../../common/options.ts';
 import { i2cClaims } from '../../drivers/claims.ts';
+import { i2cBusOption } from '../../drivers/sensor-options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import { relayPolicy } from '../remote/policy.ts';
 import { airEntries } from '../role-entries.ts';
 import { codeFor } from './protocol.ts';
 
-export const gp8403Entries = {
+const gp8403Entries = {
   driver: described('One 0–10 V output of a GP8403 on I2C.', v.literal('gp8403')),
-  bus: v.optional(described('The N of /dev/i2c-N.', integerIn(0, 255)), 1),
-  address: v.optional(described('88 to 95, which is 0x58 to 0x5F.', integerIn(0x58, 0x5f)), 0x58),
+  bus: i2cBusOption,
+  address: optional('88 to 95, which is 0x58 to 0x5F.', integerIn(0x58, 0x5f), 0x58),
   channel: v.optional(v.picklist([0, 1], 'must be 0 or 1'), 0),
-  minVolts: v.optional(described('The least voltage at which the fan runs.', numberIn(0, 9)), 2),
+  minVolts: optional('The least voltage at which the fan runs.', numberIn(0, 9), 2),
 };
 
 export const kinds = {

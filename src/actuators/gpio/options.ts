@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, section } from '../../common/options.ts';
+import { described, flag, integerIn, optional, section } from '../../common/options.ts';
 import { textOf } from '../../common/text-of.ts';
 import { pinClaim, type ResourceClaim } from '../../drivers/claims.ts';
 import { actuatorKind } from '../actuator-kind.ts';
@@ -47,8 +47,8 @@ export const kinds = {
         driver,
         red: pin,
         green: pin,
-        amber: v.optional(described('The pin of the middle one of three lamps.', pin)),
-        blue: v.optional(described('The third pin of an RGB lamp.', pin)),
+        amber: optional('The pin of the middle one of three lamps.', pin),
+        blue: optional('The third pin of an RGB lamp.', pin),
         activeLow,
       }),
     },

@@ -1,33 +1,25 @@
 import * as v from 'valibot';
-import { described, numberIn, section } from '../../common/options.ts';
+import { described, numberIn, optional, section } from '../../common/options.ts';
 import type { ResourceClaim } from '../../drivers/claims.ts';
 import { lineClaims, lineName, register, unitEntries } from '../../drivers/modbus/line-options.ts';
 import { choice } from '../../drivers/units.ts';
 import { actuatorKind } from '../actuator-kind.ts';
-import {
-  coverConflict,
-  coverEntries,
-  type OptionsOf,
-  relayEntries,
-  valveConflict,
-  valveEntries,
-  valveType,
-  word,
-} from '../remote/entries.ts';
-import { coverPolicy, relayPolicy, valvePolicy } from '../remote/policy.ts';
-import { heatingEntries, limitEntries, relayRoles } from '../role-entries.ts';
+import { coverEntries, type OptionsOf, relayEntries, valveEntries, word } from '../remote/entries.ts';
+import { asCover, asValve, relayPolicy, valvePolicy } from '../remote/policy.ts';
+import { relayRoles } from '../role-entries.ts';
 
 const registerWrite = section({ register, value: described('The value to write.', word) });
 
 const modbusEntries = {
   ...unitEntries,
   register,
-  watchdog: v.optional(
-    described("A holding register to write with each command, to arm the device's timeout.", registerWrite),
+  watchdog: optional(
+    "A holding register to write with each command, to arm the device's timeout.",
+    registerWrite,
   ),
 };
 
-export const modbusRelayEntries = {
+const modbusRelayEntries = {
   driver: described('A relay on Modbus.', v.literal('modbus')),
   ...modbusEntries,
   table: v.optional(choice(['coil', 'holding']), 'coil'),
@@ -36,17 +28,17 @@ export const modbusRelayEntries = {
   ...relayEntries,
 };
 
-export const modbusCoverEntries = {
+const modbusCoverEntries = {
   driver: described('A window on Modbus that takes a position.', v.literal('modbus-cover')),
   ...modbusEntries,
   stop: described('The holding "register" and the "value" that stop the motor.', registerWrite),
   ...coverEntries,
 };
 
-export const modbusValveEntries = {
+const modbusValveEntries = {
   driver: described('A radiator valve or thermostat on Modbus.', v.literal('modbus-valve')),
   ...modbusEntries,
-  scale: v.optional(described('Degrees for each count of a set-point.', numberIn(0.01, 1)), 0.1),
+  scale: optional('Degrees for each count of a set-point.', numberIn(0.01, 1), 0.1),
   ...valveEntries,
 };
 
@@ -85,20 +77,16 @@ export const kinds = {
   }),
   'modbus-cover': actuatorKind({
     ...onModbus,
-    options: { window: section({ ...modbusCoverEntries, ...limitEntries }) },
-    capability: 'position',
-    policy: coverPolicy,
-    conflict: coverConflict,
+    ...asCover,
+    options: { window: section(modbusCoverEntries) },
     listOrder: 6,
   }),
   'modbus-valve': actuatorKind({
     ...onModbus,
-    options: { heating: section({ ...modbusValveEntries, ...heatingEntries }) },
-    capability: 'switch',
+    ...asValve,
+    options: { heating: section(modbusValveEntries) },
     // A wired valve may keep each write in EEPROM.
     policy: (options) => ({ ...valvePolicy(options), isWornByRepeats: true }),
-    valve: valveType,
-    conflict: valveConflict,
     listOrder: 8,
   }),
 };

@@ -1,42 +1,33 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, section, text } from '../../common/options.ts';
+import { described, flag, integerIn, optional, section, text } from '../../common/options.ts';
 import type { ResourceClaim } from '../../drivers/claims.ts';
 import { choice } from '../../drivers/units.ts';
 import { topic } from '../../mqtt/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
-import {
-  coverConflict,
-  coverEntries,
-  type OptionsOf,
-  relayEntries,
-  valveConflict,
-  valveEntries,
-  valveType,
-} from '../remote/entries.ts';
-import { coverPolicy, relayPolicy, valvePolicy } from '../remote/policy.ts';
-import { heatingEntries, limitEntries, relayRoles } from '../role-entries.ts';
+import { coverEntries, type OptionsOf, relayEntries, valveEntries } from '../remote/entries.ts';
+import { asCover, asValve, relayPolicy } from '../remote/policy.ts';
+import { relayRoles } from '../role-entries.ts';
 
 const mqttEntries = {
   topic: described("With a preset, the device's own topic. Without, the topic that takes commands.", topic),
-  stateTopic: v.optional(described('Where the device reports its state.', topic)),
-  stateField: v.optional(described('The path to that state, if the report is JSON.', text)),
-  availabilityTopic: v.optional(described('Where the device says that it is online or offline.', topic)),
+  stateTopic: optional('Where the device reports its state.', topic),
+  stateField: optional('The path to that state, if the report is JSON.', text),
+  availabilityTopic: optional('Where the device says that it is online or offline.', topic),
 };
 
 const switchEntries = {
   preset: v.optional(choice(['zigbee2mqtt', 'tasmota', 'esphome', 'shelly-gen1', 'shelly-gen2'])),
-  channel: v.optional(
-    described("Which of the device's outputs. Tasmota counts from 1 and Shelly from 0.", integerIn(0, 8)),
+  channel: optional(
+    "Which of the device's outputs. Tasmota counts from 1 and Shelly from 0.",
+    integerIn(0, 8),
   ),
 };
 
-const field = v.optional(described("Zigbee2MQTT's name for the value, if it is not the usual one.", text));
+const field = optional("Zigbee2MQTT's name for the value, if it is not the usual one.", text);
 
-const payload = v.optional(
-  described(
-    'The command, with {value} where the number goes.',
-    v.pipe(text, v.includes('{value}', 'must hold {value}, where the number goes')),
-  ),
+const payload = optional(
+  'The command, with {value} where the number goes.',
+  v.pipe(text, v.includes('{value}', 'must hold {value}, where the number goes')),
 );
 
 const absolutePayload = v.pipe(
@@ -44,29 +35,29 @@ const absolutePayload = v.pipe(
   v.check((value) => !/\btoggle\b/i.test(value), 'must not toggle, because commands are sent more than once'),
 );
 
-export const mqttRelayEntries = {
+const mqttRelayEntries = {
   driver: described('A relay on MQTT.', v.literal('mqtt')),
   ...mqttEntries,
   ...switchEntries,
   field,
-  onPayload: v.optional(described("{offSeconds} in it becomes the device's off timer.", absolutePayload)),
+  onPayload: optional("{offSeconds} in it becomes the device's off timer.", absolutePayload),
   offPayload: v.optional(absolutePayload),
-  offTimer: v.optional(described("Use the device's off timer, if its preset has one.", flag), true),
+  offTimer: optional("Use the device's off timer, if its preset has one.", flag, true),
   ...relayEntries,
 };
 
-export const mqttCoverEntries = {
+const mqttCoverEntries = {
   driver: described('A window on MQTT that takes a position and runs its motor.', v.literal('mqtt-cover')),
   ...mqttEntries,
   ...switchEntries,
   field,
   payload,
-  stopTopic: v.optional(described('Where to send the stop, if not where positions go.', topic)),
+  stopTopic: optional('Where to send the stop, if not where positions go.', topic),
   stopPayload: v.optional(absolutePayload),
   ...coverEntries,
 };
 
-export const mqttValveEntries = {
+const mqttValveEntries = {
   driver: described('A radiator valve or thermostat head on MQTT.', v.literal('mqtt-valve')),
   ...mqttEntries,
   preset: v.optional(choice(['zigbee2mqtt', 'esphome', 'shelly-gen1'])),
@@ -109,19 +100,14 @@ export const kinds = {
   }),
   'mqtt-cover': actuatorKind({
     ...onMqtt,
-    options: { window: section({ ...mqttCoverEntries, ...limitEntries }) },
-    capability: 'position',
-    policy: coverPolicy,
-    conflict: coverConflict,
+    ...asCover,
+    options: { window: section(mqttCoverEntries) },
     listOrder: 5,
   }),
   'mqtt-valve': actuatorKind({
     ...onMqtt,
-    options: { heating: section({ ...mqttValveEntries, ...heatingEntries }) },
-    capability: 'switch',
-    policy: valvePolicy,
-    valve: valveType,
-    conflict: valveConflict,
+    ...asValve,
+    options: { heating: section(mqttValveEntries) },
     listOrder: 7,
   }),
 };

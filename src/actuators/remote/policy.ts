@@ -47,6 +47,7 @@ export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Polic
 }
 
 type Range = Record<'shutValue' | 'openValue', number>;
+type ValveOptions = OptionsOf<typeof valveEntries>;
 
 function levelAt(value: number, { shutValue, openValue }: Range): number {
   return clamp((value - shutValue) / (openValue - shutValue), 0, 1);
@@ -79,7 +80,7 @@ export function coverPolicy(options: OptionsOf<typeof coverEntries>): Policy {
   };
 }
 
-export function valvePolicy(options: OptionsOf<typeof valveEntries>): Policy {
+export function valvePolicy(options: ValveOptions): Policy {
   // A battery valve listens only now and then.
   const valve = { resendMs: options.resendSeconds * SECOND_MS, confirmMs: 2 * MINUTE_MS, retries: 2 };
   if (options.control === 'position') return { ...valve, ...positioning(options), minChange: 0.1 };
@@ -100,3 +101,21 @@ export function valvePolicy(options: OptionsOf<typeof valveEntries>): Policy {
     restValue: setpoint(options.restC),
   };
 }
+
+function rangeConflict({ shutValue, openValue }: Range): { key: string; message: string } | undefined {
+  if (shutValue !== openValue) return undefined;
+  return { key: 'shutValue', message: `must differ from openValue, which is ${openValue}` };
+}
+
+/** What a cover's kind says on any transport. */
+export const asCover = { capability: 'position', policy: coverPolicy, conflict: rangeConflict } as const;
+
+/** What a valve's kind says on any transport. */
+export const asValve = {
+  capability: 'switch',
+  policy: valvePolicy,
+  valve: ({ control }: ValveOptions) => (control === 'setpoint' ? 'thermostat' : 'motor'),
+  conflict: ({ onC, offC, ...range }: ValveOptions) =>
+    rangeConflict(range) ??
+    (onC > offC ? undefined : { key: 'onC', message: `must be above offC, which is ${offC}` }),
+} as const;

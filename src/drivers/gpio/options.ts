@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, numberIn, section } from '../../common/options.ts';
+import { described, flag, integerIn, numberIn, optional, section } from '../../common/options.ts';
 import { pinClaim } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
@@ -25,19 +25,16 @@ const gpioSensorOptions = v.pipe(
       'True if a low level means open, rain, wind, fire, armed, pressed or a pulse. False for a contact to ground that opens to say so.',
       flag,
     ),
-    pull: v.optional(
-      described(
-        'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
-        v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
-      ),
+    pull: optional(
+      'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
+      v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
       'up',
     ),
-    debounceMs: v.optional(
-      described('Anything shorter is contact bounce. By default 20, and 1 for wind.', numberIn(0, 5000)),
+    debounceMs: optional(
+      'Anything shorter is contact bounce. By default 20, and 1 for wind.',
+      numberIn(0, 5000),
     ),
-    metresPerPulse: v.optional(
-      described('For wind: the speed in m/s at one pulse a second.', numberIn(0.001, 10)),
-    ),
+    metresPerPulse: optional('For wind: the speed in m/s at one pulse a second.', numberIn(0.001, 10)),
     ...sensorEntries({ staleSeconds: 60, medianOf: 1 }),
   }),
   v.forward(

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import { described, section, text } from '../../common/options.ts';
+import { described, section } from '../../common/options.ts';
 import { serialClaims } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
-import { co2ChipEntries } from '../sensor-options.ts';
+import { co2ChipEntries, serialPathOption } from '../sensor-options.ts';
 
 export const mhz19Options = section({
   driver: described('A Winsen MH-Z19, MH-Z19B or MH-Z19C on a serial port: CO2.', v.literal('mhz19')),
-  path: described('The serial port, such as /dev/serial0 or a name under /dev/serial/by-id.', text),
+  path: serialPathOption,
   ...co2ChipEntries(180),
 });
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, integerIn, numberIn, text } from '../../common/options.ts';
+import { described, integerIn, numberIn, optional, text } from '../../common/options.ts';
 import { type ResourceClaim, serialClaims } from '../claims.ts';
 
 const DEFAULT_TCP_PORT = 502;
@@ -23,11 +23,11 @@ export const unitEntries = {
     ),
   ),
   // Unit 0 would be a broadcast, which every device on a serial line obeys and none answers.
-  unit: v.optional(described("The device's address on the line.", integerIn(1, 255)), 1),
+  unit: optional("The device's address on the line.", integerIn(1, 255), 1),
   baudRate: v.optional(integerIn(1200, 230_400), 9600),
   parity: v.optional(v.picklist(['none', 'even', 'odd'], 'must be "none", "even" or "odd"'), 'none'),
   stopBits: v.optional(v.picklist([1, 2], 'must be 1 or 2'), 1),
-  timeoutSeconds: v.optional(described('How long to wait for a reply.', numberIn(0.1, 3)), 1),
+  timeoutSeconds: optional('How long to wait for a reply.', numberIn(0.1, 3), 1),
 };
 
 export type UnitOptions = v.InferOutput<v.ObjectSchema<typeof unitEntries, undefined>>;

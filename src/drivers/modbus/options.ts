@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, numberIn, section } from '../../common/options.ts';
+import { described, flag, numberIn, optional, section } from '../../common/options.ts';
 import { QUANTITIES } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { intervalOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
@@ -12,7 +12,7 @@ const numberEntry = section({
   // The default is signed, so that a frost does not read as thousands of degrees.
   type: v.optional(choice(['int16', 'uint16', 'int32', 'uint32', 'float32']), 'int16'),
   wordOrder: v.optional(choice(['high-first', 'low-first']), 'high-first'),
-  scale: v.optional(described('What one count is worth, such as 0.1.', numberIn(0.000_001, 1000)), 1),
+  scale: optional('What one count is worth, such as 0.1.', numberIn(0.000_001, 1000), 1),
 });
 
 const stateEntry = section({
@@ -21,7 +21,7 @@ const stateEntry = section({
     '"coil" (function 1), "discrete" (2), "holding" (3) or "input" (4).',
     choice(['coil', 'discrete', 'holding', 'input']),
   ),
-  invert: v.optional(described('True if 0 means yes.', flag), false),
+  invert: optional('True if 0 means yes.', flag, false),
 });
 
 export const modbusSensorOptions = section({

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, section, text } from '../../common/options.ts';
+import { described, flag, optional, section, text } from '../../common/options.ts';
 import { topic } from '../../mqtt/options.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
@@ -90,33 +90,23 @@ export const mqttSensorOptions = v.pipe(
       topic,
     ),
     preset: v.optional(choice(Object.keys(PRESETS) as Preset[])),
-    fields: v.optional(
-      described(
-        'For each quantity its key, a path such as "air.co2", "." for a bare value, or null to ignore it.',
-        section({ ...perQuantity(field), battery: field }),
-      ),
+    fields: optional(
+      'For each quantity its key, a path such as "air.co2", "." for a bare value, or null to ignore it.',
+      section({ ...perQuantity(field), battery: field }),
     ),
-    states: v.optional(
-      described(
-        'For each state, the words of this device and whether each means on, such as { "rain": { "nass": true } }.',
-        section(Object.fromEntries(STATES.map((state) => [state, words])) as Record<State, typeof words>),
-      ),
+    states: optional(
+      'For each state, the words of this device and whether each means on, such as { "rain": { "nass": true } }.',
+      section(Object.fromEntries(STATES.map((state) => [state, words])) as Record<State, typeof words>),
     ),
-    rainIs: v.optional(
-      described(
-        'What a number for rain is: a "rate", or a running "total". By default, judged by its key and its changes.',
-        choice(['rate', 'total']),
-      ),
+    rainIs: optional(
+      'What a number for rain is: a "rate", or a running "total". By default, judged by its key and its changes.',
+      choice(['rate', 'total']),
     ),
     temperatureUnit,
     windUnit,
-    probeId: v.optional(
-      described("For Tasmota: the Id of the probe that gives the room's temperature.", text),
-    ),
-    changeOnly: v.optional(
-      described('True if rain, fire and other states are sent only when they change.', flag),
-    ),
-    availabilityTopic: v.optional(described('Where the device says that it is online or offline.', topic)),
+    probeId: optional("For Tasmota: the Id of the probe that gives the room's temperature.", text),
+    changeOnly: optional('True if rain, fire and other states are sent only when they change.', flag),
+    availabilityTopic: optional('Where the device says that it is online or offline.', topic),
     ...common,
     staleSeconds: v.optional(common.staleSeconds.wrapped),
   }),

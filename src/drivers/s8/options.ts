@@ -1,24 +1,22 @@
 import * as v from 'valibot';
-import { described, integerIn, section, text } from '../../common/options.ts';
+import { described, integerIn, optional, section } from '../../common/options.ts';
 import { serialClaims } from '../claims.ts';
 import { lineClaims, type UnitOptions } from '../modbus/line-options.ts';
 import { sensorKind } from '../sensor-kind.ts';
-import { intervalOption, selfCalibrationOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
+import { co2ChipEntries, serialPathOption } from '../sensor-options.ts';
 
 /** Every S8 answers to it, so it needs the line to itself. */
 export const ANY_SENSOR = 0xfe;
 
 export const s8Options = section({
   driver: described('A Senseair S8 on a serial port: CO2.', v.literal('s8')),
-  path: described('The serial port, such as /dev/serial0 or a name under /dev/serial/by-id.', text),
-  unit: v.optional(
-    described('Its Modbus address, if it shares the line with other devices.', integerIn(1, ANY_SENSOR)),
+  path: serialPathOption,
+  unit: optional(
+    'Its Modbus address, if it shares the line with other devices.',
+    integerIn(1, ANY_SENSOR),
     ANY_SENSOR,
   ),
-  intervalSeconds: intervalOption(5),
-  warmUpSeconds: warmUpOption(30),
-  selfCalibration: selfCalibrationOption,
-  ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),
+  ...co2ChipEntries(30),
 });
 
 export type S8Options = v.InferOutput<typeof s8Options>;
