@@ -95,8 +95,8 @@ function meteredBuilding(site: Site, clock: VirtualClock, meter: { kw: number; p
 function coordinate(gateways: Map<string, Gateway>, clock: VirtualClock): void {
   const coordinator = new Coordinator(async (id, grants) => {
     const claims = new Map<string, BudgetClaim>();
-    for (const [name, { heatBudget }] of gateways)
-      if (heatBudget) claims.set(name, heatBudget.claim(id, grants.get(name)));
+    for (const [name, { plant }] of gateways)
+      if (plant.heatBudget) claims.set(name, plant.heatBudget.claim(id, grants.get(name)));
     return claims;
   }, clock);
   clock.after(HOLD_MS, () => every(clock, ROUND_EVERY_MS, () => void coordinator.round()));

@@ -6,7 +6,6 @@ import type { Site } from '../config/site.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { CycleRecord } from '../history/cycle-record.ts';
 import { BuildingState } from '../plant/building-state.ts';
-import type { HeatBudget } from '../plant/heat-budget/heat-budget.ts';
 import { loadPlantModules, Plant } from '../plant/plant.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
 import type { Devices } from '../room/devices.ts';
@@ -98,10 +97,6 @@ export class Gateway {
   /** It differs at every start. */
   get run(): string {
     return this.parts.run;
-  }
-
-  get heatBudget(): HeatBudget | undefined {
-    return this.plant.heatBudget;
   }
 
   get roomNames(): string[] {

@@ -88,12 +88,8 @@ function wantedBy({ outdoor, rooms }: Site): Map<string, Wanted> {
     for (const [sensor, options] of Object.entries(sensors)) {
       for (const [name, quantity] of Object.entries(HAZARD_QUANTITIES)) {
         const source = sourceOf(options, quantity);
-        wanted.set(hazardIdPrefix(room, sensor) + name, {
-          options,
-          quantity,
-          source,
-          input: `${source} ${name}`,
-        });
+        const input = `${source} ${name}`;
+        wanted.set(hazardIdPrefix(room, sensor) + name, { options, quantity, source, input });
       }
     }
   };

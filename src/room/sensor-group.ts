@@ -42,13 +42,9 @@ export interface SensorGroupParts {
   onButton?(): void;
 }
 
-function empties({ schedule }: RoomOptions): boolean {
-  return schedule !== undefined;
-}
-
 /** All that a group takes from its room's options, apart from the chain. A reload rebuilds it if this differs. */
 export function sensorNeedsOf(options: RoomOptions): unknown {
-  return [options.sensors, empties(options)];
+  return [options.sensors, options.schedule !== undefined];
 }
 
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
@@ -167,13 +163,8 @@ export class SensorGroup {
     const { room, context, onUrgentChange } = this.parts;
     const label = `${room?.name ?? 'outdoor'}/${name}`;
     const warmUpSeconds = 'warmUpSeconds' in options ? options.warmUpSeconds : 0;
-    const health = new SensorHealth(
-      label,
-      options.staleSeconds,
-      warmUpSeconds,
-      !room || empties(room.options),
-      this.nowMs(),
-    );
+    const empties = !room || room.options.schedule !== undefined;
+    const health = new SensorHealth(label, options.staleSeconds, warmUpSeconds, empties, this.nowMs());
     const onChange = (): void => {
       this.gatherHazards();
       onUrgentChange();

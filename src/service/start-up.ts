@@ -53,15 +53,11 @@ export async function openParts(
   lockFile.prepare();
   const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder }, lockFile);
   await devices.prepare(site);
-  const run = newRunId();
+  // The id does not come from the date, which on a Pi may be the same at two starts.
+  const run = Math.floor(Math.random() * 2 ** 52).toString(36);
   const gateway = await Gateway.open({ site, clock, storage, devices, log, run });
   gateway.store.onCommit(() => lockFile.prepare());
   // A pin keeps its level after the process ends, even by an uncaught error.
   process.once('exit', () => gateway.halt());
   return { parts: { options, gateway, upkeep: storage.upkeep, devices, keeper, link, log, run }, extensions };
-}
-
-/** The id does not come from the date, which on a Pi may be the same at two starts. */
-function newRunId(): string {
-  return Math.floor(Math.random() * 2 ** 52).toString(36);
 }

@@ -5,7 +5,6 @@ import { fieldsOf } from '../config/problem.ts';
 import type { Site } from '../config/site.ts';
 import { type Fields, sampleReader } from '../drivers/mqtt/payload.ts';
 import { QUANTITIES, type Sample } from '../drivers/sample.ts';
-import type { Gateway } from '../gateway/gateway.ts';
 import type { AlarmCode } from '../language/codes.ts';
 import { reasonText } from '../language/render.ts';
 import { isoTime } from '../time/clock.ts';
@@ -79,8 +78,14 @@ export class Cosim {
       feed(name, sample);
     }
     gateway.decideOnNewAir();
-    for (const [name, values] of Object.entries(rooms))
-      await this.command(gateway, name, fieldsOf(values).set);
+    for (const [name, values] of Object.entries(rooms)) {
+      const { set } = fieldsOf(values);
+      if (set === undefined || set === null) continue;
+      // A refused command is part of life in the building, so the run goes on.
+      await gateway
+        .commandFromJson(name, set, 'cosim')
+        .catch((error: unknown) => this.warn(`${name}: "set" is refused: ${messageOf(error)}`));
+    }
     await clock.advance(0);
 
     const answer: CosimAnswer = { time: isoTime(wallMs), rooms: {} };
@@ -99,26 +104,11 @@ export class Cosim {
     return answer;
   }
 
-  /** A refused command is part of life in the building, so the run goes on. */
-  private async command(gateway: Gateway, room: string, json: unknown): Promise<void> {
-    if (json === undefined || json === null) return;
-    try {
-      await gateway.commandFromJson(room, json, 'cosim');
-    } catch (error) {
-      this.warn(`${room}: "set" is refused: ${messageOf(error)}`);
-    }
-  }
-
   /** A model may send more than we read, but a misspelt key would silently look like a dead sensor. */
   private sampleOf(values: unknown): Sample {
     for (const key of Object.keys(fieldsOf(values))) {
-      if (
-        Object.hasOwn(FIELDS, key) ||
-        key === 'set' ||
-        this.unknownKeys.has(key) ||
-        this.unknownKeys.size === MAX_WARNINGS
-      )
-        continue;
+      if (Object.hasOwn(FIELDS, key) || key === 'set') continue;
+      if (this.unknownKeys.has(key) || this.unknownKeys.size === MAX_WARNINGS) continue;
       this.unknownKeys.add(key);
       this.warn(`${JSON.stringify(key)} is not read. ${suggest(key, QUANTITIES)}`);
     }

@@ -13,11 +13,8 @@ export function install(options: { dryRun?: boolean; uninstall?: boolean }): voi
   const { folder, note } = hasSite ? archiveGrantOf(new Machine(), INSTALLED_SITE) : {};
   const steps = options.uninstall ? uninstallSteps() : checkedInstallSteps(folder);
   if (options.dryRun) {
-    console.log(
-      ['Nothing is changed. These would be the steps:', ...steps.map(({ description }) => description)].join(
-        '\n  ',
-      ),
-    );
+    console.log('Nothing is changed. These would be the steps:');
+    for (const { description } of steps) console.log(`  ${description}`);
     if (note) console.log(note);
     return;
   }

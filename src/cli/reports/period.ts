@@ -16,7 +16,10 @@ export interface PeriodOptions {
 const DAY_ALONE = /^\s*(today|yesterday|\d{4}-\d\d-\d\d)\s*$/i;
 
 /** A day alone means all of it. */
-export function parsePeriod({ from, to }: PeriodOptions, zoneName: string): Partial<TimeRange> {
+export function parsePeriod(
+  { from, to }: Pick<PeriodOptions, 'from' | 'to'>,
+  zoneName: string,
+): Partial<TimeRange> {
   const zone = zoneNamed(zoneName);
   const parse = (typed: string, daysOn: number): number => {
     const wallMsOf = (words: string): number => parseTime(words, Info.normalizeZone(zoneName), Date.now());

@@ -149,11 +149,8 @@ export class HeatBudget {
     // One review serves all the rooms that decide together.
     if (wanted !== consumer.priority) this.soon ??= this.clock.after(0, () => this.review());
     if (this.queue.ask(consumer, wanted)) return { level: 1 };
-    if (isDue)
-      return {
-        level: 0,
-        reason: this.lease?.isStarting ? ['budget-start', HOLD_MS / MINUTE_MS] : ['budget-wait'],
-      };
+    if (isDue && this.lease?.isStarting) return { level: 0, reason: ['budget-start', HOLD_MS / MINUTE_MS] };
+    if (isDue) return { level: 0, reason: ['budget-wait'] };
     return level === 1 ? { level: 0, reason: ['min-off'] } : { level: 0 };
   }
 }

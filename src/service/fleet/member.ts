@@ -16,7 +16,7 @@ export function startMember(host: ExtensionHost): Close {
   const member = joinFleet(host.gateway, {
     ...host,
     tools: { report: servedReport(host.dataFolder) },
-    signedTools: { [ROLLOUT_TOOL]: trials.tool, [BUDGET_TOOL]: budgetToolOf(host.gateway) },
+    signedTools: { [ROLLOUT_TOOL]: trials.tool, [BUDGET_TOOL]: budgetToolOf(host.gateway.plant) },
   });
   return () => {
     member.close();

@@ -27,13 +27,8 @@ export function Why({ room, site: { timezone }, wallMs }: RoomProps & { wallMs: 
   );
 }
 
-export function Moves({
-  chart: { moves, windowMoves },
-  timezone,
-}: {
-  chart: ChartAnswer;
-  timezone: string;
-}): VNode {
+export function Moves({ chart, timezone }: { chart: ChartAnswer; timezone: string }): VNode {
+  const { moves, windowMoves } = chart;
   const count = windowMoves.reduce((sum, each) => sum + each, 0);
   const heading = `${count} window ${count === 1 ? 'move' : 'moves'}`;
   if (!moves?.length) return <h3>{heading}</h3>;

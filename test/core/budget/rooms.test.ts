@@ -194,7 +194,7 @@ describe('a gateway with a share', () => {
   it('borrows nothing for remote relays, which would outlive it', async () => {
     const rig = await startRooms({ shareKw: 4 }, { ...THREE, d: { kw: 2, heating: REMOTE } }, {});
     await rig.run(8);
-    expect(rig.gateway.heatBudget.claim('one', undefined).mostWatts).toBe(4000);
+    expect(rig.gateway.plant.heatBudget.claim('one', undefined).mostWatts).toBe(4000);
   });
 
   it('switches nothing on beyond the fleet’s total under faults, unless a bug is planted', async () => {
@@ -219,7 +219,7 @@ describe('a gateway with a share', () => {
           onSwitch,
         });
         return {
-          claim: (id, grant) => gateway.heatBudget.claim(id, grant),
+          claim: (id, grant) => gateway.plant.heatBudget.claim(id, grant),
           powerOff: () => Object.values(relays).map((relay) => relay.set(false)),
         };
       };

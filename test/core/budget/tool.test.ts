@@ -22,7 +22,7 @@ async function startFleet() {
     warm: await startRooms({ shareKw: 4 }, ROOMS, { a: 23, b: 23, c: 23 }),
   };
   for (const [name, rig] of Object.entries(rigs)) {
-    await fleet.join([name], { signedTools: { budget: budgetToolOf(rig.gateway) } });
+    await fleet.join([name], { signedTools: { budget: budgetToolOf(rig.gateway.plant) } });
     await rig.run(9);
   }
   return { fleet, ...rigs };
@@ -65,7 +65,7 @@ it('checks a limit against the gateways, and names those that it does not count'
 
 it("offers a gateway's own limit as its most, since a larger share would be refused", async () => {
   const { gateway } = await startRooms({ shareKw: 3, limitKw: 5 }, ROOMS, {});
-  expect(gateway.heatBudget.terms).toEqual({ shareWatts: 3000, reserveWatts: 2000, mostWatts: 5000 });
+  expect(gateway.plant.heatBudget.terms).toEqual({ shareWatts: 3000, reserveWatts: 2000, mostWatts: 5000 });
 });
 
 it('says why a gateway that has just started leaves its share unused', async () => {

@@ -20,10 +20,11 @@ function frameAt(columns: number, rows: number): string[] {
     window: 0.2,
     heating: 0.65,
     mode: 'auto',
-    reason: { text: reason },
+    reason,
     alarms: [],
   };
-  const gateway = { roomNames: ['year-3', 'science', 'library', 'office'], stateOf: () => state };
+  const roomNames = ['year-3', 'science', 'library', 'office'];
+  const gateway = { roomNames, states: Object.fromEntries(roomNames.map((name) => [name, state])) };
   const screen = new DemoScreen(gateway, { topics: new Topics('demo'), embeddedPort: 1883 }, 60);
   screen.draw(0, { temperatureC: 8, windMetresPerSecond: 5, isRaining: false });
   return stripVTControlCharacters(write.mock.calls[0][0]).split('\n');
