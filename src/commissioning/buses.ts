@@ -1,3 +1,4 @@
+import type { ResourceClaim } from '../drivers/claims.ts';
 import type { Machine } from './machine.ts';
 
 const I2C_ADAPTERS = '/sys/class/i2c-dev';
@@ -39,6 +40,10 @@ export function serialPorts(machine: Machine): string[] {
   return [header, ...machine.list(USB_PORTS).map((name) => `${USB_PORTS}/${name}`)].filter((path) =>
     machine.stat(path),
   );
+}
+
+export function serialPathsIn(claims: ResourceClaim[]): string[] {
+  return claims.flatMap(({ serialPath }) => (serialPath?.startsWith('/') ? serialPath : []));
 }
 
 export function isLoginConsole(machine: Machine, path: string): boolean {

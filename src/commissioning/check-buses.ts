@@ -1,27 +1,25 @@
+import { outputClaims } from '../actuators/wiring.ts';
 import { outputsOf, sensorsOf } from '../config/site.ts';
+import { sensorClaims } from '../drivers/options.ts';
 import {
   adapterName,
   ENABLE_I2C,
   FREE_SERIAL_PORT,
   isLoginConsole,
   sensorBuses,
+  serialPathsIn,
   serialPorts,
 } from './buses.ts';
 import { checkDevice, checkPackage } from './check-access.ts';
 import type { SiteExamination } from './examination.ts';
 import { type Finding, failure, warning } from './finding.ts';
 
-/** A sensor's or an output's serial port, if it has one. */
-export function serialPathOf(options: object): string | undefined {
-  const path = 'path' in options ? options.path : 'line' in options ? options.line : undefined;
-  return typeof path === 'string' && path.startsWith('/') ? path : undefined;
-}
-
 /** Goes by files alone, so it is safe beside a running service. */
 export function checkBuses(examination: SiteExamination): Finding[] {
-  const devices = [...sensorsOf(examination.site), ...outputsOf(examination.site)];
-  const buses = [...new Set(devices.flatMap((options) => ('bus' in options ? options.bus : [])))];
-  const paths = [...new Set(devices.flatMap((options) => serialPathOf(options) ?? []))];
+  const { site } = examination;
+  const claims = [...sensorsOf(site).flatMap(sensorClaims), ...outputsOf(site).flatMap(outputClaims)];
+  const buses = [...new Set(claims.flatMap(({ i2cBus }) => i2cBus ?? []))];
+  const paths = [...new Set(serialPathsIn(claims))];
   return [
     ...(buses.length > 0 ? [checkPackage(examination, 'i2c-bus')] : []),
     ...buses.flatMap((bus) => checkI2c(examination, bus)),
@@ -61,13 +59,8 @@ function checkSerial(examination: SiteExamination, path: string): Finding[] {
   if (!machine.stat(path)) {
     const others = ports.length > 0 ? ` This machine has ${ports.join(', ')}.` : '';
     const isOnHeader = /^\/dev\/(serial\d|ttyAMA|ttyS)/.test(path);
-    return [
-      failure(
-        subject,
-        `There is no ${path}.`,
-        isOnHeader ? FREE_SERIAL_PORT : `Plug its adapter in.${others}`,
-      ),
-    ];
+    const fix = isOnHeader ? FREE_SERIAL_PORT : `Plug its adapter in.${others}`;
+    return [failure(subject, `There is no ${path}.`, fix)];
   }
   if (isLoginConsole(machine, path))
     return [failure(subject, `${path} is a login console.`, FREE_SERIAL_PORT)];

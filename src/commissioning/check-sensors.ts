@@ -1,13 +1,12 @@
 import { dirname } from 'node:path';
 import type { Subscription } from 'rxjs';
-import type { SensorOptions } from '../drivers/options.ts';
+import { type SensorOptions, sensorClaims, warmUpSecondsOf } from '../drivers/options.ts';
 import { isPlausible } from '../drivers/plausible.ts';
 import type { Sample } from '../drivers/sample.ts';
 import { SensorBank } from '../drivers/sensor-bank.ts';
 import { OUTDOOR, type SensorStatus } from '../rpc/service-requests.ts';
 import { type Clock, SECOND_MS, waitAtMost } from '../time/clock.ts';
-import { isLoginConsole } from './buses.ts';
-import { serialPathOf } from './check-buses.ts';
+import { isLoginConsole, serialPathsIn } from './buses.ts';
 import type { SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, ok, warning } from './finding.ts';
 
@@ -27,33 +26,17 @@ export function checkSensors(examination: SiteExamination): Promise<Finding[]> {
 
   const check = async (label: string, options: SensorOptions): Promise<Finding> => {
     const subject = `sensor ${label}`;
-    const path = serialPathOf(options);
+    const warn = (message: string, fix: string): Finding => warning(subject, message, fix);
     if (options.driver === 'simulated')
-      return warning(
-        subject,
-        'It is simulated: its readings are made up.',
-        'Name a real sensor in the site file.',
-      );
+      return warn('It is simulated: its readings are made up.', 'Name a real sensor in the site file.');
     if (service.is === 'running')
       return judgeReport(examination, subject, options, service.status.sensors[label]);
     if (service.is === 'unreachable')
-      return warning(
-        subject,
-        'Not read, since the service may be using it.',
-        'Mend the finding on the service.',
-      );
+      return warn('Not read, since the service may be using it.', 'Mend the finding on the service.');
     if (options.driver === 'mqtt')
-      return warning(
-        subject,
-        'Not read: only the service listens to it.',
-        'Start the service, and look again.',
-      );
-    if (path && isLoginConsole(machine, path))
-      return warning(
-        subject,
-        'Not read, since its port is a login console.',
-        'Mend the finding on the port.',
-      );
+      return warn('Not read: only the service listens to it.', 'Start the service, and look again.');
+    if (serialPathsIn(sensorClaims(options)).some((path) => isLoginConsole(machine, path)))
+      return warn('Not read, since its port is a login console.', 'Mend the finding on the port.');
     return judgeReading(examination, subject, options, await readOnce(bank, options, clock));
   };
   const places = [[OUTDOOR, site.outdoor] as const, ...Object.entries(site.rooms)];
@@ -132,8 +115,4 @@ async function readOnce(bank: SensorBank, options: SensorOptions, clock: Clock):
   await waitAtMost(clock, READ_TIMEOUT_SECONDS * SECOND_MS, answered);
   subscription?.unsubscribe();
   return { sample, fault: faults.at(-1) };
-}
-
-function warmUpSecondsOf(options: SensorOptions): number {
-  return 'warmUpSeconds' in options ? options.warmUpSeconds : 0;
 }

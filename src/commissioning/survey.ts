@@ -1,7 +1,5 @@
 import { detectSensors } from '../drivers/detect.ts';
-import type { Ports } from '../drivers/ports.ts';
-import type { Clock } from '../time/clock.ts';
-import { type Account, barrierTo } from './accounts.ts';
+import { barrierTo } from './accounts.ts';
 import {
   ENABLE_I2C,
   FREE_SERIAL_PORT,
@@ -11,7 +9,7 @@ import {
   serialPorts,
 } from './buses.ts';
 import { checkPackage } from './check-access.ts';
-import type { Machine } from './machine.ts';
+import type { Examination } from './examination.ts';
 
 /** A sensor's entry in the site file. */
 export interface SensorEntry {
@@ -26,15 +24,8 @@ export interface HardwareScan {
   notes: string[];
 }
 
-interface SurveyParts {
-  machine: Machine;
-  /** Whoever is looking. */
-  account: Account;
-  clock: Clock;
-  ports: Ports;
-  /** Throws if it is missing. */
-  loadPackage(name: string): void;
-}
+/** The account is that of whoever is looking. */
+type SurveyParts = Pick<Examination, 'machine' | 'account' | 'clock' | 'ports' | 'loadPackage'>;
 
 /** Looks for sensors on every bus and port where that can do no harm. */
 export async function survey(parts: SurveyParts): Promise<HardwareScan> {

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import { kindOf as actuatorKindOf, KINDS_IN_ORDER, outputOptions } from '../actuators/options.ts';
+import { KINDS_IN_ORDER, kindOf, outputOptions } from '../actuators/options.ts';
 import { ROLE_NAMES, type SiteRole } from '../actuators/roles.ts';
 import { outputClaims } from '../actuators/wiring.ts';
+import { textOf } from '../common/text-of.ts';
 import type { ResourceClaim } from '../drivers/claims.ts';
-import { kindOf, type SensorOptions, sensorOptions } from '../drivers/options.ts';
+import { type SensorOptions, sensorClaims, sensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isDeclared, mayGive } from '../drivers/sources.ts';
-import { calendarConflicts, mqttConflicts, presetConflicts, windowConflicts } from './contradictions.ts';
 import { entriesOf, fieldsOf, type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
 
 const OFFSET_QUANTITIES = {
@@ -18,6 +18,15 @@ const ROOM_ONLY_QUANTITIES: Quantity[] = ['windowOpen', 'button'];
 
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
+
+/** The parts of a topic that each preset adds by itself. */
+const PRESET_PARTS = new Map<unknown, RegExp>([
+  ['zigbee2mqtt', /\/set$/],
+  ['tasmota', /^(tele|cmnd|stat)\//],
+  ['esphome', /\/(state|command)$/],
+  ['shelly-gen1', /\/(relay|roller|sensor)\/.*/],
+  ['shelly-gen2', /(\/events)?\/rpc$/],
+]);
 
 type ResourceUse = ResourceClaim & { path: KeyPath };
 
@@ -31,7 +40,7 @@ export function findConflicts(json: unknown): Problem[] {
       const { success, output } = v.safeParse(sensorOptions, json);
       if (!success) continue;
       const path = [...parent, name];
-      uses.push(...usesAt(path, kindOf(output).claims(output)));
+      uses.push(...usesAt(path, sensorClaims(output)));
       problems.push(...sensorConflicts(output, json, path), ...presetConflicts(json, path));
     }
   };
@@ -46,14 +55,14 @@ export function findConflicts(json: unknown): Problem[] {
     if (role !== 'indicator') problems.push(...presetConflicts(draft, path));
     for (const message of KINDS_IN_ORDER.flatMap((kind) => kind.draftProblem?.(draft, role) ?? []))
       problems.push({ path, message });
-    const conflict = success ? actuatorKindOf(output).conflict?.(output) : undefined;
+    const conflict = success ? kindOf(output).conflict?.(output) : undefined;
     if (conflict) problems.push({ path: [...path, conflict.key], message: conflict.message });
   };
   addSensors(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
   addOutput('boiler', site.boiler, ['boiler']);
   for (const [name, room] of entriesOf(site.rooms)) {
     const path = ['rooms', name];
-    problems.push(...calendarConflicts(room, path), ...windowConflicts(room, path));
+    problems.push(...roomConflicts(room, path));
     addSensors(room.sensors, [...path, 'sensors']);
     for (const role of ROLE_NAMES) {
       addOutput(role, room[role], [...path, role]);
@@ -108,4 +117,42 @@ function sensorConflicts(options: SensorOptions, written: Record<string, unknown
       });
   }
   return problems;
+}
+
+function presetConflicts({ preset, topic }: Record<string, unknown>, path: KeyPath): Problem[] {
+  const [part] = PRESET_PARTS.get(preset)?.exec(textOf(topic)) ?? [];
+  const message = `must be the device's own topic: the preset adds "${part}" and the like`;
+  return part === undefined ? [] : [{ path: [...path, 'topic'], message }];
+}
+
+function roomConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] {
+  const unscheduled = room.schedule === undefined ? ['holidays', 'exceptions'] : [];
+  return [
+    ...refuse(room, path, unscheduled, 'needs a "schedule": without one the room is always in use'),
+    ...refuse(room, path, 'window' in room ? ['windows'] : [], 'cannot go with "window". List them all here'),
+  ];
+}
+
+/** Makes a problem of each of the keys that is given. */
+function refuse(json: Record<string, unknown>, path: KeyPath, keys: string[], message: string): Problem[] {
+  return keys.filter((key) => key in json).map((key) => ({ path: [...path, key], message }));
+}
+
+/** A setting that would be silently ignored leaves the user believing in protection that is not there. */
+function mqttConflicts(mqtt: Record<string, unknown>): Problem[] {
+  const given = (keys: string[], message: string): Problem[] => refuse(mqtt, ['mqtt'], keys, message);
+  const tlsKeys = ['caFile', 'certFile', 'keyFile'];
+  if (typeof mqtt.url !== 'string') {
+    return given(
+      ['username', 'password', 'passwordFile', ...tlsKeys],
+      'needs "url": the embedded broker has no login',
+    );
+  }
+  return [
+    ...given(['embeddedPort'], 'cannot go with "url". Remove one'),
+    ...(/^mqtts:/i.test(mqtt.url) ? [] : given(tlsKeys, 'needs TLS. Start "url" with mqtts://')),
+    ...('certFile' in mqtt === 'keyFile' in mqtt
+      ? []
+      : given(['certFile', 'keyFile'], 'needs both certFile and keyFile')),
+  ];
 }

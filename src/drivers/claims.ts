@@ -10,6 +10,9 @@ export interface ResourceClaim {
   /** Says how to share the resource, if two devices both give this advice. */
   advice?: string;
   pin?: number;
+  /** `doctor` checks the bus or port that a claim names. */
+  i2cBus?: number;
+  serialPath?: string;
   /** Names the option that asks for the resource. */
   key?: string;
 }
@@ -20,14 +23,14 @@ export function pinClaim(pin: number, key: string): ResourceClaim {
 
 export function i2cClaims(bus: number, address: number, sharedAs?: string): ResourceClaim[] {
   return [
-    { resource: `address 0x${address.toString(16)} on I2C bus ${bus}`, sharedAs },
+    { resource: `address 0x${address.toString(16)} on I2C bus ${bus}`, sharedAs, i2cBus: bus },
     ...busPinClaims(bus === 1 ? I2C_BUS_1_PINS : [], 'I2C'),
   ];
 }
 
 export function serialClaims(path: string, sharedAs?: string, advice?: string): ResourceClaim[] {
   return [
-    { resource: `serial port ${path}`, sharedAs, advice },
+    { resource: `serial port ${path}`, sharedAs, advice, serialPath: path },
     ...busPinClaims(path === '/dev/serial0' ? FIRST_SERIAL_PINS : [], 'serial'),
   ];
 }

@@ -5,7 +5,7 @@ export class EmulatedSerialPort {
   private pluggedIn = true;
   private current: SerialLink | undefined;
 
-  constructor(private readonly respondTo: (bytes: Uint8Array) => Uint8Array) {}
+  constructor(private readonly device: (bytes: Uint8Array) => Uint8Array) {}
 
   open(): SerialLink {
     if (!this.pluggedIn) throw new Error('There is no such serial port.');
@@ -13,7 +13,7 @@ export class EmulatedSerialPort {
     const input: number[] = [];
     const link: SerialLink = {
       write: (bytes) => {
-        if (this.current === link) input.push(...this.respondTo(bytes));
+        if (this.current === link) input.push(...this.device(bytes));
       },
       takeInput: () => {
         if (this.current !== link) throw new Error('Lost the serial port.');

@@ -1,8 +1,8 @@
+import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { SerialPort } from 'serialport';
 import { messageOf, missingPackage } from '../common/errors.ts';
-import type { SerialLink } from './ports.ts';
-import type { SerialFraming } from './serial-framing.ts';
+import type { SerialFraming, SerialLink } from './ports.ts';
 
 /** Only the newest input is kept, so that a chattering line cannot fill the memory. */
 const MAX_INPUT_BYTES = 1024;
@@ -25,12 +25,22 @@ export async function openHardwareSerial(
   return linkOver(port);
 }
 
-function linkOver(port: SerialPort): SerialLink {
+/** Gathers what a port or a socket receives. The function that it returns hands that over. */
+export function bufferInput(stream: Readable): () => Buffer {
   let input = Buffer.alloc(0);
-  let failed = false;
-  port.on('data', (chunk: Buffer) => {
+  stream.on('data', (chunk: Buffer) => {
     input = Buffer.concat([input, chunk]).subarray(-MAX_INPUT_BYTES);
   });
+  return () => {
+    const taken = input;
+    input = Buffer.alloc(0);
+    return taken;
+  };
+}
+
+function linkOver(port: SerialPort): SerialLink {
+  const takeBuffered = bufferInput(port);
+  let failed = false;
   port.on('error', () => {
     failed = true;
   });
@@ -41,9 +51,7 @@ function linkOver(port: SerialPort): SerialLink {
     },
     takeInput(): Uint8Array {
       if (failed || !port.isOpen) throw new Error(`Lost the serial port ${port.path}. Was it unplugged?`);
-      const taken = input;
-      input = Buffer.alloc(0);
-      return taken;
+      return takeBuffered();
     },
     // An unplugged port may raise no event and spin instead, so drivers close it after any silence.
     close(): void {

@@ -42,12 +42,13 @@ export class I2cDevice {
   }
 }
 
-/** Tries each address on each bus, and keeps those where `identify` does not throw. */
+/** Returns a site-file entry for each place where `identify` does not throw. A fixed address is left out of it. */
 export async function findOnI2c(
   context: DetectContext,
+  driver: string,
   addresses: readonly number[],
   identify: (device: I2cDevice) => Promise<unknown>,
-): Promise<{ bus: number; address: number }[]> {
+): Promise<object[]> {
   const found = [];
   for (const bus of context.i2cBuses) {
     for (const address of addresses) {
@@ -56,7 +57,8 @@ export async function findOnI2c(
           identify(new I2cDevice(context.ports.i2c(bus), address, session)),
         ),
       ]);
-      if (status === 'fulfilled') found.push({ bus, address });
+      if (status === 'fulfilled')
+        found.push(addresses.length > 1 ? { driver, bus, address } : { driver, bus });
     }
   }
   return found;

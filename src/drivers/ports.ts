@@ -1,11 +1,16 @@
 import type { Clock } from '../time/clock.ts';
 import type { OnFault } from './sample.ts';
-import type { SerialFraming } from './serial-framing.ts';
 
 /** Plain transfers, each ending in a STOP. One that the chip does not acknowledge rejects. */
 export interface I2cBus {
   write(address: number, bytes: Uint8Array): Promise<void>;
   read(address: number, length: number): Promise<Uint8Array>;
+}
+
+/** Describes what follows a character's eight data bits. Without it, a port has no parity and one stop bit. */
+export interface SerialFraming {
+  parity: 'none' | 'even' | 'odd';
+  stopBits: 1 | 2;
 }
 
 /** An open serial port. Once lost it stays lost: close it and open another. */

@@ -2,7 +2,7 @@ import type { Observer, Subscription } from 'rxjs';
 import { InputError } from '../common/errors.ts';
 import { SECOND_MS, sleep } from '../time/clock.ts';
 import { adjust } from './adjust.ts';
-import { kindOf, type SensorOptions } from './options.ts';
+import { kindOf, type SensorOptions, warmUpSecondsOf } from './options.ts';
 import { isPlausible } from './plausible.ts';
 import { type Barometer, correctedPpm } from './pressure.ts';
 import { HAZARDS, type Sample } from './sample.ts';
@@ -122,9 +122,7 @@ export class RunningSensor {
   }
 
   private warmUp(): void {
-    const { options } = this.parts;
-    const warmUpSeconds = 'warmUpSeconds' in options ? (options.warmUpSeconds ?? 0) : 0;
-    this.warmAtMs = this.nowMs() + warmUpSeconds * SECOND_MS;
+    this.warmAtMs = this.nowMs() + warmUpSecondsOf(this.parts.options) * SECOND_MS;
     this.stability?.forget();
   }
 

@@ -1,13 +1,12 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, optional, section } from '../../common/options.ts';
+import { described, flag, optional, section } from '../../common/options.ts';
 import { textOf } from '../../common/text-of.ts';
 import { pinClaim, type ResourceClaim } from '../../drivers/claims.ts';
+import { pin } from '../../drivers/gpio/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import { motorEntries, relayRoles, singleRelayEntries, travelSeconds } from '../role-entries.ts';
 
 const PIN_KEYS = ['open', 'close', 'pin', 'red', 'amber', 'green', 'blue'];
-
-const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
 
 const activeLow = described(
   'True if a low level energises the relay, as on most boards. It has no default: a wrong guess would energise it.',

@@ -1,5 +1,5 @@
 import { type Clock, SECOND_MS, type Timer } from '../../time/clock.ts';
-import type { Policy } from './policy.ts';
+import { isNear, type Policy } from './policy.ts';
 
 /** Zigbee2MQTT replays its cache just after it comes online, and a device that restarts reports its defaults. */
 const RETURN_MS = 5 * SECOND_MS;
@@ -37,8 +37,8 @@ export class ManualWatch {
   /** Call it at each send. A repeat to a device that is there already moves nothing. */
   noteCommand(to: number): void {
     const { last, command } = this;
-    const isThere = last !== undefined && this.isNear(last, to);
-    if (isThere && command && this.isNear(command.to, to)) return;
+    const isThere = last !== undefined && isNear(this.policy, last, to);
+    if (isThere && command && isNear(this.policy, command.to, to)) return;
     const nowMs = this.clock.monotonicMs();
     // A cover that was still moving may be anywhere.
     const from = nowMs < this.settlesAtMs ? undefined : last;
@@ -73,7 +73,7 @@ export class ManualWatch {
     this.last = value;
     if (!command) return;
     if (value !== last) this.timer?.cancel();
-    if (this.isNear(value, command.to)) {
+    if (isNear(this.policy, value, command.to)) {
       this.wasConfirmed = true;
       this.settlesAtMs = Math.min(this.settlesAtMs, nowMs + (this.wasSeenOnTheWay ? SETTLE_MS : ECHO_MS));
     } else if (value === last) {
@@ -109,9 +109,5 @@ export class ManualWatch {
     const { from, to = value } = this.command ?? {};
     const starts = from === undefined ? [valueFor(0), valueFor(1)] : [from];
     return starts.some((start) => (value - start) * (to - value) > 0);
-  }
-
-  private isNear(value: number, other: number): boolean {
-    return Math.abs(value - other) <= (this.policy.tolerance ?? 0);
   }
 }

@@ -36,6 +36,10 @@ export interface Policy {
   restValue?: number;
 }
 
+export function isNear({ tolerance = 0 }: Policy, value: number, other: number): boolean {
+  return Math.abs(value - other) <= tolerance;
+}
+
 export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Policy {
   return {
     valueFor: (level) => Number(level > 0),

@@ -1,9 +1,10 @@
 import { messageOf } from '../../common/errors.ts';
 import { type Backoff, backoffMs } from '../../time/backoff.ts';
-import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer, waitAtMost } from '../../time/clock.ts';
+import { type Clock, every, MINUTE_MS, SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import type { DeviceListener, Feedback, LevelOutput } from '../level-output.ts';
 import type { Channel, ChannelEvents } from './channel.ts';
 import { ManualWatch } from './manual-watch.ts';
+import { Order } from './order.ts';
 import type { Policy } from './policy.ts';
 
 /** How long anyone waits for a command to be delivered. The broker is dialled at least twice in that time. */
@@ -12,17 +13,6 @@ const RETRY_BACKOFF: Backoff = { firstMs: 2 * SECOND_MS, maxMs: MINUTE_MS };
 const URGENT_RETRY_MS = 250;
 /** After a link returns, this is time for devices to subscribe again, and for a fire input to be heard. */
 const LINK_SETTLE_MS = 3 * SECOND_MS;
-/** This limit holds in each resend period, so that a flapping link wears nothing out. */
-const RESENDS_ON_RETURN = 3;
-
-/** What the device is to do. A newer order withdraws an older one. */
-interface Order {
-  /** A cover's stop has none. */
-  readonly target?: { level: number; value: number };
-  /** The link has taken it, which a broker does even for a device that is not listening. */
-  isAcknowledged?: boolean;
-  isDelivered?: boolean;
-}
 
 /** Keeps a remote device at a level, and hears what a person does to it. */
 export class ResendingOutput implements LevelOutput, Feedback {
@@ -30,23 +20,16 @@ export class ResendingOutput implements LevelOutput, Feedback {
   private readonly channel: Channel;
   private readonly manualWatch: ManualWatch | undefined;
   private order: Order | undefined;
-  private orderedAtMs = 0;
   private urgentUntilMs = 0;
   /** It is forgotten at each command to a device that answers them all, and `lastReport` is not. */
   private reported: number | undefined;
   private lastReport: number | undefined;
   private reportedAtMs = Number.POSITIVE_INFINITY;
   private lastDelivered: number | undefined;
-  private sending = new AbortController();
   private failure: string | undefined;
   private failuresInARow = 0;
   private disagreement: string | undefined;
   private wasSentBlind = false;
-  private retriesLeft = 0;
-  private returnsLeft = 0;
-  /** It repeats a level, or ends the tries of a stop. */
-  private orderTimer: Timer | undefined;
-  private followUp: Timer | undefined;
   private readonly flushes: (() => void)[] = [];
   private isRetired = false;
   private isDisposed = false;
@@ -87,16 +70,14 @@ export class ResendingOutput implements LevelOutput, Feedback {
   }
 
   get isConfirmed(): boolean {
-    const { order, reported, policy } = this;
-    if (!order?.target || reported === undefined) return false;
-    return Math.abs(reported - order.target.value) <= (policy.tolerance ?? 0);
+    return this.order?.isMetBy(this.reported) ?? false;
   }
 
   get isBusy(): boolean {
-    if (this.shortfall === undefined) return false;
-    const isOnItsWay = this.order?.isDelivered && this.channel.problem === undefined;
+    if (!this.order || this.shortfall === undefined) return false;
+    const isOnItsWay = this.order.isDelivered && this.channel.problem === undefined;
     const limitMs = isOnItsWay ? this.policy.confirmMs : DELIVERY_TIMEOUT_MS;
-    return this.clock.monotonicMs() < this.orderedAtMs + limitMs;
+    return this.clock.monotonicMs() < this.order.atMs + limitMs;
   }
 
   /** Why the device may not have done as it was last told. An outage that began afterwards is no reason. */
@@ -105,10 +86,9 @@ export class ResendingOutput implements LevelOutput, Feedback {
     if (!order) return undefined;
     if (!order.isDelivered) return this.channel.problem ?? this.failure ?? 'the command was not acknowledged';
     if (!order.target || lastReport === undefined) return undefined;
-    const isElsewhere = Math.abs(lastReport - order.target.value) > (policy.tolerance ?? 0);
     // Other devices may be slow to report, so they count only once they have had their retries.
     const isTelling = policy.travelMs !== undefined || this.disagreement !== undefined;
-    return isElsewhere && isTelling ? this.describe(lastReport) : undefined;
+    return isTelling && !order.isMetBy(lastReport) ? order.describeAgainst(lastReport) : undefined;
   }
 
   set(wanted: number): void {
@@ -119,7 +99,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     const value = policy.valueFor(level);
     const isSlight = target && level % 1 !== 0 && Math.abs(level - target.level) < (policy.minChange ?? 0);
     if (value === target?.value || isSlight) return;
-    this.replaceOrder({ target: { level, value } });
+    this.replaceOrder(new Order(policy, this.clock, { level, value }));
     this.send();
   }
 
@@ -131,20 +111,21 @@ export class ResendingOutput implements LevelOutput, Feedback {
   stop(): void {
     if (!this.channel.stop || this.isRetired) return;
     const isMoveInTransit = this.order?.target !== undefined && !this.order.isAcknowledged;
-    this.replaceOrder({});
+    const order = new Order(this.policy, this.clock);
+    this.replaceOrder(order);
     this.disagreement = undefined;
-    this.urgentUntilMs = this.orderedAtMs + DELIVERY_TIMEOUT_MS;
+    this.urgentUntilMs = this.clock.monotonicMs() + DELIVERY_TIMEOUT_MS;
     // Once our own move must be over, a late stop could only halt one that a person or the smoke control began.
-    this.orderTimer = this.clock.after(this.policy.confirmMs + MINUTE_MS, () => {
-      if (this.order?.isDelivered || !isMoveInTransit) this.replaceOrder(undefined);
+    order.timer = this.clock.after(this.policy.confirmMs + MINUTE_MS, () => {
+      if (order.isDelivered || !isMoveInTransit) this.replaceOrder(undefined);
     });
     this.send();
   }
 
   /** Switches the device off, or gives a thermostat head the set-point that it is to keep by itself. */
   rest(): void {
-    const { restValue, valueFor } = this.policy;
-    this.replaceOrder({ target: { level: 0, value: restValue ?? valueFor(0) } });
+    const value = this.policy.restValue ?? this.policy.valueFor(0);
+    this.replaceOrder(new Order(this.policy, this.clock, { level: 0, value }));
     this.send();
   }
 
@@ -184,13 +165,9 @@ export class ResendingOutput implements LevelOutput, Feedback {
   }
 
   private replaceOrder(order: Order | undefined): void {
-    this.sending.abort();
-    this.orderTimer?.cancel();
-    this.cancelFollowUp();
+    this.order?.withdraw();
     this.order = order;
-    this.orderedAtMs = this.clock.monotonicMs();
-    this.refill();
-    if (order?.target) this.orderTimer = every(this.clock, this.policy.resendMs, () => this.repeat());
+    if (order?.target) order.timer = every(this.clock, this.policy.resendMs, () => this.repeat(order));
     else this.manualWatch?.reset();
     if (order) return;
     this.failure = undefined;
@@ -201,16 +178,13 @@ export class ResendingOutput implements LevelOutput, Feedback {
   private send(): void {
     const { order, channel } = this;
     if (!order) return;
-    this.cancelFollowUp();
-    this.sending.abort();
-    this.sending = new AbortController();
-    const { signal } = this.sending;
+    const signal = order.nextAttempt();
     this.wasSentBlind = channel.problem !== undefined;
     if (channel.reports === 'always') this.reported = undefined;
     if (order.target) this.manualWatch?.noteCommand(order.target.value);
     (order.target ? channel.send(order.target.value, signal) : channel.stop?.(signal))?.then(
       () => signal.aborted || this.noteAcknowledged(order),
-      (error: unknown) => signal.aborted || this.noteFailure(error),
+      (error: unknown) => signal.aborted || this.noteFailure(order, error),
     );
   }
 
@@ -221,7 +195,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     order.isAcknowledged = true;
     // A broker that has just restarted has no subscribers yet.
     const mayBeUnheard = !order.isDelivered && linkAgeMs < LINK_SETTLE_MS;
-    if (mayBeUnheard) this.later(LINK_SETTLE_MS - linkAgeMs, () => this.send());
+    if (mayBeUnheard) order.later(LINK_SETTLE_MS - linkAgeMs, () => this.send());
     else {
       if (problem === undefined) this.noteDelivered(order);
       this.compare();
@@ -234,11 +208,13 @@ export class ResendingOutput implements LevelOutput, Feedback {
     this.lastDelivered = order.target?.value;
   }
 
-  private noteFailure(error: unknown): void {
+  private noteFailure(order: Order, error: unknown): void {
     this.failure = messageOf(error);
     this.failuresInARow += 1;
     const isUrgent = this.clock.monotonicMs() < this.urgentUntilMs;
-    this.later(isUrgent ? URGENT_RETRY_MS : backoffMs(this.failuresInARow, RETRY_BACKOFF), () => this.send());
+    order.later(isUrgent ? URGENT_RETRY_MS : backoffMs(this.failuresInARow, RETRY_BACKOFF), () =>
+      this.send(),
+    );
     this.tell();
   }
 
@@ -257,57 +233,52 @@ export class ResendingOutput implements LevelOutput, Feedback {
   private obey(value: number): void {
     const change = this.policy.manualChangeFor?.(value);
     if (!change || !this.listener || !this.order?.isAcknowledged) return;
-    this.refill();
+    this.order.refill();
     if ('opening' in change) {
       this.manualWatch?.adopt(value);
-      this.replaceOrder({
-        target: { level: change.opening, value },
-        isAcknowledged: true,
-        isDelivered: true,
-      });
+      const order = new Order(this.policy, this.clock, { level: change.opening, value });
+      this.replaceOrder(Object.assign(order, { isAcknowledged: true, isDelivered: true }));
     }
     this.listener.onManualChange(change);
   }
 
   private compare(): void {
-    if (!this.order?.target || this.isConfirmed || this.channel.reports === 'never') {
-      this.cancelFollowUp();
+    const { order } = this;
+    if (!order?.target || this.isConfirmed || this.channel.reports === 'never') {
+      order?.cancelFollowUp();
       this.disagreement = undefined;
-    } else if (!this.followUp) {
-      this.later(this.policy.confirmMs, () => this.insist());
+    } else if (!order.hasFollowUp) {
+      order.later(this.policy.confirmMs, () => this.insist(order));
     }
   }
 
-  private insist(): void {
+  private insist(order: Order): void {
     if (this.channel.reports === 'never') return;
-    if (this.retriesLeft > 0 && this.channel.problem === undefined) {
-      this.retriesLeft -= 1;
+    if (order.retriesLeft > 0 && this.channel.problem === undefined) {
+      order.retriesLeft -= 1;
       this.send();
       return;
     }
-    this.disagreement = this.describe(this.reported);
+    this.disagreement = order.describeAgainst(this.reported);
     this.tell();
   }
 
-  private describe(reported: number | undefined): string {
-    const answer = reported === undefined ? 'does not confirm it' : `reports ${reported}`;
-    return `the device was told ${this.order?.target?.value}, and ${answer}`;
-  }
-
-  private repeat(): void {
-    this.refill();
+  private repeat(order: Order): void {
+    order.refill();
     if (!(this.policy.isWornByRepeats && this.isConfirmed)) this.send();
   }
 
   private welcomeBack(): void {
     this.manualWatch?.noteReturn();
-    const isOwed = this.wasSentBlind || this.failure !== undefined || !this.order?.isDelivered;
-    if (!isOwed && this.returnsLeft === 0) return;
-    if (!isOwed) this.returnsLeft -= 1;
+    const { order } = this;
+    if (!order) return;
+    const isOwed = this.wasSentBlind || this.failure !== undefined || !order.isDelivered;
+    if (!isOwed && order.returnsLeft === 0) return;
+    if (!isOwed) order.returnsLeft -= 1;
     // A fire or a gale that began during the outage must be heard before a window is told to open.
-    const opens = this.channel.stop && this.order?.target?.level;
+    const opens = this.channel.stop && order.target?.level;
     if (opens && (this.channel.linkAgeMs ?? LINK_SETTLE_MS) < LINK_SETTLE_MS)
-      this.later(LINK_SETTLE_MS, () => this.send());
+      order.later(LINK_SETTLE_MS, () => this.send());
     else this.send();
   }
 
@@ -315,23 +286,5 @@ export class ResendingOutput implements LevelOutput, Feedback {
     this.listener?.onChange?.();
     if (this.flushes.length > 0 && this.shortfall === undefined)
       for (const end of this.flushes.splice(0)) end();
-  }
-
-  private refill(): void {
-    this.retriesLeft = this.policy.retries;
-    this.returnsLeft = RESENDS_ON_RETURN;
-  }
-
-  private later(delayMs: number, action: () => void): void {
-    this.cancelFollowUp();
-    this.followUp = this.clock.after(delayMs, () => {
-      this.followUp = undefined;
-      action();
-    });
-  }
-
-  private cancelFollowUp(): void {
-    this.followUp?.cancel();
-    this.followUp = undefined;
   }
 }

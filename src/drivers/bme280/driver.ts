@@ -38,9 +38,8 @@ export function read(options: Bme280Options, context: DriverContext): Observable
   });
 }
 
-export async function detect(context: DetectContext): Promise<object[]> {
-  const found = await findOnI2c(context, BME280_ADDRESSES, identify);
-  return found.map((place) => ({ driver: 'bme280', ...place }));
+export function detect(context: DetectContext): Promise<object[]> {
+  return findOnI2c(context, 'bme280', BME280_ADDRESSES, identify);
 }
 
 async function identify(chip: I2cDevice): Promise<'BME280' | 'BMP280'> {

@@ -8,6 +8,8 @@ import { GPIO_BACKENDS } from './line.ts';
 const INPUTS = ['windowOpen', 'rain', 'windAlarm', 'wind', 'button', 'fire', 'armed'] as const;
 const MAX_PULSE_DEBOUNCE_MS = 5;
 
+export const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
+
 export const gpioBackendOption = described(
   "Use this one of the kernel's GPIO interfaces for every line. By default, whichever it offers.",
   v.picklist(GPIO_BACKENDS, 'must be sysfs or chardev'),
@@ -16,7 +18,7 @@ export const gpioBackendOption = described(
 const gpioSensorOptions = v.pipe(
   section({
     driver: described('A contact, button or pulse anemometer on a GPIO pin.', v.literal('gpio')),
-    pin: described('A BCM pin number, not the position on the header.', integerIn(0, 57)),
+    pin,
     input: described(
       `What is wired to it: ${INPUTS.join(', ')}.`,
       v.picklist(INPUTS, `must be one of: ${INPUTS.join(', ')}`),

@@ -1,8 +1,7 @@
 import { clamp } from '../../common/numbers.ts';
 import { type Clock, MINUTE_MS } from '../../time/clock.ts';
 import { EmulatedSerialPort } from '../emulated-serial-port.ts';
-import type { Air, SerialChip } from '../emulation.ts';
-import type { SerialLink } from '../ports.ts';
+import type { Air } from '../emulation.ts';
 import * as protocol from './protocol.ts';
 
 /** `strayBytes` come ahead of each reply, and `garbage` replaces it. */
@@ -18,12 +17,11 @@ const FULL_SCALE_PPM = 5000;
 const TEMPERATURE_OFFSET_C = 40;
 
 /** Emulates an MH-Z19B on a USB adapter that also powers it. It is switched on when made. */
-export class Mhz19Emulator implements SerialChip {
+export class Mhz19Emulator extends EmulatedSerialPort {
   fault: Mhz19Fault | undefined;
   selfCalibration = true;
   /** Added to the air's CO2, until a calibration takes it away. */
   driftPpm = 0;
-  private readonly port = new EmulatedSerialPort((bytes) => this.respondTo(bytes));
   private readonly warmUpMs: number;
   private poweredAtMs: number;
   private readonly lastBytes = new Uint8Array(protocol.FRAME_BYTES);
@@ -33,12 +31,9 @@ export class Mhz19Emulator implements SerialChip {
     private readonly clock: Clock,
     options: Mhz19EmulatorOptions = {},
   ) {
+    super((bytes) => this.respondTo(bytes));
     this.warmUpMs = options.warmUpMs ?? 3 * MINUTE_MS;
     this.poweredAtMs = clock.monotonicMs();
-  }
-
-  open(): SerialLink {
-    return this.port.open();
   }
 
   /** Starts the warm-up again, with factory settings. */
@@ -47,12 +42,8 @@ export class Mhz19Emulator implements SerialChip {
     this.selfCalibration = true;
   }
 
-  unplug(): void {
-    this.port.unplug();
-  }
-
-  replug(): void {
-    this.port.replug();
+  override replug(): void {
+    super.replug();
     this.powerDip();
   }
 

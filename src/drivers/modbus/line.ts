@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import { codeOf } from '../../common/errors.ts';
 import { SECOND_MS, sleep } from '../../time/clock.ts';
+import { bufferInput } from '../hardware-serial.ts';
 import type { DriverContext, SerialLink } from '../ports.ts';
 import { type Request, rtuExchange, tcpExchange } from './framing.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
@@ -13,8 +14,6 @@ export const REST_AFTER_CLOSE_MS = 200;
 const MAX_WAITING = 1024;
 
 export type LineContext = Pick<DriverContext, 'clock' | 'ports'>;
-
-const MAX_INPUT_BYTES = 1024;
 
 interface Turn {
   request: Request;
@@ -148,24 +147,20 @@ export class ModbusLine {
 
 /** Makes a TCP connection that behaves as a serial port does. What is written while it connects waits for it. */
 function tcpLink(host: string, port: number): SerialLink {
-  let input = Buffer.alloc(0);
   let failure = 'it hung up';
   const socket = connect({ host, port, noDelay: true });
-  socket.on('data', (chunk: Buffer) => {
-    input = Buffer.concat([input, chunk]).subarray(-MAX_INPUT_BYTES);
-  });
+  const takeBuffered = bufferInput(socket);
   socket.on('error', (error) => {
     failure = codeOf(error) ?? error.message;
   });
   return {
     write: (bytes) => socket.write(bytes),
     takeInput() {
+      const input = takeBuffered();
       if (socket.destroyed && input.length === 0) {
         throw new Error(`No connection to the Modbus server at ${host}:${port}: ${failure}.`);
       }
-      const taken = input;
-      input = Buffer.alloc(0);
-      return taken;
+      return input;
     },
     close: () => socket.destroy(),
   };

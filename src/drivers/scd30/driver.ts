@@ -56,7 +56,6 @@ export function calibrate(
   });
 }
 
-export async function detect(context: DetectContext): Promise<object[]> {
-  const found = await findOnI2c(context, [SCD30_ADDRESS], (chip) => askWord(chip, protocol.GET_FIRMWARE));
-  return found.map(({ bus }) => ({ driver: 'scd30', bus }));
+export function detect(context: DetectContext): Promise<object[]> {
+  return findOnI2c(context, 'scd30', [SCD30_ADDRESS], (chip) => askWord(chip, protocol.GET_FIRMWARE));
 }

@@ -76,7 +76,6 @@ export function calibrate(
 }
 
 /** Asks for the status, which the chip gives with a CRC whether or not it is measuring. */
-export async function detect(context: DetectContext): Promise<object[]> {
-  const found = await findOnI2c(context, [SCD4X_ADDRESS], (chip) => askWord(chip, protocol.GET_STATUS));
-  return found.map(({ bus }) => ({ driver: 'scd4x', bus }));
+export function detect(context: DetectContext): Promise<object[]> {
+  return findOnI2c(context, 'scd4x', [SCD4X_ADDRESS], (chip) => askWord(chip, protocol.GET_STATUS));
 }

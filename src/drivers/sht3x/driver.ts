@@ -11,7 +11,6 @@ export function read(options: Sht3xOptions, context: DriverContext): Observable<
   return readSht(SHT3X, options, context);
 }
 
-export async function detect(context: DetectContext): Promise<object[]> {
-  const found = await findOnI2c(context, SHT3X_ADDRESSES, SHT3X.identify);
-  return found.map((place) => ({ driver: 'sht3x', ...place }));
+export function detect(context: DetectContext): Promise<object[]> {
+  return findOnI2c(context, 'sht3x', SHT3X_ADDRESSES, SHT3X.identify);
 }

@@ -11,7 +11,6 @@ export function read(options: Sht4xOptions, context: DriverContext): Observable<
   return readSht(SHT4X, options, context);
 }
 
-export async function detect(context: DetectContext): Promise<object[]> {
-  const found = await findOnI2c(context, SHT4X_ADDRESSES, SHT4X.identify);
-  return found.map((place) => ({ driver: 'sht4x', ...place }));
+export function detect(context: DetectContext): Promise<object[]> {
+  return findOnI2c(context, 'sht4x', SHT4X_ADDRESSES, SHT4X.identify);
 }
