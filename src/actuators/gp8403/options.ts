@@ -7,7 +7,7 @@ import { relayPolicy } from '../remote/policy.ts';
 import { airEntries } from '../role-entries.ts';
 import { codeFor } from './protocol.ts';
 
-const gp8403Entries = {
+export const gp8403Entries = {
   driver: described('One 0–10 V output of a GP8403 on I2C.', v.literal('gp8403')),
   bus: i2cBusOption,
   address: optional('88 to 95, which is 0x58 to 0x5F.', integerIn(0x58, 0x5f), 0x58),

@@ -19,7 +19,7 @@ const modbusEntries = {
   ),
 };
 
-const modbusRelayEntries = {
+export const modbusRelayEntries = {
   driver: described('A relay on Modbus.', v.literal('modbus')),
   ...modbusEntries,
   table: v.optional(choice(['coil', 'holding']), 'coil'),
@@ -28,14 +28,14 @@ const modbusRelayEntries = {
   ...relayEntries,
 };
 
-const modbusCoverEntries = {
+export const modbusCoverEntries = {
   driver: described('A window on Modbus that takes a position.', v.literal('modbus-cover')),
   ...modbusEntries,
   stop: described('The holding "register" and the "value" that stop the motor.', registerWrite),
   ...coverEntries,
 };
 
-const modbusValveEntries = {
+export const modbusValveEntries = {
   driver: described('A radiator valve or thermostat on Modbus.', v.literal('modbus-valve')),
   ...modbusEntries,
   scale: optional('Degrees for each count of a set-point.', numberIn(0.01, 1), 0.1),

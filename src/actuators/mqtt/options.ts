@@ -35,7 +35,7 @@ const absolutePayload = v.pipe(
   v.check((value) => !/\btoggle\b/i.test(value), 'must not toggle, because commands are sent more than once'),
 );
 
-const mqttRelayEntries = {
+export const mqttRelayEntries = {
   driver: described('A relay on MQTT.', v.literal('mqtt')),
   ...mqttEntries,
   ...switchEntries,
@@ -46,7 +46,7 @@ const mqttRelayEntries = {
   ...relayEntries,
 };
 
-const mqttCoverEntries = {
+export const mqttCoverEntries = {
   driver: described('A window on MQTT that takes a position and runs its motor.', v.literal('mqtt-cover')),
   ...mqttEntries,
   ...switchEntries,
@@ -57,7 +57,7 @@ const mqttCoverEntries = {
   ...coverEntries,
 };
 
-const mqttValveEntries = {
+export const mqttValveEntries = {
   driver: described('A radiator valve or thermostat head on MQTT.', v.literal('mqtt-valve')),
   ...mqttEntries,
   preset: v.optional(choice(['zigbee2mqtt', 'esphome', 'shelly-gen1'])),
