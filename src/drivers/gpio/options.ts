@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, flag, integerIn, numberIn, section } from '../../common/options.ts';
+import { described, flag, integerIn, numberIn, optional, section } from '../../common/options.ts';
 import { pinClaim } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
@@ -7,6 +7,8 @@ import { GPIO_BACKENDS } from './line.ts';
 
 const INPUTS = ['windowOpen', 'rain', 'windAlarm', 'wind', 'button', 'fire', 'armed'] as const;
 const MAX_PULSE_DEBOUNCE_MS = 5;
+
+export const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
 
 export const gpioBackendOption = described(
   "Use this one of the kernel's GPIO interfaces for every line. By default, whichever it offers.",
@@ -16,7 +18,7 @@ export const gpioBackendOption = described(
 const gpioSensorOptions = v.pipe(
   section({
     driver: described('A contact, button or pulse anemometer on a GPIO pin.', v.literal('gpio')),
-    pin: described('A BCM pin number, not the position on the header.', integerIn(0, 57)),
+    pin,
     input: described(
       `What is wired to it: ${INPUTS.join(', ')}.`,
       v.picklist(INPUTS, `must be one of: ${INPUTS.join(', ')}`),
@@ -25,19 +27,16 @@ const gpioSensorOptions = v.pipe(
       'True if a low level means open, rain, wind, fire, armed, pressed or a pulse. False for a contact to ground that opens to say so.',
       flag,
     ),
-    pull: v.optional(
-      described(
-        'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
-        v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
-      ),
+    pull: optional(
+      'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
+      v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
       'up',
     ),
-    debounceMs: v.optional(
-      described('Anything shorter is contact bounce. By default 20, and 1 for wind.', numberIn(0, 5000)),
+    debounceMs: optional(
+      'Anything shorter is contact bounce. By default 20, and 1 for wind.',
+      numberIn(0, 5000),
     ),
-    metresPerPulse: v.optional(
-      described('For wind: the speed in m/s at one pulse a second.', numberIn(0.001, 10)),
-    ),
+    metresPerPulse: optional('For wind: the speed in m/s at one pulse a second.', numberIn(0.001, 10)),
     ...sensorEntries({ staleSeconds: 60, medianOf: 1 }),
   }),
   v.forward(

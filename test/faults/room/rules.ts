@@ -91,7 +91,9 @@ export class RoomRules {
     const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
     bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
     // Heating that cannot be stopped needs only an alarm, which waits for the thermometer's next step.
-    const isHeatedHot = temperatureC > HOT_C + (fault.heat === 1 ? room.sensors.temperatureStepK / 2 : 0) && this.lately('heated', 15);
+    const isHeatedHot =
+      temperatureC > HOT_C + (fault.heat === 1 ? room.sensors.temperatureStepK / 2 : 0) &&
+      this.lately('heated', 15);
     bound(
       'hot',
       'no room is overheated',
