@@ -32,7 +32,7 @@ export function learnHeatDemand(
   const forgettingFactor = 1 - hours / MEMORY_HOURS;
   return {
     heatHours: forgettingFactor * before.heatHours + heatShare * hours,
-    loadHours: Math.max(0, forgettingFactor * before.loadHours + load * hours),
+    loadHours: forgettingFactor * before.loadHours + Math.max(0, load) * hours,
   };
 }
 
