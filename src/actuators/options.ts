@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { described, section } from '../common/options.ts';
+import type { ResourceClaim } from '../drivers/claims.ts';
 import type { ActuatorKind, Capability } from './actuator-kind.ts';
 import { ACTUATOR_KINDS } from './catalogue.ts';
 import { rainEntries } from './role-entries.ts';
@@ -94,4 +95,14 @@ export function valveOf(heating: HeatingOptions): 'wax' | 'motor' | 'thermostat'
 
 export function closeSecondsOf(window: DrivenWindowOptions): number {
   return window.closeSeconds ?? window.travelSeconds;
+}
+
+export function outputClaims(options: OutputOptions): ResourceClaim[] {
+  return kindOf(options).claims(options);
+}
+
+/** This is the same for one real window, whatever it is called and however it is tuned. */
+export function motorOf(window: DrivenWindowOptions): string {
+  const resources = outputClaims(window).map(({ resource }) => resource);
+  return resources.sort().join();
 }

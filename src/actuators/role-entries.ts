@@ -1,6 +1,7 @@
 // The options that go with a role, whatever the transport. Each transport spreads them into its own schemas.
 import * as v from 'valibot';
 import { described, flag, numberIn, optional, section } from '../common/options.ts';
+import { choice } from '../drivers/units.ts';
 
 export const travelSeconds = described(
   'Seconds from shut to fully open, timed on the real window.',
@@ -16,10 +17,7 @@ const dutyPercent = optional(
 export const WINDOW_KINDS = ['top-hung', 'bottom-hung', 'side-hung', 'sliding', 'roof'] as const;
 
 export const rainEntries = {
-  kind: optional(
-    'How it opens. A roof window stays shut in rain.',
-    v.picklist(WINDOW_KINDS, `must be one of: ${WINDOW_KINDS.join(', ')}`),
-  ),
+  kind: optional('How it opens. A roof window stays shut in rain.', choice(WINDOW_KINDS)),
   rainGap: optional(
     'The widest opening in rain, 0 to 1. Absent: shut, unless people need air.',
     numberIn(0, 1),

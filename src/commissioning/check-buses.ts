@@ -1,4 +1,4 @@
-import { outputClaims } from '../actuators/wiring.ts';
+import { outputClaims } from '../actuators/options.ts';
 import { outputsOf, sensorsOf } from '../config/site.ts';
 import { sensorClaims } from '../drivers/options.ts';
 import {

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
-import { KINDS_IN_ORDER, kindOf, outputOptions } from '../actuators/options.ts';
+import { KINDS_IN_ORDER, kindOf, outputClaims, outputOptions } from '../actuators/options.ts';
 import { ROLE_NAMES, type SiteRole } from '../actuators/roles.ts';
-import { outputClaims } from '../actuators/wiring.ts';
 import { textOf } from '../common/text-of.ts';
 import type { ResourceClaim } from '../drivers/claims.ts';
 import { type SensorOptions, sensorClaims, sensorOptions } from '../drivers/options.ts';

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { described, flag, integerIn, numberIn, optional, section, text } from '../common/options.ts';
 import { QUANTITIES } from './sample.ts';
+import { choice } from './units.ts';
 
 interface SensorDefaults {
   staleSeconds: number;
@@ -20,7 +21,7 @@ const adjustments = section({
   ),
   ignore: optional(
     'Quantities to drop, such as the temperature of a chip that warms itself.',
-    v.array(v.picklist(QUANTITIES, `must be one of: ${QUANTITIES.join(', ')}`)),
+    v.array(choice(QUANTITIES)),
   ),
 });
 

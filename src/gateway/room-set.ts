@@ -1,5 +1,4 @@
-import { type DrivenWindowOptions, isSimulated } from '../actuators/options.ts';
-import { motorOf } from '../actuators/wiring.ts';
+import { type DrivenWindowOptions, isSimulated, motorOf } from '../actuators/options.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import { calendarOf, type Site, windowsOf } from '../config/site.ts';

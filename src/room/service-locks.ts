@@ -1,5 +1,5 @@
+import { outputClaims } from '../actuators/options.ts';
 import { ROLE_NAMES, ROLES } from '../actuators/roles.ts';
-import { outputClaims } from '../actuators/wiring.ts';
 import { outputsIn, type RoomOptions } from '../config/site.ts';
 
 /** The room under whose lock each room, pin, register or topic is. */

@@ -1,12 +1,18 @@
 import { Cover } from '../actuators/cover.ts';
 import type { DutyCycleParts } from '../actuators/duty.ts';
-import { can, closeSecondsOf, type DrivenWindowOptions, isSimulated, kindOf } from '../actuators/options.ts';
+import {
+  can,
+  closeSecondsOf,
+  type DrivenWindowOptions,
+  isSimulated,
+  kindOf,
+  motorOf,
+} from '../actuators/options.ts';
 import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import { Stagger } from '../actuators/stagger.ts';
 import { Window } from '../actuators/window.ts';
 import type { WindowDrive } from '../actuators/window-drive.ts';
 import type { SavedPosition } from '../actuators/window-position.ts';
-import { motorOf } from '../actuators/wiring.ts';
 import type { Store } from '../store/store.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';

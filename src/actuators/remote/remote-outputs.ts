@@ -2,9 +2,8 @@ import { MINUTE_MS, type Timer } from '../../time/clock.ts';
 import type { OutputContext } from '../actuator-kind.ts';
 import type { LevelOutput } from '../level-output.ts';
 import { openLevelOutput } from '../open.ts';
-import { can, type NamedOutput, type OutputOptions } from '../options.ts';
+import { can, type NamedOutput, type OutputOptions, outputClaims } from '../options.ts';
 import { LOAD_ROLES, ROLES } from '../roles.ts';
-import { outputClaims } from '../wiring.ts';
 import type { ResendingOutput } from './resending-output.ts';
 
 /** An output that has left the site file is tried for this long. A later move would surprise whoever is at it. */

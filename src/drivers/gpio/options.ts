@@ -3,6 +3,7 @@ import { described, flag, integerIn, numberIn, optional, section } from '../../c
 import { pinClaim } from '../claims.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
+import { choice } from '../units.ts';
 import { GPIO_BACKENDS } from './line.ts';
 
 const INPUTS = ['windowOpen', 'rain', 'windAlarm', 'wind', 'button', 'fire', 'armed'] as const;
@@ -19,10 +20,7 @@ const gpioSensorOptions = v.pipe(
   section({
     driver: described('A contact, button or pulse anemometer on a GPIO pin.', v.literal('gpio')),
     pin,
-    input: described(
-      `What is wired to it: ${INPUTS.join(', ')}.`,
-      v.picklist(INPUTS, `must be one of: ${INPUTS.join(', ')}`),
-    ),
+    input: described(`What is wired to it: ${INPUTS.join(', ')}.`, choice(INPUTS)),
     activeLow: described(
       'True if a low level means open, rain, wind, fire, armed, pressed or a pulse. False for a contact to ground that opens to say so.',
       flag,

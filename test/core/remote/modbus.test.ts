@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
-import { outputClaims } from '../../../src/actuators/wiring.ts';
+import { outputClaims } from '../../../src/actuators/options.ts';
 import { EmulatedSerialPort } from '../../../src/drivers/emulated-serial-port.ts';
 import { read } from '../../../src/drivers/modbus/driver.ts';
 import { respondTo } from '../../../src/drivers/modbus/emulator.ts';

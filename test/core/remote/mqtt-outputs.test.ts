@@ -1,6 +1,6 @@
 import { connectAsync } from 'mqtt';
 import { expect, test } from 'vitest';
-import { outputClaims } from '../../../src/actuators/wiring.ts';
+import { outputClaims } from '../../../src/actuators/options.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 import { openOutput, outputOptions } from './open-output.ts';
 
