@@ -13,7 +13,7 @@ import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/rela
 import { RemoteOutputs } from '../actuators/remote/remote-outputs.ts';
 import { type RelayName, type Role, roleWith } from '../actuators/roles.ts';
 import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
-import type { SensorOptions } from '../drivers/options.ts';
+import { kindOf, type SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
 import { type BankSite, SensorBank } from '../drivers/sensor-bank.ts';
 import type { Devices } from '../room/devices.ts';
@@ -43,6 +43,8 @@ export class SiteDevices implements Devices {
   /** Call it before the devices of a site file, or of its next version, are asked for. */
   async prepare(site: Site): Promise<void> {
     await loadDrivers(outputsOf(site));
+    // A driver that loaded later could subscribe after the gateway says that it is online. The bank reports a failure.
+    await Promise.allSettled([...new Set(sensorsOf(site).map(kindOf))].map((kind) => kind.load?.()));
     // Without a simulated sensor, nothing would ever ask the building for its air.
     if (!this.building && sensorsOf(site).some(({ driver }) => driver === 'simulated')) {
       const { Building } = await import('../simulation/building.ts');

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, PROJECT_FOLDER, Program, temporaryFolder } from '../support/processes.ts';
 
-const IMPORTS = `import * as systemd from './src/cli/service/systemd-notify.ts';
-  import { writeLogLine } from './src/cli/service/systemd-journal.ts';`;
+const IMPORTS = `import * as systemd from './src/service/systemd-notify.ts';
+  import { writeLogLine } from './src/service/systemd-journal.ts';`;
 
 async function run(code: string, env: NodeJS.ProcessEnv, wrapper: string[] = []): Promise<Program> {
   const node = [process.execPath, '--import', 'tsx', '--input-type=module', '--eval', IMPORTS + code];
