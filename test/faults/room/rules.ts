@@ -22,9 +22,11 @@ const ALARMS = {
   hot: ['too-hot'],
   empty: ['window-open'],
 };
+/** These speak of the equipment, and outlast the trouble that showed it. */
+const LASTING_ALARMS = ['airflow-short', 'heating-ineffective'];
 const BLIND_ALARMS = ['co2-missing', 'temperature-missing'];
 
-/** Judges a room by its true air. It sees the gateway's alarms and nothing else of it. */
+/** Judges a room by its true air. Of the gateway it sees only the alarms and the commanded opening. */
 export class RoomRules {
   readonly violations: { rule: string; detail: string }[] = [];
   private readonly brokenMinutes = { air: 0, rain: 0, cold: 0, hot: 0, empty: 0, waste: 0 };
@@ -106,11 +108,13 @@ export class RoomRules {
       fault.opening > 0 || ((fault.blinds === 'co2' || fault.blinds === 'both') && room.isInUse(minute));
     // In hours of use, a window that was opened by hand is its users' affair until it wastes heat.
     const isOwnAffair = room.window.drive === 'manual' && room.isInUse(minute);
+    // A contact cannot tell how far a jammed window stands open while it is meant to be ajar.
+    const isHidden = fault.opening > 0 && state.window > 0;
     const allowed = room.window.drive === 'motor' ? room.window.nightCooling : 0;
     bound(
       'empty',
       'an empty room is not left open',
-      !hasPeople && co2Ppm < CLEARED_PPM && !isOwnAffair && opening > allowed + 0.02,
+      !hasPeople && co2Ppm < CLEARED_PPM && !isOwnAffair && !isHidden && opening > allowed + 0.02,
       isUnknowable,
     );
     this.judgeWaste(truth, fault, isNoticed);
@@ -150,7 +154,7 @@ export class RoomRules {
       this.faultUseFromMinute ??= minute;
     }
     for (const { code } of state.alarms) this.last[code] = minute;
-    if (state.alarms.some(({ code }) => code === 'airflow-short') && minute - this.last.poor < 4 * 1440)
+    if (state.alarms.some(({ code }) => LASTING_ALARMS.includes(code)) && minute - this.last.poor < 4 * 1440)
       this.last.poor = minute;
   }
 
