@@ -1,3 +1,4 @@
+import { messageOf } from '../common/errors.ts';
 import type { Ports } from '../drivers/ports.ts';
 import type { ActuatorDriver, OutputContext } from './actuator-kind.ts';
 import { kindOf, type OutputOptions } from './options.ts';
@@ -38,6 +39,9 @@ export async function switchLatchOff(entry: { driver: string }, ports: Ports): P
   const switchOff = (await kind?.load?.())?.switchOff;
   if (!switchOff || kind?.safeState.via !== 'latch')
     throw new Error(`No ${entry.driver} driver can switch it off.`);
-  await switchOff(address, ports);
-  return kind.safeState.label;
+  const { label } = kind.safeState;
+  await switchOff(address, ports).catch((error: unknown) => {
+    throw new Error(`A ${label} output: ${messageOf(error)}`);
+  });
+  return label;
 }

@@ -66,7 +66,11 @@ function rows(decided: ExplainedDecision, time: ShowTime): string[][] {
 }
 
 function stateRows(state: WordedState, time: ShowTime): string[][] {
-  const { co2, temperature, humidity, mode, overrideUntilWallMs, alarms } = state;
+  const { co2, temperature, humidity, mode, overrideUntilWallMs, heatUntilWallMs, alarms } = state;
+  const overrides = [
+    ...(overrideUntilWallMs ? [`until ${time(overrideUntilWallMs)}`] : []),
+    ...(heatUntilWallMs ? [`${state.heatToC} °C until ${time(heatUntilWallMs)}`] : []),
+  ];
   const readings = [
     co2 === null ? 'no CO2' : `CO2 ${Math.round(co2)} ppm`,
     temperature === null ? 'no temperature' : `${temperature.toFixed(1)} °C`,
@@ -75,7 +79,7 @@ function stateRows(state: WordedState, time: ShowTime): string[][] {
   return [
     ['Readings', readings.join(', ')],
     ['Mode', mode],
-    ['Override', overrideUntilWallMs === null ? 'none' : `until ${time(overrideUntilWallMs)}`],
+    ['Override', overrides.join('; ') || 'none'],
     ...(alarms.length > 0 ? alarms.map(({ message }) => ['Alarm', message]) : [['Alarms', 'none']]),
   ];
 }

@@ -5,6 +5,7 @@ const FROST_STALE_PPM = 3000;
 const RAIN_STALE_PPM = 1600;
 /** Above this, an open window in an empty room is still clearing what people left. */
 const CLEARED_PPM = 750;
+const NOISE_K = 0.05;
 const COLD_C = 12;
 const HOT_C = 28;
 const FROST_GUARD_C = 12;
@@ -41,7 +42,7 @@ export class RoomRules {
     people: 0,
     poor: -1e9,
   };
-  private stillAtC = Number.NaN;
+  private readonly temperaturesC: number[] = [];
   private faultUseMinutes = 0;
   private noticedAtMinute: number | undefined;
   private faultUseFromMinute: number | undefined;
@@ -144,10 +145,13 @@ export class RoomRules {
         temperatureC < (people > 0 || this.room.isInUse(minute) ? 19.5 : 14) ||
         temperatureC > 27.5,
     };
-    if (!(Math.abs(temperatureC - this.stillAtC) < this.room.sensors.temperatureStepK))
-      [this.stillAtC, this.last.moved] = [temperatureC, minute];
     // Air that really stays within one step of its thermometer for hours looks just like a stuck one.
-    isSo.poor ||= !this.lately('moved', 90);
+    this.temperaturesC.push(temperatureC);
+    if (state.alarms.some(({ code }) => code === 'sensor-frozen')) {
+      const recentC = this.temperaturesC.slice(-120, -20);
+      isSo.poor ||=
+        Math.max(...recentC) - Math.min(...recentC) < this.room.sensors.temperatureStepK + NOISE_K;
+    }
     for (const name in isSo) if (isSo[name]) this.last[name] = minute;
     if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {
       this.faultUseMinutes += 1;
