@@ -17,6 +17,7 @@ export class Overrides {
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
+  private wasFire = false;
 
   /** `onChange` hears of a request that `take` has not yet returned. */
   constructor(
@@ -102,6 +103,8 @@ export class Overrides {
     const outcome = this.isLocked || isFire ? { ...decided, opening } : decided;
     if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
       this.object.send({ type: 'decided', outcome });
-    if (isFire && override) this.object.send({ type: 'release' });
+    // An override may still be on a disk that has not been read, so a fire's start always sends the release.
+    if (isFire && (override || !this.wasFire)) this.object.send({ type: 'release' });
+    this.wasFire = isFire;
   }
 }

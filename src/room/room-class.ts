@@ -56,6 +56,8 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
   step(state, event): Step<RoomObjectState, RoomEvent> | undefined {
     switch (event.type) {
       case 'override':
+        // A command that came before the disk was read may meet a lock that was stored there.
+        if (state.isLocked) return undefined;
         return {
           state: { ...state, override: event.override },
           timers: { expiry: { afterMs: event.durationMs, event: { type: 'release' } } },

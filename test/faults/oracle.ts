@@ -111,7 +111,9 @@ export class Oracle {
     for (const room of ROOMS) {
       const { mode, alarms, co2, window } = this.states[room] ?? {};
       recovers(mode === 'auto' && co2 !== null, `${room} is in mode ${mode} at ${co2} ppm`);
-      recovers(alarms?.length === 0, `${room} has alarms ${JSON.stringify(alarms)}`);
+      // This world's air ignores the window, so it may truly stay over a room's limit with that wide open.
+      const untrue = alarms?.filter(({ code }) => !(code === 'air-stale' && window === 1));
+      recovers(untrue?.length === 0, `${room} has alarms ${JSON.stringify(alarms)}`);
       recovers(this.relays[room].isAtOrBoundFor(window), `${room}'s window is not at ${window}`);
       recovers(this.commands[room].unanswered().length === 0, `${room} has commands unanswered`);
     }

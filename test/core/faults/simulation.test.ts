@@ -6,6 +6,13 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])('seed %i breaks no rule, and recovers
   expect((await runSeed(seed)).violations).toEqual([]);
 });
 
+test.each([
+  [518, 'the fire input'],
+  [9480, 'a service lock'],
+])('seed %i: %s ends an override even if the disk is read late', async (seed) => {
+  expect((await runSeed(seed)).violations).toEqual([]);
+});
+
 test.each(Array.from({ length: 30 }, (_, index) => index + 1))(
   'seed %i keeps its room within bounds',
   async (seed) => {

@@ -8,6 +8,7 @@ const CLEARED_PPM = 750;
 const NOISE_K = 0.05;
 const COLD_C = 12;
 const HOT_C = 28;
+const TOO_HOT_CLEARS_C = 27;
 const FROST_GUARD_C = 12;
 /** How long each bound may be broken at a stretch: for a slow sensor to report, and the room to answer. */
 const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste: 6 * 60 };
@@ -143,7 +144,7 @@ export class RoomRules {
         told.wind > 10 ||
         co2Ppm > 1030 ||
         temperatureC < (people > 0 || this.room.isInUse(minute) ? 19.5 : 14) ||
-        temperatureC > 27.5,
+        temperatureC > (this.lately('too-hot', 1) ? TOO_HOT_CLEARS_C : 27.5),
     };
     // Air that really stays within one step of its thermometer for hours looks just like a stuck one.
     this.temperaturesC.push(temperatureC);
