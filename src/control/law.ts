@@ -76,12 +76,14 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   const planned = settings.hasHeating
     ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.maxOpening, before.heating)
     : undefined;
+  // Outside the timetable, advice to open may reach nobody, and blind heat for it would overheat a shut room.
+  const countedOn = needs.hasVisitors ? motorised : airing.outputs;
   const heating = settings.hasHeating
     ? arbitrateHeating(
         settings,
         asUsed,
         frost,
-        planned ?? heatBlind(settings, asUsed, observation, airing.outputs),
+        planned ?? heatBlind(settings, asUsed, observation, countedOn),
       )
     : undefined;
   const advice = isManual
