@@ -112,7 +112,7 @@ export const ROOM_BUGS: Bug[] = [
   {
     name: 'rain seals every window',
     file: 'room/settings.ts',
-    good: "(kind === 'roof' ? 0 : undefined)",
+    good: "(window.kind === 'roof' ? 0 : undefined)",
     bad: '0',
     breaks: 'people get air in rain',
   },
