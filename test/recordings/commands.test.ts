@@ -20,7 +20,8 @@ test('a week in a real office is aired by day and left shut at the weekend', () 
 });
 
 test('no move is explained as not being worth a move', () => {
-  const { moves } = casement('replay', '../shared/data/recordings/aranet4.csv', '--timezone', 'UTC');
+  const recording = '../shared/data/recordings/windesheim-office.csv';
+  const { moves } = casement('replay', recording, '--timezone', 'UTC', '--config', 'config/classroom.json');
   const reasons = moves.map(({ reason }) => reason).join('\n');
   expect(reasons).toContain('airing now helps');
   expect(reasons).not.toContain('a move would cost more');
