@@ -13,6 +13,7 @@ const FOLDERS = [
     'safe-state',
     'automation',
     'postgres',
+    'forecast',
     'recordings',
     'simulation',
     'reports',

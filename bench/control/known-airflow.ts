@@ -4,6 +4,7 @@ import { parseSite } from '../../src/config/read-site.ts';
 import { windowPerHour } from '../../src/control/learning/airflow.ts';
 import { NO_KNOWLEDGE } from '../../src/control/learning/knowledge.ts';
 import { firstObservation, observe } from '../../src/control/learning/observer.ts';
+import { Sky } from '../../src/control/sky.ts';
 import { Timetable } from '../../src/control/timetable.ts';
 import { NO_HAZARDS } from '../../src/room/hazard-watch.ts';
 import { settingsOf } from '../../src/room/settings.ts';
@@ -58,10 +59,12 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
       learned: airflow.leakPerHour + windowPerHour(airflow, valve, 1),
     };
   };
+  const sky = new Sky(undefined, zone);
   const errors: number[] = [];
   for (const { wallMs, co2Ppm, valve } of rows) {
     const conditions = {
       nowMs: wallMs,
+      wallMs,
       minuteOfDay: zone.minuteOfDay(wallMs),
       use: timetable.useAt(wallMs),
       co2Ppm,
@@ -70,6 +73,8 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
       temperatureAtMs: 0,
       humidityPercent: undefined,
       outdoor: {},
+      forecast: undefined,
+      sky,
       isStarting: false,
       areReadingsDue: true,
       isCo2Flat: false,

@@ -9,6 +9,8 @@ const WORDS: Record<Quantity, string | [string, string]> = {
   humidity: '% humidity',
   pm25: 'µg/m³ PM2.5',
   wind: 'm/s',
+  windDirection: 'degrees',
+  sun: 'W/m² of sun',
   pressure: 'hPa',
   rain: ['rain', 'no rain'],
   fire: ['fire', 'no fire'],

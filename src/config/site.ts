@@ -74,6 +74,13 @@ export const siteOptions = section({
     "The zone of every schedule. Default: the system's.",
     v.pipe(text, v.check(isTimeZone, 'is not a time zone. Use a name such as "Europe/Paris"')),
   ),
+  location: optional(
+    'Where the building stands, for the sun and for a forecast. Default: a rough place in the time zone.',
+    section({
+      latitude: described('Degrees north; south is negative.', numberIn(-90, 90)),
+      longitude: described('Degrees east; west is negative.', numberIn(-180, 180)),
+    }),
+  ),
   cycleSeconds: optional('One record per room and cycle.', numberIn(1, 86_400), 60),
   gpioChip: optional("The GPIO chip's label, on a board that is not a Raspberry Pi.", text),
   gpioBackend: v.optional(gpioBackendOption),

@@ -1,6 +1,7 @@
 import type { Sample } from '../drivers/sample.ts';
 import type { HeatingClause } from '../language/codes.ts';
 import type { Comfort } from './options.ts';
+import type { Sky } from './sky.ts';
 
 export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
 
@@ -65,9 +66,20 @@ export interface Contact {
   strayHeatedMs: number;
 }
 
-/** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic. */
+/** The weather expected in the hour from `wallMs`, in the units of a `Sample`. */
+export interface ForecastHour {
+  wallMs: number;
+  temperature?: number;
+  sun?: number;
+  wind?: number;
+  windDirection?: number;
+  rain?: number;
+}
+
+/** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic, but for `wallMs`. */
 export interface Conditions {
   nowMs: number;
+  wallMs: number;
   minuteOfDay: number;
   use: UsePeriod;
   co2Ppm: number | undefined;
@@ -78,6 +90,9 @@ export interface Conditions {
   temperatureAtMs: number;
   humidityPercent: number | undefined;
   outdoor: Sample;
+  /** The hours are in order, and the array is the same until they change. A stale or absurd one is `undefined`. */
+  forecast: readonly ForecastHour[] | undefined;
+  sky: Sky;
   /** The room is still waiting for first readings, before it falls back on the clock. */
   isStarting: boolean;
   /** Every sensor has had its time to give a first reading. */

@@ -9,6 +9,9 @@ export const isPlausible = {
   humidity: between(0, 100),
   pm25: between(0, 5000),
   wind: between(0, 120),
+  windDirection: between(0, 360),
+  // A pyranometer reads a little under zero at night, and bright cloud can add to a clear sky.
+  sun: between(-30, 1800),
   pressure: between(500, 1100),
 };
 

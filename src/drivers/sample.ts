@@ -1,5 +1,6 @@
 /**
  * Lists what sensors measure: `co2` in ppm, `temperature` in °C, `humidity` in %, `wind` in m/s, `pm25` in µg/m³.
+ * `windDirection` is in degrees, where the wind comes from, and `sun` in W/m² on the horizontal.
  * `pressure` is in hPa where the sensor stands. `rain`, `fire`, `armed` and `windAlarm` are 1 or 0, and so is
  * `windowOpen`, from a window's contact. `button` is 1, once for each press. `batteryLow` is 1 or 0.
  */
@@ -9,6 +10,8 @@ export const QUANTITIES = [
   'humidity',
   'pm25',
   'wind',
+  'windDirection',
+  'sun',
   'rain',
   'fire',
   'armed',

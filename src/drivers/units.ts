@@ -8,19 +8,24 @@ export function choice<const Words extends readonly string[]>(words: Words): v.G
 
 export const temperatureUnit = optional("The device's unit.", choice(['C', 'F']), 'C');
 export const windUnit = optional("The device's unit.", choice(['m/s', 'km/h', 'mph']), 'm/s');
+export const sunUnit = optional("The device's unit.", choice(['W/m2', 'lux']), 'W/m2');
 
+/** This is the luminous efficacy of sunlight outdoors, as measured by Michael, Johnston and Moreno (2020). */
+export const LUX_PER_WATT_PER_M2 = 122;
 const METRES_PER_SECOND = { 'm/s': 1, 'km/h': 1 / 3.6, mph: 0.447_04 };
 
 export interface Units {
   temperatureUnit: 'C' | 'F';
   windUnit: keyof typeof METRES_PER_SECOND;
+  sunUnit: 'W/m2' | 'lux';
 }
 
 /** Converts `sample` in place. */
 export function toOurUnits(sample: Sample, units: Units): Sample {
-  const { temperature, wind } = sample;
+  const { temperature, wind, sun } = sample;
   if (temperature !== undefined && units.temperatureUnit === 'F') sample.temperature = celsiusOf(temperature);
   if (wind !== undefined) sample.wind = wind * METRES_PER_SECOND[units.windUnit];
+  if (sun !== undefined && units.sunUnit === 'lux') sample.sun = sun / LUX_PER_WATT_PER_M2;
   return sample;
 }
 

@@ -2,6 +2,7 @@ import { type DrivenWindowOptions, isSimulated, motorOf } from '../actuators/opt
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import { calendarOf, type Site, windowsOf } from '../config/site.ts';
+import { Sky } from '../control/sky.ts';
 import type { Plant } from '../plant/plant.ts';
 import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
@@ -22,7 +23,7 @@ const MAX_DECISIONS_PER_TURN = 100;
 const NEW_AIR_PACE: BatchRate = { periodMs: 100, maxSingly: 10 };
 
 interface RoomSetParts {
-  shared: Omit<RoomContext, 'zone' | 'safety' | 'chains' | 'locks'> & { plant: Plant };
+  shared: Omit<RoomContext, 'zone' | 'sky' | 'safety' | 'chains' | 'locks'> & { plant: Plant };
   onState: RoomParts['onState'];
 }
 
@@ -40,7 +41,7 @@ export class RoomSet {
   ) {
     const { site, chains, plantModules } = deployment;
     const locks = new ServiceLocks(parts.shared.devices.lockNotes);
-    this.context = { ...parts.shared, chains, locks, zone: new Zone(site.timezone), safety: site.safety };
+    this.context = { ...parts.shared, chains, locks, ...sharedPartsOf(site) };
     this.newAir = new Batcher(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
     handOverHazards(site, undefined, this.context);
     this.outdoor = this.buildOutdoor();
@@ -87,8 +88,7 @@ export class RoomSet {
 
     this.deployment = plan.next;
     this.context.chains = chains;
-    this.context.zone = new Zone(site.timezone);
-    this.context.safety = site.safety;
+    Object.assign(this.context, sharedPartsOf(site));
     if (this.outdoor.isStopped) this.outdoor = this.buildOutdoor();
     this.acquire();
     onRebuilt();
@@ -194,6 +194,11 @@ export class RoomSet {
       }),
     );
   }
+}
+
+function sharedPartsOf({ timezone, location, safety }: Site): Pick<RoomContext, 'zone' | 'sky' | 'safety'> {
+  const zone = new Zone(timezone);
+  return { zone, sky: new Sky(location, zone), safety };
 }
 
 function windowsIn({ rooms }: Site): DrivenWindowOptions[] {

@@ -1,5 +1,6 @@
 import { Listeners } from '../common/listeners.ts';
 import type { Alarm } from '../language/codes.ts';
+import { HeldForecast } from '../room/held-forecast.ts';
 import type { StateClass, StateObject, StateObjects } from '../store/state-objects.ts';
 
 interface Away {
@@ -16,7 +17,7 @@ const awayClass: StateClass<Away, { durationMs?: number }> = {
   }),
 };
 
-/** What holds for every room at once: whether everyone is away, a coming stop, and the gateway's own warnings. */
+/** What holds for every room at once: whether everyone is away, a coming stop, the forecast, and the gateway's own warnings. */
 export class BuildingState {
   /** Windows are being shut, ahead of a stop. */
   isStopping = false;
@@ -24,6 +25,7 @@ export class BuildingState {
   historyWarning: Alarm | undefined;
   /** It says that another gateway on the broker has this one's name, if one has. */
   duplicateWarning: Alarm | undefined;
+  readonly forecast = new HeldForecast();
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */
   readonly awayListeners = new Listeners();

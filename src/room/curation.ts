@@ -16,8 +16,10 @@ export function curate(sample: Sample): Sample | undefined {
   const humidity = hasAir && isPlausible.humidity(sample.humidity) ? sample.humidity : undefined;
   const pm25 = isPlausible.pm25(sample.pm25) ? sample.pm25 : undefined;
   const wind = isPlausible.wind(sample.wind) ? sample.wind : undefined;
+  const windDirection = isPlausible.windDirection(sample.windDirection) ? sample.windDirection : undefined;
+  const sun = isPlausible.sun(sample.sun) ? Math.max(0, sample.sun) : undefined;
   const { pressure, rain, fire, armed, windAlarm, windowOpen, button, batteryLow } = sample;
-  const measured = co2 ?? temperature ?? humidity ?? pm25 ?? wind ?? pressure;
+  const measured = co2 ?? temperature ?? humidity ?? pm25 ?? wind ?? windDirection ?? sun ?? pressure;
   if ((measured ?? rain ?? fire ?? armed ?? windAlarm ?? windowOpen ?? button ?? batteryLow) === undefined)
     return undefined;
   return {
@@ -26,6 +28,8 @@ export function curate(sample: Sample): Sample | undefined {
     humidity,
     pm25,
     wind,
+    windDirection,
+    sun,
     pressure,
     rain,
     fire,

@@ -38,13 +38,15 @@ export class Inputs {
 
   read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
     const { options, indoor, outdoor, outputs, context } = this.parts;
-    const { clock, zone, building } = context;
+    const { clock, zone, sky, building } = context;
     const { windows, heater, fan, plant } = outputs;
     const nowMs = clock.monotonicMs();
     const wallMs = clock.wallMs();
     const air = indoor.read();
+    const weather = outdoor.read();
     const conditions: Conditions = {
       nowMs,
+      wallMs,
       minuteOfDay: zone.minuteOfDay(wallMs),
       use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
       co2Ppm: air.co2,
@@ -53,7 +55,9 @@ export class Inputs {
       temperatureC: air.temperature,
       temperatureAtMs: indoor.latest.temperatureAtMs,
       humidityPercent: air.humidity,
-      outdoor: outdoor.read(),
+      outdoor: weather,
+      forecast: building.forecast.at(wallMs, weather.temperature),
+      sky,
       isStarting: indoor.isStarting,
       areReadingsDue: indoor.areReadingsDue,
       hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault) !== undefined,

@@ -8,7 +8,12 @@ const HUMIDITY = 4;
 const WIND = 6;
 const PM25 = 8;
 const WINDOW_OPEN = 10;
-const ROW_LENGTH = 12;
+const WIND_DIRECTION = 12;
+const SUN = 14;
+const ROW_LENGTH = 16;
+const RADIANS_PER_DEGREE = Math.PI / 180;
+/** Vanes that point nearly opposite ways say nothing. */
+const MIN_RESULTANT_LENGTH = 0.5;
 const COLUMNS = new Map<Quantity, number>([
   ['co2', CO2],
   ['temperature', TEMPERATURE],
@@ -16,6 +21,8 @@ const COLUMNS = new Map<Quantity, number>([
   ['wind', WIND],
   ['pm25', PM25],
   ['windowOpen', WINDOW_OPEN],
+  ['windDirection', WIND_DIRECTION],
+  ['sun', SUN],
 ]);
 
 /** Joins several sensors into one view of the air. Each value ages alone, so one never keeps another fresh. */
@@ -38,6 +45,8 @@ export class LatestReadings {
     this.set(row + WIND, sample.wind, staleAtMs);
     this.set(row + PM25, sample.pm25, staleAtMs);
     this.set(row + WINDOW_OPEN, sample.windowOpen, staleAtMs);
+    this.set(row + WIND_DIRECTION, sample.windDirection, staleAtMs);
+    this.set(row + SUN, sample.sun, staleAtMs);
     if (sample.co2 !== undefined) this.co2AtMs = nowMs;
     if (sample.temperature !== undefined) this.temperatureAtMs = nowMs;
   }
@@ -67,7 +76,7 @@ export class LatestReadings {
     return this.maxOf(WINDOW_OPEN, nowMs, 1);
   }
 
-  /** The worst CO2 counts, since someone is breathing it. */
+  /** The worst CO2 counts, since someone is breathing it. So does the most sun, since a sensor may be in shadow. */
   at(nowMs: number): Sample {
     return {
       co2: this.maxOf(CO2, nowMs, 1),
@@ -75,6 +84,8 @@ export class LatestReadings {
       humidity: this.mean(HUMIDITY, nowMs, 10),
       wind: this.maxOf(WIND, nowMs, 100),
       pm25: this.maxOf(PM25, nowMs, 1),
+      windDirection: this.meanDirection(nowMs),
+      sun: this.maxOf(SUN, nowMs, 1),
     };
   }
 
@@ -93,6 +104,20 @@ export class LatestReadings {
     for (let place = column; place < this.table.length; place += ROW_LENGTH)
       if (this.isFresh(place, nowMs)) max = Math.max(max, this.table[place] as number);
     return max === Number.NEGATIVE_INFINITY ? undefined : roundTo(max, parts);
+  }
+
+  /** Directions are added as vectors, so that 350° and 10° make north. */
+  private meanDirection(nowMs: number): number | undefined {
+    let east = 0;
+    let north = 0;
+    for (let place = WIND_DIRECTION; place < this.table.length; place += ROW_LENGTH) {
+      if (!this.isFresh(place, nowMs)) continue;
+      const radians = (this.table[place] as number) * RADIANS_PER_DEGREE;
+      east += Math.sin(radians);
+      north += Math.cos(radians);
+    }
+    if (east * east + north * north < MIN_RESULTANT_LENGTH ** 2) return undefined;
+    return Math.round(Math.atan2(east, north) / RADIANS_PER_DEGREE + 360) % 360;
   }
 
   private mean(column: number, nowMs: number, parts: number): number | undefined {

@@ -5,6 +5,7 @@ import { fieldsOf } from '../config/problem.ts';
 import type { Site } from '../config/site.ts';
 import { type Fields, sampleReader } from '../drivers/mqtt/payload.ts';
 import { QUANTITIES, type Sample } from '../drivers/sample.ts';
+import { forecastHoursFrom } from '../forecast/hours.ts';
 import type { AlarmCode } from '../language/codes.ts';
 import { reasonText } from '../language/render.ts';
 import { isoTime } from '../time/clock.ts';
@@ -31,6 +32,7 @@ const stepSchema = v.object(
       v.finite(TIME_MESSAGE),
     ),
     outdoor: v.optional(v.unknown()),
+    forecast: v.optional(v.unknown()),
     rooms: v.nullish(v.record(v.string(), v.unknown(), '"rooms" must be an object'), {}),
   },
   'it must be a JSON object with a "time"',
@@ -48,6 +50,7 @@ export interface CosimAnswer {
 export class Cosim {
   private fed: FedGateway | undefined;
 
+  private badForecasts = 0;
   private readonly unknownKeys = new Set<string>();
 
   constructor(
@@ -58,7 +61,7 @@ export class Cosim {
   async step(json: unknown): Promise<CosimAnswer> {
     const parsed = v.safeParse(stepSchema, json);
     if (!parsed.success) throw new InputError(`${parsed.issues[0].message}.`);
-    const { time: wallMs, outdoor, rooms } = parsed.output;
+    const { time: wallMs, outdoor, forecast, rooms } = parsed.output;
     const stranger = Object.keys(rooms).find((name) => !Object.hasOwn(this.site.rooms, name));
     if (stranger !== undefined) {
       throw new InputError(
@@ -71,6 +74,7 @@ export class Cosim {
       throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
     // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
     clock.stall(wallMs - clock.wallMs());
+    if (forecast !== undefined && forecast !== null) this.takeForecast(gateway, forecast);
     for (const [name, values] of [[undefined, outdoor] as const, ...Object.entries(rooms)]) {
       const sample = this.sampleOf(values);
       if (Object.values(sample).every((value) => value === undefined)) continue;
@@ -102,6 +106,15 @@ export class Cosim {
       };
     }
     return answer;
+  }
+
+  /** A bad forecast is part of life too, and leaves the last good one standing. */
+  private takeForecast({ building }: FedGateway['gateway'], json: unknown): void {
+    try {
+      building.forecast.set(forecastHoursFrom(json));
+    } catch (error) {
+      if (++this.badForecasts <= MAX_WARNINGS) this.warn(`"forecast" is ignored: ${messageOf(error)}.`);
+    }
   }
 
   /** A model may send more than we read, but a misspelt key would silently look like a dead sensor. */

@@ -4,6 +4,17 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
 /** The cache holds about ten days of offsets. */
 const MAX_OFFSETS_KEPT = 1000;
+/** These are the zones well south of the equator. */
+const SOUTHERN_ZONES = new RegExp(
+  [
+    '^(Australia|Antarctica|Brazil|Chile|NZ|America/Argentina)',
+    '/(Auckland|Chatham|Fiji|Noumea|Norfolk|Tahiti|Tongatapu|Apia|Easter|Stanley|Mauritius|Reunion|Antananarivo)$',
+    '/(Johannesburg|Windhoek|Maputo|Harare|Gaborone|Lusaka|Maseru|Mbabane|Blantyre|Lubumbashi|Luanda)$',
+    '/(Sao_Paulo|Bahia|Campo_Grande|Cuiaba|Santiago|Punta_Arenas|Coyhaique|Montevideo|Asuncion|La_Paz|Lima)$',
+    '/(Buenos_Aires|Cordoba|Mendoza|Catamarca|Jujuy)$',
+  ].join('|'),
+  'i',
+);
 
 export function isTimeZone(name: string): boolean {
   try {
@@ -38,6 +49,16 @@ export class Zone {
 
   wallMs(localMs: number): number {
     return localMs - this.offsetAt(localMs - this.offsetAt(localMs));
+  }
+
+  get isSouthern(): boolean {
+    return SOUTHERN_ZONES.test(this.name ?? new Intl.DateTimeFormat().resolvedOptions().timeZone);
+  }
+
+  /** This is the offset without summer time, in the year of `wallMs`. */
+  standardOffsetMs(wallMs: number): number {
+    const year = new Date(wallMs).getUTCFullYear();
+    return Math.min(this.offsetAt(Date.UTC(year, 0)), this.offsetAt(Date.UTC(year, 6)));
   }
 
   private lookUp(wallMs: number): void {

@@ -3,7 +3,7 @@ import { described, flag, numberIn, optional, section } from '../../common/optio
 import { QUANTITIES } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { intervalOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
-import { choice, temperatureUnit, windUnit } from '../units.ts';
+import { choice, sunUnit, temperatureUnit, windUnit } from '../units.ts';
 import { lineClaims, register, unitEntries } from './line-options.ts';
 
 const numberEntry = section({
@@ -36,6 +36,8 @@ export const modbusSensorOptions = section({
         humidity: v.optional(numberEntry),
         pm25: v.optional(numberEntry),
         wind: v.optional(numberEntry),
+        windDirection: v.optional(numberEntry),
+        sun: v.optional(numberEntry),
         pressure: v.optional(numberEntry),
         rain: v.optional(stateEntry),
         windAlarm: v.optional(stateEntry),
@@ -48,6 +50,7 @@ export const modbusSensorOptions = section({
   ),
   temperatureUnit,
   windUnit,
+  sunUnit,
   intervalSeconds: intervalOption(5),
   warmUpSeconds: warmUpOption(0),
   ...sensorEntries({ staleSeconds: 120, medianOf: 3 }),

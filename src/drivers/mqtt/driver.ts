@@ -49,9 +49,9 @@ class MqttSensor {
     private readonly emit: (sample: Sample) => void,
   ) {
     const { broker, clock, onFault } = context;
-    const { preset, fields, states, temperatureUnit, windUnit } = options;
+    const { preset, fields, states, temperatureUnit, windUnit, sunUnit } = options;
     // Tasmota names its unit in each message, and has been converted by it already.
-    this.units = { temperatureUnit: preset === 'tasmota' ? 'C' : temperatureUnit, windUnit };
+    this.units = { temperatureUnit: preset === 'tasmota' ? 'C' : temperatureUnit, windUnit, sunUnit };
     this.availability = new Availability(
       broker,
       availabilityTopicsOf(options),

@@ -3,7 +3,7 @@ import { described, flag, optional, section, text } from '../../common/options.t
 import { topic } from '../../mqtt/options.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { sensorEntries } from '../sensor-options.ts';
-import { choice, temperatureUnit, windUnit } from '../units.ts';
+import { choice, sunUnit, temperatureUnit, windUnit } from '../units.ts';
 import { type Fields, perQuantity } from './payload.ts';
 import { STATES, type State } from './words.ts';
 
@@ -23,12 +23,12 @@ const AIR = { co2: 'co2', temperature: 'temperature', humidity: 'humidity', pm25
 
 // No preset reads `fire`, `armed` or `button` unasked, nor a `pressure` that may be the sea-level figure.
 const PLAIN: Defaults = {
-  fields: { ...AIR, wind: 'wind', rain: 'rain', windAlarm: 'windAlarm', windowOpen: 'windowOpen' },
+  fields: { ...AIR, wind: 'wind', windDirection: 'windDirection', sun: 'sun', rain: 'rain', windAlarm: 'windAlarm', windowOpen: 'windowOpen' },
 };
 
 const PRESETS = {
   zigbee2mqtt: {
-    fields: { ...AIR, pressure: 'pressure', rain: 'rain', windowOpen: 'contact' },
+    fields: { ...AIR, pressure: 'pressure', windDirection: 'wind_direction', rain: 'rain', windowOpen: 'contact' },
     staleSeconds: ZIGBEE_STALE_SECONDS,
     changeOnly: true,
   },
@@ -104,6 +104,7 @@ export const mqttSensorOptions = v.pipe(
     ),
     temperatureUnit,
     windUnit,
+    sunUnit,
     probeId: optional("For Tasmota: the Id of the probe that gives the room's temperature.", text),
     changeOnly: optional('True if rain, fire and other states are sent only when they change.', flag),
     availabilityTopic: optional('Where the device says that it is online or offline.', topic),
@@ -124,6 +125,10 @@ export const mqttSensorOptions = v.pipe(
       'must be parts of topics with this preset, without + or # or control characters',
     ),
     ['fields'],
+  ),
+  v.forward(
+    v.check(({ sunUnit, fields }) => sunUnit !== 'lux' || Boolean(fields?.sun), 'needs the key of "sun" under "fields"'),
+    ['sunUnit'],
   ),
   v.transform((options) => {
     const defaults: Defaults = options.preset ? PRESETS[options.preset] : PLAIN;

@@ -1,6 +1,7 @@
-import { type Getter, getterFor } from '../../mqtt/json-path.ts';
+import { type Getter, getterFor, memberOf } from '../../mqtt/json-path.ts';
 import { asNumber } from '../../mqtt/values.ts';
 import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
+import { LUX_PER_WATT_PER_M2 } from '../units.ts';
 import { type State, type StateWords, stateReader, wordReader } from './words.ts';
 
 /**
@@ -12,6 +13,12 @@ export type Fields = Record<Quantity, string | null> & { battery?: string | null
 type Reader = (json: unknown) => number | undefined;
 
 const nothing: Reader = () => undefined;
+
+/** These are the keys of rtl_433, Ecowitt and Ambient Weather, WeeWX, Zigbee2MQTT and Home Assistant. */
+const DIRECTION_KEYS = ['windDirection', 'wind_dir_deg', 'winddir', 'windDir', 'wind_direction', 'wind_bearing'];
+const SUN_KEYS = ['sun', 'solarradiation', 'solar_radiation', 'radiation_Wpm2'];
+const LUX_KEY = 'light_lux';
+const COMPASS_POINTS = 'N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW'.split(' ');
 
 export interface Readers {
   sampleFrom(json: unknown): Sample;
@@ -42,6 +49,8 @@ export function sampleReader(fields: Fields, states: StateWords = {}): (json: un
   const humidity = numberAt(fields.humidity);
   const pm25 = numberAt(fields.pm25);
   const wind = numberAt(fields.wind);
+  const windDirection = directionAt(fields.windDirection);
+  const sun = sunAt(fields.sun);
   const pressure = numberAt(fields.pressure);
   const rain = state('rain');
   const fire = state('fire');
@@ -57,6 +66,8 @@ export function sampleReader(fields: Fields, states: StateWords = {}): (json: un
     humidity: humidity(json),
     pm25: pm25(json),
     wind: wind(json),
+    windDirection: windDirection(json),
+    sun: sun(json),
     pressure: pressure(json),
     rain: rain(json),
     fire: fire(json),
@@ -84,6 +95,37 @@ function numberAt(path: string | null): Reader {
   if (path === null) return nothing;
   const get = getterFor(path);
   return (json) => asNumber(get(json));
+}
+
+/** The default key stands for those of common stations as well. */
+function firstOf(path: string, keys: readonly string[]): Getter {
+  if (path !== keys[0]) return getterFor(path);
+  return (json) => {
+    for (const key of keys) {
+      const value = memberOf(json, key);
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  };
+}
+
+function directionAt(path: string | null): Reader {
+  if (path === null) return nothing;
+  const get = firstOf(path, DIRECTION_KEYS);
+  return (json) => {
+    const value = get(json);
+    const point = typeof value === 'string' ? COMPASS_POINTS.indexOf(value.toUpperCase()) : -1;
+    return point < 0 ? asNumber(value) : (point * 360) / COMPASS_POINTS.length;
+  };
+}
+
+function sunAt(path: string | null): Reader {
+  if (path !== SUN_KEYS[0] || path === null) return numberAt(path);
+  const get = firstOf(path, SUN_KEYS);
+  return (json) => {
+    const lux = asNumber(memberOf(json, LUX_KEY));
+    return asNumber(get(json)) ?? (lux === undefined ? undefined : lux / LUX_PER_WATT_PER_M2);
+  };
 }
 
 /** The site file's own words come first, and mean what it says even under a `!`. */

@@ -118,6 +118,15 @@ test('registers that touch are read together, in our units, and a wrong address 
   expect(ports.serial.mock.calls).toEqual([[line, 19_200, { parity: 'even', stopBits: 2 }]]);
 });
 
+test('a weather station gives the direction of the wind, and its light in lux', async () => {
+  const { clock, sensor } = rig(device(1, { input: [2250, 61_000] }));
+  const windDirection = { table: 'input', register: 0, scale: 0.1 };
+  const sun = { table: 'input', register: 1, type: 'uint16' };
+  const { samples } = sensor({ sunUnit: 'lux', registers: { windDirection, sun } });
+  await clock.advance(1000);
+  expect(samples).toEqual([{ windDirection: 225, sun: 500 }]);
+});
+
 test('six dead units delay a sensor and a relay by one timeout at most', async () => {
   const live = device(1, { input: [700], coil: [0] });
   const { clock, sensor, output } = rig(live);

@@ -54,6 +54,10 @@ test.each([
   ['a bare word', { topic: 'p', fields: { rain: '.' } }, ['p', 'ON'], { rain: 1 }],
   ['32 °F', { topic: 'p', temperatureUnit: 'F' }, ['p', { temperature: 32 }], { temperature: 0 }],
   ['0 °F', { topic: 'p', temperatureUnit: 'F' }, ['p', { temperature: 0 }], { temperature: -17.78 }],
+  ['a vane and the sun', { topic: 'p' }, ['p', { windDirection: 'wsw', sun: 410 }], { windDirection: 247.5, sun: 410 }],
+  ['Ecowitt', { topic: 'p' }, ['p', { winddir: '200', solarradiation: '95.5' }], { windDirection: 200, sun: 95.5 }],
+  ['rtl_433', { topic: 'p' }, ['p', { wind_dir_deg: 0, light_lux: 61_000 }], { windDirection: 0, sun: 500 }],
+  ['lux', { topic: 'p', fields: { sun: 'lx' }, sunUnit: 'lux' }, ['p', { lx: 12_200 }], { sun: 100 }],
   ['km/h', { topic: 'p', windUnit: 'km/h' }, ['p', { wind: 36 }], { wind: 10 }],
   ['mph', { topic: 'p', windUnit: 'mph' }, ['p', { wind: 25 }], { wind: 11.18 }],
   [
