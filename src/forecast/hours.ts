@@ -44,7 +44,8 @@ function hourFrom(json: unknown): ForecastHour {
   }
   const rain = memberOf(json, 'rain') ?? undefined;
   if (typeof rain === 'boolean') hour.rain = Number(rain);
-  else if (typeof rain === 'number' && rain >= 0 && rain <= MAX_RAIN_MM) hour.rain = Number(rain >= MIN_RAIN_MM);
+  else if (typeof rain === 'number' && rain >= 0 && rain <= MAX_RAIN_MM)
+    hour.rain = Number(rain >= MIN_RAIN_MM);
   else if (rain !== undefined) throw absurd('rain');
   return hour;
 }

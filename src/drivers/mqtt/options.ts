@@ -23,12 +23,26 @@ const AIR = { co2: 'co2', temperature: 'temperature', humidity: 'humidity', pm25
 
 // No preset reads `fire`, `armed` or `button` unasked, nor a `pressure` that may be the sea-level figure.
 const PLAIN: Defaults = {
-  fields: { ...AIR, wind: 'wind', windDirection: 'windDirection', sun: 'sun', rain: 'rain', windAlarm: 'windAlarm', windowOpen: 'windowOpen' },
+  fields: {
+    ...AIR,
+    wind: 'wind',
+    windDirection: 'windDirection',
+    sun: 'sun',
+    rain: 'rain',
+    windAlarm: 'windAlarm',
+    windowOpen: 'windowOpen',
+  },
 };
 
 const PRESETS = {
   zigbee2mqtt: {
-    fields: { ...AIR, pressure: 'pressure', windDirection: 'wind_direction', rain: 'rain', windowOpen: 'contact' },
+    fields: {
+      ...AIR,
+      pressure: 'pressure',
+      windDirection: 'wind_direction',
+      rain: 'rain',
+      windowOpen: 'contact',
+    },
     staleSeconds: ZIGBEE_STALE_SECONDS,
     changeOnly: true,
   },
@@ -127,7 +141,10 @@ export const mqttSensorOptions = v.pipe(
     ['fields'],
   ),
   v.forward(
-    v.check(({ sunUnit, fields }) => sunUnit !== 'lux' || Boolean(fields?.sun), 'needs the key of "sun" under "fields"'),
+    v.check(
+      ({ sunUnit, fields }) => sunUnit !== 'lux' || Boolean(fields?.sun),
+      'needs the key of "sun" under "fields"',
+    ),
     ['sunUnit'],
   ),
   v.transform((options) => {

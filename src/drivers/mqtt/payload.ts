@@ -15,7 +15,14 @@ type Reader = (json: unknown) => number | undefined;
 const nothing: Reader = () => undefined;
 
 /** These are the keys of rtl_433, Ecowitt and Ambient Weather, WeeWX, Zigbee2MQTT and Home Assistant. */
-const DIRECTION_KEYS = ['windDirection', 'wind_dir_deg', 'winddir', 'windDir', 'wind_direction', 'wind_bearing'];
+const DIRECTION_KEYS = [
+  'windDirection',
+  'wind_dir_deg',
+  'winddir',
+  'windDir',
+  'wind_direction',
+  'wind_bearing',
+];
 const SUN_KEYS = ['sun', 'solarradiation', 'solar_radiation', 'radiation_Wpm2'];
 const LUX_KEY = 'light_lux';
 const COMPASS_POINTS = 'N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW'.split(' ');

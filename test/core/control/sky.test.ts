@@ -8,11 +8,14 @@ const london = new Sky({ latitude: 51.5, longitude: 0 }, new Zone('Europe/London
 test.each([
   ['2027-06-21T12:00Z', 90 - 51.5 + 23.44],
   ['2027-12-21T11:55Z', 90 - 51.5 - 23.44],
-])('at noon on %s the sun stands in the south, at the height that the tilt of the earth gives', (time, height) => {
-  const { azimuthDegrees, elevationDegrees } = london.sunAt(at(time));
-  expect(Math.abs(azimuthDegrees - 180)).toBeLessThan(3);
-  expect(elevationDegrees).toBeCloseTo(height, 0);
-});
+])(
+  'at noon on %s the sun stands in the south, at the height that the tilt of the earth gives',
+  (time, height) => {
+    const { azimuthDegrees, elevationDegrees } = london.sunAt(at(time));
+    expect(Math.abs(azimuthDegrees - 180)).toBeLessThan(3);
+    expect(elevationDegrees).toBeCloseTo(height, 0);
+  },
+);
 
 test('times that share a place in the cache keep their own sun', () => {
   const noon = at('2027-06-21T12:00Z');
