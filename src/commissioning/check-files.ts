@@ -18,7 +18,7 @@ export function checkFiles(examination: SiteExamination): Finding[] {
   );
   const needed = inFull([configPath, ...secretFilesOf(site), ...plainFilesOf(site)]);
   const secret = inFull([
-    hasPassword ? configPath : undefined,
+    hasPassword || (site.forecast && 'apiKey' in site.forecast) ? configPath : undefined,
     isForUnit ? ENVIRONMENT_FILE : undefined,
     ...secretFilesOf(site),
   ]);
@@ -49,10 +49,11 @@ export function checkFiles(examination: SiteExamination): Finding[] {
     : [ok('files', `${account.name} may read them, and no secret is exposed.`)];
 }
 
-function secretFilesOf({ mqtt, postgres, web }: Site): NamedFiles {
+function secretFilesOf({ mqtt, postgres, web, forecast }: Site): NamedFiles {
   return [
     ...[mqtt, postgres].flatMap((login) => [login?.passwordFile, login?.keyFile]),
     ...(web ? [web.viewPasswordFile, web.controlPasswordFile] : []),
+    forecast?.provider === 'open-meteo' ? forecast.apiKeyFile : undefined,
   ];
 }
 

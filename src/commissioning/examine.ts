@@ -6,6 +6,7 @@ import { type Account, findAccount } from './accounts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
 import { checkFiles } from './check-files.ts';
+import { checkForecast } from './check-forecast.ts';
 import { checkGpio } from './check-gpio.ts';
 import { checkClock, checkDisk, checkZone } from './check-machine.ts';
 import { checkSensors } from './check-sensors.ts';
@@ -39,6 +40,7 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   sensors: checkSensors,
   windows: checkWindowKinds,
   weather: checkWeatherSensors,
+  forecast: checkForecast,
   broker: checkBroker,
   'time zone': checkZone,
 };

@@ -13,6 +13,7 @@ import { fieldsOf, type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts
 import { named, roomOptions } from './room-options.ts';
 import { problemFrom, unknownKeysIn } from './schema-problems.ts';
 import { MAX_ROOMS, type RoomOptions, type Site, siteOptions } from './site.ts';
+import { siteProblems } from './site-problems.ts';
 import { CALENDAR_KEYS, SiteSize, sizeOf } from './site-size.ts';
 import { parseSyntax } from './syntax.ts';
 import { Templates, writtenAt } from './templates.ts';
@@ -83,7 +84,7 @@ class SiteReader {
     const whole = { ...fieldsOf(written), rooms: filled };
     listing.add([...findConflicts(whole), ...chainProblems(whole)]);
     const site = outline && { ...outline, rooms };
-    if (site && this.issueCount === 0) listing.add(budgetProblems(site));
+    if (site && this.issueCount === 0) listing.add([...budgetProblems(site), ...siteProblems(site)]);
     return listing.isEmpty ? site : undefined;
   }
 

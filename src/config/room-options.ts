@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { outputOptions, windowOptions } from '../actuators/options.ts';
 import { flag, numberIn, optional, section, text } from '../common/options.ts';
-import { exceptionOptions, holidayOptions, scheduleOptions } from '../control/calendar-options.ts';
+import { exceptionOptions, holidayOptions, quietOptions, scheduleOptions } from '../control/calendar-options.ts';
 import { comfortOptions } from '../control/options.ts';
 import { sensorOptions } from '../drivers/options.ts';
 import { topicLevel } from '../mqtt/options.ts';
@@ -47,7 +47,7 @@ export const roomOptions = section({
   schedule: optional('When the room is in use. Absent: always.', scheduleOptions),
   holidays: optional("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
   exceptions: optional("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
-  quiet: optional('When the window should move as little as it can, and the fan rest.', scheduleOptions),
+  quiet: optional('When the window should move as little as it can, and the fan rest.', quietOptions),
   airsAfterHours: optional('Air and heat the room for people who turn up outside the schedule.', flag, true),
   comfort: v.optional(comfortOptions, {}),
   sensors,

@@ -17,6 +17,7 @@ import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
+import { forecastOptions } from './forecast-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 import { named, roomOptions, sensors } from './room-options.ts';
@@ -81,6 +82,7 @@ export const siteOptions = section({
       longitude: described('Degrees east; west is negative.', numberIn(-180, 180)),
     }),
   ),
+  forecast: v.optional(forecastOptions),
   cycleSeconds: optional('One record per room and cycle.', numberIn(1, 86_400), 60),
   gpioChip: optional("The GPIO chip's label, on a board that is not a Raspberry Pi.", text),
   gpioBackend: v.optional(gpioBackendOption),

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { described, optional, section, suggest } from '../common/options.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
+import { type Limits, limitsOptions } from './options.ts';
 
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 const DAY_NAME = /^(mon(day)?|tue(s|sday)?|wed(nesday)?|thu(r|rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?)$/i;
@@ -28,14 +29,14 @@ const timeOfDay = v.pipe(
   }),
 );
 
+const days = v.pipe(v.array(day), v.nonEmpty('must name at least one day'));
+const hours = { from: timeOfDay, to: described('A time before "from" is on the next day.', timeOfDay) };
+const comfort = optional("Limits for these hours, in place of the room's.", limitsOptions);
+
 export const scheduleOptions = v.pipe(
   v.array(
     v.pipe(
-      section({
-        days: v.pipe(v.array(day), v.nonEmpty('must name at least one day')),
-        from: timeOfDay,
-        to: described('A time before "from" is on the next day.', timeOfDay),
-      }),
+      section({ days, ...hours, comfort }),
       v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
     ),
   ),
@@ -76,16 +77,36 @@ export const holidayOptions = v.pipe(
 export const exceptionOptions = v.pipe(
   v.array(
     v.pipe(
-      section({ date, from: timeOfDay, to: timeOfDay }),
+      section({ date, ...hours, comfort }),
       v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
     ),
   ),
   v.maxLength(1000, 'must have 1000 entries or fewer'),
 );
 
+export const quietOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({ days: v.optional(days), date: optional('One day, in place of "days".', date), ...hours }),
+      v.check((entry) => 'days' in entry !== 'date' in entry, 'needs either "days" or a "date"'),
+      v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
+    ),
+  ),
+  v.maxLength(200, 'must have 200 entries or fewer'),
+);
+
+/** One entry of a timetable, for some days of every week or for one date. Times are minutes after midnight. */
+export interface Hours {
+  days?: number[] | undefined;
+  date?: number | undefined;
+  from: number;
+  to: number;
+  comfort?: Limits | undefined;
+}
+
 export interface Calendar {
   /** A room with no schedule is always in use. */
-  schedule?: v.InferOutput<typeof scheduleOptions> | undefined;
+  schedule?: Hours[] | undefined;
   holidays?: v.InferOutput<typeof holidayOptions> | undefined;
-  exceptions?: v.InferOutput<typeof exceptionOptions> | undefined;
+  exceptions?: Hours[] | undefined;
 }

@@ -23,7 +23,7 @@ export interface FanSettings {
   speeds: readonly number[];
 }
 
-/** What the law knows of a room that does not change. */
+/** What the law knows of a room. Its `comfort` is that of the present period of use, or else the next. */
 export interface RoomSettings {
   volumeM3: number;
   comfort: Comfort;
@@ -36,6 +36,8 @@ export interface RoomSettings {
   hasHeating: boolean;
   /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
+  /** It scales the cold draught that people here put up with, from 0.5 to 1.5. */
+  draughtFactor: number;
 }
 
 /** Each is true from the moment it is reported until its hold time ends. */
@@ -55,6 +57,8 @@ export interface UsePeriod {
   minutesUntil: number;
   /** How much of the period is left. */
   minutesLong: number;
+  /** A warmer part of this period that is still to come. The room must be warm by its start. */
+  next?: { minutesUntil: number; heatToC: number };
 }
 
 /** What a room's window contacts say. */

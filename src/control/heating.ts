@@ -75,8 +75,8 @@ export function heat(
     const bindingMinutes =
       untilNextMinutes + (isHeating ? fitted.OFF_BINDS_MINUTES : fitted.STAYING_OFF_BINDS_MINUTES);
     const warmestC = Math.min(
-      comfort.heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
-      midComfortC(comfort),
+      (use.next ?? comfort).heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
+      midComfortC({ ...comfort, heatToC: (use.next ?? comfort).heatToC }),
     );
     const isWanted =
       clamp(now.airC, temperatureC, temperatureC + MAX_UNSEEN_RISE_K) <
@@ -110,6 +110,8 @@ function purpose(
 ): HeatingClause {
   const { heatToC, setbackC } = comfort;
   if (isHeatAsked) return ['asked', heatToC];
+  if (use.minutesUntil === 0 && use.next && temperatureC > heatToC + 0.5)
+    return ['reach', use.next.heatToC, Math.ceil(use.next.minutesUntil)];
   if (use.minutesUntil === 0) return temperatureC > heatToC + 1 ? ['ahead'] : ['keep', heatToC];
   // With no use in sight there are no minutes to count, and JSON could not store them.
   const isSetback =

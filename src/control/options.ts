@@ -1,16 +1,58 @@
 import * as v from 'valibot';
-import { flag, numberIn, optional, section } from '../common/options.ts';
+import { described, flag, numberIn, optional, section } from '../common/options.ts';
+
+export const DEFAULT_COOL_ABOVE_C = 26;
+
+/** The limits that hold while a room is in use. */
+export interface Comfort {
+  co2Ppm: number;
+  heatToC: number;
+  coolAboveC: number;
+  /** `coolAboveC` rises after warm days. */
+  isAdaptive?: true | undefined;
+  humidityPercent?: number | undefined;
+  setbackC: number;
+}
+
+/** The limits that one entry of a timetable gives in place of its room's. */
+export type Limits = Partial<Omit<Comfort, 'setbackC'>>;
+
+const co2Limit = described('CO2 should stay under this while in use.', numberIn(600, 5000));
+const lowerLimit = described('The lowest temperature while in use.', numberIn(5, 30));
+const upperLimit = described(
+  'The highest temperature while in use. With "adaptive" it rises from 26 after warm days.',
+  v.union([numberIn(10, 50), v.literal('adaptive')], 'must be a number from 10 to 50, or "adaptive"'),
+);
+const humidityPercent = optional('Air the room above this. Absent: no limit.', numberIn(30, 100));
+
+function upperLimitOf(written: number | 'adaptive'): Pick<Comfort, 'coolAboveC' | 'isAdaptive'> {
+  return written === 'adaptive' ? { coolAboveC: DEFAULT_COOL_ABOVE_C, isAdaptive: true } : { coolAboveC: written };
+}
+
+export const limitsOptions = v.pipe(
+  section({ co2Ppm: v.optional(co2Limit), heatToC: v.optional(lowerLimit), coolAboveC: v.optional(upperLimit), humidityPercent }),
+  v.transform(({ coolAboveC, ...rest }): Limits => (coolAboveC === undefined ? rest : { ...rest, ...upperLimitOf(coolAboveC) })),
+);
+
+export function withLimits(comfort: Comfort, limits: Limits | undefined): Comfort {
+  if (!limits) return comfort;
+  const { heatToC = comfort.heatToC } = limits;
+  const { isAdaptive } = limits.coolAboveC === undefined ? comfort : limits;
+  return { ...comfort, ...limits, isAdaptive, setbackC: Math.min(comfort.setbackC, heatToC) };
+}
 
 export const comfortOptions = v.pipe(
   section({
-    co2Ppm: optional('CO2 should stay under this while in use.', numberIn(600, 5000), 1000),
-    heatToC: optional('The lowest temperature while in use.', numberIn(5, 30), 20),
-    coolAboveC: optional('The highest temperature while in use.', numberIn(10, 50), 26),
-    humidityPercent: optional('Air the room above this. Absent: no limit.', numberIn(30, 100)),
+    co2Ppm: v.optional(co2Limit, 1000),
+    heatToC: v.optional(lowerLimit, 20),
+    coolAboveC: v.optional(upperLimit, DEFAULT_COOL_ABOVE_C),
+    humidityPercent,
     setbackC: optional('The lowest temperature at other times; 15 unless heatToC is lower.', numberIn(0, 30)),
   }),
-  // The spread comes last, or V8 would give each room's limits a shape of their own and slow every decision.
-  v.transform(({ setbackC, ...rest }) => ({ setbackC: setbackC ?? Math.min(15, rest.heatToC), ...rest })),
+  // The spreads come last, or V8 would give each room's limits a shape of their own and slow every decision.
+  v.transform(
+    ({ setbackC, coolAboveC, ...rest }): Comfort => ({ setbackC: setbackC ?? Math.min(15, rest.heatToC), ...rest, ...upperLimitOf(coolAboveC) }),
+  ),
   v.check(
     ({ heatToC, coolAboveC }) => coolAboveC >= heatToC + 1,
     'needs coolAboveC at least 1 above heatToC, or the window would fight the heating',
@@ -26,5 +68,4 @@ export const safetyOptions = section({
   frostC: optional('Below this a room heats fully, and only airs briefly.', numberIn(2, 15), 7),
 });
 
-export type Comfort = v.InferOutput<typeof comfortOptions>;
 export type Safety = v.InferOutput<typeof safetyOptions>;

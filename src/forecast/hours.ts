@@ -2,7 +2,7 @@ import { InputError } from '../common/errors.ts';
 import type { ForecastHour } from '../control/conditions.ts';
 import { isPlausible } from '../drivers/plausible.ts';
 import { memberOf } from '../mqtt/json-path.ts';
-import { HOUR_MS, isoTime } from '../time/clock.ts';
+import { DAY_MS, HOUR_MS, isoTime } from '../time/clock.ts';
 
 /** This is over sixteen days, the longest that a provider gives. */
 const MAX_HOURS = 400;
@@ -48,4 +48,21 @@ function hourFrom(json: unknown): ForecastHour {
     hour.rain = Number(rain >= MIN_RAIN_MM);
   else if (rain !== undefined) throw absurd('rain');
   return hour;
+}
+
+/** The parser's own message would quote the text, which may hold a key. */
+export function jsonFrom(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InputError('it is not JSON');
+  }
+}
+
+/** Returns the hours, or throws if they say nothing of the coming day. */
+export function checkCurrent(hours: ForecastHour[], wallMs: number): ForecastHour[] {
+  const isOfUse = (hour: ForecastHour): boolean =>
+    hour.wallMs > wallMs - HOUR_MS && hour.wallMs < wallMs + DAY_MS && Object.keys(hour).length > 1;
+  if (!hours.some(isOfUse)) throw new InputError(`it says nothing of the day from ${isoTime(wallMs)}`);
+  return hours;
 }

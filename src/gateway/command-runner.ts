@@ -145,6 +145,12 @@ export class CommandRunner {
 function actionOn(room: Room, name: string, command: Command): () => void {
   const { overrides, settings } = room;
   if ('mode' in command) return () => overrides.release();
+  if ('reset' in command) {
+    return () => {
+      overrides.preferences.reset();
+      room.decideNow();
+    };
+  }
   const { window, heatToC, quiet, minutes } = command;
   if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
   if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
@@ -161,7 +167,7 @@ function actionOn(room: Room, name: string, command: Command): () => void {
 
 /** A window command cannot wait for the motors to be freed, as it would then move them on someone unawares. */
 function refusalOf(room: Room, name: string, command: Command): string | undefined {
-  if ('mode' in command || command.window === undefined) return undefined;
+  if (!('minutes' in command) || command.window === undefined) return undefined;
   if (isFireInputOn(room)) return `The fire input is on, so no window in room ${name} may be moved.`;
   if (room.overrides.isLocked) return `Room ${name} is locked for service, so its windows may not be moved.`;
   return undefined;
@@ -170,7 +176,7 @@ function refusalOf(room: Room, name: string, command: Command): string | undefin
 /** Compares what a command asked with what the room has decided since. */
 function answerTo(room: Room, command: Command): CommandAnswer {
   const { state } = room;
-  if (!state || 'mode' in command) return {};
+  if (!state || !('minutes' in command)) return {};
   const isWindowHeld =
     state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
   const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);

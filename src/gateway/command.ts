@@ -26,6 +26,7 @@ const commandFields = section({
   ),
   quiet: v.optional(flag),
   mode: v.optional(v.literal('auto', 'can only be "auto"')),
+  reset: v.optional(v.literal('preferences', 'can only be "preferences"')),
 });
 
 const buildingFields = section({
@@ -39,7 +40,7 @@ export type CommandId = v.InferOutput<typeof commandId>;
 type WithId<Fields> = { id?: CommandId | undefined } & Fields;
 
 export type Command = WithId<
-  { mode: 'auto' } | { window?: number; heatToC?: number; quiet?: boolean; minutes: number }
+  { mode: 'auto' } | { reset: 'preferences' } | { window?: number; heatToC?: number; quiet?: boolean; minutes: number }
 >;
 
 /** `days` is how long the building is away for, and 0 brings it back. */
@@ -53,12 +54,16 @@ export interface CommandAnswer {
 
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const { id, window, heatToC, quiet, minutes, mode } = parseFields(
+  const { id, window, heatToC, quiet, minutes, mode, reset } = parseFields(
     commandFields,
     json,
     '{"id":"a1","window":0.5,"minutes":20}',
   );
   const asksForSomething = (window ?? heatToC ?? quiet) !== undefined;
+  if (reset !== undefined) {
+    if (!asksForSomething && (mode ?? minutes) === undefined) return { id, reset };
+    throw new InputError('Give "reset" alone.');
+  }
   if (asksForSomething && mode === undefined)
     return { id, window, heatToC, quiet, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };

@@ -8,6 +8,7 @@ import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
 import { Room, type RoomParts } from '../room/room.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
+import { preferencesKey } from '../room/saved-preferences.ts';
 import { SensorGroup } from '../room/sensor-group.ts';
 import { ServiceLocks } from '../room/service-locks.ts';
 import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
@@ -168,14 +169,15 @@ export class RoomSet {
     const { locks, log, store } = this.context;
     const locked = from.find((name) => this.rooms.get(name)?.overrides.state.isLocked);
     // Among several rooms with such sensors, nothing tells whose knowledge fits.
-    const knowledge = from.length === 1 && store.cell(knowledgeKey(from[0] as string)).get();
+    const keys = from.length === 1 ? [knowledgeKey, preferencesKey] : [];
+    const learned = keys.map((keyOf) => [keyOf, store.cell(keyOf(from[0] as string)).get()] as const);
     for (const [name, options] of to) {
       // A lock follows its motors by itself, but the room may have had none, or have been rewired.
       if (locked !== undefined && locks.holderOf(name, options) === undefined) {
         locks.hold(name, options);
         safetyLog(log).warn(`Room ${name} is locked for service, as its sensors were in room ${locked}.`);
       }
-      if (knowledge) store.cell(knowledgeKey(name)).set(knowledge);
+      for (const [keyOf, value] of learned) if (value) store.cell(keyOf(name)).set(value);
     }
   }
 

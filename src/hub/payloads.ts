@@ -54,6 +54,7 @@ export function statePayload(state: WordedState): StatePayload {
     locked: state.locked,
     windowOpen: state.windowOpen,
     advice: state.advice,
+    preferences: state.preferences ?? null,
     overrideUntil: timeOrNull(state.overrideUntilWallMs),
     heatUntil: timeOrNull(state.heatUntilWallMs),
     quietUntil: timeOrNull(state.quietUntilWallMs),

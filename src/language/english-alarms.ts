@@ -100,6 +100,16 @@ const HISTORY_RISKS = {
   'archive-missing': (failure: string) => `${failure} ${OWN} ${GRANT}`,
 };
 
+export const FORECAST_TROUBLES = {
+  unreachable: "The provider cannot be reached: check the gateway's link to the internet.",
+  refused: 'The provider refuses: check "forecast" in the site file, and its key or contact.',
+  unusable: "What comes makes no sense: check its source, and the gateway's date.",
+  silent: "None has come: check its source, and the gateway's date.",
+  doubted: 'It is far from the outdoor thermometer: check "location", and that the thermometer is in shade.',
+};
+
+export type ForecastTrouble = keyof typeof FORECAST_TROUBLES;
+
 /**
  * Each alarm's message. A `fault` is a device's own text. The codes and their values are stored in history, so add
  * to them and change none.
@@ -126,6 +136,8 @@ export const ALARMS = {
     HISTORY_RISKS[risk](`History cannot be written to the archive folder ${folder}.`, hiddenFolder),
   'duplicate-gateway': (name: string) =>
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
+  'forecast-unavailable': (trouble: ForecastTrouble) =>
+    `There has been no good forecast for hours. Control goes on. ${FORECAST_TROUBLES[trouble]}`,
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

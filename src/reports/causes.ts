@@ -23,7 +23,7 @@ export type Cause = keyof typeof CAUSES;
 /** What a cause is read from. */
 export type RecordedState = Omit<
   RoomState<ReasonCodes>,
-  'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
+  'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs' | 'preferences'
 >;
 
 const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
@@ -55,8 +55,8 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
-  /** There is no cause while CO2 is within the limit. */
-  causeAt(state: RecordedState): Cause | undefined {
+  /** There is no cause while CO2 is within the limit. An entry of the timetable may give other limits. */
+  causeAt(state: RecordedState, ownLimitPpm = this.plan.co2LimitPpm, limitPpm = this.room.limitPpm): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
@@ -64,10 +64,10 @@ export class CauseFinder {
     this.previousWallMs = wallMs;
     const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
     if (hindrance) this.last = { cause: hindrance, wallMs };
-    if (co2 !== null && co2 < this.room.limitPpm - CLEARED_BY_PPM) this.last = undefined;
-    if (co2 === null || co2 <= this.room.limitPpm) return undefined;
+    if (co2 !== null && co2 < limitPpm - CLEARED_BY_PPM) this.last = undefined;
+    if (co2 === null || co2 <= limitPpm) return undefined;
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
-    if (!isFull && co2 <= this.plan.co2LimitPpm) return 'setting';
+    if (!isFull && co2 <= ownLimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
     const lacksHeat = (heating ?? 0) >= NEARLY_FULL || BUDGET_WAITS.includes(state.reason.heating);
     return isFull || lacksHeat ? 'capacity' : 'control';

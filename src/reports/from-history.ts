@@ -38,7 +38,9 @@ export async function reportHistory(
         if (room === undefined) continue;
         const { tally, causes } = rooms.get(room) ?? open({ room, ...NO_PLAN });
         const decided = decidedAt(at);
-        tally.add({ wallMs, ppm: decided.co2 ?? Number.NaN, cause: causes.causeAt(decided) });
+        const entryPpm = tally.hours.hasOwnLimits ? tally.hours.sliceAt(wallMs).limitPpm : undefined;
+        const cause = causes.causeAt(decided, entryPpm, tally.limitUnder(entryPpm));
+        tally.add({ wallMs, ppm: decided.co2 ?? Number.NaN, cause });
       }
     });
   };

@@ -15,10 +15,14 @@ export interface Slice {
   isInUse: boolean;
   /** The time lies within BB101's day. */
   isSchoolTime: boolean;
+  /** The CO2 limit of the timetable's entry, if that has its own. */
+  limitPpm: number | undefined;
 }
 
-/** Cuts time at midnight, at the ends of the school day and where a room's use starts or ends. */
+/** Cuts time at midnight, at the ends of the school day and where a room's use or its limit changes. */
 export class HoursInUse {
+  /** Some entry of the timetable has its own CO2 limit. */
+  readonly hasOwnLimits: boolean;
   private readonly timetable: Timetable;
   private last: Slice | undefined;
 
@@ -27,6 +31,7 @@ export class HoursInUse {
     private readonly zone: Zone,
   ) {
     this.timetable = new Timetable(calendar, zone);
+    this.hasOwnLimits = this.timetable.limits.some(({ co2Ppm }) => co2Ppm !== undefined);
   }
 
   /** How much of a local day the room is in use. */
@@ -56,12 +61,14 @@ export class HoursInUse {
     // A midnight that the clocks skip can map to a moment already past.
     const nextEdgeMs = edgeMs > wallMs ? edgeMs : wallMs + nextClockMs - clockMs;
     const { minutesUntil, minutesLong } = this.timetable.useAt(wallMs);
+    const stage = this.hasOwnLimits ? this.timetable.stageAt(wallMs) : undefined;
     this.last = {
       fromMs: wallMs,
-      toMs: Math.min(nextEdgeMs, wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS)),
+      toMs: Math.min(nextEdgeMs, stage?.untilMs ?? nextEdgeMs, wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS)),
       day,
       isInUse: minutesUntil === 0,
       isSchoolTime: nextClockMs === SCHOOL_TO_MS,
+      limitPpm: stage?.limits?.co2Ppm,
     };
     return this.last;
   }

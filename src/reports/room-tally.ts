@@ -65,6 +65,16 @@ export class RoomTally {
     this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
   }
 
+  /** Names what an exceedance is over. */
+  get limitText(): string {
+    return this.hours.hasOwnLimits ? 'its limit' : `${this.room.limitPpm} ppm`;
+  }
+
+  /** An entry of the timetable may have its own limit, but the standard's is never passed. */
+  limitUnder(entryPpm: number | undefined): number {
+    return entryPpm === undefined ? this.room.limitPpm : Math.min(entryPpm, this.terms.standard.limitPpm);
+  }
+
   add(reading: ReportReading): void {
     const { wallMs, ppm } = reading;
     this.holds.add(reading);
@@ -151,7 +161,7 @@ export class RoomTally {
       };
       day.maxOverCeilingMs = Math.max(day.maxOverCeilingMs, toMs - this.overCeiling.fromMs);
     }
-    if (ppm > this.room.limitPpm) {
+    if (ppm > this.limitUnder(slice.limitPpm)) {
       this.exceedances.add(fromMs, toMs, ppm, cause);
       if (cause) addTo(totals.msByCause, cause, ms);
     }

@@ -1,4 +1,6 @@
 import type { ForecastHour } from '../control/conditions.ts';
+import type { Alarm } from '../language/codes.ts';
+import type { ForecastTrouble } from '../language/english-alarms.ts';
 import { HOUR_MS } from '../time/clock.ts';
 
 /** A forecast is seldom 4 K out for the present hour, but a thermometer in the sun may add as much again. */
@@ -6,10 +8,21 @@ const MAX_ERROR_K = 8;
 /** One that has been doubted must come this near, so that plans do not swing with the thermometer. */
 const TRUSTED_AGAIN_K = 6;
 
+export interface ForecastStatus {
+  /** It is `null` if there is no forecast, or a stale one. */
+  usedUntilWallMs: number | null;
+  isDoubted: boolean;
+  /** It says why the last try brought no new one. */
+  failure: { trouble: ForecastTrouble; fault: string } | null;
+}
+
 /** Holds the site's latest forecast, and gives it out only while it can be believed. */
 export class HeldForecast {
   /** It is set while the forecast for the present hour is far from the site's own thermometer. */
   isDoubted = false;
+  failure: ForecastStatus['failure'] = null;
+  /** It is set once there has long been no good forecast. */
+  warning: Alarm | undefined;
   private hours: readonly ForecastHour[] = [];
   private staleWallMs = 0;
 
@@ -17,6 +30,18 @@ export class HeldForecast {
   set(hours: readonly ForecastHour[], staleWallMs = Number.POSITIVE_INFINITY): void {
     this.hours = hours;
     this.staleWallMs = Math.min(staleWallMs, (hours.at(-1)?.wallMs ?? -HOUR_MS) + HOUR_MS);
+  }
+
+  clear(): void {
+    this.set([]);
+    this.isDoubted = false;
+    this.failure = null;
+    this.warning = undefined;
+  }
+
+  statusAt(wallMs: number): ForecastStatus {
+    const { isDoubted, failure } = this;
+    return { usedUntilWallMs: this.isFreshAt(wallMs) ? this.staleWallMs : null, isDoubted, failure };
   }
 
   isFreshAt(wallMs: number): boolean {

@@ -1,13 +1,16 @@
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Conditions, Contact } from '../control/conditions.ts';
+import type { Conditions, Contact, RoomSettings } from '../control/conditions.ts';
+import type { Preferences } from '../control/preferences.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
+import { RoomLimits } from './limits.ts';
 import type { Outputs } from './outputs.ts';
 import type { RoomObjectState } from './room-class.ts';
 import type { SensorGroup } from './sensor-group.ts';
+import { heatingTo } from './settings.ts';
 
 /** Sensors are judged over hours, so not at every decision. Nothing is known of a longer gap. */
 const ASSESS_EVERY_MS = 30 * SECOND_MS;
@@ -24,6 +27,7 @@ export interface InputParts {
 
 /** Gathers everything that the law needs to know about the present. */
 export class Inputs {
+  readonly limits: RoomLimits;
   private readonly timetable: Timetable;
   private readonly quietTimes: Timetable | undefined;
   private stray: { sinceMs: number; heatedMs: number } | undefined;
@@ -33,10 +37,12 @@ export class Inputs {
     const { calendar, options, context } = parts;
     this.assessedAtMs = context.clock.monotonicMs();
     this.timetable = new Timetable(calendar, context.zone);
+    this.limits = new RoomLimits(options.comfort, this.timetable, context);
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
+  read(asked: RoomObjectState, preferences: Preferences | null): Conditions {
+    const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
     const { windows, heater, fan, plant } = outputs;
@@ -44,11 +50,14 @@ export class Inputs {
     const wallMs = clock.wallMs();
     const air = indoor.read();
     const weather = outdoor.read();
+    const use = this.timetable.useAt(wallMs, building.awayUntilWallMs);
+    const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
       wallMs,
       minuteOfDay: zone.minuteOfDay(wallMs),
-      use: this.timetable.useAt(wallMs, building.awayUntilWallMs),
+      // A temperature that someone has asked for holds, whatever is to come.
+      use: heatToC ? use : stagedUse,
       co2Ppm: air.co2,
       co2AtMs: indoor.latest.co2AtMs,
       isCo2Flat: indoor.isCo2Flat,
@@ -76,6 +85,14 @@ export class Inputs {
     return conditions;
   }
 
+  /** Gives the settings that go with the conditions last read. Most rooms' never change, and need no new object. */
+  settingsNow(own: RoomSettings, { heatToC }: RoomObjectState, preferences: Preferences | null): RoomSettings {
+    const { comfort } = this.limits;
+    const draughtFactor = preferences?.draughtFactor ?? 1;
+    const settings = comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
+    return heatToC ? heatingTo(settings, heatToC) : settings;
+  }
+
   private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {
     const { options, indoor, outputs } = this.parts;
     indoor.assess({
@@ -89,7 +106,7 @@ export class Inputs {
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
       outdoorC: outdoor.temperature,
-      co2LimitPpm: options.comfort.co2Ppm,
+      co2LimitPpm: this.limits.comfort.co2Ppm,
     });
     this.assessedAtMs = nowMs;
   }

@@ -11,9 +11,11 @@ import {
   type RoomObjectState,
   roomClass,
 } from './room-class.ts';
+import { SavedPreferences } from './saved-preferences.ts';
 
 /** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
 export class Overrides {
+  readonly preferences: SavedPreferences;
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
@@ -25,6 +27,7 @@ export class Overrides {
     private readonly context: RoomContext,
     onChange: () => void,
   ) {
+    this.preferences = new SavedPreferences(room, context);
     this.object = context.objects.open(roomClass, room, () => {
       if (asksDifferently(this.state, this.lastTaken)) onChange();
     });
@@ -51,6 +54,7 @@ export class Overrides {
   }
 
   override(opening: number, durationMs: number): void {
+    this.preferences.hearWindow(opening);
     this.object.send({ type: 'override', override: { opening }, durationMs });
   }
 
@@ -60,6 +64,7 @@ export class Overrides {
   }
 
   askForHeat(heatToC: number, durationMs: number): void {
+    this.preferences.hearHeat(heatToC);
     this.object.send({ type: 'heat', request: { heatToC, durationMs } });
   }
 

@@ -1,5 +1,6 @@
 import type { Advice } from '../control/advice.ts';
 import type { Mode } from '../control/conditions.ts';
+import type { Preferences } from '../control/preferences.ts';
 import type { Alarm, Reason, WordedAlarm } from '../language/codes.ts';
 import { alarmText, reasonText } from '../language/render.ts';
 
@@ -29,6 +30,8 @@ export interface RoomState<Why = Reason, Warning = Alarm> {
   windowOpen: boolean | null;
   /** Only a room with a manual window gives advice. */
   advice: Pick<Advice, 'action' | 'followed'> | null;
+  /** How it has adapted to overrides that keep coming. Older records lack it. */
+  preferences?: Preferences | null;
 }
 
 /** A decision between two cycles that changed an output. */

@@ -5,6 +5,7 @@ import type { Calendar } from '../control/calendar-options.ts';
 import type { RoomSettings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
+import type { Comfort } from '../control/options.ts';
 import { areSameAlarms } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, logAlarmChanges } from './alarms.ts';
@@ -19,7 +20,7 @@ import { type Reading, readingLifeCycle } from './reading-net.ts';
 import type { OutputChange, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
 import { SensorGroup } from './sensor-group.ts';
-import { heatingTo, settingsOf } from './settings.ts';
+import { settingsOf } from './settings.ts';
 import { stateAfter } from './state-after.ts';
 
 const MAX_CHANGES_PER_CYCLE = 50;
@@ -94,6 +95,11 @@ export class Room {
     return this.components.settings;
   }
 
+  /** These are the limits that apply now, short of a temperature that someone has asked for. */
+  get comfort(): Comfort {
+    return this.components.inputs.limits.comfort;
+  }
+
   get learned(): Learned {
     return summarise(this.knowledge, this.settings);
   }
@@ -150,7 +156,7 @@ export class Room {
   /** A jog runs only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
-    const refusal = jogRefusal(this.components.inputs.read(this.overrides.state));
+    const refusal = jogRefusal(this.components.inputs.read(this.overrides.state, this.overrides.preferences.current));
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.context.clock);
     this.jog = jog;
@@ -258,10 +264,11 @@ export class Room {
     const { settings, inputs } = this.components;
     try {
       const asked = this.overrides.take();
-      const conditions = inputs.read(asked);
+      const preferences = this.overrides.preferences.current;
+      const conditions = inputs.read(asked, preferences);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       const path = readingLifeCycle.run({
-        settings: asked.heatToC ? heatingTo(settings, asked.heatToC) : settings,
+        settings: inputs.settingsNow(settings, asked, preferences),
         conditions,
         outputs,
         decision,
@@ -290,6 +297,7 @@ export class Room {
     this.decision = decision;
     this.state = stateAfter(reading, outcome, this.overrides, context.clock.wallMs());
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(context.log, name, alarmsBefore, alarms);
+    this.overrides.preferences.situation = { conditions: reading.conditions, comfort: this.comfort, mode: decision.mode, opening };
     this.overrides.noteOutcome(outcome, reading.conditions.hazards.fire);
     onState(name, this.state);
   };

@@ -27,6 +27,7 @@ export function settingsOf(options: RoomOptions, safety: Safety): RoomSettings {
     },
     hasHeating: heating !== undefined,
     isHeatAsked: false,
+    draughtFactor: 1,
   };
 }
 

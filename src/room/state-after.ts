@@ -31,5 +31,6 @@ export function stateAfter(
     locked: conditions.isLocked,
     windowOpen: conditions.contact?.isOpen ?? null,
     advice: settings.window?.isManual ? { action: advice.action, followed: advice.followed } : null,
+    preferences: overrides.preferences.current,
   };
 }

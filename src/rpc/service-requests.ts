@@ -6,6 +6,7 @@ import type { SensorOptions } from '../drivers/options.ts';
 import type { Calibration } from '../drivers/running-sensor.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
+import type { ForecastStatus } from '../room/held-forecast.ts';
 import { MAX_JOG_SECONDS } from '../room/jog.ts';
 import { type WordedState, wordedState } from '../room/room-state.ts';
 import type { SensorGroup } from '../room/sensor-group.ts';
@@ -38,6 +39,7 @@ export interface Status {
   isBrokerConnected: boolean;
   storageFault: string | null;
   awayUntilWallMs: number | null;
+  forecast: ForecastStatus;
   rooms: Record<string, WordedState>;
   /** A key is the room, or "outdoor", and the sensor's name: "b12/wall". */
   sensors: Record<string, SensorStatus>;
@@ -125,6 +127,7 @@ function statusOf({ gateway, clock, isBrokerConnected }: ServiceParts): Status {
     wallMs: clock.wallMs(),
     isBrokerConnected: isBrokerConnected(),
     storageFault: gateway.store.fault ?? null,
+    forecast: gateway.building.forecast.statusAt(clock.wallMs()),
     awayUntilWallMs: gateway.building.awayUntilWallMs ?? null,
     rooms: gateway.states,
     sensors: Object.fromEntries([

@@ -43,9 +43,9 @@ export class LiveRooms {
   describe(name: string): RoomAnswer | undefined {
     const { gateway, source } = this.parts;
     const state = gateway.stateOf(name);
-    const comfort = gateway.site.rooms[name]?.comfort;
-    if (!state || !comfort) return undefined;
+    if (!state) return undefined;
     const room = gateway.room(name);
+    const { comfort } = room;
     const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
     const co2Ppm = stale ? undefined : (state.co2 ?? undefined);
     const air = airSignal(

@@ -21,6 +21,7 @@ export function addEverydayCommands(program: Command): void {
     .option('--quiet', 'move the window as little as possible, and rest the fan')
     .option('--minutes <count>', 'for how long (default: 30)', numberFrom(0, 1440))
     .option('--auto', 'end every override')
+    .option('--reset-preferences', 'forget what the room has taken up from repeated overrides')
     .option('--away <days>', 'nobody is in the building for this long; 0 ends it', numberFrom(0, 366))
     .addOption(data())
     .addOption(json())

@@ -18,28 +18,33 @@ interface SetOptions {
   quiet?: boolean;
   minutes?: number;
   auto?: boolean;
+  resetPreferences?: boolean;
   away?: number;
   data: string;
   json?: boolean;
 }
 
 export async function set(room: string | undefined, options: SetOptions): Promise<void> {
-  const { window, heatTo: heatToC, quiet, minutes, auto, away, data, json } = options;
+  const { window, heatTo: heatToC, quiet, minutes, auto, resetPreferences, away, data, json } = options;
   const asksOfRoom = (window ?? heatToC ?? quiet) !== undefined;
-  if (room === undefined && away !== undefined && !asksOfRoom && !auto && minutes === undefined) {
+  const kinds = [asksOfRoom, auto, resetPreferences, away !== undefined].filter(Boolean).length;
+  const isOneKind = kinds === 1 && (asksOfRoom || minutes === undefined);
+  if (room === undefined && away !== undefined && isOneKind) {
     await callService(data, { kind: 'set-building', command: { away: away > 0, days: away || undefined } });
     if (json) printJson({ away: away > 0 });
     else console.log(away > 0 ? `The building is away for ${away} day(s).` : 'The building is in use again.');
     return;
   }
-  if (room === undefined || away !== undefined || (auto ? asksOfRoom || minutes !== undefined : !asksOfRoom))
+  if (room === undefined || away !== undefined || !isOneKind)
     throw new InputError(
-      'Give a room with --window, --heat-to or --quiet, or a room with --auto, or --away alone.',
+      'Give a room with --window, --heat-to or --quiet, or a room with --auto or --reset-preferences, or --away alone.',
     );
 
   const command = auto
     ? { mode: 'auto' }
-    : { window: window && parseOpening(window), heatToC, quiet, minutes };
+    : resetPreferences
+      ? { reset: 'preferences' }
+      : { window: window && parseOpening(window), heatToC, quiet, minutes };
   const answer = await callService<WordedState & CommandAnswer>(data, { kind: 'set', room, command });
   const { heldBack, reason } = answer;
   if (json) printJson({ ...statePayload(answer), heldBack });

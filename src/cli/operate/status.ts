@@ -1,6 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
+import { preferencesText } from '../../language/english-preferences.ts';
 import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { OUTDOOR, type SensorStatus, type Status } from '../../rpc/service-requests.ts';
@@ -64,6 +65,7 @@ function roomLines({ rooms, wallMs }: Status): string[] {
   );
   return [
     ...table([['Room', 'ppm', '°C', 'Window', 'Heat', 'Fan', 'Mode', 'Why'], ...rows], true),
+    ...states.flatMap(([name, { preferences }]) => (preferences ? `${name}: ${preferencesText(preferences)}` : [])),
     ...alarms,
   ];
 }

@@ -2,6 +2,7 @@ import { DateTime, type Zone } from 'luxon';
 import { percent } from '../../control/conditions.ts';
 import { isState } from '../../history/timeline.ts';
 import type { ExplainedDecision, Explanation, NoRecord } from '../../history/why.ts';
+import { preferencesText } from '../../language/english-preferences.ts';
 import type { WordedState } from '../../room/room-state.ts';
 import { table } from '../terminal.ts';
 
@@ -80,6 +81,7 @@ function stateRows(state: WordedState, time: ShowTime): string[][] {
     ['Readings', readings.join(', ')],
     ['Mode', mode],
     ['Override', overrides.join('; ') || 'none'],
+    ...(state.preferences ? [['Adapted', preferencesText(state.preferences)]] : []),
     ...(alarms.length > 0 ? alarms.map(({ message }) => ['Alarm', message]) : [['Alarms', 'none']]),
   ];
 }

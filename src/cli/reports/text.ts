@@ -31,7 +31,7 @@ export function reportText({ terms, period, rooms, notes }: Report): string {
     .join('\n');
 }
 
-function roomLines({ tally: { room, totals }, verdict }: RoomReport): string[] {
+function roomLines({ tally: { room, totals, limitText }, verdict }: RoomReport): string[] {
   const { readings, minPpm, maxPpm, sumPpm } = totals;
   const [min, mean, max] = [minPpm, sumPpm / readings, maxPpm].map(Math.round);
   const spread = readings > 0 ? `, from ${min} to ${max} ppm, with a mean of ${mean}` : '';
@@ -40,7 +40,7 @@ function roomLines({ tally: { room, totals }, verdict }: RoomReport): string[] {
     ...wrap(verdict.reason, COLUMNS - 2),
     `${counted(readings, 'reading')}${spread}.`,
     airChangesText(airChangesOf(totals.decays)),
-    ...(causes.length > 0 ? [`Why CO2 was over ${room.limitPpm} ppm:`, ...causes] : []),
+    ...(causes.length > 0 ? [`Why CO2 was over ${limitText}:`, ...causes] : []),
   ];
   return [printable(room.name), ...details.map((line) => `  ${line}`)];
 }

@@ -59,12 +59,12 @@ function coldKelvinHours(
   firstShare: number,
 ): number {
   const { airflow, fit } = knowledge;
-  const { minutesUntil, minutesLong } = forecast.use;
+  const { minutesUntil, minutesLong, next } = forecast.use;
   const endMinutes =
     minutesUntil < MAX_WARM_UP_MINUTES
-      ? minutesUntil + Math.min(USE_HORIZON_MINUTES, minutesLong)
+      ? Math.min((next?.minutesUntil ?? minutesUntil) + USE_HORIZON_MINUTES, minutesUntil + minutesLong)
       : SETBACK_HORIZON_MINUTES;
-  const maxC = comfort.heatToC + MAX_PREHEAT_K;
+  const maxC = (next ?? comfort).heatToC + MAX_PREHEAT_K;
   const opensAtPpm = comfort.co2Ppm - OUTDOOR_PPM - fitted.OPENS_UNDER_LIMIT_PPM;
   const fanPerHour = fan?.airPerHour ?? 0;
   const maxShare = forecast.airflowShare(request.maxOpening);
@@ -109,7 +109,8 @@ function coldKelvinHours(
     if (untilUse > 120 && heat.airC > maxC) break;
     const marginK =
       fitted.HEAT_MARGIN_K + fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
-    const minC = forecast.isInUse(minutes) ? comfort.heatToC + marginK : comfort.setbackC - SETBACK_RIPPLE_K;
+    const { heatToC } = next && minutes >= next.minutesUntil ? next : comfort;
+    const minC = forecast.isInUse(minutes) ? heatToC + marginK : comfort.setbackC - SETBACK_RIPPLE_K;
     kelvinHours += Math.max(0, minC - heat.airC) * hours;
   }
   return kelvinHours;

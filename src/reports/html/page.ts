@@ -68,17 +68,17 @@ ${causeTable(tally)}${exceedanceTable(tally, report)}
 </section>`;
 }
 
-function causeTable({ room, totals }: RoomTally): Markup | false {
+function causeTable({ limitText, totals }: RoomTally): Markup | false {
   const rows = causesOf(totals).map(
     ([cause, ms]) => html`<tr><td>${CAUSES[cause]}</td><td class="number">${durationText(ms)}</td></tr>`,
   );
   return (
     rows.length > 0 &&
-    html`<figure><h3>Why CO2 was over ${room.limitPpm} ppm</h3><table>${rows}</table></figure>`
+    html`<figure><h3>Why CO2 was over ${limitText}</h3><table>${rows}</table></figure>`
   );
 }
 
-function exceedanceTable({ room, exceedances }: RoomTally, { terms }: Report): Markup | false {
+function exceedanceTable({ limitText, exceedances }: RoomTally, { terms }: Report): Markup | false {
   const longest = exceedances.longest(EXCEEDANCES_SHOWN);
   const rows = longest.map(
     ({ fromMs, overMs, peakPpm, cause }) =>
@@ -88,7 +88,7 @@ function exceedanceTable({ room, exceedances }: RoomTally, { terms }: Report): M
     exceedances.count > longest.length ? `: the longest ${longest.length} of ${exceedances.count}` : '';
   return (
     rows.length > 0 &&
-    html`<figure><h3>Times over ${room.limitPpm} ppm${which}</h3><table><thead><tr><th>From</th><th class="number">For</th><th class="number">Peak, ppm</th>${longest[0]?.cause && html`<th>Cause</th>`}</tr></thead><tbody>${rows}</tbody></table></figure>`
+    html`<figure><h3>Times over ${limitText}${which}</h3><table><thead><tr><th>From</th><th class="number">For</th><th class="number">Peak, ppm</th>${longest[0]?.cause && html`<th>Cause</th>`}</tr></thead><tbody>${rows}</tbody></table></figure>`
   );
 }
 

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
+import { forecast } from './forecast.ts';
 import { homeAssistant } from './home-assistant.ts';
 import { lifeCycles } from './lifecycles.ts';
 import { web } from './web.ts';
@@ -30,7 +31,7 @@ const fleet: Extension = {
   load: async () => (await import('../fleet/member.ts')).startMember,
 };
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet];
+const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet, forecast];
 
 export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
 

@@ -73,6 +73,7 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
         </p>
       )}
       {hasOverride && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
+      {room.preferences && site.right === 'control' && button('Reset preferences', { reset: 'preferences' })}
       <p class="fault" role="alert">
         {fault}
       </p>

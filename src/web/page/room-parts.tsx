@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { preferencesText } from '../../language/english-preferences.ts';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { RoomAnswer, RoomsAnswer } from '../answers.ts';
 import { adviceText, amount, levelText, openingText, timeText, UNKNOWN, unbroken } from './words.ts';
@@ -62,6 +63,7 @@ export function Overrides({ room, site }: RoomProps): VNode {
     overrideUntil && `Window set by hand ${until(overrideUntil)}`,
     heatUntil && `Heating to ${amount(room.heatToC, '°C', 1)} ${until(heatUntil)}`,
     quietUntil ? `Quiet ${until(quietUntil)}` : room.quiet && 'Quiet hours',
+    room.preferences && preferencesText(room.preferences),
   ];
   return (
     <ul class="overrides">{overrides.map((text) => text && !room.stale && <li key={text}>{text}</li>)}</ul>

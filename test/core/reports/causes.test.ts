@@ -66,6 +66,15 @@ test.each([
   expect(causesIn(await reportAfter(({ run }) => run(12, stuffy({}, { co2 })), { room }))).toEqual([cause]);
 });
 
+test("a timetable entry's own limit is the one that its hours are judged by", async () => {
+  const schedule = [
+    { days: ['mon'], from: '12:00', to: '12:20', comfort: { co2Ppm: 800 } },
+    { days: ['mon'], from: '12:20', to: '13:00' },
+  ];
+  const room = await reportAfter(({ run }) => run(40, stuffy({ wind: 20 }, { co2: 900 })), { room: { schedule } });
+  expect(room.hoursByCause.weather * 60).toBeCloseTo(19, 0);
+});
+
 test('bad outdoor air is the cause, even before it raises an alarm', async () => {
   const room = await reportAfter(async ({ run }) => {
     const state = await run(12, stuffy({ pm25: 200, temperature: -10 }, { co2: 1240, temperature: 20 }));
