@@ -7,7 +7,7 @@ import type { Clock } from '../time/clock.ts';
 import type { Relay } from './relay.ts';
 import type { Channel, ChannelEvents } from './remote/channel.ts';
 import type { Policy } from './remote/policy.ts';
-import type { RelayName, SiteRole } from './roles.ts';
+import type { MotorRole, RelayName, SiteRole } from './roles.ts';
 
 /**
  * What a device can be told. A `switch` is on or off. A `multi-switch` has a relay for each direction of a motor, or
@@ -65,8 +65,8 @@ export interface ActuatorKind<Schemas extends SchemasByRole, Can extends Capabil
   load?(): Promise<ActuatorDriver<OptionsIn<Schemas>>>;
   /** What it opens as heating. The default is a relay's wax head. */
   valve?(options: OptionsIn<Schemas, 'heating'>): 'wax' | 'motor' | 'thermostat';
-  /** Names the stored position of a `multi-switch` window. The default is made from its claims. */
-  positionKey?(options: OptionsIn<Schemas, 'window'>): string;
+  /** Names the stored position of a `multi-switch` window or shade. The default is made from its claims. */
+  positionKey?(options: OptionsIn<Schemas, MotorRole>): string;
   /** Finds options that are each valid, but would tell the device the same for off as for on. */
   conflict?(options: OptionsIn<Schemas>): { key: string; message: string } | undefined;
   /** These two read any entry of any driver, valid or not, so that one check reports all that is wrong. */

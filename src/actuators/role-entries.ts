@@ -16,7 +16,13 @@ const dutyPercent = optional(
 
 export const WINDOW_KINDS = ['top-hung', 'bottom-hung', 'side-hung', 'sliding', 'roof'] as const;
 
-export const rainEntries = {
+const facing = optional('Where its wall faces, in degrees clockwise from north.', numberIn(0, 360));
+// Each limit in use costs every wind sensor a stored hazard, so they come in steps.
+const windLimit = v.pipe(numberIn(1, 40), v.multipleOf(0.5, 'must be a whole or half number, such as 7.5'));
+
+export const weatherEntries = {
+  facing,
+  windMetresPerSecond: optional("It shuts in wind above this. Default: the site's limit.", windLimit),
   kind: optional('How it opens. A roof window stays shut in rain.', choice(WINDOW_KINDS)),
   rainGap: optional(
     'The widest opening in rain, 0 to 1. Absent: shut, unless people need air.',
@@ -26,22 +32,41 @@ export const rainEntries = {
 
 export const limitEntries = {
   maxOpening: optional('The widest opening ever commanded, 0 to 1.', numberIn(0, 1), 1),
-  ...rainEntries,
+  ...weatherEntries,
   nightCooling: optional('The opening allowed for cooling an empty room, 0 to 1.', numberIn(0, 1), 0),
 };
 
+const reversePauseSeconds = optional('Rest between two runs of the motor.', numberIn(0.5, 30), 1);
+
 export const motorEntries = {
   closeSeconds: optional('Seconds from fully open to shut, if that differs.', numberIn(0.1, 600)),
-  reversePauseSeconds: optional('Rest between two runs of the motor.', numberIn(0.5, 30), 1),
+  reversePauseSeconds,
   dutyPercent,
   rezeroHours: optional('A window open for this long shuts fully on its next move.', numberIn(1, 8760), 24),
   ...limitEntries,
 };
 
+export const shadeEntries = {
+  facing,
+  windMetresPerSecond: optional("It goes up in wind above this. Default: the site's limit.", windLimit),
+};
+
+export const shadeSeconds = described(
+  'Seconds from one end to the other, the slower way.',
+  numberIn(0.1, 600),
+);
+
+export const shadeMotorEntries = {
+  reversePauseSeconds,
+  dutyPercent,
+  rezeroHours: optional('A shade down for this long goes fully up on its next move.', numberIn(1, 8760), 24),
+  ...shadeEntries,
+};
+
 export const singleRelayEntries = {
   travelSeconds: v.optional(travelSeconds, 30),
   dutyPercent,
-  kind: rainEntries.kind,
+  ...weatherEntries,
   rainGap: optional('0 keeps it shut in rain, and 1 lets it open.', v.picklist([0, 1], 'must be 0 or 1')),
   nightCooling: optional('1 lets it open to cool an empty room.', v.picklist([0, 1], 'must be 0 or 1'), 0),
 };
@@ -79,11 +104,20 @@ export const airEntries = {
 };
 export const fanRelayEntries = { ...airEntries, ...slowRelayEntries(60, 60) };
 
+export const airUnitSpeedEntries = {
+  ...airEntries,
+  minSpeed: optional('The lowest share of full speed at which it runs, 0 to 1.', numberIn(0.01, 1), 0.1),
+  continuous: optional('Run at minSpeed, and not stop, while no room asks for air.', flag, false),
+};
+
 const RELAY_ENTRIES = {
   window: singleRelayEntries,
   heating: heatingRelayEntries,
   boiler: boilerEntries,
   fan: fanRelayEntries,
+  airUnit: fanRelayEntries,
+  bypass: {},
+  boost: {},
 };
 
 type RelayRoles<Own extends v.ObjectEntries> = {

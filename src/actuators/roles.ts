@@ -5,8 +5,8 @@ interface RoleRow {
   /** The role's name at the start of a sentence, and in Home Assistant. */
   label: string;
   /** How a room drives it. A `load` needs only the share of full power that the law gives under the role's name. */
-  form: 'windows' | 'heater' | 'load' | 'lamps';
-  /** The names of its relays. A load or a heater has one, whose last switch is stored under that name. */
+  form: 'motors' | 'heater' | 'load' | 'lamps';
+  /** The names of its relays. A motor's first runs it towards 1. A load or a heater has one, whose last switch is stored under that name. */
   relays: readonly string[];
   /** The words by which `casement jog` runs it. */
   jogs: readonly string[];
@@ -23,7 +23,7 @@ interface RoleRow {
 export const ROLES = {
   window: {
     label: 'Window',
-    form: 'windows',
+    form: 'motors',
     // A single-relay window's one relay is its `open`.
     relays: ['open', 'close'] satisfies Direction[],
     jogs: ['open', 'close'],
@@ -47,15 +47,28 @@ export const ROLES = {
     hasTarget: false,
     hasMotor: false,
   },
+  shade: {
+    label: 'Shade',
+    form: 'motors',
+    // Up is a shade's safe end, as shut is a window's, so both are position 0.
+    relays: ['down', 'up'],
+    jogs: ['down', 'up'],
+    hasTarget: true,
+    hasMotor: true,
+  },
 } as const satisfies Record<string, RoleRow>;
 
 export type Role = keyof typeof ROLES;
-/** The boiler is wired as a room's outputs are, but belongs to the site. */
-export type SiteRole = Role | 'boiler';
+/** An air unit has a speed, and may have a relay for its bypass and one for its boost input. */
+export const AIR_UNIT_ROLES = ['airUnit', 'bypass', 'boost'] as const;
+export type AirUnitRole = (typeof AIR_UNIT_ROLES)[number];
+/** The boiler and air units are wired as a room's outputs are, but belong to the site. */
+export type SiteRole = Role | 'boiler' | AirUnitRole;
 export type RelayName = (typeof ROLES)[Role]['relays'][number];
 export type JogOutput = (typeof ROLES)[Role]['jogs'][number];
 
 type RoleWith<Traits> = { [Name in Role]: (typeof ROLES)[Name] extends Traits ? Name : never }[Role];
+export type MotorRole = RoleWith<{ form: 'motors' }>;
 export type LoadRole = RoleWith<{ form: 'load' }>;
 export type TargetRole = RoleWith<{ hasTarget: true }>;
 

@@ -19,6 +19,8 @@ export interface WindowParts extends MotorParts {
   travelSeconds: number;
   closeSeconds?: number | undefined;
   rezeroHours: number;
+  /** What a fault calls each relay, if not by its direction. */
+  relayNames?: Record<Direction, string>;
   stagger: Stagger;
   saved: SavedPosition;
 }
@@ -76,7 +78,7 @@ export class Window implements WindowDrive {
 
   jog(direction: Direction): number {
     this.release();
-    if (this.fault !== undefined) throw new Error(`The window cannot be driven: ${this.fault}`);
+    if (this.fault !== undefined) throw new Error(`The motor cannot be driven: ${this.fault}`);
     const pauseMs = Math.max(0, this.motor.restedAtMs - this.nowMs());
     this.wait(pauseMs, () => this.motor.start(direction));
     return pauseMs;
@@ -204,9 +206,10 @@ export class Window implements WindowDrive {
   }
 
   private endRun(reached: number | undefined): void {
-    if (this.motor.wasCutOff) {
+    const { run, wasCutOff } = this.motor;
+    if (run && wasCutOff) {
       this.runsCutOff += 1;
-      throw new Error(`its ${this.motor.run?.direction} relay did not stay on`);
+      throw new Error(`its ${this.parts.relayNames?.[run.direction] ?? run.direction} relay did not stay on`);
     }
     this.switchOff();
     this.position.atRest = reached;

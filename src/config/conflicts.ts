@@ -6,6 +6,7 @@ import type { ResourceClaim } from '../drivers/claims.ts';
 import { type SensorOptions, sensorClaims, sensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isDeclared, mayGive } from '../drivers/sources.ts';
+import { airUnitOptions, airUnitProblems } from './air-unit-options.ts';
 import { entriesOf, fieldsOf, type KeyPath, keyName, MAX_PROBLEMS, type Problem } from './problem.ts';
 
 const OFFSET_QUANTITIES = {
@@ -46,7 +47,7 @@ export function findConflicts(json: unknown): Problem[] {
   const addOutput = (role: SiteRole, json: unknown, path: KeyPath): void => {
     if (json === undefined) return;
     const draft = fieldsOf(json);
-    const { success, output } = v.safeParse(outputOptions[role], json);
+    const { success, output } = v.safeParse(role === 'airUnit' ? airUnitOptions : outputOptions[role], json);
     const claims = success
       ? outputClaims(output)
       : KINDS_IN_ORDER.flatMap((kind) => kind.draftClaims?.(draft) ?? []);
@@ -59,6 +60,10 @@ export function findConflicts(json: unknown): Problem[] {
   };
   addSensors(fieldsOf(site.outdoor).sensors, ['outdoor', 'sensors']);
   addOutput('boiler', site.boiler, ['boiler']);
+  for (const [name, unit] of entriesOf(site.airUnits)) {
+    addOutput('airUnit', unit, ['airUnits', name]);
+    for (const role of ['bypass', 'boost'] as const) addOutput(role, unit[role], ['airUnits', name, role]);
+  }
   for (const [name, room] of entriesOf(site.rooms)) {
     const path = ['rooms', name];
     problems.push(...roomConflicts(room, path));
@@ -69,7 +74,7 @@ export function findConflicts(json: unknown): Problem[] {
       for (const [key, window] of entriesOf(room.windows)) addOutput(role, window, [...path, 'windows', key]);
     }
   }
-  return [...problems, ...clashesAmong(uses, site.gpioChip === undefined)];
+  return [...problems, ...airUnitProblems(site), ...clashesAmong(uses, site.gpioChip === undefined)];
 }
 
 /** Finds two users of one pin, address or port. */

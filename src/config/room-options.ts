@@ -60,9 +60,10 @@ export const roomOptions = section({
   staggerSeconds: optional('Time between the starts of two windows.', numberIn(0, 10), 1),
   heating: v.optional(outputOptions.heating),
   fan: v.optional(outputOptions.fan),
+  shade: optional('A blind, shutter or awning against the sun.', outputOptions.shade),
   indicator: optional('A light that shows how fresh the air is.', outputOptions.indicator),
   buttonMinutes: optional("How long a press of the room's button holds.", numberIn(1, 1440), 30),
   on: v.optional(attachmentOptions),
-  serviceLock: optional('While true, nothing drives the window or the fan.', flag, false),
+  serviceLock: optional('While true, nothing drives a motor of this room.', flag, false),
   simulation: optional('The room as the simulator sees it. Control never reads this.', simulationOptions, {}),
 });

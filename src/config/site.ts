@@ -2,9 +2,11 @@ import { hostname } from 'node:os';
 import * as v from 'valibot';
 import {
   type DrivenWindowOptions,
+  type MotorOptions,
   type NamedOutput,
   type OutputOptions,
   outputOptions,
+  type ShadeOptions,
 } from '../actuators/options.ts';
 import { ROLE_NAMES, type Role } from '../actuators/roles.ts';
 import { described, numberIn, optional, section, text } from '../common/options.ts';
@@ -15,6 +17,7 @@ import type { SensorOptions } from '../drivers/options.ts';
 import { loginEntries, mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
+import { airUnitsOptions, outputsOfUnit } from './air-unit-options.ts';
 import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
@@ -85,6 +88,7 @@ export const siteOptions = section({
   safety: v.optional(safetyOptions, {}),
   holidays: optional('Days on which no schedule applies.', holidayOptions),
   boiler: optional("A relay that is on while any room's heating is.", outputOptions.boiler),
+  airUnits: optional('Ventilation units by name, each for one room or many.', airUnitsOptions),
   heatBudget: optional('A limit on the heating that is on at once.', budgetOptions),
   templates: optional(
     'Parts of rooms, by name, for rooms to start from.',
@@ -114,15 +118,38 @@ export function windowsOf({ window, windows }: RoomOptions): DrivenWindowOptions
   return Object.entries(byName).map(([name, options]) => ({ name, ...options }));
 }
 
+export function shadesOf({ shade }: RoomOptions): ShadeOptions[] {
+  return shade ? [{ name: 'shade', ...shade }] : [];
+}
+
+export function motorsOf(room: RoomOptions): MotorOptions[] {
+  return [...windowsOf(room), ...shadesOf(room)];
+}
+
+/** The wind limits that windows and shades of these rooms have of their own, from the lowest. */
+export function windLimitsOf(rooms: RoomOptions[]): number[] {
+  const parts = rooms.flatMap(({ window, windows = {}, shade }) => [
+    window,
+    shade,
+    ...Object.values(windows),
+  ]);
+  return [...new Set(parts.flatMap((part) => part?.windMetresPerSecond ?? []))].sort((a, b) => a - b);
+}
+
 export function outputsIn(room: RoomOptions, role: Role): OutputOptions[] {
   return role === 'window' ? windowsOf(room) : [room[role] ?? []].flat();
 }
 
-export function namedOutputsOf({ rooms, boiler }: Site): NamedOutput[] {
+export function namedOutputsOf({ rooms, boiler, airUnits = {} }: Site): NamedOutput[] {
   const inRooms = Object.entries(rooms).flatMap(([room, roomOptions]) =>
     ROLE_NAMES.flatMap((role) => outputsIn(roomOptions, role).map((options) => ({ room, role, options }))),
   );
-  return boiler ? [...inRooms, { room: undefined, role: 'boiler', options: boiler }] : inRooms;
+  const ofUnits = Object.entries(airUnits).flatMap(([name, unit]) => outputsOfUnit(name, unit));
+  return [
+    ...inRooms,
+    ...ofUnits,
+    ...(boiler ? [{ room: undefined, role: 'boiler' as const, options: boiler }] : []),
+  ];
 }
 
 export function outputsOf(site: Site): OutputOptions[] {

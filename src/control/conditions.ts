@@ -1,10 +1,23 @@
+import type { WINDOW_KINDS } from '../actuators/role-entries.ts';
 import type { Sample } from '../drivers/sample.ts';
 import type { HeatingClause } from '../language/codes.ts';
 import type { Comfort } from './options.ts';
 
 export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
 
+/** One of a room's windows. */
+export interface PaneSettings {
+  kind: (typeof WINDOW_KINDS)[number] | undefined;
+  facingDegrees: number | undefined;
+  windLimitMetresPerSecond: number;
+  maxOpening: number;
+  rainGap: number | undefined;
+  nightCooling: number;
+  isTwoState: boolean;
+}
+
 export interface WindowSettings {
+  panes: readonly PaneSettings[];
   /** People move it, on the room's advice. */
   isManual: boolean;
   /** It is either shut or fully open. */
@@ -20,6 +33,12 @@ export interface FanSettings {
   heatRecovery: number;
   /** The shares of full speed at which it can run, 0 among them. */
   speeds: readonly number[];
+  hasBypass: boolean;
+}
+
+export interface ShadeSettings {
+  facingDegrees: number | undefined;
+  windLimitMetresPerSecond: number;
 }
 
 /** What the law knows of a room that does not change. */
@@ -31,7 +50,9 @@ export interface RoomSettings {
   hasTimetable: boolean;
   airsAfterHours: boolean;
   window: WindowSettings | undefined;
+  /** The room's own fan and its share of an air unit, as one. A unit that cannot run is left out. */
   fan: FanSettings | undefined;
+  shade: ShadeSettings | undefined;
   hasHeating: boolean;
   /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
@@ -40,7 +61,10 @@ export interface RoomSettings {
 /** Each is true from the moment it is reported until its hold time ends. */
 export interface Hazards {
   fire: boolean;
+  /** Wind holds every window of the room. */
   wind: boolean;
+  /** The highest wind limit that has been passed, or 0. A wind alarm passes them all. */
+  windOverMetresPerSecond: number;
   rain: boolean;
   ice: boolean;
   armed: boolean;
@@ -96,6 +120,11 @@ export interface Conditions {
   /** Nothing will be left to shut the window in a storm. */
   isStopping: boolean;
   overrideOpening: number | undefined;
+  overrideShade?: number | undefined;
+  /** Someone has asked for the fan's full speed. */
+  isBoosted?: boolean | undefined;
+  /** What the room's air unit really does now, and the most that its other rooms ask of it. */
+  airUnit?: { speed: number; isBypassed: boolean; othersSpeed: number } | undefined;
   isQuiet: boolean;
   /** The alarms that stood after the last decision, in this run or the one before. */
   alarms: readonly { code: string }[];
@@ -119,6 +148,11 @@ export const MIN_FULL_SCALE_PPM = 1900;
 /** Whether the reading means "at least this". */
 export function isCo2AtFullScale({ co2Ppm = 0, isCo2Flat }: Conditions): boolean {
   return isCo2Flat && co2Ppm >= MIN_FULL_SCALE_PPM;
+}
+
+/** Whether the wind holds this window shut, or this shade up. */
+export function isHeldByWind(part: PaneSettings | ShadeSettings, hazards: Hazards): boolean {
+  return hazards.windOverMetresPerSecond >= part.windLimitMetresPerSecond;
 }
 
 export function midComfortC({ heatToC, coolAboveC }: Comfort): number {

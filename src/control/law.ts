@@ -11,6 +11,7 @@ import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
 import { reasonFor } from './reason.ts';
+import { type Shading, shade } from './shading.ts';
 import { VISIT } from './visitors.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
@@ -22,6 +23,7 @@ export interface Memory {
   airing: Airing;
   heating: HeatingMemory;
   advice: Advice;
+  shading?: Shading | undefined;
   frost: boolean;
   wasLocked: boolean;
 }
@@ -29,7 +31,15 @@ export interface Memory {
 export interface Decision {
   /** `undefined` means that the window must not be driven at all. */
   window: number | undefined;
+  /** Each window goes to its share of `window`, within its own limits. Absent: all go to `window`. */
+  paneShares?: readonly number[] | undefined;
+  /** The speed of the room's own fan, and the speed that it asks of its air unit. */
   fan: number;
+  /** The room asks for its air unit's bypass, which opens unless some room needs the heat recovery. */
+  bypass: boolean;
+  needsRecovery?: boolean | undefined;
+  /** It runs from 0, up, to 1, down. `undefined` means that the shade must not be driven at all. */
+  shade: number | undefined;
   heating: number;
   mode: Mode;
   reason: CodedReason;
@@ -64,10 +74,12 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   const frost = isFrosty(settings, conditions, before.frost);
   const arbitration = arbitrate(settings, conditions, frost);
   const { limits, isLocked } = arbitration;
-  const airing = air(
+  const aired = air(
     { settings, conditions, observation, needs, advice: before.advice, limits },
     before.airing,
   );
+  const isBoosted = conditions.isBoosted === true && limits.mayRunFan && !frost;
+  const airing = isBoosted ? { ...aired, outputs: { ...aired.outputs, fan: 1 } } : aired;
   const { opening, fan } = airing.outputs;
 
   const isManual = settings.window?.isManual === true;
@@ -90,13 +102,24 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
+  const shading = shade(settings, conditions, before.shading);
   const by = arbitration.by?.isSoft && opening < limits.maxOpening ? undefined : arbitration.by;
+  const reason = reasonFor(
+    settings,
+    airing,
+    limits.minimumFor && opening > 0 ? undefined : by,
+    heating?.reason,
+  );
+  if (shading) reason.shade = shading.reason;
+  if (isBoosted) reason.fan = ['boosted'];
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
+    bypass: false,
+    shade: shading?.position,
     heating: heating?.level ?? 0,
     mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
-    reason: reasonFor(settings, airing, limits.minimumFor && opening > 0 ? undefined : by, heating?.reason),
+    reason,
     authority: by?.authority,
     memory: {
       observation,
@@ -106,6 +129,7 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
       airing,
       heating: planned?.memory ?? INITIAL_HEATING,
       advice,
+      shading,
       frost,
       wasLocked: isLocked,
     },
@@ -160,7 +184,8 @@ function learn(
 
 function modeUnder(authority: Authority | undefined, settings: RoomSettings, conditions: Conditions): Mode {
   if (authority) return authority === 'occupant' ? 'override' : 'safety';
-  if (settings.isHeatAsked) return 'override';
+  if (settings.isHeatAsked || conditions.isBoosted || conditions.overrideShade !== undefined)
+    return 'override';
   return isBlind(settings, conditions) ? 'fallback' : 'auto';
 }
 

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
-import { reasonText } from '../language/render.ts';
+import { alarmText, reasonText } from '../language/render.ts';
 import type { BuildingState } from '../plant/building-state.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import type { Room } from '../room/room.ts';
@@ -145,25 +145,34 @@ export class CommandRunner {
 function actionOn(room: Room, name: string, command: Command): () => void {
   const { overrides, settings } = room;
   if ('mode' in command) return () => overrides.release();
-  const { window, heatToC, quiet, minutes } = command;
+  const { window, shade, boost, heatToC, quiet, minutes } = command;
   if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
   if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
+  if (shade !== undefined && !settings.shade) throw new InputError(`Room ${name} has no shade.`);
+  if (boost !== undefined && !settings.fan) throw new InputError(`Room ${name} has no fan or air unit.`);
   const durationMs = minutes * MINUTE_MS;
   return () => {
     const before = room.state;
     if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
     if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs);
     if (window !== undefined) overrides.override(window, durationMs);
+    if (shade !== undefined) overrides.askForShade(shade, durationMs);
+    if (boost !== undefined) overrides.setBoost(boost ? durationMs : undefined);
     // An override that is only prolonged prompts no decision, yet the state must show its new end.
     if (room.state === before) room.decideNow();
   };
 }
 
-/** A window command cannot wait for the motors to be freed, as it would then move them on someone unawares. */
+/** A command to a motor cannot wait for the motors to be freed, as it would then move them on someone unawares. */
 function refusalOf(room: Room, name: string, command: Command): string | undefined {
-  if ('mode' in command || command.window === undefined) return undefined;
-  if (isFireInputOn(room)) return `The fire input is on, so no window in room ${name} may be moved.`;
-  if (room.overrides.isLocked) return `Room ${name} is locked for service, so its windows may not be moved.`;
+  if ('mode' in command) return undefined;
+  const { window, shade, boost } = command;
+  if (window === undefined && shade === undefined && !boost) return undefined;
+  const motor = window === undefined ? (boost ? 'fan' : 'shade') : 'window';
+  const moved = motor === 'fan' ? 'run' : 'moved';
+  if (isFireInputOn(room)) return `The fire input is on, so no ${motor} in room ${name} may be ${moved}.`;
+  if (room.overrides.isLocked)
+    return `Room ${name} is locked for service, so its ${motor === 'window' ? 'windows' : motor} may not be ${moved}.`;
   return undefined;
 }
 
@@ -174,7 +183,13 @@ function answerTo(room: Room, command: Command): CommandAnswer {
   const isWindowHeld =
     state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
   const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);
-  return isWindowHeld || isHeatHeld ? { heldBack: reasonText(state.reason) } : {};
+  const isShadeHeld = (state.shade ?? 0) < (command.shade ?? 0);
+  const isBoostHeld = command.boost && state.fan !== 1;
+  const unit = isBoostHeld && state.alarms.find(({ code }) => code.startsWith('air-unit-'));
+  if (unit) return { heldBack: alarmText(unit) };
+  return isWindowHeld || isHeatHeld || isShadeHeld || isBoostHeld
+    ? { heldBack: reasonText(state.reason) }
+    : {};
 }
 
 function isFireInputOn({ state }: Room): boolean {

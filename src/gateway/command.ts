@@ -20,6 +20,8 @@ export const commandId = v.union(
 const commandFields = section({
   id: v.optional(commandId),
   window: v.optional(numberIn(0, 1)),
+  shade: v.optional(numberIn(0, 1)),
+  boost: v.optional(flag),
   heatToC: v.optional(numberIn(...ASKED_HEAT_RANGE_C)),
   minutes: v.optional(
     v.pipe(v.number(MINUTES_MESSAGE), v.gtValue(0, MINUTES_MESSAGE), v.maxValue(1440, MINUTES_MESSAGE)),
@@ -39,7 +41,8 @@ export type CommandId = v.InferOutput<typeof commandId>;
 type WithId<Fields> = { id?: CommandId | undefined } & Fields;
 
 export type Command = WithId<
-  { mode: 'auto' } | { window?: number; heatToC?: number; quiet?: boolean; minutes: number }
+  | { mode: 'auto' }
+  | { window?: number; shade?: number; boost?: boolean; heatToC?: number; quiet?: boolean; minutes: number }
 >;
 
 /** `days` is how long the building is away for, and 0 brings it back. */
@@ -53,17 +56,16 @@ export interface CommandAnswer {
 
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const { id, window, heatToC, quiet, minutes, mode } = parseFields(
+  const { id, minutes, mode, ...asked } = parseFields(
     commandFields,
     json,
     '{"id":"a1","window":0.5,"minutes":20}',
   );
-  const asksForSomething = (window ?? heatToC ?? quiet) !== undefined;
-  if (asksForSomething && mode === undefined)
-    return { id, window, heatToC, quiet, minutes: minutes ?? DEFAULT_MINUTES };
+  const asksForSomething = Object.values(asked).some((value) => value !== undefined);
+  if (asksForSomething && mode === undefined) return { id, ...asked, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
   throw new InputError(
-    'Give either "window", "heatToC" or "quiet" (with "minutes" if you like), or "mode": "auto".',
+    'Give either "window", "shade", "boost", "heatToC" or "quiet" (with "minutes" if you like), or "mode": "auto".',
   );
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { RoomOptions, Site } from '../config/site.ts';
+import { type RoomOptions, type Site, windLimitsOf } from '../config/site.ts';
 import type { PlantModules } from '../plant/plant.ts';
 import type { Chains } from '../room/chain.ts';
 import type { RoomChange } from '../room/room.ts';
@@ -47,7 +47,8 @@ export function planReload(running: Deployment, next: Deployment): ReloadPlan {
   }
   return {
     next,
-    rebuildsOutdoor: isSafetyNew || !isDeepStrictEqual(running.site.outdoor, next.site.outdoor),
+    rebuildsOutdoor:
+      isSafetyNew || !isDeepStrictEqual(outdoorNeedsOf(running.site), outdoorNeedsOf(next.site)),
     rooms,
     renames: renamesBetween(running.site, next.site),
   };
@@ -55,6 +56,10 @@ export function planReload(running: Deployment, next: Deployment): ReloadPlan {
 
 export function roomIn({ rooms }: Site, name: string): RoomOptions | undefined {
   return Object.hasOwn(rooms, name) ? rooms[name] : undefined;
+}
+
+function outdoorNeedsOf({ outdoor, rooms }: Site): unknown {
+  return [outdoor, windLimitsOf(Object.values(rooms))];
 }
 
 function renamesBetween(running: Site, next: Site): Rename[] {

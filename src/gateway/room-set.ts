@@ -1,15 +1,16 @@
-import { type DrivenWindowOptions, isSimulated, motorOf } from '../actuators/options.ts';
+import { isSimulated, type MotorOptions, motorOf } from '../actuators/options.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
-import { calendarOf, type Site, windowsOf } from '../config/site.ts';
+import { airSuppliesOf } from '../config/air-unit-options.ts';
+import { calendarOf, motorsOf, type Site, windLimitsOf } from '../config/site.ts';
 import type { Plant } from '../plant/plant.ts';
 import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
+import { forgetPositionsBesides, type Pane } from '../room/motors.ts';
 import { Room, type RoomParts } from '../room/room.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
 import { SensorGroup } from '../room/sensor-group.ts';
 import { ServiceLocks } from '../room/service-locks.ts';
-import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
 import { Batcher, type BatchRate } from '../time/batcher.ts';
 import { sleep } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
@@ -105,7 +106,7 @@ export class RoomSet {
 
   /** Nothing would shut these afterwards. It rejects if applying `site` would move a window that must be still. */
   async shutWindowsAbsentFrom(site: Site): Promise<void> {
-    const kept = new Set(windowsIn(site).map(motorOf));
+    const kept = new Set(motorsIn(site).map(motorOf));
     const leaving = this.panes().filter(({ options }) => !kept.has(motorOf(options)));
     for (const pane of leaving) pane.isLeaving = true;
     try {
@@ -116,10 +117,10 @@ export class RoomSet {
       throw error;
     }
     for (const [name, { outputs, isHeldStill }] of this.rooms) {
-      for (const { options, drive, isLeaving } of outputs.windows.panes) {
+      for (const { options, drive, isLeaving } of outputs.panes) {
         if (isLeaving && (isHeldStill || drive.fault !== undefined))
           safetyLog(this.context.log).warn(
-            `${name}/${options.name} has left the site file, and may still be open.`,
+            `${name}/${options.name} has left the site file, and may still be ${outputs.shades.panes[0]?.drive === drive ? 'down' : 'open'}.`,
           );
       }
     }
@@ -143,12 +144,13 @@ export class RoomSet {
   }
 
   private panes(): Pane[] {
-    return [...this.rooms.values()].flatMap(({ outputs }) => outputs.windows.panes);
+    return [...this.rooms.values()].flatMap(({ outputs }) => outputs.panes);
   }
 
   private buildOutdoor(): SensorGroup {
     return new SensorGroup({
       sensors: this.site.outdoor?.sensors ?? {},
+      windLimits: windLimitsOf(Object.values(this.site.rooms)),
       context: this.context,
       onUrgentChange: () => this.decideEverywhere(),
     });
@@ -156,7 +158,7 @@ export class RoomSet {
 
   private release({ next, rebuildsOutdoor, rooms }: ReloadPlan): void {
     if (rebuildsOutdoor) this.outdoor.stop();
-    void this.parts.shared.plant.boiler.close(next.site.boiler);
+    void this.parts.shared.plant.release(next.site);
     for (const [name, change] of rooms) {
       if (change === 'removed') void this.rooms.get(name)?.stop();
       else this.rooms.get(name)?.releaseDevices(change);
@@ -183,11 +185,17 @@ export class RoomSet {
     const { site, outdoor, context } = this;
     const { shared, onState } = this.parts;
     const onNewAir = (room: Room): void => this.newAir.add(room);
-    forgetPositionsBesides(windowsIn(site), shared.store);
+    forgetPositionsBesides(motorsIn(site), shared.store);
+    const airSupplies = airSuppliesOf(site.airUnits);
     shared.plant.boiler.build(site.boiler);
     this.rooms = new Map(
       Object.entries(site.rooms).map(([name, options]) => {
-        const setUp = { options, calendar: calendarOf(site, options), outdoor };
+        const setUp = {
+          options,
+          calendar: calendarOf(site, options),
+          outdoor,
+          airSupply: airSupplies.get(name),
+        };
         const kept = this.rooms.get(name);
         kept?.acquireDevices(setUp);
         return [name, kept ?? new Room({ name, context, onState, onNewAir }, setUp)];
@@ -196,6 +204,6 @@ export class RoomSet {
   }
 }
 
-function windowsIn({ rooms }: Site): DrivenWindowOptions[] {
-  return Object.values(rooms).flatMap(windowsOf);
+function motorsIn({ rooms }: Site): MotorOptions[] {
+  return Object.values(rooms).flatMap(motorsOf);
 }

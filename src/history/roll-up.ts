@@ -92,7 +92,7 @@ function isMove(from: number | null, to: number | null): boolean {
   return from !== null && to !== null && from !== to;
 }
 
-function tallyOf(value: number | null): Tally | null {
+function tallyOf(value: number | null | undefined): Tally | null {
   return typeof value === 'number' ? [1, value, value, value] : null;
 }
 

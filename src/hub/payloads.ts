@@ -10,6 +10,8 @@ export interface StatePayload extends Omit<WordedState, 'wallMs' | `${string}Unt
   overrideUntil: string | null;
   heatUntil: string | null;
   quietUntil: string | null;
+  shadeUntil?: string | undefined;
+  boostUntil?: string | undefined;
 }
 
 export interface HistoryPayload extends StatePayload {
@@ -46,6 +48,9 @@ export function statePayload(state: WordedState): StatePayload {
     window: state.window,
     heating: state.heating,
     fan: state.fan,
+    shade: state.shade,
+    airUnit: state.airUnit,
+    bypass: state.bypass,
     mode: state.mode,
     reason: state.reason,
     alarms: state.alarms,
@@ -57,6 +62,8 @@ export function statePayload(state: WordedState): StatePayload {
     overrideUntil: timeOrNull(state.overrideUntilWallMs),
     heatUntil: timeOrNull(state.heatUntilWallMs),
     quietUntil: timeOrNull(state.quietUntilWallMs),
+    shadeUntil: timeOrNull(state.shadeUntilWallMs) ?? undefined,
+    boostUntil: timeOrNull(state.boostUntilWallMs) ?? undefined,
   };
 }
 

@@ -12,6 +12,7 @@ export type Clause<Of extends Table> = {
 export type AiringCause = Clause<typeof REASONS.causes>;
 export type WindowClause = Clause<typeof REASONS.window>;
 export type FanClause = Clause<typeof REASONS.fan>;
+export type ShadeClause = Clause<typeof REASONS.shade>;
 export type HeatingClause = Clause<typeof REASONS.heating>;
 
 /** Why a room's outputs are as they are. A room has no clause for an output that it lacks. */
@@ -22,6 +23,7 @@ export interface CodedReason {
   window?: WindowClause | undefined;
   fan?: FanClause | undefined;
   heating?: HeatingClause | undefined;
+  shade?: ShadeClause | undefined;
 }
 
 /** A reason that was stored before format 3 keeps its own sentence. */

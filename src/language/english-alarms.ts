@@ -17,6 +17,8 @@ const HELD_BACK = {
 const STALE = {
   ...HELD_BACK,
   'fan-fault': 'The fan cannot be driven: open the door, and have the fan checked',
+  'air-unit-fault': 'The air unit cannot be driven: open the door, and have the unit checked',
+  'air-unit-stopped': 'The air unit is stopped for the sake of another room: open the door',
   'no-outputs': 'Nothing here can air it: open a window or the door',
   unused: 'The room is not aired outside its timetable: open the window, or add these hours',
   manual: 'The window should be open: open it, and the door',
@@ -82,6 +84,7 @@ const IMPLAUSIBLE = {
 const LOW_BATTERY = {
   valve: () => 'The radiator valve has a low battery. Replace it this week.',
   window: () => 'A window motor has a low battery. Charge or replace it this week.',
+  shade: () => 'The shade has a low battery. Charge or replace it this week.',
   sensor: (sensor: string) => `Sensor ${sensor} has a low battery. Replace it this week.`,
 };
 
@@ -117,6 +120,10 @@ export const ALARMS = {
   'window-fault': (fault: string) => `The window cannot be driven: ${fault}`,
   'heating-fault': (fault: string) => `The heating cannot be driven: ${fault}`,
   'fan-fault': (fault: string) => `The fan cannot be driven: ${fault}`,
+  'shade-fault': (fault: string) => `The shade cannot be driven, and may be down in wind: ${fault}`,
+  'air-unit-fault': (unit: string, fault: string) => `Air unit ${unit} cannot be driven: ${fault}`,
+  'air-unit-stopped': (unit: string, room: string) =>
+    `Air unit ${unit} is stopped, as room ${room} is under a service lock or the fire input.`,
   'indicator-fault': (fault: string) => `The indicator cannot be driven: ${fault}`,
   'boiler-fault': (fault: string) => `The boiler cannot be driven: ${fault}`,
   'storage-fault': (fault: string) => `History cannot be saved: ${fault}`,

@@ -51,6 +51,7 @@ const fan = {
   off: () => 'the fan is off',
   on: () => 'the fan is on',
   at: (percent: number) => `the fan is at ${percent} %`,
+  boosted: () => 'the fan is at full speed, as someone asked for a boost',
 };
 
 const heating = {
@@ -71,6 +72,17 @@ const heating = {
   'min-off': () => 'the heating waits out its minimum off time',
 };
 
+const shade = {
+  still: () => 'the shade is not driven',
+  stop: () => 'the shade is up for the stop',
+  wind: () => 'the shade is up for the wind',
+  'unknown-weather': () => 'the shade is up while the weather sensor is silent',
+  asked: (percent: number) =>
+    `someone asked for the shade ${percent === 0 ? 'up' : percent === 100 ? 'down' : `${percent} % down`}`,
+  sun: () => 'the shade is down against the sun',
+  up: () => 'the shade is up',
+};
+
 /** The clauses of one reason, in words. */
 interface Clauses {
   cause: string | undefined;
@@ -78,12 +90,14 @@ interface Clauses {
   window: string | undefined;
   fan: string | undefined;
   heating: string | undefined;
+  shade: string | undefined;
 }
 
-function sentence({ cause, isChilled, window, fan, heating }: Clauses): string {
+function sentence({ cause, isChilled, window, fan, heating, shade }: Clauses): string {
   const outputs = joined(window, ' and ', fan);
   const airing = joined(isChilled ? `${cause}, and the room must not get too cold` : cause, ', so ', outputs);
-  const text = joined(airing, '; ', heating) ?? 'the room has no window or heating to drive';
+  const text =
+    joined(joined(airing, '; ', heating), '; ', shade) ?? 'the room has no window or heating to drive';
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
@@ -92,4 +106,4 @@ function joined(first: string | undefined, link: string, second: string | undefi
 }
 
 /** The codes and their values are stored in history, so add to them and change none. */
-export const REASONS = { causes, window, fan, heating, sentence };
+export const REASONS = { causes, window, fan, heating, shade, sentence };

@@ -10,6 +10,7 @@ export function reasonText(reason: Reason): string {
     window: reason.window && say(REASONS.window, reason.window),
     fan: reason.fan && say(REASONS.fan, reason.fan),
     heating: reason.heating && say(REASONS.heating, reason.heating),
+    shade: reason.shade && say(REASONS.shade, reason.shade),
   });
 }
 

@@ -1,21 +1,32 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Listeners } from '../common/listeners.ts';
 import type { Site } from '../config/site.ts';
-import type { PlantClient, PlantLink } from '../room/plant-link.ts';
+import type { AirUnitShare, PlantClient, PlantLink } from '../room/plant-link.ts';
+import type { AirUnit } from './air-unit.ts';
 import { Boiler, type BoilerParts } from './boiler.ts';
 import type { HeatBudget } from './heat-budget/heat-budget.ts';
 
 /** The code of the plant that only some sites have. */
 export interface PlantModules {
   HeatBudget?: typeof HeatBudget;
+  AirUnit?: typeof AirUnit;
 }
 
-export async function loadPlantModules({ heatBudget }: Site): Promise<PlantModules> {
-  return heatBudget ? import('./heat-budget/heat-budget.ts') : {};
+export async function loadPlantModules({ heatBudget, airUnits }: Site): Promise<PlantModules> {
+  return {
+    ...(heatBudget && (await import('./heat-budget/heat-budget.ts'))),
+    ...(airUnits && (await import('./air-unit.ts'))),
+  };
 }
 
-/** What rooms share: the boiler and the heat budget. It knows each room only as a `PlantClient`. */
+/** What rooms share: the boiler, the heat budget and air units. It knows each room only as a `PlantClient`. */
 export class Plant {
   readonly boiler: Boiler;
   heatBudget: HeatBudget | undefined;
+  readonly airUnits = new Map<string, AirUnit>();
+  /** They hear the name of an air unit that may have changed what it does. */
+  readonly airUnitListeners = new Listeners<[string]>();
+  private airUnitShares = new Map<string, AirUnitShare>();
   private readonly clients = new Map<string, PlantClient>();
 
   constructor(private readonly parts: BoilerParts) {
@@ -25,27 +36,49 @@ export class Plant {
   /** The link outlasts every reload that keeps the room. */
   connect(room: string, client: PlantClient): PlantLink {
     const budgetShare = () => this.heatBudget?.shareOf(room);
+    const airUnitShare = () => this.airUnitShares.get(room);
     this.clients.set(room, client);
     return {
       boiler: this.boiler,
       get heatBudget() {
         return budgetShare();
       },
+      get airUnit() {
+        return airUnitShare();
+      },
       report: (isHeating, isValveOpen) => this.boiler.report(room, isHeating, isValveOpen),
     };
   }
 
   /** Shares the plant among the rooms of `site`. They must have connected, and not yet have decided. */
-  share(site: Site, { HeatBudget }: PlantModules): void {
+  share(site: Site, { HeatBudget, AirUnit }: PlantModules): void {
     for (const room of this.clients.keys()) if (!Object.hasOwn(site.rooms, room)) this.clients.delete(room);
     if (!HeatBudget) this.heatBudget?.close();
     this.heatBudget = HeatBudget && (this.heatBudget ?? new HeatBudget(this.parts.clock));
     if (site.heatBudget) this.heatBudget?.configure(site, site.heatBudget, this.clients);
+    for (const [name, options] of Object.entries(site.airUnits ?? {})) {
+      if (!AirUnit || this.airUnits.has(name)) continue;
+      const onAvailabilityChange = (room: string): void => this.clients.get(room)?.onAllocationChange();
+      const onSettle = (): void => this.airUnitListeners.tell(name);
+      this.airUnits.set(name, new AirUnit({ ...this.parts, name, options, onAvailabilityChange, onSettle }));
+    }
+    this.airUnitShares = new Map([...this.airUnits.values()].flatMap((unit) => unit.shares()));
+  }
+
+  /** Switches off and drops the outputs that `next` does not keep as they are. Only remote devices need the wait. */
+  release(next?: Site): Promise<unknown> {
+    const closings: Promise<unknown>[] = [this.boiler.close(next?.boiler)];
+    for (const [name, unit] of this.airUnits) {
+      if (isDeepStrictEqual(unit.options, next?.airUnits?.[name])) continue;
+      this.airUnits.delete(name);
+      closings.push(unit.close());
+    }
+    return Promise.allSettled(closings);
   }
 
   /** Every local relay is off when this returns. It resolves once remote devices have been told. */
-  close(): Promise<void> {
+  close(): Promise<unknown> {
     this.heatBudget?.close();
-    return this.boiler.close();
+    return this.release();
   }
 }

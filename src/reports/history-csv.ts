@@ -1,5 +1,4 @@
 import { stringify } from 'csv-stringify/sync';
-import { TARGET_ROLES } from '../actuators/roles.ts';
 import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
 import { reasonText } from '../language/render.ts';
 import { cached } from '../recordings/cached.ts';
@@ -8,8 +7,10 @@ import type { Zone } from '../time/zone.ts';
 import { SPREADSHEET } from './csv.ts';
 import type { CycleTables } from './from-history.ts';
 
-const NUMBERS = ['co2', 'temperature', 'humidity', ...TARGET_ROLES] as const;
-const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 'reason'];
+const NUMBERS = ['co2', 'temperature', 'humidity', 'window', 'heating', 'fan'] as const;
+/** New columns go here, at the end of the row, since spreadsheets and scripts go by position. */
+const EXTRAS = ['shade', 'airUnit', 'bypass'] as const;
+const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 'reason', 'shade', 'air unit', 'bypass'];
 
 const textCell = cached((text: string) => stringify([[text]], { ...SPREADSHEET, eof: false }));
 
@@ -37,12 +38,15 @@ function rowsOf({ timesMs, roomColumns }: CycleTable, zone: Zone): string {
 
 function cellsOf({ rooms, state, reasons: readReasons }: RoomColumn): (string | undefined)[] {
   const numbers = NUMBERS.map(state);
+  const extras = EXTRAS.map(state);
   const [modes, alarms, reasons] = [state('mode'), state('alarms'), readReasons()];
   return rooms.map((room, at) => {
     if (room === undefined) return undefined;
     let row = textCell(room);
     for (const values of numbers) row += `,${values[at] ?? ''}`;
     const codes = alarms[at]?.map(({ code }) => code).join(' ') ?? '';
-    return `${row},${textCell(modes[at] ?? '')},${textCell(codes)},${textCell(reasonText(reasons[at] ?? {}))}`;
+    row += `,${textCell(modes[at] ?? '')},${textCell(codes)},${textCell(reasonText(reasons[at] ?? {}))}`;
+    for (const values of extras) row += values[at] === undefined ? ',' : `,${Number(values[at])}`;
+    return row;
   });
 }

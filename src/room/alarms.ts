@@ -19,7 +19,8 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
   const { stale, cold, hot } = decision.memory.excursions;
-  const { windows, heater, fan, indicator, plant } = outputs;
+  const { windows, shades, heater, fan, indicator, plant } = outputs;
+  const { airUnit } = plant;
   const hasMotor = windows.panes.length > 0;
   const alarms: Alarm[] = [];
 
@@ -31,7 +32,7 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined) alarms.push(alarm('co2-missing'));
   if (heater && areReadingsDue && conditions.temperatureC === undefined)
     alarms.push(alarm('temperature-missing'));
-  if (hasMotor && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
+  if ((hasMotor || settings.shade) && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
 
   if (contact?.strayMs !== undefined) {
     const isUnexpected = hasMotor || use.minutesUntil > 0 || (cold?.isLasting ?? false);
@@ -45,8 +46,13 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (windows.fault) alarms.push(alarm('window-fault', windows.fault));
   if (heater?.fault) alarms.push(alarm('heating-fault', heater.fault));
   if (heater?.isBatteryLow) alarms.push(alarm('battery-low', 'valve'));
-  if (windows.panes.some(({ drive }) => drive.isBatteryLow)) alarms.push(alarm('battery-low', 'window'));
+  if (windows.isBatteryLow) alarms.push(alarm('battery-low', 'window'));
   if (fan?.fault) alarms.push(alarm('fan-fault', fan.fault));
+  if (shades.fault) alarms.push(alarm('shade-fault', shades.fault));
+  if (shades.isBatteryLow) alarms.push(alarm('battery-low', 'shade'));
+  if (airUnit?.fault) alarms.push(alarm('air-unit-fault', airUnit.name, airUnit.fault));
+  if (airUnit?.heldBy !== undefined && !decision.memory.wasLocked)
+    alarms.push(alarm('air-unit-stopped', airUnit.name, airUnit.heldBy));
   if (indicator?.fault) alarms.push(alarm('indicator-fault', indicator.fault));
   if (heater && plant.boiler.fault) alarms.push(alarm('boiler-fault', plant.boiler.fault));
   if (plant.heatBudget?.isCutOff) alarms.push(alarm('heat-budget'));
@@ -71,6 +77,9 @@ function heldBackCause({ decision, outputs }: Reading): HeldBackCause | undefine
 function staleCause({ settings, conditions, decision, outputs }: Reading): StaleCause {
   const { diagnosis, airing, needs } = decision.memory;
   if (outputs.fan?.fault) return 'fan-fault';
+  const { airUnit } = outputs.plant;
+  if (airUnit?.isAvailable === false)
+    return airUnit.heldBy === undefined ? 'air-unit-fault' : 'air-unit-stopped';
   if (!settings.window && !settings.fan) return 'no-outputs';
   if (conditions.use.minutesUntil > 0 && !needs.hasVisitors) return 'unused';
   if (settings.window?.isManual) return 'manual';

@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import type { LevelOutput } from '../actuators/level-output.ts';
 import type { BoilerOptions, OutputOptions } from '../actuators/options.ts';
 import type { Relay } from '../actuators/relay.ts';
-import type { RelayName, Role } from '../actuators/roles.ts';
+import type { AirUnitRole, RelayName, Role } from '../actuators/roles.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
 import type { LockFileAccess } from './service-locks.ts';
@@ -15,6 +15,9 @@ export interface Devices {
   /** A cover, or a fan that takes a speed. */
   level(room: string, role: Role, options: OutputOptions): LevelOutput;
   boilerRelay(options: BoilerOptions): Relay;
+  airUnitRelay(unit: string, role: AirUnitRole, options: OutputOptions): Relay;
+  /** An air unit that takes a speed. */
+  airUnitLevel(unit: string, options: OutputOptions): LevelOutput;
   /** Only real motors need them. */
   readonly lockNotes?: LockFileAccess | undefined;
 }

@@ -14,6 +14,11 @@ export const HAZARD_QUANTITIES = {
 
 export type HazardName = keyof typeof HAZARD_QUANTITIES;
 
+/** Names the further `wind` hazard that follows the own limit of a window or a shade. */
+export function windHazardName(limitMetresPerSecond: number): string {
+  return `wind@${limitMetresPerSecond}`;
+}
+
 /**
  * - `unwired`: no sensor has ever reported it.
  * - `holding`: it has ended, and may yet return.

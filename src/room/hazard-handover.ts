@@ -1,4 +1,4 @@
-import type { Sensors, Site } from '../config/site.ts';
+import { type Sensors, type Site, windLimitsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive, sourceOf } from '../drivers/sources.ts';
@@ -12,6 +12,7 @@ import {
   hazardIdPrefix,
   isEngaged,
   type Phase,
+  windHazardName,
 } from './hazard-class.ts';
 
 /** When several objects follow one input, an heir takes the state that comes first here. */
@@ -73,7 +74,8 @@ function savedIn(store: RoomContext['store']): Saved[] {
   const prefix = `${hazardClass.name}/`;
   const saved = store.keys(prefix).flatMap((address) => {
     const { phase, source } = store.cell<HazardState>(address).get() ?? hazardClass.initial;
-    const name = address.slice(address.lastIndexOf('/') + 1);
+    // A new wind limit starts from the most cautious of the old ones.
+    const name = address.slice(address.lastIndexOf('/') + 1).replace(/@.*/, '');
     if (phase === 'unwired' || !(name in HAZARD_QUANTITIES)) return [];
     const timer = store.deliveries.find(address, 'timeout');
     const leftMs = timer && Math.max(0, store.deliveries.leftMs(timer));
@@ -84,16 +86,17 @@ function savedIn(store: RoomContext['store']): Saved[] {
 
 function wantedBy({ outdoor, rooms }: Site): Map<string, Wanted> {
   const wanted = new Map<string, Wanted>();
-  const add = (room: string | undefined, sensors: Sensors): void => {
+  const add = (room: string | undefined, sensors: Sensors, windLimits: number[]): void => {
     for (const [sensor, options] of Object.entries(sensors)) {
       for (const [name, quantity] of Object.entries(HAZARD_QUANTITIES)) {
         const source = sourceOf(options, quantity);
         const input = `${source} ${name}`;
-        wanted.set(hazardIdPrefix(room, sensor) + name, { options, quantity, source, input });
+        for (const each of name === 'wind' ? [name, ...windLimits.map(windHazardName)] : [name])
+          wanted.set(hazardIdPrefix(room, sensor) + each, { options, quantity, source, input });
       }
     }
   };
-  add(undefined, outdoor?.sensors ?? {});
-  for (const [room, { sensors }] of Object.entries(rooms)) add(room, sensors);
+  add(undefined, outdoor?.sensors ?? {}, windLimitsOf(Object.values(rooms)));
+  for (const [room, options] of Object.entries(rooms)) add(room, options.sensors, windLimitsOf([options]));
   return wanted;
 }

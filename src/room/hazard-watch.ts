@@ -14,6 +14,7 @@ import {
   hazardClass,
   hazardIdPrefix,
   isEngaged,
+  windHazardName,
 } from './hazard-class.ts';
 
 /** How long bad weather is assumed to last once its sensor falls silent. */
@@ -27,6 +28,7 @@ const WEATHER = ['wind', 'windAlarm', 'rain'] as const;
 export const NO_HAZARDS: Hazards = {
   fire: false,
   wind: false,
+  windOverMetresPerSecond: 0,
   rain: false,
   ice: false,
   armed: false,
@@ -38,6 +40,7 @@ export function combineHazards(a: Hazards, b: Hazards): Hazards {
   return {
     fire: a.fire || b.fire,
     wind: a.wind || b.wind,
+    windOverMetresPerSecond: Math.max(a.windOverMetresPerSecond, b.windOverMetresPerSecond),
     rain: a.rain || b.rain,
     ice: a.ice || b.ice,
     armed: a.armed || b.armed,
@@ -62,6 +65,8 @@ export interface HazardWatchParts {
   room: string | undefined;
   name: string;
   options: SensorOptions;
+  /** The wind limits of windows and shades that have their own. */
+  windLimits: readonly number[];
   /** A first reading is overdue after this time. */
   staleAtMs: number;
   onChange(): void;
@@ -71,6 +76,8 @@ export interface HazardWatchParts {
 export class HazardWatch {
   hazards = NO_HAZARDS;
   private readonly watched: Record<HazardName, Watched>;
+  /** The site's wind limit is among them. */
+  private readonly winds: [limitMetresPerSecond: number, Watched][];
   private readonly all: Watched[];
   /** Only its first message tells what an outdoor MQTT sensor gives. Until then it is taken to give weather. */
   private readonly firstMessage: Watched | undefined;
@@ -107,7 +114,12 @@ export class HazardWatch {
       wet: watch('wet', ICE_HOLD_MS, ICE_HOLD_MS),
       ice: watch('ice', ICE_HOLD_MS, LOST_WEATHER_MS),
     };
-    this.all = Object.values(this.watched);
+    const ownWinds = parts.windLimits.map((limit): [number, Watched] => [
+      limit,
+      open(windHazardName(limit), 'wind', weatherHoldMs, LOST_WEATHER_MS),
+    ]);
+    this.winds = [[safety.windMetresPerSecond, this.watched.wind], ...ownWinds];
+    this.all = [...Object.values(this.watched), ...ownWinds.map(([, watched]) => watched)];
     const weather =
       room === undefined &&
       options.driver === 'mqtt' &&
@@ -128,7 +140,8 @@ export class HazardWatch {
     if (this.firstMessage && !isOnlyBattery(sample)) this.signal(this.firstMessage, false, staleAtMs);
     if (fire !== undefined) this.signal(watched.fire, fire > 0, staleAtMs);
     if (armed !== undefined) this.signal(watched.armed, armed > 0, staleAtMs);
-    if (wind !== undefined) this.signal(watched.wind, wind > safety.windMetresPerSecond, staleAtMs);
+    if (wind !== undefined)
+      for (const [limit, each] of this.winds) this.signal(each, wind > limit, staleAtMs);
     if (windAlarm !== undefined) this.signal(watched.gale, windAlarm > 0, staleAtMs);
     if (rain !== undefined) this.signal(watched.rain, rain > 0, staleAtMs);
     if (rain !== undefined && safety.iceLockout) {
@@ -141,7 +154,7 @@ export class HazardWatch {
 
   /** The driver can no longer vouch for these, so they count as silent at once. */
   lose(quantities: readonly Quantity[]): void {
-    for (const { object, quantity, source, lostMs } of Object.values(this.watched))
+    for (const { object, quantity, source, lostMs } of this.all)
       if (quantities.includes(quantity)) object.send({ type: 'silence', source, holdMs: lostMs });
   }
 
@@ -185,14 +198,16 @@ export class HazardWatch {
     const isSilent = ({ object }: Watched): boolean => ['lost', 'unknown'].includes(object.state.phase);
     // A named wind alarm stands in for a wind speed that the site file does not ask for.
     const weather = [gale, rain, this.firstMessage, gale.isExpected && !wind.isExpected ? undefined : wind];
+    const passedLimits = this.winds.map(([limit, watched]) => (isOn(watched) ? limit : 0));
     const hazards = {
       fire: isOn(fire),
       wind: isOn(wind) || isOn(gale),
+      windOverMetresPerSecond: isOn(gale) ? Number.POSITIVE_INFINITY : Math.max(...passedLimits),
       rain: isOn(rain),
       ice: this.parts.context.safety.iceLockout && isOn(ice),
       armed: isOn(armed),
       weatherUnknown: weather.some((watched) => watched && isSilent(watched)),
     };
-    return Object.values(hazards).includes(true) ? hazards : NO_HAZARDS;
+    return Object.values(hazards).some(Boolean) ? hazards : NO_HAZARDS;
   }
 }

@@ -1,6 +1,12 @@
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Conditions, Contact } from '../control/conditions.ts';
+import {
+  type Conditions,
+  type Contact,
+  type Hazards,
+  isHeldByWind,
+  type PaneSettings,
+} from '../control/conditions.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
@@ -15,6 +21,7 @@ const MAX_ASSESSED_HOURS = 1;
 
 export interface InputParts {
   options: RoomOptions;
+  panes: readonly PaneSettings[] | undefined;
   calendar: Calendar;
   indoor: SensorGroup;
   outdoor: SensorGroup;
@@ -36,7 +43,8 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
+  read(asked: RoomObjectState): Conditions {
+    const { override, opening, alarms, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, building } = context;
     const { windows, heater, fan, plant } = outputs;
@@ -56,20 +64,31 @@ export class Inputs {
       outdoor: outdoor.read(),
       isStarting: indoor.isStarting,
       areReadingsDue: indoor.areReadingsDue,
-      hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault) !== undefined,
+      hasFault:
+        (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault ?? plant.airUnit?.fault) !==
+        undefined,
       isHeating: heater?.isOn ?? false,
       heatedMs: outputs.heatSupply.heatedMs,
       dependableHeatShare: plant.heatBudget?.dependableShare,
-      hazards: combineHazards(indoor.hazards, outdoor.hazards),
+      hazards: this.withOwnWind(combineHazards(indoor.hazards, outdoor.hazards)),
       contact: this.contactAt(nowMs),
       isLocked: isLocked || options.serviceLock,
       isStopping: building.isStopping,
       overrideOpening: override?.opening,
+      overrideShade: asked.shade ?? undefined,
+      isBoosted: asked.isBoosted,
+      airUnit: plant.airUnit?.status(),
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
     };
     if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS) this.assessSensors(conditions, opening);
     return conditions;
+  }
+
+  /** To the room it is too windy once every window is held, each by its own limit. */
+  private withOwnWind(hazards: Hazards): Hazards {
+    const wind = this.parts.panes?.every((pane) => isHeldByWind(pane, hazards)) ?? hazards.wind;
+    return wind === hazards.wind ? hazards : { ...hazards, wind };
   }
 
   private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {

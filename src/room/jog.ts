@@ -5,8 +5,8 @@ import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import type { Conditions } from '../control/conditions.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
+import type { Pane } from './motors.ts';
 import type { Outputs } from './outputs.ts';
-import type { Pane } from './windows.ts';
 
 export const MAX_JOG_SECONDS = 600;
 
@@ -72,7 +72,7 @@ export class Jog {
 function start(outputs: Outputs, { output, window }: JogRequest): Run {
   const role = roleWith('jogs', output);
   const { form } = ROLES[role];
-  if (form === 'windows') {
+  if (form === 'motors') {
     const { drive } = findPane(outputs, window);
     return { output: drive, delayMs: drive.jog(output as Direction), stop: () => drive.release() };
   }

@@ -11,15 +11,23 @@ import {
 } from '../actuators/options.ts';
 import { LOAD_ROLES, type LoadRole, ROLES, type Role } from '../actuators/roles.ts';
 import { type LastSwitch, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
-import { type RoomOptions, windowsOf } from '../config/site.ts';
+import { Stagger } from '../actuators/stagger.ts';
+import { motorsOf, type RoomOptions, shadesOf, windowsOf } from '../config/site.ts';
 import type { RoomContext } from './context.ts';
 import { HeatSupply } from './heat-supply.ts';
+import { Motors, type Pane } from './motors.ts';
 import type { PlantLink } from './plant-link.ts';
-import { type Pane, Windows } from './windows.ts';
+import { Windows } from './windows.ts';
+
+/** What a person has set on one of a room's devices. */
+export type RoomManualChange = ManualChange | { shade: number };
 
 /** What a room can drive. A manual window is not among them. */
 export class Outputs {
   readonly windows: Windows;
+  readonly shades: Motors;
+  /** All of a room's motors may share one supply. */
+  readonly stagger: Stagger;
   readonly heatSupply: HeatSupply;
   heater: SlowRelay | undefined;
   readonly loads: Partial<Record<LoadRole, Load>> = {};
@@ -32,9 +40,16 @@ export class Outputs {
     private readonly room: string,
     private readonly context: RoomContext,
     readonly plant: PlantLink,
-    private readonly onManualChange: (change: ManualChange) => void,
+    private readonly onManualChange: (change: RoomManualChange) => void,
   ) {
-    this.windows = new Windows(room, context, (opening) => onManualChange({ opening }));
+    this.stagger = new Stagger(context.clock);
+    const parts = { room, context, stagger: this.stagger };
+    this.windows = new Windows({
+      ...parts,
+      role: 'window',
+      onManualMove: (opening) => onManualChange({ opening }),
+    });
+    this.shades = new Motors({ ...parts, role: 'shade', onManualMove: (shade) => onManualChange({ shade }) });
     this.heatSupply = new HeatSupply(plant, context.clock);
   }
 
@@ -42,10 +57,17 @@ export class Outputs {
     return this.loads.fan;
   }
 
+  /** Its windows and its shade. */
+  get panes(): Pane[] {
+    return [...this.windows.panes, ...this.shades.panes];
+  }
+
   /** Builds those that it does not have yet, which switches their relays off. */
   build(options: RoomOptions): void {
     this.options = options;
-    this.windows.build(windowsOf(options), options.staggerSeconds);
+    this.stagger.gapSeconds = options.staggerSeconds;
+    this.windows.build(windowsOf(options));
+    this.shades.build(shadesOf(options));
     this.heater ??= options.heating && this.buildHeater(options.heating);
     // A reload may have brought or removed the boiler.
     this.heatSupply.update();
@@ -53,19 +75,18 @@ export class Outputs {
     this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
   }
 
-  /** The windows that `next` does not keep as they are. */
+  /** The windows and the shade that `next` does not keep as they are. */
   panesDroppedBy(next: RoomOptions | undefined): Pane[] {
-    const nextWindows = next ? windowsOf(next) : [];
-    return this.windows.panes.filter(
-      (pane) => !nextWindows.some((window) => isDeepStrictEqual(window, pane.options)),
-    );
+    const kept = next ? motorsOf(next) : [];
+    return this.panes.filter((pane) => !kept.some((motor) => isDeepStrictEqual(motor, pane.options)));
   }
 
   /** Switches off and drops all that `next` does not keep as they are. Only remote devices need the wait. */
   close(next?: RoomOptions): Promise<unknown> {
-    const { windows, options } = this;
+    const { windows, shades, options } = this;
     const dropped = this.panesDroppedBy(next);
-    windows.panes = windows.panes.filter((pane) => !dropped.includes(pane));
+    for (const motors of [windows, shades])
+      motors.panes = motors.panes.filter((pane) => !dropped.includes(pane));
     const closings = dropped.map(({ drive }) => drive.close());
     const ifKept = <Output extends Pick<Load, 'close'>>(
       role: Role,

@@ -6,6 +6,7 @@ import type { StateObject } from '../store/state-objects.ts';
 import type { RoomContext } from './context.ts';
 import {
   asksDifferently,
+  asksOfMotors,
   type DecisionOutcome,
   type RoomEvent,
   type RoomObjectState,
@@ -46,7 +47,7 @@ export class Overrides {
     return this.lastTaken;
   }
 
-  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
+  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd'): number | null {
     return this.object.dueWallMs(timer) ?? null;
   }
 
@@ -63,11 +64,20 @@ export class Overrides {
     this.object.send({ type: 'heat', request: { heatToC, durationMs } });
   }
 
+  askForShade(shade: number, durationMs: number): void {
+    this.object.send({ type: 'shade', request: { shade, durationMs } });
+  }
+
+  /** With no duration, the boost ends. */
+  setBoost(durationMs: number | undefined): void {
+    this.object.send({ type: 'boost', durationMs });
+  }
+
   /** Ends every override but a service lock. */
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);
-    this.object.send({ type: 'release' });
+    this.object.send({ type: 'still' });
   }
 
   setLock(isLocked: boolean, options: RoomOptions): void {
@@ -84,7 +94,7 @@ export class Overrides {
    */
   keepLock(options: RoomOptions): void {
     const { room, context } = this;
-    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'release' });
+    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'still' });
     this.isLockedBySiteFile = options.serviceLock;
     const { isLocked } = this.state;
     const holder = context.locks.holderOf(room, options);
@@ -98,13 +108,13 @@ export class Overrides {
 
   /** The fire input ends an override, which would otherwise reopen a window in a room that people have left. */
   noteOutcome(decided: DecisionOutcome, isFire: boolean): void {
-    const { mode, opening, alarms, override } = this.state;
+    const { mode, opening, alarms } = this.state;
     // A window held still may stand where an override left it, and a restart must not take that for a target.
     const outcome = this.isLocked || isFire ? { ...decided, opening } : decided;
     if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
       this.object.send({ type: 'decided', outcome });
     // An override may still be on a disk that has not been read, so a fire's start always sends the release.
-    if (isFire && (override || !this.wasFire)) this.object.send({ type: 'release' });
+    if (isFire && (asksOfMotors(this.state) || !this.wasFire)) this.object.send({ type: 'still' });
     this.wasFire = isFire;
   }
 }

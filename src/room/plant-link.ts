@@ -1,3 +1,5 @@
+import type { Load } from '../actuators/load.ts';
+import type { AirUnitRole } from '../actuators/roles.ts';
 import type { Conditions, RoomSettings } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
 import type { HeatingClause } from '../language/codes.ts';
@@ -36,6 +38,31 @@ export interface BudgetShare {
   claimForJog(): void;
 }
 
+/** What a room would have its air unit do, if it had the unit to itself. */
+export interface AirDemand {
+  speed: number;
+  bypass: boolean;
+  needsRecovery: boolean;
+  isBoosted: boolean;
+}
+
+/** One room's part in an air unit. */
+export interface AirUnitShare {
+  readonly name: string;
+  /** Why its speed, bypass or boost cannot be driven, if one cannot. */
+  readonly fault: string | undefined;
+  /** A room whose service lock or fire input has stopped it, if one has. */
+  readonly heldBy: string | undefined;
+  /** It would run if it were asked to. */
+  readonly isAvailable: boolean;
+  status(): NonNullable<Conditions['airUnit']>;
+  /** Call it before each decision. A held unit stops at once. Until `notBeforeMs`, a fire may not have been heard. */
+  hold(isHeld: boolean, notBeforeMs: number): void;
+  ask(demand: AirDemand): void;
+  /** One of its outputs, to be run by hand. It throws if the unit lacks that, or another room holds the unit. */
+  lend(role: AirUnitRole, onRecall: (trouble: string) => void): Pick<Load, 'fault' | 'force' | 'stop'>;
+}
+
 /** All that a room knows of the shared plant. It states a demand, gets an allocation, acts, and reports. */
 export interface PlantLink {
   readonly boiler: {
@@ -46,6 +73,7 @@ export interface PlantLink {
   };
   /** It is absent unless a budget covers the room's heater, and the room then need not ask for an allocation. */
   readonly heatBudget: BudgetShare | undefined;
+  readonly airUnit: AirUnitShare | undefined;
   report(isHeating: boolean, isValveOpen: boolean): void;
 }
 
@@ -53,7 +81,7 @@ export interface PlantLink {
 export interface PlantClient {
   /** The plant asks for this, because a remote device can fail between reports. */
   heaterStatus(): { isOn: boolean; hasFault: boolean; isJogged: boolean };
-  /** Another allocation is waiting, so the room should state its demand again. */
+  /** Another allocation is waiting, or the air unit has stopped or come back, so the room should state its demand again. */
   onAllocationChange(): void;
   /** The power is no longer there, so the heater must go off whatever its minimum on time. */
   onLoadShed(): void;

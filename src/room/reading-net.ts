@@ -1,5 +1,5 @@
 import { LOAD_ROLES, ROLES } from '../actuators/roles.ts';
-import type { Conditions, RoomSettings } from '../control/conditions.ts';
+import { type Conditions, isHeldByWind, type RoomSettings } from '../control/conditions.ts';
 import { type Decision, decide, withHeating } from '../control/law.ts';
 import { co2LimitPpm } from '../control/needs.ts';
 import { signalFor } from '../control/signal.ts';
@@ -61,20 +61,43 @@ function change(output: 'window' | 'heating', { decision, last, recorded }: Read
 /** This is all that reaching the place `aired` drives. The law plans the window and the fan together. */
 function driveAiring(reading: Reading): void {
   driveWindows(reading);
+  driveShade(reading);
   driveLoads(reading);
+  askAirUnit(reading);
   driveIndicator(reading);
 }
 
 function driveWindows({ outputs: { windows, jogged }, settings, conditions, decision }: Reading): void {
   if (conditions.contact?.strayMs === 0) windows.reseat();
   const isLimited = decision.mode === 'safety' && !conditions.isStopping;
-  if (decision.window === 0) windows.makeSureOfShut(isLimited);
-  else if (decision.window) {
+  if (decision.window) {
     const isStuffy = (conditions.co2Ppm ?? 0) > co2LimitPpm(settings, decision.memory.needs);
     // The limit for silent weather shows in the mode only while it binds.
     windows.makeSureOfOpening(isLimited || conditions.hazards.weatherUnknown, isStuffy);
   }
-  windows.drive(decision.window, jogged, conditions.hazards.rain);
+  const panes = settings.window?.panes ?? [];
+  windows.drive(decision, { panes, hazards: conditions.hazards, isLimited, jogged });
+}
+
+function driveShade({
+  outputs: { shades, jogged },
+  settings,
+  conditions: { hazards },
+  decision,
+}: Reading): void {
+  const [pane] = shades.panes;
+  if (!pane || !settings.shade || pane.drive === jogged) return;
+  shades.move(pane, decision.shade, isHeldByWind(settings.shade, hazards) || hazards.weatherUnknown);
+}
+
+function askAirUnit({ outputs, decision, conditions }: Reading): void {
+  const { fan: speed, bypass, needsRecovery = false } = decision;
+  outputs.plant.airUnit?.ask({
+    speed,
+    bypass,
+    needsRecovery,
+    isBoosted: speed === 1 && conditions.isBoosted === true,
+  });
 }
 
 function driveLoads({ outputs: { loads, jogged }, decision }: Reading): void {

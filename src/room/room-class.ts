@@ -19,6 +19,9 @@ export interface RoomObjectState extends DecisionOutcome {
   isQuiet: boolean;
   /** A temperature that someone has asked for, in place of the site file's. */
   heatToC?: number | null;
+  /** Where someone has asked for the shade to be. */
+  shade?: number | null;
+  isBoosted?: boolean;
   /** A service lock has no deadline: only the person who set it knows when it is safe to end. */
   isLocked?: boolean;
 }
@@ -30,6 +33,11 @@ export type RoomEvent =
   | { type: 'quiet'; durationMs?: number }
   /** With no request, the last one ends. */
   | { type: 'heat'; request?: { heatToC: number; durationMs: number } }
+  | { type: 'shade'; request?: { shade: number; durationMs: number } }
+  /** With no duration, the boost ends. */
+  | { type: 'boost'; durationMs?: number }
+  /** Whatever people have asked of a motor ends. */
+  | { type: 'still' }
   | { type: 'lock'; isLocked: boolean }
   | { type: 'decided'; outcome: DecisionOutcome };
 
@@ -38,6 +46,8 @@ export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean
   return (
     a.override !== b.override ||
     a.heatToC !== b.heatToC ||
+    a.shade !== b.shade ||
+    a.isBoosted !== b.isBoosted ||
     a.isQuiet !== b.isQuiet ||
     a.isLocked !== b.isLocked
   );
@@ -48,6 +58,19 @@ function withoutOverride(state: RoomObjectState): Step<RoomObjectState, RoomEven
   return state.override
     ? { state: { ...state, override: null, opening: 0 }, timers: { expiry: null } }
     : undefined;
+}
+
+/** Whether an override stands that could start a motor. */
+export function asksOfMotors({ override, shade = null, isBoosted = false }: RoomObjectState): boolean {
+  return override !== null || shade !== null || isBoosted;
+}
+
+function stilled(state: RoomObjectState): Step<RoomObjectState, RoomEvent> | undefined {
+  if (!asksOfMotors(state)) return undefined;
+  return {
+    state: { ...(withoutOverride(state)?.state ?? state), shade: null, isBoosted: false },
+    timers: { expiry: null, shadeEnd: null, boostEnd: null },
+  };
 }
 
 export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
@@ -75,10 +98,24 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         const heatEnd = request ? ({ afterMs: request.durationMs, event: { type: 'heat' } } as const) : null;
         return { state: { ...state, heatToC: request?.heatToC ?? null }, timers: { heatEnd } };
       }
+      case 'shade': {
+        const request = state.isLocked ? undefined : event.request;
+        const shadeEnd = request
+          ? ({ afterMs: request.durationMs, event: { type: 'shade' } } as const)
+          : null;
+        return { state: { ...state, shade: request?.shade ?? null }, timers: { shadeEnd } };
+      }
+      case 'boost': {
+        const afterMs = state.isLocked ? undefined : event.durationMs;
+        const boostEnd = afterMs === undefined ? null : ({ afterMs, event: { type: 'boost' } } as const);
+        return { state: { ...state, isBoosted: boostEnd !== null }, timers: { boostEnd } };
+      }
+      case 'still':
+        return stilled(state);
       case 'lock': {
         const next = { ...state, isLocked: event.isLocked };
-        // An override that outlasted a lock would move the window on whoever had just unlocked it.
-        return (event.isLocked || state.isLocked ? withoutOverride(next) : undefined) ?? { state: next };
+        // An override that outlasted a lock would start a motor on whoever had just unlocked it.
+        return (event.isLocked || state.isLocked ? stilled(next) : undefined) ?? { state: next };
       }
       case 'decided':
         return { state: { ...state, ...event.outcome } };

@@ -11,7 +11,15 @@ export interface RoomState<Why = Reason, Warning = Alarm> {
   humidity: number | null;
   window: number | null;
   heating: number | null;
+  /** With an air unit, this is what the room asks of it. */
   fan: number | null;
+  /** These five are absent where they do not apply, so that they cost other rooms' records nothing. */
+  shade?: number | undefined;
+  shadeUntilWallMs?: number | undefined;
+  boostUntilWallMs?: number | undefined;
+  /** The speed at which the room's air unit really runs. */
+  airUnit?: number | undefined;
+  bypass?: boolean | undefined;
   mode: Mode;
   reason: Why;
   alarms: readonly Warning[];
@@ -37,6 +45,7 @@ export interface OutputChange<Why = Reason> {
   window: number | null;
   heating: number | null;
   fan: number | null;
+  shade?: number | undefined;
   reason: Why;
   path: string[];
 }

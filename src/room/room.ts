@@ -1,6 +1,7 @@
-import type { ManualChange } from '../actuators/level-output.ts';
+import { TARGET_ROLES } from '../actuators/roles.ts';
 import { InputError, messageOf } from '../common/errors.ts';
-import type { RoomOptions } from '../config/site.ts';
+import type { AirSupply } from '../config/air-unit-options.ts';
+import { type RoomOptions, windLimitsOf } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { RoomSettings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
@@ -12,7 +13,7 @@ import { logCommand, logRefusal } from './command-log.ts';
 import type { RoomContext } from './context.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
-import { Outputs } from './outputs.ts';
+import { Outputs, type RoomManualChange } from './outputs.ts';
 import { Overrides } from './overrides.ts';
 import type { PlantClient } from './plant-link.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
@@ -29,6 +30,7 @@ export interface RoomSetUp {
   options: RoomOptions;
   calendar: Calendar;
   outdoor: SensorGroup;
+  airSupply?: AirSupply | undefined;
 }
 
 /** What a reload does to a room that it keeps. Outputs whose options are as they were run on untouched. */
@@ -48,6 +50,8 @@ export interface RoomParts {
 /** What follows from a set-up. */
 interface RoomComponents extends RoomSetUp {
   settings: RoomSettings;
+  /** The settings while the room's air unit cannot run. */
+  unsupplied: RoomSettings;
   indoor: SensorGroup;
   inputs: Inputs;
 }
@@ -82,7 +86,16 @@ export class Room {
 
     const { opening, mode, override } = this.overrides.state;
     const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
-    this.decision = { window: opening, fan: 0, heating: 0, mode, reason: {}, memory };
+    this.decision = {
+      window: opening,
+      fan: 0,
+      bypass: false,
+      shade: 0,
+      heating: 0,
+      mode,
+      reason: {},
+      memory,
+    };
     this.recorded = this.decision;
   }
 
@@ -163,9 +176,10 @@ export class Room {
     const before = this.state;
     const path = this.isStopped ? undefined : this.decide(this.decision);
     if (!path || !this.state || !before) return path !== undefined;
-    const { wallMs, window, heating, fan, reason } = this.state;
-    if (window === before.window && heating === before.heating && fan === before.fan) return true;
-    if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MAX_CHANGES_PER_CYCLE)
+    const { state } = this;
+    if (TARGET_ROLES.every((role) => state[role] === before[role])) return true;
+    const { wallMs, window, heating, fan, shade, reason } = state;
+    if (this.changes.push({ wallMs, window, heating, fan, shade, reason, path }) > MAX_CHANGES_PER_CYCLE)
       this.changes.shift();
     return true;
   }
@@ -187,21 +201,25 @@ export class Room {
 
   private build(setUp: RoomSetUp, kept: SensorGroup | undefined): RoomComponents {
     const { name, context } = this.parts;
-    const { options, calendar, outdoor } = setUp;
+    const { options, calendar, outdoor, airSupply } = setUp;
     this.outputs.build(options);
     const indoor =
       kept ??
       new SensorGroup({
         room: { name, options },
         sensors: options.sensors,
+        windLimits: windLimitsOf([options]),
         context,
         onUrgentChange: () => void this.decideNow(),
         onSignificantAir: () => this.parts.onNewAir(this),
         onButton: () => this.pressButton(),
       });
-    this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs));
-    const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, context });
-    return { options, calendar, outdoor, settings: settingsOf(options, context.safety), indoor, inputs };
+    this.outputs.stagger.notBeforeMs = Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs);
+    const unsupplied = settingsOf(options, context.safety);
+    const settings = airSupply ? settingsOf(options, context.safety, airSupply) : unsupplied;
+    const panes = settings.window?.panes;
+    const inputs = new Inputs({ options, panes, calendar, outdoor, indoor, outputs: this.outputs, context });
+    return { options, calendar, outdoor, settings, unsupplied, indoor, inputs };
   }
 
   private asPlantClient(): PlantClient {
@@ -225,20 +243,21 @@ export class Room {
     this.takeOverride({ opening: opening ? 0 : 1 }, 'its button');
   }
 
-  private followManualChange(change: ManualChange): void {
+  private followManualChange(change: RoomManualChange): void {
+    const cover = 'shade' in change ? 'its shade' : 'a window';
     const isTaken = this.takeOverride(
       change,
-      'opening' in change ? "a window's own switch" : "its valve's own dial",
+      'heatToC' in change ? "its valve's own dial" : `${cover}'s own switch`,
     );
     const { heater } = this.outputs;
-    if (!isTaken || !heater || 'opening' in change) return;
+    if (!isTaken || !heater || !('heatToC' in change)) return;
     // The person has moved the valve already, so a minimum time would only set it back on them.
     if (this.decision.heating === 1 && !heater.isOn) heater.force();
     else if (this.decision.heating === 0) heater.stop();
   }
 
   /** An override while nothing may move is dropped, or it would run later with nobody expecting it. */
-  private takeOverride(change: ManualChange, source: string): boolean {
+  private takeOverride(change: RoomManualChange, source: string): boolean {
     const { name: target, context } = this.parts;
     const minutes = this.components.options.buttonMinutes;
     if (this.isHeldStill || this.overrides.isLocked) {
@@ -248,6 +267,7 @@ export class Room {
     const command = 'opening' in change ? { window: change.opening } : change;
     logCommand(context.log, { target, command: { ...command, minutes }, source });
     if ('opening' in change) this.overrides.override(change.opening, minutes * MINUTE_MS);
+    else if ('shade' in change) this.overrides.askForShade(change.shade, minutes * MINUTE_MS);
     else this.overrides.askForHeat(change.heatToC, minutes * MINUTE_MS);
     return true;
   }
@@ -255,11 +275,15 @@ export class Room {
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
     const { outputs, decision, store } = this;
-    const { settings, inputs } = this.components;
+    const { settings: supplied, unsupplied, inputs } = this.components;
+    const { airUnit } = outputs.plant;
     try {
       const asked = this.overrides.take();
       const conditions = inputs.read(asked);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
+      // This comes before the law, so that nothing there can keep a fire from stopping the unit.
+      airUnit?.hold(conditions.hazards.fire || conditions.isLocked, outputs.stagger.notBeforeMs);
+      const settings = airUnit?.isAvailable === false ? unsupplied : supplied;
       const path = readingLifeCycle.run({
         settings: asked.heatToC ? heatingTo(settings, asked.heatToC) : settings,
         conditions,

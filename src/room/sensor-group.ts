@@ -1,5 +1,5 @@
 import { messageOf } from '../common/errors.ts';
-import type { RoomOptions, Sensors } from '../config/site.ts';
+import { type RoomOptions, type Sensors, windLimitsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
 import { mayGive } from '../drivers/sources.ts';
@@ -35,6 +35,8 @@ export interface SensorGroupParts {
   /** It is absent for the outdoor sensors. */
   room?: { name: string; options: RoomOptions };
   sensors: Sensors;
+  /** The wind limits that the windows and shades which go by these sensors have of their own. */
+  windLimits: readonly number[];
   context: RoomContext;
   /** A hazard or a window contact has changed. */
   onUrgentChange(): void;
@@ -44,7 +46,7 @@ export interface SensorGroupParts {
 
 /** All that a group takes from its room's options, apart from the chain. A reload rebuilds it if this differs. */
 export function sensorNeedsOf(options: RoomOptions): unknown {
-  return [options.sensors, options.schedule !== undefined];
+  return [options.sensors, options.schedule !== undefined, windLimitsOf([options])];
 }
 
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
@@ -160,7 +162,7 @@ export class SensorGroup {
   }
 
   private buildSensor(name: string, options: SensorOptions): Sensor {
-    const { room, context, onUrgentChange } = this.parts;
+    const { room, context, windLimits, onUrgentChange } = this.parts;
     const label = `${room?.name ?? 'outdoor'}/${name}`;
     const warmUpSeconds = 'warmUpSeconds' in options ? options.warmUpSeconds : 0;
     const empties = !room || room.options.schedule !== undefined;
@@ -170,7 +172,15 @@ export class SensorGroup {
       onUrgentChange();
     };
     const { staleAtMs } = health;
-    const watch = new HazardWatch({ context, room: room?.name, name, options, staleAtMs, onChange });
+    const watch = new HazardWatch({
+      context,
+      room: room?.name,
+      name,
+      options,
+      windLimits,
+      staleAtMs,
+      onChange,
+    });
     return { name, options, health, watch };
   }
 

@@ -1,14 +1,26 @@
-import { can, type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import {
+  can,
+  type DrivenWindowOptions,
+  isSingleRelay,
+  type OptionsFor,
+  reachableSpeed,
+  takesSpeed,
+} from '../actuators/options.ts';
+import type { AirSupply } from '../config/air-unit-options.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
-import type { RoomSettings, WindowSettings } from '../control/conditions.ts';
+import type { FanSettings, PaneSettings, RoomSettings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 
 const RELAY_SPEEDS = [0, 1];
 const VARIABLE_SPEEDS = [0, 0.25, 0.5, 0.75, 1];
 
+type AnyWindow = NonNullable<RoomOptions['window']> | DrivenWindowOptions;
+
 /** The part of a room's options that the law may see. */
-export function settingsOf(options: RoomOptions, safety: Safety): RoomSettings {
-  const { volumeM3, comfort, airsAfterHours, window, fan, heating } = options;
+export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSupply): RoomSettings {
+  const { volumeM3, comfort, airsAfterHours, window, shade, heating } = options;
+  const isManual = window?.driver === 'manual';
+  const panes = (isManual ? [window] : windowsOf(options)).map((each) => paneOf(each, safety));
   return {
     volumeM3,
     comfort,
@@ -16,14 +28,11 @@ export function settingsOf(options: RoomOptions, safety: Safety): RoomSettings {
     outdoorPm25Limit: safety.outdoorPm25,
     hasTimetable: options.schedule !== undefined,
     airsAfterHours,
-    window:
-      window?.driver === 'manual'
-        ? { isManual: true, isTwoState: false, maxOpening: 1, rainGap: rainGapOf(window), nightCooling: 0 }
-        : asOneWindow(windowsOf(options)),
-    fan: fan && {
-      airPerHour: fan.airflowM3PerHour / volumeM3,
-      heatRecovery: fan.heatRecovery,
-      speeds: can(fan, 'level') ? VARIABLE_SPEEDS : RELAY_SPEEDS,
+    window: asOneWindow(panes, isManual),
+    fan: asOneFan(options, supply),
+    shade: shade && {
+      facingDegrees: shade.facing,
+      windLimitMetresPerSecond: shade.windMetresPerSecond ?? safety.windMetresPerSecond,
     },
     hasHeating: heating !== undefined,
     isHeatAsked: false,
@@ -37,26 +46,57 @@ export function heatingTo(settings: RoomSettings, heatToC: number): RoomSettings
   return { ...settings, comfort, isHeatAsked: true };
 }
 
-export function widestOpening(window: DrivenWindowOptions): number {
-  return window.maxOpening ?? 1;
-}
-
 /** A window's hard limit in rain, if it has one. Rain falls straight through a roof window. */
-export function rainGapOf(
-  window: NonNullable<RoomOptions['window']> | DrivenWindowOptions,
-): number | undefined {
+export function rainGapOf(window: AnyWindow): number | undefined {
   return window.rainGap ?? (window.kind === 'roof' ? 0 : undefined);
 }
 
-/** Each window keeps to its own widest opening and rain gap. At night, all keep to the strictest. */
-function asOneWindow(windows: DrivenWindowOptions[]): WindowSettings | undefined {
-  if (windows.length === 0) return undefined;
-  const rainGaps = windows.map(rainGapOf);
+function paneOf(window: AnyWindow, safety: Safety): PaneSettings {
+  const driven = window.driver === 'manual' ? undefined : (window as DrivenWindowOptions);
   return {
-    isManual: false,
-    isTwoState: windows.every(isSingleRelay),
-    maxOpening: Math.max(...windows.map(widestOpening)),
-    rainGap: rainGaps.every((gap) => gap !== undefined) ? Math.max(...rainGaps) : undefined,
-    nightCooling: Math.min(...windows.map(({ nightCooling }) => nightCooling)),
+    kind: window.kind,
+    facingDegrees: window.facing,
+    windLimitMetresPerSecond: window.windMetresPerSecond ?? safety.windMetresPerSecond,
+    maxOpening: driven?.maxOpening ?? 1,
+    rainGap: rainGapOf(window),
+    nightCooling: driven?.nightCooling ?? 0,
+    isTwoState: driven !== undefined && isSingleRelay(driven),
   };
+}
+
+/** Each window keeps to its own widest opening and rain gap. At night, all keep to the strictest. */
+function asOneWindow(panes: PaneSettings[], isManual: boolean): WindowSettings | undefined {
+  if (panes.length === 0) return undefined;
+  const rainGaps = panes.map(({ rainGap }) => rainGap);
+  return {
+    panes,
+    isManual,
+    isTwoState: panes.every(({ isTwoState }) => isTwoState),
+    maxOpening: Math.max(...panes.map(({ maxOpening }) => maxOpening)),
+    rainGap: rainGaps.every((gap) => gap !== undefined) ? Math.max(...rainGaps) : undefined,
+    nightCooling: Math.min(...panes.map(({ nightCooling }) => nightCooling)),
+  };
+}
+
+/** A room's own fan runs beside its air unit, at the speeds that the unit can take. */
+function asOneFan({ fan, volumeM3 }: RoomOptions, supply: AirSupply | undefined): FanSettings | undefined {
+  const ownPerHour = (fan?.airflowM3PerHour ?? 0) / volumeM3;
+  if (!supply) {
+    if (!fan) return undefined;
+    const speeds = can(fan, 'level') ? speedsOf(fan) : RELAY_SPEEDS;
+    return { airPerHour: ownPerHour, heatRecovery: fan.heatRecovery, speeds, hasBypass: false };
+  }
+  const { unit, share } = supply;
+  const unitPerHour = (unit.airflowM3PerHour * share) / volumeM3;
+  const airPerHour = ownPerHour + unitPerHour;
+  return {
+    airPerHour,
+    heatRecovery: (ownPerHour * (fan?.heatRecovery ?? 0) + unitPerHour * unit.heatRecovery) / airPerHour,
+    speeds: takesSpeed(unit) ? speedsOf(unit) : RELAY_SPEEDS,
+    hasBypass: unit.bypass !== undefined,
+  };
+}
+
+function speedsOf(fan: OptionsFor<'fan' | 'airUnit'>): number[] {
+  return [...new Set(VARIABLE_SPEEDS.map((speed) => reachableSpeed(fan, speed)))];
 }

@@ -5,13 +5,14 @@ import type { RoomState } from './room-state.ts';
 
 /** A decided reading, as everyone outside the room sees it. */
 export function stateAfter(
-  { conditions, decision, settings }: Reading,
+  { conditions, decision, settings, outputs }: Reading,
   { mode, alarms, opening }: DecisionOutcome,
   overrides: Overrides,
   wallMs: number,
 ): RoomState {
-  const { override, heatToC, isQuiet } = overrides.state;
+  const { override, heatToC, isQuiet, shade = null, isBoosted } = overrides.state;
   const { advice } = decision.memory;
+  const unit = outputs.plant.airUnit?.status();
   return {
     wallMs,
     co2: conditions.co2Ppm ?? null,
@@ -19,7 +20,12 @@ export function stateAfter(
     humidity: conditions.humidityPercent ?? null,
     window: settings.window ? opening : null,
     heating: settings.hasHeating ? decision.heating : null,
-    fan: settings.fan ? decision.fan : null,
+    fan: settings.fan || unit ? decision.fan : null,
+    shade: outputs.shades.panes[0]?.target,
+    shadeUntilWallMs: shade === null ? undefined : (overrides.endOf('shadeEnd') ?? undefined),
+    boostUntilWallMs: isBoosted ? (overrides.endOf('boostEnd') ?? undefined) : undefined,
+    airUnit: unit?.speed,
+    bypass: unit?.isBypassed,
     mode,
     reason: decision.reason,
     alarms,

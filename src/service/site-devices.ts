@@ -1,6 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { OutputContext } from '../actuators/actuator-kind.ts';
-import type { LevelOutput } from '../actuators/level-output.ts';
+import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
 import { loadDrivers, openLevelOutput, openRelay } from '../actuators/open.ts';
 import {
   type BoilerOptions,
@@ -11,7 +11,7 @@ import {
 } from '../actuators/options.ts';
 import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/relay.ts';
 import { RemoteOutputs } from '../actuators/remote/remote-outputs.ts';
-import { type RelayName, type Role, roleWith } from '../actuators/roles.ts';
+import { type AirUnitRole, type RelayName, type Role, roleWith } from '../actuators/roles.ts';
 import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
 import { kindOf, type SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
@@ -62,32 +62,27 @@ export class SiteDevices implements Devices {
 
   relay(room: string, name: RelayName, options: OutputOptions): Relay {
     const real = this.realRelay({ room, role: roleWith('relays', name), options }, name);
-    return {
-      set: settingBoth(real, () => this.building?.relay(room, name, options)),
-      isOn: () => real.isOn(),
-      get fault(): string | undefined {
-        return real.fault;
-      },
-      feedback: real.feedback,
-      close: () => real.close?.(),
-    };
+    return mirroredRelay(real, () => this.building?.relay(room, name, options));
   }
 
   level(room: string, role: Role, options: OutputOptions): LevelOutput {
-    const real = this.realLevel({ room, role, options });
-    return {
-      set: settingBoth(real, () => this.building?.level(room, role, options)),
-      release: () => real.release(),
-      get fault(): string | undefined {
-        return real.fault;
-      },
-      feedback: real.feedback,
-      close: () => real.close(),
-    };
+    return mirroredLevel(this.realLevel({ room, role, options }), () =>
+      this.building?.level(room, role, options),
+    );
   }
 
   boilerRelay(options: BoilerOptions): Relay {
     return this.realRelay({ room: undefined, role: 'boiler', options }, 'heat');
+  }
+
+  airUnitRelay(unit: string, role: AirUnitRole, options: OutputOptions): Relay {
+    const real = this.realRelay({ room: unit, role, options }, 'fan');
+    return mirroredRelay(real, () => this.building?.airUnitRelay(unit, role));
+  }
+
+  airUnitLevel(unit: string, options: OutputOptions): LevelOutput {
+    const real = this.realLevel({ room: unit, role: 'airUnit', options });
+    return mirroredLevel(real, () => this.building?.airUnitLevel(unit));
   }
 
   private realRelay(output: NamedOutput, name: RelayName): Relay {
@@ -98,10 +93,35 @@ export class SiteDevices implements Devices {
   }
 
   private realLevel(output: NamedOutput): LevelOutput {
+    if (isSimulated(output.options)) return virtualLevel(() => {});
     return isRemote(output.options)
       ? this.remote.open(output)
       : openLevelOutput(output.options, this.context);
   }
+}
+
+function mirroredRelay(real: Relay, openSimulated: () => Relay | undefined): Relay {
+  return {
+    set: settingBoth(real, openSimulated),
+    isOn: () => real.isOn(),
+    get fault(): string | undefined {
+      return real.fault;
+    },
+    feedback: real.feedback,
+    close: () => real.close?.(),
+  };
+}
+
+function mirroredLevel(real: LevelOutput, openSimulated: () => LevelOutput | undefined): LevelOutput {
+  return {
+    set: settingBoth(real, openSimulated),
+    release: () => real.release(),
+    get fault(): string | undefined {
+      return real.fault;
+    },
+    feedback: real.feedback,
+    close: () => real.close(),
+  };
 }
 
 /** Lets simulated air answer to a real output, also if a later reload brings the building. */

@@ -1,9 +1,9 @@
 import { filter, map, merge, Observable } from 'rxjs';
 import * as v from 'valibot';
-import type { LevelOutput } from '../actuators/level-output.ts';
+import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
 import type { OutputOptions } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
-import type { RelayName, Role } from '../actuators/roles.ts';
+import type { AirUnitRole, RelayName, Role } from '../actuators/roles.ts';
 import { calendarOf, type Site } from '../config/site.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import { Timetable } from '../control/timetable.ts';
@@ -82,6 +82,18 @@ export class Building implements Devices {
 
   boilerRelay(): Relay {
     return virtualRelay();
+  }
+
+  airUnitRelay(unit: string, role: AirUnitRole): Relay {
+    return virtualRelay((on) => this.setAirUnit(unit, role, Number(on)));
+  }
+
+  airUnitLevel(unit: string): LevelOutput {
+    return virtualLevel((speed) => this.setAirUnit(unit, 'airUnit', speed));
+  }
+
+  private setAirUnit(unit: string, role: AirUnitRole, level: number): void {
+    for (const room of this.site.airUnits?.[unit]?.rooms ?? []) this.room(room).setAirUnit(role, level);
   }
 
   sensor(roomName: string | undefined, options: SensorOptions, onFault: OnFault): Observable<Sample> {

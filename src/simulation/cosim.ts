@@ -36,12 +36,23 @@ const stepSchema = v.object(
   'it must be a JSON object with a "time"',
 );
 
+interface RoomAnswer {
+  window: number;
+  /** Each window's own position, in a room that names its windows. */
+  windows?: Record<string, number>;
+  heating: number;
+  /** This is the room's own fan, and not its air unit. */
+  fan?: number;
+  shade?: number;
+  mode: string;
+  reason: string;
+  alarms: AlarmCode[];
+}
+
 export interface CosimAnswer {
   time: string;
-  rooms: Record<
-    string,
-    { window: number; heating: number; fan?: number; mode: string; reason: string; alarms: AlarmCode[] }
-  >;
+  rooms: Record<string, RoomAnswer>;
+  airUnits?: Record<string, { speed: number; bypass: boolean }>;
 }
 
 /** Controls someone else's building model, in lock step and in its time. */
@@ -92,15 +103,24 @@ export class Cosim {
     for (const name of gateway.roomNames) {
       const state = gateway.stateOf(name);
       if (!state) throw new Error(`Room ${name} reached no decision`);
+      const { windows, fan } = gateway.room(name).outputs;
+      const openings = windows.panes.map(({ options, target }) => [options.name, target]);
       answer.rooms[name] = {
         window: state.window ?? 0,
+        ...(this.site.rooms[name]?.windows && { windows: Object.fromEntries(openings) }),
         heating: levelOf(name, 'heat'),
-        ...(state.fan === null ? {} : { fan: levelOf(name, 'fan') }),
+        ...(fan && { fan: levelOf(name, 'fan') }),
+        ...(state.shade === undefined ? {} : { shade: state.shade }),
         mode: state.mode,
         reason: reasonText(state.reason),
         alarms: [...new Set(state.alarms.map(({ code }) => code))],
       };
     }
+    const units = [...gateway.plant.airUnits].map(([name, { speed, isBypassed }]) => [
+      name,
+      { speed, bypass: isBypassed },
+    ]);
+    if (units.length > 0) answer.airUnits = Object.fromEntries(units);
     return answer;
   }
 

@@ -34,6 +34,8 @@ export async function openFedGateway(site: Site, startWallMs: number): Promise<F
     relay: (room, role) => virtualRelay((on) => levels.set(`${room}/${role}`, Number(on))),
     level: (room, role) => virtualLevel((level) => levels.set(`${room}/${role}`, level)),
     boilerRelay: () => virtualRelay(),
+    airUnitRelay: () => virtualRelay(),
+    airUnitLevel: () => virtualLevel(() => {}),
   };
   const rooms = Object.entries(site.rooms).map(([name, room]) => [
     name,

@@ -6,7 +6,7 @@ import {
   type OutputOptions,
 } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
-import { type RelayName, type Role, roleWith } from '../actuators/roles.ts';
+import { type AirUnitRole, type RelayName, type Role, roleWith } from '../actuators/roles.ts';
 import { clamp } from '../common/numbers.ts';
 import type { RoomOptions } from '../config/site.ts';
 import type { Timetable } from '../control/timetable.ts';
@@ -40,7 +40,7 @@ export class SimulatedRoom {
   private readonly model: RoomModel;
   private readonly sashes: Sash[] = [];
   /** A window has a level here only if it is moved by hand. */
-  private readonly levels: Partial<Record<Role, number>> = { window: 0, heating: 0, fan: 0 };
+  private readonly levels: Partial<Record<Role | AirUnitRole, number>> = { window: 0, heating: 0, fan: 0 };
   private modelMs: number;
 
   constructor(private readonly parts: SimulatedRoomParts) {
@@ -66,6 +66,11 @@ export class SimulatedRoom {
       if (sash) sash.heading = level;
       else this.levels[role] = level;
     });
+  }
+
+  setAirUnit(role: AirUnitRole, level: number): void {
+    this.catchUp();
+    this.levels[role] = level;
   }
 
   /** Returns the air as a chip senses it. Its last digit varies, since CO2 that stood still for hours would pass for a fault. */

@@ -9,7 +9,7 @@ import { mapPaced } from './pace.ts';
 type Samples = [labels: string, value: number | null][];
 type RoomGauge = [name: string, help: string, read: (state: RoomState) => Samples];
 
-const one = (value: number | null): Samples => [['', value]];
+const one = (value: number | null = null): Samples => [['', value]];
 
 const ROOM_GAUGES: RoomGauge[] = [
   ['co2_ppm', 'CO2 in the room.', ({ co2 }) => one(co2)],
@@ -18,6 +18,8 @@ const ROOM_GAUGES: RoomGauge[] = [
   ...TARGET_ROLES.map(
     (role): RoomGauge => [`${role}_ratio`, `The ${role}'s target, 0 to 1.`, (state) => one(state[role])],
   ),
+  ['air_unit_ratio', "The speed of the room's air unit, 0 to 1.", ({ airUnit }) => one(airUnit)],
+  ['bypass', "1 while its air unit's bypass is open.", ({ bypass }) => one(bypass === undefined ? null : Number(bypass))],
   ['decision_timestamp_seconds', 'When the room last decided.', ({ wallMs }) => one(wallMs / SECOND_MS)],
   ['mode', '1 for the mode in force.', ({ mode }) => [[`,${label('mode', mode)}`, 1]]],
   [

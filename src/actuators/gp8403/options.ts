@@ -4,7 +4,7 @@ import { i2cClaims } from '../../drivers/claims.ts';
 import { i2cBusOption } from '../../drivers/sensor-options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import { relayPolicy } from '../remote/policy.ts';
-import { airEntries } from '../role-entries.ts';
+import { airEntries, airUnitSpeedEntries } from '../role-entries.ts';
 import { codeFor } from './protocol.ts';
 
 export const gp8403Entries = {
@@ -17,7 +17,10 @@ export const gp8403Entries = {
 
 export const kinds = {
   gp8403: actuatorKind({
-    options: { fan: section({ ...gp8403Entries, ...airEntries }) },
+    options: {
+      fan: section({ ...gp8403Entries, ...airEntries }),
+      airUnit: section({ ...gp8403Entries, ...airUnitSpeedEntries }),
+    },
     capability: 'level',
     claims: ({ bus, address, channel }) => [
       { resource: `channel ${channel} of the GP8403 at 0x${address.toString(16)} on I2C bus ${bus}` },

@@ -4,9 +4,16 @@ import { textOf } from '../../common/text-of.ts';
 import { pinClaim, type ResourceClaim } from '../../drivers/claims.ts';
 import { pin } from '../../drivers/gpio/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
-import { motorEntries, relayRoles, singleRelayEntries, travelSeconds } from '../role-entries.ts';
+import {
+  motorEntries,
+  relayRoles,
+  shadeMotorEntries,
+  shadeSeconds,
+  singleRelayEntries,
+  travelSeconds,
+} from '../role-entries.ts';
 
-const PIN_KEYS = ['open', 'close', 'pin', 'red', 'amber', 'green', 'blue'];
+const PIN_KEYS = ['open', 'close', 'up', 'down', 'pin', 'red', 'amber', 'green', 'blue'];
 
 const activeLow = described(
   'True if a low level energises the relay, as on most boards. It has no default: a wrong guess would energise it.',
@@ -42,6 +49,14 @@ export const kinds = {
     options: {
       ...loads,
       window: section({ driver, open: pin, close: pin, activeLow, travelSeconds, ...motorEntries }),
+      shade: section({
+        driver,
+        up: pin,
+        down: pin,
+        activeLow,
+        travelSeconds: shadeSeconds,
+        ...shadeMotorEntries,
+      }),
       indicator: section({
         driver,
         red: pin,
@@ -52,7 +67,10 @@ export const kinds = {
       }),
     },
     capability: 'multi-switch',
-    positionKey: ({ open, close, activeLow }) => `${open}-${close}${activeLow ? '' : '-high'}`,
+    positionKey: (motor) => {
+      const pins = 'open' in motor ? `${motor.open}-${motor.close}` : `shade-${motor.down}-${motor.up}`;
+      return motor.activeLow ? pins : `${pins}-high`;
+    },
     draftClaims: (json) => (/^gpio\b/.test(textOf(json.driver)) ? claims(json) : []),
     draftProblem: (json, role) =>
       role === 'indicator' && json.driver === 'gpio' && 'amber' in json === 'blue' in json

@@ -4,9 +4,17 @@ import type { ResourceClaim } from '../../drivers/claims.ts';
 import { lineClaims, lineName, register, unitEntries } from '../../drivers/modbus/line-options.ts';
 import { choice } from '../../drivers/units.ts';
 import { actuatorKind } from '../actuator-kind.ts';
-import { coverEntries, type OptionsOf, relayEntries, valveEntries, word } from '../remote/entries.ts';
-import { asCover, asValve, relayPolicy, valvePolicy } from '../remote/policy.ts';
-import { relayRoles } from '../role-entries.ts';
+import {
+  coverEntries,
+  type OptionsOf,
+  relayEntries,
+  shadeCoverEntries,
+  speedEntries,
+  valveEntries,
+  word,
+} from '../remote/entries.ts';
+import { asCover, asFan, asValve, relayPolicy, valvePolicy } from '../remote/policy.ts';
+import { airEntries, airUnitSpeedEntries, relayRoles } from '../role-entries.ts';
 
 const registerWrite = section({ register, value: described('The value to write.', word) });
 
@@ -28,11 +36,16 @@ export const modbusRelayEntries = {
   ...relayEntries,
 };
 
-export const modbusCoverEntries = {
-  driver: described('A window on Modbus that takes a position.', v.literal('modbus-cover')),
+const modbusCoverEntries = {
+  driver: described('A window or shade on Modbus that takes a position.', v.literal('modbus-cover')),
   ...modbusEntries,
   stop: described('The holding "register" and the "value" that stop the motor.', registerWrite),
-  ...coverEntries,
+};
+
+const modbusFanEntries = {
+  driver: described('A fan or air unit on Modbus that takes a speed.', v.literal('modbus-fan')),
+  ...modbusEntries,
+  ...speedEntries,
 };
 
 export const modbusValveEntries = {
@@ -45,6 +58,7 @@ export const modbusValveEntries = {
 export type ModbusOutputOptions =
   | OptionsOf<typeof modbusRelayEntries>
   | OptionsOf<typeof modbusCoverEntries>
+  | OptionsOf<typeof modbusFanEntries>
   | OptionsOf<typeof modbusValveEntries>;
 
 function claims(options: ModbusOutputOptions): ResourceClaim[] {
@@ -78,7 +92,10 @@ export const kinds = {
   'modbus-cover': actuatorKind({
     ...onModbus,
     ...asCover,
-    options: { window: section(modbusCoverEntries) },
+    options: {
+      window: section({ ...modbusCoverEntries, ...coverEntries }),
+      shade: section({ ...modbusCoverEntries, ...shadeCoverEntries }),
+    },
     listOrder: 6,
   }),
   'modbus-valve': actuatorKind({
@@ -88,5 +105,16 @@ export const kinds = {
     // A wired valve may keep each write in EEPROM.
     policy: (options) => ({ ...valvePolicy(options), isWornByRepeats: true }),
     listOrder: 8,
+  }),
+  'modbus-fan': actuatorKind({
+    ...onModbus,
+    ...asFan,
+    options: {
+      fan: section({ ...modbusFanEntries, ...airEntries }),
+      airUnit: section({ ...modbusFanEntries, ...airUnitSpeedEntries }),
+    },
+    // A unit may keep each write in EEPROM, but a watchdog needs the repeats.
+    policy: (options) => ({ ...asFan.policy(options), isWornByRepeats: options.watchdog === undefined }),
+    listOrder: 11,
   }),
 };

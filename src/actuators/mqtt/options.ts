@@ -4,9 +4,16 @@ import type { ResourceClaim } from '../../drivers/claims.ts';
 import { choice } from '../../drivers/units.ts';
 import { topic } from '../../mqtt/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
-import { coverEntries, type OptionsOf, relayEntries, valveEntries } from '../remote/entries.ts';
-import { asCover, asValve, relayPolicy } from '../remote/policy.ts';
-import { relayRoles } from '../role-entries.ts';
+import {
+  coverEntries,
+  type OptionsOf,
+  relayEntries,
+  shadeCoverEntries,
+  speedEntries,
+  valveEntries,
+} from '../remote/entries.ts';
+import { asCover, asFan, asValve, relayPolicy } from '../remote/policy.ts';
+import { airEntries, airUnitSpeedEntries, relayRoles } from '../role-entries.ts';
 
 const mqttEntries = {
   topic: described("With a preset, the device's own topic. Without, the topic that takes commands.", topic),
@@ -46,15 +53,24 @@ export const mqttRelayEntries = {
   ...relayEntries,
 };
 
-export const mqttCoverEntries = {
-  driver: described('A window on MQTT that takes a position and runs its motor.', v.literal('mqtt-cover')),
+const mqttCoverEntries = {
+  driver: described(
+    'A window or shade on MQTT that takes a position and runs its motor.',
+    v.literal('mqtt-cover'),
+  ),
   ...mqttEntries,
   ...switchEntries,
   field,
   payload,
   stopTopic: optional('Where to send the stop, if not where positions go.', topic),
   stopPayload: v.optional(absolutePayload),
-  ...coverEntries,
+};
+
+const mqttFanEntries = {
+  driver: described('A fan or air unit on MQTT that takes a speed.', v.literal('mqtt-fan')),
+  ...mqttEntries,
+  payload,
+  ...speedEntries,
 };
 
 export const mqttValveEntries = {
@@ -67,12 +83,14 @@ export const mqttValveEntries = {
 };
 
 export type MqttRelayOptions = OptionsOf<typeof mqttRelayEntries>;
-export type MqttCoverOptions = OptionsOf<typeof mqttCoverEntries>;
+export type MqttCoverOptions = OptionsOf<typeof mqttCoverEntries> & { resendSeconds: number };
 export type MqttValveOptions = OptionsOf<typeof mqttValveEntries>;
-export type MqttOutputOptions = MqttRelayOptions | MqttCoverOptions | MqttValveOptions;
+/** Fans have too little in common for presets. */
+type MqttFanOptions = OptionsOf<typeof mqttFanEntries> & { preset?: undefined; field?: undefined };
+export type MqttOutputOptions = MqttRelayOptions | MqttCoverOptions | MqttValveOptions | MqttFanOptions;
 
 function claims(options: MqttOutputOptions): ResourceClaim[] {
-  const channel = options.driver === 'mqtt-valve' ? undefined : options.channel;
+  const channel = 'channel' in options ? options.channel : undefined;
   const isFirst = channel === undefined || channel <= (options.preset === 'tasmota' ? 1 : 0);
   // One topic may serve several outputs, told apart by what is sent to it.
   const command = options.driver === 'mqtt' ? options.onPayload : options.payload;
@@ -101,7 +119,10 @@ export const kinds = {
   'mqtt-cover': actuatorKind({
     ...onMqtt,
     ...asCover,
-    options: { window: section(mqttCoverEntries) },
+    options: {
+      window: section({ ...mqttCoverEntries, ...coverEntries }),
+      shade: section({ ...mqttCoverEntries, ...shadeCoverEntries }),
+    },
     listOrder: 5,
   }),
   'mqtt-valve': actuatorKind({
@@ -109,5 +130,14 @@ export const kinds = {
     ...asValve,
     options: { heating: section(mqttValveEntries) },
     listOrder: 7,
+  }),
+  'mqtt-fan': actuatorKind({
+    ...onMqtt,
+    ...asFan,
+    options: {
+      fan: section({ ...mqttFanEntries, ...airEntries }),
+      airUnit: section({ ...mqttFanEntries, ...airUnitSpeedEntries }),
+    },
+    listOrder: 10,
   }),
 };

@@ -1,8 +1,8 @@
 // The options that remote devices of one sort share, whatever the transport.
-import type * as v from 'valibot';
+import * as v from 'valibot';
 import { described, integerIn, numberIn, optional } from '../../common/options.ts';
 import { choice, temperatureUnit } from '../../drivers/units.ts';
-import { heatingEntries, limitEntries } from '../role-entries.ts';
+import { heatingEntries, limitEntries, shadeEntries, shadeSeconds } from '../role-entries.ts';
 
 export type OptionsOf<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
 
@@ -24,6 +24,21 @@ export const coverEntries = {
   travelSeconds: optional('Seconds from shut to fully open.', numberIn(0.1, 600), 60),
   resendSeconds: optional(RESEND_DESCRIPTION, integerIn(10, 86_400), 3600),
   ...limitEntries,
+};
+
+// A cover counts 100 as open, which for a shade is up.
+export const shadeCoverEntries = {
+  upValue: optional("The device's number for fully up.", word, 100),
+  downValue: optional("The device's number for fully down.", word, 0),
+  travelSeconds: v.optional(shadeSeconds, 60),
+  resendSeconds: coverEntries.resendSeconds,
+  ...shadeEntries,
+};
+
+export const speedEntries = {
+  offValue: optional("The device's number for off.", word, 0),
+  fullValue: optional("The device's number for full speed, such as 3 for one with three steps.", word, 100),
+  ...relayEntries,
 };
 
 export const valveEntries = {

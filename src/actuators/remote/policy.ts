@@ -2,7 +2,7 @@ import { clamp, roundTo } from '../../common/numbers.ts';
 import { celsiusOf, fahrenheitOf } from '../../drivers/units.ts';
 import { MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import type { ManualChange } from '../level-output.ts';
-import type { coverEntries, OptionsOf, valveEntries } from './entries.ts';
+import type { coverEntries, OptionsOf, shadeCoverEntries, speedEntries, valveEntries } from './entries.ts';
 
 /** A head sets itself lower for frost or an open window, and higher for a boost or to shift limescale. */
 const MIN_COMFORTABLE_C = 16;
@@ -51,6 +51,8 @@ export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Polic
 }
 
 type Range = Record<'shutValue' | 'openValue', number>;
+type CoverOptions = OptionsOf<typeof coverEntries> | OptionsOf<typeof shadeCoverEntries>;
+type SpeedOptions = OptionsOf<typeof speedEntries>;
 type ValveOptions = OptionsOf<typeof valveEntries>;
 
 function levelAt(value: number, { shutValue, openValue }: Range): number {
@@ -66,10 +68,12 @@ function positioning(range: Range): Pick<Policy, 'isOn' | 'valueFor' | 'toleranc
   };
 }
 
-export function coverPolicy(options: OptionsOf<typeof coverEntries>): Policy {
-  const { shutValue, openValue, travelSeconds, resendSeconds } = options;
+export function coverPolicy(options: CoverOptions): Policy {
+  const { travelSeconds, resendSeconds } = options;
+  const range = 'upValue' in options ? { shutValue: options.upValue, openValue: options.downValue } : options;
+  const { shutValue, openValue } = range;
   return {
-    ...positioning(options),
+    ...positioning(range),
     resendMs: resendSeconds * SECOND_MS,
     // Some covers run their motor at every command, and one that stopped short may have met a hand.
     confirmMs: (travelSeconds + 15) * SECOND_MS,
@@ -79,8 +83,22 @@ export function coverPolicy(options: OptionsOf<typeof coverEntries>): Policy {
     // Some covers report a number past their range for an unknown position.
     manualChangeFor: (value) =>
       (value - shutValue) * (openValue - value) >= 0
-        ? { opening: roundTo(levelAt(value, options), 100) }
+        ? { opening: roundTo(levelAt(value, range), 100) }
         : undefined,
+  };
+}
+
+function speedPolicy(options: SpeedOptions): Policy {
+  const { offValue, fullValue } = options;
+  return {
+    ...relayPolicy(options),
+    // A speed between two steps takes the higher, so that a room gets the air that it counts on.
+    valueFor: (level) => offValue + Math.ceil(roundTo(level * (fullValue - offValue), 100)),
+    isOn: (value) => value !== offValue,
+    tolerance: Math.floor(0.02 * (fullValue - offValue)),
+    // A unit may report the speed that it has reached, and takes a while to run up.
+    confirmMs: MINUTE_MS,
+    retries: 1,
   };
 }
 
@@ -112,7 +130,26 @@ function rangeConflict({ shutValue, openValue }: Range): { key: string; message:
 }
 
 /** What a cover's kind says on any transport. */
-export const asCover = { capability: 'position', policy: coverPolicy, conflict: rangeConflict } as const;
+export const asCover = {
+  capability: 'position',
+  policy: coverPolicy,
+  conflict(options: CoverOptions) {
+    if (!('upValue' in options)) return rangeConflict(options);
+    const { upValue, downValue } = options;
+    if (upValue !== downValue) return undefined;
+    return { key: 'downValue', message: `must differ from upValue, which is ${upValue}` };
+  },
+} as const;
+
+/** What the kind of a fan that takes a speed says on any transport. */
+export const asFan = {
+  capability: 'level',
+  policy: speedPolicy,
+  conflict: ({ offValue, fullValue }: SpeedOptions) =>
+    fullValue > offValue
+      ? undefined
+      : { key: 'fullValue', message: `must be above offValue, which is ${offValue}` },
+} as const;
 
 /** What a valve's kind says on any transport. */
 export const asValve = {

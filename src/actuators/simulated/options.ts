@@ -3,10 +3,13 @@ import { section } from '../../common/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import {
   airEntries,
+  airUnitSpeedEntries,
   boilerEntries,
   fanRelayEntries,
   heatingEntries,
   motorEntries,
+  shadeMotorEntries,
+  shadeSeconds,
   travelSeconds,
 } from '../role-entries.ts';
 
@@ -24,6 +27,14 @@ export const kinds = {
         airflowM3PerHour: v.optional(airEntries.airflowM3PerHour, 400),
       }),
       indicator: section({ driver }),
+      shade: section({ driver, travelSeconds: v.optional(shadeSeconds, 30), ...shadeMotorEntries }),
+      airUnit: section({
+        driver,
+        ...airUnitSpeedEntries,
+        airflowM3PerHour: v.optional(airEntries.airflowM3PerHour, 800),
+      }),
+      bypass: section({ driver }),
+      boost: section({ driver }),
     },
     capability: 'multi-switch',
     claims: () => [],

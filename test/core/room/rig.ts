@@ -59,6 +59,7 @@ export async function startGateway({
   wallMs = MONDAY_NOON_MS,
   run = 'test',
   relay = undefined,
+  ownDevices = undefined,
   lockNotes = undefined,
   log = silentLog,
 } = {}) {
@@ -93,6 +94,9 @@ export async function startGateway({
     },
     ...(relay && { relay }),
     boilerRelay: () => boiler,
+    airUnitRelay: (unit, role) => virtualRelay((on) => note(`${unit} ${role}`, Number(on))),
+    airUnitLevel: (unit) => virtualLevel((level) => note(`${unit} airUnit`, level)),
+    ...ownDevices,
     lockNotes,
   };
   const storage = disk?.mount() ?? new VolatileStorage();
