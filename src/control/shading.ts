@@ -30,7 +30,7 @@ export function shade(
 
 function againstSun({ comfort }: RoomSettings, conditions: Conditions, before: Shading | undefined): Shading {
   const { temperatureC = Number.NEGATIVE_INFINITY } = conditions;
-  const { sun = 0 } = conditions.outdoor as { sun?: number };
+  const { sun = 0 } = conditions.outdoor;
   const step = before?.reason[0] === 'sun' ? 1 : 0;
   const isNeeded =
     sun > STRONG_SUN_W_PER_M2[step] && temperatureC > comfort.coolAboveC - WARM_UNDER_LIMIT_K[step];

@@ -23,10 +23,22 @@ export type Cause = keyof typeof CAUSES;
 /** What a cause is read from. */
 export type RecordedState = Omit<
   RoomState<ReasonCodes>,
-  'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
+  | 'temperature'
+  | 'humidity'
+  | 'heatToC'
+  | `${'heat' | 'quiet' | 'shade' | 'boost'}UntilWallMs`
+  | 'shade'
+  | 'airUnit'
+  | 'bypass'
 >;
 
-const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
+const AIR_FAULTS: AlarmCode[] = [
+  'window-fault',
+  'fan-fault',
+  'air-unit-fault',
+  'window-ineffective',
+  'co2-missing',
+];
 /** A room that cannot be heated is aired less. */
 const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
 /** Every other limit in safety mode is the weather's. */
@@ -78,7 +90,7 @@ export class CauseFinder {
 function hindranceIn(state: RecordedState, isWide: boolean, isFull: boolean): Cause | undefined {
   const { mode, reason, alarms } = state;
   if (hasAny(alarms, ['fire'])) return 'fire';
-  if (state.locked) return 'service-lock';
+  if (state.locked || hasAny(alarms, ['air-unit-stopped'])) return 'service-lock';
   if (mode === 'safety' && !isFull) {
     if (hasAny(alarms, ['frost']) && hasAny(alarms, HEAT_FAULTS)) return 'fault';
     return (reason.cause && LIMITS_BESIDES_WEATHER[reason.cause]) ?? 'weather';

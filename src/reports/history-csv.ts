@@ -10,7 +10,18 @@ import type { CycleTables } from './from-history.ts';
 const NUMBERS = ['co2', 'temperature', 'humidity', 'window', 'heating', 'fan'] as const;
 /** New columns go here, at the end of the row, since spreadsheets and scripts go by position. */
 const EXTRAS = ['shade', 'airUnit', 'bypass'] as const;
-const COLUMNS = ['time', 'local time', 'room', ...NUMBERS, 'mode', 'alarms', 'reason', 'shade', 'air unit', 'bypass'];
+const COLUMNS = [
+  'time',
+  'local time',
+  'room',
+  ...NUMBERS,
+  'mode',
+  'alarms',
+  'reason',
+  'shade',
+  'air unit',
+  'bypass',
+];
 
 const textCell = cached((text: string) => stringify([[text]], { ...SPREADSHEET, eof: false }));
 

@@ -1,6 +1,13 @@
 import { Cover } from '../actuators/cover.ts';
 import type { DutyCycleParts } from '../actuators/duty.ts';
-import { can, isSimulated, kindOf, type MotorOptions, motorOf } from '../actuators/options.ts';
+import {
+  can,
+  closeSecondsOf,
+  isSimulated,
+  kindOf,
+  type MotorOptions,
+  motorOf,
+} from '../actuators/options.ts';
 import { type MotorRole, ROLES } from '../actuators/roles.ts';
 import { SingleRelayWindow } from '../actuators/single-relay-window.ts';
 import type { Stagger } from '../actuators/stagger.ts';
@@ -8,11 +15,13 @@ import { Window } from '../actuators/window.ts';
 import type { WindowDrive } from '../actuators/window-drive.ts';
 import type { SavedPosition } from '../actuators/window-position.ts';
 import type { Store } from '../store/store.ts';
-import { MINUTE_MS } from '../time/clock.ts';
+import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 
 /** After a crash, a move that is wanted anyway has this long to settle where a motor is. */
 const MAX_UNCERTAINTY_MS = 10 * MINUTE_MS;
+/** Time to spare for a contact to say that a window has shut. */
+const CONTACT_SLACK_MS = 10 * SECOND_MS;
 const POSITION_PREFIX = 'window/';
 const RUNS_PREFIX = 'motor/';
 
@@ -84,6 +93,15 @@ export class Motors {
       drive.distrustSavedPosition?.();
     pane.target = target;
     drive.moveTo(target);
+  }
+
+  /** The longest that they can take to reach 0. */
+  shutTimeoutMs(): number {
+    const closeSeconds = this.panes.map(
+      ({ options }) => 1.2 * closeSecondsOf(options) + (options.reversePauseSeconds ?? 0),
+    );
+    const seconds = Math.max(0, ...closeSeconds) + this.panes.length * this.parts.stagger.gapSeconds;
+    return seconds * SECOND_MS + CONTACT_SLACK_MS;
   }
 
   protected nowMs(): number {

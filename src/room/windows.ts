@@ -1,11 +1,8 @@
-import { closeSecondsOf } from '../actuators/options.ts';
 import { type Hazards, isHeldByWind, type PaneSettings } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { Motors } from './motors.ts';
 
-/** Time to spare for a contact to say that a window has shut. */
-const CONTACT_SLACK_MS = 10 * SECOND_MS;
 /** Air that stays stuffy for this long speaks against a window that is only remembered as open. */
 const STUFFY_UNCERTAINTY_MS = 5 * MINUTE_MS;
 
@@ -65,13 +62,5 @@ export class Windows extends Motors {
       if (drive.reseat) drive.reseat();
       else drive.release();
     }
-  }
-
-  shutTimeoutMs(): number {
-    const closeSeconds = this.panes.map(
-      ({ options }) => 1.2 * closeSecondsOf(options) + (options.reversePauseSeconds ?? 0),
-    );
-    const seconds = Math.max(0, ...closeSeconds) + this.panes.length * this.parts.stagger.gapSeconds;
-    return seconds * SECOND_MS + CONTACT_SLACK_MS;
   }
 }

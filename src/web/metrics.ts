@@ -19,7 +19,11 @@ const ROOM_GAUGES: RoomGauge[] = [
     (role): RoomGauge => [`${role}_ratio`, `The ${role}'s target, 0 to 1.`, (state) => one(state[role])],
   ),
   ['air_unit_ratio', "The speed of the room's air unit, 0 to 1.", ({ airUnit }) => one(airUnit)],
-  ['bypass', "1 while its air unit's bypass is open.", ({ bypass }) => one(bypass === undefined ? null : Number(bypass))],
+  [
+    'bypass',
+    "1 while its air unit's bypass is open.",
+    ({ bypass }) => one(bypass === undefined ? null : Number(bypass)),
+  ],
   ['decision_timestamp_seconds', 'When the room last decided.', ({ wallMs }) => one(wallMs / SECOND_MS)],
   ['mode', '1 for the mode in force.', ({ mode }) => [[`,${label('mode', mode)}`, 1]]],
   [

@@ -66,8 +66,9 @@ async function reloadService(service: Service, log: Log): Promise<string[]> {
 
 /** A second signal leaves them where they are. */
 async function shutWindows({ gateway, closeTimeoutMs }: Service, log: Log): Promise<void> {
+  const outputs = gateway.roomNames.map((name) => gateway.room(name).outputs);
   const timeoutMs = Math.max(
-    ...gateway.roomNames.map((name) => gateway.room(name).outputs.windows.shutTimeoutMs()),
+    ...outputs.map(({ windows, shades }) => Math.max(windows.shutTimeoutMs(), shades.shutTimeoutMs())),
   );
   systemd.extendTimeout(timeoutMs + closeTimeoutMs);
   log.info('Stopping, once the windows are shut.');

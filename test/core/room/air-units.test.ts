@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { virtualLevel } from '../../../src/actuators/level-output.ts';
+import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { AirUnit } from '../../../src/plant/air-unit.ts';
 import { Cosim } from '../../../src/simulation/cosim.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { FRESH, input, lively, ROOM, STUFFY, startGateway } from './rig.ts';
@@ -52,7 +54,12 @@ test('the law sees a room’s share of the unit and its own fan as one', async (
   const fan = { driver: 'simulated', airflowM3PerHour: 300 };
   const { gateway } = await startGateway(setUp({ shares: { b12: 2 / 3 }, minSpeed: 0.4 }, { fan }));
   const speeds = [0, 0.4, 0.5, 0.75, 1];
-  expect(gateway.room('b12').settings.fan).toEqual({ airPerHour: 4, heatRecovery: 0.8, speeds, hasBypass: true });
+  expect(gateway.room('b12').settings.fan).toEqual({
+    airPerHour: 4,
+    heatRecovery: 0.8,
+    speeds,
+    hasBypass: true,
+  });
   expect(gateway.room('b13').settings.fan.airPerHour).toBeCloseTo(4);
   expect(gateway.room('b13').settings.fan.heatRecovery).toBeCloseTo(0.4);
 });
@@ -68,18 +75,19 @@ test('it runs for its stuffiest room, tells the others so, and stops when none n
 });
 
 test('it speeds up at once, slows after a dwell, and opens its bypass only if no room needs the heat', async () => {
-  const rig = await startGateway(setUp());
-  await rig.run(1, air(FRESH, FRESH));
-  const [b12, b13] = ['b12', 'b13'].map((room) => rig.gateway.room(room).outputs.plant.airUnit);
+  const { gateway, clock } = await startGateway(setUp());
+  const devices = { airUnitLevel: () => virtualLevel(() => {}), airUnitRelay: () => virtualRelay() };
+  const [options, { store }] = [gateway.site.airUnits.east, gateway];
+  const unit = new AirUnit({ name: 'own', options, clock, store, devices, onSettle() {} });
+  const [b12, b13] = unit.shares().map(([, share]) => share);
+  for (const share of [b12, b13]) share.hold(false, 0);
   const ask = async (first, second, minutes) => {
-    rig.clock.stall(minutes * MINUTE_MS);
+    await clock.advance(minutes * MINUTE_MS);
     b12.ask({ speed: 0, ...first });
     b13.ask({ speed: 0, ...second });
-    await rig.clock.advance(0);
-    return [unitOf(rig).speed, unitOf(rig).isBypassed];
+    await clock.advance(0);
+    return [unit.speed, unit.isBypassed];
   };
-  for (const room of ['b12', 'b13']) await rig.gateway.room(room).stop();
-  rig.gateway.room('b12').runCycle = rig.gateway.room('b13').runCycle = () => undefined;
 
   expect(await ask({ speed: 0.5, bypass: true }, { needsRecovery: true }, 0)).toEqual([0.5, false]);
   expect(await ask({ speed: 0.25, bypass: true }, { speed: 0.75 }, 0.1)).toEqual([0.75, true]);

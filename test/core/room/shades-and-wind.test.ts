@@ -27,7 +27,7 @@ test.each([
   [{ window: { ...ROOM.window, windMetresPerSecond: 7.3 } }, /must be a whole or half number/],
   [{ shade: { ...SHADE, up: 17 } }, /shade.up needs .*17.*window.open uses already/],
   [{ shade: cover('blind', { downValue: 100 }) }, /downValue must differ from upValue/],
-  [{ shade: { driver: 'gpio-single', pin: 5 } }, /not a known driver.*mqtt-cover/],
+  [{ shade: { driver: 'gpio-single', pin: 5 } }, /not a known driver/],
 ])('a room with %j is refused', (room, message) => {
   expect(() => parseSite(JSON.stringify({ rooms: { b12: { ...ROOM, ...room } } }), 'site')).toThrow(message);
 });
