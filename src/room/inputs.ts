@@ -1,6 +1,13 @@
 import type { RoomOptions } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
-import type { Conditions, Contact, RoomSettings } from '../control/conditions.ts';
+import {
+  type Conditions,
+  type Contact,
+  type Hazards,
+  isHeldByWind,
+  type PaneSettings,
+  type RoomSettings,
+} from '../control/conditions.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
@@ -18,6 +25,7 @@ const MAX_ASSESSED_HOURS = 1;
 
 export interface InputParts {
   options: RoomOptions;
+  panes: readonly PaneSettings[] | undefined;
   calendar: Calendar;
   indoor: SensorGroup;
   outdoor: SensorGroup;
@@ -69,15 +77,20 @@ export class Inputs {
       sky,
       isStarting: indoor.isStarting,
       areReadingsDue: indoor.areReadingsDue,
-      hasFault: (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault) !== undefined,
+      hasFault:
+        (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault ?? plant.airUnit?.fault) !==
+        undefined,
       isHeating: heater?.isOn ?? false,
       heatedMs: outputs.heatSupply.heatedMs,
       dependableHeatShare: plant.heatBudget?.dependableShare,
-      hazards: combineHazards(indoor.hazards, outdoor.hazards),
+      hazards: this.withOwnWind(combineHazards(indoor.hazards, outdoor.hazards)),
       contact: this.contactAt(nowMs),
       isLocked: isLocked || options.serviceLock,
       isStopping: building.isStopping,
       overrideOpening: override?.opening,
+      overrideShade: asked.shade ?? undefined,
+      isBoosted: asked.isBoosted,
+      airUnit: plant.airUnit?.status(),
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
     };
@@ -91,6 +104,12 @@ export class Inputs {
     const draughtFactor = preferences?.draughtFactor ?? 1;
     const settings = comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
     return heatToC ? heatingTo(settings, heatToC) : settings;
+  }
+
+  /** To the room it is too windy once every window is held, each by its own limit. */
+  private withOwnWind(hazards: Hazards): Hazards {
+    const wind = this.parts.panes?.every((pane) => isHeldByWind(pane, hazards)) ?? hazards.wind;
+    return wind === hazards.wind ? hazards : { ...hazards, wind };
   }
 
   private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {

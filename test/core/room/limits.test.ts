@@ -40,9 +40,9 @@ test('the limits are those of the present entry, or else the next, and an except
 test.each([
   [{ heatToC: 17 }, []],
   [undefined, ['too-cold']],
-])('a room at 17.5 °C with the limits %j has the alarms %j', async (comfort, alarms) => {
+])('a room at 16.7 °C with the limits %j has the alarms %j', async (comfort, alarms) => {
   const rig = await startGateway({ room: { schedule: [{ ...ALL_DAY, comfort }] } });
-  await rig.run(90, { wall: lively({ co2: 500, temperature: 17.5 }) });
+  await rig.run(90, { wall: lively({ co2: 500, temperature: 16.7 }) });
   expect(rig.alarms()).toEqual(alarms);
 });
 
@@ -73,15 +73,15 @@ test('an adaptive limit follows the running mean through restarts, and is never 
   const disk = new Disk();
   const site = { outdoor: OUTDOOR, cycleSeconds: 1800 };
   const room = { comfort: { coolAboveC: 'adaptive' } };
-  async function limitAfter(day, temperature, hours = 24.1) {
+  async function limitAfter(day, temperature, hours = 23.9) {
     const rig = await startGateway({ disk, site, room, wallMs: MONDAY_MS + day * DAY_MS });
     await rig.run(hours * 60, { roof: { ...CALM, temperature }, wall: FRESH });
     await rig.gateway.store.commit();
     return rig.gateway.room('b12').comfort.coolAboveC;
   }
   expect(await limitAfter(0, 5)).toBe(26);
-  // The mean of 25 °C and 5 °C, weighted 1 and 0.8, is 16.1 °C.
-  expect(await limitAfter(1, 25)).toBe(27.1);
+  expect(await limitAfter(1, 25)).toBe(26);
+  // The mean of 25 °C and 5 °C, weighted 1 and 0.8, is 16.1 °C. Six hours do not count as a day.
   expect(await limitAfter(2, 40, 6)).toBe(27.1);
   expect(await limitAfter(3, 25, 1)).toBe(27.1);
   expect(await limitAfter(12, 25, 1)).toBe(26);
