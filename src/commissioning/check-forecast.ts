@@ -17,7 +17,11 @@ export async function checkForecast(examination: SiteExamination): Promise<Findi
   if (!forecast) return [];
   if (service.is === 'running') return judgeStatus(service.status.forecast);
   if (forecast.provider === 'mqtt')
-    return warning(SUBJECT, 'Not read: only the service listens to it.', 'Start the service, and look again.');
+    return warning(
+      SUBJECT,
+      'Not read: only the service listens to it.',
+      'Start the service, and look again.',
+    );
   try {
     const provider = providerOf(forecast, site, machine.pathOf(dirname(configPath)), environment);
     const answer = await requestForecast(provider, clock);

@@ -1,7 +1,12 @@
 import * as v from 'valibot';
 import { outputOptions, windowOptions } from '../actuators/options.ts';
 import { flag, numberIn, optional, section, text } from '../common/options.ts';
-import { exceptionOptions, holidayOptions, quietOptions, scheduleOptions } from '../control/calendar-options.ts';
+import {
+  exceptionOptions,
+  holidayOptions,
+  quietOptions,
+  scheduleOptions,
+} from '../control/calendar-options.ts';
 import { comfortOptions } from '../control/options.ts';
 import { sensorOptions } from '../drivers/options.ts';
 import { topicLevel } from '../mqtt/options.ts';

@@ -6,7 +6,10 @@ import type { Site } from './site.ts';
 export function siteProblems({ forecast, location, rooms }: Site): Problem[] {
   const problems: Problem[] = [];
   if (forecast && forecast.provider !== 'mqtt' && !location)
-    problems.push({ path: ['forecast'], message: 'needs the site\'s "location", with its latitude and longitude' });
+    problems.push({
+      path: ['forecast'],
+      message: 'needs the site\'s "location", with its latitude and longitude',
+    });
   for (const [name, room] of Object.entries(rooms)) {
     for (const key of ['schedule', 'exceptions'] as const) {
       const index = (room[key] ?? []).findIndex(({ comfort }) => {

@@ -75,7 +75,8 @@ export function heat(
     const bindingMinutes =
       untilNextMinutes + (isHeating ? fitted.OFF_BINDS_MINUTES : fitted.STAYING_OFF_BINDS_MINUTES);
     const warmestC = Math.min(
-      (use.next ?? comfort).heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
+      (use.next ?? comfort).heatToC +
+        (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
       midComfortC({ ...comfort, heatToC: (use.next ?? comfort).heatToC }),
     );
     const isWanted =

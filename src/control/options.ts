@@ -26,12 +26,22 @@ const upperLimit = described(
 const humidityPercent = optional('Air the room above this. Absent: no limit.', numberIn(30, 100));
 
 function upperLimitOf(written: number | 'adaptive'): Pick<Comfort, 'coolAboveC' | 'isAdaptive'> {
-  return written === 'adaptive' ? { coolAboveC: DEFAULT_COOL_ABOVE_C, isAdaptive: true } : { coolAboveC: written };
+  return written === 'adaptive'
+    ? { coolAboveC: DEFAULT_COOL_ABOVE_C, isAdaptive: true }
+    : { coolAboveC: written };
 }
 
 export const limitsOptions = v.pipe(
-  section({ co2Ppm: v.optional(co2Limit), heatToC: v.optional(lowerLimit), coolAboveC: v.optional(upperLimit), humidityPercent }),
-  v.transform(({ coolAboveC, ...rest }): Limits => (coolAboveC === undefined ? rest : { ...rest, ...upperLimitOf(coolAboveC) })),
+  section({
+    co2Ppm: v.optional(co2Limit),
+    heatToC: v.optional(lowerLimit),
+    coolAboveC: v.optional(upperLimit),
+    humidityPercent,
+  }),
+  v.transform(
+    ({ coolAboveC, ...rest }): Limits =>
+      coolAboveC === undefined ? rest : { ...rest, ...upperLimitOf(coolAboveC) },
+  ),
 );
 
 export function withLimits(comfort: Comfort, limits: Limits | undefined): Comfort {
@@ -51,7 +61,11 @@ export const comfortOptions = v.pipe(
   }),
   // The spreads come last, or V8 would give each room's limits a shape of their own and slow every decision.
   v.transform(
-    ({ setbackC, coolAboveC, ...rest }): Comfort => ({ setbackC: setbackC ?? Math.min(15, rest.heatToC), ...rest, ...upperLimitOf(coolAboveC) }),
+    ({ setbackC, coolAboveC, ...rest }): Comfort => ({
+      setbackC: setbackC ?? Math.min(15, rest.heatToC),
+      ...rest,
+      ...upperLimitOf(coolAboveC),
+    }),
   ),
   v.check(
     ({ heatToC, coolAboveC }) => coolAboveC >= heatToC + 1,

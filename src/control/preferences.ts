@@ -63,7 +63,11 @@ export function preferencesOn(day: number, { heat, window }: Tendencies): Prefer
 
 export function withHeatOffset(comfort: Comfort, offsetK: number): Comfort {
   if (offsetK === 0) return comfort;
-  const heatToC = clamp(comfort.heatToC + offsetK, Math.min(comfort.heatToC, MIN_ADAPTED_C), comfort.coolAboveC - 1);
+  const heatToC = clamp(
+    comfort.heatToC + offsetK,
+    Math.min(comfort.heatToC, MIN_ADAPTED_C),
+    comfort.coolAboveC - 1,
+  );
   return { ...comfort, heatToC, setbackC: Math.min(comfort.setbackC, heatToC) };
 }
 
@@ -74,7 +78,12 @@ export function afterWish(before: Tendency | undefined, direction: Direction, da
   const days = [...earlier.filter((other) => other < day && day - other < WITHIN_DAYS), day].slice(-MIN_DAYS);
   const steps = stepsOn(day, before);
   const isStep = days.length === MIN_DAYS || steps * direction < 0;
-  return { steps: clamp(steps + (isStep ? direction : 0), -MAX_STEPS, MAX_STEPS), stepsDay: day, direction, days };
+  return {
+    steps: clamp(steps + (isStep ? direction : 0), -MAX_STEPS, MAX_STEPS),
+    stepsDay: day,
+    direction,
+    days,
+  };
 }
 
 /** Says what a temperature that someone asks for tells of the limit, if anything. */
@@ -87,9 +96,13 @@ export function heatWishOf(askedC: number, { conditions, comfort }: Situation): 
 }
 
 /** Only a change to the room's own choice counts, and not one that rain, mild weather or a hot room explains. */
-export function windowWishOf(asked: number, { conditions, comfort, mode, opening }: Situation): Direction | undefined {
+export function windowWishOf(
+  asked: number,
+  { conditions, comfort, mode, opening }: Situation,
+): Direction | undefined {
   const { use, hazards, outdoor, overrideOpening, temperatureC = 0 } = conditions;
-  if (use.minutesUntil > 0 || mode === 'safety' || hazards.rain || overrideOpening !== undefined) return undefined;
+  if (use.minutesUntil > 0 || mode === 'safety' || hazards.rain || overrideOpening !== undefined)
+    return undefined;
   if (Math.abs(asked - opening) < MIN_OPENING_CHANGE) return undefined;
   if (asked > opening) return temperatureC < comfort.coolAboveC - 1 ? 1 : undefined;
   return (outdoor.temperature ?? COLD_OUTDOORS_C) < COLD_OUTDOORS_C ? -1 : undefined;

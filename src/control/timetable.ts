@@ -37,7 +37,9 @@ export class Timetable {
     private readonly calendar: Calendar,
     private readonly zone: Zone,
   ) {
-    this.limits = [calendar.schedule, calendar.exceptions].flatMap((list = []) => list.flatMap(({ comfort }) => comfort ?? []));
+    this.limits = [calendar.schedule, calendar.exceptions].flatMap((list = []) =>
+      list.flatMap(({ comfort }) => comfort ?? []),
+    );
   }
 
   /** Use before `notBeforeWallMs` does not count. */
@@ -78,7 +80,8 @@ export class Timetable {
       const { fromMs, toMs, limits } = period;
       if (toMs <= wallMs) continue;
       untilMs = Math.min(untilMs, fromMs > wallMs ? fromMs : toMs);
-      if (limits && fromMs <= wallMs && (!ruling || toMs - fromMs <= ruling.toMs - ruling.fromMs)) ruling = period;
+      if (limits && fromMs <= wallMs && (!ruling || toMs - fromMs <= ruling.toMs - ruling.fromMs))
+        ruling = period;
     }
     return { limits: ruling?.limits, untilMs };
   }
@@ -87,7 +90,8 @@ export class Timetable {
   private periodsOn(day: number): Period[] {
     const { schedule = [], holidays = [], exceptions = [] } = this.calendar;
     const { zone } = this;
-    const isToday = ({ date, days }: Hours): boolean => days?.includes((day + EPOCH_WEEKDAY) % 7) ?? date === day;
+    const isToday = ({ date, days }: Hours): boolean =>
+      days?.includes((day + EPOCH_WEEKDAY) % 7) ?? date === day;
     if (exceptions.some(isToday)) return sharedPeriods(exceptions, zone, day, isToday);
     if (holidays.some(({ from, to }) => from <= day && day <= to)) return [];
     return sharedPeriods(schedule, zone, day, isToday);
@@ -95,12 +99,7 @@ export class Timetable {
 }
 
 /** The rooms of one template have the same lists, so a day of each list is worked out and kept only once. */
-function sharedPeriods(
-  list: Hours[],
-  zone: Zone,
-  day: number,
-  applies: (hours: Hours) => boolean,
-): Period[] {
+function sharedPeriods(list: Hours[], zone: Zone, day: number, applies: (hours: Hours) => boolean): Period[] {
   const byList = periodCache.get(zone) ?? new WeakMap<object, Map<number, Period[]>>();
   const byDay = byList.get(list) ?? new Map<number, Period[]>();
   const known = byDay.get(day);
@@ -108,7 +107,11 @@ function sharedPeriods(
   const wallMsAt = (minute: number): number => zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
   const periods = list
     .filter(applies)
-    .map(({ from, to, comfort }) => ({ fromMs: wallMsAt(from), toMs: wallMsAt(to > from ? to : to + 24 * 60), limits: comfort }))
+    .map(({ from, to, comfort }) => ({
+      fromMs: wallMsAt(from),
+      toMs: wallMsAt(to > from ? to : to + 24 * 60),
+      limits: comfort,
+    }))
     .sort((a, b) => a.fromMs - b.fromMs);
   if (byDay.size === MAX_DAYS_CACHED) byDay.clear();
   periodCache.set(zone, byList.set(list, byDay.set(day, periods)));

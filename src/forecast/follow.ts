@@ -40,7 +40,8 @@ export function followProvider(provider: Provider, parts: KeeperParts, random: (
       askAfter(Math.max(answer.waitMs, backoffMs(++failures, backoff)));
       return;
     }
-    if (answer.isDeprecated && !hasWarned) log.warn(`${provider.name} will soon end this service. Upgrade Casement.`);
+    if (answer.isDeprecated && !hasWarned)
+      log.warn(`${provider.name} will soon end this service. Upgrade Casement.`);
     hasWarned ||= answer.isDeprecated;
     failures = 0;
     const waitMs = clamp(answer.waitMs, POLL_EVERY_MS, DAY_MS);

@@ -14,7 +14,8 @@ import { forecastHoursFrom } from './hours.ts';
 
 const MET_NORWAY_URL = 'https://api.met.no/weatherapi/locationforecast/2.0/compact';
 const OPEN_METEO_URL = 'https://customer-api.open-meteo.com/v1/forecast';
-const OPEN_METEO_VARIABLES = 'temperature_2m,shortwave_radiation,wind_speed_10m,wind_direction_10m,precipitation';
+const OPEN_METEO_VARIABLES =
+  'temperature_2m,shortwave_radiation,wind_speed_10m,wind_direction_10m,precipitation';
 const MAX_KEY_BYTES = 4096;
 /** That is about 100 m. MET Norway refuses more than four. */
 const COORDINATE_DECIMALS = 3;
@@ -112,7 +113,10 @@ function metNorwayHours(json: unknown, sky: Sky): ForecastHour[] {
 /** Gives the mean of the hour from `wallMs`, by the relation of Kasten and Czeplak (1980). */
 function sunUnderCloud(sky: Sky, wallMs: number, cloudPercent: number): number {
   const minutes = [5, 15, 25, 35, 45, 55];
-  const sum = minutes.reduce((total, minute) => total + sky.clearSkyWattsPerM2(wallMs + minute * MINUTE_MS), 0);
+  const sum = minutes.reduce(
+    (total, minute) => total + sky.clearSkyWattsPerM2(wallMs + minute * MINUTE_MS),
+    0,
+  );
   return Math.round((sum / minutes.length) * (1 - 0.75 * clamp(cloudPercent / 100, 0, 1) ** 3.4));
 }
 
@@ -122,7 +126,8 @@ function openMeteoHours(json: unknown): ForecastHour[] {
   const times = listAt(json, 'hourly.time').slice(0, -1);
   return forecastHoursFrom(
     times.map((seconds, row) => ({
-      time: typeof seconds === 'number' && Math.abs(seconds) < 1e11 ? isoTime(seconds * SECOND_MS) : undefined,
+      time:
+        typeof seconds === 'number' && Math.abs(seconds) < 1e11 ? isoTime(seconds * SECOND_MS) : undefined,
       temperature: cell('temperature_2m', row),
       sun: cell('shortwave_radiation', row + 1),
       wind: cell('wind_speed_10m', row),

@@ -33,7 +33,10 @@ export async function requestForecast(
   abort = new AbortController(),
 ): Promise<Success | Failure> {
   const timer = clock.after(TIMEOUT_SECONDS * SECOND_MS, () => abort.abort());
-  const headers = { 'User-Agent': provider.userAgent, ...(lastModified && { 'If-Modified-Since': lastModified }) };
+  const headers = {
+    'User-Agent': provider.userAgent,
+    ...(lastModified && { 'If-Modified-Since': lastModified }),
+  };
   try {
     const response = await fetch(provider.url, { headers, signal: abort.signal });
     const { status } = response;

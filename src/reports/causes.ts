@@ -69,7 +69,11 @@ export class CauseFinder {
   ) {}
 
   /** There is no cause while CO2 is within the limit. An entry of the timetable may give other limits. */
-  causeAt(state: RecordedState, ownLimitPpm = this.plan.co2LimitPpm, limitPpm = this.room.limitPpm): Cause | undefined {
+  causeAt(
+    state: RecordedState,
+    ownLimitPpm = this.plan.co2LimitPpm,
+    limitPpm = this.room.limitPpm,
+  ): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);

@@ -64,7 +64,11 @@ export class HoursInUse {
     const stage = this.hasOwnLimits ? this.timetable.stageAt(wallMs) : undefined;
     this.last = {
       fromMs: wallMs,
-      toMs: Math.min(nextEdgeMs, stage?.untilMs ?? nextEdgeMs, wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS)),
+      toMs: Math.min(
+        nextEdgeMs,
+        stage?.untilMs ?? nextEdgeMs,
+        wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS),
+      ),
       day,
       isInUse: minutesUntil === 0,
       isSchoolTime: nextClockMs === SCHOOL_TO_MS,

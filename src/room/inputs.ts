@@ -99,10 +99,15 @@ export class Inputs {
   }
 
   /** Gives the settings that go with the conditions last read. Most rooms' never change, and need no new object. */
-  settingsNow(own: RoomSettings, { heatToC }: RoomObjectState, preferences: Preferences | null): RoomSettings {
+  settingsNow(
+    own: RoomSettings,
+    { heatToC }: RoomObjectState,
+    preferences: Preferences | null,
+  ): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
-    const settings = comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
+    const settings =
+      comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
     return heatToC ? heatingTo(settings, heatToC) : settings;
   }
 

@@ -169,7 +169,9 @@ export class Room {
   /** A jog runs only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
-    const refusal = jogRefusal(this.components.inputs.read(this.overrides.state, this.overrides.preferences.current));
+    const refusal = jogRefusal(
+      this.components.inputs.read(this.overrides.state, this.overrides.preferences.current),
+    );
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.context.clock);
     this.jog = jog;
@@ -321,7 +323,12 @@ export class Room {
     this.decision = decision;
     this.state = stateAfter(reading, outcome, this.overrides, context.clock.wallMs());
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(context.log, name, alarmsBefore, alarms);
-    this.overrides.preferences.situation = { conditions: reading.conditions, comfort: this.comfort, mode: decision.mode, opening };
+    this.overrides.preferences.situation = {
+      conditions: reading.conditions,
+      comfort: this.comfort,
+      mode: decision.mode,
+      opening,
+    };
     this.overrides.noteOutcome(outcome, reading.conditions.hazards.fire);
     onState(name, this.state);
   };

@@ -38,7 +38,12 @@ export class RunningMean {
     if (outdoorC === undefined || slot === saved?.slot || !this.store.hasLoaded) return;
     const isSameDay = saved && dayOf(saved.slot) === dayOf(slot);
     const today = isSameDay ? saved : { todaySumC: 0, todayCount: 0, past: saved && pastAfter(saved) };
-    this.cell.set({ slot, todaySumC: today.todaySumC + outdoorC, todayCount: today.todayCount + 1, past: today.past });
+    this.cell.set({
+      slot,
+      todaySumC: today.todaySumC + outdoorC,
+      todayCount: today.todayCount + 1,
+      past: today.past,
+    });
   }
 
   /** This is the upper limit of EN 16798-1's category II, which TM52 also uses. */

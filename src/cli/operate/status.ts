@@ -65,7 +65,9 @@ function roomLines({ rooms, wallMs }: Status): string[] {
   );
   return [
     ...table([['Room', 'ppm', '°C', 'Window', 'Heat', 'Fan', 'Mode', 'Why'], ...rows], true),
-    ...states.flatMap(([name, { preferences }]) => (preferences ? `${name}: ${preferencesText(preferences)}` : [])),
+    ...states.flatMap(([name, { preferences }]) =>
+      preferences ? `${name}: ${preferencesText(preferences)}` : [],
+    ),
     ...alarms,
   ];
 }

@@ -73,8 +73,7 @@ function causeTable({ limitText, totals }: RoomTally): Markup | false {
     ([cause, ms]) => html`<tr><td>${CAUSES[cause]}</td><td class="number">${durationText(ms)}</td></tr>`,
   );
   return (
-    rows.length > 0 &&
-    html`<figure><h3>Why CO2 was over ${limitText}</h3><table>${rows}</table></figure>`
+    rows.length > 0 && html`<figure><h3>Why CO2 was over ${limitText}</h3><table>${rows}</table></figure>`
   );
 }
 

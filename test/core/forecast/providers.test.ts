@@ -28,7 +28,9 @@ function metAnswer(details = {}) {
     time: timeOf(hour),
     data: {
       instant: { details: { ...usual, ...(hour === 24 && { cloud_area_fraction: 100 }), ...details } },
-      [hour < 60 ? 'next_1_hours' : 'next_6_hours']: { details: { precipitation_amount: hour === 1 ? 0.4 : 0 } },
+      [hour < 60 ? 'next_1_hours' : 'next_6_hours']: {
+        details: { precipitation_amount: hour === 1 ? 0.4 : 0 },
+      },
     },
   }));
   return JSON.stringify({ type: 'Feature', properties: { timeseries } });
@@ -38,7 +40,10 @@ function metAnswer(details = {}) {
 async function startProvider() {
   const provider = { requests: [], answer: (response) => response.end(metAnswer()) };
   const server = createServer((request, response) => {
-    provider.requests.push({ query: Object.fromEntries(new URL(request.url, 'http://x').searchParams), ...request.headers });
+    provider.requests.push({
+      query: Object.fromEntries(new URL(request.url, 'http://x').searchParams),
+      ...request.headers,
+    });
     provider.answer(response, request);
   });
   await new Promise((resolve) => server.listen(0, LOOPBACK, resolve));
@@ -60,7 +65,10 @@ async function start(options, server, { disk = undefined, wallMs = MONDAY_NOON_M
     after(delayMs, action) {
       if (delayMs !== TIMEOUT_MS) return rig.clock.after(delayMs, action);
       const timer = {};
-      Object.assign(request, { timeOut: action, ended: new Promise((cancel) => Object.assign(timer, { cancel })) });
+      Object.assign(request, {
+        timeOut: action,
+        ended: new Promise((cancel) => Object.assign(timer, { cancel })),
+      });
       return timer;
     },
   };
@@ -94,7 +102,10 @@ test('MET Norway is asked on its terms, and its cloud gives the sun', async () =
   const rig = await start(MET, server);
   await rig.pass(120);
   expect(server.requests).toMatchObject([
-    { query: { lat: '50.812', lon: '4.360' }, 'user-agent': expect.stringMatching(/^Casement\/.*caretaker@example.org/) },
+    {
+      query: { lat: '50.812', lon: '4.360' },
+      'user-agent': expect.stringMatching(/^Casement\/.*caretaker@example.org/),
+    },
   ]);
   const hours = rig.hours();
   expect(hours).toHaveLength(60);
@@ -119,7 +130,11 @@ test("Open-Meteo's sun and rain belong to the hour before their time", async () 
   server.answer = (response) => response.end(JSON.stringify({ hourly }));
   const rig = await start(OPEN_METEO, server);
   await rig.pass(1);
-  expect(server.requests[0].query).toMatchObject({ apikey: KEY, wind_speed_unit: 'ms', timeformat: 'unixtime' });
+  expect(server.requests[0].query).toMatchObject({
+    apikey: KEY,
+    wind_speed_unit: 'ms',
+    timeformat: 'unixtime',
+  });
   expect(rig.hours()).toEqual([
     { wallMs: MONDAY_NOON_MS, temperature: 10, sun: 200, wind: 1, windDirection: 360, rain: 0 },
     { wallMs: MONDAY_NOON_MS + HOUR_MS, temperature: 11, wind: 2, windDirection: 10, rain: 1 },
@@ -164,14 +179,23 @@ test.each([
   [(response, { url }) => response.writeHead(400).end(`{"reason":"${url}"}`), /status 400/],
   [(response) => response.end(KEY), /not JSON/],
   [(response) => response.end(`{"hourly":"${KEY}"}`), /no "hourly.time"/],
-  [(response) => response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(gzipSync(Buffer.alloc(2e7))), /over 1024 kB/],
+  [
+    (response) => response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(gzipSync(Buffer.alloc(2e7))),
+    /over 1024 kB/,
+  ],
   [(response) => response.destroy(), /cannot be reached/],
 ])('bad answer %# is named, and the key is not', async (answer, cause) => {
   const server = Object.assign(await startProvider(), { answer });
   const rig = await start(OPEN_METEO, server);
   await rig.pass(1);
   const { gateway, clock } = rig;
-  const examination = { site: gateway.site, clock, configPath: 'site.json', environment: {}, machine: { pathOf: String } };
+  const examination = {
+    site: gateway.site,
+    clock,
+    configPath: 'site.json',
+    environment: {},
+    machine: { pathOf: String },
+  };
   const status = { forecast: gateway.building.forecast.statusAt(clock.wallMs()) };
   const services = [{ is: 'stopped' }, { is: 'running', status }];
   const findings = await Promise.all(services.map((service) => checkForecast({ ...examination, service })));
@@ -215,8 +239,11 @@ test('a forecast neither lifts the wind limit nor sets one', async () => {
 
 test('a topic gives a forecast, but not one that has lain retained for days', async () => {
   const mqtt = await startMqttRig();
-  const { gateway } = await startGateway({ site: { forecast: { provider: 'mqtt', topic: 'weather/forecast' } } });
-  const from = (first) => Array.from({ length: 96 }, (_, hour) => ({ time: timeOf(first + hour), temperature: 9 }));
+  const { gateway } = await startGateway({
+    site: { forecast: { provider: 'mqtt', topic: 'weather/forecast' } },
+  });
+  const from = (first) =>
+    Array.from({ length: 96 }, (_, hour) => ({ time: timeOf(first + hour), temperature: 9 }));
   const hours = () => gateway.building.forecast.at(mqtt.clock.wallMs(), undefined);
   await mqtt.say('weather/forecast', from(-48), true);
   const lines = [];
@@ -253,5 +280,8 @@ test('Open-Meteo needs a key, which may be in a file or the environment', () => 
     return providerOf(site.forecast, site, folder, environment).url.searchParams.get('apikey');
   };
   expect(() => keyFrom({})).toThrow(/needs a key/);
-  expect([keyFrom({ apiKeyFile: 'key' }), keyFrom({}, { CASEMENT_FORECAST_API_KEY: KEY })]).toEqual([KEY, KEY]);
+  expect([keyFrom({ apiKeyFile: 'key' }), keyFrom({}, { CASEMENT_FORECAST_API_KEY: KEY })]).toEqual([
+    KEY,
+    KEY,
+  ]);
 });

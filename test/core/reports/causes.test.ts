@@ -71,7 +71,9 @@ test("a timetable entry's own limit is the one that its hours are judged by", as
     { days: ['mon'], from: '12:00', to: '12:20', comfort: { co2Ppm: 800 } },
     { days: ['mon'], from: '12:20', to: '13:00' },
   ];
-  const room = await reportAfter(({ run }) => run(40, stuffy({ wind: 20 }, { co2: 900 })), { room: { schedule } });
+  const room = await reportAfter(({ run }) => run(40, stuffy({ wind: 20 }, { co2: 900 })), {
+    room: { schedule },
+  });
   expect(room.hoursByCause.weather * 60).toBeCloseTo(19, 0);
 });
 

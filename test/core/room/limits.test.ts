@@ -8,18 +8,33 @@ const days = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 const ALL_DAY = { days, from: '00:00', to: '24:00' };
 const ASLEEP = { days, from: '22:00', to: '07:00', comfort: { heatToC: 17 } };
 
-test.each([17, 15])('a bedroom that sleeps at %i °C cools at night, and is warm by morning', async (heatToC) => {
-  const schedule = [ALL_DAY, { ...ASLEEP, comfort: { heatToC } }];
-  const bedroom = await startClassroom({ room: { schedule }, world: { people: () => 2, outdoorC: () => -3 } });
-  await bedroom.run(72);
-  const rows = await bedroom.run(24);
-  const night = rows.filter(({ hour }) => hour < 7);
-  expect(lowest(night, 'trueC')).toBeLessThan(19);
-  expect(lowest(night, 'trueC')).toBeGreaterThan(heatToC - 0.3);
-  expect(lowest(rows.filter(({ hour }) => hour >= 7 && hour < 22), 'trueC')).toBeGreaterThan(19.7);
-  expect(night.map(({ reason }) => reason).join()).toMatch(/20 °C/);
-  expect([night[60].heatToC, rows[720].heatToC, rows.flatMap(({ alarms }) => alarms)]).toEqual([heatToC, 20, []]);
-});
+test.each([17, 15])(
+  'a bedroom that sleeps at %i °C cools at night, and is warm by morning',
+  async (heatToC) => {
+    const schedule = [ALL_DAY, { ...ASLEEP, comfort: { heatToC } }];
+    const bedroom = await startClassroom({
+      room: { schedule },
+      world: { people: () => 2, outdoorC: () => -3 },
+    });
+    await bedroom.run(72);
+    const rows = await bedroom.run(24);
+    const night = rows.filter(({ hour }) => hour < 7);
+    expect(lowest(night, 'trueC')).toBeLessThan(19);
+    expect(lowest(night, 'trueC')).toBeGreaterThan(heatToC - 0.3);
+    expect(
+      lowest(
+        rows.filter(({ hour }) => hour >= 7 && hour < 22),
+        'trueC',
+      ),
+    ).toBeGreaterThan(19.7);
+    expect(night.map(({ reason }) => reason).join()).toMatch(/20 °C/);
+    expect([night[60].heatToC, rows[720].heatToC, rows.flatMap(({ alarms }) => alarms)]).toEqual([
+      heatToC,
+      20,
+      [],
+    ]);
+  },
+);
 
 test('the limits are those of the present entry, or else the next, and an exception has its own', async () => {
   const schedule = [
@@ -47,7 +62,10 @@ test.each([
 });
 
 test.each([
-  [{ schedule: [{ ...ALL_DAY, comfort: { coolAboveC: 19 } }] }, /schedule.*comfort needs coolAboveC at least 1/],
+  [
+    { schedule: [{ ...ALL_DAY, comfort: { coolAboveC: 19 } }] },
+    /schedule.*comfort needs coolAboveC at least 1/,
+  ],
   [{ schedule: [{ ...ALL_DAY, comfort: { heatTo: 19 } }] }, /Did you mean "heatToC"/],
   [{ comfort: { coolAboveC: 'auto' } }, /or "adaptive"/],
   [{ quiet: [{ from: '09:00', to: '11:00' }] }, /either "days" or a "date"/],

@@ -8,7 +8,12 @@ import { CALM, FRESH, MONDAY_NOON_MS, OUTDOOR, STUFFY, startGateway } from './ri
 function visitor({ wall = FRESH, roof = CALM, room = {} } = {}) {
   const disk = new Disk();
   return async (day, ...commands) => {
-    const rig = await startGateway({ disk, room, site: { outdoor: OUTDOOR }, wallMs: MONDAY_NOON_MS + day * DAY_MS });
+    const rig = await startGateway({
+      disk,
+      room,
+      site: { outdoor: OUTDOOR },
+      wallMs: MONDAY_NOON_MS + day * DAY_MS,
+    });
     await rig.run(5, { wall, roof });
     for (const command of commands) await rig.command(command);
     await rig.command({ mode: 'auto' });
@@ -32,10 +37,13 @@ test.each([
   [{ heatToC: 17 }, {}, 'heatOffsetK', [-0.5, -1, -1.5, -2, -2]],
   [{ window: 0 }, { wall: STUFFY }, 'draughtFactor', [0.875, 0.75, 0.625, 0.5, 0.5]],
   [{ window: 1 }, {}, 'draughtFactor', [1.125, 1.25, 1.375, 1.5, 1.5]],
-])('%j on every day adapts the room from the third, within bounds', async (command, surroundings, key, steps) => {
-  const seen = await after(WEEK, command, surroundings);
-  expect(seen.map((preferences) => preferences?.[key])).toEqual([undefined, undefined, ...steps]);
-});
+])(
+  '%j on every day adapts the room from the third, within bounds',
+  async (command, surroundings, key, steps) => {
+    const seen = await after(WEEK, command, surroundings);
+    expect(seen.map((preferences) => preferences?.[key])).toEqual([undefined, undefined, ...steps]);
+  },
+);
 
 test.each([
   ['too seldom', { heatToC: 23 }, {}, [0, 10, 20, 30]],
