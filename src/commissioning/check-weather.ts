@@ -57,6 +57,15 @@ export function checkWeatherSensors({ site }: SiteExamination): Finding[] {
   });
 }
 
+export function checkAdaptiveLimits({ site }: SiteExamination): Finding[] {
+  const isAdaptive = ({ comfort, schedule = [], exceptions = [] }: RoomOptions): boolean =>
+    [{ comfort }, ...schedule, ...exceptions].some((entry) => entry.comfort?.isAdaptive);
+  if (!Object.values(site.rooms).some(isAdaptive)) return [];
+  if (Object.values(site.outdoor?.sensors ?? {}).some((sensor) => mayGive(sensor, 'temperature') !== false)) return [];
+  const message = 'No sensor gives the outdoor temperature, so an adaptive limit stays at 26 °C.';
+  return [warning('limits', message, 'Add a thermometer under "outdoor" in the site file.')];
+}
+
 /** An MQTT sensor takes weather from any message, but one in a room counts only if the site file names that. */
 function canHear({ outdoor }: Site, room: RoomOptions, quantities: Quantity[]): boolean {
   return quantities.some(

@@ -11,7 +11,7 @@ import { checkGpio } from './check-gpio.ts';
 import { checkClock, checkDisk, checkZone } from './check-machine.ts';
 import { checkSensors } from './check-sensors.ts';
 import { checkService, checkUnit } from './check-service.ts';
-import { checkWeatherSensors, checkWindowKinds } from './check-weather.ts';
+import { checkAdaptiveLimits, checkWeatherSensors, checkWindowKinds } from './check-weather.ts';
 import type { DoctorContext, Examination, SiteExamination } from './examination.ts';
 import { asSentence, type Finding, failure, ok } from './finding.ts';
 import { safetyPoints } from './safety-points.ts';
@@ -40,6 +40,7 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   sensors: checkSensors,
   windows: checkWindowKinds,
   weather: checkWeatherSensors,
+  limits: checkAdaptiveLimits,
   forecast: checkForecast,
   broker: checkBroker,
   'time zone': checkZone,

@@ -4,8 +4,10 @@ import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
 import type { OutputOptions } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import type { AirUnitRole, RelayName, Role } from '../actuators/roles.ts';
+import { type AirSupply, airSuppliesOf } from '../config/air-unit-options.ts';
 import { calendarOf, type Site } from '../config/site.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
+import { Sky } from '../control/sky.ts';
 import { Timetable } from '../control/timetable.ts';
 import { adjust } from '../drivers/adjust.ts';
 import { emulatedPorts } from '../drivers/emulated-ports.ts';
@@ -16,14 +18,14 @@ import type { OnFault, Sample } from '../drivers/sample.ts';
 import { read as scd4x } from '../drivers/scd4x/driver.ts';
 import { Scd4xEmulator } from '../drivers/scd4x/emulator.ts';
 import { scd4xOptions } from '../drivers/scd4x/options.ts';
-import { isDeclared } from '../drivers/sources.ts';
+import { isDeclared, mayGive } from '../drivers/sources.ts';
 import type { Devices } from '../room/devices.ts';
-import { type Clock, every, SECOND_MS } from '../time/clock.ts';
+import { type Clock, DAY_MS, every, SECOND_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import { learnedDesign, typicalDesign } from './room-design.ts';
 import { MAX_STEP_SECONDS } from './room-model.ts';
 import { SimulatedRoom } from './simulated-room.ts';
-import type { Weather, WeatherYear } from './weather.ts';
+import type { SiteWeather, WeatherYear } from './weather.ts';
 
 /** This is quicker than the real chip's five seconds, so that a short test run gets a reading. */
 const MEASUREMENT_PERIOD_MS = 200;
@@ -34,6 +36,10 @@ const WEATHER_INPUTS = ['wind', 'rain', 'windAlarm'] as const;
 export class Building implements Devices {
   readonly rooms = new Map<string, SimulatedRoom>();
   private readonly zone: Zone;
+  private readonly sky: Sky;
+  /** It turns wall time into the time that the weather's sun keeps, so that the sun and the sky agree. */
+  private readonly sunOffsetMs: number;
+  private supplies = new Map<string, AirSupply>();
 
   constructor(
     private site: Site,
@@ -43,22 +49,25 @@ export class Building implements Devices {
     knowledge?: ReadonlyMap<string, Knowledge>,
   ) {
     this.zone = new Zone(site.timezone);
+    this.sky = new Sky(site.location, this.zone);
+    this.sunOffsetMs =
+      site.location && weatherYear.hasSolarTime
+        ? (site.location.longitude / 360) * DAY_MS
+        : this.zone.standardOffsetMs(clock.wallMs());
     this.extendTo(site, knowledge);
   }
 
   /** Adds the rooms that it lacks. A room does not change because its description does. */
   extendTo(site: Site, knowledge: ReadonlyMap<string, Knowledge> = new Map()): void {
-    const { weatherYear, clock } = this;
+    const { weatherAt, sky, zone, clock } = this;
     this.site = site;
+    this.supplies = airSuppliesOf(site.airUnits);
     for (const [name, options] of Object.entries(site.rooms)) {
       if (this.rooms.has(name)) continue;
       const learned = knowledge.get(name);
       const design = learned ? learnedDesign(options, learned) : typicalDesign(options);
       const timetable = new Timetable(calendarOf(site, options), this.zone);
-      this.rooms.set(
-        name,
-        new SimulatedRoom({ options, design, timetable, weather: weatherYear, zone: this.zone, clock }),
-      );
+      this.rooms.set(name, new SimulatedRoom({ options, design, timetable, weatherAt, sky, zone, clock }));
     }
   }
 
@@ -68,9 +77,12 @@ export class Building implements Devices {
     return room;
   }
 
-  weather(): Weather {
-    return this.weatherYear.at(this.zone.localMs(this.clock.wallMs()));
+  weather(): SiteWeather {
+    return this.weatherAt(this.clock.wallMs());
   }
+
+  readonly weatherAt = (wallMs: number): SiteWeather =>
+    this.weatherYear.at(this.zone.localMs(wallMs), wallMs + this.sunOffsetMs);
 
   relay(room: string, name: RelayName, options: OutputOptions): Relay {
     return this.room(room).relay(name, options);
@@ -93,7 +105,8 @@ export class Building implements Devices {
   }
 
   private setAirUnit(unit: string, role: AirUnitRole, level: number): void {
-    for (const room of this.site.airUnits?.[unit]?.rooms ?? []) this.room(room).setAirUnit(role, level);
+    for (const room of this.site.airUnits?.[unit]?.rooms ?? [])
+      this.room(room).setAirUnit(role, level, this.supplies.get(room));
   }
 
   sensor(roomName: string | undefined, options: SensorOptions, onFault: OnFault): Observable<Sample> {
@@ -113,7 +126,7 @@ export class Building implements Devices {
   ): Observable<Sample> {
     // Polling faster would only slow the run, as the model is smooth.
     const intervalSeconds = Math.min(this.site.cycleSeconds, MAX_STEP_SECONDS, options.staleSeconds / 2);
-    const weather = this.weatherStation(intervalSeconds, isDeclared(options, 'windAlarm'));
+    const weather = this.weatherStation(intervalSeconds, options);
     const input = WEATHER_INPUTS.find((quantity) => isDeclared(options, quantity));
     // A pin tells the room one thing, and no more.
     if (input && options.driver === 'gpio')
@@ -140,15 +153,21 @@ export class Building implements Devices {
     return scd4x(chipOptions, { clock, ports: emulatedPorts(chip), onFault });
   }
 
-  private weatherStation(intervalSeconds: number, hasWindAlarm: boolean): Observable<Sample> {
+  private weatherStation(intervalSeconds: number, options: SensorOptions): Observable<Sample> {
+    const hasWindAlarm = isDeclared(options, 'windAlarm');
+    const hasVane = mayGive(options, 'windDirection') !== false;
+    const hasSun = mayGive(options, 'sun') !== false;
     return new Observable((subscriber) => {
       const report = (): void => {
-        const { temperatureC, windMetresPerSecond, isRaining } = this.weather();
+        const { temperatureC, windMetresPerSecond, windFromDegrees, sunWattsPerM2, isRaining } =
+          this.weather();
         const isGale = windMetresPerSecond > this.site.safety.windMetresPerSecond;
         const windAlarm = hasWindAlarm ? Number(isGale) : undefined;
         subscriber.next({
           temperature: temperatureC,
           wind: windMetresPerSecond,
+          windDirection: hasVane ? windFromDegrees : undefined,
+          sun: hasSun ? sunWattsPerM2 : undefined,
           rain: Number(isRaining),
           windAlarm,
         });

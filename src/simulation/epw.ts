@@ -21,6 +21,7 @@ const COLUMNS = {
   temperature: { index: 6, lowest: -90, highest: 70, unit: '°C', missing: 99.9 },
   // A pyranometer reads a little below zero at night.
   sun: { index: 13, lowest: -30, highest: 2000, unit: 'Wh/m²', missing: 9999 },
+  'wind direction': { index: 20, lowest: 0, highest: 360, unit: 'degrees', missing: 999 },
   wind: { index: 21, lowest: 0, highest: 100, unit: 'm/s', missing: 999 },
   rain: { index: 33, lowest: 0, highest: 500, unit: 'mm', missing: 999 },
 };
@@ -45,12 +46,18 @@ export function readEpw(path: string): WeatherYear {
     );
   };
   return new WeatherYear(
-    hours.map((rows, hour) => ({
-      temperatureC: lastKnown('temperature', hour),
-      windMetresPerSecond: lastKnown('wind', hour),
-      sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
-      isRaining: (meanIn(rows, 'rain') ?? 0) * rows.length >= MIN_RAIN_MM,
-    })),
+    hours.map((rows, hour) => {
+      const rainMm = (meanIn(rows, 'rain') ?? 0) * rows.length;
+      return {
+        temperatureC: lastKnown('temperature', hour),
+        windMetresPerSecond: lastKnown('wind', hour),
+        sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
+        isRaining: rainMm >= MIN_RAIN_MM,
+        rainMmPerHour: rainMm >= MIN_RAIN_MM ? rainMm : 0,
+        // Directions cannot be averaged as numbers, so the hour's last stands for it.
+        windFromDegrees: valueIn(rows.at(-1) as Row, 'wind direction'),
+      };
+    }),
   );
 }
 
@@ -125,8 +132,8 @@ function meanIn(rows: Row[], column: Column): number | undefined {
 function valueIn({ place, cells }: Row, column: Column): number | undefined {
   const { index, lowest, highest, unit, missing } = COLUMNS[column];
   const cell = cells[index]?.trim() ?? '';
-  // Older files end before the rain.
-  if (cell === '' && column === 'rain') return undefined;
+  // Older files end before the rain, and a station may have no vane.
+  if (cell === '' && (column === 'rain' || column === 'wind direction')) return undefined;
   if (!DECIMAL.test(cell)) throw new InputError(`${place}: the ${column} is not a number.`);
   const value = Number(cell);
   if (value >= missing) return undefined;

@@ -1,4 +1,6 @@
 import type { Comfort } from '../control/options.ts';
+import type { Cause } from '../reports/causes.ts';
+import { addTo } from '../reports/totals.ts';
 import type { ModelInputs, RoomModel } from './room-model.ts';
 
 export interface Scores {
@@ -9,6 +11,57 @@ export interface Scores {
   kwh: number;
   /** Changes of the commanded position. */
   windowMoves: number;
+}
+
+/** All that the built-in building scores. Air, temperature and blinds count while people are present. */
+export interface RoomScores extends Scores {
+  coldKelvinHours: number;
+  hotKelvinHours: number;
+  /** The electricity of its fan, and of its share of an air unit. */
+  fanKwh: number;
+  shadeMoves: number;
+  rainLitres: number;
+  /** A blind that is half down counts half. */
+  shadeHours: number;
+  peakPpm: number;
+  hoursOverLimit: number;
+  /** It says what kept fresh air out in those hours. */
+  hoursByCause: Partial<Record<Cause, number>>;
+}
+
+export function noRoomScores(): RoomScores {
+  const temperature = { coldKelvinHours: 0, hotKelvinHours: 0 };
+  const air = { peakPpm: 0, hoursOverLimit: 0, hoursByCause: {} };
+  return { ...noScores(), ...temperature, fanKwh: 0, shadeMoves: 0, rainLitres: 0, shadeHours: 0, ...air };
+}
+
+/** Adds what `scoreStep` leaves out of a time in which people are present. */
+export function scorePresence(
+  scores: RoomScores,
+  comfort: Comfort,
+  { co2Ppm, temperatureC }: RoomModel,
+  { shade, cause }: { shade: number; cause: Cause | undefined },
+  hours: number,
+): void {
+  scores.coldKelvinHours += Math.max(0, comfort.heatToC - temperatureC) * hours;
+  scores.hotKelvinHours += Math.max(0, temperatureC - comfort.coolAboveC) * hours;
+  scores.shadeHours += shade * hours;
+  scores.peakPpm = Math.max(scores.peakPpm, co2Ppm);
+  if (co2Ppm <= comfort.co2Ppm) return;
+  scores.hoursOverLimit += hours;
+  if (cause) addTo(scores.hoursByCause, cause, hours);
+}
+
+/** The peak is the highest of all. */
+export function sumRoomScores(all: RoomScores[]): RoomScores {
+  const total = noRoomScores();
+  for (const { peakPpm, hoursByCause, ...sums } of all) {
+    total.peakPpm = Math.max(total.peakPpm, peakPpm);
+    for (const [cause, hours] of Object.entries(hoursByCause))
+      addTo(total.hoursByCause, cause as Cause, hours);
+    for (const [key, value] of Object.entries(sums)) total[key as keyof typeof sums] += value;
+  }
+  return total;
 }
 
 export function noScores(): Scores {

@@ -1,12 +1,19 @@
 import type { Site } from '../config/site.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { CauseFinder } from '../reports/causes.ts';
+import { plansOf } from '../reports/room-plan.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
-import { DAY_MS } from '../time/clock.ts';
+import { type Clock, DAY_MS, every, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { VirtualClock } from '../time/virtual-clock.ts';
 import { Building } from './building.ts';
-import type { Scores } from './scores.ts';
+import { Random } from './random.ts';
+import type { RoomScores } from './scores.ts';
 import { onWindowMove, openVirtualGateway } from './virtual-gateway.ts';
 import type { WeatherYear } from './weather.ts';
+
+const FORECAST_EVERY_MS = 6 * HOUR_MS;
+const FORECAST_HOURS = 48;
 
 export interface Simulation {
   site: Site;
@@ -26,7 +33,7 @@ export async function simulate({
   days,
   knowledge = new Map(),
   onProgress,
-}: Simulation): Promise<Map<string, Scores>> {
+}: Simulation): Promise<Map<string, RoomScores>> {
   const clock = new VirtualClock(startWallMs);
   const building = new Building(site, weather, clock, knowledge);
   const saved = [...knowledge].map(([room, known]): [string, unknown] => [knowledgeKey(room), known]);
@@ -35,6 +42,8 @@ export async function simulate({
     building.room(room).followAdvice(window ?? 0);
     building.room(room).scores.windowMoves += 1;
   });
+  followRooms(gateway, building);
+  if (site.forecast) supplyForecasts(gateway, building, clock);
   gateway.start();
   for (let day = 0; day < days; day += 1) {
     await clock.advance(Math.min(1, days - day) * DAY_MS);
@@ -43,6 +52,51 @@ export async function simulate({
   for (const room of building.rooms.values()) room.catchUp();
   await gateway.close();
   return new Map([...building.rooms].map(([name, room]) => [name, room.scores]));
+}
+
+/** Tells each modelled room the limits that apply and what holds its air back, and counts its shade's moves. */
+function followRooms(gateway: Gateway, building: Building): void {
+  const periodMs = gateway.site.cycleSeconds * SECOND_MS;
+  const followed = new Map(
+    plansOf(gateway.site).map((plan) => [
+      plan.room,
+      { causes: new CauseFinder(plan, { limitPpm: plan.co2LimitPpm, periodMs }), shade: 0 },
+    ]),
+  );
+  gateway.onState((name, state) => {
+    const [room, last] = [building.room(name), followed.get(name)];
+    if (!last || 'text' in state.reason) return;
+    room.comfort = gateway.room(name).comfort;
+    const { co2Ppm } = room.comfort;
+    const reason = { cause: state.reason.cause?.[0], heating: state.reason.heating?.[0] };
+    room.cause = last.causes.causeAt({ ...state, co2: room.co2Ppm, reason }, co2Ppm, co2Ppm);
+    if ((state.shade ?? 0) !== last.shade) room.scores.shadeMoves += 1;
+    last.shade = state.shade ?? 0;
+  });
+}
+
+/** Stands in for the site's provider. Its errors grow with the hours ahead, and it has its weather early or late. */
+function supplyForecasts(gateway: Gateway, building: Building, clock: Clock): void {
+  const random = new Random(1);
+  const supply = (): void => {
+    const [errorK, lateMs] = [random.normal(), random.normal() * HOUR_MS];
+    const firstMs = Math.floor(clock.wallMs() / HOUR_MS) * HOUR_MS;
+    const hours = Array.from({ length: FORECAST_HOURS }, (_, hour) => {
+      const wallMs = firstMs + hour * HOUR_MS;
+      const [truth, shifted] = [building.weatherAt(wallMs), building.weatherAt(wallMs + lateMs)];
+      return {
+        wallMs,
+        temperature: truth.temperatureC + errorK * (1 + hour / FORECAST_HOURS),
+        sun: building.weatherAt(wallMs + HOUR_MS / 2).sunWattsPerM2 * random.between(0.7, 1.3),
+        wind: shifted.windMetresPerSecond,
+        windDirection: shifted.windFromDegrees,
+        rain: Number(shifted.isRaining),
+      };
+    });
+    gateway.building.forecast.set(hours);
+  };
+  supply();
+  every(clock, FORECAST_EVERY_MS, supply);
 }
 
 /** The building's chips are polled slowly, so a median would add minutes of lag where the real one adds seconds. */

@@ -3,74 +3,108 @@ import {
   closeSecondsOf,
   type DrivenWindowOptions,
   isSingleRelay,
+  type MotorOptions,
   type OutputOptions,
 } from '../actuators/options.ts';
 import { type Relay, virtualRelay } from '../actuators/relay.ts';
-import { type AirUnitRole, type RelayName, type Role, roleWith } from '../actuators/roles.ts';
+import {
+  type AirUnitRole,
+  type MotorRole,
+  type RelayName,
+  ROLES,
+  type Role,
+  roleWith,
+} from '../actuators/roles.ts';
 import { clamp } from '../common/numbers.ts';
+import type { AirSupply } from '../config/air-unit-options.ts';
 import type { RoomOptions } from '../config/site.ts';
+import type { Comfort } from '../control/options.ts';
+import type { Sky } from '../control/sky.ts';
 import type { Timetable } from '../control/timetable.ts';
 import type { Air } from '../drivers/emulation.ts';
+import type { Cause } from '../reports/causes.ts';
 import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
+import { Facade, type Placement, rainLitresPerM2Hour, windEffectOn } from './facade.ts';
 import type { RoomDesign } from './room-design.ts';
 import { MAX_STEP_SECONDS, RoomModel } from './room-model.ts';
-import { noScores, scoreStep } from './scores.ts';
-import type { WeatherYear } from './weather.ts';
+import { noRoomScores, scorePresence, scoreStep } from './scores.ts';
+import type { SiteWeather } from './weather.ts';
+
+/** These are usual specific fan powers. A heat exchanger needs two fans, and more pressure. */
+const PLAIN_FAN_KW_PER_M3_S = 0.5;
+const RECOVERY_KW_PER_M3_S = 1.6;
+const FAN_IDLE_SHARE = 0.06;
 
 export interface SimulatedRoomParts {
   options: RoomOptions;
   design: RoomDesign;
   timetable: Timetable;
-  weather: WeatherYear;
+  weatherAt(wallMs: number): SiteWeather;
+  sky: Sky;
   zone: Zone;
   clock: Clock;
 }
 
-/** Where a window really is, and where its motor is taking it. */
-interface Sash {
-  options: DrivenWindowOptions;
-  opening: number;
+/** Where a window or a shade really is, and where its motor is taking it. */
+interface Motor {
+  role: MotorRole;
+  options: MotorOptions;
+  position: number;
   heading: number | undefined;
 }
 
 /** A room model with relays and people. It catches up with the clock whenever it is looked at or switched. */
 export class SimulatedRoom {
-  readonly scores = noScores();
+  readonly scores = noRoomScores();
+  /** It is scored by these limits, and time over them is put down to this cause. */
+  comfort: Comfort;
+  cause: Cause | undefined;
+  private supply: AirSupply | undefined;
+  private readonly facade: Facade;
   private readonly model: RoomModel;
-  private readonly sashes: Sash[] = [];
+  private readonly motors: Motor[] = [];
   /** A window has a level here only if it is moved by hand. */
   private readonly levels: Partial<Record<Role | AirUnitRole, number>> = { window: 0, heating: 0, fan: 0 };
   private modelMs: number;
 
   constructor(private readonly parts: SimulatedRoomParts) {
-    this.model = new RoomModel(parts.design.physics, parts.options.comfort.heatToC);
+    this.model = new RoomModel({ ...parts.design.physics }, parts.options.comfort.heatToC);
+    this.comfort = parts.options.comfort;
+    this.facade = new Facade(parts.options, parts.sky);
     this.modelMs = parts.clock.monotonicMs();
   }
 
   relay(name: RelayName, options: OutputOptions): Relay {
     const role = roleWith('relays', name);
-    const sash = role === 'window' ? this.sashOf(options as DrivenWindowOptions) : undefined;
-    const shutsUnpowered = sash !== undefined && isSingleRelay(sash.options);
+    const motor = this.motorOf(role, options);
+    const shutsUnpowered = role === 'window' && isSingleRelay(options as DrivenWindowOptions);
     return virtualRelay((on) => {
       this.catchUp();
-      if (sash) sash.heading = on || shutsUnpowered ? Number(on && name === 'open') : undefined;
+      if (motor)
+        motor.heading = on || shutsUnpowered ? Number(on && name === ROLES[role].relays[0]) : undefined;
       else this.levels[role] = Number(on);
     });
   }
 
   level(role: Role, options: OutputOptions): LevelOutput {
-    const sash = role === 'window' ? this.sashOf(options as DrivenWindowOptions) : undefined;
+    const motor = this.motorOf(role, options);
     return virtualLevel((level) => {
       this.catchUp();
-      if (sash) sash.heading = level;
+      if (motor) motor.heading = level;
       else this.levels[role] = level;
     });
   }
 
-  setAirUnit(role: AirUnitRole, level: number): void {
+  setAirUnit(role: AirUnitRole, level: number, supply: AirSupply | undefined): void {
     this.catchUp();
+    this.supply = supply;
     this.levels[role] = level;
+  }
+
+  /** This is the true level, when the room last caught up. */
+  get co2Ppm(): number {
+    return this.model.co2Ppm;
   }
 
   /** Returns the air as a chip senses it. Its last digit varies, since CO2 that stood still for hours would pass for a fault. */
@@ -89,42 +123,94 @@ export class SimulatedRoom {
   }
 
   catchUp(): void {
-    const { clock, options, design, timetable, weather, zone } = this.parts;
-    const { levels, model } = this;
+    const { clock } = this.parts;
     const nowMs = clock.monotonicMs();
     while (this.modelMs < nowMs) {
       const stepMs = Math.min(nowMs - this.modelMs, MAX_STEP_SECONDS * SECOND_MS);
-      const seconds = stepMs / SECOND_MS;
-      const midStepWallMs = clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2;
-      const drivers = {
-        opening: this.moveSashes(seconds),
-        heat: levels.heating ?? 0,
-        fan: levels.fan ?? 0,
-        people: timetable.isInUse(midStepWallMs) ? design.peopleAt(zone.minuteOfDay(midStepWallMs)) : 0,
-        weather: weather.at(zone.localMs(midStepWallMs)),
-      };
-      model.step(seconds, drivers);
-      scoreStep(this.scores, options.comfort, model, drivers, seconds);
+      this.step(stepMs / SECOND_MS, clock.wallMs() - (nowMs - this.modelMs) + stepMs / 2);
       this.modelMs += stepMs;
     }
   }
 
-  private sashOf(options: DrivenWindowOptions): Sash {
-    const known = this.sashes.find((sash) => sash.options.name === options.name);
-    const sash = Object.assign(known ?? { opening: 0 }, { options, heading: undefined });
-    if (!known) this.sashes.push(sash);
-    return sash;
+  private step(seconds: number, midWallMs: number): void {
+    const { design, timetable, weatherAt, zone } = this.parts;
+    const { model, scores, comfort } = this;
+    const hours = seconds / 3600;
+    const weather = weatherAt(midWallMs);
+    for (const motor of this.motors) travel(motor, seconds);
+    const shade = this.motors.find(({ role }) => role === 'shade')?.position ?? 0;
+    const drivers = {
+      opening: this.exposeWindows(weather, hours),
+      heat: this.levels.heating ?? 0,
+      fan: this.runFans(hours),
+      people: timetable.isInUse(midWallMs) ? design.peopleAt(zone.minuteOfDay(midWallMs)) : 0,
+      weather: {
+        ...weather,
+        sunWattsPerM2: this.facade.sunWattsPerM2(midWallMs, weather.sunWattsPerM2, shade),
+      },
+    };
+    model.step(seconds, drivers);
+    scoreStep(scores, comfort, model, drivers, seconds);
+    if (drivers.people > 0) scorePresence(scores, comfort, model, { shade, cause: this.cause }, hours);
   }
 
-  /** Returns the room's opening, to which each window adds an equal share. */
-  private moveSashes(seconds: number): number {
-    let opening = this.levels.window ?? 0;
-    for (const sash of this.sashes) {
-      const { options, heading = sash.opening } = sash;
-      const maxTravel = seconds / (heading < sash.opening ? closeSecondsOf(options) : options.travelSeconds);
-      sash.opening = clamp(heading, sash.opening - maxTravel, sash.opening + maxTravel);
-      opening += sash.opening / this.sashes.length;
+  /** Sets the wind's effect, counts the rain let in, and returns the room's opening. Each window has an equal share. */
+  private exposeWindows(weather: SiteWeather, hours: number): number {
+    const { options, design } = this.parts;
+    const { windowAreaM2, windowExponent, windEffect } = design.physics;
+    const windows: { options: Placement; position: number }[] =
+      options.window?.driver === 'manual'
+        ? [{ options: options.window, position: this.levels.window ?? 0 }]
+        : this.motors.filter(({ role }) => role === 'window');
+    let opening = 0;
+    let windyOpening = 0;
+    for (const { options: window, position } of windows) {
+      opening += position / windows.length;
+      windyOpening += (position / windows.length) * windEffectOn(window, weather);
+      const openM2 = (windowAreaM2 * position ** windowExponent) / windows.length;
+      this.scores.rainLitres += openM2 * rainLitresPerM2Hour(window, weather) * hours;
     }
+    if (opening > 0) this.model.physics.windEffect = (windEffect * windyOpening) / opening;
     return opening;
   }
+
+  /** Makes the model's one fan of the room's own and its air unit, counts their electricity, and returns its speed. */
+  private runFans(hours: number): number {
+    const { levels, supply } = this;
+    const own = this.parts.design.physics;
+    const ownSpeed = levels.fan ?? 0;
+    this.scores.fanKwh += fanKilowatts(own.fanM3PerSecond, own.fanHeatRecovery, ownSpeed) * hours;
+    if (!supply) return ownSpeed;
+    const { airflowM3PerHour, heatRecovery } = supply.unit;
+    const unitSpeed = Math.max(levels.airUnit ?? 0, levels.boost ?? 0);
+    const fullM3PerSecond = (supply.share * airflowM3PerHour) / 3600;
+    this.scores.fanKwh += fanKilowatts(fullM3PerSecond, heatRecovery, unitSpeed) * hours;
+    const [ownFlow, unitFlow] = [ownSpeed * own.fanM3PerSecond, unitSpeed * fullM3PerSecond];
+    const recovered = ownFlow * own.fanHeatRecovery + (levels.bypass ? 0 : unitFlow * heatRecovery);
+    this.model.physics.fanM3PerSecond = ownFlow + unitFlow;
+    this.model.physics.fanHeatRecovery = recovered === 0 ? 0 : recovered / (ownFlow + unitFlow);
+    return 1;
+  }
+
+  private motorOf(role: Role, output: OutputOptions): Motor | undefined {
+    if (role !== 'window' && role !== 'shade') return undefined;
+    const options = output as MotorOptions;
+    const known = this.motors.find((motor) => motor.role === role && motor.options.name === options.name);
+    const motor = Object.assign(known ?? { position: 0 }, { role, options, heading: undefined });
+    if (!known) this.motors.push(motor);
+    return motor;
+  }
+}
+
+function travel(motor: Motor, seconds: number): void {
+  const { options, position, heading = position } = motor;
+  const maxTravel = seconds / (heading < position ? closeSecondsOf(options) : options.travelSeconds);
+  motor.position = clamp(heading, position - maxTravel, position + maxTravel);
+}
+
+/** A fan's power grows as the cube of its speed, above a little that it draws whenever it runs. */
+function fanKilowatts(fullM3PerSecond: number, heatRecovery: number, speed: number): number {
+  if (speed === 0) return 0;
+  const fullKilowatts = fullM3PerSecond * (heatRecovery > 0 ? RECOVERY_KW_PER_M3_S : PLAIN_FAN_KW_PER_M3_S);
+  return fullKilowatts * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed ** 3);
 }

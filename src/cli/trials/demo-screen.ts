@@ -1,6 +1,6 @@
 import type { Gateway } from '../../gateway/gateway.ts';
 import type { Link } from '../../service/link.ts';
-import type { Weather } from '../../simulation/weather.ts';
+import type { SiteWeather } from '../../simulation/weather.ts';
 import { roomCells } from '../describe-sample.ts';
 import { table, wrap } from '../terminal.ts';
 
@@ -33,7 +33,7 @@ export class DemoScreen {
     console.log(`  mosquitto_pub ${broker} -t ${set} \\\n    -m '{"window":1,"minutes":20}'`);
   }
 
-  draw(localMs: number, weather: Weather): void {
+  draw(localMs: number, weather: SiteWeather): void {
     const { stdout } = process;
     if (stdout.isTTY) {
       // Wrapping is off meanwhile, since a wrapped line would spoil the count of lines to go back over.
@@ -53,12 +53,17 @@ export class DemoScreen {
 
   private lines(
     localMs: number,
-    { temperatureC, windMetresPerSecond, isRaining }: Weather,
+    { temperatureC, windMetresPerSecond, windFromDegrees, isRaining }: SiteWeather,
     columns: number,
   ): string[] {
     const rooms = Object.entries(this.gateway.states).map(([name, state]) => ({ name, ...state }));
-    const rows = rooms.map((room) => [room.name, ...roomCells(room, room.window, room.heating), room.mode]);
-    const outdoors = `${temperatureC.toFixed(1)} °C, wind ${windMetresPerSecond.toFixed(1)} m/s, ${isRaining ? 'rain' : 'dry'}`;
+    const rows = rooms.map((room) => [
+      room.name,
+      ...roomCells(room, room.window, room.heating, room.fan ?? null, room.shade ?? null),
+      room.mode,
+    ]);
+    const from = windFromDegrees === undefined ? '' : ` from ${Math.round(windFromDegrees)}°`;
+    const outdoors = `${temperatureC.toFixed(1)} °C, wind ${windMetresPerSecond.toFixed(1)} m/s${from}, ${isRaining ? 'rain' : 'dry'}`;
     const reasonColumns = columns - Math.max(...rooms.map(({ name }) => `${name}  `.length));
     const reasons = rooms.flatMap(({ name, reason }) =>
       wrap(reason, reasonColumns).map((line, index) => [index === 0 ? name : '', line]),
@@ -67,7 +72,7 @@ export class DemoScreen {
       '',
       `${TIME_FORMAT.format(localMs)}. Outdoors: ${outdoors}.`,
       '',
-      ...table([['Room', 'CO2 ppm', '°C', 'Window', 'Heating', 'Mode'], ...rows], true),
+      ...table([['Room', 'CO2 ppm', '°C', 'Window', 'Heating', 'Fan', 'Shade', 'Mode'], ...rows], true),
       '',
       ...table(reasons, true),
     ];

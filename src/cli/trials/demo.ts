@@ -25,6 +25,12 @@ import { DemoStorage } from './demo-storage.ts';
 /** A Monday in March, in local time. The school runs unseen, for the charts' sake, until a lesson on Thursday. */
 const DAWN_MS = Date.UTC(2027, 2, 22, 5, 0);
 const UNSEEN_MS = 3 * DAY_MS + 220 * MINUTE_MS;
+/** It comes half an hour into the show. */
+const SHOWER = {
+  fromMs: DAWN_MS + UNSEEN_MS + 30 * MINUTE_MS - Date.UTC(2027, 0),
+  minutes: 20,
+  mmPerHour: 6,
+};
 const FRAME_MS = 250;
 
 export async function demo(options: { speed: number; minutes?: number; port?: number }): Promise<void> {
@@ -33,7 +39,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   const log: Log = { info() {}, warn: (message) => console.error(message) };
   const zone = new Zone(site.timezone);
   const clock = new VirtualClock(zone.wallMs(DAWN_MS));
-  const building = new Building(site, generateWeather(), clock);
+  const building = new Building(site, generateWeather(1, [SHOWER]), clock);
   const storage = new DemoStorage();
   const gateway = await Gateway.open({
     site,

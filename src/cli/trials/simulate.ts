@@ -2,10 +2,11 @@ import { InputError } from '../../common/errors.ts';
 import { roundTo } from '../../common/numbers.ts';
 import { readSite } from '../../config/read-site.ts';
 import type { Site } from '../../config/site.ts';
+import { CAUSES, type Cause } from '../../reports/causes.ts';
 import { readEpw } from '../../simulation/epw.ts';
-import { type Scores, sumScores } from '../../simulation/scores.ts';
+import { type RoomScores, sumRoomScores } from '../../simulation/scores.ts';
 import { simulate } from '../../simulation/simulate.ts';
-import { generateWeather } from '../../simulation/weather.ts';
+import { generateShowers, generateWeather } from '../../simulation/weather.ts';
 import { isoTime } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { Progress, printJson, table } from '../terminal.ts';
@@ -26,10 +27,37 @@ interface SimulateOptions {
   json?: boolean;
 }
 
-interface Result {
-  rooms: Record<string, Scores>;
-  total: Scores;
+interface ShownScores extends Omit<RoomScores, 'hoursByCause'> {
+  energyKwh: number;
+  mainCause: Cause | null;
 }
+
+interface Result {
+  rooms: Record<string, ShownScores>;
+  total: ShownScores;
+}
+
+/** Electricity costs about twice as much as heat. */
+const ELECTRICITY_FACTOR = 2;
+
+/** Each table fits 80 columns. */
+const TABLES: Partial<Record<keyof ShownScores, string>>[] = [
+  {
+    ppmHours: 'ppm·h over',
+    hoursOverLimit: 'hours over',
+    peakPpm: 'peak ppm',
+    coldKelvinHours: 'K·h cold',
+    hotKelvinHours: 'K·h hot',
+  },
+  {
+    kwh: 'heat kWh',
+    fanKwh: 'fan kWh',
+    windowMoves: 'window moves',
+    shadeMoves: 'shade moves',
+    shadeHours: 'shade h',
+    rainLitres: 'rain L',
+  },
+];
 
 const MEASURES = [
   { score: 'ppmHours', limit: 'maxPpmHours', heading: 'ppm·h over' },
@@ -42,7 +70,8 @@ export async function simulateCommand(options: SimulateOptions): Promise<void> {
   const { days } = options;
   const site = readSite(options.config);
   const otherSite = whatIf(site, options);
-  const weather = options.weather === undefined ? generateWeather() : readEpw(options.weather);
+  const weather =
+    options.weather === undefined ? generateWeather(1, generateShowers()) : readEpw(options.weather);
   const startWallMs = new Zone(site.timezone).wallMs(midnightOf(options.start));
   const knowledge = options.learned
     ? await (await import('./read-knowledge.ts')).readKnowledge(site, options.data)
@@ -59,8 +88,8 @@ export async function simulateCommand(options: SimulateOptions): Promise<void> {
     });
     progress.end();
     return {
-      rooms: Object.fromEntries([...scores].map(([name, room]) => [name, rounded(room)])),
-      total: rounded(sumScores([...scores.values()])),
+      rooms: Object.fromEntries([...scores].map(([name, room]) => [name, shown(room)])),
+      total: shown(sumRoomScores([...scores.values()])),
     };
   };
 
@@ -101,11 +130,19 @@ function whatIf(site: Site, { compare, co2Ppm }: SimulateOptions): Site | undefi
 }
 
 function scoreTable({ rooms, total }: Result): string {
-  const rows = [...Object.entries(rooms), ['Total', total] as const].map(([name, scores]) => [
-    name,
-    ...MEASURES.map(({ score }) => scores[score].toFixed(score === 'windowMoves' ? 0 : 1)),
-  ]);
-  return table([['Room', ...MEASURES.map(({ heading }) => heading)], ...rows]).join('\n');
+  const named = [...Object.entries(rooms), ['Total', total] as const];
+  const tables = TABLES.map((columns) => {
+    const keys = Object.keys(columns) as (keyof typeof columns)[];
+    const cell = (scores: ShownScores, key: keyof ShownScores): string =>
+      Number(scores[key]).toFixed(/Moves|Ppm/.test(key) ? 0 : 1);
+    const rows = named.map(([name, scores]) => [name, ...keys.map((key) => cell(scores, key))]);
+    return table([['Room', ...Object.values(columns)], ...rows]);
+  });
+  const causes = Object.entries(rooms).flatMap(([name, { mainCause }]) =>
+    mainCause ? [[name, CAUSES[mainCause]]] : [],
+  );
+  const why = causes.length > 0 ? [['The main cause of CO2 over the limit:', ...table(causes, true)]] : [];
+  return [...tables, ...why].map((lines) => lines.join('\n')).join('\n\n');
 }
 
 function midnightOf(date: string): number {
@@ -114,11 +151,13 @@ function midnightOf(date: string): number {
   throw new InputError(`--start must be a date such as 2027-01-04, not ${date}.`);
 }
 
-function rounded({ ppmHours, kelvinHours, kwh, windowMoves }: Scores): Scores {
+function shown({ hoursByCause, ...scores }: RoomScores): ShownScores {
+  const energyKwh = scores.kwh + ELECTRICITY_FACTOR * scores.fanKwh;
+  const figures = Object.entries({ ...scores, energyKwh }).map(([key, value]) => [key, roundTo(value, 10)]);
+  const [main] = Object.entries(hoursByCause).sort(([, one], [, other]) => other - one);
   return {
-    ppmHours: roundTo(ppmHours, 10),
-    kelvinHours: roundTo(kelvinHours, 10),
-    kwh: roundTo(kwh, 10),
-    windowMoves,
+    ...Object.fromEntries(figures),
+    peakPpm: Math.round(scores.peakPpm),
+    mainCause: main?.[0] ?? null,
   };
 }

@@ -62,3 +62,9 @@ test.each([
   );
   expect(findings.match(/(?<=warning: No sensor gives )\w+/g) ?? []).toEqual(unheard);
 });
+
+test('an adaptive limit is told that it needs an outdoor thermometer', async () => {
+  const room = { comfort: { coolAboveC: 'adaptive' } };
+  expect(await findingsOn('limits', room, { outdoor: { sensors: { RAIN } } })).toContain('stays at 26 °C');
+  expect(await findingsOn('limits', room, { outdoor: { sensors: { STATION } } })).toBe('');
+});

@@ -91,7 +91,7 @@ test('an adaptive limit follows the running mean through restarts, and is never 
   const disk = new Disk();
   const site = { outdoor: OUTDOOR, cycleSeconds: 1800 };
   const room = { comfort: { coolAboveC: 'adaptive' } };
-  async function limitAfter(day, temperature, hours = 23.9) {
+  async function limitAfter(day, temperature, hours = 23.6) {
     const rig = await startGateway({ disk, site, room, wallMs: MONDAY_MS + day * DAY_MS });
     await rig.run(hours * 60, { roof: { ...CALM, temperature }, wall: FRESH });
     await rig.gateway.store.commit();

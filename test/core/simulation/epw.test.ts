@@ -41,6 +41,8 @@ test('an hour is stamped with its end', () => {
     windMetresPerSecond: 4,
     sunWattsPerM2: 100,
     isRaining: true,
+    rainMmPerHour: 2,
+    windFromDegrees: 55,
   });
 });
 
