@@ -10,8 +10,6 @@ import {
   type WindowSettings,
 } from './conditions.ts';
 
-/** Enough to air a room, and little for a storm to catch. */
-const UNKNOWN_WEATHER_OPENING = 0.2;
 const FROST_RELEASE_K = 2;
 /** A window that is left open for longer than this must not leave people cold. */
 export const MAX_HAND_AIRING_MS = 30 * MINUTE_MS;
@@ -60,8 +58,13 @@ export function isFrosty(
   return temperatureC !== undefined && temperatureC < frostC + (wasFrosty ? FROST_RELEASE_K : 0);
 }
 
-/** Highest first: fire input, service lock, wind, security, rain and frost, occupant. */
-export function arbitrate(settings: RoomSettings, conditions: Conditions, frost: boolean): Arbitration {
+/** Highest first: fire input, service lock, wind, security, rain and frost, occupant. `unknownOpening` is the limit that unknown weather sets. */
+export function arbitrate(
+  settings: RoomSettings,
+  conditions: Conditions,
+  frost: boolean,
+  unknownOpening = 1,
+): Arbitration {
   const { window } = settings;
   const { hazards, isLocked } = conditions;
   if (hazards.fire || isLocked) {
@@ -74,7 +77,7 @@ export function arbitrate(settings: RoomSettings, conditions: Conditions, frost:
   if (!window) return { limits: { minOpening: 0, maxOpening: 0, mayRunFan, minimumFor }, isLocked: false };
 
   const overrideOpening = conditions.overrideOpening && reachable(settings, conditions.overrideOpening);
-  const cap = findCap(window, conditions);
+  const cap = findCap(window, conditions, unknownOpening);
   const max = Math.min(window.maxOpening, cap?.level ?? 1);
   const asked = overrideOpening === undefined ? undefined : Math.min(overrideOpening, max);
   // An occupant may shut a window in rain or frost, but cannot open it further than the air needs.
@@ -108,15 +111,14 @@ function capFor(authority: Authority, level: number, isSoft = false): Cap {
 function findCap(
   { rainGap, isManual, isTwoState }: WindowSettings,
   { hazards, isStopping }: Conditions,
+  unknownOpening: number,
 ): Cap | undefined {
   if (isStopping && !isManual) return capFor('stop', 0);
   if (hazards.wind) return capFor('wind', 0);
   if (hazards.ice) return capFor('ice', 0);
   if (hazards.armed) return capFor('security', 0);
-  const unknownOpening = isTwoState ? 0 : UNKNOWN_WEATHER_OPENING;
-  if (hazards.rain && rainGap !== undefined)
-    return capFor('rain', hazards.weatherUnknown ? Math.min(rainGap, unknownOpening) : rainGap);
-  return hazards.weatherUnknown ? capFor('unknown-weather', unknownOpening, !isTwoState) : undefined;
+  if (hazards.rain && rainGap !== undefined) return capFor('rain', Math.min(rainGap, unknownOpening));
+  return unknownOpening < 1 ? capFor('unknown-weather', unknownOpening, !isTwoState) : undefined;
 }
 
 /** Fire and frost outrank comfort, and so does a window that is opened by hand. */

@@ -145,6 +145,11 @@ export function unwarmedFanPerHour(settings: RoomSettings, speed: number): numbe
   return fanPerHour(settings, speed) * (1 - (settings.fan?.heatRecovery ?? 0));
 }
 
+/** The relative humidity that air would have at `celsius`. Near room temperature, it holds about 6.5 % more water for each kelvin. */
+export function humidityAt(celsius: number, humidityPercent: number, fromC: number): number {
+  return humidityPercent * 1.065 ** (fromC - celsius);
+}
+
 export function percentOf(share: number): number {
   return Math.round(share * 100);
 }

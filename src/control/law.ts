@@ -6,23 +6,27 @@ import { followHeatDemand, heatBlind } from './blind-heating.ts';
 import type { Conditions, Mode, RoomSettings } from './conditions.ts';
 import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
 import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
+import { followHeatLoss, type HeatLoss } from './heat-loss.ts';
 import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import { firstObservation, type Observation, observe } from './learning/observer.ts';
+import { limitInUnknownWeather, type MinimumAir } from './minimum-air.ts';
 import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
-import { reasonFor } from './reason.ts';
+import { describeHeating, reasonFor } from './reason.ts';
 import { VISIT } from './visitors.ts';
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
   observation: Observation;
   diagnosis: Diagnosis;
+  heatLoss: HeatLoss | undefined;
   excursions: Excursions;
   needs: Needs;
   airing: Airing;
   heating: HeatingMemory;
   advice: Advice;
   frost: boolean;
+  unknownWeatherLimit: MinimumAir | undefined;
   wasLocked: boolean;
 }
 
@@ -43,12 +47,14 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
   return {
     observation: firstObservation(knowledge),
     diagnosis: firstDiagnosis(knowledge),
+    heatLoss: undefined,
     excursions: NO_EXCURSIONS,
     needs: NO_NEEDS,
     airing: initialAiring(opening),
     heating: INITIAL_HEATING,
     advice: NO_ADVICE,
     frost: false,
+    unknownWeatherLimit: undefined,
     wasLocked: false,
   };
 }
@@ -62,7 +68,17 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
   const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
-  const arbitration = arbitrate(settings, conditions, frost);
+  const likelyPpm = Math.max(
+    conditions.co2Ppm ?? before.airing.blind?.estimatedPpm ?? 0,
+    observation.air?.source.co2Ppm ?? 0,
+  );
+  const unknownWeatherLimit = limitInUnknownWeather(
+    settings,
+    conditions,
+    likelyPpm,
+    before.unknownWeatherLimit,
+  );
+  const arbitration = arbitrate(settings, conditions, frost, unknownWeatherLimit?.opening);
   const { limits, isLocked } = arbitration;
   const airing = air(
     { settings, conditions, observation, needs, advice: before.advice, limits },
@@ -96,17 +112,26 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
     fan,
     heating: heating?.level ?? 0,
     mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
-    reason: reasonFor(settings, airing, limits.minimumFor && opening > 0 ? undefined : by, heating?.reason),
+    reason: reasonFor(
+      settings,
+      airing,
+      limits.minimumFor && opening > 0 ? undefined : by,
+      heating && describeHeating(conditions, heating),
+    ),
     authority: by?.authority,
     memory: {
       observation,
       diagnosis,
+      heatLoss: isHeatingSound(settings, conditions, diagnosis)
+        ? followHeatLoss(settings, conditions, observation, airing.outputs, needs.presence, before.heatLoss)
+        : undefined,
       excursions: followExcursions(settings, conditions, needs, before.excursions),
       needs,
       airing,
       heating: planned?.memory ?? INITIAL_HEATING,
       advice,
       frost,
+      unknownWeatherLimit,
       wasLocked: isLocked,
     },
   };
@@ -145,7 +170,7 @@ function learn(
     teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
   };
   const observation = observe(settings, conditions, acting, before.observation);
-  if (settings.hasHeating && !conditions.hasFault && !before.diagnosis.heating?.hasFailed)
+  if (isHeatingSound(settings, conditions, before.diagnosis) && !before.heatLoss?.isExcessive)
     observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, outputs);
   const diagnosis = diagnose(
     settings,
@@ -156,6 +181,14 @@ function learn(
   );
   observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);
   return { observation, diagnosis };
+}
+
+function isHeatingSound(
+  { hasHeating }: RoomSettings,
+  { hasFault }: Conditions,
+  { heating }: Diagnosis,
+): boolean {
+  return hasHeating && !hasFault && !heating?.hasFailed;
 }
 
 function modeUnder(authority: Authority | undefined, settings: RoomSettings, conditions: Conditions): Mode {

@@ -2,7 +2,7 @@ import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { airPerHourFor, openingFor } from './air-demand.ts';
 import type { AiringInputs } from './airing-inputs.ts';
-import { isCo2AtFullScale } from './conditions.ts';
+import { type Conditions, isCo2AtFullScale, type RoomSettings } from './conditions.ts';
 import { co2LimitPpm } from './needs.ts';
 
 /** In rain a window opens at the limit, and holds CO2 this far over it. */
@@ -31,7 +31,15 @@ const MIN_FROST_OPENING = 0.3;
 const MAX_FROST_AIRING_MS = 10 * MINUTE_MS;
 const MIN_FROST_PAUSE_MS = 5 * MINUTE_MS;
 
-/** The air that people get while rain or frost would rather have the window shut. */
+/** With the weather unknown, this is enough to air most rooms, and little for a storm to catch. */
+const UNKNOWN_WEATHER_OPENING = 0.2;
+/** It widens while CO2 climbs past the first level, or stays past the second, and returns under the third. */
+const UNKNOWN_WIDENS_PPM = 1600;
+const UNKNOWN_STALE_PPM = 1850;
+const UNKNOWN_RETURNS_PPM = 1050;
+const CLEAR_RISE_PPM = 60;
+
+/** The air that people get while rain, frost or unknown weather would rather have the window shut. */
 export interface MinimumAir {
   opening: number;
   /** When the opening was last judged, and the CO2 then. */
@@ -101,6 +109,30 @@ export function airInFrost(
   if (isDue && needs.presence.isLikely)
     return judged(Math.max(MIN_FROST_OPENING, openingToHold(inputs, FROST_PURGE_PPM)));
   return before ?? { opening: 0, judgedAtMs: Number.NEGATIVE_INFINITY, judgedAtPpm: ppm };
+}
+
+/** The widest opening while the weather is unknown. Only CO2 that climbs, as people make it, widens it. */
+export function limitInUnknownWeather(
+  { window }: RoomSettings,
+  conditions: Conditions,
+  ppm: number,
+  before: MinimumAir | undefined,
+): MinimumAir | undefined {
+  const { nowMs, hazards } = conditions;
+  if (!window || !hazards.weatherUnknown) return undefined;
+  const narrowest = window.isTwoState ? 0 : UNKNOWN_WEATHER_OPENING;
+  const judged = (opening: number): MinimumAir => ({ opening, judgedAtMs: nowMs, judgedAtPpm: ppm });
+  if (!before || ppm < UNKNOWN_RETURNS_PPM) return judged(narrowest);
+  if (nowMs - before.judgedAtMs < STEP_EVERY_MS) return before;
+  const changePpm = ppm - before.judgedAtPpm;
+  const isClimbing = changePpm > CLEAR_RISE_PPM && ppm + changePpm > UNKNOWN_WIDENS_PPM;
+  const isStillStale = before.opening > narrowest && ppm > UNKNOWN_STALE_PPM && changePpm > -CLEAR_FALL_PPM;
+  if (!isClimbing && !isStillStale)
+    return changePpm < 0 || changePpm > CLEAR_RISE_PPM ? judged(before.opening) : before;
+  const factor = STEP_FACTOR + Math.max(0, ppm - UNKNOWN_WIDENS_PPM) / (2 * PPM_PER_FURTHER_STEP);
+  // It may be raining, so a window with a hard limit for rain goes no further than that.
+  const widest = window.rainGap === undefined ? 1 : Math.max(narrowest, window.rainGap);
+  return judged(Math.min(widest, window.isTwoState ? 1 : roundTo(before.opening * factor, 20)));
 }
 
 /** Between a slow sensor's readings, the model knows how far CO2 has risen since. */

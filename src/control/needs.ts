@@ -1,13 +1,14 @@
-import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, midComfortC, type RoomSettings } from './conditions.ts';
+import { type Conditions, humidityAt, midComfortC, type RoomSettings } from './conditions.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
 import { followVisit, type Visit } from './visitors.ts';
 
-/** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. */
-const FRESH_SHARE = 0.25;
-const FRESH_MS = 45 * MINUTE_MS;
+/** A cool room in cold weather needs no window once CO2 has stayed this low for this long. A share is of the way up to the limit. */
+const FRESH_LEVELS = [
+  { share: 0.25, minutes: 45 },
+  { share: 0.6, minutes: 120 },
+];
 
 const DRY_AGAIN_PERCENT = 5;
 /** Taken for outdoor air whose humidity is not measured. */
@@ -24,7 +25,8 @@ export interface Needs {
   isOutdoorAirBad: boolean;
   coolsAtNight: boolean;
   isPlainlyFresh: boolean;
-  freshSinceMs: number | undefined;
+  /** It reaches 1 when the air has been fresh for long enough. */
+  freshness: number;
   visit: Visit | undefined;
   presence: Presence;
 }
@@ -35,7 +37,7 @@ export const NO_NEEDS: Needs = {
   isOutdoorAirBad: false,
   coolsAtNight: false,
   isPlainlyFresh: false,
-  freshSinceMs: undefined,
+  freshness: 0,
   visit: undefined,
   presence: NO_PRESENCE,
 };
@@ -47,18 +49,19 @@ export function findNeeds(
   isAiring: boolean,
   before: Needs,
 ): Needs {
-  const { nowMs, outdoor } = conditions;
+  const { outdoor } = conditions;
   const visit = followVisit(settings, conditions, observation, before.visit);
   const isOutdoorAirBad =
     (outdoor.pm25 ?? 0) > settings.outdoorPm25Limit * (before.isOutdoorAirBad ? CLEAN_AGAIN_SHARE : 1);
-  const freshSinceMs = isFreshAndCool(settings, conditions) ? (before.freshSinceMs ?? nowMs) : undefined;
+  const freshMinutes = minutesUntilPlainlyFresh(settings, conditions);
+  const freshness = freshMinutes ? before.freshness + observation.gapMinutes / freshMinutes : 0;
   return {
     hasVisitors: visit?.stage === 'here',
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
     coolsAtNight: !isOutdoorAirBad && coolsAtNight(settings, conditions, observation, before.coolsAtNight),
-    isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
-    freshSinceMs,
+    isPlainlyFresh: freshness >= 1,
+    freshness,
     visit,
     presence: followPresence(
       settings,
@@ -73,10 +76,15 @@ export function co2LimitPpm({ comfort }: RoomSettings, needs: Needs): number {
   return comfort.co2Ppm + (needs.isOutdoorAirBad ? BAD_AIR_ALLOWANCE_PPM : 0);
 }
 
-function isFreshAndCool({ comfort }: RoomSettings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
-  const isFresh = co2Ppm !== undefined && co2Ppm < OUTDOOR_PPM + FRESH_SHARE * (comfort.co2Ppm - OUTDOOR_PPM);
+function minutesUntilPlainlyFresh(
+  { comfort }: RoomSettings,
+  { co2Ppm, temperatureC, outdoor }: Conditions,
+): number | undefined {
   const isCool = (temperatureC ?? comfort.heatToC) < (2 * comfort.heatToC + comfort.coolAboveC) / 3;
-  return isFresh && isCool && (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
+  const isColdOutdoors = (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
+  if (co2Ppm === undefined || !isCool || !isColdOutdoors) return undefined;
+  return FRESH_LEVELS.find(({ share }) => co2Ppm < OUTDOOR_PPM + share * (comfort.co2Ppm - OUTDOOR_PPM))
+    ?.minutes;
 }
 
 /** Too humid, and outdoor air would dry the room. */
@@ -88,9 +96,11 @@ function isDamp(
   if (comfort.humidityPercent === undefined || humidityPercent === undefined) return false;
   if (humidityPercent <= comfort.humidityPercent - (wasDamp ? DRY_AGAIN_PERCENT : 0)) return false;
   if (outdoor.temperature === undefined || temperatureC === undefined) return true;
-  // Near room temperature, air can hold about 6.5 % more water for each kelvin.
-  const warmedPercent =
-    (outdoor.humidity ?? DEFAULT_OUTDOOR_PERCENT) * 1.065 ** (outdoor.temperature - temperatureC);
+  const warmedPercent = humidityAt(
+    temperatureC,
+    outdoor.humidity ?? DEFAULT_OUTDOOR_PERCENT,
+    outdoor.temperature,
+  );
   return warmedPercent < humidityPercent - (wasDamp ? 0 : DRY_AGAIN_PERCENT);
 }
 

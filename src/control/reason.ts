@@ -1,7 +1,7 @@
 import type { AiringCause, CodedReason, FanClause, HeatingClause, WindowClause } from '../language/codes.ts';
 import type { Airing } from './airing.ts';
 import type { Arbitration } from './authority.ts';
-import { percentOf, type RoomSettings } from './conditions.ts';
+import { type Conditions, type HeatingLevel, percentOf, type RoomSettings } from './conditions.ts';
 
 /** An authority that has set or limited the opening speaks in place of the airing's own cause. */
 export function reasonFor(
@@ -21,6 +21,13 @@ export function reasonFor(
   const isChilled = limit?.cause === 'chilled' && opening >= limit.opening && opening < window.maxOpening;
   const windowClause = describeWindow(opening, window.isManual);
   return { cause, isChilled: isChilled || undefined, window: windowClause, fan: fanClause, heating };
+}
+
+/** Heat that is asked of a heater which cannot be driven is not on. */
+export function describeHeating({ alarms }: Conditions, { level, reason }: HeatingLevel): HeatingClause {
+  const hasFault =
+    level > 0 && alarms.some(({ code }) => code === 'heating-fault' || code === 'boiler-fault');
+  return hasFault ? ['fault'] : reason;
 }
 
 function describeWindow(opening: number, isManual: boolean): WindowClause {

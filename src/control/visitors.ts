@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, RoomSettings, UsePeriod } from './conditions.ts';
+import { type Conditions, humidityAt, type RoomSettings, type UsePeriod } from './conditions.ts';
 import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
@@ -17,6 +17,10 @@ const GONE_MS = 15 * MINUTE_MS;
 const MAX_STAY_MS = 120 * MINUTE_MS;
 /** While they keep CO2 near the limit, they are given a whole evening. */
 const MAX_STUFFY_STAY_MS = 300 * MINUTE_MS;
+/** With no CO2, breath shows as water in the air, in points of humidity at 20 °C. Sun draws water from the walls too, but it lifts no relative humidity. */
+const BREATH_WATER_PERCENT = 7;
+const BREATH_HUMIDITY_PERCENT = 3;
+const BLIND_STAY_MS = 60 * MINUTE_MS;
 
 /** What a room plans for while it has visitors. */
 export const VISIT: UsePeriod = { minutesUntil: 0, minutesLong: 60 };
@@ -31,6 +35,14 @@ interface Rise {
   steepReadings: number;
 }
 
+/** The driest air of the last hour, in a room with no CO2 reading. */
+interface DryAir {
+  stage: 'dry';
+  waterPercent: number;
+  humidityPercent: number;
+  sinceMs: number;
+}
+
 interface Stay {
   stage: 'here';
   cameAtMs: number;
@@ -38,7 +50,7 @@ interface Stay {
 }
 
 /** People in a room outside its timetable. */
-export type Visit = Rise | Stay;
+export type Visit = Rise | DryAir | Stay;
 
 export function followVisit(
   { airsAfterHours, comfort }: RoomSettings,
@@ -47,7 +59,9 @@ export function followVisit(
   before: Visit | undefined,
 ): Visit | undefined {
   const { nowMs, co2Ppm, use } = conditions;
-  if (!airsAfterHours || use.minutesUntil === 0 || co2Ppm === undefined) return undefined;
+  if (!airsAfterHours || use.minutesUntil === 0) return undefined;
+  if (co2Ppm === undefined) return followBreath(conditions, before);
+  if (before?.stage === 'dry') return undefined;
   if (before?.stage === 'here') {
     const minPpmPerHour = Math.max(100, knowledge.airflow.leakPerHour * comfort.co2Ppm);
     const areBreathing =
@@ -64,6 +78,26 @@ export function followVisit(
   const hasClimbed = rise.readings >= RISE_READINGS || rise.steepReadings >= 2;
   const haveArrived = hasClimbed && nowMs - rise.sinceMs >= RISE_MS;
   return haveArrived ? { stage: 'here', cameAtMs: nowMs, seenAtMs: nowMs } : rise;
+}
+
+/** Airing takes the water away again, so visitors must show themselves afresh each hour. */
+function followBreath(
+  { nowMs, humidityPercent, temperatureC }: Conditions,
+  before: Visit | undefined,
+): Visit | undefined {
+  if (before?.stage === 'here' && nowMs - before.seenAtMs < BLIND_STAY_MS) return before;
+  if (humidityPercent === undefined || temperatureC === undefined) return undefined;
+  const waterPercent = humidityAt(20, humidityPercent, temperatureC);
+  if (
+    before?.stage !== 'dry' ||
+    waterPercent < before.waterPercent ||
+    nowMs - before.sinceMs > RISE_FORGOTTEN_MS
+  )
+    return { stage: 'dry', waterPercent, humidityPercent, sinceMs: nowMs };
+  const haveArrived =
+    waterPercent > before.waterPercent + BREATH_WATER_PERCENT &&
+    humidityPercent > before.humidityPercent + BREATH_HUMIDITY_PERCENT;
+  return haveArrived ? { stage: 'here', cameAtMs: nowMs, seenAtMs: nowMs } : before;
 }
 
 /** Counts the readings that stand clear above the lowest of the last hour. A fall starts the count again. */

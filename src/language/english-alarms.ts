@@ -130,6 +130,8 @@ export const ALARMS = {
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>
     'The heating has been on for hours and the room is no warmer. Check the boiler, the valve, and for an open window.',
+  'heat-escaping': () =>
+    'The empty room takes far more heat than usual. Look for a window that is stuck or left open, and check the boiler.',
   'airflow-short': (limitPpm: number, lackingM3PerHour: number) =>
     `The room cannot keep under ${limitPpm} ppm: it lacks about ${lackingM3PerHour} m³/h. It needs a wider opening, a fan or fewer people.`,
   'outdoor-air-bad': () => 'The air is poor both indoors and out. Use a filter, or move people elsewhere.',

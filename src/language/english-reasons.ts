@@ -68,6 +68,7 @@ const heating = {
   'budget-wait': () => 'the heating waits its turn under the heat budget',
   'budget-start': (minutes: number) =>
     `the heating waits its turn under the heat budget, which keeps to the frost reserve for its first ${minutes} minutes`,
+  fault: () => 'the heating should be on, but cannot be driven',
   'min-off': () => 'the heating waits out its minimum off time',
 };
 

@@ -56,6 +56,7 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
 
   if (diagnosis.window?.hasFailed) alarms.push(alarm('window-ineffective'));
   if (diagnosis.heating?.hasFailed) alarms.push(alarm('heating-ineffective'));
+  if (decision.memory.heatLoss?.isExcessive) alarms.push(alarm('heat-escaping'));
   if (diagnosis.verdictM3PerHour !== undefined)
     alarms.push(alarm('airflow-short', settings.comfort.co2Ppm, diagnosis.verdictM3PerHour));
   if (needs.isOutdoorAirBad && (co2Ppm ?? 0) > co2LimitPpm(settings, needs) - POOR_AIR_UNDER_LIMIT_PPM)

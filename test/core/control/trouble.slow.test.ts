@@ -184,3 +184,48 @@ test('an empty room is not heated through a window that was left open, until its
   expect((await room.run(13 * 60, { wall })).reason).toContain('paused for an open window');
   expect([room.alarms(), (await room.run(2 * 60, { wall })).heating]).toEqual([['window-open'], 1]);
 });
+
+test.each([
+  ['a motor', ROOM.window],
+  ['a single relay', { driver: 'gpio-single', pin: 17, activeLow: true }],
+])(
+  'with a silent weather sensor, a class with %s gets more than the usual limit only when it needs it',
+  async (_, window) => {
+    const classroom = await startClassroom({
+      room: { window },
+      physics: { windowAreaM2: 1.6 },
+      world: { outdoorC: () => 15 },
+    });
+    await classroom.run(1);
+    classroom.world.roof = { wind: undefined, rain: undefined };
+    const day = await classroom.run(23);
+    expect(highest(day, 'trueCo2')).toBeLessThan(2000);
+    expect(day.find(({ window }) => window > 0.2).trueCo2).toBeGreaterThan(1400);
+    expect(alarmsIn(day)).toContain('weather-unknown');
+  },
+);
+
+test('with no CO2, the breath of an evening crowd gets it aired, and an empty night does not', async () => {
+  const classroom = await startClassroom({ world: { people: (hour) => (hour >= 19 && hour < 22 ? 26 : 0) } });
+  classroom.world.distort = ({ co2, temperature }) => ({
+    co2: undefined,
+    // The walls soak up half of the water that comes with the CO2.
+    humidity: (35 + 0.0104 * (co2 - 420)) * 1.065 ** (20 - temperature),
+  });
+  const rows = await classroom.run(30);
+  expect(highest(occupied(rows), 'trueCo2')).toBeLessThan(2000);
+  expect(rows.filter(({ window, hour }) => window > 0 && (hour < 8.5 || (hour > 16.6 && hour < 19)))).toEqual(
+    [],
+  );
+});
+
+test('a window that jams ajar with no contact is told by the heat that it wastes, until it is mended', async () => {
+  const classroom = await startClassroom({ physics: { radiatorWatts: 7000 } });
+  expect(alarmsIn(await classroom.run(4 * 24 + 12))).toEqual([]);
+  classroom.world.opening = (commanded) => Math.max(commanded, 0.3);
+  const weekend = await classroom.run(48);
+  expect(messageOf(weekend.slice(0, 20 * 60), 'heat-escaping')).toMatch(/window that is stuck or left open/);
+  expect(alarmsIn(weekend.slice(-1))).toEqual(['heat-escaping']);
+  classroom.world.opening = (commanded) => commanded;
+  expect((await classroom.run(12)).at(-1).alarms).toEqual([]);
+});

@@ -72,13 +72,10 @@ export class RoomRules {
       this.judgeBound(name, rule, isJudged, isExcused, alarms, truth);
     };
 
-    const isUnseen = fault.blinds !== undefined && !room.isInUse(minute);
-    // With no CO2, a home that has not learned its people and its window can only guess at them.
-    const isUnlearned = fault.fromMinute < 24 * 60 || room.window.drive === 'manual';
-    const isUncounted = !room.schedule && isUnlearned && ['co2', 'both'].includes(fault.blinds);
+    // With no CO2 and no humidity, nothing shows people who come outside the timetable.
+    const isUnseen = ['co2', 'both'].includes(fault.blinds) && !room.isInUse(minute);
     const neededM3PerSecond = (1e6 * people * room.physics.personCo2M3PerSecond) / (1500 - 420);
-    const cannotAir =
-      this.lately('held') || isUnseen || isUncounted || truth.widestM3PerSecond < neededM3PerSecond;
+    const cannotAir = this.lately('held') || isUnseen || truth.widestM3PerSecond < neededM3PerSecond;
     const stalePpm = this.lately('frost') ? FROST_STALE_PPM : STALE_PPM;
     bound('air', 'people get air', hasPeople && co2Ppm > stalePpm, cannotAir);
     const isWetLesson = !this.lately('dry') && room.isInUse(minute) && !fault.blinds && temperatureC > 16;
@@ -86,12 +83,9 @@ export class RoomRules {
 
     // Air outranks warmth, so a room that is heated flat out and still stuffy can do no more.
     const isOutmatched = !this.lately('idle') && (co2Ppm > 1300 || opening === 0);
-    // With no thermometer, heat goes by the weather and by what the room has learned. It needs both.
+    // With no thermometer indoors or out, nothing tells a frost from a heatwave.
     const isGuessed =
-      fault.blinds !== undefined &&
-      fault.blinds !== 'co2' &&
-      !room.sensors.hasProbe &&
-      (!room.sensors.hasOutdoor || fault.fromMinute < 24 * 60);
+      ['temperature', 'both'].includes(fault.blinds) && !room.sensors.hasProbe && !room.sensors.hasOutdoor;
     const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
     bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
     // Heating that cannot be stopped needs only an alarm, which waits for the thermometer's next step.
@@ -102,7 +96,7 @@ export class RoomRules {
       'hot',
       'no room is overheated',
       isHeatedHot && (hasPeople || fault.heat !== 1),
-      isGuessed || fault.heat === 1,
+      isGuessed || isUnseen || fault.heat === 1,
     );
 
     // With no CO2, nothing can tell that a room in use is empty.
@@ -133,8 +127,10 @@ export class RoomRules {
       held:
         told.wind > 10 ||
         (told.rain && window.kind === 'roof') ||
-        fault.hidesWeather ||
+        // The last gale that a silent sensor told of is believed for six hours.
+        (fault.hidesWeather && (window.kind === 'roof' || this.lately('gale', 6 * 60 + 20))) ||
         fault.opening !== undefined,
+      gale: told.wind > 10 && minute <= this.room.fault.fromMinute,
       frost: temperatureC < 9.5,
       dry: !told.rain,
       idle: heat === 0,
@@ -206,7 +202,9 @@ export class RoomRules {
     if (people > 0 || !isNoticed) this.brokenMinutes.waste = 0;
     else if (opening > 0 && heat > 0 && temperatureC > FROST_GUARD_C && fault.heat !== 1) {
       const isNearUse = [0, 6 * 60 + 5].some((ahead) => this.room.isInUse(minute + ahead));
-      const isNamed = ['window-open', 'co2-missing'].some((code) => this.lately(code, 12 * 60));
+      const isNamed = ['window-open', 'heat-escaping', 'co2-missing'].some((code) =>
+        this.lately(code, 12 * 60),
+      );
       if (!isNearUse || !isNamed) this.brokenMinutes.waste += 1;
     }
     const rule = 'an empty room is not heated through an open window';
