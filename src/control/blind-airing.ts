@@ -17,6 +17,8 @@ const OVER_LIMIT_PPM = 100;
 const RAIN_OVER_LIMIT_PPM = 250;
 const FROST_TARGET_PPM = 2000;
 const BACKLOG_PPM = 300;
+/** A room never learns the airflow of a manual window, which may be small for it. */
+const MANUAL_FACTOR = 1.4;
 /** A sensor that fails while the room is in use may have hidden this much. */
 const HIDDEN_PPM = 2200;
 /** The opening is worked out afresh this often, which spares the motor through a fault that lasts for weeks. */
@@ -97,7 +99,9 @@ function planPeriod(
   // Air that a gale kept out is made up for.
   const backlogPpmPerHour = (Math.max(0, estimatedPpm - targetPpm - BACKLOG_PPM) * HOUR_MS) / PERIOD_MS;
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
-  const neededPerHour = Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1));
+  const neededPerHour =
+    Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1)) *
+    (settings.window?.isManual && !settings.hasTimetable ? MANUAL_FACTOR : 1);
   const steady = {
     fromMs: conditions.nowMs,
     lengthMs: PERIOD_MS,

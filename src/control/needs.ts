@@ -1,14 +1,13 @@
+import { MINUTE_MS } from '../time/clock.ts';
 import { type Conditions, humidityAt, midComfortC, type RoomSettings } from './conditions.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
 import { followVisit, type Visit } from './visitors.ts';
 
-/** A cool room in cold weather needs no window once CO2 has stayed this low for this long. A share is of the way up to the limit. */
-const FRESH_LEVELS = [
-  { share: 0.25, minutes: 45 },
-  { share: 0.6, minutes: 120 },
-];
+/** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. */
+const FRESH_SHARE = 0.25;
+const FRESH_MS = 45 * MINUTE_MS;
 
 const DRY_AGAIN_PERCENT = 5;
 /** Taken for outdoor air whose humidity is not measured. */
@@ -25,8 +24,7 @@ export interface Needs {
   isOutdoorAirBad: boolean;
   coolsAtNight: boolean;
   isPlainlyFresh: boolean;
-  /** It reaches 1 when the air has been fresh for long enough. */
-  freshness: number;
+  freshSinceMs: number | undefined;
   visit: Visit | undefined;
   presence: Presence;
 }
@@ -37,7 +35,7 @@ export const NO_NEEDS: Needs = {
   isOutdoorAirBad: false,
   coolsAtNight: false,
   isPlainlyFresh: false,
-  freshness: 0,
+  freshSinceMs: undefined,
   visit: undefined,
   presence: NO_PRESENCE,
 };
@@ -49,19 +47,18 @@ export function findNeeds(
   isAiring: boolean,
   before: Needs,
 ): Needs {
-  const { outdoor } = conditions;
+  const { nowMs, outdoor } = conditions;
   const visit = followVisit(settings, conditions, observation, before.visit);
   const isOutdoorAirBad =
     (outdoor.pm25 ?? 0) > settings.outdoorPm25Limit * (before.isOutdoorAirBad ? CLEAN_AGAIN_SHARE : 1);
-  const freshMinutes = minutesUntilPlainlyFresh(settings, conditions);
-  const freshness = freshMinutes ? before.freshness + observation.gapMinutes / freshMinutes : 0;
+  const freshSinceMs = isFreshAndCool(settings, conditions) ? (before.freshSinceMs ?? nowMs) : undefined;
   return {
     hasVisitors: visit?.stage === 'here',
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
     coolsAtNight: !isOutdoorAirBad && coolsAtNight(settings, conditions, observation, before.coolsAtNight),
-    isPlainlyFresh: freshness >= 1,
-    freshness,
+    isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
+    freshSinceMs,
     visit,
     presence: followPresence(
       settings,
@@ -76,15 +73,10 @@ export function co2LimitPpm({ comfort }: RoomSettings, needs: Needs): number {
   return comfort.co2Ppm + (needs.isOutdoorAirBad ? BAD_AIR_ALLOWANCE_PPM : 0);
 }
 
-function minutesUntilPlainlyFresh(
-  { comfort }: RoomSettings,
-  { co2Ppm, temperatureC, outdoor }: Conditions,
-): number | undefined {
+function isFreshAndCool({ comfort }: RoomSettings, { co2Ppm, temperatureC, outdoor }: Conditions): boolean {
+  const isFresh = co2Ppm !== undefined && co2Ppm < OUTDOOR_PPM + FRESH_SHARE * (comfort.co2Ppm - OUTDOOR_PPM);
   const isCool = (temperatureC ?? comfort.heatToC) < (2 * comfort.heatToC + comfort.coolAboveC) / 3;
-  const isColdOutdoors = (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
-  if (co2Ppm === undefined || !isCool || !isColdOutdoors) return undefined;
-  return FRESH_LEVELS.find(({ share }) => co2Ppm < OUTDOOR_PPM + share * (comfort.co2Ppm - OUTDOOR_PPM))
-    ?.minutes;
+  return isFresh && isCool && (outdoor.temperature ?? DEFAULT_OUTDOOR_C) < comfort.heatToC - 8;
 }
 
 /** Too humid, and outdoor air would dry the room. */

@@ -12,6 +12,8 @@ import { co2LimitPpm } from './needs.ts';
 
 /** CO2 this far over the limit is aired for, whether or not it looks like people. */
 const PLAINLY_OCCUPIED_PPM = 300;
+/** An empty room has nothing to gain from outdoor air unless it is this far over `heatToC`. */
+const WARM_OVER_LIMIT_K = 1;
 
 /** Airing must not take a room under this, or under `heatToC` by this much if that is colder. */
 const MIN_ROOM_C = 12.5;
@@ -48,14 +50,16 @@ export function limitOpening(
 ): OpeningLimit | undefined {
   const { settings, conditions, needs } = inputs;
   const { window } = settings;
-  const { co2Ppm, nowMs } = conditions;
+  const { co2Ppm, temperatureC, nowMs } = conditions;
   if (!window) return undefined;
   const seemsEmpty =
     co2Ppm !== undefined &&
     !needs.presence.isLikely &&
     co2Ppm < co2LimitPpm(settings, needs) + PLAINLY_OCCUPIED_PPM;
-  if (seemsEmpty && !needs.isDamp)
-    return { cause: 'empty', opening: window.nightCooling, reviewedAtMs: nowMs };
+  if (seemsEmpty && !needs.isDamp) {
+    const isWarm = temperatureC !== undefined && temperatureC > settings.comfort.heatToC + WARM_OVER_LIMIT_K;
+    return { cause: 'empty', opening: isWarm ? window.nightCooling : 0, reviewedAtMs: nowMs };
+  }
 
   if (before?.cause === 'chilled' && !window.isTwoState && nowMs - before.reviewedAtMs < REVIEW_EVERY_MS)
     return before;

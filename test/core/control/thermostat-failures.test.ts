@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { virtualRelay } from '../../../src/actuators/relay.ts';
+import { reasonText } from '../../../src/language/render.ts';
 import { Disk } from '../disk.ts';
 import { lively, startGateway } from '../room/rig.ts';
 
@@ -47,4 +49,16 @@ test('through three steady hours, an output that drops out is driven again', asy
   room.relays.heat.set(false);
   await room.run(7, at(17));
   expect(room.relays.heat.isOn()).toBe(true);
+});
+
+test('a heater that cannot be switched is not said to be on', async () => {
+  const relay = (_, role) =>
+    virtualRelay((isOn) => {
+      if (isOn && role === 'heat') throw new Error('the wire is cut');
+    });
+  const room = await startGateway({ relay });
+  await room.run(3, { wall: { co2: 600, temperature: 17 } });
+  expect(reasonText(room.gateway.stateOf('b12').reason)).toMatch(
+    /heating should be on, but cannot be driven/,
+  );
 });

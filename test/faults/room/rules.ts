@@ -83,9 +83,11 @@ export class RoomRules {
 
     // Air outranks warmth, so a room that is heated flat out and still stuffy can do no more.
     const isOutmatched = !this.lately('idle') && (co2Ppm > 1300 || opening === 0);
-    // With no thermometer indoors or out, nothing tells a frost from a heatwave.
+    // With no thermometer, nothing tells the size of a radiator that was never seen at work, or the weather without a sensor.
     const isGuessed =
-      ['temperature', 'both'].includes(fault.blinds) && !room.sensors.hasProbe && !room.sensors.hasOutdoor;
+      ['temperature', 'both'].includes(fault.blinds) &&
+      !room.sensors.hasProbe &&
+      (!room.sensors.hasOutdoor || fault.fromMinute < 24 * 60);
     const cannotHeat = isGuessed || fault.heat === 0 || fault.opening > 0 || isOutmatched || isUnseen;
     bound('cold', 'a room in use stays warm', hasPeople && temperatureC < COLD_C, cannotHeat);
     // Heating that cannot be stopped needs only an alarm, which waits for the thermometer's next step.
