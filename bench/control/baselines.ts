@@ -1,12 +1,10 @@
 import { clamp } from '../../src/common/numbers.ts';
-import { DAY_MINUTES } from './occupancy.ts';
+import { isInUse } from './occupancy.ts';
 import type { Outputs, Readings } from './plant.ts';
 import type { Brief } from './scenario.ts';
 
-/** The same duties as Casement has by default. */
-const WIND_LIMIT_METRES_PER_SECOND = 10;
-const WEATHER_HOLD_MINUTES = 10;
-const RELAY_MINIMUM_MINUTES = 5;
+/** The same as Casement keeps by default. */
+export const RELAY_MINIMUM_MINUTES = 5;
 const PULSE_PERIOD_MINUTES = 15;
 
 const SHARED_RANGES = {
@@ -37,12 +35,11 @@ export const RANGES = {
 export type BaselineName = keyof typeof RANGES;
 export type Tuning<Name extends BaselineName = BaselineName> = Record<keyof (typeof RANGES)[Name], number>;
 
-/** What both baselines share: the timetable, the weather lock-out, a dwell, and a relay's minimum times. */
+/** What both baselines share: the timetable, a dwell, and a relay's minimum times. */
 abstract class Baseline {
   protected co2Ppm = 420;
   protected temperatureC = 20;
   private readonly outputs: Outputs = { window: 0, heating: 0 };
-  private shutUntilMinute = 0;
   private movedAtMinute = Number.NEGATIVE_INFINITY;
   private switchedAtMinute = Number.NEGATIVE_INFINITY;
   private level = 0;
@@ -58,18 +55,11 @@ abstract class Baseline {
 
   step({ minute, co2, temperature, outdoor }: Readings): Outputs {
     const { outputs, shared } = this;
-    const { comfort } = this.brief;
+    const { comfort, timetable } = this.brief;
     this.co2Ppm = co2 ?? this.co2Ppm;
     this.temperatureC = temperature ?? this.temperatureC;
-    if (
-      this.brief.isExposed &&
-      outdoor &&
-      (outdoor.rain > 0 || outdoor.wind > WIND_LIMIT_METRES_PER_SECOND)
-    ) {
-      this.shutUntilMinute = minute + 1 + WEATHER_HOLD_MINUTES;
-    }
 
-    if (minute < this.shutUntilMinute || !this.isInUse(minute, 0)) {
+    if (!isInUse(timetable, minute)) {
       this.level = 0;
       outputs.window = 0;
     } else if (minute - this.movedAtMinute >= shared.dwellMinutes) {
@@ -87,7 +77,7 @@ abstract class Baseline {
       }
     }
 
-    const isWanted = this.isInUse(minute, shared.preheatMinutes);
+    const isWanted = isInUse(timetable, minute, shared.preheatMinutes);
     const targetC = isWanted ? comfort.heatToC + shared.setPointOffsetK : comfort.setbackC;
     const minutesAsItIs = minute - this.switchedAtMinute;
     const mayHeat = outputs.window === 0 || shared.heatsWhileAiring >= 0.5;
@@ -99,16 +89,6 @@ abstract class Baseline {
       this.switchedAtMinute = minute;
     }
     return outputs;
-  }
-
-  private isInUse(minute: number, earlyMinutes: number): boolean {
-    const { weekdaysOnly, fromMinute, toMinute } = this.brief.timetable;
-    const sinceFirstStart = minute - fromMinute + earlyMinutes + 7 * DAY_MINUTES;
-    const day = Math.floor(sinceFirstStart / DAY_MINUTES);
-    return (
-      !(weekdaysOnly && day % 7 >= 5) &&
-      sinceFirstStart - day * DAY_MINUTES < toMinute - fromMinute + earlyMinutes
-    );
   }
 }
 
@@ -131,15 +111,36 @@ class Threshold extends Baseline {
   }
 }
 
+/** PI heating through a relay, in pulses. It is asked once a minute. */
+export class PulsedPi {
+  private integral = 0;
+
+  constructor(private readonly tuning: { gainPerK: number; resetMinutes: number }) {}
+
+  wantsHeat(errorK: number, isOn: boolean, minutesAsItIs: number): boolean {
+    const proportional = this.tuning.gainPerK * errorK;
+    const unclamped = proportional + this.integral;
+    if (unclamped > 0 && unclamped < 1)
+      this.integral = clamp(this.integral + proportional / this.tuning.resetMinutes, 0, 1);
+    const share = clamp(isOn ? unclamped : 1 - unclamped, 0, 1);
+    const staysMinutes = Math.max(
+      share * PULSE_PERIOD_MINUTES,
+      (RELAY_MINIMUM_MINUTES * share) / (1 - share),
+    );
+    return share === 1 || minutesAsItIs < staysMinutes ? isOn : !isOn;
+  }
+}
+
 /** A stepped proportional window, with PI heating in pulses. */
 class Proportional extends Baseline {
-  private integral = 0;
+  private readonly heating: PulsedPi;
 
   constructor(
     brief: Brief,
     private readonly tuning: Tuning<'proportional'>,
   ) {
     super(brief, tuning);
+    this.heating = new PulsedPi(tuning);
   }
 
   protected airingLevel(level: number, overStartPpm: number, overCoolK: number): number {
@@ -151,16 +152,7 @@ class Proportional extends Baseline {
   }
 
   protected wantsHeat(errorK: number, isOn: boolean, minutesAsItIs: number): boolean {
-    const proportional = this.tuning.gainPerK * errorK;
-    const unclamped = proportional + this.integral;
-    if (unclamped > 0 && unclamped < 1)
-      this.integral = clamp(this.integral + proportional / this.tuning.resetMinutes, 0, 1);
-    const share = clamp(isOn ? unclamped : 1 - unclamped, 0, 1);
-    const staysMinutes = Math.max(
-      share * PULSE_PERIOD_MINUTES,
-      (RELAY_MINIMUM_MINUTES * share) / (1 - share),
-    );
-    return share === 1 || minutesAsItIs < staysMinutes ? isOn : !isOn;
+    return this.heating.wantsHeat(errorK, isOn, minutesAsItIs);
   }
 }
 

@@ -3,44 +3,35 @@ import type { Site } from '../../src/config/site.ts';
 import { openFedGateway } from '../../src/simulation/fed-gateway.ts';
 import type { Scores } from '../../src/simulation/scores.ts';
 import { MINUTE_MS } from '../../src/time/clock.ts';
+import { scheduleOf } from './occupancy.ts';
 import { Plant, type Watcher } from './plant.ts';
 import type { Brief, Scenario } from './scenario.ts';
 
 const SIMULATED = { driver: 'simulated' };
-const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 
 /** The site file that a user would write: volume, timetable and limits, and defaults for all else. */
-function siteFor({ volumeM3, timetable, comfort, isExposed }: Brief, rainGap: number | undefined): Site {
-  const time = (minute: number): string =>
-    `${Math.floor(minute / 60) % 24}:${String(minute % 60).padStart(2, '0')}`;
-  const schedule = [
-    {
-      days: DAYS.slice(0, timetable.weekdaysOnly ? 5 : 7),
-      from: time(timetable.fromMinute),
-      to: time(timetable.toMinute),
-    },
-  ];
+function siteFor({ volumeM3, timetable, comfort }: Brief): Site {
   const room = {
     volumeM3,
-    schedule,
+    schedule: scheduleOf(timetable),
     comfort,
     sensors: { wall: SIMULATED },
-    window: { ...SIMULATED, rainGap },
+    window: SIMULATED,
     heating: SIMULATED,
   };
-  const safety = isExposed ? {} : { windMetresPerSecond: 40 };
+  // The window is sheltered, so no gale shuts it.
+  const safety = { windMetresPerSecond: 40 };
   return parseSite(JSON.stringify({ timezone: 'UTC', safety, rooms: { room } }), 'benchmark');
 }
 
 /** The whole gateway, fed as `casement cosim` feeds it. */
 export async function runCasement(
   scenario: Scenario,
-  rainGap: number | undefined,
   watch?: Watcher,
 ): Promise<Scores> {
   const plant = new Plant(scenario);
   const { gateway, clock, feed, addOutdoorFeed, levelOf } = await openFedGateway(
-    siteFor(scenario.brief, rainGap),
+    siteFor(scenario.brief),
     scenario.brief.startWallMs,
   );
   gateway.start();

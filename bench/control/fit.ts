@@ -2,9 +2,12 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { build } from 'esbuild';
-import { type Scores, sumScores } from '../../src/simulation/scores.ts';
 import type { runCasement } from './casement.ts';
 import type { Scenario } from './scenario.ts';
+import type { School } from './school/building.ts';
+import type { runSchoolCasement } from './school/casement.ts';
+import { schoolCost, sumSchoolScores } from './school/scores.ts';
+import { drawSchools } from './school/sets.ts';
 import { type Range, type SearchResult, search, type Values } from './search.ts';
 import { drawSet } from './sets.ts';
 import { cost } from './tune.ts';
@@ -20,6 +23,8 @@ export interface FitOptions {
   names: string[];
   /** How many of the development rooms to use. No other rooms are on offer. */
   rooms: number;
+  /** How many of the development schools to use as well. */
+  schools: number;
   /** The most sets of values to try. Each is run through every room. */
   budget: number;
   weatherFolder: string;
@@ -44,11 +49,12 @@ export function withValues(source: string, values: Values): string {
   );
 }
 
-/** Searches for the values with the least cost over sheltered development rooms. */
+/** Searches for the values with the least cost over development rooms and schools. */
 export function fit({
   source,
   names,
   rooms,
+  schools,
   budget,
   weatherFolder,
   report,
@@ -59,11 +65,12 @@ export function fit({
     if (!range) throw new Error(`${name} is not a fitted value`);
     return [name, range];
   });
-  const scenarios = drawSet('development', false, weatherFolder, rooms);
+  const scenarios = drawSet('development', weatherFolder, rooms);
+  const buildings = drawSchools('development', weatherFolder, schools);
   return search({
     ranges: Object.fromEntries(chosen),
     start: values,
-    costOf: async (candidate) => cost(await scoresWith(withValues(source, candidate), scenarios)),
+    costOf: (candidate) => costWith(withValues(source, candidate), scenarios, buildings),
     budget,
     report,
   });
@@ -73,9 +80,12 @@ export function fit({
  * Scores a gateway that is built afresh with `source` in place of `fitted.ts`. So the law keeps plain
  * constants, with no means to change them, and what is scored is the very text that would be written.
  */
-export async function scoresWith(source: string, scenarios: Scenario[]): Promise<Scores> {
+export async function costWith(source: string, scenarios: Scenario[], schools: School[]): Promise<number> {
   const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL('casement.ts', import.meta.url))],
+    stdin: {
+      contents: "export * from './casement.ts'; export * from './school/casement.ts';",
+      resolveDir: fileURLToPath(new URL('.', import.meta.url)),
+    },
     bundle: true,
     write: false,
     platform: 'node',
@@ -94,9 +104,10 @@ export async function scoresWith(source: string, scenarios: Scenario[]): Promise
     ],
   });
   // An imported module would stay in memory to the end of the search, whereas a function is collected.
-  const module = { exports: {} as { runCasement: typeof runCasement } };
+  const module = { exports: {} as { runCasement: typeof runCasement; runSchoolCasement: typeof runSchoolCasement } };
   compileFunction(outputFiles[0]?.text ?? '', ['module', 'require'])(module, createRequire(import.meta.url));
-  const scores: Scores[] = [];
-  for (const scenario of scenarios) scores.push(await module.exports.runCasement(scenario, 0));
-  return sumScores(scores);
+  let total = 0;
+  for (const scenario of scenarios) total += cost(await module.exports.runCasement(scenario));
+  for (const school of schools) total += schoolCost(sumSchoolScores(await module.exports.runSchoolCasement(school)));
+  return total;
 }

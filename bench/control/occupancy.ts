@@ -125,6 +125,25 @@ export const USES: Record<Kind, (random: Random) => Use> = {
   },
 };
 
+/** Whether the timetable holds at `minute`, with each start moved earlier by `earlyMinutes`. */
+export function isInUse(timetable: Use['timetable'], minute: number, earlyMinutes = 0): boolean {
+  const { weekdaysOnly, fromMinute, toMinute } = timetable;
+  const sinceFirstStart = minute - fromMinute + earlyMinutes + 7 * DAY_MINUTES;
+  const day = Math.floor(sinceFirstStart / DAY_MINUTES);
+  return (
+    !(weekdaysOnly && day % 7 >= 5) &&
+    sinceFirstStart - day * DAY_MINUTES < toMinute - fromMinute + earlyMinutes
+  );
+}
+
+/** The timetable as a site file gives it. */
+export function scheduleOf({ weekdaysOnly, fromMinute, toMinute }: Use['timetable']): object[] {
+  const time = (minute: number): string =>
+    `${Math.floor(minute / 60) % 24}:${String(minute % 60).padStart(2, '0')}`;
+  const days = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'].slice(0, weekdaysOnly ? 5 : 7);
+  return [{ days, from: time(fromMinute), to: time(toMinute) }];
+}
+
 const DOORWAY_MINUTES = 3;
 
 /** People in the room at each minute, from midnight on a Monday. */

@@ -1,6 +1,7 @@
 import { RoomModel } from '../../src/simulation/room-model.ts';
 import { noScores, type Scores, scoreStep } from '../../src/simulation/scores.ts';
 import { LEARNING_MINUTES, type Scenario } from './scenario.ts';
+import { RoomSensor } from './sensor.ts';
 
 /** People lower the blinds above this, and most of the sun stays out. */
 const BLINDS_C = 24;
@@ -26,14 +27,12 @@ export class Plant {
   readonly scores: Scores = noScores();
   readonly model: RoomModel;
   minute = 0;
-  private sensedPpm: number;
-  private sensedC: number;
+  private readonly sensor: RoomSensor;
   private window = 0;
 
   constructor(readonly scenario: Scenario) {
     this.model = new RoomModel({ ...scenario.physics }, scenario.brief.comfort.heatToC);
-    this.sensedPpm = this.model.co2Ppm;
-    this.sensedC = this.model.temperatureC;
+    this.sensor = new RoomSensor(scenario.sensors, scenario.noise, this.model);
   }
 
   get isOver(): boolean {
@@ -42,26 +41,23 @@ export class Plant {
 
   read(): Readings {
     const { minute } = this;
-    const { sensors, noise, weather } = this.scenario;
-    const isDue = minute % sensors.everyMinutes === 0;
-    const co2 = this.sensedPpm + sensors.co2OffsetPpm + sensors.co2NoisePpm * (noise[2 * minute] ?? 0);
-    const temperature = this.sensedC + sensors.temperatureNoiseK * (noise[2 * minute + 1] ?? 0);
+    const { sensors, weather } = this.scenario;
     const outdoor = {
       temperature: Math.round(10 * (weather.temperatureC[minute] ?? 0)) / 10,
       wind: weather.windMetresPerSecond[minute] ?? 0,
-      rain: weather.isRaining[minute] ?? 0,
+      rain: 0,
     };
     return {
       minute,
-      co2: isDue ? Math.round(co2) : undefined,
-      temperature: isDue ? Math.round(10 * temperature) / 10 : undefined,
+      co2: this.sensor.co2At(minute),
+      temperature: this.sensor.temperatureAt(minute),
       outdoor: sensors.hasOutdoor ? outdoor : undefined,
     };
   }
 
   step({ window, heating }: Outputs): void {
     const { minute, model } = this;
-    const { physics, sensors, weather, people, exposure, brief } = this.scenario;
+    const { physics, weather, people, exposure, brief } = this.scenario;
     model.physics.windowAreaM2 = physics.windowAreaM2 * (exposure[minute] ?? 1);
     const drivers = {
       opening: window,
@@ -76,8 +72,7 @@ export class Plant {
       },
     };
     model.step(60, drivers);
-    this.sensedPpm += (model.co2Ppm - this.sensedPpm) / (sensors.co2LagMinutes + 0.5);
-    this.sensedC += (model.temperatureC - this.sensedC) / (sensors.temperatureLagMinutes + 0.5);
+    this.sensor.follow();
     if (minute >= LEARNING_MINUTES) {
       scoreStep(this.scores, brief.comfort, model, drivers, 60);
       if (window !== this.window) this.scores.windowMoves += 1;

@@ -3,6 +3,7 @@ import type { Physics } from '../../src/simulation/room-model.ts';
 import type { Weather, WeatherYear } from '../../src/simulation/weather.ts';
 import { DAY_MS, MINUTE_MS } from '../../src/time/clock.ts';
 import { DAY_MINUTES, drawPresence, type Kind, USES, type Use } from './occupancy.ts';
+import { drawSensorNoise, drawSensorTraits, type SensorTraits } from './sensor.ts';
 
 export const LEARNING_MINUTES = 7 * DAY_MINUTES;
 const DAYS = 21;
@@ -33,18 +34,6 @@ export interface Brief {
   timetable: Use['timetable'];
   comfort: { co2Ppm: number; heatToC: number; coolAboveC: number; setbackC: number };
   startWallMs: number;
-  /** Whether rain and gales shut the window. */
-  isExposed: boolean;
-}
-
-export interface SensorTraits {
-  everyMinutes: number;
-  co2LagMinutes: number;
-  co2NoisePpm: number;
-  co2OffsetPpm: number;
-  temperatureLagMinutes: number;
-  temperatureNoiseK: number;
-  hasOutdoor: boolean;
 }
 
 /** One room for three weeks, with everything that no controller can influence drawn in advance. */
@@ -54,15 +43,15 @@ export interface Scenario {
   climate: string;
   brief: Brief;
   physics: Physics;
-  sensors: SensorTraits;
+  sensors: SensorTraits & { hasOutdoor: boolean };
   people: Float32Array;
-  weather: Record<keyof Weather, Float32Array>;
+  weather: Record<Exclude<keyof Weather, 'isRaining'>, Float32Array>;
   /** Scales the window's airflow, for wind direction and doors. No sensor sees it. */
   exposure: Float32Array;
   noise: Float32Array;
 }
 
-export function drawScenario(seed: number, climates: Climate[], isExposed: boolean): Scenario {
+export function drawScenario(seed: number, climates: Climate[]): Scenario {
   const random = new Random(seed);
   const kind = KINDS[seed % KINDS.length] as Kind;
   const climate = climates[seed % climates.length] as Climate;
@@ -81,20 +70,12 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
     seed,
     kind,
     climate: climate.name,
-    brief: { volumeM3: use.volumeM3, timetable: use.timetable, comfort, startWallMs, isExposed },
+    brief: { volumeM3: use.volumeM3, timetable: use.timetable, comfort, startWallMs },
     physics: {
       ...drawPhysics(random, use, comfort.co2Ppm, climate.designC),
       ...drawLocality(new Random(-1 - seed)),
     },
-    sensors: {
-      everyMinutes: random.pick([1, 1, 1, 1, 5, 15]),
-      co2LagMinutes: random.between(1, 4),
-      co2NoisePpm: random.between(5, 20),
-      co2OffsetPpm: random.between(-25, 25),
-      temperatureLagMinutes: random.between(1, 6),
-      temperatureNoiseK: random.between(0.02, 0.1),
-      hasOutdoor: random.chance(0.75),
-    },
+    sensors: { ...drawSensorTraits(random), hasOutdoor: random.chance(0.75) },
     people: drawPresence(use, DAYS),
     weather: {
       temperatureC: Float32Array.from(weather, (each) => each.temperatureC),
@@ -103,17 +84,16 @@ export function drawScenario(seed: number, climates: Climate[], isExposed: boole
         (each, minute) => each.windMetresPerSecond * (gusts[minute] ?? 1),
       ),
       sunWattsPerM2: Float32Array.from(weather, (each) => each.sunWattsPerM2),
-      isRaining: Float32Array.from(weather, (each) => Number(isExposed && each.isRaining)),
     },
     exposure: logNormalNoise(random, minutes, 0.15, 180),
-    noise: Float32Array.from({ length: 2 * minutes }, () => random.normal()),
+    noise: drawSensorNoise(random, minutes),
   };
 }
 
 type Locality = Pick<Physics, 'outdoorCo2Ppm' | 'windEffect' | 'turbulenceEffect'>;
 
 /** Town or country, and the lie of the wall, so that no constant of the controller's is the plant's too. */
-function drawLocality(random: Random): Locality {
+export function drawLocality(random: Random): Locality {
   return {
     outdoorCo2Ppm: random.between(400, 480),
     windEffect: random.between(0.2, 2.5),
@@ -122,7 +102,7 @@ function drawLocality(random: Random): Locality {
 }
 
 /** Windows and radiators run from a little too small for a full room to more than twice enough. */
-function drawPhysics(
+export function drawPhysics(
   random: Random,
   use: Use,
   limitPpm: number,
@@ -158,7 +138,7 @@ function drawPhysics(
 }
 
 /** A log-normal factor with a mean of 1, which forgets its past over `memoryMinutes`. */
-function logNormalNoise(
+export function logNormalNoise(
   random: Random,
   minutes: number,
   spread: number,

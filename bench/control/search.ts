@@ -17,6 +17,8 @@ export interface SearchProblem {
   costOf(values: Values): number | Promise<number>;
   /** The most calls of `costOf`, the one for `start` included. */
   budget: number;
+  /** Limits the cross-entropy method, whose small population gets nowhere among dozens of values. */
+  maxGenerations?: number;
   /** Hears the least cost so far after each round. */
   report(cost: number): void;
 }
@@ -44,6 +46,7 @@ export async function search({
   start,
   costOf,
   budget,
+  maxGenerations = MAX_GENERATIONS,
   report,
 }: SearchProblem): Promise<SearchResult> {
   const axes = Object.entries(ranges);
@@ -66,7 +69,7 @@ export async function search({
   const first = await evaluate(
     axes.map(([name, [low, high]]) => ((start[name] ?? (low + high) / 2) - low) / (high - low)),
   );
-  const generations = Math.min(MAX_GENERATIONS, Math.floor(budget / 2 / POPULATION));
+  const generations = Math.min(maxGenerations, Math.floor(budget / 2 / POPULATION));
   let best = await crossEntropy(first, evaluate, generations, report);
   for (const stride of STRIDES) {
     best = await stepAlongAxes(best, evaluate, stride);

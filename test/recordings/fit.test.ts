@@ -1,25 +1,30 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runCasement } from '../../bench/control/casement.ts';
-import { FITTED_PATH, fit, scoresWith, withValues } from '../../bench/control/fit.ts';
+import { FITTED_PATH, costWith, fit, withValues } from '../../bench/control/fit.ts';
+import { runSchoolCasement } from '../../bench/control/school/casement.ts';
+import { schoolCost, sumSchoolScores } from '../../bench/control/school/scores.ts';
+import { drawSchools } from '../../bench/control/school/sets.ts';
 import { drawSet } from '../../bench/control/sets.ts';
 import { cost } from '../../bench/control/tune.ts';
 
 const weatherFolder = '../shared/data/weather';
 const source = readFileSync(FITTED_PATH, 'utf8');
 
-test('the gateway that the fitter builds scores exactly as the real one', async () => {
-  const [room] = drawSet('development', false, weatherFolder, 1);
-  expect(await scoresWith(source, [room])).toEqual(await runCasement(room, 0));
+test('the gateway that the fitter builds scores exactly as the real one', { timeout: 120_000 }, async () => {
+  const [room] = drawSet('development', weatherFolder, 1);
+  const [school] = drawSchools('development', weatherFolder, 1);
+  expect(await costWith(source, [room], [school])).toBe(cost(await runCasement(room)) + schoolCost(sumSchoolScores(await runSchoolCasement(school))));
 });
 
 test('the fitter recovers a spoiled price of stale air', { timeout: 180_000 }, async () => {
   const rooms = 3;
-  const unspoiledCost = cost(await scoresWith(source, drawSet('development', false, weatherFolder, rooms)));
+  const unspoiledCost = await costWith(source, drawSet('development', weatherFolder, rooms), []);
   const result = await fit({
     source: withValues(source, { STALE_KWH_PER_PPM_HOUR: 0.01 }),
     names: ['STALE_KWH_PER_PPM_HOUR'],
     rooms,
+    schools: 0,
     budget: 5,
     weatherFolder,
     report: () => {},
