@@ -2,134 +2,131 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { table } from '../../src/cli/terminal.ts';
-import type { BaselineName, Tuning } from './baselines.ts';
-import { runCasement } from './casement.ts';
 import { checkAgainstOffice } from './known-airflow.ts';
-import { type Outcome, outcomeOf, type Run, sumOutcomes } from './outcome.ts';
-import { plotDay, traceDay } from './plot.ts';
-import type { Scenario } from './scenario.ts';
-import { drawSet } from './sets.ts';
-import { cost, runBaseline, tune } from './tune.ts';
+import { drawSchool } from './school/building.ts';
+import { runSchoolCasement } from './school/casement.ts';
+import { readPlaces } from './school/climate.ts';
+import { describeRoom, type RoomResult, SPLITS, schoolReport, traceRoom } from './school/report.ts';
+import { runRival, tuneRival } from './school/rival.ts';
+import type { RivalTuning } from './school/rival-settings.ts';
+import type { SchoolScores } from './school/scores.ts';
+import { drawSchools, MAX_SCHOOLS, SCHOOLS_PER_SET } from './school/sets.ts';
+import { drawSet, isWinter } from './sets.ts';
+import { plotColdDay, shelteredReport, type Tunings, winterReport } from './sheltered-report.ts';
+import { tune } from './tune.ts';
 
 const TUNINGS_PATH = 'bench/control/tunings.json';
-const SUITES = { sheltered: false, exposed: true };
-const PLOTTED_DAY = 15;
-const MEASURES = [
-  { key: 'ppmHours', heading: 'ppm·h', goal: '0.5' },
-  { key: 'kelvinHours', heading: 'K·h', goal: '0.5' },
-  { key: 'coldKelvinHours', heading: 'of it cold', goal: '' },
-  { key: 'kwh', heading: 'kWh', goal: '0.9' },
-  { key: 'windowMoves', heading: 'moves', goal: '0.5' },
-] as const;
+const RIVAL_PATH = 'bench/control/school/rival.json';
 
-type Suite = keyof typeof SUITES;
-type Controller = BaselineName | 'Casement';
-
-const { values: options } = parseArgs({
+// The benchmark's page describes these. The positionals name suites.
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
     data: { type: 'string', default: '../shared/data' },
-    /** Search for the baselines' parameters again, from the stored ones. It takes twenty minutes. */
+    fitting: { type: 'boolean' },
+    schools: { type: 'string' },
+    by: { type: 'string', multiple: true, default: [] },
+    trace: { type: 'string' },
+    day: { type: 'string' },
+    rival: { type: 'boolean' },
     tune: { type: 'boolean' },
     plot: { type: 'string' },
   },
 });
-const tunings: Record<Suite, Record<BaselineName, Tuning>> = JSON.parse(readFileSync(TUNINGS_PATH, 'utf8'));
+const weatherFolder = join(options.data, 'weather');
+const set = options.fitting ? 'development' : 'unseen';
+const schoolCount = Number(options.schools ?? SCHOOLS_PER_SET[set]);
+const tunings: Tunings = JSON.parse(readFileSync(TUNINGS_PATH, 'utf8'));
+let rivalTuning: RivalTuning = JSON.parse(readFileSync(RIVAL_PATH, 'utf8'));
 
-function controllersFor(suite: Suite): Record<Controller, Run> {
-  return {
-    threshold: (scenario, watch) => runBaseline('threshold', tunings[suite].threshold, scenario, watch),
-    proportional: (scenario, watch) =>
-      runBaseline('proportional', tunings[suite].proportional, scenario, watch),
-    // The baselines shut for rain, so a fair ratio needs Casement to do the same.
-    Casement: (scenario, watch) => runCasement(scenario, 0, watch),
-  };
+function refuse(message: string): never {
+  console.error(message);
+  process.exit(2);
 }
 
-function row(name: string, outcome: Outcome): string[] {
-  return [name, ...MEASURES.map(({ key }) => outcome[key].toFixed(0))];
+function save(path: string, json: object): void {
+  writeFileSync(path, `${JSON.stringify(json, null, 2)}\n`);
 }
 
-async function report(suite: Suite, scenarios: Scenario[]): Promise<void> {
-  const all: Record<Controller, Outcome[]> = { threshold: [], proportional: [], Casement: [] };
-  for (const [name, run] of Object.entries(controllersFor(suite))) {
-    for (const scenario of scenarios) all[name as Controller].push(await outcomeOf(run, scenario));
-  }
-  const [threshold, proportional, casement] = [
-    sumOutcomes(all.threshold),
-    sumOutcomes(all.proportional),
-    sumOutcomes(all.Casement),
-  ];
-  const ratios = MEASURES.map(
-    ({ key }) =>
-      casement[key] / Math.min(proportional[key], key === 'windowMoves' ? proportional[key] : threshold[key]),
-  );
-  const rooms = scenarios.map((scenario, index) => {
-    const [ours, theirs] = [all.Casement[index] as Outcome, all.proportional[index] as Outcome];
-    return { scenario, ours, theirs, loss: cost(ours) - cost(theirs) };
-  });
-  const worst = rooms.reduce((a, b) => (b.loss > a.loss ? b : a));
-  const { seed, kind, climate, sensors } = worst.scenario;
-
-  const airedInRain: Outcome[] = [];
-  for (const scenario of SUITES[suite] ? scenarios : [])
-    airedInRain.push(await outcomeOf((each, watch) => runCasement(each, undefined, watch), scenario));
-
-  console.log(`\n${scenarios.length} ${suite} rooms`);
-  const lines = table([
-    ['', ...MEASURES.map(({ heading }) => heading)],
-    row('Threshold', threshold),
-    row('Proportional', proportional),
-    row('Casement', casement),
-    ['Ratio', ...ratios.map((ratio) => ratio.toFixed(2))],
-    ['Goal', ...MEASURES.map(({ goal }) => goal)],
-    ...(airedInRain.length > 0 ? [row('Casement with no rainGap', sumOutcomes(airedInRain))] : []),
-    row('Worst room: proportional', worst.theirs),
-    row('Worst room: Casement', worst.ours),
-  ]);
-  console.log(lines.join('\n'));
-  console.log(
-    `Casement costs less than the proportional baseline in ${rooms.filter(({ loss }) => loss < 0).length} rooms.`,
-  );
-  console.log(
-    `The worst is seed ${seed}: ${kind}, ${climate}, a reading every ${sensors.everyMinutes} min, ${sensors.hasOutdoor ? 'with' : 'no'} outdoor sensor.`,
-  );
+function showProgress(cost: number): void {
+  console.error(`Least cost so far: ${cost.toFixed(0)}`);
 }
 
-/** Chosen by a rule and not by eye: the first classroom whose plotted day starts under 5 °C. */
-async function plot(path: string, scenarios: Scenario[]): Promise<void> {
-  const scenario = scenarios.find(
-    ({ kind, weather }) => kind === 'classroom' && (weather.temperatureC[PLOTTED_DAY * 1440 + 480] ?? 0) < 5,
-  );
-  if (!scenario) throw new Error('No classroom has a cold day to plot');
-  const traces = [];
-  for (const [name, run] of Object.entries(controllersFor('sheltered'))) {
-    const trace = traceDay(
-      name.replace(/^./, (initial) => initial.toUpperCase()),
-      PLOTTED_DAY,
-    );
-    await run(scenario, trace.watch);
-    traces.push(trace);
-  }
-  writeFileSync(path, plotDay(traces, scenario.brief));
+const SUITES: Record<string, () => Promise<string[]> | string[]> = {
+  async schools() {
+    const schools = drawSchools(set, weatherFolder, schoolCount);
+    if (options.tune) {
+      rivalTuning = await tuneRival(schools, rivalTuning, showProgress);
+      save(RIVAL_PATH, rivalTuning);
+    }
+    const results: RoomResult[] = [];
+    for (const school of schools) {
+      const [theirs, ours] = [runRival(school, rivalTuning), await runSchoolCasement(school)];
+      for (const [index, room] of school.rooms.entries())
+        results.push({ school, room, rival: theirs[index] as SchoolScores, casement: ours[index] as SchoolScores });
+    }
+    return [`${schools.length} schools, from seed ${schools[0]?.seed}`, ...schoolReport(results, options.by)];
+  },
+
+  async sheltered() {
+    const scenarios = drawSet(set, weatherFolder);
+    for (const name of options.tune ? (['threshold', 'proportional'] as const) : []) {
+      tunings.sheltered[name] = await tune(name, scenarios, tunings.sheltered[name], showProgress);
+      save(TUNINGS_PATH, tunings);
+    }
+    if (options.plot) writeFileSync(options.plot, await plotColdDay(scenarios, tunings));
+    return shelteredReport(scenarios, tunings);
+  },
+
+  async winter() {
+    const scenarios = drawSet(set, weatherFolder).filter(isWinter);
+    if (options.tune) {
+      tunings.winter.proportional = await tune('proportional', scenarios, tunings.winter.proportional, showProgress);
+      save(TUNINGS_PATH, tunings);
+    }
+    return winterReport(scenarios, tunings);
+  },
+
+  office() {
+    const { positions, meanError } = checkAgainstOffice(join(options.data, 'recordings/windesheim-office.csv'));
+    return [
+      `Air changes per hour in a real office. The mean error is ${Math.round(100 * meanError)} %.`,
+      ...table([
+        ['Valve', 'Known', 'Learned'],
+        ...positions.map(({ valve, known, learned }) => [String(valve), known.toFixed(2), learned.toFixed(2)]),
+      ]),
+    ];
+  },
+};
+
+async function trace(seedAndRoom: string): Promise<void> {
+  const [, seed, number] = /^(\d{1,9}):(?:[a-z]+-)?(\d)$/.exec(seedAndRoom) ?? refuse('--trace takes a seed and a room, such as 3:4.');
+  const day = options.day === undefined ? undefined : Number(options.day);
+  if (day !== undefined && !(Number.isInteger(day) && day >= 0 && day <= 13)) refuse('--day must be from 0 to 13.');
+  const school = drawSchool(Number(seed), readPlaces(weatherFolder));
+  const index = Number(number) - 1;
+  const room = school.rooms[index] ?? refuse(`A school has rooms 1 to ${school.rooms.length}.`);
+  console.error(describeRoom({ school, room }));
+  const watch = traceRoom(index, day);
+  if (options.rival) runRival(school, rivalTuning, watch);
+  else await runSchoolCasement(school, watch);
 }
 
-for (const [suite, isExposed] of Object.entries(SUITES) as [Suite, boolean][]) {
-  const scenarios = drawSet('unseen', isExposed, join(options.data, 'weather'));
-  for (const name of options.tune ? (['threshold', 'proportional'] as const) : []) {
-    tunings[suite][name] = await tune(name, scenarios, tunings[suite][name], (best) =>
-      console.error(`${suite} ${name}: ${best.toFixed(0)}`),
-    );
-    writeFileSync(TUNINGS_PATH, `${JSON.stringify(tunings, null, 2)}\n`);
-  }
-  await report(suite, scenarios);
-  if (options.plot && !isExposed) await plot(options.plot, scenarios);
+function checkNames(what: string, names: string[], known: object): void {
+  const stranger = names.find((name) => !Object.hasOwn(known, name));
+  if (stranger !== undefined) refuse(`${stranger} is no ${what}. Choose from ${Object.keys(known).join(', ')}.`);
 }
 
-const { positions, meanError } = checkAgainstOffice(join(options.data, 'recordings/windesheim-office.csv'));
-console.log(`\nAir changes per hour in a real office. The mean error is ${Math.round(100 * meanError)} %.`);
-console.log(
-  table([
-    ['Valve', 'Known', 'Learned'],
-    ...positions.map(({ valve, known, learned }) => [String(valve), known.toFixed(2), learned.toFixed(2)]),
-  ]).join('\n'),
-);
+checkNames('suite', positionals, SUITES);
+checkNames('split', options.by, SPLITS);
+if (!Number.isInteger(schoolCount) || schoolCount < 1 || schoolCount > MAX_SCHOOLS)
+  refuse(`--schools must be a whole number from 1 to ${MAX_SCHOOLS}.`);
+if (options.tune && (options.fitting || options.schools))
+  refuse('Rivals are tuned on the seeds that are reported, so --tune takes neither --fitting nor --schools.');
+
+if (options.trace) await trace(options.trace);
+else {
+  const usual = options.fitting ? ['schools'] : Object.keys(SUITES);
+  for (const name of positionals.length > 0 ? positionals : usual)
+    console.log(`${(await SUITES[name]?.())?.join('\n')}\n`);
+}

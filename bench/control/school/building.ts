@@ -10,6 +10,8 @@ import { drawForecast, drawSky, FORECAST_EVERY_MINUTES, type ForecastHour, type 
 const DAYS = 14;
 export const SCHOOL_MINUTES = DAYS * DAY_MINUTES;
 export const UNIT_ROOMS = 3;
+/** A place with fewer such weeks would give every school the same one. */
+const MIN_START_DAYS = 10;
 
 /** The share of the open area that rain can reach, and how directly the air falls on people. */
 export const WINDOW_KINDS = {
@@ -23,6 +25,7 @@ export type WindowKind = keyof typeof WINDOW_KINDS;
 /** What an installer can see of a room. Controllers are told nothing else. */
 export interface RoomBrief extends Omit<Brief, 'startWallMs'> {
   name: string;
+  use: Kind;
   windowKind: WindowKind;
   facingDegrees: number;
   hasShade: boolean;
@@ -69,11 +72,11 @@ export interface School {
   rooms: SchoolRoom[];
 }
 
-/** Any twelve seeds in a row have each kind of week in each place, with and without a forecast. */
+/** Any twelve seeds in a row have each kind of week in each place that has it, with and without a forecast. */
 export function drawSchool(seed: number, places: Place[]): School {
   const random = new Random(seed);
   const week = WEEKS[seed % WEEKS.length] as Week;
-  const choices = places.filter((each) => startDaysOf(each, week).length > 0);
+  const choices = places.filter((each) => startDaysOf(each, week).length >= MIN_START_DAYS);
   const place = choices[Math.floor(seed / WEEKS.length) % choices.length] as Place;
   const firstDay = random.pick(startDaysOf(place, week)) - 7;
   const startWallMs = mondayMs(firstDay) - place.utcOffsetHours * HOUR_MS;
@@ -90,6 +93,7 @@ export function drawSchool(seed: number, places: Place[]): School {
     const facingDegrees = (firstFacing + (walls[index] ?? 0)) % 360;
     const brief: RoomBrief = {
       name: `${kinds[index]}-${index + 1}`,
+      use: kinds[index] as Kind,
       volumeM3: Math.round(use.volumeM3),
       timetable: use.timetable,
       comfort: { co2Ppm: random.pick([1000, 1000, 1000, 1200]), heatToC: use.heatToC, coolAboveC: 26, setbackC: 15 },
@@ -123,7 +127,7 @@ function mondayMs(dayOfYear: number): number {
 
 function drawRoom(random: Random, brief: RoomBrief, use: Use, sky: Sky, designC: number): SchoolRoom {
   const floorM2 = use.volumeM3 / 3;
-  const wall = wallOf(sky, brief.facingDegrees, random.between(0.3, 0.5));
+  const wall = wallOf(sky, brief.facingDegrees);
   const physics = {
     ...drawPhysics(random, use, brief.comfort.co2Ppm, designC),
     ...drawLocality(random),

@@ -35,9 +35,10 @@ export interface Place {
 /** Reads the columns that the product's own reader has no use for, such as direct sun and depth of rain. */
 export function readPlaces(weatherFolder: string): Place[] {
   return CLIMATES.map(({ name, file, designC }) => {
-    const rows = parse(readFileSync(join(weatherFolder, file)), { relaxColumnCount: true, quote: false });
-    const [latitude = 0, longitude = 0, utcOffsetHours = 0] = (rows[0] ?? []).slice(6).map(Number);
-    const hours = rows.slice(HEADER_LINES).map((row): Hour => {
+    const text = readFileSync(join(weatherFolder, file));
+    const [location = []] = parse(text, { toLine: 1 });
+    const [latitude = 0, longitude = 0, utcOffsetHours = 0] = location.slice(6).map(Number);
+    const hours = parse(text, { fromLine: HEADER_LINES + 1, quote: false }).map((row): Hour => {
       const rainMm = Number(row[33]);
       return {
         temperatureC: Number(row[6]),
@@ -53,12 +54,19 @@ export function readPlaces(weatherFolder: string): Place[] {
   });
 }
 
+/** Litres an hour on a square metre that faces the wind, as in ISO 15927-3. */
+export function drivingRain(metresPerSecond: number, mmPerHour: number): number {
+  return (2 / 9) * metresPerSecond * mmPerHour ** (8 / 9);
+}
+
 /** What the five school days from `day` are like, if they are of a kind that is scored. */
 function weekFrom({ hours }: Place, day: number): Week | undefined {
   const days = [0, 1, 2, 3, 4].map((index) => hours.slice(24 * (day + index), 24 * (day + index + 1)));
   const meanHighC = days.reduce((sum, each) => sum + Math.max(...each.map((hour) => hour.temperatureC)), 0) / 5;
-  const wetLessonHours = days.flatMap((each) => each.slice(8, 16)).filter(({ rainMm }) => rainMm > 0).length;
-  if (wetLessonHours >= 12) return meanHighC < 14 ? 'wet' : undefined;
+  const lessonLitresPerM2 = days
+    .flatMap((each) => each.slice(8, 16))
+    .reduce((sum, hour) => sum + drivingRain(hour.windMetresPerSecond, hour.rainMm), 0);
+  if (lessonLitresPerM2 >= 8) return meanHighC < 18 ? 'wet' : undefined;
   if (meanHighC >= 14 && meanHighC < 22) return 'mild';
   // No room without a chiller is usable in hotter weeks, whatever controls it.
   return meanHighC >= 25 && meanHighC < 31 ? 'hot' : undefined;

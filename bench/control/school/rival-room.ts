@@ -50,10 +50,10 @@ export class RivalRoom {
   ) {
     this.brief = plant.room.brief;
     this.heating = new PulsedPi(tuning);
-    const { windowKind, name } = this.brief;
+    const { windowKind, use } = this.brief;
     const hung = { 'top-hung': tuning.rainTopHung, 'bottom-hung': tuning.rainBottomHung };
     this.rainOpening = windowKind in hung ? hung[windowKind as keyof typeof hung] : tuning.rainOther;
-    this.laterPpm = name.startsWith('office') ? tuning.officeLaterPpm : 0;
+    this.laterPpm = use === 'office' ? tuning.officeLaterPpm : 0;
   }
 
   step(minute: number, outdoors: Outdoors): void {

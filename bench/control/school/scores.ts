@@ -24,7 +24,7 @@ export const WEIGHTS = {
   hotKelvinHours: 5,
   kwh: 1,
   moves: 0.25,
-  rainLitres: 10,
+  rainLitres: 20,
   shadeHours: 1,
 };
 

@@ -3,7 +3,7 @@ import type { Random } from '../../../src/simulation/random.ts';
 import { HOUR_MS, isoTime } from '../../../src/time/clock.ts';
 import { DAY_MINUTES } from '../occupancy.ts';
 import { logNormalNoise } from '../scenario.ts';
-import type { Hour, Place } from './climate.ts';
+import { drivingRain, type Hour, type Place } from './climate.ts';
 
 export const RADIANS_PER_DEGREE = Math.PI / 180;
 export const FORECAST_EVERY_MINUTES = 360;
@@ -106,8 +106,8 @@ export function sunDirection(
   };
 }
 
-/** `wallFactor` is ISO 15927-3's: the share of the rain in the free wind that strikes this part of the wall. */
-export function wallOf(sky: Sky, facingDegrees: number, wallFactor: number): Wall {
+/** The rain is ISO 15927-3's index for the local wind. Its wall factor is left out, since an opening turns no air aside. */
+export function wallOf(sky: Sky, facingDegrees: number): Wall {
   const facing = facingDegrees * RADIANS_PER_DEGREE;
   const windward = sky.windFromDegrees.map((from) => Math.cos(from * RADIANS_PER_DEGREE - facing));
   return {
@@ -120,7 +120,7 @@ export function wallOf(sky: Sky, facingDegrees: number, wallFactor: number): Wal
     }),
     rainLitresPerM2Hour: sky.rainMmPerHour.map((mmPerHour, minute) => {
       const onWallMetresPerSecond = (sky.windMetresPerSecond[minute] ?? 0) * Math.max(0, windward[minute] ?? 0);
-      return wallFactor * (2 / 9) * onWallMetresPerSecond * mmPerHour ** (8 / 9);
+      return drivingRain(onWallMetresPerSecond, mmPerHour);
     }),
   };
 }
