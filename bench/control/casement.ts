@@ -25,10 +25,7 @@ function siteFor({ volumeM3, timetable, comfort }: Brief): Site {
 }
 
 /** The whole gateway, fed as `casement cosim` feeds it. */
-export async function runCasement(
-  scenario: Scenario,
-  watch?: Watcher,
-): Promise<Scores> {
+export async function runCasement(scenario: Scenario, watch?: Watcher): Promise<Scores> {
   const plant = new Plant(scenario);
   const { gateway, clock, feed, addOutdoorFeed, levelOf } = await openFedGateway(
     siteFor(scenario.brief),

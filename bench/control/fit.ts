@@ -104,10 +104,13 @@ export async function costWith(source: string, scenarios: Scenario[], schools: S
     ],
   });
   // An imported module would stay in memory to the end of the search, whereas a function is collected.
-  const module = { exports: {} as { runCasement: typeof runCasement; runSchoolCasement: typeof runSchoolCasement } };
+  const module = {
+    exports: {} as { runCasement: typeof runCasement; runSchoolCasement: typeof runSchoolCasement },
+  };
   compileFunction(outputFiles[0]?.text ?? '', ['module', 'require'])(module, createRequire(import.meta.url));
   let total = 0;
   for (const scenario of scenarios) total += cost(await module.exports.runCasement(scenario));
-  for (const school of schools) total += schoolCost(sumSchoolScores(await module.exports.runSchoolCasement(school)));
+  for (const school of schools)
+    total += schoolCost(sumSchoolScores(await module.exports.runSchoolCasement(school)));
   return total;
 }

@@ -63,7 +63,12 @@ const SUITES: Record<string, () => Promise<string[]> | string[]> = {
     for (const school of schools) {
       const [theirs, ours] = [runRival(school, rivalTuning), await runSchoolCasement(school)];
       for (const [index, room] of school.rooms.entries())
-        results.push({ school, room, rival: theirs[index] as SchoolScores, casement: ours[index] as SchoolScores });
+        results.push({
+          school,
+          room,
+          rival: theirs[index] as SchoolScores,
+          casement: ours[index] as SchoolScores,
+        });
     }
     return [`${schools.length} schools, from seed ${schools[0]?.seed}`, ...schoolReport(results, options.by)];
   },
@@ -81,28 +86,42 @@ const SUITES: Record<string, () => Promise<string[]> | string[]> = {
   async winter() {
     const scenarios = drawSet(set, weatherFolder).filter(isWinter);
     if (options.tune) {
-      tunings.winter.proportional = await tune('proportional', scenarios, tunings.winter.proportional, showProgress);
+      tunings.winter.proportional = await tune(
+        'proportional',
+        scenarios,
+        tunings.winter.proportional,
+        showProgress,
+      );
       save(TUNINGS_PATH, tunings);
     }
     return winterReport(scenarios, tunings);
   },
 
   office() {
-    const { positions, meanError } = checkAgainstOffice(join(options.data, 'recordings/windesheim-office.csv'));
+    const { positions, meanError } = checkAgainstOffice(
+      join(options.data, 'recordings/windesheim-office.csv'),
+    );
     return [
       `Air changes per hour in a real office. The mean error is ${Math.round(100 * meanError)} %.`,
       ...table([
         ['Valve', 'Known', 'Learned'],
-        ...positions.map(({ valve, known, learned }) => [String(valve), known.toFixed(2), learned.toFixed(2)]),
+        ...positions.map(({ valve, known, learned }) => [
+          String(valve),
+          known.toFixed(2),
+          learned.toFixed(2),
+        ]),
       ]),
     ];
   },
 };
 
 async function trace(seedAndRoom: string): Promise<void> {
-  const [, seed, number] = /^(\d{1,9}):(?:[a-z]+-)?(\d)$/.exec(seedAndRoom) ?? refuse('--trace takes a seed and a room, such as 3:4.');
+  const [, seed, number] =
+    /^(\d{1,9}):(?:[a-z]+-)?(\d)$/.exec(seedAndRoom) ??
+    refuse('--trace takes a seed and a room, such as 3:4.');
   const day = options.day === undefined ? undefined : Number(options.day);
-  if (day !== undefined && !(Number.isInteger(day) && day >= 0 && day <= 13)) refuse('--day must be from 0 to 13.');
+  if (day !== undefined && !(Number.isInteger(day) && day >= 0 && day <= 13))
+    refuse('--day must be from 0 to 13.');
   const school = drawSchool(Number(seed), readPlaces(weatherFolder));
   const index = Number(number) - 1;
   const room = school.rooms[index] ?? refuse(`A school has rooms 1 to ${school.rooms.length}.`);
@@ -114,7 +133,8 @@ async function trace(seedAndRoom: string): Promise<void> {
 
 function checkNames(what: string, names: string[], known: object): void {
   const stranger = names.find((name) => !Object.hasOwn(known, name));
-  if (stranger !== undefined) refuse(`${stranger} is no ${what}. Choose from ${Object.keys(known).join(', ')}.`);
+  if (stranger !== undefined)
+    refuse(`${stranger} is no ${what}. Choose from ${Object.keys(known).join(', ')}.`);
 }
 
 checkNames('suite', positionals, SUITES);

@@ -15,12 +15,12 @@ export const FIRST_SEEDS = { development: 0, unseen: 9000 };
 
 export type SetName = keyof typeof FIRST_SEEDS;
 
-export function drawSet(
-  name: SetName,
-  weatherFolder: string,
-  rooms = ROOMS_PER_SET,
-): Scenario[] {
-  const climates = CLIMATES.map(({ name, file, designC }) => ({ name, designC, year: readEpw(join(weatherFolder, file)) }));
+export function drawSet(name: SetName, weatherFolder: string, rooms = ROOMS_PER_SET): Scenario[] {
+  const climates = CLIMATES.map(({ name, file, designC }) => ({
+    name,
+    designC,
+    year: readEpw(join(weatherFolder, file)),
+  }));
   return Array.from({ length: Math.min(rooms, ROOMS_PER_SET) }, (_, index) =>
     drawScenario(FIRST_SEEDS[name] + index, climates),
   );

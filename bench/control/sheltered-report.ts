@@ -43,7 +43,8 @@ export async function shelteredReport(scenarios: Scenario[], { sheltered }: Tuni
   const ours = await outcomesOf(runCasement, scenarios);
   const [proportional, casement] = [sumOutcomes(theirs), sumOutcomes(ours)];
   const ratios = MEASURES.map(
-    ({ key }) => casement[key] / Math.min(proportional[key], key === 'windowMoves' ? proportional[key] : threshold[key]),
+    ({ key }) =>
+      casement[key] / Math.min(proportional[key], key === 'windowMoves' ? proportional[key] : threshold[key]),
   );
   const losses = ours.map((outcome, index) => cost(outcome) - cost(theirs[index] as Outcome));
   const worst = losses.indexOf(Math.max(...losses));
@@ -66,7 +67,9 @@ export async function shelteredReport(scenarios: Scenario[], { sheltered }: Tuni
 }
 
 export async function winterReport(scenarios: Scenario[], { winter }: Tunings): Promise<string[]> {
-  const proportional = sumOutcomes(await outcomesOf(baselineRun('proportional', winter.proportional), scenarios));
+  const proportional = sumOutcomes(
+    await outcomesOf(baselineRun('proportional', winter.proportional), scenarios),
+  );
   const casement = sumOutcomes(await outcomesOf(runCasement, scenarios));
   return [
     `${scenarios.length} sheltered rooms in dry winter weeks`,

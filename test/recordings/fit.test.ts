@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runCasement } from '../../bench/control/casement.ts';
-import { FITTED_PATH, costWith, fit, withValues } from '../../bench/control/fit.ts';
+import { costWith, FITTED_PATH, fit, withValues } from '../../bench/control/fit.ts';
 import { runSchoolCasement } from '../../bench/control/school/casement.ts';
 import { schoolCost, sumSchoolScores } from '../../bench/control/school/scores.ts';
 import { drawSchools } from '../../bench/control/school/sets.ts';
@@ -14,7 +14,9 @@ const source = readFileSync(FITTED_PATH, 'utf8');
 test('the gateway that the fitter builds scores exactly as the real one', { timeout: 120_000 }, async () => {
   const [room] = drawSet('development', weatherFolder, 1);
   const [school] = drawSchools('development', weatherFolder, 1);
-  expect(await costWith(source, [room], [school])).toBe(cost(await runCasement(room)) + schoolCost(sumSchoolScores(await runSchoolCasement(school))));
+  expect(await costWith(source, [room], [school])).toBe(
+    cost(await runCasement(room)) + schoolCost(sumSchoolScores(await runSchoolCasement(school))),
+  );
 });
 
 test('the fitter recovers a spoiled price of stale air', { timeout: 180_000 }, async () => {

@@ -5,7 +5,15 @@ import { DAY_MINUTES, drawPresence, type Kind, USES, type Use } from '../occupan
 import { type Brief, drawLocality, drawPhysics, logNormalNoise } from '../scenario.ts';
 import { drawSensorNoise, drawSensorTraits, type SensorTraits } from '../sensor.ts';
 import { type Place, startDaysOf, WEEKS, type Week } from './climate.ts';
-import { drawForecast, drawSky, FORECAST_EVERY_MINUTES, type ForecastHour, type Sky, type Wall, wallOf } from './weather.ts';
+import {
+  drawForecast,
+  drawSky,
+  FORECAST_EVERY_MINUTES,
+  type ForecastHour,
+  type Sky,
+  type Wall,
+  wallOf,
+} from './weather.ts';
 
 const DAYS = 14;
 export const SCHOOL_MINUTES = DAYS * DAY_MINUTES;
@@ -87,7 +95,13 @@ export function drawSchool(seed: number, places: Place[]): School {
   const firstWindow = Math.floor(random.between(0, 4));
   const windowKinds = Object.keys(WINDOW_KINDS) as WindowKind[];
   const walls = [0, 180, random.pick([0, 90]), random.pick([180, 270]), random.pick([90, 270])];
-  const kinds: Kind[] = ['classroom', 'classroom', random.pick(['classroom', 'office'] as const), 'classroom', 'office'];
+  const kinds: Kind[] = [
+    'classroom',
+    'classroom',
+    random.pick(['classroom', 'office'] as const),
+    'classroom',
+    'office',
+  ];
   const uses = kinds.map((kind) => USES[kind](random));
   const rooms = uses.map((use, index) => {
     const facingDegrees = (firstFacing + (walls[index] ?? 0)) % 360;
@@ -96,7 +110,12 @@ export function drawSchool(seed: number, places: Place[]): School {
       use: kinds[index] as Kind,
       volumeM3: Math.round(use.volumeM3),
       timetable: use.timetable,
-      comfort: { co2Ppm: random.pick([1000, 1000, 1000, 1200]), heatToC: use.heatToC, coolAboveC: 26, setbackC: 15 },
+      comfort: {
+        co2Ppm: random.pick([1000, 1000, 1000, 1200]),
+        heatToC: use.heatToC,
+        coolAboveC: 26,
+        setbackC: 15,
+      },
       windowKind: windowKinds[(firstWindow + index) % windowKinds.length] as WindowKind,
       facingDegrees,
       hasShade: facingDegrees >= 60 && facingDegrees <= 300,
@@ -110,10 +129,13 @@ export function drawSchool(seed: number, places: Place[]): School {
   const unit = drawUnit(random, uses.slice(0, UNIT_ROOMS));
 
   const hasForecast = (seed + Math.floor(seed / 6)) % 2 === 0;
-  const forecasts = Array.from({ length: hasForecast ? SCHOOL_MINUTES / FORECAST_EVERY_MINUTES : 0 }, (_, index) => {
-    const hour = (index * FORECAST_EVERY_MINUTES) / 60;
-    return drawForecast(random, place, 24 * firstDay + hour, startWallMs + hour * HOUR_MS);
-  });
+  const forecasts = Array.from(
+    { length: hasForecast ? SCHOOL_MINUTES / FORECAST_EVERY_MINUTES : 0 },
+    (_, index) => {
+      const hour = (index * FORECAST_EVERY_MINUTES) / 60;
+      return drawForecast(random, place, 24 * firstDay + hour, startWallMs + hour * HOUR_MS);
+    },
+  );
   return { seed, week, place, startWallMs, sky, forecasts, unit, rooms };
 }
 

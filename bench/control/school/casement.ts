@@ -18,18 +18,20 @@ interface Answer {
 /** The site file holds what an installer can see, and leaves all else to the defaults. */
 export function siteFileOf({ place, unit, rooms }: School): object {
   const briefs = rooms.map(({ brief }) => brief);
-  const entries = briefs.map(({ name, volumeM3, timetable, comfort, windowKind, facingDegrees, hasShade, nightCooling }) => [
-    name,
-    {
-      volumeM3,
-      schedule: scheduleOf(timetable),
-      comfort,
-      sensors: { wall: SIMULATED },
-      window: { ...SIMULATED, kind: windowKind, facing: facingDegrees, nightCooling },
-      shade: hasShade ? { ...SIMULATED, facing: facingDegrees } : undefined,
-      heating: SIMULATED,
-    },
-  ]);
+  const entries = briefs.map(
+    ({ name, volumeM3, timetable, comfort, windowKind, facingDegrees, hasShade, nightCooling }) => [
+      name,
+      {
+        volumeM3,
+        schedule: scheduleOf(timetable),
+        comfort,
+        sensors: { wall: SIMULATED },
+        window: { ...SIMULATED, kind: windowKind, facing: facingDegrees, nightCooling },
+        shade: hasShade ? { ...SIMULATED, facing: facingDegrees } : undefined,
+        heating: SIMULATED,
+      },
+    ],
+  );
   const served = briefs.filter(({ hasUnit }) => hasUnit).map(({ name }) => name);
   return {
     // A weather year has no summer time. These zones' names have the opposite sign to their offset.
@@ -55,7 +57,11 @@ export async function runSchoolCasement(school: School, watch?: SchoolWatcher): 
       rooms: rooms.map(({ window, heating, shade = 0 }) => ({ window, heating, shade })),
       unit: answer.airUnits?.unit ?? { speed: 0, bypass: false },
     };
-    watch?.(plant, outputs, rooms.map(({ reason }) => reason));
+    watch?.(
+      plant,
+      outputs,
+      rooms.map(({ reason }) => reason),
+    );
     plant.step(outputs);
   }
   return plant.scores;
@@ -74,7 +80,8 @@ function lineOf(plant: SchoolPlant): object {
   return {
     time: isoTime(school.startWallMs + minute * MINUTE_MS),
     outdoor: plant.readOutdoor(),
-    forecast: minute % FORECAST_EVERY_MINUTES === 0 ? school.forecasts[minute / FORECAST_EVERY_MINUTES] : undefined,
+    forecast:
+      minute % FORECAST_EVERY_MINUTES === 0 ? school.forecasts[minute / FORECAST_EVERY_MINUTES] : undefined,
     rooms,
   };
 }

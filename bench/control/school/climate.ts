@@ -62,7 +62,8 @@ export function drivingRain(metresPerSecond: number, mmPerHour: number): number 
 /** What the five school days from `day` are like, if they are of a kind that is scored. */
 function weekFrom({ hours }: Place, day: number): Week | undefined {
   const days = [0, 1, 2, 3, 4].map((index) => hours.slice(24 * (day + index), 24 * (day + index + 1)));
-  const meanHighC = days.reduce((sum, each) => sum + Math.max(...each.map((hour) => hour.temperatureC)), 0) / 5;
+  const meanHighC =
+    days.reduce((sum, each) => sum + Math.max(...each.map((hour) => hour.temperatureC)), 0) / 5;
   const lessonLitresPerM2 = days
     .flatMap((each) => each.slice(8, 16))
     .reduce((sum, hour) => sum + drivingRain(hour.windMetresPerSecond, hour.rainMm), 0);

@@ -86,7 +86,8 @@ export class PlantRoom {
     inputs.people = room.people[minute] ?? 0;
     inputs.weather.temperatureC = sky.temperatureC[minute] ?? 0;
     inputs.weather.windMetresPerSecond = sky.windMetresPerSecond[minute] ?? 0;
-    inputs.weather.sunWattsPerM2 = (room.wall.sunWattsPerM2[minute] ?? 0) * (1 - room.shadeEffect * outputs.shade);
+    inputs.weather.sunWattsPerM2 =
+      (room.wall.sunWattsPerM2[minute] ?? 0) * (1 - room.shadeEffect * outputs.shade);
     model.step(60, inputs);
     this.sensor.follow();
 
@@ -162,12 +163,14 @@ export class SchoolPlant {
   step({ rooms, unit: { speed, bypass } }: SchoolOutputs): void {
     const { minute, unitRooms } = this;
     const { unit } = this.school;
-    const fanWatts = speed > 0 ? unit.fullWatts * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed * speed * speed) : 0;
+    const fanWatts =
+      speed > 0 ? unit.fullWatts * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed * speed * speed) : 0;
     const recovery = unit.heatRecovery * (bypass ? BYPASS_LEAK : 1);
     let extractC = 0;
     for (const { model } of unitRooms) extractC += model.temperatureC / UNIT_ROOMS;
     for (const room of unitRooms) room.supply(minute, speed, recovery, extractC, fanWatts / UNIT_ROOMS);
-    for (let index = 0; index < rooms.length; index += 1) this.rooms[index]?.step(minute, rooms[index] as RoomOutputs);
+    for (let index = 0; index < rooms.length; index += 1)
+      this.rooms[index]?.step(minute, rooms[index] as RoomOutputs);
     this.minute += 1;
   }
 }

@@ -41,12 +41,16 @@ function rowsOf(label: string, results: RoomResult[]): string[][] {
     const total = sumSchoolScores(results.map((result) => result[controller]));
     return [...MEASURES.map(({ key }) => total[key]), schoolCost(total)];
   };
-  const cells = (values: number[]): string[] => values.map((value, index) => value.toFixed(MEASURES[index]?.digits));
+  const cells = (values: number[]): string[] =>
+    values.map((value, index) => value.toFixed(MEASURES[index]?.digits));
   const [rival, casement] = [figures('rival'), figures('casement')];
   return [
     [`${label}Rival`, ...cells(rival)],
     [`${label}Casement`, ...cells(casement)],
-    [`${label}Ratio`, ...rival.map((theirs, index) => (theirs < 0.05 ? '-' : ((casement[index] ?? 0) / theirs).toFixed(2)))],
+    [
+      `${label}Ratio`,
+      ...rival.map((theirs, index) => (theirs < 0.05 ? '-' : ((casement[index] ?? 0) / theirs).toFixed(2))),
+    ],
   ];
 }
 
@@ -69,12 +73,20 @@ export function schoolReport(results: RoomResult[], splits: string[]): string[] 
   const splitTables = splits.flatMap((split) => {
     const labels = results.map((result) => SPLITS[split]?.(result));
     const rows = [...new Set(labels)].flatMap((label) =>
-      rowsOf(`${label}: `, results.filter((_, index) => labels[index] === label)),
+      rowsOf(
+        `${label}: `,
+        results.filter((_, index) => labels[index] === label),
+      ),
     );
     return ['', ...table([HEADINGS, ...rows])];
   });
   return [
-    ...table([HEADINGS, ...rowsOf('', results), ['Goal', ...MEASURES.map(({ goal }) => goal)], ...rowsOf('Worst room: ', [worst]).slice(0, 2)]),
+    ...table([
+      HEADINGS,
+      ...rowsOf('', results),
+      ['Goal', ...MEASURES.map(({ goal }) => goal)],
+      ...rowsOf('Worst room: ', [worst]).slice(0, 2),
+    ]),
     `Casement costs less than the rival in ${results.filter((result) => loss(result) < 0).length} of ${results.length} rooms.`,
     `The worst is ${describeRoom(worst)}.`,
     `Casement's peak is in ${describeRoom(most(({ casement }) => casement.peakPpm))}.`,
@@ -84,7 +96,12 @@ export function schoolReport(results: RoomResult[], splits: string[]): string[] 
 
 /** Prints a room's true state and its outputs at each minute, with tabs between. Day 7 is the first that is scored. */
 export function traceRoom(index: number, day: number | undefined): SchoolWatcher {
-  console.log('day time people ppm inC outC wind windward rain wallSun window shade heat unit bypass note'.replaceAll(' ', '\t'));
+  console.log(
+    'day time people ppm inC outC wind windward rain wallSun window shade heat unit bypass note'.replaceAll(
+      ' ',
+      '\t',
+    ),
+  );
   return ({ minute, rooms, school: { sky } }, { rooms: outputs, unit }, reasons) => {
     const today = Math.floor(minute / DAY_MINUTES);
     const [played, output] = [rooms[index], outputs[index]];
@@ -96,7 +113,9 @@ export function traceRoom(index: number, day: number | undefined): SchoolWatcher
       room.people[minute]?.toFixed(),
       model.co2Ppm.toFixed(),
       model.temperatureC.toFixed(1),
-      ...[sky.temperatureC, sky.windMetresPerSecond, room.wall.windward, sky.rainMmPerHour].map((series) => series[minute]?.toFixed(1)),
+      ...[sky.temperatureC, sky.windMetresPerSecond, room.wall.windward, sky.rainMmPerHour].map((series) =>
+        series[minute]?.toFixed(1),
+      ),
       room.wall.sunWattsPerM2[minute]?.toFixed(),
       output.window.toFixed(2),
       output.shade,

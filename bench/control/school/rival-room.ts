@@ -75,7 +75,7 @@ export class RivalRoom {
 
     const { fromMinute, toMinute } = this.brief.timetable;
     const minuteOfDay = minute % DAY_MINUTES;
-    const day = (((minute - minuteOfDay) / DAY_MINUTES) + Number(minuteOfDay >= toMinute)) % 7;
+    const day = ((minute - minuteOfDay) / DAY_MINUTES + Number(minuteOfDay >= toMinute)) % 7;
     const daysAhead = Number(minuteOfDay >= toMinute) + (day >= 5 ? 7 - day : 0);
     this.minutesUntilUse = Math.max(0, daysAhead * DAY_MINUTES + fromMinute - minuteOfDay);
     this.minutesLeft = toMinute - minuteOfDay;
@@ -89,7 +89,8 @@ export class RivalRoom {
       !this.isInUse &&
       meanC > tuning.nightSummerFromC + 0.5 * toStart &&
       this.minutesUntilUse < tuning.nightLeadMinutes &&
-      this.temperatureC > this.brief.comfort.heatToC + tuning.nightStopK + tuning.nightHysteresisK * toStart &&
+      this.temperatureC >
+        this.brief.comfort.heatToC + tuning.nightStopK + tuning.nightHysteresisK * toStart &&
       this.temperatureC - temperatureC > tuning.nightMarginK * toStart;
   }
 
@@ -115,10 +116,15 @@ export class RivalRoom {
     const { comfort, hasUnit } = this.brief;
     const aheadPpm = isSummer ? tuning.summerUnitAheadPpm : tuning.unitAheadPpm;
     const overPpm = this.co2Ppm - comfort.co2Ppm - tuning.startPpm - this.laterPpm - (hasUnit ? aheadPpm : 0);
-    this.isCoolerOutside = this.temperatureC - temperatureC > tuning.coolMarginK + (this.isCoolerOutside ? -0.5 : 0.5);
+    this.isCoolerOutside =
+      this.temperatureC - temperatureC > tuning.coolMarginK + (this.isCoolerOutside ? -0.5 : 0.5);
     const coolFromC = comfort.coolAboveC + (isSummer ? tuning.summerCoolFromK : tuning.coolFromK);
     const overK = this.isCoolerOutside ? this.temperatureC - coolFromC : Number.NEGATIVE_INFINITY;
-    return clamp(this.level, this.stepAt(overPpm, overK), this.stepAt(overPpm + tuning.hysteresisPpm, overK + tuning.coolHysteresisK));
+    return clamp(
+      this.level,
+      this.stepAt(overPpm, overK),
+      this.stepAt(overPpm + tuning.hysteresisPpm, overK + tuning.coolHysteresisK),
+    );
   }
 
   private stepAt(overPpm: number, overK: number): number {
@@ -139,7 +145,10 @@ export class RivalRoom {
   private rainLimit({ isRaining }: Outdoors): number {
     const { tuning } = this;
     this.isWet = isRaining && (this.isWet || this.onWallMetresPerSecond > tuning.shelteredMetresPerSecond);
-    this.isRelieved = isRaining && this.isInUse && (this.isRelieved || this.co2Ppm > this.brief.comfort.co2Ppm + tuning.rainReliefPpm);
+    this.isRelieved =
+      isRaining &&
+      this.isInUse &&
+      (this.isRelieved || this.co2Ppm > this.brief.comfort.co2Ppm + tuning.rainReliefPpm);
     if (!isRaining) return 1;
     const opening = this.isWet ? this.rainOpening : Math.max(this.rainOpening, tuning.rainSheltered);
     if (!this.isInUse) return this.isWet ? 0 : opening;
@@ -153,7 +162,8 @@ export class RivalRoom {
     const fromK = isSummer && !this.isInUse ? tuning.emptyShadeFromK : usualFromK;
     const fromWattsPerM2 = this.isInUse ? tuning.shadeWattsPerM2 : tuning.emptyShadeWattsPerM2;
     const isSunny = this.sunWattsPerM2 > fromWattsPerM2 * (isDown ? tuning.shadeReleaseShare : 1);
-    const isWarm = this.temperatureC > this.brief.comfort.coolAboveC + fromK - (isDown ? tuning.shadeHysteresisK : 0);
+    const isWarm =
+      this.temperatureC > this.brief.comfort.coolAboveC + fromK - (isDown ? tuning.shadeHysteresisK : 0);
     if (isSunny && isWarm) this.shadeUntilMinute = minute + 1 + tuning.shadeDelayMinutes;
     // In an empty room in summer, a blind that is down bothers nobody, and raising it costs a move.
     const staysDown = isDown && isSummer && !this.isInUse;
@@ -167,7 +177,8 @@ export class RivalRoom {
     const leadMinutes =
       (tuning.preheatMinutes + tuning.preheatMinutesPerK * Math.max(0, comfortC - this.temperatureC)) *
       (isSummer ? tuning.summerPreheatShare : 1);
-    this.isPreheating = !this.isInUse && !this.isNightCooling && (this.isPreheating || this.minutesUntilUse < leadMinutes);
+    this.isPreheating =
+      !this.isInUse && !this.isNightCooling && (this.isPreheating || this.minutesUntilUse < leadMinutes);
     const isWanted = this.isPreheating || (this.isInUse && this.minutesLeft > tuning.earlyStopMinutes);
     const minutesAsItIs = minute - this.switchedAtMinute;
     const errorK = (isWanted ? comfortC : setbackC) - this.temperatureC;

@@ -76,7 +76,8 @@ class Rival {
       speed = Math.max(speed, tuning.unitCoolSpeed * Math.min(1, warm));
     }
     const isNightCooling = 2 * nightRooms > this.unitRooms.length;
-    const bypassFromK = (isSummer ? tuning.summerBypassFromK : tuning.bypassFromK) - (unit.bypass ? BYPASS_HYSTERESIS_K : 0);
+    const bypassFromK =
+      (isSummer ? tuning.summerBypassFromK : tuning.bypassFromK) - (unit.bypass ? BYPASS_HYSTERESIS_K : 0);
     // On a day that is hotter than the rooms, recovery keeps the heat out.
     unit.bypass = outdoorC < extractC && (isNightCooling || spareK > bypassFromK);
     unit.speed = isNightCooling ? Math.max(speed, tuning.nightSpeed) : speed;
@@ -103,7 +104,8 @@ export async function tuneRival(
   const { values } = await search({
     ranges: RIVAL_RANGES,
     start: incumbent,
-    costOf: (tuning) => schoolCost(sumSchoolScores(schools.flatMap((school) => runRival(school, tuning as RivalTuning)))),
+    costOf: (tuning) =>
+      schoolCost(sumSchoolScores(schools.flatMap((school) => runRival(school, tuning as RivalTuning)))),
     budget: Number.POSITIVE_INFINITY,
     maxGenerations: 0,
     report,

@@ -54,5 +54,8 @@ export function sumSchoolScores(all: SchoolScores[]): SchoolScores {
 }
 
 export function schoolCost(scores: SchoolScores): number {
-  return Object.entries(WEIGHTS).reduce((sum, [key, weight]) => sum + weight * scores[key as keyof typeof WEIGHTS], 0);
+  return Object.entries(WEIGHTS).reduce(
+    (sum, [key, weight]) => sum + weight * scores[key as keyof typeof WEIGHTS],
+    0,
+  );
 }

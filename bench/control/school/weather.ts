@@ -40,7 +40,13 @@ export interface ForecastHour {
 }
 
 /** `shelter` is the wind at the school as a share of that at the weather station. */
-export function drawSky(random: Random, place: Place, firstDay: number, minutes: number, shelter: number): Sky {
+export function drawSky(
+  random: Random,
+  place: Place,
+  firstDay: number,
+  minutes: number,
+  shelter: number,
+): Sky {
   const series = (valueAt: (minute: number) => number): Float32Array =>
     new Float32Array(minutes).map((_, minute) => valueAt(minute));
   /** A row holds at `rowMinute` of its hour. */
@@ -62,7 +68,9 @@ export function drawSky(random: Random, place: Place, firstDay: number, minutes:
   const diffuseWattsPerM2 = series((minute) => blend((hour) => hour.diffuseWattsPerM2, minute, 30));
   return {
     temperatureC: series((minute) => blend((hour) => hour.temperatureC, minute)),
-    windMetresPerSecond: gusts.map((gust, minute) => gust * shelter * blend((hour) => hour.windMetresPerSecond, minute)),
+    windMetresPerSecond: gusts.map(
+      (gust, minute) => gust * shelter * blend((hour) => hour.windMetresPerSecond, minute),
+    ),
     windFromDegrees: veers.map((veer, minute) => {
       const radians = Math.atan2(windPart(Math.sin, minute), windPart(Math.cos, minute)) + Math.log(veer);
       return (radians / RADIANS_PER_DEGREE + 720) % 360;
@@ -114,19 +122,26 @@ export function wallOf(sky: Sky, facingDegrees: number): Wall {
     windward,
     sunWattsPerM2: sky.diffuseWattsPerM2.map((diffuse, minute) => {
       const direct =
-        (sky.eastWattsPerM2[minute] ?? 0) * Math.sin(facing) + (sky.northWattsPerM2[minute] ?? 0) * Math.cos(facing);
+        (sky.eastWattsPerM2[minute] ?? 0) * Math.sin(facing) +
+        (sky.northWattsPerM2[minute] ?? 0) * Math.cos(facing);
       // A wall sees half of the sky, and half of the ground.
       return Math.max(0, direct) + (diffuse + GROUND_ALBEDO * (sky.horizontalWattsPerM2[minute] ?? 0)) / 2;
     }),
     rainLitresPerM2Hour: sky.rainMmPerHour.map((mmPerHour, minute) => {
-      const onWallMetresPerSecond = (sky.windMetresPerSecond[minute] ?? 0) * Math.max(0, windward[minute] ?? 0);
+      const onWallMetresPerSecond =
+        (sky.windMetresPerSecond[minute] ?? 0) * Math.max(0, windward[minute] ?? 0);
       return drivingRain(onWallMetresPerSecond, mmPerHour);
     }),
   };
 }
 
 /** A forecast for open country. Its errors last for hours and grow with the lead, and its rain comes early or late. */
-export function drawForecast(random: Random, place: Place, hourOfYear: number, wallMs: number): ForecastHour[] {
+export function drawForecast(
+  random: Random,
+  place: Place,
+  hourOfYear: number,
+  wallMs: number,
+): ForecastHour[] {
   const drift = (): ((lead: number) => number) => {
     let level = random.normal();
     return (lead) => {
