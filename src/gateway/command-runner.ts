@@ -145,6 +145,12 @@ export class CommandRunner {
 function actionOn(room: Room, name: string, command: Command): () => void {
   const { overrides, settings } = room;
   if ('mode' in command) return () => overrides.release();
+  if ('reset' in command) {
+    return () => {
+      overrides.preferences.reset();
+      room.decideNow();
+    };
+  }
   const { window, shade, boost, heatToC, quiet, minutes } = command;
   if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
   if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
@@ -165,7 +171,7 @@ function actionOn(room: Room, name: string, command: Command): () => void {
 
 /** A command to a motor cannot wait for the motors to be freed, as it would then move them on someone unawares. */
 function refusalOf(room: Room, name: string, command: Command): string | undefined {
-  if ('mode' in command) return undefined;
+  if (!('minutes' in command)) return undefined;
   const { window, shade, boost } = command;
   if (window === undefined && shade === undefined && !boost) return undefined;
   const motor = window === undefined ? (boost ? 'fan' : 'shade') : 'window';
@@ -179,7 +185,7 @@ function refusalOf(room: Room, name: string, command: Command): string | undefin
 /** Compares what a command asked with what the room has decided since. */
 function answerTo(room: Room, command: Command): CommandAnswer {
   const { state } = room;
-  if (!state || 'mode' in command) return {};
+  if (!state || !('minutes' in command)) return {};
   const isWindowHeld =
     state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
   const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);

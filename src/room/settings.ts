@@ -36,6 +36,7 @@ export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSup
     },
     hasHeating: heating !== undefined,
     isHeatAsked: false,
+    draughtFactor: 1,
   };
 }
 
