@@ -77,7 +77,7 @@ export function parseSyntax(source: string): Parsed {
         const parent = parents[path.length] as Record<string | number, unknown>;
         const key = path.at(-1) ?? 0;
         if (typeof key === 'string' && problems.length < MAX_PROBLEMS) {
-          for (const message of keyFaults(parent, key, value))
+          for (const message of keyFaults(parent, key, value, path.length))
             problems.push({ path: [...path], offset, message });
         }
         if (!RESERVED_KEYS.includes(key as string)) parent[key] = value;
@@ -153,11 +153,13 @@ function walk(source: string, listener: Listener): void {
   );
 }
 
-function keyFaults(parent: object, key: string, value: unknown): string[] {
+function keyFaults(parent: object, key: string, value: unknown, depth: number): string[] {
   const faults: string[] = [];
   if (Object.hasOwn(parent, key)) faults.push('is given twice. Rename or remove one');
   if (RESERVED_KEYS.includes(key)) faults.push('is a reserved word. Rename it');
-  if (Array.isArray(value) && !LIST_KEYS.includes(key))
+  // The site defines its rooms by name, and other parts list those names.
+  const isRoomList = key === 'rooms' && depth > 1;
+  if (Array.isArray(value) && !LIST_KEYS.includes(key) && !isRoomList)
     faults.push('cannot be a list in [ ]. Name things as keys in { }');
   if (key.includes(UNDECODED) || (typeof value === 'string' && value.includes(UNDECODED)))
     faults.push('has a letter that is not UTF-8. Save the file as UTF-8');

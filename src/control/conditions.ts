@@ -1,10 +1,24 @@
+import type { WINDOW_KINDS } from '../actuators/role-entries.ts';
 import type { Sample } from '../drivers/sample.ts';
 import type { HeatingClause } from '../language/codes.ts';
 import type { Comfort } from './options.ts';
+import type { Sky } from './sky.ts';
 
 export type Mode = 'safety' | 'override' | 'fallback' | 'auto';
 
+/** One of a room's windows. */
+export interface PaneSettings {
+  kind: (typeof WINDOW_KINDS)[number] | undefined;
+  facingDegrees: number | undefined;
+  windLimitMetresPerSecond: number;
+  maxOpening: number;
+  rainGap: number | undefined;
+  nightCooling: number;
+  isTwoState: boolean;
+}
+
 export interface WindowSettings {
+  panes: readonly PaneSettings[];
   /** People move it, on the room's advice. */
   isManual: boolean;
   /** It is either shut or fully open. */
@@ -20,9 +34,15 @@ export interface FanSettings {
   heatRecovery: number;
   /** The shares of full speed at which it can run, 0 among them. */
   speeds: readonly number[];
+  hasBypass: boolean;
 }
 
-/** What the law knows of a room that does not change. */
+export interface ShadeSettings {
+  facingDegrees: number | undefined;
+  windLimitMetresPerSecond: number;
+}
+
+/** What the law knows of a room. Its `comfort` is that of the present period of use, or else the next. */
 export interface RoomSettings {
   volumeM3: number;
   comfort: Comfort;
@@ -31,16 +51,23 @@ export interface RoomSettings {
   hasTimetable: boolean;
   airsAfterHours: boolean;
   window: WindowSettings | undefined;
+  /** The room's own fan and its share of an air unit, as one. A unit that cannot run is left out. */
   fan: FanSettings | undefined;
+  shade: ShadeSettings | undefined;
   hasHeating: boolean;
   /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
+  /** It scales the cold draught that people here put up with, from 0.5 to 1.5. */
+  draughtFactor: number;
 }
 
 /** Each is true from the moment it is reported until its hold time ends. */
 export interface Hazards {
   fire: boolean;
+  /** Wind holds every window of the room. */
   wind: boolean;
+  /** The highest wind limit that has been passed, or 0. A wind alarm passes them all. */
+  windOverMetresPerSecond: number;
   rain: boolean;
   ice: boolean;
   armed: boolean;
@@ -54,6 +81,8 @@ export interface UsePeriod {
   minutesUntil: number;
   /** How much of the period is left. */
   minutesLong: number;
+  /** A warmer part of this period that is still to come. The room must be warm by its start. */
+  next?: { minutesUntil: number; heatToC: number };
 }
 
 /** What a room's window contacts say. */
@@ -65,9 +94,20 @@ export interface Contact {
   strayHeatedMs: number;
 }
 
-/** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic. */
+/** The weather expected in the hour from `wallMs`, in the units of a `Sample`. */
+export interface ForecastHour {
+  wallMs: number;
+  temperature?: number;
+  sun?: number;
+  wind?: number;
+  windDirection?: number;
+  rain?: number;
+}
+
+/** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic, but for `wallMs`. */
 export interface Conditions {
   nowMs: number;
+  wallMs: number;
   minuteOfDay: number;
   use: UsePeriod;
   co2Ppm: number | undefined;
@@ -78,6 +118,9 @@ export interface Conditions {
   temperatureAtMs: number;
   humidityPercent: number | undefined;
   outdoor: Sample;
+  /** The hours are in order, and the array is the same until they change. A stale or absurd one is `undefined`. */
+  forecast: readonly ForecastHour[] | undefined;
+  sky: Sky;
   /** The room is still waiting for first readings, before it falls back on the clock. */
   isStarting: boolean;
   /** Every sensor has had its time to give a first reading. */
@@ -96,6 +139,11 @@ export interface Conditions {
   /** Nothing will be left to shut the window in a storm. */
   isStopping: boolean;
   overrideOpening: number | undefined;
+  overrideShade?: number | undefined;
+  /** Someone has asked for the fan's full speed. */
+  isBoosted?: boolean | undefined;
+  /** What the room's air unit really does now, and the most that its other rooms ask of it. */
+  airUnit?: { speed: number; isBypassed: boolean; othersSpeed: number } | undefined;
   isQuiet: boolean;
   /** The alarms that stood after the last decision, in this run or the one before. */
   alarms: readonly { code: string }[];
@@ -119,6 +167,11 @@ export const MIN_FULL_SCALE_PPM = 1900;
 /** Whether the reading means "at least this". */
 export function isCo2AtFullScale({ co2Ppm = 0, isCo2Flat }: Conditions): boolean {
   return isCo2Flat && co2Ppm >= MIN_FULL_SCALE_PPM;
+}
+
+/** Whether the wind holds this window shut, or this shade up. */
+export function isHeldByWind(part: PaneSettings | ShadeSettings, hazards: Hazards): boolean {
+  return hazards.windOverMetresPerSecond >= part.windLimitMetresPerSecond;
 }
 
 export function midComfortC({ heatToC, coolAboveC }: Comfort): number {

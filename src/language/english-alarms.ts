@@ -17,6 +17,8 @@ const HELD_BACK = {
 const STALE = {
   ...HELD_BACK,
   'fan-fault': 'The fan cannot be driven: open the door, and have the fan checked',
+  'air-unit-fault': 'The air unit cannot be driven: open the door, and have the unit checked',
+  'air-unit-stopped': 'The air unit is stopped for the sake of another room: open the door',
   'no-outputs': 'Nothing here can air it: open a window or the door',
   unused: 'The room is not aired outside its timetable: open the window, or add these hours',
   manual: 'The window should be open: open it, and the door',
@@ -82,6 +84,7 @@ const IMPLAUSIBLE = {
 const LOW_BATTERY = {
   valve: () => 'The radiator valve has a low battery. Replace it this week.',
   window: () => 'A window motor has a low battery. Charge or replace it this week.',
+  shade: () => 'The shade has a low battery. Charge or replace it this week.',
   sensor: (sensor: string) => `Sensor ${sensor} has a low battery. Replace it this week.`,
 };
 
@@ -100,6 +103,16 @@ const HISTORY_RISKS = {
   'archive-missing': (failure: string) => `${failure} ${OWN} ${GRANT}`,
 };
 
+export const FORECAST_TROUBLES = {
+  unreachable: "The provider cannot be reached: check the gateway's link to the internet.",
+  refused: 'The provider refuses: check "forecast" in the site file, and its key or contact.',
+  unusable: "What comes makes no sense: check its source, and the gateway's date.",
+  silent: "None has come: check its source, and the gateway's date.",
+  doubted: 'It is far from the outdoor thermometer: check "location", and that the thermometer is in shade.',
+};
+
+export type ForecastTrouble = keyof typeof FORECAST_TROUBLES;
+
 /**
  * Each alarm's message. A `fault` is a device's own text. The codes and their values are stored in history, so add
  * to them and change none.
@@ -117,6 +130,10 @@ export const ALARMS = {
   'window-fault': (fault: string) => `The window cannot be driven: ${fault}`,
   'heating-fault': (fault: string) => `The heating cannot be driven: ${fault}`,
   'fan-fault': (fault: string) => `The fan cannot be driven: ${fault}`,
+  'shade-fault': (fault: string) => `The shade cannot be driven, and may be down in wind: ${fault}`,
+  'air-unit-fault': (unit: string, fault: string) => `Air unit ${unit} cannot be driven: ${fault}`,
+  'air-unit-stopped': (unit: string, room: string) =>
+    `Air unit ${unit} is stopped, as room ${room} is under a service lock or the fire input.`,
   'indicator-fault': (fault: string) => `The indicator cannot be driven: ${fault}`,
   'boiler-fault': (fault: string) => `The boiler cannot be driven: ${fault}`,
   'storage-fault': (fault: string) => `History cannot be saved: ${fault}`,
@@ -126,6 +143,8 @@ export const ALARMS = {
     HISTORY_RISKS[risk](`History cannot be written to the archive folder ${folder}.`, hiddenFolder),
   'duplicate-gateway': (name: string) =>
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
+  'forecast-unavailable': (trouble: ForecastTrouble) =>
+    `There has been no good forecast for hours. Control goes on. ${FORECAST_TROUBLES[trouble]}`,
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

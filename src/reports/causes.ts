@@ -23,10 +23,23 @@ export type Cause = keyof typeof CAUSES;
 /** What a cause is read from. */
 export type RecordedState = Omit<
   RoomState<ReasonCodes>,
-  'temperature' | 'humidity' | 'heatToC' | 'heatUntilWallMs' | 'quietUntilWallMs'
+  | 'temperature'
+  | 'humidity'
+  | 'heatToC'
+  | `${'heat' | 'quiet' | 'shade' | 'boost'}UntilWallMs`
+  | 'shade'
+  | 'airUnit'
+  | 'bypass'
+  | 'preferences'
 >;
 
-const AIR_FAULTS: AlarmCode[] = ['window-fault', 'fan-fault', 'window-ineffective', 'co2-missing'];
+const AIR_FAULTS: AlarmCode[] = [
+  'window-fault',
+  'fan-fault',
+  'air-unit-fault',
+  'window-ineffective',
+  'co2-missing',
+];
 /** A room that cannot be heated is aired less. */
 const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
 /** Every other limit in safety mode is the weather's. */
@@ -55,8 +68,12 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
-  /** There is no cause while CO2 is within the limit. */
-  causeAt(state: RecordedState): Cause | undefined {
+  /** There is no cause while CO2 is within the limit. An entry of the timetable may give other limits. */
+  causeAt(
+    state: RecordedState,
+    ownLimitPpm = this.plan.co2LimitPpm,
+    limitPpm = this.room.limitPpm,
+  ): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
     const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
@@ -64,10 +81,10 @@ export class CauseFinder {
     this.previousWallMs = wallMs;
     const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
     if (hindrance) this.last = { cause: hindrance, wallMs };
-    if (co2 !== null && co2 < this.room.limitPpm - CLEARED_BY_PPM) this.last = undefined;
-    if (co2 === null || co2 <= this.room.limitPpm) return undefined;
+    if (co2 !== null && co2 < limitPpm - CLEARED_BY_PPM) this.last = undefined;
+    if (co2 === null || co2 <= limitPpm) return undefined;
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
-    if (!isFull && co2 <= this.plan.co2LimitPpm) return 'setting';
+    if (!isFull && co2 <= ownLimitPpm) return 'setting';
     if (advice && !state.windowOpen && !advice.followed) return 'manual';
     const lacksHeat = (heating ?? 0) >= NEARLY_FULL || BUDGET_WAITS.includes(state.reason.heating);
     return isFull || lacksHeat ? 'capacity' : 'control';
@@ -78,7 +95,7 @@ export class CauseFinder {
 function hindranceIn(state: RecordedState, isWide: boolean, isFull: boolean): Cause | undefined {
   const { mode, reason, alarms } = state;
   if (hasAny(alarms, ['fire'])) return 'fire';
-  if (state.locked) return 'service-lock';
+  if (state.locked || hasAny(alarms, ['air-unit-stopped'])) return 'service-lock';
   if (mode === 'safety' && !isFull) {
     if (hasAny(alarms, ['frost']) && hasAny(alarms, HEAT_FAULTS)) return 'fault';
     return (reason.cause && LIMITS_BESIDES_WEATHER[reason.cause]) ?? 'weather';

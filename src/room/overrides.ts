@@ -6,14 +6,17 @@ import type { StateObject } from '../store/state-objects.ts';
 import type { RoomContext } from './context.ts';
 import {
   asksDifferently,
+  asksOfMotors,
   type DecisionOutcome,
   type RoomEvent,
   type RoomObjectState,
   roomClass,
 } from './room-class.ts';
+import { SavedPreferences } from './saved-preferences.ts';
 
 /** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
 export class Overrides {
+  readonly preferences: SavedPreferences;
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
@@ -25,6 +28,7 @@ export class Overrides {
     private readonly context: RoomContext,
     onChange: () => void,
   ) {
+    this.preferences = new SavedPreferences(room, context);
     this.object = context.objects.open(roomClass, room, () => {
       if (asksDifferently(this.state, this.lastTaken)) onChange();
     });
@@ -46,11 +50,12 @@ export class Overrides {
     return this.lastTaken;
   }
 
-  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd'): number | null {
+  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd'): number | null {
     return this.object.dueWallMs(timer) ?? null;
   }
 
   override(opening: number, durationMs: number): void {
+    this.preferences.hearWindow(opening);
     this.object.send({ type: 'override', override: { opening }, durationMs });
   }
 
@@ -60,14 +65,24 @@ export class Overrides {
   }
 
   askForHeat(heatToC: number, durationMs: number): void {
+    this.preferences.hearHeat(heatToC);
     this.object.send({ type: 'heat', request: { heatToC, durationMs } });
+  }
+
+  askForShade(shade: number, durationMs: number): void {
+    this.object.send({ type: 'shade', request: { shade, durationMs } });
+  }
+
+  /** With no duration, the boost ends. */
+  setBoost(durationMs: number | undefined): void {
+    this.object.send({ type: 'boost', durationMs });
   }
 
   /** Ends every override but a service lock. */
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);
-    this.object.send({ type: 'release' });
+    this.object.send({ type: 'still' });
   }
 
   setLock(isLocked: boolean, options: RoomOptions): void {
@@ -84,7 +99,7 @@ export class Overrides {
    */
   keepLock(options: RoomOptions): void {
     const { room, context } = this;
-    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'release' });
+    if (options.serviceLock || this.isLockedBySiteFile) this.object.send({ type: 'still' });
     this.isLockedBySiteFile = options.serviceLock;
     const { isLocked } = this.state;
     const holder = context.locks.holderOf(room, options);
@@ -98,13 +113,13 @@ export class Overrides {
 
   /** The fire input ends an override, which would otherwise reopen a window in a room that people have left. */
   noteOutcome(decided: DecisionOutcome, isFire: boolean): void {
-    const { mode, opening, alarms, override } = this.state;
+    const { mode, opening, alarms } = this.state;
     // A window held still may stand where an override left it, and a restart must not take that for a target.
     const outcome = this.isLocked || isFire ? { ...decided, opening } : decided;
     if (outcome.mode !== mode || outcome.opening !== opening || !areSameAlarms(outcome.alarms, alarms))
       this.object.send({ type: 'decided', outcome });
     // An override may still be on a disk that has not been read, so a fire's start always sends the release.
-    if (isFire && (override || !this.wasFire)) this.object.send({ type: 'release' });
+    if (isFire && (asksOfMotors(this.state) || !this.wasFire)) this.object.send({ type: 'still' });
     this.wasFire = isFire;
   }
 }

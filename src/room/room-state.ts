@@ -1,5 +1,6 @@
 import type { Advice } from '../control/advice.ts';
 import type { Mode } from '../control/conditions.ts';
+import type { Preferences } from '../control/preferences.ts';
 import type { Alarm, Reason, WordedAlarm } from '../language/codes.ts';
 import { alarmText, reasonText } from '../language/render.ts';
 
@@ -11,7 +12,15 @@ export interface RoomState<Why = Reason, Warning = Alarm> {
   humidity: number | null;
   window: number | null;
   heating: number | null;
+  /** With an air unit, this is what the room asks of it. */
   fan: number | null;
+  /** These five are absent where they do not apply, so that they cost other rooms' records nothing. */
+  shade?: number | undefined;
+  shadeUntilWallMs?: number | undefined;
+  boostUntilWallMs?: number | undefined;
+  /** The speed at which the room's air unit really runs. */
+  airUnit?: number | undefined;
+  bypass?: boolean | undefined;
   mode: Mode;
   reason: Why;
   alarms: readonly Warning[];
@@ -29,6 +38,8 @@ export interface RoomState<Why = Reason, Warning = Alarm> {
   windowOpen: boolean | null;
   /** Only a room with a manual window gives advice. */
   advice: Pick<Advice, 'action' | 'followed'> | null;
+  /** How it has adapted to overrides that keep coming. Older records lack it. */
+  preferences?: Preferences | null;
 }
 
 /** A decision between two cycles that changed an output. */
@@ -37,6 +48,7 @@ export interface OutputChange<Why = Reason> {
   window: number | null;
   heating: number | null;
   fan: number | null;
+  shade?: number | undefined;
   reason: Why;
   path: string[];
 }

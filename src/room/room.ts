@@ -1,10 +1,12 @@
-import type { ManualChange } from '../actuators/level-output.ts';
+import { TARGET_ROLES } from '../actuators/roles.ts';
 import { InputError, messageOf } from '../common/errors.ts';
-import type { RoomOptions } from '../config/site.ts';
+import type { AirSupply } from '../config/air-unit-options.ts';
+import { type RoomOptions, windLimitsOf } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { RoomSettings } from '../control/conditions.ts';
 import { type Decision, initialMemory } from '../control/law.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
+import type { Comfort } from '../control/options.ts';
 import { areSameAlarms } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, logAlarmChanges } from './alarms.ts';
@@ -12,14 +14,14 @@ import { logCommand, logRefusal } from './command-log.ts';
 import type { RoomContext } from './context.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
-import { Outputs } from './outputs.ts';
+import { Outputs, type RoomManualChange } from './outputs.ts';
 import { Overrides } from './overrides.ts';
 import type { PlantClient } from './plant-link.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
 import type { OutputChange, RoomCycle, RoomState } from './room-state.ts';
 import { SavedKnowledge } from './saved-knowledge.ts';
 import { SensorGroup } from './sensor-group.ts';
-import { heatingTo, settingsOf } from './settings.ts';
+import { settingsOf } from './settings.ts';
 import { stateAfter } from './state-after.ts';
 
 const MAX_CHANGES_PER_CYCLE = 50;
@@ -29,6 +31,7 @@ export interface RoomSetUp {
   options: RoomOptions;
   calendar: Calendar;
   outdoor: SensorGroup;
+  airSupply?: AirSupply | undefined;
 }
 
 /** What a reload does to a room that it keeps. Outputs whose options are as they were run on untouched. */
@@ -48,6 +51,8 @@ export interface RoomParts {
 /** What follows from a set-up. */
 interface RoomComponents extends RoomSetUp {
   settings: RoomSettings;
+  /** The settings while the room's air unit cannot run. */
+  unsupplied: RoomSettings;
   indoor: SensorGroup;
   inputs: Inputs;
 }
@@ -82,7 +87,16 @@ export class Room {
 
     const { opening, mode, override } = this.overrides.state;
     const memory = initialMemory(override ? 0 : opening, this.savedKnowledge.load());
-    this.decision = { window: opening, fan: 0, heating: 0, mode, reason: {}, memory };
+    this.decision = {
+      window: opening,
+      fan: 0,
+      bypass: false,
+      shade: 0,
+      heating: 0,
+      mode,
+      reason: {},
+      memory,
+    };
     this.recorded = this.decision;
   }
 
@@ -92,6 +106,11 @@ export class Room {
 
   get settings(): RoomSettings {
     return this.components.settings;
+  }
+
+  /** These are the limits that apply now, short of a temperature that someone has asked for. */
+  get comfort(): Comfort {
+    return this.components.inputs.limits.comfort;
   }
 
   get learned(): Learned {
@@ -150,7 +169,9 @@ export class Room {
   /** A jog runs only under a service lock, so that nothing else moves while someone stands at the window. */
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
-    const refusal = jogRefusal(this.components.inputs.read(this.overrides.state));
+    const refusal = jogRefusal(
+      this.components.inputs.read(this.overrides.state, this.overrides.preferences.current),
+    );
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.context.clock);
     this.jog = jog;
@@ -163,9 +184,10 @@ export class Room {
     const before = this.state;
     const path = this.isStopped ? undefined : this.decide(this.decision);
     if (!path || !this.state || !before) return path !== undefined;
-    const { wallMs, window, heating, fan, reason } = this.state;
-    if (window === before.window && heating === before.heating && fan === before.fan) return true;
-    if (this.changes.push({ wallMs, window, heating, fan, reason, path }) > MAX_CHANGES_PER_CYCLE)
+    const { state } = this;
+    if (TARGET_ROLES.every((role) => state[role] === before[role])) return true;
+    const { wallMs, window, heating, fan, shade, reason } = state;
+    if (this.changes.push({ wallMs, window, heating, fan, shade, reason, path }) > MAX_CHANGES_PER_CYCLE)
       this.changes.shift();
     return true;
   }
@@ -187,21 +209,25 @@ export class Room {
 
   private build(setUp: RoomSetUp, kept: SensorGroup | undefined): RoomComponents {
     const { name, context } = this.parts;
-    const { options, calendar, outdoor } = setUp;
+    const { options, calendar, outdoor, airSupply } = setUp;
     this.outputs.build(options);
     const indoor =
       kept ??
       new SensorGroup({
         room: { name, options },
         sensors: options.sensors,
+        windLimits: windLimitsOf([options]),
         context,
         onUrgentChange: () => void this.decideNow(),
         onSignificantAir: () => this.parts.onNewAir(this),
         onButton: () => this.pressButton(),
       });
-    this.outputs.windows.holdUntil(Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs));
-    const inputs = new Inputs({ options, calendar, outdoor, indoor, outputs: this.outputs, context });
-    return { options, calendar, outdoor, settings: settingsOf(options, context.safety), indoor, inputs };
+    this.outputs.stagger.notBeforeMs = Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs);
+    const unsupplied = settingsOf(options, context.safety);
+    const settings = airSupply ? settingsOf(options, context.safety, airSupply) : unsupplied;
+    const panes = settings.window?.panes;
+    const inputs = new Inputs({ options, panes, calendar, outdoor, indoor, outputs: this.outputs, context });
+    return { options, calendar, outdoor, settings, unsupplied, indoor, inputs };
   }
 
   private asPlantClient(): PlantClient {
@@ -225,20 +251,21 @@ export class Room {
     this.takeOverride({ opening: opening ? 0 : 1 }, 'its button');
   }
 
-  private followManualChange(change: ManualChange): void {
+  private followManualChange(change: RoomManualChange): void {
+    const cover = 'shade' in change ? 'its shade' : 'a window';
     const isTaken = this.takeOverride(
       change,
-      'opening' in change ? "a window's own switch" : "its valve's own dial",
+      'heatToC' in change ? "its valve's own dial" : `${cover}'s own switch`,
     );
     const { heater } = this.outputs;
-    if (!isTaken || !heater || 'opening' in change) return;
+    if (!isTaken || !heater || !('heatToC' in change)) return;
     // The person has moved the valve already, so a minimum time would only set it back on them.
     if (this.decision.heating === 1 && !heater.isOn) heater.force();
     else if (this.decision.heating === 0) heater.stop();
   }
 
   /** An override while nothing may move is dropped, or it would run later with nobody expecting it. */
-  private takeOverride(change: ManualChange, source: string): boolean {
+  private takeOverride(change: RoomManualChange, source: string): boolean {
     const { name: target, context } = this.parts;
     const minutes = this.components.options.buttonMinutes;
     if (this.isHeldStill || this.overrides.isLocked) {
@@ -248,6 +275,7 @@ export class Room {
     const command = 'opening' in change ? { window: change.opening } : change;
     logCommand(context.log, { target, command: { ...command, minutes }, source });
     if ('opening' in change) this.overrides.override(change.opening, minutes * MINUTE_MS);
+    else if ('shade' in change) this.overrides.askForShade(change.shade, minutes * MINUTE_MS);
     else this.overrides.askForHeat(change.heatToC, minutes * MINUTE_MS);
     return true;
   }
@@ -255,13 +283,18 @@ export class Room {
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
     const { outputs, decision, store } = this;
-    const { settings, inputs } = this.components;
+    const { settings: supplied, unsupplied, inputs } = this.components;
+    const { airUnit } = outputs.plant;
     try {
       const asked = this.overrides.take();
-      const conditions = inputs.read(asked);
+      const preferences = this.overrides.preferences.current;
+      const conditions = inputs.read(asked, preferences);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
+      // This comes before the law, so that nothing there can keep a fire from stopping the unit.
+      airUnit?.hold(conditions.hazards.fire || conditions.isLocked, outputs.stagger.notBeforeMs);
+      const settings = airUnit?.isAvailable === false ? unsupplied : supplied;
       const path = readingLifeCycle.run({
-        settings: asked.heatToC ? heatingTo(settings, asked.heatToC) : settings,
+        settings: inputs.settingsNow(settings, asked, preferences),
         conditions,
         outputs,
         decision,
@@ -290,6 +323,12 @@ export class Room {
     this.decision = decision;
     this.state = stateAfter(reading, outcome, this.overrides, context.clock.wallMs());
     if (!areSameAlarms(alarms, alarmsBefore)) logAlarmChanges(context.log, name, alarmsBefore, alarms);
+    this.overrides.preferences.situation = {
+      conditions: reading.conditions,
+      comfort: this.comfort,
+      mode: decision.mode,
+      opening,
+    };
     this.overrides.noteOutcome(outcome, reading.conditions.hazards.fire);
     onState(name, this.state);
   };
