@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, midComfortC, type RoomSettings } from './conditions.ts';
+import { type Conditions, humidityAt, midComfortC, type RoomSettings } from './conditions.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
@@ -88,9 +88,11 @@ function isDamp(
   if (comfort.humidityPercent === undefined || humidityPercent === undefined) return false;
   if (humidityPercent <= comfort.humidityPercent - (wasDamp ? DRY_AGAIN_PERCENT : 0)) return false;
   if (outdoor.temperature === undefined || temperatureC === undefined) return true;
-  // Near room temperature, air can hold about 6.5 % more water for each kelvin.
-  const warmedPercent =
-    (outdoor.humidity ?? DEFAULT_OUTDOOR_PERCENT) * 1.065 ** (outdoor.temperature - temperatureC);
+  const warmedPercent = humidityAt(
+    temperatureC,
+    outdoor.humidity ?? DEFAULT_OUTDOOR_PERCENT,
+    outdoor.temperature,
+  );
   return warmedPercent < humidityPercent - (wasDamp ? 0 : DRY_AGAIN_PERCENT);
 }
 
