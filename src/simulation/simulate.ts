@@ -66,8 +66,9 @@ function followRooms(gateway: Gateway, building: Building): void {
   gateway.onState((name, state) => {
     const [room, last] = [building.room(name), followed.get(name)];
     if (!last || 'text' in state.reason) return;
-    room.comfort = gateway.room(name).comfort;
-    const { co2Ppm } = room.comfort;
+    const { comfort } = gateway.room(name);
+    room.scoreBy(comfort);
+    const { co2Ppm } = comfort;
     const reason = { cause: state.reason.cause?.[0], heating: state.reason.heating?.[0] };
     room.cause = last.causes.causeAt({ ...state, co2: room.co2Ppm, reason }, co2Ppm, co2Ppm);
     if ((state.shade ?? 0) !== last.shade) room.scores.shadeMoves += 1;

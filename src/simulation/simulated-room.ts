@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
 import {
   closeSecondsOf,
@@ -57,9 +58,9 @@ interface Motor {
 /** A room model with relays and people. It catches up with the clock whenever it is looked at or switched. */
 export class SimulatedRoom {
   readonly scores = noRoomScores();
-  /** It is scored by these limits, and time over them is put down to this cause. */
-  comfort: Comfort;
+  /** Time over the CO2 limit is put down to this. */
   cause: Cause | undefined;
+  private comfort: Comfort;
   private supply: AirSupply | undefined;
   private readonly facade: Facade;
   private readonly model: RoomModel;
@@ -100,6 +101,12 @@ export class SimulatedRoom {
     this.catchUp();
     this.supply = supply;
     this.levels[role] = level;
+  }
+
+  /** Scores by these limits from now on. The time before is still judged by the old ones. */
+  scoreBy(comfort: Comfort): void {
+    if (comfort !== this.comfort && !isDeepStrictEqual(comfort, this.comfort)) this.catchUp();
+    this.comfort = comfort;
   }
 
   /** This is the true level, when the room last caught up. */
