@@ -5,9 +5,10 @@ import { drawScenario, LEARNING_MINUTES, type Scenario } from './scenario.ts';
 export const ROOMS_PER_SET = 108;
 const MAX_WINTER_C = 7;
 
+/** The files differ in the minute of its hour for which a row's direct, diffuse and horizontal sun agree. */
 export const CLIMATES = [
-  { name: 'Brussels', file: 'BEL_VLG_Uccle.064470_TMYx.2007-2021.epw', designC: -6 },
-  { name: 'Denver', file: 'USA_CO_Denver.Intl.AP.725650_TMY3.epw', designC: -14 },
+  { name: 'Brussels', file: 'BEL_VLG_Uccle.064470_TMYx.2007-2021.epw', designC: -6, sunMinute: 60 },
+  { name: 'Denver', file: 'USA_CO_Denver.Intl.AP.725650_TMY3.epw', designC: -14, sunMinute: 30 },
 ];
 
 /** The controller's constants were chosen on `development`. `unseen` is only for reporting. */

@@ -156,6 +156,8 @@ function drawRoom(random: Random, brief: RoomBrief, use: Use, sky: Sky, designC:
     // The glass is 12 to 22 % of the floor, and lets half of the sun through.
     sunAreaM2: 0.5 * random.between(0.12, 0.22) * floorM2,
   };
+  // Building codes commonly ask for windows that open by a twentieth of the floor.
+  physics.windowAreaM2 = Math.max(physics.windowAreaM2, random.between(0.04, 0.06) * floorM2);
   return {
     brief,
     physics,

@@ -11,7 +11,7 @@ const MISSING_RAIN_MM = 999;
 /** Less in an hour is drizzle that neither a sensor nor a floor would notice. */
 const MIN_RAIN_MM = 0.2;
 
-/** Sun and rain are for the whole hour, and the rest is as at its end. */
+/** Rain is for the whole hour, sun is as at the place's `sunMinute`, and the rest is as at the hour's end. */
 export interface Hour {
   temperatureC: number;
   directWattsPerM2: number;
@@ -25,6 +25,7 @@ export interface Hour {
 export interface Place {
   name: string;
   designC: number;
+  sunMinute: number;
   latitude: number;
   longitude: number;
   utcOffsetHours: number;
@@ -34,7 +35,7 @@ export interface Place {
 
 /** Reads the columns that the product's own reader has no use for, such as direct sun and depth of rain. */
 export function readPlaces(weatherFolder: string): Place[] {
-  return CLIMATES.map(({ name, file, designC }) => {
+  return CLIMATES.map(({ name, file, designC, sunMinute }) => {
     const text = readFileSync(join(weatherFolder, file));
     const [location = []] = parse(text, { toLine: 1 });
     const [latitude = 0, longitude = 0, utcOffsetHours = 0] = location.slice(6).map(Number);
@@ -50,7 +51,7 @@ export function readPlaces(weatherFolder: string): Place[] {
         rainMm: rainMm >= MIN_RAIN_MM && rainMm < MISSING_RAIN_MM ? rainMm : 0,
       };
     });
-    return { name, designC, latitude, longitude, utcOffsetHours, hours };
+    return { name, designC, sunMinute, latitude, longitude, utcOffsetHours, hours };
   });
 }
 

@@ -133,12 +133,15 @@ export class RivalRoom {
     return Math.ceil(steps * clamp(Math.max(overPpm / bandPpm, overK / coolBandK), 0, 1)) / steps;
   }
 
-  private scaleFor({ temperatureC }: Outdoors): number {
+  private scaleFor({ temperatureC, isSummer }: Outdoors): number {
     const { tuning, onWallMetresPerSecond: wind } = this;
     const forCold = clamp(1 - tuning.coldScalePerK * (tuning.coldFromC - temperatureC), 0.1, 1);
     // Wind is welcome in a room that is too hot.
     if (this.temperatureC > this.brief.comfort.coolAboveC) return forCold;
-    return forCold / (1 + (wind > 0 ? tuning.windwardScale : -tuning.leewardScale) * wind);
+    const { use, hasUnit } = this.brief;
+    const forRoom = isSummer ? 1 : (use === 'office' ? tuning.officeScale : 1) * (hasUnit ? tuning.unitRoomScale : 1);
+    const forWind = 1 / (1 + (wind > 0 ? tuning.windwardScale : -tuning.leewardScale) * wind);
+    return Math.min(1, forCold * forRoom * forWind);
   }
 
   /** A wall that has been wet, and a room that has been stale, count as such until the rain ends. That spares moves. */

@@ -5,7 +5,7 @@ export const RIVAL_RANGES = {
   /** Windows open in steps over a band of CO2, which starts this far from the limit. */
   startPpm: [-500, 100],
   bandPpm: [50, 900],
-  steps: [1, 8],
+  steps: [1, 10],
   hysteresisPpm: [0, 500],
   dwellMinutes: [0, 40],
   /** Above 1, the first steps are the smaller ones. */
@@ -20,9 +20,12 @@ export const RIVAL_RANGES = {
   coldScalePerK: [0, 0.08],
   windwardScale: [0, 0.3],
   leewardScale: [0, 0.15],
+  /** Outside summer, the opening is scaled in an office, and in the unit's rooms. */
+  officeScale: [0.2, 1.4],
+  unitRoomScale: [0.2, 1.4],
   /** Cooling starts this far from the upper limit, if the outdoors is cooler by the margin. */
   coolFromK: [-5, 1],
-  summerCoolFromK: [-6, 0],
+  summerCoolFromK: [-8, 0],
   coolBandK: [0.3, 5],
   coolHysteresisK: [0.2, 3],
   coolMarginK: [-2, 3],
@@ -38,17 +41,17 @@ export const RIVAL_RANGES = {
   rainReliefPpm: [-150, 600],
   rainRelief: [0, 1],
   /** Night cooling runs in summer, from this far above `heatToC`, and no earlier than this before use. */
-  nightStopK: [-2, 5],
-  nightHysteresisK: [0.3, 4],
+  nightStopK: [-4, 5],
+  nightHysteresisK: [0.3, 7],
   nightMarginK: [0, 6],
   nightLeadMinutes: [120, 3900],
   nightSummerFromC: [8, 22],
   nightSpeed: [0, 1],
   /** Blinds come down with this sun on the wall, in a room that is this far from its upper limit. */
-  shadeWattsPerM2: [50, 700],
+  shadeWattsPerM2: [10, 500],
   shadeFromK: [-5, 1],
   summerShadeFromK: [-7, 1],
-  emptyShadeWattsPerM2: [50, 700],
+  emptyShadeWattsPerM2: [10, 500],
   emptyShadeFromK: [-9, 1],
   /** They rise once the sun has been under this share, or the room cool, for the delay. */
   shadeReleaseShare: [0.2, 1],
@@ -65,7 +68,7 @@ export const RIVAL_RANGES = {
   unitCoolMarginK: [0, 6],
   /** The bypass opens when the coolest of its rooms is this far above `heatToC`. */
   bypassFromK: [0, 6],
-  summerBypassFromK: [-1, 5],
+  summerBypassFromK: [-3, 5],
   /** Preheating lasts a fixed time, and longer for each kelvin that the room is short. */
   preheatMinutes: [0, 400],
   preheatMinutesPerK: [0, 150],

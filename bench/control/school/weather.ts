@@ -62,10 +62,10 @@ export function drawSky(
     blend((hour) => hour.windMetresPerSecond * part(hour.windFromDegrees * RADIANS_PER_DEGREE), minute);
   const beams = Array.from(clouds, (cloud, minute) => {
     const { east, north, up } = sunDirection(place, firstDay * DAY_MINUTES + minute);
-    const watts = up > 0 ? Math.min(1050, cloud * blend((hour) => hour.directWattsPerM2, minute, 30)) : 0;
+    const watts = up > 0 ? Math.min(1050, cloud * blend((hour) => hour.directWattsPerM2, minute, place.sunMinute)) : 0;
     return { east: watts * east, north: watts * north, up: watts * up };
   });
-  const diffuseWattsPerM2 = series((minute) => blend((hour) => hour.diffuseWattsPerM2, minute, 30));
+  const diffuseWattsPerM2 = series((minute) => blend((hour) => hour.diffuseWattsPerM2, minute, place.sunMinute));
   return {
     temperatureC: series((minute) => blend((hour) => hour.temperatureC, minute)),
     windMetresPerSecond: gusts.map(
@@ -155,7 +155,9 @@ export function drawForecast(
     const [ended, coming, wet] = [-1, 0, -rainLateHours].map(
       (offset) => place.hours[hourOfYear + lead + offset],
     ) as [Hour, Hour, Hour];
-    const sun = ((ended.horizontalWattsPerM2 + coming.horizontalWattsPerM2) / 2) * (1 + 0.2 * cloud(lead));
+    const share = 1 - place.sunMinute / 60;
+    const trueSun = (1 - share) * ended.horizontalWattsPerM2 + share * coming.horizontalWattsPerM2;
+    const sun = trueSun * (1 + 0.2 * cloud(lead));
     return {
       time: isoTime(wallMs + lead * HOUR_MS),
       temperature: Math.round(10 * (ended.temperatureC + warmth(lead))) / 10,
