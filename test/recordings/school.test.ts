@@ -23,7 +23,11 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 function hold(school, { window = 0, shade = 0, speed = 0, bypass = false }) {
   const plant = new SchoolPlant(school);
   while (!plant.isOver) {
-    const rooms = plant.rooms.map(({ model }) => ({ window, shade, heating: Number(model.temperatureC < 20) }));
+    const rooms = plant.rooms.map(({ model }) => ({
+      window,
+      shade,
+      heating: Number(model.temperatureC < 20),
+    }));
     plant.step({ rooms, unit: { speed, bypass } });
   }
   return sumSchoolScores(plant.scores);
@@ -36,7 +40,8 @@ test('a seed always gives the same school', () => {
 test("the sun that is worked out agrees with the weather year's own on the horizontal", () => {
   for (const place of places) {
     const errors = place.hours.map((hour, index) => {
-      const direct = hour.directWattsPerM2 * Math.max(0, sunDirection(place, 60 * index + place.sunMinute).up);
+      const direct =
+        hour.directWattsPerM2 * Math.max(0, sunDirection(place, 60 * index + place.sunMinute).up);
       return Math.abs(direct + hour.diffuseWattsPerM2 - hour.horizontalWattsPerM2);
     });
     expect(sum(errors) / sum(place.hours.map((hour) => hour.horizontalWattsPerM2))).toBeLessThan(0.02);
@@ -57,7 +62,12 @@ test("showers keep the hour's depth of rain, which strikes only the windward wal
   expect(sum(showers) / 60).toBeCloseTo(4.3);
   expect(showers.subarray(0, 60)).toContain(0);
   const steady = (value) => wet.sky.temperatureC.map(() => value);
-  const sky = { ...wet.sky, windFromDegrees: steady(270), windMetresPerSecond: steady(4.5), rainMmPerHour: steady(1) };
+  const sky = {
+    ...wet.sky,
+    windFromDegrees: steady(270),
+    windMetresPerSecond: steady(4.5),
+    rainMmPerHour: steady(1),
+  };
   const onWall = (facing) => wallOf(sky, facing).rainLitresPerM2Hour[0];
   expect([270, 210, 90].map(onWall)).toEqual([expect.closeTo(1), expect.closeTo(0.5), 0]);
 });
@@ -71,7 +81,9 @@ test('open windows in a wet week let in rain and draughts, and shut ones do not'
 
 test('a hot week overheats even the rival, and blinds help', () => {
   expect(sumSchoolScores(runRival(hot, tuning)).hotKelvinHours).toBeGreaterThan(10);
-  expect(hold(hot, { window: 0.3, shade: 1 }).hotKelvinHours).toBeLessThan(0.7 * hold(hot, { window: 0.3 }).hotKelvinHours);
+  expect(hold(hot, { window: 0.3, shade: 1 }).hotKelvinHours).toBeLessThan(
+    0.7 * hold(hot, { window: 0.3 }).hotKelvinHours,
+  );
 });
 
 test('a unit at half speed takes under a quarter of the electricity, and its bypass wastes heat', () => {
@@ -95,13 +107,18 @@ test.for([
 ])('$name shuts for a gale and for people in a draught', { timeout: 180_000 }, async ({ run }) => {
   const draught = { wattsPerM2: 10, patienceMinutes: 5, shutMinutes: 20 };
   const windMetresPerSecond = wet.sky.windMetresPerSecond.slice().fill(12, 8 * 1440 + 600, 8 * 1440 + 660);
-  const school = { ...wet, sky: { ...wet.sky, windMetresPerSecond }, rooms: wet.rooms.map((room) => ({ ...room, draught })) };
+  const school = {
+    ...wet,
+    sky: { ...wet.sky, windMetresPerSecond },
+    rooms: wet.rooms.map((room) => ({ ...room, draught })),
+  };
   const shutUntil = school.rooms.map(() => 0);
   let widest = 0;
   const scores = await run(school, (plant, outputs) => {
     for (const [index, { isComplaining }] of plant.rooms.entries()) {
       if (isComplaining) shutUntil[index] = plant.minute + draught.shutMinutes;
-      if (plant.minute < shutUntil[index] || plant.readOutdoor().wind > 10) widest = Math.max(widest, outputs.rooms[index].window);
+      if (plant.minute < shutUntil[index] || plant.readOutdoor().wind > 10)
+        widest = Math.max(widest, outputs.rooms[index].window);
     }
   });
   expect(sumSchoolScores(scores).complaints).toBeGreaterThan(5);
@@ -120,7 +137,10 @@ test('the rival keeps to nightCooling outside the timetable', () => {
 
 test("the rival's stored settings are whole, and beat the middle of their ranges", () => {
   expect(Object.keys(tuning)).toEqual(Object.keys(RIVAL_RANGES));
-  const middle = Object.fromEntries(Object.entries(RIVAL_RANGES).map(([name, [low, high]]) => [name, (low + high) / 2]));
-  const costOf = (settings) => schoolCost(sumSchoolScores(schools.flatMap((school) => runRival(school, settings))));
+  const middle = Object.fromEntries(
+    Object.entries(RIVAL_RANGES).map(([name, [low, high]]) => [name, (low + high) / 2]),
+  );
+  const costOf = (settings) =>
+    schoolCost(sumSchoolScores(schools.flatMap((school) => runRival(school, settings))));
   expect(costOf(tuning)).toBeLessThan(0.9 * costOf(middle));
 });

@@ -139,7 +139,9 @@ export class RivalRoom {
     // Wind is welcome in a room that is too hot.
     if (this.temperatureC > this.brief.comfort.coolAboveC) return forCold;
     const { use, hasUnit } = this.brief;
-    const forRoom = isSummer ? 1 : (use === 'office' ? tuning.officeScale : 1) * (hasUnit ? tuning.unitRoomScale : 1);
+    const forRoom = isSummer
+      ? 1
+      : (use === 'office' ? tuning.officeScale : 1) * (hasUnit ? tuning.unitRoomScale : 1);
     const forWind = 1 / (1 + (wind > 0 ? tuning.windwardScale : -tuning.leewardScale) * wind);
     return Math.min(1, forCold * forRoom * forWind);
   }

@@ -62,10 +62,13 @@ export function drawSky(
     blend((hour) => hour.windMetresPerSecond * part(hour.windFromDegrees * RADIANS_PER_DEGREE), minute);
   const beams = Array.from(clouds, (cloud, minute) => {
     const { east, north, up } = sunDirection(place, firstDay * DAY_MINUTES + minute);
-    const watts = up > 0 ? Math.min(1050, cloud * blend((hour) => hour.directWattsPerM2, minute, place.sunMinute)) : 0;
+    const watts =
+      up > 0 ? Math.min(1050, cloud * blend((hour) => hour.directWattsPerM2, minute, place.sunMinute)) : 0;
     return { east: watts * east, north: watts * north, up: watts * up };
   });
-  const diffuseWattsPerM2 = series((minute) => blend((hour) => hour.diffuseWattsPerM2, minute, place.sunMinute));
+  const diffuseWattsPerM2 = series((minute) =>
+    blend((hour) => hour.diffuseWattsPerM2, minute, place.sunMinute),
+  );
   return {
     temperatureC: series((minute) => blend((hour) => hour.temperatureC, minute)),
     windMetresPerSecond: gusts.map(
