@@ -61,7 +61,8 @@ export function checkAdaptiveLimits({ site }: SiteExamination): Finding[] {
   const isAdaptive = ({ comfort, schedule = [], exceptions = [] }: RoomOptions): boolean =>
     [{ comfort }, ...schedule, ...exceptions].some((entry) => entry.comfort?.isAdaptive);
   if (!Object.values(site.rooms).some(isAdaptive)) return [];
-  if (Object.values(site.outdoor?.sensors ?? {}).some((sensor) => mayGive(sensor, 'temperature') !== false)) return [];
+  if (Object.values(site.outdoor?.sensors ?? {}).some((sensor) => mayGive(sensor, 'temperature') !== false))
+    return [];
   const message = 'No sensor gives the outdoor temperature, so an adaptive limit stays at 26 °C.';
   return [warning('limits', message, 'Add a thermometer under "outdoor" in the site file.')];
 }

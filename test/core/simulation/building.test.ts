@@ -8,15 +8,27 @@ import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
 const simulated = { driver: 'simulated' };
-const DRY = { temperatureC: 5, windMetresPerSecond: 4.5, windFromDegrees: 270, sunWattsPerM2: 0, isRaining: false };
+const DRY = {
+  temperatureC: 5,
+  windMetresPerSecond: 4.5,
+  windFromDegrees: 270,
+  sunWattsPerM2: 0,
+  isRaining: false,
+};
 const MORNING_MS = Date.parse('2027-06-21T06:00Z');
 
 const steady = (changes = {}) => new WeatherYear(Array(HOURS_PER_YEAR).fill({ ...DRY, ...changes }));
 
 function siteOf(rooms, more = {}) {
-  const filled = Object.entries(rooms).map(([name, room]) => [name, { sensors: { wall: simulated }, ...room }]);
+  const filled = Object.entries(rooms).map(([name, room]) => [
+    name,
+    { sensors: { wall: simulated }, ...room },
+  ]);
   const location = { latitude: 51.5, longitude: 0 };
-  return parseSite(JSON.stringify({ timezone: 'UTC', location, ...more, rooms: Object.fromEntries(filled) }), 'site');
+  return parseSite(
+    JSON.stringify({ timezone: 'UTC', location, ...more, rooms: Object.fromEntries(filled) }),
+    'site',
+  );
 }
 
 /** The building alone, with no gateway. `set` drives its outputs. */
@@ -25,7 +37,8 @@ async function roomsAfter(hours, site, weather, set) {
   const building = new Building(site, weather, clock);
   const moveAll = (role) => {
     for (const [name, room] of Object.entries(site.rooms))
-      for (const output of outputsIn(room, role)) building.relay(name, role === 'shade' ? 'down' : 'open', output).set(true);
+      for (const output of outputsIn(room, role))
+        building.relay(name, role === 'shade' ? 'down' : 'open', output).set(true);
   };
   set({ building, moveAll });
   await clock.advance(hours * HOUR_MS);
@@ -33,9 +46,20 @@ async function roomsAfter(hours, site, weather, set) {
 }
 
 test('a wall lets in the driving rain of ISO 15927-3 by its kind of window, and the lee lets in none', async () => {
-  const room = (kind, facing) => ({ window: { ...simulated, kind, facing }, simulation: { windowAreaM2: 1 } });
-  const site = siteOf({ a: room('sliding', 270), b: room('sliding', 330), c: room('top-hung', 270), d: room('sliding', 90), e: room('roof', 90) });
-  const rooms = await roomsAfter(1, site, steady({ isRaining: true, rainMmPerHour: 1 }), ({ moveAll }) => moveAll('window'));
+  const room = (kind, facing) => ({
+    window: { ...simulated, kind, facing },
+    simulation: { windowAreaM2: 1 },
+  });
+  const site = siteOf({
+    a: room('sliding', 270),
+    b: room('sliding', 330),
+    c: room('top-hung', 270),
+    d: room('sliding', 90),
+    e: room('roof', 90),
+  });
+  const rooms = await roomsAfter(1, site, steady({ isRaining: true, rainMmPerHour: 1 }), ({ moveAll }) =>
+    moveAll('window'),
+  );
   // At 4.5 m/s and 1 mm/h, the index is 1 L/m² in an hour.
   expect(rooms.map(({ rainLitres }) => Number(rainLitres.toFixed(2)))).toEqual([1, 0.5, 0.2, 0, 1]);
   expect(rooms[0].co2Ppm).toBeLessThan(rooms[3].co2Ppm);
@@ -48,13 +72,21 @@ test('the morning sun warms the east room, unless its blind is down', async () =
     shaded: { window: window(90), shade: simulated },
     west: { window: window(270) },
   });
-  const [east, shaded, west] = await roomsAfter(3, site, steady({ sunWattsPerM2: 450 }), ({ moveAll }) => moveAll('shade'));
+  const [east, shaded, west] = await roomsAfter(3, site, steady({ sunWattsPerM2: 450 }), ({ moveAll }) =>
+    moveAll('shade'),
+  );
   expect(east.temperatureC - Math.max(shaded.temperatureC, west.temperatureC)).toBeGreaterThan(1);
   expect([east.shadeHours, Math.round(shaded.shadeHours)]).toEqual([0, 3]);
 });
 
 test('an air unit airs its rooms by their shares, and keeps their heat until it is bypassed', async () => {
-  const unit = { ...simulated, rooms: ['a', 'b'], shares: { a: 0.75 }, airflowM3PerHour: 900, heatRecovery: 0.8 };
+  const unit = {
+    ...simulated,
+    rooms: ['a', 'b'],
+    shares: { a: 0.75 },
+    airflowM3PerHour: 900,
+    heatRecovery: 0.8,
+  };
   const site = siteOf({ a: {}, b: {} }, { airUnits: { u: unit } });
   const run = (isBypassed) =>
     roomsAfter(2, site, steady(), ({ building }) => {
@@ -87,7 +119,12 @@ test('a simulation names what kept the air out, and scores by the limits of the 
     { usual: room(undefined), lax: room({ co2Ppm: 3000, heatToC: 10 }) },
     { outdoor: { sensors: { roof: simulated } }, forecast: { provider: 'mqtt', topic: 'forecast' } },
   );
-  const scores = await simulate({ site, weather: steady({ isRaining: true }), startWallMs: MORNING_MS, days: 0.1 });
+  const scores = await simulate({
+    site,
+    weather: steady({ isRaining: true }),
+    startWallMs: MORNING_MS,
+    days: 0.1,
+  });
   const { peakPpm, hoursOverLimit, hoursByCause, coldKelvinHours } = scores.get('usual');
   expect(peakPpm).toBeCloseTo(1410, -2);
   expect(hoursOverLimit).toBeCloseTo(0.44, 1);
