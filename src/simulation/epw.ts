@@ -1,5 +1,6 @@
 import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
+import { isPlausible } from '../drivers/plausible.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { HOURS_PER_YEAR, WeatherYear } from './weather.ts';
 
@@ -10,6 +11,7 @@ const MAX_VALUES = 35;
 /** A spreadsheet pads each line to the length of the longest header. */
 const MAX_CELLS = 200;
 const MINUTE_INDEX = 4;
+const DIRECTION_INDEX = 20;
 const MAX_GAP_HOURS = 24;
 /** Less in an hour is drizzle that no rain sensor would notice. */
 const MIN_RAIN_MM = 0.3;
@@ -21,7 +23,6 @@ const COLUMNS = {
   temperature: { index: 6, lowest: -90, highest: 70, unit: '°C', missing: 99.9 },
   // A pyranometer reads a little below zero at night.
   sun: { index: 13, lowest: -30, highest: 2000, unit: 'Wh/m²', missing: 9999 },
-  'wind direction': { index: 20, lowest: 0, highest: 360, unit: 'degrees', missing: 999 },
   wind: { index: 21, lowest: 0, highest: 100, unit: 'm/s', missing: 999 },
   rain: { index: 33, lowest: 0, highest: 500, unit: 'mm', missing: 999 },
 };
@@ -55,7 +56,7 @@ export function readEpw(path: string): WeatherYear {
         isRaining: rainMm >= MIN_RAIN_MM,
         rainMmPerHour: rainMm >= MIN_RAIN_MM ? rainMm : 0,
         // Directions cannot be averaged as numbers, so the hour's last stands for it.
-        windFromDegrees: valueIn(rows.at(-1) as Row, 'wind direction'),
+        windFromDegrees: directionIn(rows.at(-1) as Row),
       };
     }),
   );
@@ -129,11 +130,17 @@ function meanIn(rows: Row[], column: Column): number | undefined {
   return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
 }
 
+/** A run needs no direction, so whatever is not one counts as missing. */
+function directionIn({ cells }: Row): number | undefined {
+  const degrees = Number.parseFloat(cells[DIRECTION_INDEX] ?? '');
+  return isPlausible.windDirection(degrees) ? degrees : undefined;
+}
+
 function valueIn({ place, cells }: Row, column: Column): number | undefined {
   const { index, lowest, highest, unit, missing } = COLUMNS[column];
   const cell = cells[index]?.trim() ?? '';
-  // Older files end before the rain, and a station may have no vane.
-  if (cell === '' && (column === 'rain' || column === 'wind direction')) return undefined;
+  // Older files end before the rain.
+  if (cell === '' && column === 'rain') return undefined;
   if (!DECIMAL.test(cell)) throw new InputError(`${place}: the ${column} is not a number.`);
   const value = Number(cell);
   if (value >= missing) return undefined;

@@ -146,3 +146,7 @@ test('damage to one line is refused with its place, or spoils no other hour and 
     { seed: 1, numRuns: 60 },
   );
 });
+
+test('a wind direction that cannot be is passed over', () => {
+  expect(endOfHour(read(setCell(40, 20, '-9')), 40).windFromDegrees).toBe(55);
+});
