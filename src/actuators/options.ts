@@ -18,7 +18,7 @@ type DriverThatCan<Can> = { [Name in Driver]: Kinds[Name]['capability'] extends 
 
 /** The options that a role has on only some transports. */
 interface OptionalKeys {
-  /** A motor has one. A room's only window is called "window", and its shade "shade". */
+  /** A motor has one, and so has each of several radiators. A room's only window is called "window", and its shade "shade". */
   name?: string;
   travelSeconds?: number;
   closeSeconds?: number | undefined;

@@ -88,6 +88,10 @@ export const heatingEntries = {
     'The time that its valve takes to open, before the boiler may fire. Absent: by the driver.',
     numberIn(0, 1800),
   ),
+  exercise: optional(
+    'Open it briefly after a week shut, so that it does not seize. Default: true, but not for a thermostat head or with powerKw.',
+    flag,
+  ),
   powerKw: optional('What it draws while on. A heat budget needs it.', numberIn(0.01, 1000)),
 };
 const heatingRelayEntries = {

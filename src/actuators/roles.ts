@@ -8,7 +8,7 @@ interface RoleRow {
   form: 'motors' | 'heater' | 'load' | 'lamps';
   /** The names of its relays. A motor's first runs it towards 1. A load or a heater has one, whose last switch is stored under that name. */
   relays: readonly string[];
-  /** The words by which `casement jog` runs it. */
+  /** The words by which `casement jog` runs it. A motor's first runs it towards 1. */
   jogs: readonly string[];
   /** A room's state has its target, 0 to 1, which metrics, CSV and roll-ups then show. */
   hasTarget: boolean;
@@ -65,7 +65,10 @@ export type AirUnitRole = (typeof AIR_UNIT_ROLES)[number];
 /** The boiler and air units are wired as a room's outputs are, but belong to the site. */
 export type SiteRole = Role | 'boiler' | AirUnitRole;
 export type RelayName = (typeof ROLES)[Role]['relays'][number];
-export type JogOutput = (typeof ROLES)[Role]['jogs'][number];
+export type RoomJog = (typeof ROLES)[Role]['jogs'][number];
+/** A locked room can also run the outputs of its air unit. */
+export const AIR_UNIT_JOGS = { 'air-unit': 'airUnit', bypass: 'bypass', boost: 'boost' } as const;
+export type JogOutput = RoomJog | keyof typeof AIR_UNIT_JOGS;
 
 type RoleWith<Traits> = { [Name in Role]: (typeof ROLES)[Name] extends Traits ? Name : never }[Role];
 export type MotorRole = RoleWith<{ form: 'motors' }>;
@@ -75,9 +78,12 @@ export type TargetRole = RoleWith<{ hasTarget: true }>;
 export const ROLE_NAMES = Object.keys(ROLES) as Role[];
 export const LOAD_ROLES = ROLE_NAMES.filter((role): role is LoadRole => ROLES[role].form === 'load');
 export const TARGET_ROLES = ROLE_NAMES.filter((role): role is TargetRole => ROLES[role].hasTarget);
-export const JOG_OUTPUTS: JogOutput[] = ROLE_NAMES.flatMap((role) => ROLES[role].jogs);
+export const JOG_OUTPUTS: JogOutput[] = [
+  ...ROLE_NAMES.flatMap((role) => ROLES[role].jogs),
+  ...(Object.keys(AIR_UNIT_JOGS) as JogOutput[]),
+];
 
 /** The role that has this relay, or that this word jogs. */
-export function roleWith(column: 'relays' | 'jogs', name: RelayName | JogOutput): Role {
+export function roleWith(column: 'relays' | 'jogs', name: RelayName | RoomJog): Role {
   return ROLE_NAMES.find((role) => ROLES[role][column].some((each) => each === name)) as Role;
 }

@@ -66,6 +66,12 @@ export class SlowRelay implements Load {
     );
   }
 
+  /** How long it has been off, as far as is known. */
+  get idleMs(): number {
+    const sinceMs = Number.isFinite(this.switchedAtMs) ? this.switchedAtMs : this.builtAtMs;
+    return this.isOn ? 0 : this.parts.clock.monotonicMs() - sinceMs;
+  }
+
   drive(share: number): void {
     if (this.failure !== undefined || this.hasStrayed()) this.switch(false);
     else if (share === this.share && !this.isUntold) return;

@@ -34,10 +34,10 @@ export function roomHandlers(parts: RoomHandlerParts): DecisionListener {
   let isPlaying = false;
 
   const play = async (path: readonly string[], state: RoomState): Promise<void> => {
-    const { co2, temperature, humidity, window, heating, fan, mode } = state;
+    const { co2, temperature, humidity, window, heating, fan, shade = null, mode } = state;
     const reason = reasonText(state.reason);
     const [time, alarms] = [isoTime(state.wallMs), state.alarms.map(({ code }) => code)];
-    const tags = { time, co2, temperature, humidity, window, heating, fan, mode, reason, alarms };
+    const tags = { time, co2, temperature, humidity, window, heating, fan, shade, mode, reason, alarms };
     if (registry.query(name)) registry.discard(name);
     registry.create(name, { tags });
     for (const transition of path) {

@@ -1,6 +1,6 @@
 import { type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
 import { WINDOW_KINDS } from '../actuators/role-entries.ts';
-import { type RoomOptions, type Site, windowsOf } from '../config/site.ts';
+import { type RoomOptions, type Site, windLimitsOf, windowsOf } from '../config/site.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive } from '../drivers/sources.ts';
 import type { SiteExamination } from './examination.ts';
@@ -8,8 +8,32 @@ import { type Finding, warning } from './finding.ts';
 
 const MAX_ROOMS_NAMED = 5;
 
-/** What must be heard for a window to shut in each kind of weather. */
-const WEATHERS: Record<string, Quantity[]> = { wind: ['wind', 'windAlarm'], rain: ['rain'] };
+interface WeatherNeed {
+  weather: string;
+  /** Any one of them will do. */
+  quantities: Quantity[];
+  isNeededBy(room: RoomOptions): boolean;
+  action: string;
+}
+
+const WINDOWS = { isNeededBy: (room: RoomOptions) => windowsOf(room).length > 0, action: 'shut the windows' };
+
+const WEATHER_NEEDS: WeatherNeed[] = [
+  { weather: 'wind', quantities: ['wind', 'windAlarm'], ...WINDOWS },
+  { weather: 'rain', quantities: ['rain'], ...WINDOWS },
+  {
+    weather: 'wind',
+    quantities: ['wind', 'windAlarm'],
+    isNeededBy: ({ shade }) => shade !== undefined,
+    action: 'raise the shades',
+  },
+  {
+    weather: 'wind speed',
+    quantities: ['wind'],
+    isNeededBy: (room) => windLimitsOf([room]).length > 0,
+    action: 'keep the own wind limits',
+  },
+];
 
 type AnyWindow =
   DrivenWindowOptions | (Extract<RoomOptions['window'], { driver: 'manual' }> & { name: string });
@@ -42,16 +66,17 @@ function openingInRain(window: AnyWindow): string {
   return isSingleRelay(window) ? 'it opens fully, as one relay can do no less' : 'it opens a little';
 }
 
-/** A motorised window shuts for the weather only if a sensor, outdoors or of its own room, tells of it. */
+/** A motor answers to the weather only if a sensor, outdoors or of its own room, tells of it. */
 export function checkWeatherSensors({ site }: SiteExamination): Finding[] {
-  const motorised = Object.entries(site.rooms).filter(([, room]) => windowsOf(room).length > 0);
-  return Object.entries(WEATHERS).flatMap(([weather, quantities]) => {
-    const names = motorised.filter(([, room]) => !canHear(site, room, quantities)).map(([name]) => name);
+  return WEATHER_NEEDS.flatMap(({ weather, quantities, isNeededBy, action }) => {
+    const names = Object.entries(site.rooms)
+      .filter(([, room]) => isNeededBy(room) && !canHear(site, room, quantities))
+      .map(([name]) => name);
     if (names.length === 0) return [];
     const others = names.length > MAX_ROOMS_NAMED ? ` and ${names.length - MAX_ROOMS_NAMED} more` : '';
     return warning(
       'weather',
-      `No sensor gives ${weather}, so Casement cannot shut the windows of ${names.slice(0, MAX_ROOMS_NAMED).join(', ')}${others} for it.`,
+      `No sensor gives ${weather}, so Casement cannot ${action} of ${names.slice(0, MAX_ROOMS_NAMED).join(', ')}${others} for it.`,
       `Add a ${weather} sensor under "outdoor" in the site file.`,
     );
   });

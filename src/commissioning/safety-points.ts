@@ -1,5 +1,6 @@
 import { can, isSimulated, isSingleRelay, type OutputOptions } from '../actuators/options.ts';
-import { outputsOf, type Site, sensorsOf, windowsOf } from '../config/site.ts';
+import { radiatorsOf } from '../config/room-options.ts';
+import { outputsOf, type Site, sensorsOf, shadesOf, windowsOf } from '../config/site.ts';
 import { mayGive } from '../drivers/sources.ts';
 
 function isReal(output: OutputOptions | undefined): boolean {
@@ -11,15 +12,29 @@ export function safetyPoints(site: Site): string[] {
   const rooms = Object.values(site.rooms);
   const windows = rooms.flatMap(windowsOf).filter(isReal);
   const hasMotor = windows.length > 0;
-  const hasFan = rooms.some(({ fan }) => isReal(fan));
-  const hasHeat = [site.boiler, ...rooms.map(({ heating }) => heating)].some(isReal);
+  const shades = rooms.flatMap(shadesOf).filter(isReal);
+  const hasAirUnit = Object.values(site.airUnits ?? {}).some(isReal);
+  const hasFan = hasAirUnit || rooms.some(({ fan }) => isReal(fan));
+  const hasHeat = [site.boiler, ...rooms.flatMap(radiatorsOf)].some(isReal);
   const points: [applies: boolean, point: string][] = [
     [
       windows.some((window) => can(window, 'multi-switch')),
       "Interlock each window's open and close relays in hardware. Both pins can be live during boot.",
     ],
     [
-      hasMotor,
+      shades.some((shade) => can(shade, 'multi-switch')),
+      "Interlock each shade's up and down relays in hardware, and never wire two shade motors in parallel.",
+    ],
+    [
+      shades.length > 0,
+      'A shade stays as it is in a fire or a power cut. Keep it off escape routes, and give an outdoor one a wind sensor of its own.',
+    ],
+    [
+      hasAirUnit,
+      'An air unit needs its own frost protection, and a wired stop from the fire panel. Check that it really stands when it is told to.',
+    ],
+    [
+      hasMotor || shades.length > 0,
       'Each motor must stop at its own limit switches. Casement runs it against the end to find its position.',
     ],
     [
@@ -45,7 +60,7 @@ export function safetyPoints(site: Site): string[] {
     [hasHeat, 'Heaters and boilers need their own limit thermostat and frost protection.'],
     [hasFan, 'An extract fan can pull fumes back from an open-flued appliance.'],
     [
-      hasMotor || hasFan || hasHeat,
+      hasMotor || shades.length > 0 || hasFan || hasHeat,
       'Isolate the supply before you work on anything that Casement drives. "casement lock" is not isolation.',
     ],
     [

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { type HeatingOptions, valveOf } from '../actuators/options.ts';
 import { numberIn, optional, section } from '../common/options.ts';
 import type { Problem } from './problem.ts';
+import { type HeatedRoom, radiatorsOf } from './room-options.ts';
 
 const kilowatts = numberIn(0.01, 1_000_000);
 
@@ -26,13 +27,12 @@ export const budgetOptions = v.pipe(
 );
 
 export type BudgetOptions = v.InferOutput<typeof budgetOptions>;
-export type RatedHeating = HeatingOptions & { powerKw?: number | undefined };
 
 /** The part of a site that a budget reads. */
 export interface BudgetSite {
   heatBudget?: BudgetOptions | undefined;
   fleet?: { keys?: readonly string[] | undefined } | undefined;
-  rooms: Record<string, { heating?: RatedHeating | undefined }>;
+  rooms: Record<string, HeatedRoom>;
 }
 
 /** Budgets count in whole watts, whose sums are exact. */
@@ -48,16 +48,21 @@ export function sumWatts(parts: readonly { watts: number }[]): number {
   return parts.reduce((sum, { watts }) => sum + watts, 0);
 }
 
-/** Such a heater comes on by itself once its gateway stops, so its power can never go to another. */
-export function heatsUncontrolled(heating: HeatingOptions): boolean {
-  return heating.normallyOpen || valveOf(heating) === 'thermostat';
+/** A room's radiators go on and off together, so a budget counts them as one heater. */
+export function ratingOf(radiators: HeatingOptions[]): { watts: number; isUncontrolled: boolean } {
+  return {
+    watts: radiators.reduce((sum, { powerKw = 0 }) => sum + wattsOf(powerKw), 0),
+    // Such a heater comes on by itself once its gateway stops, so its power can never go to another.
+    isUncontrolled: radiators.some((each) => each.normallyOpen || valveOf(each) === 'thermostat'),
+  };
 }
 
 /** The reserve is enough for the largest heaters, so that any rooms can take their turns against frost. */
 export function reserveWatts({ rooms }: BudgetSite, { frostPercent }: BudgetOptions): number {
-  const heaters = Object.values(rooms).flatMap(({ heating }) =>
-    heating ? { watts: wattsOf(heating.powerKw ?? 0), isUncontrolled: heatsUncontrolled(heating) } : [],
-  );
+  const heaters = Object.values(rooms)
+    .map(radiatorsOf)
+    .filter(({ length }) => length > 0)
+    .map(ratingOf);
   const ruled = heaters.filter(({ isUncontrolled }) => !isUncontrolled).sort((a, b) => b.watts - a.watts);
   const resting = ruled.slice(Math.ceil((ruled.length * frostPercent) / 100));
   return sumWatts(heaters) - sumWatts(resting);
@@ -67,15 +72,16 @@ export function budgetProblems(site: BudgetSite): Problem[] {
   const { heatBudget, rooms, fleet } = site;
   if (!heatBudget) return [];
   const problems: Problem[] = Object.entries(rooms)
-    .filter(([, { heating }]) => heating && heating.powerKw === undefined)
-    .map(([name]) => ({
-      path: ['rooms', name, 'heating'],
+    .flatMap(([room, options]) => radiatorsOf(options).map(({ name, powerKw }) => ({ room, name, powerKw })))
+    .filter(({ powerKw }) => powerKw === undefined)
+    .map(({ room, name }) => ({
+      path: ['rooms', room, ...(name === undefined ? ['heating'] : ['radiators', name])],
       message: 'needs "powerKw" under a heat budget, since a guess could break the limit',
     }));
   const key = heatBudget.shareKw === undefined ? 'limitKw' : 'shareKw';
   const reserve = reserveWatts(site, heatBudget);
   if (wattsOf(heatBudget[key] ?? 0) < reserve) {
-    const hasUncontrolled = Object.values(rooms).some(({ heating }) => heating && heatsUncontrolled(heating));
+    const hasUncontrolled = Object.values(rooms).some((room) => ratingOf(radiatorsOf(room)).isUncontrolled);
     const note = hasUncontrolled ? '. Normally open valves and thermostat heads count in full' : '';
     problems.push({
       path: ['heatBudget', key],

@@ -16,6 +16,9 @@ const OFFSET_QUANTITIES = {
 } as const;
 const ROOM_ONLY_QUANTITIES: Quantity[] = ['windowOpen', 'button'];
 
+/** The keys under which a room lists several outputs of one role. */
+const PLURALS: Partial<Record<SiteRole, string>> = { window: 'windows', heating: 'radiators' };
+
 /** A Pi's higher lines run its own SD card, radio and power. */
 const LAST_HEADER_PIN = 27;
 
@@ -70,8 +73,9 @@ export function findConflicts(json: unknown): Problem[] {
     addSensors(room.sensors, [...path, 'sensors']);
     for (const role of ROLE_NAMES) {
       addOutput(role, room[role], [...path, role]);
-      if (role !== 'window') continue;
-      for (const [key, window] of entriesOf(room.windows)) addOutput(role, window, [...path, 'windows', key]);
+      const plural = PLURALS[role];
+      if (!plural) continue;
+      for (const [key, output] of entriesOf(room[plural])) addOutput(role, output, [...path, plural, key]);
     }
   }
   return [...problems, ...airUnitProblems(site), ...clashesAmong(uses, site.gpioChip === undefined)];
@@ -133,7 +137,9 @@ function roomConflicts(room: Record<string, unknown>, path: KeyPath): Problem[] 
   const unscheduled = room.schedule === undefined ? ['holidays', 'exceptions'] : [];
   return [
     ...refuse(room, path, unscheduled, 'needs a "schedule": without one the room is always in use'),
-    ...refuse(room, path, 'window' in room ? ['windows'] : [], 'cannot go with "window". List them all here'),
+    ...Object.entries(PLURALS).flatMap(([role, plural]) =>
+      refuse(room, path, role in room ? [plural] : [], `cannot go with "${role}". List them all here`),
+    ),
   ];
 }
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { outputOptions, windowOptions } from '../actuators/options.ts';
+import { type HeatingOptions, outputOptions, windowOptions } from '../actuators/options.ts';
 import { flag, numberIn, optional, section, text } from '../common/options.ts';
 import { exceptionOptions, holidayOptions, scheduleOptions } from '../control/calendar-options.ts';
 import { comfortOptions } from '../control/options.ts';
@@ -10,6 +10,7 @@ import { attachmentOptions } from './lifecycle-options.ts';
 
 const MAX_SENSORS = 32;
 const MAX_WINDOWS = 16;
+const MAX_RADIATORS = 16;
 
 export function named<Schema extends v.GenericSchema>(
   thing: string,
@@ -59,6 +60,10 @@ export const roomOptions = section({
   ),
   staggerSeconds: optional('Time between the starts of two windows.', numberIn(0, 10), 1),
   heating: v.optional(outputOptions.heating),
+  radiators: optional(
+    'Several radiators by name, which heat together.',
+    named('radiator', MAX_RADIATORS, outputOptions.heating),
+  ),
   fan: v.optional(outputOptions.fan),
   shade: optional('A blind, shutter or awning against the sun.', outputOptions.shade),
   indicator: optional('A light that shows how fresh the air is.', outputOptions.indicator),
@@ -67,3 +72,13 @@ export const roomOptions = section({
   serviceLock: optional('While true, nothing drives a motor of this room.', flag, false),
   simulation: optional('The room as the simulator sees it. Control never reads this.', simulationOptions, {}),
 });
+
+export interface HeatedRoom {
+  heating?: HeatingOptions | undefined;
+  radiators?: Record<string, HeatingOptions> | undefined;
+}
+
+/** The radiators that the room drives, whichever way they were written. An only one has no name. */
+export function radiatorsOf({ heating, radiators = {} }: HeatedRoom): HeatingOptions[] {
+  return heating ? [heating] : Object.entries(radiators).map(([name, options]) => ({ name, ...options }));
+}

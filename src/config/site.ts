@@ -22,7 +22,7 @@ import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
-import { named, roomOptions, sensors } from './room-options.ts';
+import { named, radiatorsOf, roomOptions, sensors } from './room-options.ts';
 import { webOptions } from './web-options.ts';
 
 export const MAX_ROOMS = 2000;
@@ -144,6 +144,7 @@ export function windLimitsOf(rooms: RoomOptions[]): number[] {
 }
 
 export function outputsIn(room: RoomOptions, role: Role): OutputOptions[] {
+  if (role === 'heating') return radiatorsOf(room);
   return role === 'window' ? windowsOf(room) : [room[role] ?? []].flat();
 }
 

@@ -118,7 +118,10 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
     bypass: false,
     shade: shading?.position,
     heating: heating?.level ?? 0,
-    mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
+    mode:
+      frost || (shading?.position ?? 0) < (conditions.overrideShade ?? 0)
+        ? 'safety'
+        : modeUnder(by?.authority, settings, conditions),
     reason,
     authority: by?.authority,
     memory: {

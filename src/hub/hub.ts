@@ -126,11 +126,13 @@ function publishSummaries({ gateway, broker, topics, clock }: HubParts): void {
   const retain = (topic: string, value: unknown): void =>
     broker.publish({ topic, payload: JSON.stringify(value), retain: true });
   const publishBuilding = (): void =>
-    retain(topics.building('state'), buildingPayload(gateway.building, gateway.plant.boiler, clock.wallMs()));
+    retain(topics.building('state'), buildingPayload(gateway.building, gateway.plant, clock.wallMs()));
   let learnedDueMs = 0;
 
   gateway.building.awayListeners.add(publishBuilding);
   gateway.plant.boiler.demandListeners.add(publishBuilding);
+  const changedUnits = new Batcher(clock, PUBLISH_RATE, publishBuilding);
+  gateway.plant.airUnitListeners.add(() => changedUnits.add('building'));
   gateway.onCycle(() => {
     publishBuilding();
     if (clock.monotonicMs() < learnedDueMs) return;

@@ -1,7 +1,8 @@
 import type { CommandAnswer, CommandId } from '../gateway/command.ts';
 import type { WordedCycle } from '../history/cycle-record.ts';
-import type { Boiler } from '../plant/boiler.ts';
+import type { AirUnitStatus } from '../plant/air-unit.ts';
 import type { BuildingState } from '../plant/building-state.ts';
+import type { Plant } from '../plant/plant.ts';
 import type { OutputChange, WordedState } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 
@@ -28,6 +29,8 @@ export interface BuildingPayload {
   /** Rooms whose heating is on. */
   roomsHeating: number;
   boilerDemand: boolean;
+  /** It is absent from a site with none. */
+  airUnits?: Record<string, AirUnitStatus>;
 }
 
 export type ResultPayload = { id: CommandId | null } & (
@@ -69,16 +72,18 @@ export function statePayload(state: WordedState): StatePayload {
 
 export function buildingPayload(
   { awayUntilWallMs }: BuildingState,
-  { roomsHeating, hasDemand }: Boiler,
+  { boiler: { roomsHeating, hasDemand }, airUnits }: Plant,
   wallMs: number,
 ): BuildingPayload {
   const awayUntil = timeOrNull(awayUntilWallMs);
+  const units = [...airUnits].map(([name, unit]) => [name, unit.status]);
   return {
     time: isoTime(wallMs),
     away: awayUntil !== null,
     awayUntil,
     roomsHeating,
     boilerDemand: hasDemand,
+    airUnits: units.length > 0 ? Object.fromEntries(units) : undefined,
   };
 }
 

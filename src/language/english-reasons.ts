@@ -69,6 +69,7 @@ const heating = {
   'budget-wait': () => 'the heating waits its turn under the heat budget',
   'budget-start': (minutes: number) =>
     `the heating waits its turn under the heat budget, which keeps to the frost reserve for its first ${minutes} minutes`,
+  exercise: () => 'the radiator valve is open for a few minutes, so that it does not seize',
   'min-off': () => 'the heating waits out its minimum off time',
 };
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Feedback } from '../actuators/level-output.ts';
 import { LevelLoad, type Load } from '../actuators/load.ts';
 import { type OutputOptions, reachableSpeed, takesSpeed } from '../actuators/options.ts';
@@ -23,8 +24,15 @@ export interface AirUnitParts extends Pick<RoomContext, 'clock' | 'devices' | 's
   options: AirUnitOptions;
   /** The unit has stopped or come back, so this room should decide again. */
   onAvailabilityChange(room: string): void;
-  /** What the unit does may have changed. */
-  onSettle(): void;
+  /** Its status has changed. */
+  onChange(): void;
+}
+
+export interface AirUnitStatus {
+  speed: number;
+  bypass: boolean;
+  boost: boolean;
+  fault: string | null;
 }
 
 /** What the unit last heard from one of its rooms. */
@@ -44,6 +52,7 @@ export class AirUnit {
   private readonly boost: SlowRelay | undefined;
   private target = 0;
   private changedAtMs = Number.NEGATIVE_INFINITY;
+  private lastStatus: AirUnitStatus | undefined;
   private wasAvailable = true;
   private recalledAtMs = Number.NEGATIVE_INFINITY;
   private jog: { member: Member; onRecall(trouble: string): void } | undefined;
@@ -99,6 +108,10 @@ export class AirUnit {
 
   get isAvailable(): boolean {
     return this.fan.fault === undefined && this.heldBy === undefined;
+  }
+
+  get status(): AirUnitStatus {
+    return { speed: this.speed, bypass: this.isBypassed, boost: this.isBoosted, fault: this.fault ?? null };
   }
 
   /** Gives each room's link to the unit. */
@@ -188,11 +201,13 @@ export class AirUnit {
   }
 
   private settle(): void {
-    const { clock, onAvailabilityChange, onSettle } = this.parts;
+    const { clock, onAvailabilityChange, onChange } = this.parts;
     const nowMs = clock.monotonicMs();
     if (this.mayRun()) this.follow(nowMs);
     this.timer = undefined;
-    onSettle();
+    const { status, lastStatus } = this;
+    this.lastStatus = status;
+    if (!isDeepStrictEqual(status, lastStatus)) onChange();
     if (this.isAvailable === this.wasAvailable || nowMs < this.recalledAtMs + MIN_RECALL_GAP_MS) return;
     this.wasAvailable = this.isAvailable;
     this.recalledAtMs = nowMs;

@@ -12,10 +12,14 @@ export interface PlantModules {
   AirUnit?: typeof AirUnit;
 }
 
+/** Even a repeated import takes real time, which a start in virtual time must not. */
+let airUnitModule: PlantModules | undefined;
+
 export async function loadPlantModules({ heatBudget, airUnits }: Site): Promise<PlantModules> {
+  if (airUnits) airUnitModule ??= await import('./air-unit.ts');
   return {
     ...(heatBudget && (await import('./heat-budget/heat-budget.ts'))),
-    ...(airUnits && (await import('./air-unit.ts'))),
+    ...airUnitModule,
   };
 }
 
@@ -24,8 +28,8 @@ export class Plant {
   readonly boiler: Boiler;
   heatBudget: HeatBudget | undefined;
   readonly airUnits = new Map<string, AirUnit>();
-  /** They hear the name of an air unit that may have changed what it does. */
-  readonly airUnitListeners = new Listeners<[string]>();
+  /** They hear that the status of an air unit has changed. */
+  readonly airUnitListeners = new Listeners();
   private airUnitShares = new Map<string, AirUnitShare>();
   private readonly clients = new Map<string, PlantClient>();
 
@@ -59,8 +63,8 @@ export class Plant {
     for (const [name, options] of Object.entries(site.airUnits ?? {})) {
       if (!AirUnit || this.airUnits.has(name)) continue;
       const onAvailabilityChange = (room: string): void => this.clients.get(room)?.onAllocationChange();
-      const onSettle = (): void => this.airUnitListeners.tell(name);
-      this.airUnits.set(name, new AirUnit({ ...this.parts, name, options, onAvailabilityChange, onSettle }));
+      const onChange = (): void => this.airUnitListeners.tell();
+      this.airUnits.set(name, new AirUnit({ ...this.parts, name, options, onAvailabilityChange, onChange }));
     }
     this.airUnitShares = new Map([...this.airUnits.values()].flatMap((unit) => unit.shares()));
   }

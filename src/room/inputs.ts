@@ -71,7 +71,7 @@ export class Inputs {
       hasFault:
         (windows.fault ?? heater?.fault ?? fan?.fault ?? plant.boiler.fault ?? plant.airUnit?.fault) !==
         undefined,
-      isHeating: heater?.isOn ?? false,
+      isHeating: heater?.isOn === true && !heater.isExercising,
       heatedMs: outputs.heatSupply.heatedMs,
       dependableHeatShare: plant.heatBudget?.dependableShare,
       hazards: this.withOwnWind(combineHazards(indoor.hazards, outdoor.hazards)),

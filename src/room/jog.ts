@@ -1,6 +1,6 @@
 import type { IndicatorSignal } from '../actuators/indicator.ts';
-import { type JogOutput, type LoadRole, ROLES, roleWith } from '../actuators/roles.ts';
-import type { Direction } from '../actuators/window-drive.ts';
+import type { Load } from '../actuators/load.ts';
+import { AIR_UNIT_JOGS, type JogOutput, type LoadRole, ROLES, roleWith } from '../actuators/roles.ts';
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
 import type { Conditions } from '../control/conditions.ts';
@@ -51,7 +51,7 @@ export class Jog {
 
   constructor(outputs: Outputs, request: JogRequest, clock: Clock) {
     if (outputs.jogged) throw new InputError('Another output of this room is being jogged.');
-    const { output, delayMs, stop } = start(outputs, request);
+    const { output, delayMs, stop } = start(outputs, request, (trouble) => this.end(trouble));
     const startMs = clock.monotonicMs() + delayMs;
     outputs.jogged = output;
     this.result = new Promise((resolve) => {
@@ -69,23 +69,40 @@ export class Jog {
   }
 }
 
-function start(outputs: Outputs, { output, window }: JogRequest): Run {
+function start(outputs: Outputs, { output, window }: JogRequest, end: (trouble: string) => void): Run {
+  if (isAirUnitJog(output))
+    return forced((outputs.plant.airUnit ?? missing('air unit')).lend(AIR_UNIT_JOGS[output], end));
   const role = roleWith('jogs', output);
-  const { form } = ROLES[role];
+  const { form, jogs } = ROLES[role];
   if (form === 'motors') {
-    const { drive } = findPane(outputs, window);
-    return { output: drive, delayMs: drive.jog(output as Direction), stop: () => drive.release() };
+    const { drive } =
+      role === 'shade' ? (outputs.shades.panes[0] ?? missing(role)) : findPane(outputs, window);
+    return {
+      output: drive,
+      delayMs: drive.jog(output === jogs[0] ? 'open' : 'close'),
+      stop: () => drive.release(),
+    };
   }
-  const missing = (): never => {
-    throw new InputError(`The room has no ${role}.`);
-  };
   if (form === 'lamps') {
-    const indicator = outputs.indicator ?? missing();
+    const indicator = outputs.indicator ?? missing(role);
     indicator.show(LAMP_SIGNALS[output as LampJog]);
     return { output: indicator, delayMs: 0, stop: () => indicator.show('dark') };
   }
-  const load = (form === 'heater' ? outputs.heater : outputs.loads[role as LoadRole]) ?? missing();
-  if (form === 'heater') outputs.plant.heatBudget?.claimForJog();
+  const load = (form === 'heater' ? outputs.heater : outputs.loads[role as LoadRole]) ?? missing(role);
+  if (form === 'heater' && outputs.plant.heatBudget?.claimSpare() === false)
+    throw new InputError('Nothing was switched: the heat budget has no power to spare.');
+  return forced(load);
+}
+
+function isAirUnitJog(output: JogOutput): output is keyof typeof AIR_UNIT_JOGS {
+  return output in AIR_UNIT_JOGS;
+}
+
+function missing(output: string): never {
+  throw new InputError(`The room has no ${output}.`);
+}
+
+function forced(load: Pick<Load, 'fault' | 'force' | 'stop'>): Run {
   load.force();
   return { output: load, delayMs: 0, stop: () => load.stop() };
 }

@@ -2,19 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { Indicator, type Lamp } from '../actuators/indicator.ts';
 import type { ManualChange } from '../actuators/level-output.ts';
 import { LevelLoad, type Load } from '../actuators/load.ts';
-import {
-  can,
-  type HeatingOptions,
-  type OptionsFor,
-  type OutputOptions,
-  valveOf,
-} from '../actuators/options.ts';
+import { can, type OptionsFor } from '../actuators/options.ts';
 import { LOAD_ROLES, type LoadRole, ROLES, type Role } from '../actuators/roles.ts';
-import { type LastSwitch, SlowRelay, type SlowRelayParts } from '../actuators/slow-relay.ts';
+import { type LastSwitch, SlowRelay } from '../actuators/slow-relay.ts';
 import { Stagger } from '../actuators/stagger.ts';
-import { motorsOf, type RoomOptions, shadesOf, windowsOf } from '../config/site.ts';
+import { radiatorsOf } from '../config/room-options.ts';
+import { motorsOf, outputsIn, type RoomOptions, shadesOf, windowsOf } from '../config/site.ts';
 import type { RoomContext } from './context.ts';
 import { HeatSupply } from './heat-supply.ts';
+import { Heater } from './heater.ts';
 import { Motors, type Pane } from './motors.ts';
 import type { PlantLink } from './plant-link.ts';
 import { Windows } from './windows.ts';
@@ -29,7 +25,7 @@ export class Outputs {
   /** All of a room's motors may share one supply. */
   readonly stagger: Stagger;
   readonly heatSupply: HeatSupply;
-  heater: SlowRelay | undefined;
+  heater: Heater | undefined;
   readonly loads: Partial<Record<LoadRole, Load>> = {};
   indicator: Indicator | undefined;
   /** The one that a person is running by hand, which decisions leave alone. */
@@ -50,7 +46,7 @@ export class Outputs {
       onManualMove: (opening) => onManualChange({ opening }),
     });
     this.shades = new Motors({ ...parts, role: 'shade', onManualMove: (shade) => onManualChange({ shade }) });
-    this.heatSupply = new HeatSupply(plant, context.clock);
+    this.heatSupply = new HeatSupply(plant);
   }
 
   get fan(): Load | undefined {
@@ -68,9 +64,11 @@ export class Outputs {
     this.stagger.gapSeconds = options.staggerSeconds;
     this.windows.build(windowsOf(options));
     this.shades.build(shadesOf(options));
-    this.heater ??= options.heating && this.buildHeater(options.heating);
-    // A reload may have brought or removed the boiler.
-    this.heatSupply.update();
+    const { room, context, plant, heatSupply: supply, onManualChange } = this;
+    const radiators = radiatorsOf(options);
+    if (radiators.length > 0)
+      this.heater ??= new Heater({ room, radiators, context, plant, supply, onManualChange });
+    this.heater?.report();
     for (const role of LOAD_ROLES) this.loads[role] ??= options[role] && this.buildLoad(role, options[role]);
     this.indicator ??= options.indicator && this.buildIndicator(options.indicator);
   }
@@ -92,52 +90,35 @@ export class Outputs {
       role: Role,
       output: Output | undefined,
     ): Output | undefined => {
-      if (isDeepStrictEqual(options?.[role], next?.[role])) return output;
+      if (options && next && isDeepStrictEqual(outputsIn(options, role), outputsIn(next, role)))
+        return output;
       closings.push(output?.close());
       return undefined;
     };
     this.heater = ifKept('heating', this.heater);
     for (const role of LOAD_ROLES) this.loads[role] = ifKept(role, this.loads[role]);
     this.indicator = ifKept('indicator', this.indicator);
-    // It counts as off even if it failed to go off, or the boiler would fire for it for ever.
-    if (!this.heater) this.heatSupply.noteSwitch(false);
     return Promise.allSettled(closings);
   }
 
-  private buildHeater(options: HeatingOptions): SlowRelay {
-    const { heatSupply, onManualChange } = this;
-    const parts = this.slowRelayParts('heating', options);
-    const { feedback } = parts.relay;
-    heatSupply.fit(options, feedback);
-    if (feedback) feedback.listener = { onChange: () => heatSupply.update(), onManualChange };
-    return new SlowRelay({
-      ...parts,
-      isThermostat: valveOf(options) === 'thermostat',
-      onSwitch: (on) => heatSupply.noteSwitch(on),
-      deadMs: () => heatSupply.deadMs,
-    });
-  }
-
   private buildLoad(role: LoadRole, options: OptionsFor<LoadRole>): Load {
-    if (can(options, 'level')) return new LevelLoad(this.context.devices.level(this.room, role, options));
-    return new SlowRelay(this.slowRelayParts(role, options));
+    const { devices, clock, store } = this.context;
+    if (can(options, 'level')) return new LevelLoad(devices.level(this.room, role, options));
+    const [name] = ROLES[role].relays;
+    const { minOnSeconds, minOffSeconds } = options;
+    const saved = store.cell<LastSwitch>(`${name}/${this.room}`);
+    return new SlowRelay({
+      relay: devices.relay(this.room, name, options),
+      minOnSeconds,
+      minOffSeconds,
+      clock,
+      saved,
+    });
   }
 
   private buildIndicator(options: OptionsFor<'indicator'>): Indicator {
     const lamps: Lamp[] = ['red', 'green', options.blue === undefined ? 'amber' : 'blue'];
     const { devices } = this.context;
     return new Indicator(new Map(lamps.map((lamp) => [lamp, devices.relay(this.room, lamp, options)])));
-  }
-
-  private slowRelayParts(
-    role: 'heating' | LoadRole,
-    options: OutputOptions & Pick<SlowRelayParts, 'minOnSeconds' | 'minOffSeconds'>,
-  ): SlowRelayParts {
-    const { devices, clock, store } = this.context;
-    const [name] = ROLES[role].relays;
-    const relay = devices.relay(this.room, name, options);
-    const { minOnSeconds, minOffSeconds } = options;
-    const saved = store.cell<LastSwitch>(`${name}/${this.room}`);
-    return { relay, minOnSeconds, minOffSeconds, clock, saved };
   }
 }

@@ -34,8 +34,8 @@ export interface BudgetShare {
   readonly isCutOff: boolean;
   /** It switches nothing. Hazards are already in the demand, and an allocation never starts what they forbid. */
   allocate(demand: Demand): Allocation;
-  /** Throws unless the heater may be switched on by hand at once. */
-  claimForJog(): void;
+  /** Says whether the heater may be switched on at once, outside the queue, and if so counts it from now. */
+  claimSpare(): boolean;
 }
 
 /** What a room would have its air unit do, if it had the unit to itself. */

@@ -114,13 +114,12 @@ function driveIndicator({ outputs: { indicator, jogged }, settings, conditions, 
     indicator?.show(signalFor(settings, conditions, decision.memory, indicator.shown));
 }
 
-function driveHeater({ outputs: { heater, jogged }, decision, conditions }: Reading): void {
-  if (heater === jogged) return;
-  // Fire does not wait for a minimum on time.
-  if (conditions.hazards.fire) heater?.stop();
-  // Until a first temperature comes, a head's own thermostat knows better than the room.
-  else if (!(heater?.isUntold && conditions.isStarting && conditions.temperatureC === undefined))
-    heater?.drive(decision.heating);
+function driveHeater(reading: Reading): void {
+  const { heater, jogged } = reading.outputs;
+  if (!heater || heater === jogged) return;
+  heater.follow(reading.decision.heating, reading.conditions);
+  if (heater.isExercising)
+    reading.decision = withHeating(reading.decision, { level: 0, reason: ['exercise'] });
 }
 
 /** The oplets do the sample work, and the first transitions record its outcome. Only the last ones act. */

@@ -229,7 +229,7 @@ export class Room {
         return {
           isOn: heater?.isOn ?? false,
           hasFault: heater?.fault !== undefined,
-          isJogged: heater !== undefined && jogged === heater,
+          isJogged: heater !== undefined && (jogged === heater || heater.isExercising),
         };
       },
       onAllocationChange: () => void this.decideNow(),

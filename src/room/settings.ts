@@ -7,6 +7,7 @@ import {
   takesSpeed,
 } from '../actuators/options.ts';
 import type { AirSupply } from '../config/air-unit-options.ts';
+import { radiatorsOf } from '../config/room-options.ts';
 import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { FanSettings, PaneSettings, RoomSettings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
@@ -18,7 +19,7 @@ type AnyWindow = NonNullable<RoomOptions['window']> | DrivenWindowOptions;
 
 /** The part of a room's options that the law may see. */
 export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSupply): RoomSettings {
-  const { volumeM3, comfort, airsAfterHours, window, shade, heating } = options;
+  const { volumeM3, comfort, airsAfterHours, window, shade } = options;
   const isManual = window?.driver === 'manual';
   const panes = (isManual ? [window] : windowsOf(options)).map((each) => paneOf(each, safety));
   return {
@@ -34,7 +35,7 @@ export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSup
       facingDegrees: shade.facing,
       windLimitMetresPerSecond: shade.windMetresPerSecond ?? safety.windMetresPerSecond,
     },
-    hasHeating: heating !== undefined,
+    hasHeating: radiatorsOf(options).length > 0,
     isHeatAsked: false,
   };
 }

@@ -96,7 +96,8 @@ export class Service {
     acceptServiceRequests(this.requests, {
       gateway,
       clock,
-      confirmStill: async (room) => this.warnOf(await devices.remote.confirmStill(room)),
+      confirmStill: async (room) =>
+        this.warnOf(await devices.remote.confirmStill(room, gateway.room(room).outputs.plant.airUnit?.name)),
       isBrokerConnected: () => link.broker.isConnected,
       calibrate: (sensor, referencePpm) => devices.bank.calibrate(sensor, referencePpm),
     });

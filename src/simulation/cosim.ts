@@ -107,12 +107,12 @@ export class Cosim {
     for (const name of gateway.roomNames) {
       const state = gateway.stateOf(name);
       if (!state) throw new Error(`Room ${name} reached no decision`);
-      const { windows, fan } = gateway.room(name).outputs;
+      const { windows, heater, fan } = gateway.room(name).outputs;
       const openings = windows.panes.map(({ options, target }) => [options.name, target]);
       answer.rooms[name] = {
         window: state.window ?? 0,
         ...(this.site.rooms[name]?.windows && { windows: Object.fromEntries(openings) }),
-        heating: levelOf(name, 'heat'),
+        heating: heater?.level ?? 0,
         ...(fan && { fan: levelOf(name, 'fan') }),
         ...(state.shade === undefined ? {} : { shade: state.shade }),
         mode: state.mode,

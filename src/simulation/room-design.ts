@@ -1,4 +1,6 @@
 import { clamp } from '../common/numbers.ts';
+import { ratingOf } from '../config/budget-options.ts';
+import { radiatorsOf } from '../config/room-options.ts';
 import type { RoomOptions } from '../config/site.ts';
 import { habitAt } from '../control/learning/habits.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
@@ -23,9 +25,10 @@ export interface RoomDesign {
 }
 
 /** Designs a room from the site file alone. */
-export function typicalDesign({ volumeM3, schedule, simulation, fan, heating }: RoomOptions): RoomDesign {
+export function typicalDesign(options: RoomOptions): RoomDesign {
+  const { volumeM3, schedule, simulation, fan } = options;
   const typical = typicalPhysics(volumeM3);
-  const ratedWatts = heating?.powerKw && heating.powerKw * 1000;
+  const ratedWatts = ratingOf(radiatorsOf(options)).watts || undefined;
   const { radiatorWatts = ratedWatts ?? typical.radiatorWatts, windowAreaM2 = typical.windowAreaM2 } =
     simulation;
   const { people = Math.ceil(volumeM3 / (schedule ? M3_PER_PUPIL : M3_PER_RESIDENT)) } = simulation;

@@ -57,6 +57,8 @@ export interface ChartAnswer {
   temperature: (number | null)[];
   window: (number | null)[];
   heating: (number | null)[];
+  fan: (number | null)[];
+  shade: (number | null)[];
   windowMoves: number[];
   /** This is `null` if the chart was made from hourly roll-ups, which only count moves. */
   moves: MoveAnswer[] | null;

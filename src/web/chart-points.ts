@@ -6,12 +6,13 @@ import {
   readCycleTables,
   type TimeRange,
 } from '../history/read-history.ts';
+import { byColumn } from '../history/roll-up.ts';
 import { reasonText } from '../language/render.ts';
 import type { OutputChange } from '../room/room-state.ts';
 import { isoTime } from '../time/clock.ts';
 import type { MoveAnswer } from './answers.ts';
 
-export type Point = Pick<RollUp, 'wallMs' | 'co2' | 'temperature' | 'window' | 'heating' | 'windowMoves'>;
+export type Point = Omit<RollUp, 'cycles'>;
 
 /** One cycle of a room, with the decisions that led up to it and then its own. */
 interface Cycle {
@@ -40,7 +41,7 @@ export async function readInFull(
       for (const { wallMs, window: to, reason } of decisions) {
         if (from !== null && to !== null && from !== to && wallMs >= fromWallMs && wallMs < toWallMs) {
           moves.push({ time: isoTime(wallMs), from, to, reason: reasonText(reason) });
-          points.push({ wallMs, co2: null, temperature: null, window: null, heating: null, windowMoves: 1 });
+          points.push({ wallMs, ...byColumn(() => null), windowMoves: 1 });
         }
         from = to;
       }
@@ -52,25 +53,16 @@ export async function readInFull(
 
 function cyclesIn(roomColumn: RoomColumn): (Cycle | undefined)[] {
   const { rooms, state } = roomColumn;
-  const [co2, temperature, window, heating] = [
-    state('co2'),
-    state('temperature'),
-    state('window'),
-    state('heating'),
-  ];
+  const columns = byColumn((column) => state(column));
   const [reasons, changes] = [roomColumn.reasons(), roomColumn.changes()];
   return state('wallMs').map((wallMs, at) => {
     if (rooms[at] === undefined) return undefined;
     return {
-      point: {
-        wallMs,
-        co2: spreadOf(co2[at]),
-        temperature: spreadOf(temperature[at]),
-        window: spreadOf(window[at]),
-        heating: spreadOf(heating[at]),
-        windowMoves: 0,
-      },
-      decisions: [...(changes[at] ?? []), { wallMs, window: window[at] ?? null, reason: reasons[at] ?? {} }],
+      point: { wallMs, ...byColumn((column) => spreadOf(columns[column][at])), windowMoves: 0 },
+      decisions: [
+        ...(changes[at] ?? []),
+        { wallMs, window: columns.window[at] ?? null, reason: reasons[at] ?? {} },
+      ],
     };
   });
 }

@@ -2,6 +2,7 @@ import { roundTo } from '../common/numbers.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import { Timetable } from '../control/timetable.ts';
 import { type HistoryPages, type MinMeanMax, readRollUps, type TimeRange } from '../history/read-history.ts';
+import type { RollUpColumn } from '../history/roll-up.ts';
 import { sumOf } from '../reports/totals.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
@@ -39,10 +40,7 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     : { points: await readRollUps(history, room, range), moves: null };
   const buckets = Array.from({ length: steps }, (): Point[] => []);
   for (const point of points) buckets[Math.floor((point.wallMs - range.fromWallMs) / stepMs)]?.push(point);
-  const column = (
-    quantity: 'co2' | 'temperature' | 'window' | 'heating',
-    combine: (spreads: MinMeanMax[]) => number,
-  ): (number | null)[] =>
+  const column = (quantity: RollUpColumn, combine: (spreads: MinMeanMax[]) => number): (number | null)[] =>
     buckets.map((bucket) => {
       const spreads = bucket.flatMap((point) => point[quantity] ?? []);
       return spreads.length > 0 ? roundTo(combine(spreads), quantity === 'co2' ? 1 : 100) : null;
@@ -56,6 +54,8 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     temperature: column('temperature', meanOf),
     window: column('window', meanOf),
     heating: column('heating', meanOf),
+    fan: column('fan', meanOf),
+    shade: column('shade', meanOf),
     windowMoves: buckets.map((bucket) => sumOf(bucket.map(({ windowMoves }) => windowMoves))),
     moves,
     inUse: calendar.schedule ? stretchesOf(new Timetable(calendar, zone), range) : null,

@@ -1,11 +1,12 @@
 import type { Clock } from '../../src/time/clock.ts';
 import type { FaultyDisk } from './faulty-disk.ts';
+import { AirUnit } from './rules/air-unit.ts';
 import { Authority } from './rules/authority.ts';
 import { Commands } from './rules/commands.ts';
 import { History } from './rules/history.ts';
 import { Relays } from './rules/relays.ts';
 import { Sensing } from './rules/sensing.ts';
-import { ROOMS } from './site.ts';
+import { ROOMS, SHADED_ROOM } from './site.ts';
 
 /** Well above what two rooms need, and soon passed by a leak. */
 const MAX_TIMERS = 40;
@@ -24,6 +25,8 @@ export class Oracle {
   readonly authority = new Authority(this);
   readonly history = new History(this);
   readonly relays = perRoom((room) => new Relays(this, room));
+  readonly shade = new Relays(this, SHADED_ROOM, 'shade');
+  readonly airUnit = new AirUnit(this);
   readonly commands = perRoom((room) => new Commands(this, room));
   readonly sensing = perRoom((room) => new Sensing(this, room));
   /** Time in which the process could do nothing, and so is late through no fault of its own. */
@@ -56,6 +59,8 @@ export class Oracle {
   killed() {
     this.authority.killed();
     this.history.killed();
+    this.shade.killed();
+    this.airUnit.killed();
     this.unsavedSinceMs = undefined;
     for (const room of ROOMS) {
       this.relays[room].killed();
@@ -98,6 +103,8 @@ export class Oracle {
   /** Between steps, when the gateway has done all that is due. */
   inspect(process) {
     for (const room of ROOMS) this.relays[room].inspect();
+    this.shade.inspect();
+    this.airUnit.inspect();
     if (!process) return;
     const bounded = (count, most, what) =>
       this.insist(count <= most, 'queues are bounded', `${count} ${what}`);
@@ -117,6 +124,11 @@ export class Oracle {
       recovers(this.relays[room].isAtOrBoundFor(window), `${room}'s window is not at ${window}`);
       recovers(this.commands[room].unanswered().length === 0, `${room} has commands unanswered`);
     }
+    recovers(
+      this.shade.isAtOrBoundFor(this.states[SHADED_ROOM]?.shade),
+      'the shade is not where it is shown',
+    );
+    recovers(this.airUnit.meetsEveryDemand(), 'the air unit runs slower than a room asks');
     this.history.judgeWhole();
   }
 }

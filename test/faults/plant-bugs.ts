@@ -32,7 +32,9 @@ async function plant({ file, good, bad }: Bug) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
-for (const bug of [...SERVICE_BUGS, ...ROOM_BUGS]) {
+// An argument picks the bugs whose names match it.
+const wanted = new RegExp(process.argv[2] ?? '');
+for (const bug of [...SERVICE_BUGS, ...ROOM_BUGS].filter(({ name }) => wanted.test(name))) {
   await plant(bug);
   const { stdout } = spawnSync(
     process.execPath,

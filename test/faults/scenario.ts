@@ -1,7 +1,8 @@
 import { SENSOR_KINDS } from '../../src/drivers/catalogue.ts';
+import { loadPlantModules } from '../../src/plant/plant.ts';
 import { Random } from '../../src/simulation/random.ts';
 import { MINUTE_MS } from '../../src/time/clock.ts';
-import { ROOMS } from './site.ts';
+import { ROOMS, SITES } from './site.ts';
 import { MAX_OVERRIDE_MINUTES, Steps } from './steps.ts';
 import { World } from './world.ts';
 
@@ -17,10 +18,13 @@ for (const kind of [SENSOR_KINDS.scd4x, SENSOR_KINDS.sht4x, SENSOR_KINDS.mhz19, 
   const driver = await kind.load();
   kind.load = async () => driver;
 }
+await loadPlantModules(SITES[0]);
 
 /** Runs one seed: a spell of faults, then a quiet one. It stops at the first step that breaks a rule. */
 export async function runSeed(seed: number) {
   const random = new Random(seed);
+  // These draws are apart, so that a seed which once found a fault keeps its other steps.
+  const extras = new Random(seed + 1_000_000);
   const world = new World(random, START_WALL_MS);
   const steps = new Steps(world, random);
   const { oracle, clock } = world;
@@ -41,6 +45,7 @@ export async function runSeed(seed: number) {
       const kind = random.chance(0.0005) ? 'flood' : random.pick(kinds);
       const args = steps.menu[kind]?.() ?? [];
       oracle.note(`STEP ${kind} ${args.join(' ')}`);
+      if (extras.chance(0.25)) steps.askOfShadeOrUnit(extras);
       await steps[kind](...args);
       await wait(random.pick(WAITS_MS));
     }

@@ -2,7 +2,7 @@ import type { Random } from '../../src/simulation/random.ts';
 import { DAY_MS, HOUR_MS } from '../../src/time/clock.ts';
 import { DISK_FAULTS } from './faulty-disk.ts';
 import { LINK_FAULTS } from './faulty-link.ts';
-import { CO2_RANGE_PPM, ROOMS, SITES } from './site.ts';
+import { CO2_RANGE_PPM, ROOMS, SHADED_ROOM, SITES } from './site.ts';
 import { topics, type World } from './world.ts';
 
 export const MAX_OVERRIDE_MINUTES = 6;
@@ -48,6 +48,18 @@ export class Steps {
     const command = this.random.chance(0.15) ? { id, mode: 'auto' } : { id, window, minutes };
     this.world.oracle.commands[room].sent.push(command);
     this.send(room, command);
+  }
+
+  /** It has no id, so the rules for windows' commands pass it over. */
+  askOfShadeOrUnit(random: Random) {
+    const { world } = this;
+    const minutes = random.pick([0.5, 2, MAX_OVERRIDE_MINUTES]);
+    const [room, command] = random.chance(0.6)
+      ? [SHADED_ROOM, { shade: random.pick([0, 0.4, 1]), minutes }]
+      : [random.pick(ROOMS), { boost: true, minutes }];
+    if (!world.isListening) return;
+    world.oracle.note(`sent ${JSON.stringify(command)}`);
+    world.process.link.tell(topics.room(room, 'set'), JSON.stringify(command));
   }
 
   /** As a sender does that missed its answer. */

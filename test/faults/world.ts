@@ -19,6 +19,7 @@ import { SITES, WARM_UP_MS } from './site.ts';
 
 const CONTACT_SETTLE_MS = 20;
 const WEATHER_EVERY_MS = 30_000;
+const SHADE_RELAYS = { down: 'open', up: 'close' };
 export const topics = new Topics('test');
 
 /** All that outlives a process, and the process that is running on it, wired as the service wires it. */
@@ -126,7 +127,12 @@ export class World {
     return {
       sensor: (_, options, onFault) =>
         options.driver === 'gpio' ? contact(options.input) : bank.open(options, onFault),
-      relay: (room, role) => this.oracle.relays[room].relay(role),
+      relay: (room, role) =>
+        role in SHADE_RELAYS
+          ? this.oracle.shade.relay(SHADE_RELAYS[role])
+          : this.oracle.relays[room].relay(role),
+      airUnitRelay: (_, role) => this.oracle.airUnit.relay(role),
+      airUnitLevel: () => this.oracle.airUnit.level(),
       lockNotes: { read: () => this.lockHolders, write: (holders) => (this.lockHolders = holders) },
     };
   }

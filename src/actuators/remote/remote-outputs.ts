@@ -3,11 +3,14 @@ import type { OutputContext } from '../actuator-kind.ts';
 import type { LevelOutput } from '../level-output.ts';
 import { openLevelOutput } from '../open.ts';
 import { can, type NamedOutput, type OutputOptions, outputClaims } from '../options.ts';
-import { LOAD_ROLES, ROLES } from '../roles.ts';
+import { LOAD_ROLES, ROLES, type SiteRole } from '../roles.ts';
 import type { ResendingOutput } from './resending-output.ts';
 
 /** An output that has left the site file is tried for this long. A later move would surprise whoever is at it. */
 const LINGER_MS = 10 * MINUTE_MS;
+
+/** Where a motor may have been left. Any other output may have been left on. */
+const UNSAFE_ENDS: Partial<Record<SiteRole, string>> = { window: 'open', shade: 'down' };
 
 interface Entry extends NamedOutput {
   output: ResendingOutput;
@@ -68,10 +71,12 @@ export class RemoteOutputs {
     };
   }
 
-  /** Waits for the stops that a lock has sent to a room's covers and fan, and returns those that failed. */
-  async confirmStill(room: string): Promise<UnsafeOutput[]> {
-    const motors = [...this.byDevice.values()].filter(
-      (entry) => entry.room === room && isStoppedByLock(entry),
+  /** Waits for the stops that a lock has sent to a room's covers, fan and air unit, and returns those that failed. */
+  async confirmStill(room: string, airUnit?: string): Promise<UnsafeOutput[]> {
+    const motors = [...this.byDevice.values()].filter((entry) =>
+      entry.role === 'airUnit' || entry.role === 'boost'
+        ? entry.room === airUnit
+        : entry.room === room && isStoppedByLock(entry),
     );
     return (await Promise.all(motors.map((entry) => flush(entry, 'moving')))).flat();
   }
@@ -83,15 +88,15 @@ export class RemoteOutputs {
     return (await Promise.all(closings)).flat();
   }
 
-  /** Ends the tries to shut windows that have left the site file, when nothing may move any more. */
+  /** Ends the tries to shut windows and raise shades that have left the site file, when nothing may move any more. */
   abandonWindows(): void {
-    for (const entry of this.retired) if (entry.lingering && entry.role === 'window') this.drop(entry);
+    for (const entry of this.retired) if (entry.lingering && entry.role in UNSAFE_ENDS) this.drop(entry);
   }
 
   private async close(entry: Entry): Promise<UnsafeOutput[]> {
     this.retired.add(entry);
     entry.output.retire();
-    const unsafe = await flush(entry, entry.role === 'window' ? 'open' : 'on');
+    const unsafe = await flush(entry, UNSAFE_ENDS[entry.role] ?? 'on');
     if (unsafe.length === 0) this.drop(entry);
     else entry.lingering = this.context.clock.after(LINGER_MS, () => this.drop(entry));
     return unsafe;

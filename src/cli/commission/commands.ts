@@ -29,7 +29,7 @@ export function addCommissioningCommands(program: Command): void {
     .action(async (options) => (await import('./install.ts')).install(options));
 
   for (const [name, description] of [
-    ['lock', "stop a room's windows and fan, and keep them still for service"],
+    ['lock', "stop a room's windows, shade, fan and air unit, and keep them still for service"],
     ['unlock', 'end a service lock'],
   ] as const) {
     program

@@ -17,6 +17,8 @@ export function addEverydayCommands(program: Command): void {
     .description('override a room for a while, or say that the building is away')
     .argument('[room]', ROOM)
     .option('--window <opening>', 'open, shut, a share such as 0.5, or 50%')
+    .option('--shade <position>', 'up, down, a share of the way down such as 0.5, or 50%')
+    .option('--boost', 'run the fan or air unit at full speed')
     .option('--heat-to <celsius>', 'keep this temperature, from 12 to 26', numberFrom(12, 26))
     .option('--quiet', 'move the window as little as possible, and rest the fan')
     .option('--minutes <count>', 'for how long (default: 30)', numberFrom(0, 1440))

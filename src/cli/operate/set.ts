@@ -5,15 +5,16 @@ import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { printJson } from '../terminal.ts';
 
-const OPENING_WORDS = new Map([
-  ['open', 1],
-  ['shut', 0],
-  ['close', 0],
-  ['closed', 0],
-]);
+/** An error lists the first two words of each. */
+const POSITION_WORDS = {
+  window: new Map(Object.entries({ open: 1, shut: 0, close: 0, closed: 0 })),
+  shade: new Map(Object.entries({ up: 0, down: 1 })),
+};
 
 interface SetOptions {
   window?: string;
+  shade?: string;
+  boost?: boolean;
   heatTo?: number;
   quiet?: boolean;
   minutes?: number;
@@ -24,8 +25,8 @@ interface SetOptions {
 }
 
 export async function set(room: string | undefined, options: SetOptions): Promise<void> {
-  const { window, heatTo: heatToC, quiet, minutes, auto, away, data, json } = options;
-  const asksOfRoom = (window ?? heatToC ?? quiet) !== undefined;
+  const { window, shade, boost, heatTo: heatToC, quiet, minutes, auto, away, data, json } = options;
+  const asksOfRoom = (window ?? shade ?? boost ?? heatToC ?? quiet) !== undefined;
   if (room === undefined && away !== undefined && !asksOfRoom && !auto && minutes === undefined) {
     await callService(data, { kind: 'set-building', command: { away: away > 0, days: away || undefined } });
     if (json) printJson({ away: away > 0 });
@@ -34,12 +35,19 @@ export async function set(room: string | undefined, options: SetOptions): Promis
   }
   if (room === undefined || away !== undefined || (auto ? asksOfRoom || minutes !== undefined : !asksOfRoom))
     throw new InputError(
-      'Give a room with --window, --heat-to or --quiet, or a room with --auto, or --away alone.',
+      'Give a room with --window, --shade, --boost, --heat-to or --quiet, or a room with --auto, or --away alone.',
     );
 
   const command = auto
     ? { mode: 'auto' }
-    : { window: window && parseOpening(window), heatToC, quiet, minutes };
+    : {
+        window: window && parsePosition('window', window),
+        shade: shade && parsePosition('shade', shade),
+        boost,
+        heatToC,
+        quiet,
+        minutes,
+      };
   const answer = await callService<WordedState & CommandAnswer>(data, { kind: 'set', room, command });
   const { heldBack, reason } = answer;
   if (json) printJson({ ...statePayload(answer), heldBack });
@@ -49,10 +57,11 @@ export async function set(room: string | undefined, options: SetOptions): Promis
 }
 
 /** A bare number above 1 might be meant either way, so it is refused. */
-function parseOpening(text: string): number {
+function parsePosition(motor: keyof typeof POSITION_WORDS, text: string): number {
   const [, digits, percent] = /^(\d+(?:[.,]\d+)?|[.,]\d+) ?(%?)$/.exec(text) ?? [];
-  const opening =
-    OPENING_WORDS.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
-  if (opening <= 1) return opening;
-  throw new InputError('--window takes open, shut, a share from 0 to 1, or a percentage such as 50%.');
+  const words = POSITION_WORDS[motor];
+  const position = words.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
+  if (position <= 1) return position;
+  const ends = [...words.keys()].slice(0, 2).join(', ');
+  throw new InputError(`--${motor} takes ${ends}, a share from 0 to 1, or a percentage such as 50%.`);
 }

@@ -9,6 +9,12 @@ import { calibrationJson, describeCalibration } from '../commission/calibrate.ts
 import { describeSample, roomCells } from '../describe-sample.ts';
 import { printJson, table } from '../terminal.ts';
 
+/** These are shown only where some room has them. */
+const EXTRA_COLUMNS = [
+  ['airUnit', 'Unit'],
+  ['shade', 'Shade'],
+] as const;
+
 export async function status(
   room: string | undefined,
   options: { data: string; json?: boolean },
@@ -53,9 +59,10 @@ function statusJson(status: Status): object {
 function roomLines({ rooms, wallMs }: Status): string[] {
   const states = Object.entries(rooms);
   if (states.length === 0) return [];
+  const extras = EXTRA_COLUMNS.filter(([key]) => states.some(([, state]) => state[key] !== undefined));
   const rows = states.map(([name, state]) => [
     name,
-    ...roomCells(state, state.window, state.heating, state.fan),
+    ...roomCells(state, state.window, state.heating, state.fan, ...extras.map(([key]) => state[key] ?? null)),
     describeMode(state, wallMs),
     state.reason,
   ]);
@@ -63,18 +70,36 @@ function roomLines({ rooms, wallMs }: Status): string[] {
     state.alarms.map(({ message }) => `Alarm in ${name}: ${message}`),
   );
   return [
-    ...table([['Room', 'ppm', '°C', 'Window', 'Heat', 'Fan', 'Mode', 'Why'], ...rows], true),
+    ...table(
+      [
+        ['Room', 'ppm', '°C', 'Window', 'Heat', 'Fan', ...extras.map(([, title]) => title), 'Mode', 'Why'],
+        ...rows,
+      ],
+      true,
+    ),
     ...alarms,
   ];
 }
 
 function describeMode(
-  { mode, locked, overrideUntilWallMs, heatUntilWallMs }: WordedState,
+  {
+    mode,
+    locked,
+    overrideUntilWallMs,
+    heatUntilWallMs,
+    shadeUntilWallMs = 0,
+    boostUntilWallMs = 0,
+  }: WordedState,
   wallMs: number,
 ): string {
   if (locked) return 'locked';
   if (mode !== 'override') return mode;
-  const untilWallMs = Math.max(overrideUntilWallMs ?? wallMs, heatUntilWallMs ?? wallMs);
+  const untilWallMs = Math.max(
+    overrideUntilWallMs ?? wallMs,
+    heatUntilWallMs ?? wallMs,
+    shadeUntilWallMs,
+    boostUntilWallMs,
+  );
   return `override, ${Math.ceil((untilWallMs - wallMs) / MINUTE_MS)} min left`;
 }
 

@@ -57,6 +57,7 @@ function rows(decided: ExplainedDecision, time: ShowTime): string[][] {
     ...level('Window', decision.window),
     ...level('Heating', decision.heating),
     ...level('Fan', decision.fan ?? null),
+    ...(decision.shade === undefined ? [] : [['Shade', `${percent(decision.shade)} down`]]),
   ];
   const moves = moveRows(decided, time);
   if (isState(decision)) return [...made, ...stateRows(decision, time), ...moves];
@@ -67,9 +68,12 @@ function rows(decided: ExplainedDecision, time: ShowTime): string[][] {
 
 function stateRows(state: WordedState, time: ShowTime): string[][] {
   const { co2, temperature, humidity, mode, overrideUntilWallMs, heatUntilWallMs, alarms } = state;
+  const { shadeUntilWallMs, boostUntilWallMs, airUnit, bypass } = state;
   const overrides = [
     ...(overrideUntilWallMs ? [`until ${time(overrideUntilWallMs)}`] : []),
     ...(heatUntilWallMs ? [`${state.heatToC} °C until ${time(heatUntilWallMs)}`] : []),
+    ...(shadeUntilWallMs ? [`shade until ${time(shadeUntilWallMs)}`] : []),
+    ...(boostUntilWallMs ? [`boost until ${time(boostUntilWallMs)}`] : []),
   ];
   const readings = [
     co2 === null ? 'no CO2' : `CO2 ${Math.round(co2)} ppm`,
@@ -77,6 +81,7 @@ function stateRows(state: WordedState, time: ShowTime): string[][] {
     ...(humidity === null ? [] : [`humidity ${Math.round(humidity)} %`]),
   ];
   return [
+    ...(airUnit === undefined ? [] : [['Air unit', `${percent(airUnit)}${bypass ? ', bypass open' : ''}`]]),
     ['Readings', readings.join(', ')],
     ['Mode', mode],
     ['Override', overrides.join('; ') || 'none'],

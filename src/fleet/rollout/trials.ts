@@ -6,7 +6,7 @@ import { runOnThread } from '../../common/on-thread.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
 import { checkReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
 import { isSameSite } from '../../config/same-site.ts';
-import type { RoomOptions, Site } from '../../config/site.ts';
+import type { Site } from '../../config/site.ts';
 import { readSiteOnThread } from '../../config/site-thread.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { logCommand, logRefusal } from '../../room/command-log.ts';
@@ -203,13 +203,20 @@ export class Trials {
 function checkPermitted(before: Site, after: Site, rooms: RoomStates): void {
   if (!isDeepStrictEqual(before.fleet, after.fleet))
     throw new Error('A rollout cannot change "fleet". Edit that on the gateway.');
-  const motorsOf = (room: RoomOptions | undefined): unknown => room && [room.window, room.windows, room.fan];
+  const motorsOf = ({ rooms: all, airUnits = {} }: Site, name: string): unknown => {
+    const room = all[name];
+    const unit = Object.values(airUnits).find(({ rooms: served }) => served.includes(name));
+    return room && [room.window, room.windows, room.shade, room.fan, unit];
+  };
   for (const name of Object.keys({ ...before.rooms, ...after.rooms })) {
     const [was, is] = [before.rooms[name], after.rooms[name]];
     // Nor may it set one, since rolling back would lift it.
     if (Boolean(was?.serviceLock) !== Boolean(is?.serviceLock))
       throw new Error(`A rollout cannot change the service lock of room ${name}.`);
-    if ((was?.serviceLock || rooms[name]?.locked) && !isDeepStrictEqual(motorsOf(was), motorsOf(is)))
+    if (
+      (was?.serviceLock || rooms[name]?.locked) &&
+      !isDeepStrictEqual(motorsOf(before, name), motorsOf(after, name))
+    )
       throw new Error(`Room ${name} is locked for service, so a rollout cannot change its motors.`);
   }
 }

@@ -36,6 +36,11 @@ function percent(key: string): string {
   return shown(`none if value_json.${key} is none else (value_json.${key} * 100) | round | int`);
 }
 
+/** This suits a key that a state leaves out where it does not apply. */
+function ifGiven(key: string, expression = `value_json.${key}`): string {
+  return shown(`${expression} if '${key}' in value_json else none`);
+}
+
 function shortened(expression: string): string {
   return shown(`(${expression}) | truncate(${MAX_STATE_CHARACTERS}, true, '…', 0)`);
 }
@@ -59,7 +64,7 @@ function choice(name: string, expression: string, options: string[]): Component 
 }
 
 function deadline(name: string, key: string): Component {
-  return sensor(name, shown(`value_json.${key}`), { device_class: 'timestamp' });
+  return sensor(name, ifGiven(key), { device_class: 'timestamp' });
 }
 
 function binarySensor(name: string, expression: string, deviceClass: string): Component {
@@ -89,6 +94,23 @@ function cover(isTwoState: boolean, wiring: Wiring): Component {
   };
 }
 
+/** Home Assistant counts 100 as open, which for a shade is up. */
+function shadeCover(wiring: Wiring): Component {
+  return {
+    platform: 'cover',
+    name: ROLES.shade.label,
+    device_class: 'shade',
+    value_template: shown(`{none: none, 1: 'closed'}.get(value_json.get('shade'), 'open')`),
+    payload_open: command('shade', '0', wiring),
+    payload_close: command('shade', '1', wiring),
+    payload_stop: null,
+    position_topic: wiring.stateTopic,
+    position_template: ifGiven('shade', '(100 - value_json.shade * 100) | round | int'),
+    set_position_topic: wiring.setTopic,
+    set_position_template: command('shade', '{{ (100 - position) / 100 }}', wiring),
+  };
+}
+
 /** It has no "off", which would also end frost protection. */
 function climate(wiring: Wiring): Component {
   const { stateTopic, setTopic } = wiring;
@@ -113,21 +135,26 @@ function climate(wiring: Wiring): Component {
   };
 }
 
-function quietSwitch(wiring: Wiring): Component {
+function timedSwitch(name: string, key: string, expression: string, wiring: Wiring): Component {
   return {
     platform: 'switch',
-    name: 'Quiet',
-    value_template: onOrOff('value_json.quiet'),
+    name,
+    value_template: onOrOff(expression),
     state_on: 'ON',
     state_off: 'OFF',
-    payload_on: command('quiet', 'true', wiring),
-    payload_off: '{"quiet": false}',
+    payload_on: command(key, 'true', wiring),
+    payload_off: `{"${key}": false}`,
   };
 }
 
 /** A room's entities, `false` for those that it lacks. Each key is part of an id, and must never change. */
-export function componentsOf(settings: RoomSettings, readings: ReadingName[], wiring: Wiring): Components {
-  const { window, fan, hasHeating } = settings;
+export function componentsOf(
+  settings: RoomSettings,
+  hasAirUnit: boolean,
+  readings: ReadingName[],
+  wiring: Wiring,
+): Components {
+  const { window, fan, shade, hasHeating } = settings;
   const isAired = window !== undefined || fan !== undefined;
   return {
     co2: readings.includes('co2') && measurement('CO2', 'co2', 'carbon_dioxide', 'ppm'),
@@ -150,11 +177,21 @@ export function componentsOf(settings: RoomSettings, readings: ReadingName[], wi
       choice('Window advice', 'value_json.advice and value_json.advice.action', ['open', 'shut']),
     window_until: window !== undefined && deadline('Window override ends', 'overrideUntil'),
     ...Object.fromEntries(LOAD_ROLES.map((role) => [role, settings[role] !== undefined && loadSensor(role)])),
+    air_unit:
+      hasAirUnit &&
+      sensor('Air unit', ifGiven('airUnit', '(value_json.airUnit * 100) | round | int'), {
+        unit_of_measurement: '%',
+      }),
+    bypass: fan?.hasBypass === true && binarySensor('Bypass', `value_json.get('bypass')`, 'opening'),
+    boost: fan !== undefined && timedSwitch('Boost', 'boost', `('boostUntil' in value_json)`, wiring),
+    boost_until: fan !== undefined && deadline('Boost ends', 'boostUntil'),
+    shade: shade !== undefined && shadeCover(wiring),
+    shade_until: shade !== undefined && deadline('Shade override ends', 'shadeUntil'),
     heating: hasHeating && climate(wiring),
     heating_until: hasHeating && deadline('Heating override ends', 'heatUntil'),
-    quiet: isAired && quietSwitch(wiring),
+    quiet: isAired && timedSwitch('Quiet', 'quiet', 'value_json.quiet', wiring),
     quiet_until: isAired && deadline('Quiet ends', 'quietUntil'),
-    auto: (isAired || hasHeating) && {
+    auto: (isAired || hasHeating || shade !== undefined) && {
       platform: 'button',
       name: 'Back to automatic',
       payload_press: '{"mode": "auto"}',

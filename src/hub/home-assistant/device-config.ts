@@ -1,4 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { type AirSupply, airSuppliesOf } from '../../config/air-unit-options.ts';
 import type { HomeAssistantSettings } from '../../config/home-assistant-options.ts';
 import { gatewayName, type RoomOptions, type Site } from '../../config/site.ts';
 import { settingsOf } from '../../room/settings.ts';
@@ -21,11 +22,17 @@ export function devicesOf(
 ): Map<string, Device> {
   const { site, store } = gateway;
   const devices = new Map<string, Device>();
+  const supplies = airSuppliesOf(site.airUnits);
   for (const [name, options] of Object.entries(site.rooms)) {
     const topic = `${settings.prefix}/device/${idOf(gatewayName(site), name)}/config`;
     const known = new KnownReadings(options.sensors, announcementOn(store, topic).get(), clock.monotonicMs());
     const config = (): DeviceConfig =>
-      deviceConfig(site, topics, settings, { name, options, readings: known.saved.readings });
+      deviceConfig(site, topics, settings, {
+        name,
+        options,
+        supply: supplies.get(name),
+        readings: known.saved.readings,
+      });
     devices.set(topic, { room: name, known, config });
   }
   return devices;
@@ -36,7 +43,7 @@ function deviceConfig(
   site: Site,
   topics: Topics,
   { minutes }: HomeAssistantSettings,
-  room: { name: string; options: RoomOptions; readings: ReadingName[] },
+  room: { name: string; options: RoomOptions; supply: AirSupply | undefined; readings: ReadingName[] },
 ): DeviceConfig {
   const gateway = gatewayName(site);
   const id = idOf(gateway, room.name);
@@ -46,7 +53,12 @@ function deviceConfig(
     minutes,
   };
   const components = Object.entries(
-    componentsOf(settingsOf(room.options, site.safety), room.readings, wiring),
+    componentsOf(
+      settingsOf(room.options, site.safety, room.supply),
+      room.supply !== undefined,
+      room.readings,
+      wiring,
+    ),
   );
   return {
     device: { identifiers: [id], name: room.name, manufacturer: 'Casement', model: `Room on ${gateway}` },

@@ -1,5 +1,5 @@
-import { isRemote, kindOf } from '../../actuators/options.ts';
-import { heatsUncontrolled, type RatedHeating, wattsOf } from '../../config/budget-options.ts';
+import { type HeatingOptions, isRemote, kindOf } from '../../actuators/options.ts';
+import { ratingOf } from '../../config/budget-options.ts';
 import type { HeatPriority, PlantClient } from '../../room/plant-link.ts';
 import { type Clock, DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 
@@ -40,14 +40,18 @@ export class HeatConsumer {
 
   constructor(
     readonly room: PlantClient,
-    readonly heating: RatedHeating,
+    readonly radiators: HeatingOptions[],
     private readonly clock: Clock,
   ) {
-    const policy = isRemote(heating) ? kindOf(heating).policy?.(heating) : undefined;
-    this.watts = wattsOf(heating.powerKw ?? Number.POSITIVE_INFINITY);
-    this.isUncontrolled = heatsUncontrolled(heating);
-    this.isRemote = policy !== undefined;
-    this.settleMs = policy ? (policy.confirmMs + DELIVERY_MS) * (policy.retries + 1) : 0;
+    const policies = radiators.filter(isRemote).flatMap((each) => kindOf(each).policy?.(each) ?? []);
+    const { watts, isUncontrolled } = ratingOf(radiators);
+    this.watts = watts;
+    this.isUncontrolled = isUncontrolled;
+    this.isRemote = policies.length > 0;
+    this.settleMs = Math.max(
+      0,
+      ...policies.map(({ confirmMs, retries }) => (confirmMs + DELIVERY_MS) * (retries + 1)),
+    );
     this.refresh();
   }
 

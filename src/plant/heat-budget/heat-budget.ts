@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../../common/errors.ts';
 import {
   type BudgetOptions,
   type BudgetSite,
@@ -7,6 +6,7 @@ import {
   sumWatts,
   wattsOf,
 } from '../../config/budget-options.ts';
+import { radiatorsOf } from '../../config/room-options.ts';
 import type { Allocation, BudgetShare, Demand, PlantClient } from '../../room/plant-link.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../../time/clock.ts';
 import { HeatConsumer } from './consumer.ts';
@@ -76,12 +76,13 @@ export class HeatBudget {
 
     const before = new Map(queue.consumers.map((consumer) => [consumer.room, consumer]));
     const consumers = new Map<string, HeatConsumer>();
-    for (const [name, { heating }] of Object.entries(site.rooms)) {
+    for (const [name, heated] of Object.entries(site.rooms)) {
       const room = rooms.get(name);
-      if (!room || !heating) continue;
+      const radiators = radiatorsOf(heated);
+      if (!room || radiators.length === 0) continue;
       const kept = before.get(room);
-      const isKept = kept && isDeepStrictEqual(kept.heating, heating);
-      consumers.set(name, isKept ? kept : new HeatConsumer(room, heating, clock));
+      const isKept = kept && isDeepStrictEqual(kept.radiators, radiators);
+      consumers.set(name, isKept ? kept : new HeatConsumer(room, radiators, clock));
     }
     queue.consumers = [...consumers.values()];
     const dependableShare = Math.min(1, (shareWatts ?? this.limitWatts) / sumWatts(queue.consumers));
@@ -134,10 +135,9 @@ export class HeatBudget {
         return isCutOff();
       },
       allocate: (demand) => this.allocate(consumer, demand),
-      claimForJog: () => {
+      claimSpare: () => {
         this.review();
-        if (consumer.isUncontrolled || this.queue.claimSpare(consumer)) return;
-        throw new InputError('Nothing was switched: the heat budget has no power to spare.');
+        return consumer.isUncontrolled || this.queue.claimSpare(consumer);
       },
     };
   }

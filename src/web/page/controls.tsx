@@ -34,7 +34,13 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
   // The step starts from the air or the limit, whichever is higher, or a room above its limit would get no heat.
   const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
   const heatToC = Math.min(WARMEST_C, warmerC);
-  const hasOverride = (room.overrideUntil ?? room.heatUntil ?? room.quietUntil) !== null;
+  const hasOverride =
+    (room.overrideUntil ??
+      room.heatUntil ??
+      room.quietUntil ??
+      room.shadeUntil ??
+      room.boostUntil ??
+      null) !== null;
 
   return (
     <section class="card">
@@ -57,6 +63,9 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
         <div class="commands">
           {hasMotor && button('Open', { window: 1, minutes })}
           {hasMotor && button('Shut', { window: 0, minutes })}
+          {room.shade !== undefined && button('Shade down', { shade: 1, minutes })}
+          {room.shade !== undefined && button('Shade up', { shade: 0, minutes })}
+          {room.fan !== null && button('Boost', { boost: true, minutes })}
           {room.heating !== null && button('Warmer', { heatToC, minutes }, heatToC >= (room.heatToC ?? 0))}
           {(room.window ?? room.fan) !== null && button('Quiet', { quiet: true, minutes })}
         </div>

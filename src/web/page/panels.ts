@@ -48,6 +48,8 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
     },
     { ...output('Window', chart.window, '--accent'), marksMoves: true },
     output('Heating', chart.heating, '--warm'),
+    output('Fan', chart.fan, '--accent'),
+    output('Shade down', chart.shade, '--warm'),
   ];
   // A room may have no motor or no heating. CO2 stays, to show that nothing was recorded.
   return panels.filter(({ lines }, index) => index === 0 || lines[0]?.values.some((value) => value !== null));

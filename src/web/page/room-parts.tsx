@@ -1,7 +1,16 @@
 import type { VNode } from 'preact';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { RoomAnswer, RoomsAnswer } from '../answers.ts';
-import { adviceText, amount, levelText, openingText, timeText, UNKNOWN, unbroken } from './words.ts';
+import {
+  adviceText,
+  amount,
+  levelText,
+  openingText,
+  shadeText,
+  timeText,
+  UNKNOWN,
+  unbroken,
+} from './words.ts';
 
 export interface RoomProps {
   room: RoomAnswer;
@@ -56,10 +65,12 @@ export function Overrides({ room, site }: RoomProps): VNode {
     const left = minutes < 120 ? amount(minutes, 'min') : amount(minutes / 60, 'h');
     return `until ${timeText(time, site.timezone, 'clock')} (${left} left)`;
   };
-  const { overrideUntil, heatUntil, quietUntil } = room;
+  const { overrideUntil, heatUntil, quietUntil, shadeUntil, boostUntil } = room;
   const overrides = [
     room.locked && 'Locked for service',
     overrideUntil && `Window set by hand ${until(overrideUntil)}`,
+    shadeUntil && `Shade set by hand ${until(shadeUntil)}`,
+    boostUntil && `Boost ${until(boostUntil)}`,
     heatUntil && `Heating to ${amount(room.heatToC, '°C', 1)} ${until(heatUntil)}`,
     quietUntil ? `Quiet ${until(quietUntil)}` : room.quiet && 'Quiet hours',
   ];
@@ -70,7 +81,7 @@ export function Overrides({ room, site }: RoomProps): VNode {
 
 /** Readings, outputs, reason and alarms. Of a room that is not heard from, it shows none as if they were true. */
 export function RoomNow({ room, site }: RoomProps): VNode {
-  const { co2, temperature, window, heating, fan, advice, alarms, stale } = room;
+  const { co2, temperature, window, heating, fan, shade, airUnit, bypass, advice, alarms, stale } = room;
   const ifKnown = (text: string | false): string | false => text && (stale ? UNKNOWN : text);
   const windowText = advice ? 'By hand' : window !== null && openingText(window);
   return (
@@ -82,7 +93,9 @@ export function RoomNow({ room, site }: RoomProps): VNode {
           ['Temperature', ifKnown(amount(temperature, '°C', 1))],
           ['Window', ifKnown(windowText)],
           ['Heating', ifKnown(heating !== null && levelText(heating))],
-          ['Fan', ifKnown(fan !== null && levelText(fan))],
+          ['Fan', ifKnown(fan !== null && airUnit === undefined && levelText(fan))],
+          ['Air unit', ifKnown(airUnit !== undefined && `${levelText(airUnit)}${bypass ? ', bypass' : ''}`)],
+          ['Shade', ifKnown(shade !== undefined && shadeText(shade))],
         ]}
       />
       {adviceText(room) && <p class="advice">{adviceText(room)}</p>}

@@ -12,7 +12,7 @@ import { amount } from './words.ts';
 const DETAILS_MS = 15 * SECOND_MS;
 
 export function RoomView({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
-  const hasOutputs = (room.window ?? room.fan ?? room.heating) !== null;
+  const hasOutputs = (room.window ?? room.fan ?? room.heating ?? room.shade ?? null) !== null;
   return (
     <>
       <div class="title">

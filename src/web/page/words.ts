@@ -33,6 +33,10 @@ export function openingText(opening: number): string {
   return opening === 0 ? 'Shut' : `${amount(100 * opening, '%')} open`;
 }
 
+export function shadeText(position: number): string {
+  return position === 0 ? 'Up' : position === 1 ? 'Down' : `${amount(100 * position, '%')} down`;
+}
+
 export function levelText(level: number): string {
   return level === 0 ? 'Off' : level === 1 ? 'On' : amount(100 * level, '%');
 }

@@ -3,6 +3,7 @@ import { virtualLevel } from '../../../src/actuators/level-output.ts';
 import { virtualRelay } from '../../../src/actuators/relay.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { AirUnit } from '../../../src/plant/air-unit.ts';
+import { pinMapOf } from '../../../src/safe-state/site-pins.ts';
 import { Cosim } from '../../../src/simulation/cosim.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { FRESH, input, lively, ROOM, STUFFY, startGateway } from './rig.ts';
@@ -78,7 +79,7 @@ test('it speeds up at once, slows after a dwell, and opens its bypass only if no
   const { gateway, clock } = await startGateway(setUp());
   const devices = { airUnitLevel: () => virtualLevel(() => {}), airUnitRelay: () => virtualRelay() };
   const [options, { store }] = [gateway.site.airUnits.east, gateway];
-  const unit = new AirUnit({ name: 'own', options, clock, store, devices, onSettle() {} });
+  const unit = new AirUnit({ name: 'own', options, clock, store, devices, onChange() {} });
   const [b12, b13] = unit.shares().map(([, share]) => share);
   for (const share of [b12, b13]) share.hold(false, 0);
   const ask = async (first, second, minutes) => {
@@ -205,4 +206,32 @@ test('cosim answers with each unit, each shade and each named window', async () 
   expect(answer.airUnits).toEqual({ east: { speed: 1, bypass: false } });
   expect(answer.rooms.b12).toMatchObject({ window: 0.5, windows: { north: 0.5, south: 0 }, shade: 0.4 });
   expect(answer.rooms.b12).not.toHaveProperty('fan');
+});
+
+test.each([
+  ['air-unit', 'airUnit'],
+  ['bypass', 'bypass'],
+  ['boost', 'boost'],
+])('a locked room can jog its %s, until another room holds the unit', async (output, role) => {
+  const rig = await startGateway(setUp());
+  await rig.run(1, air(FRESH, FRESH));
+  await rig.gateway.lock('b12', true);
+  const jog = () => rig.gateway.room('b12').runByHand({ output, seconds: 300 }, new AbortController().signal);
+  const running = jog();
+  await rig.run(2, air(FRESH, FRESH));
+  expect(levelsOf(rig, role).at(-1)).toBe(1);
+  rig.send({ fire: 1 });
+  expect(levelsOf(rig, role).at(-1)).toBe(0);
+  expect(await running).toEqual({ ranSeconds: 120, trouble: 'room b13 has stopped the air unit' });
+  await expect(jog()).rejects.toThrow('room b13 holds the air unit too');
+});
+
+test('safe-state knows the pins and channels of units and shades', () => {
+  const shade = { driver: 'gpio', up: 5, down: 6, travelSeconds: 20, activeLow: false };
+  const rooms = { b12: { sensors: ROOM.sensors, shade }, b13: { sensors: ROOM.sensors } };
+  const { outputs, channels } = pinMapOf(
+    parseSite(JSON.stringify({ airUnits: { east: UNIT }, rooms }), 'site'),
+  );
+  expect(outputs.map(({ pin }) => pin)).toEqual([5, 6, 23, 24]);
+  expect(channels).toEqual([{ driver: 'gp8403', bus: 1, address: 0x58, channel: 0 }]);
 });

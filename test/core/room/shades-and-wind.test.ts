@@ -120,3 +120,20 @@ test.each([
     ['up', 23],
   ]);
 });
+
+test('a locked room can jog its shade, and no window moves', async () => {
+  const rig = await withShade();
+  await rig.gateway.lock('b12', true);
+  for (const output of ['down', 'up']) {
+    const running = rig.gateway.room('b12').runByHand({ output, seconds: 4 }, new AbortController().signal);
+    await rig.clock.advance(10_000);
+    expect(await running).toEqual({ ranSeconds: 4, trouble: null });
+  }
+  expect([runsOf(rig), rig.timeline.length]).toEqual([
+    [
+      ['down', 4],
+      ['up', 4],
+    ],
+    4,
+  ]);
+});

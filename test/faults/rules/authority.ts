@@ -11,6 +11,7 @@ export class Authority {
     ROOMS.map((room) => [room, 'free']),
   );
   private stormUntilMs = 0;
+  private galeUntilMs = 0;
   private calmSinceMs: number | undefined;
   private weatherSentMs = 0;
   private shutSinceMs: Record<string, number | undefined> = {};
@@ -25,6 +26,7 @@ export class Authority {
     const nowMs = this.oracle.nowMs();
     const isStorm = rain || wind > 10;
     if (isStorm) this.stormUntilMs = nowMs + HOLD_MS;
+    if (wind > 12) this.galeUntilMs = nowMs + HOLD_MS;
     if (isStorm || nowMs - this.weatherSentMs > STALE_MS) this.calmSinceMs = undefined;
     if (!isStorm && this.oracle.disk.hasBeenRead) this.calmSinceMs ??= nowMs;
     this.weatherSentMs = nowMs;
@@ -37,11 +39,12 @@ export class Authority {
   killed() {
     this.heardInputs.clear();
     this.stormUntilMs = 0;
+    this.galeUntilMs = 0;
     this.shutSinceMs = {};
   }
 
-  mustBeShutForMs(room: string) {
-    return this.mustShut(room) ? this.oracle.runningMs() - this.shutSinceMs[room] : 0;
+  mustBeShutForMs(room: string, motor: 'window' | 'shade') {
+    return this.mustShut(room, motor) ? this.oracle.runningMs() - this.shutSinceMs[`${room} ${motor}`] : 0;
   }
 
   /** `asked` lists each opening that an occupant may have in force, with `undefined` for none. */
@@ -49,16 +52,20 @@ export class Authority {
     const { mode, window, heating } = state;
     const insist = (isSo, cause) =>
       this.oracle.insist(isSo, 'authority', `${cause}, yet ${room} is at ${window} in mode ${mode}`);
-    this.shutSinceMs[room] = this.mustShut(room)
-      ? (this.shutSinceMs[room] ?? this.oracle.runningMs())
-      : undefined;
+    for (const motor of ['window', 'shade']) {
+      const key = `${room} ${motor}`;
+      this.shutSinceMs[key] = this.mustShut(room, motor)
+        ? (this.shutSinceMs[key] ?? this.oracle.runningMs())
+        : undefined;
+    }
 
     if (this.knows('fire')) insist(heating === 0, 'fire forbids heat');
     if (this.isHeldStill(room)) insist(mode === 'safety', 'fire or a lock holds it');
     else if (this.mustShut(room)) insist(mode === 'safety' && window === 0, 'weather or security shuts it');
     else if (this.isUnopposed(room)) {
       const isOccupants = (opening) => mode === 'override' && window === opening;
-      const isOwn = mode === 'auto' || mode === 'fallback';
+      const asksForOthers = (state.shadeUntilWallMs ?? state.boostUntilWallMs) !== undefined;
+      const isOwn = asksForOthers ? mode === 'override' : mode === 'auto' || mode === 'fallback';
       insist(
         asked.some((opening) => (opening === undefined ? isOwn : isOccupants(opening))),
         `nothing outranks the occupant's ${asked}`,
@@ -70,9 +77,11 @@ export class Authority {
     return this.heardInputs.has('fire') && !this.inputs.fire && this.locks[room] === 'free';
   }
 
-  private mustShut(room: string) {
-    const isKnown = this.oracle.disk.hasBeenRead;
-    return isKnown && this.mayMove(room) && (this.knows('armed') || this.oracle.nowMs() < this.stormUntilMs);
+  private mustShut(room: string, motor = 'window') {
+    const nowMs = this.oracle.nowMs();
+    const isOrdered =
+      motor === 'shade' ? nowMs < this.galeUntilMs : this.knows('armed') || nowMs < this.stormUntilMs;
+    return this.oracle.disk.hasBeenRead && this.mayMove(room) && isOrdered;
   }
 
   private isUnopposed(room: string) {

@@ -62,7 +62,7 @@ export class Commands {
 
   answered({ id, ok }) {
     if (!ok && this.refused.has(id)) this.knownRefused.add(id);
-    if (!ok) return;
+    if (!ok || id === null) return;
     this.acknowledged.add(id);
     const firstRun = this.runs.findIndex(({ command }) => command.id === id);
     this.oracle.insist(firstRun >= 0, 'commands run once', `${this.room} accepted ${id} while held still`);

@@ -6,7 +6,7 @@ const MAX_RUN_MS = 1.15 * TRAVEL_MS + 1;
 /** To stop, pause, wait its turn and close, with room to spare. */
 const MAX_SHUTTING_MS = 2 * TRAVEL_MS;
 
-/** A room's relay board, and the window that it really moves. */
+/** A room's relay board, and the window that it really moves. A shade counts as a window that is shut when up. */
 export class Relays {
   private readonly on = { open: false, close: false, heat: false };
   private position = 0;
@@ -19,6 +19,7 @@ export class Relays {
   constructor(
     private readonly oracle: Oracle,
     private readonly room: string,
+    private readonly motor: 'window' | 'shade' = 'window',
   ) {}
 
   relay(role: 'open' | 'close' | 'heat') {
@@ -35,8 +36,12 @@ export class Relays {
     if (this.isRunning) this.checkRunTime();
     oracle.insist(!this.isRunning || !authority.isHeldStill(room), 'authority', `${room}'s motor runs on`);
     oracle.insist(!this.on.heat || !authority.knows('fire'), 'authority', `${room} heats under fire`);
-    if (authority.mustBeShutForMs(room) > MAX_SHUTTING_MS)
-      oracle.insist(this.reckon() === 0, 'authority', `${room}'s window is really ${this.position} open`);
+    if (authority.mustBeShutForMs(room, this.motor) > MAX_SHUTTING_MS)
+      oracle.insist(
+        this.reckon() === 0,
+        'authority',
+        `${room}'s ${this.motor} is really ${this.position} open`,
+      );
   }
 
   isAtOrBoundFor(target: number) {
@@ -52,7 +57,7 @@ export class Relays {
   private set(role, isOn: boolean) {
     const { oracle, room } = this;
     if (this.on[role] === isOn) return;
-    oracle.note(`${room} ${role} ${isOn ? 'on' : 'off'}`);
+    oracle.note(`${room} ${this.motor} ${role} ${isOn ? 'on' : 'off'}`);
     this.reckon();
     if (role !== 'heat' && isOn) {
       const mayStart = !oracle.authority.inputs.fire && !oracle.authority.isHeldStill(room);
