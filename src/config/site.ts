@@ -20,6 +20,7 @@ import { isTimeZone } from '../time/zone.ts';
 import { airUnitsOptions, outputsOfUnit } from './air-unit-options.ts';
 import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
+import { forecastOptions } from './forecast-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
 import { handlerOptions, lifeCycleOptions } from './lifecycle-options.ts';
 import { named, radiatorsOf, roomOptions, sensors } from './room-options.ts';
@@ -84,6 +85,7 @@ export const siteOptions = section({
       longitude: described('Degrees east; west is negative.', numberIn(-180, 180)),
     }),
   ),
+  forecast: v.optional(forecastOptions),
   cycleSeconds: optional('One record per room and cycle.', numberIn(1, 86_400), 60),
   gpioChip: optional("The GPIO chip's label, on a board that is not a Raspberry Pi.", text),
   gpioBackend: v.optional(gpioBackendOption),

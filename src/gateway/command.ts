@@ -28,6 +28,7 @@ const commandFields = section({
   ),
   quiet: v.optional(flag),
   mode: v.optional(v.literal('auto', 'can only be "auto"')),
+  reset: v.optional(v.literal('preferences', 'can only be "preferences"')),
 });
 
 const buildingFields = section({
@@ -41,6 +42,7 @@ export type CommandId = v.InferOutput<typeof commandId>;
 type WithId<Fields> = { id?: CommandId | undefined } & Fields;
 
 export type Command = WithId<
+  | { reset: 'preferences' }
   | { mode: 'auto' }
   | { window?: number; shade?: number; boost?: boolean; heatToC?: number; quiet?: boolean; minutes: number }
 >;
@@ -56,12 +58,16 @@ export interface CommandAnswer {
 
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const { id, minutes, mode, ...asked } = parseFields(
+  const { id, minutes, mode, reset, ...asked } = parseFields(
     commandFields,
     json,
     '{"id":"a1","window":0.5,"minutes":20}',
   );
   const asksForSomething = Object.values(asked).some((value) => value !== undefined);
+  if (reset !== undefined) {
+    if (!asksForSomething && (mode ?? minutes) === undefined) return { id, reset };
+    throw new InputError('Give "reset" alone.');
+  }
   if (asksForSomething && mode === undefined) return { id, ...asked, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
   throw new InputError(

@@ -37,6 +37,7 @@ export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSup
     },
     hasHeating: radiatorsOf(options).length > 0,
     isHeatAsked: false,
+    draughtFactor: 1,
   };
 }
 

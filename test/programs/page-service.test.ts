@@ -6,9 +6,9 @@ import { freePort } from '../support/processes.ts';
 const open = useBrowser();
 const LAB = { ...mqttRoom('lab'), heating: { driver: 'simulated' } };
 
-async function startSite(rooms = { lab: LAB }, env = {}) {
+async function startSite(rooms = { lab: LAB }, env = {}, rest = {}) {
   const port = await freePort();
-  const site = new Installation({ web: { port }, rooms });
+  const site = new Installation({ web: { port }, rooms, ...rest });
   Object.assign(site.env, env);
   const { service, observer } = await site.startObserved();
   await service.logged(/The web page is at/);
@@ -54,6 +54,27 @@ test('by keyboard alone, a teacher opens, warms, quietens and shuts a room, and 
   await pressByKeyboard(page, 'Back to automatic');
   await page.getByText('The room runs itself').waitFor();
   expect(await state()).toMatchObject({ mode: 'auto', heatToC: 20, quiet: false });
+});
+
+test('a teacher lowers the shade and boosts the air unit', async () => {
+  const airUnits = { east: { driver: 'simulated', rooms: ['lab'] } };
+  const { url, breathe, state } = await startSite(
+    { lab: { ...LAB, shade: { driver: 'simulated' } } },
+    {},
+    { airUnits },
+  );
+  const page = await open(url);
+  await breathe(612);
+  await page.getByText('612 ppm', { exact: true }).waitFor();
+  await pressByKeyboard(page, 'lab');
+  await pressByKeyboard(page, 'Shade down');
+  await page.getByText(/Shade set by hand until/).waitFor();
+  await pressByKeyboard(page, 'Boost');
+  await page.getByText(/Boost until/).waitFor();
+  await page.getByRole('definition').getByText('Down', { exact: true }).waitFor();
+  expect(await state()).toMatchObject({ shade: 1, airUnit: 1 });
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.screenshot({ path: '/tmp/outputs-page.png' }); // TEMP
 });
 
 test('the display tells people when to open, and never says fresh without the gateway', async () => {
