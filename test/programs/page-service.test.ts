@@ -74,7 +74,6 @@ test('a teacher lowers the shade and boosts the air unit', async () => {
   await page.getByRole('definition').getByText('Down', { exact: true }).waitFor();
   expect(await state()).toMatchObject({ shade: 1, airUnit: 1 });
   expect(await accessibilityFaults(page)).toEqual([]);
-  await page.screenshot({ path: '/tmp/outputs-page.png' }); // TEMP
 });
 
 test('the display tells people when to open, and never says fresh without the gateway', async () => {

@@ -23,6 +23,6 @@ export async function lock(room: string, isLocked: boolean, { data }: { data: st
   console.log(
     isLocked
       ? `${room} is locked, also across restarts, until "casement unlock". Isolate a motor's supply before you reach into a window.`
-      : `${room} is unlocked. Keep clear: its windows shut fully now, to find their position.`,
+      : `${room} is unlocked. Keep clear: its windows shut fully now, to find their position, and its other motors may start.`,
   );
 }

@@ -59,7 +59,7 @@ export async function startInputRig(sensor, retained = {}) {
       }
     },
     retain: (message) => rig.say('z/d', message, true),
-    hazards: () => Object.keys(room().sensorGroup.hazards).filter((name) => room().sensorGroup.hazards[name]),
+    hazards: () => Object.keys(room().sensorGroup.hazards).filter((name) => room().sensorGroup.hazards[name] === true),
     codes: () => alarms().map(({ code }) => code),
     complaint: () => alarms().find(({ code }) => code === 'sensor-silent')?.message,
     async reload(name, changes) {

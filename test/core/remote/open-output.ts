@@ -9,10 +9,10 @@ const schema = v.variant(
   'driver',
   [
     mqtt.mqttRelayEntries,
-    mqtt.mqttCoverEntries,
+    mqtt.kinds['mqtt-cover'].options.window.entries,
     mqtt.mqttValveEntries,
     modbus.modbusRelayEntries,
-    modbus.modbusCoverEntries,
+    modbus.kinds['modbus-cover'].options.window.entries,
     modbus.modbusValveEntries,
     gp8403Entries,
   ].map(section),

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { NO_HAZARDS } from '../../../src/room/hazard-watch.ts';
 import { CALM, FRESH, lively, OUTDOOR, ROOM, startGateway } from './rig.ts';
 
 const SHADE = { driver: 'gpio', up: 5, down: 6, travelSeconds: 20, activeLow: true };
@@ -136,4 +137,13 @@ test('a locked room can jog its shade, and no window moves', async () => {
     ],
     4,
   ]);
+});
+
+test('each window takes its share of the opening, within its own limits', async () => {
+  const windows = { lee: cover('lee', { maxOpening: 0.6 }), wet: cover('wet'), roof: cover('roof', { kind: 'roof' }) };
+  const rig = await startGateway({ room: { window: undefined, windows } });
+  const { outputs, settings } = rig.gateway.room('b12');
+  const limits = { panes: settings.window.panes, hazards: { ...NO_HAZARDS, rain: true } };
+  outputs.windows.drive({ window: 0.8, paneShares: [1, 0.25, 1] }, limits);
+  expect(targetsOf(rig)).toEqual([0.6, 0.2, 0]);
 });

@@ -18,7 +18,7 @@ test('a shade and an air unit show in status, why, MQTT, metrics and the CSV', a
     await command.exited;
     return command.stdout + command.stderr;
   };
-  let building;
+  let building = {};
   observer.client.on('message', (topic, payload) => {
     if (topic.endsWith('building/state')) building = JSON.parse(payload);
   });
