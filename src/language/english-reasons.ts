@@ -70,6 +70,7 @@ const heating = {
   'budget-start': (minutes: number) =>
     `the heating waits its turn under the heat budget, which keeps to the frost reserve for its first ${minutes} minutes`,
   exercise: () => 'the radiator valve is open for a few minutes, so that it does not seize',
+  fault: () => 'the heating should be on, but cannot be driven',
   'min-off': () => 'the heating waits out its minimum off time',
 };
 

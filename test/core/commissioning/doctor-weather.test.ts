@@ -72,3 +72,9 @@ test('doctor misses a wind sensor for a shade, and a wind speed for a window’s
     /^warning: No sensor gives wind speed[^\n]*$/,
   );
 });
+
+test('an adaptive limit is told that it needs an outdoor thermometer', async () => {
+  const room = { comfort: { coolAboveC: 'adaptive' } };
+  expect(await findingsOn('limits', room, { outdoor: { sensors: { RAIN } } })).toContain('stays at 26 °C');
+  expect(await findingsOn('limits', room, { outdoor: { sensors: { STATION } } })).toBe('');
+});

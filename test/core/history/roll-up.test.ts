@@ -3,7 +3,9 @@ import { followedBy, fromStored, summariseRooms } from '../../../src/history/rol
 
 const cycle = (fan, shade) => ({
   body: {
-    rooms: [{ room: 'lab', changes: [], state: { co2: 800, temperature: 21, window: 0, heating: 1, fan, shade } }],
+    rooms: [
+      { room: 'lab', changes: [], state: { co2: 800, temperature: 21, window: 0, heating: 1, fan, shade } },
+    ],
   },
 });
 
@@ -26,7 +28,12 @@ test('the stored columns keep their places, with the fan and the shade after the
 
 test('a summary that was stored without a fan reads, and joins one that has it', () => {
   const earlier = fromStored([1, [[1, 600, 600, 600], null, [1, 1, 1, 1], [1, 0, 0, 0]], 0, 1, 1]);
-  expect(earlier.tallies).toMatchObject({ co2: [1, 600, 600, 600], heating: [1, 0, 0, 0], fan: null, shade: null });
+  expect(earlier.tallies).toMatchObject({
+    co2: [1, 600, 600, 600],
+    heating: [1, 0, 0, 0],
+    fan: null,
+    shade: null,
+  });
   expect(followedBy(earlier, fromStored(summariseRooms([cycle(0.5)]).get('lab')))).toMatchObject({
     cycles: 2,
     tallies: { co2: [2, 600, 1400, 800], fan: [1, 0.5, 0.5, 0.5] },

@@ -140,7 +140,11 @@ test('a locked room can jog its shade, and no window moves', async () => {
 });
 
 test('each window takes its share of the opening, within its own limits', async () => {
-  const windows = { lee: cover('lee', { maxOpening: 0.6 }), wet: cover('wet'), roof: cover('roof', { kind: 'roof' }) };
+  const windows = {
+    lee: cover('lee', { maxOpening: 0.6 }),
+    wet: cover('wet'),
+    roof: cover('roof', { kind: 'roof' }),
+  };
   const rig = await startGateway({ room: { window: undefined, windows } });
   const { outputs, settings } = rig.gateway.room('b12');
   const limits = { panes: settings.window.panes, hazards: { ...NO_HAZARDS, rain: true } };
