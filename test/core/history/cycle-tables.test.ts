@@ -21,10 +21,16 @@ const CODES_BY_REASON = new Map<unknown, object>([
   ],
 ]);
 const asRead = (reason) => (typeof reason === 'string' ? { text: reason } : reason);
-const state = fc.record({
-  co2: fc.option(fc.integer({ min: 400, max: 403 })),
-  reason: fc.constantFrom(...CODES_BY_REASON.keys()),
-});
+const state = fc.record(
+  {
+    co2: fc.option(fc.integer({ min: 400, max: 403 })),
+    reason: fc.constantFrom(...CODES_BY_REASON.keys()),
+    // Only some rooms have these, and no record of an earlier release has.
+    shade: fc.constantFrom(0, 0.4),
+    bypass: fc.boolean(),
+  },
+  { requiredKeys: ['co2', 'reason'] },
+);
 const cycle = fc.record({
   room: fc.constantFrom(...NAMES),
   state,
@@ -48,6 +54,8 @@ test('tables hold what the records do, however rooms come, go and change places'
             wallMs,
             rooms[at],
             state('co2')[at],
+            state('shade')[at],
+            state('bypass')[at],
             reasons()[at],
             reasonCodes()[at],
             changes()[at],
@@ -59,10 +67,12 @@ test('tables hold what the records do, however rooms come, go and change places'
       .flatMap(({ wallMs, body }) =>
         body.rooms
           .filter((cycle) => room === undefined || cycle.room === room)
-          .map(({ room, state: { co2, reason }, changes }) => [
+          .map(({ room, state: { co2, shade, bypass, reason }, changes }) => [
             wallMs,
             room,
             co2,
+            shade,
+            bypass,
             asRead(reason),
             CODES_BY_REASON.get(reason),
             changes.map((change) => ({ ...change, reason: asRead(change.reason) })),
