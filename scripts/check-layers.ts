@@ -14,6 +14,7 @@ const FOLDERS = [
     'automation',
     'postgres',
     'forecast',
+    'alerts',
     'recordings',
     'reports',
     'simulation',

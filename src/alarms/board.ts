@@ -1,3 +1,4 @@
+import { InputError } from '../common/errors.ts';
 import type { StateClass } from '../store/state-class.ts';
 
 /** One kind of alarm in one room, from when it is raised until it clears. Times are by the gateway's date. */
@@ -16,6 +17,19 @@ export interface Acknowledgement {
 
 export interface BoardEntry extends AlarmEpisode {
   acknowledged: Acknowledgement | null;
+}
+
+/** An alarm as commands and the page list it. */
+export interface ListedAlarm {
+  id: string;
+  gateway: string;
+  room: string;
+  code: string;
+  message: string;
+  raised: Date;
+  cleared: Date | null;
+  acknowledgedBy: string | null;
+  acknowledged: Date | null;
 }
 
 export type BoardEvent =
@@ -41,15 +55,31 @@ export const alarmBoard: StateClass<readonly BoardEntry[], BoardEvent> = {
     const next =
       event.type === 'report'
         ? afterReport(entries, event.episodes, event.wallMs)
-        : entries.map((entry) => {
-            const isMeant = keyOf(entry) === keyOf(event) && entry.raisedMs === event.raisedMs;
-            return isMeant && !entry.acknowledged
-              ? { ...entry, acknowledged: { by: event.by, wallMs: event.wallMs } }
-              : entry;
-          });
-    return { state: next.filter(({ clearedMs, acknowledged }) => clearedMs === null || !acknowledged) };
+        : afterAcknowledgement(entries, event, { by: event.by, wallMs: event.wallMs });
+    return { state: next.filter(needsAttention) };
   },
 };
+
+export function needsAttention({ clearedMs, acknowledged }: Omit<BoardEntry, 'message'>): boolean {
+  return clearedMs === null || !acknowledged;
+}
+
+export function afterAcknowledgement<Entry extends Omit<BoardEntry, 'message'>>(
+  entries: readonly Entry[],
+  meant: Pick<AlarmEpisode, 'room' | 'code' | 'raisedMs'>,
+  acknowledged: Acknowledgement,
+): Entry[] {
+  return entries.map((entry) => {
+    const isMeant = keyOf(entry) === keyOf(meant) && entry.raisedMs === meant.raisedMs;
+    return isMeant && !entry.acknowledged ? { ...entry, acknowledged } : entry;
+  });
+}
+
+/** Returns the name of whoever acknowledges an alarm, if it can be stored and shown. */
+export function checkedName(by: unknown, option: string): string {
+  if (typeof by === 'string' && /^(?!\s)\P{Cc}{1,64}$/u.test(by)) return by;
+  throw new InputError(`${option} needs a name of up to 64 characters.`);
+}
 
 /** Resolves to the acknowledgement that stands, since somebody else may have been first. */
 export async function acknowledge(

@@ -46,8 +46,9 @@ export class AlarmTracker {
     private readonly source: AlarmSource,
     private readonly clock: Clock,
     private readonly onChange: () => void,
+    key = 'alarm-spells',
   ) {
-    this.cell = source.store.cell('alarm-spells');
+    this.cell = source.store.cell(key);
     this.episodes = new Map(this.cell.get()?.map((episode) => [keyOf(episode), episodeFrom(episode)]));
     this.reviews = every(clock, REVIEW_MS, () => this.review());
     this.stopListening = source.onState((room, { alarms }) => this.see(room, alarms));

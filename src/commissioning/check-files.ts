@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { hiddenFolderOf } from '../common/service-account.ts';
+import { secretFilesOfChannel } from '../config/alert-options.ts';
 import { type Site, sensorsOf } from '../config/site.ts';
 import { barrierTo, groupName, STRANGER } from './accounts.ts';
 import { ENVIRONMENT_FILE, type SiteExamination } from './examination.ts';
@@ -19,6 +20,12 @@ export function checkFiles(examination: SiteExamination): Finding[] {
   const needed = inFull([configPath, ...secretFilesOf(site), ...plainFilesOf(site)]);
   const secret = inFull([
     hasPassword || (site.forecast && 'apiKey' in site.forecast) ? configPath : undefined,
+    // The address of a topic, a webhook or a heartbeat is itself a secret.
+    Object.values(site.alerts ?? {}).some(
+      ({ driver, url, password }) => driver !== 'email' || password || new URL(url).password,
+    )
+      ? configPath
+      : undefined,
     isForUnit ? ENVIRONMENT_FILE : undefined,
     ...secretFilesOf(site),
   ]);
@@ -34,7 +41,7 @@ export function checkFiles(examination: SiteExamination): Finding[] {
     const fix = `Run "sudo chgrp ${group} ${barrier}" and "sudo chmod g+rX ${barrier}".`;
     return failure('files', `The user ${account.name} may not read ${path}.`, fix);
   });
-  const exposed = secret
+  const exposed = [...new Set(secret)]
     .filter((path) => machine.stat(path) && !barrierTo(machine, STRANGER, path, 'read'))
     .map((path) =>
       warning(
@@ -49,8 +56,9 @@ export function checkFiles(examination: SiteExamination): Finding[] {
     : [ok('files', `${account.name} may read them, and no secret is exposed.`)];
 }
 
-function secretFilesOf({ mqtt, postgres, web, forecast }: Site): NamedFiles {
+function secretFilesOf({ mqtt, postgres, web, forecast, alerts = {} }: Site): NamedFiles {
   return [
+    ...Object.values(alerts).flatMap(secretFilesOfChannel),
     ...[mqtt, postgres].flatMap((login) => [login?.passwordFile, login?.keyFile]),
     ...(web ? [web.viewPasswordFile, web.controlPasswordFile] : []),
     forecast?.provider === 'open-meteo' ? forecast.apiKeyFile : undefined,
@@ -62,6 +70,7 @@ function plainFilesOf(site: Site): NamedFiles {
   const parts = [...sensorsOf(site), ...steps, ...Object.values(site.lifecycles ?? {})];
   return [
     ...[site.mqtt, site.postgres].flatMap((login) => [login?.caFile, login?.certFile]),
+    ...Object.values(site.alerts ?? {}).map(({ caFile }) => caFile),
     ...parts.map((part) => ('file' in part ? part.file : undefined)),
   ];
 }

@@ -3,6 +3,7 @@ import { readSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { SECOND_MS, withinTime } from '../time/clock.ts';
 import { type Account, findAccount } from './accounts.ts';
+import { checkAlerts } from './check-alerts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
 import { checkFiles } from './check-files.ts';
@@ -42,6 +43,7 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   weather: checkWeatherSensors,
   limits: checkAdaptiveLimits,
   forecast: checkForecast,
+  alerts: checkAlerts,
   broker: checkBroker,
   'time zone': checkZone,
 };

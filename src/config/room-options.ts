@@ -49,6 +49,10 @@ const simulationOptions = section({
 
 export const roomOptions = section({
   template: optional('Start from this entry of "templates". A key set to null removes its value.', text),
+  label: optional(
+    'The name that people see. Default: the key.',
+    v.pipe(text, v.maxLength(64, 'must be 64 characters or fewer')),
+  ),
   volumeM3: v.optional(numberIn(1, 100_000), 150),
   schedule: optional('When the room is in use. Absent: always.', scheduleOptions),
   holidays: optional("Days on which the schedule does not apply. Default: the site's.", holidayOptions),

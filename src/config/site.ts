@@ -18,6 +18,7 @@ import { loginEntries, mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { airUnitsOptions, outputsOfUnit } from './air-unit-options.ts';
+import { alertsOptions } from './alert-options.ts';
 import { budgetOptions } from './budget-options.ts';
 import { containersOptions } from './container-options.ts';
 import { forecastOptions } from './forecast-options.ts';
@@ -92,6 +93,7 @@ export const siteOptions = section({
   altitudeM: optional('The height above sea level, to correct CO2 readings.', numberIn(-500, 5000)),
   mqtt: v.optional(mqttOptions, {}),
   web: v.optional(webOptions, {}),
+  alerts: optional('Where alarms are sent, by a name for each channel.', alertsOptions),
   history: v.optional(historyOptions, {}),
   postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),

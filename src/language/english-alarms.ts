@@ -113,6 +113,16 @@ export const FORECAST_TROUBLES = {
 
 export type ForecastTrouble = keyof typeof FORECAST_TROUBLES;
 
+/** Each has its cause, and what to do. */
+export const ALERT_TROUBLES = {
+  unreachable: ['Its server cannot be reached', "Check its address, and the gateway's network."],
+  refused: ['Its server refuses', 'Check its address and its login, and then send a test.'],
+  untrusted: ['No secure link can be made', `Check its port, its "caFile" and the gateway's date.`],
+  recipient: ['Its server refuses a recipient', 'Correct "to", and then send a test.'],
+} as const;
+
+export type AlertTrouble = keyof typeof ALERT_TROUBLES;
+
 /**
  * Each alarm's message. A `fault` is a device's own text. The codes and their values are stored in history, so add
  * to them and change none.
@@ -145,6 +155,8 @@ export const ALARMS = {
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
   'forecast-unavailable': (trouble: ForecastTrouble) =>
     `There has been no good forecast for hours. Control goes on. ${FORECAST_TROUBLES[trouble]}`,
+  'alerts-failing': (channel: string, trouble: AlertTrouble) =>
+    `Alert channel ${channel} does not work. ${ALERT_TROUBLES[trouble].join('. ')}`,
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

@@ -25,6 +25,8 @@ export class BuildingState {
   historyWarning: Alarm | undefined;
   /** It says that another gateway on the broker has this one's name, if one has. */
   duplicateWarning: Alarm | undefined;
+  /** There is one for each alert channel that keeps failing. */
+  alertWarnings: readonly Alarm[] = [];
   readonly forecast = new HeldForecast();
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */

@@ -1,4 +1,4 @@
-import { alarmBoard } from '../alarms/board.ts';
+import { alarmBoard, type ListedAlarm } from '../alarms/board.ts';
 import { type AlarmSource, AlarmTracker, wordedEpisode } from '../alarms/tracker.ts';
 import type { PostgresDatabase } from '../store/postgres/database.ts';
 import { Loop } from '../store/postgres/loop.ts';
@@ -9,18 +9,6 @@ import { sqlText } from './schema.ts';
 
 /** A gateway reports this often even with no news, so that a database that was restored or replaced is put right. */
 const MAX_SILENCE_MS = HOUR_MS;
-
-export interface ListedAlarm {
-  id: string;
-  gateway: string;
-  room: string;
-  code: string;
-  message: string;
-  raised: Date;
-  cleared: Date | null;
-  acknowledgedBy: string | null;
-  acknowledged: Date | null;
-}
 
 /** Keeps a gateway's board in the database in step with its alarms. Returns what stops it. */
 export function storeAlarms(

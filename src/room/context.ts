@@ -32,5 +32,6 @@ export interface RoomContext {
     readonly isStopping: boolean;
     readonly historyWarning: Alarm | undefined;
     readonly duplicateWarning: Alarm | undefined;
+    readonly alertWarnings: readonly Alarm[];
   };
 }

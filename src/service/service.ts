@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { UnsafeOutput } from '../actuators/remote/remote-outputs.ts';
+import { AlarmHistory } from '../alarms/history.ts';
 import { InputError } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
-import type { Site } from '../config/site.ts';
+import { gatewayName, type Site } from '../config/site.ts';
 import { readSiteOnThread } from '../config/site-thread.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { liveSource } from '../gateway/live-source.ts';
@@ -14,6 +15,7 @@ import { Hub } from '../hub/hub.ts';
 import { packPlans } from '../reports/packed-plans.ts';
 import { plansOf } from '../reports/room-plan.ts';
 import type { ReportedSite } from '../reports/saved-history.ts';
+import { acceptAlarmRequests } from '../rpc/alarm-requests.ts';
 import { acceptHistoryRequests, acceptQueries } from '../rpc/queries.ts';
 import { requestServer } from '../rpc/request-server.ts';
 import { Requests } from '../rpc/requests.ts';
@@ -40,6 +42,7 @@ export class Service {
   readonly closeTimeoutMs = 2 * CLOSE_TIMEOUT_MS;
   private readonly hub: Hub;
   private readonly history: HistoryKeeper;
+  private readonly alarms: AlarmHistory;
   private readonly extensions: ExtensionSet;
   private readonly inTurn = oneAtATime();
 
@@ -71,10 +74,13 @@ export class Service {
     acceptQueries(this.requests, source);
     acceptHistoryRequests(this.requests, source.history, parts.upkeep, clock);
     this.history = keepHistory(parts);
+    this.alarms = new AlarmHistory(gateway, gatewayName(gateway.site), clock);
+    acceptAlarmRequests(this.requests, this.alarms);
     this.extensions = new ExtensionSet({
       ...link,
       gateway,
       source,
+      alarms: this.alarms,
       clock,
       log,
       run,
@@ -128,6 +134,7 @@ export class Service {
   /** Remote devices are told first, while there is still a broker to tell them through. It resolves as `reload` does. */
   async close(): Promise<string[]> {
     const { gateway, devices, keeper, link } = this.parts;
+    this.alarms.close();
     const closings = [this.extensions.close(), this.history.close(), gateway.close()];
     await waitAtMost(clock, CLOSE_TIMEOUT_MS, Promise.all(closings));
     const unsafe = await devices.remote.confirmClosed();

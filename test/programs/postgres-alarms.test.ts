@@ -121,7 +121,7 @@ test('the command tells bad input from a database that cannot be reached', async
   for (const [postgres, args, status, message] of [
     [database, ['ack', "east/b12/fire' OR ''='"], 2, 'There is no alarm'],
     [database, ['ack', 'a/b/c', '--by', ''], 2, '--by needs a name'],
-    [undefined, [], 2, 'has no "postgres"'],
+    [undefined, ['--data', '/nonexistent'], 2, 'There is no Casement data'],
     [{ ...database, url: server.urlOf('absent') }, [], 1, 'database "absent" does not exist'],
   ])
     expect(await alarmsCommand(postgres, ...args)).toEqual({

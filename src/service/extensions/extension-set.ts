@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
+import { alerts } from './alerts.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
 import { homeAssistant } from './home-assistant.ts';
@@ -31,7 +32,16 @@ const fleet: Extension = {
   load: async () => (await import('../fleet/member.ts')).startMember,
 };
 
-const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, postgres, fleet, forecast];
+const EXTENSIONS: Extension[] = [
+  alerts,
+  lifeCycles,
+  containers,
+  web,
+  homeAssistant,
+  postgres,
+  fleet,
+  forecast,
+];
 
 export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
 

@@ -1,3 +1,4 @@
+import type { AlarmHistory } from '../../alarms/history.ts';
 import type { Site } from '../../config/site.ts';
 import type { QuerySource } from '../../history/query-source.ts';
 import type { HubParts } from '../../hub/hub.ts';
@@ -7,6 +8,7 @@ import type { Requests } from '../../rpc/requests.ts';
 /** What a running service lends to its extensions. */
 export interface ExtensionHost extends HubParts {
   source: QuerySource;
+  alarms: AlarmHistory;
   /** These are the nets that keep items, as the segment net does. */
   builtInNets(): Registry[];
   requests: Requests;
