@@ -1,5 +1,6 @@
 import { InputError } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
+import { isPlausible } from '../drivers/plausible.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { HOURS_PER_YEAR, WeatherYear } from './weather.ts';
 
@@ -10,6 +11,7 @@ const MAX_VALUES = 35;
 /** A spreadsheet pads each line to the length of the longest header. */
 const MAX_CELLS = 200;
 const MINUTE_INDEX = 4;
+const DIRECTION_INDEX = 20;
 const MAX_GAP_HOURS = 24;
 /** Less in an hour is drizzle that no rain sensor would notice. */
 const MIN_RAIN_MM = 0.3;
@@ -45,12 +47,18 @@ export function readEpw(path: string): WeatherYear {
     );
   };
   return new WeatherYear(
-    hours.map((rows, hour) => ({
-      temperatureC: lastKnown('temperature', hour),
-      windMetresPerSecond: lastKnown('wind', hour),
-      sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
-      isRaining: (meanIn(rows, 'rain') ?? 0) * rows.length >= MIN_RAIN_MM,
-    })),
+    hours.map((rows, hour) => {
+      const rainMm = (meanIn(rows, 'rain') ?? 0) * rows.length;
+      return {
+        temperatureC: lastKnown('temperature', hour),
+        windMetresPerSecond: lastKnown('wind', hour),
+        sunWattsPerM2: Math.max(0, lastKnown('sun', hour)),
+        isRaining: rainMm >= MIN_RAIN_MM,
+        rainMmPerHour: rainMm >= MIN_RAIN_MM ? rainMm : 0,
+        // Directions cannot be averaged as numbers, so the hour's last stands for it.
+        windFromDegrees: directionIn(rows.at(-1) as Row),
+      };
+    }),
   );
 }
 
@@ -120,6 +128,12 @@ function nameOf(endHour: number): string {
 function meanIn(rows: Row[], column: Column): number | undefined {
   const values = rows.flatMap((row) => valueIn(row, column) ?? []);
   return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
+}
+
+/** A run needs no direction, so whatever is not one counts as missing. */
+function directionIn({ cells }: Row): number | undefined {
+  const degrees = Number.parseFloat(cells[DIRECTION_INDEX] ?? '');
+  return isPlausible.windDirection(degrees) ? degrees : undefined;
 }
 
 function valueIn({ place, cells }: Row, column: Column): number | undefined {

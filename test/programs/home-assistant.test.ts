@@ -187,3 +187,22 @@ test('an access list that forbids discovery is named, and costs neither the link
   expect(await (await mosquitto.observe()).command({ window: 1 }, 'b12')).toMatchObject({ ok: true });
   expect(announcedTopics(rig.gateway.store)).toEqual([]);
 });
+
+test('a shade counts 100 as up, and an air unit shows its speed and takes a boost', async () => {
+  const simulated = { driver: 'simulated' };
+  const { components, shown, send } = await start({
+    room: { shade: simulated },
+    site: { airUnits: { east: { ...simulated, rooms: ['b12'], bypass: simulated } } },
+  });
+  const { shade, boost } = components;
+  const atRest = { shade: 'open', 'shade.position': '100', shade_until: 'None', boost: 'OFF', bypass: 'OFF' };
+  expect(await shown()).toMatchObject(atRest);
+  const [toPosition] = await render([[shade.set_position_template, { position: 30 }]]);
+  await send(shade.set_position_topic, toPosition);
+  await send(boost.command_topic, boost.payload_on);
+  expect(await shown()).toMatchObject({ 'shade.position': '30', boost: 'ON', air_unit: '100' });
+  await send(shade.command_topic, shade.payload_close);
+  await send(boost.command_topic, boost.payload_off);
+  expect(await shown()).toMatchObject({ shade: 'closed', 'shade.position': '0', boost: 'OFF' });
+  expect(new Set(Object.values(await renderState(components, { value: '' })))).toEqual(new Set(['None']));
+});

@@ -5,15 +5,16 @@ import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { printJson } from '../terminal.ts';
 
-const OPENING_WORDS = new Map([
-  ['open', 1],
-  ['shut', 0],
-  ['close', 0],
-  ['closed', 0],
-]);
+/** An error lists the first two words of each. */
+const POSITION_WORDS = {
+  window: new Map(Object.entries({ open: 1, shut: 0, close: 0, closed: 0 })),
+  shade: new Map(Object.entries({ up: 0, down: 1 })),
+};
 
 interface SetOptions {
   window?: string;
+  shade?: string;
+  boost?: boolean;
   heatTo?: number;
   quiet?: boolean;
   minutes?: number;
@@ -25,8 +26,20 @@ interface SetOptions {
 }
 
 export async function set(room: string | undefined, options: SetOptions): Promise<void> {
-  const { window, heatTo: heatToC, quiet, minutes, auto, resetPreferences, away, data, json } = options;
-  const asksOfRoom = (window ?? heatToC ?? quiet) !== undefined;
+  const {
+    window,
+    shade,
+    boost,
+    heatTo: heatToC,
+    quiet,
+    minutes,
+    auto,
+    resetPreferences,
+    away,
+    data,
+    json,
+  } = options;
+  const asksOfRoom = (window ?? shade ?? boost ?? heatToC ?? quiet) !== undefined;
   const kinds = [asksOfRoom, auto, resetPreferences, away !== undefined].filter(Boolean).length;
   const isOneKind = kinds === 1 && (asksOfRoom || minutes === undefined);
   if (room === undefined && away !== undefined && isOneKind) {
@@ -37,14 +50,21 @@ export async function set(room: string | undefined, options: SetOptions): Promis
   }
   if (room === undefined || away !== undefined || !isOneKind)
     throw new InputError(
-      'Give a room with --window, --heat-to or --quiet, or a room with --auto or --reset-preferences, or --away alone.',
+      'Give a room with --window, --shade, --boost, --heat-to or --quiet, or a room with --auto or --reset-preferences, or --away alone.',
     );
 
   const command = auto
     ? { mode: 'auto' }
     : resetPreferences
       ? { reset: 'preferences' }
-      : { window: window && parseOpening(window), heatToC, quiet, minutes };
+      : {
+          window: window && parsePosition('window', window),
+          shade: shade && parsePosition('shade', shade),
+          boost,
+          heatToC,
+          quiet,
+          minutes,
+        };
   const answer = await callService<WordedState & CommandAnswer>(data, { kind: 'set', room, command });
   const { heldBack, reason } = answer;
   if (json) printJson({ ...statePayload(answer), heldBack });
@@ -54,10 +74,11 @@ export async function set(room: string | undefined, options: SetOptions): Promis
 }
 
 /** A bare number above 1 might be meant either way, so it is refused. */
-function parseOpening(text: string): number {
+function parsePosition(motor: keyof typeof POSITION_WORDS, text: string): number {
   const [, digits, percent] = /^(\d+(?:[.,]\d+)?|[.,]\d+) ?(%?)$/.exec(text) ?? [];
-  const opening =
-    OPENING_WORDS.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
-  if (opening <= 1) return opening;
-  throw new InputError('--window takes open, shut, a share from 0 to 1, or a percentage such as 50%.');
+  const words = POSITION_WORDS[motor];
+  const position = words.get(text.toLowerCase()) ?? Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
+  if (position <= 1) return position;
+  const ends = [...words.keys()].slice(0, 2).join(', ');
+  throw new InputError(`--${motor} takes ${ends}, a share from 0 to 1, or a percentage such as 50%.`);
 }

@@ -41,6 +41,8 @@ test('an hour is stamped with its end', () => {
     windMetresPerSecond: 4,
     sunWattsPerM2: 100,
     isRaining: true,
+    rainMmPerHour: 2,
+    windFromDegrees: 55,
   });
 });
 
@@ -143,4 +145,8 @@ test('damage to one line is refused with its place, or spoils no other hour and 
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test('a wind direction that cannot be is passed over', () => {
+  expect(endOfHour(read(setCell(40, 20, '-9')), 40).windFromDegrees).toBe(55);
 });
