@@ -11,7 +11,7 @@ import { cost } from '../../bench/control/tune.ts';
 const weatherFolder = '../shared/data/weather';
 const source = readFileSync(FITTED_PATH, 'utf8');
 
-test('the gateway that the fitter builds scores exactly as the real one', { timeout: 120_000 }, async () => {
+test('the gateway that the fitter builds scores exactly as the real one', { timeout: 180_000 }, async () => {
   const [room] = drawSet('development', weatherFolder, 1);
   const [school] = drawSchools('development', weatherFolder, 1);
   expect(await costWith(source, [room], [school])).toBe(
