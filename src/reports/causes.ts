@@ -10,7 +10,7 @@ export const CAUSES = {
   fault: 'Fault: a device failed, or the gateway had stopped',
   capacity: 'Lack of capacity: no more air, or heat to warm it',
   fire: 'The fire input was on',
-  'service-lock': 'The room was locked for service',
+  'service-lock': 'The room or its air unit was locked for service',
   'intruder-alarm': 'The intruder alarm was set',
   quiet: 'Quiet mode held the window or fan back',
   manual: 'A window opened by hand was not seen to be open',

@@ -77,9 +77,9 @@ export class Motors {
 
   /**
    * With no target, nothing may move it. A motor that left 0 while the disk failed is remembered at 0 after a crash,
-   * so under a hazard or a failing disk a move to 0 goes by the end stop.
+   * so with `mustBeSure` or a failing disk a move to 0 goes by the end stop.
    */
-  move(pane: Pane, wanted: number | undefined, isHazardous: boolean): void {
+  move(pane: Pane, wanted: number | undefined, mustBeSure: boolean): void {
     const { drive } = pane;
     if (wanted === undefined) {
       drive.release();
@@ -89,7 +89,7 @@ export class Motors {
     // A run into the end stop moves nothing if the motor is there already.
     const isOverdue =
       drive.isPositionUncertain && target % 1 === 0 && this.nowMs() - this.builtAtMs >= MAX_UNCERTAINTY_MS;
-    if (isOverdue || (wanted === 0 && (isHazardous || this.parts.context.store.fault !== undefined)))
+    if (isOverdue || (wanted === 0 && (mustBeSure || this.parts.context.store.fault !== undefined)))
       drive.distrustSavedPosition?.();
     pane.target = target;
     drive.moveTo(target);

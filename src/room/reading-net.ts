@@ -87,7 +87,13 @@ function driveShade({
 }: Reading): void {
   const [pane] = shades.panes;
   if (!pane || !settings.shade || pane.drive === jogged) return;
-  shades.move(pane, decision.shade, isHeldByWind(settings.shade, hazards) || hazards.weatherUnknown);
+  // No reading would show that a crash has left it down, and a run up moves nothing if it is there already.
+  const isInDoubt = pane.drive.isPositionUncertain === true;
+  shades.move(
+    pane,
+    decision.shade,
+    isInDoubt || isHeldByWind(settings.shade, hazards) || hazards.weatherUnknown,
+  );
 }
 
 function askAirUnit({ outputs, decision, conditions }: Reading): void {

@@ -13,6 +13,10 @@ test.each([
   expect((await runSeed(seed)).violations).toEqual([]);
 });
 
+test('seed 264: a shade that a crash left down, unknown to the disk, goes up', async () => {
+  expect((await runSeed(264)).violations).toEqual([]);
+});
+
 test.each(Array.from({ length: 30 }, (_, index) => index + 1))(
   'seed %i keeps its room within bounds',
   async (seed) => {
