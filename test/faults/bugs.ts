@@ -39,8 +39,8 @@ export const SERVICE_BUGS: Bug[] = [
   {
     name: 'an occupant keeps a shade down in wind',
     file: 'room/reading-net.ts',
-    good: 'shades.move(pane, decision.shade,',
-    bad: 'shades.move(pane, decision.shade === 0 ? (arguments[0].conditions.overrideShade ?? 0) : decision.shade,',
+    good: 'decision.shade,',
+    bad: 'decision.shade === 0 ? (arguments[0].conditions.overrideShade ?? 0) : decision.shade,',
     breaks: 'authority',
   },
   {
