@@ -5,6 +5,7 @@ import { parseSite } from '../../src/config/read-site.ts';
 import { joinFleet } from '../../src/fleet/join.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
 import { Hub } from '../../src/hub/hub.ts';
+import { resolveEndpoint } from '../../src/mqtt/endpoint.ts';
 import { openLink } from '../../src/service/link.ts';
 import { Building } from '../../src/simulation/building.ts';
 import { generateWeather } from '../../src/simulation/weather.ts';
@@ -28,7 +29,7 @@ async function start(name: string): Promise<void> {
   const devices = new Building(site, weather, clock);
   const storage = new VolatileStorage(CYCLES_KEPT);
   const gateway = await Gateway.open({ site, clock, storage, devices, log, run: 'bench' });
-  const link = await openLink(site, '.', log);
+  const link = await openLink(site, await resolveEndpoint({ ...site.mqtt, url }, '.', process.env), log);
   new Hub({ ...link, gateway, clock, log });
   joinFleet(gateway, { broker: link.broker, clock, log });
   gateway.start();

@@ -29,6 +29,8 @@ export interface LevelOutput {
   set(level: number): void;
   /** Sends nothing more until the next `set`, and stops a cover that may be moving. */
   release(): void;
+  /** Until the next `set`, a relay is sent only what it is known to be doing, which keeps its off timer from running out. */
+  hold?(): void;
   /** Ends its use. Resolves once the last level has been delivered, or is overdue. */
   close(): Promise<void>;
 }

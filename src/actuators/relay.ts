@@ -10,7 +10,9 @@ export interface Relay {
   readonly fault?: string | undefined;
   /** It speaks of the device, so `inverted` does not turn it round. */
   readonly feedback?: Feedback | undefined;
-  /** Ends its use, once it has been set off. */
+  /** Until the next `set`, a remote relay is sent nothing that could switch it. */
+  hold?(): void;
+  /** Ends its use, once it has been set off or held. */
   close?(): Promise<void> | void;
 }
 
@@ -49,6 +51,7 @@ export function relayOver(output: LevelOutput): Relay {
       return output.fault;
     },
     feedback: output.feedback,
+    hold: () => output.hold?.(),
     close: () => output.close(),
   };
 }

@@ -4,15 +4,37 @@ import { type Relay, trySetting } from './relay.ts';
 import type { Stagger } from './stagger.ts';
 import type { Direction, WindowDrive } from './window-drive.ts';
 
+/** Tells `safe-state` and the next start that a relay is on while its window may not move. */
+export interface HoldNote {
+  get(): boolean;
+  set(isHeldOn: boolean): void;
+}
+
 export interface SingleRelayParts extends DutyCycleParts {
   relay: Relay;
   travelSeconds: number;
   stagger: Stagger;
+  holdNote: HoldNote;
+}
+
+const NOTE_PREFIX = 'held on: ';
+
+/** Names the note of a motor's relay among the service locks. */
+export function holdNoteKey(motor: string): string {
+  return NOTE_PREFIX + motor;
+}
+
+export function heldMotorsIn(notes: Record<string, string>): string[] {
+  return Object.keys(notes).flatMap((key) =>
+    key.startsWith(NOTE_PREFIX) ? key.slice(NOTE_PREFIX.length) : [],
+  );
 }
 
 /** A window that is fully open while its relay is on, and shuts by itself when that drops. */
 export class SingleRelayWindow implements WindowDrive {
-  isHeldOpen = false;
+  private isOn = false;
+  /** Only a person may switch the relay, from a `release` until the next move. */
+  private isHeld = false;
   private readonly duty: DutyCycle;
   private movingUntilMs = Number.NEGATIVE_INFINITY;
   private failure: string | undefined;
@@ -20,7 +42,14 @@ export class SingleRelayWindow implements WindowDrive {
 
   constructor(private readonly parts: SingleRelayParts) {
     this.duty = new DutyCycle(parts);
-    this.switch(false);
+    // A held relay is not even switched on again: a power cut may have dropped it, and the window would then open.
+    this.isOn = parts.holdNote.get();
+    if (this.isOn) this.release();
+    else this.switch(false);
+  }
+
+  get isHeldOpen(): boolean {
+    return this.isOn || (this.isHeld && this.parts.relay.feedback?.isOn === true);
   }
 
   get fault(): string | undefined {
@@ -35,14 +64,14 @@ export class SingleRelayWindow implements WindowDrive {
   moveTo(target: number): void {
     const { clock, stagger, travelSeconds } = this.parts;
     const opens = target === 1;
-    this.release();
-    if (opens === this.isHeldOpen) {
+    this.cancelWait();
+    if (opens === this.isOn && !(opens && this.isHeld)) {
       // Again, since a write may have failed, or `safe-state` have dropped the relay.
       this.switch(opens);
       return;
     }
     const restedAtMs = Math.max(this.movingUntilMs, this.duty.fitsAtMs(2 * travelSeconds * SECOND_MS));
-    const restMs = opens ? restedAtMs - clock.monotonicMs() : 0;
+    const restMs = opens && !this.isOn ? restedAtMs - clock.monotonicMs() : 0;
     const waitMs = restMs > 0 ? restMs : stagger.ask(this);
     if (waitMs > 0) this.timer = clock.after(waitMs, () => this.moveTo(target));
     else this.switch(opens);
@@ -50,27 +79,40 @@ export class SingleRelayWindow implements WindowDrive {
 
   /** The relay stays as it is, since dropping it would move the window. */
   release(): void {
-    this.timer?.cancel();
-    this.timer = undefined;
+    this.cancelWait();
+    this.isHeld = true;
+    this.parts.relay.hold?.();
+    this.parts.holdNote.set(this.isHeldOpen);
   }
 
+  /** Every decision sets the relay again, and nothing more can be done to shut it. */
+  reseat(): void {}
+
   jog(direction: Direction): number {
-    this.release();
-    this.switch(direction === 'open');
+    this.cancelWait();
+    this.switch(direction === 'open', true);
     return 0;
   }
 
   close(): Promise<void> | void {
-    this.release();
-    this.switch(false);
+    this.cancelWait();
+    if (this.isHeld) this.release();
+    else this.switch(false);
     return this.parts.relay.close?.();
   }
 
-  private switch(on: boolean): void {
-    const { relay, clock, travelSeconds, savedRuns } = this.parts;
+  private cancelWait(): void {
+    this.timer?.cancel();
+    this.timer = undefined;
+  }
+
+  private switch(on: boolean, staysHeld = false): void {
+    const { relay, clock, travelSeconds, savedRuns, holdNote } = this.parts;
     this.failure = trySetting(relay, on);
-    if (this.failure !== undefined || on === this.isHeldOpen) return;
-    this.isHeldOpen = on;
+    this.isHeld = staysHeld;
+    holdNote.set(staysHeld && (this.failure === undefined ? on : this.isOn));
+    if (this.failure !== undefined || on === this.isOn) return;
+    this.isOn = on;
     const startMs = Math.max(clock.monotonicMs(), this.movingUntilMs);
     this.movingUntilMs = startMs + travelSeconds * SECOND_MS;
     this.duty.note(startMs, this.movingUntilMs);

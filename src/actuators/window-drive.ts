@@ -7,7 +7,7 @@ export interface WindowDrive {
   /** It has a move to finish, which needs this process. */
   readonly isBusy: boolean;
   readonly isBatteryLow?: boolean;
-  /** It is open only while this process holds a relay on, so that `close` would move it. */
+  /** It is open only while a relay stays on, so that a power cut would move it. */
   readonly isHeldOpen?: boolean;
   /** The disk may have missed its last moves, and it has met no end stop since. */
   readonly isPositionUncertain?: boolean;
@@ -20,6 +20,6 @@ export interface WindowDrive {
   distrustSavedPosition?(): void;
   /** Runs at a person's word, until `release`. Returns how long from now it starts. */
   jog(direction: Direction): number;
-  /** Ends its use, with nothing energised. */
+  /** Ends its use, with nothing energised but a single relay that `release` has left on. */
   close(): Promise<void> | void;
 }

@@ -19,9 +19,11 @@ export class WindowPosition {
     if (typeof last !== 'object') return;
     // From here on, a crash must not find it parked. A disk that refuses this may have refused the last process too.
     saved.set(last.parked);
-    saved.commit().catch(() => {
-      this.isPositionUncertain = this.isUnproven && this.atRest !== undefined;
-    });
+    saved.commit().catch(() => this.doubtIfUnproven());
+  }
+
+  doubtIfUnproven(): void {
+    this.isPositionUncertain = this.isUnproven && this.atRest !== undefined;
   }
 
   noteEndStop(): void {

@@ -14,6 +14,8 @@ const MIN_MOVE = 0.01;
 const SAVE_WAIT_MS = SECOND_MS;
 const RETRY_MS = 5 * SECOND_MS;
 const MAX_REST_MS = 30 * MINUTE_MS;
+/** A run that could save nothing may have come after a clean stop, and left no trace of its moves. */
+const MAX_UNPROVEN_MS = HOUR_MS;
 
 export interface WindowParts extends MotorParts {
   travelSeconds: number;
@@ -21,6 +23,8 @@ export interface WindowParts extends MotorParts {
   rezeroHours: number;
   stagger: Stagger;
   saved: SavedPosition;
+  /** A simulated window starts where it is said to be. */
+  isSavedPositionExact?: boolean;
 }
 
 /** A motorised window with no feedback: its position, 0 to 1, is reckoned from the time its relays are on. */
@@ -29,6 +33,7 @@ export class Window implements WindowDrive {
   private readonly motor: Motor;
   private readonly travelMs: Record<Direction, number>;
   private readonly position: WindowPosition;
+  private readonly trustedUntilMs: number;
   private unseatedAtMs: number;
   private target: number | undefined;
   private runsCutOff = 0;
@@ -41,6 +46,9 @@ export class Window implements WindowDrive {
     this.motor = new Motor(parts);
     this.position = new WindowPosition(parts.saved);
     this.unseatedAtMs = this.nowMs();
+    this.trustedUntilMs = parts.isSavedPositionExact
+      ? Number.POSITIVE_INFINITY
+      : this.nowMs() + MAX_UNPROVEN_MS;
     // The motor may have been running until this moment, before a restart or a reload.
     this.motor.rest();
     this.attempt(() => this.switchOff());
@@ -55,6 +63,7 @@ export class Window implements WindowDrive {
   }
 
   moveTo(target: number): void {
+    if (!this.motor.run && this.nowMs() >= this.trustedUntilMs) this.position.doubtIfUnproven();
     if (target === this.target) return;
     this.target = target;
     if (this.fault === undefined) this.attempt(() => this.plan());

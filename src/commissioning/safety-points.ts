@@ -36,7 +36,7 @@ export function safetyPoints(site: Site): string[] {
     ],
     [
       windows.some(isSingleRelay),
-      'A single-relay window shuts whenever Casement stops, crashes or restarts, even under a service lock.',
+      'A single-relay window shuts when its relay loses power, even under a service lock. Shut it before you work on it.',
     ],
     [
       outputsOf(site).some(({ normallyOpen }) => normallyOpen),

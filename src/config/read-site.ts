@@ -25,9 +25,20 @@ const MAX_ISSUES = 10_000;
 /** The site with its rooms unread. They are read one by one, so that the work can stop at a limit. */
 const outlineOptions = section({ ...siteOptions.entries, rooms: named('room', MAX_ROOMS, v.unknown()) });
 
+/** A site, with the text that it was read from. */
+export interface WrittenSite {
+  site: Site;
+  text: string;
+}
+
 export function readSite(path: string): Site {
+  return readWrittenSite(path).site;
+}
+
+export function readWrittenSite(path: string): WrittenSite {
   leaveRootFor(path);
-  return parseSite(readTextFile(path, MAX_SITE_BYTES), path);
+  const text = readTextFile(path, MAX_SITE_BYTES);
+  return { site: parseSite(text, path), text };
 }
 
 /** Throws one error that lists everything wrong, each with its line. Rooms share their template's calendars. */

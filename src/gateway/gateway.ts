@@ -28,6 +28,10 @@ const MAX_ROOMS_NAMED = 50;
 
 interface GatewayParts {
   site: Site;
+  /** They are loaded here if they are not given. */
+  chains?: Chains;
+  /** The site that ran before the stop, by which renamed rooms are known. */
+  siteBefore?: Site | undefined;
   clock: Clock;
   storage: Storage;
   devices: Devices;
@@ -56,10 +60,10 @@ export class Gateway {
   private readonly siteListeners = new Listeners();
   private halting: Promise<unknown> | undefined;
 
-  /** Every relay is off when this returns. */
+  /** Every relay is off when this returns, but for that of a window that is held still. */
   static async open(parts: GatewayParts): Promise<Gateway> {
     const maxWaitingRecords = Math.ceil(MAX_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
-    const deployment = await loadDeployment(parts.site);
+    const deployment = await loadDeployment(parts.site, parts.chains);
     return new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), deployment);
   }
 
@@ -76,6 +80,7 @@ export class Gateway {
     this.plant = new Plant({ clock, devices, store });
     this.roomSet = new RoomSet(deployment, {
       shared: { building: this.building, plant: this.plant, clock, store, objects, devices, log },
+      siteBefore: parts.siteBefore,
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
     this.cycles = new Cycles({ roomSet: this.roomSet, plant: this.plant, store, clock, run });
@@ -145,7 +150,7 @@ export class Gateway {
       this.cycles.runCycle();
   }
 
-  /** Ends control with every local relay off. It is synchronous, so that a dying process can still call it. */
+  /** Ends control with every local relay off, unless that would shut a window that is held still. It is synchronous, so that a dying process can still call it. */
   halt(): void {
     this.cycles.stop();
     this.objects.close();

@@ -57,7 +57,7 @@ export function roomIn({ rooms }: Site, name: string): RoomOptions | undefined {
   return Object.hasOwn(rooms, name) ? rooms[name] : undefined;
 }
 
-function renamesBetween(running: Site, next: Site): Rename[] {
+export function renamesBetween(running: Site, next: Site): Rename[] {
   const added = roomsBySensors(next, running);
   return [...roomsBySensors(running, next)].flatMap(([sensors, removed]) => {
     const to = added.get(sensors);

@@ -1,10 +1,11 @@
-import { type DrivenWindowOptions, isSimulated, motorOf } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSimulated, isSingleRelay, motorOf } from '../actuators/options.ts';
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import { calendarOf, type Site, windowsOf } from '../config/site.ts';
 import type { Plant } from '../plant/plant.ts';
 import type { RoomContext } from '../room/context.ts';
 import { handOverHazards } from '../room/hazard-handover.ts';
+import { isSavedAsLocked } from '../room/overrides.ts';
 import { Room, type RoomParts } from '../room/room.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
 import { SensorGroup } from '../room/sensor-group.ts';
@@ -13,7 +14,7 @@ import { forgetPositionsBesides, type Pane } from '../room/windows.ts';
 import { Batcher, type BatchRate } from '../time/batcher.ts';
 import { sleep } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
-import { type Deployment, type ReloadPlan, type Rename, roomIn } from './reload-plan.ts';
+import { type Deployment, type ReloadPlan, type Rename, renamesBetween, roomIn } from './reload-plan.ts';
 
 const SETTLE_POLL_MS = 100;
 /** After a reload of a large site, a hazard can be heard between two turns. */
@@ -24,6 +25,7 @@ const NEW_AIR_PACE: BatchRate = { periodMs: 100, maxSingly: 10 };
 interface RoomSetParts {
   shared: Omit<RoomContext, 'zone' | 'safety' | 'chains' | 'locks'> & { plant: Plant };
   onState: RoomParts['onState'];
+  siteBefore: Site | undefined;
 }
 
 /** The rooms and outdoor sensors that a site file describes, kept in step with it across reloads. */
@@ -43,6 +45,7 @@ export class RoomSet {
     this.context = { ...parts.shared, chains, locks, zone: new Zone(site.timezone), safety: site.safety };
     this.newAir = new Batcher(parts.shared.clock, NEW_AIR_PACE, (room) => room.decideNow());
     handOverHazards(site, undefined, this.context);
+    if (parts.siteBefore) this.handOverRooms(renamesBetween(parts.siteBefore, site));
     this.outdoor = this.buildOutdoor();
     this.acquire();
     parts.shared.plant.share(site, plantModules);
@@ -83,7 +86,7 @@ export class RoomSet {
     const { site, chains, plantModules } = plan.next;
     this.release(plan);
     handOverHazards(site, this.site, this.context);
-    for (const rename of plan.renames) this.handOver(rename);
+    this.handOverRooms(plan.renames);
 
     this.deployment = plan.next;
     this.context.chains = chains;
@@ -163,10 +166,26 @@ export class RoomSet {
     }
   }
 
+  /** The disk may yet turn out to hold something for them. */
+  private handOverRooms(renames: Rename[]): void {
+    for (const rename of renames) {
+      this.handOver(rename);
+      this.context.store.onLateLoad(() => this.handOverLate(rename));
+    }
+  }
+
+  private handOverLate(rename: Rename): void {
+    this.handOver(rename);
+    for (const [name] of rename.to) {
+      const [room, options] = [this.rooms.get(name), roomIn(this.site, name)];
+      if (room && options) room.overrides.keepLock(options);
+    }
+  }
+
   /** A renamed room takes its service lock and what it has learned, which the old room saved as it stopped. */
   private handOver({ from, to }: Rename): void {
     const { locks, log, store } = this.context;
-    const locked = from.find((name) => this.rooms.get(name)?.overrides.state.isLocked);
+    const locked = from.find((name) => locks.has(name) || isSavedAsLocked(name, store));
     // Among several rooms with such sensors, nothing tells whose knowledge fits.
     const knowledge = from.length === 1 && store.cell(knowledgeKey(from[0] as string)).get();
     for (const [name, options] of to) {
@@ -184,6 +203,7 @@ export class RoomSet {
     const { shared, onState } = this.parts;
     const onNewAir = (room: Room): void => this.newAir.add(room);
     forgetPositionsBesides(windowsIn(site), shared.store);
+    context.locks.forgetHoldNotesBesides(windowsIn(site).filter(isSingleRelay).map(motorOf));
     shared.plant.boiler.build(site.boiler);
     this.rooms = new Map(
       Object.entries(site.rooms).map(([name, options]) => {

@@ -126,6 +126,8 @@ export const ALARMS = {
     HISTORY_RISKS[risk](`History cannot be written to the archive folder ${folder}.`, hiddenFolder),
   'duplicate-gateway': (name: string) =>
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
+  'site-file-broken': (fault: string, remedy: 'reload' | 'restart') =>
+    `The site file cannot be used, so its last good copy is in force. Mend it, and run "sudo systemctl ${remedy} casement". ${fault}`,
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

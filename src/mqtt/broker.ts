@@ -25,7 +25,7 @@ interface BrokerOptions {
 
 /** The gateway's link to its broker. It reconnects for good, and queues nothing while it is down. */
 export class Broker {
-  private readonly subscriptions = new TopicSubscriptions();
+  private readonly subscriptions: TopicSubscriptions;
   private readonly linkListeners = new Set<(isUp: boolean) => void>();
   private session: MqttSession | undefined;
   private link: Subscription | undefined;
@@ -33,7 +33,9 @@ export class Broker {
   private hasSpokenVersion5 = false;
   private hangUps = 0;
 
-  constructor(private readonly options: BrokerOptions) {}
+  constructor(private readonly options: BrokerOptions) {
+    this.subscriptions = new TopicSubscriptions(options.clock);
+  }
 
   get isConnected(): boolean {
     return this.session !== undefined;

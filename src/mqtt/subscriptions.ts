@@ -1,3 +1,8 @@
+import type { Clock } from '../time/clock.ts';
+
+/** A broker sends the copies of a message one after the other. */
+const MAX_COPY_DELAY_MS = 250;
+
 export type MessageListener = (payload: string, topic: string, isRetained: boolean, bytes: Buffer) => void;
 
 /**
@@ -16,6 +21,10 @@ export class TopicSubscriptions {
   /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
   private readonly byFilter = new Map<string, readonly TopicSubscriber[]>();
   private readonly wildcards = new Map<string, { prefix: string; pattern: string[] }>();
+  /** The last message that matched several filters, and how often it has come. */
+  private last: { topic: string; bytes: Buffer; atMs: number; count: number } | undefined;
+
+  constructor(private readonly clock: Clock) {}
 
   get filters(): string[] {
     return [...this.byFilter.keys()];
@@ -43,12 +52,23 @@ export class TopicSubscriptions {
   }
 
   tell(topic: string, bytes: Buffer, isRetained: boolean): void {
-    this.tellFilter(topic, topic, bytes, isRetained);
+    const filters = this.byFilter.has(topic) ? [topic] : [];
     for (const [filter, { prefix, pattern }] of this.wildcards) {
       // The prefix spares every reading a split.
-      if (topic.startsWith(prefix) && matches(pattern, topic.split('/')))
-        this.tellFilter(filter, topic, bytes, isRetained);
+      if (topic.startsWith(prefix) && matches(pattern, topic.split('/'))) filters.push(filter);
     }
+    if (filters.length > 1 && !isRetained && this.isCopy(topic, bytes, filters.length)) return;
+    for (const filter of filters) this.tellFilter(filter, topic, bytes, isRetained);
+  }
+
+  /** Mosquitto sends a message once for each filter that it matches, and a copy would pass for a second reading. */
+  private isCopy(topic: string, bytes: Buffer, filterCount: number): boolean {
+    const { last } = this;
+    const atMs = this.clock.monotonicMs();
+    const isSame = last?.topic === topic && atMs - last.atMs <= MAX_COPY_DELAY_MS && last.bytes.equals(bytes);
+    if (isSame && ++last.count <= filterCount) return true;
+    this.last = { topic, bytes, atMs, count: 1 };
+    return false;
   }
 
   private tellFilter(filter: string, topic: string, bytes: Buffer, isRetained: boolean): void {

@@ -24,6 +24,8 @@ export class BuildingState {
   historyWarning: Alarm | undefined;
   /** It says that another gateway on the broker has this one's name, if one has. */
   duplicateWarning: Alarm | undefined;
+  /** It says that the last good copy runs in place of the site file, if it does. */
+  siteWarning: Alarm | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */
   readonly awayListeners = new Listeners();

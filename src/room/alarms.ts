@@ -53,6 +53,7 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (store.fault) alarms.push(alarm('storage-fault', store.fault));
   if (building.historyWarning) alarms.push(building.historyWarning);
   if (building.duplicateWarning) alarms.push(building.duplicateWarning);
+  if (building.siteWarning) alarms.push(building.siteWarning);
 
   if (diagnosis.window?.hasFailed) alarms.push(alarm('window-ineffective'));
   if (diagnosis.heating?.hasFailed) alarms.push(alarm('heating-ineffective'));

@@ -28,5 +28,6 @@ export interface RoomContext {
     readonly isStopping: boolean;
     readonly historyWarning: Alarm | undefined;
     readonly duplicateWarning: Alarm | undefined;
+    readonly siteWarning: Alarm | undefined;
   };
 }

@@ -12,6 +12,11 @@ import {
   roomClass,
 } from './room-class.ts';
 
+/** It also answers for a room that is not running. */
+export function isSavedAsLocked(room: string, store: RoomContext['store']): boolean {
+  return store.cell<RoomObjectState>(`${roomClass.name}/${room}`).get()?.isLocked === true;
+}
+
 /** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
 export class Overrides {
   private readonly object: StateObject<RoomObjectState, RoomEvent>;

@@ -1,8 +1,9 @@
 import { outputClaims } from '../actuators/options.ts';
 import { ROLE_NAMES, ROLES } from '../actuators/roles.ts';
+import { type HoldNote, heldMotorsIn, holdNoteKey } from '../actuators/single-relay-window.ts';
 import { outputsIn, type RoomOptions } from '../config/site.ts';
 
-/** The room under whose lock each room, pin, register or topic is. */
+/** The room under whose lock each room, pin, register or topic is. A held relay's note names no room. */
 export type Holders = Record<string, string>;
 
 export interface LockFileAccess {
@@ -30,6 +31,10 @@ export class ServiceLocks {
       .find((holder) => holder !== undefined);
   }
 
+  has(room: string): boolean {
+    return this.holders.has(roomPart(room));
+  }
+
   hold(room: string, options: RoomOptions): void {
     const unnoted = partsOf(room, options).filter((part) => this.holders.get(part) !== room);
     for (const part of unnoted) this.holders.set(part, room);
@@ -40,6 +45,26 @@ export class ServiceLocks {
     const held = [...this.holders].filter(([, holder]) => holder === room);
     for (const [part] of held) this.holders.delete(part);
     if (held.length > 0) this.save();
+  }
+
+  /** It also serves the fire input and a lock in the site file, so no unlock ends it. */
+  holdNoteOf(motor: string): HoldNote {
+    const key = holdNoteKey(motor);
+    return {
+      get: () => this.holders.has(key),
+      set: (isHeldOn) => {
+        if (isHeldOn === this.holders.has(key)) return;
+        if (isHeldOn) this.holders.set(key, '');
+        else this.holders.delete(key);
+        this.save();
+      },
+    };
+  }
+
+  /** A relay that is no longer a window's has been switched off. */
+  forgetHoldNotesBesides(motors: string[]): void {
+    for (const motor of heldMotorsIn(Object.fromEntries(this.holders)))
+      if (!motors.includes(motor)) this.holdNoteOf(motor).set(false);
   }
 
   private save(): void {
@@ -53,5 +78,9 @@ function partsOf(room: string, options: RoomOptions): string[] {
     .flatMap(outputClaims)
     .filter(({ sharedAs }) => sharedAs === undefined)
     .map(({ resource }) => resource);
-  return [`room ${room}`, ...motors];
+  return [roomPart(room), ...motors];
+}
+
+function roomPart(room: string): string {
+  return `room ${room}`;
 }

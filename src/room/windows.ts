@@ -152,6 +152,7 @@ export class Windows {
       return new SingleRelayWindow({
         ...options,
         relay: devices.relay(room, 'open', options),
+        holdNote: this.context.locks.holdNoteOf(motorOf(options)),
         stagger,
         clock,
         savedRuns,
@@ -171,6 +172,7 @@ export class Windows {
       clock,
       savedRuns,
       saved: isSimulated(options) ? alwaysShutAtStart() : store.cell(positionKey(options)),
+      isSavedPositionExact: isSimulated(options),
     });
   }
 }

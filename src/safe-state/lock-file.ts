@@ -35,6 +35,7 @@ export class LockFile implements LockFileAccess {
   }
 
   read(): Holders {
+    if (this.unsaved !== undefined) return JSON.parse(this.unsaved);
     const [first = {}, copy = {}] = this.paths.map((path) => this.readOne(path));
     return { ...copy, ...first };
   }

@@ -2,6 +2,7 @@ import { switchLatchOff } from '../actuators/open.ts';
 import { messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import type { Ports } from '../drivers/ports.ts';
+import type { Holders } from '../room/service-locks.ts';
 import {
   joined,
   type LastStop,
@@ -10,13 +11,14 @@ import {
   readPinMap,
   savePinMap,
   switchOff,
+  unheld,
   without,
 } from './pin-map.ts';
 
 /** Keeps the pin map for `safe-state`, and switches off the outputs that leave the site file. */
 export class OutputKeeper {
   /** Every output that may be on. */
-  private known: PinMap;
+  known: PinMap;
 
   constructor(
     private readonly dataFolder: string,
@@ -45,8 +47,10 @@ export class OutputKeeper {
   }
 
   /** This serves `safe-state`, which cannot reach a line that this process holds. Returns the pins that are off. */
-  switchAllOff(): number[] {
-    return this.known.outputs.filter((output) => switchOff([output]).length === 0).map(({ pin }) => pin);
+  switchAllOff(notes: Holders): number[] {
+    return unheld(this.known, notes)
+      .filter((output) => switchOff([output]).length === 0)
+      .map(({ pin }) => pin);
   }
 
   /** Tells the `safe-state` that follows a stop which remote outputs are left for it. */

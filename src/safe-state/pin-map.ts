@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { type GpioOutput, gpioRelay } from '../actuators/gpio/driver.ts';
+import { holdNoteKey } from '../actuators/single-relay-window.ts';
 import { replaceFileSync } from '../common/durable-file.ts';
 import { messageOf } from '../common/errors.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { GPIO_BACKENDS } from '../drivers/gpio/line.ts';
+import type { Holders } from '../room/service-locks.ts';
 
 const FILE_NAME = 'pin-map.json';
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -19,6 +21,7 @@ const pinMapFile = v.object({
       activeLow: v.boolean(),
       chip: v.optional(v.string()),
       backend: v.optional(v.picklist(GPIO_BACKENDS)),
+      motor: v.optional(v.string()),
     }),
   ),
   // Earlier releases had only one such chip, and wrote no driver.
@@ -33,9 +36,14 @@ export interface LastStop {
   unsafeDevices: string[];
 }
 
+export interface MappedPin extends GpioOutput {
+  /** It is given for a single-relay window, which would shut if the pin went off. */
+  motor?: string | undefined;
+}
+
 /** The local outputs that keep their level when the process dies: GPIO pins, and the channels of chips that latch. */
 export interface PinMap {
-  outputs: GpioOutput[];
+  outputs: MappedPin[];
   /** Each has its driver, and the options that give its address. */
   channels: { driver: string }[];
   /** The site also has remote outputs. Only the site file says how to reach them. */
@@ -56,6 +64,14 @@ export function without(map: PinMap, other: PinMap): PinMap {
       (channel) => !other.channels.some((used) => isDeepStrictEqual(used, channel)),
     ),
   };
+}
+
+/** Says whether `other` has every output of `map`, with the same level for off. */
+export function isWithin(map: PinMap, other: PinMap): boolean {
+  const hasPins = map.outputs.every(({ pin, chip, activeLow }) =>
+    other.outputs.some((used) => used.pin === pin && used.chip === chip && used.activeLow === activeLow),
+  );
+  return hasPins && without(map, other).channels.length === 0;
 }
 
 /** Where both have a pin, the first says which level is off. */
@@ -83,6 +99,15 @@ export function readPinMap(dataFolder: string): PinMap | undefined {
   } catch (error) {
     throw new Error(`The pin map ${path} is unusable: ${messageOf(error)}`);
   }
+}
+
+/** Leaves out the relays of windows that a service lock or the fire input holds open. */
+export function unheld({ outputs }: PinMap, notes: Holders): MappedPin[] {
+  return outputs.filter(({ motor }) => !isHeldOn(motor, notes));
+}
+
+export function isHeldOn(motor: string | undefined, notes: Holders): boolean {
+  return motor !== undefined && holdNoteKey(motor) in notes;
 }
 
 interface SwitchFailure {

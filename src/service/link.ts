@@ -2,7 +2,7 @@ import type { Log } from '../common/log.ts';
 import { gatewayName, type Site } from '../config/site.ts';
 import { Topics } from '../hub/topics.ts';
 import { Broker } from '../mqtt/broker.ts';
-import { type Endpoint, plainEndpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
+import { type Endpoint, plainEndpoint } from '../mqtt/endpoint.ts';
 import { realClock } from '../time/real-clock.ts';
 
 /** A site's broker, not yet connected. */
@@ -14,7 +14,8 @@ export interface Link {
   close(): Promise<void>;
 }
 
-export async function openLink(site: Site, siteFolder: string, log: Log): Promise<Link> {
+/** With no `remote` broker, it starts the embedded one. */
+export async function openLink(site: Site, remote: Endpoint | undefined, log: Log): Promise<Link> {
   const name = gatewayName(site);
   const topics = new Topics(name);
   const brokerAt = (endpoint: Endpoint): Broker =>
@@ -26,11 +27,8 @@ export async function openLink(site: Site, siteFolder: string, log: Log): Promis
       log,
     });
 
-  const { url } = site.mqtt;
-  if (url !== undefined) {
-    const endpoint = await resolveEndpoint({ ...site.mqtt, url }, siteFolder, process.env);
-    return { broker: brokerAt(endpoint), topics, embeddedPort: undefined, close: () => Promise.resolve() };
-  }
+  if (remote)
+    return { broker: brokerAt(remote), topics, embeddedPort: undefined, close: () => Promise.resolve() };
   const { LOOPBACK, startEmbeddedBroker } = await import('../mqtt/embedded-broker.ts');
   const { port, close } = await startEmbeddedBroker(site.mqtt.embeddedPort, log);
   return { broker: brokerAt(plainEndpoint(LOOPBACK, port)), topics, embeddedPort: port, close };

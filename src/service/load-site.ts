@@ -9,16 +9,19 @@ export interface LoadedSite {
   extensions: LoadedExtensions;
 }
 
-/** Loads and checks the files and modules that a site names. It starts nothing. */
-export async function loadSite(site: Site, siteFile: string): Promise<LoadedSite> {
-  return { site, chains: await loadChainsInTurns(site), extensions: await loadExtensions(site, siteFile) };
+type OnFailure = (error: unknown) => void;
+
+/** Loads and checks the files and modules that a site names. It starts nothing. With `onFailure`, a part that fails is left out. */
+export async function loadSite(site: Site, siteFile: string, onFailure?: OnFailure): Promise<LoadedSite> {
+  const chains = await loadChainsInTurns(site, onFailure);
+  return { site, chains, extensions: await loadExtensions(site, siteFile, onFailure) };
 }
 
 /** Each room reads and runs its own modules, so control has a turn between two rooms. */
-async function loadChainsInTurns({ rooms }: Site): Promise<Chains> {
+async function loadChainsInTurns({ rooms }: Site, onFailure: OnFailure | undefined): Promise<Chains> {
   const chains = new Map<string, Chain>();
   for (const [name, room] of Object.entries(rooms).filter(([, { chain }]) => chain)) {
-    for (const entry of await loadChains({ [name]: room })) chains.set(...entry);
+    for (const entry of (await loadChains({ [name]: room }).catch(onFailure)) ?? []) chains.set(...entry);
     await setImmediate();
   }
   return chains;

@@ -9,17 +9,25 @@ import { gatewayName, type Site } from '../config/site.ts';
 import type { Ports } from '../drivers/ports.ts';
 import { Broker } from '../mqtt/broker.ts';
 import { resolveEndpoint } from '../mqtt/endpoint.ts';
+import type { Holders } from '../room/service-locks.ts';
 import type { LastStop } from '../safe-state/pin-map.ts';
 import { remoteOutputsOf } from '../safe-state/site-pins.ts';
 import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 
+interface AloneParts {
+  siteFile: string;
+  ports: Ports;
+  lastStop: LastStop | undefined;
+  notes: Holders;
+}
+
 /** When no service runs, this stops every remote cover, switches off the rest, and returns what failed. */
 export async function makeRemoteSafeAlone(
   site: Site,
-  { siteFile, ports, lastStop }: { siteFile: string; ports: Ports; lastStop: LastStop | undefined },
+  { siteFile, ports, lastStop, notes }: AloneParts,
 ): Promise<UnsafeOutput[]> {
-  const outputs = remoteOutputsOf(site).filter((output) => !wasJustLeftSafe(output, lastStop));
+  const outputs = remoteOutputsOf(site, notes).filter((output) => !wasJustLeftSafe(output, lastStop));
   const direct = outputs.filter((output) => !needsBroker(output));
   const onMqtt = outputs.filter(needsBroker);
   const tellMqtt = async (): Promise<UnsafeOutput[]> => {

@@ -5,7 +5,7 @@ import { InputError } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
 import type { Site } from '../config/site.ts';
-import { readSiteOnThread } from '../config/site-thread.ts';
+import { readWrittenSiteOnThread } from '../config/site-thread.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { liveSource } from '../gateway/live-source.ts';
 import { HistoryKeeper } from '../history/keeper.ts';
@@ -30,6 +30,8 @@ import { type LoadedSite, loadSite } from './load-site.ts';
 import { openParts, type ServiceOptions, type ServiceParts } from './start-up.ts';
 
 const CLOSE_TIMEOUT_MS = 10 * SECOND_MS;
+/** A stalled disk holds a reload up no longer than twice this. */
+const COPY_TIMEOUT_MS = 2 * SECOND_MS;
 /** Every device is opened through these, so a change to one would touch them all. */
 const KEYS_FIXED_AT_START = ['gateway', 'mqtt', 'gpioChip', 'gpioBackend', 'altitudeM'] as const;
 
@@ -42,6 +44,7 @@ export class Service {
   private readonly history: HistoryKeeper;
   private readonly extensions: ExtensionSet;
   private readonly inTurn = oneAtATime();
+  private copying: Promise<void> = Promise.resolve();
 
   static async start(options: ServiceOptions, storage: SqliteStorage, log: Log): Promise<Service> {
     let takeRequests: (requests: Requests) => void = () => {};
@@ -51,15 +54,19 @@ export class Service {
       }),
       clock,
     );
-    const { parts, extensions } = await openParts(options, storage, log);
-    const service = new Service(parts);
-    void service.extensions.use(extensions);
+    const { parts, starting } = await openParts(options, storage, log);
+    const service = new Service(parts, starting.needsRestart ?? false);
+    void service.extensions.use(starting.extensions);
     service.gateway.start();
+    if (starting.text !== undefined) void service.keepCopy(starting.text);
     takeRequests(service.requests);
     return service;
   }
 
-  private constructor(private readonly parts: ServiceParts) {
+  private constructor(
+    private readonly parts: ServiceParts,
+    private readonly needsRestart: boolean,
+  ) {
     const { options, gateway, devices, keeper, link, log, run } = parts;
     devices.bank.rememberIn(gateway.store);
     this.hub = new Hub({ ...link, gateway, clock, log });
@@ -82,13 +89,14 @@ export class Service {
       requests: this.requests,
       checkReload: (siteText) => loadNextSite(parts, siteText),
       reload: async (siteText) => void (await this.reload(siteText)),
+      onSiteFileKept: (siteText) => this.keepCopy(siteText),
       siteFile: options.config,
       dataFolder: options.data,
     });
-    this.requests.accept('switch-off', {}, () => keeper.switchAllOff());
+    this.requests.accept('switch-off', {}, () => keeper.switchAllOff(parts.lockFile.read()));
     this.requests.accept('remote-off', {}, async () =>
       (await import('./remote-safe-state.ts')).makeRemoteSafe(
-        remoteOutputsOf(gateway.site),
+        remoteOutputsOf(gateway.site, parts.lockFile.read()),
         devices.context,
         false,
       ),
@@ -116,24 +124,51 @@ export class Service {
    */
   reload(siteText?: string): Promise<string[]> {
     return this.inTurn(async () => {
-      const { site, chains, extensions } = await loadNextSite(this.parts, siteText);
+      const { site, chains, extensions, text } = await loadNextSite(this.parts, siteText);
       await this.parts.devices.prepare(site);
       await this.gateway.reload(site, chains);
       void this.extensions.use(extensions);
+      if (siteText === undefined) {
+        this.endSiteWarning();
+        await this.keepCopy(text);
+      }
       return this.confirmRemovals();
     });
   }
 
   /** Remote devices are told first, while there is still a broker to tell them through. It resolves as `reload` does. */
   async close(): Promise<string[]> {
-    const { gateway, devices, keeper, link } = this.parts;
-    const closings = [this.extensions.close(), this.history.close(), gateway.close()];
+    const { gateway, devices, keeper, lockFile, link } = this.parts;
+    const closings = [
+      this.extensions.close(),
+      this.history.close(),
+      gateway.close(),
+      this.copying,
+      lockFile.written,
+    ];
     await waitAtMost(clock, CLOSE_TIMEOUT_MS, Promise.all(closings));
     const unsafe = await devices.remote.confirmClosed();
     keeper.noteStop({ wallMs: clock.wallMs(), unsafeDevices: unsafe.map(({ device }) => device) });
     await this.hub.close();
     await waitAtMost(clock, SECOND_MS, link.close());
     return this.warnOf(unsafe);
+  }
+
+  /** What renamed rooms were handed is saved first, since a start can tell a rename only from the old copy. */
+  private keepCopy(siteText: string): Promise<void> {
+    const { gateway, lastGood } = this.parts;
+    if (!lastGood.holds(siteText))
+      this.copying = waitAtMost(clock, COPY_TIMEOUT_MS, gateway.store.commit()).then(() =>
+        lastGood.save(siteText),
+      );
+    return waitAtMost(clock, 2 * COPY_TIMEOUT_MS, this.copying);
+  }
+
+  private endSiteWarning(): void {
+    const { gateway } = this;
+    if (!gateway.building.siteWarning || this.needsRestart) return;
+    gateway.building.siteWarning = undefined;
+    for (const room of gateway.roomNames) gateway.room(room).decideNow();
   }
 
   /** A window that has left the site is still being tried, which a fire input must end as it ends every move. */
@@ -165,8 +200,11 @@ function savedSiteOf(site: Site): ReportedSite {
 }
 
 /** Rejects a site that a running service cannot change to. `siteText` stands in for the file's. */
-async function loadNextSite({ gateway, options }: ServiceParts, siteText?: string): Promise<LoadedSite> {
-  const site = await readSiteOnThread(options.config, siteText);
+async function loadNextSite(
+  { gateway, options }: ServiceParts,
+  siteText?: string,
+): Promise<LoadedSite & { text: string }> {
+  const { site, text } = await readWrittenSiteOnThread(options.config, siteText);
   const changed = KEYS_FIXED_AT_START.filter((key) => !isDeepStrictEqual(gateway.site[key], site[key]));
   if (changed.length > 0) {
     throw new InputError(
@@ -176,7 +214,7 @@ async function loadNextSite({ gateway, options }: ServiceParts, siteText?: strin
   checkMemory(gateway.site, site);
   // Inputs that came while the site was being copied from its thread are heard before it is applied.
   await setImmediate();
-  return loadSite(site, options.config);
+  return { ...(await loadSite(site, options.config)), text };
 }
 
 /** Starts history's upkeep, which follows reloads and tells the rooms of its troubles. */

@@ -69,6 +69,7 @@ export class SiteDevices implements Devices {
         return real.fault;
       },
       feedback: real.feedback,
+      hold: () => real.hold?.(),
       close: () => real.close?.(),
     };
   }

@@ -12,14 +12,16 @@ const ROUND_TRIP_MS = 10;
 export class FaultyLink {
   isConnected = false;
   unconfirmed = [];
-  private readonly subscriptions = new TopicSubscriptions();
+  private readonly subscriptions: TopicSubscriptions;
   private readonly linkListeners = new Set<(isUp: boolean) => void>();
 
   constructor(
     private readonly clock: Clock,
     private fault: LinkFault,
     private readonly onMessage: (message: Message) => void,
-  ) {}
+  ) {
+    this.subscriptions = new TopicSubscriptions(clock);
+  }
 
   listen(filter, kind, listener) {
     const subscriber = { kind, listener };

@@ -99,6 +99,7 @@ test('a restart switches relays off even if it then cannot run', async () => {
     rooms,
     mqtt: { url: 'mqtt://127.0.0.1:1', username: 'u', passwordFile: 'absent' },
   });
+  rmSync(join(installation.data, 'last-good-site.json'));
   expect(await installation.start().exited).toBe(2);
   expect(gpio.pinsOn()).toEqual([]);
 });

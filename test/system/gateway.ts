@@ -47,7 +47,9 @@ export class Gateway {
     return this.guest.write(SITE_FILE, JSON.stringify(json));
   }
 
-  breakSiteFile(): Promise<string> {
+  /** The last good copy goes too, so that no service can start. */
+  async breakSiteFile(): Promise<string> {
+    await this.guest.run('rm -f /var/lib/casement/last-good-site.json');
     return this.guest.write(SITE_FILE, '{ "rooms": ');
   }
 

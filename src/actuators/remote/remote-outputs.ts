@@ -60,6 +60,7 @@ export class RemoteOutputs {
       feedback: output,
       set: (level) => output.set(level),
       release: () => output.release(),
+      hold: () => output.hold(),
       close: async () => {
         const closing = this.close(entry);
         this.closings.push(closing);

@@ -13,6 +13,8 @@ const RETRY_BACKOFF: Backoff = { firstMs: 2 * SECOND_MS, maxMs: MINUTE_MS };
 const URGENT_RETRY_MS = 250;
 /** After a link returns, this is time for devices to subscribe again, and for a fire input to be heard. */
 const LINK_SETTLE_MS = 3 * SECOND_MS;
+/** A relay's off timer spans three resends, so one that has had no command for longer than this may have dropped. */
+const MAX_HELD_RESENDS = 2.5;
 
 /** Keeps a remote device at a level, and hears what a person does to it. */
 export class ResendingOutput implements LevelOutput, Feedback {
@@ -31,6 +33,9 @@ export class ResendingOutput implements LevelOutput, Feedback {
   private disagreement: string | undefined;
   private wasSentBlind = false;
   private readonly flushes: (() => void)[] = [];
+  private isHeld = false;
+  /** When the device last took a command, or was heard at the held value. */
+  private renewedAtMs = Number.NEGATIVE_INFINITY;
   private isRetired = false;
   private isDisposed = false;
 
@@ -95,6 +100,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
     const { policy } = this;
     const target = this.order?.target;
     const level = wanted > 0 ? Math.min(wanted, 1) : 0;
+    this.isHeld = false;
     if (level === target?.level || this.isRetired) return;
     const value = policy.valueFor(level);
     const isSlight = target && level % 1 !== 0 && Math.abs(level - target.level) < (policy.minChange ?? 0);
@@ -105,6 +111,11 @@ export class ResendingOutput implements LevelOutput, Feedback {
 
   release(): void {
     if (this.order?.target) this.stop();
+  }
+
+  hold(): void {
+    this.isHeld = true;
+    if (this.order && !this.order.isAcknowledged) this.replaceOrder(undefined);
   }
 
   /** Stops a cover, whoever set it moving. Other devices are left with their last level. */
@@ -178,6 +189,10 @@ export class ResendingOutput implements LevelOutput, Feedback {
   private send(): void {
     const { order, channel } = this;
     if (!order) return;
+    if (this.isHeld && this.couldSwitch(order)) {
+      this.replaceOrder(undefined);
+      return;
+    }
     const signal = order.nextAttempt();
     this.wasSentBlind = channel.problem !== undefined;
     if (channel.reports === 'always') this.reported = undefined;
@@ -186,6 +201,20 @@ export class ResendingOutput implements LevelOutput, Feedback {
       () => signal.aborted || this.noteAcknowledged(order),
       (error: unknown) => signal.aborted || this.noteFailure(order, error),
     );
+  }
+
+  private couldSwitch(order: Order): boolean {
+    if (!order.isDelivered || (this.lastReport !== undefined && !order.isMetBy(this.lastReport))) return true;
+    const ageMs = this.clock.monotonicMs() - this.renewedAtMs;
+    return Boolean(order.target?.level) && ageMs > MAX_HELD_RESENDS * this.policy.resendMs;
+  }
+
+  /** A held relay that says that it is on, as after a restart, is kept on. */
+  private keepOn(value: number): void {
+    this.renewedAtMs = this.clock.monotonicMs();
+    const order = new Order(this.policy, this.clock, { level: 1, value });
+    this.replaceOrder(Object.assign(order, { isAcknowledged: true, isDelivered: true }));
+    this.send();
   }
 
   private noteAcknowledged(order: Order): void {
@@ -205,6 +234,7 @@ export class ResendingOutput implements LevelOutput, Feedback {
 
   private noteDelivered(order: Order): void {
     order.isDelivered = true;
+    this.renewedAtMs = this.clock.monotonicMs();
     this.lastDelivered = order.target?.value;
   }
 
@@ -224,6 +254,8 @@ export class ResendingOutput implements LevelOutput, Feedback {
     this.lastReport = value;
     this.reportedAtMs = this.clock.monotonicMs();
     if (order?.isAcknowledged && isLive && this.isConfirmed) this.noteDelivered(order);
+    else if (this.isHeld && isLive && !this.isRetired && !order?.target?.level && value > 0)
+      this.keepOn(value);
     this.manualWatch?.hear(value, isLive && this.channel.problem === undefined && !this.isRetired);
     if (this.failure === undefined && this.order?.isDelivered) this.compare();
     this.tell();

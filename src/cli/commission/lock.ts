@@ -11,15 +11,16 @@ export async function lock(room: string, isLocked: boolean, { data }: { data: st
     { kind: 'lock', room, isLocked },
     { waitMs: LOCK_TIMEOUT_MS },
   );
-  for (const name of heldOpen) {
-    console.error(
-      `${room}/${name} is held open by its relay, and shuts by itself if Casement, its link or the power stops. Before you reach in, run "casement jog ${room} close --window ${name}".`,
-    );
-  }
-  if (unsafe.length > 0) {
-    const heading = `${room} is locked, but not every motor could be stopped. Keep clear, and isolate its supply:`;
-    throw new Error([heading, ...unsafe].join('\n  '));
-  }
+  // Nothing can keep such a window open through a power cut, and isolating it is one.
+  const open = heldOpen.map(
+    (name) =>
+      `${room}/${name} is held open by its relay, and shuts by itself if that loses its power or its link. Keep clear, run "casement jog ${room} close --window ${name}", and lock again.`,
+  );
+  const heading =
+    unsafe.length > 0
+      ? `${room} is locked, but not every motor could be stopped. Keep clear, and isolate its supply:`
+      : `${room} is locked, but is not yet safe to work in:`;
+  if (unsafe.length + open.length > 0) throw new Error([heading, ...unsafe, ...open].join('\n  '));
   console.log(
     isLocked
       ? `${room} is locked, also across restarts, until "casement unlock". Isolate a motor's supply before you reach into a window.`

@@ -3,6 +3,7 @@ import type { CommandAnswer } from '../../gateway/command.ts';
 import { statePayload } from '../../hub/payloads.ts';
 import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
+import { MINUTE_MS } from '../../time/clock.ts';
 import { printJson } from '../terminal.ts';
 
 const OPENING_WORDS = new Map([
@@ -42,8 +43,13 @@ export async function set(room: string | undefined, options: SetOptions): Promis
     : { window: window && parseOpening(window), heatToC, quiet, minutes };
   const answer = await callService<WordedState & CommandAnswer>(data, { kind: 'set', room, command });
   const { heldBack, reason } = answer;
-  if (json) printJson({ ...statePayload(answer), heldBack });
-  else if (heldBack === undefined) console.log(reason);
+  if (json) return printJson({ ...statePayload(answer), heldBack });
+  // The reason speaks of quiet only when that changes the decision.
+  if (quiet && answer.quietUntilWallMs !== null) {
+    const minutesLeft = Math.round((answer.quietUntilWallMs - answer.wallMs) / MINUTE_MS);
+    console.log(`${room} is quiet for ${minutesLeft} min: its window moves little, and its fan rests.`);
+  }
+  if (heldBack === undefined) console.log(reason);
   else
     console.log(`Safety holds this back, and it applies once that ends, if its time is not up. ${heldBack}`);
 }

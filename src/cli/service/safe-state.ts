@@ -1,9 +1,13 @@
 import type { UnsafeOutput } from '../../actuators/remote/remote-outputs.ts';
+import { heldMotorsIn } from '../../actuators/single-relay-window.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
+import { silentLog } from '../../common/log.ts';
 import type { Site } from '../../config/site.ts';
 import { LineBusyError } from '../../drivers/gpio/line.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
-import { joined, NO_PINS, type PinMap, readPinMap, switchOff } from '../../safe-state/pin-map.ts';
+import type { Holders } from '../../room/service-locks.ts';
+import { LockFile } from '../../safe-state/lock-file.ts';
+import { joined, NO_PINS, type PinMap, readPinMap, switchOff, unheld } from '../../safe-state/pin-map.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock } from '../../time/real-clock.ts';
 
@@ -18,8 +22,9 @@ interface SafeStateOptions {
 /** Either source of pins is enough, since this must work after a crash and with a broken site file. */
 export async function safeState(options: SafeStateOptions): Promise<void> {
   const remembered = await orWarn(() => readPinMap(options.data));
+  const notes = new LockFile(options.data, { ...silentLog, warn: console.error }).read();
   // This comes first, as a motor may be running and the site file is slow to read. What fails is tried again below.
-  switchOff(remembered?.outputs ?? []);
+  switchOff(unheld(remembered ?? NO_PINS, notes));
   const site = await orWarn(async () => (await import('../../config/read-site.ts')).readSite(options.config));
   const configured = site && (await import('../../safe-state/site-pins.ts')).pinMapOf(site);
   if (!configured && !remembered) {
@@ -29,7 +34,8 @@ export async function safeState(options: SafeStateOptions): Promise<void> {
   }
 
   // An edit that no service has run on must not turn "off" into "on", with nothing left to switch it back.
-  const map = joined(remembered ?? NO_PINS, configured ?? NO_PINS);
+  const known = joined(remembered ?? NO_PINS, configured ?? NO_PINS);
+  const map = { ...known, outputs: unheld(known, notes) };
   for (const { pin, activeLow } of configured?.outputs ?? []) {
     if (map.outputs.some((output) => output.pin === pin && output.activeLow !== activeLow))
       console.error(
@@ -39,13 +45,16 @@ export async function safeState(options: SafeStateOptions): Promise<void> {
   const failures = await switchPinsOff(map, options.data);
   const latches = await switchLatchesOff(map, failures);
   const hasRemote = configured?.hasRemote || remembered?.hasRemote;
-  if (hasRemote) failures.push(...(await makeRemoteSafe(site, map, options)));
+  if (hasRemote) failures.push(...(await makeRemoteSafe(site, map, notes, options)));
+  for (const motor of heldMotorsIn(notes))
+    console.log(`Left on: ${motor}. Its window would shut under a service lock or the fire input.`);
   if (failures.length > 0) throw new Error(['These outputs may still be on:', ...failures].join('\n  '));
   const done = [
     ...(map.outputs.length > 0 ? [`GPIO ${map.outputs.map(({ pin }) => pin).join(', ')}`] : []),
     ...[...latches].map(([label, count]) => `${count} ${label} output(s)`),
   ];
-  console.log(done.length > 0 ? `Switched off ${done.join(' and ')}.` : 'The site has no local outputs.');
+  if (done.length > 0) console.log(`Switched off ${done.join(' and ')}.`);
+  else if (known.outputs.length === 0) console.log('The site has no local outputs.');
   if (hasRemote) console.log('Every remote output has had a command that leaves it safe.');
 }
 
@@ -53,6 +62,7 @@ export async function safeState(options: SafeStateOptions): Promise<void> {
 async function makeRemoteSafe(
   site: Site | undefined,
   { lastStop }: PinMap,
+  notes: Holders,
   { config, data }: SafeStateOptions,
 ): Promise<string[]> {
   const { callService } = await import('../../rpc/client.ts');
@@ -61,13 +71,24 @@ async function makeRemoteSafe(
     { kind: 'remote-off' },
     { waitMs: SERVICE_TIMEOUT_MS },
   ).catch(() => undefined);
-  if (!unsafe && site) {
+  const usableSite = unsafe ? undefined : (site ?? (await lastGoodSite({ config, data })));
+  if (usableSite) {
     const { makeRemoteSafeAlone } = await import('../../service/remote-safe-state.ts');
-    unsafe = await makeRemoteSafeAlone(site, { siteFile: config, ports: hardwarePorts(realClock), lastStop });
+    unsafe = await makeRemoteSafeAlone(usableSite, {
+      siteFile: config,
+      ports: hardwarePorts(realClock),
+      lastStop,
+      notes,
+    });
   }
   if (unsafe) return unsafe.map(({ message }) => message);
   if (lastStop?.unsafeDevices.length === 0) return [];
   return ['Those on MQTT and Modbus, which cannot be reached without a usable site file.'];
+}
+
+async function lastGoodSite(options: SafeStateOptions): Promise<Site | undefined> {
+  const { LastGoodSite } = await import('../../safe-state/last-good-site.ts');
+  return new LastGoodSite(options, console).standIn()?.site;
 }
 
 /** A line of the character device answers only to its holder, so a running service is asked to do it. */

@@ -49,7 +49,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   // The cursor skips the past, or the broker would first be sent all of it.
   cursorOf(gateway.store, HUB_DESTINATION).set(gateway.store.lastSequence);
 
-  const link = await openLink(site, '.', log);
+  const link = await openLink(site, undefined, log);
   const hub = new Hub({ ...link, gateway, clock: realClock, log });
   const screen = new DemoScreen(gateway, link, options.speed);
   // Whoever leaves the broker's port to chance wants no fixed one here either.

@@ -9,7 +9,7 @@ import { mayGive } from '../sources.ts';
 import { toOurUnits, type Units } from '../units.ts';
 import { Battery } from './battery.ts';
 import { Button } from './button.ts';
-import { availabilityTopicsOf, type Feed, feedsOf } from './feeds.ts';
+import { availabilityTopicsOf, type Feed, feedsOf, valueTopicsOf } from './feeds.ts';
 import { FieldWatch } from './field-watch.ts';
 import { HeldStates } from './held-states.ts';
 import { cachedRepeatCheck } from './last-seen.ts';
@@ -69,7 +69,9 @@ class MqttSensor {
     // A number that is turned round, or given a meaning by the site file, is a code and not an amount.
     const mayBeAmount = fields.rain !== null && !fields.rain.startsWith('!') && !states?.rain;
     this.gauge = mayBeAmount ? new RainGauge(options, context) : undefined;
-    this.stops = feedsOf(options, onFault).map((feed) => this.follow(feed));
+    const feeds = feedsOf(options, onFault);
+    this.stops = feeds.map((feed) => this.follow(feed));
+    this.watchUnreadTopics(feeds);
   }
 
   close(): void {
@@ -99,6 +101,16 @@ class MqttSensor {
       else if (lastSeen !== undefined && isCachedRepeat(lastSeen)) this.recall(feed, json, undefined);
       else this.receive(feed, json, payload);
     });
+  }
+
+  private watchUnreadTopics(feeds: Feed[]): void {
+    const topics = valueTopicsOf(this.options);
+    if (!topics || !this.fieldWatch.seeksWeather) return;
+    const stop = this.context.broker.listen(topics.filter, 'status', (payload, topic) => {
+      const path = feeds.some((feed) => feed.topic === topic) ? undefined : topics.fieldOf(topic);
+      if (path !== undefined) this.fieldWatch.noteUnreadTopic(path, payload);
+    });
+    this.stops.push(stop);
   }
 
   private receive(feed: Feed, json: unknown, payload: string): void {

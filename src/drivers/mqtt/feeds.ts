@@ -41,6 +41,25 @@ function layoutsOf(options: MqttSensorOptions, onFault: (message: string) => voi
   return [{ topic, fields, parse: Object.values(fields).some(isBare) ? parsePayload : JSON.parse }];
 }
 
+/** The topics of a device that has one for each value. */
+export interface ValueTopics {
+  filter: string;
+  /** Returns what `fields` would call a topic, if it holds a measurement or a state. */
+  fieldOf(topic: string): string | undefined;
+}
+
+export function valueTopicsOf({ topic, preset }: MqttSensorOptions): ValueTopics | undefined {
+  if (!hasTopicPerValue(preset)) return undefined;
+  const [filter, pattern] =
+    preset === 'esphome'
+      ? ['+/+/state', /^(\w*sensor\/.+)\/state$/]
+      : ['#', /^(?!.*\/(?:command|set)$)(.+)$/];
+  return {
+    filter: `${topic}/${filter}`,
+    fieldOf: (other) => pattern.exec(other.slice(topic.length + 1))?.[1],
+  };
+}
+
 /** A Shelly on batteries goes offline each time it sleeps, so its last will says nothing of its readings. */
 export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttSensorOptions): string[] {
   if (availabilityTopic) return [availabilityTopic];

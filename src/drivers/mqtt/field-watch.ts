@@ -100,6 +100,20 @@ export class FieldWatch {
     if (isAwaiting) this.count(feed, json);
   }
 
+  /** Says whether wind or rain is neither read nor set aside. */
+  get seeksWeather(): boolean {
+    return this.soughtFields().length > 0;
+  }
+
+  /** One message is enough, even a retained one, since a rain sensor may send no other until it rains. */
+  noteUnreadTopic(path: string, payload: string): void {
+    if (!MENTIONS_WEATHER.test(path) || isBlank(payload)) return;
+    const json = { [path.replaceAll('/', '_')]: payload };
+    for (const field of this.soughtFields())
+      if (weatherPathIn(json, field.quantity as WeatherQuantity))
+        this.complainOfUnread(field, path.slice(0, MAX_PATH_CHARACTERS));
+  }
+
   /** An old message shows whether a field is named rightly, but not that it still comes. */
   recall(feed: Feed, json: unknown, sample: Sample): void {
     for (const field of this.fields) {
@@ -170,18 +184,23 @@ export class FieldWatch {
   }
 
   private seekUnreadKeys(json: unknown): void {
-    for (const field of this.fields) {
-      const { quantity, isNamed, isProven, complaint } = field;
-      if (!isWeather(quantity) || isNamed || isProven || complaint !== undefined) continue;
-      // A weather station that gives its own wind alarm needs no wind speed.
-      if (quantity === 'wind' && this.reliedOn.includes('windAlarm')) continue;
-      const path = weatherPathIn(json, quantity);
-      if (path === undefined || ++field.unreadKeys < MAX_UNREAD) continue;
-      this.complain(
-        field,
-        `it sends "${path}", which is not read. Under "fields", set "${quantity}" to that key, or to null`,
-      );
+    for (const field of this.soughtFields()) {
+      const path = weatherPathIn(json, field.quantity as WeatherQuantity);
+      if (path !== undefined && ++field.unreadKeys >= MAX_UNREAD) this.complainOfUnread(field, path);
     }
+  }
+
+  private soughtFields(): Field[] {
+    return this.fields.filter(({ quantity, isNamed, isProven, complaint }) => {
+      if (!isWeather(quantity) || isNamed || isProven || complaint !== undefined) return false;
+      // A weather station that gives its own wind alarm needs no wind speed.
+      return quantity !== 'wind' || !this.reliedOn.includes('windAlarm');
+    });
+  }
+
+  private complainOfUnread(field: Field, path: string): void {
+    const advice = `Under "fields", set "${field.quantity}" to that key, or to null`;
+    this.complain(field, `it sends "${path}", which is not read. ${advice}`);
   }
 
   private miss(field: Field, problem: string, advice = 'Check the device, and its "fields"'): void {

@@ -22,6 +22,7 @@ interface TrialHost {
   /** Rejects if `reload` would refuse this text. */
   checkReload(siteText: string): Promise<unknown>;
   reload(siteText: string): Promise<void>;
+  onSiteFileKept?(siteText: string): Promise<void>;
 }
 
 interface Change {
@@ -149,6 +150,7 @@ export class Trials {
       throw new Error('Its site file was edited during the trial.');
     await replaceSiteText(siteFile, after);
     this.trial = undefined;
+    await this.host.onSiteFileKept?.(after);
     log.info(`The rollout is kept, and is now in ${siteFile}.`);
     return 'kept';
   }

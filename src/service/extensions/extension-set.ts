@@ -34,13 +34,18 @@ const EXTENSIONS: Extension[] = [lifeCycles, containers, web, homeAssistant, pos
 
 export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
 
-/** Loads and checks those that a site uses. */
-export async function loadExtensions(site: Site, siteFile: string): Promise<LoadedExtensions> {
+/** Loads and checks those that a site uses. With `onFailure`, one that fails is left out. */
+export async function loadExtensions(
+  site: Site,
+  siteFile: string,
+  onFailure?: (error: unknown) => void,
+): Promise<LoadedExtensions> {
   const loaded: LoadedExtensions = new Map();
   for (const extension of EXTENSIONS) {
     const part = extension.partOf(site);
-    if (part !== undefined)
-      loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
+    if (part === undefined) continue;
+    const start = await extension.load(site, dirname(siteFile)).catch(onFailure);
+    if (start) loaded.set(extension, { part, start });
   }
   return loaded;
 }

@@ -16,6 +16,8 @@ export interface ExtensionHost extends HubParts {
   checkReload(siteText: string): Promise<unknown>;
   /** Runs on this text in place of the site file's, until the next reload or start. */
   reload(siteText: string): Promise<void>;
+  /** Hears that the site file now holds the text that is running. */
+  onSiteFileKept(siteText: string): Promise<void>;
   siteFile: string;
   dataFolder: string;
 }

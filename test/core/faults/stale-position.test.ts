@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
-import { CALM, FRESH, OUTDOOR, ROOM, STUFFY, startGateway } from '../room/rig.ts';
+import { CALM, FRESH, lively, OUTDOOR, ROOM, STUFFY, startGateway } from '../room/rig.ts';
 
 const REZERO = ['close on', 'close off', 'open on', 'open off'];
 const setUp = { site: { outdoor: OUTDOOR }, room: { window: { ...ROOM.window, rainGap: 0.3 } } };
@@ -83,4 +83,21 @@ test('a clean stop vouches for nothing once the disk is full, or a window could 
   const { run, switches } = await startGateway({ disk: full, room });
   await run(2, { wall: STUFFY });
   expect(switches.filter((change) => !change.startsWith('heat'))).toEqual(REZERO);
+});
+
+test('a window that was left open by a run that could save nothing is shut within about an hour', async () => {
+  const disk = new Disk();
+  const first = await startGateway({ disk });
+  await first.run(2, { wall: FRESH });
+  await first.gateway.close();
+  disk.fault = 'failing';
+  expect((await (await startGateway({ disk })).run(3, { wall: STUFFY })).window).toBeGreaterThan(0);
+  disk.fault = undefined;
+
+  const { run, switches } = await startGateway({ disk });
+  const wall = lively(FRESH);
+  await run(65, { wall });
+  expect(switches).toEqual(['close on', 'close off']);
+  await run(120, { wall });
+  expect(switches).toHaveLength(2);
 });

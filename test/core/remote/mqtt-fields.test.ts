@@ -190,3 +190,45 @@ describe('a battery', () => {
     expect(rig.complaint()).toContain('no usable reading');
   });
 });
+
+describe('weather on a topic that is not read', () => {
+  const ESPHOME = { preset: 'esphome' };
+  const SHELLY = { preset: 'shelly-gen1' };
+
+  test.each([
+    [ESPHOME, 'sensor/wind_speed/state', '25', /sends "sensor\/wind_speed", which is not read.*"wind"/],
+    [ESPHOME, 'binary_sensor/raining/state', 'OFF', /"binary_sensor\/raining".*"rain"/],
+    [{ ...ESPHOME, fields: { wind: null } }, 'sensor/total_rain/state', '3', /"sensor\/total_rain"/],
+    [SHELLY, 'sensor/gust', '25', /"sensor\/gust"/],
+  ])('%j hearing %s limits the opening, live or retained', async (sensor, topic, payload, cause) => {
+    const live = await startInputRig(sensor);
+    await live.say(`z/d/${topic}`, payload);
+    for (const rig of [live, await startInputRig(sensor, { [`z/d/${topic}`]: payload })]) {
+      expect(rig.hazards()).toEqual(['weatherUnknown']);
+      expect(rig.complaint()).toMatch(cause);
+    }
+  });
+
+  test.each([
+    [ESPHOME, 'sensor/wind_direction/state', '200'],
+    [ESPHOME, 'binary_sensor/window/state', 'ON'],
+    [ESPHOME, 'switch/rain_mode/state', 'ON'],
+    [ESPHOME, 'sensor/wind_speed/state', 'nan'],
+    [{ ...ESPHOME, fields: { wind: null } }, 'sensor/wind_speed/state', '25'],
+    [{ ...ESPHOME, fields: { windAlarm: 'binary_sensor/wind' } }, 'binary_sensor/wind/state', 'OFF'],
+    [{ ...ESPHOME, fields: { temperature: 'sensor/rain_tank' } }, 'sensor/rain_tank/state', '12'],
+    [SHELLY, 'sensor/lux', '25'],
+  ])('%j hearing %s is no cause for alarm', async (sensor, topic, payload) => {
+    const rig = await startInputRig(sensor);
+    await rig.say(`z/d/${topic}`, payload);
+    expect([rig.hazards(), rig.complaint()]).toEqual([[], undefined]);
+  });
+
+  test('naming the topic ends the alarm', async () => {
+    const rig = await startInputRig(ESPHOME);
+    await rig.say('z/d/sensor/wind_speed/state', '2');
+    await rig.reload('a', { fields: { wind: 'sensor/wind_speed' } });
+    await rig.say('z/d/sensor/wind_speed/state', '2');
+    expect([rig.hazards(), rig.complaint()]).toEqual([[], undefined]);
+  });
+});

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { TopicSubscriptions } from '../../../src/mqtt/subscriptions.ts';
+import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 
 test.each([
@@ -14,11 +15,23 @@ test.each([
   ['#', '$SYS/load', false],
   ['$SYS/#', '$SYS/load', true],
 ])('filter %s and topic %s match: %s', (filter, topic, isMatch) => {
-  const subscriptions = new TopicSubscriptions();
+  const subscriptions = new TopicSubscriptions(new VirtualClock(0));
   const topics = [];
   subscriptions.add(filter, { kind: 'readings', listener: (_, heard) => topics.push(heard) });
   subscriptions.tell(topic, Buffer.alloc(0), false);
   expect(topics).toEqual(isMatch ? [topic] : []);
+});
+
+test('the copies of a message that matches two filters count once, and a later repeat counts again', async () => {
+  const clock = new VirtualClock(0);
+  const subscriptions = new TopicSubscriptions(clock);
+  const heard = [];
+  subscriptions.add('a/b', { kind: 'readings', listener: (text) => heard.push(text) });
+  subscriptions.add('a/+', { kind: 'readings', listener() {} });
+  for (const text of ['1', '1', '1', '1', '2']) subscriptions.tell('a/b', Buffer.from(text), false);
+  await clock.advance(1000);
+  subscriptions.tell('a/b', Buffer.from('2'), false);
+  expect(heard).toEqual(['1', '1', '2', '2']);
 });
 
 test('a subscription ends with its last listener, and can be made again', async () => {

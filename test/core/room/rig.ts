@@ -61,6 +61,7 @@ export async function startGateway({
   relay = undefined,
   lockNotes = undefined,
   log = silentLog,
+  before = undefined,
 } = {}) {
   const clock = new VirtualClock(wallMs);
   const feeds = new Map();
@@ -98,6 +99,7 @@ export async function startGateway({
   const storage = disk?.mount() ?? new VolatileStorage();
   const parts = {
     site: siteWith({ room, site }),
+    siteBefore: before && siteWith(before),
     clock,
     storage,
     devices,

@@ -14,6 +14,9 @@ test('status shows what set and a sensor have said', async () => {
   expect((await ask(installation, 'set', 'lab', '--window', '0,4', '--minutes', '5')).out).toContain(
     '40 % open',
   );
+  expect((await ask(installation, 'set', 'lab', '--quiet', '--minutes', '45')).out).toContain(
+    'lab is quiet for 45 min',
+  );
   await ask(installation, 'set', '--away', '3');
 
   const { out } = await ask(installation, 'status', 'lab');

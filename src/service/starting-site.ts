@@ -1,0 +1,86 @@
+import { Socket } from 'node:net';
+import { dirname } from 'node:path';
+import { InputError, messageOf } from '../common/errors.ts';
+import { type Log, safetyLog } from '../common/log.ts';
+import type { WrittenSite } from '../config/read-site.ts';
+import type { Site } from '../config/site.ts';
+import { type Alarm, alarm } from '../language/codes.ts';
+import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
+import type { LastGoodSite } from '../safe-state/last-good-site.ts';
+import { isWithin, type PinMap } from '../safe-state/pin-map.ts';
+import { pinMapOf } from '../safe-state/site-pins.ts';
+import { type LoadedSite, loadSite } from './load-site.ts';
+
+/** An alarm is stored with every cycle, so it quotes only the start of a long error. */
+const MAX_CAUSE_LINES = 2;
+const MAX_CAUSE_CHARACTERS = 300;
+
+/** What a service starts on. */
+export interface StartingSite extends LoadedSite {
+  /** It is absent for the embedded broker. */
+  endpoint: Endpoint | undefined;
+  /** The site file's text, if that is what runs. */
+  text?: string;
+  /** It says why the last good copy runs instead. */
+  warning?: Alarm;
+  /** The broker's credentials could not be read, and a reload does not read them again. */
+  needsRestart?: boolean;
+}
+
+interface Fallback {
+  siteFile: string;
+  lastGood: LastGoodSite;
+  /** The outputs that `safe-state` would switch. */
+  pinMap: PinMap;
+  log: Log;
+}
+
+/** Rejects if the site, or any file that it names, cannot be used. */
+export async function loadWrittenSite({ site, text }: WrittenSite, siteFile: string): Promise<StartingSite> {
+  return { ...(await loadSite(site, siteFile)), endpoint: await endpointOf(site, siteFile), text };
+}
+
+/** Stands in for a site file that failed with `error`, which it rejects with if it cannot. */
+export async function loadLastGoodSite(error: unknown, fallback: Fallback): Promise<StartingSite> {
+  const { siteFile, lastGood, pinMap, log } = fallback;
+  const copy = lastGood.standIn();
+  if (!copy) throw error;
+  // The wiring may have changed since, in a rollout's trial or just before a crash.
+  if (!isWithin(pinMapOf(copy.site), pinMap))
+    throw new InputError(
+      `${messageOf(error)}\nThe last good copy is not used, since its outputs are not those that last ran.`,
+    );
+  safetyLog(log).warn(`Starting on the last good copy of the site file. ${messageOf(error)}`);
+  const site = (await import('./asked-locks.ts')).withLocksAskedIn(siteFile, copy);
+
+  // The files that the copy names may be what is broken, and rooms are controlled without them.
+  const leaveOut = (cause: unknown): void => log.warn(`A part of the site is left out. ${messageOf(cause)}`);
+  const loaded = await loadSite(site, siteFile, leaveOut);
+  let needsRestart = false;
+  const endpoint = await endpointOf(site, siteFile).catch((cause: unknown) => {
+    needsRestart = true;
+    return unreachable(site.mqtt.url as string, cause);
+  });
+  const warning = alarm('site-file-broken', causeOf(error), needsRestart ? 'restart' : 'reload');
+  return { ...loaded, endpoint, warning, needsRestart };
+}
+
+async function endpointOf({ mqtt }: Site, siteFile: string): Promise<Endpoint | undefined> {
+  const { url } = mqtt;
+  return url === undefined ? undefined : resolveEndpoint({ ...mqtt, url }, dirname(siteFile), process.env);
+}
+
+/** It fails like a broker that is down, so history waits for it. */
+function unreachable(url: string, cause: unknown): Endpoint {
+  const { protocol, host } = new URL(url);
+  const failure = new Error(messageOf(cause).replace(/\.$/, ''));
+  return { label: `${protocol}//${host}`, openSocket: () => new Socket().destroy(failure) };
+}
+
+function causeOf(error: unknown): string {
+  const lines = messageOf(error).split('\n', MAX_CAUSE_LINES);
+  return lines
+    .map((line) => line.trim())
+    .join(' ')
+    .slice(0, MAX_CAUSE_CHARACTERS);
+}
