@@ -15,7 +15,7 @@ import { simulatedSite } from '../speed/sites.ts';
 
 const CYCLES_KEPT = 1000;
 
-const [url, roomCount, ...names] = process.argv.slice(2);
+const [url = '', roomCount, ...names] = process.argv.slice(2);
 const weather = generateWeather();
 
 async function start(name: string): Promise<void> {

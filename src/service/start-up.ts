@@ -11,7 +11,7 @@ import { pinMapOf } from '../safe-state/site-pins.ts';
 import type { Upkeep } from '../store/segments/segment.ts';
 import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { type Link, openLink } from './link.ts';
+import type { Link } from './link.ts';
 import { SiteDevices } from './site-devices.ts';
 import { loadLastGoodSite, loadWrittenSite, type StartingSite } from './starting-site.ts';
 
@@ -56,14 +56,13 @@ export async function openParts(
   switchOff(unheld(keeper.known === NO_PINS && written ? pinMapOf(written.site) : keeper.known, notes));
 
   const starting = await reading
-    .then((site) => loadWrittenSite(site, siteFile))
+    .then((site) => loadWrittenSite(site, siteFile, log))
     .catch((error: unknown) => loadLastGoodSite(error, { siteFile, lastGood, pinMap: keeper.known, log }));
-  const { site, chains, endpoint, text } = starting;
+  const { site, chains, link, text } = starting;
   const pinMap = pinMapOf(site);
   switchOff(unheld(pinMap, notes));
   keeper.adopt(pinMap);
 
-  const link = await openLink(site, endpoint, log);
   const siteFolder = dirname(siteFile);
   lockFile.prepare();
   const devices = new SiteDevices(site, { clock, ports, broker: link.broker, siteFolder }, lockFile);

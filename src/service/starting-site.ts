@@ -9,6 +9,7 @@ import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
 import type { LastGoodSite } from '../safe-state/last-good-site.ts';
 import { isWithin, type PinMap } from '../safe-state/pin-map.ts';
 import { pinMapOf } from '../safe-state/site-pins.ts';
+import { type Link, openLink } from './link.ts';
 import { type LoadedSite, loadSite } from './load-site.ts';
 
 /** An alarm is stored with every cycle, so it quotes only the start of a long error. */
@@ -17,13 +18,12 @@ const MAX_CAUSE_CHARACTERS = 300;
 
 /** What a service starts on. */
 export interface StartingSite extends LoadedSite {
-  /** It is absent for the embedded broker. */
-  endpoint: Endpoint | undefined;
+  link: Link;
   /** The site file's text, if that is what runs. */
   text?: string;
   /** It says why the last good copy runs instead. */
   warning?: Alarm;
-  /** The broker's credentials could not be read, and a reload does not read them again. */
+  /** The broker's credentials or port could not be had, and a reload does not try them again. */
   needsRestart?: boolean;
 }
 
@@ -35,9 +35,9 @@ interface Fallback {
   log: Log;
 }
 
-/** Rejects if the site, or any file that it names, cannot be used. */
-export async function loadWrittenSite({ site, text }: WrittenSite, siteFile: string): Promise<StartingSite> {
-  return { ...(await loadSite(site, siteFile)), endpoint: await endpointOf(site, siteFile), text };
+/** Rejects if the site, or any file or port that it names, cannot be used. */
+export async function loadWrittenSite({ site, text }: WrittenSite, siteFile: string, log: Log): Promise<StartingSite> {
+  return { ...(await loadSite(site, siteFile)), link: await linkOf(site, siteFile, log), text };
 }
 
 /** Stands in for a site file that failed with `error`, which it rejects with if it cannot. */
@@ -57,24 +57,24 @@ export async function loadLastGoodSite(error: unknown, fallback: Fallback): Prom
   const leaveOut = (cause: unknown): void => log.warn(`A part of the site is left out. ${messageOf(cause)}`);
   const loaded = await loadSite(site, siteFile, leaveOut);
   let needsRestart = false;
-  const endpoint = await endpointOf(site, siteFile).catch((cause: unknown) => {
+  const link = await linkOf(site, siteFile, log).catch((cause: unknown) => {
     needsRestart = true;
-    return unreachable(site.mqtt.url as string, cause);
+    return openLink(site, unreachable(cause), log);
   });
   const warning = alarm('site-file-broken', causeOf(error), needsRestart ? 'restart' : 'reload');
-  return { ...loaded, endpoint, warning, needsRestart };
+  return { ...loaded, link, warning, needsRestart };
 }
 
-async function endpointOf({ mqtt }: Site, siteFile: string): Promise<Endpoint | undefined> {
-  const { url } = mqtt;
-  return url === undefined ? undefined : resolveEndpoint({ ...mqtt, url }, dirname(siteFile), process.env);
+async function linkOf(site: Site, siteFile: string, log: Log): Promise<Link> {
+  const { url } = site.mqtt;
+  const remote = url === undefined ? undefined : await resolveEndpoint({ ...site.mqtt, url }, dirname(siteFile), process.env);
+  return openLink(site, remote, log);
 }
 
 /** It fails like a broker that is down, so history waits for it. */
-function unreachable(url: string, cause: unknown): Endpoint {
-  const { protocol, host } = new URL(url);
+function unreachable(cause: unknown): Endpoint {
   const failure = new Error(messageOf(cause).replace(/\.$/, ''));
-  return { label: `${protocol}//${host}`, openSocket: () => new Socket().destroy(failure) };
+  return { label: 'the address in the site file', openSocket: () => new Socket().destroy(failure) };
 }
 
 function causeOf(error: unknown): string {

@@ -1,11 +1,13 @@
 import { copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startAedes } from '../support/aedes.ts';
 import { GpioRig, gpioOutputs, PINS } from '../support/gpio-rig.ts';
 import { Installation, mqttRoom } from '../support/installation.ts';
 import { Observer, withAlarm } from '../support/observer.ts';
-import { eventually } from '../support/processes.ts';
+import { eventually, LOOPBACK } from '../support/processes.ts';
 
 const rooms = { lab: { ...mqttRoom('lab'), heating: gpioOutputs(1).heating }, hall: mqttRoom('hall') };
 const COLD = { co2: 450, temperature: 12 };
@@ -99,6 +101,18 @@ test("the copy finds files beside the site file, and rooms are controlled when t
   expect(JSON.parse(status.stdout).rooms.lab).toMatchObject(
     withAlarm('site-file-broken', /restart.*password/),
   );
+});
+
+test("rooms are controlled when another program has taken the embedded broker's port", async () => {
+  const other = createServer().listen(0, LOOPBACK);
+  onTestFinished(() => void other.close());
+  await once(other, 'listening');
+  const embeddedPort = other.address().port;
+  await once(other.close(), 'close');
+  const { installation } = await afterGoodRun({ mqtt: { embeddedPort } });
+  await once(other.listen(embeddedPort, LOOPBACK), 'listening');
+  await installation.start().logged(/Alarm in lab: The site file cannot be used.*restart.*port/i);
+  expect(await installation.ask('status').exited).toBe(0);
 });
 
 test('safe-state reaches remote outputs by the copy', async () => {

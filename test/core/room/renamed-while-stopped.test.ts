@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
 import { Disk } from '../disk.ts';
-import { FRESH, input, lively, ROOM, STUFFY, startGateway } from './rig.ts';
+import { FRESH, input, ROOM, STUFFY, startGateway } from './rig.ts';
 
 const BARE = { sensors: { air: { driver: 'mqtt', topic: 'air' } }, window: undefined, heating: undefined };
 const siteWith = (name, room) => ({ room: BARE, site: { rooms: { [name]: room } } });
+
+async function learn({ run }) {
+  for (let minute = 0; minute < 120; minute += 1)
+    await run(1, { wall: { co2: 900 + 20 * (minute % 30), temperature: 21 + 0.1 * (minute % 4) } });
+}
 
 /** Runs `use` on room `old`, stops, and starts with that room as `art`. */
 async function renamed(room, use, { fault = undefined, next = room } = {}) {
@@ -21,7 +26,7 @@ async function renamed(room, use, { fault = undefined, next = room } = {}) {
 test.each([undefined, 'failing'])(
   'a room keeps its learning, with the disk %s at the start',
   async (fault) => {
-    const { gateway, learned } = await renamed(ROOM, ({ run }) => run(300, { wall: lively(STUFFY) }), {
+    const { gateway, learned } = await renamed(ROOM, learn, {
       fault,
     });
     await gateway.store.commit();
