@@ -36,7 +36,11 @@ interface Fallback {
 }
 
 /** Rejects if the site, or any file or port that it names, cannot be used. */
-export async function loadWrittenSite({ site, text }: WrittenSite, siteFile: string, log: Log): Promise<StartingSite> {
+export async function loadWrittenSite(
+  { site, text }: WrittenSite,
+  siteFile: string,
+  log: Log,
+): Promise<StartingSite> {
   return { ...(await loadSite(site, siteFile)), link: await linkOf(site, siteFile, log), text };
 }
 
@@ -67,7 +71,10 @@ export async function loadLastGoodSite(error: unknown, fallback: Fallback): Prom
 
 async function linkOf(site: Site, siteFile: string, log: Log): Promise<Link> {
   const { url } = site.mqtt;
-  const remote = url === undefined ? undefined : await resolveEndpoint({ ...site.mqtt, url }, dirname(siteFile), process.env);
+  const remote =
+    url === undefined
+      ? undefined
+      : await resolveEndpoint({ ...site.mqtt, url }, dirname(siteFile), process.env);
   return openLink(site, remote, log);
 }
 
