@@ -99,12 +99,12 @@ test('a lock names a window that only its relay holds open, until it is jogged s
   installation.start();
   await observer.statusBecomes('online');
   await observer.command({ window: 1 });
-  async function lock() {
+  async function lock(exitCode) {
     const asked = installation.ask('lock', 'lab');
-    expect(await asked.exited).toBe(0);
+    expect(await asked.exited).toBe(exitCode);
     return asked.stderr;
   }
-  const [, advice] = /is held open by its relay.*"casement (.*)"/.exec(await lock());
+  const [, advice] = /is held open by its relay.*"casement (.*)"/.exec(await lock(1));
   expect(await installation.ask(...advice.split(' ')).exited).toBe(0);
-  expect(await lock()).toBe('');
+  expect(await lock(0)).toBe('');
 });

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { makeCertificate } from '../support/certificates.ts';
 import { Installation } from '../support/installation.ts';
@@ -31,9 +31,15 @@ async function secureSite({
   return { installation, url: `mqtts://${LOOPBACK}:${broker.port}` };
 }
 
-async function expectPasswordKeptSecret(service: Program, { data }: Installation): Promise<void> {
+async function expectPasswordKeptSecret(service: Program, { config, data }: Installation): Promise<void> {
   await service.end('SIGTERM');
-  const stored = readdirSync(data).map((name) => readFileSync(join(data, name), 'latin1'));
+  // The copy of the site file holds only what that does, and is closed to other users.
+  const copy = join(data, 'last-good-site.json');
+  if (existsSync(copy)) {
+    expect(JSON.parse(readFileSync(copy, 'utf8'))).toEqual({ siteFile: config, text: readFileSync(config, 'utf8') });
+    expect(statSync(copy).mode & 0o777).toBe(0o600);
+  }
+  const stored = readdirSync(data).filter((name) => name !== basename(copy)).map((name) => readFileSync(join(data, name), 'latin1'));
   expect(
     [service.stdout, service.stderr, ...stored]
       .join('\n')

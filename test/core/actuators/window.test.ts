@@ -315,7 +315,7 @@ test('a hot motor waits to open, but never to shut', async () => {
 });
 
 test('a window that has been open for a day sheds its drift on its next move, and not before', async () => {
-  const { clock, motor, window } = rig();
+  const { clock, motor, window } = rig({ isSavedPositionExact: true });
   window.moveTo(0.5);
   await clock.advance(23 * HOUR_MS);
   window.moveTo(0.6);

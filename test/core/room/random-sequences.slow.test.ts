@@ -290,8 +290,9 @@ test('a cover, a single relay and a 0–10 V fan keep the same rules', async () 
         expect([moves, levelOf('fan')]).toEqual([[], 0]);
       } else if (now.rain && waitMs >= 5000) expect(['cover', 'single'].map(levelOf)).toEqual([0, 0]);
     }
+    const held = now.lock || now.fire ? levelOf('single') : 0;
     await gateway.close();
-    expect(['single', 'fan', 'heat'].map(levelOf)).toEqual([0, 0, 0]);
+    expect(['single', 'fan', 'heat'].map(levelOf)).toEqual([held, 0, 0]);
   });
   await fc.assert(property, { seed: 4, numRuns: 60 });
 }, 60_000);

@@ -13,6 +13,7 @@ test.each(['SIGTERM', 'SIGINT'] as const)(
     await observer.statusBecomes('offline');
     expect(readdirSync(installation.data).sort()).toEqual([
       'casement.db',
+      'last-good-site.json',
       'locks.copy.json',
       'locks.json',
       'pin-map.json',
