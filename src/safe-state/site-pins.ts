@@ -35,6 +35,10 @@ export function remoteOutputsOf(site: Site, notes: Holders): NamedOutput[] {
   );
 }
 
+export function singleRelayMotorsOf(site: Site): string[] {
+  return namedOutputsOf(site).flatMap((output) => singleRelayMotorOf(output) ?? []);
+}
+
 function singleRelayMotorOf({ role, options }: NamedOutput): string | undefined {
   const window = options as DrivenWindowOptions;
   return role === 'window' && isSingleRelay(window) ? motorOf(window) : undefined;

@@ -13,7 +13,12 @@ import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { realClock as clock } from '../time/real-clock.ts';
 import type { Link } from './link.ts';
 import { SiteDevices } from './site-devices.ts';
-import { loadLastGoodSite, loadWrittenSite, type StartingSite } from './starting-site.ts';
+import {
+  loadLastGoodSite,
+  loadWrittenSite,
+  refuseToDropHeldWindows,
+  type StartingSite,
+} from './starting-site.ts';
 
 export interface ServiceOptions {
   config: string;
@@ -56,7 +61,10 @@ export async function openParts(
   switchOff(unheld(keeper.known === NO_PINS && written ? pinMapOf(written.site) : keeper.known, notes));
 
   const starting = await reading
-    .then((site) => loadWrittenSite(site, siteFile, log))
+    .then((read) => {
+      refuseToDropHeldWindows(read.site, notes, lastGood);
+      return loadWrittenSite(read, siteFile, log);
+    })
     .catch((error: unknown) => loadLastGoodSite(error, { siteFile, lastGood, pinMap: keeper.known, log }));
   const { site, chains, link, text } = starting;
   const pinMap = pinMapOf(site);

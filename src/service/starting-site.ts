@@ -1,14 +1,16 @@
 import { Socket } from 'node:net';
 import { dirname } from 'node:path';
+import { heldMotorsIn } from '../actuators/single-relay-window.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import type { WrittenSite } from '../config/read-site.ts';
 import type { Site } from '../config/site.ts';
 import { type Alarm, alarm } from '../language/codes.ts';
 import { type Endpoint, resolveEndpoint } from '../mqtt/endpoint.ts';
+import type { Holders } from '../room/service-locks.ts';
 import type { LastGoodSite } from '../safe-state/last-good-site.ts';
 import { isWithin, type PinMap } from '../safe-state/pin-map.ts';
-import { pinMapOf } from '../safe-state/site-pins.ts';
+import { pinMapOf, singleRelayMotorsOf } from '../safe-state/site-pins.ts';
 import { type Link, openLink } from './link.ts';
 import { type LoadedSite, loadSite } from './load-site.ts';
 
@@ -42,6 +44,17 @@ export async function loadWrittenSite(
   log: Log,
 ): Promise<StartingSite> {
   return { ...(await loadSite(site, siteFile)), link: await linkOf(site, siteFile, log), text };
+}
+
+/** Like a reload, a start refuses a site that would drop a held window, as long as the copy can go on holding it. */
+export function refuseToDropHeldWindows(site: Site, notes: Holders, lastGood: LastGoodSite): void {
+  const dropped = heldMotorsIn(notes).filter((motor) => !singleRelayMotorsOf(site).includes(motor));
+  const copy = dropped.length > 0 ? lastGood.standIn() : undefined;
+  const motor = copy && singleRelayMotorsOf(copy.site).find((held) => dropped.includes(held));
+  if (motor)
+    throw new InputError(
+      `It would shut the single-relay window on ${motor}, under a service lock or the fire input. First shut that with "casement jog".`,
+    );
 }
 
 /** Stands in for a site file that failed with `error`, which it rejects with if it cannot. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { startAedes } from '../support/aedes.ts';
 import { GpioRig, gpioOutputs, PINS } from '../support/gpio-rig.ts';
 import { Installation } from '../support/installation.ts';
-import { Observer } from '../support/observer.ts';
+import { Observer, withAlarm } from '../support/observer.ts';
 import { eventually } from '../support/processes.ts';
 
 const sensors = { desk: { driver: 'mqtt', topic: 'air', fields: { fire: 'fire' } } };
@@ -58,6 +58,19 @@ test('lock fails until the window has been shut, and holds meanwhile', async () 
   expect(await installation.ask('jog', 'lab', 'close', '--seconds', '0.1').exited).toBe(0);
   expect(gpio.pinsOn()).not.toContain(PINS.open);
   expect(await installation.ask('lock', 'lab').exited).toBe(0);
+});
+
+test('a start on a site file without the locked window waits for that to be shut', async () => {
+  const { installation, gpio, service } = await withOpenWindow();
+  await installation.ask('lock', 'lab').exited;
+  await service.end('SIGTERM');
+  installation.configure({ rooms: { lab: { sensors } } });
+  const { observer } = await installation.startObserved();
+  await observer.stateBecomes(withAlarm('site-file-broken', /would shut the single-relay window/));
+  expect(gpio.pinsOn()).toContain(PINS.open);
+  await installation.ask('jog', 'lab', 'close', '--seconds', '0.1').exited;
+  expect(await installation.ask('reload').exited).toBe(0);
+  expect(gpio.pinsOn()).toEqual([]);
 });
 
 test('once unlocked, a crash and safe-state shut the window again', async () => {

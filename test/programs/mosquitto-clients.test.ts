@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { silentLog } from '../../src/common/log.ts';
+import { Broker } from '../../src/mqtt/broker.ts';
+import { plainEndpoint } from '../../src/mqtt/endpoint.ts';
+import { realClock } from '../../src/time/real-clock.ts';
 import { Installation } from '../support/installation.ts';
 import { Mosquitto } from '../support/mosquitto.ts';
 import { ROOT } from '../support/observer.ts';
@@ -58,4 +62,18 @@ test('retained commands, stored or live, and oversized messages are ignored', as
   expect(await observer.nextState()).toMatchObject({ co2: null, window: 0 });
   expect(observer.results()).toEqual([{ id: 'plain', ok: true }]);
   expect(service.stderr).not.toContain('No link');
+});
+
+test('a message that matches two subscriptions is heard once', async () => {
+  const endpoint = plainEndpoint(LOOPBACK, (await Mosquitto.started()).port);
+  const broker = new Broker({ endpoint, clientId: 'gateway', clock: realClock, log: silentLog });
+  onTestFinished(() => broker.disconnect());
+  const heard = [];
+  broker.listen('node/sensor/co2/state', 'status', (text) => heard.push(text));
+  broker.listen('node/+/+/state', 'status', () => {});
+  broker.connect();
+  await eventually(() => expect(broker.isConnected).toBe(true));
+  for (const payload of ['500', '600'])
+    await broker.deliver({ topic: 'node/sensor/co2/state', payload, retain: false });
+  await eventually(() => expect(heard).toEqual(['500', '600']));
 });

@@ -36,10 +36,15 @@ async function expectPasswordKeptSecret(service: Program, { config, data }: Inst
   // The copy of the site file holds only what that does, and is closed to other users.
   const copy = join(data, 'last-good-site.json');
   if (existsSync(copy)) {
-    expect(JSON.parse(readFileSync(copy, 'utf8'))).toEqual({ siteFile: config, text: readFileSync(config, 'utf8') });
+    expect(JSON.parse(readFileSync(copy, 'utf8'))).toEqual({
+      siteFile: config,
+      text: readFileSync(config, 'utf8'),
+    });
     expect(statSync(copy).mode & 0o777).toBe(0o600);
   }
-  const stored = readdirSync(data).filter((name) => name !== basename(copy)).map((name) => readFileSync(join(data, name), 'latin1'));
+  const stored = readdirSync(data)
+    .filter((name) => name !== basename(copy))
+    .map((name) => readFileSync(join(data, name), 'latin1'));
   expect(
     [service.stdout, service.stderr, ...stored]
       .join('\n')
