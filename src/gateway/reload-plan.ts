@@ -62,7 +62,7 @@ function outdoorNeedsOf({ outdoor, rooms }: Site): unknown {
   return [outdoor, windLimitsOf(Object.values(rooms))];
 }
 
-function renamesBetween(running: Site, next: Site): Rename[] {
+export function renamesBetween(running: Site, next: Site): Rename[] {
   const added = roomsBySensors(next, running);
   return [...roomsBySensors(running, next)].flatMap(([sensors, removed]) => {
     const to = added.get(sensors);

@@ -110,7 +110,7 @@ export class Motors {
 
   private buildDrive(options: MotorOptions): WindowDrive {
     const { room, role, stagger, onManualMove } = this.parts;
-    const { devices, clock, store } = this.parts.context;
+    const { devices, clock, store, locks } = this.parts.context;
     const [open, close] = ROLES[role].relays;
     const savedRuns: DutyCycleParts['savedRuns'] = isSimulated(options)
       ? undefined
@@ -119,6 +119,7 @@ export class Motors {
       return new SingleRelayWindow({
         ...options,
         relay: devices.relay(room, open, options),
+        holdNote: locks.holdNoteOf(motorOf(options)),
         stagger,
         clock,
         savedRuns,
@@ -139,6 +140,7 @@ export class Motors {
       clock,
       savedRuns,
       saved: isSimulated(options) ? alwaysShutAtStart() : store.cell(positionKey(options)),
+      isSavedPositionExact: isSimulated(options),
     });
   }
 }
