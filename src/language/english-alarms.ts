@@ -70,6 +70,9 @@ const FROZEN = {
   temperature:
     'gives a temperature that heating and airing do not move, so it is not used. Restart or replace it',
   co2: 'has read the same CO2 for hours, so it is not used. Restart or replace it; if the room is closed, enter a holiday',
+  deaf: 'gives CO2 that no longer follows the air, so it is not used. Breathe on it; if the reading does not rise, replace it',
+  nobody:
+    'has shown nobody through a week of timetabled hours. If the room is closed, enter a holiday; if not, open a window and replace the sensor',
   idle: 'has read the same CO2 for a day. Unless the room is empty, open a window and restart or replace it',
 };
 

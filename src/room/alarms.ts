@@ -7,6 +7,7 @@ import { alarmText } from '../language/render.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import type { Reading } from './reading-net.ts';
+import type { SensorGroup } from './sensor-group.ts';
 
 /** A window that is opened by hand, and has been heated through for this long, has been forgotten. */
 const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
@@ -14,7 +15,7 @@ const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
 const POOR_AIR_UNDER_LIMIT_PPM = 250;
 
 /** The alarms that follow from a decision. An excursion names its likeliest cause. Each clears when its cause ends. */
-export function alarmsOf(reading: Reading, { store, building }: RoomContext): Alarm[] {
+export function alarmsOf(reading: Reading, { store, building }: RoomContext, indoor: SensorGroup): Alarm[] {
   const { settings, conditions, decision, outputs } = reading;
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
@@ -28,8 +29,9 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (stale?.isLasting) alarms.push(alarm('air-stale', heldBackCause(reading) ?? staleCause(reading)));
   if (cold?.isLasting) alarms.push(alarm('too-cold', coldCause(reading)));
   if (hot?.isLasting) alarms.push(alarm('too-hot', hotCause(reading), settings.hasHeating));
-  if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined) alarms.push(alarm('co2-missing'));
-  if (heater && areReadingsDue && conditions.temperatureC === undefined)
+  if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined && !indoor.isInDoubt('co2'))
+    alarms.push(alarm('co2-missing'));
+  if (heater && areReadingsDue && conditions.temperatureC === undefined && !indoor.isInDoubt('temperature'))
     alarms.push(alarm('temperature-missing'));
   if (hasMotor && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
 

@@ -1,5 +1,8 @@
 import { MIN_FULL_SCALE_PPM } from '../control/conditions.ts';
 import { OUTDOOR_PPM } from '../control/learning/airflow.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import { NobodyWatch } from './nobody-watch.ts';
+import { Plateau, type Ways } from './plateau.ts';
 import { type Activity, ReadingCheck } from './reading-check.ts';
 
 /** Few windows change the air faster, and no draught at the sensor takes more of its CO2 at once. */
@@ -21,11 +24,27 @@ const STILL_USE_HOURS = 4;
 /** A sensor that sticks mostly does so with a jump, while one in an emptying room sinks to its floor. */
 const JUMP_PPM = 40;
 const MAX_EMPTY_PPM = 500;
-const DAY_HOURS = 20;
-const MIN_DAY_OF_USE_HOURS = 1;
 /** Raised CO2 either decays or is kept up by people who come and go, so it never only flickers for a day. */
 const FLICKER_PPM = 30;
 const RAISED_PPM = 650;
+
+/** A sensor that has always moved is suspect once it has stood for this long. */
+const ABRUPT_HOURS = 20 / 60;
+/** Noise turns a reading back at more than this share of its latest readings, which air alone does not. */
+const NOISY_TURN_SHARE = 0.2;
+const TURN_READINGS = 20;
+const MAX_NOISY_STEP_PPM = 2;
+const NOISY_REPEATS = 4;
+/** A class moves even a sensor that holds at a floor within this time. One that has never moved gets longer. */
+const SUSPECT_USE_HOURS = 0.75;
+const UNKNOWN_SUSPECT_USE_HOURS = 2;
+/** People can hold CO2 level in a shut room that leaks. If so, a little air by the clock moves it at once. */
+const LEVEL_USE_HOURS = 1.5;
+const UNKNOWN_LEVEL_USE_HOURS = 3;
+/** A drop counts from the lowest of this many readings, so that one breath on the sensor is none. */
+const RECENT_READINGS = 3;
+/** Between a slower sensor's readings, a crowd can take a small room to full scale. */
+const MAX_LEAP_MINUTES = 10;
 
 /** CO2 this far over the limit must fall by this share of its excess, once the window has been open for hours. */
 const HIGH_OVER_LIMIT_PPM = 300;
@@ -39,67 +58,57 @@ const CONTRADICTED_HOURS = 1;
 /** Less air makes true CO2 rise, so a reading that does so is believed again. */
 const CLEAR_RISE_SHARE = 0.15;
 
-/** Tracks how long a reading has stood near one value. */
-class Plateau {
-  hours = 0;
-  useHours = 0;
-  private hoursSinceUseBegan = 0;
-  private ppm = Number.NaN;
-
-  constructor(private readonly tolerancePpm: number) {}
-
-  get hasLastedDayOfUse(): boolean {
-    return this.useHours >= MIN_DAY_OF_USE_HOURS && this.hoursSinceUseBegan >= DAY_HOURS;
-  }
-
-  /** Returns whether the reading left it. */
-  hear(ppm: number): boolean {
-    if (Math.abs(ppm - this.ppm) <= this.tolerancePpm) return false;
-    this.ppm = ppm;
-    this.hours = 0;
-    this.useHours = 0;
-    this.hoursSinceUseBegan = 0;
-    return true;
-  }
-
-  lengthen(hours: number, isInUse: boolean): void {
-    this.hours += hours;
-    if (isInUse) this.useHours += hours;
-    if (this.useHours > 0) this.hoursSinceUseBegan += hours;
-  }
-}
-
 /** Tracks whether one sensor's CO2 can be believed. */
-export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'unlowered'> {
+export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'unlowered' | 'deaf'> {
   /** The value has come again, exactly, for some minutes. */
   isFlat = false;
   /** It has lain still for a day in a room with no timetable, which is either empty or has a stuck sensor. */
   isIdle = false;
   /** Another sensor in the room moves, and finds the air fresh. */
   isContradicted = false;
+  readonly nobody = new NobodyWatch();
   private readonly exact = new Plateau(0);
   private readonly still = new Plateau(STILL_PPM);
   private readonly near = new Plateau(FLICKER_PPM);
+  private readonly nearWhileShut = new Plateau(FLICKER_PPM);
   private hasTimetable = false;
   private hasSunk = true;
+  private limitPpm = Number.POSITIVE_INFINITY;
+  private turnShare = 0;
+  private wasNoisy = false;
+  private lowestPpm = Number.POSITIVE_INFINITY;
+  /** These say that the reading came to its exact value, or near it, faster than air changes. */
+  private hasLeapt = false;
+  private hasLeaptNear = false;
+  private recentPpm: number[] = [];
   private high: { peakPpm: number; airedHours: number; unusedHours: number } | undefined;
 
+  get ways(): Ways {
+    return this.exact.ways;
+  }
+
   /** Carries on from before a restart. */
-  restore(value: number, verdict: Co2Check['verdict']): void {
+  restore(value: number, verdict: Co2Check['verdict'], ways?: Ways, emptyDays = 0): void {
     Object.assign(this, { value, verdict });
     this.exact.hear(value);
     this.still.hear(value);
     this.near.hear(value);
+    this.nobody.restore(value, emptyDays);
+    if (ways) this.exact.ways = ways;
     if (verdict === 'unlowered') this.high = { peakPpm: value, airedHours: 0, unusedHours: 0 };
   }
 
-  assess({ hours, hasTimetable, isInUse, opening, co2LimitPpm }: Activity): void {
+  assess(activity: Activity): void {
+    const { hours, hasTimetable, isInUse, opening, co2LimitPpm } = activity;
     const { value } = this;
     if (value === undefined) return;
     this.hasTimetable = hasTimetable;
+    this.limitPpm = co2LimitPpm;
+    this.nobody.assess(activity);
     this.exact.lengthen(hours, isInUse);
     this.still.lengthen(hours, isInUse);
     this.near.lengthen(hours, isInUse);
+    if (isInUse && opening === 0) this.nearWhileShut.lengthen(hours, isInUse);
     if (this.verdict === 'unlowered') return;
     const isHigh = value > co2LimitPpm + HIGH_OVER_LIMIT_PPM;
     this.high = isHigh ? (this.high ?? { peakPpm: value, airedHours: 0, unusedHours: 0 }) : undefined;
@@ -120,21 +129,71 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     return toPpm > fromPpm || toPpm > STUFFY_PPM;
   }
 
-  protected accept(ppm: number): void {
+  protected accept(ppm: number, isUnconnected: boolean, nowMs: number): void {
     const { exact, still, near, value } = this;
     if (still.hear(ppm)) {
       this.hasSunk =
         value === undefined
           ? CLAMPED_PPM.includes(ppm)
-          : ppm < MAX_EMPTY_PPM && Math.abs(value - ppm) < JUMP_PPM;
+          : ppm < Math.max(this.floorPpm, MAX_EMPTY_PPM) &&
+            Math.abs(value - ppm) < JUMP_PPM + exact.finestStep;
       if (this.verdict === 'still') this.verdict = undefined;
     }
-    if (exact.hear(ppm) && this.verdict === 'stuck') this.verdict = undefined;
-    if (near.hear(ppm) && this.verdict === 'flickering') this.verdict = undefined;
+    const gapMinutes = (nowMs - this.valueAtMs) / MINUTE_MS;
+    const isLeap = isUnconnected && gapMinutes <= MAX_LEAP_MINUTES;
+    this.followExact(ppm, isLeap);
+    this.followLevel(ppm, isUnconnected, gapMinutes);
+    if (near.hear(ppm)) {
+      this.hasLeaptNear = isLeap && exact.isKnown;
+      if (this.verdict === 'flickering') this.verdict = undefined;
+    }
     if (this.high) this.followHigh(this.high, ppm);
     this.isFlat = exact.hours >= FLAT_HOURS;
     this.isIdle = still.hasLastedDayOfUse;
+    this.isSuspect = this.seemsStuck(ppm);
     this.verdict ??= this.findVerdict(ppm);
+  }
+
+  private followExact(ppm: number, isLeap: boolean): void {
+    const { exact, value = ppm } = this;
+    const hasTurned = (ppm - value) * exact.lastStep < 0;
+    this.turnShare += (Number(hasTurned) - this.turnShare) / TURN_READINGS;
+    if (!exact.hear(ppm, value > this.floorPpm && value < MIN_FULL_SCALE_PPM)) return;
+    this.wasNoisy = this.turnShare > NOISY_TURN_SHARE && exact.finestStep <= MAX_NOISY_STEP_PPM;
+    this.hasLeapt = isLeap;
+    this.lowestPpm = Math.min(this.lowestPpm, ppm);
+    if (this.verdict === 'stuck') this.verdict = undefined;
+  }
+
+  private followLevel(ppm: number, isUnconnected: boolean, gapMinutes: number): void {
+    const { recentPpm, exact, value = 0 } = this;
+    const fromPpm = recentPpm.length > 0 ? Math.min(...recentPpm) : ppm;
+    const hasDropped =
+      isUnconnected && exact.isKnown && fromPpm > Math.max(ppm, MAX_EMPTY_PPM) && !this.isReachable(fromPpm, ppm, gapMinutes);
+    if (this.nobody.hear(ppm, hasDropped && ppm < this.limitPpm) && this.verdict === 'deaf')
+      this.verdict = undefined;
+    this.nearWhileShut.hear(ppm, value >= RAISED_PPM);
+    if (recentPpm.push(ppm) > RECENT_READINGS) recentPpm.shift();
+  }
+
+  /** A sensor that reports only large changes comes to rest further above outdoor air. */
+  private get floorPpm(): number {
+    return FLOOR_PPM + (this.exact.isKnown ? 2 * Math.floor(this.exact.finestStep / 10) * 10 : 0);
+  }
+
+  private seemsStuck(ppm: number): boolean {
+    const { exact, still, near, nearWhileShut: level } = this;
+    const hasStopped =
+      exact.isUnusual(ABRUPT_HOURS) ||
+      (this.wasNoisy && exact.repeats >= NOISY_REPEATS && exact.hours >= ABRUPT_HOURS);
+    if (this.nobody.isSuspect || (hasStopped && !this.mayRestAt(ppm))) return true;
+    if (ppm >= this.limitPpm) return false;
+    if (ppm >= RAISED_PPM && this.hasLeaptNear && near.hours >= SUSPECT_USE_HOURS) return true;
+    if (ppm >= RAISED_PPM)
+      return level.isUnusual(LEVEL_USE_HOURS) || (!level.isKnown && level.hours >= UNKNOWN_LEVEL_USE_HOURS);
+    if (!this.hasTimetable) return false;
+    if (still.useHours >= UNKNOWN_SUSPECT_USE_HOURS) return true;
+    return exact.isKnown && exact.useHours >= SUSPECT_USE_HOURS;
   }
 
   private followHigh(high: { peakPpm: number }, ppm: number): void {
@@ -147,14 +206,23 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     } else if (!isDistrusted) high.peakPpm = Math.max(high.peakPpm, ppm);
   }
 
+  /** Any sensor rests at a full scale that it has climbed to, and one with no noise wherever outdoor air is. */
+  private mayRestAt(ppm: number): boolean {
+    if (ppm >= MIN_FULL_SCALE_PPM) return !this.wasNoisy || (this.exact.lastStep > 0 && !this.hasLeapt);
+    if (!this.hasSunk || ppm > Math.max(this.floorPpm, MAX_EMPTY_PPM)) return false;
+    // A noisy one rests only at its floor, which is a round number.
+    return !this.wasNoisy || (ppm % 10 === 0 && ppm <= this.lowestPpm);
+  }
+
   private findVerdict(ppm: number): Co2Check['verdict'] {
     const { exact, still, near, high, hasTimetable } = this;
     const isAtFullScale = ppm >= MIN_FULL_SCALE_PPM;
-    if (ppm > FLOOR_PPM && exact.hours >= (isAtFullScale ? STUCK_AT_FULL_SCALE_HOURS : STUCK_HOURS))
+    if (ppm > this.floorPpm && exact.hours >= (isAtFullScale ? STUCK_AT_FULL_SCALE_HOURS : STUCK_HOURS))
       return 'stuck';
     if (hasTimetable && ppm < RAISED_PPM && still.useHours >= STILL_USE_HOURS) return 'still';
     if (still.hasLastedDayOfUse && (hasTimetable || !this.hasSunk)) return 'still';
     if (ppm >= RAISED_PPM && near.hasLastedDayOfUse) return 'flickering';
+    if (this.nobody.isDeaf) return 'deaf';
     if (!high) return undefined;
     if (this.isContradicted && high.airedHours >= CONTRADICTED_HOURS) return 'unlowered';
     const hours = hasTimetable ? high.unusedHours : high.airedHours;

@@ -72,12 +72,14 @@ export class Inputs {
     return conditions;
   }
 
-  private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {
+  private assessSensors(conditions: Conditions, opening: number): void {
+    const { nowMs, use, isHeating, outdoor, alarms, temperatureC, humidityPercent } = conditions;
     const { options, indoor, outputs } = this.parts;
     indoor.assess({
       hours: Math.min((nowMs - this.assessedAtMs) / HOUR_MS, MAX_ASSESSED_HOURS),
       hasTimetable: options.schedule !== undefined,
       isInUse: use.minutesUntil === 0,
+      co2Ppm: conditions.co2Ppm,
       isHeating,
       hasHeatingFailed: alarms.some(
         ({ code }) => code === 'heating-ineffective' || code === 'heating-fault' || code === 'boiler-fault',
@@ -85,6 +87,10 @@ export class Inputs {
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
       outdoorC: outdoor.temperature,
+      vapourGramsPerM3:
+        temperatureC === undefined || humidityPercent === undefined
+          ? undefined
+          : vapourGramsPerM3(temperatureC, humidityPercent),
       co2LimitPpm: options.comfort.co2Ppm,
     });
     this.assessedAtMs = nowMs;
@@ -102,4 +108,9 @@ export class Inputs {
       strayHeatedMs: this.stray ? heatedMs - this.stray.heatedMs : 0,
     };
   }
+}
+
+/** Saturated air holds 17.3 g/m³ at 20 °C, and about 6 % more for each kelvin. */
+function vapourGramsPerM3(temperatureC: number, humidityPercent: number): number {
+  return (humidityPercent / 100) * 17.3 * 1.06 ** (temperatureC - 20);
 }

@@ -8,11 +8,14 @@ export interface Activity {
   hours: number;
   hasTimetable: boolean;
   isInUse: boolean;
+  co2Ppm: number | undefined;
   isHeating: boolean;
   hasHeatingFailed: boolean;
   /** This is the window's commanded position, from 0 to 1. */
   opening: number;
   outdoorC: number | undefined;
+  /** This is the water in the room's air, if it is measured. */
+  vapourGramsPerM3: number | undefined;
   co2LimitPpm: number;
 }
 
@@ -22,8 +25,10 @@ export abstract class ReadingCheck<Verdict extends string> {
   value: number | undefined;
   /** Says why the value is not believed, if it is not. */
   verdict: Verdict | undefined;
+  /** The value may be stuck. The room does without it, but raises no alarm, since it may also be true. */
+  isSuspect = false;
   private misses = 0;
-  protected valueAtMs = Number.NEGATIVE_INFINITY;
+  valueAtMs = Number.NEGATIVE_INFINITY;
   /** This is the reading on the other side of the latest jump: the one held back, or the one jumped from. */
   private other: number | undefined;
   private otherAtMs = 0;

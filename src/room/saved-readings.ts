@@ -5,6 +5,7 @@ import type { Cell, Store } from '../store/store.ts';
 import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { Co2Check } from './co2-check.ts';
 import type { LatestReadings } from './latest-readings.ts';
+import type { Ways } from './plateau.ts';
 import type { SensorHealth } from './sensor-health.ts';
 import type { TemperatureCheck } from './temperature-check.ts';
 
@@ -19,9 +20,9 @@ interface SavedSensor {
   wallMs: number;
   /** Each value has its age at `wallMs`. */
   readings: [quantity: Quantity, value: number, ageMs: number][];
-  co2?: [value: number, verdict: Co2Check['verdict'] | null] | undefined;
+  co2?: [value: number, verdict: Co2Check['verdict'] | null, ways?: Ways, emptyDays?: number] | undefined;
   temperature?:
-    | [value: number, verdict: TemperatureCheck['verdict'] | null, isUnvouched: boolean]
+    | [value: number, verdict: TemperatureCheck['verdict'] | null, isUnvouched: boolean, ways?: Ways]
     | undefined;
 }
 
@@ -54,8 +55,9 @@ export class SavedReadings {
     const saved = this.cell.get();
     if (!saved) return;
     const { co2, temperature } = saved;
-    if (co2) health.co2.restore(co2[0], co2[1] ?? undefined);
-    if (temperature) health.temperature.restore(temperature[0], temperature[1] ?? undefined, temperature[2]);
+    if (co2) health.co2.restore(co2[0], co2[1] ?? undefined, co2[2], co2[3]);
+    if (temperature)
+      health.temperature.restore(temperature[0], temperature[1] ?? undefined, temperature[2], temperature[3]);
     const downMs = clock.wallMs() - saved.wallMs;
     // A date that has gone back says nothing of how old the readings are.
     if (downMs < 0) return;
@@ -88,11 +90,14 @@ export class SavedReadings {
     this.cell.set({
       wallMs: clock.wallMs(),
       readings,
-      co2: co2.value === undefined ? undefined : [co2.value, co2.verdict ?? null],
+      co2:
+        co2.value === undefined
+          ? undefined
+          : [co2.value, co2.verdict ?? null, co2.ways, co2.nobody.emptyDays],
       temperature:
         temperature.value === undefined
           ? undefined
-          : [temperature.value, temperature.verdict ?? null, temperature.isUnvouched],
+          : [temperature.value, temperature.verdict ?? null, temperature.isUnvouched, temperature.ways],
     });
   }
 }

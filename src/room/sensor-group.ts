@@ -107,6 +107,15 @@ export class SensorGroup {
     return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
   }
 
+  /** Says whether a sensor's value is held back on suspicion alone, which is no cause for an alarm. */
+  isInDoubt(quantity: 'co2' | 'temperature'): boolean {
+    const nowMs = this.nowMs();
+    return this.sensors.some(
+      ({ health }) =>
+        health[quantity].isSuspect && !health[quantity].verdict && health.isHeard(quantity, nowMs),
+    );
+  }
+
   start(): void {
     if (!this.isStarted) this.job.start();
     this.isStarted = true;
@@ -238,7 +247,7 @@ export class SensorGroup {
       : { ...sample, co2, temperature };
   }
 
-  /** A value that is distrusted counts as missing at once. */
+  /** A value that is distrusted or suspect counts as missing at once. */
   private believe(
     quantity: 'co2' | 'temperature',
     value: number | undefined,
@@ -249,7 +258,7 @@ export class SensorGroup {
     const { health } = this.sensors[index] as Sensor;
     const check = health[quantity];
     const isHeard = check.hear(value, nowMs);
-    if (check.verdict) this.latest.forget(index, quantity);
+    if (check.verdict || check.isSuspect) this.latest.forget(index, quantity);
     else if (isHeard) return value;
     else this.passOver(quantity, index);
     return undefined;

@@ -67,6 +67,11 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
+  /** Says whether it is still sending this quantity. */
+  isHeard(quantity: 'co2' | 'temperature', nowMs: number): boolean {
+    return nowMs <= this[quantity].valueAtMs + this.staleSeconds * SECOND_MS;
+  }
+
   reportAt(nowMs: number): SensorReport {
     const ageSeconds = Math.round((nowMs - this.staleAtMs) / SECOND_MS + this.staleSeconds);
     const alarms: Alarm[] = [];
@@ -87,14 +92,17 @@ export class SensorHealth {
       if (this.lost.size > 0)
         for (const each of new Set(this.lost.values()))
           alarms.push(alarm('sensor-silent', label, 'partial', each));
-      if (co2.verdict)
-        alarms.push(
-          alarm(co2.verdict === 'unlowered' ? 'sensor-implausible' : 'sensor-frozen', label, 'co2'),
-        );
+      if (co2.verdict) alarms.push(this.co2Alarm());
       if (temperature.verdict || this.isOutlier) alarms.push(this.temperatureAlarm());
       if (!co2.verdict) this.addWarnings(alarms);
     }
     if (this.isBatteryLow) alarms.push(alarm('battery-low', 'sensor', label));
+  }
+
+  private co2Alarm(): Alarm {
+    const { verdict } = this.co2;
+    if (verdict === 'unlowered') return alarm('sensor-implausible', this.label, 'co2');
+    return alarm('sensor-frozen', this.label, verdict === 'deaf' ? 'deaf' : 'co2');
   }
 
   private temperatureAlarm(): Alarm {
@@ -108,6 +116,7 @@ export class SensorHealth {
   private addWarnings(alarms: Alarm[]): void {
     const { label, lastBaselinePpm: baseline } = this;
     if (this.co2.isIdle) alarms.push(alarm('sensor-frozen', label, 'idle'));
+    else if (this.co2.nobody.isLongEmpty) alarms.push(alarm('sensor-frozen', label, 'nobody'));
     if (baseline === undefined) return;
     const readsHigh = this.roomEmpties && Math.min(baseline, this.lowestPpm) > MAX_BASELINE_PPM;
     if (readsHigh || baseline < MIN_BASELINE_PPM) alarms.push(alarm('sensor-drifting', label, baseline));

@@ -1,4 +1,5 @@
 import { clamp } from '../common/numbers.ts';
+import { Plateau, type Ways } from './plateau.ts';
 import { type Activity, ReadingCheck } from './reading-check.ts';
 
 /** A draught can move a sensor this far at once, and a room's own heat moves it further only slowly. */
@@ -11,11 +12,28 @@ const CREDIBLE_C = [-25, 50] as const;
 /** A first reading outside this range gives way to another sensor's that is inside. */
 const ORDINARY_C = [10, 32] as const;
 
-/** Each of these alone moves a working thermometer: heat, the lack of it in the cold, cold air, and the day's round. */
-const HEAT_HOURS = 1.5;
-const UNHEATED_KELVIN_HOURS = 100;
-const OPEN_KELVIN_HOURS = 30;
+/** Each of these alone should move a working thermometer: heat, the lack of it in the cold, and cold air. */
+const HEAT_HOURS = 1;
+const UNHEATED_KELVIN_HOURS = 50;
+const OPEN_KELVIN_HOURS = 8;
+/** So should hours of use, and half of the day's round. */
+const USE_HOURS = 3;
+const QUIET_HOURS = 12;
+/** Air does not come to rest right after a jump, and a lively sensor does not either. */
+const ABRUPT_HOURS = 0.5;
+const MIN_JUMP_K = 1;
+const JUMP_STEPS = 4;
+/** Nothing is known of a sensor that has hardly moved yet, so it is given at least this long. */
+const MIN_UNKNOWN_HOURS = 2;
+
+/** A room can balance on one value, so an alarm needs more: hours in which the heat was plainly different. */
+const PROBE_HOURS = 2;
+const PROBE_HEAT_SHARE = 0.25;
+/** Failing that it needs a day. An idle room can hold a coarse step for longer, so that day must have hours of heat, air or people. */
 const DAY_HOURS = 20;
+const DRIVEN_HOURS = 3;
+const OCCUPIED_PPM = 600;
+const IDLE_HOURS = 96;
 const MIN_RUN_HOURS = 0.5;
 /** Sun and people keep a room this much warmer than outdoors. */
 const FREE_WARMTH_K = 6;
@@ -25,38 +43,48 @@ const UNMEASURED_OUTDOOR_C = 16;
 const FLICKER_K = 0.12;
 const FLICKER_COLD_C = 18;
 const FLICKER_HEAT_HOURS = 4;
-/** A thermometer that reports in coarser steps than this is given longer, unless it came to its value by a larger step. */
+/** A thermometer that reports in coarser steps than this is given longer. */
 const FINE_STEP_K = 0.15;
 const MAX_COARSE_FACTOR = 2.5;
-const MAX_COARSE_STEP_K = 1;
-const CHANGES_TO_KNOW_STEP = 2;
 
 /** Tracks whether one sensor's temperature can be believed. */
 export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   /** No run of readings leads to its value, and no other sensor has agreed with it yet. */
   isUnvouched = false;
-  /** This is how much has acted on the room since the value last changed, where 1 would have moved it. */
+  private readonly exact = new Plateau(0);
+  /** This is how much has acted on the room since the value last changed, where 1 should have moved it. */
   private stimulus = 0;
+  private drivenHours = 0;
+  /** These count the heat since the value last changed, before it became suspect and after. */
+  private heat = noHeat();
   private flickerStimulus = 0;
   private flickerAroundC = Number.NaN;
-  private finestStepK = Number.POSITIVE_INFINITY;
-  private changes = 0;
-  private hasJumped = false;
   private wasHeating = false;
   private runHours = 0;
   private hadHeatingFailed = false;
 
+  get ways(): Ways {
+    return this.exact.ways;
+  }
+
   /** Carries on from before a restart. */
-  restore(value: number, verdict: TemperatureCheck['verdict'], isUnvouched: boolean): void {
+  restore(value: number, verdict: TemperatureCheck['verdict'], isUnvouched: boolean, ways?: Ways): void {
     Object.assign(this, { value, verdict, isUnvouched, flickerAroundC: value });
+    this.exact.hear(value);
+    if (ways) this.exact.ways = ways;
   }
 
   assess(activity: Activity): void {
-    const { hours, isHeating, hasHeatingFailed } = activity;
+    const { hours, isHeating, hasHeatingFailed, isInUse, opening, co2Ppm = 0 } = activity;
     if (this.value === undefined) return;
     // Heating that had failed while the value still moved is no test of the sensor.
     if (this.flickerStimulus === 0) this.hadHeatingFailed = hasHeatingFailed;
     if (isHeating && hasHeatingFailed && this.hadHeatingFailed) return;
+    this.exact.lengthen(hours, isInUse);
+    if (isHeating || opening > 0 || co2Ppm > OCCUPIED_PPM) this.drivenHours += hours;
+    const spell = this.heat[this.isSuspect ? 'after' : 'before'];
+    spell.hours += hours;
+    if (isHeating) spell.heatedHours += hours;
     // A thermostat that switches on and off can hold a true temperature very still, so only long runs test it.
     if (isHeating !== this.wasHeating) {
       this.wasHeating = isHeating;
@@ -65,13 +93,24 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     }
     this.runHours += hours;
     const perHour = this.runHours > MIN_RUN_HOURS ? stimulusPerHour(this.value, activity) : 0;
-    const coarseness =
-      this.changes < CHANGES_TO_KNOW_STEP || this.hasJumped
-        ? 1
-        : clamp(Math.sqrt(this.finestStepK / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
-    this.stimulus += (hours * Math.max(perHour, 1 / DAY_HOURS)) / coarseness;
+    this.stimulus += (hours * Math.max(perHour, 1 / this.patienceHours(activity))) / this.coarseness;
     const flickerHours = isHeating && this.value < FLICKER_COLD_C ? FLICKER_HEAT_HOURS : DAY_HOURS;
-    if (perHour > 1 / DAY_HOURS) this.flickerStimulus += hours / flickerHours / coarseness;
+    if (perHour > 1 / QUIET_HOURS) this.flickerStimulus += hours / flickerHours / this.coarseness;
+  }
+
+  /** This is how long the value may stand when nothing is known to act on the room. */
+  private patienceHours({ isInUse, hasTimetable }: Activity): number {
+    if (isInUse && (hasTimetable || this.exact.isKnown)) return USE_HOURS;
+    return this.exact.isKnown ? QUIET_HOURS : DAY_HOURS;
+  }
+
+  private get hasJumped(): boolean {
+    const { isKnown, lastStep, finestStep } = this.exact;
+    return isKnown && Math.abs(lastStep) > Math.max(MIN_JUMP_K, JUMP_STEPS * finestStep);
+  }
+
+  private get coarseness(): number {
+    return clamp(Math.sqrt(Math.min(this.exact.finestStep, 1) / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
   }
 
   protected isReachable(fromC: number, toC: number, minutes: number): boolean {
@@ -83,12 +122,10 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   }
 
   protected accept(readingC: number, isUnconnected: boolean): void {
-    const { value } = this;
-    if (value !== undefined && readingC !== value) {
-      this.finestStepK = Math.min(this.finestStepK, Math.abs(readingC - value));
-      this.changes += 1;
+    if (this.exact.hear(readingC)) {
       this.stimulus = 0;
-      this.hasJumped = Math.abs(readingC - value) > MAX_COARSE_STEP_K;
+      this.drivenHours = 0;
+      this.heat = noHeat();
     }
     if (!(Math.abs(readingC - this.flickerAroundC) <= FLICKER_K)) {
       this.flickerAroundC = readingC;
@@ -96,7 +133,27 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
       if (this.verdict === 'stuck') this.verdict = undefined;
     }
     if (isUnconnected) this.judgeAfresh(readingC);
-    if (this.stimulus >= 1 || this.flickerStimulus >= 1) this.verdict ??= 'stuck';
+    this.isSuspect = this.seemsStuck();
+    if ((this.isSuspect && this.isStuck()) || this.flickerStimulus >= 1) this.verdict ??= 'stuck';
+  }
+
+  private seemsStuck(): boolean {
+    const { exact } = this;
+    if (exact.isUnusual(ABRUPT_HOURS) || (this.hasJumped && exact.hours >= ABRUPT_HOURS)) return true;
+    return this.stimulus >= 1 && (exact.isKnown || exact.hours >= MIN_UNKNOWN_HOURS);
+  }
+
+  /** A room heats differently without its thermometer, and a working one answers to that. */
+  private isStuck(): boolean {
+    const { before, after } = this.heat;
+    const { coarseness, exact, value = 0 } = this;
+    const shareChange = Math.abs(after.heatedHours / after.hours - before.heatedHours / before.hours);
+    const isProbed = this.hasJumped || shareChange >= PROBE_HEAT_SHARE;
+    if (isProbed && after.hours >= PROBE_HOURS * coarseness ** 2) return true;
+    // Until it has moved, only the value itself tells of its steps.
+    const mayBeCoarse = exact.changes > 0 ? coarseness > 1 : Number.isInteger(2 * value);
+    const isIdle = mayBeCoarse && this.drivenHours < DRIVEN_HOURS;
+    return exact.hours >= (isIdle ? IDLE_HOURS : DAY_HOURS * coarseness);
   }
 
   private judgeAfresh(readingC: number): void {
@@ -107,9 +164,13 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   }
 }
 
+function noHeat(): Record<'before' | 'after', { hours: number; heatedHours: number }> {
+  return { before: { hours: 0, heatedHours: 0 }, after: { hours: 0, heatedHours: 0 } };
+}
+
 function stimulusPerHour(roomC: number, { isHeating, opening, outdoorC }: Activity): number {
   // Heat may only just make up for an open window.
-  if (isHeating) return 1 / HEAT_HOURS / (1 + 3 * opening);
+  if (isHeating) return 1 / HEAT_HOURS / (1 + opening);
   const warmerK = roomC - (outdoorC ?? UNMEASURED_OUTDOOR_C);
   return (
     Math.max(0, warmerK - FREE_WARMTH_K) / UNHEATED_KELVIN_HOURS +

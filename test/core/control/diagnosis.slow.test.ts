@@ -69,7 +69,7 @@ test.each([
   [680, undefined, []],
 ])('a week whose lowest reading is %d ppm, with schedule %j, raises %j', async (co2, schedule, alarms) => {
   const room = await startGateway({ room: { schedule, window: undefined, heating: undefined } });
-  for (let hour = 0; hour <= 7 * 24; hour += 1) await room.run(60, { wall: { co2: co2 + 20 * (hour % 5) } });
+  for (let hour = 0; hour <= 7 * 24; hour += 1) await room.run(60, { wall: { co2: co2 + 30 * (hour % 5) } });
   expect(room.alarms()).toEqual(alarms);
 });
 

@@ -176,8 +176,8 @@ test('a verdict on a sensor, and an alarm for the room, outlive a restart', asyn
   const disk = new Disk();
   const options = { disk, site: { outdoor: OUTDOOR } };
   const messages = { roof: { ...CALM, wind: 15 }, wall: { ...STUFFY, temperature: 17 } };
-  await (await startGateway(options)).run(150, messages);
-  const room = await startGateway({ ...options, wallMs: MONDAY_NOON_MS + 151 * MINUTE_MS });
+  await (await startGateway(options)).run(270, messages);
+  const room = await startGateway({ ...options, wallMs: MONDAY_NOON_MS + 271 * MINUTE_MS });
   expect(await room.run(1, messages)).toMatchObject({ temperature: null });
   expect(room.alarms()).toEqual(expect.arrayContaining(['air-stale', 'sensor-frozen']));
 });

@@ -1,11 +1,10 @@
-import { DAY_OF_USE } from './faults.ts';
+import { DAY_OF_LIFE, DAY_OF_USE, KNOWN_FROM_MINUTE } from './faults.ts';
 
 const STALE_PPM = 2000;
 const FROST_STALE_PPM = 3000;
 const RAIN_STALE_PPM = 1600;
 /** Above this, an open window in an empty room is still clearing what people left. */
 const CLEARED_PPM = 750;
-const NOISE_K = 0.05;
 const COLD_C = 12;
 const HOT_C = 28;
 const TOO_HOT_CLEARS_C = 27;
@@ -43,7 +42,7 @@ export class RoomRules {
     people: 0,
     poor: -1e9,
   };
-  private readonly temperaturesC: number[] = [];
+  private faultLifeMinutes = 0;
   private faultUseMinutes = 0;
   private noticedAtMinute: number | undefined;
   private faultUseFromMinute: number | undefined;
@@ -146,18 +145,7 @@ export class RoomRules {
         temperatureC < (people > 0 || this.room.isInUse(minute) ? 19.5 : 14) ||
         temperatureC > (this.lately('too-hot', 1) ? TOO_HOT_CLEARS_C : 27.5),
     };
-    // Air that really stays within one step of its thermometer for hours looks just like a stuck one.
-    this.temperaturesC.push(temperatureC);
-    if (state.alarms.some(({ code }) => code === 'sensor-frozen')) {
-      const recentC = this.temperaturesC.slice(-120, -20);
-      isSo.poor ||=
-        Math.max(...recentC) - Math.min(...recentC) < this.room.sensors.temperatureStepK + NOISE_K;
-    }
     for (const name in isSo) if (isSo[name]) this.last[name] = minute;
-    if (fault.name !== 'none' && this.room.isInUse(minute) && minute >= fault.fromMinute + 15) {
-      this.faultUseMinutes += 1;
-      this.faultUseFromMinute ??= minute;
-    }
     for (const { code } of state.alarms) this.last[code] = minute;
     if (state.alarms.some(({ code }) => LASTING_ALARMS.includes(code)) && minute - this.last.poor < 4 * 1440)
       this.last.poor = minute;
@@ -169,21 +157,28 @@ export class RoomRules {
 
   /** Returns whether the fault has had its time, and the room a while to recover. */
   private judgeNotice(fault, alarms: string[]) {
-    const isCoarse = this.room.sensors.temperatureStepK > 0.1;
+    if (!fault.alarms) return true;
+    const { minute, room } = this;
+    const sinceMinutes = minute - (fault.onsetMinute ? fault.onsetMinute() : fault.fromMinute);
+    if (Number.isNaN(sinceMinutes)) return true;
+    if (sinceMinutes >= 15 && room.isInUse(minute)) {
+      this.faultUseMinutes += 1;
+      this.faultUseFromMinute ??= minute;
+    }
+    if (this.lately('heated', 0) || this.lately('people', 0)) this.faultLifeMinutes += 1;
+    const isCoarse = room.sensors.temperatureStepK > 0.1 && fault.name === 'stuckThermometer';
+    const isKnownFine = !isCoarse && fault.fromMinute >= KNOWN_FROM_MINUTE;
     const isDue =
       fault.noticeMinutes === DAY_OF_USE
-        ? this.minute - this.faultUseFromMinute >= DAY_OF_USE && this.faultUseMinutes > 90
-        : this.minute - fault.fromMinute >=
-          fault.noticeMinutes * (isCoarse && fault.name === 'stuckThermometer' ? 1.9 : 1);
-    if (!fault.alarms) return true;
-    if (isDue || fault.alarms.some((code) => alarms.includes(code))) this.noticedAtMinute ??= this.minute;
-    if (isDue)
-      this.insist(
-        fault.alarms.some((code) => alarms.includes(code)),
-        'a fault is noticed in time',
-        `alarms are [${alarms}]`,
-      );
-    return this.minute - this.noticedAtMinute >= RECOVERY_MINUTES;
+        ? minute - this.faultUseFromMinute >= DAY_OF_USE && this.faultUseMinutes > 90
+        : sinceMinutes >= fault.noticeMinutes * (isCoarse ? 1.9 : 1) &&
+          (fault.noticeMinutes !== DAY_OF_LIFE || isKnownFine || this.faultLifeMinutes >= 5 * 60);
+    const isNamed = fault.alarms.some((code) => alarms.includes(code));
+    if (isDue) this.insist(isNamed, 'a fault is noticed in time', `alarms are [${alarms}]`);
+    if (isDue || isNamed || sinceMinutes >= fault.upsetMinutes?.(room)) this.noticedAtMinute ??= minute;
+    // A sensor that is only suspect raises no alarm, so until one is due the bounds that it upsets need none.
+    if (!isDue && !isNamed) for (const name of fault.upsets ?? []) this.brokenMinutes[name] = 0;
+    return minute - this.noticedAtMinute >= RECOVERY_MINUTES;
   }
 
   /** A bound that can be kept must be. One that cannot must raise an alarm. */
