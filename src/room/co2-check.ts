@@ -1,7 +1,7 @@
 import { MIN_FULL_SCALE_PPM } from '../control/conditions.ts';
 import { OUTDOOR_PPM } from '../control/learning/airflow.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { NobodyWatch } from './nobody-watch.ts';
+import { type NobodySigns, NobodyWatch } from './nobody-watch.ts';
 import { Plateau, type Ways } from './plateau.ts';
 import { type Activity, ReadingCheck } from './reading-check.ts';
 
@@ -88,18 +88,18 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
   }
 
   /** Carries on from before a restart. */
-  restore(value: number, verdict: Co2Check['verdict'], ways?: Ways, emptyDays = 0): void {
+  restore(value: number, verdict: Co2Check['verdict'], ways?: Ways, nobody?: NobodySigns): void {
     Object.assign(this, { value, verdict });
     this.exact.hear(value);
     this.still.hear(value);
     this.near.hear(value);
-    this.nobody.restore(value, emptyDays);
+    this.nobody.restore(value, nobody);
     if (ways) this.exact.ways = ways;
     if (verdict === 'unlowered') this.high = { peakPpm: value, airedHours: 0, unusedHours: 0 };
   }
 
   assess(activity: Activity): void {
-    const { hours, hasTimetable, isInUse, opening, co2LimitPpm } = activity;
+    const { hours, hasTimetable, isInUse, opening, isFanOn, co2LimitPpm } = activity;
     const { value } = this;
     if (value === undefined) return;
     this.hasTimetable = hasTimetable;
@@ -108,7 +108,7 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     this.exact.lengthen(hours, isInUse);
     this.still.lengthen(hours, isInUse);
     this.near.lengthen(hours, isInUse);
-    if (isInUse && opening === 0) this.nearWhileShut.lengthen(hours, isInUse);
+    if (isInUse && opening === 0 && !isFanOn) this.nearWhileShut.lengthen(hours, isInUse);
     if (this.verdict === 'unlowered') return;
     const isHigh = value > co2LimitPpm + HIGH_OVER_LIMIT_PPM;
     this.high = isHigh ? (this.high ?? { peakPpm: value, airedHours: 0, unusedHours: 0 }) : undefined;
@@ -169,7 +169,10 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     const { recentPpm, exact, value = 0 } = this;
     const fromPpm = recentPpm.length > 0 ? Math.min(...recentPpm) : ppm;
     const hasDropped =
-      isUnconnected && exact.isKnown && fromPpm > Math.max(ppm, MAX_EMPTY_PPM) && !this.isReachable(fromPpm, ppm, gapMinutes);
+      isUnconnected &&
+      exact.isKnown &&
+      fromPpm > Math.max(ppm, MAX_EMPTY_PPM) &&
+      !this.isReachable(fromPpm, ppm, gapMinutes);
     if (this.nobody.hear(ppm, hasDropped && ppm < this.limitPpm) && this.verdict === 'deaf')
       this.verdict = undefined;
     this.nearWhileShut.hear(ppm, value >= RAISED_PPM);
@@ -220,7 +223,7 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     if (ppm > this.floorPpm && exact.hours >= (isAtFullScale ? STUCK_AT_FULL_SCALE_HOURS : STUCK_HOURS))
       return 'stuck';
     if (hasTimetable && ppm < RAISED_PPM && still.useHours >= STILL_USE_HOURS) return 'still';
-    if (still.hasLastedDayOfUse && (hasTimetable || !this.hasSunk)) return 'still';
+    if (still.hasLastedDayOfUse && (hasTimetable || !this.hasSunk || this.isSuspect)) return 'still';
     if (ppm >= RAISED_PPM && near.hasLastedDayOfUse) return 'flickering';
     if (this.nobody.isDeaf) return 'deaf';
     if (!high) return undefined;

@@ -86,6 +86,7 @@ export class Inputs {
       ),
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
+      isFanOn: outputs.fan?.isOn ?? false,
       outdoorC: outdoor.temperature,
       vapourGramsPerM3:
         temperatureC === undefined || humidityPercent === undefined

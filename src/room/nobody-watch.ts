@@ -17,10 +17,13 @@ const NIGHT_HOURS = 8;
 /** Nothing tells a closed room from a sensor that died quietly, and a week's holiday should raise no alarm. */
 const MAX_EMPTY_DAYS = 5;
 
+/** What outlives a restart. */
+export type NobodySigns = [isBelied: boolean, emptyDays: number, dayUseHours: number, unusedHours: number];
+
 /** Watches CO2 that shows nobody, with a working sensor's noise, for other signs that it is not the air's. */
 export class NobodyWatch {
   /** These are the timetabled days in a row on which the reading has stayed low and level. */
-  emptyDays = 0;
+  private emptyDays = 0;
   private readonly level = new Plateau(BAND_PPM);
   private isLow = false;
   /** The reading came to its level by a drop that air cannot make, or stayed there while people breathed. */
@@ -41,9 +44,13 @@ export class NobodyWatch {
     return this.emptyDays > MAX_EMPTY_DAYS;
   }
 
-  restore(ppm: number, emptyDays: number): void {
+  get signs(): NobodySigns {
+    return [this.isBelied, this.emptyDays, this.dayUseHours, this.unusedHours];
+  }
+
+  restore(ppm: number, signs?: NobodySigns): void {
     this.hear(ppm, false);
-    this.emptyDays = emptyDays;
+    if (signs) [this.isBelied, this.emptyDays, this.dayUseHours, this.unusedHours] = signs;
   }
 
   /** Returns whether the reading left its level. */
@@ -69,9 +76,9 @@ export class NobodyWatch {
     if (this.dayUseHours >= DAY_OF_USE_HOURS) this.emptyDays += 1;
   }
 
-  /** An open window may let damp air in, so only a shut room counts. */
-  private followVapour({ hours, isInUse, opening, vapourGramsPerM3: vapour }: Activity): void {
-    if (vapour === undefined || opening > 0) {
+  /** A window or a fan may let damp air in, so only a shut room counts. */
+  private followVapour({ hours, isInUse, opening, isFanOn, vapourGramsPerM3: vapour }: Activity): void {
+    if (vapour === undefined || opening > 0 || isFanOn) {
       this.meanVapour = undefined;
       return;
     }

@@ -13,6 +13,7 @@ export interface Activity {
   hasHeatingFailed: boolean;
   /** This is the window's commanded position, from 0 to 1. */
   opening: number;
+  isFanOn: boolean;
   outdoorC: number | undefined;
   /** This is the water in the room's air, if it is measured. */
   vapourGramsPerM3: number | undefined;

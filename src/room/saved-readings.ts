@@ -5,6 +5,7 @@ import type { Cell, Store } from '../store/store.ts';
 import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { Co2Check } from './co2-check.ts';
 import type { LatestReadings } from './latest-readings.ts';
+import type { NobodySigns } from './nobody-watch.ts';
 import type { Ways } from './plateau.ts';
 import type { SensorHealth } from './sensor-health.ts';
 import type { TemperatureCheck } from './temperature-check.ts';
@@ -20,7 +21,7 @@ interface SavedSensor {
   wallMs: number;
   /** Each value has its age at `wallMs`. */
   readings: [quantity: Quantity, value: number, ageMs: number][];
-  co2?: [value: number, verdict: Co2Check['verdict'] | null, ways?: Ways, emptyDays?: number] | undefined;
+  co2?: [value: number, verdict: Co2Check['verdict'] | null, ways?: Ways, nobody?: NobodySigns] | undefined;
   temperature?:
     | [value: number, verdict: TemperatureCheck['verdict'] | null, isUnvouched: boolean, ways?: Ways]
     | undefined;
@@ -90,10 +91,7 @@ export class SavedReadings {
     this.cell.set({
       wallMs: clock.wallMs(),
       readings,
-      co2:
-        co2.value === undefined
-          ? undefined
-          : [co2.value, co2.verdict ?? null, co2.ways, co2.nobody.emptyDays],
+      co2: co2.value === undefined ? undefined : [co2.value, co2.verdict ?? null, co2.ways, co2.nobody.signs],
       temperature:
         temperature.value === undefined
           ? undefined

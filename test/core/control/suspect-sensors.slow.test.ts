@@ -55,6 +55,14 @@ describe('a sensor that sticks is set aside before any alarm, and the class hard
     expect(highest(occupied(rows), 'trueCo2')).toBeLessThan(2000);
   });
 
+  test('in a home, CO2 that stops near outdoor air ends in an alarm that it is missing', async () => {
+    const world = { people: () => 0, distort: rounded };
+    const room = await startClassroom({ room: { schedule: undefined }, world });
+    await room.run(4);
+    room.world.distort = () => ({ co2: 417 });
+    expect(alarmsIn(await room.run(21))).toEqual(expect.arrayContaining(['co2-missing', 'sensor-frozen']));
+  });
+
   test('it is as quick after a restart', async () => {
     const disk = new Disk();
     await (await startClassroom({ disk, world: { distort: rounded } })).run(10);
@@ -95,6 +103,15 @@ describe('CO2 that reads outdoor air, with the usual noise', () => {
       isSetAside,
     ]);
     expect(highest(day, 'trueCo2')).toBeLessThan(2200);
+  });
+
+  test('counts a day once, however often the service restarts', async () => {
+    const disk = new Disk();
+    const world = { people: () => 0 };
+    for (let minute = 8.5 * 60; minute < 16 * 60; minute += 75) {
+      const room = await startClassroom({ disk, world, wallMs: MONDAY_MS + minute * MINUTE_MS });
+      expect(messagesIn(await room.run(1.25))).not.toContain('shown nobody');
+    }
   });
 
   test('is pointed out after a week of lessons, while the room stays shut', async () => {
