@@ -36,7 +36,7 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState): Conditions {
+  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState, isFanOn = false): Conditions {
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, building } = context;
     const { windows, heater, fan, plant } = outputs;
@@ -68,11 +68,11 @@ export class Inputs {
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
     };
-    if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS) this.assessSensors(conditions, opening);
+    if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS) this.assessSensors(conditions, opening, isFanOn);
     return conditions;
   }
 
-  private assessSensors(conditions: Conditions, opening: number): void {
+  private assessSensors(conditions: Conditions, opening: number, isFanOn: boolean): void {
     const { nowMs, use, isHeating, outdoor, alarms, temperatureC, humidityPercent } = conditions;
     const { options, indoor, outputs } = this.parts;
     indoor.assess({
@@ -86,7 +86,7 @@ export class Inputs {
       ),
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
-      isFanOn: outputs.fan?.isOn ?? false,
+      isFanOn,
       outdoorC: outdoor.temperature,
       vapourGramsPerM3:
         temperatureC === undefined || humidityPercent === undefined

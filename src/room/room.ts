@@ -258,7 +258,7 @@ export class Room {
     const { settings, inputs } = this.components;
     try {
       const asked = this.overrides.take();
-      const conditions = inputs.read(asked);
+      const conditions = inputs.read(asked, decision.fan > 0);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       const path = readingLifeCycle.run({
         settings: asked.heatToC ? heatingTo(settings, asked.heatToC) : settings,
