@@ -36,7 +36,10 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read({ override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState, isFanOn = false): Conditions {
+  read(
+    { override, opening, alarms, isQuiet, isLocked = false }: RoomObjectState,
+    isFanOn = false,
+  ): Conditions {
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, building } = context;
     const { windows, heater, fan, plant } = outputs;
