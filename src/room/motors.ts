@@ -77,9 +77,9 @@ export class Motors {
 
   /**
    * With no target, nothing may move it. A motor that left 0 while the disk failed is remembered at 0 after a crash,
-   * so under a hazard or a failing disk a move to 0 goes by the end stop.
+   * so with `mustBeSure` or a failing disk a move to 0 goes by the end stop.
    */
-  move(pane: Pane, wanted: number | undefined, isHazardous: boolean): void {
+  move(pane: Pane, wanted: number | undefined, mustBeSure: boolean): void {
     const { drive } = pane;
     if (wanted === undefined) {
       drive.release();
@@ -89,7 +89,7 @@ export class Motors {
     // A run into the end stop moves nothing if the motor is there already.
     const isOverdue =
       drive.isPositionUncertain && target % 1 === 0 && this.nowMs() - this.builtAtMs >= MAX_UNCERTAINTY_MS;
-    if (isOverdue || (wanted === 0 && (isHazardous || this.parts.context.store.fault !== undefined)))
+    if (isOverdue || (wanted === 0 && (mustBeSure || this.parts.context.store.fault !== undefined)))
       drive.distrustSavedPosition?.();
     pane.target = target;
     drive.moveTo(target);
@@ -110,7 +110,7 @@ export class Motors {
 
   private buildDrive(options: MotorOptions): WindowDrive {
     const { room, role, stagger, onManualMove } = this.parts;
-    const { devices, clock, store } = this.parts.context;
+    const { devices, clock, store, locks } = this.parts.context;
     const [open, close] = ROLES[role].relays;
     const savedRuns: DutyCycleParts['savedRuns'] = isSimulated(options)
       ? undefined
@@ -119,6 +119,7 @@ export class Motors {
       return new SingleRelayWindow({
         ...options,
         relay: devices.relay(room, open, options),
+        holdNote: locks.holdNoteOf(motorOf(options)),
         stagger,
         clock,
         savedRuns,
@@ -139,6 +140,7 @@ export class Motors {
       clock,
       savedRuns,
       saved: isSimulated(options) ? alwaysShutAtStart() : store.cell(positionKey(options)),
+      isSavedPositionExact: isSimulated(options),
     });
   }
 }

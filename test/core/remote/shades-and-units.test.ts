@@ -71,7 +71,7 @@ test('a Modbus unit with three steps runs, fails, is counted on again, and is st
   await pass(120, 12);
   expect([faults(), unit.holding[0], state().airUnit]).toEqual([[], 3, 1]);
 
-  const unsafe = makeRemoteSafe(remoteOutputsOf(gateway.site), devices.context, false);
+  const unsafe = makeRemoteSafe(remoteOutputsOf(gateway.site, {}), devices.context, false);
   await pass(1);
   expect([await unsafe, unit.holding[0]]).toEqual([[], 0]);
 });
