@@ -35,6 +35,7 @@ const CAN_WAIT: ReadonlySet<AlarmCode> = new Set([
   'sensor-implausible',
   'sensor-silent',
   'sensors-disagree',
+  'site-file-broken',
   'storage-fault',
   'weather-unknown',
   'window-ineffective',

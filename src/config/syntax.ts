@@ -19,6 +19,8 @@ const LIST_KEYS = [
   'places',
   'command',
   'keys',
+  'to',
+  'hours',
 ];
 
 /** What decoding leaves of an accent saved in another encoding. In a topic, it would never match. */

@@ -28,6 +28,8 @@ export class BuildingState {
   /** There is one for each alert channel that keeps failing. */
   alertWarnings: readonly Alarm[] = [];
   readonly forecast = new HeldForecast();
+  /** It says that the last good copy runs in place of the site file, if it does. */
+  siteWarning: Alarm | undefined;
   private readonly away: StateObject<Away, { durationMs?: number }>;
   /** They hear the building go away or come back. */
   readonly awayListeners = new Listeners();

@@ -33,5 +33,6 @@ export interface RoomContext {
     readonly historyWarning: Alarm | undefined;
     readonly duplicateWarning: Alarm | undefined;
     readonly alertWarnings: readonly Alarm[];
+    readonly siteWarning: Alarm | undefined;
   };
 }

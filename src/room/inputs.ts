@@ -49,7 +49,7 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read(asked: RoomObjectState, preferences: Preferences | null): Conditions {
+  read(asked: RoomObjectState, preferences: Preferences | null, isFanOn = false): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -94,7 +94,8 @@ export class Inputs {
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
     };
-    if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS) this.assessSensors(conditions, opening);
+    if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS)
+      this.assessSensors(conditions, opening, isFanOn || (conditions.airUnit?.speed ?? 0) > 0);
     return conditions;
   }
 
@@ -117,19 +118,26 @@ export class Inputs {
     return wind === hazards.wind ? hazards : { ...hazards, wind };
   }
 
-  private assessSensors({ nowMs, use, isHeating, outdoor, alarms }: Conditions, opening: number): void {
+  private assessSensors(conditions: Conditions, opening: number, isFanOn: boolean): void {
+    const { nowMs, use, isHeating, outdoor, alarms, temperatureC, humidityPercent } = conditions;
     const { options, indoor, outputs } = this.parts;
     indoor.assess({
       hours: Math.min((nowMs - this.assessedAtMs) / HOUR_MS, MAX_ASSESSED_HOURS),
       hasTimetable: options.schedule !== undefined,
       isInUse: use.minutesUntil === 0,
+      co2Ppm: conditions.co2Ppm,
       isHeating,
       hasHeatingFailed: alarms.some(
         ({ code }) => code === 'heating-ineffective' || code === 'heating-fault' || code === 'boiler-fault',
       ),
       // Advice on a manual window may not have been taken.
       opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
+      isFanOn,
       outdoorC: outdoor.temperature,
+      vapourGramsPerM3:
+        temperatureC === undefined || humidityPercent === undefined
+          ? undefined
+          : vapourGramsPerM3(temperatureC, humidityPercent),
       co2LimitPpm: this.limits.comfort.co2Ppm,
     });
     this.assessedAtMs = nowMs;
@@ -147,4 +155,9 @@ export class Inputs {
       strayHeatedMs: this.stray ? heatedMs - this.stray.heatedMs : 0,
     };
   }
+}
+
+/** Saturated air holds 17.3 g/m³ at 20 °C, and about 6 % more for each kelvin. */
+function vapourGramsPerM3(temperatureC: number, humidityPercent: number): number {
+  return (humidityPercent / 100) * 17.3 * 1.06 ** (temperatureC - 20);
 }

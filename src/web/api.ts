@@ -5,6 +5,7 @@ import { calendarOf, type RoomOptions } from '../config/site.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
+import { alarmRoutes } from './alarm-routes.ts';
 import type { DetailsAnswer } from './answers.ts';
 import type { ChartThread } from './chart-thread.ts';
 import { engines } from './engines.ts';
@@ -127,6 +128,7 @@ export function routesOf(
     ['/api/why', view(why)],
     ['/api/engines', view((query) => json(engines(parts, activity, roomIn(query))))],
     ['/api/command', { method: 'POST', answer: command }],
+    ...alarmRoutes(parts, access),
   ]);
 }
 

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
+import type { AlarmHistory } from '../alarms/history.ts';
 import { messageOf } from '../common/errors.ts';
 import type { Log } from '../common/log.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { CycleRecord } from '../history/cycle-record.ts';
 import type { QuerySource } from '../history/query-source.ts';
 import type { Registry } from '../lifecycle/registry.ts';
+import type { Requests } from '../rpc/requests.ts';
 import type { Clock } from '../time/clock.ts';
 import type { WebSettings } from './settings.ts';
 
@@ -14,6 +16,8 @@ const MAX_CONNECTIONS = 200;
 
 export interface WebParts {
   gateway: Gateway;
+  alarms: AlarmHistory;
+  requests: Requests;
   /** Its clock is the rooms'. */
   source: QuerySource;
   /** Times clients. In the demo it is not the rooms' clock. */

@@ -1,7 +1,9 @@
 import { createRequire } from 'node:module';
 import { setTimeout as pause } from 'node:timers/promises';
+import { AlarmHistory } from '../../alarms/history.ts';
 import type { Log } from '../../common/log.ts';
 import { readSite } from '../../config/read-site.ts';
+import { gatewayName } from '../../config/site.ts';
 import { DEFAULT_WEB_PORT } from '../../config/web-options.ts';
 import { Gateway } from '../../gateway/gateway.ts';
 import { liveSource } from '../../gateway/live-source.ts';
@@ -9,6 +11,8 @@ import { HUB_DESTINATION } from '../../history/destinations.ts';
 import { SegmentNet } from '../../history/segment-net.ts';
 import { Hub } from '../../hub/hub.ts';
 import type { Registry } from '../../lifecycle/registry.ts';
+import { acceptAlarmRequests } from '../../rpc/alarm-requests.ts';
+import { Requests } from '../../rpc/requests.ts';
 import { openLink } from '../../service/link.ts';
 import { Building } from '../../simulation/building.ts';
 import { generateWeather } from '../../simulation/weather.ts';
@@ -55,7 +59,7 @@ export async function demo(options: { speed: number; minutes?: number; port?: nu
   // The cursor skips the past, or the broker would first be sent all of it.
   cursorOf(gateway.store, HUB_DESTINATION).set(gateway.store.lastSequence);
 
-  const link = await openLink(site, '.', log);
+  const link = await openLink(site, undefined, log);
   const hub = new Hub({ ...link, gateway, clock: realClock, log });
   const screen = new DemoScreen(gateway, link, options.speed);
   // Whoever leaves the broker's port to chance wants no fixed one here either.
@@ -87,8 +91,11 @@ function demoPage(gateway: Gateway, storage: DemoStorage, clock: Clock, log: Log
     return [segments.registry];
   };
   const source = liveSource(gateway, clock, { timezone, cycleMs: cycleSeconds * SECOND_MS });
+  const alarms = new AlarmHistory(gateway, gatewayName(gateway.site), clock);
+  const requests = new Requests();
+  acceptAlarmRequests(requests, alarms);
   return new WebListener(
     { host: '127.0.0.1', port: DEFAULT_WEB_PORT, passwords: [] },
-    { gateway, source, clock: realClock, log, builtInNets },
+    { gateway, alarms, requests, source, clock: realClock, log, builtInNets },
   );
 }

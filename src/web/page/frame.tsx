@@ -16,7 +16,10 @@ interface FrameProps {
 /** Shows the header, and any word of a lost connection, around a view. */
 export function Frame({ route: { view, room }, polled: { answer, failure }, children }: FrameProps): VNode {
   const main = useRef<HTMLElement>(null);
-  const place = view === 'room' ? room : view === 'engineers' ? 'Engineers' : 'Rooms';
+  const place =
+    view === 'room'
+      ? room
+      : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
@@ -38,6 +41,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
         <nav>
           <a href={linkTo('rooms')} aria-current={view === 'rooms' && 'page'}>
             Rooms
+          </a>
+          <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
+            Alarms
           </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
             Engineers

@@ -1,6 +1,7 @@
 import { type ComponentChildren, render, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
+import { Alarms } from './alarms.tsx';
 import { pathOf } from './client.ts';
 import { Display } from './display.tsx';
 import { Frame } from './frame.tsx';
@@ -43,6 +44,7 @@ function App(): VNode {
   if (room && view === 'room')
     return framed(<RoomView key={room.name} room={room} site={site} onChange={refresh} />);
   if (!isCurrent) return framed(null);
+  if (view === 'alarms') return framed(<Alarms site={site} onSignIn={refresh} />);
   if (view === 'rooms') return framed(<Overview site={site} />);
   return framed(<LazyEngineers site={site} name={route.room ?? site.rooms[0]?.name ?? ''} />);
 }

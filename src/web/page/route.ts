@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-export type View = 'rooms' | 'room' | 'display' | 'engineers';
+export type View = 'rooms' | 'room' | 'display' | 'engineers' | 'alarms';
 
 export interface PageRoute {
   view: View;
@@ -16,7 +16,7 @@ function presentRoute(): PageRoute {
   const room = new URLSearchParams(query).get('room') ?? undefined;
   if (view === 'engineers' || (room !== undefined && (view === 'room' || view === 'display')))
     return { view, room };
-  return { view: 'rooms' };
+  return { view: view === 'alarms' ? view : 'rooms' };
 }
 
 export function useRoute(): PageRoute {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { buffer, text } from 'node:stream/consumers';
 import PostalMime from 'postal-mime';
 import { SMTPServer } from 'smtp-server';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { AlarmHistory } from '../../../src/alarms/history.ts';
 import { loadAlerts } from '../../../src/alerts/alerts.ts';
 import { Channel } from '../../../src/alerts/channel.ts';
@@ -14,15 +14,19 @@ import { input, startGateway } from '../room/rig.ts';
 
 export const SATURDAY_NIGHT_MS = Date.parse('2027-01-16T23:00Z');
 
+const { send } = Channel.prototype;
 /** The exchanges that are under way. Virtual time waits for them, or each would run out of time. */
 const exchanges = new Set<Promise<unknown>>();
-const { send } = Channel.prototype;
-Channel.prototype.send = function (message) {
-  const exchange = send.call(this, message);
-  exchanges.add(exchange);
-  void exchange.then(() => exchanges.delete(exchange));
-  return exchange;
-};
+
+function watchExchanges() {
+  vi.spyOn(Channel.prototype, 'send').mockImplementation(function (message) {
+    const exchange = send.call(this, message);
+    exchanges.add(exchange);
+    void exchange.then(() => exchanges.delete(exchange));
+    return exchange;
+  });
+  onTestFinished(() => Channel.prototype.send.mockRestore?.());
+}
 
 /** An HTTP server on loopback. Its `status` is a number, `cut` to drop the link, or `hung` never to answer. */
 export async function startHttp(create = createServer) {
@@ -82,13 +86,14 @@ export async function startAlerts(
   alerts,
   { labels = { b12: 'Owls' }, disk = new Disk(), folder = '.', ...options } = {},
 ) {
+  watchExchanges();
   const names = Object.keys(labels);
   const rooms = Object.fromEntries(
     names.map((name) => [
       name,
       {
         label: labels[name],
-        sensors: { wall: { driver: 'mqtt', topic: name } },
+        sensors: { wall: { driver: 'mqtt', topic: name, fields: { batteryLow: 'battery_low' } } },
         comfort: { heatToC: 10, setbackC: 10 },
       },
     ]),

@@ -1,8 +1,11 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { AlarmHistory } from '../../../src/alarms/history.ts';
 import { silentLog } from '../../../src/common/log.ts';
+import { gatewayName } from '../../../src/config/site.ts';
 import { liveSource } from '../../../src/gateway/live-source.ts';
+import { Requests } from '../../../src/rpc/requests.ts';
 import { WebListener } from '../../../src/web/listener.ts';
 import { Disk } from '../disk.ts';
 import { startGateway } from '../room/rig.ts';
@@ -31,7 +34,8 @@ export function ask(url, { method = 'GET', headers = {}, body = undefined } = {}
 
 export function partsOf({ gateway, clock }) {
   const source = liveSource(gateway, clock, { timezone: 'UTC', cycleMs: gateway.site.cycleSeconds * 1000 });
-  return { gateway, source, clock, log: silentLog, builtInNets: () => [] };
+  const alarms = new AlarmHistory(gateway, gatewayName(gateway.site), clock);
+  return { gateway, alarms, requests: new Requests(), source, clock, log: silentLog, builtInNets: () => [] };
 }
 
 /** The page's server on loopback, over a real gateway and SQLite in virtual time. */

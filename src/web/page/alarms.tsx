@@ -1,0 +1,127 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ListedAlarm } from '../../alarms/board.ts';
+import type { TestResult } from '../../rpc/alarm-requests.ts';
+import { SECOND_MS } from '../../time/clock.ts';
+import type { AlarmsAnswer } from '../alarm-routes.ts';
+import type { RoomsAnswer } from '../answers.ts';
+import { ask, type Failure, pathOf } from './client.ts';
+import { usePoll } from './poll.ts';
+import { linkTo } from './route.ts';
+import { SignIn } from './sign-in.tsx';
+import { timeText } from './words.ts';
+
+const POLL_MS = 5 * SECOND_MS;
+/** This is longer than a channel is given to answer. */
+const TEST_TIMEOUT_MS = 30 * SECOND_MS;
+
+export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
+  const { answer, refresh } = usePoll<AlarmsAnswer>(pathOf('alarms'), POLL_MS);
+  const [by, setBy] = useState('');
+  const [fault, setFault] = useState('');
+  if (!answer) return <p class="muted">Loading…</p>;
+  const { current, history, leftOut, labels, channels } = answer;
+  const mayAct = site.right !== 'view';
+  const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
+  const acknowledge = (id: string): void => {
+    setFault('');
+    ask(pathOf('acknowledge'), { id, by: by.trim() || undefined })
+      .catch(({ message }: Failure) => setFault(message))
+      .finally(refresh);
+  };
+  const entry = (alarm: ListedAlarm, hasButton: boolean): VNode => (
+    <div class="title" key={`${alarm.id}/${alarm.raised}`}>
+      <div>
+        <p class={alarm.cleared ? undefined : 'fault'}>
+          <a href={linkTo('room', alarm.room)}>{labels[alarm.room] ?? alarm.room}</a>: {alarm.message}
+        </p>
+        <p class="muted">
+          Raised {time(alarm.raised)} · {alarm.cleared ? `cleared ${time(alarm.cleared)}` : 'still on'}
+          {alarm.acknowledged && ` · acknowledged by ${alarm.acknowledgedBy}, ${time(alarm.acknowledged)}`}
+        </p>
+      </div>
+      {hasButton && (
+        <button type="button" onClick={() => acknowledge(alarm.id)}>
+          Acknowledge
+        </button>
+      )}
+    </div>
+  );
+
+  return (
+    <>
+      <h1>Alarms</h1>
+      <section class="card">
+        <h2>On, or not yet acknowledged</h2>
+        {current.length === 0 && <p>There are none.</p>}
+        {mayAct && current.some(({ acknowledged }) => !acknowledged) && (
+          <label>
+            Your name{' '}
+            <input
+              autocomplete="name"
+              maxLength={64}
+              value={by}
+              onInput={({ currentTarget }) => setBy(currentTarget.value)}
+            />
+          </label>
+        )}
+        <p class="fault" role="alert">
+          {fault}
+        </p>
+        {current.map((alarm) => entry(alarm, mayAct && !alarm.acknowledged))}
+        {!mayAct && <SignIn label="Control password, to acknowledge or test" onDone={onSignIn} />}
+      </section>
+      <AlertTest channels={channels} mayAct={mayAct} />
+      <section class="card">
+        <h2>History</h2>
+        {history.length === 0 && <p>No alarm has cleared yet.</p>}
+        {history.map((alarm) => entry(alarm, false))}
+        {leftOut > 0 && <p class="muted">{leftOut} more are listed by “casement alarms --history”.</p>}
+      </section>
+    </>
+  );
+}
+
+function AlertTest({ channels, mayAct }: { channels: string[]; mayAct: boolean }): VNode {
+  const [isSending, setIsSending] = useState(false);
+  const [results, setResults] = useState<{ text: string; isFault: boolean }[]>([]);
+  const send = (): void => {
+    setIsSending(true);
+    setResults([]);
+    ask<{ channels: TestResult[] }>(pathOf('test-alerts'), {}, TEST_TIMEOUT_MS)
+      .then(
+        (answer) =>
+          answer.channels.map(({ name, error }) => ({
+            text: `${name}: ${error ?? 'Sent.'}`,
+            isFault: error !== null,
+          })),
+        ({ message }: Failure) => [{ text: message, isFault: true }],
+      )
+      .then(setResults)
+      .finally(() => setIsSending(false));
+  };
+  return (
+    <section class="card">
+      <div class="title">
+        <h2>Alerts</h2>
+        {mayAct && channels.length > 0 && (
+          <button type="button" disabled={isSending} onClick={send}>
+            {isSending ? 'Sending…' : 'Send a test'}
+          </button>
+        )}
+      </div>
+      <div role="status">
+        <p>
+          {channels.length > 0
+            ? `The channels are: ${channels.join(', ')}.`
+            : 'None are set up, so nobody is told of an alarm.'}
+        </p>
+        {results.map(({ text, isFault }) => (
+          <p key={text} class={isFault ? 'fault' : undefined}>
+            {text}
+          </p>
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { FRESH } from '../room/rig.ts';
+import { PASSWORDS, startWeb } from './rig.ts';
+
+test('looking at alarms needs a password, acting on them the control one, and no secret is shown', async () => {
+  const alerts = { office: { driver: 'webhook', url: 'http://127.0.0.1/hush', token: 'hush' } };
+  const web = await startWeb({
+    settings: { passwords: PASSWORDS },
+    room: { label: 'Owls' },
+    site: { gateway: 'east', alerts },
+  });
+  await web.run(3, { wall: { ...FRESH, temperature: 4 } });
+  const signIn = async ([, password]) => ({
+    authorization: `Bearer ${(await web.post('api/session', { password })).body.token}`,
+  });
+  const [view, control] = [await signIn(PASSWORDS[0]), await signIn(PASSWORDS[1])];
+  const id = 'east/b12/frost';
+
+  expect((await web.get('api/alarms')).status).toBe(401);
+  for (const path of ['api/acknowledge', 'api/test-alerts'])
+    expect((await web.post(path, { id }, view)).status).toBe(403);
+  for (const body of [null, { id: 'east/b12/fire' }, { id, by: 7 }])
+    expect((await web.post('api/acknowledge', body, control)).status).toBe(400);
+  expect((await web.post('api/acknowledge', { id }, control)).status).toBe(200);
+
+  const { body } = await web.get('api/alarms', view);
+  expect(body).toMatchObject({
+    current: [{ id, acknowledgedBy: 'the web page' }],
+    labels: { b12: 'Owls' },
+    channels: ['office'],
+  });
+  expect(JSON.stringify(body)).not.toContain('hush');
+});
