@@ -118,7 +118,7 @@ export type ForecastTrouble = keyof typeof FORECAST_TROUBLES;
 
 /** Each has its cause, and what to do. */
 export const ALERT_TROUBLES = {
-  unreachable: ['Its server cannot be reached', "Check its address, and the gateway's network."],
+  unreachable: ['Its server is down or out of reach', "Check its address, and the gateway's network."],
   refused: ['Its server refuses', 'Check its address and its login, and then send a test.'],
   untrusted: ['No secure link can be made', `Check its port, its "caFile" and the gateway's date.`],
   recipient: ['Its server refuses a recipient', 'Correct "to", and then send a test.'],

@@ -25,7 +25,7 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
   await observer.client.publishAsync('sensors/lab', '{"co2":500,"temperature":21,"fire":true}', { qos: 1 });
   await service.logged(/Alert channel mail fails/);
   await soon(() => expect(http.requests).not.toEqual([]));
-  await service.stop('SIGKILL');
+  await service.end('SIGKILL');
   expect((await alarms()).stdout).toMatch(
     /^test\/lab\/fire: raised .*, still on, NOT ACKNOWLEDGED\n {2}The fire/,
   );
@@ -47,7 +47,6 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
   await page.getByText('office: Sent.').waitFor();
   await page.getByText(/^mail: .*status 451/).waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
-  await page.screenshot({ path: '/tmp/alerts-page.png' }); // TEMP
   await page.getByRole('button', { name: 'Acknowledge' }).click();
   await page.getByText(/acknowledged by Ada/).waitFor();
 
