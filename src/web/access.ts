@@ -1,42 +1,67 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import type { MiddlewareHandler } from 'hono';
 import type { Store } from '../store/store.ts';
 import { type Clock, MINUTE_MS } from '../time/clock.ts';
 import type { SessionAnswer } from './answers.ts';
-import { HttpError } from './http.ts';
+import { HttpError, type WebEnv } from './http.ts';
 import type { AccessLevel, WebSettings } from './settings.ts';
 
 const GUESS_COUNTS_MS = 10 * MINUTE_MS;
 const MAX_GUESSES_PER_ADDRESS = 10;
 const MAX_GUESSES = 100;
+/** One more ends every token of that password, which empties the list. */
+const MAX_SIGNED_OUT = 1000;
+
+/** Each right includes those before it. */
+const RIGHTS: AccessLevel[] = ['view', 'control'];
+
+/** The ids of a password's tokens that have ended, and how often that list has overflowed. */
+interface SignedOut {
+  generation: number;
+  ids: string[];
+}
 
 /**
- * Says what a client may do. A token is a password's keyed hash: it outlives a restart, as a wall tablet needs,
- * gives nothing away about the password, and ends when that changes.
+ * Says what a client may do. A token is a random id, and a keyed hash of that id with a password. It outlives a
+ * restart, as a wall tablet needs, gives nothing away about the password, and ends when that changes.
  */
 export class Access {
   private readonly key: string;
-  private readonly sessions: SessionAnswer[];
+  private readonly passwords: WebSettings['passwords'];
   private guesses: { address: string | undefined; atMs: number }[] = [];
 
   constructor(
     { passwords }: WebSettings,
-    store: Store,
+    private readonly store: Store,
     private readonly clock: Clock,
   ) {
     const savedKey = store.cell<string>('web/token-key');
     this.key = savedKey.get() ?? randomBytes(32).toString('base64url');
     if (passwords.length > 0 && savedKey.get() === undefined) savedKey.set(this.key);
-    this.sessions = passwords.map(([right, password]) => ({ right, token: this.tokenOf(password) }));
+    this.passwords = passwords;
   }
 
   /** A token is not held up by others' guesses, so they cannot shut out those who have signed in. */
   rightOf(request: IncomingMessage): AccessLevel {
-    if (this.sessions.length === 0) return 'control';
-    const [, bearer] = /^Bearer (.+)$/i.exec(request.headers.authorization ?? '') ?? [];
+    if (this.passwords.length === 0) return 'control';
+    const bearer = bearerOf(request);
     if (!bearer) throw new HttpError(401, 'A password is needed. Send it as Authorization: Bearer PASSWORD.');
     // Node reads headers as Latin-1, and programs send UTF-8.
-    return (this.find(bearer) ?? this.signIn(request, String(Buffer.from(bearer, 'latin1')))).right;
+    return (this.sessionOf(bearer) ?? this.signIn(request, String(Buffer.from(bearer, 'latin1')))).right;
+  }
+
+  check(request: IncomingMessage, needed: AccessLevel): void {
+    if (RIGHTS.indexOf(this.rightOf(request)) < RIGHTS.indexOf(needed))
+      throw new HttpError(403, 'Commands need the control password.');
+  }
+
+  /** Lets a request on to its route only if it has that right. */
+  require(needed: AccessLevel): MiddlewareHandler<WebEnv> {
+    return (c, next) => {
+      this.check(c.env.incoming, needed);
+      return next();
+    };
   }
 
   signIn({ socket: { remoteAddress: address } }: IncomingMessage, password: string): SessionAnswer {
@@ -45,19 +70,54 @@ export class Access {
     const ownGuesses = this.guesses.filter((guess) => guess.address === address);
     if (ownGuesses.length >= MAX_GUESSES_PER_ADDRESS || this.guesses.length >= MAX_GUESSES)
       throw new HttpError(429, 'Too many wrong passwords. Try again in ten minutes.');
-    const session = this.find(this.tokenOf(password));
-    if (session) return session;
+    const found = this.passwords.find(([, each]) => this.isSame(each, password));
+    if (found) return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
     this.guesses.push({ address, atMs });
     throw new HttpError(401, 'That password is wrong.');
   }
 
-  private tokenOf(text: string): string {
+  /** Ends the request's own token, and no other browser's. */
+  async signOut(request: IncomingMessage): Promise<void> {
+    const session = this.sessionOf(bearerOf(request) ?? '');
+    if (!session) return;
+    const { generation, ids } = this.signedOut(session.right);
+    this.store
+      .cell<SignedOut>(`web/signed-out/${session.right}`)
+      .set(
+        ids.length < MAX_SIGNED_OUT
+          ? { generation, ids: [...ids, session.id] }
+          : { generation: generation + 1, ids: [] },
+      );
+    await this.store.commit();
+  }
+
+  private signedOut(right: AccessLevel): SignedOut {
+    return this.store.cell<SignedOut>(`web/signed-out/${right}`).get() ?? { generation: 0, ids: [] };
+  }
+
+  private sessionOf(token: string): { right: AccessLevel; id: string } | undefined {
+    const id = token.slice(0, token.indexOf('.') + 1).slice(0, -1);
+    const [right] = this.passwords.find((each) => this.isSame(this.tokenOf(id, ...each), token)) ?? [];
+    return right && !this.signedOut(right).ids.includes(id) ? { right, id } : undefined;
+  }
+
+  private tokenOf(id: string, right: AccessLevel, password: string): string {
+    const { generation } = this.signedOut(right);
+    // Wall tablets still hold tokens that have no id.
+    if (id === '' && generation === 0) return this.hash(password);
+    return `${id}.${this.hash(JSON.stringify([id, generation, password]))}`;
+  }
+
+  private hash(text: string): string {
     return createHmac('sha256', this.key).update(text).digest('base64url');
   }
 
   /** Compares hashes, which are of one length. */
-  private find(offered: string): SessionAnswer | undefined {
-    const hash = Buffer.from(this.tokenOf(offered));
-    return this.sessions.find(({ token }) => timingSafeEqual(Buffer.from(this.tokenOf(token)), hash));
+  private isSame(one: string, other: string): boolean {
+    return timingSafeEqual(Buffer.from(this.hash(one)), Buffer.from(this.hash(other)));
   }
+}
+
+function bearerOf({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1];
 }

@@ -4,12 +4,14 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import { dirname, extname, join } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { Access } from './access.ts';
-import { type ApiRoute, routesOf } from './api.ts';
+import { apiRoutes } from './api.ts';
 import { ChartThread } from './chart-thread.ts';
-import { HttpError, type HttpReply, json, send } from './http.ts';
+import { finishAnswer, HttpError, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { checkOrigin } from './origin.ts';
 import { takeTurn } from './pace.ts';
@@ -27,32 +29,49 @@ const TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-function failure(error: unknown): HttpReply {
+function failure(error: unknown, c: WebContext): Response {
   const status = error instanceof HttpError ? error.status : error instanceof InputError ? 400 : 503;
-  return json({ ok: false, error: messageOf(error) }, status);
+  return c.json({ ok: false, error: messageOf(error) }, status);
+}
+
+/** Puts the checks and headers that every request gets around `groups`. */
+function routerOf(settings: WebSettings, groups: Hono<WebEnv>[]): Hono<WebEnv> {
+  const router = new Hono<WebEnv>().onError(failure).use(finishAnswer, (c, next) => {
+    checkOrigin(c.env.incoming, settings);
+    return next();
+  });
+  for (const group of groups) router.route('/', group);
+  return router.all('*', (c) => {
+    const methods = router.routes.filter(({ path, method }) => path === c.req.path && method !== 'ALL');
+    const allowed = [...new Set(methods.map(({ method }) => method))];
+    if (allowed.length === 0) throw new HttpError(404, 'There is nothing at this path.');
+    c.header('allow', allowed.join(', '));
+    throw new HttpError(405, `Use ${allowed.join(' or ')}.`);
+  });
 }
 
 /** Speaks HTTP on the sockets that the listener hands it. */
 export class App {
   private readonly server: Server;
   private readonly charts: ChartThread;
-  private readonly routes: Map<string, ApiRoute>;
+  private readonly answer: ReturnType<typeof getRequestListener>;
   private readonly busySockets = new Set<Socket>();
 
   static async open(settings: WebSettings, parts: WebParts, activity: LastActivity): Promise<App> {
-    return new App(settings, parts, activity, await readPageFiles());
+    return new App(settings, parts, activity, await pageRoutes());
   }
 
   private constructor(
-    private readonly settings: WebSettings,
+    settings: WebSettings,
     parts: WebParts,
     activity: LastActivity,
-    files: Map<string, HttpReply>,
+    page: Hono<WebEnv>,
   ) {
     const access = new Access(settings, parts.gateway.store, parts.clock);
     this.charts = new ChartThread(parts.source.history, parts.clock);
-    this.routes = routesOf(parts, activity, access, this.charts);
-    for (const [path, file] of files) this.routes.set(path, { method: 'GET', answer: () => file });
+    const router = routerOf(settings, [apiRoutes(parts, activity, access, this.charts), page]);
+    // Forecasts, alerts and a site's own code share this process, and keep Node's `Response`.
+    this.answer = getRequestListener(router.fetch, { hostname: 'localhost', overrideGlobalObjects: false });
     this.server = createServer(
       { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS / 2 },
       (request, response) => void this.serve(request, response).catch(() => response.destroy()),
@@ -80,37 +99,26 @@ export class App {
     this.busySockets.add(socket);
     try {
       await takeTurn();
-      await send(request, response, await this.answer(request, response).catch(failure));
+      await this.answer(request, response);
     } finally {
       this.busySockets.delete(socket);
     }
   }
-
-  private async answer(request: IncomingMessage, response: ServerResponse): Promise<HttpReply> {
-    checkOrigin(request, this.settings);
-    const url = URL.parse(request.url ?? '', 'http://localhost');
-    const route = url && this.routes.get(url.pathname);
-    if (!route) throw new HttpError(404, 'There is nothing at this path.');
-    if ((request.method === 'HEAD' ? 'GET' : request.method) !== route.method) {
-      response.setHeader('allow', route.method);
-      throw new HttpError(405, `Use ${route.method}.`);
-    }
-    return route.answer(request, url.searchParams);
-  }
 }
 
-/** Reads the built page, by URL path. All is read at once, so that no request ever names a file. */
-async function readPageFiles(): Promise<Map<string, HttpReply>> {
+/** Serves the built page. All is read at once, so that no request ever names a file. */
+async function pageRoutes(): Promise<Hono<WebEnv>> {
   const folder = dirname(createRequire(import.meta.url).resolve('#page'));
-  const files = new Map<string, HttpReply>();
+  const routes = new Hono<WebEnv>();
   for (const name of await readdir(folder)) {
     const body = await readFile(join(folder, name));
+    const type = TYPES[extname(name)] ?? 'text/plain';
     const etag = `W/"${createHash('sha256').update(body).digest('base64url')}"`;
-    files.set(name === 'index.html' ? '/' : `/${name}`, {
-      type: TYPES[extname(name)] ?? 'text/plain',
-      body,
-      etag,
+    routes.get(name === 'index.html' ? '/' : `/${name}`, (c) => {
+      c.header('etag', etag);
+      const isKept = c.req.header('if-none-match') === etag;
+      return isKept ? c.body(null, 304, { 'content-type': type }) : typed(c, type, body);
     });
   }
-  return files;
+  return routes;
 }

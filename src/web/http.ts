@@ -1,6 +1,8 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import type { HttpBindings } from '@hono/node-server';
+import type { Context, Next } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { InputError } from '../common/errors.ts';
 
 const MAX_BODY_BYTES = 4096;
@@ -21,61 +23,63 @@ const SECURITY_HEADERS = {
 /** A request that is turned down, with the status that says why. */
 export class HttpError extends Error {
   constructor(
-    readonly status: number,
+    readonly status: ContentfulStatusCode,
     message: string,
   ) {
     super(message);
   }
 }
 
-export interface HttpReply {
-  status?: number;
-  type: string;
-  body: string | Buffer;
-  /** Lets a browser keep the body, and ask next time only whether it has changed. */
-  etag?: string;
+export interface WebEnv {
+  Bindings: HttpBindings;
 }
+
+export type WebContext = Context<WebEnv>;
 
 export const JSON_TYPE = 'application/json';
 
-export function json(value: unknown, status = 200): HttpReply {
-  return { status, type: JSON_TYPE, body: JSON.stringify(value) };
+/** Answers with text that is already written out. */
+export function typed(c: WebContext, type: string, body: string | Uint8Array<ArrayBuffer>): Response {
+  return c.body(body, 200, { 'content-type': type });
 }
 
-export async function send(
-  request: IncomingMessage,
-  response: ServerResponse,
-  reply: HttpReply,
-): Promise<void> {
-  const { status = 200, type, body, etag } = reply;
-  const headers = {
+/** Gives every answer its headers, a refusal too, and compresses all but downloads, which are streams. */
+export async function finishAnswer(c: WebContext, next: Next): Promise<void> {
+  await next();
+  const { incoming } = c.env;
+  const { status, headers } = c.res;
+  const added = {
     ...SECURITY_HEADERS,
-    'content-type': `${type}; charset=utf-8`,
     vary: 'accept-encoding',
-    ...(etag ? { etag, 'cache-control': 'no-cache' } : { 'cache-control': 'no-store' }),
+    'cache-control': headers.has('etag') ? 'no-cache' : 'no-store',
     ...(status === 401 && { 'www-authenticate': 'Bearer' }),
     // What is left of a refused body is not worth reading.
-    ...(request.method === 'POST' && !request.complete && { connection: 'close' }),
+    ...(incoming.method === 'POST' && !incoming.complete && { connection: 'close' }),
   };
-  if (etag && request.headers['if-none-match'] === etag) response.writeHead(304, headers).end();
-  else if (body.length < MIN_COMPRESSED_BYTES || !request.headers['accept-encoding']?.includes('gzip'))
-    response.writeHead(status, headers).end(body);
-  else
-    response.writeHead(status, { ...headers, 'content-encoding': 'gzip' }).end(await promisify(gzip)(body));
+  for (const [name, value] of Object.entries(added)) headers.set(name, value);
+  if (headers.has('content-disposition')) return;
+  headers.set('content-type', `${headers.get('content-type')}; charset=utf-8`);
+  if (!c.res.body || !incoming.headers['accept-encoding']?.includes('gzip')) return;
+  const body = await c.res.arrayBuffer();
+  const isLarge = body.byteLength >= MIN_COMPRESSED_BYTES;
+  if (isLarge) headers.set('content-encoding', 'gzip');
+  c.res = new Response(isLarge ? await promisify(gzip)(body) : body, { status, headers });
 }
 
 /** A form on another site cannot send this type, and a script there must first ask, and is refused. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  if (request.headers['content-type']?.split(';')[0]?.trim().toLowerCase() !== JSON_TYPE)
+export async function readJson(c: WebContext, maxBytes = MAX_BODY_BYTES): Promise<unknown> {
+  const { incoming } = c.env;
+  if (incoming.headers['content-type']?.split(';')[0]?.trim().toLowerCase() !== JSON_TYPE)
     throw new HttpError(415, `Send JSON, with Content-Type: ${JSON_TYPE}.`);
-  let body = Buffer.alloc(0);
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    body = Buffer.concat([body, chunk]);
-    if (body.length > MAX_BODY_BYTES)
-      throw new HttpError(413, `A body may have ${MAX_BODY_BYTES} bytes at most.`);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw new HttpError(413, `A body may have ${maxBytes} bytes at most.`);
   }
   try {
-    return JSON.parse(String(body));
+    return JSON.parse(String(Buffer.concat(chunks)));
   } catch {
     throw new InputError('The body is not JSON.');
   }

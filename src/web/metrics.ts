@@ -1,7 +1,6 @@
 import { TARGET_ROLES } from '../actuators/roles.ts';
 import type { RoomState } from '../room/room-state.ts';
 import { SECOND_MS } from '../time/clock.ts';
-import type { HttpReply } from './http.ts';
 import type { WebParts } from './listener.ts';
 import { mapPaced } from './pace.ts';
 
@@ -44,7 +43,7 @@ function gauge(name: string, help: string, samples: string): string {
 }
 
 /** Answers in Prometheus's text format. */
-export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<HttpReply> {
+export async function metrics({ gateway }: WebParts, isControlling: boolean): Promise<string> {
   const plain: [string, string, number][] = [
     ['casement_controlling', '1 while the rooms are deciding.', Number(isControlling)],
     ['casement_storage_fault', '1 while history cannot be saved.', Number(gateway.store.fault !== undefined)],
@@ -63,5 +62,5 @@ export async function metrics({ gateway }: WebParts, isControlling: boolean): Pr
     });
     families.push(gauge(name, help, lines.join('')));
   }
-  return { type: 'text/plain; version=0.0.4', body: families.join('') };
+  return families.join('');
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
-import { token } from './client.ts';
+import { ask, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
 import { Icon } from './room-parts.tsx';
 import { linkTo, type PageRoute } from './route.ts';
@@ -23,7 +23,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
     if (location.hash) main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);
-  const signOut = (): void => {
+  const signOut = async (): Promise<void> => {
+    // With the gateway out of reach, this browser must still forget the token.
+    await ask(pathOf('sign-out'), {}).catch(() => {});
     token.clear();
     location.reload();
   };

@@ -107,3 +107,14 @@ test('a token outlives a restart, and ends with its password', async () => {
   expect((await second.get('api/rooms', viewer)).status).toBe(200);
   expect((await second.get('api/rooms', controller)).status).toBe(401);
 });
+
+test('signing out ends that token, through a restart, and no other', async () => {
+  const first = await startWeb({ settings: { passwords: PASSWORDS } });
+  const [phone, tablet] = [await tokenFor(first, PASSWORDS[1][1]), await tokenFor(first, PASSWORDS[1][1])];
+  expect((await first.post('api/sign-out', {}, phone)).status).toBe(200);
+  const second = await startWeb({ disk: first.disk, settings: { passwords: PASSWORDS } });
+  for (const web of [first, second]) {
+    expect((await web.get('api/rooms', phone)).status).toBe(401);
+    expect((await web.get('api/rooms', tablet)).status).toBe(200);
+  }
+});
