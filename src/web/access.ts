@@ -71,7 +71,8 @@ export class Access {
     if (ownGuesses.length >= MAX_GUESSES_PER_ADDRESS || this.guesses.length >= MAX_GUESSES)
       throw new HttpError(429, 'Too many wrong passwords. Try again in ten minutes.');
     const found = this.passwords.find(([, each]) => this.isSame(each, password));
-    if (found) return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
+    if (found)
+      return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
     this.guesses.push({ address, atMs });
     throw new HttpError(401, 'That password is wrong.');
   }

@@ -61,12 +61,7 @@ export class App {
     return new App(settings, parts, activity, await pageRoutes());
   }
 
-  private constructor(
-    settings: WebSettings,
-    parts: WebParts,
-    activity: LastActivity,
-    page: Hono<WebEnv>,
-  ) {
+  private constructor(settings: WebSettings, parts: WebParts, activity: LastActivity, page: Hono<WebEnv>) {
     const access = new Access(settings, parts.gateway.store, parts.clock);
     this.charts = new ChartThread(parts.source.history, parts.clock);
     const router = routerOf(settings, [apiRoutes(parts, activity, access, this.charts), page]);
