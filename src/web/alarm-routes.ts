@@ -1,9 +1,9 @@
-import type { IncomingMessage } from 'node:http';
+import { Hono } from 'hono';
 import { checkedName, type ListedAlarm } from '../alarms/board.ts';
 import { listCurrent, listHistory } from '../alarms/history.ts';
 import { InputError } from '../common/errors.ts';
 import type { Access } from './access.ts';
-import { HttpError, type HttpReply, json, readJson } from './http.ts';
+import { readJson, type WebContext, type WebEnv } from './http.ts';
 import type { WebParts } from './listener.ts';
 
 /** One cause can fill both lists with every room of a large site. */
@@ -19,18 +19,12 @@ export interface AlarmsAnswer {
   channels: string[];
 }
 
-type Answer = (request: IncomingMessage) => Promise<HttpReply>;
-
-export function alarmRoutes(
-  { gateway, alarms, requests }: WebParts,
-  access: Access,
-): [string, { method: 'GET' | 'POST'; answer: Answer }][] {
-  async function list(request: IncomingMessage): Promise<HttpReply> {
-    access.rightOf(request);
+export function alarmRoutes({ gateway, alarms, requests }: WebParts, access: Access): Hono<WebEnv> {
+  function list(c: WebContext): Response {
     const { rooms, alerts = {} } = gateway.site;
     const all = [listCurrent(alarms.saved), listHistory(alarms.saved).filter(({ cleared }) => cleared)];
     const [current = [], history = []] = all.map((each) => each.slice(0, MAX_LISTED));
-    return json({
+    return c.json({
       current,
       history,
       leftOut: all.flat().length - current.length - history.length,
@@ -39,25 +33,19 @@ export function alarmRoutes(
     } satisfies AlarmsAnswer);
   }
 
-  async function bodyOf(request: IncomingMessage): Promise<Record<string, unknown>> {
-    if (access.rightOf(request) === 'view') throw new HttpError(403, 'This needs the control password.');
-    return Object(await readJson(request));
-  }
-
-  async function acknowledge(request: IncomingMessage): Promise<HttpReply> {
-    const { id, by = 'the web page' } = await bodyOf(request);
+  async function acknowledge(c: WebContext): Promise<Response> {
+    const { id, by = 'the web page' } = Object(await readJson(c));
     if (typeof id !== 'string') throw new InputError('Send {"id":"east-wing/b12/frost"}.');
-    return json(await alarms.acknowledge(id, checkedName(by, '"by"')));
+    return c.json(await alarms.acknowledge(id, checkedName(by, '"by"')));
   }
 
-  async function test(request: IncomingMessage): Promise<HttpReply> {
-    const { channel } = await bodyOf(request);
-    return json({ channels: await requests.answer({ kind: 'test-alerts', channel }) });
+  async function test(c: WebContext): Promise<Response> {
+    const { channel } = Object(await readJson(c));
+    return c.json({ channels: await requests.answer({ kind: 'test-alerts', channel }) });
   }
 
-  return [
-    ['/api/alarms', { method: 'GET', answer: list }],
-    ['/api/acknowledge', { method: 'POST', answer: acknowledge }],
-    ['/api/test-alerts', { method: 'POST', answer: test }],
-  ];
+  return new Hono<WebEnv>()
+    .get('/api/alarms', access.require('view'), list)
+    .post('/api/acknowledge', access.require('control'), acknowledge)
+    .post('/api/test-alerts', access.require('control'), test);
 }

@@ -62,3 +62,23 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
     }),
   );
 });
+
+test('one press acknowledges a cause that touches many rooms', async () => {
+  const port = await freePort();
+  const rooms = Object.fromEntries(
+    ['a', 'b', 'c'].map((name) => [name, { sensors: { wall: { driver: 'simulated' } } }]),
+  );
+  const site = new Installation({ web: { port }, rooms, outdoor: { sensors: LAB.sensors } });
+  const { service, observer } = await site.startObserved();
+  await observer.client.publishAsync('sensors/lab', '{"fire":true}', { qos: 1 });
+  await service.logged(/Alarm in c: The fire/);
+  const page = await open(`http://127.0.0.1:${port}/#alarms`);
+  await page.getByText('nobody is told of an alarm').waitFor();
+  await page.getByRole('button', { name: 'Acknowledge' }).click();
+  await page.getByRole('button', { name: 'Acknowledge' }).waitFor({ state: 'detached' });
+  const listing = site.ask('alarms', '--json');
+  await listing.exited;
+  expect(JSON.parse(listing.stdout).alarms).toMatchObject(
+    Array(3).fill({ code: 'fire', acknowledgedBy: 'the web page' }),
+  );
+});

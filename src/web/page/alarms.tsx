@@ -15,38 +15,71 @@ const POLL_MS = 5 * SECOND_MS;
 /** This is longer than a channel is given to answer. */
 const TEST_TIMEOUT_MS = 30 * SECOND_MS;
 
+type Group = [ListedAlarm, ...ListedAlarm[]];
+
+/** Rooms that got the same alarm in the same minute share one entry, and one press. */
+function groupsOf(alarms: ListedAlarm[]): Group[] {
+  const minuteOf = (time: Date | null): string => String(time).slice(0, 'yyyy-mm-ddThh:mm'.length);
+  const groups = new Map<string, Group>();
+  for (const alarm of alarms) {
+    const key = JSON.stringify([
+      alarm.message,
+      minuteOf(alarm.raised),
+      minuteOf(alarm.cleared),
+      alarm.acknowledgedBy,
+    ]);
+    groups.set(key, [...(groups.get(key) ?? []), alarm] as Group);
+  }
+  return [...groups.values()];
+}
+
 export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
   const { answer, refresh } = usePoll<AlarmsAnswer>(pathOf('alarms'), POLL_MS);
   const [by, setBy] = useState('');
   const [fault, setFault] = useState('');
+  const [isBusy, setIsBusy] = useState(false);
   if (!answer) return <p class="muted">Loading…</p>;
   const { current, history, leftOut, labels, channels } = answer;
   const mayAct = site.right !== 'view';
   const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
-  const acknowledge = (id: string): void => {
+  const acknowledge = async (group: Group): Promise<void> => {
     setFault('');
-    ask(pathOf('acknowledge'), { id, by: by.trim() || undefined })
-      .catch(({ message }: Failure) => setFault(message))
-      .finally(refresh);
+    setIsBusy(true);
+    try {
+      for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || undefined });
+    } catch (failure) {
+      setFault((failure as Failure).message);
+    }
+    setIsBusy(false);
+    refresh();
   };
-  const entry = (alarm: ListedAlarm, hasButton: boolean): VNode => (
-    <div class="title" key={`${alarm.id}/${alarm.raised}`}>
-      <div>
-        <p class={alarm.cleared ? undefined : 'fault'}>
-          <a href={linkTo('room', alarm.room)}>{labels[alarm.room] ?? alarm.room}</a>: {alarm.message}
-        </p>
-        <p class="muted">
-          Raised {time(alarm.raised)} · {alarm.cleared ? `cleared ${time(alarm.cleared)}` : 'still on'}
-          {alarm.acknowledged && ` · acknowledged by ${alarm.acknowledgedBy}, ${time(alarm.acknowledged)}`}
-        </p>
+  const entry = (group: Group, mayAcknowledge: boolean): VNode => {
+    const [{ id, message, raised, cleared, acknowledged, acknowledgedBy }] = group;
+    return (
+      <div class="title" key={`${id}/${raised}`}>
+        <div>
+          <p class={cleared ? undefined : 'fault'}>
+            {group.map(({ room }, index) => [
+              index > 0 && ', ',
+              <a key={room} href={linkTo('room', room)}>
+                {labels[room] ?? room}
+              </a>,
+            ])}
+            : {message}
+          </p>
+          <p class="muted">
+            Raised {time(raised)} · {cleared ? `cleared ${time(cleared)}` : 'still on'}
+            {acknowledged && ` · acknowledged by ${acknowledgedBy}, ${time(acknowledged)}`}
+          </p>
+        </div>
+        {mayAcknowledge && !acknowledged && (
+          <button type="button" disabled={isBusy} onClick={() => void acknowledge(group)}>
+            Acknowledge
+          </button>
+        )}
       </div>
-      {hasButton && (
-        <button type="button" onClick={() => acknowledge(alarm.id)}>
-          Acknowledge
-        </button>
-      )}
-    </div>
-  );
+    );
+  };
 
   return (
     <>
@@ -68,14 +101,14 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
         <p class="fault" role="alert">
           {fault}
         </p>
-        {current.map((alarm) => entry(alarm, mayAct && !alarm.acknowledged))}
+        {groupsOf(current).map((group) => entry(group, mayAct))}
         {!mayAct && <SignIn label="Control password, to acknowledge or test" onDone={onSignIn} />}
       </section>
       <AlertTest channels={channels} mayAct={mayAct} />
       <section class="card">
         <h2>History</h2>
         {history.length === 0 && <p>No alarm has cleared yet.</p>}
-        {history.map((alarm) => entry(alarm, false))}
+        {groupsOf(history).map((group) => entry(group, false))}
         {leftOut > 0 && <p class="muted">{leftOut} more are listed by “casement alarms --history”.</p>}
       </section>
     </>
