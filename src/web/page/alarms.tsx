@@ -121,7 +121,7 @@ function AlertTest({ channels, mayAct }: { channels: string[]; mayAct: boolean }
   const send = (): void => {
     setIsSending(true);
     setResults([]);
-    ask<{ channels: TestResult[] }>(pathOf('test-alerts'), {}, TEST_TIMEOUT_MS)
+    void ask<{ channels: TestResult[] }>(pathOf('test-alerts'), {}, TEST_TIMEOUT_MS)
       .then(
         (answer) =>
           answer.channels.map(({ name, error }) => ({
