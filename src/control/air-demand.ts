@@ -1,9 +1,10 @@
 import { clamp, roundTo } from '../common/numbers.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { Conditions, RoomSettings } from './conditions.ts';
-import { OUTDOOR_PPM, weatherDrive, windowPerHour } from './learning/airflow.ts';
+import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
 import { habitAt } from './learning/habits.ts';
 import type { Knowledge } from './learning/knowledge.ts';
+import type { Observation } from './learning/observer.ts';
 
 /** A room that has not seen its people is taken for a full classroom if it has a timetable, and else for a home. */
 const CLASS_PPM_PER_HOUR = 2000;
@@ -42,17 +43,16 @@ export function airPerHourFor({ airflow }: Knowledge, sourcePpmPerHour: number, 
 }
 
 /** The opening that gives so many air changes an hour in the present weather, rounded up to a twentieth. */
-export function openingFor(conditions: Conditions, knowledge: Knowledge, airPerHour: number): number {
-  const share = airPerHour / airPerHourAt(conditions, knowledge, 1);
-  return roundTo(clamp(Math.ceil(20 * share ** (1 / knowledge.airflow.exponent)) / 20, 0, 1), 20);
+export function openingFor(observation: Observation, airPerHour: number): number {
+  const share = airPerHour / airPerHourAt(observation, 1);
+  return roundTo(clamp(Math.ceil(20 * share ** (1 / observation.knowledge.airflow.exponent)) / 20, 0, 1), 20);
 }
 
 export function airPerHourAt(
-  { temperatureC, outdoor }: Conditions,
-  { airflow }: Knowledge,
+  { knowledge, drive }: Observation,
   opening: number,
 ): number {
-  return windowPerHour(airflow, opening, weatherDrive(temperatureC, outdoor.temperature, outdoor.wind));
+  return windowPerHour(knowledge.airflow, opening, drive);
 }
 
 /** Whether a window that is open for `share` of each period is open at `elapsedMs`. */

@@ -1,6 +1,8 @@
 import type { AiringCause } from '../language/codes.ts';
 import { advisedOpening, shouldOpen } from './advice.ts';
-import { type AiringInputs, causeOf } from './airing-inputs.ts';
+import { causeOf } from './airing-cause.ts';
+import type { AiringInputs } from './airing-inputs.ts';
+import { steppedSpeed } from './planning/fan-speed.ts';
 import { openingWithin } from './authority.ts';
 import { airBlind, type BlindAiring } from './blind-airing.ts';
 import { changedTo } from './conditions.ts';
@@ -8,6 +10,9 @@ import { airInFrost, airInRain, type MinimumAir } from './minimum-air.ts';
 import { co2LimitPpm } from './needs.ts';
 import { limitOpening, type OpeningLimit } from './opening-limits.ts';
 import { airByPlan, type PlannedAiring } from './planned-airing.ts';
+
+/** In rain a window stays shut while CO2 is the first of these under its limit, and shuts again at the second. */
+const RAIN_FRESH_UNDER_LIMIT_PPM = [250, 400] as const;
 
 /** The window and fan as last decided, with the state of the strategy that decided them. */
 export interface Airing extends PlannedAiring {
@@ -31,7 +36,7 @@ export function initialAiring(opening: number): Airing {
 /** What a plain rule asks for, where there is nothing to plan with or for. */
 interface AiringRequest {
   opening: number;
-  runsFan: boolean;
+  fan: number;
   cause: AiringCause;
   blind?: BlindAiring;
   minimum?: MinimumAir;
@@ -41,7 +46,7 @@ interface AiringRequest {
 export function air(inputs: AiringInputs, before: Airing): Airing {
   const { conditions, needs, limits } = inputs;
   if (conditions.use.minutesUntil > 0 && !needs.hasVisitors)
-    return grant(whileUnused(inputs), inputs, before);
+    return grant(whileUnused(inputs, before), inputs, before);
   // Frost has its own rule for a cold room.
   const limit = limits.minimumFor === 'frost' ? undefined : limitOpening(inputs, before.limit);
   const max = Math.max(limits.minOpening, Math.min(limits.maxOpening, limit?.opening ?? 1));
@@ -69,51 +74,51 @@ function byPlan(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
 }
 
 function grant(
-  { opening, runsFan, cause, blind, minimum }: AiringRequest,
+  { opening, fan, cause, blind, minimum }: AiringRequest,
   { settings, limits }: AiringInputs,
   before: Airing,
 ): Airing {
-  const fan = runsFan && limits.mayRunFan ? 1 : 0;
-  const outputs = changedTo(before.outputs, openingWithin(settings, limits, opening), fan);
+  const outputs = changedTo(before.outputs, openingWithin(settings, limits, opening), limits.mayRunFan ? fan : 0);
   const isImposed = limits.minOpening > 0 || minimum !== undefined;
   return { outputs, cause, plan: undefined, isImposed, blind, minimum, limit: undefined };
 }
 
-function whileUnused({ settings, needs, limits }: AiringInputs): AiringRequest {
-  if (needs.coolsAtNight && !limits.minimumFor) {
-    const opening = settings.window?.nightCooling ?? 0;
-    return { opening, runsFan: false, cause: ['night-cooling'] };
-  }
-  return {
-    opening: 0,
-    runsFan: needs.isDamp && limits.minimumFor !== 'frost',
-    cause: ['unused'],
-  };
+function whileUnused({ settings, needs, limits }: AiringInputs, before: Airing): AiringRequest {
+  const { window, fan } = settings;
+  if (limits.minimumFor === 'frost') return { opening: 0, fan: 0, cause: ['unused'] };
+  const opening = needs.cooling.coolsAtNight && !limits.minimumFor ? (window?.nightCooling ?? 0) : 0;
+  const speed = fan ? steppedSpeed(fan, needs.cooling.fanSpeed, before.outputs.fan) : 0;
+  return { opening, fan: needs.isDamp ? 1 : speed, cause: [opening + speed > 0 ? 'night-cooling' : 'unused'] };
 }
 
 function withoutCo2(inputs: AiringInputs, before: Airing): AiringRequest {
   const { conditions, limits } = inputs;
   if (conditions.isStarting) {
     const opening = before.isImposed || limits.minimumFor ? 0 : before.outputs.opening;
-    return { opening, runsFan: false, cause: ['starting'] };
+    return { opening, fan: 0, cause: ['starting'] };
   }
-  return { runsFan: true, ...airBlind(inputs, before.outputs, before.blind) };
+  return { fan: 1, ...airBlind(inputs, before.outputs, before.blind) };
 }
 
 function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): AiringRequest {
   const minimum = airInFrost(inputs, co2Ppm, before.minimum);
   const { opening } = minimum;
   const cause: AiringCause = opening > 0 ? ['frost-air', co2Ppm] : ['frost'];
-  return { opening, runsFan: opening > 0, cause, minimum };
+  return { opening, fan: Number(opening > 0), cause, minimum };
 }
 
-/** The fan is planned as usual for as long as it keeps the window shut. */
+/** Where the rain on each wall is known, it has a price in the plan. Elsewhere the fan alone is planned, for as long as it keeps the window shut. */
 function inRain(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
+  const { settings, observation, needs, limits } = inputs;
+  if (observation.facades.wetMetresPerSecond !== undefined && !settings.window?.isManual) {
+    const needsAir = co2Ppm > co2LimitPpm(settings, needs) - RAIN_FRESH_UNDER_LIMIT_PPM[before.outputs.opening > 0 ? 1 : 0];
+    return byPlan(needsAir ? inputs : { ...inputs, limits: { ...limits, maxOpening: 0 } }, co2Ppm, before);
+  }
   const minimum = airInRain(inputs, co2Ppm, before.minimum);
   const { opening } = minimum;
   if (opening === 0 && inputs.limits.mayRunFan)
     return byPlan({ ...inputs, limits: { ...inputs.limits, maxOpening: 0 } }, co2Ppm, before);
-  return grant({ opening, runsFan: true, cause: ['rain-air', co2Ppm], minimum }, inputs, before);
+  return grant({ opening, fan: 1, cause: ['rain-air', co2Ppm], minimum }, inputs, before);
 }
 
 function byHand(inputs: AiringInputs, co2Ppm: number, before: Airing): AiringRequest {
@@ -121,5 +126,6 @@ function byHand(inputs: AiringInputs, co2Ppm: number, before: Airing): AiringReq
   const limitPpm = co2LimitPpm(settings, needs);
   const opens = needs.isDamp || shouldOpen(settings, conditions, co2Ppm, limitPpm, advice);
   const opening = opens ? advisedOpening(conditions, co2Ppm, limitPpm, before.outputs.opening) : 0;
-  return { opening, runsFan: opens, cause: causeOf(inputs, co2Ppm, Math.min(opening, limits.maxOpening)) };
+  const fan = Number(opens && limits.mayRunFan);
+  return { opening, fan, cause: causeOf(inputs, co2Ppm, { opening: Math.min(opening, limits.maxOpening), fan }) };
 }

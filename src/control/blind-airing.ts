@@ -84,7 +84,7 @@ function estimateCo2(
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge);
   const airPerHour =
     knowledge.airflow.leakPerHour +
-    airPerHourAt(conditions, knowledge, present.opening) +
+    airPerHourAt(observation, present.opening) +
     fanPerHour(settings, present.fan);
   return OUTDOOR_PPM + excessAfter(beforePpm - OUTDOOR_PPM, source, airPerHour, gapMinutes / 60);
 }
@@ -108,12 +108,12 @@ function planPeriod(
     openShare: 1,
     maxOpening: limits.maxOpening,
   };
-  const steadyOpening = openingFor(conditions, knowledge, neededPerHour);
+  const steadyOpening = openingFor(observation, neededPerHour);
   if (neededPerHour === 0 || gapMinutes > MAX_DECISION_GAP_MINUTES)
     return { ...steady, opening: steadyOpening };
 
   const opening = reachable(settings, PULSE_OPENING);
-  const openShare = neededPerHour / airPerHourAt(conditions, knowledge, opening);
+  const openShare = neededPerHour / airPerHourAt(observation, opening);
   if (openShare <= MAX_PULSED_SHARE) return { ...steady, lengthMs: SPARSE_PERIOD_MS, opening, openShare };
   if (settings.window?.isTwoState) return { ...steady, opening, openShare: Math.min(1, openShare) };
   return { ...steady, opening: steadyOpening };

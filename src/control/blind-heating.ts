@@ -66,15 +66,16 @@ function loadAt(
   roomC: number,
   settings: RoomSettings,
   conditions: Conditions,
-  { knowledge, air }: Observation,
+  observation: Observation,
   { opening, fan }: AiringOutputs,
 ): number {
+  const { knowledge, air } = observation;
   const { outdoor } = conditions;
   // Without CO2, nothing shows that anyone has opened a manual window.
   const isUnvouched = settings.window?.isManual && !air;
   const manualShare = settings.hasTimetable ? TIMETABLED_MANUAL_SHARE : MANUAL_SHARE;
   const airPerHour =
-    airPerHourAt(conditions, knowledge, isUnvouched ? manualShare * opening : opening) +
+    airPerHourAt(observation, isUnvouched ? manualShare * opening : opening) +
     unwarmedFanPerHour(settings, fan);
   const sourcePpmPerHour = air?.source.ppmPerHour ?? unseenSource(settings, conditions, knowledge);
   return heatLoad(roomC - (outdoor.temperature ?? UNMEASURED_OUTDOOR_C), airPerHour, sourcePpmPerHour);

@@ -32,8 +32,12 @@ export interface WindowSettings {
 export interface FanSettings {
   airPerHour: number;
   heatRecovery: number;
-  /** The shares of full speed at which it can run, 0 among them. */
-  speeds: readonly number[];
+  /** The same with the bypass shut, whatever it does now. */
+  ratedRecovery: number;
+  /** The lowest share of full speed at which it can run. It is 1 for a fan on a relay. */
+  minSpeed: number;
+  /** Its speeds are whole multiples of one over this. */
+  steps: number;
   hasBypass: boolean;
 }
 
@@ -54,6 +58,8 @@ export interface RoomSettings {
   /** The room's own fan and its share of an air unit, as one. A unit that cannot run is left out. */
   fan: FanSettings | undefined;
   shade: ShadeSettings | undefined;
+  /** The walls through which sun comes in. There is at least one. */
+  walls: readonly { facingDegrees: number | undefined; isShaded: boolean }[];
   hasHeating: boolean;
   /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
@@ -164,6 +170,8 @@ export interface HeatingLevel {
 /** The smallest full scale of a common sensor is 2000 ppm, and corrections shift that a little. */
 export const MIN_FULL_SCALE_PPM = 1900;
 
+const BYPASSED_RECOVERY_SHARE = 0.1;
+
 /** Whether the reading means "at least this". */
 export function isCo2AtFullScale({ co2Ppm = 0, isCo2Flat }: Conditions): boolean {
   return isCo2Flat && co2Ppm >= MIN_FULL_SCALE_PPM;
@@ -201,6 +209,11 @@ export function unwarmedFanPerHour(settings: RoomSettings, speed: number): numbe
 /** The relative humidity that air would have at `celsius`. Near room temperature, it holds about 6.5 % more water for each kelvin. */
 export function humidityAt(celsius: number, humidityPercent: number, fromC: number): number {
   return humidityPercent * 1.065 ** (fromC - celsius);
+}
+
+/** The share of its air's heat that the fan recovers just now. An open bypass leaks a little past the exchanger. */
+export function recoveryOf({ fan }: RoomSettings, { airUnit }: Conditions): number {
+  return (fan?.heatRecovery ?? 0) * (airUnit?.isBypassed ? BYPASSED_RECOVERY_SHARE : 1);
 }
 
 export function percentOf(share: number): number {

@@ -21,8 +21,16 @@ export const MOVE_KWH = 0.41;
 export const MOVE_KWH_PER_CO2_M3_PER_HOUR = 2.4;
 /** The extra price of moving now, since waiting may show that no move is needed. @range 0 0.3 */
 export const FIRST_MOVE_SURCHARGE_SHARE = 0.061;
-/** The price of draught and noise, which also shuts a window that is not needed. @range 0.01 0.3 */
-export const DRAUGHT_KWH_PER_HOUR = 0.059;
+/** The price of noise, which also shuts a window that is not needed. @range 0.01 0.3 */
+export const NOISE_KWH_PER_HOUR = 0.059;
+/** The price of rain that comes in. @range 2 60 */
+export const WATER_KWH_PER_LITRE = 20;
+/** People feel a draught when the window takes more heat than this from each m² of floor. @range 25 100 */
+export const DRAUGHT_WATTS_PER_M2 = 55;
+/** The uncertainty of that. @range 5 40 */
+export const DRAUGHT_UNCERTAINTY_WATTS_PER_M2 = 15;
+/** The price of the heat that a draught takes beyond that. @range 0 20 */
+export const DRAUGHT_KWH_PER_KWH = 3;
 /** A cost this far ahead counts half. @range 60 720 */
 export const HALF_WEIGHT_MINUTES = 340;
 /** Heat starts to lose its value when the walls are this far up the comfort band. @range 0 0.6 */
@@ -67,6 +75,27 @@ export const MIN_SPARED_K_HOURS_PER_KWH = 0.03;
 export const OFF_BINDS_MINUTES = 3.8;
 /** Staying off binds this long past the next plan. @range 0 5 */
 export const STAYING_OFF_BINDS_MINUTES = 0.69;
+/** This share of the expected sun is counted on. @range 0 1 */
+export const COUNTED_SUN_SHARE = 0.6;
+
+// Fans, shades and cooling ahead.
+
+/** A fan holds CO2 this far under the limit. @range 20 200 */
+export const FAN_MARGIN_PPM = 70;
+/** A fan lets CO2 rise to that level with this time constant, since running early costs less than running fast. @range 0.15 1.5 */
+export const FAN_APPROACH_HOURS = 0.5;
+/** The price of overheating, as it is foreseen hours ahead. @range 2 40 */
+export const HOT_DAY_KWH_PER_K_HOUR = 8;
+/** The uncertainty of the temperature that far ahead. @range 0.5 4 */
+export const HOT_DAY_UNCERTAINTY_K = 1.5;
+/** While a room is in use, tomorrow counts for this share. @range 0 1 */
+export const TOMORROW_SHARE = 0.5;
+/** Night air must earn the price of this many moves. @range 0.5 6 */
+export const NIGHT_MOVE_FACTOR = 2;
+/** The price of a shade that is down on people. @range 0.2 6 */
+export const SHADE_KWH_PER_HOUR = 1.5;
+/** The price of a shade's move. @range 0.1 4 */
+export const SHADE_MOVE_KWH = 1;
 
 // The forecast.
 

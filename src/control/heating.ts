@@ -83,7 +83,7 @@ export function heat(
       clamp(now.airC, temperatureC, temperatureC + MAX_UNSEEN_RISE_K) <
         (isInUse ? comfort.heatToC : comfort.setbackC) - PLAINLY_COLD_K ||
       (Math.max(now.airC, temperatureC - MAX_UNSEEN_FALL_K) < warmestC &&
-        planHeating(settings, observation, new Forecast(observation, conditions, use), {
+        planHeating(settings, observation, new Forecast(settings, observation, conditions, use), {
           heat: now,
           airing,
           maxOpening,

@@ -3,7 +3,7 @@ import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
 import { type Airing, air, initialAiring } from './airing.ts';
 import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
 import { followHeatDemand, heatBlind } from './blind-heating.ts';
-import type { Conditions, Mode, RoomSettings } from './conditions.ts';
+import { type Conditions, changedTo, type Mode, type RoomSettings, recoveryOf } from './conditions.ts';
 import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
 import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
 import { followHeatLoss, type HeatLoss } from './heat-loss.ts';
@@ -15,6 +15,8 @@ import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
 import { describeHeating, reasonFor } from './reason.ts';
 import { type Shading, shade } from './shading.ts';
 import { VISIT } from './visitors.ts';
+
+const EVERY_PANE_OVER_LIMIT_PPM = 200;
 
 /** What the law carries from one decision to the next. It holds no mode. */
 export interface Memory {
@@ -73,8 +75,9 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
  * service lock, wind, security, rain and frost, occupant, air, comfort, energy.
  */
-export function decide(settings: RoomSettings, conditions: Conditions, before: Memory): Decision {
-  const { observation, diagnosis } = learn(settings, conditions, before);
+export function decide(rated: RoomSettings, conditions: Conditions, before: Memory): Decision {
+  const settings = asDelivered(rated, conditions, before.observation.knowledge);
+  const { observation, diagnosis } = learn(rated, settings, conditions, before);
   const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
   const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
@@ -90,16 +93,14 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   );
   const arbitration = arbitrate(settings, conditions, frost, unknownWeatherLimit?.opening);
   const { limits, isLocked } = arbitration;
-  const aired = air(
-    { settings, conditions, observation, needs, advice: before.advice, limits },
-    before.airing,
-  );
+  const inputs = { settings, conditions, observation, needs, advice: before.advice, limits };
+  const aired = air(inputs, before.airing);
   const isBoosted = conditions.isBoosted === true && limits.mayRunFan && !frost;
   const airing = isBoosted ? { ...aired, outputs: { ...aired.outputs, fan: 1 } } : aired;
   const { opening, fan } = airing.outputs;
 
   const isManual = settings.window?.isManual === true;
-  const motorised = isManual ? { opening: 0, fan } : airing.outputs;
+  const motorised = { opening: isManual ? 0 : opening, fan: Math.max(fan, conditions.airUnit?.othersSpeed ?? 0) };
   const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
   const planned = settings.hasHeating
     ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.maxOpening, before.heating)
@@ -118,7 +119,7 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
-  const shading = shade(settings, conditions, before.shading);
+  const shading = shade(inputs, before.shading);
   const by = arbitration.by?.isSoft && opening < limits.maxOpening ? undefined : arbitration.by;
   const reason = reasonFor(
     settings,
@@ -131,7 +132,9 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
-    bypass: false,
+    paneShares: observation.facades.paneShares,
+    bypass: needs.cooling.wantsBypass,
+    needsRecovery: needs.cooling.needsRecovery,
     shade: shading?.position,
     heating: heating?.level ?? 0,
     mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
@@ -170,11 +173,12 @@ export function withHeating(
 
 /** Learns from the time since the last decision, unless what the outputs did then is uncertain. */
 function learn(
+  rated: RoomSettings,
   settings: RoomSettings,
   conditions: Conditions,
   before: Memory,
 ): Pick<Memory, 'observation' | 'diagnosis'> {
-  const { outputs } = before.airing;
+  const outputs = changedTo(before.airing.outputs, before.airing.outputs.opening, conditions.airUnit?.speed ?? before.airing.outputs.fan);
   const isManual = settings.window?.isManual === true;
   const mayBeOpen =
     before.wasLocked ||
@@ -184,11 +188,13 @@ function learn(
   const acting = {
     opening: isManual ? 0 : outputs.opening,
     fan: outputs.fan,
+    shade: before.shading?.position ?? before.observation.shade,
+    needsEveryPane: needsEveryPane(settings, conditions, before),
     // A room that airing chills may have a sensor that reads high.
     teachesAir: isAsCommanded && !conditions.isCo2Flat && before.airing.limit?.cause !== 'chilled',
     teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
   };
-  const observation = observe(settings, conditions, acting, before.observation);
+  const observation = observe(rated, conditions, acting, before.observation);
   if (isHeatingSound(settings, conditions, before.diagnosis) && !before.heatLoss?.isExcessive)
     observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, outputs);
   const diagnosis = diagnose(
@@ -200,6 +206,19 @@ function learn(
   );
   observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);
   return { observation, diagnosis };
+}
+
+/** The fan as it really is: with the flow that the room has learned, and no recovery while it is bypassed. */
+function asDelivered(rated: RoomSettings, conditions: Conditions, { airflow }: Knowledge): RoomSettings {
+  const { fan } = rated;
+  if (!fan) return rated;
+  return { ...rated, fan: { ...fan, airPerHour: fan.airPerHour * airflow.fanShare.mean, heatRecovery: recoveryOf(rated, conditions) } };
+}
+
+/** Once the sheltered windows are not enough, the wet ones share the airing until the air is fresh again. */
+function needsEveryPane({ comfort, window }: RoomSettings, { co2Ppm = 0 }: Conditions, { airing, observation }: Memory): boolean {
+  if (observation.facades.paneShares) return airing.outputs.opening === window?.maxOpening && co2Ppm > comfort.co2Ppm + EVERY_PANE_OVER_LIMIT_PPM;
+  return observation.facades.isEveryPaneNeeded && airing.outputs.opening > 0;
 }
 
 function isHeatingSound(

@@ -141,8 +141,9 @@ function presentPpm({ observation }: AiringInputs, readingPpm: number): number {
 }
 
 function openingToHold(
-  { conditions, observation: { knowledge, air } }: AiringInputs,
+  { observation }: AiringInputs,
   targetPpm: number,
 ): number {
-  return openingFor(conditions, knowledge, airPerHourFor(knowledge, air?.source.ppmPerHour ?? 0, targetPpm));
+  const { knowledge, air } = observation;
+  return openingFor(observation, airPerHourFor(knowledge, air?.source.ppmPerHour ?? 0, targetPpm));
 }

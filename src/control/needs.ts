@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, humidityAt, midComfortC, type RoomSettings } from './conditions.ts';
+import { type Conditions, humidityAt, type RoomSettings } from './conditions.ts';
+import { type Cooling, followCooling, NO_COOLING } from './cooling.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
@@ -15,14 +16,12 @@ const DEFAULT_OUTDOOR_PERCENT = 85;
 const CLEAN_AGAIN_SHARE = 0.8;
 const BAD_AIR_ALLOWANCE_PPM = 500;
 
-const NIGHT_COOLING_WITHIN_MINUTES = 16 * 60;
-
 /** Reasons to air, or not to, besides the timetable and the CO2 limit. Each has some hysteresis. */
 export interface Needs {
   hasVisitors: boolean;
   isDamp: boolean;
   isOutdoorAirBad: boolean;
-  coolsAtNight: boolean;
+  cooling: Cooling;
   isPlainlyFresh: boolean;
   freshSinceMs: number | undefined;
   visit: Visit | undefined;
@@ -33,7 +32,7 @@ export const NO_NEEDS: Needs = {
   hasVisitors: false,
   isDamp: false,
   isOutdoorAirBad: false,
-  coolsAtNight: false,
+  cooling: NO_COOLING,
   isPlainlyFresh: false,
   freshSinceMs: undefined,
   visit: undefined,
@@ -56,7 +55,7 @@ export function findNeeds(
     hasVisitors: visit?.stage === 'here',
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
-    coolsAtNight: !isOutdoorAirBad && coolsAtNight(settings, conditions, observation, before.coolsAtNight),
+    cooling: followCooling(settings, conditions, observation, !isOutdoorAirBad, before.cooling),
     isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
     freshSinceMs,
     visit,
@@ -94,22 +93,4 @@ function isDamp(
     outdoor.temperature,
   );
   return warmedPercent < humidityPercent - (wasDamp ? 0 : DRY_AGAIN_PERCENT);
-}
-
-/** The walls are warm, the night is cooler, and the room will be used tomorrow. */
-function coolsAtNight(
-  { window, comfort }: RoomSettings,
-  { use, temperatureC, outdoor }: Conditions,
-  { warmth }: Observation,
-  wasCooling: boolean,
-): boolean {
-  if (!window?.nightCooling || use.minutesUntil === 0 || use.minutesUntil > NIGHT_COOLING_WITHIN_MINUTES)
-    return false;
-  if (!warmth || temperatureC === undefined || outdoor.temperature === undefined) return false;
-  const slackK = wasCooling ? 0 : 1.5;
-  return (
-    warmth.heat.heavyMassC > midComfortC(comfort) - 1 + slackK &&
-    temperatureC > comfort.heatToC + 0.5 + 2 * slackK &&
-    outdoor.temperature < temperatureC - 0.5 - slackK
-  );
 }

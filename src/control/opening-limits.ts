@@ -105,7 +105,7 @@ function chilledOpening({ settings, conditions, observation }: AiringInputs, sha
   const source = Math.min(air?.source.ppmPerHour ?? expected, MAX_CROWD_FACTOR * expected);
   const neededPerHour = airPerHourFor(knowledge, source, share < 0 ? COLD_TARGET_PPM : CHILLED_TARGET_PPM);
   if (!settings.window?.isTwoState)
-    return Math.max(openingFor(conditions, knowledge, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));
-  const openShare = Math.max(share, neededPerHour / airPerHourAt(conditions, knowledge, 1));
+    return Math.max(openingFor(observation, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));
+  const openShare = Math.max(share, neededPerHour / airPerHourAt(observation, 1));
   return Number(isPulseOn(conditions.nowMs, PULSE_PERIOD_MS, openShare));
 }

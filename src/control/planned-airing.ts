@@ -1,6 +1,10 @@
 import type { AiringCause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
-import { type AiringInputs, causeOf } from './airing-inputs.ts';
+import { causeOf } from './airing-cause.ts';
+import type { AiringInputs } from './airing-inputs.ts';
+import { OUTDOOR_PPM } from './learning/airflow.ts';
+import { waterPrice } from './planning/airing-prices.ts';
+import { fanTargetPpm, holdingSpeed, steppedSpeed } from './planning/fan-speed.ts';
 import { openingWithin } from './authority.ts';
 import { type AiringOutputs, type Conditions, changedTo } from './conditions.ts';
 import * as fitted from './fitted.ts';
@@ -23,6 +27,7 @@ interface Constraints {
   minOpening: number;
   maxOpening: number;
   limitPpm: number;
+  isRaining: boolean;
 }
 
 export interface Plan {
@@ -48,34 +53,47 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
   const dries = needs.isDamp && !needs.isOutdoorAirBad;
   const min = openingWithin(settings, limits, dries && !limits.mayRunFan ? DRYING_OPENING : 0);
   const max = needs.isPlainlyFresh ? min : limits.maxOpening;
-  const constraints = { minOpening: min, maxOpening: max, limitPpm: co2LimitPpm(settings, needs) };
+  const constraints = { minOpening: min, maxOpening: max, limitPpm: co2LimitPpm(settings, needs), isRaining: conditions.hazards.rain };
   const isPlainlyStale = co2Ppm > constraints.limitPpm + PLAINLY_STALE_PPM && before.outputs.fan < 1;
   const minOpening = isPlainlyStale ? Math.max(min, openingWithin(settings, limits, AJAR)) : min;
 
   let { outputs, plan } = before;
+  const forecast = new Forecast(settings, observation, conditions, needs.hasVisitors ? VISIT : conditions.use);
   const isOutOfBounds = outputs.opening < minOpening || outputs.opening > max;
   const hasNewConstraints = !plan || !areSame(plan.constraints, constraints);
   if (!plan || hasNewConstraints || isOutOfBounds || isOutdated(plan, co2Ppm, conditions)) {
-    const { nowMs, use, isQuiet } = conditions;
-    const forecast = new Forecast(observation, conditions, needs.hasVisitors ? VISIT : use);
+    const { nowMs, isQuiet, airUnit } = conditions;
     outputs = planAiring(settings, observation, forecast, {
       present: outputs,
       minOpening,
       maxOpening: max,
       mayRunFan: limits.mayRunFan,
+      minFanSpeed: Math.max(needs.cooling.fanSpeed, airUnit?.othersSpeed ?? 0),
+      waterKwhPerHour: constraints.isRaining ? waterPrice(settings, observation) : 0,
       co2LimitPpm: constraints.limitPpm,
       isMoveFree: (before.isImposed && hasNewConstraints) || isOutOfBounds,
       isQuiet,
-      mayCool: !needs.isOutdoorAirBad,
+      mayCool: !needs.isOutdoorAirBad && limits.minimumFor === undefined,
     });
     const hasMoved = outputs.opening !== before.outputs.opening;
     const movedAtMs = hasMoved ? nowMs : (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY);
     plan = { atMs: nowMs, co2Ppm, movedAtMs, constraints };
   }
-  const fan = limits.mayRunFan ? Math.max(Number(dries), outputs.fan) : 0;
+  const fan = limits.mayRunFan ? Math.max(Number(dries), fanSpeedFor(inputs, forecast, outputs, before.outputs.fan)) : 0;
   outputs = changedTo(outputs, outputs.opening, fan);
-  const cause = causeOf(inputs, co2Ppm, outputs.opening, outputs.opening === before.outputs.opening);
+  const cause = causeOf(inputs, co2Ppm, outputs, outputs.opening === before.outputs.opening);
   return { outputs, cause, plan, isImposed: min > 0 };
+}
+
+/** A fan on a relay does as it was planned. Any other follows the need from reading to reading. */
+function fanSpeedFor({ settings, conditions, observation, needs }: AiringInputs, forecast: Forecast, planned: AiringOutputs, present: number): number {
+  const { fan } = settings;
+  if (!fan) return 0;
+  if (fan.steps === 1) return Math.max(planned.fan, needs.cooling.fanSpeed);
+  const targetPpm = fanTargetPpm(co2LimitPpm(settings, needs) - OUTDOOR_PPM, conditions.isQuiet);
+  const otherPerHour = observation.knowledge.airflow.leakPerHour + forecast.fullyOpenPerHour * forecast.airflowShare(planned.opening);
+  const holding = holdingSpeed(fan, forecast.excessPpm, targetPpm, forecast.sourcePpmPerHour(0), otherPerHour);
+  return steppedSpeed(fan, Math.max(holding, needs.cooling.fanSpeed), present);
 }
 
 function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions): boolean {
@@ -84,5 +102,5 @@ function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions):
 }
 
 function areSame(a: Constraints, b: Constraints): boolean {
-  return a.minOpening === b.minOpening && a.maxOpening === b.maxOpening && a.limitPpm === b.limitPpm;
+  return a.minOpening === b.minOpening && a.maxOpening === b.maxOpening && a.limitPpm === b.limitPpm && a.isRaining === b.isRaining;
 }

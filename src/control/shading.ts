@@ -1,22 +1,39 @@
 import type { ShadeClause } from '../language/codes.ts';
-import { type Conditions, isHeldByWind, percentOf, type RoomSettings } from './conditions.ts';
+import { clamp } from '../common/numbers.ts';
+import { MINUTE_MS } from '../time/clock.ts';
+import type { AiringInputs } from './airing-inputs.ts';
+import { isHeldByWind, percentOf } from './conditions.ts';
+import * as fitted from './fitted.ts';
+import { solarApertureM2 } from './learning/thermal-model.ts';
+import { occupancyOf } from './planning/airing-prices.ts';
+import { Forecast } from './planning/forecast.ts';
+import { VISIT } from './visitors.ts';
 
-/** A shade comes down at the first of each pair, and stays down until the second. */
-const STRONG_SUN_W_PER_M2 = [350, 150] as const;
-const WARM_UNDER_LIMIT_K = [2, 3.5] as const;
+const PLAN_EVERY_MS = 5 * MINUTE_MS;
+const STEP_MINUTES = 20;
+const HORIZON_MINUTES = 4 * 60;
+/** A shade is never lowered against less sun than this. */
+const MIN_SUN_WATTS_PER_M2 = 60;
+/** Someone may come into a room in use at any time, and should find daylight. */
+const MIN_OCCUPANCY = 0.2;
+const QUIET_MOVE_FACTOR = 4;
+
+type ShadingInputs = Pick<AiringInputs, 'settings' | 'conditions' | 'observation' | 'needs'>;
 
 export interface Shading {
   /** It runs from 0, up, to 1, down. `undefined` means that the shade must not be driven at all. */
   position: number | undefined;
   reason: ShadeClause;
+  /** It is absent while a higher authority rules. */
+  plannedAtMs?: number;
 }
 
 /** Authority, highest first: fire input, service lock, a stop, wind, occupant, comfort. */
 export function shade(
-  settings: RoomSettings,
-  conditions: Conditions,
+  inputs: ShadingInputs,
   before: Shading | undefined,
 ): Shading | undefined {
+  const { settings, conditions } = inputs;
   if (!settings.shade) return undefined;
   const { hazards, isLocked, isStopping, overrideShade } = conditions;
   if (hazards.fire || isLocked) return { position: undefined, reason: ['still'] };
@@ -25,14 +42,31 @@ export function shade(
   if (hazards.weatherUnknown) return { position: 0, reason: ['unknown-weather'] };
   if (overrideShade !== undefined)
     return { position: overrideShade, reason: ['asked', percentOf(overrideShade)] };
-  return againstSun(settings, conditions, before);
+  return againstSun(inputs, before);
 }
 
-function againstSun({ comfort }: RoomSettings, conditions: Conditions, before: Shading | undefined): Shading {
-  const { temperatureC = Number.NEGATIVE_INFINITY } = conditions;
-  const { sun = 0 } = conditions.outdoor;
-  const step = before?.reason[0] === 'sun' ? 1 : 0;
-  const isNeeded =
-    sun > STRONG_SUN_W_PER_M2[step] && temperatureC > comfort.coolAboveC - WARM_UNDER_LIMIT_K[step];
-  return isNeeded ? { position: 1, reason: ['sun'] } : { position: 0, reason: ['up'] };
+/** Finds the cheapest way to be up and down over the hours ahead, and takes its first step. */
+function againstSun({ settings, conditions, observation, needs }: ShadingInputs, before: Shading | undefined): Shading {
+  const { nowMs, use, temperatureC, isQuiet } = conditions;
+  if (before?.plannedAtMs !== undefined && nowMs - before.plannedAtMs < PLAN_EVERY_MS) return before;
+  // With no thermometer, nothing says that the sun is unwelcome.
+  if (temperatureC === undefined) return { position: 0, reason: ['up'] };
+  const { knowledge } = observation;
+  const forecast = new Forecast(settings, observation, conditions, needs.hasVisitors ? VISIT : use);
+  const kwhPerWattPerM2 = (-needs.cooling.heatValue * solarApertureM2(knowledge.fit.warmth, settings.volumeM3)) / 1000;
+  const gainAt = (minutes: number): number => kwhPerWattPerM2 * (forecast.outlook.sunOnGlass(minutes, 0) - forecast.outlook.sunOnGlass(minutes, 1));
+  const perMove = fitted.SHADE_MOVE_KWH * (isQuiet ? QUIET_MOVE_FACTOR : 1);
+
+  // This is what being down costs beyond being up, from each step on. A move caps it either way.
+  let extraKwh = 0;
+  for (let minutes = HORIZON_MINUTES; minutes >= 0; minutes -= STEP_MINUTES) {
+    const midMinutes = minutes + STEP_MINUTES / 2;
+    const occupancy = forecast.isInUse(midMinutes) ? Math.max(MIN_OCCUPANCY, occupancyOf(forecast.sourcePpmPerHour(midMinutes), knowledge.habits)) : 0;
+    extraKwh = clamp(extraKwh, -perMove, perMove) + ((occupancy * fitted.SHADE_KWH_PER_HOUR - gainAt(midMinutes)) * STEP_MINUTES) / 60;
+  }
+  const isSunUnwelcome = gainAt(0) > 0 && forecast.outlook.sunOnGlass(0, 0) > MIN_SUN_WATTS_PER_M2;
+  const isDown = before?.position === 1 && before.plannedAtMs !== undefined ? extraKwh <= perMove : extraKwh < -perMove && isSunUnwelcome;
+  if (!isDown) return { position: 0, reason: ['up'], plannedAtMs: nowMs };
+  const cause = isSunUnwelcome ? 'sun' : forecast.isInUse(0) ? 'sun-ahead' : 'left-down';
+  return { position: 1, reason: [cause], plannedAtMs: nowMs };
 }

@@ -28,6 +28,17 @@ const causes = {
   ahead: (ppm: number, limitPpm: number) =>
     `CO2 is ${ppm} ppm, and airing now helps to keep it under ${limitPpm}`,
   air: (ppm: number, limitPpm: number) => `CO2 is ${ppm} ppm against a limit of ${limitPpm}`,
+  fresh: (ppm: number, limitPpm: number) => `CO2 is ${ppm} ppm and is not heading for its limit of ${limitPpm}`,
+  'in-hand': (ppm: number, limitPpm: number, minuteOfDay: number) =>
+    `CO2 is ${ppm} ppm and need not be aired yet, as it stays under ${limitPpm} until about ${timeText(minuteOfDay)}`,
+  rising: (ppm: number, limitPpm: number, minuteOfDay: number) =>
+    `CO2 is ${ppm} ppm and without air would pass ${limitPpm} by ${timeText(minuteOfDay)}`,
+  ending: (ppm: number, minutes: number) =>
+    `CO2 is ${ppm} ppm, but the room's use ends in ${minutes} minute${minutes === 1 ? '' : 's'}`,
+  draught: (ppm: number) => `CO2 is ${ppm} ppm, but more air would be a cold draught`,
+  'rain-driven': (ppm: number) => `CO2 is ${ppm} ppm and the wind drives rain at this wall`,
+  'rain-sheltered': (ppm: number) => `CO2 is ${ppm} ppm and this wall is sheltered from the rain`,
+  'cool-ahead': (celsius: number) => `The room is at ${celsius} °C and would be too warm later`,
   quiet: (ppm: number, limitPpm: number) => `CO2 is ${ppm} ppm against a limit of ${limitPpm} in quiet mode`,
 };
 
@@ -81,8 +92,14 @@ const shade = {
   asked: (percent: number) =>
     `someone asked for the shade ${percent === 0 ? 'up' : percent === 100 ? 'down' : `${percent} % down`}`,
   sun: () => 'the shade is down against the sun',
+  'sun-ahead': () => 'the shade stays down, as the sun will be back',
+  'left-down': () => 'the shade is left down while nobody is here',
   up: () => 'the shade is up',
 };
+
+function timeText(minuteOfDay: number): string {
+  return new Date(minuteOfDay * 60_000).toISOString().slice(11, 16);
+}
 
 /** The clauses of one reason, in words. */
 interface Clauses {

@@ -11,8 +11,12 @@ import { type RoomOptions, windowsOf } from '../config/site.ts';
 import type { FanSettings, PaneSettings, RoomSettings, WindowSettings } from '../control/conditions.ts';
 import type { Safety } from '../control/options.ts';
 
-const RELAY_SPEEDS = [0, 1];
-const VARIABLE_SPEEDS = [0, 0.25, 0.5, 0.75, 1];
+/** Any slower, and a fan moves next to no air. */
+const MIN_FAN_SPEED = 0.15;
+const MAX_FAN_STEPS = 20;
+const RELAY_SPEEDS = { minSpeed: 1, steps: 1 };
+/** A shade covers the windows that face within this angle of it. */
+const SAME_WALL_DEGREES = 45;
 
 type AnyWindow = NonNullable<RoomOptions['window']> | DrivenWindowOptions;
 
@@ -34,6 +38,7 @@ export function settingsOf(options: RoomOptions, safety: Safety, supply?: AirSup
       facingDegrees: shade.facing,
       windLimitMetresPerSecond: shade.windMetresPerSecond ?? safety.windMetresPerSecond,
     },
+    walls: wallsOf(panes, shade),
     hasHeating: heating !== undefined,
     isHeatAsked: false,
     draughtFactor: 1,
@@ -85,19 +90,31 @@ function asOneFan({ fan, volumeM3 }: RoomOptions, supply: AirSupply | undefined)
   if (!supply) {
     if (!fan) return undefined;
     const speeds = can(fan, 'level') ? speedsOf(fan) : RELAY_SPEEDS;
-    return { airPerHour: ownPerHour, heatRecovery: fan.heatRecovery, speeds, hasBypass: false };
+    return { airPerHour: ownPerHour, heatRecovery: fan.heatRecovery, ratedRecovery: fan.heatRecovery, ...speeds, hasBypass: false };
   }
   const { unit, share } = supply;
   const unitPerHour = (unit.airflowM3PerHour * share) / volumeM3;
   const airPerHour = ownPerHour + unitPerHour;
+  const heatRecovery = (ownPerHour * (fan?.heatRecovery ?? 0) + unitPerHour * unit.heatRecovery) / airPerHour;
   return {
     airPerHour,
-    heatRecovery: (ownPerHour * (fan?.heatRecovery ?? 0) + unitPerHour * unit.heatRecovery) / airPerHour,
-    speeds: takesSpeed(unit) ? speedsOf(unit) : RELAY_SPEEDS,
+    heatRecovery,
+    ratedRecovery: heatRecovery,
+    ...(takesSpeed(unit) ? speedsOf(unit) : RELAY_SPEEDS),
     hasBypass: unit.bypass !== undefined,
   };
 }
 
-function speedsOf(fan: OptionsFor<'fan' | 'airUnit'>): number[] {
-  return [...new Set(VARIABLE_SPEEDS.map((speed) => reachableSpeed(fan, speed)))];
+function speedsOf(fan: OptionsFor<'fan' | 'airUnit'>): typeof RELAY_SPEEDS {
+  const steps = 'fullValue' in fan ? Math.min(MAX_FAN_STEPS, fan.fullValue - fan.offValue) : MAX_FAN_STEPS;
+  return { minSpeed: reachableSpeed(fan, MIN_FAN_SPEED), steps };
+}
+
+/** A shade with no facing of its own covers every window. */
+function wallsOf(panes: PaneSettings[], shade: RoomOptions['shade']): RoomSettings['walls'] {
+  const isUnderShade = (degrees: number | undefined): boolean =>
+    shade?.facing === undefined || degrees === undefined || Math.abs(((degrees - shade.facing + 540) % 360) - 180) <= SAME_WALL_DEGREES;
+  const facings = panes.map(({ facingDegrees }) => facingDegrees ?? shade?.facing);
+  if (!facings.some(isUnderShade)) facings.push(shade?.facing);
+  return [...new Set(facings)].map((facingDegrees) => ({ facingDegrees, isShaded: shade !== undefined && isUnderShade(facingDegrees) }));
 }

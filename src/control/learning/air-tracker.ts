@@ -1,9 +1,9 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import type { Conditions } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
-import { type Airflow, type Balance, learnAirflow, learnLeak, OUTDOOR_PPM, weatherDrive } from './airflow.ts';
+import { type Airflow, type Balance, learnAirflow, learnFactors, learnLeak, OUTDOOR_PPM } from './airflow.ts';
 import { type Habits, learnHabit, slotOf } from './habits.ts';
-import { type LaggedAirflow, lagAirflow, NO_AIRFLOW } from './lagged-airflow.ts';
+import { type LaggedAirflow, lagAirflow, NO_AIRFLOW, type Ventilation } from './lagged-airflow.ts';
 import {
   type Co2Reading,
   initialMassBalance,
@@ -20,12 +20,6 @@ const MIN_SLOPE_MS = 10 * SECOND_MS;
 /** With less, the outdoor level and the sensor's offset would swamp what the airflow does. */
 const MIN_INFORMATIVE_PPM = 180;
 const OCCUPIED_PPM = 800;
-
-/** What has been moving the air since the last decision. */
-export interface Ventilation {
-  opening: number;
-  fanPerHour: number;
-}
 
 /** The running estimate of a room's CO2. It is rebuilt within minutes, so it is not saved. */
 export interface AirTrack {
@@ -51,6 +45,7 @@ export interface AirTracking {
 export function initialAirTrack(
   ppm: number,
   conditions: Conditions,
+  drive: number,
   { airflow, habits }: Omit<AirTracking, 'track'>,
 ): AirTrack {
   const reading = { ppm, atMs: conditions.co2AtMs };
@@ -61,7 +56,7 @@ export function initialAirTrack(
     : airflow.leakPerHour * Math.max(0, ppm - OUTDOOR_PPM);
   return {
     source: initialSource(ppm, ppmPerHour, habits.usualPpmPerHour),
-    drive: driveIn(conditions),
+    drive,
     lagged: NO_AIRFLOW,
     meanInnovationPpm: 12,
     reading,
@@ -84,26 +79,22 @@ export function copyOfTrack({
   return { source, drive, lagged, meanInnovationPpm, reading, massBalance, lastUpdate, slot };
 }
 
-function driveIn({ temperatureC, outdoor }: Conditions): number {
-  return weatherDrive(temperatureC, outdoor.temperature, outdoor.wind);
-}
-
 /** The prediction step: it carries the estimate forward by the model. */
 export function predictAir(
   { track, airflow, habits }: AirTracking,
-  conditions: Conditions,
-  { opening, fanPerHour }: Ventilation,
+  ventilation: Ventilation,
   hours: number,
 ): void {
   const { source, lagged: before } = track;
-  const drive = driveIn(conditions);
-  const lagged = lagAirflow(before, airflow, opening, drive, hours);
+  const { drive, windwardShare } = ventilation;
+  const lagged = lagAirflow(before, airflow, ventilation, hours);
+  const fanPerHour = (airflow.fanShare.mean * (before.ratedFanPerHour + lagged.ratedFanPerHour)) / 2;
   const airPerHour = airflow.leakPerHour + fanPerHour + (before.perHour + lagged.perHour) / 2;
   const stdDevPpmPerHour = lagged.stdDevPerHour * (source.co2Ppm - OUTDOOR_PPM);
   track.source = predictSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
   track.drive += (drive - track.drive) * approach(hours, fitted.DRIVE_SMOOTHING_HOURS);
   track.lagged = lagged;
-  if (lagged !== NO_AIRFLOW) track.massBalance = integrateAirflow(track.massBalance, before, lagged, hours);
+  if (lagged !== NO_AIRFLOW) track.massBalance = integrateAirflow(track.massBalance, before, lagged, windwardShare, hours);
 }
 
 /** The correction step: it takes in a new reading, and learns from it if `mayLearn`. */
@@ -111,7 +102,7 @@ export function correctAir(
   tracking: AirTracking,
   ppm: number,
   { nowMs, co2AtMs, use, minuteOfDay }: Conditions,
-  { opening, fanPerHour }: Ventilation,
+  { opening, ratedFanPerHour }: Ventilation,
   mayLearn: boolean,
 ): void {
   const { track, airflow, habits } = tracking;
@@ -128,10 +119,10 @@ export function correctAir(
       track.massBalance = updateMassBalance(
         track.massBalance,
         track.reading,
-        airflow.leakPerHour + fanPerHour,
+        airflow,
       );
       if (nowMs - track.lastUpdate.atMs >= UPDATE_EVERY_MS) {
-        if (mayLearn) tracking.airflow = updatedAirflow(tracking, !isInUse && fanPerHour === 0);
+        if (mayLearn) tracking.airflow = updatedAirflow(tracking, !isInUse && ratedFanPerHour === 0);
         track.lastUpdate = { balance: mayLearn ? track.massBalance.balance : undefined, atMs: nowMs };
       }
     }
@@ -147,8 +138,9 @@ function updatedAirflow({ track, airflow, habits }: AirTracking, isLeftAlone: bo
   const { balance, excessPpm } = track.massBalance;
   const { balance: before } = track.lastUpdate;
   if (!before || excessPpm < MIN_INFORMATIVE_PPM) return airflow;
+  const refined = learnFactors(airflow, before, balance, habits.usualPpmPerHour);
   if (isAiring(before) || isAiring(balance))
-    return learnAirflow(airflow, before, balance, habits.usualPpmPerHour);
+    return learnAirflow(refined, before, balance, habits.usualPpmPerHour);
   const fallPpmPerHour = airflow.leakPerHour * excessPpm - balance.gainPpmPerHour;
-  return isLeftAlone ? learnLeak(airflow, fallPpmPerHour, excessPpm) : airflow;
+  return isLeftAlone ? learnLeak(airflow, fallPpmPerHour, excessPpm) : refined;
 }

@@ -1,11 +1,12 @@
 import * as v from 'valibot';
 import { roundTo } from '../../common/numbers.ts';
 import type { RoomSettings } from '../conditions.ts';
-import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C } from './airflow.ts';
+import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C, weatherDrive } from './airflow.ts';
+import { NO_FACTORS } from './airflow-factors.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
-import { DEFAULT_FIT, type ThermalFit } from './thermal-filter.ts';
-import { equilibriumAt, heatingKilowatts, stepHeat } from './thermal-model.ts';
+import { DEFAULT_FIT, type ThermalFit, withSun } from './thermal-filter.ts';
+import { blankInputs, equilibriumAt, heatingKilowatts, solarApertureM2, stepHeat } from './thermal-model.ts';
 
 /** All that a room has learned. Its size is fixed, and every part starts from a value that is safe to act on. */
 export interface Knowledge {
@@ -35,9 +36,15 @@ function shapedLike(example: unknown): v.GenericSchema {
 
 const knowledgeSchema = shapedLike(NO_KNOWLEDGE);
 
-/** Reads saved knowledge, unless it is not whole. Earlier releases saved no heat demand. */
+/** Reads saved knowledge, unless it is not whole. A part that an earlier release did not save starts from its default. */
 export function knowledgeFrom(saved: unknown): Knowledge | undefined {
-  const result = v.safeParse(knowledgeSchema, { heatDemand: NO_HEAT_DEMAND, ...(saved as object) });
+  const { airflow, habits, fit, heatDemand = NO_HEAT_DEMAND } = (saved ?? {}) as Partial<Knowledge>;
+  const result = v.safeParse(knowledgeSchema, {
+    airflow: airflow && { ...NO_FACTORS, ...airflow },
+    habits,
+    fit: fit && withSun(fit),
+    heatDemand,
+  });
   return result.success ? (result.output as Knowledge) : undefined;
 }
 
@@ -45,7 +52,14 @@ export function knowledgeFrom(saved: unknown): Knowledge | undefined {
 export interface Learned {
   /** This is for the fully open window, at 12 K and 3.5 m/s. */
   windowAirChangesPerHour: number | null;
+  /** These are the same with the wind straight at the window, and straight from behind. They need its `facing`. */
+  windwardAirChangesPerHour: number | null;
+  leewardAirChangesPerHour: number | null;
   leakAirChangesPerHour: number;
+  /** This is what the fan, or the room's share of an air unit, really delivers at full speed. */
+  fanM3PerHour: number | null;
+  /** The sun on the wall, times this, is the heat that it brings. It needs a `facing`. */
+  solarApertureM2: number | null;
   /** This is the typical source with people in. */
   co2LitresPerHour: number;
   heatingKw: number | null;
@@ -54,10 +68,19 @@ export interface Learned {
 }
 
 export function summarise({ airflow, habits, fit }: Knowledge, settings: RoomSettings): Learned {
-  const { volumeM3, window, hasHeating } = settings;
+  const { volumeM3, window, fan, walls, hasHeating } = settings;
+  const hasFacing = walls.some(({ facingDegrees }) => facingDegrees !== undefined);
+  const inWind = (windward: number): number | null =>
+    window && !window.isManual && hasFacing
+      ? roundTo(airflow.openPerHour * weatherDrive(undefined, undefined, undefined, windward * airflow.windEffect.mean), 10)
+      : null;
   return {
     windowAirChangesPerHour: window && !window.isManual ? roundTo(airflow.openPerHour, 10) : null,
+    windwardAirChangesPerHour: inWind(1),
+    leewardAirChangesPerHour: inWind(-1),
     leakAirChangesPerHour: roundTo(airflow.leakPerHour, 100),
+    fanM3PerHour: fan ? Math.round(fan.airPerHour * airflow.fanShare.mean * volumeM3) : null,
+    solarApertureM2: hasFacing ? roundTo(solarApertureM2(fit.warmth, volumeM3), 10) : null,
     co2LitresPerHour: Math.round((habits.usualPpmPerHour * volumeM3) / 1000),
     heatingKw: hasHeating ? roundTo(heatingKilowatts(fit.warmth, volumeM3), 10) : null,
     warmUpMinutes: hasHeating ? warmUpMinutes(fit, settings) : null,
@@ -66,7 +89,7 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: RoomSet
 
 function warmUpMinutes({ warmth }: ThermalFit, { comfort }: RoomSettings): number | null {
   const heat = equilibriumAt(comfort.setbackC);
-  const inputs = { heat: 1, outdoorC: DEFAULT_OUTDOOR_C, airPerHour: 0, sourcePpmPerHour: 0 };
+  const inputs = { ...blankInputs(), heat: 1, outdoorC: DEFAULT_OUTDOOR_C };
   for (let minutes = 0; minutes <= 24 * 60; minutes += 5) {
     if (heat.airC >= comfort.heatToC) return minutes;
     stepHeat(warmth, heat, inputs, 5 / 60);

@@ -1,6 +1,6 @@
 import { HOUR_MS } from '../../time/clock.ts';
 import * as fitted from '../fitted.ts';
-import { type Balance, byExponent, NOTHING_BY_EXPONENT, OUTDOOR_PPM } from './airflow.ts';
+import { type Airflow, type Balance, byExponent, NOTHING_BY_EXPONENT, OUTDOOR_PPM } from './airflow.ts';
 import type { LaggedAirflow } from './lagged-airflow.ts';
 import { approach } from './thermal-model.ts';
 
@@ -19,45 +19,47 @@ export interface MassBalance {
   balance: Balance;
   /** The window's lagged shares, summed over the time since. */
   shareHours: readonly number[];
+  /** The air changes since, by the fan at its rated flow and by the window for each unit of `windEffect`. */
+  fanChanges: number;
+  windwardChanges: number;
 }
 
 export function initialMassBalance(reading: Co2Reading): MassBalance {
-  const balance = { gainPpmPerHour: 0, carriedPpmPerHour: NOTHING_BY_EXPONENT };
-  return { updatedAt: reading, excessPpm: 0, balance, shareHours: NOTHING_BY_EXPONENT };
+  const balance = { gainPpmPerHour: 0, carriedPpmPerHour: NOTHING_BY_EXPONENT, fannedPpmPerHour: 0, windwardPpmPerHour: 0 };
+  return { updatedAt: reading, excessPpm: 0, balance, shareHours: NOTHING_BY_EXPONENT, fanChanges: 0, windwardChanges: 0 };
 }
 
 export function integrateAirflow(
-  { updatedAt, excessPpm, balance, shareHours }: MassBalance,
-  { shares: before }: LaggedAirflow,
-  { shares: after }: LaggedAirflow,
+  { updatedAt, excessPpm, balance, shareHours, fanChanges, windwardChanges }: MassBalance,
+  { shares: before, ratedFanPerHour: fanBefore }: LaggedAirflow,
+  { shares: after, ratedFanPerHour, perHour }: LaggedAirflow,
+  windwardShare: number,
   hours: number,
 ): MassBalance {
   const summed = byExponent(
     (row) => (shareHours[row] as number) + (((before[row] as number) + (after[row] as number)) / 2) * hours,
   );
-  return { updatedAt, excessPpm, balance, shareHours: summed };
+  return { updatedAt, excessPpm, balance, shareHours: summed, fanChanges: fanChanges + ((fanBefore + ratedFanPerHour) / 2) * hours, windwardChanges: windwardChanges + windwardShare * perHour * hours };
 }
 
-/** Blends the slope up to a new reading into the balance. `knownPerHour` is the air through leaks and a fan. */
+/** Blends the slope up to a new reading into the balance. */
 export function updateMassBalance(
-  { updatedAt, balance, shareHours }: MassBalance,
+  { updatedAt, balance, shareHours, fanChanges, windwardChanges }: MassBalance,
   reading: Co2Reading,
-  knownPerHour: number,
+  { leakPerHour, fanShare }: Airflow,
 ): MassBalance {
   const hours = (reading.atMs - updatedAt.atMs) / HOUR_MS;
   const excessPpm = (reading.ppm + updatedAt.ppm) / 2 - OUTDOOR_PPM;
-  const gain = (reading.ppm - updatedAt.ppm) / hours + knownPerHour * excessPpm;
+  const gain = (reading.ppm - updatedAt.ppm) / hours + (leakPerHour + (fanShare.mean * fanChanges) / hours) * excessPpm;
   const weight = approach(hours, fitted.BALANCE_SMOOTHING_HOURS);
   const gainPpmPerHour = balance.gainPpmPerHour + weight * (gain - balance.gainPpmPerHour);
+  const blend = (before: number, changes: number): number => before + weight * ((changes / hours) * excessPpm - before);
   const isShut = shareHours === NOTHING_BY_EXPONENT && !isAiring(balance);
   const carriedPpmPerHour = isShut
     ? NOTHING_BY_EXPONENT
-    : byExponent((row) => {
-        const carried = balance.carriedPpmPerHour[row] as number;
-        return carried + weight * (((shareHours[row] as number) / hours) * excessPpm - carried);
-      });
-  const blended = { gainPpmPerHour, carriedPpmPerHour };
-  return { updatedAt: reading, excessPpm, balance: blended, shareHours: NOTHING_BY_EXPONENT };
+    : byExponent((row) => blend(balance.carriedPpmPerHour[row] as number, shareHours[row] as number));
+  const blended = { gainPpmPerHour, carriedPpmPerHour, fannedPpmPerHour: blend(balance.fannedPpmPerHour, fanChanges), windwardPpmPerHour: blend(balance.windwardPpmPerHour, windwardChanges) };
+  return { updatedAt: reading, excessPpm, balance: blended, shareHours: NOTHING_BY_EXPONENT, fanChanges: 0, windwardChanges: 0 };
 }
 
 export function isAiring({ carriedPpmPerHour }: Balance): boolean {

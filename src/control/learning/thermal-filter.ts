@@ -21,6 +21,8 @@ const DEFAULT_MODEL: ThermalModel = {
   airing: 0.2,
   people: 1,
   steady: 0,
+  quickSun: 2,
+  slowSun: 6,
 };
 
 /** Each parameter has a prior standard deviation, a process noise over one hour, and physical bounds. */
@@ -33,6 +35,8 @@ const PARAMETERS = [
   { name: 'airing', stdDev: 0.12, processNoise: 0.005, min: 0.01, max: 1.5 },
   { name: 'people', stdDev: 0.6, processNoise: 0.005, min: 0, max: 5 },
   { name: 'steady', stdDev: 0.5, processNoise: 0.05, min: -15, max: 15 },
+  { name: 'quickSun', stdDev: 2, processNoise: 0.01, min: 0, max: 30 },
+  { name: 'slowSun', stdDev: 6, processNoise: 0.03, min: 0, max: 80 },
   { name: 'disturbance', stdDev: 2, processNoise: 0.75, min: -30, max: 30 },
 ] as const;
 
@@ -66,6 +70,16 @@ export const DEFAULT_FIT: ThermalFit = {
   ),
 };
 
+/** Earlier releases saved a filter with no sun in it, whose other parameters had the same order. */
+export function withSun({ warmth, covariances }: ThermalFit): ThermalFit {
+  const sunless = [...PARAMETERS.map(({ name }) => name), 'air'].map((name, index) => (name.endsWith('Sun') ? [] : [index])).flat();
+  if (covariances?.length !== sunless.length ** 2) return { warmth, covariances };
+  const widened = DEFAULT_FIT.covariances.slice();
+  for (const [row, from] of sunless.entries())
+    for (const [column, to] of sunless.entries()) widened[from * SIZE + to] = covariances[row * sunless.length + column] as number;
+  return { warmth: { ...warmth, quickSun: DEFAULT_MODEL.quickSun, slowSun: DEFAULT_MODEL.slowSun }, covariances: widened };
+}
+
 /** Whether the room has seen its heating at work enough to have halved the prior standard deviation. */
 export function knowsHeating({ covariances }: ThermalFit): boolean {
   return (covariances[0] as number) < (parameterAt(0).stdDev / 2) ** 2;
@@ -95,6 +109,8 @@ export function predict(
     inputs.airPerHour * outdoorK,
     inputs.sourcePpmPerHour / 1000,
     1,
+    inputs.sunKwPerM2,
+    before.slowSunKwPerM2,
     1,
     0,
   ];
@@ -141,6 +157,8 @@ export function correct(
     airing: corrected(5, before.airing),
     people: corrected(6, before.people),
     steady: corrected(7, before.steady),
+    quickSun: corrected(8, before.quickSun),
+    slowSun: corrected(9, before.slowSun),
   };
   const airC = readingC - (fitted.THERMOMETER_NOISE_K ** 2 / innovationVariance) * clippedK;
   return { fit: { warmth, covariances }, heat: copyOf(heat, airC, corrected(DISTURBANCE, heat.disturbance)) };

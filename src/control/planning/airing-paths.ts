@@ -1,8 +1,6 @@
 import { clamp, roundTo } from '../../common/numbers.ts';
-import { type AiringOutputs, fanPerHour, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
-import type { Knowledge } from '../learning/knowledge.ts';
-import { settlingPerHour } from '../learning/thermal-model.ts';
-import { changePrice, draughtPrice, fanPrice } from './airing-prices.ts';
+import type { AiringOutputs, RoomSettings } from '../conditions.ts';
+import { changePrice, noisePrice } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
 /** The openings on offer, as shares of the widest. Small ones lie closer, as they matter more in the cold. */
@@ -15,6 +13,10 @@ export interface AiringRequest {
   minOpening: number;
   maxOpening: number;
   mayRunFan: boolean;
+  /** The fan runs this fast anyway, for cooling or for other rooms. */
+  minFanSpeed: number;
+  /** The price of the rain that the fully open window lets in, in an hour. */
+  waterKwhPerHour: number;
   co2LimitPpm: number;
   /** The window has to move anyway, or was put where it is by someone else. */
   isMoveFree: boolean;
@@ -26,28 +28,16 @@ export interface AiringRequest {
 /** A state of the Viterbi search: what one setting does to the room, and the cheapest path found to it so far. */
 export interface ViterbiPath {
   readonly outputs: AiringOutputs;
-  readonly airflowShare: number;
-  airPerHour: number;
-  /** This and `warmerK` are against a room whose setting never changes. */
-  chillKPerHour: number;
-  settlingPerHour: number;
-  costPerHour: number;
+  readonly windowPerHour: number;
+  /** The price of the opening's noise and water. */
+  readonly costPerHour: number;
   /** The setting with which the path begins. */
   first: AiringOutputs;
   cost: number;
   excessPpm: number;
+  /** This is against a room whose setting never changes. */
   warmerK: number;
   hoursSinceMove: number;
-}
-
-/** What the weather at one time means to every path. */
-export interface WeatherEffects {
-  fullyOpenPerHour: number;
-  /** The outdoor air that comes in unwarmed, if the setting never changes. */
-  presentPerHour: number;
-  /** How much warmer the room is than the outdoors. */
-  outdoorK: number;
-  kwhPerAirChange: number;
 }
 
 /** Starts a path at each setting that the request allows, at the cost of getting there. */
@@ -57,7 +47,9 @@ export function startPaths(
   request: AiringRequest,
   perMove: number,
 ): ViterbiPath[] {
-  const speeds = request.mayRunFan && settings.fan ? settings.fan.speeds : FAN_OFF;
+  // A fan with many speeds follows the need along each path, so only one on a relay has settings to choose from.
+  const speeds = request.mayRunFan && settings.fan?.steps === 1 ? TWO_LEVELS : FAN_OFF;
+  const present = { opening: request.present.opening, fan: speeds === FAN_OFF ? 0 : request.present.fan };
   const paths: ViterbiPath[] = [];
   for (const opening of allowedOpenings(settings, request)) {
     const airflowShare = forecast.airflowShare(opening);
@@ -65,13 +57,10 @@ export function startPaths(
       const outputs = { opening, fan };
       paths.push({
         outputs,
-        airflowShare,
-        airPerHour: 0,
-        chillKPerHour: 0,
-        settlingPerHour: 0,
-        costPerHour: 0,
+        windowPerHour: forecast.fullyOpenPerHour * airflowShare,
+        costPerHour: noisePrice(opening) + request.waterKwhPerHour * airflowShare,
         first: outputs,
-        cost: changePrice(request.present, outputs, perMove),
+        cost: changePrice(present, outputs, perMove),
         excessPpm: forecast.excessPpm,
         warmerK: 0,
         hoursSinceMove: 0,
@@ -79,26 +68,6 @@ export function startPaths(
     }
   }
   return paths;
-}
-
-/** Works out what each path's setting does to the room, and what it costs, in a given weather. */
-export function applyWeather(
-  paths: ViterbiPath[],
-  settings: RoomSettings,
-  { airflow, fit: { warmth } }: Knowledge,
-  isQuiet: boolean,
-  { fullyOpenPerHour, presentPerHour, outdoorK, kwhPerAirChange }: WeatherEffects,
-): void {
-  for (const path of paths) {
-    const { opening, fan } = path.outputs;
-    const windowPerHour = fullyOpenPerHour * path.airflowShare;
-    const coldPerHour = windowPerHour + unwarmedFanPerHour(settings, fan);
-    path.airPerHour = airflow.leakPerHour + windowPerHour + fanPerHour(settings, fan);
-    path.chillKPerHour = warmth.airing * (coldPerHour - presentPerHour) * outdoorK;
-    path.settlingPerHour = settlingPerHour(warmth, coldPerHour);
-    path.costPerHour =
-      coldPerHour * kwhPerAirChange + draughtPrice(opening) + fanPrice(settings, fan, isQuiet);
-  }
 }
 
 function allowedOpenings(

@@ -1,20 +1,37 @@
-import { type AiringOutputs, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
+import { type AiringOutputs, fanPerHour, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { blankInputs, copyOf, equilibriumAt, stepHeat } from '../learning/thermal-model.ts';
-import { type AiringRequest, applyWeather, startPaths, type ViterbiPath } from './airing-paths.ts';
-import { airChangePrice, changePrice, coldPrice, hotPrice, movePrice, stalePrice } from './airing-prices.ts';
-import { excessAfter, type Forecast, type ForecastWeather } from './forecast.ts';
+import { blankInputs, copyOf, equilibriumAt, settlingPerHour, stepHeat, type ThermalModel } from '../learning/thermal-model.ts';
+import { type AiringRequest, startPaths, type ViterbiPath } from './airing-paths.ts';
+import { airChangePrice, changePrice, coldPrice, draughtPrice, fanPrice, hotPrice, movePrice, occupancyOf, stalePrice } from './airing-prices.ts';
+import { fanTargetPpm, holdingSpeed } from './fan-speed.ts';
+import { excessAfter, type Forecast } from './forecast.ts';
 
 const STEP_MINUTES = [4, 5, 5, 6, 10, 10, 10, 10, 15, 15, 15, 20, 20, 25, 30];
 const NEVER = Number.NEGATIVE_INFINITY;
+
+/** What holds for every path and every step. */
+interface PlannedRoom {
+  settings: RoomSettings;
+  request: AiringRequest;
+  warmth: ThermalModel;
+  /** The limit on CO2 above outdoor air. */
+  limitPpm: number;
+  leakPerHour: number;
+  /** The outdoor air that comes in unwarmed, if the setting never changes. */
+  presentPerHour: number;
+  indoorC: number;
+  outdoorC: number;
+  kwhPerAirChange: number;
+}
 
 /** One step of the hours ahead, as it is for every path. */
 interface Step {
   hours: number;
   weight: number;
   sourcePpmPerHour: number;
+  occupancy: number;
   /** How far the room would be past each limit, if its setting never changed. */
   tooColdK: number;
   tooHotK: number;
@@ -44,41 +61,30 @@ export function planAiring(
   const heated = copyOf(heat);
   const inputs = blankInputs();
   const useMinutes = Math.max(1, forecast.use.minutesLong);
-  let appliedWeather: ForecastWeather | undefined;
-  let kwhPerPpm = 0;
+  const outdoorC = forecast.outlook.outdoorC(0);
+  const kwhPerAirChange = airChangePrice(settings, heat, outdoorC, mayCool);
+  // Fresh air in hand is worth the heat that it would take to get it.
+  const kwhPerPpm = (Math.max(0, kwhPerAirChange) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm;
+  inputs.airPerHour =
+    forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) + unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
+  const room = { settings, request, warmth: knowledge.fit.warmth, limitPpm, presentPerHour: inputs.airPerHour, leakPerHour: knowledge.airflow.leakPerHour, indoorC: heat.airC, outdoorC, kwhPerAirChange };
   let minutes = 0;
   for (const maxMinutes of STEP_MINUTES) {
     if (minutes >= useMinutes) break;
     const stepMinutes = Math.min(maxMinutes, useMinutes - minutes);
     const hours = stepMinutes / 60;
-    const midMinutes = minutes + stepMinutes / 2;
-    const weather = forecast.weatherAt(midMinutes);
-    if (weather !== appliedWeather) {
-      appliedWeather = weather;
-      const fullyOpenPerHour = forecast.fullyOpenPerHour(midMinutes);
-      const kwhPerAirChange = airChangePrice(settings, heat, weather.outdoorC, mayCool);
-      // Fresh air in hand is worth the heat that it would take to get it.
-      kwhPerPpm = Math.max(0, kwhPerAirChange) / limitPpm;
-      inputs.airPerHour =
-        fullyOpenPerHour * forecast.airflowShare(present.opening) + unwarmedFanPerHour(settings, present.fan);
-      applyWeather(paths, settings, knowledge, isQuiet, {
-        fullyOpenPerHour,
-        presentPerHour: inputs.airPerHour,
-        outdoorK: heat.airC - weather.outdoorC,
-        kwhPerAirChange,
-      });
-    }
     if (minutes > 0) selectSurvivors(paths, perMove, kwhPerPpm);
-    forecast.setDisturbances(inputs, midMinutes);
+    forecast.setDisturbances(inputs, minutes + stepMinutes / 2);
     inputs.heat = 0;
-    stepHeat(knowledge.fit.warmth, unheated, inputs, hours);
+    stepHeat(room.warmth, unheated, inputs, hours);
     inputs.heat = Number(settings.hasHeating);
-    stepHeat(knowledge.fit.warmth, heated, inputs, hours);
+    stepHeat(room.warmth, heated, inputs, hours);
     minutes += stepMinutes;
-    extend(paths, limitPpm, {
+    extend(paths, room, {
       hours,
       weight: (hours * fitted.HALF_WEIGHT_MINUTES) / (fitted.HALF_WEIGHT_MINUTES + minutes),
       sourcePpmPerHour: inputs.sourcePpmPerHour,
+      occupancy: occupancyOf(inputs.sourcePpmPerHour, knowledge.habits),
       tooColdK: track ? comfort.heatToC - heated.airC : NEVER,
       tooHotK: track && mayCool ? unheated.airC - comfort.coolAboveC : NEVER,
     });
@@ -104,15 +110,31 @@ function selectSurvivors(paths: ViterbiPath[], perMove: number, kwhPerPpm: numbe
   }
 }
 
-function extend(paths: ViterbiPath[], limitPpm: number, step: Step): void {
-  const { hours, weight, sourcePpmPerHour, tooColdK, tooHotK } = step;
+function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
+  const { settings, request, warmth, limitPpm, indoorC, outdoorC } = room;
+  const { hours, weight, sourcePpmPerHour, occupancy, tooColdK, tooHotK } = step;
+  const fan = request.mayRunFan ? settings.fan : undefined;
+  const targetPpm = fanTargetPpm(limitPpm, request.isQuiet);
   for (const path of paths) {
+    const { windowPerHour } = path;
+    let airPerHour = room.leakPerHour + windowPerHour;
+    let coldPerHour = windowPerHour;
+    let costPerHour = path.costPerHour + occupancy * draughtPrice(settings, windowPerHour, indoorC, outdoorC);
+    if (fan) {
+      const own = fan.steps === 1 ? path.outputs.fan : holdingSpeed(fan, path.excessPpm, targetPpm, sourcePpmPerHour, airPerHour);
+      const speed = Math.max(own, request.minFanSpeed);
+      airPerHour += fanPerHour(settings, speed);
+      coldPerHour += unwarmedFanPerHour(settings, speed);
+      costPerHour += fanPrice(settings, speed, request.isQuiet);
+    }
+    const chillKPerHour = warmth.airing * (coldPerHour - room.presentPerHour) * (indoorC - outdoorC);
     path.hoursSinceMove += hours;
-    path.excessPpm = excessAfter(path.excessPpm, sourcePpmPerHour, path.airPerHour, hours);
-    path.warmerK = (path.warmerK - path.chillKPerHour * hours) / (1 + path.settlingPerHour * hours);
+    path.excessPpm = excessAfter(path.excessPpm, sourcePpmPerHour, airPerHour, hours);
+    path.warmerK = (path.warmerK - chillKPerHour * hours) / (1 + settlingPerHour(warmth, coldPerHour) * hours);
     path.cost +=
       weight *
-      (path.costPerHour +
+      (costPerHour +
+        coldPerHour * room.kwhPerAirChange +
         stalePrice(path.excessPpm, limitPpm, path.hoursSinceMove) +
         coldPrice(tooColdK - path.warmerK) +
         hotPrice(tooHotK + path.warmerK));

@@ -2,12 +2,25 @@ import { clamp } from '../../common/numbers.ts';
 import { type AiringOutputs, fanPerHour, type RoomSettings } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import type { Habits } from '../learning/habits.ts';
+import type { Observation } from '../learning/observer.ts';
 import { AIR_KWH_PER_M3_K, type ThermalState } from '../learning/thermal-model.ts';
 
-// Every price is in kWh. These are not fitted: the benchmark's rooms have no fan and no quiet hours.
+// Every price is in kWh. These are not fitted.
 const PER_FAN_SWITCH = 0.05;
-/** A small fan's electricity, at twice the price of heat. */
+/** The electricity for a m³ at full speed, at twice the price of heat. An exchanger and its filters take more. */
 const PER_FAN_M3 = 0.0006;
+const PER_AIR_UNIT_M3 = 0.0011;
+/** A running fan draws this share of its full power at any speed, and the rest as the cube of its speed. */
+const FAN_IDLE_SHARE = 0.05;
+/** Air that is warmer than this is a breeze, and no draught. */
+const MAX_DRAUGHT_C = 16;
+const ROOM_HEIGHT_M = 3;
+/** A room with this share of its usual people is as full as matters. */
+const FULL_OCCUPANCY_SHARE = 0.4;
+/** ISO 15927-3 gives this many litres an hour for a m² and each m/s of wind, in rain of about 1.5 mm an hour. */
+const DRIVEN_LITRES_PER_M3 = 0.32;
+/** Air crosses an opening at about this mean speed on a mild day, which gives the opening's area. */
+const OPENING_METRES_PER_HOUR = 450;
 const QUIET_MOVE_FACTOR = 8;
 const PER_QUIET_FAN_HOUR = 20;
 /** A safety limit, as air outranks comfort: beyond this much over the limit, stale air costs more than any cold. */
@@ -45,14 +58,32 @@ export function airChangePrice(
 
 // These are prices per hour.
 
-export function draughtPrice(opening: number): number {
-  return opening * fitted.DRAUGHT_KWH_PER_HOUR;
+export function noisePrice(opening: number): number {
+  return opening * fitted.NOISE_KWH_PER_HOUR;
+}
+
+export function occupancyOf(sourcePpmPerHour: number, { usualPpmPerHour }: Habits): number {
+  return Math.min(1, sourcePpmPerHour / (FULL_OCCUPANCY_SHARE * usualPpmPerHour));
+}
+
+/** No sensor gives the air's speed, so a draught is judged by the heat that the window takes from each m² of floor. */
+export function draughtPrice({ volumeM3, draughtFactor }: RoomSettings, windowPerHour: number, indoorC: number, outdoorC: number): number {
+  if (outdoorC > MAX_DRAUGHT_C) return 0;
+  const wattsPerM2 = 1000 * AIR_KWH_PER_M3_K * ROOM_HEIGHT_M * windowPerHour * (indoorC - outdoorC);
+  const overWattsPerM2 = expectedExcess(wattsPerM2 - draughtFactor * fitted.DRAUGHT_WATTS_PER_M2, fitted.DRAUGHT_UNCERTAINTY_WATTS_PER_M2);
+  return (fitted.DRAUGHT_KWH_PER_KWH * overWattsPerM2 * volumeM3) / ROOM_HEIGHT_M / 1000;
+}
+
+/** The price of the rain that comes in through the fully open window. */
+export function waterPrice({ volumeM3 }: RoomSettings, { knowledge, facades }: Observation): number {
+  const areaM2 = (facades.areaShare * knowledge.airflow.openPerHour * volumeM3) / OPENING_METRES_PER_HOUR;
+  return fitted.WATER_KWH_PER_LITRE * DRIVEN_LITRES_PER_M3 * areaM2 * (facades.wetMetresPerSecond ?? 0);
 }
 
 export function fanPrice(settings: RoomSettings, speed: number, isQuiet: boolean): number {
-  return (
-    fanPerHour(settings, speed) * settings.volumeM3 * PER_FAN_M3 + (isQuiet ? speed * PER_QUIET_FAN_HOUR : 0)
-  );
+  if (speed === 0) return 0;
+  const fullKwh = fanPerHour(settings, 1) * settings.volumeM3 * (settings.fan?.ratedRecovery ? PER_AIR_UNIT_M3 : PER_FAN_M3);
+  return fullKwh * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed * speed * speed) + (isQuiet ? speed * PER_QUIET_FAN_HOUR : 0);
 }
 
 /** Both levels are above that of outdoor air. */
@@ -76,7 +107,7 @@ export function hotPrice(overLimitK: number): number {
 }
 
 /** The expected excess over zero of a value whose error is uniform, up to `uncertainty` either way. */
-function expectedExcess(value: number, uncertainty: number): number {
+export function expectedExcess(value: number, uncertainty: number): number {
   if (value <= -uncertainty) return 0;
   return value >= uncertainty ? value : (value + uncertainty) ** 2 / (4 * uncertainty);
 }

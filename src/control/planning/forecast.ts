@@ -1,50 +1,44 @@
-import type { Conditions, UsePeriod } from '../conditions.ts';
+import type { Conditions, RoomSettings, UsePeriod } from '../conditions.ts';
 import * as fitted from '../fitted.ts';
 import type { AirTrack } from '../learning/air-tracker.ts';
-import { type Airflow, DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from '../learning/airflow.ts';
+import { type Airflow, OUTDOOR_PPM } from '../learning/airflow.ts';
 import { type Habits, habitAt } from '../learning/habits.ts';
 import type { Observation } from '../learning/observer.ts';
 import type { ThermalInputs } from '../learning/thermal-model.ts';
+import { Outlook } from '../outlook.ts';
 
 /** The estimate of the source describes the room as it was about this long ago. */
 const SOURCE_AGE_MINUTES = 3;
 
-export interface ForecastWeather {
-  readonly outdoorC: number;
-  /** How hard warmth and wind push air through an opening: see `weatherDrive`. */
-  readonly drive: number;
-}
-
-/** Gives the same object for as long as the weather holds, since the airing plan works through each new one. */
-export type WeatherAt = (minutesAhead: number) => ForecastWeather;
-
-/** What both plans take as given about the hours ahead: weather and occupancy, as functions of time. */
+/** What the plans take as given about the hours ahead: weather and occupancy, as functions of time. */
 export class Forecast {
   /** The true CO2 now, above the outdoor level. */
   readonly excessPpm: number;
+  /** The air changes per hour through the fully open window. The wind is taken to stay as it is. */
+  readonly fullyOpenPerHour: number;
+  readonly outlook: Outlook;
   private readonly airflow: Airflow;
   private readonly habits: Habits;
   private readonly minuteOfDay: number;
   private readonly sourceNow: number;
   private readonly habitNow: number;
+  private readonly shade: number;
 
   constructor(
-    { knowledge, air }: Observation,
+    settings: RoomSettings,
+    { knowledge, air, weather, drive, shade }: Observation,
     conditions: Conditions,
     readonly use: UsePeriod,
-    readonly weatherAt: WeatherAt = presentWeather(conditions, air),
   ) {
+    this.fullyOpenPerHour = knowledge.airflow.openPerHour * (air?.drive ?? drive);
+    this.outlook = new Outlook(settings, conditions, weather);
+    this.shade = shade;
     this.airflow = knowledge.airflow;
     this.habits = knowledge.habits;
     this.minuteOfDay = conditions.minuteOfDay;
     this.sourceNow = air?.source.ppmPerHour ?? 0;
     this.habitNow = habitAt(this.habits, this.minuteOfDay - SOURCE_AGE_MINUTES) ?? this.sourceNow;
     this.excessPpm = air ? trueExcessPpm(air, this.airflow.leakPerHour) : 0;
-  }
-
-  /** The air changes per hour through the fully open window. */
-  fullyOpenPerHour(minutesAhead: number): number {
-    return this.airflow.openPerHour * this.weatherAt(minutesAhead).drive;
   }
 
   /** The share of that airflow which an opening gives, in any weather. */
@@ -74,15 +68,10 @@ export class Forecast {
 
   /** Sets the thermal model's disturbances, which are the inputs that no plan chooses. It works in place, for speed. */
   setDisturbances(inputs: ThermalInputs, minutesAhead: number): void {
-    inputs.outdoorC = this.weatherAt(minutesAhead).outdoorC;
+    inputs.outdoorC = this.outlook.outdoorC(minutesAhead);
+    inputs.sunKwPerM2 = this.outlook.sunOnGlass(minutesAhead, this.shade) / 1000;
     inputs.sourcePpmPerHour = this.sourcePpmPerHour(minutesAhead);
   }
-}
-
-/** The persistence forecast: the weather stays as it is. */
-function presentWeather({ outdoor }: Conditions, air: AirTrack | undefined): WeatherAt {
-  const weather = { outdoorC: outdoor.temperature ?? DEFAULT_OUTDOOR_C, drive: air?.drive ?? 1 };
-  return () => weather;
 }
 
 function trueExcessPpm({ source, lagged }: AirTrack, leakPerHour: number): number {

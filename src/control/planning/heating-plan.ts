@@ -83,6 +83,8 @@ function coldKelvinHours(
     const hours = stepMinutes / 60;
     const midMinutes = minutes + stepMinutes / 2;
     forecast.setDisturbances(inputs, midMinutes);
+    // Sun that fails to come must not leave people cold.
+    inputs.sunKwPerM2 *= fitted.COUNTED_SUN_SHARE;
     const source = inputs.sourcePpmPerHour;
     // Airing before use, for visitors or for cooling, will end before the heat is needed.
     if (untilUse > 0 && minutes >= 30) {
@@ -95,7 +97,7 @@ function coldKelvinHours(
       neededPerHour = Math.max(neededPerHour, holdingPerHour);
     }
     // The room keeps the airing that it has, or gets what it has come to need, as far as the weather allows.
-    const fullyOpenPerHour = forecast.fullyOpenPerHour(midMinutes);
+    const { fullyOpenPerHour } = forecast;
     const airPerHour = Math.max(
       fullyOpenPerHour * openShare + fanSpeed * fanPerHour,
       Math.min(fullyOpenPerHour * maxShare + fanPerHour, neededPerHour),
