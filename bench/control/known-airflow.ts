@@ -92,7 +92,7 @@ export function checkAgainstOffice(csvPath: string): AirflowCheck {
     observation = observe(
       settings,
       conditions,
-      { opening: valve, fan: 0, teachesAir: true, teachesWarmth: false },
+      { opening: valve, fan: 0, shade: 0, needsEveryPane: false, teachesAir: true, teachesWarmth: false },
       observation,
     );
     const { known, learned } = at(valve);

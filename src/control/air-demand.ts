@@ -48,10 +48,7 @@ export function openingFor(observation: Observation, airPerHour: number): number
   return roundTo(clamp(Math.ceil(20 * share ** (1 / observation.knowledge.airflow.exponent)) / 20, 0, 1), 20);
 }
 
-export function airPerHourAt(
-  { knowledge, drive }: Observation,
-  opening: number,
-): number {
+export function airPerHourAt({ knowledge, drive }: Observation, opening: number): number {
   return windowPerHour(knowledge.airflow, opening, drive);
 }
 

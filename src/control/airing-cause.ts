@@ -18,13 +18,19 @@ const WET_METRES_PER_SECOND = 0.2;
 const FELT_DRAUGHT_KWH = 1;
 
 /** What decided the window and the fan, in a room that is aired by its CO2. */
-export function causeOf(inputs: AiringInputs, co2Ppm: number, outputs: AiringOutputs, isPlannedHold = false): AiringCause {
+export function causeOf(
+  inputs: AiringInputs,
+  co2Ppm: number,
+  outputs: AiringOutputs,
+  isPlannedHold = false,
+): AiringCause {
   const { settings, conditions, needs, observation } = inputs;
   const { comfort } = settings;
   const { temperatureC = 0, humidityPercent = 0, isQuiet, hazards, use } = conditions;
   const { opening, fan } = outputs;
   const limitPpm = co2LimitPpm(settings, needs);
-  if (!needs.presence.isLikely && !needs.isDamp && temperatureC > comfort.coolAboveC - 1) return ['warm-empty', temperatureC];
+  if (!needs.presence.isLikely && !needs.isDamp && temperatureC > comfort.coolAboveC - 1)
+    return ['warm-empty', temperatureC];
   if (needs.isOutdoorAirBad) return ['outdoor-air', co2Ppm, limitPpm];
   if (needs.hasVisitors) return ['visitors', co2Ppm];
   if (needs.isDamp) return ['damp', humidityPercent, comfort.humidityPercent ?? 0];
@@ -35,7 +41,8 @@ export function causeOf(inputs: AiringInputs, co2Ppm: number, outputs: AiringOut
 
   const isAiring = opening + fan > 0;
   const minutes = minutesToLimit(inputs, limitPpm, isAiring ? 0 : (conditions.airUnit?.speed ?? 0));
-  if (!isAiring && use.minutesLong <= ENDING_MINUTES && minutes < MAX_FORESEEN_MINUTES) return ['ending', co2Ppm, Math.ceil(use.minutesLong)];
+  if (!isAiring && use.minutesLong <= ENDING_MINUTES && minutes < MAX_FORESEEN_MINUTES)
+    return ['ending', co2Ppm, Math.ceil(use.minutesLong)];
   if (co2Ppm > limitPpm) return isDraughty(inputs, opening) ? ['draught', co2Ppm] : ['air', co2Ppm, limitPpm];
   if (isAiring && co2Ppm < limitPpm - WELL_UNDER_LIMIT_PPM) {
     const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
@@ -43,7 +50,9 @@ export function causeOf(inputs: AiringInputs, co2Ppm: number, outputs: AiringOut
     if (needs.cooling.fanSpeed > 0) return ['cool-ahead', temperatureC];
   }
   if (minutes < Math.min(MAX_FORESEEN_MINUTES, use.minutesLong)) {
-    const minuteOfDay = (TIME_STEP_MINUTES * Math.ceil((conditions.minuteOfDay + minutes + 0.5) / TIME_STEP_MINUTES)) % (24 * 60);
+    const minuteOfDay =
+      (TIME_STEP_MINUTES * Math.ceil((conditions.minuteOfDay + minutes + 0.5) / TIME_STEP_MINUTES)) %
+      (24 * 60);
     return [isAiring ? 'rising' : 'in-hand', co2Ppm, limitPpm, minuteOfDay];
   }
   if (!isAiring) return ['fresh', co2Ppm, limitPpm];
@@ -51,7 +60,11 @@ export function causeOf(inputs: AiringInputs, co2Ppm: number, outputs: AiringOut
 }
 
 /** How long the people who are here would take to bring CO2 to its limit, with the window shut. */
-function minutesToLimit({ settings, observation: { air, knowledge } }: AiringInputs, limitPpm: number, fanSpeed: number): number {
+function minutesToLimit(
+  { settings, observation: { air, knowledge } }: AiringInputs,
+  limitPpm: number,
+  fanSpeed: number,
+): number {
   if (!air) return Number.POSITIVE_INFINITY;
   const airPerHour = knowledge.airflow.leakPerHour + fanPerHour(settings, fanSpeed);
   const steadyPpm = OUTDOOR_PPM + air.source.ppmPerHour / airPerHour;
@@ -59,7 +72,19 @@ function minutesToLimit({ settings, observation: { air, knowledge } }: AiringInp
   return (60 / airPerHour) * Math.log(Math.max(1, (steadyPpm - air.source.co2Ppm) / (steadyPpm - limitPpm)));
 }
 
-function isDraughty({ settings, conditions: { temperatureC, outdoor }, observation, limits }: AiringInputs, opening: number): boolean {
-  if (temperatureC === undefined || outdoor.temperature === undefined || opening >= limits.maxOpening || settings.window?.isManual) return false;
-  return draughtPrice(settings, airPerHourAt(observation, opening), temperatureC, outdoor.temperature) > FELT_DRAUGHT_KWH;
+function isDraughty(
+  { settings, conditions: { temperatureC, outdoor }, observation, limits }: AiringInputs,
+  opening: number,
+): boolean {
+  if (
+    temperatureC === undefined ||
+    outdoor.temperature === undefined ||
+    opening >= limits.maxOpening ||
+    settings.window?.isManual
+  )
+    return false;
+  return (
+    draughtPrice(settings, airPerHourAt(observation, opening), temperatureC, outdoor.temperature) >
+    FELT_DRAUGHT_KWH
+  );
 }

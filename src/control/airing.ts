@@ -2,7 +2,6 @@ import type { AiringCause } from '../language/codes.ts';
 import { advisedOpening, shouldOpen } from './advice.ts';
 import { causeOf } from './airing-cause.ts';
 import type { AiringInputs } from './airing-inputs.ts';
-import { steppedSpeed } from './planning/fan-speed.ts';
 import { openingWithin } from './authority.ts';
 import { airBlind, type BlindAiring } from './blind-airing.ts';
 import { changedTo } from './conditions.ts';
@@ -10,6 +9,7 @@ import { airInFrost, airInRain, type MinimumAir } from './minimum-air.ts';
 import { co2LimitPpm } from './needs.ts';
 import { limitOpening, type OpeningLimit } from './opening-limits.ts';
 import { airByPlan, type PlannedAiring } from './planned-airing.ts';
+import { steppedSpeed } from './planning/fan-speed.ts';
 
 /** In rain a window stays shut while CO2 is the first of these under its limit, and shuts again at the second. */
 const RAIN_FRESH_UNDER_LIMIT_PPM = [250, 400] as const;
@@ -78,7 +78,11 @@ function grant(
   { settings, limits }: AiringInputs,
   before: Airing,
 ): Airing {
-  const outputs = changedTo(before.outputs, openingWithin(settings, limits, opening), limits.mayRunFan ? fan : 0);
+  const outputs = changedTo(
+    before.outputs,
+    openingWithin(settings, limits, opening),
+    limits.mayRunFan ? fan : 0,
+  );
   const isImposed = limits.minOpening > 0 || minimum !== undefined;
   return { outputs, cause, plan: undefined, isImposed, blind, minimum, limit: undefined };
 }
@@ -88,7 +92,11 @@ function whileUnused({ settings, needs, limits }: AiringInputs, before: Airing):
   if (limits.minimumFor === 'frost') return { opening: 0, fan: 0, cause: ['unused'] };
   const opening = needs.cooling.coolsAtNight && !limits.minimumFor ? (window?.nightCooling ?? 0) : 0;
   const speed = fan ? steppedSpeed(fan, needs.cooling.fanSpeed, before.outputs.fan) : 0;
-  return { opening, fan: needs.isDamp ? 1 : speed, cause: [opening + speed > 0 ? 'night-cooling' : 'unused'] };
+  return {
+    opening,
+    fan: needs.isDamp ? 1 : speed,
+    cause: [opening + speed > 0 ? 'night-cooling' : 'unused'],
+  };
 }
 
 function withoutCo2(inputs: AiringInputs, before: Airing): AiringRequest {
@@ -111,7 +119,8 @@ function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): Airin
 function inRain(inputs: AiringInputs, co2Ppm: number, before: Airing): Airing {
   const { settings, observation, needs, limits } = inputs;
   if (observation.facades.wetMetresPerSecond !== undefined && !settings.window?.isManual) {
-    const needsAir = co2Ppm > co2LimitPpm(settings, needs) - RAIN_FRESH_UNDER_LIMIT_PPM[before.outputs.opening > 0 ? 1 : 0];
+    const needsAir =
+      co2Ppm > co2LimitPpm(settings, needs) - RAIN_FRESH_UNDER_LIMIT_PPM[before.outputs.opening > 0 ? 1 : 0];
     return byPlan(needsAir ? inputs : { ...inputs, limits: { ...limits, maxOpening: 0 } }, co2Ppm, before);
   }
   const minimum = airInRain(inputs, co2Ppm, before.minimum);
@@ -127,5 +136,9 @@ function byHand(inputs: AiringInputs, co2Ppm: number, before: Airing): AiringReq
   const opens = needs.isDamp || shouldOpen(settings, conditions, co2Ppm, limitPpm, advice);
   const opening = opens ? advisedOpening(conditions, co2Ppm, limitPpm, before.outputs.opening) : 0;
   const fan = Number(opens && limits.mayRunFan);
-  return { opening, fan, cause: causeOf(inputs, co2Ppm, { opening: Math.min(opening, limits.maxOpening), fan }) };
+  return {
+    opening,
+    fan,
+    cause: causeOf(inputs, co2Ppm, { opening: Math.min(opening, limits.maxOpening), fan }),
+  };
 }

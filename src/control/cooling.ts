@@ -45,32 +45,58 @@ export const NO_COOLING: Cooling = {
   needsRecovery: false,
 };
 
-export function followCooling(settings: RoomSettings, conditions: Conditions, observation: Observation, mayCool: boolean, before: Cooling): Cooling {
+export function followCooling(
+  settings: RoomSettings,
+  conditions: Conditions,
+  observation: Observation,
+  mayCool: boolean,
+  before: Cooling,
+): Cooling {
   const { window, fan, shade, comfort } = settings;
   const { nowMs, use, temperatureC, outdoor, isQuiet, isHeating } = conditions;
   if (!(fan || shade || window?.nightCooling) || temperatureC === undefined) return NO_COOLING;
   const isDue = nowMs - before.valuedAtMs >= VALUE_EVERY_MS;
-  const heatValue = isDue ? valueOfHeat(settings, observation, new Forecast(settings, observation, conditions, use), conditions.minuteOfDay) : before.heatValue;
+  const heatValue = isDue
+    ? valueOfHeat(
+        settings,
+        observation,
+        new Forecast(settings, observation, conditions, use),
+        conditions.minuteOfDay,
+      )
+    : before.heatValue;
 
   const isInUse = use.minutesUntil === 0;
   const coolerK = temperatureC - (outdoor.temperature ?? Number.POSITIVE_INFINITY);
   const minC = comfort.heatToC + (isInUse ? MIN_NIGHT_OVER_LIMIT_K : -MAX_NIGHT_UNDER_LIMIT_K);
   const mayGoOn = (isOn: boolean): boolean =>
-    mayCool && !isHeating && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && coolerK > COOLER_K[isOn ? 1 : 0] && temperatureC > minC + (isOn ? 0 : 1);
+    mayCool &&
+    !isHeating &&
+    use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES &&
+    coolerK > COOLER_K[isOn ? 1 : 0] &&
+    temperatureC > minC + (isOn ? 0 : 1);
   const kwhPerAirChange = -heatValue * settings.volumeM3 * AIR_KWH_PER_M3_K;
 
-  const nightKwh = kwhPerAirChange * coolerK * airPerHourAt(observation, window?.nightCooling ?? 0) * Math.min(NIGHT_PAYBACK_HOURS, use.minutesUntil / 60);
-  const movesKwh = before.coolsAtNight ? 0 : fitted.NIGHT_MOVE_FACTOR * movePrice(settings, observation.knowledge.habits, isQuiet);
+  const nightKwh =
+    kwhPerAirChange *
+    coolerK *
+    airPerHourAt(observation, window?.nightCooling ?? 0) *
+    Math.min(NIGHT_PAYBACK_HOURS, use.minutesUntil / 60);
+  const movesKwh = before.coolsAtNight
+    ? 0
+    : fitted.NIGHT_MOVE_FACTOR * movePrice(settings, observation.knowledge.habits, isQuiet);
   const fanKwh = kwhPerAirChange * (coolerK - FAN_WARMING_K) * unwarmedFanPerHour(settings, 1);
   const isSupplyMild = !isInUse || (outdoor.temperature ?? 0) >= MIN_SUPPLY_C - (before.wantsBypass ? 1 : 0);
-  const wantsBypass = mayGoOn(before.wantsBypass) && isSupplyMild && heatValue < BYPASS_VALUES[before.wantsBypass ? 1 : 0];
+  const wantsBypass =
+    mayGoOn(before.wantsBypass) && isSupplyMild && heatValue < BYPASS_VALUES[before.wantsBypass ? 1 : 0];
   return {
     heatValue,
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
     coolsAtNight: mayGoOn(before.coolsAtNight) && nightKwh > movesKwh,
-    fanSpeed: mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh, before.fanSpeed > 0) : 0,
+    fanSpeed:
+      mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh, before.fanSpeed > 0) : 0,
     wantsBypass,
-    needsRecovery: !wantsBypass && (isHeating || (isInUse && heatValue > RECOVERY_VALUE && temperatureC < minC)),
+    needsRecovery:
+      !wantsBypass && (isHeating || (isInUse && heatValue > RECOVERY_VALUE && temperatureC < minC)),
   };
 }
 

@@ -57,23 +57,28 @@ export function followFacades(
 ): Facades {
   if (!window) return UNKNOWN_FACADES;
   const { panes } = window;
-  const isFree = (pane: PaneSettings): boolean => !isHeldByWind(pane, hazards) && !(hazards.rain && pane.rainGap === 0);
+  const isFree = (pane: PaneSettings): boolean =>
+    !isHeldByWind(pane, hazards) && !(hazards.rain && pane.rainGap === 0);
   if (wind === undefined || windDirection === undefined || !panes.every(hasKnownExposure)) {
     const areaShare = panes.length > 1 ? panes.filter(isFree).length / panes.length || 1 : 1;
     return areaShare === 1 ? UNKNOWN_FACADES : { ...UNKNOWN_FACADES, areaShare };
   }
 
   const weight = before.wetMetresPerSecond === undefined ? 1 : approach(hours, WIND_MEAN_HOURS);
-  const windEast = before.windEast + weight * (wind * Math.sin(windDirection * RADIANS_PER_DEGREE) - before.windEast);
-  const windNorth = before.windNorth + weight * (wind * Math.cos(windDirection * RADIANS_PER_DEGREE) - before.windNorth);
+  const windEast =
+    before.windEast + weight * (wind * Math.sin(windDirection * RADIANS_PER_DEGREE) - before.windEast);
+  const windNorth =
+    before.windNorth + weight * (wind * Math.cos(windDirection * RADIANS_PER_DEGREE) - before.windNorth);
   const speed = Math.hypot(windEast, windNorth);
   const cosines = panes.map(({ facingDegrees = 0, kind }) => {
     const facing = facingDegrees * RADIANS_PER_DEGREE;
-    return kind === 'roof' || speed === 0 ? 0 : (windEast * Math.sin(facing) + windNorth * Math.cos(facing)) / speed;
+    return kind === 'roof' || speed === 0
+      ? 0
+      : (windEast * Math.sin(facing) + windNorth * Math.cos(facing)) / speed;
   });
   const wetness = panes.map((pane, index) => wetnessOf(pane, speed, cosines[index] ?? 0));
   const driest = Math.min(...wetness.filter((_, index) => isFree(panes[index] as PaneSettings)));
-  const shares = panes.map((pane, index) => {
+  const shares = panes.map((pane, index): number => {
     if (!hazards.rain || needsEveryPane) return 1;
     const wasWet = (before.paneShares?.[index] ?? 1) < 1;
     if ((wetness[index] ?? 0) <= driest * WETTER_FACTORS[wasWet ? 1 : 0]) return 1;
@@ -82,7 +87,8 @@ export function followFacades(
 
   const areas = panes.map((pane, index) => (isFree(pane) ? (shares[index] ?? 1) : 0));
   const area = areas.reduce((sum, each) => sum + each, 0);
-  const meanOf = (values: number[]): number => values.reduce((sum, value, index) => sum + value * (areas[index] ?? 0), 0) / (area || 1);
+  const meanOf = (values: number[]): number =>
+    values.reduce((sum, value, index) => sum + value * (areas[index] ?? 0), 0) / (area || 1);
   return {
     windEast,
     windNorth,
@@ -100,5 +106,8 @@ function hasKnownExposure({ facingDegrees, kind }: PaneSettings): boolean {
 
 function wetnessOf({ kind = 'sliding' }: PaneSettings, windMetresPerSecond: number, cos: number): number {
   if (kind === 'roof') return FALL_METRES_PER_SECOND;
-  return RAIN_SHARES[kind] * (EDDY_METRES_PER_SECOND + (windMetresPerSecond * Math.max(0, cos + VEER_COS)) / (1 + VEER_COS));
+  return (
+    RAIN_SHARES[kind] *
+    (EDDY_METRES_PER_SECOND + (windMetresPerSecond * Math.max(0, cos + VEER_COS)) / (1 + VEER_COS))
+  );
 }

@@ -100,7 +100,10 @@ export function decide(rated: RoomSettings, conditions: Conditions, before: Memo
   const { opening, fan } = airing.outputs;
 
   const isManual = settings.window?.isManual === true;
-  const motorised = { opening: isManual ? 0 : opening, fan: Math.max(fan, conditions.airUnit?.othersSpeed ?? 0) };
+  const motorised = {
+    opening: isManual ? 0 : opening,
+    fan: Math.max(fan, conditions.airUnit?.othersSpeed ?? 0),
+  };
   const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
   const planned = settings.hasHeating
     ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.maxOpening, before.heating)
@@ -178,7 +181,11 @@ function learn(
   conditions: Conditions,
   before: Memory,
 ): Pick<Memory, 'observation' | 'diagnosis'> {
-  const outputs = changedTo(before.airing.outputs, before.airing.outputs.opening, conditions.airUnit?.speed ?? before.airing.outputs.fan);
+  const outputs = changedTo(
+    before.airing.outputs,
+    before.airing.outputs.opening,
+    conditions.airUnit?.speed ?? before.airing.outputs.fan,
+  );
   const isManual = settings.window?.isManual === true;
   const mayBeOpen =
     before.wasLocked ||
@@ -212,12 +219,26 @@ function learn(
 function asDelivered(rated: RoomSettings, conditions: Conditions, { airflow }: Knowledge): RoomSettings {
   const { fan } = rated;
   if (!fan) return rated;
-  return { ...rated, fan: { ...fan, airPerHour: fan.airPerHour * airflow.fanShare.mean, heatRecovery: recoveryOf(rated, conditions) } };
+  return {
+    ...rated,
+    fan: {
+      ...fan,
+      airPerHour: fan.airPerHour * airflow.fanShare.mean,
+      heatRecovery: recoveryOf(rated, conditions),
+    },
+  };
 }
 
 /** Once the sheltered windows are not enough, the wet ones share the airing until the air is fresh again. */
-function needsEveryPane({ comfort, window }: RoomSettings, { co2Ppm = 0 }: Conditions, { airing, observation }: Memory): boolean {
-  if (observation.facades.paneShares) return airing.outputs.opening === window?.maxOpening && co2Ppm > comfort.co2Ppm + EVERY_PANE_OVER_LIMIT_PPM;
+function needsEveryPane(
+  { comfort, window }: RoomSettings,
+  { co2Ppm = 0 }: Conditions,
+  { airing, observation }: Memory,
+): boolean {
+  if (observation.facades.paneShares)
+    return (
+      airing.outputs.opening === window?.maxOpening && co2Ppm > comfort.co2Ppm + EVERY_PANE_OVER_LIMIT_PPM
+    );
   return observation.facades.isEveryPaneNeeded && airing.outputs.opening > 0;
 }
 

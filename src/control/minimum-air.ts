@@ -140,10 +140,7 @@ function presentPpm({ observation }: AiringInputs, readingPpm: number): number {
   return Math.max(readingPpm, observation.air?.source.co2Ppm ?? 0);
 }
 
-function openingToHold(
-  { observation }: AiringInputs,
-  targetPpm: number,
-): number {
+function openingToHold({ observation }: AiringInputs, targetPpm: number): number {
   const { knowledge, air } = observation;
   return openingFor(observation, airPerHourFor(knowledge, air?.source.ppmPerHour ?? 0, targetPpm));
 }

@@ -37,12 +37,18 @@ export const NO_RECENT_WEATHER: RecentWeather = {
   usualClearness: DEFAULT_CLEARNESS,
 };
 
-export function followWeather({ outdoor, minuteOfDay, sky, wallMs }: Conditions, hours: number, before: RecentWeather): RecentWeather {
+export function followWeather(
+  { outdoor, minuteOfDay, sky, wallMs }: Conditions,
+  hours: number,
+  before: RecentWeather,
+): RecentWeather {
   let recent = before;
   const hour = Math.floor(minuteOfDay / 60);
   if (outdoor.temperature !== undefined && hour !== before.hour) {
     const lastC = before.hourlyC[hour] as number;
-    const celsius = Number.isNaN(lastC) ? outdoor.temperature : lastC + NEW_DAY_WEIGHT * (outdoor.temperature - lastC);
+    const celsius = Number.isNaN(lastC)
+      ? outdoor.temperature
+      : lastC + NEW_DAY_WEIGHT * (outdoor.temperature - lastC);
     recent = { ...before, hour, hourlyC: before.hourlyC.with(hour, celsius) };
   }
   if (outdoor.sun === undefined) return recent;
@@ -53,8 +59,13 @@ export function followWeather({ outdoor, minuteOfDay, sky, wallMs }: Conditions,
   return {
     hourlyC: recent.hourlyC,
     hour: recent.hour,
-    clearness: clearness + (seen - clearness) * (hours === 0 && before.hour < 0 ? 1 : approach(hours, CLOUD_MEAN_HOURS)),
-    usualClearness: usualClearness + (seen - usualClearness) * approach((hours * clearWattsPerM2) / FULL_SUN_WATTS_PER_M2, USUAL_CLEARNESS_HOURS),
+    clearness:
+      clearness +
+      (seen - clearness) * (hours === 0 && before.hour < 0 ? 1 : approach(hours, CLOUD_MEAN_HOURS)),
+    usualClearness:
+      usualClearness +
+      (seen - usualClearness) *
+        approach((hours * clearWattsPerM2) / FULL_SUN_WATTS_PER_M2, USUAL_CLEARNESS_HOURS),
   };
 }
 
@@ -71,8 +82,12 @@ export class Outlook {
     const forecastC = this.forecastOf('temperature', minutesAhead);
     if (nowC === undefined) return forecastC ?? DEFAULT_OUTDOOR_C;
     if (forecastC !== undefined)
-      return forecastC + (nowC - (this.forecastOf('temperature', 0) ?? nowC)) * fade(minutesAhead, FORECAST_ERROR_FADE_HOURS);
-    const usualC = this.usualC(minutesAhead) + (nowC - this.usualC(0)) * fade(minutesAhead, USUAL_DAY_FADE_HOURS);
+      return (
+        forecastC +
+        (nowC - (this.forecastOf('temperature', 0) ?? nowC)) * fade(minutesAhead, FORECAST_ERROR_FADE_HOURS)
+      );
+    const usualC =
+      this.usualC(minutesAhead) + (nowC - this.usualC(0)) * fade(minutesAhead, USUAL_DAY_FADE_HOURS);
     return Number.isNaN(usualC) ? nowC : usualC;
   }
 
@@ -81,13 +96,23 @@ export class Outlook {
     const { walls } = this.settings;
     const { sky, wallMs, outdoor, forecast } = this.conditions;
     // With no word of the sun or of the walls, a guess would do no better than the filter's own disturbance.
-    if (outdoor.sun === undefined && !forecast && walls[0]?.facingDegrees === undefined && !this.settings.shade) return 0;
+    if (
+      outdoor.sun === undefined &&
+      !forecast &&
+      walls[0]?.facingDegrees === undefined &&
+      !this.settings.shade
+    )
+      return 0;
     const thenMs = wallMs + minutesAhead * MINUTE_MS;
-    const horizontal = minutesAhead === 0 && outdoor.sun !== undefined ? outdoor.sun : this.horizontalSun(minutesAhead, thenMs);
+    const horizontal =
+      minutesAhead === 0 && outdoor.sun !== undefined
+        ? outdoor.sun
+        : this.horizontalSun(minutesAhead, thenMs);
     if (horizontal === 0) return 0;
     let sum = 0;
     for (const { facingDegrees, isShaded } of walls)
-      sum += sky.onWallWattsPerM2(thenMs, horizontal, facingDegrees) * (isShaded ? 1 - SHADE_EFFECT * shade : 1);
+      sum +=
+        sky.onWallWattsPerM2(thenMs, horizontal, facingDegrees) * (isShaded ? 1 - SHADE_EFFECT * shade : 1);
     return sum / walls.length;
   }
 
@@ -95,7 +120,10 @@ export class Outlook {
     const { sky, outdoor } = this.conditions;
     const clear = sky.clearSkyWattsPerM2(thenMs);
     if (clear === 0) return 0;
-    const expected = Math.min(this.forecastOf('sun', minutesAhead) ?? clear * this.recent.usualClearness, MAX_CLEARNESS * clear);
+    const expected = Math.min(
+      this.forecastOf('sun', minutesAhead) ?? clear * this.recent.usualClearness,
+      MAX_CLEARNESS * clear,
+    );
     if (outdoor.sun === undefined) return expected;
     return expected + (clear * this.recent.clearness - expected) * fade(minutesAhead, CLOUD_FADE_HOURS);
   }
@@ -110,7 +138,10 @@ export class Outlook {
     if (!from || value === undefined) return undefined;
     const to = forecast[index + 1];
     if (!to) return thenMs - from.wallMs <= HOUR_MS ? value : undefined;
-    return value + ((to[quantity] ?? value) - value) * clamp((thenMs - from.wallMs) / (to.wallMs - from.wallMs), 0, 1);
+    return (
+      value +
+      ((to[quantity] ?? value) - value) * clamp((thenMs - from.wallMs) / (to.wallMs - from.wallMs), 0, 1)
+    );
   }
 
   private usualC(minutesAhead: number): number {

@@ -2,14 +2,14 @@ import type { AiringCause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import { causeOf } from './airing-cause.ts';
 import type { AiringInputs } from './airing-inputs.ts';
-import { OUTDOOR_PPM } from './learning/airflow.ts';
-import { waterPrice } from './planning/airing-prices.ts';
-import { fanTargetPpm, holdingSpeed, steppedSpeed } from './planning/fan-speed.ts';
 import { openingWithin } from './authority.ts';
 import { type AiringOutputs, type Conditions, changedTo } from './conditions.ts';
 import * as fitted from './fitted.ts';
+import { OUTDOOR_PPM } from './learning/airflow.ts';
 import { co2LimitPpm } from './needs.ts';
 import { planAiring } from './planning/airing-plan.ts';
+import { waterPrice } from './planning/airing-prices.ts';
+import { fanTargetPpm, holdingSpeed, steppedSpeed } from './planning/fan-speed.ts';
 import { Forecast } from './planning/forecast.ts';
 import { VISIT } from './visitors.ts';
 
@@ -53,12 +53,22 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
   const dries = needs.isDamp && !needs.isOutdoorAirBad;
   const min = openingWithin(settings, limits, dries && !limits.mayRunFan ? DRYING_OPENING : 0);
   const max = needs.isPlainlyFresh ? min : limits.maxOpening;
-  const constraints = { minOpening: min, maxOpening: max, limitPpm: co2LimitPpm(settings, needs), isRaining: conditions.hazards.rain };
+  const constraints = {
+    minOpening: min,
+    maxOpening: max,
+    limitPpm: co2LimitPpm(settings, needs),
+    isRaining: conditions.hazards.rain,
+  };
   const isPlainlyStale = co2Ppm > constraints.limitPpm + PLAINLY_STALE_PPM && before.outputs.fan < 1;
   const minOpening = isPlainlyStale ? Math.max(min, openingWithin(settings, limits, AJAR)) : min;
 
   let { outputs, plan } = before;
-  const forecast = new Forecast(settings, observation, conditions, needs.hasVisitors ? VISIT : conditions.use);
+  const forecast = new Forecast(
+    settings,
+    observation,
+    conditions,
+    needs.hasVisitors ? VISIT : conditions.use,
+  );
   const isOutOfBounds = outputs.opening < minOpening || outputs.opening > max;
   const hasNewConstraints = !plan || !areSame(plan.constraints, constraints);
   if (!plan || hasNewConstraints || isOutOfBounds || isOutdated(plan, co2Ppm, conditions)) {
@@ -79,20 +89,35 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
     const movedAtMs = hasMoved ? nowMs : (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY);
     plan = { atMs: nowMs, co2Ppm, movedAtMs, constraints };
   }
-  const fan = limits.mayRunFan ? Math.max(Number(dries), fanSpeedFor(inputs, forecast, outputs, before.outputs.fan)) : 0;
+  const fan = limits.mayRunFan
+    ? Math.max(Number(dries), fanSpeedFor(inputs, forecast, outputs, before.outputs.fan))
+    : 0;
   outputs = changedTo(outputs, outputs.opening, fan);
   const cause = causeOf(inputs, co2Ppm, outputs, outputs.opening === before.outputs.opening);
   return { outputs, cause, plan, isImposed: min > 0 };
 }
 
 /** A fan on a relay does as it was planned. Any other follows the need from reading to reading. */
-function fanSpeedFor({ settings, conditions, observation, needs }: AiringInputs, forecast: Forecast, planned: AiringOutputs, present: number): number {
+function fanSpeedFor(
+  { settings, conditions, observation, needs }: AiringInputs,
+  forecast: Forecast,
+  planned: AiringOutputs,
+  present: number,
+): number {
   const { fan } = settings;
   if (!fan) return 0;
   if (fan.steps === 1) return Math.max(planned.fan, needs.cooling.fanSpeed);
   const targetPpm = fanTargetPpm(co2LimitPpm(settings, needs) - OUTDOOR_PPM, conditions.isQuiet);
-  const otherPerHour = observation.knowledge.airflow.leakPerHour + forecast.fullyOpenPerHour * forecast.airflowShare(planned.opening);
-  const holding = holdingSpeed(fan, forecast.excessPpm, targetPpm, forecast.sourcePpmPerHour(0), otherPerHour);
+  const otherPerHour =
+    observation.knowledge.airflow.leakPerHour +
+    forecast.fullyOpenPerHour * forecast.airflowShare(planned.opening);
+  const holding = holdingSpeed(
+    fan,
+    forecast.excessPpm,
+    targetPpm,
+    forecast.sourcePpmPerHour(0),
+    otherPerHour,
+  );
   return steppedSpeed(fan, Math.max(holding, needs.cooling.fanSpeed), present);
 }
 
@@ -102,5 +127,10 @@ function isOutdated(plan: Plan, co2Ppm: number, { nowMs, co2AtMs }: Conditions):
 }
 
 function areSame(a: Constraints, b: Constraints): boolean {
-  return a.minOpening === b.minOpening && a.maxOpening === b.maxOpening && a.limitPpm === b.limitPpm && a.isRaining === b.isRaining;
+  return (
+    a.minOpening === b.minOpening &&
+    a.maxOpening === b.maxOpening &&
+    a.limitPpm === b.limitPpm &&
+    a.isRaining === b.isRaining
+  );
 }

@@ -1,5 +1,5 @@
-import type { ShadeClause } from '../language/codes.ts';
 import { clamp } from '../common/numbers.ts';
+import type { ShadeClause } from '../language/codes.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { AiringInputs } from './airing-inputs.ts';
 import { isHeldByWind, percentOf } from './conditions.ts';
@@ -29,10 +29,7 @@ export interface Shading {
 }
 
 /** Authority, highest first: fire input, service lock, a stop, wind, occupant, comfort. */
-export function shade(
-  inputs: ShadingInputs,
-  before: Shading | undefined,
-): Shading | undefined {
+export function shade(inputs: ShadingInputs, before: Shading | undefined): Shading | undefined {
   const { settings, conditions } = inputs;
   if (!settings.shade) return undefined;
   const { hazards, isLocked, isStopping, overrideShade } = conditions;
@@ -46,26 +43,38 @@ export function shade(
 }
 
 /** Finds the cheapest way to be up and down over the hours ahead, and takes its first step. */
-function againstSun({ settings, conditions, observation, needs }: ShadingInputs, before: Shading | undefined): Shading {
+function againstSun(
+  { settings, conditions, observation, needs }: ShadingInputs,
+  before: Shading | undefined,
+): Shading {
   const { nowMs, use, temperatureC, isQuiet } = conditions;
   if (before?.plannedAtMs !== undefined && nowMs - before.plannedAtMs < PLAN_EVERY_MS) return before;
   // With no thermometer, nothing says that the sun is unwelcome.
   if (temperatureC === undefined) return { position: 0, reason: ['up'] };
   const { knowledge } = observation;
   const forecast = new Forecast(settings, observation, conditions, needs.hasVisitors ? VISIT : use);
-  const kwhPerWattPerM2 = (-needs.cooling.heatValue * solarApertureM2(knowledge.fit.warmth, settings.volumeM3)) / 1000;
-  const gainAt = (minutes: number): number => kwhPerWattPerM2 * (forecast.outlook.sunOnGlass(minutes, 0) - forecast.outlook.sunOnGlass(minutes, 1));
+  const kwhPerWattPerM2 =
+    (-needs.cooling.heatValue * solarApertureM2(knowledge.fit.warmth, settings.volumeM3)) / 1000;
+  const gainAt = (minutes: number): number =>
+    kwhPerWattPerM2 * (forecast.outlook.sunOnGlass(minutes, 0) - forecast.outlook.sunOnGlass(minutes, 1));
   const perMove = fitted.SHADE_MOVE_KWH * (isQuiet ? QUIET_MOVE_FACTOR : 1);
 
   // This is what being down costs beyond being up, from each step on. A move caps it either way.
   let extraKwh = 0;
   for (let minutes = HORIZON_MINUTES; minutes >= 0; minutes -= STEP_MINUTES) {
     const midMinutes = minutes + STEP_MINUTES / 2;
-    const occupancy = forecast.isInUse(midMinutes) ? Math.max(MIN_OCCUPANCY, occupancyOf(forecast.sourcePpmPerHour(midMinutes), knowledge.habits)) : 0;
-    extraKwh = clamp(extraKwh, -perMove, perMove) + ((occupancy * fitted.SHADE_KWH_PER_HOUR - gainAt(midMinutes)) * STEP_MINUTES) / 60;
+    const occupancy = forecast.isInUse(midMinutes)
+      ? Math.max(MIN_OCCUPANCY, occupancyOf(forecast.sourcePpmPerHour(midMinutes), knowledge.habits))
+      : 0;
+    extraKwh =
+      clamp(extraKwh, -perMove, perMove) +
+      ((occupancy * fitted.SHADE_KWH_PER_HOUR - gainAt(midMinutes)) * STEP_MINUTES) / 60;
   }
   const isSunUnwelcome = gainAt(0) > 0 && forecast.outlook.sunOnGlass(0, 0) > MIN_SUN_WATTS_PER_M2;
-  const isDown = before?.position === 1 && before.plannedAtMs !== undefined ? extraKwh <= perMove : extraKwh < -perMove && isSunUnwelcome;
+  const isDown =
+    before?.position === 1 && before.plannedAtMs !== undefined
+      ? extraKwh <= perMove
+      : extraKwh < -perMove && isSunUnwelcome;
   if (!isDown) return { position: 0, reason: ['up'], plannedAtMs: nowMs };
   const cause = isSunUnwelcome ? 'sun' : forecast.isInUse(0) ? 'sun-ahead' : 'left-down';
   return { position: 1, reason: [cause], plannedAtMs: nowMs };

@@ -28,7 +28,8 @@ const causes = {
   ahead: (ppm: number, limitPpm: number) =>
     `CO2 is ${ppm} ppm, and airing now helps to keep it under ${limitPpm}`,
   air: (ppm: number, limitPpm: number) => `CO2 is ${ppm} ppm against a limit of ${limitPpm}`,
-  fresh: (ppm: number, limitPpm: number) => `CO2 is ${ppm} ppm and is not heading for its limit of ${limitPpm}`,
+  fresh: (ppm: number, limitPpm: number) =>
+    `CO2 is ${ppm} ppm and is not heading for its limit of ${limitPpm}`,
   'in-hand': (ppm: number, limitPpm: number, minuteOfDay: number) =>
     `CO2 is ${ppm} ppm and need not be aired yet, as it stays under ${limitPpm} until about ${timeText(minuteOfDay)}`,
   rising: (ppm: number, limitPpm: number, minuteOfDay: number) =>

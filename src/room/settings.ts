@@ -90,7 +90,13 @@ function asOneFan({ fan, volumeM3 }: RoomOptions, supply: AirSupply | undefined)
   if (!supply) {
     if (!fan) return undefined;
     const speeds = can(fan, 'level') ? speedsOf(fan) : RELAY_SPEEDS;
-    return { airPerHour: ownPerHour, heatRecovery: fan.heatRecovery, ratedRecovery: fan.heatRecovery, ...speeds, hasBypass: false };
+    return {
+      airPerHour: ownPerHour,
+      heatRecovery: fan.heatRecovery,
+      ratedRecovery: fan.heatRecovery,
+      ...speeds,
+      hasBypass: false,
+    };
   }
   const { unit, share } = supply;
   const unitPerHour = (unit.airflowM3PerHour * share) / volumeM3;
@@ -113,8 +119,13 @@ function speedsOf(fan: OptionsFor<'fan' | 'airUnit'>): typeof RELAY_SPEEDS {
 /** A shade with no facing of its own covers every window. */
 function wallsOf(panes: PaneSettings[], shade: RoomOptions['shade']): RoomSettings['walls'] {
   const isUnderShade = (degrees: number | undefined): boolean =>
-    shade?.facing === undefined || degrees === undefined || Math.abs(((degrees - shade.facing + 540) % 360) - 180) <= SAME_WALL_DEGREES;
+    shade?.facing === undefined ||
+    degrees === undefined ||
+    Math.abs(((degrees - shade.facing + 540) % 360) - 180) <= SAME_WALL_DEGREES;
   const facings = panes.map(({ facingDegrees }) => facingDegrees ?? shade?.facing);
   if (!facings.some(isUnderShade)) facings.push(shade?.facing);
-  return [...new Set(facings)].map((facingDegrees) => ({ facingDegrees, isShaded: shade !== undefined && isUnderShade(facingDegrees) }));
+  return [...new Set(facings)].map((facingDegrees) => ({
+    facingDegrees,
+    isShaded: shade !== undefined && isUnderShade(facingDegrees),
+  }));
 }

@@ -94,7 +94,8 @@ export function predictAir(
   track.source = predictSource(source, hours, airPerHour, habits.usualPpmPerHour, stdDevPpmPerHour);
   track.drive += (drive - track.drive) * approach(hours, fitted.DRIVE_SMOOTHING_HOURS);
   track.lagged = lagged;
-  if (lagged !== NO_AIRFLOW) track.massBalance = integrateAirflow(track.massBalance, before, lagged, windwardShare, hours);
+  if (lagged !== NO_AIRFLOW)
+    track.massBalance = integrateAirflow(track.massBalance, before, lagged, windwardShare, hours);
 }
 
 /** The correction step: it takes in a new reading, and learns from it if `mayLearn`. */
@@ -116,11 +117,7 @@ export function correctAir(
     track.source = correctSource(track.source, ppm, sinceHours, habits.usualPpmPerHour, noisePpm);
     track.reading = { ppm, atMs: co2AtMs };
     if (co2AtMs - track.massBalance.updatedAt.atMs >= MIN_SLOPE_MS) {
-      track.massBalance = updateMassBalance(
-        track.massBalance,
-        track.reading,
-        airflow,
-      );
+      track.massBalance = updateMassBalance(track.massBalance, track.reading, airflow);
       if (nowMs - track.lastUpdate.atMs >= UPDATE_EVERY_MS) {
         if (mayLearn) tracking.airflow = updatedAirflow(tracking, !isInUse && ratedFanPerHour === 0);
         track.lastUpdate = { balance: mayLearn ? track.massBalance.balance : undefined, atMs: nowMs };

@@ -19,22 +19,42 @@ interface Candidates {
 }
 
 /** Ducts and filters nearly always take something from a fan's rating. */
-export const FAN_SHARES: Candidates = { values: [0.2, 0.35, 0.5, 0.62, 0.74, 0.86, 1, 1.2], priorMean: 0.9, priorStdDev: 0.25 };
-export const WIND_EFFECTS: Candidates = { values: [-0.5, 0, 0.5, 1, 1.5, 2], priorMean: 0.7, priorStdDev: 0.5 };
+export const FAN_SHARES: Candidates = {
+  values: [0.2, 0.35, 0.5, 0.62, 0.74, 0.86, 1, 1.2],
+  priorMean: 0.9,
+  priorStdDev: 0.25,
+};
+export const WIND_EFFECTS: Candidates = {
+  values: [-0.5, 0, 0.5, 1, 1.5, 2],
+  priorMean: 0.7,
+  priorStdDev: 0.5,
+};
 
 export const FORGETTING_FACTOR = 1 - 0.0025;
 /** Updates overlap, so each counts for less than one independent observation. */
 export const UPDATES_PER_OBSERVATION = 2;
 
-export const NO_FACTORS: AirflowFactors = { fanShare: priorOf(FAN_SHARES), windEffect: priorOf(WIND_EFFECTS) };
+export const NO_FACTORS: AirflowFactors = {
+  fanShare: priorOf(FAN_SHARES),
+  windEffect: priorOf(WIND_EFFECTS),
+};
 
 function priorOf({ values, priorMean }: Candidates): Factor {
   return { mean: priorMean, misfits: values.map(() => 0) };
 }
 
-export function learnFactor({ values, priorMean, priorStdDev }: Candidates, before: Factor, lossAt: (value: number) => number): Factor {
-  const misfits = values.map((value, index) => (before.misfits[index] ?? 0) * FORGETTING_FACTOR + lossAt(value));
-  const costs = values.map((value, index) => (misfits[index] ?? 0) / UPDATES_PER_OBSERVATION + ((value - priorMean) / priorStdDev) ** 2 / 2);
+export function learnFactor(
+  { values, priorMean, priorStdDev }: Candidates,
+  before: Factor,
+  lossAt: (value: number) => number,
+): Factor {
+  const misfits = values.map(
+    (value, index) => (before.misfits[index] ?? 0) * FORGETTING_FACTOR + lossAt(value),
+  );
+  const costs = values.map(
+    (value, index) =>
+      (misfits[index] ?? 0) / UPDATES_PER_OBSERVATION + ((value - priorMean) / priorStdDev) ** 2 / 2,
+  );
   const minCost = Math.min(...costs);
   let weights = 0;
   let sum = 0;

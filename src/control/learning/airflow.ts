@@ -1,6 +1,14 @@
 import { clamp } from '../../common/numbers.ts';
 import * as fitted from '../fitted.ts';
-import { type AirflowFactors, FAN_SHARES, FORGETTING_FACTOR, learnFactor, NO_FACTORS, UPDATES_PER_OBSERVATION, WIND_EFFECTS } from './airflow-factors.ts';
+import {
+  type AirflowFactors,
+  FAN_SHARES,
+  FORGETTING_FACTOR,
+  learnFactor,
+  NO_FACTORS,
+  UPDATES_PER_OBSERVATION,
+  WIND_EFFECTS,
+} from './airflow-factors.ts';
 
 /** The CO2 of outdoor air, a physical value. */
 export const OUTDOOR_PPM = 420;
@@ -60,7 +68,11 @@ export function weatherDrive(
 
 /** The wind's part in the square of the drive. */
 export function windPressure(windMetresPerSecond: number, windward: number): number {
-  return 0.2 * (windMetresPerSecond / DEFAULT_WIND_METRES_PER_SECOND) ** 2 * (windward === 0 ? 1 : Math.exp(windward));
+  return (
+    0.2 *
+    (windMetresPerSecond / DEFAULT_WIND_METRES_PER_SECOND) ** 2 *
+    (windward === 0 ? 1 : Math.exp(windward))
+  );
 }
 
 export function windowPerHour({ openPerHour, exponent }: Airflow, opening: number, drive: number): number {
@@ -100,7 +112,8 @@ export function learnAirflow(
       const rate = RATES[column] ?? 0;
       const index = row * RATES.length + column;
       misfits[index] =
-        (misfits[index] ?? 0) * FORGETTING_FACTOR + loss(gainChange + rate * carriedChange, after.gainPpmPerHour + rate * carried, scale);
+        (misfits[index] ?? 0) * FORGETTING_FACTOR +
+        loss(gainChange + rate * carriedChange, after.gainPpmPerHour + rate * carried, scale);
     }
   }
   const { openPerHour, exponent } = posteriorMean(misfits);
@@ -109,9 +122,17 @@ export function learnAirflow(
 }
 
 /** The same test of a steady source tells what the fan delivers, and what the wind's direction does. */
-export function learnFactors(airflow: Airflow, before: Balance, after: Balance, typicalPpmPerHour: number): Airflow {
+export function learnFactors(
+  airflow: Airflow,
+  before: Balance,
+  after: Balance,
+  typicalPpmPerHour: number,
+): Airflow {
   const scale = scaleFor(typicalPpmPerHour);
-  const learn = (name: keyof AirflowFactors, part: 'fannedPpmPerHour' | 'windwardPpmPerHour'): AirflowFactors[typeof name] => {
+  const learn = (
+    name: keyof AirflowFactors,
+    part: 'fannedPpmPerHour' | 'windwardPpmPerHour',
+  ): AirflowFactors[typeof name] => {
     const factor = airflow[name];
     if (Math.max(Math.abs(before[part]), Math.abs(after[part])) < MIN_FACTOR_PPM_PER_HOUR) return factor;
     const [sourceBefore, sourceAfter] = [sourceIn(before, airflow), sourceIn(after, airflow)];
@@ -122,7 +143,9 @@ export function learnFactors(airflow: Airflow, before: Balance, after: Balance, 
   };
   const fanShare = learn('fanShare', 'fannedPpmPerHour');
   const windEffect = learn('windEffect', 'windwardPpmPerHour');
-  return fanShare === airflow.fanShare && windEffect === airflow.windEffect ? airflow : { ...airflow, fanShare, windEffect };
+  return fanShare === airflow.fanShare && windEffect === airflow.windEffect
+    ? airflow
+    : { ...airflow, fanShare, windEffect };
 }
 
 function scaleFor(typicalPpmPerHour: number): number {
@@ -134,8 +157,15 @@ function loss(jumpPpmPerHour: number, sourcePpmPerHour: number, scale: number): 
 }
 
 /** The source that a balance implies, for the window as it has been learned. */
-function sourceIn({ gainPpmPerHour, carriedPpmPerHour }: Balance, { openPerHour, exponent }: Airflow): number {
-  const row = clamp(EXPONENTS.findLastIndex((each) => each <= exponent), 0, EXPONENTS.length - 2);
+function sourceIn(
+  { gainPpmPerHour, carriedPpmPerHour }: Balance,
+  { openPerHour, exponent }: Airflow,
+): number {
+  const row = clamp(
+    EXPONENTS.findLastIndex((each) => each <= exponent),
+    0,
+    EXPONENTS.length - 2,
+  );
   const [low = 0, high = 1] = EXPONENTS.slice(row);
   const [fromLow = 0, fromHigh = 0] = carriedPpmPerHour.slice(row);
   return gainPpmPerHour + openPerHour * (fromLow + ((fromHigh - fromLow) * (exponent - low)) / (high - low));
@@ -173,5 +203,12 @@ export function learnLeak(airflow: Airflow, fallPpmPerHour: number, excessPpm: n
   const seenPerHour = fallPpmPerHour / excessPpm;
   const { openPerHour, exponent, leakPerHour, misfits, fanShare, windEffect } = airflow;
   const learnedPerHour = leakPerHour * (1 + 0.02 * clamp(seenPerHour / leakPerHour - 1, -1, 1));
-  return { openPerHour, exponent, leakPerHour: clamp(learnedPerHour, 0.02, 3), misfits, fanShare, windEffect };
+  return {
+    openPerHour,
+    exponent,
+    leakPerHour: clamp(learnedPerHour, 0.02, 3),
+    misfits,
+    fanShare,
+    windEffect,
+  };
 }

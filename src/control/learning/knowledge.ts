@@ -72,7 +72,11 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: RoomSet
   const hasFacing = walls.some(({ facingDegrees }) => facingDegrees !== undefined);
   const inWind = (windward: number): number | null =>
     window && !window.isManual && hasFacing
-      ? roundTo(airflow.openPerHour * weatherDrive(undefined, undefined, undefined, windward * airflow.windEffect.mean), 10)
+      ? roundTo(
+          airflow.openPerHour *
+            weatherDrive(undefined, undefined, undefined, windward * airflow.windEffect.mean),
+          10,
+        )
       : null;
   return {
     windowAirChangesPerHour: window && !window.isManual ? roundTo(airflow.openPerHour, 10) : null,

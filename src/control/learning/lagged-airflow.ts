@@ -39,7 +39,8 @@ export function lagAirflow(
   { opening, ratedFanPerHour, drive }: Ventilation,
   hours: number,
 ): LaggedAirflow {
-  if (opening + ratedFanPerHour === 0 && before.perHour + before.ratedFanPerHour <= MIN_LAGGED_PER_HOUR) return NO_AIRFLOW;
+  if (opening + ratedFanPerHour === 0 && before.perHour + before.ratedFanPerHour <= MIN_LAGGED_PER_HOUR)
+    return NO_AIRFLOW;
   const lag = approach(hours, fitted.CO2_SENSOR_LAG_HOURS);
   const logOpening = Math.log(opening);
   const gapPerHour = openPerHour * Math.exp(logOpening * exponent) * drive - before.perHour;

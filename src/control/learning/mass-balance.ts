@@ -25,8 +25,20 @@ export interface MassBalance {
 }
 
 export function initialMassBalance(reading: Co2Reading): MassBalance {
-  const balance = { gainPpmPerHour: 0, carriedPpmPerHour: NOTHING_BY_EXPONENT, fannedPpmPerHour: 0, windwardPpmPerHour: 0 };
-  return { updatedAt: reading, excessPpm: 0, balance, shareHours: NOTHING_BY_EXPONENT, fanChanges: 0, windwardChanges: 0 };
+  const balance = {
+    gainPpmPerHour: 0,
+    carriedPpmPerHour: NOTHING_BY_EXPONENT,
+    fannedPpmPerHour: 0,
+    windwardPpmPerHour: 0,
+  };
+  return {
+    updatedAt: reading,
+    excessPpm: 0,
+    balance,
+    shareHours: NOTHING_BY_EXPONENT,
+    fanChanges: 0,
+    windwardChanges: 0,
+  };
 }
 
 export function integrateAirflow(
@@ -39,7 +51,14 @@ export function integrateAirflow(
   const summed = byExponent(
     (row) => (shareHours[row] as number) + (((before[row] as number) + (after[row] as number)) / 2) * hours,
   );
-  return { updatedAt, excessPpm, balance, shareHours: summed, fanChanges: fanChanges + ((fanBefore + ratedFanPerHour) / 2) * hours, windwardChanges: windwardChanges + windwardShare * perHour * hours };
+  return {
+    updatedAt,
+    excessPpm,
+    balance,
+    shareHours: summed,
+    fanChanges: fanChanges + ((fanBefore + ratedFanPerHour) / 2) * hours,
+    windwardChanges: windwardChanges + windwardShare * perHour * hours,
+  };
 }
 
 /** Blends the slope up to a new reading into the balance. */
@@ -50,16 +69,30 @@ export function updateMassBalance(
 ): MassBalance {
   const hours = (reading.atMs - updatedAt.atMs) / HOUR_MS;
   const excessPpm = (reading.ppm + updatedAt.ppm) / 2 - OUTDOOR_PPM;
-  const gain = (reading.ppm - updatedAt.ppm) / hours + (leakPerHour + (fanShare.mean * fanChanges) / hours) * excessPpm;
+  const gain =
+    (reading.ppm - updatedAt.ppm) / hours + (leakPerHour + (fanShare.mean * fanChanges) / hours) * excessPpm;
   const weight = approach(hours, fitted.BALANCE_SMOOTHING_HOURS);
   const gainPpmPerHour = balance.gainPpmPerHour + weight * (gain - balance.gainPpmPerHour);
-  const blend = (before: number, changes: number): number => before + weight * ((changes / hours) * excessPpm - before);
+  const blend = (before: number, changes: number): number =>
+    before + weight * ((changes / hours) * excessPpm - before);
   const isShut = shareHours === NOTHING_BY_EXPONENT && !isAiring(balance);
   const carriedPpmPerHour = isShut
     ? NOTHING_BY_EXPONENT
     : byExponent((row) => blend(balance.carriedPpmPerHour[row] as number, shareHours[row] as number));
-  const blended = { gainPpmPerHour, carriedPpmPerHour, fannedPpmPerHour: blend(balance.fannedPpmPerHour, fanChanges), windwardPpmPerHour: blend(balance.windwardPpmPerHour, windwardChanges) };
-  return { updatedAt: reading, excessPpm, balance: blended, shareHours: NOTHING_BY_EXPONENT, fanChanges: 0, windwardChanges: 0 };
+  const blended = {
+    gainPpmPerHour,
+    carriedPpmPerHour,
+    fannedPpmPerHour: blend(balance.fannedPpmPerHour, fanChanges),
+    windwardPpmPerHour: blend(balance.windwardPpmPerHour, windwardChanges),
+  };
+  return {
+    updatedAt: reading,
+    excessPpm,
+    balance: blended,
+    shareHours: NOTHING_BY_EXPONENT,
+    fanChanges: 0,
+    windwardChanges: 0,
+  };
 }
 
 export function isAiring({ carriedPpmPerHour }: Balance): boolean {

@@ -11,9 +11,9 @@ import {
   predictAir,
 } from './air-tracker.ts';
 import { type Airflow, weatherDrive, windPressure } from './airflow.ts';
-import type { Ventilation } from './lagged-airflow.ts';
 import { correctHeat, type HeatTrack } from './heat-tracker.ts';
 import type { Knowledge } from './knowledge.ts';
+import type { Ventilation } from './lagged-airflow.ts';
 import { type Prediction, predict } from './thermal-filter.ts';
 
 const MAX_STEP_HOURS = 3 / 60;
@@ -82,7 +82,9 @@ export function observe(
   let air: AirTracking | undefined;
   if (co2Ppm !== undefined)
     air = {
-      track: before.air ? copyOfTrack(before.air) : initialAirTrack(co2Ppm, conditions, ventilation.drive, before.knowledge),
+      track: before.air
+        ? copyOfTrack(before.air)
+        : initialAirTrack(co2Ppm, conditions, ventilation.drive, before.knowledge),
       airflow,
       habits,
     };
@@ -96,7 +98,9 @@ export function observe(
     const inputs = {
       heat: heatShare,
       outdoorC: conditions.outdoor.temperature ?? outlook.outdoorC(0),
-      airPerHour: (air?.track.lagged.perHour ?? 0) + ventilation.ratedFanPerHour * airflow.fanShare.mean * (1 - recoveryOf(settings, conditions)),
+      airPerHour:
+        (air?.track.lagged.perHour ?? 0) +
+        ventilation.ratedFanPerHour * airflow.fanShare.mean * (1 - recoveryOf(settings, conditions)),
       sourcePpmPerHour: air?.track.source.ppmPerHour ?? 0,
       sunKwPerM2: outlook.sunOnGlass(0, outputs.shade) / 1000,
     };

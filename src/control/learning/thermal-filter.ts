@@ -72,12 +72,18 @@ export const DEFAULT_FIT: ThermalFit = {
 
 /** Earlier releases saved a filter with no sun in it, whose other parameters had the same order. */
 export function withSun({ warmth, covariances }: ThermalFit): ThermalFit {
-  const sunless = [...PARAMETERS.map(({ name }) => name), 'air'].map((name, index) => (name.endsWith('Sun') ? [] : [index])).flat();
+  const sunless = [...PARAMETERS.map(({ name }) => name), 'air'].flatMap((name, index) =>
+    name.endsWith('Sun') ? [] : [index],
+  );
   if (covariances?.length !== sunless.length ** 2) return { warmth, covariances };
   const widened = DEFAULT_FIT.covariances.slice();
   for (const [row, from] of sunless.entries())
-    for (const [column, to] of sunless.entries()) widened[from * SIZE + to] = covariances[row * sunless.length + column] as number;
-  return { warmth: { ...warmth, quickSun: DEFAULT_MODEL.quickSun, slowSun: DEFAULT_MODEL.slowSun }, covariances: widened };
+    for (const [column, to] of sunless.entries())
+      widened[from * SIZE + to] = covariances[row * sunless.length + column] as number;
+  return {
+    warmth: { ...warmth, quickSun: DEFAULT_MODEL.quickSun, slowSun: DEFAULT_MODEL.slowSun },
+    covariances: widened,
+  };
 }
 
 /** Whether the room has seen its heating at work enough to have halved the prior standard deviation. */

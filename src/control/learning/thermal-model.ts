@@ -57,7 +57,15 @@ export function blankInputs(): ThermalInputs {
 }
 
 export function equilibriumAt(airC: number): ThermalState {
-  return { airC, quickHeat: 0, slowHeat: 0, lightMassC: airC, heavyMassC: airC, slowSunKwPerM2: 0, disturbance: 0 };
+  return {
+    airC,
+    quickHeat: 0,
+    slowHeat: 0,
+    lightMassC: airC,
+    heavyMassC: airC,
+    slowSunKwPerM2: 0,
+    disturbance: 0,
+  };
 }
 
 /** The copy is written out, since copies made by spreading come in many shapes, which slows every step of a forecast. */

@@ -2,9 +2,26 @@ import { type AiringOutputs, fanPerHour, type RoomSettings, unwarmedFanPerHour }
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
-import { blankInputs, copyOf, equilibriumAt, settlingPerHour, stepHeat, type ThermalModel } from '../learning/thermal-model.ts';
+import {
+  blankInputs,
+  copyOf,
+  equilibriumAt,
+  settlingPerHour,
+  stepHeat,
+  type ThermalModel,
+} from '../learning/thermal-model.ts';
 import { type AiringRequest, startPaths, type ViterbiPath } from './airing-paths.ts';
-import { airChangePrice, changePrice, coldPrice, draughtPrice, fanPrice, hotPrice, movePrice, occupancyOf, stalePrice } from './airing-prices.ts';
+import {
+  airChangePrice,
+  changePrice,
+  coldPrice,
+  draughtPrice,
+  fanPrice,
+  hotPrice,
+  movePrice,
+  occupancyOf,
+  stalePrice,
+} from './airing-prices.ts';
 import { fanTargetPpm, holdingSpeed } from './fan-speed.ts';
 import { excessAfter, type Forecast } from './forecast.ts';
 
@@ -66,8 +83,19 @@ export function planAiring(
   // Fresh air in hand is worth the heat that it would take to get it.
   const kwhPerPpm = (Math.max(0, kwhPerAirChange) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm;
   inputs.airPerHour =
-    forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) + unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
-  const room = { settings, request, warmth: knowledge.fit.warmth, limitPpm, presentPerHour: inputs.airPerHour, leakPerHour: knowledge.airflow.leakPerHour, indoorC: heat.airC, outdoorC, kwhPerAirChange };
+    forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) +
+    unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
+  const room = {
+    settings,
+    request,
+    warmth: knowledge.fit.warmth,
+    limitPpm,
+    presentPerHour: inputs.airPerHour,
+    leakPerHour: knowledge.airflow.leakPerHour,
+    indoorC: heat.airC,
+    outdoorC,
+    kwhPerAirChange,
+  };
   let minutes = 0;
   for (const maxMinutes of STEP_MINUTES) {
     if (minutes >= useMinutes) break;
@@ -121,7 +149,10 @@ function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
     let coldPerHour = windowPerHour;
     let costPerHour = path.costPerHour + occupancy * draughtPrice(settings, windowPerHour, indoorC, outdoorC);
     if (fan) {
-      const own = fan.steps === 1 ? path.outputs.fan : holdingSpeed(fan, path.excessPpm, targetPpm, sourcePpmPerHour, airPerHour);
+      const own =
+        fan.steps === 1
+          ? path.outputs.fan
+          : holdingSpeed(fan, path.excessPpm, targetPpm, sourcePpmPerHour, airPerHour);
       const speed = Math.max(own, request.minFanSpeed);
       airPerHour += fanPerHour(settings, speed);
       coldPerHour += unwarmedFanPerHour(settings, speed);
@@ -130,7 +161,8 @@ function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
     const chillKPerHour = warmth.airing * (coldPerHour - room.presentPerHour) * (indoorC - outdoorC);
     path.hoursSinceMove += hours;
     path.excessPpm = excessAfter(path.excessPpm, sourcePpmPerHour, airPerHour, hours);
-    path.warmerK = (path.warmerK - chillKPerHour * hours) / (1 + settlingPerHour(warmth, coldPerHour) * hours);
+    path.warmerK =
+      (path.warmerK - chillKPerHour * hours) / (1 + settlingPerHour(warmth, coldPerHour) * hours);
     path.cost +=
       weight *
       (costPerHour +

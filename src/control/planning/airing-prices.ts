@@ -67,10 +67,18 @@ export function occupancyOf(sourcePpmPerHour: number, { usualPpmPerHour }: Habit
 }
 
 /** No sensor gives the air's speed, so a draught is judged by the heat that the window takes from each m² of floor. */
-export function draughtPrice({ volumeM3, draughtFactor }: RoomSettings, windowPerHour: number, indoorC: number, outdoorC: number): number {
+export function draughtPrice(
+  { volumeM3, draughtFactor }: RoomSettings,
+  windowPerHour: number,
+  indoorC: number,
+  outdoorC: number,
+): number {
   if (outdoorC > MAX_DRAUGHT_C) return 0;
   const wattsPerM2 = 1000 * AIR_KWH_PER_M3_K * ROOM_HEIGHT_M * windowPerHour * (indoorC - outdoorC);
-  const overWattsPerM2 = expectedExcess(wattsPerM2 - draughtFactor * fitted.DRAUGHT_WATTS_PER_M2, fitted.DRAUGHT_UNCERTAINTY_WATTS_PER_M2);
+  const overWattsPerM2 = expectedExcess(
+    wattsPerM2 - draughtFactor * fitted.DRAUGHT_WATTS_PER_M2,
+    fitted.DRAUGHT_UNCERTAINTY_WATTS_PER_M2,
+  );
   return (fitted.DRAUGHT_KWH_PER_KWH * overWattsPerM2 * volumeM3) / ROOM_HEIGHT_M / 1000;
 }
 
@@ -82,8 +90,14 @@ export function waterPrice({ volumeM3 }: RoomSettings, { knowledge, facades }: O
 
 export function fanPrice(settings: RoomSettings, speed: number, isQuiet: boolean): number {
   if (speed === 0) return 0;
-  const fullKwh = fanPerHour(settings, 1) * settings.volumeM3 * (settings.fan?.ratedRecovery ? PER_AIR_UNIT_M3 : PER_FAN_M3);
-  return fullKwh * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed * speed * speed) + (isQuiet ? speed * PER_QUIET_FAN_HOUR : 0);
+  const fullKwh =
+    fanPerHour(settings, 1) *
+    settings.volumeM3 *
+    (settings.fan?.ratedRecovery ? PER_AIR_UNIT_M3 : PER_FAN_M3);
+  return (
+    fullKwh * (FAN_IDLE_SHARE + (1 - FAN_IDLE_SHARE) * speed * speed * speed) +
+    (isQuiet ? speed * PER_QUIET_FAN_HOUR : 0)
+  );
 }
 
 /** Both levels are above that of outdoor air. */

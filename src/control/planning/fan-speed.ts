@@ -14,7 +14,13 @@ export function fanTargetPpm(limitPpm: number, isQuiet: boolean): number {
 }
 
 /** The share of full speed that brings CO2 to its target, beside the air that comes anyway. Levels are above outdoor air. */
-export function holdingSpeed({ airPerHour }: FanSettings, excessPpm: number, targetPpm: number, sourcePpmPerHour: number, otherPerHour: number): number {
+export function holdingSpeed(
+  { airPerHour }: FanSettings,
+  excessPpm: number,
+  targetPpm: number,
+  sourcePpmPerHour: number,
+  otherPerHour: number,
+): number {
   const hours = excessPpm > targetPpm ? RECOVERY_HOURS : fitted.FAN_APPROACH_HOURS;
   const neededPerHour = (sourcePpmPerHour + (excessPpm - targetPpm) / hours) / targetPpm - otherPerHour;
   return Math.min(1, Math.max(0, neededPerHour / airPerHour));
@@ -23,6 +29,7 @@ export function holdingSpeed({ airPerHour }: FanSettings, excessPpm: number, tar
 /** The speed that a fan can take for a need, given the speed that it has. */
 export function steppedSpeed({ minSpeed, steps }: FanSettings, needed: number, present: number): number {
   if (needed <= (present > 0 ? 0 : minSpeed / 2)) return 0;
-  if (needed < 1 && needed < present + DEAD_BAND / 2 && needed > present - DEAD_BAND - 1 / steps) return present;
+  if (needed < 1 && needed < present + DEAD_BAND / 2 && needed > present - DEAD_BAND - 1 / steps)
+    return present;
   return Math.max(minSpeed, Math.ceil(needed * steps - 1e-9) / steps);
 }

@@ -4,7 +4,14 @@ import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import { habitAt } from '../learning/habits.ts';
 import type { Observation } from '../learning/observer.ts';
-import { blankInputs, copyOf, kwhPerKelvin, stepHeat, type ThermalInputs, type ThermalState } from '../learning/thermal-model.ts';
+import {
+  blankInputs,
+  copyOf,
+  kwhPerKelvin,
+  stepHeat,
+  type ThermalInputs,
+  type ThermalState,
+} from '../learning/thermal-model.ts';
 import { expectedExcess, occupancyOf } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
@@ -23,21 +30,32 @@ const COOLING_RANGE_K = 2;
  * it, and far below 0 ahead of a hot day. The room is played to the end of its next day of use, with a little more
  * heat and a little less, so fans, bypass, shade and night air all go by one price.
  */
-export function valueOfHeat(settings: RoomSettings, observation: Observation, forecast: Forecast, minuteOfDay: number): number {
+export function valueOfHeat(
+  settings: RoomSettings,
+  observation: Observation,
+  forecast: Forecast,
+  minuteOfDay: number,
+): number {
   const { knowledge, warmth } = observation;
   const { minutesUntil, minutesLong } = forecast.use;
   if (!warmth || minutesUntil > MAX_MINUTES) return 0;
-  const rooms = [-0.5, 0.5].map((sign) => ({ sign, heat: copyOf(warmth.heat, warmth.heat.airC, warmth.heat.disturbance + sign * PULSE_K_PER_HOUR) }));
+  const rooms = [-0.5, 0.5].map((sign) => ({
+    sign,
+    heat: copyOf(warmth.heat, warmth.heat.airC, warmth.heat.disturbance + sign * PULSE_K_PER_HOUR),
+  }));
   const endMinutes = minutesUntil + Math.min(minutesLong, DAY_MINUTES);
   // A room in use is taken to be used tomorrow too, as far as it has habits.
-  const horizonMinutes = minutesUntil === 0 ? Math.min(minutesLong + DAY_MINUTES, 1.5 * DAY_MINUTES) : endMinutes;
+  const horizonMinutes =
+    minutesUntil === 0 ? Math.min(minutesLong + DAY_MINUTES, 1.5 * DAY_MINUTES) : endMinutes;
   const inputs = blankInputs();
   let extraCost = 0;
   for (let minutes = 0; minutes < horizonMinutes; ) {
     const habit = habitAt(knowledge.habits, minuteOfDay + minutes);
     const isTomorrow = minutes >= endMinutes;
     const isInUse = isTomorrow ? habit !== undefined : minutes >= minutesUntil;
-    const stepMinutes = isInUse ? USE_STEP_MINUTES : Math.min(UNUSED_STEP_MINUTES, isTomorrow ? DAY_MINUTES : minutesUntil - minutes);
+    const stepMinutes = isInUse
+      ? USE_STEP_MINUTES
+      : Math.min(UNUSED_STEP_MINUTES, isTomorrow ? DAY_MINUTES : minutesUntil - minutes);
     const midMinutes = minutes + stepMinutes / 2;
     const step = {
       hours: stepMinutes / 60,
@@ -48,10 +66,14 @@ export function valueOfHeat(settings: RoomSettings, observation: Observation, fo
     inputs.outdoorC = forecast.outlook.outdoorC(midMinutes);
     inputs.sourcePpmPerHour = isTomorrow ? (habit ?? 0) : forecast.sourcePpmPerHour(midMinutes);
     const weight = isTomorrow ? fitted.TOMORROW_SHARE : 1;
-    for (const { sign, heat } of rooms) extraCost += 2 * sign * weight * play(settings, observation, forecast, heat, inputs, step);
+    for (const { sign, heat } of rooms)
+      extraCost += 2 * sign * weight * play(settings, observation, forecast, heat, inputs, step);
     minutes += stepMinutes;
   }
-  return -extraCost / (PULSE_K_PER_HOUR * fitted.DISTURBANCE_HOURS * kwhPerKelvin(knowledge.fit.warmth, settings.volumeM3));
+  return (
+    -extraCost /
+    (PULSE_K_PER_HOUR * fitted.DISTURBANCE_HOURS * kwhPerKelvin(knowledge.fit.warmth, settings.volumeM3))
+  );
 }
 
 interface Step {
@@ -79,14 +101,23 @@ function play(
     const fanPerHour = fan?.airPerHour ?? 0;
     const neededPerHour = inputs.sourcePpmPerHour / (comfort.co2Ppm - OUTDOOR_PPM);
     const unwarmedPerHour = neededPerHour - Math.min(neededPerHour, fanPerHour) * (fan?.ratedRecovery ?? 0);
-    const coolingPerHour = fullyOpenPerHour * (window?.maxOpening ?? 0) + fanPerHour * (1 - (fan?.hasBypass ? 0 : (fan?.ratedRecovery ?? 0)));
+    const coolingPerHour =
+      fullyOpenPerHour * (window?.maxOpening ?? 0) +
+      fanPerHour * (1 - (fan?.hasBypass ? 0 : (fan?.ratedRecovery ?? 0)));
     const share = effort * clamp(heat.airC - inputs.outdoorC, 0, 1);
     inputs.airPerHour = unwarmedPerHour + share * Math.max(0, coolingPerHour - unwarmedPerHour);
   }
   const actingHours = stepHeat(warmth, heat, inputs, hours);
   const occupancy = isInUse ? occupancyOf(inputs.sourcePpmPerHour, knowledge.habits) : 0;
-  const hotCost = occupancy * hours * fitted.HOT_DAY_KWH_PER_K_HOUR * expectedExcess(heat.airC - comfort.coolAboveC, fitted.HOT_DAY_UNCERTAINTY_K);
-  const lackingK = expectedExcess((isInUse ? comfort.heatToC : comfort.setbackC) - heat.airC, fitted.COLD_UNCERTAINTY_K);
+  const hotCost =
+    occupancy *
+    hours *
+    fitted.HOT_DAY_KWH_PER_K_HOUR *
+    expectedExcess(heat.airC - comfort.coolAboveC, fitted.HOT_DAY_UNCERTAINTY_K);
+  const lackingK = expectedExcess(
+    (isInUse ? comfort.heatToC : comfort.setbackC) - heat.airC,
+    fitted.COLD_UNCERTAINTY_K,
+  );
   if (!hasHeating) return hotCost + occupancy * hours * fitted.COLD_KWH_PER_K_HOUR * lackingK;
   heat.airC += lackingK;
   return hotCost + ((lackingK * hours) / actingHours) * kwhPerKelvin(warmth, volumeM3);
