@@ -2,6 +2,7 @@ import type { AiringCause } from '../language/codes.ts';
 import { airPerHourAt } from './air-demand.ts';
 import type { AiringInputs } from './airing-inputs.ts';
 import { type AiringOutputs, fanPerHour, midComfortC } from './conditions.ts';
+import { draughtOf } from './draught.ts';
 import { OUTDOOR_PPM } from './learning/airflow.ts';
 import { co2LimitPpm } from './needs.ts';
 import { draughtPrice } from './planning/airing-prices.ts';
@@ -73,7 +74,7 @@ function minutesToLimit(
 }
 
 function isDraughty(
-  { settings, conditions: { temperatureC, outdoor }, observation, limits }: AiringInputs,
+  { settings, conditions: { temperatureC, outdoor }, observation, needs, limits }: AiringInputs,
   opening: number,
 ): boolean {
   if (
@@ -83,8 +84,6 @@ function isDraughty(
     settings.window?.isManual
   )
     return false;
-  return (
-    draughtPrice(settings, airPerHourAt(observation, opening), temperatureC, outdoor.temperature) >
-    FELT_DRAUGHT_KWH
-  );
+  const wattsPerM2 = draughtOf(airPerHourAt(observation, opening), temperatureC, outdoor.temperature);
+  return draughtPrice(settings, needs.draught, wattsPerM2) > FELT_DRAUGHT_KWH;
 }

@@ -54,7 +54,9 @@ export function followCooling(
 ): Cooling {
   const { window, fan, shade, comfort } = settings;
   const { nowMs, use, temperatureC, outdoor, isQuiet, isHeating } = conditions;
-  if (!(fan || shade || window?.nightCooling) || temperatureC === undefined) return NO_COOLING;
+  const wallsC = observation.warmth?.heat.heavyMassC ?? 0;
+  // A room with nothing but a window can do little ahead of time, and is spared the work until its walls are warm.
+  if (temperatureC === undefined || !(fan || shade || (window && wallsC > comfort.heatToC))) return NO_COOLING;
   const isDue = nowMs - before.valuedAtMs >= VALUE_EVERY_MS;
   const heatValue = isDue
     ? valueOfHeat(

@@ -31,6 +31,14 @@ export const DRAUGHT_WATTS_PER_M2 = 55;
 export const DRAUGHT_UNCERTAINTY_WATTS_PER_M2 = 15;
 /** The price of the heat that a draught takes beyond that. @range 0 20 */
 export const DRAUGHT_KWH_PER_KWH = 3;
+/** After people have shut the window on a draught, the room keeps to this share of it. @range 0.5 1 */
+export const REFUSED_DRAUGHT_SHARE = 0.85;
+/** The uncertainty of that, as a share of the draught. @range 0.02 0.4 */
+export const REFUSED_UNCERTAINTY_SHARE = 0.12;
+/** The price of the heat that a draught takes beyond that. @range 5 300 */
+export const REFUSED_DRAUGHT_KWH_PER_KWH = 80;
+/** The airing plan counts this share of the burden that heat will be later. @range 0 1.5 */
+export const FORESEEN_BURDEN_SHARE = 0.7;
 /** A cost this far ahead counts half. @range 60 720 */
 export const HALF_WEIGHT_MINUTES = 340;
 /** Heat starts to lose its value when the walls are this far up the comfort band. @range 0 0.6 */
@@ -85,9 +93,9 @@ export const FAN_MARGIN_PPM = 70;
 /** A fan lets CO2 rise to that level with this time constant, since running early costs less than running fast. @range 0.15 1.5 */
 export const FAN_APPROACH_HOURS = 0.5;
 /** The price of overheating, as it is foreseen hours ahead. @range 2 40 */
-export const HOT_DAY_KWH_PER_K_HOUR = 8;
+export const HOT_DAY_KWH_PER_K_HOUR = 12;
 /** The uncertainty of the temperature that far ahead. @range 0.5 4 */
-export const HOT_DAY_UNCERTAINTY_K = 1.5;
+export const HOT_DAY_UNCERTAINTY_K = 3;
 /** While a room is in use, tomorrow counts for this share. @range 0 1 */
 export const TOMORROW_SHARE = 0.5;
 /** Night air must earn the price of this many moves. @range 0.5 6 */

@@ -78,8 +78,7 @@ export function initialMemory(opening: number, knowledge: Knowledge): Memory {
 export function decide(rated: RoomSettings, conditions: Conditions, before: Memory): Decision {
   const settings = asDelivered(rated, conditions, before.observation.knowledge);
   const { observation, diagnosis } = learn(rated, settings, conditions, before);
-  const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
-  const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
+  const needs = findNeeds(settings, conditions, observation, before.airing.outputs, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
   const likelyPpm = Math.max(
     conditions.co2Ppm ?? before.airing.blind?.estimatedPpm ?? 0,
@@ -140,7 +139,10 @@ export function decide(rated: RoomSettings, conditions: Conditions, before: Memo
     needsRecovery: needs.cooling.needsRecovery,
     shade: shading?.position,
     heating: heating?.level ?? 0,
-    mode: frost ? 'safety' : modeUnder(by?.authority, settings, conditions),
+    mode:
+      frost || (shading?.position ?? 0) < (conditions.overrideShade ?? 0)
+        ? 'safety'
+        : modeUnder(by?.authority, settings, conditions),
     reason,
     authority: by?.authority,
     memory: {

@@ -1,5 +1,6 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, humidityAt, type RoomSettings } from './conditions.ts';
+import { type Draught, followDraught, NO_DRAUGHT } from './draught.ts';
+import { type AiringOutputs, type Conditions, humidityAt, type RoomSettings } from './conditions.ts';
 import { type Cooling, followCooling, NO_COOLING } from './cooling.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
@@ -22,6 +23,7 @@ export interface Needs {
   isDamp: boolean;
   isOutdoorAirBad: boolean;
   cooling: Cooling;
+  draught: Draught;
   isPlainlyFresh: boolean;
   freshSinceMs: number | undefined;
   visit: Visit | undefined;
@@ -33,6 +35,7 @@ export const NO_NEEDS: Needs = {
   isDamp: false,
   isOutdoorAirBad: false,
   cooling: NO_COOLING,
+  draught: NO_DRAUGHT,
   isPlainlyFresh: false,
   freshSinceMs: undefined,
   visit: undefined,
@@ -43,7 +46,7 @@ export function findNeeds(
   settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
-  isAiring: boolean,
+  outputs: AiringOutputs,
   before: Needs,
 ): Needs {
   const { nowMs, outdoor } = conditions;
@@ -56,13 +59,14 @@ export function findNeeds(
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
     cooling: followCooling(settings, conditions, observation, !isOutdoorAirBad, before.cooling),
+    draught: followDraught(conditions, observation, outputs.opening, before.draught),
     isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
     freshSinceMs,
     visit,
     presence: followPresence(
       settings,
       conditions,
-      { gapHours: observation.gapMinutes / 60, isAiring },
+      { gapHours: observation.gapMinutes / 60, isAiring: outputs.opening + outputs.fan > 0 },
       before.presence,
     ),
   };

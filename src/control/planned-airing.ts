@@ -83,6 +83,8 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
       co2LimitPpm: constraints.limitPpm,
       isMoveFree: (before.isImposed && hasNewConstraints) || isOutOfBounds,
       isQuiet,
+      heatValue: needs.cooling.heatValue,
+      draught: needs.draught,
       mayCool: !needs.isOutdoorAirBad && limits.minimumFor === undefined,
     });
     const hasMoved = outputs.opening !== before.outputs.opening;

@@ -1,5 +1,6 @@
 import { clamp, roundTo } from '../../common/numbers.ts';
 import type { AiringOutputs, RoomSettings } from '../conditions.ts';
+import type { Draught } from '../draught.ts';
 import { changePrice, noisePrice } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
@@ -21,6 +22,8 @@ export interface AiringRequest {
   /** The window has to move anyway, or was put where it is by someone else. */
   isMoveFree: boolean;
   isQuiet: boolean;
+  heatValue: number;
+  draught: Draught;
   /** Whether outdoor air is fit to cool with. */
   mayCool: boolean;
 }

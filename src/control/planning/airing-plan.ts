@@ -1,4 +1,5 @@
 import { type AiringOutputs, fanPerHour, type RoomSettings, unwarmedFanPerHour } from '../conditions.ts';
+import { draughtOf } from '../draught.ts';
 import * as fitted from '../fitted.ts';
 import { OUTDOOR_PPM } from '../learning/airflow.ts';
 import type { Observation } from '../learning/observer.ts';
@@ -38,9 +39,8 @@ interface PlannedRoom {
   leakPerHour: number;
   /** The outdoor air that comes in unwarmed, if the setting never changes. */
   presentPerHour: number;
-  indoorC: number;
-  outdoorC: number;
-  kwhPerAirChange: number;
+  /** The price of one change of air, for each kelvin by which the outdoors is colder. */
+  kwhPerK: number;
 }
 
 /** One step of the hours ahead, as it is for every path. */
@@ -49,6 +49,8 @@ interface Step {
   weight: number;
   sourcePpmPerHour: number;
   occupancy: number;
+  indoorC: number;
+  outdoorC: number;
   /** How far the room would be past each limit, if its setting never changed. */
   tooColdK: number;
   tooHotK: number;
@@ -78,10 +80,9 @@ export function planAiring(
   const heated = copyOf(heat);
   const inputs = blankInputs();
   const useMinutes = Math.max(1, forecast.use.minutesLong);
-  const outdoorC = forecast.outlook.outdoorC(0);
-  const kwhPerAirChange = airChangePrice(settings, heat, outdoorC, mayCool);
+  const kwhPerK = airChangePrice(settings, heat, request.heatValue, mayCool);
   // Fresh air in hand is worth the heat that it would take to get it.
-  const kwhPerPpm = (Math.max(0, kwhPerAirChange) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm;
+  const kwhPerPpm = (Math.max(0, kwhPerK * (heat.airC - forecast.outlook.outdoorC(0))) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm;
   inputs.airPerHour =
     forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) +
     unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
@@ -92,9 +93,7 @@ export function planAiring(
     limitPpm,
     presentPerHour: inputs.airPerHour,
     leakPerHour: knowledge.airflow.leakPerHour,
-    indoorC: heat.airC,
-    outdoorC,
-    kwhPerAirChange,
+    kwhPerK,
   };
   let minutes = 0;
   for (const maxMinutes of STEP_MINUTES) {
@@ -113,6 +112,8 @@ export function planAiring(
       weight: (hours * fitted.HALF_WEIGHT_MINUTES) / (fitted.HALF_WEIGHT_MINUTES + minutes),
       sourcePpmPerHour: inputs.sourcePpmPerHour,
       occupancy: occupancyOf(inputs.sourcePpmPerHour, knowledge.habits),
+      indoorC: Math.max(Math.min(heat.airC, comfort.heatToC + 1), unheated.airC),
+      outdoorC: inputs.outdoorC,
       tooColdK: track ? comfort.heatToC - heated.airC : NEVER,
       tooHotK: track && mayCool ? unheated.airC - comfort.coolAboveC : NEVER,
     });
@@ -139,15 +140,15 @@ function selectSurvivors(paths: ViterbiPath[], perMove: number, kwhPerPpm: numbe
 }
 
 function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
-  const { settings, request, warmth, limitPpm, indoorC, outdoorC } = room;
-  const { hours, weight, sourcePpmPerHour, occupancy, tooColdK, tooHotK } = step;
+  const { settings, request, warmth, limitPpm } = room;
+  const { hours, weight, sourcePpmPerHour, occupancy, indoorC, outdoorC, tooColdK, tooHotK } = step;
   const fan = request.mayRunFan ? settings.fan : undefined;
   const targetPpm = fanTargetPpm(limitPpm, request.isQuiet);
   for (const path of paths) {
     const { windowPerHour } = path;
     let airPerHour = room.leakPerHour + windowPerHour;
     let coldPerHour = windowPerHour;
-    let costPerHour = path.costPerHour + occupancy * draughtPrice(settings, windowPerHour, indoorC, outdoorC);
+    let costPerHour = path.costPerHour + occupancy * draughtPrice(settings, request.draught, draughtOf(windowPerHour, indoorC, outdoorC));
     if (fan) {
       const own =
         fan.steps === 1
@@ -166,8 +167,8 @@ function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
     path.cost +=
       weight *
       (costPerHour +
-        coldPerHour * room.kwhPerAirChange +
-        stalePrice(path.excessPpm, limitPpm, path.hoursSinceMove) +
+        coldPerHour * room.kwhPerK * (indoorC - outdoorC) +
+        stalePrice(path.excessPpm, limitPpm, path.hoursSinceMove, request.draught) +
         coldPrice(tooColdK - path.warmerK) +
         hotPrice(tooHotK + path.warmerK));
   }

@@ -63,6 +63,16 @@ test.each([
   expect(findings.match(/(?<=warning: No sensor gives )\w+/g) ?? []).toEqual(unheard);
 });
 
+test('doctor misses a wind sensor for a shade, and a wind speed for a window’s own limit', async () => {
+  const shade = { driver: 'simulated' };
+  expect(await findingsOn('weather', { shade })).toContain('cannot raise the shades of b12');
+  const sensors = { RAIN, gale: { ...RAIN, pin: 6, input: 'windAlarm' } };
+  const window = { ...MOTOR, windMetresPerSecond: 6 };
+  expect(await findingsOn('weather', { window, shade }, { outdoor: { sensors } })).toMatch(
+    /^warning: No sensor gives wind speed[^\n]*$/,
+  );
+});
+
 test('an adaptive limit is told that it needs an outdoor thermometer', async () => {
   const room = { comfort: { coolAboveC: 'adaptive' } };
   expect(await findingsOn('limits', room, { outdoor: { sensors: { RAIN } } })).toContain('stays at 26 °C');
