@@ -95,7 +95,7 @@ export function followCooling(
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
     coolsAtNight: mayGoOn(before.coolsAtNight) && nightKwh > movesKwh,
     fanSpeed:
-      mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh, before.fanSpeed > 0) : 0,
+      mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0) : 0,
     wantsBypass,
     needsRecovery:
       !wantsBypass && (isHeating || (isInUse && heatValue > RECOVERY_VALUE && temperatureC < minC)),

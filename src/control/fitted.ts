@@ -98,6 +98,12 @@ export const HOT_DAY_KWH_PER_K_HOUR = 12;
 export const HOT_DAY_UNCERTAINTY_K = 3;
 /** While a room is in use, tomorrow counts for this share. @range 0 1 */
 export const TOMORROW_SHARE = 0.5;
+/** Heat is a burden in walls that are this far up the comfort band. @range 0 0.8 */
+export const STORED_HEAT_FROM_SHARE = 0.3;
+/** That burden grows by this multiple of heat's price over one whole comfort band. @range 0 5 */
+export const STORED_HEAT_SLOPE = 1.5;
+/** A fan's cooling must earn this multiple of its electricity, as the fan of a shared unit serves rooms that gain less. @range 1 6 */
+export const FAN_COOLING_FACTOR = 3;
 /** Night air must earn the price of this many moves. @range 0.5 6 */
 export const NIGHT_MOVE_FACTOR = 2;
 /** The price of a shade that is down on people. @range 0.2 6 */
