@@ -30,13 +30,15 @@ export const DRAUGHT_WATTS_PER_M2 = 55;
 /** The uncertainty of that. @range 5 40 */
 export const DRAUGHT_UNCERTAINTY_WATTS_PER_M2 = 15;
 /** The price of the heat that a draught takes beyond that. @range 0 20 */
-export const DRAUGHT_KWH_PER_KWH = 3;
+export const DRAUGHT_KWH_PER_KWH = 0.3;
 /** After people have shut the window on a draught, the room keeps to this share of it. @range 0.5 1 */
-export const REFUSED_DRAUGHT_SHARE = 0.85;
+export const REFUSED_DRAUGHT_SHARE = 0.9;
 /** The uncertainty of that, as a share of the draught. @range 0.02 0.4 */
 export const REFUSED_UNCERTAINTY_SHARE = 0.12;
 /** The price of the heat that a draught takes beyond that. @range 5 300 */
 export const REFUSED_DRAUGHT_KWH_PER_KWH = 80;
+/** The worth of fresh air in hand to such a room. @range 0 0.03 */
+export const BANKED_KWH_PER_PPM = 0.012;
 /** The airing plan counts this share of the burden that heat will be later. @range 0 1.5 */
 export const FORESEEN_BURDEN_SHARE = 0.7;
 /** A cost this far ahead counts half. @range 60 720 */

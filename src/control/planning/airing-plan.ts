@@ -81,8 +81,8 @@ export function planAiring(
   const inputs = blankInputs();
   const useMinutes = Math.max(1, forecast.use.minutesLong);
   const kwhPerK = airChangePrice(settings, heat, request.heatValue, mayCool);
-  // Fresh air in hand is worth the heat that it would take to get it.
-  const kwhPerPpm = (Math.max(0, kwhPerK * (heat.airC - forecast.outlook.outdoorC(0))) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm;
+  // Fresh air in hand is worth the heat that it would take to get it, and more where a draught limits what can be got later.
+  const kwhPerPpm = (Math.max(0, kwhPerK * (heat.airC - forecast.outlook.outdoorC(0))) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm + (request.draught.refusedWattsPerM2 === undefined ? 0 : fitted.BANKED_KWH_PER_PPM);
   inputs.airPerHour =
     forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) +
     unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
