@@ -72,6 +72,9 @@ const FROZEN = {
   temperature:
     'gives a temperature that heating and airing do not move, so it is not used. Restart or replace it',
   co2: 'has read the same CO2 for hours, so it is not used. Restart or replace it; if the room is closed, enter a holiday',
+  deaf: 'gives CO2 that no longer follows the air, so it is not used. Breathe on it; if the reading does not rise, replace it',
+  nobody:
+    'has shown nobody through a week of timetabled hours. If the room is closed, enter a holiday; if not, open a window and replace the sensor',
   idle: 'has read the same CO2 for a day. Unless the room is empty, open a window and restart or replace it',
 };
 
@@ -145,6 +148,8 @@ export const ALARMS = {
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
   'forecast-unavailable': (trouble: ForecastTrouble) =>
     `There has been no good forecast for hours. Control goes on. ${FORECAST_TROUBLES[trouble]}`,
+  'site-file-broken': (fault: string, remedy: 'reload' | 'restart') =>
+    `The site file cannot be used, so its last good copy is in force. Mend it, and run "sudo systemctl ${remedy} casement". ${fault}`,
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

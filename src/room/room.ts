@@ -288,7 +288,7 @@ export class Room {
     try {
       const asked = this.overrides.take();
       const preferences = this.overrides.preferences.current;
-      const conditions = inputs.read(asked, preferences);
+      const conditions = inputs.read(asked, preferences, decision.fan > 0);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       // This comes before the law, so that nothing there can keep a fire from stopping the unit.
       airUnit?.hold(conditions.hazards.fire || conditions.isLocked, outputs.stagger.notBeforeMs);
@@ -314,7 +314,7 @@ export class Room {
     const { name, context, onState } = this.parts;
     const { decision } = reading;
     const opening = decision.window ?? this.state?.window ?? this.overrides.state.opening;
-    const alarms = alarmsOf(reading, context);
+    const alarms = alarmsOf(reading, context, this.sensorGroup);
     this.sensorGroup.addAlarms(alarms);
     this.components.outdoor.addAlarms(alarms);
 

@@ -108,6 +108,7 @@ function mirroredRelay(real: Relay, openSimulated: () => Relay | undefined): Rel
       return real.fault;
     },
     feedback: real.feedback,
+    hold: () => real.hold?.(),
     close: () => real.close?.(),
   };
 }

@@ -62,6 +62,7 @@ export async function startGateway({
   ownDevices = undefined,
   lockNotes = undefined,
   log = silentLog,
+  before = undefined,
 } = {}) {
   const clock = new VirtualClock(wallMs);
   const feeds = new Map();
@@ -102,6 +103,7 @@ export async function startGateway({
   const storage = disk?.mount() ?? new VolatileStorage();
   const parts = {
     site: siteWith({ room, site }),
+    siteBefore: before && siteWith(before),
     clock,
     storage,
     devices,
