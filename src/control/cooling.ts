@@ -9,6 +9,7 @@ import { Forecast } from './planning/forecast.ts';
 import { valueOfHeat } from './planning/heat-value.ts';
 
 const VALUE_EVERY_MS = 15 * MINUTE_MS;
+/** An open window is a way in, so it is opened only in the last night before the room is used. */
 const NIGHT_COOLING_WITHIN_MINUTES = 16 * 60;
 /** Night air must earn its two moves in this time. */
 const NIGHT_PAYBACK_HOURS = 3;
@@ -73,7 +74,6 @@ export function followCooling(
   const mayGoOn = (isOn: boolean): boolean =>
     mayCool &&
     !isHeating &&
-    use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES &&
     coolerK > COOLER_K[isOn ? 1 : 0] &&
     temperatureC > minC + (isOn ? 0 : 1);
   const kwhPerAirChange = -heatValue * settings.volumeM3 * AIR_KWH_PER_M3_K;
@@ -93,7 +93,7 @@ export function followCooling(
   return {
     heatValue,
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
-    coolsAtNight: mayGoOn(before.coolsAtNight) && nightKwh > movesKwh,
+    coolsAtNight: mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh,
     fanSpeed:
       mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0) : 0,
     wantsBypass,

@@ -1,38 +1,19 @@
 import type { CodedReason, HeatingClause } from '../language/codes.ts';
-import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
-import { type Airing, air, initialAiring } from './airing.ts';
+import { followAdvice, NO_ADVICE } from './advice.ts';
+import { air } from './airing.ts';
 import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
-import { followHeatDemand, heatBlind } from './blind-heating.ts';
-import { type Conditions, changedTo, type Mode, type RoomSettings, recoveryOf } from './conditions.ts';
-import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
-import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
-import { followHeatLoss, type HeatLoss } from './heat-loss.ts';
-import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
-import type { Knowledge } from './learning/knowledge.ts';
-import { firstObservation, type Observation, observe } from './learning/observer.ts';
-import { limitInUnknownWeather, type MinimumAir } from './minimum-air.ts';
-import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
+import { heatBlind } from './blind-heating.ts';
+import type { Conditions, Mode, RoomSettings } from './conditions.ts';
+import { followExcursions } from './excursions.ts';
+import { followHeatLoss } from './heat-loss.ts';
+import { heat, INITIAL_HEATING } from './heating.ts';
+import { asDelivered, isHeatingSound, learn } from './learn.ts';
+import type { Memory } from './memory.ts';
+import { limitInUnknownWeather } from './minimum-air.ts';
+import { findNeeds } from './needs.ts';
 import { describeHeating, reasonFor } from './reason.ts';
-import { type Shading, shade } from './shading.ts';
+import { shade } from './shading.ts';
 import { VISIT } from './visitors.ts';
-
-const EVERY_PANE_OVER_LIMIT_PPM = 200;
-
-/** What the law carries from one decision to the next. It holds no mode. */
-export interface Memory {
-  observation: Observation;
-  diagnosis: Diagnosis;
-  heatLoss: HeatLoss | undefined;
-  excursions: Excursions;
-  needs: Needs;
-  airing: Airing;
-  heating: HeatingMemory;
-  advice: Advice;
-  shading?: Shading | undefined;
-  frost: boolean;
-  unknownWeatherLimit: MinimumAir | undefined;
-  wasLocked: boolean;
-}
 
 export interface Decision {
   /** `undefined` means that the window must not be driven at all. */
@@ -52,23 +33,6 @@ export interface Decision {
   /** The authority that sets or limits the opening, if one does. */
   authority?: Authority | undefined;
   memory: Memory;
-}
-
-/** `opening` is where the window was left, so that a restart does not move it. */
-export function initialMemory(opening: number, knowledge: Knowledge): Memory {
-  return {
-    observation: firstObservation(knowledge),
-    diagnosis: firstDiagnosis(knowledge),
-    heatLoss: undefined,
-    excursions: NO_EXCURSIONS,
-    needs: NO_NEEDS,
-    airing: initialAiring(opening),
-    heating: INITIAL_HEATING,
-    advice: NO_ADVICE,
-    frost: false,
-    unknownWeatherLimit: undefined,
-    wasLocked: false,
-  };
 }
 
 /**
@@ -174,82 +138,6 @@ export function withHeating(
     heating: level,
     reason: reason ? { ...decision.reason, heating: reason } : decision.reason,
   };
-}
-
-/** Learns from the time since the last decision, unless what the outputs did then is uncertain. */
-function learn(
-  rated: RoomSettings,
-  settings: RoomSettings,
-  conditions: Conditions,
-  before: Memory,
-): Pick<Memory, 'observation' | 'diagnosis'> {
-  const outputs = changedTo(
-    before.airing.outputs,
-    before.airing.outputs.opening,
-    conditions.airUnit?.speed ?? before.airing.outputs.fan,
-  );
-  const isManual = settings.window?.isManual === true;
-  const mayBeOpen =
-    before.wasLocked ||
-    conditions.contact?.strayMs !== undefined ||
-    (isManual && (before.advice.action === 'open' || before.needs.isDamp));
-  const isAsCommanded = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
-  const acting = {
-    opening: isManual ? 0 : outputs.opening,
-    fan: outputs.fan,
-    shade: before.shading?.position ?? before.observation.shade,
-    needsEveryPane: needsEveryPane(settings, conditions, before),
-    // A room that airing chills may have a sensor that reads high.
-    teachesAir: isAsCommanded && !conditions.isCo2Flat && before.airing.limit?.cause !== 'chilled',
-    teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
-  };
-  const observation = observe(rated, conditions, acting, before.observation);
-  if (isHeatingSound(settings, conditions, before.diagnosis) && !before.heatLoss?.isExcessive)
-    observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, outputs);
-  const diagnosis = diagnose(
-    settings,
-    conditions,
-    observation,
-    isManual ? acting : outputs,
-    before.diagnosis,
-  );
-  observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);
-  return { observation, diagnosis };
-}
-
-/** The fan as it really is: with the flow that the room has learned, and no recovery while it is bypassed. */
-function asDelivered(rated: RoomSettings, conditions: Conditions, { airflow }: Knowledge): RoomSettings {
-  const { fan } = rated;
-  if (!fan) return rated;
-  return {
-    ...rated,
-    fan: {
-      ...fan,
-      airPerHour: fan.airPerHour * airflow.fanShare.mean,
-      heatRecovery: recoveryOf(rated, conditions),
-    },
-  };
-}
-
-/** Once the sheltered windows are not enough, the wet ones share the airing until the air is fresh again. */
-function needsEveryPane(
-  { comfort, window }: RoomSettings,
-  { co2Ppm = 0 }: Conditions,
-  { airing, observation }: Memory,
-): boolean {
-  if (observation.facades.paneShares)
-    return (
-      airing.outputs.opening === window?.maxOpening && co2Ppm > comfort.co2Ppm + EVERY_PANE_OVER_LIMIT_PPM
-    );
-  return observation.facades.isEveryPaneNeeded && airing.outputs.opening > 0;
-}
-
-function isHeatingSound(
-  { hasHeating }: RoomSettings,
-  { hasFault }: Conditions,
-  { heating }: Diagnosis,
-): boolean {
-  return hasHeating && !hasFault && !heating?.hasFailed;
 }
 
 function modeUnder(authority: Authority | undefined, settings: RoomSettings, conditions: Conditions): Mode {

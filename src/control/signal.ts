@@ -1,6 +1,6 @@
 import type { IndicatorSignal } from '../actuators/indicator.ts';
 import type { Conditions, RoomSettings } from './conditions.ts';
-import type { Memory } from './law.ts';
+import type { Memory } from './memory.ts';
 
 const POOR_ABOVE_LIMIT_PPM = 500;
 /** A light that flickers between two colours is soon ignored. */

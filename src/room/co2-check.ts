@@ -72,6 +72,7 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
   private readonly near = new Plateau(FLICKER_PPM);
   private readonly nearWhileShut = new Plateau(FLICKER_PPM);
   private hasTimetable = false;
+  private isFanOn = false;
   private hasSunk = true;
   private limitPpm = Number.POSITIVE_INFINITY;
   private turnShare = 0;
@@ -103,6 +104,7 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     const { value } = this;
     if (value === undefined) return;
     this.hasTimetable = hasTimetable;
+    this.isFanOn = isFanOn;
     this.limitPpm = co2LimitPpm;
     this.nobody.assess(activity);
     this.exact.lengthen(hours, isInUse);
@@ -186,8 +188,10 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
 
   private seemsStuck(ppm: number): boolean {
     const { exact, still, near, nearWhileShut: level } = this;
+    // A fan holds CO2 level, and a sensor with no noise then creeps to rest.
+    const hasSettled = this.isFanOn && !this.wasNoisy && Math.abs(exact.lastStep) <= MAX_NOISY_STEP_PPM;
     const hasStopped =
-      exact.isUnusual(ABRUPT_HOURS) ||
+      (exact.isUnusual(ABRUPT_HOURS) && !hasSettled) ||
       (this.wasNoisy && exact.repeats >= NOISY_REPEATS && exact.hours >= ABRUPT_HOURS);
     if (this.nobody.isSuspect || (hasStopped && !this.mayRestAt(ppm))) return true;
     if (ppm >= this.limitPpm) return false;

@@ -4,7 +4,8 @@ import type { AirSupply } from '../config/air-unit-options.ts';
 import { type RoomOptions, windLimitsOf } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { RoomSettings } from '../control/conditions.ts';
-import { type Decision, initialMemory } from '../control/law.ts';
+import type { Decision } from '../control/law.ts';
+import { initialMemory, withoutRefusedDraught } from '../control/memory.ts';
 import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import type { Comfort } from '../control/options.ts';
 import { areSameAlarms } from '../language/codes.ts';
@@ -81,6 +82,9 @@ export class Room {
     this.outputs = new Outputs(name, context, plant, (change) => this.followManualChange(change));
     this.components = this.build(setUp, undefined);
     this.overrides = new Overrides(name, context, () => this.decideNow());
+    this.overrides.preferences.onReset = () => {
+      this.decision = { ...this.decision, memory: withoutRefusedDraught(this.decision.memory) };
+    };
     this.savedKnowledge = new SavedKnowledge(name, context.store, context.clock, (knowledge) => {
       this.decision = { ...this.decision, memory: initialMemory(this.decision.window ?? 0, knowledge) };
     });

@@ -21,6 +21,8 @@ export function preferencesKey(room: string): string {
 export class SavedPreferences {
   /** It is that of the last decision. */
   situation: Situation | undefined;
+  /** It hears a reset, so that the law can forget what it has taken up for itself. */
+  onReset: (() => void) | undefined;
   private readonly cell: Cell<Tendencies>;
 
   constructor(
@@ -46,6 +48,7 @@ export class SavedPreferences {
 
   reset(): void {
     this.cell.set({});
+    this.onReset?.();
   }
 
   private count(kind: keyof Tendencies, direction: Direction | undefined): void {

@@ -6,7 +6,7 @@ const RECOVERY_HOURS = 0.15;
 /** A fan's noise is a last resort in quiet times. */
 const QUIET_ALLOWANCE_PPM = 200;
 /** A speed is kept until the need is this far from it, which hides a sensor's noise. */
-const DEAD_BAND = 0.06;
+const DEAD_BAND = 0.02;
 
 /** The CO2 above outdoor air that a fan holds. */
 export function fanTargetPpm(limitPpm: number, isQuiet: boolean): number {
@@ -29,7 +29,7 @@ export function holdingSpeed(
 /** The speed that a fan can take for a need, given the speed that it has. */
 export function steppedSpeed({ minSpeed, steps }: FanSettings, needed: number, present: number): number {
   if (needed <= (present > 0 ? 0 : minSpeed / 2)) return 0;
-  if (needed < 1 && needed < present + DEAD_BAND / 2 && needed > present - DEAD_BAND - 1 / steps)
+  if (needed < 1 && needed < present + DEAD_BAND && needed > present - DEAD_BAND - 1 / steps)
     return present;
   return Math.max(minSpeed, Math.ceil(needed * steps - 1e-9) / steps);
 }

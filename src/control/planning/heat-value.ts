@@ -16,7 +16,8 @@ import { expectedExcess, occupancyOf } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
 const DAY_MINUTES = 24 * 60;
-const MAX_MINUTES = 3.5 * DAY_MINUTES;
+/** A long weekend lies within this, and a room that is shut for longer has nothing to prepare for. */
+const MAX_MINUTES = 3 * DAY_MINUTES;
 const USE_STEP_MINUTES = 20;
 const UNUSED_STEP_MINUTES = 40;
 /** The heat that is tried, as a disturbance that fades. */

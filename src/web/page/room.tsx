@@ -52,6 +52,10 @@ function Details({ name }: { name: string }): VNode | null {
             ['Air changes, window shut', known(learned.leakAirChangesPerHour, 'an\u00a0hour', 2)],
             ['CO₂ that its people breathe out', known(learned.co2LitresPerHour, 'l/h')],
             ['Power of the heating', known(learned.heatingKw, 'kW', 1)],
+            ['Air changes, wind at the window', known(learned.windwardAirChangesPerHour, 'an\u00a0hour', 1)],
+            ['Air changes, wind from behind', known(learned.leewardAirChangesPerHour, 'an\u00a0hour', 1)],
+            ['Air that the fan really delivers', known(learned.fanM3PerHour, 'm³/h')],
+            ['Glass that lets all the sun in', known(learned.solarApertureM2, 'm²', 1)],
             ['Time to warm up', known(learned.warmUpMinutes, 'min')],
           ]}
         />

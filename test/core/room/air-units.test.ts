@@ -54,11 +54,12 @@ test('a room has one unit at most', () => {
 test('the law sees a room’s share of the unit and its own fan as one', async () => {
   const fan = { driver: 'simulated', airflowM3PerHour: 300 };
   const { gateway } = await startGateway(setUp({ shares: { b12: 2 / 3 }, minSpeed: 0.4 }, { fan }));
-  const speeds = [0, 0.4, 0.5, 0.75, 1];
   expect(gateway.room('b12').settings.fan).toEqual({
     airPerHour: 4,
     heatRecovery: 0.8,
-    speeds,
+    ratedRecovery: 0.8,
+    minSpeed: 0.4,
+    steps: 20,
     hasBypass: true,
   });
   expect(gateway.room('b13').settings.fan.airPerHour).toBeCloseTo(4);
