@@ -1,36 +1,19 @@
 import type { CodedReason, HeatingClause } from '../language/codes.ts';
-import { type Advice, followAdvice, NO_ADVICE } from './advice.ts';
-import { type Airing, air, initialAiring } from './airing.ts';
+import { followAdvice, NO_ADVICE } from './advice.ts';
+import { air } from './airing.ts';
 import { type Authority, arbitrate, arbitrateHeating, isFrosty } from './authority.ts';
-import { followHeatDemand, heatBlind } from './blind-heating.ts';
+import { heatBlind } from './blind-heating.ts';
 import type { Conditions, Mode, RoomSettings } from './conditions.ts';
-import { type Diagnosis, diagnose, firstDiagnosis, unlearn } from './diagnosis.ts';
-import { type Excursions, followExcursions, NO_EXCURSIONS } from './excursions.ts';
-import { followHeatLoss, type HeatLoss } from './heat-loss.ts';
-import { type HeatingMemory, heat, INITIAL_HEATING } from './heating.ts';
-import type { Knowledge } from './learning/knowledge.ts';
-import { firstObservation, type Observation, observe } from './learning/observer.ts';
-import { limitInUnknownWeather, type MinimumAir } from './minimum-air.ts';
-import { findNeeds, type Needs, NO_NEEDS } from './needs.ts';
+import { followExcursions } from './excursions.ts';
+import { followHeatLoss } from './heat-loss.ts';
+import { heat, INITIAL_HEATING } from './heating.ts';
+import { asDelivered, isHeatingSound, learn } from './learn.ts';
+import type { Memory } from './memory.ts';
+import { limitInUnknownWeather } from './minimum-air.ts';
+import { findNeeds } from './needs.ts';
 import { describeHeating, reasonFor } from './reason.ts';
-import { type Shading, shade } from './shading.ts';
+import { shade } from './shading.ts';
 import { VISIT } from './visitors.ts';
-
-/** What the law carries from one decision to the next. It holds no mode. */
-export interface Memory {
-  observation: Observation;
-  diagnosis: Diagnosis;
-  heatLoss: HeatLoss | undefined;
-  excursions: Excursions;
-  needs: Needs;
-  airing: Airing;
-  heating: HeatingMemory;
-  advice: Advice;
-  shading?: Shading | undefined;
-  frost: boolean;
-  unknownWeatherLimit: MinimumAir | undefined;
-  wasLocked: boolean;
-}
 
 export interface Decision {
   /** `undefined` means that the window must not be driven at all. */
@@ -52,31 +35,14 @@ export interface Decision {
   memory: Memory;
 }
 
-/** `opening` is where the window was left, so that a restart does not move it. */
-export function initialMemory(opening: number, knowledge: Knowledge): Memory {
-  return {
-    observation: firstObservation(knowledge),
-    diagnosis: firstDiagnosis(knowledge),
-    heatLoss: undefined,
-    excursions: NO_EXCURSIONS,
-    needs: NO_NEEDS,
-    airing: initialAiring(opening),
-    heating: INITIAL_HEATING,
-    advice: NO_ADVICE,
-    frost: false,
-    unknownWeatherLimit: undefined,
-    wasLocked: false,
-  };
-}
-
 /**
  * The control law. It is pure, and works every output out afresh. Authority, highest first: fire input,
  * service lock, wind, security, rain and frost, occupant, air, comfort, energy.
  */
-export function decide(settings: RoomSettings, conditions: Conditions, before: Memory): Decision {
-  const { observation, diagnosis } = learn(settings, conditions, before);
-  const wasAiring = before.airing.outputs.opening + before.airing.outputs.fan > 0;
-  const needs = findNeeds(settings, conditions, observation, wasAiring, before.needs);
+export function decide(rated: RoomSettings, conditions: Conditions, before: Memory): Decision {
+  const settings = asDelivered(rated, conditions, before.observation.knowledge);
+  const { observation, diagnosis } = learn(rated, settings, conditions, before);
+  const needs = findNeeds(settings, conditions, observation, before.airing.outputs, before.needs);
   const frost = isFrosty(settings, conditions, before.frost);
   const likelyPpm = Math.max(
     conditions.co2Ppm ?? before.airing.blind?.estimatedPpm ?? 0,
@@ -90,16 +56,17 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   );
   const arbitration = arbitrate(settings, conditions, frost, unknownWeatherLimit?.opening);
   const { limits, isLocked } = arbitration;
-  const aired = air(
-    { settings, conditions, observation, needs, advice: before.advice, limits },
-    before.airing,
-  );
+  const inputs = { settings, conditions, observation, needs, advice: before.advice, limits };
+  const aired = air(inputs, before.airing);
   const isBoosted = conditions.isBoosted === true && limits.mayRunFan && !frost;
   const airing = isBoosted ? { ...aired, outputs: { ...aired.outputs, fan: 1 } } : aired;
   const { opening, fan } = airing.outputs;
 
   const isManual = settings.window?.isManual === true;
-  const motorised = isManual ? { opening: 0, fan } : airing.outputs;
+  const motorised = {
+    opening: isManual ? 0 : opening,
+    fan: Math.max(fan, conditions.airUnit?.othersSpeed ?? 0),
+  };
   const asUsed = needs.hasVisitors ? { ...conditions, use: VISIT } : conditions;
   const planned = settings.hasHeating
     ? heat(settings, asUsed, observation, motorised, isManual ? 0 : limits.maxOpening, before.heating)
@@ -118,7 +85,7 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
     ? followAdvice(before.advice, opening, conditions, observation.knowledge.airflow.leakPerHour)
     : NO_ADVICE;
 
-  const shading = shade(settings, conditions, before.shading);
+  const shading = shade(inputs, before.shading);
   const by = arbitration.by?.isSoft && opening < limits.maxOpening ? undefined : arbitration.by;
   const reason = reasonFor(
     settings,
@@ -131,7 +98,9 @@ export function decide(settings: RoomSettings, conditions: Conditions, before: M
   return {
     window: isLocked || !settings.window ? undefined : opening,
     fan,
-    bypass: false,
+    paneShares: observation.facades.paneShares,
+    bypass: needs.cooling.wantsBypass,
+    needsRecovery: needs.cooling.needsRecovery,
     shade: shading?.position,
     heating: heating?.level ?? 0,
     mode:
@@ -169,48 +138,6 @@ export function withHeating(
     heating: level,
     reason: reason ? { ...decision.reason, heating: reason } : decision.reason,
   };
-}
-
-/** Learns from the time since the last decision, unless what the outputs did then is uncertain. */
-function learn(
-  settings: RoomSettings,
-  conditions: Conditions,
-  before: Memory,
-): Pick<Memory, 'observation' | 'diagnosis'> {
-  const { outputs } = before.airing;
-  const isManual = settings.window?.isManual === true;
-  const mayBeOpen =
-    before.wasLocked ||
-    conditions.contact?.strayMs !== undefined ||
-    (isManual && (before.advice.action === 'open' || before.needs.isDamp));
-  const isAsCommanded = !conditions.hasFault && !mayBeOpen && !before.diagnosis.window?.hasFailed;
-  const acting = {
-    opening: isManual ? 0 : outputs.opening,
-    fan: outputs.fan,
-    // A room that airing chills may have a sensor that reads high.
-    teachesAir: isAsCommanded && !conditions.isCo2Flat && before.airing.limit?.cause !== 'chilled',
-    teachesWarmth: isAsCommanded && !before.diagnosis.heating?.hasFailed,
-  };
-  const observation = observe(settings, conditions, acting, before.observation);
-  if (isHeatingSound(settings, conditions, before.diagnosis) && !before.heatLoss?.isExcessive)
-    observation.knowledge.heatDemand = followHeatDemand(settings, conditions, observation, outputs);
-  const diagnosis = diagnose(
-    settings,
-    conditions,
-    observation,
-    isManual ? acting : outputs,
-    before.diagnosis,
-  );
-  observation.knowledge = unlearn(observation.knowledge, diagnosis, before.diagnosis);
-  return { observation, diagnosis };
-}
-
-function isHeatingSound(
-  { hasHeating }: RoomSettings,
-  { hasFault }: Conditions,
-  { heating }: Diagnosis,
-): boolean {
-  return hasHeating && !hasFault && !heating?.hasFailed;
 }
 
 function modeUnder(authority: Authority | undefined, settings: RoomSettings, conditions: Conditions): Mode {

@@ -1,5 +1,7 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Conditions, humidityAt, midComfortC, type RoomSettings } from './conditions.ts';
+import { type Draught, followDraught, NO_DRAUGHT } from './draught.ts';
+import { type AiringOutputs, type Conditions, humidityAt, type RoomSettings } from './conditions.ts';
+import { type Cooling, followCooling, NO_COOLING } from './cooling.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
@@ -15,14 +17,13 @@ const DEFAULT_OUTDOOR_PERCENT = 85;
 const CLEAN_AGAIN_SHARE = 0.8;
 const BAD_AIR_ALLOWANCE_PPM = 500;
 
-const NIGHT_COOLING_WITHIN_MINUTES = 16 * 60;
-
 /** Reasons to air, or not to, besides the timetable and the CO2 limit. Each has some hysteresis. */
 export interface Needs {
   hasVisitors: boolean;
   isDamp: boolean;
   isOutdoorAirBad: boolean;
-  coolsAtNight: boolean;
+  cooling: Cooling;
+  draught: Draught;
   isPlainlyFresh: boolean;
   freshSinceMs: number | undefined;
   visit: Visit | undefined;
@@ -33,7 +34,8 @@ export const NO_NEEDS: Needs = {
   hasVisitors: false,
   isDamp: false,
   isOutdoorAirBad: false,
-  coolsAtNight: false,
+  cooling: NO_COOLING,
+  draught: NO_DRAUGHT,
   isPlainlyFresh: false,
   freshSinceMs: undefined,
   visit: undefined,
@@ -44,7 +46,7 @@ export function findNeeds(
   settings: RoomSettings,
   conditions: Conditions,
   observation: Observation,
-  isAiring: boolean,
+  outputs: AiringOutputs,
   before: Needs,
 ): Needs {
   const { nowMs, outdoor } = conditions;
@@ -56,14 +58,15 @@ export function findNeeds(
     hasVisitors: visit?.stage === 'here',
     isDamp: isDamp(settings, conditions, before.isDamp),
     isOutdoorAirBad,
-    coolsAtNight: !isOutdoorAirBad && coolsAtNight(settings, conditions, observation, before.coolsAtNight),
+    cooling: followCooling(settings, conditions, observation, !isOutdoorAirBad, before.cooling),
+    draught: followDraught(conditions, observation, outputs.opening, before.draught),
     isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
     freshSinceMs,
     visit,
     presence: followPresence(
       settings,
       conditions,
-      { gapHours: observation.gapMinutes / 60, isAiring },
+      { gapHours: observation.gapMinutes / 60, isAiring: outputs.opening + outputs.fan > 0 },
       before.presence,
     ),
   };
@@ -94,22 +97,4 @@ function isDamp(
     outdoor.temperature,
   );
   return warmedPercent < humidityPercent - (wasDamp ? 0 : DRY_AGAIN_PERCENT);
-}
-
-/** The walls are warm, the night is cooler, and the room will be used tomorrow. */
-function coolsAtNight(
-  { window, comfort }: RoomSettings,
-  { use, temperatureC, outdoor }: Conditions,
-  { warmth }: Observation,
-  wasCooling: boolean,
-): boolean {
-  if (!window?.nightCooling || use.minutesUntil === 0 || use.minutesUntil > NIGHT_COOLING_WITHIN_MINUTES)
-    return false;
-  if (!warmth || temperatureC === undefined || outdoor.temperature === undefined) return false;
-  const slackK = wasCooling ? 0 : 1.5;
-  return (
-    warmth.heat.heavyMassC > midComfortC(comfort) - 1 + slackK &&
-    temperatureC > comfort.heatToC + 0.5 + 2 * slackK &&
-    outdoor.temperature < temperatureC - 0.5 - slackK
-  );
 }
