@@ -57,7 +57,8 @@ export function followCooling(
   const { nowMs, use, temperatureC, outdoor, isQuiet, isHeating } = conditions;
   const wallsC = observation.warmth?.heat.heavyMassC ?? 0;
   // A room with nothing but a window can do little ahead of time, and is spared the work until its walls are warm.
-  if (temperatureC === undefined || !(fan || shade || (window && wallsC > comfort.heatToC))) return NO_COOLING;
+  if (temperatureC === undefined || !(fan || shade || (window && wallsC > comfort.heatToC)))
+    return NO_COOLING;
   const isDue = nowMs - before.valuedAtMs >= VALUE_EVERY_MS;
   const heatValue = isDue
     ? valueOfHeat(
@@ -72,10 +73,7 @@ export function followCooling(
   const coolerK = temperatureC - (outdoor.temperature ?? Number.POSITIVE_INFINITY);
   const minC = comfort.heatToC + (isInUse ? MIN_NIGHT_OVER_LIMIT_K : -MAX_NIGHT_UNDER_LIMIT_K);
   const mayGoOn = (isOn: boolean): boolean =>
-    mayCool &&
-    !isHeating &&
-    coolerK > COOLER_K[isOn ? 1 : 0] &&
-    temperatureC > minC + (isOn ? 0 : 1);
+    mayCool && !isHeating && coolerK > COOLER_K[isOn ? 1 : 0] && temperatureC > minC + (isOn ? 0 : 1);
   const kwhPerAirChange = -heatValue * settings.volumeM3 * AIR_KWH_PER_M3_K;
 
   const nightKwh =
@@ -93,9 +91,12 @@ export function followCooling(
   return {
     heatValue,
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
-    coolsAtNight: mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh,
+    coolsAtNight:
+      mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh,
     fanSpeed:
-      mayGoOn(before.fanSpeed > 0) && !isQuiet ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0) : 0,
+      mayGoOn(before.fanSpeed > 0) && !isQuiet
+        ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0)
+        : 0,
     wantsBypass,
     needsRecovery:
       !wantsBypass && (isHeating || (isInUse && heatValue > RECOVERY_VALUE && temperatureC < minC)),

@@ -35,20 +35,41 @@ export const NO_DRAUGHT: Draught = { feltWattsPerM2: 0, refusedWattsPerM2: undef
 
 /** No sensor gives the air's speed, so a draught is judged by the heat that the window takes from each m² of floor. */
 export function draughtOf(windowPerHour: number, indoorC: number, outdoorC: number): number {
-  return outdoorC > MAX_DRAUGHT_C ? 0 : 1000 * AIR_KWH_PER_M3_K * ROOM_HEIGHT_M * windowPerHour * (indoorC - outdoorC);
+  return outdoorC > MAX_DRAUGHT_C
+    ? 0
+    : 1000 * AIR_KWH_PER_M3_K * ROOM_HEIGHT_M * windowPerHour * (indoorC - outdoorC);
 }
 
 /** `opening` is where the window has been until now. */
-export function followDraught(conditions: Conditions, observation: Observation, opening: number, before: Draught): Draught {
+export function followDraught(
+  conditions: Conditions,
+  observation: Observation,
+  opening: number,
+  before: Draught,
+): Draught {
   const { nowMs, temperatureC, outdoor, overrideOpening } = conditions;
-  const wattsPerM2 = temperatureC === undefined || outdoor.temperature === undefined ? 0 : draughtOf(airPerHourAt(observation, opening), temperatureC, outdoor.temperature);
+  const wattsPerM2 =
+    temperatureC === undefined || outdoor.temperature === undefined
+      ? 0
+      : draughtOf(airPerHourAt(observation, opening), temperatureC, outdoor.temperature);
   if (wattsPerM2 === 0 && !before.shuts) return NO_DRAUGHT;
-  const feltWattsPerM2 = before.feltWattsPerM2 + (wattsPerM2 - before.feltWattsPerM2) * approach(observation.gapMinutes / 60, FEELING_HOURS);
+  const feltWattsPerM2 =
+    before.feltWattsPerM2 +
+    (wattsPerM2 - before.feltWattsPerM2) * approach(observation.gapMinutes / 60, FEELING_HOURS);
 
   const memoryMs = before.refusedWattsPerM2 === undefined ? REPEAT_WITHIN_MS : REFUSAL_MS;
   let shuts = before.shuts && nowMs - before.shuts.lastAtMs < memoryMs ? before.shuts : undefined;
-  if (shuts?.isLasting) shuts = { ...shuts, minutes: shuts.minutes + observation.gapMinutes, isLasting: overrideOpening !== undefined };
-  else if (overrideOpening !== undefined && overrideOpening < opening && feltWattsPerM2 >= MIN_REFUSED_WATTS_PER_M2)
+  if (shuts?.isLasting)
+    shuts = {
+      ...shuts,
+      minutes: shuts.minutes + observation.gapMinutes,
+      isLasting: overrideOpening !== undefined,
+    };
+  else if (
+    overrideOpening !== undefined &&
+    overrideOpening < opening &&
+    feltWattsPerM2 >= MIN_REFUSED_WATTS_PER_M2
+  )
     shuts = {
       count: (shuts?.count ?? 0) + 1,
       minutes: shuts?.minutes ?? 0,

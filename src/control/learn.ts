@@ -49,7 +49,11 @@ export function learn(
 }
 
 /** The fan as it really is: with the flow that the room has learned, and no recovery while it is bypassed. */
-export function asDelivered(rated: RoomSettings, conditions: Conditions, { airflow }: Knowledge): RoomSettings {
+export function asDelivered(
+  rated: RoomSettings,
+  conditions: Conditions,
+  { airflow }: Knowledge,
+): RoomSettings {
   const { fan } = rated;
   if (!fan) return rated;
   return {
@@ -82,4 +86,3 @@ export function isHeatingSound(
 ): boolean {
   return hasHeating && !hasFault && !heating?.hasFailed;
 }
-

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import { type Draught, followDraught, NO_DRAUGHT } from './draught.ts';
 import { type AiringOutputs, type Conditions, humidityAt, type RoomSettings } from './conditions.ts';
 import { type Cooling, followCooling, NO_COOLING } from './cooling.ts';
+import { type Draught, followDraught, NO_DRAUGHT } from './draught.ts';
 import { DEFAULT_OUTDOOR_C, OUTDOOR_PPM } from './learning/airflow.ts';
 import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';

@@ -82,7 +82,11 @@ export function planAiring(
   const useMinutes = Math.max(1, forecast.use.minutesLong);
   const kwhPerK = airChangePrice(settings, heat, request.heatValue, mayCool);
   // Fresh air in hand is worth the heat that it would take to get it, and more where a draught limits what can be got later.
-  const kwhPerPpm = (Math.max(0, kwhPerK * (heat.airC - forecast.outlook.outdoorC(0))) * (1 - (settings.fan?.heatRecovery ?? 0))) / limitPpm + (request.draught.refusedWattsPerM2 === undefined ? 0 : fitted.BANKED_KWH_PER_PPM);
+  const kwhPerPpm =
+    (Math.max(0, kwhPerK * (heat.airC - forecast.outlook.outdoorC(0))) *
+      (1 - (settings.fan?.heatRecovery ?? 0))) /
+      limitPpm +
+    (request.draught.refusedWattsPerM2 === undefined ? 0 : fitted.BANKED_KWH_PER_PPM);
   inputs.airPerHour =
     forecast.fullyOpenPerHour * forecast.airflowShare(present.opening) +
     unwarmedFanPerHour(settings, Math.max(present.fan, request.minFanSpeed));
@@ -148,7 +152,9 @@ function extend(paths: ViterbiPath[], room: PlannedRoom, step: Step): void {
     const { windowPerHour } = path;
     let airPerHour = room.leakPerHour + windowPerHour;
     let coldPerHour = windowPerHour;
-    let costPerHour = path.costPerHour + occupancy * draughtPrice(settings, request.draught, draughtOf(windowPerHour, indoorC, outdoorC));
+    let costPerHour =
+      path.costPerHour +
+      occupancy * draughtPrice(settings, request.draught, draughtOf(windowPerHour, indoorC, outdoorC));
     if (fan) {
       const own =
         fan.steps === 1

@@ -41,10 +41,22 @@ export function changePrice(from: AiringOutputs, to: AiringOutputs, perMove: num
 }
 
 /** The heat that one change of air takes, for each kelvin. In walls that are already warm, or ahead of a hot day, it is a burden. */
-export function airChangePrice({ comfort, volumeM3 }: RoomSettings, { heavyMassC }: ThermalState, heatValue: number, mayCool: boolean): number {
+export function airChangePrice(
+  { comfort, volumeM3 }: RoomSettings,
+  { heavyMassC }: ThermalState,
+  heatValue: number,
+  mayCool: boolean,
+): number {
   const share = (heavyMassC - comfort.heatToC) / (comfort.coolAboveC - comfort.heatToC);
-  const byWalls = clamp(1 - (share - fitted.WARM_WALLS_SHARE) * fitted.HEAT_VALUE_SLOPE, -fitted.MAX_HEAT_BURDEN_SHARE, 1);
-  const value = heatValue < 0 ? Math.min(byWalls, Math.max(0, byWalls) + fitted.FORESEEN_BURDEN_SHARE * heatValue) : byWalls;
+  const byWalls = clamp(
+    1 - (share - fitted.WARM_WALLS_SHARE) * fitted.HEAT_VALUE_SLOPE,
+    -fitted.MAX_HEAT_BURDEN_SHARE,
+    1,
+  );
+  const value =
+    heatValue < 0
+      ? Math.min(byWalls, Math.max(0, byWalls) + fitted.FORESEEN_BURDEN_SHARE * heatValue)
+      : byWalls;
   return (mayCool ? value : Math.max(0.2, value)) * volumeM3 * AIR_KWH_PER_M3_K;
 }
 
@@ -58,11 +70,28 @@ export function occupancyOf(sourcePpmPerHour: number, { usualPpmPerHour }: Habit
   return Math.min(1, sourcePpmPerHour / (FULL_OCCUPANCY_SHARE * usualPpmPerHour));
 }
 
-export function draughtPrice({ volumeM3, draughtFactor }: RoomSettings, { refusedWattsPerM2 }: Draught, wattsPerM2: number): number {
+export function draughtPrice(
+  { volumeM3, draughtFactor }: RoomSettings,
+  { refusedWattsPerM2 }: Draught,
+  wattsPerM2: number,
+): number {
   if (wattsPerM2 === 0) return 0;
-  const felt = expectedExcess(wattsPerM2 - draughtFactor * fitted.DRAUGHT_WATTS_PER_M2, fitted.DRAUGHT_UNCERTAINTY_WATTS_PER_M2);
-  const refused = refusedWattsPerM2 === undefined ? 0 : expectedExcess(wattsPerM2 - fitted.REFUSED_DRAUGHT_SHARE * refusedWattsPerM2, fitted.REFUSED_UNCERTAINTY_SHARE * refusedWattsPerM2);
-  return ((fitted.DRAUGHT_KWH_PER_KWH * felt + fitted.REFUSED_DRAUGHT_KWH_PER_KWH * refused) * volumeM3) / ROOM_HEIGHT_M / 1000;
+  const felt = expectedExcess(
+    wattsPerM2 - draughtFactor * fitted.DRAUGHT_WATTS_PER_M2,
+    fitted.DRAUGHT_UNCERTAINTY_WATTS_PER_M2,
+  );
+  const refused =
+    refusedWattsPerM2 === undefined
+      ? 0
+      : expectedExcess(
+          wattsPerM2 - fitted.REFUSED_DRAUGHT_SHARE * refusedWattsPerM2,
+          fitted.REFUSED_UNCERTAINTY_SHARE * refusedWattsPerM2,
+        );
+  return (
+    ((fitted.DRAUGHT_KWH_PER_KWH * felt + fitted.REFUSED_DRAUGHT_KWH_PER_KWH * refused) * volumeM3) /
+    ROOM_HEIGHT_M /
+    1000
+  );
 }
 
 /** The price of the rain that comes in through the fully open window. */
@@ -84,8 +113,14 @@ export function fanPrice(settings: RoomSettings, speed: number, isQuiet: boolean
 }
 
 /** Both levels are above that of outdoor air. */
-export function stalePrice(excessPpm: number, limitPpm: number, hoursSinceMove: number, draught: Draught): number {
-  const toleratedPpm = draught.refusedWattsPerM2 === undefined ? MAX_TOLERATED_PPM : MAX_TOLERATED_IN_DRAUGHT_PPM;
+export function stalePrice(
+  excessPpm: number,
+  limitPpm: number,
+  hoursSinceMove: number,
+  draught: Draught,
+): number {
+  const toleratedPpm =
+    draught.refusedWattsPerM2 === undefined ? MAX_TOLERATED_PPM : MAX_TOLERATED_IN_DRAUGHT_PPM;
   const overPpm = excessPpm + fitted.CO2_MARGIN_PPM - limitPpm;
   const neglect = hoursSinceMove / (hoursSinceMove + HALF_UNCERTAINTY_HOURS);
   const uncertaintyPpm =

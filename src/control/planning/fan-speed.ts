@@ -29,7 +29,6 @@ export function holdingSpeed(
 /** The speed that a fan can take for a need, given the speed that it has. */
 export function steppedSpeed({ minSpeed, steps }: FanSettings, needed: number, present: number): number {
   if (needed <= (present > 0 ? 0 : minSpeed / 2)) return 0;
-  if (needed < 1 && needed < present + DEAD_BAND && needed > present - DEAD_BAND - 1 / steps)
-    return present;
+  if (needed < 1 && needed < present + DEAD_BAND && needed > present - DEAD_BAND - 1 / steps) return present;
   return Math.max(minSpeed, Math.ceil(needed * steps - 1e-9) / steps);
 }

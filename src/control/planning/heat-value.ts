@@ -71,10 +71,13 @@ export function valueOfHeat(
       extraCost += 2 * sign * weight * play(settings, observation, forecast, heat, inputs, step);
     minutes += stepMinutes;
   }
-  const foreseen = -extraCost / (PULSE_K_PER_HOUR * fitted.DISTURBANCE_HOURS * kwhPerKelvin(knowledge.fit.warmth, settings.volumeM3));
+  const foreseen =
+    -extraCost /
+    (PULSE_K_PER_HOUR * fitted.DISTURBANCE_HOURS * kwhPerKelvin(knowledge.fit.warmth, settings.volumeM3));
   // The model is fitted over minutes, and lets a day-old heat leak away too soon. So warm walls count in their own right.
   const { heatToC, coolAboveC } = settings.comfort;
-  const warmShare = (warmth.heat.heavyMassC - heatToC) / (coolAboveC - heatToC) - fitted.STORED_HEAT_FROM_SHARE;
+  const warmShare =
+    (warmth.heat.heavyMassC - heatToC) / (coolAboveC - heatToC) - fitted.STORED_HEAT_FROM_SHARE;
   return foreseen - fitted.STORED_HEAT_SLOPE * Math.max(0, warmShare);
 }
 
