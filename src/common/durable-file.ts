@@ -4,11 +4,23 @@ import { open, rename, rm, writeFile } from 'node:fs/promises';
 /**
  * Replaces a file, so that a power cut leaves the old text or the new. Sync its folder too, if it must be the new.
  * The text may hold a password, so it goes into a fresh draft that never allows more than `maxMode`.
+ * `lastCheck` comes after the slow part, and may reject to leave the file as it is.
  */
-export async function replaceFile(path: string, text: string, maxMode: number): Promise<void> {
+export async function replaceFile(
+  path: string,
+  text: string | Uint8Array,
+  maxMode: number,
+  lastCheck?: () => Promise<void>,
+): Promise<void> {
   const draft = `${path}.new`;
   await rm(draft, { force: true });
-  await writeFile(draft, text, { flag: 'wx', mode: maxMode, flush: true });
+  try {
+    await writeFile(draft, text, { flag: 'wx', mode: maxMode, flush: true });
+    await lastCheck?.();
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw error;
+  }
   await rename(draft, path);
 }
 

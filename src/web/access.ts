@@ -64,17 +64,26 @@ export class Access {
     };
   }
 
-  signIn({ socket: { remoteAddress: address } }: IncomingMessage, password: string): SessionAnswer {
+  signIn(request: IncomingMessage, password: string): SessionAnswer {
+    const forgive = this.countGuess(request);
+    const found = this.passwords.find(([, each]) => this.isSame(each, password));
+    if (!found) throw new HttpError(401, 'That password is wrong.');
+    forgive();
+    return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
+  }
+
+  /** Counts a guess before it is judged, which may take a while. Returns what to call if it proves right. */
+  countGuess({ socket: { remoteAddress: address } }: IncomingMessage): () => void {
     const atMs = this.clock.monotonicMs();
     this.guesses = this.guesses.filter((guess) => atMs - guess.atMs < GUESS_COUNTS_MS);
     const ownGuesses = this.guesses.filter((guess) => guess.address === address);
     if (ownGuesses.length >= MAX_GUESSES_PER_ADDRESS || this.guesses.length >= MAX_GUESSES)
       throw new HttpError(429, 'Too many wrong passwords. Try again in ten minutes.');
-    const found = this.passwords.find(([, each]) => this.isSame(each, password));
-    if (found)
-      return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
-    this.guesses.push({ address, atMs });
-    throw new HttpError(401, 'That password is wrong.');
+    const guess = { address, atMs };
+    this.guesses.push(guess);
+    return () => {
+      this.guesses = this.guesses.filter((other) => other !== guess);
+    };
   }
 
   /** Ends the request's own token, and no other browser's. */
@@ -119,6 +128,6 @@ export class Access {
   }
 }
 
-function bearerOf({ headers }: IncomingMessage): string | undefined {
+export function bearerOf({ headers }: IncomingMessage): string | undefined {
   return /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1];
 }

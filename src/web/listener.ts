@@ -9,6 +9,7 @@ import type { QuerySource } from '../history/query-source.ts';
 import type { Registry } from '../lifecycle/registry.ts';
 import type { Requests } from '../rpc/requests.ts';
 import type { Clock } from '../time/clock.ts';
+import type { EditingHost } from './editing/site-editor.ts';
 import type { WebSettings } from './settings.ts';
 
 /** This is far below the limit on open files, which devices need too. */
@@ -24,6 +25,8 @@ export interface WebParts {
   clock: Clock;
   log: Log;
   builtInNets(): Registry[];
+  /** The demo has no site file to edit. */
+  editing?: EditingHost;
 }
 
 /** Records what the gateway last did, which cannot be asked afterwards. */

@@ -148,7 +148,7 @@ export class Trials {
     const { siteFile, log } = this.host;
     if ((await readSiteText(siteFile)) !== before)
       throw new Error('Its site file was edited during the trial.');
-    await replaceSiteText(siteFile, after);
+    await replaceSiteText(siteFile, before, after);
     this.trial = undefined;
     await this.host.onSiteFileKept?.(after);
     log.info(`The rollout is kept, and is now in ${siteFile}.`);

@@ -53,10 +53,11 @@ export async function loadExtensions(
 ): Promise<LoadedExtensions> {
   const loaded: LoadedExtensions = new Map();
   for (const extension of EXTENSIONS) {
-    const part = extension.partOf(site);
-    if (part === undefined) continue;
-    const start = await extension.load(site, dirname(siteFile)).catch(onFailure);
-    if (start) loaded.set(extension, { part, start });
+    const load = async (): Promise<void> => {
+      const part = extension.partOf(site, dirname(siteFile));
+      if (part !== undefined) loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
+    };
+    await load().catch(onFailure);
   }
   return loaded;
 }

@@ -33,7 +33,7 @@ export type Start = (host: ExtensionHost) => Close;
 /** An optional part of the service, whose code is loaded only for a site that uses it. */
 export interface Extension {
   /** All that it takes from the site file, or `undefined` if it is not used. A reload restarts it if that differs. */
-  partOf(site: Site): unknown;
+  partOf(site: Site, siteFolder: string): unknown;
   /** Starts nothing. It throws an `InputError` for whatever the site file's schema could not judge. */
   load(site: Site, siteFolder: string): Promise<Start>;
 }

@@ -8,14 +8,11 @@ import type { Close, Extension } from './extension.ts';
 const RETRY_MS = 5 * SECOND_MS;
 
 export const web: Extension = {
-  partOf({ web }) {
-    // A password may have changed in its file, so every reload must find this part different.
-    if (web && (web.viewPasswordFile ?? web.controlPasswordFile)) return Symbol();
-    return web || undefined;
-  },
+  // The passwords count, and not their files' names. A restart at every reload would cut off the page that asked for it.
+  partOf: ({ web }, siteFolder) => (web ? resolveSettings(web, siteFolder, process.env) : undefined),
   async load(site, siteFolder) {
     const settings = resolveSettings(site.web as WebOptions, siteFolder, process.env);
-    return (host) => serve(settings, host);
+    return (host) => serve(settings, { ...host, editing: host });
   },
 };
 

@@ -1,0 +1,222 @@
+import { DAYS, type Hours } from '../../control/calendar-options.ts';
+import type { Comfort, Limits } from '../../control/options.ts';
+import { DAY_MS, isoTime } from '../../time/clock.ts';
+import type { ChannelOptions } from '../alert-options.ts';
+import type { CalendarSource } from '../calendar-sources.ts';
+import { isSameData } from '../same-site.ts';
+import type { RoomOptions, Site } from '../site.ts';
+
+// These are the parts of a site that the web page may see. Each value is picked by name, so none is a secret or a path.
+
+export interface WrittenLimits {
+  co2Ppm?: number | undefined;
+  heatToC?: number | undefined;
+  coolAboveC?: number | 'adaptive' | undefined;
+  humidityPercent?: number | undefined;
+  setbackC?: number | undefined;
+}
+
+/** One item of a timetable or a list of dates, in the site file's plainest spelling. */
+export interface Entry {
+  name?: string | undefined;
+  days?: string[] | undefined;
+  date?: string | undefined;
+  /** These are times of day, or the dates of a holiday or a term. */
+  from: string;
+  to: string;
+  during?: string[] | undefined;
+  rooms?: string[] | undefined;
+  label?: string | undefined;
+  comfort?: WrittenLimits | undefined;
+}
+
+export interface CalendarSettings extends Pick<CalendarSource, 'means' | 'rooms'> {
+  source: 'file' | 'url';
+}
+
+export interface AlertSettings {
+  driver: ChannelOptions['driver'];
+  hasLogin: boolean;
+  from?: string | undefined;
+  to?: string[] | undefined;
+  hours?: Entry[] | undefined;
+  weeklySummary?: boolean | undefined;
+  everyMinutes?: number | undefined;
+}
+
+interface RoomValues {
+  label: string;
+  /** A room that is always in use has `null`. */
+  schedule: Entry[] | null;
+  comfort: WrittenLimits;
+  holidays: Entry[];
+  exceptions: Entry[];
+}
+
+/** A value, with all the rooms that have it, whether from a template or of their own. */
+export interface Shared<Value> {
+  rooms: string[];
+  value: Value;
+}
+
+export type Settings = { [Kind in keyof RoomValues]: Shared<RoomValues[Kind]>[] } & {
+  bookings: Entry[];
+  terms: Entry[];
+  calendars: Record<string, CalendarSettings>;
+  alerts: Record<string, AlertSettings>;
+};
+
+export type DatedKind = 'holidays' | 'exceptions' | 'bookings' | 'terms';
+
+interface Changed<Kind, Value> {
+  kind: Kind;
+  rooms?: string[];
+  name?: string;
+  before: Value;
+  after: Value;
+  /** An address, a file or a login has changed, which the values do not show. */
+  isRelinked?: boolean;
+}
+
+/** Of a list of dates, `before` has only what has gone, and `after` what is new. */
+export type Difference =
+  | Changed<'label', string>
+  | Changed<'schedule', Entry[] | null>
+  | Changed<'comfort', WrittenLimits>
+  | Changed<DatedKind, Entry[]>
+  | Changed<'calendars', CalendarSettings | undefined>
+  | Changed<'alerts', AlertSettings | undefined>;
+
+export const LOGIN_KEYS = ['username', 'password', 'passwordFile', 'token', 'tokenFile'] as const;
+
+export function dateOf(day: number): string {
+  return isoTime(day * DAY_MS).slice(0, 'yyyy-mm-dd'.length);
+}
+
+export function timeOf(minutes: number): string {
+  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, '0')).join(':');
+}
+
+export function limitsOf(limits: Limits & Partial<Comfort>): WrittenLimits {
+  const { co2Ppm, heatToC, coolAboveC, isAdaptive, humidityPercent, setbackC } = limits;
+  return { co2Ppm, heatToC, coolAboveC: isAdaptive ? 'adaptive' : coolAboveC, humidityPercent, setbackC };
+}
+
+export function entryOfHours({ days, date, from, to, during, rooms, label, comfort }: Hours): Entry {
+  return {
+    days: days?.map((day) => DAYS[day] as string),
+    date: date === undefined ? undefined : dateOf(date),
+    from: timeOf(from),
+    to: timeOf(to),
+    during,
+    rooms,
+    label,
+    comfort: comfort && limitsOf(comfort),
+  };
+}
+
+export function entryOfDays({ name, from, to }: { name?: string; from: number; to: number }): Entry {
+  return { name, from: dateOf(from), to: dateOf(to) };
+}
+
+export function settingsOf(site: Site): Settings {
+  /** Rooms share their template's lists, so each list is converted once. */
+  const shared = <Read, Value>(
+    read: (room: RoomOptions, name: string) => Read,
+    convert: (read: Read) => Value,
+  ): Shared<Value>[] => {
+    const [byRead, byText] = [new Map<Read, Shared<Value>>(), new Map<string, Shared<Value>>()];
+    for (const [name, room] of Object.entries(site.rooms)) {
+      const own = read(room, name);
+      if (!byRead.has(own)) {
+        const value = convert(own);
+        const text = JSON.stringify(value);
+        const group = byText.get(text) ?? { rooms: [], value };
+        byText.set(text, group);
+        byRead.set(own, group);
+      }
+      byRead.get(own)?.rooms.push(name);
+    }
+    return [...byText.values()];
+  };
+  return {
+    label: shared((room, name) => room.label ?? name, String),
+    schedule: shared((room) => room.schedule, (hours) => hours?.map(entryOfHours) ?? null),
+    comfort: shared((room) => room.comfort, limitsOf),
+    holidays: shared((room) => room.holidays ?? site.holidays, (days = []) => days.map(entryOfDays)),
+    exceptions: shared((room) => room.exceptions, (hours = []) => hours.map(entryOfHours)),
+    bookings: (site.bookings ?? []).map(entryOfHours),
+    terms: (site.terms ?? []).map(entryOfDays),
+    calendars: mapValues(site.calendars, ({ url, means, rooms }) => ({
+      source: url === undefined ? 'file' : 'url',
+      means,
+      rooms,
+    })),
+    alerts: mapValues(site.alerts, alertSettingsOf),
+  };
+}
+
+export function alertSettingsOf(channel: ChannelOptions): AlertSettings {
+  const { driver, url } = channel;
+  const hasLogin = LOGIN_KEYS.some((key) => key in channel) || new URL(url).username !== '';
+  if (driver === 'heartbeat') return { driver, hasLogin, everyMinutes: channel.everyMinutes };
+  const { hours, weeklySummary } = channel;
+  const mail = driver === 'email' && { from: channel.from, to: channel.to };
+  return { driver, hasLogin, ...mail, hours: hours?.map(entryOfHours), weeklySummary };
+}
+
+function mapValues<From, To>(record: Record<string, From> = {}, map: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value)]));
+}
+
+/** Says what differs for the rooms, wherever in the file it was written. The two sites have the same rooms. */
+export function differencesOf(siteBefore: Site, siteAfter: Site): Difference[] {
+  const [before, after] = [settingsOf(siteBefore), settingsOf(siteAfter)];
+  const ofRooms = (['label', 'schedule', 'comfort', 'holidays', 'exceptions'] as const).flatMap((kind) =>
+    pairsOf<unknown>(before[kind], after[kind]).map((pair) => ({ kind, ...pair })),
+  );
+  const ofSite = (['bookings', 'terms'] as const).map((kind) => ({ kind, before: before[kind], after: after[kind] }));
+  const named = (['calendars', 'alerts'] as const).flatMap((kind) =>
+    Object.keys({ ...before[kind], ...after[kind] }).map((name) => {
+      const [was, is] = [siteBefore, siteAfter].map((site) => linkOf(ownValue(site[kind], name)));
+      const isRelinked = Boolean(was && is && !isSameData(was, is));
+      return { kind, name, before: ownValue(before[kind], name), after: ownValue(after[kind], name), isRelinked };
+    }),
+  );
+  return ([...ofRooms, ...ofSite, ...named] as Difference[])
+    .map(narrowed)
+    .filter(({ before, after, isRelinked }) => isRelinked || !isSameData(before, after));
+}
+
+/** A name such as "toString" must not find what every object inherits. */
+export function ownValue(record: object | undefined, name: string): unknown {
+  return record && Object.hasOwn(record, name) ? Reflect.get(record, name) : undefined;
+}
+
+function linkOf(options: unknown): unknown[] | undefined {
+  return options ? ['url', 'file', ...LOGIN_KEYS].map((key) => ownValue(options, key)) : undefined;
+}
+
+function pairsOf<Value>(
+  before: Shared<Value>[],
+  after: Shared<Value>[],
+): { rooms: string[]; before: Value; after: Value | undefined }[] {
+  const later = new Map(after.flatMap((group) => group.rooms.map((room) => [room, group])));
+  return before.flatMap(({ rooms, value }) =>
+    [...new Set(rooms.map((room) => later.get(room)))].map((group) => ({
+      rooms: rooms.filter((room) => later.get(room) === group),
+      before: value,
+      after: group?.value,
+    })),
+  );
+}
+
+function narrowed(difference: Difference): Difference {
+  if (!['holidays', 'exceptions', 'bookings', 'terms'].includes(difference.kind)) return difference;
+  const dated = difference as Changed<DatedKind, Entry[]>;
+  const without = (entries: Entry[], others: Entry[]): Entry[] => {
+    const known = new Set(others.map((entry) => JSON.stringify(entry)));
+    return entries.filter((entry) => !known.has(JSON.stringify(entry)));
+  };
+  return { ...dated, before: without(dated.before, dated.after), after: without(dated.after, dated.before) };
+}
