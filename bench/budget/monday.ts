@@ -50,7 +50,7 @@ export async function runMonday(limit: Limit | undefined): Promise<Outcome> {
     const building = meteredBuilding(site, clock, meter);
     gateways.set(name, await openVirtualGateway(site, clock, building));
     for (const [room, options] of Object.entries(site.rooms)) {
-      const timetable = new Timetable(calendarOf(site, options), new Zone(site.timezone));
+      const timetable = new Timetable(calendarOf(site, room), new Zone(site.timezone));
       rooms.push({ model: building.room(room), timetable, heatToC: options.comfort.heatToC });
     }
   }

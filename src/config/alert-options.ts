@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { described, flag, numberIn, optional, section, text } from '../common/options.ts';
-import { scheduleOptions } from '../control/calendar-options.ts';
+import { weeklyOptions } from '../control/calendar-options.ts';
 import { loginEntries } from '../mqtt/options.ts';
 import { named } from './room-options.ts';
 
@@ -36,7 +36,7 @@ const messageEntries = {
 };
 
 const HOURS = 'When alarms that can wait are sent. Those that can harm a room go at any hour.';
-const workingHours = v.pipe(scheduleOptions, v.nonEmpty('must have at least one entry'));
+const workingHours = v.pipe(weeklyOptions, v.nonEmpty('must have at least one entry'));
 
 const channelOptions = v.variant('driver', [
   section({

@@ -6,6 +6,7 @@ import { section } from '../common/options.ts';
 import { leaveRootFor } from '../common/service-account.ts';
 import { MAX_SITE_BYTES, readTextFile } from '../common/text-file.ts';
 import { budgetProblems } from './budget-options.ts';
+import { locateCalendarFiles } from './calendar-sources.ts';
 import { chainProblems, locateChainFiles } from './chain-options.ts';
 import { findConflicts } from './conflicts.ts';
 import { ErrorListing } from './error-listing.ts';
@@ -53,6 +54,7 @@ export function parseSite(source: string, fileName: string): Site {
   const site = json === undefined ? undefined : new SiteReader(json, listing).read();
   if (!site) throw listing.toError(fileName, source, (path) => writtenAt(json, path));
   locateChainFiles(site.rooms, dirname(fileName));
+  locateCalendarFiles(site.calendars, dirname(fileName));
   return site;
 }
 

@@ -10,7 +10,7 @@ import {
 } from '../actuators/options.ts';
 import { ROLE_NAMES, type Role } from '../actuators/roles.ts';
 import { described, numberIn, optional, section, text } from '../common/options.ts';
-import { type Calendar, holidayOptions } from '../control/calendar-options.ts';
+import { bookingOptions, type Calendar, holidayOptions, termOptions } from '../control/calendar-options.ts';
 import { safetyOptions } from '../control/options.ts';
 import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
@@ -20,6 +20,7 @@ import { isTimeZone } from '../time/zone.ts';
 import { airUnitsOptions, outputsOfUnit } from './air-unit-options.ts';
 import { alertsOptions } from './alert-options.ts';
 import { budgetOptions } from './budget-options.ts';
+import { calendarsOptions, linksOf } from './calendar-sources.ts';
 import { containersOptions } from './container-options.ts';
 import { forecastOptions } from './forecast-options.ts';
 import { homeAssistantOptions } from './home-assistant-options.ts';
@@ -98,6 +99,12 @@ export const siteOptions = section({
   postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),
   holidays: optional('Days on which no schedule applies.', holidayOptions),
+  terms: optional('Named spans of days, for schedules that differ by term.', termOptions),
+  bookings: optional('Extra hours of use, which add to the day and hold in a holiday.', bookingOptions),
+  calendars: optional(
+    'iCalendar files or addresses by name, which close rooms or book them.',
+    calendarsOptions,
+  ),
   boiler: optional("A relay that is on while any room's heating is.", outputOptions.boiler),
   airUnits: optional('Ventilation units by name, each for one room or many.', airUnitsOptions),
   heatBudget: optional('A limit on the heating that is on at once.', budgetOptions),
@@ -118,8 +125,11 @@ export type Sensors = Record<string, SensorOptions>;
 export type RoomOptions = v.InferOutput<typeof roomOptions>;
 export type Site = v.InferOutput<typeof siteOptions>;
 
-export function calendarOf(site: Site, room: RoomOptions): Calendar {
-  return { schedule: room.schedule, holidays: room.holidays ?? site.holidays, exceptions: room.exceptions };
+export function calendarOf(site: Site, room: string): Calendar {
+  const { schedule, holidays = site.holidays, exceptions } = site.rooms[room] as RoomOptions;
+  const { terms, bookings, calendars } = site;
+  const links = calendars && linksOf(calendars, room);
+  return { schedule, terms, holidays, exceptions, bookings, room: bookings && room, links };
 }
 
 /** The windows that the room drives, whichever way they were written. */

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { described, optional, section, suggest } from '../common/options.ts';
+import { described, optional, section, suggest, text } from '../common/options.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { type Limits, limitsOptions } from './options.ts';
 
@@ -33,10 +33,37 @@ const days = v.pipe(v.array(day), v.nonEmpty('must name at least one day'));
 const hours = { from: timeOfDay, to: described('A time before "from" is on the next day.', timeOfDay) };
 const comfort = optional("Limits for these hours, in place of the room's.", limitsOptions);
 
-export const scheduleOptions = v.pipe(
+const shortText = v.pipe(text, v.maxLength(100, 'must be 100 characters or fewer'));
+
+function names(thing: string, max: number): v.GenericSchema<string[]> {
+  return v.pipe(
+    v.array(text, 'must be a list in [ ]'),
+    v.nonEmpty(`must name at least one ${thing}`),
+    v.maxLength(max, `may name ${max} ${thing}s at most`),
+  );
+}
+
+export const roomNames = optional('The rooms, by their keys. Absent: all.', names('room', 2000));
+
+export const weeklyOptions = v.pipe(
   v.array(
     v.pipe(
       section({ days, ...hours, comfort }),
+      v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
+    ),
+  ),
+  v.maxLength(200, 'must have 200 entries or fewer'),
+);
+
+export const scheduleOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({
+        days,
+        ...hours,
+        during: optional('The "terms" in which these hours hold. Absent: all year.', names('term', 20)),
+        comfort,
+      }),
       v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
     ),
   ),
@@ -84,6 +111,30 @@ export const exceptionOptions = v.pipe(
   v.maxLength(1000, 'must have 1000 entries or fewer'),
 );
 
+export const termOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({
+        name: described('A name may come again, as for the same term of next year.', shortText),
+        from: date,
+        to: described('The last day of the term.', date),
+      }),
+      v.check(({ from, to }) => !(to < from), 'ends before it starts'),
+    ),
+  ),
+  v.maxLength(500, 'must have 500 entries or fewer'),
+);
+
+export const bookingOptions = v.pipe(
+  v.array(
+    v.pipe(
+      section({ date, ...hours, rooms: roomNames, label: optional('What it is for.', shortText), comfort }),
+      v.check(({ from, to }) => from !== to, SAME_TIME_MESSAGE),
+    ),
+  ),
+  v.maxLength(1000, 'must have 1000 entries or fewer'),
+);
+
 export const quietOptions = v.pipe(
   v.array(
     v.pipe(
@@ -101,12 +152,40 @@ export interface Hours {
   date?: number | undefined;
   from: number;
   to: number;
+  during?: string[] | undefined;
+  rooms?: string[] | undefined;
+  label?: string | undefined;
   comfort?: Limits | undefined;
 }
 
+/** An iCalendar source of the site, less the place where it is found. */
+export interface CalendarLink {
+  name: string;
+  means: 'closed' | 'use';
+  comfort?: Limits | undefined;
+}
+
+/** All that the site file says about when one room is in use. */
 export interface Calendar {
-  /** A room with no schedule is always in use. */
+  /** A room with no schedule is always in use, unless a calendar closes it. */
   schedule?: Hours[] | undefined;
+  terms?: v.InferOutput<typeof termOptions> | undefined;
   holidays?: v.InferOutput<typeof holidayOptions> | undefined;
   exceptions?: Hours[] | undefined;
+  /** These are the whole site's, of which those that name `room`, or name no room, count. */
+  bookings?: Hours[] | undefined;
+  room?: string | undefined;
+  links?: CalendarLink[] | undefined;
 }
+
+/** One occurrence of an event of an iCalendar source, or several that overlap. */
+export interface Occurrence {
+  fromMs: number;
+  toMs: number;
+  label?: string | undefined;
+}
+
+/** The occurrences of each of a site's calendars, by its name. They are in order, and none overlaps the next. */
+export type Occurrences = ReadonlyMap<string, readonly Occurrence[]>;
+
+export const NO_OCCURRENCES: Occurrences = new Map();

@@ -1,20 +1,12 @@
 import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
-import type { Calendar, Hours } from './calendar-options.ts';
+import { type Calendar, NO_OCCURRENCES, type Occurrences } from './calendar-options.ts';
 import type { UsePeriod } from './conditions.ts';
+import { type Period, periodsOn } from './day-plan.ts';
 import type { Limits } from './options.ts';
 
 /** Nothing that a room decides depends on use further ahead. */
 const DAYS_AHEAD = 3;
-/** The epoch fell on a Thursday. */
-const EPOCH_WEEKDAY = 3;
-const MAX_DAYS_CACHED = 8;
-
-interface Period {
-  fromMs: number;
-  toMs: number;
-  limits: Limits | undefined;
-}
 
 /** A stretch of time in which no entry starts or ends. */
 export interface Stage {
@@ -23,12 +15,15 @@ export interface Stage {
   untilMs: number;
 }
 
-const periodCache = new WeakMap<Zone, WeakMap<object, Map<number, Period[]>>>();
+export function isAlwaysInUse({ schedule, links = [] }: Calendar): boolean {
+  return !schedule && !links.some(({ means }) => means === 'closed');
+}
 
 /** When a room is in use. It answers for any time asked, so a step of the wall clock needs no handling. */
 export class Timetable {
   /** These are the limits of all entries that have their own. */
   readonly limits: readonly Limits[];
+  private readonly isAlwaysInUse: boolean;
   private day = Number.NaN;
   /** The periods of each day from the one before `day` on, in wall time and in order of their starts. */
   private days: Period[][] = [];
@@ -36,21 +31,31 @@ export class Timetable {
   constructor(
     private readonly calendar: Calendar,
     private readonly zone: Zone,
+    private occurrences = NO_OCCURRENCES,
   ) {
-    this.limits = [calendar.schedule, calendar.exceptions].flatMap((list = []) =>
+    const { schedule, exceptions, bookings, links } = calendar;
+    this.limits = [schedule, exceptions, bookings, links].flatMap((list = []) =>
       list.flatMap(({ comfort }) => comfort ?? []),
     );
+    this.isAlwaysInUse = isAlwaysInUse(calendar);
+  }
+
+  /** Takes the calendars' events as they now stand. It costs nothing while they are the same. */
+  follow(occurrences: Occurrences): void {
+    if (occurrences === this.occurrences) return;
+    this.occurrences = occurrences;
+    this.day = Number.NaN;
   }
 
   /** Use before `notBeforeWallMs` does not count. */
   useAt(wallMs: number, notBeforeWallMs = wallMs): UsePeriod {
     const earliestMs = Math.max(wallMs, notBeforeWallMs);
-    if (!this.calendar.schedule)
+    if (this.isAlwaysInUse)
       return { minutesUntil: (earliestMs - wallMs) / MINUTE_MS, minutesLong: Number.POSITIVE_INFINITY };
-    const day = Math.floor(this.zone.localMs(wallMs) / DAY_MS);
+    const day = this.dayOf(wallMs);
     if (day !== this.day) {
-      this.day = day;
       this.days = Array.from({ length: DAYS_AHEAD + 2 }, (_, index) => this.periodsOn(day - 1 + index));
+      this.day = day;
     }
     let startMs = Number.POSITIVE_INFINITY;
     let endMs = startMs;
@@ -73,7 +78,7 @@ export class Timetable {
 
   /** Where entries with limits overlap, the shortest counts, as it is the most particular. */
   stageAt(wallMs: number): Stage {
-    const day = Math.floor(this.zone.localMs(wallMs) / DAY_MS);
+    const day = this.dayOf(wallMs);
     let untilMs = wallMs + DAY_MS;
     let ruling: Period | undefined;
     for (const period of [day - 1, day, day + 1].flatMap((each) => this.periodsOn(each))) {
@@ -86,34 +91,19 @@ export class Timetable {
     return { limits: ruling?.limits, untilMs };
   }
 
-  /** An exception replaces the day's usual hours, even in a holiday. */
-  private periodsOn(day: number): Period[] {
-    const { schedule = [], holidays = [], exceptions = [] } = this.calendar;
-    const { zone } = this;
-    const isToday = ({ date, days }: Hours): boolean =>
-      days?.includes((day + EPOCH_WEEKDAY) % 7) ?? date === day;
-    if (exceptions.some(isToday)) return sharedPeriods(exceptions, zone, day, isToday);
-    if (holidays.some(({ from, to }) => from <= day && day <= to)) return [];
-    return sharedPeriods(schedule, zone, day, isToday);
+  /** The periods that overlap a range, whole and in order of their starts. They may overlap each other. */
+  periodsBetween(fromMs: number, toMs: number): Period[] {
+    const periods: Period[] = [];
+    for (let day = this.dayOf(fromMs) - 1; day <= this.dayOf(toMs); day += 1)
+      periods.push(...this.periodsOn(day).filter((period) => period.toMs > fromMs && period.fromMs < toMs));
+    return periods;
   }
-}
 
-/** The rooms of one template have the same lists, so a day of each list is worked out and kept only once. */
-function sharedPeriods(list: Hours[], zone: Zone, day: number, applies: (hours: Hours) => boolean): Period[] {
-  const byList = periodCache.get(zone) ?? new WeakMap<object, Map<number, Period[]>>();
-  const byDay = byList.get(list) ?? new Map<number, Period[]>();
-  const known = byDay.get(day);
-  if (known) return known;
-  const wallMsAt = (minute: number): number => zone.wallMs(day * DAY_MS + minute * MINUTE_MS);
-  const periods = list
-    .filter(applies)
-    .map(({ from, to, comfort }) => ({
-      fromMs: wallMsAt(from),
-      toMs: wallMsAt(to > from ? to : to + 24 * 60),
-      limits: comfort,
-    }))
-    .sort((a, b) => a.fromMs - b.fromMs);
-  if (byDay.size === MAX_DAYS_CACHED) byDay.clear();
-  periodCache.set(zone, byList.set(list, byDay.set(day, periods)));
-  return periods;
+  private dayOf(wallMs: number): number {
+    return Math.floor(this.zone.localMs(wallMs) / DAY_MS);
+  }
+
+  private periodsOn(day: number): Period[] {
+    return this.days[day - this.day + 1] ?? periodsOn(day, this.calendar, this.zone, this.occurrences);
+  }
 }

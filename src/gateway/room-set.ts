@@ -215,7 +215,7 @@ export class RoomSet {
       Object.entries(site.rooms).map(([name, options]) => {
         const setUp = {
           options,
-          calendar: calendarOf(site, options),
+          calendar: calendarOf(site, name),
           outdoor,
           airSupply: airSupplies.get(name),
         };

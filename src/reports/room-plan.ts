@@ -13,7 +13,7 @@ export interface RoomPlan {
 export function plansOf(site: Site): RoomPlan[] {
   return Object.entries(site.rooms).map(([room, options]) => ({
     room,
-    calendar: calendarOf(site, options),
+    calendar: calendarOf(site, room),
     co2LimitPpm: options.comfort.co2Ppm,
     widestOpening: settingsOf(options, site.safety).window?.maxOpening ?? 1,
   }));

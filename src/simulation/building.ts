@@ -66,7 +66,7 @@ export class Building implements Devices {
       if (this.rooms.has(name)) continue;
       const learned = knowledge.get(name);
       const design = learned ? learnedDesign(options, learned) : typicalDesign(options);
-      const timetable = new Timetable(calendarOf(site, options), this.zone);
+      const timetable = new Timetable(calendarOf(site, name), this.zone);
       this.rooms.set(name, new SimulatedRoom({ options, design, timetable, weatherAt, sky, zone, clock }));
     }
   }

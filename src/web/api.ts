@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { calendarOf, type RoomOptions } from '../config/site.ts';
+import { calendarOf } from '../config/site.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
@@ -76,7 +76,7 @@ export function apiRoutes(
       room,
       span: span as Span,
       toWallMs: timeIn(c, 'to') ?? source.clock.wallMs() + 1,
-      calendar: calendarOf(site, site.rooms[room] as RoomOptions),
+      calendar: calendarOf(site, room),
       timezone: rooms.timezone,
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
       roomCount: roomNames.length,

@@ -11,7 +11,7 @@ function inParis(room, holidays) {
     JSON.stringify({ holidays, rooms: { room: { sensors: { s: { driver: 'simulated' } }, ...room } } }),
     'site',
   );
-  return new Timetable(calendarOf(site, site.rooms.room), new Zone('Europe/Paris'));
+  return new Timetable(calendarOf(site, 'room'), new Zone('Europe/Paris'));
 }
 
 const monday = { schedule: [{ days: ['Monday'], from: '8:30', to: '16:30' }] };
