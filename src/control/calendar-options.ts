@@ -3,7 +3,7 @@ import { described, optional, section, suggest, text } from '../common/options.t
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { type Limits, limitsOptions } from './options.ts';
 
-const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 const DAY_NAME = /^(mon(day)?|tue(s|sday)?|wed(nesday)?|thu(r|rs|rsday)?|fri(day)?|sat(urday)?|sun(day)?)$/i;
 
 /** Monday is 0. */

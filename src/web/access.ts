@@ -72,6 +72,10 @@ export class Access {
     return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
   }
 
+  knows(password: string): boolean {
+    return this.passwords.some(([, each]) => this.isSame(each, password));
+  }
+
   /** Counts a guess before it is judged, which may take a while. Returns what to call if it proves right. */
   countGuess({ socket: { remoteAddress: address } }: IncomingMessage): () => void {
     const atMs = this.clock.monotonicMs();

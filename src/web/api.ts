@@ -8,6 +8,7 @@ import type { Access } from './access.ts';
 import { alarmRoutes } from './alarm-routes.ts';
 import type { DetailsAnswer } from './answers.ts';
 import type { ChartThread } from './chart-thread.ts';
+import { editingRoutes } from './editing/routes.ts';
 import { engines } from './engines.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
@@ -122,6 +123,7 @@ export function apiRoutes(
     .get('/api/why', viewer, why)
     .get('/api/engines', viewer, (c) => c.json(engines(parts, activity, roomIn(c))))
     .post('/api/command', command)
+    .route('/', editingRoutes(parts, access))
     .route('/', alarmRoutes(parts, access));
 }
 

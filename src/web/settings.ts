@@ -4,8 +4,8 @@ import { readTextFile } from '../common/text-file.ts';
 import type { WebOptions } from '../config/web-options.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
-const MIN_PASSWORD_LENGTH = 8;
-const MAX_PASSWORD_LENGTH = 256;
+export const MIN_PASSWORD_LENGTH = 8;
+export const MAX_PASSWORD_LENGTH = 256;
 
 /** Control includes viewing. */
 export type AccessLevel = 'view' | 'control';

@@ -28,6 +28,14 @@ export function addCommissioningCommands(program: Command): void {
     .option('--uninstall', 'remove the unit, and keep the site file and the data')
     .action(async (options) => (await import('./install.ts')).install(options));
 
+  program
+    .command('edit-password')
+    .description('set the password for editing on the web page')
+    .option('--off', 'remove it, which turns editing off')
+    .addOption(config())
+    .addOption(data())
+    .action(async (options) => (await import('./edit-password.ts')).editPassword(options));
+
   for (const [name, description] of [
     ['lock', "stop a room's windows, shade, fan and air unit, and keep them still for service"],
     ['unlock', 'end a service lock'],

@@ -7,7 +7,7 @@ import { RESERVED_KEYS } from '../syntax.ts';
 const text = v.optional(v.string());
 const number = v.optional(v.number());
 const names = v.array(v.string());
-const rooms = v.pipe(names, v.nonEmpty('Choose at least one room'));
+const rooms = v.pipe(names, v.nonEmpty('must name at least one room'));
 const name = v.pipe(topicLevel, v.notValues(RESERVED_KEYS, 'is a reserved word'));
 
 const limits = v.strictObject({

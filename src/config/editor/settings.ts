@@ -60,6 +60,10 @@ export interface Shared<Value> {
 }
 
 export type Settings = { [Kind in keyof RoomValues]: Shared<RoomValues[Kind]>[] } & {
+  /** These are the rooms of each template and group, by its name, for choosing many at once. */
+  sets: Shared<string>[];
+  /** A new holiday is offered for these rooms. A wing with a list of its own may never close. */
+  holidayRooms: string[];
   bookings: Entry[];
   terms: Entry[];
   calendars: Record<string, CalendarSettings>;
@@ -126,7 +130,7 @@ export function settingsOf(site: Site): Settings {
     convert: (read: Read) => Value,
   ): Shared<Value>[] => {
     const [byRead, byText] = [new Map<Read, Shared<Value>>(), new Map<string, Shared<Value>>()];
-    for (const [name, room] of Object.entries(site.rooms)) {
+    for (const [name, room] of rooms) {
       const own = read(room, name);
       if (!byRead.has(own)) {
         const value = convert(own);
@@ -139,7 +143,19 @@ export function settingsOf(site: Site): Settings {
     }
     return [...byText.values()];
   };
+  const rooms = Object.entries(site.rooms);
+  const sets = new Map<string, Shared<string>>();
+  for (const [name, { template }] of rooms) {
+    for (const value of new Set([template ?? []].flat())) {
+      if (!sets.has(value)) sets.set(value, { value, rooms: [] });
+      sets.get(value)?.rooms.push(name);
+    }
+  }
+  const following = rooms.filter(([, { holidays }]) => !holidays);
+  const closing = following.length > 0 ? following : rooms.filter(([, { holidays }]) => holidays?.length);
   return {
+    sets: [...sets.values()].filter((set) => set.rooms.length > 1),
+    holidayRooms: closing.map(([name]) => name),
     label: shared((room, name) => room.label ?? name, String),
     schedule: shared((room) => room.schedule, (hours) => hours?.map(entryOfHours) ?? null),
     comfort: shared((room) => room.comfort, limitsOf),

@@ -1,0 +1,67 @@
+import { InputError, messageOf } from '../../common/errors.ts';
+import { answerWith } from '../../common/on-thread.ts';
+import type { Occurrences } from '../../control/calendar-options.ts';
+import { parseSite } from '../read-site.ts';
+import type { Site } from '../site.ts';
+import { patchOf } from './edit.ts';
+import type { Edit } from './edit-options.ts';
+import { merge } from './patch.ts';
+import { type Difference, differencesOf, type Settings, type Shared, settingsOf } from './settings.ts';
+import { canUndoEach, type UndoStep, undoPatchOf, undoStepsOf } from './undo.ts';
+import { type Day, weeksOf } from './week.ts';
+
+export interface EditJob {
+  siteFile: string;
+  text: string;
+  uploadFolder: string;
+  /** With none, the file is only read. An undo comes as its steps. */
+  edit?: Exclude<Edit, { kind: 'undo' }> | UndoStep[] | undefined;
+  /** These are the steps of the changes so far. */
+  past?: UndoStep[][];
+  week?: { from: string | number; before: Occurrences; after: Occurrences };
+}
+
+export interface EditResult {
+  siteBefore: Site;
+  text: string;
+  settings: Settings;
+  differences: Difference[];
+  undo: UndoStep[];
+  canUndo: boolean[];
+  weeks: Shared<Day[]>[];
+}
+
+/** Answers `null` if the file is broken before any edit. */
+answerWith(({ siteFile, text: source, uploadFolder, edit, past = [], week }: EditJob): EditResult | null => {
+  let siteBefore: Site;
+  try {
+    siteBefore = parseSite(source, siteFile);
+  } catch {
+    return null;
+  }
+  if (Array.isArray(edit) && !canUndoEach([edit], source)[0])
+    throw new InputError('That has been changed again since, so it cannot be undone.');
+  const patch = Array.isArray(edit) ? undoPatchOf(edit) : edit && patchOf(edit, source, siteBefore, uploadFolder);
+  const text = patch ? merge(source, patch) : source;
+  const site = patch ? checked(text, siteFile) : siteBefore;
+  const before = week && { site: siteBefore, occurrences: week.before };
+  return {
+    siteBefore,
+    text,
+    settings: settingsOf(site),
+    differences: patch ? differencesOf(siteBefore, site) : [],
+    undo: patch ? undoStepsOf(patch, source, text) : [],
+    canUndo: canUndoEach(past, text),
+    weeks: before ? weeksOf(patch ? { site, occurrences: week.after } : before, before, week.from) : [],
+  };
+});
+
+/** The faults are those of `casement check`, less the lines of a text that was never written. */
+function checked(text: string, siteFile: string): Site {
+  try {
+    return parseSite(text, siteFile);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(messageOf(error).replace(/^.*:\n/, '').replace(/^ +line \d+: /gm, ''));
+  }
+}

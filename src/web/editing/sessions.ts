@@ -1,0 +1,61 @@
+import { randomBytes } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { oneAtATime } from '../../common/one-at-a-time.ts';
+import { type Clock, MINUTE_MS } from '../../time/clock.ts';
+import { type Access, bearerOf } from '../access.ts';
+import { HttpError } from '../http.ts';
+import { matchesHash, readPasswordHash } from './password.ts';
+
+const MAX_IDLE_MS = 30 * MINUTE_MS;
+/** One more ends the oldest. */
+const MAX_SESSIONS = 50;
+
+interface Session {
+  by: string;
+  passwordHash: string;
+  usedMs: number;
+}
+
+/** Knows who is editing. Unlike the page's other tokens, these soon end, since one may be left on a shared tablet. */
+export class EditSessions {
+  private readonly sessions = new Map<string, Session>();
+  /** Each hash takes 16 MB while it is worked out. */
+  private readonly inTurn = oneAtATime();
+
+  constructor(
+    private readonly dataFolder: string,
+    private readonly access: Access,
+    private readonly clock: Clock,
+  ) {}
+
+  async open(request: IncomingMessage, by: string, password: string): Promise<string> {
+    const passwordHash = await readPasswordHash(this.dataFolder);
+    if (passwordHash === undefined)
+      throw new HttpError(403, 'Editing is off. Turn it on with "sudo casement edit-password".');
+    const forgive = this.access.countGuess(request);
+    if (!(await this.inTurn(() => matchesHash(password, passwordHash))))
+      throw new HttpError(401, 'That password is wrong.');
+    forgive();
+    if (this.access.knows(password))
+      throw new HttpError(403, 'Editing needs a password of its own. Set another with "sudo casement edit-password".');
+    const token = randomBytes(24).toString('base64url');
+    this.sessions.set(token, { by, passwordHash, usedMs: this.clock.monotonicMs() });
+    if (this.sessions.size > MAX_SESSIONS) this.sessions.delete(this.sessions.keys().next().value as string);
+    return token;
+  }
+
+  /** Returns the name that the editor gave. */
+  async editorOf(request: IncomingMessage): Promise<string> {
+    const session = this.sessions.get(bearerOf(request) ?? '');
+    const nowMs = this.clock.monotonicMs();
+    const isLive = session && nowMs - session.usedMs < MAX_IDLE_MS;
+    if (!isLive || session.passwordHash !== (await readPasswordHash(this.dataFolder)))
+      throw new HttpError(401, 'Sign in with the editing password.');
+    session.usedMs = nowMs;
+    return session.by;
+  }
+
+  end(request: IncomingMessage): void {
+    this.sessions.delete(bearerOf(request) ?? '');
+  }
+}

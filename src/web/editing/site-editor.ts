@@ -1,0 +1,164 @@
+import { InputError } from '../../common/errors.ts';
+import type { Log } from '../../common/log.ts';
+import { runOnThread } from '../../common/on-thread.ts';
+import { oneAtATime } from '../../common/one-at-a-time.ts';
+import type { Edit } from '../../config/editor/edit-options.ts';
+import type { EditJob, EditResult } from '../../config/editor/edit-worker.ts';
+import type { Difference, Settings, Shared } from '../../config/editor/settings.ts';
+import { EditConflict, isReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
+import { digestOf } from '../../config/editor/undo.ts';
+import type { Day } from '../../config/editor/week.ts';
+import { isSameSite } from '../../config/same-site.ts';
+import { NO_OCCURRENCES } from '../../control/calendar-options.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import { logCommand } from '../../room/command-log.ts';
+import { type Clock, isoTime, SECOND_MS, waitAtMost } from '../../time/clock.ts';
+import { HttpError } from '../http.ts';
+import { type Change, ChangeLog } from './change-log.ts';
+import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from './uploads.ts';
+
+const MAX_WAITING = 8;
+/** A change holds once the site file has it, so a stalled disk need not keep its answer back for longer. */
+const COMMIT_TIMEOUT_MS = 2 * SECOND_MS;
+
+const STALE = 'Somebody else has changed the settings meanwhile, so nothing was saved. Look at them again.';
+const NOT_IN_FORCE =
+  'The site file has an edit by hand that is not in force, or a rollout is on trial. Nothing can be changed here until that ends. Ask the installer to run "sudo casement reload".';
+const READ_ONLY =
+  'The gateway may not write its site file. Ask the installer to run "sudo casement edit-password" again.';
+
+export interface EditingHost {
+  gateway: Gateway;
+  clock: Clock;
+  log: Log;
+  siteFile: string;
+  dataFolder: string;
+  /** Rejects if `reload` would refuse this text. */
+  checkReload(siteText: string): Promise<unknown>;
+  reload(siteText: string): Promise<void>;
+  onSiteFileKept(siteText: string): Promise<void>;
+}
+
+export interface SettingsAnswer {
+  /** It names the site file's text. An edit must quote it, and is refused if the file has changed since. */
+  version: string;
+  settings: Settings;
+  weeks: Shared<Day[]>[];
+  changes: (Change & { canUndo: boolean })[];
+  maxUploadBytes: number;
+}
+
+export interface PreviewAnswer {
+  differences: Difference[];
+  weeks: Shared<Day[]>[];
+}
+
+/** Reads and changes the site file for the page. The parsing is done on a thread, one request at a time. */
+export class SiteEditor {
+  private readonly changes: ChangeLog;
+  private readonly uploadFolder: string;
+  private readonly queue = oneAtATime();
+  private waiting = 0;
+
+  constructor(private readonly host: EditingHost) {
+    this.changes = new ChangeLog(host.gateway.store);
+    this.uploadFolder = uploadFolderIn(host.dataFolder);
+  }
+
+  read(): Promise<SettingsAnswer> {
+    return this.inTurn(async () => {
+      const text = await this.readText();
+      const kept = this.changes.list();
+      const past = kept.map(({ undo }) => undo);
+      const { settings, weeks, canUndo } = await this.work({ text, past, week: this.weekFrom(undefined) });
+      const changes = kept.map(({ undo: _, ...change }, index) => ({ ...change, canUndo: canUndo[index] === true }));
+      return { version: digestOf(text), settings, weeks, changes, maxUploadBytes: MAX_UPLOAD_BYTES };
+    });
+  }
+
+  /** The week starts today, or on the date `from`. */
+  preview({ version, edit, from }: { version: string; edit?: Edit; from?: string }): Promise<PreviewAnswer> {
+    return this.inTurn(async () => {
+      const text = await this.readText(version);
+      const { differences, weeks } = await this.work({ text, edit: this.resolved(edit), week: this.weekFrom(from) });
+      return { differences, weeks };
+    });
+  }
+
+  upload(bytes: Uint8Array): Promise<string> {
+    return this.inTurn(async () =>
+      keepUpload(this.uploadFolder, bytes, (await this.readText()) + JSON.stringify(this.changes.list())),
+    );
+  }
+
+  /** Resolves once the change is in the site file and in force. If it rejects, neither has changed. */
+  save(
+    { version, edit }: { version: string; edit: Edit },
+    editor: Pick<Change, 'by' | 'address'>,
+  ): Promise<{ id: number }> {
+    return this.inTurn(async () => {
+      const { gateway, clock, log, siteFile } = this.host;
+      const before = await this.readText(version);
+      const { text: after, differences, undo } = await this.work({ text: before, edit: this.resolved(edit) });
+      if (differences.length === 0) throw new InputError('That changes nothing.');
+      await this.host.checkReload(after);
+      await replaceSiteText(siteFile, before, after).catch((error: unknown) => {
+        throw error instanceof EditConflict ? new HttpError(409, STALE) : error;
+      });
+      const undoes = edit.kind === 'undo' ? edit.id : undefined;
+      const id = this.changes.add({ ...editor, time: isoTime(clock.wallMs()), undoes, differences, undo });
+      await waitAtMost(clock, COMMIT_TIMEOUT_MS, gateway.store.commit());
+      try {
+        await this.host.reload(after);
+      } catch (error) {
+        await replaceSiteText(siteFile, after, before);
+        this.changes.remove(id);
+        await this.host.reload(before);
+        throw error;
+      }
+      await this.host.onSiteFileKept(after);
+      const source = `${editor.by} on the web page at ${editor.address}`;
+      logCommand(log, { target: 'the site file', command: { change: id, edit: edit.kind, undoes }, source });
+      return { id };
+    });
+  }
+
+  private weekFrom(date: string | undefined): EditJob['week'] {
+    return { from: date ?? this.host.clock.wallMs(), before: NO_OCCURRENCES, after: NO_OCCURRENCES };
+  }
+
+  private resolved(edit: Edit | undefined): EditJob['edit'] {
+    if (edit?.kind !== 'undo') return edit;
+    const change = this.changes.list().find(({ id }) => id === edit.id);
+    if (!change) throw new InputError('That change is no longer kept, so it cannot be undone.');
+    return change.undo;
+  }
+
+  private async readText(version?: string): Promise<string> {
+    const { siteFile } = this.host;
+    const text = await readSiteText(siteFile);
+    if (version !== undefined && version !== digestOf(text)) throw new HttpError(409, STALE);
+    if (!(await isReplaceable(siteFile))) throw new HttpError(423, READ_ONLY);
+    return text;
+  }
+
+  /** To save over an edit that awaits its reload would put that in force too, with whatever pins it names. */
+  private async work(job: Omit<EditJob, 'siteFile' | 'uploadFolder'>): Promise<EditResult> {
+    const { siteFile, gateway } = this.host;
+    const result = await runOnThread<EditResult | null>('Editing the site file', '#edit-worker', {
+      ...job,
+      siteFile,
+      uploadFolder: this.uploadFolder,
+    } satisfies EditJob);
+    if (!result || !isSameSite(result.siteBefore, gateway.site)) throw new HttpError(423, NOT_IN_FORCE);
+    return result;
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.waiting >= MAX_WAITING) throw new HttpError(503, 'Too many are editing at once. Try again.');
+    this.waiting += 1;
+    return this.queue(work).finally(() => {
+      this.waiting -= 1;
+    });
+  }
+}

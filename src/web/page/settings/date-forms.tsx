@@ -1,0 +1,76 @@
+import type { VNode } from 'preact';
+import type { Edit } from '../../../config/editor/edit-options.ts';
+import type { DatedKind, Entry, Shared } from '../../../config/editor/settings.ts';
+import { type Editor, useEditor } from './editor.ts';
+import { Field, RoomPicker, slipIn, Times, useDraft } from './fields.tsx';
+import { EditForm } from './review.tsx';
+
+/** Lists each entry once, with all the rooms that have it, in the order of their dates. */
+export function datedItemsOf(kind: DatedKind, { settings, labels }: Editor): Shared<Entry>[] {
+  const items = new Map<string, Shared<Entry>>();
+  const note = (value: Entry, rooms: string[]): void => {
+    const key = JSON.stringify(value);
+    items.set(key, { value, rooms: [...new Set([...(items.get(key)?.rooms ?? []), ...rooms])] });
+  };
+  if (kind === 'bookings' || kind === 'terms')
+    for (const entry of settings[kind]) note(entry, entry.rooms ?? [...labels.keys()]);
+  else for (const { rooms, value } of settings[kind]) for (const entry of value) note(entry, rooms);
+  const startOf = ({ value: { date = '', from } }: Shared<Entry>): string => date + from;
+  return [...items.values()].sort((a, b) => startOf(a).localeCompare(startOf(b)));
+}
+
+function newItemOf(kind: DatedKind, { settings, labels }: Editor): Shared<Entry> {
+  const all = [...labels.keys()];
+  if (kind === 'bookings') return { rooms: all.length > 1 ? [] : all, value: { date: '', from: '18:00', to: '20:00' } };
+  if (kind === 'exceptions') {
+    // These hours would replace the whole day of a room that people live in.
+    const timetabled = settings.schedule.flatMap(({ rooms, value }) => (value ? rooms : []));
+    return { rooms: timetabled, value: { date: '', from: '08:30', to: '12:00' } };
+  }
+  return { rooms: kind === 'holidays' ? settings.holidayRooms : all, value: { from: '', to: '' } };
+}
+
+export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry> }): VNode {
+  const editor = useEditor();
+  const initial = item ?? newItemOf(kind, editor);
+  const [{ rooms }, choose] = useDraft({ rooms: initial.rooms });
+  const [entry, change] = useDraft(initial.value);
+  const hasTimes = kind === 'bookings' || kind === 'exceptions';
+  const editOf = (add?: Entry): Edit =>
+    kind === 'bookings' || kind === 'terms' ? { kind, remove: item?.value, add } : { kind, rooms, remove: item?.value, add };
+  const read = (): Edit | string => {
+    const add = { ...entry, to: entry.to || entry.from, name: entry.name?.trim(), label: entry.label?.trim() || undefined };
+    if (kind === 'bookings' && rooms !== item?.rooms) add.rooms = rooms.length < editor.labels.size ? rooms : undefined;
+    if (!hasTimes && add.to < add.from) return 'The last day cannot come before the first.';
+    return slipIn(hasTimes ? [add] : [], rooms) ?? editOf(add);
+  };
+  return (
+    <EditForm read={read} removal={item && editOf()} date={entry.date ?? entry.from}>
+      {kind === 'terms' && (
+        <Field label="Name of the term" required maxLength={100} value={entry.name} onValue={(name) => change({ name })} />
+      )}
+      {kind === 'bookings' && (
+        <Field label="What it is for" maxLength={100} value={entry.label} onValue={(label) => change({ label })} />
+      )}
+      {hasTimes ? (
+        <>
+          <Field label="Day" type="date" required value={entry.date} onValue={(date) => change({ date })} />
+          <Times entry={entry} onChange={change} />
+        </>
+      ) : (
+        <>
+          <Field label="First day" type="date" required value={entry.from} onValue={(from) => change({ from })} />
+          <Field
+            label="Last day"
+            type="date"
+            required={kind === 'terms'}
+            hint={kind === 'holidays' ? 'Leave it empty for a single day.' : undefined}
+            value={entry.to}
+            onValue={(to) => change({ to })}
+          />
+        </>
+      )}
+      {kind !== 'terms' && <RoomPicker rooms={rooms} onRooms={(rooms) => choose({ rooms })} />}
+    </EditForm>
+  );
+}

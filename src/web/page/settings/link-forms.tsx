@@ -1,0 +1,210 @@
+import type { VNode } from 'preact';
+import type { Edit } from '../../../config/editor/edit-options.ts';
+import type { AlertSettings, CalendarSettings } from '../../../config/editor/settings.ts';
+
+import { DAY_NAMES, DRIVER_NAMES } from './describe.ts';
+import { askEditor, useEditor } from './editor.ts';
+import { Choice, Field, RoomPicker, SCHOOL_DAY, slipIn, Tick, useDraft, WeeklyHours } from './fields.tsx';
+import { EditForm } from './review.tsx';
+
+// Calendars and alerts have addresses, which these forms can replace but are never given.
+
+const KEPT_HINT = 'The present address is secret, so it is not shown. Leave this empty to keep it.';
+const NAME_TAKEN = 'That name is in use. Choose another.';
+
+const ADDRESS_EXAMPLES: Record<AlertSettings['driver'], string> = {
+  ntfy: 'https://ntfy.sh/a-name-nobody-guesses',
+  email: 'smtp://mail.example.org:587',
+  webhook: 'https://example.org/hook',
+  heartbeat: 'https://example.org/ping',
+};
+
+function NameField(props: { value: string; onValue(name: string): void }): VNode {
+  return <Field label="Name" required maxLength={64} pattern="[^\/+#]*" title="A name cannot hold /, + or #." {...props} />;
+}
+
+function base64Of(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '');
+    reader.onerror = () => reject(new Error('That file cannot be read.'));
+    reader.readAsDataURL(file);
+  });
+}
+
+export function CalendarForm({ name: kept, calendar }: { name?: string; calendar?: CalendarSettings }): VNode {
+  const { labels, settings, maxUploadBytes } = useEditor();
+  const [draft, change] = useDraft({
+    name: kept ?? '',
+    source: calendar?.source ?? 'url',
+    means: calendar?.means ?? 'use',
+    rooms: calendar ? (calendar.rooms ?? [...labels.keys()]) : [],
+    url: '',
+    file: undefined as File | undefined,
+  });
+  const { source, means, rooms, file } = draft;
+  const hasSource = calendar?.source === source;
+  const read = async (): Promise<Edit | string> => {
+    const name = draft.name.trim();
+    const slip = slipIn([], rooms) ?? (!kept && Object.hasOwn(settings.calendars, name) ? NAME_TAKEN : undefined);
+    if (slip) return slip;
+    let link: { url?: string; upload?: string } = source === 'url' && draft.url ? { url: draft.url } : {};
+    if (source === 'file' && file) {
+      if (file.size > maxUploadBytes) return `A calendar may have ${maxUploadBytes / 1024 / 1024} MB at most.`;
+      link = await askEditor('upload', { base64: await base64Of(file) });
+    }
+    return { kind: 'calendars', name, value: { means, rooms: rooms.length < labels.size ? rooms : undefined, ...link } };
+  };
+  return (
+    <EditForm read={read} removal={kept ? { kind: 'calendars', name: kept, value: null } : undefined}>
+      {!kept && <NameField value={draft.name} onValue={(name) => change({ name })} />}
+      <Choice
+        legend="What its events mean"
+        options={[
+          ['use', 'The rooms are booked, as for lettings'],
+          ['closed', 'The rooms are closed, as for holidays'],
+        ]}
+        value={means}
+        onValue={(means) => change({ means })}
+      />
+      <Choice
+        legend="Where it comes from"
+        options={[
+          ['url', 'An address, which keeps it up to date'],
+          ['file', 'A file that I upload'],
+        ]}
+        value={source}
+        onValue={(source) => change({ source, file: undefined })}
+      />
+      {source === 'url' ? (
+        <Field
+          label={hasSource ? 'New address' : 'Address'}
+          type="url"
+          autocomplete="off"
+          required={!hasSource}
+          hint={hasSource ? KEPT_HINT : 'Outlook calls it the ICS link, and Google the secret address in iCal format.'}
+          value={draft.url}
+          onValue={(url) => change({ url })}
+        />
+      ) : (
+        <label class="field">
+          {hasSource ? 'New calendar file (.ics)' : 'Calendar file (.ics)'}
+          <input
+            type="file"
+            required={!hasSource}
+            onChange={({ currentTarget }) => change({ file: currentTarget.files?.[0] })}
+          />
+        </label>
+      )}
+      <RoomPicker rooms={rooms} onRooms={(rooms) => change({ rooms })} />
+    </EditForm>
+  );
+}
+
+export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertSettings }): VNode {
+  const { alerts } = useEditor().settings;
+  const [draft, change] = useDraft({
+    name: kept ?? '',
+    driver: alert?.driver ?? 'ntfy',
+    url: '',
+    from: alert?.from ?? '',
+    to: alert?.to?.join(', ') ?? '',
+    hours: alert?.hours,
+    weeklySummary: alert?.weeklySummary ?? false,
+    everyMinutes: String(alert?.everyMinutes ?? 5),
+    isNewLogin: false,
+  });
+  const [login, typeLogin] = useDraft({ username: '', password: '', token: '' });
+  const { driver, url, hours, weeklySummary, isNewLogin } = draft;
+  const isMail = driver === 'email';
+  const keepsLogin = alert?.hasLogin && !url && !isNewLogin;
+  const read = (): Edit | string => {
+    const name = draft.name.trim();
+    if (!kept && Object.hasOwn(alerts, name)) return NAME_TAKEN;
+    if (hours?.length === 0) return 'Add hours in which alarms that can wait are sent.';
+    const typed = Object.entries(login).filter(([key, text]) => text && !(isMail && key === 'token'));
+    const value = {
+      driver,
+      url: url || undefined,
+      login: !keepsLogin && (typed.length > 0 || isNewLogin) ? Object.fromEntries(typed) : undefined,
+      ...(isMail && { from: draft.from, to: draft.to.split(/[\s,;]+/).filter(Boolean) }),
+      ...(driver === 'heartbeat' ? { everyMinutes: Number(draft.everyMinutes) } : { hours, weeklySummary }),
+    };
+    return slipIn(hours ?? []) ?? { kind: 'alerts', name, value };
+  };
+  const loginField = (key: keyof typeof login, label: string): VNode => (
+    <Field
+      label={label}
+      type={key === 'username' ? undefined : 'password'}
+      autocomplete={key === 'username' ? 'off' : 'new-password'}
+      value={login[key]}
+      onValue={(text) => typeLogin({ [key]: text })}
+    />
+  );
+  return (
+    <EditForm read={read} removal={kept ? { kind: 'alerts', name: kept, value: null } : undefined}>
+      {!kept && (
+        <>
+          <NameField value={draft.name} onValue={(name) => change({ name })} />
+          <Choice
+            legend="How it is sent"
+            options={Object.entries(DRIVER_NAMES) as [typeof driver, string][]}
+            value={driver}
+            onValue={(driver) => change({ driver })}
+          />
+        </>
+      )}
+      {isMail && (
+        <>
+          <Field label="Send to" type="email" multiple required hint="Put a comma between two addresses." value={draft.to} onValue={(to) => change({ to })} />
+          <Field label="Send from" type="email" required value={draft.from} onValue={(from) => change({ from })} />
+        </>
+      )}
+      <Field
+        label={kept ? 'New address of the server' : 'Address of the server'}
+        type="url"
+        autocomplete="off"
+        required={!kept}
+        hint={kept ? KEPT_HINT : `It looks like ${ADDRESS_EXAMPLES[driver]}`}
+        value={url}
+        onValue={(url) => change({ url })}
+      />
+      {alert?.hasLogin && url && (
+        <p class="notice stuffy">The stored login will not go to a new address. If that needs one, enter it here.</p>
+      )}
+      {alert?.hasLogin && !url && (
+        <Tick isOn={isNewLogin} onToggle={(isNewLogin) => change({ isNewLogin })}>
+          Replace or remove the stored login
+        </Tick>
+      )}
+      {!keepsLogin && (
+        <details class="picker" open={isMail || alert?.hasLogin}>
+          <summary>Login, if the server needs one</summary>
+          {loginField('username', 'User name')}
+          {loginField('password', 'Password')}
+          {!isMail && loginField('token', 'Access token, in place of both')}
+        </details>
+      )}
+      {driver === 'heartbeat' ? (
+        <Field label="Minutes between two calls" type="number" step="any" min={1} max={1440} required value={draft.everyMinutes} onValue={(everyMinutes) => change({ everyMinutes })} />
+      ) : (
+        <>
+          <Tick isOn={weeklySummary} onToggle={(weeklySummary) => change({ weeklySummary })}>
+            Send a summary each Monday
+          </Tick>
+          <details class="picker">
+            <summary>When alarms that can wait are sent</summary>
+            <p class="muted">Fire, frost and other alarms that can harm a room go at any hour.</p>
+            <WeeklyHours hours={hours ?? usualHoursOf(driver)} onHours={(hours) => change({ hours })} />
+          </details>
+        </>
+      )}
+    </EditForm>
+  );
+}
+
+/** These are the hours of a channel that names none. */
+function usualHoursOf(driver: AlertSettings['driver']): NonNullable<AlertSettings['hours']> {
+  if (driver !== 'webhook') return [{ days: SCHOOL_DAY.days, from: '08:00', to: '17:00' }];
+  return [{ days: Object.keys(DAY_NAMES), from: '00:00', to: '24:00' }];
+}

@@ -1,0 +1,173 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { RoomsAnswer } from '../../answers.ts';
+import type { SettingsAnswer } from '../../editing/site-editor.ts';
+import { ask, type Failure, pathOf } from '../client.ts';
+import { askEditor, type Editor, EditorContext, editingToken, placeLink } from './editor.ts';
+import { Field, useDraft } from './fields.tsx';
+import { Place } from './parts.tsx';
+
+const NAME_KEY = 'casement-editor';
+const NO_ANSWER = 'The gateway did not answer. If you were saving, look under Changes before you try again.';
+
+/** It is shown for as long as the address stays `hash`. */
+interface Notice {
+  hash: string;
+  savedId?: number;
+  fault?: string;
+}
+
+export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
+  const [isSignedIn, setIsSignedIn] = useState(editingToken.get() !== null);
+  const [answer, setAnswer] = useState<SettingsAnswer>();
+  const [fault, setFault] = useState('');
+  const [notice, setNotice] = useState<Notice>();
+  const [hash, setHash] = useState(location.hash);
+  const root = useRef<HTMLDivElement>(null);
+  const query = new URLSearchParams(hash.split('?')[1]);
+
+  const forget = (): void => {
+    editingToken.clear();
+    setIsSignedIn(false);
+  };
+  const load = (): void => {
+    setFault('');
+    setAnswer(undefined);
+    askEditor<SettingsAnswer>('settings').then(setAnswer, ({ status, message }: Failure) =>
+      status === 401 ? forget() : setFault(message),
+    );
+  };
+  /** Closes the form, whose values are now out of date. */
+  const leaveForm = (said: Omit<Notice, 'hash'>): void => {
+    const list = placeLink(query.get('part') ?? undefined);
+    location.replace(list);
+    setHash(list);
+    setNotice({ ...said, hash: list });
+    load();
+  };
+  const onFailure = ({ status, message }: Failure): string => {
+    if (status === 401) forget();
+    else if (status === 409) leaveForm({ fault: message });
+    else return status === undefined ? NO_ANSWER : message;
+    return '';
+  };
+
+  // A form that was open when a session ran out stays as it was typed.
+  useEffect(() => void (isSignedIn && !answer && load()), [isSignedIn]);
+  useEffect(() => {
+    const follow = (): void => {
+      setHash(location.hash);
+      setNotice((shown) => (shown?.hash === location.hash ? shown : undefined));
+    };
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  useEffect(() => {
+    root.current?.querySelector('h1')?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [hash, answer]);
+
+  const labels = useMemo(() => labelsOf(answer), [answer]);
+  const editor: Editor | undefined = answer && {
+    ...answer,
+    timezone,
+    today: answer.weeks[0]?.value[0]?.date ?? '',
+    labels,
+    onSaved: (savedId) => leaveForm({ savedId }),
+    onFailure,
+  };
+  const signOut = (): void => {
+    // With the gateway out of reach, this browser must still forget the token.
+    askEditor('sign-out', {}).catch(() => {});
+    setAnswer(undefined);
+    forget();
+  };
+  const said = notice && (
+    <p class={notice.fault ? 'notice stuffy' : 'notice fresh'} role="status">
+      <span>{notice.fault ?? 'Saved. It is in force now.'}</span>
+      {notice.savedId && <a href={placeLink('changes', notice.savedId)}>Undo</a>}
+    </p>
+  );
+
+  return (
+    <>
+      {!isSignedIn && <EditingSignIn onDone={() => setIsSignedIn(true)} />}
+      <div class="settings" ref={root} hidden={!isSignedIn}>
+        {editor ? (
+          <EditorContext.Provider value={editor}>
+            <Place key={hash} query={query} notice={said} />
+          </EditorContext.Provider>
+        ) : (
+          isSignedIn && (
+            <>
+              <h1>Settings</h1>
+              {said}
+              <p class={fault ? 'fault' : 'muted'} role="status">
+                {fault || 'Loading…'}
+              </p>
+              {fault && (
+                <button type="button" onClick={load}>
+                  Try again
+                </button>
+              )}
+            </>
+          )
+        )}
+        {!query.has('part') && (
+          <button type="button" onClick={signOut}>
+            Finish editing
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function labelsOf(answer: SettingsAnswer | undefined): Map<string, string> {
+  const pairs = answer?.settings.label.flatMap(({ rooms, value }) => rooms.map((room) => [room, value] as const));
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  return new Map(pairs?.sort((a, b) => compare(a[1], b[1])));
+}
+
+function EditingSignIn({ onDone }: { onDone(): void }): VNode {
+  const [{ by, password, fault, isOn, isBusy }, change] = useDraft({
+    by: localStorage.getItem(NAME_KEY) ?? '',
+    password: '',
+    fault: '',
+    isOn: undefined as boolean | undefined,
+    isBusy: false,
+  });
+  const fail = ({ message }: Failure): void => change({ fault: message, isBusy: false });
+  useEffect(() => void ask<{ isOn: boolean }>(pathOf('editing')).then(change, fail), []);
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    change({ fault: '', isBusy: true });
+    ask<{ token: string }>(pathOf('editing/session'), { by: by.trim(), password }).then(({ token }) => {
+      localStorage.setItem(NAME_KEY, by.trim());
+      editingToken.set(token);
+      onDone();
+    }, fail);
+  };
+  return (
+    <form class="card narrow settings" onSubmit={submit}>
+      <h1>Settings</h1>
+      {isOn === false && (
+        <p>
+          Editing is off. To turn it on, the installer runs <code>sudo casement edit-password</code> on the gateway.
+        </p>
+      )}
+      {isOn && (
+        <>
+          <Field label="Your name" hint="It is kept with each change that you make." autocomplete="name" required maxLength={64} value={by} onValue={(by) => change({ by })} />
+          <Field label="Editing password" type="password" autocomplete="current-password" required value={password} onValue={(password) => change({ password })} />
+          <button type="submit" class="primary" disabled={isBusy}>
+            Start editing
+          </button>
+        </>
+      )}
+      <p class="fault" role="alert">
+        {fault}
+      </p>
+    </form>
+  );
+}
