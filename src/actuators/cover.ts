@@ -1,10 +1,11 @@
 import { type Clock, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { LevelOutput } from './level-output.ts';
 import type { Stagger } from './stagger.ts';
-import type { Direction, WindowDrive } from './window-drive.ts';
+import type { Direction, DriveStatus, WindowDrive } from './window-drive.ts';
 
 /** Time for a cover that has stopped to report where it is. Modbus is read back every ten seconds. */
 const REPORT_MS = 15 * SECOND_MS;
+const POSITION_TOLERANCE = 0.025;
 
 interface CoverParts {
   output: LevelOutput;
@@ -45,6 +46,21 @@ export class Cover implements WindowDrive {
 
   get isBusy(): boolean {
     return this.timer !== undefined || (this.output.feedback?.isBusy ?? false);
+  }
+
+  status(): DriveStatus {
+    const { feedback, fault } = this.output;
+    const [position, target] = [feedback?.position ?? null, this.sent ?? null];
+    if (position === null || target === null || feedback?.isConfirmed)
+      return { position, target, direction: null, isStuck: fault !== undefined };
+    const isAway = Math.abs(target - position) > POSITION_TOLERANCE;
+    const isMoving = isAway && this.isBusy && fault === undefined;
+    return {
+      position,
+      target,
+      direction: isMoving ? (target > position ? 'open' : 'close') : null,
+      isStuck: fault !== undefined || (isAway && !isMoving),
+    };
   }
 
   moveTo(target: number): void {

@@ -12,6 +12,8 @@ export interface Feedback {
   /** Its last report says so or, if it has made none, the last command that reached it. */
   readonly isOn: boolean | undefined;
   readonly hasReported: boolean;
+  /** Where a cover that can be reached last said that it is, from 0 to 1. */
+  readonly position?: number | undefined;
   readonly isBatteryLow: boolean;
   /** Its last report agrees with its command. */
   readonly isConfirmed: boolean;

@@ -2,7 +2,7 @@ import { SECOND_MS, type Timer } from '../time/clock.ts';
 import { DutyCycle, type DutyCycleParts } from './duty.ts';
 import { type Relay, trySetting } from './relay.ts';
 import type { Stagger } from './stagger.ts';
-import type { Direction, WindowDrive } from './window-drive.ts';
+import type { Direction, DriveStatus, WindowDrive } from './window-drive.ts';
 
 /** Tells `safe-state` and the next start that a relay is on while its window may not move. */
 export interface HoldNote {
@@ -58,6 +58,17 @@ export class SingleRelayWindow implements WindowDrive {
 
   get isBusy(): boolean {
     return this.timer !== undefined;
+  }
+
+  status(): DriveStatus {
+    const isMoving = this.parts.clock.monotonicMs() < this.movingUntilMs;
+    const isStuck = this.fault !== undefined;
+    return {
+      position: isMoving || isStuck ? null : Number(this.parts.relay.feedback?.isOn ?? this.isOn),
+      target: Number(this.isOn),
+      direction: isMoving && !isStuck ? (this.isOn ? 'open' : 'close') : null,
+      isStuck,
+    };
   }
 
   /** Anything less than fully open is a limit, which only shutting keeps. */

@@ -1,5 +1,16 @@
 export type Direction = 'open' | 'close';
 
+/** Where a window is, as against where it was sent. What is not known is `null`. */
+export interface DriveStatus {
+  /** It is the device's own report, or else is reckoned from the time that the relays were on. */
+  position: number | null;
+  target: number | null;
+  /** It is `null` at rest. */
+  direction: Direction | null;
+  /** It cannot be driven, or has had its time and is not at its target. */
+  isStuck: boolean;
+}
+
 /** Any way of moving one window. Positions run from 0, shut, to 1. */
 export interface WindowDrive {
   /** Why it cannot be driven, if it cannot. */
@@ -11,6 +22,7 @@ export interface WindowDrive {
   readonly isHeldOpen?: boolean;
   /** The disk may have missed its last moves, and it has met no end stop since. */
   readonly isPositionUncertain?: boolean;
+  status(): DriveStatus;
   moveTo(target: number): void;
   /** Moves nothing until the next `moveTo`, and trusts the position no longer: someone else may move it now. */
   release(): void;

@@ -3,7 +3,7 @@ import { clamp } from '../common/numbers.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import { Motor, type MotorParts, type MotorRun } from './motor.ts';
 import type { Stagger } from './stagger.ts';
-import type { Direction, WindowDrive } from './window-drive.ts';
+import type { Direction, DriveStatus, WindowDrive } from './window-drive.ts';
 import { type SavedPosition, WindowPosition } from './window-position.ts';
 
 /** A full close runs on by this share of the travel time, into the end stop, which cancels any drift. */
@@ -62,6 +62,15 @@ export class Window implements WindowDrive {
 
   get isPositionUncertain(): boolean {
     return this.position.isPositionUncertain;
+  }
+
+  status(): DriveStatus {
+    return {
+      position: this.reckon() ?? null,
+      target: this.target ?? null,
+      direction: this.motor.run?.direction ?? null,
+      isStuck: this.fault !== undefined,
+    };
   }
 
   moveTo(target: number): void {

@@ -16,6 +16,7 @@ import { attachmentOptions } from './lifecycle-options.ts';
 const MAX_SENSORS = 32;
 const MAX_WINDOWS = 16;
 const MAX_RADIATORS = 16;
+const MAX_GROUPS = 16;
 
 export function named<Schema extends v.GenericSchema>(
   thing: string,
@@ -78,6 +79,13 @@ export const roomOptions = section({
   indicator: optional('A light that shows how fresh the air is.', outputOptions.indicator),
   buttonMinutes: optional("How long a press of the room's button holds.", numberIn(1, 1440), 30),
   on: v.optional(attachmentOptions),
+  groups: optional(
+    'The groups, such as a wing or a floor, in which the web page lists and commands the room.',
+    v.pipe(
+      v.array(v.pipe(text, v.maxLength(64, 'must be 64 characters or fewer')), 'must be a list of names in [ ]'),
+      v.maxLength(MAX_GROUPS, `may have ${MAX_GROUPS} names at most`),
+    ),
+  ),
   serviceLock: optional('While true, nothing drives a motor of this room.', flag, false),
   simulation: optional('The room as the simulator sees it. Control never reads this.', simulationOptions, {}),
 });

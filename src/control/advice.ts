@@ -12,6 +12,8 @@ const CHILLED_K = 1.5;
 const MIN_AIRING_MS = 5 * MINUTE_MS;
 const FOLLOW_TIMEOUT_MS = 15 * MINUTE_MS;
 const CLEAR_CHANGE_PPM = 60;
+/** A rise of this much in an airing means that the windows have been shut again. */
+const SHUT_AGAIN_PPM = 100;
 /** A fall this much quicker than the room's leaks is an open window, and not people leaving. */
 const AIRING_PER_HOUR = 0.7;
 
@@ -21,7 +23,7 @@ export interface Advice {
   /** `null` while it is too soon to tell, or the air cannot say. */
   followed: boolean | null;
   sinceMs: number;
-  /** The highest CO2 since advising to open, or the lowest since advising to shut. */
+  /** The highest CO2 since advising to open, or the lowest since people opened or were advised to shut. */
   turn: { ppm: number; atMs: number } | undefined;
 }
 
@@ -81,7 +83,11 @@ export function followAdvice(
   });
   const unfollowed = nowMs - sinceMs > FOLLOW_TIMEOUT_MS ? false : null;
   if (contact) return judged(contact.isOpen === (action === 'open') || unfollowed, before.turn);
-  if (before.followed || !here) return before;
+  if (!here || (before.followed && action === 'shut')) return before;
+  if (before.followed) {
+    const lowest = before.turn && before.turn.ppm < here.ppm ? before.turn : here;
+    return here.ppm - lowest.ppm > SHUT_AGAIN_PPM ? judged(false, here) : judged(true, lowest);
+  }
 
   const sign = action === 'open' ? 1 : -1;
   const turn = before.turn && sign * (before.turn.ppm - here.ppm) > 0 ? before.turn : here;
@@ -90,7 +96,7 @@ export function followAdvice(
   if (action === 'shut') return judged(changePpm > CLEAR_CHANGE_PPM ? true : null, turn);
   const leakedPpm =
     ((leakPerHour + AIRING_PER_HOUR) * (here.ppm - OUTDOOR_PPM) * (nowMs - turn.atMs)) / HOUR_MS;
-  if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return judged(true, turn);
+  if (changePpm > Math.max(CLEAR_CHANGE_PPM, leakedPpm)) return judged(true, here);
   // An old peak would hide a window that is opened late.
   return judged(unfollowed, nowMs - turn.atMs > 2 * FOLLOW_TIMEOUT_MS ? here : turn);
 }

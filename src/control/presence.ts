@@ -15,7 +15,7 @@ const MAX_FIRST_BASELINE_PPM = 450;
 const BASELINE_RISE_PPM_PER_HOUR = 4;
 const AIRED_BASELINE_RISE_PPM_PER_HOUR = 40;
 /** A wide window hides a few people from the sensor, so a sign of them counts for this long, or until their timetable ends. */
-const SIGN_HOLD_MS = 90 * MINUTE_MS;
+export const SIGN_HOLD_MS = 90 * MINUTE_MS;
 
 /** Whether CO2 shows that anyone is in the room. */
 export interface Presence {

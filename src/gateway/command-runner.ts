@@ -1,23 +1,26 @@
 import { InputError, messageOf } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
-import { alarmText, reasonText } from '../language/render.ts';
 import type { BuildingState } from '../plant/building-state.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
 import type { Room } from '../room/room.ts';
 import type { LockFileAccess } from '../room/service-locks.ts';
 import type { Store } from '../store/store.ts';
-import { type Clock, DAY_MS, MINUTE_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
+import { type Clock, DAY_MS, SECOND_MS, waitAtMost } from '../time/clock.ts';
 import {
   type Command,
   type CommandAnswer,
   type CommandId,
+  type GroupAnswer,
   parseBuildingCommand,
   parseCommand,
 } from './command.ts';
+import { actionOn, answerTo, partFor, refusalOf } from './command-effects.ts';
 import { CommandLedger, UnsavedError } from './command-ledger.ts';
 
 /** A lock that is safe in its own file waits no longer than this for the database. */
 const LOCK_COMMIT_TIMEOUT_MS = 2 * SECOND_MS;
+/** So many rooms decide in one turn of the event loop, and then the motors' timers get theirs. */
+const ROOMS_PER_COMMIT = 100;
 const REPEATED = 'Its id is a repeat, so it is not run again.';
 const REFUSED_BEFORE =
   'This id was refused under a service lock or the fire input, so it is not run now. Send a new id.';
@@ -43,25 +46,62 @@ export class CommandRunner {
 
   runOnRoom(name: string, json: unknown, source: string): Promise<CommandAnswer> {
     const entry = { target: name, command: json, source };
-    return this.attempt(entry, async () => {
+    return this.attempt(entry, () => this.run(entry, parseCommand(json), true));
+  }
+
+  /** Each room takes the part that it has the equipment for, and one that refuses holds up no other. */
+  runOnRooms(group: string | undefined, names: string[], json: unknown, source: string): Promise<GroupAnswer> {
+    const target = group === undefined ? 'every room' : `group ${group}`;
+    return this.attempt({ target, command: json, source }, async () => {
       const command = parseCommand(json);
-      const { id } = command;
-      const room = this.parts.room(name);
-      const action = actionOn(room, name, command);
-      const idsKey = `commands/${name}`;
-      if (!this.ledger.has(idsKey, id)) {
-        const refusedKey = `refused-commands/${name}`;
-        const refusal = refusalOf(room, name, command) ?? (this.ledger.has(refusedKey, id) && REFUSED_BEFORE);
-        if (refusal) await this.refuse(refusedKey, id, refusal);
+      if (group === undefined && 'days' in command) {
+        await this.runOnBuilding(json, source);
+        // A return goes on to the rooms, since some may be away on their own account.
+        if (command.days > 0) return { accepted: names, heldBack: [], refused: [] };
       }
-      let answer = answerTo(room, command);
-      await this.runOnce(entry, idsKey, id, () => {
-        action();
-        answer = answerTo(room, command);
-        logCommand(this.parts.log, entry, answer.heldBack && `It is held back. ${answer.heldBack}`);
+      const parts = names.flatMap((name) => {
+        const part = partFor(this.parts.room(name), command);
+        return part ? { name, part } : [];
       });
+      if (parts.length === 0) throw new InputError('None of these rooms has the equipment for that.');
+      const answer: GroupAnswer = { accepted: [], heldBack: [], refused: [] };
+      let unsaved: unknown;
+      const runOn = async ({ name: room, part }: (typeof parts)[number]): Promise<void> => {
+        const entry = { target: room, command: json, source };
+        try {
+          const { heldBack } = await this.attempt(entry, () => this.run(entry, part, false));
+          answer.accepted.push(room);
+          if (heldBack) answer.heldBack.push({ room, reason: heldBack });
+        } catch (error) {
+          if (error instanceof UnsavedError) unsaved = error;
+          else answer.refused.push({ room, reason: messageOf(error) });
+        }
+      };
+      for (let from = 0; from < parts.length; from += ROOMS_PER_COMMIT)
+        await Promise.all(parts.slice(from, from + ROOMS_PER_COMMIT).map(runOn));
+      if (unsaved) throw unsaved;
       return answer;
     });
+  }
+
+  private async run(entry: CommandEntry, command: Command, isPersonal: boolean): Promise<CommandAnswer> {
+    const { target: name } = entry;
+    const { id } = command;
+    const room = this.parts.room(name);
+    const action = actionOn(room, name, command, isPersonal);
+    const idsKey = `commands/${name}`;
+    if (!this.ledger.has(idsKey, id)) {
+      const refusedKey = `refused-commands/${name}`;
+      const refusal = refusalOf(room, name, command) ?? (this.ledger.has(refusedKey, id) && REFUSED_BEFORE);
+      if (refusal) await this.refuse(refusedKey, id, refusal);
+    }
+    let answer = answerTo(room, command);
+    await this.runOnce(entry, idsKey, id, () => {
+      action();
+      answer = answerTo(room, command);
+      logCommand(this.parts.log, entry, answer.heldBack && `It is held back. ${answer.heldBack}`);
+    });
+    return answer;
   }
 
   runOnBuilding(json: unknown, source: string): Promise<void> {
@@ -139,65 +179,4 @@ export class CommandRunner {
     if (id !== undefined) await this.ledger.run(refusedKey, id, () => {}).catch(() => {});
     throw new InputError(reason);
   }
-}
-
-/** What a command will do to a room. It throws at once if the room lacks the equipment. */
-function actionOn(room: Room, name: string, command: Command): () => void {
-  const { overrides, settings } = room;
-  if ('mode' in command) return () => overrides.release();
-  if ('reset' in command) {
-    return () => {
-      overrides.preferences.reset();
-      room.decideNow();
-    };
-  }
-  const { window, shade, boost, heatToC, quiet, minutes } = command;
-  if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
-  if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
-  if (shade !== undefined && !settings.shade) throw new InputError(`Room ${name} has no shade.`);
-  if (boost !== undefined && !settings.fan) throw new InputError(`Room ${name} has no fan or air unit.`);
-  const durationMs = minutes * MINUTE_MS;
-  return () => {
-    const before = room.state;
-    if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
-    if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs);
-    if (window !== undefined) overrides.override(window, durationMs);
-    if (shade !== undefined) overrides.askForShade(shade, durationMs);
-    if (boost !== undefined) overrides.setBoost(boost ? durationMs : undefined);
-    // An override that is only prolonged prompts no decision, yet the state must show its new end.
-    if (room.state === before) room.decideNow();
-  };
-}
-
-/** A command to a motor cannot wait for the motors to be freed, as it would then move them on someone unawares. */
-function refusalOf(room: Room, name: string, command: Command): string | undefined {
-  if (!('minutes' in command)) return undefined;
-  const { window, shade, boost } = command;
-  if (window === undefined && shade === undefined && !boost) return undefined;
-  const motor = window === undefined ? (boost ? 'fan' : 'shade') : 'window';
-  const moved = motor === 'fan' ? 'run' : 'moved';
-  if (isFireInputOn(room)) return `The fire input is on, so no ${motor} in room ${name} may be ${moved}.`;
-  if (room.overrides.isLocked)
-    return `Room ${name} is locked for service, so its ${motor === 'window' ? 'windows' : motor} may not be ${moved}.`;
-  return undefined;
-}
-
-/** Compares what a command asked with what the room has decided since. */
-function answerTo(room: Room, command: Command): CommandAnswer {
-  const { state } = room;
-  if (!state || !('minutes' in command)) return {};
-  const isWindowHeld =
-    state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;
-  const isHeatHeld = command.heatToC !== undefined && isFireInputOn(room);
-  const isShadeHeld = (state.shade ?? 0) < (command.shade ?? 0);
-  const isBoostHeld = command.boost && state.fan !== 1;
-  const unit = isBoostHeld && state.alarms.find(({ code }) => code.startsWith('air-unit-'));
-  if (unit) return { heldBack: alarmText(unit) };
-  return isWindowHeld || isHeatHeld || isShadeHeld || isBoostHeld
-    ? { heldBack: reasonText(state.reason) }
-    : {};
-}
-
-function isFireInputOn({ state }: Room): boolean {
-  return state?.alarms.some(({ code }) => code === 'fire') ?? false;
 }

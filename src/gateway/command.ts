@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { InputError } from '../common/errors.ts';
 import { flag, numberIn, section, suggest } from '../common/options.ts';
+import { OVERRIDE_KINDS, type OverrideKind } from '../room/overrides.ts';
 
 const DEFAULT_MINUTES = 30;
 /** No command can leave a room near frost, or hot enough to harm anyone. */
@@ -17,8 +18,14 @@ export const commandId = v.union(
   ID_MESSAGE,
 );
 
-const commandFields = section({
+const buildingFields = section({
   id: v.optional(commandId),
+  away: v.optional(flag),
+  days: v.optional(v.pipe(v.number(DAYS_MESSAGE), v.gtValue(0, DAYS_MESSAGE), v.maxValue(366, DAYS_MESSAGE))),
+});
+
+const commandFields = section({
+  ...buildingFields.entries,
   window: v.optional(numberIn(0, 1)),
   shade: v.optional(numberIn(0, 1)),
   boost: v.optional(flag),
@@ -28,13 +35,8 @@ const commandFields = section({
   ),
   quiet: v.optional(flag),
   mode: v.optional(v.literal('auto', 'can only be "auto"')),
+  end: v.optional(v.picklist(OVERRIDE_KINDS, `must be one of ${OVERRIDE_KINDS.join(', ')}`)),
   reset: v.optional(v.literal('preferences', 'can only be "preferences"')),
-});
-
-const buildingFields = section({
-  id: v.optional(commandId),
-  away: v.optional(flag),
-  days: v.optional(v.pipe(v.number(DAYS_MESSAGE), v.gtValue(0, DAYS_MESSAGE), v.maxValue(366, DAYS_MESSAGE))),
 });
 
 export type CommandId = v.InferOutput<typeof commandId>;
@@ -44,10 +46,12 @@ type WithId<Fields> = { id?: CommandId | undefined } & Fields;
 export type Command = WithId<
   | { reset: 'preferences' }
   | { mode: 'auto' }
+  | { end: OverrideKind }
+  | { days: number }
   | { window?: number; shade?: number; boost?: boolean; heatToC?: number; quiet?: boolean; minutes: number }
 >;
 
-/** `days` is how long the building is away for, and 0 brings it back. */
+/** `days` is how long a room or the building is away for, and 0 brings it back. */
 type BuildingCommand = WithId<{ days: number }>;
 
 /** What joins `ok` in the answer to a command that was accepted. */
@@ -56,17 +60,30 @@ export interface CommandAnswer {
   heldBack?: string;
 }
 
+/** What became of a command to several rooms. Those that lack the equipment are in no list. */
+export interface GroupAnswer {
+  /** The command is in force in these, even if safety holds it back. */
+  accepted: string[];
+  heldBack: { room: string; reason: string }[];
+  refused: { room: string; reason: string }[];
+}
+
 /** Checks parsed JSON from any front end. */
 export function parseCommand(json: unknown): Command {
-  const { id, minutes, mode, reset, ...asked } = parseFields(
+  const { id, minutes, mode, reset, end, away, days, ...asked } = parseFields(
     commandFields,
     json,
     '{"id":"a1","window":0.5,"minutes":20}',
   );
   const asksForSomething = Object.values(asked).some((value) => value !== undefined);
-  if (reset !== undefined) {
-    if (!asksForSomething && (mode ?? minutes) === undefined) return { id, reset };
-    throw new InputError('Give "reset" alone.');
+  const lone = [
+    reset && { key: 'reset', command: () => ({ id, reset }) },
+    end && { key: 'end', command: () => ({ id, end }) },
+    (away ?? days) !== undefined && { key: 'away', command: () => parseBuildingCommand({ id, away, days }) },
+  ].filter((each) => typeof each === 'object');
+  if (lone[0]) {
+    if (lone.length === 1 && !asksForSomething && (mode ?? minutes) === undefined) return lone[0].command();
+    throw new InputError(`Give "${lone[0].key}" alone.`);
   }
   if (asksForSomething && mode === undefined) return { id, ...asked, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };

@@ -16,7 +16,7 @@ import { StateObjects } from '../store/state-objects.ts';
 import type { Storage } from '../store/storage.ts';
 import { Store } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
-import type { CommandAnswer } from './command.ts';
+import type { CommandAnswer, GroupAnswer } from './command.ts';
 import { CommandRunner } from './command-runner.ts';
 import { Cycles } from './cycles.ts';
 import { type Deployment, planReload } from './reload-plan.ts';
@@ -203,6 +203,15 @@ export class Gateway {
    */
   commandFromJson(roomName: string, json: unknown, source: string): Promise<CommandAnswer> {
     return this.commands.runOnRoom(roomName, json, source);
+  }
+
+  /** Gives a room's command to every room of a group, or with no group to every room. */
+  commandGroupFromJson(group: string | undefined, json: unknown, source: string): Promise<GroupAnswer> {
+    const { rooms } = this.site;
+    const names = this.roomNames.filter((name) => group === undefined || rooms[name]?.groups?.includes(group));
+    if (group !== undefined && names.length === 0)
+      return Promise.reject(new InputError(`There is no group named ${group.slice(0, 64)}.`));
+    return this.commands.runOnRooms(group, names, json, source);
   }
 
   commandBuildingFromJson(json: unknown, source: string): Promise<void> {

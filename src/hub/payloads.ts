@@ -13,6 +13,7 @@ export interface StatePayload extends Omit<WordedState, 'wallMs' | `${string}Unt
   quietUntil: string | null;
   shadeUntil?: string | undefined;
   boostUntil?: string | undefined;
+  awayUntil?: string | undefined;
 }
 
 export interface HistoryPayload extends StatePayload {
@@ -68,6 +69,7 @@ export function statePayload(state: WordedState): StatePayload {
     quietUntil: timeOrNull(state.quietUntilWallMs),
     shadeUntil: timeOrNull(state.shadeUntilWallMs) ?? undefined,
     boostUntil: timeOrNull(state.boostUntilWallMs) ?? undefined,
+    awayUntil: timeOrNull(state.awayUntilWallMs) ?? undefined,
   };
 }
 

@@ -6,8 +6,13 @@ export function preferencesText({
   heatOffsetK: number;
   draughtFactor: number;
 }): string {
-  const heat = `keeps ${Math.abs(heatOffsetK)} °C ${heatOffsetK > 0 ? 'warmer' : 'cooler'}`;
-  const draught = draughtFactor > 1 ? 'airs more freely in the cold' : 'takes more care over cold draughts';
-  const changes = [...(heatOffsetK === 0 ? [] : [heat]), ...(draughtFactor === 1 ? [] : [draught])];
-  return `The room ${changes.join(' and ')}, as people kept asking for that.`;
+  const degrees = Math.abs(heatOffsetK);
+  return [
+    heatOffsetK > 0 && `The room keeps ${degrees} °C warmer, as people kept asking for that.`,
+    heatOffsetK < 0 && `The room keeps ${degrees} °C cooler, as people kept asking for that.`,
+    draughtFactor > 1 && 'The room airs more freely in the cold, as people kept asking for that.',
+    draughtFactor < 1 && 'The room takes more care over cold draughts, as people kept asking for that.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

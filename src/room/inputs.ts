@@ -8,7 +8,9 @@ import {
   type PaneSettings,
   type RoomSettings,
 } from '../control/conditions.ts';
+import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
+import { SIGN_HOLD_MS } from '../control/presence.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
@@ -49,7 +51,7 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read(asked: RoomObjectState, preferences: Preferences | null, isFanOn = false): Conditions {
+  read(asked: RoomObjectState, preferences: Preferences | null, last: Decision, awayUntilWallMs?: number): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -58,7 +60,13 @@ export class Inputs {
     const wallMs = clock.wallMs();
     const air = indoor.read();
     const weather = outdoor.read();
-    const use = this.timetable.useAt(wallMs, building.awayUntilWallMs);
+    const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
+    // Whoever says that a room is away may be wrong, so that counts only while CO2 shows it to be empty.
+    const mayHavePeople =
+      air.co2 === undefined
+        ? indoor.areReadingsDue
+        : nowMs - last.memory.needs.presence.seenAtMs < SIGN_HOLD_MS;
+    const use = this.timetable.useAt(wallMs, mayHavePeople ? undefined : backWallMs);
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
@@ -95,7 +103,7 @@ export class Inputs {
       alarms,
     };
     if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS)
-      this.assessSensors(conditions, opening, isFanOn || (conditions.airUnit?.speed ?? 0) > 0);
+      this.assessSensors(conditions, opening, last.fan > 0 || (conditions.airUnit?.speed ?? 0) > 0);
     return conditions;
   }
 

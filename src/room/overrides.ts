@@ -14,6 +14,18 @@ import {
 } from './room-class.ts';
 import { SavedPreferences } from './saved-preferences.ts';
 
+/** The keys are those of the commands that begin each override. */
+const ENDING_EVENTS = {
+  window: 'release',
+  shade: 'shade',
+  boost: 'boost',
+  heatToC: 'heat',
+  quiet: 'quiet',
+} as const;
+
+export type OverrideKind = keyof typeof ENDING_EVENTS;
+export const OVERRIDE_KINDS = Object.keys(ENDING_EVENTS) as OverrideKind[];
+
 /** It also answers for a room that is not running. */
 export function isSavedAsLocked(room: string, store: RoomContext['store']): boolean {
   return store.cell<RoomObjectState>(`${roomClass.name}/${room}`).get()?.isLocked === true;
@@ -55,12 +67,17 @@ export class Overrides {
     return this.lastTaken;
   }
 
-  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd'): number | null {
+  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd'): number | null {
     return this.object.dueWallMs(timer) ?? null;
   }
 
-  override(opening: number, durationMs: number): void {
-    this.preferences.hearWindow(opening);
+  get awayUntilWallMs(): number | undefined {
+    return this.state.isAway ? (this.endOf('awayEnd') ?? undefined) : undefined;
+  }
+
+  /** A command to many rooms at once says nothing of what this one's people prefer, so it is not `isPersonal`. */
+  override(opening: number, durationMs: number, isPersonal = true): void {
+    if (isPersonal) this.preferences.hearWindow(opening);
     this.object.send({ type: 'override', override: { opening }, durationMs });
   }
 
@@ -69,8 +86,8 @@ export class Overrides {
     this.object.send({ type: 'quiet', durationMs });
   }
 
-  askForHeat(heatToC: number, durationMs: number): void {
-    this.preferences.hearHeat(heatToC);
+  askForHeat(heatToC: number, durationMs: number, isPersonal = true): void {
+    if (isPersonal) this.preferences.hearHeat(heatToC);
     this.object.send({ type: 'heat', request: { heatToC, durationMs } });
   }
 
@@ -83,7 +100,17 @@ export class Overrides {
     this.object.send({ type: 'boost', durationMs });
   }
 
-  /** Ends every override but a service lock. */
+  /** With no duration, the room is in use again. */
+  setAway(durationMs: number | undefined): void {
+    this.object.send({ type: 'away', durationMs });
+  }
+
+  /** Ends one override, and leaves the others. */
+  end(kind: OverrideKind): void {
+    this.object.send({ type: ENDING_EVENTS[kind] });
+  }
+
+  /** Ends every override but a service lock and being away. */
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);

@@ -22,6 +22,8 @@ export interface RoomObjectState extends DecisionOutcome {
   /** Where someone has asked for the shade to be. */
   shade?: number | null;
   isBoosted?: boolean;
+  /** The room is closed for some days, as the whole building can be. */
+  isAway?: boolean;
   /** A service lock has no deadline: only the person who set it knows when it is safe to end. */
   isLocked?: boolean;
 }
@@ -36,6 +38,8 @@ export type RoomEvent =
   | { type: 'shade'; request?: { shade: number; durationMs: number } }
   /** With no duration, the boost ends. */
   | { type: 'boost'; durationMs?: number }
+  /** With no duration, the room is in use again. */
+  | { type: 'away'; durationMs?: number }
   /** Whatever people have asked of a motor ends. */
   | { type: 'still' }
   | { type: 'lock'; isLocked: boolean }
@@ -49,6 +53,7 @@ export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean
     a.shade !== b.shade ||
     a.isBoosted !== b.isBoosted ||
     a.isQuiet !== b.isQuiet ||
+    a.isAway !== b.isAway ||
     a.isLocked !== b.isLocked
   );
 }
@@ -109,6 +114,11 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         const afterMs = state.isLocked ? undefined : event.durationMs;
         const boostEnd = afterMs === undefined ? null : ({ afterMs, event: { type: 'boost' } } as const);
         return { state: { ...state, isBoosted: boostEnd !== null }, timers: { boostEnd } };
+      }
+      case 'away': {
+        const { durationMs: afterMs } = event;
+        const awayEnd = afterMs === undefined ? null : ({ afterMs, event: { type: 'away' } } as const);
+        return { state: { ...state, isAway: awayEnd !== null }, timers: { awayEnd } };
       }
       case 'still':
         return stilled(state);

@@ -5,17 +5,15 @@ import { type RoomOptions, windLimitsOf } from '../config/site.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { RoomSettings } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
-import { type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
+import { guessesIn, type Knowledge, type Learned, summarise } from '../control/learning/knowledge.ts';
 import { initialMemory, withoutRefusedDraught } from '../control/memory.ts';
 import type { Comfort } from '../control/options.ts';
 import { areSameAlarms } from '../language/codes.ts';
-import { MINUTE_MS } from '../time/clock.ts';
 import { alarmsOf, logAlarmChanges } from './alarms.ts';
-import { logCommand, logRefusal } from './command-log.ts';
 import type { RoomContext } from './context.ts';
 import { Inputs } from './inputs.ts';
 import { Jog, type JogRequest, type JogResult, jogRefusal } from './jog.ts';
-import { Outputs, type RoomManualChange } from './outputs.ts';
+import { Outputs } from './outputs.ts';
 import { Overrides } from './overrides.ts';
 import type { PlantClient } from './plant-link.ts';
 import { type Reading, readingLifeCycle } from './reading-net.ts';
@@ -24,6 +22,7 @@ import { SavedKnowledge } from './saved-knowledge.ts';
 import { SensorGroup } from './sensor-group.ts';
 import { settingsOf } from './settings.ts';
 import { stateAfter } from './state-after.ts';
+import { WallControls } from './wall-controls.ts';
 
 const MAX_CHANGES_PER_CYCLE = 50;
 
@@ -66,6 +65,7 @@ export class Room {
   readonly overrides: Overrides;
   private components: RoomComponents;
   private readonly savedKnowledge: SavedKnowledge;
+  private readonly wallControls: WallControls;
   private decision: Decision;
   private recorded: Decision;
   private changes: OutputChange[] = [];
@@ -79,9 +79,17 @@ export class Room {
   ) {
     const { name, context } = parts;
     const plant = context.plant.connect(name, this.asPlantClient());
-    this.outputs = new Outputs(name, context, plant, (change) => this.followManualChange(change));
+    this.outputs = new Outputs(name, context, plant, (change) => this.wallControls.follow(change));
     this.components = this.build(setUp, undefined);
     this.overrides = new Overrides(name, context, () => this.decideNow());
+    this.wallControls = new WallControls({
+      name,
+      log: context.log,
+      outputs: this.outputs,
+      overrides: this.overrides,
+      decision: () => this.decision,
+      minutes: () => this.components.options.buttonMinutes,
+    });
     this.overrides.preferences.onReset = () => {
       this.decision = { ...this.decision, memory: withoutRefusedDraught(this.decision.memory) };
     };
@@ -119,6 +127,17 @@ export class Room {
 
   get learned(): Learned {
     return summarise(this.knowledge, this.settings);
+  }
+
+  /** These learned values are still starting guesses. */
+  get guesses(): (keyof Learned)[] {
+    return guessesIn(this.knowledge);
+  }
+
+  /** The timetable says so, or people have turned up outside it. */
+  get isInUse(): boolean {
+    const { situation } = this.overrides.preferences;
+    return situation?.conditions.use.minutesUntil === 0 || this.decision.memory.needs.hasVisitors;
   }
 
   private get knowledge(): Knowledge {
@@ -174,7 +193,7 @@ export class Room {
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
     const refusal = jogRefusal(
-      this.components.inputs.read(this.overrides.state, this.overrides.preferences.current),
+      this.components.inputs.read(this.overrides.state, this.overrides.preferences.current, this.decision),
     );
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.context.clock);
@@ -224,7 +243,7 @@ export class Room {
         context,
         onUrgentChange: () => void this.decideNow(),
         onSignificantAir: () => this.parts.onNewAir(this),
-        onButton: () => this.pressButton(),
+        onButton: () => this.wallControls.pressButton(),
       });
     this.outputs.stagger.notBeforeMs = Math.max(indoor.fireHeardByMs, outdoor.fireHeardByMs);
     const unsupplied = settingsOf(options, context.safety);
@@ -249,41 +268,6 @@ export class Room {
     };
   }
 
-  private pressButton(): void {
-    if (this.outputs.windows.panes.length === 0) return;
-    const opening = this.overrides.state.override?.opening ?? this.decision.window;
-    this.takeOverride({ opening: opening ? 0 : 1 }, 'its button');
-  }
-
-  private followManualChange(change: RoomManualChange): void {
-    const cover = 'shade' in change ? 'its shade' : 'a window';
-    const isTaken = this.takeOverride(
-      change,
-      'heatToC' in change ? "its valve's own dial" : `${cover}'s own switch`,
-    );
-    const { heater } = this.outputs;
-    if (!isTaken || !heater || !('heatToC' in change)) return;
-    // The person has moved the valve already, so a minimum time would only set it back on them.
-    if (this.decision.heating === 1 && !heater.isOn) heater.force();
-    else if (this.decision.heating === 0) heater.stop();
-  }
-
-  /** An override while nothing may move is dropped, or it would run later with nobody expecting it. */
-  private takeOverride(change: RoomManualChange, source: string): boolean {
-    const { name: target, context } = this.parts;
-    const minutes = this.components.options.buttonMinutes;
-    if (this.isHeldStill || this.overrides.isLocked) {
-      logRefusal(context.log, { target, source }, 'The room is under a service lock or the fire input.');
-      return false;
-    }
-    const command = 'opening' in change ? { window: change.opening } : change;
-    logCommand(context.log, { target, command: { ...command, minutes }, source });
-    if ('opening' in change) this.overrides.override(change.opening, minutes * MINUTE_MS);
-    else if ('shade' in change) this.overrides.askForShade(change.shade, minutes * MINUTE_MS);
-    else this.overrides.askForHeat(change.heatToC, minutes * MINUTE_MS);
-    return true;
-  }
-
   /** Returns the transitions fired. A failure stays in this room, whose motor still stops on its own timer. */
   private decide(recorded: Decision): string[] | undefined {
     const { outputs, decision, store } = this;
@@ -292,7 +276,7 @@ export class Room {
     try {
       const asked = this.overrides.take();
       const preferences = this.overrides.preferences.current;
-      const conditions = inputs.read(asked, preferences, decision.fan > 0);
+      const conditions = inputs.read(asked, preferences, decision, this.overrides.awayUntilWallMs);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       // This comes before the law, so that nothing there can keep a fire from stopping the unit.
       airUnit?.hold(conditions.hazards.fire || conditions.isLocked, outputs.stagger.notBeforeMs);

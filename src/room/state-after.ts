@@ -24,6 +24,7 @@ export function stateAfter(
     shade: outputs.shades.panes[0]?.target,
     shadeUntilWallMs: shade === null ? undefined : (overrides.endOf('shadeEnd') ?? undefined),
     boostUntilWallMs: isBoosted ? (overrides.endOf('boostEnd') ?? undefined) : undefined,
+    awayUntilWallMs: overrides.awayUntilWallMs,
     airUnit: unit?.speed,
     bypass: unit?.isBypassed,
     mode,

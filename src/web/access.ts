@@ -42,6 +42,11 @@ export class Access {
     this.passwords = passwords;
   }
 
+  /** With only a password for looking, nobody can command through the page. */
+  get takesCommands(): boolean {
+    return this.passwords.length === 0 || this.passwords.some(([right]) => right !== 'view');
+  }
+
   /** A token is not held up by others' guesses, so they cannot shut out those who have signed in. */
   rightOf(request: IncomingMessage): AccessLevel {
     if (this.passwords.length === 0) return 'control';

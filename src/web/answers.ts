@@ -1,4 +1,5 @@
 import type { IndicatorSignal } from '../actuators/indicator.ts';
+import type { DriveStatus } from '../actuators/window-drive.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { Comfort } from '../control/options.ts';
 import type { StatePayload } from '../hub/payloads.ts';
@@ -12,8 +13,22 @@ export interface SessionAnswer {
   token: string;
 }
 
+export interface PaneAnswer extends DriveStatus {
+  /** A room's only window has none. */
+  name?: string | undefined;
+}
+
 export interface RoomAnswer extends StatePayload {
   name: string;
+  /** This is the name that people see. */
+  label: string;
+  groups: string[];
+  warmth: 'cold' | 'fine' | 'hot' | 'unknown';
+  /** This is the part of `reason` that is about the air. */
+  airingReason: string;
+  windows: PaneAnswer[];
+  shades: PaneAnswer[];
+  isInUse: boolean;
   air: Exclude<IndicatorSignal, 'dark'>;
   /** It has stopped deciding, so its values are old. */
   stale: boolean;
@@ -25,6 +40,8 @@ export interface RoomsAnswer {
   time: string;
   timezone: string;
   right: AccessLevel;
+  /** It is false where no password allows commands. */
+  takesCommands: boolean;
   awayUntil: string | null;
   outdoor: { temperature: number | null; wind: number | null; rain: boolean };
   rooms: RoomAnswer[];
@@ -32,6 +49,8 @@ export interface RoomsAnswer {
 
 export interface DetailsAnswer {
   learned: Learned;
+  /** These learned values are still starting guesses. */
+  guesses: (keyof Learned)[];
   sensors: Record<string, SensorReport>;
 }
 

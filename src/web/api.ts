@@ -58,12 +58,12 @@ export function apiRoutes(
 
   async function listRooms(c: WebContext): Promise<Response> {
     const names = c.req.query('room') === undefined ? gateway.roomNames : [roomIn(c)];
-    return typed(c, JSON_TYPE, await rooms.toJson(names, access.rightOf(c.env.incoming)));
+    return typed(c, JSON_TYPE, await rooms.toJson(names, access.rightOf(c.env.incoming), access.takesCommands));
   }
 
   function details(c: WebContext): Response {
-    const { learned, sensorGroup } = gateway.room(roomIn(c));
-    return c.json({ learned, sensors: sensorGroup.report() } satisfies DetailsAnswer);
+    const { learned, guesses, sensorGroup } = gateway.room(roomIn(c));
+    return c.json({ learned, guesses, sensors: sensorGroup.report() } satisfies DetailsAnswer);
   }
 
   async function chart(c: WebContext): Promise<Response> {
@@ -89,21 +89,35 @@ export function apiRoutes(
     return c.json(await inTurn(() => rooms.why(room, atWallMs)));
   }
 
-  async function command(c: WebContext): Promise<Response> {
+  /** Logs a command that is turned down before the gateway sees it. */
+  async function readCommand(c: WebContext, target: string, check?: () => unknown): Promise<[unknown, string]> {
     // The address is gone once the sender hangs up, so it is read first.
     const source = `the web page at ${c.env.incoming.socket.remoteAddress}`;
-    let room: string;
-    let sent: unknown;
     try {
       access.check(c.env.incoming, 'control');
-      room = roomIn(c);
-      sent = await readJson(c);
+      check?.();
+      return [await readJson(c), source];
     } catch (error) {
-      logRefusal(parts.log, { target: c.req.query('room') ?? 'no room', source }, messageOf(error));
+      logRefusal(parts.log, { target, source }, messageOf(error));
       throw error;
     }
-    const answer = await gateway.commandFromJson(room, sent, source);
+  }
+
+  async function command(c: WebContext): Promise<Response> {
+    const room = c.req.query('room') ?? 'no room';
+    const answer = await gateway.commandFromJson(room, ...(await readCommand(c, room, () => roomIn(c))));
     return c.json({ ok: true, ...answer, room: rooms.describe(room) });
+  }
+
+  async function commandGroup(c: WebContext): Promise<Response> {
+    const group = c.req.query('group');
+    // A misspelt key must not turn a command for one wing into one for the whole building.
+    const check = (): void => {
+      if (Object.keys(c.req.query()).some((key) => key !== 'group'))
+        throw new InputError('Name the group, as in ?group=East, or give no query for the whole building.');
+    };
+    const sent = await readCommand(c, group ?? 'every room', check);
+    return c.json({ ok: true, ...(await gateway.commandGroupFromJson(group, ...sent)) });
   }
 
   async function signOut(c: WebContext): Promise<Response> {
@@ -122,6 +136,7 @@ export function apiRoutes(
     .get('/api/why', viewer, why)
     .get('/api/engines', viewer, (c) => c.json(engines(parts, activity, roomIn(c))))
     .post('/api/command', command)
+    .post('/api/group-command', commandGroup)
     .route('/', alarmRoutes(parts, access));
 }
 

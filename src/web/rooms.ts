@@ -1,21 +1,32 @@
+import { roundTo } from '../common/numbers.ts';
 import { gatewayName } from '../config/site.ts';
 import { airSignal } from '../control/signal.ts';
 import { explainRoom } from '../history/why.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
+import type { AlarmCode, Reason } from '../language/codes.ts';
+import { reasonText } from '../language/render.ts';
+import type { Motors } from '../room/motors.ts';
 import type { Room } from '../room/room.ts';
-import { wordedState } from '../room/room-state.ts';
+import { type RoomState, wordedState } from '../room/room-state.ts';
 import { isoTime, MINUTE_MS } from '../time/clock.ts';
-import type { RoomAnswer, RoomsAnswer, WhyAnswer } from './answers.ts';
+import type { PaneAnswer, RoomAnswer, RoomsAnswer, WhyAnswer } from './answers.ts';
 import type { WebParts } from './listener.ts';
 import { mapPaced } from './pace.ts';
 import type { AccessLevel } from './settings.ts';
 
 /** Rooms decide at least once a minute. */
 export const STALE_MS = 3 * MINUTE_MS;
+/** A short airing takes a room a little under its limit, which is no problem. */
+const COLD_UNDER_LIMIT_K = 2;
+const HOT_OVER_LIMIT_K = 1;
+const HYSTERESIS_K = 0.3;
+
+type Shown = Pick<RoomAnswer, 'air' | 'warmth'>;
+const UNKNOWN: Shown = { air: 'unknown', warmth: 'unknown' };
 
 /** The rooms as they are now. */
 export class LiveRooms {
-  private readonly airShown = new WeakMap<Room, RoomAnswer['air']>();
+  private readonly shown = new WeakMap<Room, Shown>();
   private readonly systemZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
   constructor(private readonly parts: WebParts) {}
@@ -25,7 +36,7 @@ export class LiveRooms {
   }
 
   /** Writes out a `RoomsAnswer`, a few rooms at a time. */
-  async toJson(names: string[], right: AccessLevel): Promise<string> {
+  async toJson(names: string[], right: AccessLevel, takesCommands: boolean): Promise<string> {
     const { gateway, source } = this.parts;
     const { temperature = null, wind = null } = gateway.outdoor.latest.at(source.clock.monotonicMs());
     const building: Omit<RoomsAnswer, 'rooms'> = {
@@ -33,6 +44,7 @@ export class LiveRooms {
       time: isoTime(source.clock.wallMs()),
       timezone: this.timezone,
       right,
+      takesCommands,
       awayUntil: timeOrNull(gateway.building.awayUntilWallMs),
       outdoor: { temperature, wind, rain: gateway.outdoor.hazards.rain },
     };
@@ -45,17 +57,25 @@ export class LiveRooms {
     const state = gateway.stateOf(name);
     if (!state) return undefined;
     const room = gateway.room(name);
-    const { comfort } = room;
+    const { comfort, outputs } = room;
+    const { label = name, groups = [] } = gateway.site.rooms[name] ?? {};
     const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
-    const co2Ppm = stale ? undefined : (state.co2 ?? undefined);
-    const air = airSignal(
-      comfort.co2Ppm,
-      co2Ppm,
-      state.advice?.action === 'open',
-      this.airShown.get(room) ?? 'unknown',
-    );
-    this.airShown.set(room, air);
-    return { name, ...statePayload(wordedState(state)), air, stale, limits: comfort };
+    const before = this.shown.get(room) ?? UNKNOWN;
+    const shown = stale ? UNKNOWN : { air: airOf(room, state, before.air), warmth: warmthOf(room, state, before.warmth) };
+    this.shown.set(room, shown);
+    return {
+      name,
+      label,
+      groups,
+      ...statePayload(wordedState(state)),
+      ...shown,
+      airingReason: reasonText(airingPartOf(state.reason)),
+      windows: panesOf(outputs.windows),
+      shades: panesOf(outputs.shades),
+      isInUse: room.isInUse,
+      stale,
+      limits: comfort,
+    };
   }
 
   async why(name: string, atWallMs: number | undefined): Promise<WhyAnswer> {
@@ -74,4 +94,34 @@ export class LiveRooms {
         : null,
     };
   }
+}
+
+/** Airing is also advised for warmth and damp, so it means stuffy only while CO2 is close to its limit. */
+function airOf({ comfort }: Room, { co2, advice }: RoomState, before: Shown['air']): Shown['air'] {
+  const leaning = advice?.action === 'open' && before !== 'poor' ? 'stuffy' : before;
+  return airSignal(comfort.co2Ppm, co2 ?? undefined, false, leaning);
+}
+
+/** An empty room is held only to its setback, and may be hot in the sun. */
+function warmthOf({ comfort, isInUse }: Room, state: RoomState, before: Shown['warmth']): Shown['warmth'] {
+  const { temperature, heatToC, alarms } = state;
+  if (temperature === null) return 'unknown';
+  const has = (code: AlarmCode): boolean => alarms.some((alarm) => alarm.code === code);
+  const lowestC = isInUse ? Math.min(comfort.heatToC, heatToC ?? comfort.heatToC) : comfort.setbackC;
+  const coldC = lowestC - COLD_UNDER_LIMIT_K + (before === 'cold' ? HYSTERESIS_K : 0);
+  const hotC = comfort.coolAboveC + HOT_OVER_LIMIT_K - (before === 'hot' ? HYSTERESIS_K : 0);
+  if (temperature < coldC || has('too-cold') || has('frost')) return 'cold';
+  return (isInUse && temperature > hotC) || has('too-hot') ? 'hot' : 'fine';
+}
+
+function airingPartOf(reason: Reason): Reason {
+  if ('text' in reason || !(reason.window ?? reason.fan)) return reason;
+  return { ...reason, heating: undefined, shade: undefined };
+}
+
+function panesOf({ panes }: Motors): PaneAnswer[] {
+  return panes.map(({ options, drive }) => {
+    const { position, ...status } = drive.status();
+    return { name: options.name, position: position && roundTo(position, 100), ...status };
+  });
 }

@@ -19,6 +19,8 @@ export interface Policy {
   isOn(value: number): boolean;
   /** What a person who sets this value asks for. It is absent for devices whose changes are only ever undone. */
   manualChangeFor?(value: number): ManualChange | undefined;
+  /** Where a cover that reports this value is, from 0 to 1. */
+  positionAt?(value: number): number | undefined;
   /** A cover's time from end to end. */
   travelMs?: number;
   resendMs: number;
@@ -72,6 +74,9 @@ export function coverPolicy(options: CoverOptions): Policy {
   const { travelSeconds, resendSeconds } = options;
   const range = 'upValue' in options ? { shutValue: options.upValue, openValue: options.downValue } : options;
   const { shutValue, openValue } = range;
+  // Some covers report a number past their range for an unknown position.
+  const positionAt = (value: number): number | undefined =>
+    (value - shutValue) * (openValue - value) >= 0 ? roundTo(levelAt(value, range), 100) : undefined;
   return {
     ...positioning(range),
     resendMs: resendSeconds * SECOND_MS,
@@ -80,11 +85,11 @@ export function coverPolicy(options: CoverOptions): Policy {
     retries: 1,
     isWornByRepeats: true,
     travelMs: travelSeconds * SECOND_MS,
-    // Some covers report a number past their range for an unknown position.
-    manualChangeFor: (value) =>
-      (value - shutValue) * (openValue - value) >= 0
-        ? { opening: roundTo(levelAt(value, range), 100) }
-        : undefined,
+    positionAt,
+    manualChangeFor(value) {
+      const opening = positionAt(value);
+      return opening === undefined ? undefined : { opening };
+    },
   };
 }
 

@@ -74,6 +74,11 @@ export class ResendingOutput implements LevelOutput, Feedback {
     return this.lastReport !== undefined;
   }
 
+  get position(): number | undefined {
+    const { lastReport, channel, policy } = this;
+    return lastReport === undefined || channel.problem !== undefined ? undefined : policy.positionAt?.(lastReport);
+  }
+
   get isConfirmed(): boolean {
     return this.order?.isMetBy(this.reported) ?? false;
   }

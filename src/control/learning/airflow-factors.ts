@@ -65,3 +65,25 @@ export function learnFactor(
   }
   return { mean: sum / weights, misfits };
 }
+
+/** Whether what the room has seen has halved the prior standard deviation. */
+export function knowsFactor({ values, priorMean, priorStdDev }: Candidates, { misfits }: Factor): boolean {
+  const priors = values.map((value) => ((value - priorMean) / priorStdDev) ** 2 / 2);
+  return isNarrowed(values, priors, misfits);
+}
+
+/** Whether the candidates' misfits have halved the standard deviation that their prior costs alone would give. */
+export function isNarrowed(
+  values: readonly number[],
+  priors: readonly number[],
+  misfits: readonly number[],
+): boolean {
+  const variance = (costs: readonly number[]): number => {
+    const minCost = Math.min(...costs);
+    const moment = (power: number): number =>
+      costs.reduce((sum, cost, index) => sum + Math.exp(minCost - cost) * (values[index] ?? 0) ** power, 0);
+    return moment(2) / moment(0) - (moment(1) / moment(0)) ** 2;
+  };
+  const posteriors = priors.map((prior, index) => prior + (misfits[index] ?? 0) / UPDATES_PER_OBSERVATION);
+  return variance(posteriors) < variance(priors) / 4;
+}

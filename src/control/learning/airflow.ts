@@ -4,7 +4,7 @@ import {
   type AirflowFactors,
   FAN_SHARES,
   FORGETTING_FACTOR,
-  learnFactor,
+  isNarrowed, learnFactor,
   NO_FACTORS,
   UPDATES_PER_OBSERVATION,
   WIND_EFFECTS,
@@ -196,6 +196,12 @@ function posteriorMean(misfits: readonly number[]): Pick<Airflow, 'openPerHour' 
     exponent += weight * (EXPONENTS[Math.floor(index / RATES.length)] ?? 1);
   }
   return { openPerHour: Math.exp(logRate / weights), exponent: exponent / weights };
+}
+
+/** Whether what the room has seen of its window has halved the prior standard deviation. */
+export function knowsWindow({ misfits }: Airflow): boolean {
+  const logRates = misfits.map((_, index) => LOG_RATES[index % RATES.length] ?? 0);
+  return isNarrowed(logRates, PRIORS, misfits);
 }
 
 /** Learns from a shut and empty room, whose CO2 can only be leaking away. One step moves the estimate by 2 % at most. */

@@ -1,11 +1,11 @@
 import * as v from 'valibot';
 import { roundTo } from '../../common/numbers.ts';
 import type { RoomSettings } from '../conditions.ts';
-import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C, weatherDrive } from './airflow.ts';
-import { NO_FACTORS } from './airflow-factors.ts';
+import { type Airflow, DEFAULT_AIRFLOW, DEFAULT_OUTDOOR_C, knowsWindow, weatherDrive } from './airflow.ts';
+import { FAN_SHARES, knowsFactor, NO_FACTORS, WIND_EFFECTS } from './airflow-factors.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type HeatDemand, NO_HEAT_DEMAND } from './heat-demand.ts';
-import { DEFAULT_FIT, type ThermalFit, withSun } from './thermal-filter.ts';
+import { DEFAULT_FIT, knowsHeating, knowsSun, type ThermalFit, withSun } from './thermal-filter.ts';
 import { blankInputs, equilibriumAt, heatingKilowatts, solarApertureM2, stepHeat } from './thermal-model.ts';
 
 /** All that a room has learned. Its size is fixed, and every part starts from a value that is safe to act on. */
@@ -22,6 +22,9 @@ export const NO_KNOWLEDGE: Knowledge = {
   fit: DEFAULT_FIT,
   heatDemand: NO_HEAT_DEMAND,
 };
+
+/** This is two or three school days, after which a twentieth of the starting source is left. */
+const MIN_SLOTS_SEEN = 100;
 
 const finite = v.pipe(v.number(), v.finite());
 
@@ -89,6 +92,24 @@ export function summarise({ airflow, habits, fit }: Knowledge, settings: RoomSet
     heatingKw: hasHeating ? roundTo(heatingKilowatts(fit.warmth, volumeM3), 10) : null,
     warmUpMinutes: hasHeating ? warmUpMinutes(fit, settings) : null,
   };
+}
+
+/** Lists the values that still owe more to where every room starts than to this room. */
+export function guessesIn({ airflow, habits, fit }: Knowledge): (keyof Learned)[] {
+  const hasSeenUse = habits.daysSeen.reduce((sum, days) => sum + days, 0) >= MIN_SLOTS_SEEN;
+  const knowsWind = knowsWindow(airflow) && knowsFactor(WIND_EFFECTS, airflow.windEffect);
+  const isKnown: Record<keyof Learned, boolean> = {
+    windowAirChangesPerHour: knowsWindow(airflow),
+    leakAirChangesPerHour: hasSeenUse && airflow.leakPerHour !== DEFAULT_AIRFLOW.leakPerHour,
+    windwardAirChangesPerHour: knowsWind,
+    leewardAirChangesPerHour: knowsWind,
+    fanM3PerHour: knowsFactor(FAN_SHARES, airflow.fanShare),
+    solarApertureM2: knowsSun(fit),
+    co2LitresPerHour: hasSeenUse,
+    heatingKw: knowsHeating(fit),
+    warmUpMinutes: knowsHeating(fit),
+  };
+  return (Object.keys(isKnown) as (keyof Learned)[]).filter((key) => !isKnown[key]);
 }
 
 function warmUpMinutes({ warmth }: ThermalFit, { comfort }: RoomSettings): number | null {

@@ -91,6 +91,12 @@ export function knowsHeating({ covariances }: ThermalFit): boolean {
   return (covariances[0] as number) < (parameterAt(0).stdDev / 2) ** 2;
 }
 
+/** The same test, for the heat that the sun brings. */
+export function knowsSun({ covariances }: ThermalFit): boolean {
+  const index = PARAMETERS.findIndex(({ name }) => name === 'quickSun');
+  return (covariances[index * (SIZE + 1)] as number) < (parameterAt(index).stdDev / 2) ** 2;
+}
+
 function parameterAt(index: number): Parameter {
   return PARAMETERS[index] as Parameter;
 }
