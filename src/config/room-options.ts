@@ -82,7 +82,10 @@ export const roomOptions = section({
   groups: optional(
     'The groups, such as a wing or a floor, in which the web page lists and commands the room.',
     v.pipe(
-      v.array(v.pipe(text, v.maxLength(64, 'must be 64 characters or fewer')), 'must be a list of names in [ ]'),
+      v.array(
+        v.pipe(text, v.maxLength(64, 'must be 64 characters or fewer')),
+        'must be a list of names in [ ]',
+      ),
       v.maxLength(MAX_GROUPS, `may have ${MAX_GROUPS} names at most`),
     ),
   ),

@@ -50,7 +50,12 @@ export class CommandRunner {
   }
 
   /** Each room takes the part that it has the equipment for, and one that refuses holds up no other. */
-  runOnRooms(group: string | undefined, names: string[], json: unknown, source: string): Promise<GroupAnswer> {
+  runOnRooms(
+    group: string | undefined,
+    names: string[],
+    json: unknown,
+    source: string,
+  ): Promise<GroupAnswer> {
     const target = group === undefined ? 'every room' : `group ${group}`;
     return this.attempt({ target, command: json, source }, async () => {
       const command = parseCommand(json);

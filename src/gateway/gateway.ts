@@ -208,7 +208,9 @@ export class Gateway {
   /** Gives a room's command to every room of a group, or with no group to every room. */
   commandGroupFromJson(group: string | undefined, json: unknown, source: string): Promise<GroupAnswer> {
     const { rooms } = this.site;
-    const names = this.roomNames.filter((name) => group === undefined || rooms[name]?.groups?.includes(group));
+    const names = this.roomNames.filter(
+      (name) => group === undefined || rooms[name]?.groups?.includes(group),
+    );
     if (group !== undefined && names.length === 0)
       return Promise.reject(new InputError(`There is no group named ${group.slice(0, 64)}.`));
     return this.commands.runOnRooms(group, names, json, source);

@@ -51,7 +51,12 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read(asked: RoomObjectState, preferences: Preferences | null, last: Decision, awayUntilWallMs?: number): Conditions {
+  read(
+    asked: RoomObjectState,
+    preferences: Preferences | null,
+    last: Decision,
+    awayUntilWallMs?: number,
+  ): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;

@@ -58,7 +58,11 @@ export function apiRoutes(
 
   async function listRooms(c: WebContext): Promise<Response> {
     const names = c.req.query('room') === undefined ? gateway.roomNames : [roomIn(c)];
-    return typed(c, JSON_TYPE, await rooms.toJson(names, access.rightOf(c.env.incoming), access.takesCommands));
+    return typed(
+      c,
+      JSON_TYPE,
+      await rooms.toJson(names, access.rightOf(c.env.incoming), access.takesCommands),
+    );
   }
 
   function details(c: WebContext): Response {
@@ -90,7 +94,11 @@ export function apiRoutes(
   }
 
   /** Logs a command that is turned down before the gateway sees it. */
-  async function readCommand(c: WebContext, target: string, check?: () => unknown): Promise<[unknown, string]> {
+  async function readCommand(
+    c: WebContext,
+    target: string,
+    check?: () => unknown,
+  ): Promise<[unknown, string]> {
     // The address is gone once the sender hangs up, so it is read first.
     const source = `the web page at ${c.env.incoming.socket.remoteAddress}`;
     try {

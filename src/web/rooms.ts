@@ -61,7 +61,9 @@ export class LiveRooms {
     const { label = name, groups = [] } = gateway.site.rooms[name] ?? {};
     const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
     const before = this.shown.get(room) ?? UNKNOWN;
-    const shown = stale ? UNKNOWN : { air: airOf(room, state, before.air), warmth: warmthOf(room, state, before.warmth) };
+    const shown = stale
+      ? UNKNOWN
+      : { air: airOf(room, state, before.air), warmth: warmthOf(room, state, before.warmth) };
     this.shown.set(room, shown);
     return {
       name,

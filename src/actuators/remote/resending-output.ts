@@ -76,7 +76,9 @@ export class ResendingOutput implements LevelOutput, Feedback {
 
   get position(): number | undefined {
     const { lastReport, channel, policy } = this;
-    return lastReport === undefined || channel.problem !== undefined ? undefined : policy.positionAt?.(lastReport);
+    return lastReport === undefined || channel.problem !== undefined
+      ? undefined
+      : policy.positionAt?.(lastReport);
   }
 
   get isConfirmed(): boolean {

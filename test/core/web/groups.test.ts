@@ -51,7 +51,10 @@ test.each([
   [EAST, { end: 'lock' }, '"end" must be one of'],
 ])('%s with %j is refused, and moves nothing', async (path, body, cause) => {
   const web = await startWeb({ site });
-  expect(await web.post(path, body)).toMatchObject({ status: 400, body: { error: expect.stringContaining(cause) } });
+  expect(await web.post(path, body)).toMatchObject({
+    status: 400,
+    body: { error: expect.stringContaining(cause) },
+  });
   expect(await listed(web, 'mode')).not.toContain('override');
 });
 
