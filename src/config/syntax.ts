@@ -18,6 +18,7 @@ const LIST_KEYS = [
   'bookings',
   'ignore',
   'kinds',
+  'groups',
   'chain',
   'places',
   'command',

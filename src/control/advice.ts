@@ -81,7 +81,7 @@ export function followAdvice(
     sinceMs,
     turn,
   });
-  const unfollowed = nowMs - sinceMs > FOLLOW_TIMEOUT_MS ? false : null;
+  const unfollowed = nowMs - sinceMs > FOLLOW_TIMEOUT_MS || before.followed === false ? false : null;
   if (contact) return judged(contact.isOpen === (action === 'open') || unfollowed, before.turn);
   if (!here || (before.followed && action === 'shut')) return before;
   if (before.followed) {

@@ -26,7 +26,7 @@ export type RecordedState = Omit<
   | 'temperature'
   | 'humidity'
   | 'heatToC'
-  | `${'heat' | 'quiet' | 'shade' | 'boost'}UntilWallMs`
+  | `${'heat' | 'quiet' | 'shade' | 'boost' | 'away'}UntilWallMs`
   | 'shade'
   | 'airUnit'
   | 'bypass'

@@ -66,12 +66,8 @@ export class Inputs {
     const air = indoor.read();
     const weather = outdoor.read();
     const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
-    // Whoever says that a room is away may be wrong, so that counts only while CO2 shows it to be empty.
-    const mayHavePeople =
-      air.co2 === undefined
-        ? indoor.areReadingsDue
-        : nowMs - last.memory.needs.presence.seenAtMs < SIGN_HOLD_MS;
-    const use = this.timetable.useAt(wallMs, mayHavePeople ? undefined : backWallMs);
+    const isAway = backWallMs > wallMs && this.seemsEmpty(air.co2, last);
+    const use = this.timetable.useAt(wallMs, isAway ? backWallMs : undefined);
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
@@ -123,6 +119,16 @@ export class Inputs {
     const settings =
       comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
     return heatToC ? heatingTo(settings, heatToC) : settings;
+  }
+
+  /**
+   * Whoever says that a room is away may be wrong, so that counts only while its CO2 agrees. A sensor that is only
+   * in doubt agrees: it lies still, as one in an empty room does, and is believed again once people move it.
+   */
+  private seemsEmpty(co2Ppm: number | undefined, { memory }: Decision): boolean {
+    const { indoor, context } = this.parts;
+    if (co2Ppm === undefined) return !indoor.areReadingsDue || indoor.isInDoubt('co2');
+    return context.clock.monotonicMs() - memory.needs.presence.seenAtMs >= SIGN_HOLD_MS;
   }
 
   /** To the room it is too windy once every window is held, each by its own limit. */

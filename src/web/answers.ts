@@ -14,8 +14,7 @@ export interface SessionAnswer {
 }
 
 export interface PaneAnswer extends DriveStatus {
-  /** A room's only window has none. */
-  name?: string | undefined;
+  name: string;
 }
 
 export interface RoomAnswer extends StatePayload {

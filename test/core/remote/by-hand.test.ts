@@ -22,6 +22,21 @@ async function cover(position, restSeconds = 120) {
 }
 
 describe('a cover', () => {
+  test('that keeps reporting 0 is opening at first, and then stuck, but never open', async () => {
+    const { gateway, command, report, pass } = await cover(0);
+    const status = () => gateway.room('lab').outputs.windows.panes[0].drive.status();
+    await command({ window: 1 });
+    await pass(5);
+    expect(status()).toEqual({ position: 0, target: 1, direction: 'open', isStuck: false });
+    for (let round = 0; round < 6; round += 1) {
+      await report(0);
+      await pass(20);
+    }
+    expect(status()).toEqual({ position: 0, target: 1, direction: null, isStuck: true });
+    await report(100);
+    expect(status()).toEqual({ position: 1, target: 1, direction: null, isStuck: false });
+  });
+
   test('that is shut by hand stays shut for half an hour, and is sent nothing on its way', async () => {
     const { report, pass, sent, state } = await cover(80);
     for (const position of [60, 35, 10, 0]) {

@@ -75,7 +75,7 @@ test("a group is away through a restart and comes back by itself, or with the bu
   expect(await listed(web, 'isInUse')).toEqual([true, true, true, true]);
 
   await web.post(EAST, { away: true, days: 0.125 });
-  await web.gateway.stop();
+  await web.gateway.close();
   const again = await startGateway({ site, disk, wallMs: web.clock.wallMs(), run: 'again' });
   await again.run(170, empty());
   expect(again.gateway.room('b12').isInUse).toBe(false);
@@ -96,6 +96,7 @@ test.each([
   expect(web.state().heating).toBe(1);
   for (let co2 = 700; co2 < 1300; co2 += 40) await web.run(1, { b12: { co2, temperature: 20 } });
   expect(web.state().window).toBeGreaterThan(0);
+  for (let co2 = 1300; co2 > 450; co2 -= 40) await web.run(1, { b12: { co2, temperature: 20 } });
   const left = await web.run(130, { b12: lively({ co2: 430, temperature: 17 }) });
   expect(left).toMatchObject({ heating: 0, window: 0 });
 });
@@ -106,4 +107,13 @@ test('a room that cannot tell whether it is empty keeps to its timetable while a
   await web.run(30, { ...empty(), b12: { temperature: 17 } });
   expect(await listed(web, 'isInUse')).toEqual([true, false, false, false]);
   expect(web.state().heating).toBe(1);
+});
+
+test('away takes hold of a closed room whose sensor has lain still all morning', async () => {
+  const schedule = [{ days: ['mon'], from: '08:00', to: '20:00' }];
+  const web = await startWeb({ site: { rooms: { b12: { ...rooms.b12, schedule } } } });
+  const still = { b12: { co2: 400, temperature: 18 } };
+  expect(await web.run(150, still)).toMatchObject({ co2: null, heating: 1 });
+  await web.post(ALL, { away: true, days: 2 });
+  expect(await web.run(150, still)).toMatchObject({ heating: 0, window: 0 });
 });
