@@ -49,7 +49,9 @@ test('a window that travels is given where it is, beside its target', async () =
     { name: 'window', position: expect.closeTo(0.5, 1), target: 1, direction: 'open', isStuck: false },
   ]);
   await web.clock.advance(30 * SECOND_MS);
-  expect((await roomOf(web)).windows).toEqual([{ name: 'window', position: 1, target: 1, direction: null, isStuck: false }]);
+  expect((await roomOf(web)).windows).toEqual([
+    { name: 'window', position: 1, target: 1, direction: null, isStuck: false },
+  ]);
 });
 
 test('one override ends, and the others stay', async () => {
