@@ -112,8 +112,12 @@ test('a room that cannot tell whether it is empty keeps to its timetable while a
 test('away takes hold of a closed room whose sensor has lain still all morning', async () => {
   const schedule = [{ days: ['mon'], from: '08:00', to: '20:00' }];
   const web = await startWeb({ site: { rooms: { b12: { ...rooms.b12, schedule } } } });
-  const still = { b12: Object.defineProperty(lively({ temperature: 18 }), 'co2', { value: 400 }) };
-  expect(await web.run(150, still)).toMatchObject({ co2: null, heating: 1 });
+  const restFor = async (minutes) => {
+    for (let minute = 0; minute < minutes; minute += 1)
+      await web.run(1, { b12: { co2: 400, temperature: 18 + 0.2 * (minute % 2) } });
+    return web.state();
+  };
+  expect(await restFor(150)).toMatchObject({ co2: null, heating: 1 });
   await web.post(ALL, { away: true, days: 2 });
-  expect(await web.run(150, still)).toMatchObject({ heating: 0, window: 0 });
+  expect(await restFor(150)).toMatchObject({ heating: 0, window: 0 });
 });
