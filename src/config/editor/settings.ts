@@ -145,8 +145,8 @@ export function settingsOf(site: Site): Settings {
   };
   const rooms = Object.entries(site.rooms);
   const sets = new Map<string, Shared<string>>();
-  for (const [name, { template }] of rooms) {
-    for (const value of new Set([template ?? []].flat())) {
+  for (const [name, { template, groups = [] }] of rooms) {
+    for (const value of new Set(groups.concat(template ?? []))) {
       if (!sets.has(value)) sets.set(value, { value, rooms: [] });
       sets.get(value)?.rooms.push(name);
     }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
-import { ask, pathOf, token } from './client.ts';
+import { ask, endEditing, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
 import { Icon } from './room-parts.tsx';
 import { linkTo, type PageRoute } from './route.ts';
@@ -19,7 +19,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const place =
     view === 'room'
       ? room
-      : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
+      : { engineers: 'Engineers', alarms: 'Alarms', settings: 'Settings', rooms: 'Rooms', display: 'Rooms' }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
@@ -29,6 +29,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const signOut = async (): Promise<void> => {
     // With the gateway out of reach, this browser must still forget the token.
     await ask(pathOf('sign-out'), {}).catch(() => {});
+    await endEditing();
     token.clear();
     location.reload();
   };
@@ -46,6 +47,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
           </a>
           <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
             Alarms
+          </a>
+          <a href={linkTo('settings')} aria-current={view === 'settings' && 'page'}>
+            Settings
           </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
             Engineers

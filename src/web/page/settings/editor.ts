@@ -2,16 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { MINUTE_MS } from '../../../time/clock.ts';
 import type { SettingsAnswer } from '../../editing/site-editor.ts';
-import { ask, type Failure, pathOf } from '../client.ts';
-
-const TOKEN_KEY = 'casement-editing-token';
-
-/** It ends with the tab, unlike the token for looking. */
-export const editingToken = {
-  get: (): string | null => sessionStorage.getItem(TOKEN_KEY),
-  set: (value: string): void => sessionStorage.setItem(TOKEN_KEY, value),
-  clear: (): void => sessionStorage.removeItem(TOKEN_KEY),
-};
+import { ask, editingToken, type Failure, pathOf } from '../client.ts';
 
 /** A small gateway takes seconds to check and apply a large site. */
 export function askEditor<Answer>(name: string, body?: object): Promise<Answer> {

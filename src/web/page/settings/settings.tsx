@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../../answers.ts';
 import type { SettingsAnswer } from '../../editing/site-editor.ts';
-import { ask, type Failure, pathOf } from '../client.ts';
-import { askEditor, type Editor, EditorContext, editingToken, placeLink } from './editor.ts';
+import { ask, editingToken, endEditing, type Failure, pathOf } from '../client.ts';
+import { askEditor, type Editor, EditorContext, placeLink } from './editor.ts';
 import { Field, useDraft } from './fields.tsx';
 import { Place } from './parts.tsx';
 
@@ -27,7 +27,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
   const query = new URLSearchParams(hash.split('?')[1]);
 
   const forget = (): void => {
-    editingToken.clear();
+    void endEditing();
     setIsSignedIn(false);
   };
   const load = (): void => {
@@ -77,8 +77,6 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
     onFailure,
   };
   const signOut = (): void => {
-    // With the gateway out of reach, this browser must still forget the token.
-    askEditor('sign-out', {}).catch(() => {});
     setAnswer(undefined);
     forget();
   };
