@@ -10,7 +10,8 @@ export const EDIT_PASSWORD = 'clé du gardien';
 export function schoolText(top = '') {
   const classes = Array.from(
     { length: 36 },
-    (_, index) => `"c${index + 1}": { "template": "classroom", "groups": ["${index < 18 ? 'East' : 'West'} wing"] },`,
+    (_, index) =>
+      `"c${index + 1}": { "template": "classroom", "groups": ["${index < 18 ? 'East' : 'West'} wing"] },`,
   );
   return `// Hill School
 {
@@ -37,9 +38,9 @@ export function schoolText(top = '') {
     ${classes.join('\n    ')}
     "lab": { "template": "classroom", "label": "Science", "comfort": null },
     "hall": { "template": "classroom", "label": "Hall", "schedule": [] },
-    "office": { "template": "classroom", "label": "Office", "comfort": { "heatToC": 21 } },
+    "office": { "template": "classroom", "label": "Office", "holidays": [], "comfort": { "heatToC": 21 } },
     // The caretaker lives here.
-    "flat": { "template": "classroom", "label": "Flat", "schedule": null, "holidays": [] }
+    "flat": { "template": "classroom", "label": "Flat", "schedule": null }
   }
 }
 `;
@@ -65,5 +66,11 @@ export async function startSchool({ top = '', web = {}, files = {} } = {}) {
   await setPassword(site);
   const service = site.start();
   await service.logged(/The web page is at/);
-  return { site, service, port, url: `http://127.0.0.1:${port}/`, text: () => readFileSync(site.config, 'utf8') };
+  return {
+    site,
+    service,
+    port,
+    url: `http://127.0.0.1:${port}/`,
+    text: () => readFileSync(site.config, 'utf8'),
+  };
 }

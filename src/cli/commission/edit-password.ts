@@ -15,7 +15,9 @@ const PRIVATE_MODE = 0o600;
 export async function editPassword(options: { config: string; data: string; off?: boolean }): Promise<void> {
   const { config, data, off } = options;
   if (!existsSync(data))
-    throw new InputError(`There is no folder ${data}. Run "sudo casement install" first, or name it with --data.`);
+    throw new InputError(
+      `There is no folder ${data}. Run "sudo casement install" first, or name it with --data.`,
+    );
   const file = passwordFileIn(data);
   try {
     if (off) {
@@ -28,9 +30,13 @@ export async function editPassword(options: { config: string; data: string; off?
     await replaceFile(file, hash, PRIVATE_MODE);
     await syncFolder(data);
   } catch (error) {
-    throw codeOf(error) === 'EACCES' ? new InputError(`This user may not write in ${data}. Use sudo.`) : error;
+    throw codeOf(error) === 'EACCES'
+      ? new InputError(`This user may not write in ${data}. Use sudo.`)
+      : error;
   }
-  console.log('The editing password is set. Whoever has it can change the building under Settings on the web page.');
+  console.log(
+    'The editing password is set. Whoever has it can change the building under Settings on the web page.',
+  );
 }
 
 /** At a terminal it is asked for twice, and not shown. Otherwise it is the first line of the input. */
@@ -48,7 +54,9 @@ async function askPassword(): Promise<string> {
   try {
     const password = await ask('New editing password: ');
     if (password.length < MIN_PASSWORD_LENGTH || password.length > MAX_PASSWORD_LENGTH)
-      throw new InputError(`The password must have ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.`);
+      throw new InputError(
+        `The password must have ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.`,
+      );
     if (terminal && (await ask('The same again: ')) !== password)
       throw new InputError('The two passwords differ, so nothing is changed.');
     return password;

@@ -41,7 +41,9 @@ answerWith(({ siteFile, text: source, uploadFolder, edit, past = [], week }: Edi
   }
   if (Array.isArray(edit) && !canUndoEach([edit], source)[0])
     throw new InputError('That has been changed again since, so it cannot be undone.');
-  const patch = Array.isArray(edit) ? undoPatchOf(edit) : edit && patchOf(edit, source, siteBefore, uploadFolder);
+  const patch = Array.isArray(edit)
+    ? undoPatchOf(edit)
+    : edit && patchOf(edit, source, siteBefore, uploadFolder);
   const text = patch ? merge(source, patch) : source;
   const site = patch ? checked(text, siteFile) : siteBefore;
   const before = week && { site: siteBefore, occurrences: week.before };
@@ -62,6 +64,10 @@ function checked(text: string, siteFile: string): Site {
     return parseSite(text, siteFile);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError(messageOf(error).replace(/^.*:\n/, '').replace(/^ +line \d+: /gm, ''));
+    throw new InputError(
+      messageOf(error)
+        .replace(/^.*:\n/, '')
+        .replace(/^ +line \d+: /gm, ''),
+    );
   }
 }

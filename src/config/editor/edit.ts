@@ -82,7 +82,16 @@ function roomsPatch(
   if (edit.kind === 'label') {
     write(['label'], chosen, (_, room) => edit.labels[room]?.trim() || undefined);
   } else if (edit.kind === 'schedule') {
-    write(['schedule'], chosen, once((before) => (edit.value ? respelt(before, edit.value) : undefined)));
+    write(
+      ['schedule'],
+      chosen,
+      once((before) => (edit.value ? respelt(before, edit.value) : undefined)),
+    );
+  // A room that is always in use may have no dates of its own.
+    for (const key of edit.value ? [] : ['holidays', 'exceptions']) {
+      const having = [...chosen].filter((room) => placement.readFilled(room, [key]));
+      placement.write([key], new Map(having.map((room) => [room, undefined])));
+    }
   } else if (edit.kind === 'comfort') {
     // One default follows `heatToC`.
     const usual = v.safeParse(comfortOptions, { heatToC: edit.value.heatToC, coolAboveC: 50 });
@@ -93,8 +102,13 @@ function roomsPatch(
     }
   } else {
     const { kind, remove, add } = edit;
-    const [inChosen, inOthers] = [add, undefined].map((each) => once((before) => swapped(kind, before, remove, each)));
-    write([kind], Object.keys(site.rooms), (before, room) => (chosen.has(room) ? inChosen : inOthers)?.(before));
+    const [inChosen, inOthers] = [add, undefined].map((each) =>
+      once((before) => swapped(kind, before, remove, each)),
+    );
+    const timetabled = Object.keys(site.rooms).filter((room) => site.rooms[room]?.schedule);
+ write([kind], timetabled, (before, room) =>
+      (chosen.has(room) ? inChosen : inOthers)?.(before),
+    );
   }
   return placement.patch;
 }
@@ -113,7 +127,9 @@ function respelt(before: unknown, after: Entry[]): unknown {
   if (!Array.isArray(before)) return after;
   const texts = READERS.schedule(before).map((entry) => JSON.stringify(entry));
   const kept = after.map((entry) => before[texts.indexOf(JSON.stringify(entry))] ?? entry);
-  return kept.length === before.length && kept.every((entry, index) => entry === before[index]) ? before : kept;
+  return kept.length === before.length && kept.every((entry, index) => entry === before[index])
+    ? before
+    : kept;
 }
 
 /** Returns the same list if there is nothing to do. An entry that is there already is not added again. */
@@ -144,7 +160,13 @@ function calendarAfter(before: Written, value: EditOf<'calendars'>['value'], upl
   const { means, rooms, url, upload } = value ?? {};
   const file = upload && join(uploadFolder, `${upload}.ics`);
   const source = url === undefined && file === undefined ? before : { url: url?.trim(), file };
-  return { url: source.url, file: source.file, means, rooms, comfort: means === 'use' ? before.comfort : undefined };
+  return {
+    url: source.url,
+    file: source.file,
+    means,
+    rooms,
+    comfort: means === 'use' ? before.comfort : undefined,
+  };
 }
 
 /** A login belongs to the address that it was given for, and never goes to another. */

@@ -92,7 +92,9 @@ function listEditsOf(source: string, list: Node, wanted: unknown[]): Edit[] {
   let waiting: unknown[] = [];
   const settleBefore = (end: number): void => {
     for (const item of items.slice(next, end))
-      edits.push(...(waiting.length > 0 ? itemEditsOf(source, item, waiting.shift()) : removalOf(source, item)));
+      edits.push(
+        ...(waiting.length > 0 ? itemEditsOf(source, item, waiting.shift()) : removalOf(source, item)),
+      );
     const previous = items[end - 1];
     let offset = list.offset + 1;
     if (previous && waiting.length > 0) {

@@ -33,13 +33,20 @@ export class Placement {
     const left = new Map(wanted);
     const share = (place: string[], readers: string[]): void => {
       const value = left.get(readers[0] ?? '');
-      if (readers.length === 0 || !readers.every((room) => left.has(room) && isSameData(left.get(room), value))) return;
+      if (
+        readers.length === 0 ||
+        !readers.every((room) => left.has(room) && isSameData(left.get(room), value))
+      )
+        return;
       setAt(this.patch, [...place, ...path], value ?? null);
       for (const room of readers) left.delete(room);
     };
     const names = Object.keys(this.rooms);
     if (path[0] === 'holidays')
-      share([], names.filter((room) => this.readFilled(room, path) === undefined));
+      share(
+        [],
+        names.filter((room) => this.readFilled(room, ['schedule']) && !this.readFilled(room, path)),
+      );
     // A label names one room, whatever its template has.
     for (const [template, rooms] of path[0] === 'label' ? [] : this.roomsByTemplate()) {
       const readers = rooms.filter((room) => valueAt(this.rooms[room], path) === undefined);
@@ -57,13 +64,15 @@ export class Placement {
     const patched = fieldsOf(fieldsOf(this.patch.rooms)[room]);
     // An object in place of this `null` would let the template's other values back in.
     if (within && own[key] === null && !patched[key])
-      for (const other of Object.keys(fieldsOf(base[key]))) setAt(this.patch, ['rooms', room, key, other], NULL);
+      for (const other of Object.keys(fieldsOf(base[key])))
+        setAt(this.patch, ['rooms', room, key, other], NULL);
     const shared = valueAt(fieldsOf(fieldsOf(this.patch.templates)[String(own.template)]), path);
     const isInherited = shared === undefined ? valueAt(base, path) !== undefined : shared !== null;
     setAt(this.patch, ['rooms', room, ...path], value ?? (isInherited ? NULL : null));
   }
 
-  private readFilled(room: string, path: RoomPath): unknown {
+  /** Returns the value that the room or its template has. */
+  readFilled(room: string, path: RoomPath): unknown {
     return valueAt(this.templates.fill(this.rooms[room]), path);
   }
 

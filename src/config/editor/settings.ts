@@ -151,16 +151,25 @@ export function settingsOf(site: Site): Settings {
       sets.get(value)?.rooms.push(name);
     }
   }
-  const following = rooms.filter(([, { holidays }]) => !holidays);
+  const following = rooms.filter(([, { schedule, holidays }]) => schedule && !holidays);
   const closing = following.length > 0 ? following : rooms.filter(([, { holidays }]) => holidays?.length);
   return {
     sets: [...sets.values()].filter((set) => set.rooms.length > 1),
     holidayRooms: closing.map(([name]) => name),
     label: shared((room, name) => room.label ?? name, String),
-    schedule: shared((room) => room.schedule, (hours) => hours?.map(entryOfHours) ?? null),
+    schedule: shared(
+      (room) => room.schedule,
+      (hours) => hours?.map(entryOfHours) ?? null,
+    ),
     comfort: shared((room) => room.comfort, limitsOf),
-    holidays: shared((room) => room.holidays ?? site.holidays, (days = []) => days.map(entryOfDays)),
-    exceptions: shared((room) => room.exceptions, (hours = []) => hours.map(entryOfHours)),
+    holidays: shared(
+      (room) => room.schedule && (room.holidays ?? site.holidays),
+      (days = []) => days.map(entryOfDays),
+    ),
+    exceptions: shared(
+      (room) => room.exceptions,
+      (hours = []) => hours.map(entryOfHours),
+    ),
     bookings: (site.bookings ?? []).map(entryOfHours),
     terms: (site.terms ?? []).map(entryOfDays),
     calendars: mapValues(site.calendars, ({ url, means, rooms }) => ({
@@ -181,7 +190,10 @@ export function alertSettingsOf(channel: ChannelOptions): AlertSettings {
   return { driver, hasLogin, ...mail, hours: hours?.map(entryOfHours), weeklySummary };
 }
 
-function mapValues<From, To>(record: Record<string, From> = {}, map: (value: From) => To): Record<string, To> {
+function mapValues<From, To>(
+  record: Record<string, From> = {},
+  map: (value: From) => To,
+): Record<string, To> {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value)]));
 }
 
@@ -191,12 +203,22 @@ export function differencesOf(siteBefore: Site, siteAfter: Site): Difference[] {
   const ofRooms = (['label', 'schedule', 'comfort', 'holidays', 'exceptions'] as const).flatMap((kind) =>
     pairsOf<unknown>(before[kind], after[kind]).map((pair) => ({ kind, ...pair })),
   );
-  const ofSite = (['bookings', 'terms'] as const).map((kind) => ({ kind, before: before[kind], after: after[kind] }));
+  const ofSite = (['bookings', 'terms'] as const).map((kind) => ({
+    kind,
+    before: before[kind],
+    after: after[kind],
+  }));
   const named = (['calendars', 'alerts'] as const).flatMap((kind) =>
     Object.keys({ ...before[kind], ...after[kind] }).map((name) => {
       const [was, is] = [siteBefore, siteAfter].map((site) => linkOf(ownValue(site[kind], name)));
       const isRelinked = Boolean(was && is && !isSameData(was, is));
-      return { kind, name, before: ownValue(before[kind], name), after: ownValue(after[kind], name), isRelinked };
+      return {
+        kind,
+        name,
+        before: ownValue(before[kind], name),
+        after: ownValue(after[kind], name),
+        isRelinked,
+      };
     }),
   );
   return ([...ofRooms, ...ofSite, ...named] as Difference[])

@@ -27,7 +27,8 @@ export async function replaceSiteText(path: string, before: string, after: strin
   const target = await realpath(path);
   const { mode } = await stat(target);
   await replaceFile(target, after, mode & 0o777, async () => {
-    if ((await readSiteText(path)) !== before) throw new EditConflict('The site file has been edited meanwhile.');
+    if ((await readSiteText(path)) !== before)
+      throw new EditConflict('The site file has been edited meanwhile.');
   });
   await syncFolder(dirname(target));
 }

@@ -30,12 +30,18 @@ export function undoStepsOf(patch: Patch, before: string, after: string): UndoSt
 
 /** A change can be undone while its keys are as it left them, to the letter, whatever has happened to the rest. */
 export function canUndoEach(changes: UndoStep[][], source: string): boolean[] {
-  const texts = textsAt(source, changes.flat().map(({ path }) => path)).values();
-  return changes.map((steps) => steps.filter((step) => digestOf(texts.next().value) !== step.afterDigest).length === 0);
+  const texts = textsAt(
+    source,
+    changes.flat().map(({ path }) => path),
+  ).values();
+  return changes.map(
+    (steps) => steps.filter((step) => digestOf(texts.next().value) !== step.afterDigest).length === 0,
+  );
 }
 
 export function undoPatchOf(steps: UndoStep[]): Patch {
   const patch: Patch = {};
-  for (const { path, before } of steps) setAt(patch, path, before === undefined ? null : new Verbatim(before));
+  for (const { path, before } of steps)
+    setAt(patch, path, before === undefined ? null : new Verbatim(before));
   return patch;
 }

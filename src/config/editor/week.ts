@@ -37,7 +37,11 @@ export function weeksOf(after: Timing, before: Timing, from: string | number): S
     const days = Array.from({ length: DAYS_IN_WEEK }, (_, index): Day => {
       const uses = usesOn(first + index, room, after, zone);
       const was = before === after ? uses : usesOn(first + index, room, before, zone);
-      return { date: dateOf(first + index), uses, ...(JSON.stringify(was) !== JSON.stringify(uses) && { before: was }) };
+      return {
+        date: dateOf(first + index),
+        uses,
+        ...(JSON.stringify(was) !== JSON.stringify(uses) && { before: was }),
+      };
     });
     const key = JSON.stringify(days);
     if (!weeks.has(key)) weeks.set(key, { rooms: [], value: days });

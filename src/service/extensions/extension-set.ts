@@ -55,7 +55,8 @@ export async function loadExtensions(
   for (const extension of EXTENSIONS) {
     const load = async (): Promise<void> => {
       const part = extension.partOf(site, dirname(siteFile));
-      if (part !== undefined) loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
+      if (part !== undefined)
+        loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
     };
     await load().catch(onFailure);
   }

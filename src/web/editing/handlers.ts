@@ -70,7 +70,9 @@ async function read<Schema extends v.GenericSchema>(
   const result = v.safeParse(schema, await readJson(c, maxBytes), {
     abortEarly: true,
     message: ({ expected, type }) =>
-      expected === 'never' || type === 'variant' ? 'cannot be changed from the page' : 'is missing, or has the wrong form',
+      expected === 'never' || type === 'variant'
+        ? 'cannot be changed from the page'
+        : 'is missing, or has the wrong form',
   });
   if (result.success) return result.output;
   const [issue] = result.issues;

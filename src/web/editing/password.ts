@@ -11,7 +11,10 @@ export function passwordFileIn(dataFolder: string): string {
 }
 
 /** Returns the line that is kept in the password's place. */
-export async function hashPassword(password: string, salt = randomBytes(16).toString('hex')): Promise<string> {
+export async function hashPassword(
+  password: string,
+  salt = randomBytes(16).toString('hex'),
+): Promise<string> {
   // A phone and a terminal may compose an accent differently.
   const hash = (await promisify(scrypt)(password.normalize(), salt, HASH_BYTES)) as Buffer;
   return `scrypt:${salt}:${hash.toString('hex')}`;

@@ -37,7 +37,10 @@ export class EditSessions {
       throw new HttpError(401, 'That password is wrong.');
     forgive();
     if (this.access.knows(password))
-      throw new HttpError(403, 'Editing needs a password of its own. Set another with "sudo casement edit-password".');
+      throw new HttpError(
+        403,
+        'Editing needs a password of its own. Set another with "sudo casement edit-password".',
+      );
     const token = randomBytes(24).toString('base64url');
     this.sessions.set(token, { by, passwordHash, usedMs: this.clock.monotonicMs() });
     if (this.sessions.size > MAX_SESSIONS) this.sessions.delete(this.sessions.keys().next().value as string);

@@ -71,7 +71,10 @@ export class SiteEditor {
       const kept = this.changes.list();
       const past = kept.map(({ undo }) => undo);
       const { settings, weeks, canUndo } = await this.work({ text, past, week: this.weekFrom(undefined) });
-      const changes = kept.map(({ undo: _, ...change }, index) => ({ ...change, canUndo: canUndo[index] === true }));
+      const changes = kept.map(({ undo: _, ...change }, index) => ({
+        ...change,
+        canUndo: canUndo[index] === true,
+      }));
       return { version: digestOf(text), settings, weeks, changes, maxUploadBytes: MAX_UPLOAD_BYTES };
     });
   }
@@ -80,7 +83,11 @@ export class SiteEditor {
   preview({ version, edit, from }: { version: string; edit?: Edit; from?: string }): Promise<PreviewAnswer> {
     return this.inTurn(async () => {
       const text = await this.readText(version);
-      const { differences, weeks } = await this.work({ text, edit: this.resolved(edit), week: this.weekFrom(from) });
+      const { differences, weeks } = await this.work({
+        text,
+        edit: this.resolved(edit),
+        week: this.weekFrom(from),
+      });
       return { differences, weeks };
     });
   }

@@ -19,7 +19,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const place =
     view === 'room'
       ? room
-      : { engineers: 'Engineers', alarms: 'Alarms', settings: 'Settings', rooms: 'Rooms', display: 'Rooms' }[view];
+      : { engineers: 'Engineers', alarms: 'Alarms', settings: 'Settings', rooms: 'Rooms', display: 'Rooms' }[
+          view
+        ];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.

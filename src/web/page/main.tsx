@@ -5,12 +5,12 @@ import { Alarms } from './alarms.tsx';
 import { pathOf } from './client.ts';
 import { Display } from './display.tsx';
 import type { Engineers } from './engineers.tsx';
-import type { Settings } from './settings/settings.tsx';
 import { Frame } from './frame.tsx';
 import { Overview } from './overview.tsx';
 import { LIVE_MS, usePoll } from './poll.ts';
 import { RoomView } from './room.tsx';
 import { useRoute } from './route.ts';
+import type { Settings } from './settings/settings.tsx';
 import { SignIn } from './sign-in.tsx';
 
 /** With the gateway lost, nothing that it last said may pass for the present. */
@@ -49,16 +49,28 @@ function App(): VNode {
   if (view === 'alarms') return framed(<Alarms site={site} onSignIn={refresh} />);
   if (view === 'settings') return framed(<Lazy key={view} load={loadSettings} site={site} />);
   if (view === 'rooms') return framed(<Overview site={site} />);
-  return framed(<Lazy key={view} load={loadEngineers} site={site} name={route.room ?? site.rooms[0]?.name ?? ''} />);
+  return framed(
+    <Lazy key={view} load={loadEngineers} site={site} name={route.room ?? site.rooms[0]?.name ?? ''} />,
+  );
 }
 
 const loadEngineers = async (): Promise<typeof Engineers> => (await import('./engineers.tsx')).Engineers;
 const loadSettings = async (): Promise<typeof Settings> => (await import('./settings/settings.tsx')).Settings;
 
 /** Fetches the code of a view when it is first shown. */
-function Lazy<Props extends object>({ load, ...props }: Props & { load(): Promise<(props: Props) => VNode> }): VNode {
+function Lazy<Props extends object>({
+  load,
+  ...props
+}: Props & { load(): Promise<(props: Props) => VNode> }): VNode {
   const [loaded, setLoaded] = useState<{ View(props: Props): VNode } | null>();
-  useEffect(() => void load().then((View) => setLoaded({ View }), () => setLoaded(null)), []);
+  useEffect(
+    () =>
+      void load().then(
+        (View) => setLoaded({ View }),
+        () => setLoaded(null),
+      ),
+    [],
+  );
   if (loaded) return <loaded.View {...(props as Props)} />;
   return (
     <p class="muted">{loaded === null ? 'This view could not be fetched. Reload the page.' : 'Loading…'}</p>

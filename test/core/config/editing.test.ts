@@ -32,11 +32,16 @@ test('a timetable for all the rooms of a template changes one value in that temp
 test('a holiday goes on a line of its own, past the comments, and spares a room with its own list', () => {
   const add = { from: '2027-02-15', to: '2027-02-19' };
   const { text } = edited(SCHOOL, { kind: 'holidays', rooms: settingsOf(read(SCHOOL)).holidayRooms, add });
-  expect(text).toBe(SCHOOL.replace('"2020-05-01" }', '$&,\n    { "from": "2027-02-15", "to": "2027-02-19" }'));
+  expect(text).toBe(
+    SCHOOL.replace('"2020-05-01" }', '$&,\n    { "from": "2027-02-15", "to": "2027-02-19" }'),
+  );
 });
 
 test('any edit changes the chosen rooms alone, keeps every comment, and is undone', () => {
-  const rooms = fc.oneof(fc.constantFrom(ROOMS, CLASSES.rooms), fc.subarray(ROOMS.slice(-6), { minLength: 1 }));
+  const rooms = fc.oneof(
+    fc.constantFrom(ROOMS, CLASSES.rooms),
+    fc.subarray(ROOMS.slice(-6), { minLength: 1 }),
+  );
   const hours = fc.subarray([...CLASSES.value, { days: ['sat'], from: '09:00', to: '11:00' }]);
   const limits = fc.record({
     co2Ppm: fc.constantFrom(900, 1000),
@@ -57,10 +62,12 @@ test('any edit changes the chosen rooms alone, keeps every comment, and is undon
       for (const edit of edits) {
         const { text, site, undo } = edited(source, edit);
         const differences = differencesOf(read(source), site);
-        expect(differences.filter(({ kind }) => kind !== edit.kind)).toEqual([]);
+        // A first timetable brings the building's holidays with it.
+ const others = differences.filter(({ kind }) => kind !== edit.kind);
+ expect(others.filter(({ kind, rooms }) => `${kind} ${rooms}` !== 'holidays flat')).toEqual([]);
         expect(edit.rooms).toEqual(expect.arrayContaining(differences.flatMap((each) => each.rooms)));
         for (const { rooms, value } of settingsOf(site)[edit.kind])
-          if (rooms.some((room) => edit.rooms.includes(room)))
+          if (rooms.some((room) => edit.rooms.includes(room) && (edit.value || site.rooms[room].schedule)))
             expect(value).toEqual(edit.value ?? expect.arrayContaining([edit.add]));
         expect(commentsOf(text)).toEqual(commentsOf(SCHOOL));
         expect(read(merge(text, undoPatchOf(undo)))).toEqual(read(source));
@@ -76,7 +83,8 @@ test('a list is patched to any other, in any layout, and loses no comment', () =
   const layouts = [
     (site) => JSON.stringify(site),
     (site) => JSON.stringify(site, null, 2),
-    (site) => `{ "list": [ // top\r\n${site.list.map((item, index) => `${JSON.stringify(item)} /* ${index} */, // ]\r\n`).join('')}] }`,
+    (site) =>
+      `{ "list": [ // top\r\n${site.list.map((item, index) => `${JSON.stringify(item)} /* ${index} */, // ]\r\n`).join('')}] }`,
   ];
   fc.assert(
     fc.property(list, list, fc.nat(2), (before, after, layout) => {
@@ -84,7 +92,10 @@ test('a list is patched to any other, in any layout, and loses no comment', () =
       const text = merge(source, { list: after });
       const errors = [];
       // Plain JSON stays plain.
-      expect([parse(text, errors, { allowTrailingComma: layout === 2 }), errors]).toEqual([{ list: after }, []]);
+      expect([parse(text, errors, { allowTrailingComma: layout === 2 }), errors]).toEqual([
+        { list: after },
+        [],
+      ]);
       expect(commentsOf(text)).toEqual(commentsOf(source));
     }),
     { seed: 1, numRuns: 400 },
@@ -92,7 +103,8 @@ test('a list is patched to any other, in any layout, and loses no comment', () =
 });
 
 test('a room leaves its template’s timetable to be always in use, and loses its label', () => {
-  const always = edited(SCHOOL, { kind: 'schedule', rooms: ['c1'], value: null }).site;
+  const always = edited(SCHOOL, { kind: 'schedule', rooms: ['c1', 'office'], value: null }).site;
+ expect(always.rooms.office.holidays).toBeUndefined();
   expect([always.rooms.c1.schedule, always.rooms.c2.schedule.length]).toEqual([undefined, 2]);
   const { rooms } = edited(SCHOOL, { kind: 'label', labels: { c1: ' "Owls" ', lab: '' } }).site;
   expect([rooms.c1.label, rooms.lab.label]).toEqual(['"Owls"', undefined]);
@@ -100,14 +112,18 @@ test('a room leaves its template’s timetable to be always in use, and loses it
 
 test('a holiday is moved and removed, however it was spelt', () => {
   const [remove] = valueIn(read(SCHOOL), 'holidays', 'c1');
-  const rooms = ROOMS.slice(0, -1);
+  const rooms = ROOMS.slice(0, -2);
   const moved = edited(SCHOOL, { kind: 'holidays', rooms, remove, add: { ...remove, to: '2020-02-28' } });
   expect(moved.text).toContain('{ "from": "2020-02-17", "to": "2020-02-28" }, // Half term');
   expect(edited(SCHOOL, { kind: 'holidays', rooms, remove }).site.holidays).toHaveLength(1);
 });
 
 test('an undo is refused once its own key has been touched, and only then', () => {
-  const { text, undo } = edited(SCHOOL, { kind: 'schedule', rooms: CLASSES.rooms, value: CLASSES.value.slice(1) });
+  const { text, undo } = edited(SCHOOL, {
+    kind: 'schedule',
+    rooms: CLASSES.rooms,
+    value: CLASSES.value.slice(1),
+  });
   expect(canUndoEach([undo], text.replace('"Science"', '"Physics"'))).toEqual([true]);
   expect(canUndoEach([undo], text.replace('// Afternoons', '// Ask the head first'))).toEqual([false]);
   expect(merge(text, undoPatchOf(undo))).toBe(SCHOOL);
@@ -143,7 +159,9 @@ test.each([
 });
 
 test('a login stays while its address does, and a new one replaces all of it', () => {
-  expect(edited(LINKS, alertEdit('mail', { to: ['c@example.org'] })).text).toBe(LINKS.replace('b@example', 'c@example'));
+  expect(edited(LINKS, alertEdit('mail', { to: ['c@example.org'] })).text).toBe(
+    LINKS.replace('b@example', 'c@example'),
+  );
   expect(edited(LINKS, alertEdit('hook', { login: {} })).site.alerts.hook.url).toBe('https://example.org/');
   const { mail } = edited(LINKS, alertEdit('mail', { login: { password: 'new' } })).site.alerts;
   expect([mail.password, mail.passwordFile, mail.username]).toEqual(['new', undefined, undefined]);
@@ -157,7 +175,11 @@ test('an undo never gives an old address a newer login', () => {
 
 test('the first calendar and the last one bring and take their section', () => {
   const upload = 'a'.repeat(64);
-  const { text, site } = edited(SCHOOL, { kind: 'calendars', name: 'toString', value: { means: 'use', upload } });
+  const { text, site } = edited(SCHOOL, {
+    kind: 'calendars',
+    name: 'toString',
+    value: { means: 'use', upload },
+  });
   expect(site.calendars.toString).toEqual({ file: `/data/uploads/${upload}.ics`, means: 'use' });
   expect(edited(text, { kind: 'calendars', name: 'toString', value: null }).text).toBe(SCHOOL);
 });
@@ -182,8 +204,13 @@ test('a room that does not exist is not made', () => {
 test('the week shows a booking beside the school day, by the wall clock, across a change of the clocks', () => {
   const add = { date: '2027-03-26', from: '18:00', to: '01:00', rooms: ['c1'], label: 'Disco' };
   const timing = (site) => ({ site, occurrences: new Map() });
-  const [own, , , flat] = weeksOf(timing(edited(SCHOOL, { kind: 'bookings', add }).site), timing(read(SCHOOL)), '2027-03-26');
-  const hoursOf = (uses) => uses?.map(({ from, to }) => `${from}-${to}`).join();
+  const weeks = weeksOf(
+    timing(edited(SCHOOL, { kind: 'bookings', add }).site),
+    timing(read(SCHOOL)),
+    '2027-03-26',
+  );
+  const [own, flat] = [weeks[0], weeks.at(-1)];
+ const hoursOf = (uses) => uses?.map(({ from, to }) => `${from}-${to}`).join();
   expect(own.rooms).toEqual(['c1']);
   expect(own.value.slice(0, 4).map(({ uses, before }) => [hoursOf(uses), hoursOf(before)])).toEqual([
     ['08:30-12:00,13:30-16:30,18:00-24:00', '08:30-12:00,13:30-16:30'],

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
-import type { DatedKind, Entry, Shared } from '../../../config/editor/settings.ts';
+import type { DatedKind, Entry, Settings, Shared } from '../../../config/editor/settings.ts';
 import { type Editor, useEditor } from './editor.ts';
 import { Field, RoomPicker, slipIn, Times, useDraft } from './fields.tsx';
 import { EditForm } from './review.tsx';
@@ -19,14 +19,16 @@ export function datedItemsOf(kind: DatedKind, { settings, labels }: Editor): Sha
   return [...items.values()].sort((a, b) => startOf(a).localeCompare(startOf(b)));
 }
 
+/** Holidays and other hours mean nothing to a room that is always in use. */
+function timetabledIn({ schedule }: Settings): string[] {
+  return schedule.flatMap(({ rooms, value }) => (value ? rooms : []));
+}
+
 function newItemOf(kind: DatedKind, { settings, labels }: Editor): Shared<Entry> {
   const all = [...labels.keys()];
-  if (kind === 'bookings') return { rooms: all.length > 1 ? [] : all, value: { date: '', from: '18:00', to: '20:00' } };
-  if (kind === 'exceptions') {
-    // These hours would replace the whole day of a room that people live in.
-    const timetabled = settings.schedule.flatMap(({ rooms, value }) => (value ? rooms : []));
-    return { rooms: timetabled, value: { date: '', from: '08:30', to: '12:00' } };
-  }
+  if (kind === 'bookings')
+    return { rooms: all.length > 1 ? [] : all, value: { date: '', from: '18:00', to: '20:00' } };
+  if (kind === 'exceptions') return { rooms: timetabledIn(settings), value: { date: '', from: '08:30', to: '12:00' } };
   return { rooms: kind === 'holidays' ? settings.holidayRooms : all, value: { from: '', to: '' } };
 }
 
@@ -37,20 +39,39 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
   const [entry, change] = useDraft(initial.value);
   const hasTimes = kind === 'bookings' || kind === 'exceptions';
   const editOf = (add?: Entry): Edit =>
-    kind === 'bookings' || kind === 'terms' ? { kind, remove: item?.value, add } : { kind, rooms, remove: item?.value, add };
+    kind === 'bookings' || kind === 'terms'
+      ? { kind, remove: item?.value, add }
+      : { kind, rooms, remove: item?.value, add };
   const read = (): Edit | string => {
-    const add = { ...entry, to: entry.to || entry.from, name: entry.name?.trim(), label: entry.label?.trim() || undefined };
-    if (kind === 'bookings' && rooms !== item?.rooms) add.rooms = rooms.length < editor.labels.size ? rooms : undefined;
+    const add = {
+      ...entry,
+      to: entry.to || entry.from,
+      name: entry.name?.trim(),
+      label: entry.label?.trim() || undefined,
+    };
+    if (kind === 'bookings' && rooms !== item?.rooms)
+      add.rooms = rooms.length < editor.labels.size ? rooms : undefined;
     if (!hasTimes && add.to < add.from) return 'The last day cannot come before the first.';
     return slipIn(hasTimes ? [add] : [], rooms) ?? editOf(add);
   };
   return (
     <EditForm read={read} removal={item && editOf()} date={entry.date ?? entry.from}>
       {kind === 'terms' && (
-        <Field label="Name of the term" required maxLength={100} value={entry.name} onValue={(name) => change({ name })} />
+        <Field
+          label="Name of the term"
+          required
+          maxLength={100}
+          value={entry.name}
+          onValue={(name) => change({ name })}
+        />
       )}
       {kind === 'bookings' && (
-        <Field label="What it is for" maxLength={100} value={entry.label} onValue={(label) => change({ label })} />
+        <Field
+          label="What it is for"
+          maxLength={100}
+          value={entry.label}
+          onValue={(label) => change({ label })}
+        />
       )}
       {hasTimes ? (
         <>
@@ -59,7 +80,13 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
         </>
       ) : (
         <>
-          <Field label="First day" type="date" required value={entry.from} onValue={(from) => change({ from })} />
+          <Field
+            label="First day"
+            type="date"
+            required
+            value={entry.from}
+            onValue={(from) => change({ from })}
+          />
           <Field
             label="Last day"
             type="date"
@@ -70,7 +97,7 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
           />
         </>
       )}
-      {kind !== 'terms' && <RoomPicker rooms={rooms} onRooms={(rooms) => choose({ rooms })} />}
+      {kind !== 'terms' && <RoomPicker among={kind === 'bookings' ? undefined : timetabledIn(editor.settings)} rooms={rooms} onRooms={(rooms) => choose({ rooms })} />}
     </EditForm>
   );
 }

@@ -16,7 +16,15 @@ const DAY_FORMAT = { timeZone: 'UTC', weekday: 'short', day: 'numeric', month: '
 const dayFormat = new Intl.DateTimeFormat(LOCALE, DAY_FORMAT);
 const dateFormat = new Intl.DateTimeFormat(LOCALE, { ...DAY_FORMAT, year: 'numeric' });
 
-export const DAY_NAMES = { mon: 'Mon', tue: 'Tue', wed: 'Wed', thu: 'Thu', fri: 'Fri', sat: 'Sat', sun: 'Sun' };
+export const DAY_NAMES = {
+  mon: 'Mon',
+  tue: 'Tue',
+  wed: 'Wed',
+  thu: 'Thu',
+  fri: 'Fri',
+  sat: 'Sat',
+  sun: 'Sun',
+};
 
 export const KIND_TITLES: Record<Difference['kind'], string> = {
   holidays: 'Holidays',
@@ -51,7 +59,9 @@ export function roomsText(rooms: string[] | undefined, { labels, settings }: Edi
   const names = rooms.map((room) => labels.get(room) ?? room);
   if (names.length <= MAX_ROOMS_NAMED + 1) return names.join(', ');
   const chosen = new Set(rooms);
-  const set = settings.sets.find((each) => each.rooms.length === chosen.size && each.rooms.every((room) => chosen.has(room)));
+  const set = settings.sets.find(
+    (each) => each.rooms.length === chosen.size && each.rooms.every((room) => chosen.has(room)),
+  );
   if (set) return `${set.value} (${rooms.length} rooms)`;
   const others = [...labels].filter(([room]) => !chosen.has(room)).map(([, label]) => label);
   if (others.length <= MAX_ROOMS_NAMED) return `All rooms but ${others.join(', ')}`;
@@ -65,7 +75,13 @@ function daysText(days: string[]): string {
   return isRun && names.length > 2 ? `${names[0]}–${names.at(-1)}` : names.join(', ');
 }
 
-export function limitsLines({ co2Ppm, heatToC, coolAboveC, humidityPercent, setbackC }: WrittenLimits): string[] {
+export function limitsLines({
+  co2Ppm,
+  heatToC,
+  coolAboveC,
+  humidityPercent,
+  setbackC,
+}: WrittenLimits): string[] {
   return [
     heatToC !== undefined && `Heat to ${heatToC}\u00a0°C`,
     coolAboveC === 'adaptive' && 'Cool above a limit that follows the weather',
@@ -100,7 +116,15 @@ export function calendarLines({ source, means, rooms }: CalendarSettings, editor
   ];
 }
 
-export function alertLines({ driver, hasLogin, from, to, hours, weeklySummary, everyMinutes }: AlertSettings): string[] {
+export function alertLines({
+  driver,
+  hasLogin,
+  from,
+  to,
+  hours,
+  weeklySummary,
+  everyMinutes,
+}: AlertSettings): string[] {
   return [
     DRIVER_NAMES[driver],
     to && `To ${to.join(', ')}`,
@@ -114,8 +138,10 @@ export function alertLines({ driver, hasLogin, from, to, hours, weeklySummary, e
 
 /** Returns the lines that describe the thing as it was, and as it is. */
 export function sidesOf(difference: Difference, editor: Editor): string[][] {
-  const both = <Value>(pair: { before: Value; after: Value }, lines: (value: Value) => string[]): string[][] =>
-    [pair.before, pair.after].map(lines);
+  const both = <Value>(
+    pair: { before: Value; after: Value },
+    lines: (value: Value) => string[],
+  ): string[][] => [pair.before, pair.after].map(lines);
   const dated = (kind: DatedKind, entry: Entry): string =>
     kind === 'bookings' ? `${datedText(entry)} · ${roomsText(entry.rooms, editor)}` : datedText(entry);
   switch (difference.kind) {

@@ -29,6 +29,9 @@ export function useEditor(): Editor {
 
 /** A part lists items, each of which has a form. Both are in the address, so that the phone's Back works. */
 export function placeLink(part?: string, item?: string | number): string {
-  const query = new URLSearchParams({ ...(part && { part }), ...(item !== undefined && { item: String(item) }) });
+  const query = new URLSearchParams({
+    ...(part && { part }),
+    ...(item !== undefined && { item: String(item) }),
+  });
   return part ? `#settings?${query}` : '#settings';
 }

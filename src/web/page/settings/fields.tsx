@@ -15,9 +15,23 @@ export function useDraft<Draft>(initial: Draft): [Draft, (change: Partial<Draft>
   return [draft, (change) => setDraft((before) => ({ ...before, ...change }))];
 }
 
-type FieldProps = { label: string; hint?: string; value: string | undefined; onValue(value: string): void } & Pick<
+type FieldProps = {
+  label: string;
+  hint?: string;
+  value: string | undefined;
+  onValue(value: string): void;
+} & Pick<
   JSX.IntrinsicElements['input'],
-  'required' | 'min' | 'max' | 'step' | 'maxLength' | 'placeholder' | 'autocomplete' | 'multiple' | 'pattern' | 'title'
+  | 'required'
+  | 'min'
+  | 'max'
+  | 'step'
+  | 'maxLength'
+  | 'placeholder'
+  | 'autocomplete'
+  | 'multiple'
+  | 'pattern'
+  | 'title'
 > & { type?: 'date' | 'time' | 'number' | 'email' | 'password' | 'search' | 'url' };
 
 export function Field({ label, hint, value = '', onValue, type, ...rest }: FieldProps): VNode {
@@ -45,7 +59,11 @@ interface TickProps {
 export function Tick({ isOn, onToggle, children }: TickProps): VNode {
   return (
     <label class="tick">
-      <input type="checkbox" checked={isOn} onChange={({ currentTarget }) => onToggle(currentTarget.checked)} />
+      <input
+        type="checkbox"
+        checked={isOn}
+        onChange={({ currentTarget }) => onToggle(currentTarget.checked)}
+      />
       <span>{children}</span>
     </label>
   );
@@ -85,16 +103,26 @@ export function useRoomSearch(): [VNode | false, [room: string, label: string][]
   const [search, setSearch] = useState('');
   const wanted = search.trim().toLowerCase();
   return [
-    labels.size > MAX_UNSEARCHED && <Field label="Find a room" type="search" value={search} onValue={setSearch} />,
+    labels.size > MAX_UNSEARCHED && (
+      <Field label="Find a room" type="search" value={search} onValue={setSearch} />
+    ),
     [...labels].filter((names) => names.some((name) => name.toLowerCase().includes(wanted))),
   ];
 }
 
-export function RoomPicker({ rooms, onRooms }: { rooms: string[]; onRooms(rooms: string[]): void }): VNode {
+interface RoomPickerProps {
+  rooms: string[];
+  /** Only these may be chosen. Default: all. */
+  among?: string[] | undefined;
+  onRooms(rooms: string[]): void;
+}
+
+export function RoomPicker({ rooms, among, onRooms }: RoomPickerProps): VNode {
   const editor = useEditor();
   const [search, found] = useRoomSearch();
   const [startsOpen] = useState(rooms.length === 0);
-  const all = [...editor.labels.keys()];
+  const allowed = new Set(among ?? editor.labels.keys());
+  const all = [...editor.labels.keys()].filter((room) => allowed.has(room));
   const chosen = new Set(rooms);
   const presets = [{ value: 'All', rooms: all }, { value: 'None', rooms: [] }, ...editor.settings.sets];
   return (
@@ -104,15 +132,19 @@ export function RoomPicker({ rooms, onRooms }: { rooms: string[]; onRooms(rooms:
       </summary>
       <div class="chips">
         {presets.map((preset, index) => (
-          <button type="button" key={index} onClick={() => onRooms(preset.rooms)}>
+          <button type="button" key={index} onClick={() => onRooms(preset.rooms.filter((room) => allowed.has(room)))}>
             {preset.value}
           </button>
         ))}
       </div>
       {search}
       <div class="room-ticks">
-        {found.map(([room, label]) => (
-          <Tick key={room} isOn={chosen.has(room)} onToggle={(isOn) => onRooms(toggled(all, rooms, room, isOn))}>
+        {found.filter(([room]) => allowed.has(room)).map(([room, label]) => (
+          <Tick
+            key={room}
+            isOn={chosen.has(room)}
+            onToggle={(isOn) => onRooms(toggled(all, rooms, room, isOn))}
+          >
             {label}
           </Tick>
         ))}

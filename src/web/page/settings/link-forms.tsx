@@ -20,7 +20,16 @@ const ADDRESS_EXAMPLES: Record<AlertSettings['driver'], string> = {
 };
 
 function NameField(props: { value: string; onValue(name: string): void }): VNode {
-  return <Field label="Name" required maxLength={64} pattern="[^\/+#]*" title="A name cannot hold /, + or #." {...props} />;
+  return (
+    <Field
+      label="Name"
+      required
+      maxLength={64}
+      pattern="[^\/+#]*"
+      title="A name cannot hold /, + or #."
+      {...props}
+    />
+  );
 }
 
 function base64Of(file: File): Promise<string> {
@@ -32,7 +41,13 @@ function base64Of(file: File): Promise<string> {
   });
 }
 
-export function CalendarForm({ name: kept, calendar }: { name?: string; calendar?: CalendarSettings }): VNode {
+export function CalendarForm({
+  name: kept,
+  calendar,
+}: {
+  name?: string;
+  calendar?: CalendarSettings;
+}): VNode {
   const { labels, settings, maxUploadBytes } = useEditor();
   const [draft, change] = useDraft({
     name: kept ?? '',
@@ -46,14 +61,20 @@ export function CalendarForm({ name: kept, calendar }: { name?: string; calendar
   const hasSource = calendar?.source === source;
   const read = async (): Promise<Edit | string> => {
     const name = draft.name.trim();
-    const slip = slipIn([], rooms) ?? (!kept && Object.hasOwn(settings.calendars, name) ? NAME_TAKEN : undefined);
+    const slip =
+      slipIn([], rooms) ?? (!kept && Object.hasOwn(settings.calendars, name) ? NAME_TAKEN : undefined);
     if (slip) return slip;
     let link: { url?: string; upload?: string } = source === 'url' && draft.url ? { url: draft.url } : {};
     if (source === 'file' && file) {
-      if (file.size > maxUploadBytes) return `A calendar may have ${maxUploadBytes / 1024 / 1024} MB at most.`;
+      if (file.size > maxUploadBytes)
+        return `A calendar may have ${maxUploadBytes / 1024 / 1024} MB at most.`;
       link = await askEditor('upload', { base64: await base64Of(file) });
     }
-    return { kind: 'calendars', name, value: { means, rooms: rooms.length < labels.size ? rooms : undefined, ...link } };
+    return {
+      kind: 'calendars',
+      name,
+      value: { means, rooms: rooms.length < labels.size ? rooms : undefined, ...link },
+    };
   };
   return (
     <EditForm read={read} removal={kept ? { kind: 'calendars', name: kept, value: null } : undefined}>
@@ -82,7 +103,11 @@ export function CalendarForm({ name: kept, calendar }: { name?: string; calendar
           type="url"
           autocomplete="off"
           required={!hasSource}
-          hint={hasSource ? KEPT_HINT : 'Outlook calls it the ICS link, and Google the secret address in iCal format.'}
+          hint={
+            hasSource
+              ? KEPT_HINT
+              : 'Outlook calls it the ICS link, and Google the secret address in iCal format.'
+          }
           value={draft.url}
           onValue={(url) => change({ url })}
         />
@@ -156,8 +181,22 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
       )}
       {isMail && (
         <>
-          <Field label="Send to" type="email" multiple required hint="Put a comma between two addresses." value={draft.to} onValue={(to) => change({ to })} />
-          <Field label="Send from" type="email" required value={draft.from} onValue={(from) => change({ from })} />
+          <Field
+            label="Send to"
+            type="email"
+            multiple
+            required
+            hint="Put a comma between two addresses."
+            value={draft.to}
+            onValue={(to) => change({ to })}
+          />
+          <Field
+            label="Send from"
+            type="email"
+            required
+            value={draft.from}
+            onValue={(from) => change({ from })}
+          />
         </>
       )}
       <Field
@@ -170,7 +209,9 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
         onValue={(url) => change({ url })}
       />
       {alert?.hasLogin && url && (
-        <p class="notice stuffy">The stored login will not go to a new address. If that needs one, enter it here.</p>
+        <p class="notice stuffy">
+          The stored login will not go to a new address. If that needs one, enter it here.
+        </p>
       )}
       {alert?.hasLogin && !url && (
         <Tick isOn={isNewLogin} onToggle={(isNewLogin) => change({ isNewLogin })}>
@@ -186,7 +227,16 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
         </details>
       )}
       {driver === 'heartbeat' ? (
-        <Field label="Minutes between two calls" type="number" step="any" min={1} max={1440} required value={draft.everyMinutes} onValue={(everyMinutes) => change({ everyMinutes })} />
+        <Field
+          label="Minutes between two calls"
+          type="number"
+          step="any"
+          min={1}
+          max={1440}
+          required
+          value={draft.everyMinutes}
+          onValue={(everyMinutes) => change({ everyMinutes })}
+        />
       ) : (
         <>
           <Tick isOn={weeklySummary} onToggle={(weeklySummary) => change({ weeklySummary })}>

@@ -3,7 +3,15 @@ import type { DatedKind, Difference, Shared } from '../../../config/editor/setti
 import { linkTo } from '../route.ts';
 import { timeText } from '../words.ts';
 import { DatedForm, datedItemsOf } from './date-forms.tsx';
-import { alertLines, calendarLines, datedText, KIND_TITLES, limitsLines, roomsText, scheduleLines } from './describe.ts';
+import {
+  alertLines,
+  calendarLines,
+  datedText,
+  KIND_TITLES,
+  limitsLines,
+  roomsText,
+  scheduleLines,
+} from './describe.ts';
 import { type Editor, placeLink, useEditor } from './editor.ts';
 import { AlertForm, CalendarForm } from './link-forms.tsx';
 import { Differences, EditForm } from './review.tsx';
@@ -90,7 +98,9 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
         form: <AlertForm name={name} alert={alert} />,
       })),
     view: ({ settings }) =>
-      Object.keys(settings.alerts).length > 0 && <a href={linkTo('alarms')}>Send a test from the Alarms page</a>,
+      Object.keys(settings.alerts).length > 0 && (
+        <a href={linkTo('alarms')}>Send a test from the Alarms page</a>
+      ),
   },
   changes: { hint: 'See who changed what, and undo it.', view: () => <Changes /> },
 };
@@ -137,7 +147,8 @@ export function Place({ query, notice }: { query: URLSearchParams; notice: Compo
   const items = itemsOf?.(editor) ?? [];
   const asked = query.get('item');
   const id = asked === null ? Number.NaN : Number(asked);
-  const undo = name === 'changes' && id > 0 && { title: 'Undo a change', form: <EditForm isReady read={() => ({ kind: 'undo', id })} /> };
+  const undo = name === 'changes' &&
+    id > 0 && { title: 'Undo a change', form: <EditForm isReady read={() => ({ kind: 'undo', id })} /> };
   const open = asked === 'new' ? addition : undo || items[id];
   if (open) return titled(open.title, open.form, [placeLink(name), TITLES[name]]);
 
@@ -154,7 +165,11 @@ export function Place({ query, notice }: { query: URLSearchParams; notice: Compo
           {addition.title}
         </a>
       )}
-      {present.length > 0 ? <ul class="menu">{present}</ul> : itemsOf && <p class="muted">There are none at present.</p>}
+      {present.length > 0 ? (
+        <ul class="menu">{present}</ul>
+      ) : (
+        itemsOf && <p class="muted">There are none at present.</p>
+      )}
       {past.length > 0 && (
         <details>
           <summary>Past ({past.length})</summary>

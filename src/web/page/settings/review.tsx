@@ -42,7 +42,8 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
     run(async () => {
       const edit = await readEdit();
       if (typeof edit === 'string') return edit;
-      const from = date && date > addDays(today, 6) ? addDays(date, -((new Date(date).getUTCDay() + 6) % 7)) : undefined;
+      const from =
+        date && date > addDays(today, 6) ? addDays(date, -((new Date(date).getUTCDay() + 6) % 7)) : undefined;
       const answer = await askEditor<PreviewAnswer>('preview', { version, edit, from });
       if (answer.differences.length === 0) return 'Nothing has changed yet.';
       setReview({ ...answer, edit });
@@ -103,7 +104,11 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
           )}
           {actions(
             <>
-              <button type="button" disabled={isBusy} onClick={() => (isReady ? history.back() : setReview(undefined))}>
+              <button
+                type="button"
+                disabled={isBusy}
+                onClick={() => (isReady ? history.back() : setReview(undefined))}
+              >
                 Go back
               </button>
               <button type="button" class="primary" disabled={isBusy} onClick={save}>

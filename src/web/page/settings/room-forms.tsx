@@ -2,15 +2,54 @@ import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { Entry, Shared, WrittenLimits } from '../../../config/editor/settings.ts';
 import { useEditor } from './editor.ts';
-import { Field, RoomPicker, SCHOOL_DAY, slipIn, Tick, useDraft, useRoomSearch, WeeklyHours } from './fields.tsx';
+import {
+  Field,
+  RoomPicker,
+  SCHOOL_DAY,
+  slipIn,
+  Tick,
+  useDraft,
+  useRoomSearch,
+  WeeklyHours,
+} from './fields.tsx';
 import { EditForm } from './review.tsx';
 
 const LIMIT_FIELDS = [
-  { key: 'heatToC', label: 'Heat to (°C)', min: 5, max: 30, hint: 'This is the lowest temperature while the room is in use.' },
-  { key: 'coolAboveC', label: 'Cool above (°C)', min: 10, max: 50, hint: 'Windows and shades work to stay under this.' },
-  { key: 'setbackC', label: 'Lowest when empty (°C)', min: 0, max: 30, hint: 'This holds at night and in holidays.' },
-  { key: 'co2Ppm', label: 'CO2 limit (ppm)', min: 600, max: 5000, hint: '1000 is usual. A lower limit gives fresher air, and takes more heat.' },
-  { key: 'humidityPercent', label: 'Humidity limit (%)', min: 30, max: 100, hint: 'Leave it empty for no limit.' },
+  {
+    key: 'heatToC',
+    label: 'Heat to (°C)',
+    min: 5,
+    max: 30,
+    hint: 'This is the lowest temperature while the room is in use.',
+  },
+  {
+    key: 'coolAboveC',
+    label: 'Cool above (°C)',
+    min: 10,
+    max: 50,
+    hint: 'Windows and shades work to stay under this.',
+  },
+  {
+    key: 'setbackC',
+    label: 'Lowest when empty (°C)',
+    min: 0,
+    max: 30,
+    hint: 'This holds at night and in holidays.',
+  },
+  {
+    key: 'co2Ppm',
+    label: 'CO2 limit (ppm)',
+    min: 600,
+    max: 5000,
+    hint: '1000 is usual. A lower limit gives fresher air, and takes more heat.',
+  },
+  {
+    key: 'humidityPercent',
+    label: 'Humidity limit (%)',
+    min: 30,
+    max: 100,
+    hint: 'Leave it empty for no limit.',
+  },
 ] as const;
 
 export function TimetableForm({ group }: { group: Shared<Entry[] | null> }): VNode {
@@ -44,16 +83,24 @@ export function LimitsForm({ group }: { group: Shared<WrittenLimits> }): VNode {
     isAdaptive: group.value.coolAboveC === 'adaptive',
   });
   const [texts, type] = useDraft(
-    Object.fromEntries(LIMIT_FIELDS.map(({ key }) => [key, String(group.value[key] ?? '').replace('adaptive', '26')])),
+    Object.fromEntries(
+      LIMIT_FIELDS.map(({ key }) => [key, String(group.value[key] ?? '').replace('adaptive', '26')]),
+    ),
   );
   const read = (): Edit | string => {
-    const [heatToC = 0, coolAboveC = 0, setbackC = 0, co2Ppm, humidityPercent] = LIMIT_FIELDS.map(({ key }) =>
-      texts[key] ? Number(texts[key]) : undefined,
+    const [heatToC = 0, coolAboveC = 0, setbackC = 0, co2Ppm, humidityPercent] = LIMIT_FIELDS.map(
+      ({ key }) => (texts[key] ? Number(texts[key]) : undefined),
     );
     if (!isAdaptive && coolAboveC < heatToC + 1)
       return '“Cool above” must be at least 1 °C higher than “Heat to”, or the windows would fight the heating.';
     if (setbackC > heatToC) return '“Lowest when empty” cannot be higher than “Heat to”.';
-    const value = { heatToC, coolAboveC: isAdaptive ? ('adaptive' as const) : coolAboveC, setbackC, co2Ppm, humidityPercent };
+    const value = {
+      heatToC,
+      coolAboveC: isAdaptive ? ('adaptive' as const) : coolAboveC,
+      setbackC,
+      co2Ppm,
+      humidityPercent,
+    };
     return slipIn([], rooms) ?? { kind: 'comfort', rooms, value };
   };
   return (

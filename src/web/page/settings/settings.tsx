@@ -122,7 +122,9 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
 }
 
 function labelsOf(answer: SettingsAnswer | undefined): Map<string, string> {
-  const pairs = answer?.settings.label.flatMap(({ rooms, value }) => rooms.map((room) => [room, value] as const));
+  const pairs = answer?.settings.label.flatMap(({ rooms, value }) =>
+    rooms.map((room) => [room, value] as const),
+  );
   const { compare } = new Intl.Collator(undefined, { numeric: true });
   return new Map(pairs?.sort((a, b) => compare(a[1], b[1])));
 }
@@ -151,13 +153,29 @@ function EditingSignIn({ onDone }: { onDone(): void }): VNode {
       <h1>Settings</h1>
       {isOn === false && (
         <p>
-          Editing is off. To turn it on, the installer runs <code>sudo casement edit-password</code> on the gateway.
+          Editing is off. To turn it on, the installer runs <code>sudo casement edit-password</code> on the
+          gateway.
         </p>
       )}
       {isOn && (
         <>
-          <Field label="Your name" hint="It is kept with each change that you make." autocomplete="name" required maxLength={64} value={by} onValue={(by) => change({ by })} />
-          <Field label="Editing password" type="password" autocomplete="current-password" required value={password} onValue={(password) => change({ password })} />
+          <Field
+            label="Your name"
+            hint="It is kept with each change that you make."
+            autocomplete="name"
+            required
+            maxLength={64}
+            value={by}
+            onValue={(by) => change({ by })}
+          />
+          <Field
+            label="Editing password"
+            type="password"
+            autocomplete="current-password"
+            required
+            value={password}
+            onValue={(password) => change({ password })}
+          />
           <button type="submit" class="primary" disabled={isBusy}>
             Start editing
           </button>

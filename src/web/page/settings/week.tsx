@@ -35,7 +35,10 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
     );
   };
   const changed = weeks.filter(({ value }) => value.some(({ before }) => before));
-  const touched = weeks.map((week) => ({ ...week, rooms: week.rooms.filter((room) => rooms?.has(room) ?? true) }));
+  const touched = weeks.map((week) => ({
+    ...week,
+    rooms: week.rooms.filter((room) => rooms?.has(room) ?? true),
+  }));
   const shown = changed.length > 0 ? changed : touched.filter((week) => week.rooms.length > 0);
   return (
     <section class="card" aria-busy={state.isBusy}>
