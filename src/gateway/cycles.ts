@@ -6,7 +6,7 @@ import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clo
 import type { RoomSet } from './room-set.ts';
 
 /** Rooms plan by the minute, however seldom they are recorded. */
-const MAX_UNDECIDED_MS = MINUTE_MS;
+export const MAX_UNDECIDED_MS = MINUTE_MS;
 
 interface CycleParts {
   roomSet: RoomSet;

@@ -82,5 +82,7 @@ export interface NetAnswer {
 
 export interface EnginesAnswer extends OpletsAnswer {
   time: string;
+  /** The room decides this often, whether or not a tuple reaches `decide`. */
+  roundSeconds: number;
   nets: NetAnswer[];
 }

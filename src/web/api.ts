@@ -72,10 +72,13 @@ export function apiRoutes(
     const span = c.req.query('span') ?? 'day';
     if (!Object.hasOwn(SPANS, span))
       throw new InputError(`"span" is not known. ${suggest(span, Object.keys(SPANS))}`);
+    if (c.req.query('at') !== undefined && c.req.query('to') !== undefined)
+      throw new InputError('Give "at" or "to", and not both.');
     const request = {
       room,
       span: span as Span,
       toWallMs: timeIn(c, 'to') ?? source.clock.wallMs() + 1,
+      atWallMs: timeIn(c, 'at'),
       calendar: calendarOf(site, site.rooms[room] as RoomOptions),
       timezone: rooms.timezone,
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),

@@ -8,7 +8,7 @@ import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import type { ChartAnswer } from './answers.ts';
 import { type Point, readInFull } from './chart-points.ts';
-import { SPANS, type Span } from './spans.ts';
+import { periodAt, SPANS, type Span } from './spans.ts';
 
 /** An hour is stored with every room, so all must be parsed. Past this, about a day of 200 rooms, roll-ups serve. */
 const MAX_ROOM_CYCLES_READ = 300_000;
@@ -17,6 +17,8 @@ export interface ChartRequest {
   room: string;
   span: Span;
   toWallMs: number;
+  /** With this, the chart is of the calendar period that holds it, and `toWallMs` does not count. */
+  atWallMs?: number | undefined;
   calendar: Calendar;
   timezone: string;
   cycleMs: number;
@@ -30,16 +32,13 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
   // Every step must hold a cycle, or an unbroken record would show gaps.
   const stepMs = Math.max(defaultStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
   const zone = new Zone(request.timezone);
-  const lastMs = request.toWallMs - 1;
-  const toWallMs = lastMs + stepMs - ((stepMs === DAY_MS ? zone.localMs(lastMs) : lastMs) % stepMs);
-  const steps = Math.ceil(lengthMs / stepMs);
-  const range = { fromWallMs: toWallMs - steps * stepMs, toWallMs };
+  const { range, steps, stepAt } = gridOf(request, stepMs, zone);
 
   const { points, moves } = isFull
     ? await readInFull(history, room, range, cycleMs)
     : { points: await readRollUps(history, room, range), moves: null };
   const buckets = Array.from({ length: steps }, (): Point[] => []);
-  for (const point of points) buckets[Math.floor((point.wallMs - range.fromWallMs) / stepMs)]?.push(point);
+  for (const point of points) buckets[stepAt(point.wallMs)]?.push(point);
   const column = (quantity: RollUpColumn, combine: (spreads: MinMeanMax[]) => number): (number | null)[] =>
     buckets.map((bucket) => {
       const spreads = bucket.flatMap((point) => point[quantity] ?? []);
@@ -47,7 +46,7 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     });
   return {
     from: isoTime(range.fromWallMs),
-    to: isoTime(toWallMs),
+    to: isoTime(range.toWallMs),
     stepSeconds: stepMs / 1000,
     co2: column('co2', meanOf),
     co2Max: column('co2', (spreads) => Math.max(...spreads.map(({ max }) => max))),
@@ -60,6 +59,28 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     moves,
     inUse: calendar.schedule ? stretchesOf(new Timetable(calendar, zone), range) : null,
   };
+}
+
+interface Grid {
+  range: TimeRange;
+  steps: number;
+  stepAt(wallMs: number): number;
+}
+
+function gridOf({ span, toWallMs, atWallMs }: ChartRequest, stepMs: number, zone: Zone): Grid {
+  // Steps of a day follow local time, so that each is one date on both sides of a clock change.
+  const scaled = (wallMs: number): number => (stepMs === DAY_MS ? zone.localMs(wallMs) : wallMs);
+  if (atWallMs !== undefined) {
+    const range = periodAt(span, atWallMs, zone);
+    const originMs = scaled(range.fromWallMs);
+    const stepAt = (wallMs: number): number => Math.floor((scaled(wallMs) - originMs) / stepMs);
+    return { range, steps: stepAt(range.toWallMs - 1) + 1, stepAt };
+  }
+  const lastMs = toWallMs - 1;
+  const endMs = lastMs + stepMs - (scaled(lastMs) % stepMs);
+  const steps = Math.ceil(SPANS[span].lengthMs / stepMs);
+  const range = { fromWallMs: endMs - steps * stepMs, toWallMs: endMs };
+  return { range, steps, stepAt: (wallMs) => Math.floor((wallMs - range.fromWallMs) / stepMs) };
 }
 
 function meanOf(spreads: MinMeanMax[]): number {

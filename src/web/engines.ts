@@ -1,8 +1,9 @@
+import { MAX_UNDECIDED_MS } from '../gateway/cycles.ts';
 import type { Item } from '../lifecycle/item.ts';
 import { type Arc, CREATED, type Net, TERMINATED } from '../lifecycle/net.ts';
 import { readingLifeCycle } from '../room/reading-net.ts';
 import type { SensorGroup } from '../room/sensor-group.ts';
-import { isoTime } from '../time/clock.ts';
+import { isoTime, SECOND_MS } from '../time/clock.ts';
 import type { EnginesAnswer, NetAnswer, OpletsAnswer } from './answers.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 
@@ -28,6 +29,7 @@ export function engines(
   );
   return {
     time: isoTime(source.clock.wallMs()),
+    roundSeconds: Math.min(gateway.site.cycleSeconds, MAX_UNDECIDED_MS / SECOND_MS),
     ...describeOplets(gateway.room(room).sensorGroup),
     nets: [reading, ...others],
   };

@@ -1,6 +1,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Zone } from '../time/zone.ts';
 
-/** Lists what a chart can show: its length, and the time that one point stands for. */
+/** Lists what a chart can show: its usual length, and the time that one point stands for. */
 export const SPANS = {
   hour: { lengthMs: HOUR_MS, stepMs: MINUTE_MS },
   day: { lengthMs: DAY_MS, stepMs: 2 * MINUTE_MS },
@@ -10,6 +11,38 @@ export const SPANS = {
 };
 
 export type Span = keyof typeof SPANS;
+
+export interface Period {
+  fromWallMs: number;
+  /** The first moment that is left out. */
+  toWallMs: number;
+}
+
+/** Gives the hour, day, week, month or year of the zone's calendar that holds a moment. A week starts on Monday. */
+export function periodAt(span: Span, wallMs: number, zone: Zone): Period {
+  const local = new Date(zone.localMs(wallMs));
+  if (span === 'hour') {
+    // An hour is reckoned in elapsed time, since one local hour of the year comes twice.
+    const fromWallMs = wallMs - (local.getTime() % HOUR_MS);
+    return { fromWallMs, toWallMs: fromWallMs + HOUR_MS };
+  }
+  const [year, month, day] = [local.getUTCFullYear(), local.getUTCMonth(), local.getUTCDate()];
+  const monday = day - ((local.getUTCDay() + 6) % 7);
+  const midnightOf = {
+    day: (later: number) => Date.UTC(year, month, day + later),
+    week: (later: number) => Date.UTC(year, month, monday + 7 * later),
+    month: (later: number) => Date.UTC(year, month + later),
+    year: (later: number) => Date.UTC(year + later, 0),
+  }[span];
+  return { fromWallMs: firstMomentAt(midnightOf(0), zone), toWallMs: firstMomentAt(midnightOf(1), zone) };
+}
+
+/** Gives the first pass of a local time that comes twice. One that the clocks skip is read as if they had not changed. */
+export function firstMomentAt(localMs: number, zone: Zone): number {
+  const underOffsetOf = (wallMs: number): number => localMs - (zone.localMs(wallMs) - wallMs);
+  const [before, after] = [underOffsetOf(localMs - DAY_MS), underOffsetOf(localMs + DAY_MS)];
+  return zone.localMs(before) !== localMs && zone.localMs(after) === localMs ? after : before;
+}
 
 /** This is how long an open room view goes without asking for its chart, at most. */
 export const SLOWEST_CHART_POLL_MS = 5 * MINUTE_MS;

@@ -3,7 +3,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 const CHARACTER_PX = 7.3;
 export const BOX_HEIGHT_PX = 28;
 export const PLACE_RADIUS_PX = BOX_HEIGHT_PX / 2;
-const RATE_WIDTH_PX = 58;
+const RATE_WIDTH_PX = 72;
 
 export interface DiagramNode {
   id: string;

@@ -1,15 +1,24 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { MINUTE_MS } from '../../time/clock.ts';
-import type { EnginesAnswer, NetAnswer, RoomsAnswer } from '../answers.ts';
+import type { EnginesAnswer, NetAnswer, RoomAnswer, RoomsAnswer } from '../answers.ts';
 import { pathOf } from './client.ts';
 import { Diagram } from './diagram.tsx';
 import type { Arrow } from './diagram-layout.ts';
 import { LIVE_MS, usePoll } from './poll.ts';
+import { RateMeter } from './rate-meter.ts';
 import { linkTo } from './route.ts';
+import { timeText } from './words.ts';
 
-/** This is long enough to hold a few samples of a slow sensor. */
-const RATE_OVER_MS = 5 * MINUTE_MS;
+const DECIDE = 'decide';
+/** This is no oplet. It is drawn because most decisions come from it. */
+const CLOCK = 'clock';
+const COUNT = new Intl.NumberFormat('en', { notation: 'compact' });
+
+interface OpletsProps {
+  now: EnginesAnswer;
+  room: RoomAnswer | undefined;
+  timezone: string;
+}
 
 export function Engineers({ site, name }: { site: RoomsAnswer; name: string }): VNode {
   const { answer, failure, isCurrent } = usePoll<EnginesAnswer>(pathOf('engines', { room: name }), LIVE_MS);
@@ -34,7 +43,12 @@ export function Engineers({ site, name }: { site: RoomsAnswer; name: string }): 
       {failure && <p class="fault">{failure.message}</p>}
       {answer && isCurrent && !failure && (
         <>
-          <Oplets key={name} now={answer} />
+          <Oplets
+            key={name}
+            now={answer}
+            room={site.rooms.find((room) => room.name === name)}
+            timezone={site.timezone}
+          />
           <div class="pair">
             {answer.nets.map((net) => (
               <PetriNet key={net.name} net={net} />
@@ -46,39 +60,44 @@ export function Engineers({ site, name }: { site: RoomsAnswer; name: string }): 
   );
 }
 
-function Oplets({ now }: { now: EnginesAnswer }): VNode {
-  const seen = useRef<EnginesAnswer[]>([]);
-  const msSince = ({ time }: EnginesAnswer): number => Date.parse(now.time) - Date.parse(time);
-  // A reload may have started the counts again.
-  const isSameRun = ({ edges }: EnginesAnswer): boolean =>
-    edges.length === now.edges.length &&
-    edges.every(({ tuples }, index) => tuples <= (now.edges[index]?.tuples ?? 0));
-  seen.current = [
-    ...seen.current.filter((each) => msSince(each) > 0 && msSince(each) <= RATE_OVER_MS && isSameRun(each)),
-    now,
-  ];
-  const [first = now] = seen.current;
-  const arrows = now.edges.map(({ from, to, tuples }, index) => {
-    const count = tuples - (first.edges[index]?.tuples ?? 0);
-    // A sensor that has not yet had time to report is not silent.
-    const isTooSoon = count === 0 && msSince(first) < MINUTE_MS;
-    const label = isTooSoon ? '…' : `${Number(((count * MINUTE_MS) / msSince(first)).toPrecision(2))}/min`;
-    return { from, to, label, isLit: count > 0 };
+function Oplets({ now, room, timezone }: OpletsProps): VNode {
+  const meters = useRef(new Map<string, RateMeter>()).current;
+  const arrows = now.edges.map(({ from, to, tuples }): Arrow => {
+    const key = JSON.stringify([from, to]);
+    const meter = meters.get(key) ?? new RateMeter();
+    meters.set(key, meter);
+    const rate = meter.perMinute(tuples, Date.parse(now.time));
+    // Tuples reach `decide` at no steady rate, and none at all is the usual case.
+    if (to === DECIDE) return { from, to, label: 'on change', isLit: Boolean(rate) };
+    if (rate === undefined) return { from, to, label: `${COUNT.format(tuples)} in all` };
+    return { from, to, label: rate === 0 ? 'silent' : rateText(rate), isLit: rate > 0 };
   });
+  const isDeciding = room !== undefined && !room.stale;
+  const round = isDeciding ? rateText(60 / now.roundSeconds) : 'stopped';
   return (
     <section class="card">
       <h2>Oplet graph</h2>
-      <p class="muted">
-        Tuples a minute on each edge, since this view was opened and over five minutes at most.
-      </p>
+      {isDeciding ? (
+        <p>
+          The room decides every {now.roundSeconds}&nbsp;s, and last did at{' '}
+          {timeText(room.time, timezone, 'clock')}. A marked change in its air makes it decide sooner.
+        </p>
+      ) : (
+        <p class="fault">The room is not deciding.</p>
+      )}
+      <p class="muted">An edge shows its count of tuples, and then their rate once two have been timed.</p>
       <Diagram
         title="Oplet graph"
         direction={matchMedia('(min-width: 60rem)').matches ? 'LR' : 'TB'}
-        shapes={now.oplets.map((name) => ({ id: name, label: name }))}
-        arrows={arrows}
+        shapes={[...now.oplets, CLOCK].map((name) => ({ id: name, label: name }))}
+        arrows={[...arrows, { from: CLOCK, to: DECIDE, label: round, isLit: isDeciding }]}
       />
     </section>
   );
+}
+
+function rateText(perMinute: number): string {
+  return `${Number(perMinute.toPrecision(2))}/min`;
 }
 
 function PetriNet({ net: { name, items, tokens, transitions } }: { net: NetAnswer }): VNode {

@@ -55,6 +55,10 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
   return panels.filter(({ lines }, index) => index === 0 || lines[0]?.values.some((value) => value !== null));
 }
 
+export function isEmpty({ co2, temperature, window, heating, fan, shade }: ChartAnswer): boolean {
+  return [co2, temperature, window, heating, fan, shade].flat().every((value) => value === null);
+}
+
 function output(title: string, levels: (number | null)[], colour: string): Panel {
   const values = levels.map((level) => level && 100 * level);
   const lines: PlotLine[] = [{ label: 'Mean', values, colour, style: 'filled' }];

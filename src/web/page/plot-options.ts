@@ -1,18 +1,30 @@
-import UPlot from 'uplot';
+import type UPlot from 'uplot';
 import { DAY_MS } from '../../time/clock.ts';
+import { Zone } from '../../time/zone.ts';
 import type { ChartAnswer } from '../answers.ts';
+import type { Span } from '../spans.ts';
 import type { Panel } from './panels.ts';
+import { ticksOf, tickText } from './period-text.ts';
 import { amount, timeText, UNKNOWN } from './words.ts';
 
 const FONT = '12px system-ui, sans-serif';
 const MARK_PX = 4;
+const NARROW_PX = 700;
+/** The style sheet has these two as well, to line the picked moment up with the plot. */
+const AXIS_PX = 44;
+const MARGIN_PX = 16;
+
+export interface ShownChart {
+  chart: ChartAnswer;
+  span: Span;
+  timezone: string;
+}
 
 type Colours = (property: string) => string;
 
 export function optionsOf(
   panel: Panel,
-  chart: ChartAnswer,
-  timezone: string,
+  { chart, span, timezone }: ShownChart,
   holder: HTMLElement,
 ): UPlot.Options {
   const colour: Colours = (property) => getComputedStyle(holder).getPropertyValue(property).trim();
@@ -23,21 +35,16 @@ export function optionsOf(
     ticks: { show: false },
   };
   const isDaily = chart.stepSeconds * 1000 >= DAY_MS;
-  const tickForm = (stepMs: number): 'month' | 'day' | 'clock' =>
-    stepMs >= 28 * DAY_MS ? 'month' : stepMs >= DAY_MS ? 'day' : 'clock';
-  const isLong = Date.parse(chart.to) - Date.parse(chart.from) > 2 * DAY_MS;
   return {
     width: holder.clientWidth,
     height: panel.height,
-    ms: 1,
-    padding: [8, 16, 0, 0],
-    tzDate: (wallMs) => UPlot.tzDate(new Date(wallMs), timezone),
+    padding: [8, MARGIN_PX, 0, 0],
     cursor: { y: false, drag: { x: false, y: false }, sync: { key: 'history' } },
     legend: {
       markers: { dash: (_, series) => (panel.lines[series - 1]?.style === 'dotted' ? 'dotted' : 'solid') },
     },
     scales: {
-      x: { range: [Date.parse(chart.from), Date.parse(chart.to)] },
+      x: { time: false, range: [Date.parse(chart.from), Date.parse(chart.to)] },
       y: {
         range: (_, min, max) => [
           Math.min(0.95 * (min ?? Infinity), panel.range[0]),
@@ -50,13 +57,11 @@ export function optionsOf(
         ...axis,
         size: 28,
         grid: { show: false },
-        // Over days, ticks between midnights would not say which day they are in.
-        space: (_, __, from, to, widthPx) =>
-          Math.max(60, isLong ? (0.9 * widthPx * DAY_MS) / (to - from) : 0),
-        values: (_, ticks, __, ___, stepMs) =>
-          ticks.map((tick) => timeText(tick, timezone, tickForm(stepMs))),
+        splits: (plot, _, fromWallMs, toWallMs) =>
+          ticksOf(span, { fromWallMs, toWallMs }, new Zone(timezone), plot.width < NARROW_PX),
+        values: (_, ticks) => ticks.map((tick) => tickText(span, tick, timezone)),
       },
-      { ...axis, size: 44, space: 20, values: (_, ticks) => ticks.map(String) },
+      { ...axis, size: AXIS_PX, space: 20, values: (_, ticks) => ticks.map(String) },
     ],
     series: [
       {

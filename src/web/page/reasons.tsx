@@ -1,37 +1,76 @@
 import type { VNode } from 'preact';
-import { HOUR_MS, isoTime } from '../../time/clock.ts';
-import type { ChartAnswer, WhyAnswer } from '../answers.ts';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { HOUR_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
+import { realClock as clock } from '../../time/real-clock.ts';
+import type { Zone } from '../../time/zone.ts';
+import type { ChartAnswer, RoomAnswer, WhyAnswer } from '../answers.ts';
+import { SETTLE_MS } from './address.ts';
 import { pathOf } from './client.ts';
+import { panelsOf } from './panels.ts';
+import { offsetText } from './period-text.ts';
+import type { ShownChart } from './plot-options.ts';
 import { usePoll } from './poll.ts';
-import type { RoomProps } from './room-parts.tsx';
-import { openingText, timeText } from './words.ts';
+import { amount, openingText, timeText, unbroken } from './words.ts';
 
-export function Why({ room, site: { timezone }, wallMs }: RoomProps & { wallMs: number }): VNode {
-  const { answer, failure } = usePoll<WhyAnswer>(
-    pathOf('why', { room: room.name, at: isoTime(wallMs) }),
-    HOUR_MS,
-  );
-  const { decision, lastMove } = answer ?? {};
+interface WhyProps {
+  room: RoomAnswer;
+  shown: ShownChart;
+  zone: Zone;
+  wallMs: number;
+  onClose(): void;
+}
+
+/** Tells what was measured at the picked moment, and why the room did what it did. */
+export function Why({ room, shown: { chart, timezone }, zone, wallMs, onClose }: WhyProps): VNode {
+  const callout = useRef<HTMLDivElement>(null);
+  // A held key passes over many moments, and only the last is asked about.
+  const [askedWallMs, setAsked] = useState(wallMs);
+  useEffect(() => clock.after(SETTLE_MS, () => setAsked(wallMs)).cancel, [wallMs]);
+  const path = pathOf('why', { room: room.name, at: isoTime(askedWallMs) });
+  const { answer, failure, isCurrent } = usePoll<WhyAnswer>(path, HOUR_MS);
+  const isReady = isCurrent && askedWallMs === wallMs;
+  useEffect(() => callout.current?.scrollIntoView({ block: 'nearest' }), [wallMs, isReady]);
+
+  const offset = offsetText(wallMs, zone, timezone);
+  const { decision, lastMove } = (isReady && answer) || {};
+  const reason = isReady ? (decision?.reason ?? 'Nothing was recorded at this time.') : failure?.message;
   return (
-    <div class="why" role="status">
+    <div class="callout" ref={callout}>
       <p>
-        <strong>{timeText(wallMs, timezone, 'moment')}.</strong>{' '}
-        {failure?.message ?? decision?.reason ?? (answer && 'Nothing was recorded.')}
+        <strong>
+          {timeText(wallMs, timezone, 'moment')} {offset}
+        </strong>
       </p>
+      <p class="muted">{valuesText(chart, room, wallMs)}</p>
+      <p role="status">{unbroken(reason ?? 'Loading…')}</p>
       {lastMove && (
         <p class="muted">
           The window had last moved {timeText(lastMove.time, timezone, 'moment')}. {lastMove.reason}
         </p>
       )}
+      <button type="button" aria-label="Close" onClick={onClose}>
+        ✕
+      </button>
     </div>
   );
+}
+
+function valuesText(chart: ChartAnswer, { limits }: RoomAnswer, wallMs: number): string {
+  const stepMs = chart.stepSeconds * SECOND_MS;
+  const step = Math.floor((wallMs - Date.parse(chart.from)) / stepMs);
+  const values = panelsOf(chart, limits).flatMap(({ title, lines, unit, decimals }) => {
+    const value = lines[0]?.values[step];
+    return typeof value === 'number' ? `${title}\u00a0${amount(value, unit, decimals)}` : [];
+  });
+  if (values.length === 0 || stepMs < HOUR_MS) return values.join(' · ');
+  return `${stepMs > HOUR_MS ? 'Means of the day' : 'Means of the hour'}: ${values.join(' · ')}`;
 }
 
 export function Moves({ chart, timezone }: { chart: ChartAnswer; timezone: string }): VNode {
   const { moves, windowMoves } = chart;
   const count = windowMoves.reduce((sum, each) => sum + each, 0);
   const heading = `${count} window ${count === 1 ? 'move' : 'moves'}`;
-  if (!moves?.length) return <h3>{heading}</h3>;
+  if (!moves?.length) return <p>{heading}</p>;
   return (
     <details>
       <summary>{heading}, and why</summary>

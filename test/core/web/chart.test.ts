@@ -107,3 +107,16 @@ test('the timetable follows local time and leaves out holidays', async () => {
   const day = (start) => [isoTime(Date.parse(start)), isoTime(Date.parse(start) + 8 * HOUR_MS)];
   expect(inUse).toEqual(['2027-03-08T07:30Z', '2027-03-22T07:30Z', '2027-03-29T06:30Z'].map(day));
 });
+
+test.each([
+  ['day', '2027-03-28T12:00Z', '2027-03-27T23:00', '2027-03-28T22:00', 23 * 30],
+  ['day', '2027-10-30T22:00Z', '2027-10-30T22:00', '2027-10-31T23:00', 25 * 30],
+  ['week', '2027-03-24T12:00Z', '2027-03-21T23:00', '2027-03-28T22:00', 167],
+  ['month', '2028-02-10T12:00Z', '2028-01-31T23:00', '2028-02-29T23:00', 29 * 24],
+  ['year', '2028-07-01T12:00Z', '2027-12-31T23:00', '2028-12-31T23:00', 366],
+])("the %s that holds %s is that of the site's calendar", async (span, time, from, to, steps) => {
+  const web = await startWeb({ site: { timezone: 'Europe/Paris' } });
+  const { body } = await web.get(`api/chart?room=b12&span=${span}&at=${time}`);
+  expect([body.from, body.to, body.co2.length]).toEqual([`${from}:00.000Z`, `${to}:00.000Z`, steps]);
+  expect((await web.get(`api/chart?room=b12&at=${time}&to=${time}`)).status).toBe(400);
+});
