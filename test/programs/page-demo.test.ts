@@ -23,7 +23,10 @@ test("the engineers' view draws the oplets with their rates, and the nets with t
   const page = await open(`${await startDemo(60)}#engineers?room=science`);
   await page.getByRole('region', { name: 'Oplet graph' }).getByText('science/back curation').waitFor();
   await page.getByText(/^The room decides every 60\ss, and last did at \d\d:\d\d/).waitFor();
-  await page.getByText(/^[1-9][\d.]*\/min$/).nth(1).waitFor();
+  await page
+    .getByText(/^[1-9][\d.]*\/min$/)
+    .nth(1)
+    .waitFor();
   expect(await page.getByText('0/min', { exact: true }).count()).toBe(0);
   const lit = (net) => page.getByRole('region', { name: net }).locator('.lit text').allTextContents();
   expect(await lit('Reading net')).toEqual(

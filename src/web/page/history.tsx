@@ -68,21 +68,22 @@ export function History({ room, site }: RoomProps): VNode {
       </div>
       <div class="tools">
         <SpanButtons spans={ALL_SPANS} chosen={span} onChoose={(span) => address.push({ span })} />
-      <div class="fields">
-        <TimeField
-          label="Date"
-          type="date"
-          value={fields.date}
-          max={fieldsOf(nowWallMs, zone).date}
-          onEnter={goToDate}
-        />
-        <TimeField
-          label="Time"
-          type="time"
-          value={pickedWallMs === undefined ? '' : fields.time}
-          onEnter={(time) => address.replace(picked(typed(fields.date, time)))}
-        />
-      </div></div>
+        <div class="fields">
+          <TimeField
+            label="Date"
+            type="date"
+            value={fields.date}
+            max={fieldsOf(nowWallMs, zone).date}
+            onEnter={goToDate}
+          />
+          <TimeField
+            label="Time"
+            type="time"
+            value={pickedWallMs === undefined ? '' : fields.time}
+            onEnter={(time) => address.replace(picked(typed(fields.date, time)))}
+          />
+        </div>
+      </div>
       <PeriodHeading
         period={period}
         nowWallMs={nowWallMs}

@@ -43,12 +43,15 @@ test('both passes of a repeated hour can be reached, and a typed time means the 
   expect(periodAt('hour', first.toWallMs, zone).toWallMs).toBe(first.toWallMs + HOUR_MS);
 });
 
-test.each([0, 7, 31, 59])('a sensor that reports at second %i of each minute has a rate of 1, until it stops', (second) => {
-  const meter = new RateMeter();
-  const rates = new Set();
-  for (let seconds = 0; seconds < 600; seconds += 2)
-    rates.add(meter.perMinute(100 + Math.floor((seconds - second) / 60), seconds * 1000));
-  expect([...rates]).toEqual([undefined, 1]);
-  expect(meter.perMinute(100 + Math.floor((598 - second) / 60), 800_000)).toBe(0);
-  expect(meter.perMinute(0, 802_000)).toBeUndefined();
-});
+test.each([0, 7, 31, 59])(
+  'a sensor that reports at second %i of each minute has a rate of 1, until it stops',
+  (second) => {
+    const meter = new RateMeter();
+    const rates = new Set();
+    for (let seconds = 0; seconds < 600; seconds += 2)
+      rates.add(meter.perMinute(100 + Math.floor((seconds - second) / 60), seconds * 1000));
+    expect([...rates]).toEqual([undefined, 1]);
+    expect(meter.perMinute(100 + Math.floor((598 - second) / 60), 800_000)).toBe(0);
+    expect(meter.perMinute(0, 802_000)).toBeUndefined();
+  },
+);
