@@ -75,7 +75,7 @@ test('behind TLS, a caretaker enters a holiday and an evening, sees the week, an
   const sam = caretakerOf(page);
   await sam.fill('Password', 'only looking');
   await sam.press('Sign in');
-  await sam.sees('Science');
+  await sam.sees('c36');
   const fetched = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name).join());
   expect(await fetched()).not.toContain('settings');
   await sam.follow('Settings');

@@ -140,7 +140,7 @@ export function differenceOf(before: Patch, after: Patch): Patch {
 function insertionAt(source: string, from: number, members: string[]): Edit[] {
   const content = members.join('');
   REST_OF_LINE.lastIndex = from;
-  const offset = from + ((/^\r?\n/.test(content) && REST_OF_LINE.exec(source)?.[0].length) || 0);
+  const offset = from + ((/^\r?\n/.test(content) && REST_OF_LINE.exec(source)?.[0].trimEnd().length) || 0);
   return content ? [{ offset, length: 0, content }] : [];
 }
 
@@ -150,7 +150,7 @@ function removalOf(source: string, node: Node): Edit[] {
   const comma = commaAfter(source, node);
   // A line break may be what ends a comment, so it goes only if another follows at once.
   const isLastOnLine = /^,?\r?\n/.test(source.slice(offset + length, offset + length + 3));
-  const start = isLastOnLine ? source.slice(0, offset).trimEnd().length : offset;
+  const start = isLastOnLine ? source.slice(0, offset).trimEnd().length : offset - Number(/^\S $/.test(source.slice(offset - 2, offset)));
   const removal = { offset: start, length: offset + length - start, content: '' };
   return comma === undefined ? [removal] : [removal, { offset: comma, length: 1, content: '' }];
 }

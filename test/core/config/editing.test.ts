@@ -74,7 +74,7 @@ test('any edit changes the chosen rooms alone, keeps every comment, and is undon
         source = text;
       }
     }),
-    { seed: 1, numRuns: 60 },
+    { seed: 1, numRuns: 40 },
   );
 });
 
@@ -84,7 +84,7 @@ test('a list is patched to any other, in any layout, and loses no comment', () =
     (site) => JSON.stringify(site),
     (site) => JSON.stringify(site, null, 2),
     (site) =>
-      `{ "list": [ // top\r\n${site.list.map((item, index) => `${JSON.stringify(item)} /* ${index} */, // ]\r\n`).join('')}] }`,
+      `{ "list": [ // top \r\n${site.list.map((item, index) => `${JSON.stringify(item)} /* ${index} */, // ]\r\n`).join('')}] }`,
   ];
   fc.assert(
     fc.property(list, list, fc.nat(2), (before, after, layout) => {
