@@ -47,7 +47,7 @@ export function schoolText(top = '') {
 }
 
 export function commentsOf(text) {
-  return text.match(/(?<!:)\/\/.*|\/\*.*?\*\//g);
+  return text.match(/(?<!:)\/\/.*|\/\*.*?\*\//g)?.map((comment) => comment.trimEnd());
 }
 
 export async function setPassword(site, password = EDIT_PASSWORD) {

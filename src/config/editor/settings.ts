@@ -154,7 +154,7 @@ export function settingsOf(site: Site): Settings {
   const following = rooms.filter(([, { schedule, holidays }]) => schedule && !holidays);
   const closing = following.length > 0 ? following : rooms.filter(([, { holidays }]) => holidays?.length);
   return {
-    sets: [...sets.values()].filter((set) => set.rooms.length > 1),
+    sets: [...sets.values()].filter((set) => set.rooms.length > 1 && set.rooms.length < rooms.length),
     holidayRooms: closing.map(([name]) => name),
     label: shared((room, name) => room.label ?? name, String),
     schedule: shared(

@@ -92,7 +92,7 @@ export function LimitsForm({ group }: { group: Shared<WrittenLimits> }): VNode {
       ({ key }) => (texts[key] ? Number(texts[key]) : undefined),
     );
     if (!isAdaptive && coolAboveC < heatToC + 1)
-      return '“Cool above” must be at least 1 °C higher than “Heat to”, or the windows would fight the heating.';
+      return '“Cool above” must be at least 1\u00a0°C higher than “Heat to”, or the windows would fight the heating.';
     if (setbackC > heatToC) return '“Lowest when empty” cannot be higher than “Heat to”.';
     const value = {
       heatToC,
