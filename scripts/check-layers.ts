@@ -14,6 +14,7 @@ const FOLDERS = [
     'automation',
     'postgres',
     'forecast',
+    'calendars',
     'alerts',
     'recordings',
     'reports',

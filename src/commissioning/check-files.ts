@@ -26,6 +26,7 @@ export function checkFiles(examination: SiteExamination): Finding[] {
     )
       ? configPath
       : undefined,
+    Object.values(site.calendars ?? {}).some(({ url }) => url) ? configPath : undefined,
     isForUnit ? ENVIRONMENT_FILE : undefined,
     ...secretFilesOf(site),
   ]);
@@ -67,7 +68,12 @@ function secretFilesOf({ mqtt, postgres, web, forecast, alerts = {} }: Site): Na
 
 function plainFilesOf(site: Site): NamedFiles {
   const steps = Object.values(site.rooms).flatMap(({ chain }) => chain ?? []);
-  const parts = [...sensorsOf(site), ...steps, ...Object.values(site.lifecycles ?? {})];
+  const parts = [
+    ...sensorsOf(site),
+    ...steps,
+    ...Object.values(site.lifecycles ?? {}),
+    ...Object.values(site.calendars ?? {}),
+  ];
   return [
     ...[site.mqtt, site.postgres].flatMap((login) => [login?.caFile, login?.certFile]),
     ...Object.values(site.alerts ?? {}).map(({ caFile }) => caFile),

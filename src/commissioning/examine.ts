@@ -6,6 +6,7 @@ import { type Account, findAccount } from './accounts.ts';
 import { checkAlerts } from './check-alerts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
+import { checkCalendars, checkTerms } from './check-calendars.ts';
 import { checkFiles } from './check-files.ts';
 import { checkForecast } from './check-forecast.ts';
 import { checkGpio } from './check-gpio.ts';
@@ -43,6 +44,8 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   weather: checkWeatherSensors,
   limits: checkAdaptiveLimits,
   forecast: checkForecast,
+  calendars: checkCalendars,
+  terms: checkTerms,
   alerts: checkAlerts,
   broker: checkBroker,
   'time zone': checkZone,

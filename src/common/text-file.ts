@@ -15,6 +15,10 @@ export function readTextFile(path: string, maxBytes: number): string {
     if (statSync(path).size > maxBytes) throw new Error(`it is over ${maxBytes / 1024 / 1024} MB`);
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    throw new InputError(`Cannot read ${path}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+    throw new InputError(`Cannot read ${path}: ${readFailureOf(error)}.`);
   }
+}
+
+export function readFailureOf(error: unknown): string {
+  return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
 }

@@ -5,7 +5,7 @@ import { type CalendarLink, roomNames } from '../control/calendar-options.ts';
 import { limitsOptions } from '../control/options.ts';
 import { named } from './room-options.ts';
 
-const MAX_CALENDARS = 200;
+const MAX_CALENDARS = 100;
 
 function isCalendarAddress(value: string): boolean {
   const url = URL.parse(value);

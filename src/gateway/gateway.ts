@@ -129,6 +129,12 @@ export class Gateway {
     this.roomSet.newAir.flush();
   }
 
+  /** Has these rooms, or else all, decide without waiting for the cycle. */
+  decideSoon(names = this.roomNames): void {
+    for (const room of names.flatMap((name) => this.roomSet.rooms.get(name) ?? []))
+      this.roomSet.newAir.add(room);
+  }
+
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
     const next = await loadDeployment(site, loadedChains);

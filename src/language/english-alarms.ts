@@ -116,6 +116,24 @@ export const FORECAST_TROUBLES = {
 
 export type ForecastTrouble = keyof typeof FORECAST_TROUBLES;
 
+export const CALENDAR_ADVICE = {
+  unreachable: "Its server cannot be reached: check the gateway's link to the internet.",
+  refused: 'Its server refuses: publish the calendar again, and enter its new address.',
+  unreadable: 'Its file cannot be opened: put it back, or upload it again.',
+  unusable: 'What comes is not a usable calendar: "casement doctor" says why.',
+  partial: 'Correct the event where the calendar is made: "casement doctor" names it.',
+};
+
+export type CalendarTrouble = keyof typeof CALENDAR_ADVICE;
+
+function calendarStale(name: string, trouble: CalendarTrouble, hasCopy: boolean): string {
+  const advice = CALENDAR_ADVICE[trouble];
+  if (trouble === 'partial') return `Calendar ${name} has an event that cannot be read. ${advice}`;
+  return hasCopy
+    ? `Calendar ${name} is out of date, and its last good copy is in use. ${advice}`
+    : `Calendar ${name} cannot be read, so its events are not followed. ${advice}`;
+}
+
 /** Each has its cause, and what to do. */
 export const ALERT_TROUBLES = {
   unreachable: ['Its server is down or out of reach', "Check its address, and the gateway's network."],
@@ -158,6 +176,7 @@ export const ALARMS = {
     `Another gateway on the broker is also named ${name}, so the two throw each other off, and readings and commands are lost. Give each its own "gateway" in its site file, and restart it.`,
   'forecast-unavailable': (trouble: ForecastTrouble) =>
     `There has been no good forecast for hours. Control goes on. ${FORECAST_TROUBLES[trouble]}`,
+  'calendar-stale': calendarStale,
   'alerts-failing': (channel: string, trouble: AlertTrouble) =>
     `Alert channel ${channel} does not work. ${ALERT_TROUBLES[trouble].join('. ')}`,
   'site-file-broken': (fault: string, remedy: 'reload' | 'restart') =>

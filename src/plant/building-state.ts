@@ -1,5 +1,6 @@
 import { Listeners } from '../common/listeners.ts';
 import type { Alarm } from '../language/codes.ts';
+import { HeldCalendars } from '../room/held-calendars.ts';
 import { HeldForecast } from '../room/held-forecast.ts';
 import type { StateClass, StateObject, StateObjects } from '../store/state-objects.ts';
 
@@ -17,7 +18,7 @@ const awayClass: StateClass<Away, { durationMs?: number }> = {
   }),
 };
 
-/** What holds for every room at once: whether everyone is away, a coming stop, the forecast, and the gateway's own warnings. */
+/** What holds for every room at once: whether everyone is away, a coming stop, the forecast, the calendars, and the gateway's own warnings. */
 export class BuildingState {
   /** Windows are being shut, ahead of a stop. */
   isStopping = false;
@@ -27,6 +28,7 @@ export class BuildingState {
   duplicateWarning: Alarm | undefined;
   /** There is one for each alert channel that keeps failing. */
   alertWarnings: readonly Alarm[] = [];
+  readonly calendars = new HeldCalendars();
   readonly forecast = new HeldForecast();
   /** It says that the last good copy runs in place of the site file, if it does. */
   siteWarning: Alarm | undefined;

@@ -8,6 +8,7 @@ import type { Clock } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Chains } from './chain.ts';
 import type { Devices } from './devices.ts';
+import type { HeldCalendars } from './held-calendars.ts';
 import type { HeldForecast } from './held-forecast.ts';
 import type { PlantClient, PlantLink } from './plant-link.ts';
 import type { ServiceLocks } from './service-locks.ts';
@@ -28,6 +29,7 @@ export interface RoomContext {
   building: {
     /** The time at which the building is due back, while it is away. */
     readonly awayUntilWallMs: number | undefined;
+    readonly calendars: HeldCalendars;
     readonly forecast: HeldForecast;
     readonly isStopping: boolean;
     readonly historyWarning: Alarm | undefined;

@@ -10,6 +10,7 @@ import {
 } from '../control/conditions.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { Timetable } from '../control/timetable.ts';
+import type { Alarm } from '../language/codes.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
@@ -49,6 +50,10 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
+  get calendarWarnings(): readonly Alarm[] {
+    return this.parts.context.building.calendars.warningsFor(this.parts.calendar.links);
+  }
+
   read(asked: RoomObjectState, preferences: Preferences | null, isFanOn = false): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
@@ -58,6 +63,7 @@ export class Inputs {
     const wallMs = clock.wallMs();
     const air = indoor.read();
     const weather = outdoor.read();
+    this.timetable.follow(building.calendars.occurrences);
     const use = this.timetable.useAt(wallMs, building.awayUntilWallMs);
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
@@ -107,8 +113,10 @@ export class Inputs {
   ): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
-    const settings =
-      comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
+    // While a calendar is in trouble, people may well have booked hours that the room knows nothing of.
+    const airsAfterHours = own.airsAfterHours || this.calendarWarnings.length > 0;
+    const isOwn = comfort === own.comfort && draughtFactor === 1 && airsAfterHours === own.airsAfterHours;
+    const settings = isOwn ? own : { ...own, comfort, draughtFactor, airsAfterHours };
     return heatToC ? heatingTo(settings, heatToC) : settings;
   }
 

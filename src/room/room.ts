@@ -319,6 +319,7 @@ export class Room {
     const { decision } = reading;
     const opening = decision.window ?? this.state?.window ?? this.overrides.state.opening;
     const alarms = alarmsOf(reading, context, this.sensorGroup);
+    alarms.push(...this.components.inputs.calendarWarnings);
     this.sensorGroup.addAlarms(alarms);
     this.components.outdoor.addAlarms(alarms);
 

@@ -6,6 +6,7 @@ import type { SensorOptions } from '../drivers/options.ts';
 import type { Calibration } from '../drivers/running-sensor.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { type CommandEntry, logCommand, logRefusal } from '../room/command-log.ts';
+import type { CalendarStatus } from '../room/held-calendars.ts';
 import type { ForecastStatus } from '../room/held-forecast.ts';
 import { MAX_JOG_SECONDS } from '../room/jog.ts';
 import { type WordedState, wordedState } from '../room/room-state.ts';
@@ -40,6 +41,7 @@ export interface Status {
   storageFault: string | null;
   awayUntilWallMs: number | null;
   forecast: ForecastStatus;
+  calendars: Record<string, CalendarStatus>;
   rooms: Record<string, WordedState>;
   /** A key is the room, or "outdoor", and the sensor's name: "b12/wall". */
   sensors: Record<string, SensorStatus>;
@@ -128,6 +130,7 @@ function statusOf({ gateway, clock, isBrokerConnected }: ServiceParts): Status {
     isBrokerConnected: isBrokerConnected(),
     storageFault: gateway.store.fault ?? null,
     forecast: gateway.building.forecast.statusAt(clock.wallMs()),
+    calendars: gateway.building.calendars.statuses,
     awayUntilWallMs: gateway.building.awayUntilWallMs ?? null,
     rooms: gateway.states,
     sensors: Object.fromEntries([

@@ -6,6 +6,7 @@ import { type Relay, virtualRelay } from '../actuators/relay.ts';
 import type { AirUnitRole, RelayName, Role } from '../actuators/roles.ts';
 import { type AirSupply, airSuppliesOf } from '../config/air-unit-options.ts';
 import { calendarOf, type Site } from '../config/site.ts';
+import type { Occurrences } from '../control/calendar-options.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import { Sky } from '../control/sky.ts';
 import { Timetable } from '../control/timetable.ts';
@@ -39,6 +40,7 @@ export class Building implements Devices {
   private readonly sky: Sky;
   /** It turns wall time into the time that the weather's sun keeps, so that the sun and the sky agree. */
   private readonly sunOffsetMs: number;
+  private readonly timetables: Timetable[] = [];
   private supplies = new Map<string, AirSupply>();
 
   constructor(
@@ -57,6 +59,11 @@ export class Building implements Devices {
     this.extendTo(site, knowledge);
   }
 
+  /** People come and go by these events too. */
+  follow(occurrences: Occurrences): void {
+    for (const timetable of this.timetables) timetable.follow(occurrences);
+  }
+
   /** Adds the rooms that it lacks. A room does not change because its description does. */
   extendTo(site: Site, knowledge: ReadonlyMap<string, Knowledge> = new Map()): void {
     const { weatherAt, sky, zone, clock } = this;
@@ -67,6 +74,7 @@ export class Building implements Devices {
       const learned = knowledge.get(name);
       const design = learned ? learnedDesign(options, learned) : typicalDesign(options);
       const timetable = new Timetable(calendarOf(site, name), this.zone);
+      this.timetables.push(timetable);
       this.rooms.set(name, new SimulatedRoom({ options, design, timetable, weatherAt, sky, zone, clock }));
     }
   }

@@ -8,12 +8,15 @@ import { QUANTITIES, type Sample } from '../drivers/sample.ts';
 import { forecastHoursFrom } from '../forecast/hours.ts';
 import type { AlarmCode } from '../language/codes.ts';
 import { reasonText } from '../language/render.ts';
-import { isoTime } from '../time/clock.ts';
+import { DAY_MS, isoTime } from '../time/clock.ts';
 import { type FedGateway, openFedGateway } from './fed-gateway.ts';
+import { type CalendarReader, openCalendars } from './site-calendars.ts';
 
 const FIELDS = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, quantity])) as Fields;
 const readSample = sampleReader(FIELDS);
 const MAX_WARNINGS = 20;
+/** A run has no known end, so calendars are read for this long at a time. */
+const CALENDAR_STRETCH_MS = 100 * DAY_MS;
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 const TIME_MESSAGE = '"time" must be ISO 8601 with a zone, such as 2027-01-11T08:00:00Z';
 
@@ -61,6 +64,8 @@ export interface CosimAnswer {
 export class Cosim {
   private fed: FedGateway | undefined;
 
+  private calendars: CalendarReader | undefined;
+  private calendarsReadUntilMs = 0;
   private badForecasts = 0;
   private readonly unknownKeys = new Set<string>();
 
@@ -85,6 +90,7 @@ export class Cosim {
       throw new InputError(`its time is before the last line's, ${isoTime(clock.wallMs())}.`);
     // The model sees outputs only at its own steps, so timers wait for those: no relay switches unseen.
     clock.stall(wallMs - clock.wallMs());
+    if (wallMs >= this.calendarsReadUntilMs) await this.readCalendars(gateway, wallMs);
     if (forecast !== undefined && forecast !== null) this.takeForecast(gateway, forecast);
     for (const [name, values] of [[undefined, outdoor] as const, ...Object.entries(rooms)]) {
       const sample = this.sampleOf(values);
@@ -128,6 +134,12 @@ export class Cosim {
     return answer;
   }
 
+  private async readCalendars({ building }: FedGateway['gateway'], wallMs: number): Promise<void> {
+    this.calendars ??= await openCalendars(this.site, this.warn);
+    this.calendarsReadUntilMs = wallMs + CALENDAR_STRETCH_MS;
+    building.calendars.occurrences = this.calendars(wallMs, this.calendarsReadUntilMs);
+  }
+
   /** A bad forecast is part of life too, and leaves the last good one standing. */
   private takeForecast({ building }: FedGateway['gateway'], json: unknown): void {
     try {
@@ -150,6 +162,7 @@ export class Cosim {
 
   private async start(wallMs: number): Promise<FedGateway> {
     this.fed = await openFedGateway(this.site, wallMs);
+    await this.readCalendars(this.fed.gateway, wallMs);
     this.fed.gateway.start();
     return this.fed;
   }

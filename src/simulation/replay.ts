@@ -5,6 +5,7 @@ import { reasonText } from '../language/render.ts';
 import type { Series } from '../recordings/read-recording.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { openFedGateway } from './fed-gateway.ts';
+import type { CalendarReader } from './site-calendars.ts';
 import { onWindowMove } from './virtual-gateway.ts';
 
 export interface Replay {
@@ -26,9 +27,11 @@ export async function replay(
   site: Site,
   series: Series,
   onProgress?: (share: number) => void,
+  calendars?: CalendarReader,
 ): Promise<Replay> {
   const { timesMs, co2Ppm, temperatureC } = series;
   const { gateway, clock, feed } = await openFedGateway(site, timesMs[0] ?? 0);
+  if (calendars) gateway.building.calendars.occurrences = calendars(timesMs[0] ?? 0, timesMs.at(-1) ?? 0);
   const [room] = gateway.roomNames;
   const moves: Replay['moves'] = [];
   const cycles = { auto: 0, fallback: 0, override: 0, safety: 0, windowOpen: 0, heatingOn: 0 };

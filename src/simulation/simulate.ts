@@ -1,4 +1,5 @@
 import type { Site } from '../config/site.ts';
+import { NO_OCCURRENCES, type Occurrences } from '../control/calendar-options.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { CauseFinder } from '../reports/causes.ts';
@@ -22,6 +23,8 @@ export interface Simulation {
   days: number;
   /** These rooms are modelled on what they have learned, and start out knowing it. */
   knowledge?: ReadonlyMap<string, Knowledge>;
+  /** The events of the site's calendars, which both the rooms and their people follow. */
+  occurrences?: Occurrences;
   onProgress?(daysDone: number): void;
 }
 
@@ -32,12 +35,15 @@ export async function simulate({
   startWallMs,
   days,
   knowledge = new Map(),
+  occurrences = NO_OCCURRENCES,
   onProgress,
 }: Simulation): Promise<Map<string, RoomScores>> {
   const clock = new VirtualClock(startWallMs);
   const building = new Building(site, weather, clock, knowledge);
   const saved = [...knowledge].map(([room, known]): [string, unknown] => [knowledgeKey(room), known]);
   const gateway = await openVirtualGateway(withoutMedians(site), clock, building, saved);
+  building.follow(occurrences);
+  gateway.building.calendars.occurrences = occurrences;
   onWindowMove(gateway, (room, { window }) => {
     building.room(room).followAdvice(window ?? 0);
     building.room(room).scores.windowMoves += 1;

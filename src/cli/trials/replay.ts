@@ -5,6 +5,7 @@ import { percent } from '../../control/conditions.ts';
 import { quote } from '../../recordings/notes.ts';
 import { type RecordingOptions, readRecording } from '../../recordings/read-recording.ts';
 import { type Replay, replay } from '../../simulation/replay.ts';
+import { openCalendars } from '../../simulation/site-calendars.ts';
 import { Progress, printJson } from '../terminal.ts';
 
 const MOVES_SHOWN = 20;
@@ -40,9 +41,13 @@ export async function replayCommand(path: string, options: ReplayOptions): Promi
     );
   }
 
+  const calendars = await openCalendars(site, (note) => notes.push(note));
   const progress = new Progress('Replaying');
-  const result = await replay({ ...site, rooms: { [roomName]: room } }, series, (share) =>
-    progress.show(share),
+  const result = await replay(
+    { ...site, rooms: { [roomName]: room } },
+    series,
+    (share) => progress.show(share),
+    calendars,
   );
   progress.end();
   if (options.json) printJson({ room: roomName, series: seriesName, ...result, notes });

@@ -6,8 +6,9 @@ import { CAUSES, type Cause } from '../../reports/causes.ts';
 import { readEpw } from '../../simulation/epw.ts';
 import { type RoomScores, sumRoomScores } from '../../simulation/scores.ts';
 import { simulate } from '../../simulation/simulate.ts';
+import { openCalendars } from '../../simulation/site-calendars.ts';
 import { generateShowers, generateWeather } from '../../simulation/weather.ts';
-import { isoTime } from '../../time/clock.ts';
+import { DAY_MS, isoTime } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { Progress, printJson, table } from '../terminal.ts';
 
@@ -76,6 +77,7 @@ export async function simulateCommand(options: SimulateOptions): Promise<void> {
   const knowledge = options.learned
     ? await (await import('./read-knowledge.ts')).readKnowledge(site, options.data)
     : undefined;
+  const occurrences = (await openCalendars(site, console.error))(startWallMs, startWallMs + days * DAY_MS);
   const run = async (label: string, each: Site): Promise<Result> => {
     const progress = new Progress(label);
     const scores = await simulate({
@@ -84,6 +86,7 @@ export async function simulateCommand(options: SimulateOptions): Promise<void> {
       startWallMs,
       days,
       knowledge,
+      occurrences,
       onProgress: (done) => progress.show(done / days),
     });
     progress.end();
