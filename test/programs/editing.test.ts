@@ -40,7 +40,9 @@ test('only the editing password edits, and a token ends with it', async () => {
   expect((await second.ask('settings')).status).toBe(401);
   expect((await guess('for commands')).error).toMatch(/a password of its own/);
 
-  const statuses = await Promise.all(Array.from({ length: 12 }, async () => (await guess('a wrong one')).status));
+  const statuses = await Promise.all(
+    Array.from({ length: 12 }, async () => (await guess('a wrong one')).status),
+  );
   expect(statuses.filter((status) => status === 401)).toHaveLength(9);
   expect(await site.ask('edit-password', '--off').exited).toBe(0);
 });
@@ -55,7 +57,10 @@ test('an edit by hand is neither overwritten nor put in force', async () => {
 
   for (const byHand of [noted.slice(0, -9), noted.replace('"Science"', '"Physics"')]) {
     writeFileSync(site.config, byHand);
-    expect(await ask('settings')).toMatchObject({ status: 423, error: expect.stringContaining('casement reload') });
+    expect(await ask('settings')).toMatchObject({
+      status: 423,
+      error: expect.stringContaining('casement reload'),
+    });
     expect((await ask('save', { version, edit: OWLS })).status).toBe(409);
     expect(text()).toBe(byHand);
   }
@@ -68,7 +73,9 @@ test('a wrong edit is refused as "check" would, and a right one outlives a kill 
   const { url, site, service, text } = await startSchool();
   const before = text();
   const { save } = await signIn(url);
-  expect(await save({ kind: 'bookings', add: { date: '2027-02-30', from: '18:00', to: '20:00' } })).toMatchObject({
+  expect(
+    await save({ kind: 'bookings', add: { date: '2027-02-30', from: '18:00', to: '20:00' } }),
+  ).toMatchObject({
     status: 400,
     error: 'bookings[0].date is not a day of the calendar.',
   });
@@ -83,27 +90,43 @@ test('a wrong edit is refused as "check" would, and a right one outlives a kill 
   expect((await send(url, 'rooms?room=c1')).rooms[0].label).toBe('Owls');
   const again = await signIn(url);
   const differences = [{ kind: 'label', rooms: ['c1'], before: 'c1', after: 'Owls' }];
-  expect((await again.ask('settings')).changes).toMatchObject([{ id, by: 'Sam', differences, canUndo: true }]);
+  expect((await again.ask('settings')).changes).toMatchObject([
+    { id, by: 'Sam', differences, canUndo: true },
+  ]);
   await again.save({ kind: 'undo', id });
   expect(text()).toBe(before);
 });
 
-test.runIf(process.getuid() === 0)('the command opens editing to a service that can write only in its data folder', async () => {
-  const [folder, port] = [temporaryFolder(), await freePort()];
-  chmodSync(folder, 0o755);
-  cpSync('dist', join(folder, 'dist'), { recursive: true });
-  cpSync('package.json', join(folder, 'package.json'));
-  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
-  for (const part of ['etc', 'lib/casement']) mkdirSync(join(folder, part), { recursive: true });
-  writeFileSync(join(folder, 'etc/site.json'), schoolText(`"web": { "port": ${port} },`));
-  // As under the unit, the service is another user, and the site file's folder is mounted read-only.
-  const script = `cd "$0" && mount --bind lib /var/lib && chown 65534:65534 lib/casement &&
+test.runIf(process.getuid() === 0)(
+  'the command opens editing to a service that can write only in its data folder',
+  async () => {
+    const [folder, port] = [temporaryFolder(), await freePort()];
+    chmodSync(folder, 0o755);
+    cpSync('dist', join(folder, 'dist'), { recursive: true });
+    cpSync('package.json', join(folder, 'package.json'));
+    symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+    for (const part of ['etc', 'lib/casement']) mkdirSync(join(folder, part), { recursive: true });
+    writeFileSync(join(folder, 'etc/site.json'), schoolText(`"web": { "port": ${port} },`));
+    // As under the unit, the service is another user, and the site file's folder is mounted read-only.
+    const script = `cd "$0" && mount --bind lib /var/lib && chown 65534:65534 lib/casement &&
     echo "$2" | "$1" dist/casement.js edit-password --config etc/site.json &&
     mount --bind -o ro etc etc && exec setpriv --reuid 65534 --regid 65534 --clear-groups \
     "$1" dist/casement.js run --config "$0/etc/site.json"`;
-  const service = new Program(['unshare', '--mount', 'sh', '-c', script, folder, process.execPath, EDIT_PASSWORD]);
-  await service.logged(/The web page is at/);
-  expect(service.stdout).toContain('sudoedit -u casement /var/lib/casement/site.json');
-  expect((await (await signIn(`http://127.0.0.1:${port}/`)).save(OWLS)).status).toBe(200);
-  expect(readFileSync(join(folder, 'lib/casement/site.json'), 'utf8')).toMatch(/^\/\/ Hill School.*"Owls"/s);
-});
+    const service = new Program([
+      'unshare',
+      '--mount',
+      'sh',
+      '-c',
+      script,
+      folder,
+      process.execPath,
+      EDIT_PASSWORD,
+    ]);
+    await service.logged(/The web page is at/);
+    expect(service.stdout).toContain('sudoedit -u casement /var/lib/casement/site.json');
+    expect((await (await signIn(`http://127.0.0.1:${port}/`)).save(OWLS)).status).toBe(200);
+    expect(readFileSync(join(folder, 'lib/casement/site.json'), 'utf8')).toMatch(
+      /^\/\/ Hill School.*"Owls"/s,
+    );
+  },
+);

@@ -22,12 +22,14 @@ function caretakerOf(page) {
     tick: (label) => page.getByLabel(label, { exact: true }).last().click(),
     sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     async looksRight() {
-      if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${Date.now()}.png`, fullPage: true });
+      if (process.env.SHOTS)
+        await page.screenshot({ path: `${process.env.SHOTS}/${Date.now()}.png`, fullPage: true });
       expect(await accessibilityFaults(page)).toEqual([]);
     },
     async goTo(...links) {
       await page.evaluate('location.hash = "settings"');
-      for (const link of links) await page.locator('.settings').getByRole('link', { name: link }).first().click();
+      for (const link of links)
+        await page.locator('.settings').getByRole('link', { name: link }).first().click();
     },
     async signIn() {
       await caretaker.fill('Your name', 'Sam');
@@ -76,7 +78,13 @@ test('behind TLS, a caretaker enters a holiday and an evening, sees the week, an
   await sam.fill('Password', 'only looking');
   await sam.press('Sign in');
   await sam.sees('c36');
-  const fetched = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name).join());
+  const fetched = () =>
+    page.evaluate(() =>
+      performance
+        .getEntriesByType('resource')
+        .map(({ name }) => name)
+        .join(),
+    );
   expect(await fetched()).not.toContain('settings');
   await sam.follow('Settings');
   await sam.signIn();
@@ -120,6 +128,7 @@ test('behind TLS, a caretaker enters a holiday and an evening, sees the week, an
   await sam.sees('Sam undid a change');
   expect([text().includes(dayIn(6)), text().includes(dayIn(20))]).toEqual([false, true]);
   await sam.goTo('Week by week');
+  await sam.sees('Not in use');
   await sam.looksRight();
   await sam.press('Week after');
   await sam.sees('The week from');
@@ -200,6 +209,52 @@ test('an alert is added and moved, and its login is neither shown nor sent to th
   await sam.follow('Undo');
   await sam.sees('It has a new address or login.');
   expect(await allHeard()).toContain('My phone');
+  expect(await allHeard()).not.toContain('SECRET');
+});
+
+test('calendars come by upload or by address, are tried before they are saved, and keep their secret', async () => {
+  const calendarOf = (title) =>
+    `BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nSUMMARY:${title}\nDTSTART:${dayIn(2).replaceAll('-', '')}T190000\nDURATION:PT2H\nEND:VEVENT\nEND:VCALENDAR\n`;
+  const [published, webPage] = [await startServer(calendarOf('Judo')), await startServer('<html>')];
+  const { page, sam, text, allHeard } = await startEditing();
+  const upload = (content) =>
+    page
+      .getByLabel('Calendar file')
+      .setInputFiles({ name: 'a.ics', mimeType: 'text/calendar', buffer: Buffer.from(content) });
+  const weekShows = (title) =>
+    eventually(async () => {
+      await sam.goTo('Week by week');
+      await page.locator('.week').first().waitFor();
+      expect(await page.locator('main').textContent()).toContain(`21:00 (${title})`);
+    });
+  await sam.goTo('Calendars', 'Add a calendar');
+  await sam.fill('Name', 'Lettings');
+  await sam.tick('A file that I upload');
+  await sam.tick('Hall');
+  await upload('Day,Event');
+  await sam.press('Review');
+  await sam.sees('It is not iCalendar.');
+  await upload(calendarOf('Chorale d’été'));
+  await sam.review();
+  await sam.sees('21:00 (Chorale d’été)');
+  await sam.looksRight();
+  await sam.save();
+
+  await sam.follow('Lettings');
+  await sam.tick('An address, which keeps it up to date');
+  await sam.fill('Address', webPage.url);
+  await sam.press('Review');
+  await sam.sees('It is not iCalendar.');
+  await sam.looksRight();
+  await sam.fill('Address', published.url);
+  await sam.review();
+  await sam.save();
+  expect(text()).toContain(published.url);
+  await weekShows('Judo');
+
+  await sam.goTo('Changes', 'Undo');
+  await sam.save();
+  await weekShows('Chorale d’été');
   expect(await allHeard()).not.toContain('SECRET');
 });
 

@@ -15,8 +15,9 @@ export async function startTlsProxy(port: number): Promise<string> {
   const server = createServer({ cert, key }, (asked, answer) => {
     const headers = { ...asked.headers, 'x-forwarded-proto': 'https' };
     const path = asked.url?.replace(/^\/air/, '');
-    const passed = request({ host: LOOPBACK, port, path, method: asked.method, headers, agent: false }, (got) =>
-      got.pipe(answer.writeHead(got.statusCode ?? 502, got.headers)),
+    const passed = request(
+      { host: LOOPBACK, port, path, method: asked.method, headers, agent: false },
+      (got) => got.pipe(answer.writeHead(got.statusCode ?? 502, got.headers)),
     );
     asked.pipe(passed.on('error', () => answer.destroy()));
   });

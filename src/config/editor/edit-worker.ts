@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../common/errors.ts';
 import { answerWith } from '../../common/on-thread.ts';
 import type { Occurrences } from '../../control/calendar-options.ts';
+import type { CalendarSources } from '../calendar-sources.ts';
 import { parseSite } from '../read-site.ts';
 import type { Site } from '../site.ts';
 import { patchOf } from './edit.ts';
@@ -24,6 +25,8 @@ export interface EditJob {
 export interface EditResult {
   siteBefore: Site;
   text: string;
+  /** These are the calendars after the edit, addresses and all. */
+  calendars: CalendarSources;
   settings: Settings;
   differences: Difference[];
   undo: UndoStep[];
@@ -50,6 +53,7 @@ answerWith(({ siteFile, text: source, uploadFolder, edit, past = [], week }: Edi
   return {
     siteBefore,
     text,
+    calendars: site.calendars ?? {},
     settings: settingsOf(site),
     differences: patch ? differencesOf(siteBefore, site) : [],
     undo: patch ? undoStepsOf(patch, source, text) : [],

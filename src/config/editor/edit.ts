@@ -87,7 +87,7 @@ function roomsPatch(
       chosen,
       once((before) => (edit.value ? respelt(before, edit.value) : undefined)),
     );
-  // A room that is always in use may have no dates of its own.
+    // A room that is always in use may have no dates of its own.
     for (const key of edit.value ? [] : ['holidays', 'exceptions']) {
       const having = [...chosen].filter((room) => placement.readFilled(room, [key]));
       placement.write([key], new Map(having.map((room) => [room, undefined])));
@@ -106,9 +106,7 @@ function roomsPatch(
       once((before) => swapped(kind, before, remove, each)),
     );
     const timetabled = Object.keys(site.rooms).filter((room) => site.rooms[room]?.schedule);
- write([kind], timetabled, (before, room) =>
-      (chosen.has(room) ? inChosen : inOthers)?.(before),
-    );
+    write([kind], timetabled, (before, room) => (chosen.has(room) ? inChosen : inOthers)?.(before));
   }
   return placement.patch;
 }

@@ -150,7 +150,9 @@ function removalOf(source: string, node: Node): Edit[] {
   const comma = commaAfter(source, node);
   // A line break may be what ends a comment, so it goes only if another follows at once.
   const isLastOnLine = /^,?\r?\n/.test(source.slice(offset + length, offset + length + 3));
-  const start = isLastOnLine ? source.slice(0, offset).trimEnd().length : offset - Number(/^\S $/.test(source.slice(offset - 2, offset)));
+  const start = isLastOnLine
+    ? source.slice(0, offset).trimEnd().length
+    : offset - Number(/^\S $/.test(source.slice(offset - 2, offset)));
   const removal = { offset: start, length: offset + length - start, content: '' };
   return comma === undefined ? [removal] : [removal, { offset: comma, length: 1, content: '' }];
 }

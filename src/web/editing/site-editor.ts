@@ -1,18 +1,21 @@
-import { InputError } from '../../common/errors.ts';
+import type { CalendarReading } from '../../calendars/icalendar.ts';
+import { bytesOf, DAYS_AHEAD, rangeAround, readOnThread } from '../../calendars/source.ts';
+import { InputError, messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
 import { runOnThread } from '../../common/on-thread.ts';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
+import type { CalendarSources } from '../../config/calendar-sources.ts';
 import type { Edit } from '../../config/editor/edit-options.ts';
 import type { EditJob, EditResult } from '../../config/editor/edit-worker.ts';
-import type { Difference, Settings, Shared } from '../../config/editor/settings.ts';
+import { type Difference, dateOf, type Settings, type Shared } from '../../config/editor/settings.ts';
 import { EditConflict, isReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
 import { digestOf } from '../../config/editor/undo.ts';
 import type { Day } from '../../config/editor/week.ts';
 import { isSameSite } from '../../config/same-site.ts';
-import { NO_OCCURRENCES } from '../../control/calendar-options.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { logCommand } from '../../room/command-log.ts';
-import { type Clock, isoTime, SECOND_MS, waitAtMost } from '../../time/clock.ts';
+import { type Clock, DAY_MS, isoTime, SECOND_MS, waitAtMost } from '../../time/clock.ts';
+import { Zone } from '../../time/zone.ts';
 import { HttpError } from '../http.ts';
 import { type Change, ChangeLog } from './change-log.ts';
 import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from './uploads.ts';
@@ -42,15 +45,20 @@ export interface EditingHost {
 export interface SettingsAnswer {
   /** It names the site file's text. An edit must quote it, and is refused if the file has changed since. */
   version: string;
+  /** This is the date in the site's zone. */
+  today: string;
   settings: Settings;
-  weeks: Shared<Day[]>[];
+  calendarFaults: { name: string; fault: string }[];
   changes: (Change & { canUndo: boolean })[];
   maxUploadBytes: number;
+  calendarDaysAhead: number;
 }
 
 export interface PreviewAnswer {
   differences: Difference[];
   weeks: Shared<Day[]>[];
+  /** This says what each calendar with a new file or address holds. */
+  found: { name: string; eventsAhead: number; remarks: string[] }[];
 }
 
 /** Reads and changes the site file for the page. The parsing is done on a thread, one request at a time. */
@@ -67,28 +75,45 @@ export class SiteEditor {
 
   read(): Promise<SettingsAnswer> {
     return this.inTurn(async () => {
+      const { gateway, clock } = this.host;
       const text = await this.readText();
       const kept = this.changes.list();
-      const past = kept.map(({ undo }) => undo);
-      const { settings, weeks, canUndo } = await this.work({ text, past, week: this.weekFrom(undefined) });
-      const changes = kept.map(({ undo: _, ...change }, index) => ({
-        ...change,
-        canUndo: canUndo[index] === true,
-      }));
-      return { version: digestOf(text), settings, weeks, changes, maxUploadBytes: MAX_UPLOAD_BYTES };
+      const { settings, canUndo } = await this.work({ text, past: kept.map(({ undo }) => undo) });
+      const statuses = Object.entries(gateway.building.calendars.statuses);
+      return {
+        version: digestOf(text),
+        today: dateOf(Math.floor(new Zone(gateway.site.timezone).localMs(clock.wallMs()) / DAY_MS)),
+        settings,
+        calendarFaults: statuses.flatMap(([name, { failure }]) =>
+          failure ? { name, fault: failure.fault } : [],
+        ),
+        changes: kept.map(({ undo: _, ...change }, index) => ({
+          ...change,
+          canUndo: canUndo[index] === true,
+        })),
+        maxUploadBytes: MAX_UPLOAD_BYTES,
+        calendarDaysAhead: DAYS_AHEAD,
+      };
     });
   }
 
   /** The week starts today, or on the date `from`. */
   preview({ version, edit, from }: { version: string; edit?: Edit; from?: string }): Promise<PreviewAnswer> {
     return this.inTurn(async () => {
-      const text = await this.readText(version);
-      const { differences, weeks } = await this.work({
-        text,
-        edit: this.resolved(edit),
-        week: this.weekFrom(from),
-      });
-      return { differences, weeks };
+      const { gateway, clock } = this.host;
+      const job = { text: await this.readText(version), edit: this.resolved(edit) };
+      const before = gateway.building.calendars.occurrences;
+      const week = { from: from ?? clock.wallMs(), before, after: new Map(before) };
+      let result = await this.work({ ...job, week });
+      const readings = await this.readNewCalendars(result.calendars, edit);
+      for (const { name, occurrences } of readings) week.after.set(name, occurrences);
+      if (readings.length > 0) result = await this.work({ ...job, week });
+      const found = readings.map(({ name, occurrences, faults, notes }) => ({
+        name,
+        eventsAhead: occurrences.filter(({ toMs }) => toMs > clock.wallMs()).length,
+        remarks: [...faults, ...notes],
+      }));
+      return { differences: result.differences, weeks: result.weeks, found };
     });
   }
 
@@ -106,8 +131,14 @@ export class SiteEditor {
     return this.inTurn(async () => {
       const { gateway, clock, log, siteFile } = this.host;
       const before = await this.readText(version);
-      const { text: after, differences, undo } = await this.work({ text: before, edit: this.resolved(edit) });
+      const {
+        text: after,
+        differences,
+        undo,
+        calendars,
+      } = await this.work({ text: before, edit: this.resolved(edit) });
       if (differences.length === 0) throw new InputError('That changes nothing.');
+      if (edit.kind === 'calendars') await this.readNewCalendars(calendars, edit);
       await this.host.checkReload(after);
       await replaceSiteText(siteFile, before, after).catch((error: unknown) => {
         throw error instanceof EditConflict ? new HttpError(409, STALE) : error;
@@ -130,8 +161,28 @@ export class SiteEditor {
     });
   }
 
-  private weekFrom(date: string | undefined): EditJob['week'] {
-    return { from: date ?? this.host.clock.wallMs(), before: NO_OCCURRENCES, after: NO_OCCURRENCES };
+  /** A calendar that cannot be read is refused, but for an undo, which must not depend on a server. */
+  private async readNewCalendars(
+    sources: CalendarSources,
+    edit: Edit | undefined,
+  ): Promise<(Omit<CalendarReading, 'eventCount'> & { name: string })[]> {
+    const { gateway, clock } = this.host;
+    const { calendars: running = {}, timezone: siteZone } = gateway.site;
+    const readings = [];
+    for (const [name, source] of Object.entries(sources)) {
+      if (source.url === running[name]?.url && source.file === running[name]?.file) continue;
+      try {
+        const bytes = await bytesOf(source, clock);
+        readings.push({
+          name,
+          ...(await readOnThread({ bytes, siteZone, range: rangeAround(clock.wallMs()) })),
+        });
+      } catch (error) {
+        if (edit?.kind !== 'undo') throw new InputError(`The calendar cannot be read. ${messageOf(error)}`);
+        readings.push({ name, occurrences: [], faults: [messageOf(error)], notes: [] });
+      }
+    }
+    return readings;
   }
 
   private resolved(edit: Edit | undefined): EditJob['edit'] {

@@ -63,8 +63,8 @@ test('any edit changes the chosen rooms alone, keeps every comment, and is undon
         const { text, site, undo } = edited(source, edit);
         const differences = differencesOf(read(source), site);
         // A first timetable brings the building's holidays with it.
- const others = differences.filter(({ kind }) => kind !== edit.kind);
- expect(others.filter(({ kind, rooms }) => `${kind} ${rooms}` !== 'holidays flat')).toEqual([]);
+        const others = differences.filter(({ kind }) => kind !== edit.kind);
+        expect(others.filter(({ kind, rooms }) => `${kind} ${rooms}` !== 'holidays flat')).toEqual([]);
         expect(edit.rooms).toEqual(expect.arrayContaining(differences.flatMap((each) => each.rooms)));
         for (const { rooms, value } of settingsOf(site)[edit.kind])
           if (rooms.some((room) => edit.rooms.includes(room) && (edit.value || site.rooms[room].schedule)))
@@ -104,7 +104,7 @@ test('a list is patched to any other, in any layout, and loses no comment', () =
 
 test('a room leaves its template’s timetable to be always in use, and loses its label', () => {
   const always = edited(SCHOOL, { kind: 'schedule', rooms: ['c1', 'office'], value: null }).site;
- expect(always.rooms.office.holidays).toBeUndefined();
+  expect(always.rooms.office.holidays).toBeUndefined();
   expect([always.rooms.c1.schedule, always.rooms.c2.schedule.length]).toEqual([undefined, 2]);
   const { rooms } = edited(SCHOOL, { kind: 'label', labels: { c1: ' "Owls" ', lab: '' } }).site;
   expect([rooms.c1.label, rooms.lab.label]).toEqual(['"Owls"', undefined]);
@@ -210,7 +210,7 @@ test('the week shows a booking beside the school day, by the wall clock, across 
     '2027-03-26',
   );
   const [own, flat] = [weeks[0], weeks.at(-1)];
- const hoursOf = (uses) => uses?.map(({ from, to }) => `${from}-${to}`).join();
+  const hoursOf = (uses) => uses?.map(({ from, to }) => `${from}-${to}`).join();
   expect(own.rooms).toEqual(['c1']);
   expect(own.value.slice(0, 4).map(({ uses, before }) => [hoursOf(uses), hoursOf(before)])).toEqual([
     ['08:30-12:00,13:30-16:30,18:00-24:00', '08:30-12:00,13:30-16:30'],

@@ -28,7 +28,8 @@ function newItemOf(kind: DatedKind, { settings, labels }: Editor): Shared<Entry>
   const all = [...labels.keys()];
   if (kind === 'bookings')
     return { rooms: all.length > 1 ? [] : all, value: { date: '', from: '18:00', to: '20:00' } };
-  if (kind === 'exceptions') return { rooms: timetabledIn(settings), value: { date: '', from: '08:30', to: '12:00' } };
+  if (kind === 'exceptions')
+    return { rooms: timetabledIn(settings), value: { date: '', from: '08:30', to: '12:00' } };
   return { rooms: kind === 'holidays' ? settings.holidayRooms : all, value: { from: '', to: '' } };
 }
 
@@ -97,7 +98,13 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
           />
         </>
       )}
-      {kind !== 'terms' && <RoomPicker among={kind === 'bookings' ? undefined : timetabledIn(editor.settings)} rooms={rooms} onRooms={(rooms) => choose({ rooms })} />}
+      {kind !== 'terms' && (
+        <RoomPicker
+          among={kind === 'bookings' ? undefined : timetabledIn(editor.settings)}
+          rooms={rooms}
+          onRooms={(rooms) => choose({ rooms })}
+        />
+      )}
     </EditForm>
   );
 }

@@ -12,8 +12,7 @@ export function askEditor<Answer>(name: string, body?: object): Promise<Answer> 
 /** What every form may know and do. */
 export interface Editor extends SettingsAnswer {
   timezone: string;
-  /** This is the date in the building's zone. */
-  today: string;
+
   /** Each room's name for people, by its key. */
   labels: Map<string, string>;
   onSaved(changeId: number): void;

@@ -132,22 +132,28 @@ export function RoomPicker({ rooms, among, onRooms }: RoomPickerProps): VNode {
       </summary>
       <div class="chips">
         {presets.map((preset, index) => (
-          <button type="button" key={index} onClick={() => onRooms(preset.rooms.filter((room) => allowed.has(room)))}>
+          <button
+            type="button"
+            key={index}
+            onClick={() => onRooms(preset.rooms.filter((room) => allowed.has(room)))}
+          >
             {preset.value}
           </button>
         ))}
       </div>
       {search}
       <div class="room-ticks">
-        {found.filter(([room]) => allowed.has(room)).map(([room, label]) => (
-          <Tick
-            key={room}
-            isOn={chosen.has(room)}
-            onToggle={(isOn) => onRooms(toggled(all, rooms, room, isOn))}
-          >
-            {label}
-          </Tick>
-        ))}
+        {found
+          .filter(([room]) => allowed.has(room))
+          .map(([room, label]) => (
+            <Tick
+              key={room}
+              isOn={chosen.has(room)}
+              onToggle={(isOn) => onRooms(toggled(all, rooms, room, isOn))}
+            >
+              {label}
+            </Tick>
+          ))}
       </div>
     </details>
   );

@@ -23,6 +23,7 @@ interface Item {
   lines: string[];
   form: VNode;
   isPast?: boolean;
+  fault?: string | undefined;
 }
 
 /** One line of the menu. It lists `items`, or shows a `view` of its own. */
@@ -54,7 +55,7 @@ function largestFirst<Value>(groups: Shared<Value>[]): Shared<Value>[] {
 const TITLES = { ...KIND_TITLES, week: 'Week by week', changes: 'Changes' };
 
 const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
-  week: { hint: 'See when each room is in use.', view: ({ weeks }) => <Weeks first={weeks} /> },
+  week: { hint: 'See when each room is in use.', view: () => <Weeks /> },
   holidays: datedPart('holidays', 'On these days the timetable does not apply.', 'Add a holiday'),
   bookings: datedPart('bookings', 'Add hours to a day, as for a parents’ evening.', 'Add a booking'),
   schedule: {
@@ -85,6 +86,7 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
       Object.entries(editor.settings.calendars).map(([name, calendar]) => ({
         title: name,
         lines: calendarLines(calendar, editor),
+        fault: editor.calendarFaults.find((each) => each.name === name)?.fault,
         form: <CalendarForm name={name} calendar={calendar} />,
       })),
   },
@@ -105,7 +107,7 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
   changes: { hint: 'See who changed what, and undo it.', view: () => <Changes /> },
 };
 
-function Row({ href, title, lines }: { href: string; title: string; lines: string[] }): VNode {
+function Row({ href, title, lines, fault }: Omit<Item, 'form'> & { href: string }): VNode {
   return (
     <li>
       <a href={href}>
@@ -115,6 +117,7 @@ function Row({ href, title, lines }: { href: string; title: string; lines: strin
             {line}
           </span>
         ))}
+        {fault && <span class="fault">{fault}</span>}
       </a>
     </li>
   );

@@ -98,6 +98,13 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
               What will change
             </h2>
             <Differences differences={review.differences} />
+            {review.found.map(({ name, eventsAhead, remarks }) => (
+              <p key={name} class={eventsAhead === 0 || remarks.length > 0 ? 'notice stuffy' : undefined}>
+                {[`Events in the next ${editor.calendarDaysAhead} days: ${eventsAhead}.`, ...remarks].join(
+                  ' ',
+                )}
+              </p>
+            ))}
           </section>
           {review.differences.some(({ kind }) => kind !== 'alerts' && kind !== 'label') && (
             <Weeks first={review.weeks} edit={review.edit} rooms={roomsIn(review.differences)} />

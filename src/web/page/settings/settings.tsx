@@ -71,7 +71,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
   const editor: Editor | undefined = answer && {
     ...answer,
     timezone,
-    today: answer.weeks[0]?.value[0]?.date ?? '',
+
     labels,
     onSaved: (savedId) => leaveForm({ savedId }),
     onFailure,

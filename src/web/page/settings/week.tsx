@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { Shared } from '../../../config/editor/settings.ts';
 import type { Day, Use } from '../../../config/editor/week.ts';
@@ -11,7 +11,8 @@ import { askEditor, useEditor } from './editor.ts';
 const MAX_OPEN = 2;
 
 interface WeeksProps {
-  first: Shared<Day[]>[];
+  /** Without this, the coming week is fetched. */
+  first?: Shared<Day[]>[];
   /** The weeks are shown as this would leave them. */
   edit?: Edit;
   /** Weeks of other rooms are left out, unless they change. */
@@ -21,7 +22,7 @@ interface WeeksProps {
 /** Shows when rooms are in use, a week at a time. */
 export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
   const editor = useEditor();
-  const [weeks, setWeeks] = useState(first);
+  const [weeks, setWeeks] = useState(first ?? []);
   const [state, setState] = useState({ isBusy: false, fault: '' });
   const start = weeks[0]?.value[0]?.date ?? editor.today;
   const go = (days: number): void => {
@@ -34,6 +35,8 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
       (failure: Failure) => setState({ isBusy: false, fault: editor.onFailure(failure) }),
     );
   };
+  useEffect(() => void (first ?? go(0)), []);
+  const hasCalendars = edit?.kind === 'calendars' || Object.keys(editor.settings.calendars).length > 0;
   const changed = weeks.filter(({ value }) => value.some(({ before }) => before));
   const touched = weeks.map((week) => ({
     ...week,
@@ -43,7 +46,12 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
   return (
     <section class="card" aria-busy={state.isBusy}>
       <div class="week-head">
-        <button type="button" aria-label="Week before" disabled={state.isBusy} onClick={() => go(-7)}>
+        <button
+          type="button"
+          aria-label="Week before"
+          disabled={state.isBusy || start <= editor.today}
+          onClick={() => go(-7)}
+        >
           ‹
         </button>
         <h2>{start === editor.today ? 'The coming week' : `The week from ${dateText(start)}`}</h2>
@@ -54,6 +62,11 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
       <p class="fault" role="alert">
         {state.fault}
       </p>
+      {hasCalendars && addDays(start, 6) > addDays(editor.today, editor.calendarDaysAhead) && (
+        <p class="notice stuffy">
+          Calendars are read only {editor.calendarDaysAhead} days ahead, so their later events are not shown.
+        </p>
+      )}
       {edit && changed.length === 0 && <p class="muted">The hours of use stay the same in this week.</p>}
       {[...shown]
         .sort((a, b) => b.rooms.length - a.rooms.length)
