@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
 import { eventually, LOOPBACK } from '../support/processes.ts';
 import { commentsOf, EDIT_PASSWORD, setPassword, startSchool } from '../support/school.ts';
 import { startTlsProxy } from '../support/tls-proxy.ts';
+
+// Each story takes a caretaker through several saves.
+vi.setConfig({ testTimeout: 120_000 });
 
 const open = useBrowser();
 const PHONE_ABROAD = { viewport: PHONE, timezoneId: 'Pacific/Auckland', ignoreHTTPSErrors: true };
@@ -22,8 +25,6 @@ function caretakerOf(page) {
     tick: (label) => page.getByLabel(label, { exact: true }).last().click(),
     sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     async looksRight() {
-      if (process.env.SHOTS)
-        await page.screenshot({ path: `${process.env.SHOTS}/${Date.now()}.png`, fullPage: true });
       expect(await accessibilityFaults(page)).toEqual([]);
     },
     async goTo(...links) {
@@ -161,7 +162,10 @@ test('timetables, terms, limits and names change for a template, a wing or a roo
   await sam.tick('Exams');
   await sam.review();
   await sam.save();
-  await sam.sees('Mon–Fri, 08:30–16:00 · Exams');
+  await sam.sees(/Mon–Fri, 08:30.*16:00 · Exams/);
+  await sam.goTo('Terms', 'Exams');
+  await sam.press('Remove');
+  await sam.sees('A timetable has hours for this term.');
 
   await sam.goTo('Limits', 'Heat to 19');
   await sam.fill('Heat to (°C)', '27');

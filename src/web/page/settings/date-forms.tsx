@@ -24,6 +24,11 @@ function timetabledIn({ schedule }: Settings): string[] {
   return schedule.flatMap(({ rooms, value }) => (value ? rooms : []));
 }
 
+function isNeededTerm(name: string | undefined, { terms, schedule }: Settings): boolean {
+  const isUsed = schedule.some(({ value }) => value?.some(({ during }) => name && during?.includes(name)));
+  return isUsed && terms.filter((term) => term.name === name).length === 1;
+}
+
 function newItemOf(kind: DatedKind, { settings, labels }: Editor): Shared<Entry> {
   const all = [...labels.keys()];
   if (kind === 'bookings')
@@ -39,10 +44,12 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
   const [{ rooms }, choose] = useDraft({ rooms: initial.rooms });
   const [entry, change] = useDraft(initial.value);
   const hasTimes = kind === 'bookings' || kind === 'exceptions';
-  const editOf = (add?: Entry): Edit =>
-    kind === 'bookings' || kind === 'terms'
-      ? { kind, remove: item?.value, add }
-      : { kind, rooms, remove: item?.value, add };
+  const editOf = (add?: Entry): Edit | string => {
+    const remove = item?.value;
+    if (remove?.name !== add?.name && isNeededTerm(remove?.name, editor.settings))
+      return 'A timetable has hours for this term. Take the term out of that timetable first.';
+    return kind === 'bookings' || kind === 'terms' ? { kind, remove, add } : { kind, rooms, remove, add };
+  };
   const read = (): Edit | string => {
     const add = {
       ...entry,

@@ -92,8 +92,13 @@ export function limitsLines({
   ].filter((line) => line !== false);
 }
 
+/** Word joiners keep the two times on one line. */
+export function spanText(from: string, to: string): string {
+  return `${from}\u2060–\u2060${to}`;
+}
+
 function hoursText({ days, date, from, to, during = [], comfort = {} }: Entry): string {
-  const when = `${days ? daysText(days) : dateText(date ?? '')}, ${from}–${to}`;
+  const when = `${days ? daysText(days) : dateText(date ?? '')}, ${spanText(from, to)}`;
   return [when, ...during, ...limitsLines(comfort)].join(' · ');
 }
 

@@ -17,7 +17,7 @@ interface EditFormProps {
   /** Returns the edit that the form describes, or a sentence on what is wrong with it. */
   read(): Edit | string | Promise<Edit | string>;
   /** With this, the form offers to remove its item. */
-  removal?: Edit | undefined;
+  removal?: Edit | string | undefined;
   /** The review shows the week of this date, if that is further off than the coming one. */
   date?: string | undefined;
   /** There is nothing to fill in, so the review comes at once. */

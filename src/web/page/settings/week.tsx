@@ -5,7 +5,7 @@ import type { Shared } from '../../../config/editor/settings.ts';
 import type { Day, Use } from '../../../config/editor/week.ts';
 import type { PreviewAnswer } from '../../editing/site-editor.ts';
 import type { Failure } from '../client.ts';
-import { addDays, dateText, dayText, roomsText } from './describe.ts';
+import { addDays, dateText, dayText, roomsText, spanText } from './describe.ts';
 import { askEditor, useEditor } from './editor.ts';
 
 const MAX_OPEN = 2;
@@ -104,7 +104,7 @@ function dayRow({ date, uses, before }: Day): VNode {
 
 function usesText(uses: Use[]): string {
   const texts = uses.map(({ from, to, label }) => {
-    const hours = from === '00:00' && to === '24:00' ? 'All day' : `${from}\u2060–\u2060${to}`;
+    const hours = from === '00:00' && to === '24:00' ? 'All day' : spanText(from, to);
     return label ? `${hours} (${label})` : hours;
   });
   return texts.join(', ') || 'Not in use';

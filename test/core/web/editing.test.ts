@@ -1,0 +1,81 @@
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { silentLog } from '../../../src/common/log.ts';
+import { parseSite } from '../../../src/config/read-site.ts';
+import { MINUTE_MS } from '../../../src/time/clock.ts';
+import { ChangeLog } from '../../../src/web/editing/change-log.ts';
+import { hashPassword, passwordFileIn } from '../../../src/web/editing/password.ts';
+import { keepUpload } from '../../../src/web/editing/uploads.ts';
+import { temporaryFolder } from '../../support/processes.ts';
+import { startWeb } from './rig.ts';
+
+const SITE = '{ "rooms": { "lab": { "sensors": { "wall": { "driver": "simulated" } } } } }';
+const edit = { kind: 'label', labels: { lab: 'Owls' } };
+
+/** The page's server, with a host that the test can make fail or dawdle. */
+async function startEditing() {
+  const dataFolder = temporaryFolder();
+  const siteFile = join(dataFolder, 'site.json');
+  writeFileSync(siteFile, SITE);
+  writeFileSync(passwordFileIn(dataFolder), await hashPassword('clé du gardien'));
+  const host = { dataFolder, siteFile, log: silentLog, async checkReload() {}, async onSiteFileKept() {} };
+  const web = await startWeb({ parts: { editing: host } });
+  const { gateway, clock } = web;
+  Object.assign(host, { gateway, clock, reload: (text) => gateway.reload(parseSite(text, siteFile)) });
+  await host.reload(SITE);
+  const { body } = await web.post('api/editing/session', {
+    by: 'Sam',
+    password: 'clé du gardien'.normalize('NFD'),
+  });
+  const headers = { authorization: `Bearer ${body.token}` };
+  const read = () => web.get('api/editing/settings', headers);
+  const { version } = (await read()).body;
+  return { host, web, read, save: () => web.post('api/editing/save', { version, edit }, headers) };
+}
+
+test('an edit by hand that lands in the middle of a save is kept', async () => {
+  const { host, web, save } = await startEditing();
+  host.checkReload = async () => appendFileSync(host.siteFile, '// By hand');
+  expect((await save()).status).toBe(409);
+  expect(readFileSync(host.siteFile, 'utf8')).toBe(`${SITE}// By hand`);
+  expect(web.gateway.site.rooms.lab.label).toBeUndefined();
+  expect(readdirSync(host.dataFolder).sort()).toEqual(['edit-password', 'site.json']);
+});
+
+test('a change that cannot be applied leaves the file, the rooms and the record as they were', async () => {
+  const { host, web, save, read } = await startEditing();
+  const { reload } = host;
+  host.reload = async (text) => {
+    await reload(text);
+    if (text !== SITE) throw new Error('It failed halfway.');
+  };
+  expect((await save()).body.error).toBe('It failed halfway.');
+  expect(readFileSync(host.siteFile, 'utf8')).toBe(SITE);
+  expect(web.gateway.site.rooms.lab.label).toBeUndefined();
+  expect((await read()).body.changes).toEqual([]);
+});
+
+test('a session ends after half an hour without use', async () => {
+  const { web, read } = await startEditing();
+  const statuses = [];
+  for (const minutes of [29, 29, 31]) {
+    await web.clock.advance(minutes * MINUTE_MS);
+    statuses.push((await read()).status);
+  }
+  expect(statuses).toEqual([200, 200, 401]);
+});
+
+test('the record and the uploads are bounded, and keep what is in use', async () => {
+  const log = new ChangeLog((await startWeb()).gateway.store);
+  for (let count = 0; count < 205; count += 1) log.add({ undo: [] });
+  expect([log.list().length, log.list()[0].id]).toEqual([200, 205]);
+  for (const _ of [1, 2, 3]) log.add({ undo: [{ before: 'x'.repeat(400_000) }] });
+  expect(log.list().map(({ id }) => id)).toEqual([208, 207]);
+
+  const folder = temporaryFolder();
+  const inUse = `${await keepUpload(folder, Buffer.from('first'), '')}.ics`;
+  for (const text of 'abcdef') await keepUpload(folder, Buffer.from(text), inUse);
+  expect(readdirSync(folder)).toHaveLength(4);
+  expect(readdirSync(folder)).toContain(inUse);
+});
