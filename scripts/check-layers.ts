@@ -19,6 +19,7 @@ const FOLDERS = [
     'reports',
     'simulation',
     'commissioning',
+    'bacnet',
     'hub',
     'fleet',
     'web',

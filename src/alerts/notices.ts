@@ -21,6 +21,7 @@ const CAN_WAIT: ReadonlySet<AlarmCode> = new Set([
   'airflow-short',
   'alerts-failing',
   'battery-low',
+  'bms-overruled',
   'co2-missing',
   'duplicate-gateway',
   'fan-fault',

@@ -63,10 +63,14 @@ export class Commands {
   /** Takes up what was saved for these points, and drops the rest, which must not come back to life later. */
   serve(points: CommandPoint[]): void {
     this.byRoom = new Map();
-    for (const point of points) this.byRoom.set(point.owner, [...(this.byRoom.get(point.owner) ?? []), point]);
+    for (const point of points)
+      this.byRoom.set(point.owner, [...(this.byRoom.get(point.owner) ?? []), point]);
     for (const key of this.parts.gateway.store.keys(COMMANDS_PREFIX)) {
       const name = key.slice(COMMANDS_PREFIX.length);
-      this.keepOnly(name, (kind) => this.byRoom.get(name)?.some(({ command }) => command.kind === kind) ?? false);
+      this.keepOnly(
+        name,
+        (kind) => this.byRoom.get(name)?.some(({ command }) => command.kind === kind) ?? false,
+      );
       this.tell(name);
     }
   }
@@ -126,7 +130,9 @@ export class Commands {
     const room = gateway.room(name);
     if (isHeldStill(room) && Object.keys(saved).some((kind) => movesMotor(kind as Kind))) {
       // As with an occupant's, a command that outlasted the lock would start a motor on whoever had just unlocked it.
-      safetyLog(log).warn(`${name}: a service lock or the fire input has ended the BMS's commands to its motors.`);
+      safetyLog(log).warn(
+        `${name}: a service lock or the fire input has ended the BMS's commands to its motors.`,
+      );
       this.keepOnly(name, (kind) => !movesMotor(kind));
     }
     for (const kind of this.harm.causesIn(room, clock.monotonicMs())) {
@@ -179,7 +185,10 @@ export class Commands {
       if (value !== undefined && !isSetAside) commands[command.kind] = value / command.scale;
       isAnySetAside ||= isSetAside;
     }
-    gateway.room(name).overrides.bms = { commands, warning: isAnySetAside ? alarm('bms-overruled') : undefined };
+    gateway.room(name).overrides.bms = {
+      commands,
+      warning: isAnySetAside ? alarm('bms-overruled') : undefined,
+    };
   }
 
   private keepOnly(name: string, isKept: (kind: Kind) => boolean): void {

@@ -39,7 +39,13 @@ export class BacnetDevice {
   ) {
     const { gateway, clock, log } = parts;
     const commands = new Commands(parts);
-    const objects = new Objects({ options, gateway, clock, commands, activeSubscriptions: () => subscriptions.active() });
+    const objects = new Objects({
+      options,
+      gateway,
+      clock,
+      commands,
+      activeSubscriptions: () => subscriptions.active(),
+    });
     const link = new Link(options, (apdu, peer, isBroadcast) => {
       services
         .hear(apdu, peer, isBroadcast)
@@ -52,7 +58,10 @@ export class BacnetDevice {
     this.link = link;
     this.subscriptions = subscriptions;
     this.followSite();
-    this.stops = [gateway.onSiteChange(() => this.followSite()), gateway.onState((room) => commands.review(room))];
+    this.stops = [
+      gateway.onSiteChange(() => this.followSite()),
+      gateway.onState((room) => commands.review(room)),
+    ];
     this.listen();
   }
 
@@ -83,11 +92,15 @@ export class BacnetDevice {
     const { deviceInstance, host, port, writable } = this.options;
     const { clock, log } = this.parts;
     this.link.listen().then(
-      () => log.info(`BACnet device ${deviceInstance} is at ${host}:${port}, ${writable ? 'and takes commands' : 'read-only'}.`),
+      () =>
+        log.info(
+          `BACnet device ${deviceInstance} is at ${host}:${port}, ${writable ? 'and takes commands' : 'read-only'}.`,
+        ),
       (error: unknown) => {
         if (this.isClosed) return;
         const cause = BIND_FAULTS[codeOf(error) ?? ''] ?? messageOf(error);
-        if (!this.retry) log.warn(`BACnet cannot use ${host}:${port}: ${cause}. Control goes on, and it is tried again.`);
+        if (!this.retry)
+          log.warn(`BACnet cannot use ${host}:${port}: ${cause}. Control goes on, and it is tried again.`);
         this.retry = clock.after(RETRY_MS, () => this.listen());
       },
     );

@@ -154,7 +154,7 @@ export class FieldReader {
   next(): TaggedValue {
     const first = this.bytes[this.offset];
     if (first === undefined) throw this.unexpected();
-    const { len, tagNumber, value } = this.header();
+    const { len, tagNumber, value = 0 } = this.header();
     const type = first & CONTEXT_BIT ? undefined : tagNumber;
     const start = this.offset + len;
     // A boolean's value stands in the place of its length.

@@ -10,7 +10,7 @@ type Kind = keyof BmsCommands;
 
 export function isOverriddenByHand({ overrides }: Room, kind: Kind): boolean {
   const { override, heatToC, shade, isBoosted } = overrides.state;
-  return { window: override, heatToC, shade: typeof shade === 'number', boost: isBoosted }[kind] ? true : false;
+  return Boolean({ window: override, heatToC, shade: typeof shade === 'number', boost: isBoosted }[kind]);
 }
 
 /** An occupant's override runs out, but a BMS's command holds for ever. This finds those that a room suffers under. */

@@ -20,11 +20,20 @@ const MAX_HOPS = 255;
 
 /** The gateway is no BBMD, and must say so to whoever takes it for one. */
 const BBMD_REFUSALS = new Map([
-  [BvlcResultPurpose.WRITE_BROADCAST_DISTRIBUTION_TABLE, BvlcResultFormat.WRITE_BROADCAST_DISTRIBUTION_TABLE_NAK],
-  [BvlcResultPurpose.READ_BROADCAST_DISTRIBUTION_TABLE, BvlcResultFormat.READ_BROADCAST_DISTRIBUTION_TABLE_NAK],
+  [
+    BvlcResultPurpose.WRITE_BROADCAST_DISTRIBUTION_TABLE,
+    BvlcResultFormat.WRITE_BROADCAST_DISTRIBUTION_TABLE_NAK,
+  ],
+  [
+    BvlcResultPurpose.READ_BROADCAST_DISTRIBUTION_TABLE,
+    BvlcResultFormat.READ_BROADCAST_DISTRIBUTION_TABLE_NAK,
+  ],
   [BvlcResultPurpose.REGISTER_FOREIGN_DEVICE, BvlcResultFormat.REGISTER_FOREIGN_DEVICE_NAK],
   [BvlcResultPurpose.READ_FOREIGN_DEVICE_TABLE, BvlcResultFormat.READ_FOREIGN_DEVICE_TABLE_NAK],
-  [BvlcResultPurpose.DELETE_FOREIGN_DEVICE_TABLE_ENTRY, BvlcResultFormat.DELETE_FOREIGN_DEVICE_TABLE_ENTRY_NAK],
+  [
+    BvlcResultPurpose.DELETE_FOREIGN_DEVICE_TABLE_ENTRY,
+    BvlcResultFormat.DELETE_FOREIGN_DEVICE_TABLE_ENTRY_NAK,
+  ],
   [BvlcResultPurpose.DISTRIBUTE_BROADCAST_TO_NETWORK, BvlcResultFormat.DISTRIBUTE_BROADCAST_TO_NETWORK_NAK],
 ]);
 
@@ -56,7 +65,7 @@ export class Link {
       // A socket that is bound to one address hears no broadcast, which is how a Who-Is usually comes.
       const broadcast = broadcastAddressOf(host);
       if (broadcast) await this.bind(broadcast, true);
-      if (this.sockets.includes(socket)) this.bound = socket;
+      this.bound = socket;
     } catch (error) {
       this.close();
       throw error;
@@ -71,7 +80,12 @@ export class Link {
     const header = { buffer: Buffer.alloc(MAX_HEADER_BYTES), offset: 0 };
     const isRequest = (apdu.readUInt8(0) & 0xf0) === PduType.CONFIRMED_REQUEST;
     npdu.encode(header, isRequest ? NpduControlBit.EXPECTING_REPLY : 0, peer.routed, undefined, MAX_HOPS);
-    this.sendFrame(BvlcResultPurpose.ORIGINAL_UNICAST_NPDU, peer, header.buffer.subarray(0, header.offset), apdu);
+    this.sendFrame(
+      BvlcResultPurpose.ORIGINAL_UNICAST_NPDU,
+      peer,
+      header.buffer.subarray(0, header.offset),
+      apdu,
+    );
   }
 
   close(): void {
@@ -105,7 +119,7 @@ export class Link {
     const header = bvlc.decode(frame, 0);
     if (!header || !this.admits(sender)) return;
     const refusal = BBMD_REFUSALS.get(header.func);
-    if (refusal) return this.sendFrame(BvlcResultPurpose.BVLC_RESULT, sender, Buffer.of(0, refusal));
+    if (refusal) this.sendFrame(BvlcResultPurpose.BVLC_RESULT, sender, Buffer.of(0, refusal));
     const isForwarded = header.func === BvlcResultPurpose.FORWARDED_NPDU;
     const isBroadcast = isForwarded || header.func === BvlcResultPurpose.ORIGINAL_BROADCAST_NPDU;
     if (!isBroadcast && header.func !== BvlcResultPurpose.ORIGINAL_UNICAST_NPDU) return;
@@ -120,7 +134,8 @@ export class Link {
     if (source && (!source.adr || source.adr.length > MAX_MAC_BYTES)) return;
     const peer = { address, port, routed: source && { net: source.net, adr: source.adr } };
     const apdu = frame.subarray(header.len + network.len);
-    if (apdu.length >= 2 && this.admits(peer)) this.onApdu(apdu, peer, isBroadcast || destination !== undefined);
+    if (apdu.length >= 2 && this.admits(peer))
+      this.onApdu(apdu, peer, isBroadcast || destination !== undefined);
   }
 }
 

@@ -48,6 +48,8 @@ export function numberPoints(
   }));
   const digest = digestOf(points.map(({ name }) => name).join('\n')).toString('base64');
   const numbering =
-    digest === before?.digest ? before : { owners: [...numbers], revision: (before?.revision ?? 0) + 1, digest };
+    digest === before?.digest
+      ? before
+      : { owners: [...numbers], revision: (before?.revision ?? 0) + 1, digest };
   return { points: numbered, numbering };
 }

@@ -210,7 +210,9 @@ export class Objects {
     if (isCommand(point) && this.parts.options.writable) {
       optional[Property.RELINQUISH_DEFAULT] = () => encodeValue(point, this.ownStatusOf(point).value);
       optional[Property.PRIORITY_ARRAY] = () =>
-        arrayOf(this.parts.commands.prioritiesOf(point), (held) => (held === null ? nullValue : encodeValue(point, held)));
+        arrayOf(this.parts.commands.prioritiesOf(point), (held) =>
+          held === null ? nullValue : encodeValue(point, held),
+        );
     }
     return { point, ...withIdentity(point, point.name, required, optional) };
   }

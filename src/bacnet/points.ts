@@ -1,4 +1,5 @@
 import { EngineeringUnits, ObjectType } from '@bacnet-js/client';
+import { Cover } from '../actuators/cover.ts';
 import { SlowRelay } from '../actuators/slow-relay.ts';
 import type { WindowDrive } from '../actuators/window-drive.ts';
 import { airSuppliesOf } from '../config/air-unit-options.ts';
@@ -59,8 +60,14 @@ const level = (kind: Commandable['kind']): Shape => ({
 const FLAG: Shape = { type: ObjectType.BINARY_INPUT };
 const TEXT: Shape = { type: ObjectType.CHARACTERSTRING_VALUE };
 const MODE: Shape = { type: ObjectType.MULTI_STATE_INPUT, states: MODES };
-const HEAT_COMMAND: Shape = { ...limit(CELSIUS), command: { kind: 'heatToC', range: ASKED_HEAT_RANGE_C, scale: 1 } };
-const BOOST_COMMAND: Shape = { type: ObjectType.BINARY_VALUE, command: { kind: 'boost', range: [0, 1], scale: 1 } };
+const HEAT_COMMAND: Shape = {
+  ...limit(CELSIUS),
+  command: { kind: 'heatToC', range: ASKED_HEAT_RANGE_C, scale: 1 },
+};
+const BOOST_COMMAND: Shape = {
+  type: ObjectType.BINARY_VALUE,
+  command: { kind: 'boost', range: [0, 1], scale: 1 },
+};
 
 /** A slot is the last two digits of an object's number, which a BMS relies on. So add slots, and change none. */
 type Row<Source> = [
@@ -92,10 +99,14 @@ function anySensor(sensors: Sensors, gives: typeof mayGive, quantity: Quantity):
   return Object.values(sensors).some((sensor) => gives(sensor, quantity) !== false);
 }
 
-/** Gives the widest opening. A motor that cannot be driven may be anywhere. */
+/** Gives the widest opening. A motor that cannot be driven may be anywhere, unless it reports for itself. */
 function positionOf(panes: { drive: WindowDrive }[]): PointValue {
-  const positions = panes.map(({ drive }) => (drive.fault === undefined ? drive.status().position : null));
-  return positions.length === 0 || positions.includes(null) ? null : percent(Math.max(...(positions as number[])));
+  const positions = panes.map(({ drive }) =>
+    drive.fault === undefined || drive instanceof Cover ? drive.status().position : null,
+  );
+  return positions.length === 0 || positions.includes(null)
+    ? null
+    : percent(Math.max(...(positions as number[])));
 }
 
 function heatingOf({ outputs: { heater } }: Room): PointValue {
@@ -164,7 +175,11 @@ function outdoorRows(sensors: Sensors): Row<SensorGroup>[] {
 
 /** A hazard that is off says nothing unless some sensor is reporting on it. */
 function hazardOf(group: SensorGroup, hazard: 'rain' | 'wind', quantities: Quantity[]): PointValue {
-  return group.hazards[hazard] || (quantities.some((quantity) => group.isReporting(quantity)) ? false : null);
+  if (group.hazards[hazard]) return true;
+  const isReported = Object.values(group.report()).some(({ sample }) =>
+    quantities.some((quantity) => sample?.[quantity] !== undefined),
+  );
+  return isReported && !group.hazards.weatherUnknown ? false : null;
 }
 
 // biome-ignore format: A table reads best with a row to a line.
@@ -222,10 +237,25 @@ export function pointsOf({ rooms, outdoor, airUnits = {}, boiler }: Site): Point
   const isHeated = Object.values(rooms).some((room) => radiatorsOf(room).length > 0);
   return [
     ...Object.entries(rooms).flatMap(([name, options]) => pointsOfRoom(name, options, supplies.has(name))),
-    ...pointsFrom('site/outdoor', 'Outdoors', (gateway) => gateway.outdoor, outdoorRows(outdoor?.sensors ?? {})),
-    ...Object.entries(airUnits).flatMap(([name, { bypass }]) =>
-      pointsFrom(`air-unit/${name}`, `Air unit ${name}`, ({ plant }) => plant.airUnits.get(name), airUnitRows(bypass !== undefined)),
+    ...pointsFrom(
+      'site/outdoor',
+      'Outdoors',
+      (gateway) => gateway.outdoor,
+      outdoorRows(outdoor?.sensors ?? {}),
     ),
-    ...pointsFrom('site/boiler', 'Boiler', ({ plant }) => plant.boiler, isHeated ? boilerRows(boiler !== undefined) : []),
+    ...Object.entries(airUnits).flatMap(([name, { bypass }]) =>
+      pointsFrom(
+        `air-unit/${name}`,
+        `Air unit ${name}`,
+        ({ plant }) => plant.airUnits.get(name),
+        airUnitRows(bypass !== undefined),
+      ),
+    ),
+    ...pointsFrom(
+      'site/boiler',
+      'Boiler',
+      ({ plant }) => plant.boiler,
+      isHeated ? boilerRows(boiler !== undefined) : [],
+    ),
   ];
 }

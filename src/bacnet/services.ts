@@ -121,7 +121,10 @@ export class Services {
       do references.push(readReference(fields, 0));
       while (!fields.closes(1));
       const object = this.parts.objects.find(id);
-      results.push(contextObjectId(0, object?.id ?? id), constructed(1, sequence(resultsOf(object, references))));
+      results.push(
+        contextObjectId(0, object?.id ?? id),
+        constructed(1, sequence(resultsOf(object, references))),
+      );
     } while (!fields.isAtEnd);
     return sequence(results);
   }
@@ -157,7 +160,13 @@ export class Services {
       throw new Malformed(RejectReason.MISSING_REQUIRED_PARAMETER);
     if (confirms === undefined) subscriptions.cancel({ peer, processId, object });
     else if (this.objectAt(object).point)
-      subscriptions.subscribe({ peer, processId, object, isConfirmed: confirms > 0, lifetimeSeconds: lifetimeSeconds ?? 0 });
+      subscriptions.subscribe({
+        peer,
+        processId,
+        object,
+        isConfirmed: confirms > 0,
+        lifetimeSeconds: lifetimeSeconds ?? 0,
+      });
     else throw new Refusal(ErrorClass.OBJECT, ErrorCode.OPTIONAL_FUNCTIONALITY_NOT_SUPPORTED);
   }
 
@@ -171,14 +180,23 @@ export class Services {
       if (deviceId.instance < low || deviceId.instance > high) return undefined;
       if (service === Unconfirmed.WHO_IS) {
         fields.end();
-        const abilities = [unsigned(MAX_APDU_BYTES), enumerated(Segmentation.NO_SEGMENTATION), unsigned(VENDOR_ID)];
+        const abilities = [
+          unsigned(MAX_APDU_BYTES),
+          enumerated(Segmentation.NO_SEGMENTATION),
+          unsigned(VENDOR_ID),
+        ];
         return apduOf([PduType.UNCONFIRMED_REQUEST, Unconfirmed.I_AM], objectId(deviceId), ...abilities);
       }
       const id = fields.has(2) ? fields.objectId(2) : objects.idOf(textOf(fields.content(3)));
       const object = id && objects.find(id);
       if (!object) return undefined;
       const name = readProperty(object, Property.OBJECT_NAME, undefined);
-      return apduOf([PduType.UNCONFIRMED_REQUEST, Unconfirmed.I_HAVE], objectId(deviceId), objectId(object.id), name);
+      return apduOf(
+        [PduType.UNCONFIRMED_REQUEST, Unconfirmed.I_HAVE],
+        objectId(deviceId),
+        objectId(object.id),
+        name,
+      );
     } catch (error) {
       if (error instanceof Malformed) return undefined;
       throw error;
@@ -207,7 +225,9 @@ function propertiesMeant({ required, optional }: BacnetObject, property: Propert
     [Property.REQUIRED]: [required],
     [Property.OPTIONAL]: [optional],
   };
-  return groups[property]?.flatMap(propertiesIn).filter((each) => each !== Property.PROPERTY_LIST) ?? [property];
+  return (
+    groups[property]?.flatMap(propertiesIn).filter((each) => each !== Property.PROPERTY_LIST) ?? [property]
+  );
 }
 
 /** A property that cannot be read has its error in place of its value, and spoils no other. */
@@ -235,7 +255,8 @@ function writtenValue(point: Point, values: TaggedValue[]): number | null {
     if (type === ApplicationTag.NULL) return null;
     if (isBinary && type === ApplicationTag.ENUMERATED && content.length === 1) return content.readUInt8();
     // Or 20.1 °C would reach people as 20.100000381.
-    if (!isBinary && type === ApplicationTag.REAL && content.length === 4) return roundTo(content.readFloatBE(), 1000) + 0;
+    if (!isBinary && type === ApplicationTag.REAL && content.length === 4)
+      return roundTo(content.readFloatBE(), 1000) + 0;
   }
   throw new Refusal(ErrorClass.PROPERTY, ErrorCode.INVALID_DATA_TYPE);
 }

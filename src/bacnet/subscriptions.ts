@@ -9,6 +9,7 @@ import {
 } from '@bacnet-js/client';
 import type { Cell, Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
+import { TimerSet } from '../time/timer-set.ts';
 import {
   apduOf,
   constructed,
@@ -22,7 +23,14 @@ import {
 } from './encoding.ts';
 import { type Link, type Peer, peerKey } from './link.ts';
 import type { NumberedPoint } from './numbering.ts';
-import { APDU_RETRIES, APDU_TIMEOUT_MS, encodeFlags, encodeValue, type Objects, type Status } from './objects.ts';
+import {
+  APDU_RETRIES,
+  APDU_TIMEOUT_MS,
+  encodeFlags,
+  encodeValue,
+  type Objects,
+  type Status,
+} from './objects.ts';
 
 const MAX_SUBSCRIPTIONS = 10_000;
 const MAX_SUBSCRIBERS = 64;
@@ -77,14 +85,17 @@ function hasChanged({ unit }: NumberedPoint, told: Status, now: Status): boolean
 export class Subscriptions {
   private readonly subscribers = new Map<string, Subscriber>();
   private readonly saved: Cell<SubscriptionRequest[]>;
-  private readonly timers = new Set<Timer>();
+  private readonly timers: TimerSet;
+  private readonly scanning: Timer;
   private count = 0;
   private isUnsaved = false;
 
   constructor(private readonly parts: { objects: Objects; link: Link; store: Store; clock: Clock }) {
+    this.timers = new TimerSet(parts.clock);
     this.saved = parts.store.cell('bacnet/subscriptions');
-    for (const request of this.saved.get() ?? []) if (parts.link.admits(request.peer)) this.subscribe(request);
-    this.timers.add(every(parts.clock, SCAN_MS, () => this.scan()));
+    for (const request of this.saved.get() ?? [])
+      if (parts.link.admits(request.peer)) this.subscribe(request);
+    this.scanning = every(parts.clock, SCAN_MS, () => this.scan());
   }
 
   /** The first notification follows at the next turn, behind the answer to the request. */
@@ -101,16 +112,18 @@ export class Subscriptions {
       lastInvokeId: 0,
       restsUntilMs: 0,
     };
-    const endsAtMs = this.parts.clock.monotonicMs() + (lifetimeSeconds * SECOND_MS || Number.POSITIVE_INFINITY);
+    const endsAtMs =
+      this.parts.clock.monotonicMs() + (lifetimeSeconds * SECOND_MS || Number.POSITIVE_INFINITY);
     const subscription = { request, endsAtMs, told: undefined, isInFlight: false };
     if (before) subscriber.due.delete(before);
     else this.count += 1;
-    this.isUnsaved ||= before?.request.isConfirmed !== isConfirmed || before.request.lifetimeSeconds !== lifetimeSeconds;
+    this.isUnsaved ||=
+      before?.request.isConfirmed !== isConfirmed || before.request.lifetimeSeconds !== lifetimeSeconds;
     this.subscribers.set(peerKey(peer), subscriber);
     subscriber.subscriptions.set(keyOf(request), subscription);
     subscriber.due.add(subscription);
     subscriber.restsUntilMs = 0;
-    this.after(0, () => this.sendDue(subscriber));
+    this.timers.after(0, () => this.sendDue(subscriber));
   }
 
   cancel(request: Pick<SubscriptionRequest, 'peer' | 'processId' | 'object'>): void {
@@ -135,7 +148,8 @@ export class Subscriptions {
   }
 
   close(): void {
-    for (const timer of this.timers) timer.cancel();
+    this.scanning.cancel();
+    this.timers.cancelAll();
     this.save();
   }
 
@@ -146,7 +160,11 @@ export class Subscriptions {
   private *describeEach(): Iterable<Encoder> {
     for (const subscription of this.all()) {
       const { peer, processId, object, isConfirmed } = subscription.request;
-      const mac = peer.routed?.adr ?? [...peer.address.split('.').map(Number), peer.port >> 8, peer.port & 0xff];
+      const mac = peer.routed?.adr ?? [
+        ...peer.address.split('.').map(Number),
+        peer.port >> 8,
+        peer.port & 0xff,
+      ];
       const recipient = constructed(0, constructed(1, unsigned(peer.routed?.net ?? 0), octets(mac)));
       yield constructed(0, recipient, contextUnsigned(1, processId));
       yield constructed(1, contextObjectId(0, object), contextUnsigned(1, Property.PRESENT_VALUE));
@@ -202,7 +220,12 @@ export class Subscriptions {
     const status = objects.statusOf(point);
     const apdu = apduOf(
       isConfirmed
-        ? [PduType.CONFIRMED_REQUEST, ACCEPTS_FULL_APDU, invokeId, ConfirmedServiceChoice.CONFIRMED_COV_NOTIFICATION]
+        ? [
+            PduType.CONFIRMED_REQUEST,
+            ACCEPTS_FULL_APDU,
+            invokeId,
+            ConfirmedServiceChoice.CONFIRMED_COV_NOTIFICATION,
+          ]
         : [PduType.UNCONFIRMED_REQUEST, UnconfirmedServiceChoice.UNCONFIRMED_COV_NOTIFICATION],
       contextUnsigned(0, processId),
       contextObjectId(1, objects.deviceId),
@@ -231,7 +254,9 @@ export class Subscriptions {
     const send = (retries: number): void => {
       link.send(apdu, peer);
       const next = retries > 0 ? () => send(retries - 1) : giveUp;
-      timer = isConfirmed ? this.after(APDU_TIMEOUT_MS, next) : this.after(UNCONFIRMED_FLIGHT_MS, land);
+      timer = isConfirmed
+        ? this.timers.after(APDU_TIMEOUT_MS, next)
+        : this.timers.after(UNCONFIRMED_FLIGHT_MS, land);
     };
     subscription.told = status;
     subscription.isInFlight = true;

@@ -19,6 +19,7 @@ import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
 import { airUnitsOptions, outputsOfUnit } from './air-unit-options.ts';
 import { alertsOptions } from './alert-options.ts';
+import { bacnetOptions } from './bacnet-options.ts';
 import { budgetOptions } from './budget-options.ts';
 import { calendarsOptions, linksOf } from './calendar-sources.ts';
 import { containersOptions } from './container-options.ts';
@@ -95,6 +96,7 @@ export const siteOptions = section({
   mqtt: v.optional(mqttOptions, {}),
   web: v.optional(webOptions, {}),
   alerts: optional('Where alarms are sent, by a name for each channel.', alertsOptions),
+  bacnet: v.optional(bacnetOptions),
   history: v.optional(historyOptions, {}),
   postgres: v.optional(postgresOptions),
   safety: v.optional(safetyOptions, {}),

@@ -63,6 +63,8 @@ export interface RoomSettings {
   hasHeating: boolean;
   /** `comfort` is a person's temporary override. */
   isHeatAsked: boolean;
+  /** Cold is judged by this in place of `heatToC`, since a BMS that lowers that does not feel the result. */
+  coldLimitC?: number;
   /** It scales the cold draught that people here put up with, from 0.5 to 1.5. */
   draughtFactor: number;
 }
@@ -110,6 +112,9 @@ export interface ForecastHour {
   rain?: number;
 }
 
+/** What a building management system asks for. Each ranks as the occupant's override of that name. Boost is 0 or 1. */
+export type BmsCommands = Partial<Record<'window' | 'shade' | 'boost' | 'heatToC', number>>;
+
 /** The present inputs. A stale or implausible reading is `undefined`. Times are monotonic, but for `wallMs`. */
 export interface Conditions {
   nowMs: number;
@@ -148,6 +153,8 @@ export interface Conditions {
   overrideShade?: number | undefined;
   /** Someone has asked for the fan's full speed. */
   isBoosted?: boolean | undefined;
+  /** These overrides are a BMS's, and no person's. */
+  byBms?: BmsCommands | undefined;
   /** What the room's air unit really does now, and the most that its other rooms ask of it. */
   airUnit?: { speed: number; isBypassed: boolean; othersSpeed: number } | undefined;
   isQuiet: boolean;

@@ -47,7 +47,8 @@ export function followDraught(
   opening: number,
   before: Draught,
 ): Draught {
-  const { nowMs, temperatureC, outdoor, overrideOpening } = conditions;
+  const { nowMs, temperatureC, outdoor, byBms } = conditions;
+  const overrideOpening = byBms?.window === undefined ? conditions.overrideOpening : undefined;
   const wattsPerM2 =
     temperatureC === undefined || outdoor.temperature === undefined
       ? 0

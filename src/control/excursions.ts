@@ -64,7 +64,8 @@ export function followExcursions(
     );
 
   const stale = follow('stale', co2Ppm - stalePpm, isOccupied, conditions, before);
-  const cold = follow('cold', heatToC - COLD_UNDER_LIMIT_K - temperatureC, isInUse, conditions, before);
+  const coldC = (settings.coldLimitC ?? heatToC) - COLD_UNDER_LIMIT_K;
+  const cold = follow('cold', coldC - temperatureC, isInUse, conditions, before);
   const hot = follow(
     'hot',
     temperatureC - coolAboveC - HOT_OVER_LIMIT_K,

@@ -11,7 +11,7 @@ import { asDelivered, isHeatingSound, learn } from './learn.ts';
 import type { Memory } from './memory.ts';
 import { limitInUnknownWeather } from './minimum-air.ts';
 import { findNeeds } from './needs.ts';
-import { describeHeating, reasonFor } from './reason.ts';
+import { creditBms, describeHeating, reasonFor } from './reason.ts';
 import { shade } from './shading.ts';
 import { VISIT } from './visitors.ts';
 
@@ -107,7 +107,7 @@ export function decide(rated: RoomSettings, conditions: Conditions, before: Memo
       frost || (shading?.position ?? 0) < (conditions.overrideShade ?? 0)
         ? 'safety'
         : modeUnder(by?.authority, settings, conditions),
-    reason,
+    reason: conditions.byBms ? creditBms(reason, conditions.byBms) : reason,
     authority: by?.authority,
     memory: {
       observation,

@@ -1,7 +1,13 @@
 import type { AiringCause, CodedReason, FanClause, HeatingClause, WindowClause } from '../language/codes.ts';
 import type { Airing } from './airing.ts';
 import type { Arbitration } from './authority.ts';
-import { type Conditions, type HeatingLevel, percentOf, type RoomSettings } from './conditions.ts';
+import {
+  type BmsCommands,
+  type Conditions,
+  type HeatingLevel,
+  percentOf,
+  type RoomSettings,
+} from './conditions.ts';
 
 /** An authority that has set or limited the opening speaks in place of the airing's own cause. */
 export function reasonFor(
@@ -28,6 +34,18 @@ export function describeHeating({ alarms }: Conditions, { level, reason }: Heati
   const hasFault =
     level > 0 && alarms.some(({ code }) => code === 'heating-fault' || code === 'boiler-fault');
   return hasFault ? ['fault'] : reason;
+}
+
+/** People who read that "someone asked" would look for that person, and wait for the override to end. */
+export function creditBms(reason: CodedReason, byBms: BmsCommands): CodedReason {
+  const { window, fan, heating, shade } = reason;
+  const credited = { ...reason };
+  if (byBms.window !== undefined && window?.[0].startsWith('asked-'))
+    credited.window = byBms.window === 0 ? ['bms-shut'] : ['bms-open', percentOf(byBms.window)];
+  if (byBms.boost && fan?.[0] === 'boosted') credited.fan = ['bms-boosted'];
+  if (byBms.heatToC !== undefined && heating?.[0] === 'asked') credited.heating = ['bms', heating[1]];
+  if (byBms.shade !== undefined && shade?.[0] === 'asked') credited.shade = ['bms', shade[1]];
+  return credited;
 }
 
 function describeWindow(opening: number, isManual: boolean): WindowClause {

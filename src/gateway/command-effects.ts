@@ -70,6 +70,8 @@ export function refusalOf(room: Room, name: string, command: Command): string | 
 /** Compares what a command asked with what the room has decided since. */
 export function answerTo(room: Room, command: Command): CommandAnswer {
   const { state } = room;
+  const isHeldByBms = 'mode' in command && state?.mode === 'override' && room.overrides.bms !== undefined;
+  if (isHeldByBms) return { heldBack: reasonText(state.reason) };
   if (!state || !('minutes' in command)) return {};
   const isWindowHeld =
     state.mode === 'safety' && command.window !== undefined && (state.window ?? 0) < command.window;

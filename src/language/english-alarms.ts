@@ -11,6 +11,7 @@ const HELD_BACK = {
   'unknown-weather':
     'The weather sensor is silent, which limits the window: open the door, and check the sensor',
   occupant: 'Someone has set the window by hand: open it further, or return it to automatic',
+  bms: 'The building management system holds the window: open the door',
   'window-fault': 'The window cannot be driven: open the door, and have the window checked',
 };
 
@@ -31,6 +32,7 @@ const COLD = {
   fire: 'The fire input holds the heating off: reset the fire panel when it is safe',
   'window-open': 'A window is open: shut it',
   occupant: 'Someone has opened the window by hand: return it to automatic',
+  bms: 'A command of the building management system is in force: have it checked',
   'no-heating': 'Casement drives no heating here: check the heating',
   'heating-fault': 'The heating cannot be driven: have it checked, and use another room',
   ineffective: 'The heating has no effect: check the boiler and the valve, and look for an open window',
@@ -162,6 +164,8 @@ export const ALARMS = {
     `Alert channel ${channel} does not work. ${ALERT_TROUBLES[trouble].join('. ')}`,
   'site-file-broken': (fault: string, remedy: 'reload' | 'restart') =>
     `The site file cannot be used, so its last good copy is in force. Mend it, and run "sudo systemctl ${remedy} casement". ${fault}`,
+  'bms-overruled': () =>
+    'A command of the building management system kept the room from being fresh and comfortable, so Casement no longer follows it. Have that command changed or released.',
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

@@ -57,6 +57,8 @@ const window = {
   'asked-open': (percent: number) => `someone asked for the window ${percent} % open`,
   'asked-too-wide': (percent: number, limit: number) =>
     `someone asked for the window ${percent} % open, but its limit is ${limit} %`,
+  'bms-shut': () => 'the building management system asks for the window shut',
+  'bms-open': (percent: number) => `the building management system asks for the window ${percent} % open`,
 };
 
 const fan = {
@@ -64,6 +66,7 @@ const fan = {
   on: () => 'the fan is on',
   at: (percent: number) => `the fan is at ${percent} %`,
   boosted: () => 'the fan is at full speed, as someone asked for a boost',
+  'bms-boosted': () => 'the fan is at full speed, as the building management system asks',
 };
 
 const heating = {
@@ -74,6 +77,7 @@ const heating = {
   blind: (percent: number) => `with no temperature reading the heating is held at ${percent} %`,
   off: (celsius: number) => `the heating is off at ${celsius} °C`,
   asked: (celsius: number) => `the heating is on as someone asked for ${celsius} °C`,
+  bms: (celsius: number) => `the heating is on as the building management system asks for ${celsius} °C`,
   ahead: () => 'the heating is on ahead of the cold air that airing brings',
   keep: (celsius: number) => `the heating is on to keep ${celsius} °C`,
   reach: (celsius: number, minutes: number) =>
@@ -93,6 +97,7 @@ const shade = {
   'unknown-weather': () => 'the shade is up while the weather sensor is silent',
   asked: (percent: number) =>
     `someone asked for the shade ${percent === 0 ? 'up' : percent === 100 ? 'down' : `${percent} % down`}`,
+  bms: (percent: number) => `the building management system asks for the shade ${percent} % down`,
   sun: () => 'the shade is down against the sun',
   'sun-ahead': () => 'the shade stays down, as the sun will be back',
   'left-down': () => 'the shade is left down while nobody is here',

@@ -75,9 +75,12 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext, ind
   return alarms;
 }
 
-function heldBackCause({ decision, outputs }: Reading): HeldBackCause | undefined {
+function heldBackCause({ conditions, decision, outputs }: Reading): HeldBackCause | undefined {
   if (outputs.windows.fault) return 'window-fault';
-  return decision.window === 1 ? undefined : decision.authority;
+  if (decision.window === 1) return undefined;
+  return decision.authority === 'occupant' && conditions.byBms?.window !== undefined
+    ? 'bms'
+    : decision.authority;
 }
 
 function staleCause({ settings, conditions, decision, outputs }: Reading): StaleCause {
@@ -96,6 +99,7 @@ function staleCause({ settings, conditions, decision, outputs }: Reading): Stale
 function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCause {
   if (conditions.hazards.fire) return 'fire';
   if (conditions.contact?.strayMs !== undefined) return 'window-open';
+  if (conditions.byBms?.window || (settings.coldLimitC ?? 0) > settings.comfort.heatToC) return 'bms';
   if (decision.authority === 'occupant' && decision.window) return 'occupant';
   if (!settings.hasHeating) return 'no-heating';
   if (outputs.heater?.fault ?? outputs.plant.boiler.fault) return 'heating-fault';

@@ -17,7 +17,7 @@ import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
 import { RoomLimits } from './limits.ts';
 import type { Outputs } from './outputs.ts';
-import type { RoomObjectState } from './room-class.ts';
+import type { Asked } from './overrides.ts';
 import type { SensorGroup } from './sensor-group.ts';
 import { heatingTo } from './settings.ts';
 
@@ -51,12 +51,7 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read(
-    asked: RoomObjectState,
-    preferences: Preferences | null,
-    last: Decision,
-    awayUntilWallMs?: number,
-  ): Conditions {
+  read(asked: Asked, preferences: Preferences | null, last: Decision, awayUntilWallMs?: number): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -99,6 +94,7 @@ export class Inputs {
       overrideOpening: override?.opening,
       overrideShade: asked.shade ?? undefined,
       isBoosted: asked.isBoosted,
+      byBms: asked.byBms,
       airUnit: plant.airUnit?.status(),
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
@@ -109,16 +105,14 @@ export class Inputs {
   }
 
   /** Gives the settings that go with the conditions last read. Most rooms' never change, and need no new object. */
-  settingsNow(
-    own: RoomSettings,
-    { heatToC }: RoomObjectState,
-    preferences: Preferences | null,
-  ): RoomSettings {
+  settingsNow(own: RoomSettings, { heatToC, byBms }: Asked, preferences: Preferences | null): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
     const settings =
       comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
-    return heatToC ? heatingTo(settings, heatToC) : settings;
+    if (!heatToC) return settings;
+    const coldLimitC = byBms?.heatToC === undefined ? heatToC : Math.max(heatToC, comfort.heatToC);
+    return { ...heatingTo(settings, heatToC), coldLimitC };
   }
 
   /**

@@ -1,7 +1,8 @@
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import type { RoomOptions } from '../config/site.ts';
-import { areSameAlarms } from '../language/codes.ts';
+import type { BmsCommands } from '../control/conditions.ts';
+import { type Alarm, areSameAlarms } from '../language/codes.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import type { RoomContext } from './context.ts';
 import {
@@ -26,6 +27,30 @@ const ENDING_EVENTS = {
 export type OverrideKind = keyof typeof ENDING_EVENTS;
 export const OVERRIDE_KINDS = Object.keys(ENDING_EVENTS) as OverrideKind[];
 
+/** What is asked of a room, by people or else by a BMS. */
+export interface Asked extends RoomObjectState {
+  byBms?: BmsCommands;
+}
+
+/** A BMS's command stands wherever no person's override does, and so comes back when that ends. */
+function withBms(state: RoomObjectState, commands: BmsCommands): Asked {
+  const { override, heatToC, shade = null, isBoosted } = state;
+  const byBms = {
+    window: override ? undefined : commands.window,
+    heatToC: heatToC ? undefined : commands.heatToC,
+    shade: shade === null ? commands.shade : undefined,
+    boost: isBoosted ? undefined : commands.boost,
+  };
+  return {
+    ...state,
+    byBms,
+    override: byBms.window === undefined ? override : { opening: byBms.window },
+    heatToC: byBms.heatToC ?? heatToC,
+    shade: byBms.shade ?? shade,
+    isBoosted: isBoosted || byBms.boost === 1,
+  };
+}
+
 /** It also answers for a room that is not running. */
 export function isSavedAsLocked(room: string, store: RoomContext['store']): boolean {
   return store.cell<RoomObjectState>(`${roomClass.name}/${room}`).get()?.isLocked === true;
@@ -34,6 +59,8 @@ export function isSavedAsLocked(room: string, store: RoomContext['store']): bool
 /** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
 export class Overrides {
   readonly preferences: SavedPreferences;
+  /** The BACnet device sets this, and saves it. The warning says that it has set a command aside. */
+  bms: { commands: BmsCommands; warning: Alarm | undefined } | undefined;
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
@@ -62,9 +89,9 @@ export class Overrides {
   }
 
   /** Returns the state to decide on, and notes that the room has seen it. */
-  take(): RoomObjectState {
+  take(): Asked {
     this.lastTaken = this.state;
-    return this.lastTaken;
+    return this.bms ? withBms(this.state, this.bms.commands) : this.state;
   }
 
   endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd'): number | null {

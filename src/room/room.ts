@@ -305,6 +305,7 @@ export class Room {
     const alarms = alarmsOf(reading, context, this.sensorGroup);
     this.sensorGroup.addAlarms(alarms);
     this.components.outdoor.addAlarms(alarms);
+    if (this.overrides.bms?.warning) alarms.push(this.overrides.bms.warning);
 
     const alarmsBefore = this.state?.alarms ?? [];
     const outcome = { mode: decision.mode, alarms, opening };

@@ -18,6 +18,14 @@ export function addServiceCommands(program: Command): void {
     .action(async (file, options) => (await import('./check.ts')).check(file, options));
 
   program
+    .command('bacnet-points')
+    .description("print the gateway's BACnet objects as CSV")
+    .addOption(config())
+    .addOption(data())
+    .addOption(json())
+    .action(async (options) => (await import('./bacnet-points.ts')).bacnetPoints(options));
+
+  program
     .command('safe-state')
     .description('switch every local output off')
     .addOption(config())

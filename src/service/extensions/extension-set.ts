@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import { alerts } from './alerts.ts';
+import { bacnet } from './bacnet.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
 import { homeAssistant } from './home-assistant.ts';
@@ -41,6 +42,7 @@ const EXTENSIONS: Extension[] = [
   postgres,
   fleet,
   forecast,
+  bacnet,
 ];
 
 export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
