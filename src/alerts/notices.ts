@@ -22,6 +22,7 @@ const CAN_WAIT: ReadonlySet<AlarmCode> = new Set([
   'alerts-failing',
   'battery-low',
   'bms-overruled',
+  'calendar-stale',
   'co2-missing',
   'duplicate-gateway',
   'fan-fault',

@@ -4,6 +4,7 @@ import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import { alerts } from './alerts.ts';
 import { bacnet } from './bacnet.ts';
+import { calendars } from './calendars.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
 import { homeAssistant } from './home-assistant.ts';
@@ -43,6 +44,7 @@ const EXTENSIONS: Extension[] = [
   fleet,
   forecast,
   bacnet,
+  calendars,
 ];
 
 export type LoadedExtensions = Map<Extension, { part: unknown; start: Start }>;
