@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { backlogRows } from './backlog.ts';
+import { bacnetRows } from './bacnet.ts';
 import { commandRows, replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
 import { type Contender, casement } from './contender.ts';
 import { nodeRed } from './node-red.ts';
@@ -36,6 +37,7 @@ const MEASURES: Record<string, Measure> = {
   history: () => runSuite('bench/speed/history.ts'),
   commands: commandRows,
   web: webRows,
+  bacnet: bacnetRows,
   backlog: backlogRows,
   growth: () => runSuite('bench/engines/growth.ts'),
   replay: async (rig) => [

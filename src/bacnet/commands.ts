@@ -9,7 +9,7 @@ import type { Room } from '../room/room.ts';
 import type { DeletableCell } from '../store/store.ts';
 import type { Clock } from '../time/clock.ts';
 import { Refusal } from './encoding.ts';
-import { HarmWatch, isOverriddenByHand } from './harm.ts';
+import { HarmWatch, hasAlarm, isOverriddenByHand } from './harm.ts';
 import type { Commandable, Point } from './points.ts';
 
 export const PRIORITY_COUNT = 16;
@@ -54,11 +54,13 @@ export function valueInForce(priorities: PriorityArray): number | undefined {
 /** Keeps the priority arrays, and tells each room what they come to. The control law ranks that under safety. */
 export class Commands {
   private byRoom = new Map<string, CommandPoint[]>();
-  private readonly harm = new HarmWatch();
+  private readonly harm: HarmWatch;
   private unsavedWrites = 0;
   private lastCommitNeeded = 0;
 
-  constructor(private readonly parts: { gateway: Gateway; clock: Clock; log: Log }) {}
+  constructor(private readonly parts: { gateway: Gateway; clock: Clock; log: Log }) {
+    this.harm = new HarmWatch(parts.clock);
+  }
 
   /** Takes up what was saved for these points, and drops the rest, which must not come back to life later. */
   serve(points: CommandPoint[]): void {
@@ -93,7 +95,7 @@ export class Commands {
     if (!saved || !state) return false;
     if (saved.isSetAside || isOverriddenByHand(room, kind)) return true;
     const asked = (valueInForce(saved.priorities) ?? 0) / scale;
-    if (kind === 'heatToC') return isOnFire(room);
+    if (kind === 'heatToC') return hasAlarm(room, 'fire');
     if (kind === 'boost') return asked > (state.fan ?? 0);
     return state.mode === 'safety' && asked > (state[kind] ?? 0);
   }
@@ -125,17 +127,17 @@ export class Commands {
   /** Hears each decision, and withdraws the commands that the room can no longer follow. */
   review(name: string): void {
     const { gateway, clock, log } = this.parts;
-    const saved = this.cellOf(name).get();
-    if (!saved) return;
     const room = gateway.room(name);
-    if (isHeldStill(room) && Object.keys(saved).some((kind) => movesMotor(kind as Kind))) {
+    if (!room.overrides.bms) return;
+    const saved = this.cellOf(name).get();
+    if (isHeldStill(room) && Object.keys(saved ?? {}).some((kind) => movesMotor(kind as Kind))) {
       // As with an occupant's, a command that outlasted the lock would start a motor on whoever had just unlocked it.
       safetyLog(log).warn(
         `${name}: a service lock or the fire input has ended the BMS's commands to its motors.`,
       );
       this.keepOnly(name, (kind) => !movesMotor(kind));
     }
-    for (const kind of this.harm.causesIn(room, clock.monotonicMs())) {
+    for (const kind of this.harm.causesIn(room)) {
       const now = this.cellOf(name).get();
       this.save(name, { ...now, [kind]: { ...now?.[kind], isSetAside: true } });
     }
@@ -150,13 +152,17 @@ export class Commands {
     const { owner: name, command } = point;
     const before = this.prioritiesOf(point);
     const priorities = before.map((held, index) => (index === priority - 1 ? value : held));
-    const isNew = valueInForce(priorities) !== valueInForce(before);
+    const inForce = valueInForce(priorities);
+    const isNew = inForce !== valueInForce(before);
     const { [command.kind]: last, ...others } = this.cellOf(name).get() ?? {};
-    const next = { priorities, isSetAside: !isNew && last?.isSetAside === true };
-    this.save(name, valueInForce(priorities) === undefined ? others : { ...others, [command.kind]: next });
+    // Or a BMS whose value wanders would take the window back at each write, while the room is still bad.
+    const isHarmful =
+      inForce !== undefined && this.harm.wouldHarm(room, command.kind, inForce / command.scale);
+    const next = { priorities, isSetAside: last?.isSetAside === true && (!isNew || isHarmful) };
+    this.save(name, inForce === undefined ? others : { ...others, [command.kind]: next });
     this.tell(name);
     const isInForce = priorities.findIndex((held) => held !== null) === priority - 1;
-    if (isInForce && priority <= MANUAL_OPERATOR) room.overrides.end(command.kind);
+    if (isInForce && !next.isSetAside && priority <= MANUAL_OPERATOR) room.overrides.end(command.kind);
     if (isNew) room.decideNow();
   }
 
@@ -215,8 +221,4 @@ function movesMotor(kind: Kind): boolean {
 
 function isHeldStill(room: Room): boolean {
   return room.isHeldStill || room.overrides.isLocked;
-}
-
-function isOnFire({ state }: Room): boolean {
-  return state?.alarms.some(({ code }) => code === 'fire') ?? false;
 }

@@ -118,7 +118,7 @@ function fanSpeedOf({ outputs: { fan }, state }: Room): PointValue {
   return percent(fan instanceof SlowRelay ? Number(fan.isOn) : state?.fan);
 }
 
-function hasAlarm(...codes: AlarmCode[]): (room: Room) => PointValue {
+function alarmFlag(...codes: AlarmCode[]): (room: Room) => PointValue {
   return ({ state }) => state?.alarms.some(({ code }) => codes.includes(code as AlarmCode));
 }
 
@@ -148,10 +148,10 @@ function roomRows(options: RoomOptions, hasAirUnit: boolean): Row<Room>[] {
     [33, 'setback', limit(CELSIUS), 'lower limit of temperature out of use', ({ comfort }) => comfort.setbackC, hasHeating],
     [40, 'alarm', FLAG, 'any alarm is on', ({ state }) => state && state.alarms.length > 0],
     [41, 'alarm-text', TEXT, 'the alarms that are on', ({ state }) => state?.alarms.map(alarmText).join(' ')],
-    [42, 'air-stale', FLAG, 'the air is stale', hasAlarm('air-stale')],
-    [43, 'too-cold', FLAG, 'the room is too cold', hasAlarm('too-cold', 'frost')],
-    [44, 'too-hot', FLAG, 'the room is too hot', hasAlarm('too-hot')],
-    [45, 'fire', FLAG, 'the fire input is on', hasAlarm('fire')],
+    [42, 'air-stale', FLAG, 'the air is stale', alarmFlag('air-stale')],
+    [43, 'too-cold', FLAG, 'the room is too cold', alarmFlag('too-cold', 'frost')],
+    [44, 'too-hot', FLAG, 'the room is too hot', alarmFlag('too-hot')],
+    [45, 'fire', FLAG, 'the fire input is on', alarmFlag('fire')],
     [50, 'window-command', level('window'), 'command for the opening of the windows', ({ state }) => percent(state?.window), hasMotor],
     [51, 'heat-to-command', HEAT_COMMAND, 'command for the temperature to heat to', ({ comfort }) => comfort.heatToC, hasHeating],
     [52, 'shade-command', level('shade'), 'command for how far the shade is down', ({ state }) => percent(state?.shade), hasShade],

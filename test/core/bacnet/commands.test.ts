@@ -162,6 +162,21 @@ test.each([
   expect(second.alarms()).toContain('bms-overruled');
 });
 
+test('a command to a room that is already stale gets its time, and then a wandering value does not renew it', async () => {
+  const { bms, run, state, alarms } = await startDevice();
+  const stale = { wall: lively({ co2: 1700, temperature: 22 }), roof: CALM };
+  await run(20, stale);
+  expect(alarms()).toContain('air-stale');
+  await bms.write(WINDOW, 5, 8);
+  expect((await run(10, stale)).mode).toBe('override');
+  await bms.write(WINDOW, 6, 8);
+  expect((await run(7, stale)).mode).toBe('auto');
+  await bms.write(WINDOW, 7, 8);
+  expect(state().mode).toBe('auto');
+  await bms.write(WINDOW, 100, 8);
+  expect(state()).toMatchObject({ mode: 'override', window: 1 });
+});
+
 test('a low temperature stands in a room that is not in use', async () => {
   const { bms, run, alarms } = await startDevice({
     room: { schedule: [{ days: ['tue'], from: '08:00', to: '16:00' }] },
