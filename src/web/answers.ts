@@ -22,9 +22,10 @@ export interface RoomAnswer extends StatePayload {
   /** This is the name that people see. */
   label: string;
   groups: string[];
-  warmth: 'cold' | 'fine' | 'hot' | 'unknown';
-  /** This is the part of `reason` that is about the air. */
+  warmth: 'cold' | 'fine' | 'warm' | 'hot' | 'unknown';
+  /** These are the parts of `reason` that are about the air, and about the heating. */
   airingReason: string;
+  heatingReason: string | undefined;
   windows: PaneAnswer[];
   shades: PaneAnswer[];
   isInUse: boolean;

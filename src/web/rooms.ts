@@ -18,6 +18,8 @@ import type { AccessLevel } from './settings.ts';
 export const STALE_MS = 3 * MINUTE_MS;
 /** A short airing takes a room a little under its limit, which is no problem. */
 const COLD_UNDER_LIMIT_K = 2;
+/** Whoever asks for less than this still has a cold room. */
+const MIN_ASKED_C = 18;
 const HOT_OVER_LIMIT_K = 1;
 const HYSTERESIS_K = 0.3;
 
@@ -58,6 +60,7 @@ export class LiveRooms {
     if (!state) return undefined;
     const room = gateway.room(name);
     const { comfort, outputs } = room;
+    const { reason } = state;
     const { label = name, groups = [] } = gateway.site.rooms[name] ?? {};
     const stale = source.clock.wallMs() - state.wallMs > STALE_MS;
     const before = this.shown.get(room) ?? UNKNOWN;
@@ -71,7 +74,8 @@ export class LiveRooms {
       groups,
       ...statePayload(wordedState(state)),
       ...shown,
-      airingReason: reasonText(airingPartOf(state.reason)),
+      airingReason: reasonText(airingPartOf(reason)),
+      heatingReason: 'text' in reason ? undefined : reason.heating && reasonText({ heating: reason.heating }),
       windows: panesOf(outputs.windows),
       shades: panesOf(outputs.shades),
       isInUse: room.isInUse,
@@ -109,11 +113,14 @@ function warmthOf({ comfort, isInUse }: Room, state: RoomState, before: Shown['w
   const { temperature, heatToC, alarms } = state;
   if (temperature === null) return 'unknown';
   const has = (code: AlarmCode): boolean => alarms.some((alarm) => alarm.code === code);
-  const lowestC = isInUse ? Math.min(comfort.heatToC, heatToC ?? comfort.heatToC) : comfort.setbackC;
+  const askedC = Math.max(heatToC ?? comfort.heatToC, MIN_ASKED_C);
+  const lowestC = isInUse ? Math.min(comfort.heatToC, askedC) : comfort.setbackC;
   const coldC = lowestC - COLD_UNDER_LIMIT_K + (before === 'cold' ? HYSTERESIS_K : 0);
   const hotC = comfort.coolAboveC + HOT_OVER_LIMIT_K - (before === 'hot' ? HYSTERESIS_K : 0);
   if (temperature < coldC || has('too-cold') || has('frost')) return 'cold';
-  return (isInUse && temperature > hotC) || has('too-hot') ? 'hot' : 'fine';
+  if ((isInUse && temperature > hotC) || has('too-hot')) return 'hot';
+  const isAiredForWarmth = 'cause' in state.reason && state.reason.cause?.[0] === 'warm';
+  return isAiredForWarmth ? 'warm' : 'fine';
 }
 
 function airingPartOf(reason: Reason): Reason {

@@ -1,29 +1,8 @@
 import { expect, test } from 'vitest';
 import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
-import { Installation, mqttRoom } from '../support/installation.ts';
-import { freePort } from '../support/processes.ts';
+import { LAB, startSite } from '../support/page-site.ts';
 
 const open = useBrowser();
-const LAB = { ...mqttRoom('lab'), heating: { driver: 'simulated' } };
-
-async function startSite(rooms = { lab: LAB }, env = {}, rest = {}) {
-  const port = await freePort();
-  const site = new Installation({ web: { port }, rooms, ...rest });
-  Object.assign(site.env, env);
-  const { service, observer } = await site.startObserved();
-  await service.logged(/The web page is at/);
-  const breathe = async (co2, more = {}) => {
-    const sample = JSON.stringify({ co2, temperature: 20, ...more });
-    for (let count = 0; count < 3; count += 1)
-      await observer.client.publishAsync('sensors/lab', sample, { qos: 1 });
-  };
-  const state = async () => {
-    const status = site.ask('status', '--json');
-    await status.exited;
-    return JSON.parse(status.stdout).rooms.lab;
-  };
-  return { site, service, breathe, state, url: `http://127.0.0.1:${port}/` };
-}
 
 async function pressByKeyboard(page, name) {
   const focused = () => page.evaluate(() => document.activeElement.textContent);
@@ -50,7 +29,7 @@ test('by keyboard alone, a teacher opens, warms, quietens and shuts a room, and 
   expect(await state()).toMatchObject({ mode: 'override', window: 1, heatToC: 21, quiet: true });
 
   await pressByKeyboard(page, 'Shut');
-  await page.getByRole('definition').getByText('Shut').waitFor();
+  await page.getByRole('definition').getByText('Shut', { exact: true }).waitFor();
   await pressByKeyboard(page, 'Back to automatic');
   await page.getByText('The room runs itself').waitFor();
   expect(await state()).toMatchObject({ mode: 'auto', heatToC: 20, quiet: false });
@@ -71,7 +50,7 @@ test('a teacher lowers the shade and boosts the air unit', async () => {
   await page.getByText(/Shade set by hand until/).waitFor();
   await pressByKeyboard(page, 'Boost');
   await page.getByText(/Boost until/).waitFor();
-  await page.getByRole('definition').getByText('Down', { exact: true }).waitFor();
+  await page.getByRole('definition').getByText('Going down').waitFor();
   expect(await state()).toMatchObject({ shade: 1, airUnit: 1 });
   expect(await accessibilityFaults(page)).toEqual([]);
 });
@@ -101,17 +80,6 @@ test('the display tells people when to open, and never says fresh without the ga
   expect(await page.locator('body').textContent()).not.toMatch(/Stuffy|1300/);
   site.start();
   await page.getByRole('alert').waitFor({ state: 'detached' });
-});
-
-test('the display does not show a green tick during a fire', async () => {
-  const fields = { fire: 'fire' };
-  const sensors = { ...LAB.sensors, panel: { driver: 'mqtt', topic: 'sensors/lab', fields } };
-  const { url, breathe } = await startSite({ lab: { ...LAB, sensors } });
-  const page = await open(`${url}#display?room=lab`);
-  await breathe(600, { fire: true });
-  await page.getByText('The fire input is on').waitFor();
-  expect(await page.locator('main').textContent()).not.toContain('Fresh');
-  expect(await page.locator('main').getAttribute('class')).toBe('display poor');
 });
 
 test('the page says when safety holds a command back, and when a lock refuses one', async () => {
@@ -159,11 +127,12 @@ test('names and alarms stay text, and any name can be followed', async () => {
   const room = { sensors: { desk: { driver: 'mqtt', topic: 'nothing', staleSeconds: 1 } } };
   const { url } = await startSite(Object.fromEntries(names.map((name) => [name, room])));
   const page = await open(url, { viewport: PHONE });
-  await page.getByText(`Alarm. Sensor ${names[0]}/desk gives no usable reading`).waitFor();
+  await page.getByRole('button', { name: /more alarms/ }).click();
+  await page.getByText(`Sensor ${names[0]}/desk gives no usable reading`).waitFor();
   expect(await page.locator('main img').count()).toBe(0);
   expect(await accessibilityFaults(page)).toEqual([]);
   for (const name of names) {
-    await page.getByRole('link', { name, exact: true }).click();
+    await page.getByRole('list', { name: 'Rooms' }).getByRole('link', { name, exact: true }).click();
     await page.getByRole('heading', { name, level: 1 }).waitFor();
     await page.locator('canvas').first().waitFor();
     // It has nothing to drive.
@@ -195,6 +164,77 @@ test('one password shows the rooms, and only the other brings the buttons', asyn
   await page.getByRole('button', { name: 'Open' }).click();
   await page.getByText('Window set by hand').waitFor();
   expect((await state()).window).toBe(1);
+  const authorization = `Bearer ${await page.evaluate(() => localStorage.getItem('casement-token'))}`;
   await page.getByRole('button', { name: 'Sign out' }).click();
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+  expect((await fetch(`${url}api/rooms`, { headers: { authorization } })).status).toBe(401);
 });
+
+test('with only a password for looking, no form asks for one that could not work', async () => {
+  const { url } = await startSite(undefined, { CASEMENT_WEB_VIEW_PASSWORD: 'only looking' });
+  const page = await open(url);
+  await page.getByLabel('Password').fill('only looking');
+  await page.keyboard.press('Enter');
+  await page.getByRole('list', { name: 'Rooms' }).waitFor();
+  expect(await page.getByText('Change the whole building').count()).toBe(0);
+  for (const view of ['room?room=lab', 'alarms']) {
+    await page.goto(`${url}#${view}`);
+    await page.getByRole('heading', { name: view === 'alarms' ? 'Alerts' : 'Change it' }).waitFor();
+    await page.getByText('no control password is set').waitFor();
+    expect(await page.locator('input[type=password]').count()).toBe(0);
+  }
+});
+
+test('Cooler undoes Warmer, one override ends alone, and guesses are not called learned', async () => {
+  const { url, breathe, state } = await startSite();
+  await breathe(612);
+  const page = await open(`${url}#room?room=lab`, { viewport: PHONE });
+  await page.getByText('612 ppm', { exact: true }).waitFor();
+  for (const [name, shown] of [
+    ['Quiet', 'Quiet until'],
+    ['Warmer', 'Heating to 21.0'],
+    ['Cooler', 'Heating to 20.0'],
+    ['Cooler', 'Heating to 19.0'],
+  ]) {
+    await page.getByRole('button', { name, exact: true }).click();
+    await page.getByText(shown).waitFor();
+  }
+  await page.getByRole('button', { name: 'End the heating setting' }).click();
+  await page.getByText('Heating to').waitFor({ state: 'detached' });
+  expect(await state()).toMatchObject({ heatToC: 20, quiet: true });
+
+  await page.getByText('Nothing yet.').waitFor();
+  expect(await page.getByText('Power of the heating').isVisible()).toBe(false);
+  await page.getByText('Starting guesses').click();
+  await page.getByText('Power of the heating').waitFor();
+});
+
+test('a press shows that it waits, and word of a silent gateway goes when it is back', async () => {
+  const { url, service, site } = await startSite();
+  const page = await open(`${url}#room?room=lab`);
+  await page.getByRole('button', { name: 'Quiet' }).waitFor();
+  service.child.kill('SIGSTOP');
+  await page.getByRole('button', { name: 'Quiet' }).click();
+  await page.getByRole('button', { name: 'Quiet' }).and(page.locator('[aria-busy=true]')).waitFor();
+  await service.end('SIGKILL');
+  await page.locator('.fault').getByText('The gateway does not answer.', { exact: true }).waitFor();
+  site.start();
+  await page.getByText('your last press may not have reached it').waitFor();
+  await expect.poll(() => page.getByText('does not answer').count(), { timeout: 15_000 }).toBe(0);
+});
+
+test('a cover that keeps reporting 0 is opening, then stuck, and never open under a green tick', async () => {
+  const window = { driver: 'mqtt-cover', preset: 'zigbee2mqtt', topic: 'z/w', travelSeconds: 5 };
+  const { url, breathe, say } = await startSite({ lab: { ...LAB, window } });
+  await breathe(600);
+  await say('z/w', { position: 0 });
+  const page = await open(`${url}#room?room=lab`);
+  await page.getByRole('button', { name: 'Open' }).click();
+  const shown = () => page.locator('.figures div', { hasText: 'Window' }).locator('dd').allTextContents();
+  await expect.poll(shown, { timeout: 15_000 }).toEqual(['Shut', 'Opening', 'Target: 100\u00a0% open']);
+  await say('z/w', { position: 0 });
+  await expect.poll(shown, { timeout: 90_000 }).toEqual(['Shut', 'Stuck', 'Target: 100\u00a0% open']);
+  await page.getByRole('link', { name: 'Wall display' }).click();
+  await page.getByText('Window stuck').waitFor();
+  expect(await page.locator('main').textContent()).not.toMatch(/Fresh|% open/);
+}, 120_000);

@@ -5,10 +5,11 @@ import type { TestResult } from '../../rpc/alarm-requests.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { AlarmsAnswer } from '../alarm-routes.ts';
 import type { RoomsAnswer } from '../answers.ts';
-import { ask, type Failure, pathOf } from './client.ts';
+import { Outcome, useAction } from './action.tsx';
+import { ask, pathOf } from './client.ts';
 import { usePoll } from './poll.ts';
 import { linkTo } from './route.ts';
-import { SignIn } from './sign-in.tsx';
+import { SignInToControl } from './sign-in.tsx';
 import { timeText } from './words.ts';
 
 const POLL_MS = 5 * SECOND_MS;
@@ -36,22 +37,13 @@ function groupsOf(alarms: ListedAlarm[]): Group[] {
 export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
   const { answer, refresh } = usePoll<AlarmsAnswer>(pathOf('alarms'), POLL_MS);
   const [by, setBy] = useState('');
-  const [fault, setFault] = useState('');
-  const [isBusy, setIsBusy] = useState(false);
+  const action = useAction();
   if (!answer) return <p class="muted">Loading…</p>;
   const { current, history, leftOut, labels, channels } = answer;
   const mayAct = site.right !== 'view';
   const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
   const acknowledge = async (group: Group): Promise<void> => {
-    setFault('');
-    setIsBusy(true);
-    try {
-      for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || undefined });
-    } catch (failure) {
-      setFault((failure as Failure).message);
-    }
-    setIsBusy(false);
-    refresh();
+    for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || undefined });
   };
   const entry = (group: Group, mayAcknowledge: boolean): VNode => {
     const [{ id, message, raised, cleared, acknowledged, acknowledgedBy }] = group;
@@ -73,7 +65,11 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
           </p>
         </div>
         {mayAcknowledge && !acknowledged && (
-          <button type="button" disabled={isBusy} onClick={() => void acknowledge(group)}>
+          <button
+            type="button"
+            aria-busy={action.waitingFor === id}
+            onClick={() => action.run(id, () => acknowledge(group).finally(refresh))}
+          >
             Acknowledge
           </button>
         )}
@@ -98,11 +94,9 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
             />
           </label>
         )}
-        <p class="fault" role="alert">
-          {fault}
-        </p>
+        <Outcome action={action} />
         {groupsOf(current).map((group) => entry(group, mayAct))}
-        {!mayAct && <SignIn label="Control password, to acknowledge or test" onDone={onSignIn} />}
+        {!mayAct && <SignInToControl site={site} onDone={onSignIn} />}
       </section>
       <AlertTest channels={channels} mayAct={mayAct} />
       <section class="card">
@@ -116,30 +110,23 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
 }
 
 function AlertTest({ channels, mayAct }: { channels: string[]; mayAct: boolean }): VNode {
-  const [isSending, setIsSending] = useState(false);
-  const [results, setResults] = useState<{ text: string; isFault: boolean }[]>([]);
-  const send = (): void => {
-    setIsSending(true);
+  const action = useAction();
+  const [results, setResults] = useState<TestResult[]>([]);
+  const send = async (): Promise<void> => {
     setResults([]);
-    void ask<{ channels: TestResult[] }>(pathOf('test-alerts'), {}, TEST_TIMEOUT_MS)
-      .then(
-        (answer) =>
-          answer.channels.map(({ name, error }) => ({
-            text: `${name}: ${error ?? 'Sent.'}`,
-            isFault: error !== null,
-          })),
-        ({ message }: Failure) => [{ text: message, isFault: true }],
-      )
-      .then(setResults)
-      .finally(() => setIsSending(false));
+    setResults((await ask<{ channels: TestResult[] }>(pathOf('test-alerts'), {}, TEST_TIMEOUT_MS)).channels);
   };
   return (
     <section class="card">
       <div class="title">
         <h2>Alerts</h2>
         {mayAct && channels.length > 0 && (
-          <button type="button" disabled={isSending} onClick={send}>
-            {isSending ? 'Sending…' : 'Send a test'}
+          <button
+            type="button"
+            aria-busy={action.waitingFor !== undefined}
+            onClick={() => action.run('test', send)}
+          >
+            Send a test
           </button>
         )}
       </div>
@@ -149,12 +136,13 @@ function AlertTest({ channels, mayAct }: { channels: string[]; mayAct: boolean }
             ? `The channels are: ${channels.join(', ')}.`
             : 'None are set up, so nobody is told of an alarm.'}
         </p>
-        {results.map(({ text, isFault }) => (
-          <p key={text} class={isFault ? 'fault' : undefined}>
-            {text}
+        {results.map(({ name, error }) => (
+          <p key={name} class={error === null ? undefined : 'fault'}>
+            {name}: {error ?? 'Sent.'}
           </p>
         ))}
       </div>
+      <Outcome action={action} />
     </section>
   );
 }

@@ -14,6 +14,9 @@ export class Failure extends Error {
   }
 }
 
+/** They hear of every answer, which shows that the gateway is there. */
+export const answerListeners = new Set<() => void>();
+
 /** The token is not a cookie, which a browser would also send to this machine's other ports. */
 export const token = {
   get: (): string | null => localStorage.getItem(TOKEN_KEY),
@@ -44,6 +47,7 @@ export async function ask<Answer>(
       signal: giveUp.signal,
     });
     const answer = await response.json();
+    for (const hear of answerListeners) hear();
     if (response.ok) return answer;
     // A token that has ended would count as a guess at every poll.
     if (!body && [401, 429].includes(response.status) && token.get() === sent) token.clear();

@@ -1,91 +1,155 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CommandAnswer } from '../../gateway/command.ts';
-import { ask, type Failure, pathOf } from './client.ts';
-import { Overrides, type RoomProps } from './room-parts.tsx';
-import { SignIn } from './sign-in.tsx';
-import { unbroken } from './words.ts';
+import { preferencesText } from '../../language/english-preferences.ts';
+import { MINUTE_MS } from '../../time/clock.ts';
+import type { RoomAnswer } from '../answers.ts';
+import { Outcome, useAction } from './action.tsx';
+import { ask, pathOf } from './client.ts';
+import type { RoomProps } from './room-parts.tsx';
+import { SignInToControl } from './sign-in.tsx';
+import { amount, timeText, unbroken } from './words.ts';
 
 const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
-const WARMER_BY_K = 1;
+const STEP_K = 1;
 /** This is the most that a command may ask for. */
-const WARMEST_C = 26;
+export const WARMEST_C = 26;
+/** No number of presses makes a room too cold to sit in. */
+export const COOLEST_C = 16;
+
+export function Duration({ minutes, onChange }: { minutes: number; onChange(minutes: number): void }): VNode {
+  return (
+    <select value={minutes} onChange={({ currentTarget }) => onChange(Number(currentTarget.value))}>
+      {Object.entries(DURATIONS).map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A first step starts from the air or the limit, whichever is further that way, or it would change nothing. */
+function stepsOf({ heatToC, heatUntil, temperature }: RoomAnswer): { warmerC: number; coolerC: number } {
+  const limitC = heatToC ?? COOLEST_C;
+  const airC = temperature ?? limitC;
+  const warmerC = Math.min(WARMEST_C, Math.round(Math.max(limitC, airC)) + STEP_K);
+  return { warmerC, coolerC: Math.round(heatUntil ? limitC : Math.min(limitC, airC)) - STEP_K };
+}
+
+/** Lists what people have asked of the room, each with the command that ends it alone. */
+function overridesOf({
+  room,
+  site,
+}: RoomProps): { text: string; ending?: [label: string, command: object] }[] {
+  const until = (time: string): string => {
+    const minutes = Math.max(0, Math.ceil((Date.parse(time) - Date.parse(site.time)) / MINUTE_MS));
+    const left = minutes < 120 ? amount(minutes, 'min') : amount(minutes / 60, 'h');
+    return `${timeText(time, site.timezone, 'clock')} (${left} left)`;
+  };
+  const moment = (time: string): string => timeText(time, site.timezone, 'moment');
+  const entry = (text: string, ...ending: [] | [string, object]): ReturnType<typeof overridesOf>[number] =>
+    ending.length === 0 ? { text } : { text, ending };
+  const { overrideUntil, heatUntil, quietUntil, shadeUntil, boostUntil, awayUntil } = room;
+  const heatTo = amount(room.heatToC, '°C', 1);
+  return [
+    room.locked && entry('Locked for service'),
+    overrideUntil &&
+      entry(`Window set by hand until ${until(overrideUntil)}`, 'End the window setting', { end: 'window' }),
+    shadeUntil &&
+      entry(`Shade set by hand until ${until(shadeUntil)}`, 'End the shade setting', { end: 'shade' }),
+    boostUntil && entry(`Boost until ${until(boostUntil)}`, 'End the boost', { end: 'boost' }),
+    heatUntil &&
+      entry(`Heating to ${heatTo} until ${until(heatUntil)}`, 'End the heating setting', { end: 'heatToC' }),
+    quietUntil && entry(`Quiet until ${until(quietUntil)}`, 'End the quiet', { end: 'quiet' }),
+    !quietUntil && room.quiet && entry('Quiet hours'),
+    awayUntil && entry(`Away until ${moment(awayUntil)}`, 'End the time away', { away: false }),
+    site.awayUntil && entry(`The building is away until ${moment(site.awayUntil)}`),
+    (awayUntil ?? site.awayUntil) &&
+      room.isInUse &&
+      entry('People may be here, so the room is aired and heated all the same.'),
+    room.preferences &&
+      entry(preferencesText(room.preferences), 'End what the room has taken up', { reset: 'preferences' }),
+  ].flatMap((each) => each || []);
+}
 
 export function Controls({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
   const [minutes, setMinutes] = useState(30);
-  const [fault, setFault] = useState('');
-  const [isHeldBack, setIsHeldBack] = useState(false);
-  const button = (label: string, command: object, isOfUse = true): VNode => {
-    const send = (): void => {
-      setFault('');
-      setIsHeldBack(false);
-      ask<CommandAnswer>(pathOf('command', { room: room.name }), command)
-        .then((answer) => setIsHeldBack(answer.heldBack !== undefined))
-        .catch(({ message }: Failure) => setFault(message))
-        .finally(onChange);
+  const [last, setLast] = useState<CommandAnswer & { label: string }>();
+  const action = useAction();
+  const mayCommand = site.right !== 'view';
+  const button = (label: string, command: object, isOfUse = true, shown = label): VNode => {
+    const send = async (): Promise<void> => {
+      setLast(undefined);
+      const path = pathOf('command', { room: room.name });
+      setLast({ ...(await ask<CommandAnswer>(path, command).finally(onChange)), label });
     };
     return (
-      <button type="button" disabled={room.stale || !isOfUse} onClick={send}>
-        {label}
+      <button
+        type="button"
+        aria-label={label}
+        aria-busy={action.waitingFor === label}
+        disabled={room.stale || !isOfUse}
+        onClick={() => action.run(label, send)}
+      >
+        {shown}
       </button>
     );
   };
-  const hasMotor = room.window !== null && !room.advice;
-  // The step starts from the air or the limit, whichever is higher, or a room above its limit would get no heat.
-  const warmerC = Math.round(Math.max(room.heatToC ?? 0, room.temperature ?? 0)) + WARMER_BY_K;
-  const heatToC = Math.min(WARMEST_C, warmerC);
-  const hasOverride =
-    (room.overrideUntil ??
-      room.heatUntil ??
-      room.quietUntil ??
-      room.shadeUntil ??
-      room.boostUntil ??
-      null) !== null;
+  const hasMotor = room.windows.length > 0;
+  const { warmerC, coolerC } = stepsOf(room);
+  const hasOverride = Boolean(
+    room.overrideUntil ?? room.heatUntil ?? room.quietUntil ?? room.shadeUntil ?? room.boostUntil,
+  );
+  const isStillWarm =
+    last?.label === 'Cooler' && room.heatUntil && (room.temperature ?? 0) > (room.heatToC ?? 0) + 2 * STEP_K;
 
   return (
     <section class="card">
       <div class="title">
         <h2>Change it</h2>
-        {site.right === 'control' && (
+        {mayCommand && (
+          // biome-ignore lint/a11y/noLabelWithoutControl: Duration is a select.
           <label>
-            for{' '}
-            <select value={minutes} onChange={({ currentTarget }) => setMinutes(Number(currentTarget.value))}>
-              {Object.entries(DURATIONS).map(([value, label]) => (
-                <option key={value} value={value}>
-                  {label}
-                </option>
-              ))}
-            </select>
+            for <Duration minutes={minutes} onChange={setMinutes} />
           </label>
         )}
       </div>
-      {site.right === 'control' ? (
+      {mayCommand ? (
         <div class="commands">
           {hasMotor && button('Open', { window: 1, minutes })}
           {hasMotor && button('Shut', { window: 0, minutes })}
+          {room.heating !== null &&
+            button('Warmer', { heatToC: warmerC, minutes }, warmerC >= (room.heatToC ?? 0))}
+          {room.heating !== null && button('Cooler', { heatToC: coolerC, minutes }, coolerC >= COOLEST_C)}
           {room.shade !== undefined && button('Shade down', { shade: 1, minutes })}
           {room.shade !== undefined && button('Shade up', { shade: 0, minutes })}
           {room.fan !== null && button('Boost', { boost: true, minutes })}
-          {room.heating !== null && button('Warmer', { heatToC, minutes }, heatToC >= (room.heatToC ?? 0))}
           {(room.window ?? room.fan) !== null && button('Quiet', { quiet: true, minutes })}
         </div>
       ) : (
-        <SignIn label="Control password" onDone={onChange} />
+        <SignInToControl site={site} onDone={onChange} />
       )}
-      <Overrides room={room} site={site} />
+      <Outcome action={action} />
+      <ul class="overrides">
+        {!room.stale &&
+          overridesOf({ room, site }).map(({ text, ending }) => (
+            <li key={ending?.[0] ?? text}>
+              <span>{text}</span>
+              {ending && mayCommand && button(...ending, true, 'End')}
+            </li>
+          ))}
+      </ul>
+      {isStillWarm && <p class="muted">The heating stays off. To cool the room sooner, open a window.</p>}
       {!hasOverride && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
       {hasOverride && room.mode === 'safety' && (
-        <p class={isHeldBack ? 'fault' : 'muted'} role="status">
-          {isHeldBack
+        <p class={last?.heldBack ? 'fault' : 'muted'} role="status">
+          {last?.heldBack
             ? `Safety holds this back. ${unbroken(room.reason)}`
             : 'Safety comes first, and may hold this back.'}
         </p>
       )}
-      {hasOverride && site.right === 'control' && button('Back to automatic', { mode: 'auto' })}
-      {room.preferences && site.right === 'control' && button('Reset preferences', { reset: 'preferences' })}
-      <p class="fault" role="alert">
-        {fault}
-      </p>
+      {hasOverride && mayCommand && button('Back to automatic', { mode: 'auto' })}
     </section>
   );
 }

@@ -1,42 +1,79 @@
 import type { VNode } from 'preact';
 import type { AlarmCode } from '../../language/codes.ts';
-import { AIRS, Icon, type RoomProps } from './room-parts.tsx';
+import type { RoomAnswer } from '../answers.ts';
+import type { RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
-import { adviceText, amount, openingText, timeText, unbroken } from './words.ts';
+import { Badges, Icon, VERDICTS, type Verdict, verdictsOf } from './verdicts.tsx';
+import { adviceText, amount, timeText, unbroken, windowsText } from './words.ts';
 
 /** These tell the people in the room what to do. The other alarms are for whoever looks after the building. */
 const ROOM_ALARMS: AlarmCode[] = ['air-stale', 'too-cold', 'too-hot'];
 
+interface Message {
+  word: string;
+  instruction: string | undefined;
+  reasons: string[];
+}
+
+function messageFor(room: RoomAnswer, verdict: Verdict, lostSince: string | undefined): Message {
+  const { word } = VERDICTS[verdict];
+  if (verdict === 'fire') {
+    const reason = lostSince
+      ? `The fire input was on at ${lostSince}, when the gateway was last heard.`
+      : 'The fire input is on.';
+    return { word, instruction: 'Leave the building', reasons: [reason] };
+  }
+  if (room.stale)
+    return {
+      word: lostSince ? 'No connection' : word,
+      instruction: 'Air the room if it feels stuffy',
+      reasons: [],
+    };
+  const alarms = room.alarms.flatMap(({ code, message }) => (ROOM_ALARMS.includes(code) ? message : []));
+  // The room's reason tells of what the window was asked to do, which a stuck one has not done.
+  if (room.windows.some(({ isStuck }) => isStuck))
+    return {
+      word,
+      instruction: 'Tell the caretaker',
+      reasons: [...alarms, 'The window does not move as it is told.'],
+    };
+  const reason = (verdict === 'cold' && !room.window && room.heatingReason) || room.airingReason;
+  return {
+    word,
+    instruction: adviceText(room) ?? windowsText(room),
+    reasons: alarms.length > 0 ? alarms : [reason],
+  };
+}
+
 /** Shows one room, for a tablet on the classroom wall. */
 export function Display({ room, site, isLost }: RoomProps & { isLost: boolean }): VNode {
-  const { window, stale } = room;
-  const fire = !stale && room.alarms.some(({ code }) => code === 'fire');
-  // A green tick would tell the room that all is well.
-  const air = fire ? 'poor' : room.air;
-  const alarms = fire || stale ? [] : room.alarms.filter(({ code }) => ROOM_ALARMS.includes(code));
-  const doing = window === null ? '' : `Window ${openingText(window).toLowerCase()}`;
-  const [word, instruction] = fire
-    ? ['Fire', 'The fire input is on']
-    : [AIRS[air].word, stale ? 'Air the room if it feels stuffy' : (adviceText(room) ?? doing)];
+  const { stale } = room;
+  const [verdict, ...others] = verdictsOf(room);
+  const heardAt = timeText(stale ? room.time : site.time, site.timezone, 'clock');
+  const { word, instruction, reasons } = messageFor(room, verdict, isLost ? heardAt : undefined);
+  const showsReadings = !stale && verdict !== 'fire';
   return (
-    <main class={`display ${air}`}>
-      <div class="title">
+    <main class={`display ${verdict}`}>
+      <div class="edge">
         <h1>
-          <a href={linkTo('room', room.name)}>{room.name}</a>
+          <a href={linkTo('room', room.name)}>{room.label}</a>
         </h1>
-        <span>{!isLost && timeText(site.time, site.timezone, 'clock')}</span>
+        <span>{!stale && heardAt}</span>
       </div>
-      <div class="verdict" role="status">
-        <Icon air={air} />
-        <strong>{isLost ? 'No connection' : word}</strong>
-        <p>{instruction}</p>
-        {alarms.map(({ message }) => (
-          <small key={message}>{unbroken(message)}</small>
+      <div class="verdict">
+        <strong role={verdict === 'fire' ? 'alert' : 'status'}>
+          <Icon kind={verdict} />
+          {word}
+        </strong>
+        <p role="status">{instruction}</p>
+        {reasons.map((reason) => (
+          <small key={reason}>{unbroken(reason)}</small>
         ))}
       </div>
-      <div class="title">
-        <span>{!stale && `CO₂ ${amount(room.co2, 'ppm')}`}</span>
-        <span>{!stale && amount(room.temperature, '°C', 1)}</span>
+      <div class="edge">
+        <span>{showsReadings && room.co2 !== null && `CO₂ ${amount(room.co2, 'ppm')}`}</span>
+        <Badges kinds={others} />
+        <span>{showsReadings && room.temperature !== null && amount(room.temperature, '°C', 1)}</span>
       </div>
     </main>
   );

@@ -3,8 +3,8 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
 import { ask, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
-import { Icon } from './room-parts.tsx';
 import { linkTo, type PageRoute } from './route.ts';
+import { Icon } from './verdicts.tsx';
 import { timeText } from './words.ts';
 
 interface FrameProps {
@@ -18,13 +18,14 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const main = useRef<HTMLElement>(null);
   const place =
     view === 'room'
-      ? room
+      ? (answer?.rooms.find(({ name }) => name === room)?.label ?? room)
       : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
     if (location.hash) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    // The list of rooms goes back to where it was left.
+    if (view !== 'rooms') scrollTo(0, 0);
   }, [place]);
   const signOut = async (): Promise<void> => {
     // With the gateway out of reach, this browser must still forget the token.
@@ -51,7 +52,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
             Engineers
           </a>
         </nav>
-        <span class="muted">{answer && !failure && `${answer.gateway} · ${lastHeard}`}</span>
+        <span class="muted">
+          {answer && !failure && `${answer.gateway} · ${timeText(answer.time, answer.timezone, 'clock')}`}
+        </span>
         {token.get() && (
           <button type="button" onClick={signOut}>
             Sign out
@@ -61,7 +64,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
       <main ref={main} tabIndex={-1}>
         {failure && failure.status !== 401 && (
           <p class="notice stuffy" role="alert">
-            <Icon air="stuffy" />
+            <Icon kind="stuffy" />
             <span>
               {failure.status === undefined && <strong>No connection. </strong>}
               {failure.message}{' '}

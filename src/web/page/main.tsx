@@ -10,10 +10,16 @@ import { LIVE_MS, usePoll } from './poll.ts';
 import { RoomView } from './room.tsx';
 import { useRoute } from './route.ts';
 import { SignIn } from './sign-in.tsx';
+import { isOnFire } from './verdicts.tsx';
 
 /** With the gateway lost, nothing that it last said may pass for the present. */
 function outOfDate(site: RoomsAnswer): RoomsAnswer {
-  const rooms = site.rooms.map((room) => ({ ...room, air: 'unknown' as const, stale: true }));
+  const rooms = site.rooms.map((room) => ({
+    ...room,
+    air: 'unknown' as const,
+    warmth: 'unknown' as const,
+    stale: true,
+  }));
   return { ...site, outdoor: { temperature: null, wind: null, rain: false }, rooms };
 }
 
@@ -31,6 +37,10 @@ function App(): VNode {
     </Frame>
   );
 
+  const isLost = failure !== undefined;
+  const isTurnedAway = failure?.status === 401 || failure?.status === 404;
+  if (site && room && view === 'display' && (!isTurnedAway || isOnFire(room)))
+    return <Display room={room} site={site} isLost={isLost} />;
   if (failure?.status === 401) {
     return framed(
       <section class="card narrow">
@@ -40,12 +50,11 @@ function App(): VNode {
     );
   }
   if (!site || failure?.status === 404) return framed(null);
-  if (room && view === 'display') return <Display room={room} site={site} isLost={failure !== undefined} />;
   if (room && view === 'room')
     return framed(<RoomView key={room.name} room={room} site={site} onChange={refresh} />);
   if (!isCurrent) return framed(null);
   if (view === 'alarms') return framed(<Alarms site={site} onSignIn={refresh} />);
-  if (view === 'rooms') return framed(<Overview site={site} />);
+  if (view === 'rooms') return framed(<Overview site={site} isLost={isLost} onChange={refresh} />);
   return framed(<LazyEngineers site={site} name={route.room ?? site.rooms[0]?.name ?? ''} />);
 }
 
@@ -58,4 +67,6 @@ function LazyEngineers(props: { site: RoomsAnswer; name: string }): VNode {
   );
 }
 
+// Each view has its content only after a request, so it sets its own scroll position.
+history.scrollRestoration = 'manual';
 render(<App />, document.getElementById('app') as HTMLElement);

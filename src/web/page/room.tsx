@@ -5,25 +5,39 @@ import { pathOf } from './client.ts';
 import { Controls } from './controls.tsx';
 import { History } from './history.tsx';
 import { usePoll } from './poll.ts';
-import { AirBadge, Facts, RoomNow, type RoomProps } from './room-parts.tsx';
+import { Facts, RoomNow, type RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
+import { Badges, verdictsOf } from './verdicts.tsx';
 import { amount } from './words.ts';
 
 const DETAILS_MS = 15 * SECOND_MS;
+
+const PER_HOUR = 'an\u00a0hour';
+const LEARNED: [key: keyof DetailsAnswer['learned'], name: string, unit: string, decimals: number][] = [
+  ['windowAirChangesPerHour', 'Air changes, window wide open', PER_HOUR, 1],
+  ['leakAirChangesPerHour', 'Air changes, window shut', PER_HOUR, 2],
+  ['co2LitresPerHour', 'CO₂ that its people breathe out', 'l/h', 0],
+  ['heatingKw', 'Power of the heating', 'kW', 1],
+  ['windwardAirChangesPerHour', 'Air changes, wind at the window', PER_HOUR, 1],
+  ['leewardAirChangesPerHour', 'Air changes, wind from behind', PER_HOUR, 1],
+  ['fanM3PerHour', 'Air that the fan really delivers', 'm³/h', 0],
+  ['solarApertureM2', 'Glass that lets all the sun in', 'm²', 1],
+  ['warmUpMinutes', 'Time to warm up', 'min', 0],
+];
 
 export function RoomView({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
   const hasOutputs = (room.window ?? room.fan ?? room.heating ?? room.shade ?? null) !== null;
   return (
     <>
       <div class="title">
-        <h1>{room.name}</h1>
-        <a href={linkTo('display', room.name)}>Classroom display</a>
+        <h1>{room.label}</h1>
+        <a href={linkTo('display', room.name)}>Wall display</a>
       </div>
       <div class="pair">
         <section class="card">
           <div class="title">
             <h2>Now</h2>
-            <AirBadge room={room} />
+            <Badges kinds={verdictsOf(room)} />
           </div>
           <RoomNow room={room} site={site} />
         </section>
@@ -38,27 +52,29 @@ export function RoomView({ room, site, onChange }: RoomProps & { onChange(): voi
 function Details({ name }: { name: string }): VNode | null {
   const { answer, failure } = usePoll<DetailsAnswer>(pathOf('details', { room: name }), DETAILS_MS);
   if (!answer || failure) return null;
-  const { learned, sensors } = answer;
-  const known = (value: number | null, unit: string, decimals = 0): string | false =>
-    value !== null && amount(value, unit, decimals);
+  const { learned, guesses, sensors } = answer;
+  const factsOf = (areGuesses: boolean): [string, string][] =>
+    LEARNED.flatMap(([key, name, unit, decimals]) =>
+      learned[key] !== null && guesses.includes(key) === areGuesses
+        ? [[name, amount(learned[key], unit, decimals)]]
+        : [],
+    );
+  const [known, guessed] = [factsOf(false), factsOf(true)];
   return (
     <div class="pair">
       <section class="card">
         <h2>What the room has learned</h2>
-        <Facts
-          kind="rows"
-          facts={[
-            ['Air changes, window wide open', known(learned.windowAirChangesPerHour, 'an\u00a0hour', 1)],
-            ['Air changes, window shut', known(learned.leakAirChangesPerHour, 'an\u00a0hour', 2)],
-            ['CO₂ that its people breathe out', known(learned.co2LitresPerHour, 'l/h')],
-            ['Power of the heating', known(learned.heatingKw, 'kW', 1)],
-            ['Air changes, wind at the window', known(learned.windwardAirChangesPerHour, 'an\u00a0hour', 1)],
-            ['Air changes, wind from behind', known(learned.leewardAirChangesPerHour, 'an\u00a0hour', 1)],
-            ['Air that the fan really delivers', known(learned.fanM3PerHour, 'm³/h')],
-            ['Glass that lets all the sun in', known(learned.solarApertureM2, 'm²', 1)],
-            ['Time to warm up', known(learned.warmUpMinutes, 'min')],
-          ]}
-        />
+        {known.length === 0 ? (
+          <p>Nothing yet. It learns over its first days in use.</p>
+        ) : (
+          <Facts kind="rows" facts={known} />
+        )}
+        {guessed.length > 0 && (
+          <details>
+            <summary>Starting guesses, not yet learned</summary>
+            <Facts kind="rows" facts={guessed} />
+          </details>
+        )}
       </section>
       <section class="card">
         <h2>Sensors</h2>

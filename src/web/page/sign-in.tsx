@@ -1,21 +1,21 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { SessionAnswer } from '../answers.ts';
-import { ask, type Failure, pathOf, token } from './client.ts';
+import type { RoomsAnswer, SessionAnswer } from '../answers.ts';
+import { Outcome, useAction } from './action.tsx';
+import { ask, Failure, pathOf, token } from './client.ts';
 
 export function SignIn({ label, onDone }: { label: string; onDone(): void }): VNode {
-  const [fault, setFault] = useState('');
+  const action = useAction();
   const submit = (event: Event): void => {
     event.preventDefault();
     const password = new FormData(event.target as HTMLFormElement).get('password');
-    ask<SessionAnswer>(pathOf('session'), { password }).then(
-      (session) => {
-        token.set(session.token);
-        setFault(session.right === 'view' ? 'That password is only for looking.' : '');
-        onDone();
-      },
-      ({ message }: Failure) => setFault(message),
-    );
+    action.run('sign in', async () => {
+      const wasSignedIn = token.get() !== null;
+      const session = await ask<SessionAnswer>(pathOf('session'), { password });
+      token.set(session.token);
+      onDone();
+      if (wasSignedIn && session.right === 'view')
+        throw new Failure('That password is only for looking.', 403);
+    });
   };
   return (
     <form class="sign-in" onSubmit={submit}>
@@ -23,10 +23,17 @@ export function SignIn({ label, onDone }: { label: string; onDone(): void }): VN
         {label}
         <input name="password" type="password" autocomplete="current-password" required />
       </label>
-      <button type="submit">Sign in</button>
-      <p class="fault" role="alert">
-        {fault}
-      </p>
+      <button type="submit" aria-busy={action.waitingFor !== undefined}>
+        Sign in
+      </button>
+      <Outcome action={action} />
     </form>
   );
+}
+
+/** Asks for the control password, unless there is none that could work. */
+export function SignInToControl({ site, onDone }: { site: RoomsAnswer; onDone(): void }): VNode {
+  if (!site.takesCommands)
+    return <p class="muted">This page is only for looking, as no control password is set.</p>;
+  return <SignIn label="Control password" onDone={onDone} />;
 }

@@ -41,6 +41,19 @@ export function levelText(level: number): string {
   return level === 0 ? 'Off' : level === 1 ? 'On' : amount(100 * level, '%');
 }
 
+/** Says in a few words what a room's driven windows really do. It never gives a target as if it were a position. */
+export function windowsText({ windows }: RoomAnswer): string | undefined {
+  if (windows.length === 0) return undefined;
+  if (windows.some(({ isStuck }) => isStuck)) return 'Window stuck';
+  const direction = windows.find((pane) => pane.direction)?.direction;
+  if (direction) return direction === 'open' ? 'Window opening' : 'Window closing';
+  const widest = Math.max(...windows.map(({ position }) => position ?? 0));
+  if (widest > 0) return `Window ${amount(100 * widest, '%')} open`;
+  if (windows.every(({ position }) => position === 0)) return 'Window shut';
+  if (windows.every(({ target }) => target === null)) return undefined;
+  return windows.some(({ target }) => target) ? 'Window told to open' : 'Window told to shut';
+}
+
 /** Returns what the people in a room with a manual window should do now. */
 export function adviceText({ advice, stale }: RoomAnswer): string | undefined {
   if (!advice || stale) return undefined;

@@ -17,6 +17,13 @@ test.each([
   expect(await roomOf(web)).toMatchObject({ air: 'fresh', warmth });
 });
 
+test('a class at 12 °C is cold even if someone has asked for that', async () => {
+  const web = await startWeb();
+  await web.post(SET, { heatToC: 12 });
+  await web.run(3, { wall: { co2: 600, temperature: 12 } });
+  expect((await roomOf(web)).warmth).toBe('cold');
+});
+
 test('an empty room at its setback is not cold', async () => {
   const web = await startWeb({ room: { schedule: [{ days: ['sun'], from: '08:00', to: '09:00' }] } });
   await web.run(3, { wall: { co2: 450, temperature: 15 } });
@@ -26,7 +33,7 @@ test('an empty room at its setback is not cold', async () => {
 test('a room that is aired for its warmth is not stuffy', async () => {
   const web = await startWeb(BY_HAND);
   await web.run(3, { wall: { co2: 600, temperature: 26.5 } });
-  expect(await roomOf(web)).toMatchObject({ air: 'fresh', advice: { action: 'open' } });
+  expect(await roomOf(web)).toMatchObject({ air: 'fresh', warmth: 'warm', advice: { action: 'open' } });
 });
 
 test('advice to open counts as not followed again when the class shuts too early', async () => {
