@@ -7,7 +7,12 @@ const WALL = { width: 1024, height: 600 };
 
 async function startWall() {
   const panel = { driver: 'mqtt', topic: 'sensors/lab', fields: { fire: 'fire', armed: 'armed' } };
-  const lab = { ...LAB, label: 'W'.repeat(64), window: { driver: 'manual' }, sensors: { ...LAB.sensors, panel } };
+  const lab = {
+    ...LAB,
+    label: 'W'.repeat(64),
+    window: { driver: 'manual' },
+    sensors: { ...LAB.sensors, panel },
+  };
   const site = await startSite({ lab });
   const page = await open(`${site.url}#display?room=lab`, { viewport: WALL });
   /** Waits for the texts, and checks that each part lies on the screen and under the one before. */
@@ -29,7 +34,12 @@ async function startWall() {
 test('advice to shut in very stuffy air comes with its reason', async () => {
   const { breathe, shows } = await startWall();
   await breathe(1900, { armed: true, temperature: 14 });
-  await shows('Very stuffy', 'Shut the windows', 'The intruder alarm is set, so the window must be shut.', 'Cold');
+  await shows(
+    'Very stuffy',
+    'Shut the windows',
+    'The intruder alarm is set, so the window must be shut.',
+    'Cold',
+  );
 });
 
 test.each([

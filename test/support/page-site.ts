@@ -12,7 +12,8 @@ export async function startSite(rooms = { lab: LAB }, env = {}, { web = {}, ...r
   await service.logged(/The web page is at/);
   const say = (topic, json) => observer.client.publishAsync(topic, JSON.stringify(json), { qos: 1 });
   const breathe = async (co2, more = {}, room = 'lab') => {
-    for (let count = 0; count < 3; count += 1) await say(`sensors/${room}`, { co2, temperature: 20, ...more });
+    for (let count = 0; count < 3; count += 1)
+      await say(`sensors/${room}`, { co2, temperature: 20, ...more });
   };
   const state = async (room = 'lab') => {
     const status = site.ask('status', '--json');

@@ -153,7 +153,8 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
       </button>
       {key === 'away' && (
         <p class="muted">
-          The rooms are kept as at night, and are warm again for the first day back. A room is aired and heated as usual while its CO₂ shows people, or its sensor has failed.
+          The rooms are kept as at night, and are warm again for the first day back. A room is aired and
+          heated as usual while its CO₂ shows people, or its sensor has failed.
         </p>
       )}
       <div role="status">{answer && <Result answer={answer} rooms={rooms} />}</div>

@@ -28,7 +28,14 @@ export function Facts({ kind, facts }: { kind: string; facts: Fact[] }): VNode {
             <div key={name}>
               <dt>{name}</dt>
               <dd>{value}</dd>
-              {notes.map((note) => note && <dd key={note} class="muted">{note}</dd>)}
+              {notes.map(
+                (note) =>
+                  note && (
+                    <dd key={note} class="muted">
+                      {note}
+                    </dd>
+                  ),
+              )}
             </div>
           ),
       )}
