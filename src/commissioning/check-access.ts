@@ -1,4 +1,4 @@
-import { messageOf } from '../common/errors.ts';
+import { whyNotLoaded } from '../common/optional-package.ts';
 import { barrierTo, groupName } from './accounts.ts';
 import type { Examination } from './examination.ts';
 import { type Finding, failure, ok } from './finding.ts';
@@ -9,12 +9,8 @@ export function checkPackage({ loadPackage }: Pick<Examination, 'loadPackage'>, 
     loadPackage(name);
     return ok(subject, 'It loads.');
   } catch (error) {
-    const [reason] = messageOf(error).split('\n');
-    return failure(
-      subject,
-      `It is missing, or was built for another version of Node (${reason}).`,
-      'Run "sudo apt install build-essential python3", and then install Casement again.',
-    );
+    const { cause, fix } = whyNotLoaded(name, error);
+    return failure(subject, cause, fix);
   }
 }
 

@@ -41,7 +41,8 @@ function checkChip(examination: SiteExamination, outputs: GpioOutput[]): Finding
 }
 
 /** Lets the service's own code choose a chip for each pin, from stand-ins that open no line. */
-function backendsUsed({ site, gpioBackends }: SiteExamination, outputs: GpioOutput[]): GpioBackend[] {
+function backendsUsed(examination: SiteExamination, outputs: GpioOutput[]): GpioBackend[] {
+  const { site, gpioBackends } = examination;
   const used = new Set<GpioBackend>();
   const standIns = (backend: GpioBackend) => (): Chip[] =>
     gpioBackends[backend]().map(({ label }) => ({
@@ -51,7 +52,8 @@ function backendsUsed({ site, gpioBackends }: SiteExamination, outputs: GpioOutp
         return UNOPENED_LINE;
       },
     }));
-  const lines = new Lines({ sysfs: standIns('sysfs'), chardev: standIns('chardev') });
+  const hasOnoff = (): boolean => checkPackage(examination, PACKAGES.sysfs).level === 'ok';
+  const lines = new Lines({ sysfs: standIns('sysfs'), chardev: standIns('chardev') }, hasOnoff);
   for (const output of outputs) lines.output(output, 0).read();
   for (const sensor of sensorsOf(site)) {
     if (sensor.driver !== 'gpio') continue;

@@ -33,8 +33,8 @@ export async function survey(parts: SurveyParts): Promise<HardwareScan> {
   const notes: string[] = [];
   // To a driver, a bus that it cannot open looks the same as one with nothing on it.
   const missing = (name: string): string | undefined => {
-    const { fix } = checkPackage(parts, name);
-    return fix === null ? undefined : `the package ${name} does not load. ${fix}`;
+    const { message, fix } = checkPackage(parts, name);
+    return fix === null ? undefined : `${message} ${fix}`;
   };
   const closedToUser = (path: string): string | undefined =>
     barrierTo(machine, account, path, 'write') ? 'this user may not open it. Use sudo.' : undefined;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { getSystemErrorName } from 'node:util';
-import { missingPackage } from './errors.ts';
+import { missingPackage } from './optional-package.ts';
 
 /** The few system calls that Node lacks. Each throws an error with a `code`, as `node:fs` does. */
 export interface Libc {

@@ -1,6 +1,7 @@
 import { getSystemErrorName } from 'node:util';
 import type { PromisifiedBus } from 'i2c-bus';
-import { messageOf, missingPackage } from '../common/errors.ts';
+import { messageOf } from '../common/errors.ts';
+import { missingPackage } from '../common/optional-package.ts';
 import type { I2cBus } from './ports.ts';
 
 /** Reaches `/dev/i2c-N` through the i2c-bus package. Transfers to one address must not overlap: see `lockedI2c`. */

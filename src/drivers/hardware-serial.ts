@@ -1,7 +1,8 @@
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { SerialPort } from 'serialport';
-import { messageOf, missingPackage } from '../common/errors.ts';
+import { messageOf } from '../common/errors.ts';
+import { missingPackage } from '../common/optional-package.ts';
 import type { SerialFraming, SerialLink } from './ports.ts';
 
 /** Only the newest input is kept, so that a chattering line cannot fill the memory. */

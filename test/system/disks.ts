@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_FOLDER } from '../support/processes.ts';
 
@@ -47,19 +47,12 @@ function cachedGuest(): string {
   return folder;
 }
 
-/** The guest's /usr/local: Node, and the packed product as npm installs it. */
+/** The guest's /usr/local holds two builds of the Debian package, of which the later is an upgrade. */
 function makeProductDisk(folder: string): void {
-  const prefix = join(folder, 'local');
-  const npm = (...args: string[]): string =>
-    run(folder, 'npm', ...args, '--silent', '--ignore-scripts').trim();
-  npm('install', '--global', '--prefix', prefix, '--prefer-offline', `./${npm('pack', PROJECT_FOLDER)}`);
-  // The checkout has compiled these already.
-  for (const addon of ['node_modules/epoll/build', 'node_modules/i2c-bus/build']) {
-    cpSync(join(PROJECT_FOLDER, addon), join(prefix, 'lib/node_modules/casement', addon), {
-      recursive: true,
-    });
+  const packages = join(folder, 'local');
+  for (const name of ['first', 'second']) {
+    const file = run(PROJECT_FOLDER, 'node', '--import', 'tsx', 'scripts/build-deb.ts', packages).trim();
+    renameSync(file, join(packages, `${name}.deb`));
   }
-  cpSync(process.execPath, join(prefix, 'bin/node'));
-  run(folder, 'chmod', '-R', 'a+rX', prefix);
-  run(folder, 'mke2fs', '-q', '-t', 'ext4', '-d', prefix, 'product.img', '500M');
+  run(folder, 'mke2fs', '-q', '-t', 'ext4', '-d', packages, 'product.img', '300M');
 }

@@ -2,12 +2,13 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { makeDisks } from './disks.ts';
 import { Gateway, PINS, SITE_FILE, serveMhz19, site, soon, TRAVEL_SECONDS } from './gateway.ts';
 import { Guest } from './guest.ts';
 
 const DROP_INS = '/etc/systemd/system/casement.service.d';
+const HOME = '/usr/lib/casement';
 const SIMULATED_CHIP = '/sys/kernel/config/gpio-sim/pi';
 const BACKENDS = [
   { backend: 'sysfs', holder: 'sysfs' },
@@ -50,17 +51,22 @@ describe('casement install', () => {
   const files = () => guest.run('find /etc /var/lib -printf "%p %m %u %g %s\\n" | sort | sha256sum');
 
   test('changes nothing in a dry run, without root, or with a Node under /root', async () => {
-    await guest.run('touch /root/node; mount --bind /usr/local/bin/node /root/node');
+    await guest.run('dpkg --unpack /usr/local/first.deb');
+    await guest.run(`touch /root/node; mount --bind ${HOME}/bin/node /root/node`);
     const before = await files();
     expect(await guest.run('casement install --dry-run')).toContain('systemctl enable casement');
     await expect(guest.run('runuser -u nobody casement install')).rejects.toThrow('This needs root');
-    await expect(guest.run('/root/node /usr/local/bin/casement install')).rejects.toThrow('hides /root');
+    await expect(guest.run(`/root/node ${HOME}/dist/casement.js install`)).rejects.toThrow('hides /root');
     expect(await files()).toBe(before);
   });
 
-  test('makes the groups that are missing, and can run twice', async () => {
+  test('is run by the package, makes the groups that are missing, starts nothing, and can run twice', async () => {
     await expect(guest.run('getent group gpio i2c')).rejects.toThrow();
-    expect(await guest.run('casement install')).toContain('casement init');
+    expect(await guest.run('dpkg --configure casement')).toContain('casement init');
+    expect([await gateway.property('UnitFileState'), await gateway.news()]).toEqual([
+      'enabled',
+      expect.not.stringContaining('Starting'),
+    ]);
     expect((await guest.run('id -Gn casement')).split(' ').sort()).toEqual([
       'casement',
       'dialout',
@@ -82,11 +88,11 @@ test('a wrong site file is logged as an error, and not tried again', async () =>
 });
 
 test('it runs unprivileged, and reaches serial, I2C, handler programs and its socket', async () => {
-  const i2c = `const bus = require('/usr/local/lib/node_modules/casement/node_modules/i2c-bus').openSync(0);
+  const i2c = `const bus = require('${HOME}/node_modules/i2c-bus').openSync(0);
     bus.writeByteSync(0x44, 1, 42);
     require('child_process').execFileSync('python3', ['-c', 'print("I2C gave ' + bus.readByteSync(0x44, 1) + '")'], { stdio: 'inherit' });`;
   await guest.write('/opt/probe.cjs', i2c);
-  await guest.write(`${DROP_INS}/probe.conf`, '[Service]\nExecStartPre=/usr/local/bin/node /opt/probe.cjs');
+  await guest.write(`${DROP_INS}/probe.conf`, `[Service]\nExecStartPre=${HOME}/bin/node /opt/probe.cjs`);
   // As a command run with sudo leaves, if it is killed.
   await guest.run(`python3 -c 'import socket; socket.socket(1).bind("/var/lib/casement/claim-1.sock")'`);
   await guest.run('systemctl daemon-reload');
@@ -160,6 +166,18 @@ test('safe-state cannot take a character device line from the service, and so as
   expect(gateway.relaysOn()).toContain('heat');
   await guest.run('casement safe-state');
   expect(gateway.relaysOn()).not.toContain('heat');
+});
+
+test('without onoff, outputs go through the character device, and safe-state still reaches them', async () => {
+  const addon = `${HOME}/node_modules/epoll/build`;
+  await gateway.reset();
+  await guest.run(`mv ${addon} ${addon}.away`);
+  onTestFinished(() => guest.run(`mv ${addon}.away ${addon}`));
+  await gateway.startCold(site());
+  await relaysBecome('close', 'heat');
+  expect((await guest.run('cat /sys/kernel/debug/gpio')).match(/\|casement *\) out/g)).toHaveLength(3);
+  await gateway.halt();
+  expect(gateway.relaysOn()).toEqual([]);
 });
 
 describe('inputs', () => {
@@ -260,12 +278,65 @@ test('after a power cut it starts by itself, with all that it had acknowledged o
   expect(await guest.run('ls /var/lib/casement')).not.toContain('damaged');
 });
 
-test('uninstalling keeps the site file and the data', async () => {
+describe('the Debian package', () => {
+  const installed = () => guest.run("dpkg --list casement | awk 'END { print $1, $3 }'");
+  const versionOf = (name: string) => guest.run(`dpkg-deb --field /usr/local/${name}.deb Version`);
   const kept = () => guest.run(`sha256sum ${SITE_FILE} /var/lib/casement/casement.db`);
-  await gateway.halt();
-  const before = await kept();
-  await guest.run('casement install --uninstall; casement install --uninstall');
-  expect(await gateway.property('LoadState')).toBe('not-found');
-  expect(await guest.run('find /etc -name "*casement*" ! -type d')).toBe('');
-  expect(await kept()).toBe(before);
+
+  test('is not upgraded if the new release refuses the site file, and the old one runs on', async () => {
+    await gateway.reset();
+    await gateway.startCold(site());
+    expect(await gateway.command({ id: 'kept', window: 0.2, minutes: 60 })).toMatchObject({ ok: true });
+    await gateway.configure({ ...site(), unknownKey: 1 });
+    await guest.run(`echo >>${HOME}/CHANGELOG.md 'As it was'`);
+    await expect(guest.run('dpkg --install /usr/local/second.deb')).rejects.toThrow(
+      /unknownKey.*old one stays/s,
+    );
+    expect(await installed()).toBe(`ii ${await versionOf('first')}`);
+    expect(await guest.run(`tail -1 ${HOME}/CHANGELOG.md`)).toBe('As it was');
+    expect(await gateway.property('ActiveState')).toBe('active');
+  });
+
+  test('shuts the window before an upgrade, and runs again with its site, state and history', async () => {
+    await gateway.configure(site());
+    const record = await gateway.nextRecord();
+    await soon(() => expect(gateway.relaysOn()).toContain('open'));
+    await soon(() => expect(gateway.relaysOn()).not.toContain('open'));
+    const siteFile = await guest.run(`cat ${SITE_FILE}`);
+    await gateway.news();
+
+    const upgrade = guest.run('dpkg --install /usr/local/second.deb');
+    await soon(() => expect(gateway.relaysOn()).toContain('close'));
+    await soon(() => expect(gateway.relaysOn()).toEqual([]));
+    expect(await upgrade).toContain('running again');
+    expect(await installed()).toBe(`ii ${await versionOf('second')}`);
+    expect(await gateway.news()).toMatch(/Deactivated successfully.*Started/s);
+    expect(await guest.run(`cat ${SITE_FILE}`)).toBe(siteFile);
+    await stateBecomes({ mode: 'override', window: 0.2 });
+    const { decision } = JSON.parse(await guest.run(`casement why lab ${record.time} --json`));
+    expect(decision).toMatchObject({ time: record.time, reason: record.reason });
+  });
+
+  test('leaves a stopped and disabled service so', async () => {
+    await gateway.halt();
+    await guest.run('systemctl disable casement');
+    const before = await kept();
+    await guest.run('dpkg --install /usr/local/second.deb');
+    expect(await gateway.property('UnitFileState')).toBe('disabled');
+    expect(await gateway.property('MainPID')).toBe('0');
+    expect(await kept()).toBe(before);
+  });
+
+  test('stops the service when it is removed, and even a purge keeps the site file and the data', async () => {
+    await gateway.startCold(site());
+    await soon(() => expect(gateway.relaysOn()).toContain('heat'));
+    await guest.run('dpkg --remove casement');
+    expect([await gateway.property('LoadState'), gateway.relaysOn()]).toEqual(['not-found', []]);
+    const before = await kept();
+    await guest.run('dpkg --purge casement');
+    expect(
+      await guest.run('find /etc /usr -xdev -path "*casement*" ! -type d ! -path "/etc/casement/*"'),
+    ).toBe(`${DROP_INS}/quicker.conf`);
+    expect(await kept()).toBe(before);
+  });
 });

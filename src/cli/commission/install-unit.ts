@@ -38,7 +38,7 @@ export function reachablePath(name: string, link: string): string {
   if (obstacle === undefined) return path;
   throw new InputError(
     `The service could not run ${name} from ${path}: ${obstacle}. ` +
-      'Install Node for all users, and then Casement from its .tgz file with "sudo npm install --global".',
+      'Install Casement from its Debian package, which "npm run deb -- FOLDER" builds.',
   );
 }
 

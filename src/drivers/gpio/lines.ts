@@ -10,7 +10,7 @@ import {
   type LineSetup,
   type PinLevel,
 } from './line.ts';
-import { sysfsChips } from './sysfs.ts';
+import { canLoadOnoff, sysfsChips } from './sysfs.ts';
 
 /** These label the chip behind the header on a Pi 5, a Pi 4, and the earlier ones. */
 const HEADER_LABELS = ['pinctrl-rp1', 'pinctrl-bcm2711', 'pinctrl-bcm2835'];
@@ -31,7 +31,10 @@ interface Held {
 export class Lines {
   private readonly held = new Map<string, Held>();
 
-  constructor(private readonly backends: Backends) {}
+  constructor(
+    private readonly backends: Backends,
+    private readonly hasOnoff: () => boolean = () => true,
+  ) {}
 
   /** Opens at first use, and again after a failure. A line that is open with this off level is not moved. */
   output(address: LineAddress, offLevel: PinLevel): OutputLine {
@@ -87,10 +90,11 @@ export class Lines {
     }
   }
 
-  /** sysfs comes first, as other processes can switch its lines off. It cannot pull an input up or down. */
+  /** sysfs comes first, as other processes can switch its lines off. It needs onoff, and cannot pull an input. */
   private find(address: LineAddress, setup: LineSetup): { backend: GpioBackend; chip: Chip } {
     const needsPull = setup.direction === 'in' && setup.pull !== 'none';
-    const preferred: GpioBackend[] = needsPull ? ['chardev', 'sysfs'] : ['sysfs', 'chardev'];
+    const preferred: GpioBackend[] =
+      needsPull || !this.hasOnoff() ? ['chardev', 'sysfs'] : ['sysfs', 'chardev'];
     const labels = address.chip === undefined ? HEADER_LABELS : [address.chip];
     for (const backend of address.backend ? [address.backend] : preferred) {
       const chips = this.backends[backend]();
@@ -133,4 +137,4 @@ function explained<Result>({ pin }: LineAddress, work: () => Result): Result {
 }
 
 /** The kernel hands lines out by process, so each process has one set. */
-export const machineLines = new Lines({ sysfs: sysfsChips, chardev: chardevChips });
+export const machineLines = new Lines({ sysfs: sysfsChips, chardev: chardevChips }, canLoadOnoff);

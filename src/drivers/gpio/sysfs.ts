@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Gpio } from 'onoff';
-import { missingPackage } from '../../common/errors.ts';
+import { missingPackage } from '../../common/optional-package.ts';
 import type { Chip, GpioLine, InputSetup, LineSetup } from './line.ts';
 
 const GPIO_FOLDER = '/sys/class/gpio';
@@ -74,6 +74,15 @@ function asLine(gpio: Gpio): GpioLine {
     write: (level) => gpio.writeSync(level),
     close: () => gpio.unexport(),
   };
+}
+
+export function canLoadOnoff(): boolean {
+  try {
+    loadOnoff();
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function loadOnoff(): typeof import('onoff') {

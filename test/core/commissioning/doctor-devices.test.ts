@@ -84,7 +84,7 @@ test('only the packages that the site needs must load', async () => {
   const pi = new PiRig();
   pi.configure({ ...SCD4X, ...heating(22, false) });
   const loadPackage = () => {
-    throw new Error('Cannot find module\nRequire stack');
+    throw Object.assign(new Error('Cannot find module\nRequire stack'), { code: 'MODULE_NOT_FOUND' });
   };
   const { findings } = await pi.examine({ ...running(), loadPackage });
   expect(findings.filter(({ level }) => level === 'failure')).toMatchObject(
@@ -93,6 +93,19 @@ test('only the packages that the site needs must load', async () => {
       fix: expect.stringContaining('apt install'),
     })),
   );
+});
+
+test('a site does without onoff where the character device can serve', async () => {
+  const pi = new PiRig();
+  pi.configure(heating(22, false));
+  const { sysfs } = pi.context().gpioBackends;
+  const loadPackage = (name) => {
+    if (name === 'onoff') throw new Error('Could not locate the bindings file.');
+  };
+  const changes = { loadPackage, gpioBackends: { sysfs, chardev: sysfs } };
+  expect(await pi.on('package', changes)).not.toContain('failure');
+  pi.configure(heating(22, false), { gpioBackend: 'sysfs' });
+  expect(await pi.on('package onoff', changes)).toMatch(/^failure: .*never compiled.*--allow-scripts/);
 });
 
 test('the GPIO chip is found without opening a line', async () => {

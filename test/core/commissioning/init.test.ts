@@ -86,7 +86,9 @@ test('a bus that cannot be searched is not reported as empty', async () => {
     i2cBuses: [],
     notes: [expect.stringContaining('sudo')],
   });
-  expect((await look(pi, { loadPackage })).notes).toEqual([expect.stringContaining('i2c-bus does not load')]);
+  expect((await look(pi, { loadPackage })).notes).toEqual([
+    expect.stringContaining('"i2c-bus" does not load'),
+  ]);
   pi.remove('/sys/class/i2c-dev');
   expect((await look(pi)).notes).toEqual([expect.stringContaining('do_i2c 0')]);
 });

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { missingPackage } from '../../../src/common/errors.ts';
+import { missingPackage } from '../../../src/common/optional-package.ts';
 import type { Ports } from '../../../src/drivers/ports.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
@@ -21,17 +21,31 @@ function notInstalled(): never {
 
 test('a missing package is named when it is first needed', async () => {
   const withoutI2c = await portsWith('i2c-bus', notInstalled);
-  await expect(withoutI2c.i2c(1).read(0x62, 3)).rejects.toThrow('package "i2c-bus" is missing');
+  await expect(withoutI2c.i2c(1).read(0x62, 3)).rejects.toThrow('package "i2c-bus" does not load');
   const withoutSerial = await portsWith('serialport', notInstalled);
-  await expect(withoutSerial.serial('/no/port', 9600)).rejects.toThrow('package "serialport" is missing');
+  await expect(withoutSerial.serial('/no/port', 9600)).rejects.toThrow('package "serialport" does not load');
 });
 
-test("the loader's list of places that it searched stays out of the message", () => {
-  const { message } = missingPackage(
-    'onoff',
-    new Error('No bindings file.\n → build/a.node\n → build/b.node'),
-  );
-  expect(message).toMatch(/^[^\n]*\(No bindings file\.\)[^\n]*apt install[^\n]*$/);
+test.each([
+  [
+    { message: 'Could not locate the bindings file. Tried:\n → build/a.node' },
+    /never compiled.*--allow-scripts=/,
+  ],
+  [
+    { message: "The module 'a.node'\nwas compiled using\nNODE_MODULE_VERSION 115." },
+    /another version.*npm rebuild/,
+  ],
+  [{ message: "Module did not self-register: 'a.node'." }, /another version.*npm rebuild/],
+  [
+    { message: "Cannot find module 'onoff'\nRequire stack", code: 'MODULE_NOT_FOUND' },
+    /is missing.*apt install/,
+  ],
+  [{ message: "Cannot find package 'onoff'", code: 'ERR_MODULE_NOT_FOUND' }, /is missing.*apt install/],
+  [{ message: 'a.node: invalid ELF header\nat load' }, /does not load \(a\.node: invalid ELF header\)/],
+])('the cause of %j is given on one line', (error, explanation) => {
+  const { message } = missingPackage('onoff', Object.assign(new Error(), error));
+  expect(message).toMatch(explanation);
+  expect(message).not.toContain('\n');
 });
 
 test('all users of a bus share one queue', async () => {

@@ -24,6 +24,15 @@ test.each([
   expect(rig.levels(rig[given.used])).toEqual([1, 0]);
 });
 
+test('without onoff the character device is used, unless the site file names sysfs', () => {
+  const { sysfs, chardev } = board();
+  const lines = new Lines({ sysfs: () => [sysfs], chardev: () => [chardev] }, () => false);
+  gpioRelay(RELAY, lines).set(true);
+  lines.input({ pin: 5 }, INPUT);
+  lines.input({ pin: 6, backend: 'sysfs' }, INPUT);
+  expect([[...chardev.granted.keys()], [...sysfs.granted.keys()]]).toEqual([[17, 5], [6]]);
+});
+
 test('an input that needs a pull goes through the character device', () => {
   const { lines, sysfs, chardev } = board();
   lines.input({ pin: 5 }, { ...INPUT, pull: 'up' });
