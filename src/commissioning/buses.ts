@@ -1,4 +1,5 @@
 import type { ResourceClaim } from '../drivers/claims.ts';
+import { HEADER_PORT, serialDevice } from '../drivers/header-port.ts';
 import type { Machine } from './machine.ts';
 
 const I2C_ADAPTERS = '/sys/class/i2c-dev';
@@ -35,15 +36,17 @@ export function sensorBuses(machine: Machine): number[] {
 
 /** Lists the ports by names that stay the same from one boot to the next. */
 export function serialPorts(machine: Machine): string[] {
-  // On a Pi 5, serial0 is the debug connector and not the header.
-  const header = machine.deviceName('/dev/serial0') === 'ttyAMA10' ? '/dev/ttyAMA0' : '/dev/serial0';
+  const header = serialDevice(HEADER_PORT, (link) => machine.realPath(link));
   return [header, ...machine.list(USB_PORTS).map((name) => `${USB_PORTS}/${name}`)].filter((path) =>
     machine.stat(path),
   );
 }
 
-export function serialPathsIn(claims: ResourceClaim[]): string[] {
-  return claims.flatMap(({ serialPath }) => (serialPath?.startsWith('/') ? serialPath : []));
+/** Lists the files that the service would open. */
+export function serialPathsIn(machine: Machine, claims: ResourceClaim[]): string[] {
+  return claims.flatMap(({ serialPath }) =>
+    serialPath?.startsWith('/') ? serialDevice(serialPath, (link) => machine.realPath(link)) : [],
+  );
 }
 
 export function isLoginConsole(machine: Machine, path: string): boolean {

@@ -16,10 +16,10 @@ import { type Finding, failure, warning } from './finding.ts';
 
 /** Goes by files alone, so it is safe beside a running service. */
 export function checkBuses(examination: SiteExamination): Finding[] {
-  const { site } = examination;
+  const { machine, site } = examination;
   const claims = [...sensorsOf(site).flatMap(sensorClaims), ...outputsOf(site).flatMap(outputClaims)];
   const buses = [...new Set(claims.flatMap(({ i2cBus }) => i2cBus ?? []))];
-  const paths = [...new Set(serialPathsIn(claims))];
+  const paths = [...new Set(serialPathsIn(machine, claims))];
   return [
     ...(buses.length > 0 ? [checkPackage(examination, 'i2c-bus')] : []),
     ...buses.flatMap((bus) => checkI2c(examination, bus)),

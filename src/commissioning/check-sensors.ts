@@ -35,7 +35,7 @@ export function checkSensors(examination: SiteExamination): Promise<Finding[]> {
       return warn('Not read, since the service may be using it.', 'Mend the finding on the service.');
     if (options.driver === 'mqtt')
       return warn('Not read: only the service listens to it.', 'Start the service, and look again.');
-    if (serialPathsIn(sensorClaims(options)).some((path) => isLoginConsole(machine, path)))
+    if (serialPathsIn(machine, sensorClaims(options)).some((path) => isLoginConsole(machine, path)))
       return warn('Not read, since its port is a login console.', 'Mend the finding on the port.');
     return judgeReading(examination, subject, options, await readOnce(bank, options, clock));
   };

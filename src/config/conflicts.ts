@@ -3,7 +3,12 @@ import { KINDS_IN_ORDER, kindOf, outputClaims, outputOptions } from '../actuator
 import { ROLE_NAMES, type SiteRole } from '../actuators/roles.ts';
 import { textOf } from '../common/text-of.ts';
 import type { ResourceClaim } from '../drivers/claims.ts';
-import { type SensorOptions, sensorClaims, sensorOptions } from '../drivers/options.ts';
+import {
+  type SensorOptions,
+  sensorClaims,
+  kindOf as sensorKindOf,
+  sensorOptions,
+} from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isDeclared, mayGive } from '../drivers/sources.ts';
 import { airUnitOptions, airUnitProblems } from './air-unit-options.ts';
@@ -45,6 +50,8 @@ export function findConflicts(json: unknown): Problem[] {
       const path = [...parent, name];
       uses.push(...usesAt(path, sensorClaims(output)));
       problems.push(...sensorConflicts(output, json, path), ...presetConflicts(json, path));
+      const conflict = sensorKindOf(output).conflict?.(output);
+      if (conflict) problems.push({ path: [...path, conflict.key], message: conflict.message });
     }
   };
   const addOutput = (role: SiteRole, json: unknown, path: KeyPath): void => {

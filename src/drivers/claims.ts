@@ -1,3 +1,5 @@
+import { HEADER_PORT, PI_5_HEADER_PORT } from './header-port.ts';
+
 const I2C_BUS_1_PINS = [2, 3];
 const FIRST_SERIAL_PINS = [14, 15];
 
@@ -31,7 +33,7 @@ export function i2cClaims(bus: number, address: number, sharedAs?: string): Reso
 export function serialClaims(path: string, sharedAs?: string, advice?: string): ResourceClaim[] {
   return [
     { resource: `serial port ${path}`, sharedAs, advice, serialPath: path },
-    ...busPinClaims(path === '/dev/serial0' ? FIRST_SERIAL_PINS : [], 'serial'),
+    ...busPinClaims([HEADER_PORT, PI_5_HEADER_PORT].includes(path) ? FIRST_SERIAL_PINS : [], 'serial'),
   ];
 }
 

@@ -1,8 +1,10 @@
+import { existsSync, realpathSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { SerialPort } from 'serialport';
 import { messageOf } from '../common/errors.ts';
 import { missingPackage } from '../common/optional-package.ts';
+import { serialDevice } from './header-port.ts';
 import type { SerialFraming, SerialLink } from './ports.ts';
 
 /** Only the newest input is kept, so that a chattering line cannot fill the memory. */
@@ -10,13 +12,14 @@ const MAX_INPUT_BYTES = 1024;
 
 /** Makes a new port object each time: a reopened one sends what was written while it was unplugged. */
 export async function openHardwareSerial(
-  path: string,
+  name: string,
   baudRate: number,
   framing?: SerialFraming,
 ): Promise<SerialLink> {
   const serialport = await import('serialport').catch((cause) => {
     throw missingPackage('serialport', cause);
   });
+  const path = serialDevice(name, (link) => (existsSync(link) ? realpathSync(link) : undefined));
   const port = new serialport.SerialPort({ path, baudRate, ...framing, autoOpen: false });
   try {
     await promisify(port.open).call(port);

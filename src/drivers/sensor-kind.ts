@@ -56,6 +56,8 @@ export interface Driver<Options> {
 export interface SensorKind<Schema extends v.GenericSchema = v.GenericSchema> {
   options: Schema;
   claims(options: v.InferOutput<Schema>): ResourceClaim[];
+  /** Finds an option that is valid alone, but not with the others. */
+  conflict?(options: v.InferOutput<Schema>): { key: string; message: string } | undefined;
   /** Lists all that the sensor can give. It is absent if that shows only when the sensor speaks. */
   gives?(options: v.InferOutput<Schema>): readonly Quantity[];
   /** Marks a CO2 chip that cannot be told the air pressure. `SensorBank` then corrects its readings. */

@@ -22,7 +22,10 @@ test('the package runs from any root on its own Node and addons, and leaves clea
   const folder = temporaryFolder();
   const env = { INIT_CWD: folder };
   const file = (
-    await outputOf(['node', '--import', 'tsx', 'scripts/build-deb.ts', 'new folder'], { cwd: PROJECT_FOLDER, env })
+    await outputOf(['node', '--import', 'tsx', 'scripts/build-deb.ts', 'new folder'], {
+      cwd: PROJECT_FOLDER,
+      env,
+    })
   ).trim();
   expect(file).toMatch(new RegExp(`^${folder}/new folder/casement_[\\d.-]+_\\w+\\.deb$`));
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { Installation } from '../support/installation.ts';
-import { outputOf, PROJECT_FOLDER, temporaryFolder } from '../support/processes.ts';
+import { outputOf, PROJECT_FOLDER, Program, temporaryFolder } from '../support/processes.ts';
 
 const RECORDING = `time,co2,temperature
 2027-01-11T08:00:00Z,500,20.5
@@ -19,8 +19,11 @@ const env = Object.fromEntries(
     .map((name) => [name, undefined]),
 );
 
+const QUIET = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_fund: 'false' };
+const LOAD_HARDWARE_PACKAGES = "Object.keys(require('./package.json').optionalDependencies).map(require)";
+
 function npm(cwd: string, ...args: string[]): Promise<string> {
-  return outputOf(['npm', ...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env });
+  return outputOf(['npm', ...args], { cwd, env: { ...env, ...QUIET } });
 }
 
 /** Packing rebuilds dist/, which other tests are running, so it is done in a copy. */
@@ -50,6 +53,25 @@ async function expectToWork(casement: string): Promise<void> {
   expect(await observer.command({ id: 'a1', window: 1 })).toEqual({ id: 'a1', ok: true });
 }
 
+describe.each([10, 11, 12])('with npm %i', { timeout: 600_000 }, (major) => {
+  test('a clone and a global install from it have every hardware package', async () => {
+    const tools = temporaryFolder();
+    await npm(tools, 'install', '--prefix', tools, `npm@${major}`);
+    const PATH = `${join(tools, 'node_modules/.bin')}:${process.env.PATH}`;
+    const cwd = await copyOfCheckout();
+    const run = (...args: string[]) => outputOf(['npm', ...args], { cwd, env: { ...env, ...QUIET, PATH } });
+    const loadIn = (folder: string) => outputOf(['node', '--eval', LOAD_HARDWARE_PACKAGES], { cwd: folder });
+    expect(await run('--version')).toMatch(new RegExp(`^${major}\\.`));
+
+    await run('ci');
+    await loadIn(cwd);
+    const tarball = `./${(await run('pack', '--silent')).trim()}`;
+    const globally = ['--global', '--prefix', temporaryFolder(), '--allow-scripts=i2c-bus,epoll'];
+    await run('install', ...globally, tarball);
+    await loadIn(join(globally[2], 'lib/node_modules/casement'));
+  });
+});
+
 describe('installed outside the checkout', { timeout: 300_000 }, () => {
   test('globally, from npm pack', async () => {
     const copy = await copyOfCheckout();
@@ -60,6 +82,20 @@ describe('installed outside the checkout', { timeout: 300_000 }, () => {
     await npm(prefix, 'install', '--global', '--prefix', prefix, '--ignore-scripts', join(copy, tarball));
     await expectToWork(join(prefix, 'bin/casement'));
     expect(existsSync(join(prefix, 'lib/node_modules/casement/systemd/casement.service'))).toBe(true);
+
+    // The doctor names the true cause, and its advice mends that.
+    const site = { rooms: { lab: { sensors: { wall: { driver: 'scd4x' } } } } };
+    writeFileSync(join(prefix, 'site.json'), JSON.stringify(site));
+    const examine = async () => {
+      const places = ['--config', join(prefix, 'site.json'), '--data', join(prefix, 'data')];
+      const doctor = new Program([join(prefix, 'bin/casement'), 'doctor', ...places, '--json']);
+      await doctor.exited;
+      return JSON.parse(doctor.stdout).findings.find(({ subject }) => subject === 'package i2c-bus');
+    };
+    const { message, fix } = await examine();
+    expect(message).toContain('npm did not run its install script');
+    await npm(prefix, ...(/"sudo npm (.*?)"/.exec(fix)?.[1].split(' ') ?? []), '--prefix', prefix);
+    expect(await examine()).toMatchObject({ level: 'ok' });
   });
 
   // Not globally: npm passes --global on to the install that should fetch the build's tools.
@@ -71,7 +107,7 @@ describe('installed outside the checkout', { timeout: 300_000 }, () => {
     }
     const project = temporaryFolder();
     writeFileSync(join(project, 'package.json'), '{}');
-    await npm(project, 'install', `git+${pathToFileURL(cwd)}`);
+    await npm(project, 'install', '--allow-git=root', `git+${pathToFileURL(cwd)}`);
     await expectToWork(join(project, 'node_modules/.bin/casement'));
   });
 });

@@ -112,3 +112,14 @@ test('an S8 is read beside an absent unit, and its self-calibration is switched 
   await eventually(() => expect(s8.samples.at(-1)).toEqual({ co2: 640 }));
   await eventually(() => expect(absent.faults[0]).toMatch(/No answer from Modbus unit 9/));
 });
+
+test('unit 0 over TCP is written with functions 15 and 16', async () => {
+  const line = `tcp://${LOOPBACK}:${await freePort()}`;
+  const { server } = await serveTcp(line);
+  const { output } = gateway();
+  const place = { driver: 'modbus', line, unit: 0, writeMultiple: true };
+  output({ ...place, register: 2 }).set(1);
+  output({ ...place, table: 'holding', register: 1, onValue: 300 }).set(1);
+  await server.logged(/wrote 2=1/);
+  await server.logged(/wrote 1=300/);
+});

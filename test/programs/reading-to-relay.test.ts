@@ -1,10 +1,12 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Air } from '../../src/drivers/emulation.ts';
 import { GpioRig, gpioOutputs, PINS } from '../support/gpio-rig.ts';
 import { startI2cRig } from '../support/i2c-rig.ts';
 import { Installation, mqttRoom } from '../support/installation.ts';
 import { withAlarm } from '../support/observer.ts';
-import { eventually } from '../support/processes.ts';
+import { eventually, temporaryFolder } from '../support/processes.ts';
 import { startSerialRig } from '../support/serial-rig.ts';
 
 const QUICK = { intervalSeconds: 1, medianOf: 1 };
@@ -48,6 +50,25 @@ test('an MH-Z19 on serialport opens the window, after a full close has found its
 
   await observer.stateBecomes({ co2: 1800, window: 1, alarms: [] });
   await eventually(() => expect([gpio.switchedOn(), gpio.pinsOn()]).toEqual([[PINS.close, PINS.open], []]));
+});
+
+test("on a Pi 5, /dev/serial0 reaches the sensor on the header's pins, and not the debug connector", async () => {
+  const devices = temporaryFolder();
+  for (const [name, co2Ppm] of Object.entries({ ttyAMA0: 812, ttyAMA10: 1800 })) {
+    const serial = await startSerialRig(() => ({ co2Ppm, temperatureC: 21.5, humidityPercent: 48 }));
+    onTestFinished(serial.close);
+    symlinkSync(serial.path, join(devices, `${name}.far`));
+  }
+  symlinkSync('ttyAMA10', join(devices, 'serial0'));
+  const sensors = { door: { driver: 'mhz19', path: '/dev/serial0', warmUpSeconds: 0, ...QUICK } };
+  const installation = new Installation({ rooms: { lab: { sensors } } });
+  // The service gets a /dev of its own.
+  const script = `set -e; touch "$0/null"; mount --bind /dev/null "$0/null"
+    for name in ttyAMA0 ttyAMA10; do touch "$0/$name"; mount --bind "$0/$name.far" "$0/$name"; done
+    mount --rbind "$0" /dev; exec "$@"`;
+  installation.wrapper = ['unshare', '-rm', 'sh', '-c', script, devices];
+  const { observer } = await installation.startObserved();
+  await observer.stateBecomes({ co2: 812 });
 });
 
 test('no active-low pin goes low at a first start or a later one', async () => {

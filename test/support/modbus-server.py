@@ -14,14 +14,20 @@ class Logged(ModbusSequentialDataBlock):
         print(f"wrote {address}={int(values[0])}", file=sys.stderr, flush=True)
 
 
-def unit(inputs, holding):
+class MultipleWritesOnly(ModbusSlaveContext):
+    def validate(self, function, address, count=1):
+        return function not in (5, 6) and super().validate(function, address, count)
+
+
+def unit(inputs, holding, kind=ModbusSlaveContext):
     tables = {"ir": inputs, "hr": holding, "co": [0] * 4, "di": [0] * 9 + [1]}
-    return ModbusSlaveContext(**{name: Logged(0, values) for name, values in tables.items()}, zero_mode=True)
+    return kind(**{name: Logged(0, values) for name, values in tables.items()}, zero_mode=True)
 
 
 ROOM_SENSOR = unit(inputs=[0x444B, 0x0000, 0xFFC9], holding=[480])
 S8 = unit(inputs=[0, 0, 0, 640], holding=[0] * 0x1F + [180])
-CONTEXT = ModbusServerContext({1: ROOM_SENSOR, 0x68: S8}, single=False)
+AIR_UNIT = unit(inputs=[0], holding=[0, 0], kind=MultipleWritesOnly)
+CONTEXT = ModbusServerContext({0: AIR_UNIT, 1: ROOM_SENSOR, 0x68: S8}, single=False)
 
 
 async def main(kind, place):

@@ -63,9 +63,9 @@ describe('casement install', () => {
   test('is run by the package, makes the groups that are missing, starts nothing, and can run twice', async () => {
     await expect(guest.run('getent group gpio i2c')).rejects.toThrow();
     expect(await guest.run('dpkg --configure casement')).toContain('casement init');
-    expect([await gateway.property('UnitFileState'), await gateway.news()]).toEqual([
+    expect([await gateway.property('UnitFileState'), await gateway.property('ExecMainPID')]).toEqual([
       'enabled',
-      expect.not.stringContaining('Starting'),
+      '0',
     ]);
     expect((await guest.run('id -Gn casement')).split(' ').sort()).toEqual([
       'casement',

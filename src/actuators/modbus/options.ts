@@ -1,7 +1,13 @@
 import * as v from 'valibot';
-import { described, numberIn, optional, section } from '../../common/options.ts';
+import { described, flag, numberIn, optional, section } from '../../common/options.ts';
 import type { ResourceClaim } from '../../drivers/claims.ts';
-import { lineClaims, lineName, register, unitEntries } from '../../drivers/modbus/line-options.ts';
+import {
+  lineClaims,
+  lineName,
+  register,
+  unitConflict,
+  unitEntries,
+} from '../../drivers/modbus/line-options.ts';
 import { choice } from '../../drivers/units.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import {
@@ -21,6 +27,11 @@ const registerWrite = section({ register, value: described('The value to write.'
 const modbusEntries = {
   ...unitEntries,
   register,
+  writeMultiple: optional(
+    'True for a device that ignores functions 5 and 6, and takes only 15 and 16.',
+    flag,
+    false,
+  ),
   watchdog: optional(
     "A holding register to write with each command, to arm the device's timeout.",
     registerWrite,
@@ -79,9 +90,10 @@ export const kinds = {
     options: relayRoles(modbusRelayEntries),
     capability: 'switch',
     policy: relayPolicy,
-    conflict({ table, onValue, offValue }) {
+    conflict(options) {
+      const { table, onValue, offValue } = options;
       const sent = table === 'coil' ? Math.sign : Number;
-      if (sent(onValue) !== sent(offValue)) return undefined;
+      if (sent(onValue) !== sent(offValue)) return unitConflict(options);
       return {
         key: 'offValue',
         message: 'must differ from onValue, which for a coil means that one of them is 0',
@@ -92,6 +104,7 @@ export const kinds = {
   'modbus-cover': actuatorKind({
     ...onModbus,
     ...asCover,
+    conflict: (options) => asCover.conflict(options) ?? unitConflict(options),
     options: {
       window: section({ ...modbusCoverEntries, ...coverEntries }),
       shade: section({ ...modbusCoverEntries, ...shadeCoverEntries }),
@@ -101,6 +114,7 @@ export const kinds = {
   'modbus-valve': actuatorKind({
     ...onModbus,
     ...asValve,
+    conflict: (options) => asValve.conflict(options) ?? unitConflict(options),
     options: { heating: section(modbusValveEntries) },
     // A wired valve may keep each write in EEPROM.
     policy: (options) => ({ ...valvePolicy(options), isWornByRepeats: true }),
@@ -109,6 +123,7 @@ export const kinds = {
   'modbus-fan': actuatorKind({
     ...onModbus,
     ...asFan,
+    conflict: (options) => asFan.conflict(options) ?? unitConflict(options),
     options: {
       fan: section({ ...modbusFanEntries, ...airEntries }),
       airUnit: section({ ...modbusFanEntries, ...airUnitSpeedEntries }),

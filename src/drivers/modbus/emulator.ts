@@ -3,6 +3,7 @@ import {
   COIL_ON,
   EXCEPTION_BIT,
   hasGoodCrc,
+  ILLEGAL_FUNCTION,
   READ_FUNCTIONS,
   type RegisterTable,
   WRITE_FUNCTIONS,
@@ -10,7 +11,6 @@ import {
 } from './framing.ts';
 
 const REQUEST_BYTES = 8;
-const ILLEGAL_FUNCTION = 1;
 const ILLEGAL_ADDRESS = 2;
 
 /** A device on an emulated line. An address that it lacks reads as `undefined`, and refuses a write with `false`. */

@@ -2,12 +2,16 @@ import crc16modbus from 'crc/calculators/crc16modbus';
 
 export const READ_FUNCTIONS = { coil: 1, discrete: 2, holding: 3, input: 4 };
 export const WRITE_FUNCTIONS = { coil: 5, holding: 6 };
+/** These can write many values. Some devices know no others, so they are used here to write one. */
+export const MULTIPLE_WRITE_FUNCTIONS = { coil: 15, holding: 16 };
+export const ILLEGAL_FUNCTION = 1;
 export const EXCEPTION_BIT = 0x80;
 export const COIL_ON = 0xff00;
 
 const TCP_HEADER_BYTES = 7;
 
 export type RegisterTable = keyof typeof READ_FUNCTIONS;
+export type WritableTable = keyof typeof WRITE_FUNCTIONS;
 
 /** Describes a read of `argument` values, or a write of that one value: both have this shape. */
 export interface Request {
@@ -37,13 +41,12 @@ export function rtuExchange(request: Request): ModbusExchange {
   const frame = withCrc(bodyOf(request));
   return {
     frame,
-    // The search steps over stray bytes, and over a read's own echo on a two-wire adapter.
+    // The search steps over stray bytes.
     findReply(input) {
       for (let at = input.indexOf(request.unit); at >= 0; at = input.indexOf(request.unit, at + 1)) {
         const reply = replyAt(input, at + 1, request);
         const end = at + 1 + (reply?.length ?? 0) + 2;
-        if (!reply || end > input.length || !hasGoodCrc(input.subarray(at, end))) continue;
-        if (isWrite(request) || !frame.equals(input.subarray(at, at + frame.length))) return reply;
+        if (reply && end <= input.length && hasGoodCrc(input.subarray(at, end))) return reply;
       }
       return undefined;
     },
@@ -71,8 +74,19 @@ export function valuesIn(reply: Buffer, request: Request): number[] {
   );
 }
 
+/** The reply to a single write is the request again, byte for byte, just as an adapter's echo is. */
+export function isSingleWrite({ functionCode }: Request): boolean {
+  return Object.values(WRITE_FUNCTIONS).includes(functionCode);
+}
+
 function bodyOf({ unit, functionCode, address, argument }: Request): Buffer {
-  return Buffer.from([unit, functionCode, address >> 8, address, argument >> 8, argument]);
+  const start = [unit, functionCode, address >> 8, address];
+  const word = [argument >> 8, argument];
+  // A multiple write gives the number of values and of bytes first.
+  if (functionCode === MULTIPLE_WRITE_FUNCTIONS.coil)
+    return Buffer.from([...start, 0, 1, 1, Math.sign(argument)]);
+  if (functionCode === MULTIPLE_WRITE_FUNCTIONS.holding) return Buffer.from([...start, 0, 1, 2, ...word]);
+  return Buffer.from([...start, ...word]);
 }
 
 function replyAt(input: Buffer, at: number, request: Request): Buffer | undefined {

@@ -22,8 +22,7 @@ export const unitEntries = {
       ),
     ),
   ),
-  // Unit 0 would be a broadcast, which every device on a serial line obeys and none answers.
-  unit: optional("The device's address on the line.", integerIn(1, 255), 1),
+  unit: optional("The device's address on the line. Over TCP it may be 0.", integerIn(0, 255), 1),
   baudRate: v.optional(integerIn(1200, 230_400), 9600),
   parity: v.optional(v.picklist(['none', 'even', 'odd'], 'must be "none", "even" or "odd"'), 'none'),
   stopBits: v.optional(v.picklist([1, 2], 'must be 1 or 2'), 1),
@@ -41,6 +40,14 @@ export const register = described(
 export function lineName({ line, baudRate, parity, stopBits }: UnitOptions): string {
   const tcp = tcpAddressOf(line);
   return tcp ? `${tcp.host}:${tcp.port}` : `${line} at ${baudRate} 8${parity[0]?.toUpperCase()}${stopBits}`;
+}
+
+export function unitConflict({ line, unit }: UnitOptions): { key: string; message: string } | undefined {
+  if (unit !== 0 || tcpAddressOf(line)) return undefined;
+  return {
+    key: 'unit',
+    message: 'must be from 1 to 255 on a serial line, where every device obeys 0 and none answers',
+  };
 }
 
 /** Devices share a serial line only if they agree on its settings. */

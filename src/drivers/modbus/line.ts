@@ -3,7 +3,14 @@ import { codeOf } from '../../common/errors.ts';
 import { SECOND_MS, sleep } from '../../time/clock.ts';
 import { bufferInput } from '../hardware-serial.ts';
 import type { DriverContext, SerialLink } from '../ports.ts';
-import { type Request, rtuExchange, tcpExchange } from './framing.ts';
+import {
+  isSingleWrite,
+  READ_FUNCTIONS,
+  type Request,
+  rtuExchange,
+  tcpExchange,
+  WRITE_FUNCTIONS,
+} from './framing.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
 
 const POLL_INTERVAL_MS = 20;
@@ -30,6 +37,8 @@ export class ModbusLine {
   private readonly silentUnits = new Set<number>();
   private link: SerialLink | undefined;
   private options: UnitOptions | undefined;
+  /** Some two-wire adapters hear what they send. Each exchange but a single write shows whether this one does. */
+  private echoes: boolean | undefined;
   private users = 0;
   private isBusy = false;
   private readyAtMs = 0;
@@ -54,9 +63,26 @@ export class ModbusLine {
     return new Promise((resolve, reject) => {
       this.dropUnwanted();
       if (this.waiting.length >= MAX_WAITING) throw new Error('Too many Modbus requests are waiting.');
-      this.waiting.push({ request, timeoutMs: timeoutSeconds * SECOND_MS, isWanted, resolve, reject });
+      const turn = { request, timeoutMs: timeoutSeconds * SECOND_MS, isWanted, resolve, reject };
+      this.waiting.push(...this.echoProbeFor(turn), turn);
       if (!this.isBusy) void this.serve();
     });
+  }
+
+  /** Reads what is about to be written, only to learn whether the adapter echoes. The write follows in any case. */
+  private echoProbeFor({ request, timeoutMs, isWanted }: Turn): Turn[] {
+    const isSerial = this.options !== undefined && !tcpAddressOf(this.options.line);
+    if (!isSerial || this.echoes !== undefined || !isSingleWrite(request)) return [];
+    const functionCode = READ_FUNCTIONS[request.functionCode === WRITE_FUNCTIONS.coil ? 'coil' : 'holding'];
+    return [
+      {
+        request: { ...request, functionCode, argument: 1 },
+        timeoutMs,
+        isWanted: () => this.echoes === undefined && isWanted(),
+        resolve() {},
+        reject() {},
+      },
+    ];
   }
 
   private async serve(): Promise<void> {
@@ -103,16 +129,24 @@ export class ModbusLine {
     const { frame, findReply } = isTcp ? tcpExchange(request, this.transaction) : rtuExchange(request);
     link.write(frame);
 
+    const showsEcho = !isTcp && !isSingleWrite(request);
     let input = Buffer.alloc(0);
-    for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs += POLL_INTERVAL_MS) {
+    let echoAt = -1;
+    let reply: Buffer | undefined;
+    const answer = (): Buffer => (echoAt < 0 ? input : input.subarray(echoAt + frame.length));
+    for (let waitedMs = 0; !reply && waitedMs < timeoutMs; waitedMs += POLL_INTERVAL_MS) {
       await sleep(this.context.clock, POLL_INTERVAL_MS);
       input = Buffer.concat([input, link.takeInput()]);
-      const reply = findReply(input);
-      if (reply) return reply;
+      if (showsEcho || this.echoes) echoAt = input.indexOf(frame);
+      reply = findReply(answer());
     }
+    // Noise alone proves nothing, since it may be a garbled echo.
+    if (showsEcho && (echoAt >= 0 || reply || input.length === 0)) this.echoes = echoAt >= 0;
+    if (reply) return reply;
+
     const place = `Modbus unit ${request.unit} on ${lineName(options)}`;
     throw new Error(
-      input.length === 0
+      answer().length === 0
         ? `No answer from ${place}. Check its power, its wiring and its address.`
         : `The reply from ${place} is garbled. Check the line's settings, and that no two units share an address.`,
     );

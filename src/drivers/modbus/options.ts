@@ -4,7 +4,7 @@ import { QUANTITIES } from '../sample.ts';
 import { sensorKind } from '../sensor-kind.ts';
 import { intervalOption, sensorEntries, warmUpOption } from '../sensor-options.ts';
 import { choice, sunUnit, temperatureUnit, windUnit } from '../units.ts';
-import { lineClaims, register, unitEntries } from './line-options.ts';
+import { lineClaims, register, unitConflict, unitEntries } from './line-options.ts';
 
 const numberEntry = section({
   register,
@@ -64,5 +64,6 @@ export const kind = sensorKind({
   options: modbusSensorOptions,
   gives: ({ registers }) => QUANTITIES.filter((quantity) => quantity in registers),
   claims: lineClaims,
+  conflict: unitConflict,
   load: () => import('./driver.ts'),
 });

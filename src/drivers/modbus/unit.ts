@@ -1,11 +1,14 @@
 import {
   COIL_ON,
   EXCEPTION_BIT,
+  ILLEGAL_FUNCTION,
+  MULTIPLE_WRITE_FUNCTIONS,
   READ_FUNCTIONS,
   type RegisterTable,
   type Request,
   valuesIn,
   WRITE_FUNCTIONS,
+  type WritableTable,
 } from './framing.ts';
 import { type LineContext, ModbusLine } from './line.ts';
 import { lineName, tcpAddressOf, type UnitOptions } from './line-options.ts';
@@ -26,15 +29,23 @@ const OTHER_EXCEPTIONS: Record<number, string> = {
 const linesByPorts = new WeakMap<object, Map<string, ModbusLine>>();
 
 /** The device is there, and will never do what was asked. */
-export class ModbusException extends Error {}
+export class ModbusException extends Error {
+  constructor(
+    message: string,
+    readonly exceptionCode: number,
+  ) {
+    super(message);
+  }
+}
 
 /** One user's way to one Modbus device. */
 export class Unit {
   private readonly line: ModbusLine;
+  private readonly needsMultipleWrites = new Set<WritableTable>();
   private isOpen = true;
 
   constructor(
-    private readonly options: UnitOptions,
+    private readonly options: UnitOptions & { writeMultiple?: boolean },
     context: LineContext,
   ) {
     const lines = linesByPorts.get(context.ports) ?? new Map<string, ModbusLine>();
@@ -54,15 +65,25 @@ export class Unit {
     return valuesIn(await this.ask(request, `read ${table} ${address}`), request);
   }
 
-  async write(
-    table: 'coil' | 'holding',
-    address: number,
-    value: number,
-    signal?: AbortSignal,
-  ): Promise<void> {
+  /** A device that says it lacks function 5 or 6 is written with 15 or 16, from then on if that works. */
+  async write(table: WritableTable, address: number, value: number, signal?: AbortSignal): Promise<void> {
     const argument = table === 'coil' && value !== 0 ? COIL_ON : value;
-    const request = { unit: this.options.unit, functionCode: WRITE_FUNCTIONS[table], address, argument };
-    await this.ask(request, `write ${table} ${address}`, signal);
+    const writeWith = (functionCode: number): Promise<Buffer> =>
+      this.ask(
+        { unit: this.options.unit, functionCode, address, argument },
+        `write ${table} ${address}`,
+        signal,
+      );
+    if (!this.options.writeMultiple && !this.needsMultipleWrites.has(table)) {
+      try {
+        await writeWith(WRITE_FUNCTIONS[table]);
+        return;
+      } catch (error) {
+        if (!(error instanceof ModbusException && error.exceptionCode === ILLEGAL_FUNCTION)) throw error;
+      }
+    }
+    await writeWith(MULTIPLE_WRITE_FUNCTIONS[table]);
+    this.needsMultipleWrites.add(table);
   }
 
   /** Withdraws what is still waiting. The line closes with its last user. */
@@ -79,6 +100,6 @@ export class Unit {
     const code = reply.readUInt8(1);
     const reason = REFUSALS[code] ?? OTHER_EXCEPTIONS[code] ?? `exception ${code}`;
     const message = `Cannot ${task} of Modbus unit ${options.unit} on ${lineName(options)}: ${reason}.`;
-    throw code in REFUSALS ? new ModbusException(message) : new Error(message);
+    throw code in REFUSALS ? new ModbusException(message, code) : new Error(message);
   }
 }

@@ -80,6 +80,18 @@ test('a serial port must exist, have no console, and keep its name', async () =>
   expect(await pi.on('serial')).toMatch(/warning: .*Name it \/dev\/serial\/by-id\/usb-ftdi/);
 });
 
+test("on a Pi 5, serial0 is judged as the header's port, and not as the debug console", async () => {
+  const pi = new PiRig();
+  pi.plug(Mhz19Emulator, { warmUpMs: 0 });
+  pi.addPort('/dev/serial0', 'ttyAMA10');
+  pi.write('/sys/class/tty/console/active', 'ttyAMA10 tty1\n');
+  pi.configure(mhz19());
+  expect(await pi.on('serial', running())).toMatch(/^failure: There is no \/dev\/ttyAMA0.*do_serial_hw 0/);
+  pi.write('/dev/ttyAMA0', '', 0o660);
+  expect(await pi.on('serial')).toBe('ok: casement may use /dev/ttyAMA0.');
+  expect(await pi.on('sensor')).toBe('ok: It reads 800 ppm.');
+});
+
 test('only the packages that the site needs must load', async () => {
   const pi = new PiRig();
   pi.configure({ ...SCD4X, ...heating(22, false) });

@@ -68,6 +68,10 @@ test.each([
   [twoRoomsWith({ driver: 'mhz19', path: '/dev/serial0' }), 'serial port /dev/serial0'],
   [withRoom({ sensors: { s: { driver: 'scd4x' } }, heating: heatingOn(2) }), 'GPIO pin 2'],
   [
+    withRoom({ sensors: { s: { driver: 'mhz19', path: '/dev/ttyAMA0' } }, heating: heatingOn(14) }),
+    'GPIO pin 14',
+  ],
+  [
     withRoom({ sensors: { s: { driver: 'scd4x', intervalSeconds: 300 } } }),
     'would go stale between readings',
   ],

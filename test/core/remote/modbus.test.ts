@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
 import { outputClaims } from '../../../src/actuators/options.ts';
+import { parseSite } from '../../../src/config/read-site.ts';
 import { EmulatedSerialPort } from '../../../src/drivers/emulated-serial-port.ts';
 import { read } from '../../../src/drivers/modbus/driver.ts';
 import { respondTo } from '../../../src/drivers/modbus/emulator.ts';
 import { rtuExchange, tcpExchange, withCrc } from '../../../src/drivers/modbus/framing.ts';
 import { modbusSensorOptions } from '../../../src/drivers/modbus/options.ts';
+import { Unit } from '../../../src/drivers/modbus/unit.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { bytesOf, hexOf, watch } from '../drivers/harness.ts';
 import { openOutput, outputOptions } from './open-output.ts';
@@ -36,9 +38,10 @@ function device(unit, tables) {
 function rig(...devices) {
   const clock = new VirtualClock();
   const requests = [];
+  const wire = { echoes: false, respond: (bytes) => respondTo(bytes, devices) };
   const port = new EmulatedSerialPort((bytes) => {
     requests.push(hexOf(bytes.subarray(0, -2)));
-    return respondTo(bytes, devices);
+    return Uint8Array.of(...(wire.echoes ? bytes : []), ...wire.respond(bytes));
   });
   const ports = { serial: vi.fn(async () => port.open()) };
   const sensor = (json) =>
@@ -50,7 +53,7 @@ function rig(...devices) {
     await vi.dynamicImportSettled();
     return opened;
   }
-  return { clock, port, ports, requests, sensor, output };
+  return { clock, port, ports, requests, wire, sensor, output };
 }
 
 test('the CRC has its check value, low byte first', () => {
@@ -264,5 +267,106 @@ test('devices share a serial line only if they agree on its settings', () => {
   expect(shared({ unit: 2 })).toBe(shared({}));
   expect(shared({ parity: 'even' })).not.toBe(shared({}));
   expect(() => outputOptions({ ...COVER, line: 'plc:502' })).toThrow(/tcp:\/\/host:502/);
-  expect(() => outputOptions({ ...COVER, line, unit: 0 })).toThrow(/from 1 to 255/);
+});
+
+/** Writes once, and gives the error's message if that fails. */
+async function outcomeOfWrite({ clock, ports }, table, address, value) {
+  const unit = new Unit(outputOptions({ ...COVER, line }), { clock, ports });
+  const outcome = unit.write(table, address, value).then(
+    () => 'written',
+    ({ message }) => message,
+  );
+  await clock.advance(5000);
+  unit.close();
+  return outcome;
+}
+
+test.each(['coil', 'holding'])(
+  "an adapter's echo is not taken for the reply to a write of a %s",
+  async (table) => {
+    const board = Object.assign(device(1, { [table]: [0] }), { isOn: false });
+    const bench = rig(board);
+    bench.wire.echoes = true;
+    expect(await outcomeOfWrite(bench, table, 0, 1)).toMatch(/^No answer from Modbus unit 1/);
+    board.isOn = true;
+    expect(await outcomeOfWrite(bench, table, 5, 1)).toMatch(/no such address/);
+    expect(await outcomeOfWrite(bench, table, 0, 1)).toBe('written');
+    expect(board.writes).toEqual([`${table} 0=1`]);
+  },
+);
+
+test('an adapter that is changed for one with an echo, or without, is followed', async () => {
+  const board = device(1, { coil: [0] });
+  const bench = rig(board);
+  const relay = await bench.output({ driver: 'modbus', register: 0 });
+  for (const echoes of [false, true, false]) {
+    bench.wire.echoes = echoes;
+    await bench.clock.advance(11_000);
+    relay.set(Number(echoes));
+    await bench.clock.advance(30_000);
+    expect([board.coil, relay.fault]).toEqual([[Number(echoes)], undefined]);
+    board.isOn = false;
+    expect(await outcomeOfWrite(bench, 'coil', 0, 0)).toMatch(/^No answer/);
+    board.isOn = true;
+  }
+});
+
+test('a device that ignores reads is still written', async () => {
+  const board = device(1, { coil: [1] });
+  const bench = rig(board);
+  bench.wire.respond = (bytes) => (bytes[1] === 5 ? respondTo(bytes, [board]) : []);
+  expect([await outcomeOfWrite(bench, 'coil', 0, 0), board.coil]).toEqual(['written', [0]]);
+});
+
+test.each([
+  {
+    table: 'coil',
+    echoes: false,
+    single: '01 05 00 0A FF 00',
+    on: '01 0F 00 0A 00 01 01 01',
+    off: '01 0F 00 0A 00 01 01 00',
+  },
+  {
+    table: 'holding',
+    echoes: true,
+    single: '01 06 00 0A 01 02',
+    on: '01 10 00 0A 00 01 02 01 02',
+    off: '01 10 00 0A 00 01 02 00 00',
+  },
+])('a $table that takes only multiple writes is found out once, or can be named so', async (given) => {
+  for (const writeMultiple of [false, true]) {
+    const { clock, output, requests, wire } = rig();
+    wire.echoes = given.echoes;
+    wire.respond = (bytes) =>
+      withCrc(bytes[1] >= 15 ? bytes.subarray(0, 6) : Uint8Array.of(1, bytes[1] | 0x80, 1));
+    const relay = await output({
+      driver: 'modbus',
+      table: given.table,
+      register: 10,
+      onValue: 0x102,
+      writeMultiple,
+    });
+    for (const value of [1, 0]) {
+      relay.set(value);
+      await clock.advance(30_000);
+    }
+    const writes = requests.filter((request) => !/^01 0[13]/.test(request));
+    expect(writes).toEqual([...(writeMultiple ? [] : [given.single]), given.on, given.off]);
+    expect(relay.fault).toBeUndefined();
+  }
+});
+
+test.each([
+  (place) => ({ sensors: { wall: { driver: 'modbus', registers: CO2, ...place } } }),
+  (place) => ({ heating: { driver: 'modbus', register: 0, ...place } }),
+  (place) => ({ heating: { driver: 'modbus-valve', control: 'setpoint', register: 0, ...place } }),
+  (place) => ({ fan: { driver: 'modbus-fan', register: 0, airflowM3PerHour: 500, ...place } }),
+  (place) => ({ window: { ...COVER, ...place } }),
+])('unit 0 is taken over TCP, and refused on a serial line, where it is a broadcast (%#)', (roomWith) => {
+  const siteOn = (line) => () => {
+    const b12 = { sensors: { wall: { driver: 'simulated' } }, ...roomWith({ line, unit: 0 }) };
+    parseSite(JSON.stringify({ rooms: { b12 } }), 'site.json');
+  };
+  expect(siteOn('tcp://127.0.0.1')).not.toThrow();
+  expect(siteOn(line)).toThrow(/unit.*from 1 to 255 on a serial line/);
 });

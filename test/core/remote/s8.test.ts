@@ -100,7 +100,13 @@ test('an adapter that is pulled in mid-request is opened again when it returns',
 test('calibrating clears the acknowledgement, commands 400 ppm, and waits to be told', async () => {
   const { clock, chip, ports, requests } = rig({ [READ_ACKNOWLEDGEMENT]: 'FE 03 02 00 20 AD 88' });
   await Promise.all([calibrate(optionsOf(), { clock, ports }, 400), clock.advance(5000)]);
-  expect(requests).toEqual(['FE 06 00 00 00 00 9D C5', 'FE 06 00 01 7C 06 6C C7', READ_ACKNOWLEDGEMENT]);
+  // The first read only shows whether the adapter echoes.
+  expect(requests).toEqual([
+    READ_ACKNOWLEDGEMENT,
+    'FE 06 00 00 00 00 9D C5',
+    'FE 06 00 01 7C 06 6C C7',
+    READ_ACKNOWLEDGEMENT,
+  ]);
   expect(chip.errorPpm).toBe(-412);
 });
 
