@@ -8,7 +8,9 @@ import {
   type PaneSettings,
   type RoomSettings,
 } from '../control/conditions.ts';
+import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
+import { SIGN_HOLD_MS } from '../control/presence.ts';
 import { Timetable } from '../control/timetable.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
@@ -49,7 +51,12 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
-  read(asked: RoomObjectState, preferences: Preferences | null, isFanOn = false): Conditions {
+  read(
+    asked: RoomObjectState,
+    preferences: Preferences | null,
+    last: Decision,
+    awayUntilWallMs?: number,
+  ): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -58,7 +65,9 @@ export class Inputs {
     const wallMs = clock.wallMs();
     const air = indoor.read();
     const weather = outdoor.read();
-    const use = this.timetable.useAt(wallMs, building.awayUntilWallMs);
+    const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
+    const isAway = backWallMs > wallMs && this.seemsEmpty(air.co2, last);
+    const use = this.timetable.useAt(wallMs, isAway ? backWallMs : undefined);
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
@@ -95,7 +104,7 @@ export class Inputs {
       alarms,
     };
     if (nowMs - this.assessedAtMs >= ASSESS_EVERY_MS)
-      this.assessSensors(conditions, opening, isFanOn || (conditions.airUnit?.speed ?? 0) > 0);
+      this.assessSensors(conditions, opening, last.fan > 0 || (conditions.airUnit?.speed ?? 0) > 0);
     return conditions;
   }
 
@@ -110,6 +119,16 @@ export class Inputs {
     const settings =
       comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
     return heatToC ? heatingTo(settings, heatToC) : settings;
+  }
+
+  /**
+   * Whoever says that a room is away may be wrong, so that counts only while its CO2 agrees. A sensor that is only
+   * in doubt agrees: it lies still, as one in an empty room does, and is believed again once people move it.
+   */
+  private seemsEmpty(co2Ppm: number | undefined, { memory }: Decision): boolean {
+    const { indoor, context } = this.parts;
+    if (co2Ppm === undefined) return !indoor.areReadingsDue || indoor.isInDoubt('co2');
+    return context.clock.monotonicMs() - memory.needs.presence.seenAtMs >= SIGN_HOLD_MS;
   }
 
   /** To the room it is too windy once every window is held, each by its own limit. */
