@@ -12,6 +12,7 @@ import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { SIGN_HOLD_MS } from '../control/presence.ts';
 import { Timetable } from '../control/timetable.ts';
+import type { Alarm } from '../language/codes.ts';
 import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
@@ -51,6 +52,10 @@ export class Inputs {
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
 
+  get calendarWarnings(): readonly Alarm[] {
+    return this.parts.context.building.calendars.warningsFor(this.parts.calendar.links);
+  }
+
   read(
     asked: RoomObjectState,
     preferences: Preferences | null,
@@ -65,6 +70,7 @@ export class Inputs {
     const wallMs = clock.wallMs();
     const air = indoor.read();
     const weather = outdoor.read();
+    this.timetable.follow(building.calendars.occurrences);
     const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
     const isAway = backWallMs > wallMs && this.seemsEmpty(air.co2, last);
     const use = this.timetable.useAt(wallMs, isAway ? backWallMs : undefined);
@@ -116,8 +122,10 @@ export class Inputs {
   ): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
-    const settings =
-      comfort === own.comfort && draughtFactor === 1 ? own : { ...own, comfort, draughtFactor };
+    // While a calendar is in trouble, people may well have booked hours that the room knows nothing of.
+    const airsAfterHours = own.airsAfterHours || this.calendarWarnings.length > 0;
+    const isOwn = comfort === own.comfort && draughtFactor === 1 && airsAfterHours === own.airsAfterHours;
+    const settings = isOwn ? own : { ...own, comfort, draughtFactor, airsAfterHours };
     return heatToC ? heatingTo(settings, heatToC) : settings;
   }
 
