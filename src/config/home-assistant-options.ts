@@ -10,11 +10,19 @@ const settings = section({
     'homeassistant/status',
   ),
   minutes: optional('How long a command from there holds. Default: 30.', numberIn(1, 1440)),
+  awayDays: optional(
+    'How long a room stays away, or its heating off, once switched so.',
+    numberIn(1, 366),
+    14,
+  ),
 });
 
 export const homeAssistantOptions = described(
   'Shows each room in Home Assistant, by MQTT discovery.',
-  v.union([flag, settings], 'must be true, false, or an object with "prefix", "statusTopic" or "minutes"'),
+  v.union(
+    [flag, settings],
+    'must be true, false, or an object with "prefix", "statusTopic", "minutes" or "awayDays"',
+  ),
 );
 
 export type HomeAssistantOptions = v.InferOutput<typeof homeAssistantOptions>;

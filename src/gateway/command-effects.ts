@@ -7,13 +7,14 @@ import type { Command, CommandAnswer } from './command.ts';
 /** Gives the part of a command that the room has the equipment for, if any. */
 export function partFor({ settings }: Room, command: Command): Command | undefined {
   if (!('minutes' in command)) return command;
-  const { id, minutes, window, shade, boost, heatToC, quiet } = command;
+  const { id, minutes, window, shade, boost, heatToC, quiet, presence } = command;
   const asked = {
     window: settings.window ? window : undefined,
     shade: settings.shade ? shade : undefined,
     boost: settings.fan ? boost : undefined,
     heatToC: settings.hasHeating ? heatToC : undefined,
     quiet,
+    presence,
   };
   return Object.values(asked).some((value) => value !== undefined) ? { id, minutes, ...asked } : undefined;
 }
@@ -36,7 +37,7 @@ export function actionOn(room: Room, name: string, command: Command, isPersonal:
       room.decideNow();
     };
   }
-  const { window, shade, boost, heatToC, quiet, minutes } = command;
+  const { window, shade, boost, heatToC, quiet, presence, minutes } = command;
   if (window !== undefined && !settings.window) throw new InputError(`Room ${name} has no window.`);
   if (heatToC !== undefined && !settings.hasHeating) throw new InputError(`Room ${name} has no heating.`);
   if (shade !== undefined && !settings.shade) throw new InputError(`Room ${name} has no shade.`);
@@ -45,6 +46,7 @@ export function actionOn(room: Room, name: string, command: Command, isPersonal:
   return () => {
     const before = room.state;
     if (quiet !== undefined) overrides.setQuiet(quiet ? durationMs : undefined);
+    if (presence !== undefined) overrides.setPresence(presence, durationMs);
     if (heatToC !== undefined) overrides.askForHeat(heatToC, durationMs, isPersonal);
     if (window !== undefined) overrides.override(window, durationMs, isPersonal);
     if (shade !== undefined) overrides.askForShade(shade, durationMs);

@@ -34,6 +34,7 @@ const commandFields = section({
     v.pipe(v.number(MINUTES_MESSAGE), v.gtValue(0, MINUTES_MESSAGE), v.maxValue(1440, MINUTES_MESSAGE)),
   ),
   quiet: v.optional(flag),
+  presence: v.optional(flag),
   mode: v.optional(v.literal('auto', 'can only be "auto"')),
   end: v.optional(v.picklist(OVERRIDE_KINDS, `must be one of ${OVERRIDE_KINDS.join(', ')}`)),
   reset: v.optional(v.literal('preferences', 'can only be "preferences"')),
@@ -48,7 +49,15 @@ export type Command = WithId<
   | { mode: 'auto' }
   | { end: OverrideKind }
   | { days: number }
-  | { window?: number; shade?: number; boost?: boolean; heatToC?: number; quiet?: boolean; minutes: number }
+  | {
+      window?: number;
+      shade?: number;
+      boost?: boolean;
+      heatToC?: number;
+      quiet?: boolean;
+      presence?: boolean;
+      minutes: number;
+    }
 >;
 
 /** `days` is how long a room or the building is away for, and 0 brings it back. */
@@ -88,7 +97,7 @@ export function parseCommand(json: unknown): Command {
   if (asksForSomething && mode === undefined) return { id, ...asked, minutes: minutes ?? DEFAULT_MINUTES };
   if (mode !== undefined && !asksForSomething && minutes === undefined) return { id, mode };
   throw new InputError(
-    'Give either "window", "shade", "boost", "heatToC" or "quiet" (with "minutes" if you like), or "mode": "auto".',
+    'Give either "window", "shade", "boost", "heatToC", "quiet" or "presence" (with "minutes" if you like), or "mode": "auto".',
   );
 }
 

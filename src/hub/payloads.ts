@@ -14,6 +14,7 @@ export interface StatePayload extends Omit<WordedState, 'wallMs' | `${string}Unt
   shadeUntil?: string | undefined;
   boostUntil?: string | undefined;
   awayUntil?: string | undefined;
+  presenceUntil?: string | undefined;
 }
 
 export interface HistoryPayload extends StatePayload {
@@ -70,6 +71,8 @@ export function statePayload(state: WordedState): StatePayload {
     shadeUntil: timeOrNull(state.shadeUntilWallMs) ?? undefined,
     boostUntil: timeOrNull(state.boostUntilWallMs) ?? undefined,
     awayUntil: timeOrNull(state.awayUntilWallMs) ?? undefined,
+    presence: state.presence,
+    presenceUntil: timeOrNull(state.presenceUntilWallMs) ?? undefined,
   };
 }
 

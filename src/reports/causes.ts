@@ -26,7 +26,8 @@ export type RecordedState = Omit<
   | 'temperature'
   | 'humidity'
   | 'heatToC'
-  | `${'heat' | 'quiet' | 'shade' | 'boost' | 'away'}UntilWallMs`
+  | `${'heat' | 'quiet' | 'shade' | 'boost' | 'away' | 'presence'}UntilWallMs`
+  | 'presence'
   | 'shade'
   | 'airUnit'
   | 'bypass'

@@ -7,17 +7,19 @@ import {
   isHeldByWind,
   type PaneSettings,
   type RoomSettings,
+  type UsePeriod,
 } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { SIGN_HOLD_MS } from '../control/presence.ts';
 import { Timetable } from '../control/timetable.ts';
 import type { Alarm } from '../language/codes.ts';
-import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
 import { RoomLimits } from './limits.ts';
 import type { Outputs } from './outputs.ts';
+import type { Overrides } from './overrides.ts';
 import type { RoomObjectState } from './room-class.ts';
 import type { SensorGroup } from './sensor-group.ts';
 import { heatingTo } from './settings.ts';
@@ -25,6 +27,8 @@ import { heatingTo } from './settings.ts';
 /** Sensors are judged over hours, so not at every decision. Nothing is known of a longer gap. */
 const ASSESS_EVERY_MS = 30 * SECOND_MS;
 const MAX_ASSESSED_HOURS = 1;
+
+type Deadlines = Pick<Overrides, 'awayUntilWallMs' | 'presenceUntilWallMs'>;
 
 export interface InputParts {
   options: RoomOptions;
@@ -60,7 +64,7 @@ export class Inputs {
     asked: RoomObjectState,
     preferences: Preferences | null,
     last: Decision,
-    awayUntilWallMs?: number,
+    deadlines: Deadlines,
   ): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
@@ -71,9 +75,7 @@ export class Inputs {
     const air = indoor.read();
     const weather = outdoor.read();
     this.timetable.follow(building.calendars.occurrences);
-    const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
-    const isAway = backWallMs > wallMs && this.seemsEmpty(air.co2, last);
-    const use = this.timetable.useAt(wallMs, isAway ? backWallMs : undefined);
+    const use = this.useAt(wallMs, asked, deadlines, () => this.seemsEmpty(air.co2, last));
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
@@ -127,6 +129,26 @@ export class Inputs {
     const isOwn = comfort === own.comfort && draughtFactor === 1 && airsAfterHours === own.airsAfterHours;
     const settings = isOwn ? own : { ...own, comfort, draughtFactor, airsAfterHours };
     return heatToC ? heatingTo(settings, heatToC) : settings;
+  }
+
+  /** Gives the timetable's next period of use, as changed by word that people are away, absent or present. */
+  private useAt(
+    wallMs: number,
+    { presence }: RoomObjectState,
+    { awayUntilWallMs = 0, presenceUntilWallMs = 0 }: Deadlines,
+    seemsEmpty: () => boolean,
+  ): UsePeriod {
+    const backWallMs = Math.max(
+      awayUntilWallMs,
+      this.parts.context.building.awayUntilWallMs ?? 0,
+      presence === false ? presenceUntilWallMs : 0,
+    );
+    const use = this.timetable.useAt(wallMs, backWallMs > wallMs && seemsEmpty() ? backWallMs : undefined);
+    if (presence !== true) return use;
+    const stayMinutes = Math.max(0, presenceUntilWallMs - wallMs) / MINUTE_MS;
+    // A stay that reaches the next period of use is one with it.
+    const joinedMinutes = stayMinutes >= use.minutesUntil ? use.minutesUntil + use.minutesLong : 0;
+    return { minutesUntil: 0, minutesLong: Math.max(stayMinutes, joinedMinutes) };
   }
 
   /**

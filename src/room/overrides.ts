@@ -21,6 +21,7 @@ const ENDING_EVENTS = {
   boost: 'boost',
   heatToC: 'heat',
   quiet: 'quiet',
+  presence: 'presence',
 } as const;
 
 export type OverrideKind = keyof typeof ENDING_EVENTS;
@@ -67,12 +68,18 @@ export class Overrides {
     return this.lastTaken;
   }
 
-  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd'): number | null {
+  endOf(
+    timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd' | 'presenceEnd',
+  ): number | null {
     return this.object.dueWallMs(timer) ?? null;
   }
 
   get awayUntilWallMs(): number | undefined {
     return this.state.isAway ? (this.endOf('awayEnd') ?? undefined) : undefined;
+  }
+
+  get presenceUntilWallMs(): number | undefined {
+    return typeof this.state.presence === 'boolean' ? (this.endOf('presenceEnd') ?? undefined) : undefined;
   }
 
   /** A command to many rooms at once says nothing of what this one's people prefer, so it is not `isPersonal`. */
@@ -105,6 +112,10 @@ export class Overrides {
     this.object.send({ type: 'away', durationMs });
   }
 
+  setPresence(presence: boolean, durationMs: number): void {
+    this.object.send({ type: 'presence', request: { presence, durationMs } });
+  }
+
   /** Ends one override, and leaves the others. */
   end(kind: OverrideKind): void {
     this.object.send({ type: ENDING_EVENTS[kind] });
@@ -114,6 +125,7 @@ export class Overrides {
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);
+    if (typeof this.state.presence === 'boolean') this.end('presence');
     this.object.send({ type: 'still' });
   }
 

@@ -24,6 +24,8 @@ export interface RoomObjectState extends DecisionOutcome {
   isBoosted?: boolean;
   /** The room is closed for some days, as the whole building can be. */
   isAway?: boolean;
+  /** Whether people are there, on the word of a presence sensor or the like. */
+  presence?: boolean | null;
   /** A service lock has no deadline: only the person who set it knows when it is safe to end. */
   isLocked?: boolean;
 }
@@ -40,6 +42,7 @@ export type RoomEvent =
   | { type: 'boost'; durationMs?: number }
   /** With no duration, the room is in use again. */
   | { type: 'away'; durationMs?: number }
+  | { type: 'presence'; request?: { presence: boolean; durationMs: number } }
   /** Whatever people have asked of a motor ends. */
   | { type: 'still' }
   | { type: 'lock'; isLocked: boolean }
@@ -54,6 +57,7 @@ export function asksDifferently(a: RoomObjectState, b: RoomObjectState): boolean
     a.isBoosted !== b.isBoosted ||
     a.isQuiet !== b.isQuiet ||
     a.isAway !== b.isAway ||
+    a.presence !== b.presence ||
     a.isLocked !== b.isLocked
   );
 }
@@ -119,6 +123,13 @@ export const roomClass: StateClass<RoomObjectState, RoomEvent> = {
         const { durationMs: afterMs } = event;
         const awayEnd = afterMs === undefined ? null : ({ afterMs, event: { type: 'away' } } as const);
         return { state: { ...state, isAway: awayEnd !== null }, timers: { awayEnd } };
+      }
+      case 'presence': {
+        const { request } = event;
+        const presenceEnd = request
+          ? ({ afterMs: request.durationMs, event: { type: 'presence' } } as const)
+          : null;
+        return { state: { ...state, presence: request?.presence ?? null }, timers: { presenceEnd } };
       }
       case 'still':
         return stilled(state);

@@ -14,12 +14,15 @@ export interface RoomState<Why = Reason, Warning = Alarm> {
   heating: number | null;
   /** With an air unit, this is what the room asks of it. */
   fan: number | null;
-  /** These six are absent where they do not apply, so that they cost other rooms' records nothing. */
+  /** Those that may be undefined are absent where they do not apply, so that they cost other rooms' records nothing. */
   shade?: number | undefined;
   shadeUntilWallMs?: number | undefined;
   boostUntilWallMs?: number | undefined;
   /** The room's own closing ends then. The building's is not counted. */
   awayUntilWallMs?: number | undefined;
+  /** Whether a command has said that people are there. */
+  presence?: boolean | undefined;
+  presenceUntilWallMs?: number | undefined;
   /** The speed at which the room's air unit really runs. */
   airUnit?: number | undefined;
   bypass?: boolean | undefined;

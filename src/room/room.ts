@@ -193,7 +193,12 @@ export class Room {
   async runByHand(request: JogRequest, hungUp: AbortSignal): Promise<JogResult> {
     hungUp.throwIfAborted();
     const refusal = jogRefusal(
-      this.components.inputs.read(this.overrides.state, this.overrides.preferences.current, this.decision),
+      this.components.inputs.read(
+        this.overrides.state,
+        this.overrides.preferences.current,
+        this.decision,
+        this.overrides,
+      ),
     );
     if (refusal) throw new InputError(`Nothing was moved: ${refusal}.`);
     const jog = new Jog(this.outputs, request, this.parts.context.clock);
@@ -276,7 +281,7 @@ export class Room {
     try {
       const asked = this.overrides.take();
       const preferences = this.overrides.preferences.current;
-      const conditions = inputs.read(asked, preferences, decision, this.overrides.awayUntilWallMs);
+      const conditions = inputs.read(asked, preferences, decision, this.overrides);
       if (outputs.jogged && jogRefusal(conditions)) this.jog?.end(jogRefusal(conditions));
       // This comes before the law, so that nothing there can keep a fire from stopping the unit.
       airUnit?.hold(conditions.hazards.fire || conditions.isLocked, outputs.stagger.notBeforeMs);

@@ -25,6 +25,8 @@ export function stateAfter(
     shadeUntilWallMs: shade === null ? undefined : (overrides.endOf('shadeEnd') ?? undefined),
     boostUntilWallMs: isBoosted ? (overrides.endOf('boostEnd') ?? undefined) : undefined,
     awayUntilWallMs: overrides.awayUntilWallMs,
+    presence: overrides.state.presence ?? undefined,
+    presenceUntilWallMs: overrides.presenceUntilWallMs,
     airUnit: unit?.speed,
     bypass: unit?.isBypassed,
     mode,

@@ -18,7 +18,7 @@ async function render(jobs) {
 async function renderState(components, variables) {
   const templates = Object.entries(components).flatMap(([name, component]) =>
     Object.entries(component)
-      .filter(([key]) => key.endsWith('_template') && !/^set_|_command_/.test(key))
+      .filter(([key]) => key.endsWith('_template') && !/^set_|command_/.test(key))
       .map(([key, text]) => [
         key === 'value_template' ? name : `${name}.${key.replace('_template', '')}`,
         text,
@@ -76,6 +76,9 @@ test('entities show the state, and what is unknown is None', async () => {
     heating_until: 'None',
     quiet: 'OFF',
     quiet_until: 'None',
+    away: 'OFF',
+    away_until: 'None',
+    presence: 'auto',
   });
 
   await rig.run(20);
@@ -111,7 +114,7 @@ test('entities show the state, and what is unknown is None', async () => {
 
 test.each([
   [true, 30],
-  [{ prefix: 'homeassistant', statusTopic: 'homeassistant/status', minutes: 12 }, 12],
+  [{ prefix: 'homeassistant', statusTopic: 'homeassistant/status', minutes: 12, awayDays: 14 }, 12],
 ])('with %j, rendered commands take effect and end after %i minutes', async (options, minutes) => {
   const { rig, components, shown, send } = await start({ options });
   const { window, heating, quiet, auto } = components;
@@ -147,6 +150,44 @@ test.each([
   expect(await shown()).toMatchObject({ window: 'closed', mode: 'override', 'heating.action': 'heating' });
   await send(auto.command_topic, auto.payload_press);
   expect(await shown()).toMatchObject(released);
+});
+
+test('turning the heating off is the away switch, and people who are there are warmed all the same', async () => {
+  const { rig, components, shown, send } = await start();
+  const { heating, away } = components;
+  const cool = { wall: { ...AIR, co2: 430, temperature: 17 } };
+  // Home Assistant turns a climate off and on by these two modes.
+  const [off, heat] = await render(heating.modes.map((value) => [heating.mode_command_template, { value }]));
+  expect(heating.modes).toEqual(['off', 'heat']);
+  await rig.run(100, cool);
+  expect(await shown()).toMatchObject({ 'heating.action': 'heating' });
+
+  const ends = new Date(rig.clock.wallMs() + 14 * 86_400_000).toISOString();
+  await send(heating.mode_command_topic, off);
+  await rig.run(20, cool);
+  const isAway = { 'heating.mode_state': 'off', away: away.state_on };
+  expect(await shown()).toMatchObject({ ...isAway, away_until: ends, 'heating.action': 'idle' });
+  for (let co2 = 470; co2 < 700; co2 += 8) await rig.run(1, { wall: { ...cool.wall, co2 } });
+  expect(await shown()).toMatchObject({ ...isAway, 'heating.action': 'heating' });
+
+  const isBack = { 'heating.mode_state': 'heat', away: away.state_off, away_until: 'None' };
+  await send(away.command_topic, away.payload_off);
+  expect(await shown()).toMatchObject(isBack);
+  await send(away.command_topic, away.payload_on);
+  expect(await shown()).toMatchObject(isAway);
+  await send(heating.mode_command_topic, heat);
+  expect(await shown()).toMatchObject(isBack);
+});
+
+test('each option of Presence is taken and shown', async () => {
+  const { components, shown, send } = await start();
+  const { command_topic, command_template, options } = components.presence;
+  expect(options).toEqual(['auto', 'present', 'absent']);
+  expect(await shown()).toMatchObject({ presence: 'auto' });
+  for (const value of options.toReversed()) {
+    await send(command_topic, (await render([[command_template, { value }]]))[0]);
+    expect(await shown()).toMatchObject({ presence: value });
+  }
 });
 
 test('a manual window shows advice, and a fan its speed', async () => {

@@ -5,6 +5,8 @@ import { ASKED_HEAT_RANGE_C } from '../../gateway/command.ts';
 /** Home Assistant shows a longer state as unknown. */
 const MAX_STATE_CHARACTERS = 255;
 const MODES: Mode[] = ['auto', 'override', 'safety', 'fallback'];
+const IS_AWAY = `('awayUntil' in value_json)`;
+const BACK = '{"away": false}';
 
 export const READINGS = ['co2', 'temperature', 'humidity', 'windowOpen'] as const;
 export type ReadingName = (typeof READINGS)[number];
@@ -18,6 +20,7 @@ export interface Wiring {
   setTopic: string;
   /** Without it, a command lasts as long as any other that does not say. */
   minutes: number | undefined;
+  awayDays: number;
 }
 
 /**
@@ -111,15 +114,29 @@ function shadeCover(wiring: Wiring): Component {
   };
 }
 
-/** It has no "off", which would also end frost protection. */
+function goAway({ awayDays }: Wiring): string {
+  return `{"away": true, "days": ${awayDays}}`;
+}
+
+/** Renders the command for whichever option was chosen. */
+function commandByOption(commands: Record<string, string>): string {
+  return `{{ ${JSON.stringify(commands)}[value] }}`;
+}
+
+/**
+ * Home Assistant offers to turn off every MQTT climate, and fails if it has no such mode. Here "off" is away,
+ * which keeps the setback temperature and still warms people who are there.
+ */
 function climate(wiring: Wiring): Component {
   const { stateTopic, setTopic } = wiring;
   return {
     platform: 'climate',
     name: 'Heating',
-    modes: ['heat'],
+    modes: ['off', 'heat'],
+    mode_command_topic: setTopic,
+    mode_command_template: commandByOption({ off: goAway(wiring), heat: BACK }),
     mode_state_topic: stateTopic,
-    mode_state_template: shown(`'heat'`),
+    mode_state_template: shown(`'off' if ${IS_AWAY} else 'heat'`),
     action_topic: stateTopic,
     action_template: shown(`{none: none, 0: 'idle'}.get(value_json.heating, 'heating')`),
     current_temperature_topic: stateTopic,
@@ -147,6 +164,25 @@ function timedSwitch(name: string, key: string, expression: string, wiring: Wiri
   };
 }
 
+function awaySwitch(wiring: Wiring): Component {
+  return { ...timedSwitch('Away', 'away', IS_AWAY, wiring), payload_on: goAway(wiring) };
+}
+
+function presenceSelect(wiring: Wiring): Component {
+  const commands = {
+    auto: '{"end": "presence"}',
+    present: command('presence', 'true', wiring),
+    absent: command('presence', 'false', wiring),
+  };
+  return {
+    platform: 'select',
+    name: 'Presence',
+    options: Object.keys(commands),
+    value_template: shown(`{true: 'present', false: 'absent'}.get(value_json.get('presence'), 'auto')`),
+    command_template: commandByOption(commands),
+  };
+}
+
 /** A room's entities, `false` for those that it lacks. Each key is part of an id, and must never change. */
 export function componentsOf(
   settings: RoomSettings,
@@ -156,6 +192,7 @@ export function componentsOf(
 ): Components {
   const { window, fan, shade, hasHeating } = settings;
   const isAired = window !== undefined || fan !== undefined;
+  const isControlled = isAired || hasHeating || shade !== undefined;
   return {
     co2: readings.includes('co2') && measurement('CO2', 'co2', 'carbon_dioxide', 'ppm'),
     temperature:
@@ -191,7 +228,10 @@ export function componentsOf(
     heating_until: hasHeating && deadline('Heating override ends', 'heatUntil'),
     quiet: isAired && timedSwitch('Quiet', 'quiet', 'value_json.quiet', wiring),
     quiet_until: isAired && deadline('Quiet ends', 'quietUntil'),
-    auto: (isAired || hasHeating || shade !== undefined) && {
+    away: isControlled && awaySwitch(wiring),
+    away_until: isControlled && deadline('Away ends', 'awayUntil'),
+    presence: isControlled && presenceSelect(wiring),
+    auto: isControlled && {
       platform: 'button',
       name: 'Back to automatic',
       payload_press: '{"mode": "auto"}',

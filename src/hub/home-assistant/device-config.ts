@@ -42,7 +42,7 @@ export function devicesOf(
 function deviceConfig(
   site: Site,
   topics: Topics,
-  { minutes }: HomeAssistantSettings,
+  { minutes, awayDays }: HomeAssistantSettings,
   room: { name: string; options: RoomOptions; supply: AirSupply | undefined; readings: ReadingName[] },
 ): DeviceConfig {
   const gateway = gatewayName(site);
@@ -51,6 +51,7 @@ function deviceConfig(
     stateTopic: topics.room(room.name, 'state'),
     setTopic: topics.room(room.name, 'set'),
     minutes,
+    awayDays,
   };
   const components = Object.entries(
     componentsOf(

@@ -13,7 +13,7 @@ import { Disk } from '../disk.ts';
 import { FRESH } from '../room/rig.ts';
 
 const ALWAYS = ['reason', 'mode', 'problem', 'alarms'];
-const AIRED = ['quiet', 'quiet_until', 'auto'];
+const AIRED = ['quiet', 'quiet_until', 'away', 'away_until', 'presence', 'auto'];
 const WINDOW = [...ALWAYS, ...AIRED, 'window', 'window_until'];
 const FULL = [...WINDOW, 'heating', 'heating_until'];
 const sensors = { desk: { driver: 'mqtt', topic: 'desk' } };
