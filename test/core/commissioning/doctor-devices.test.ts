@@ -80,11 +80,23 @@ test('a serial port must exist, have no console, and keep its name', async () =>
   expect(await pi.on('serial')).toMatch(/warning: .*Name it \/dev\/serial\/by-id\/usb-ftdi/);
 });
 
+test("on a Pi 5, serial0 is judged as the header's port, and not as the debug console", async () => {
+  const pi = new PiRig();
+  pi.plug(Mhz19Emulator, { warmUpMs: 0 });
+  pi.addPort('/dev/serial0', 'ttyAMA10');
+  pi.write('/sys/class/tty/console/active', 'ttyAMA10 tty1\n');
+  pi.configure(mhz19());
+  expect(await pi.on('serial', running())).toMatch(/^failure: There is no \/dev\/ttyAMA0.*do_serial_hw 0/);
+  pi.write('/dev/ttyAMA0', '', 0o660);
+  expect(await pi.on('serial')).toBe('ok: casement may use /dev/ttyAMA0.');
+  expect(await pi.on('sensor')).toBe('ok: It reads 800 ppm.');
+});
+
 test('only the packages that the site needs must load', async () => {
   const pi = new PiRig();
   pi.configure({ ...SCD4X, ...heating(22, false) });
   const loadPackage = () => {
-    throw new Error('Cannot find module\nRequire stack');
+    throw Object.assign(new Error('Cannot find module\nRequire stack'), { code: 'MODULE_NOT_FOUND' });
   };
   const { findings } = await pi.examine({ ...running(), loadPackage });
   expect(findings.filter(({ level }) => level === 'failure')).toMatchObject(
@@ -93,6 +105,19 @@ test('only the packages that the site needs must load', async () => {
       fix: expect.stringContaining('apt install'),
     })),
   );
+});
+
+test('a site does without onoff where the character device can serve', async () => {
+  const pi = new PiRig();
+  pi.configure(heating(22, false));
+  const { sysfs } = pi.context().gpioBackends;
+  const loadPackage = (name) => {
+    if (name === 'onoff') throw new Error('Could not locate the bindings file.');
+  };
+  const changes = { loadPackage, gpioBackends: { sysfs, chardev: sysfs } };
+  expect(await pi.on('package', changes)).not.toContain('failure');
+  pi.configure(heating(22, false), { gpioBackend: 'sysfs' });
+  expect(await pi.on('package onoff', changes)).toMatch(/^failure: .*never compiled.*--allow-scripts/);
 });
 
 test('the GPIO chip is found without opening a line', async () => {
