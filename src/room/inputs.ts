@@ -60,12 +60,7 @@ export class Inputs {
     return this.parts.context.building.calendars.warningsFor(this.parts.calendar.links);
   }
 
-  read(
-    asked: Asked,
-    preferences: Preferences | null,
-    last: Decision,
-    deadlines: Deadlines,
-  ): Conditions {
+  read(asked: Asked, preferences: Preferences | null, last: Decision, deadlines: Deadlines): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
