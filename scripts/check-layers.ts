@@ -20,6 +20,7 @@ const FOLDERS = [
     'reports',
     'simulation',
     'commissioning',
+    'bacnet',
     'hub',
     'fleet',
     'web',

@@ -7,17 +7,19 @@ import {
   isHeldByWind,
   type PaneSettings,
   type RoomSettings,
+  type UsePeriod,
 } from '../control/conditions.ts';
 import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { SIGN_HOLD_MS } from '../control/presence.ts';
 import { Timetable } from '../control/timetable.ts';
 import type { Alarm } from '../language/codes.ts';
-import { HOUR_MS, SECOND_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
 import { RoomLimits } from './limits.ts';
 import type { Outputs } from './outputs.ts';
+import type { Asked, Overrides } from './overrides.ts';
 import type { RoomObjectState } from './room-class.ts';
 import type { SensorGroup } from './sensor-group.ts';
 import { heatingTo } from './settings.ts';
@@ -25,6 +27,8 @@ import { heatingTo } from './settings.ts';
 /** Sensors are judged over hours, so not at every decision. Nothing is known of a longer gap. */
 const ASSESS_EVERY_MS = 30 * SECOND_MS;
 const MAX_ASSESSED_HOURS = 1;
+
+type Deadlines = Pick<Overrides, 'awayUntilWallMs' | 'presenceUntilWallMs'>;
 
 export interface InputParts {
   options: RoomOptions;
@@ -56,12 +60,7 @@ export class Inputs {
     return this.parts.context.building.calendars.warningsFor(this.parts.calendar.links);
   }
 
-  read(
-    asked: RoomObjectState,
-    preferences: Preferences | null,
-    last: Decision,
-    awayUntilWallMs?: number,
-  ): Conditions {
+  read(asked: Asked, preferences: Preferences | null, last: Decision, deadlines: Deadlines): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -71,9 +70,7 @@ export class Inputs {
     const air = indoor.read();
     const weather = outdoor.read();
     this.timetable.follow(building.calendars.occurrences);
-    const backWallMs = Math.max(awayUntilWallMs ?? 0, building.awayUntilWallMs ?? 0);
-    const isAway = backWallMs > wallMs && this.seemsEmpty(air.co2, last);
-    const use = this.timetable.useAt(wallMs, isAway ? backWallMs : undefined);
+    const use = this.useAt(wallMs, asked, deadlines, () => this.seemsEmpty(air.co2, last));
     const stagedUse = this.limits.update(wallMs, use, weather.temperature, preferences?.heatOffsetK ?? 0);
     const conditions: Conditions = {
       nowMs,
@@ -105,6 +102,7 @@ export class Inputs {
       overrideOpening: override?.opening,
       overrideShade: asked.shade ?? undefined,
       isBoosted: asked.isBoosted,
+      byBms: asked.byBms,
       airUnit: plant.airUnit?.status(),
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
@@ -115,18 +113,36 @@ export class Inputs {
   }
 
   /** Gives the settings that go with the conditions last read. Most rooms' never change, and need no new object. */
-  settingsNow(
-    own: RoomSettings,
-    { heatToC }: RoomObjectState,
-    preferences: Preferences | null,
-  ): RoomSettings {
+  settingsNow(own: RoomSettings, { heatToC, byBms }: Asked, preferences: Preferences | null): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
     // While a calendar is in trouble, people may well have booked hours that the room knows nothing of.
     const airsAfterHours = own.airsAfterHours || this.calendarWarnings.length > 0;
     const isOwn = comfort === own.comfort && draughtFactor === 1 && airsAfterHours === own.airsAfterHours;
     const settings = isOwn ? own : { ...own, comfort, draughtFactor, airsAfterHours };
-    return heatToC ? heatingTo(settings, heatToC) : settings;
+    if (!heatToC) return settings;
+    const coldLimitC = byBms?.heatToC === undefined ? heatToC : Math.max(heatToC, comfort.heatToC);
+    return { ...heatingTo(settings, heatToC), coldLimitC };
+  }
+
+  /** Gives the timetable's next period of use, as changed by word that people are away, absent or present. */
+  private useAt(
+    wallMs: number,
+    { presence }: RoomObjectState,
+    { awayUntilWallMs = 0, presenceUntilWallMs = 0 }: Deadlines,
+    seemsEmpty: () => boolean,
+  ): UsePeriod {
+    const backWallMs = Math.max(
+      awayUntilWallMs,
+      this.parts.context.building.awayUntilWallMs ?? 0,
+      presence === false ? presenceUntilWallMs : 0,
+    );
+    const use = this.timetable.useAt(wallMs, backWallMs > wallMs && seemsEmpty() ? backWallMs : undefined);
+    if (presence !== true) return use;
+    const stayMinutes = Math.max(0, presenceUntilWallMs - wallMs) / MINUTE_MS;
+    // A stay that reaches the next period of use is one with it.
+    const joinedMinutes = stayMinutes >= use.minutesUntil ? use.minutesUntil + use.minutesLong : 0;
+    return { minutesUntil: 0, minutesLong: Math.max(stayMinutes, joinedMinutes) };
   }
 
   /**

@@ -1,7 +1,8 @@
 import { InputError } from '../common/errors.ts';
 import { safetyLog } from '../common/log.ts';
 import type { RoomOptions } from '../config/site.ts';
-import { areSameAlarms } from '../language/codes.ts';
+import type { BmsCommands } from '../control/conditions.ts';
+import { type Alarm, areSameAlarms } from '../language/codes.ts';
 import type { StateObject } from '../store/state-objects.ts';
 import type { RoomContext } from './context.ts';
 import {
@@ -21,10 +22,35 @@ const ENDING_EVENTS = {
   boost: 'boost',
   heatToC: 'heat',
   quiet: 'quiet',
+  presence: 'presence',
 } as const;
 
 export type OverrideKind = keyof typeof ENDING_EVENTS;
 export const OVERRIDE_KINDS = Object.keys(ENDING_EVENTS) as OverrideKind[];
+
+/** What is asked of a room, by people or else by a BMS. */
+export interface Asked extends RoomObjectState {
+  byBms?: BmsCommands;
+}
+
+/** A BMS's command stands wherever no person's override does, and so comes back when that ends. */
+function withBms(state: RoomObjectState, commands: BmsCommands): Asked {
+  const { override, heatToC, shade = null, isBoosted } = state;
+  const byBms = {
+    window: override ? undefined : commands.window,
+    heatToC: heatToC ? undefined : commands.heatToC,
+    shade: shade === null ? commands.shade : undefined,
+    boost: isBoosted ? undefined : commands.boost,
+  };
+  return {
+    ...state,
+    byBms,
+    override: byBms.window === undefined ? override : { opening: byBms.window },
+    heatToC: byBms.heatToC ?? heatToC,
+    shade: byBms.shade ?? shade,
+    isBoosted: isBoosted || byBms.boost === 1,
+  };
+}
 
 /** It also answers for a room that is not running. */
 export function isSavedAsLocked(room: string, store: RoomContext['store']): boolean {
@@ -34,6 +60,8 @@ export function isSavedAsLocked(room: string, store: RoomContext['store']): bool
 /** A room's state object: what people have asked of it, and its last outcome. It outlives a restart. */
 export class Overrides {
   readonly preferences: SavedPreferences;
+  /** The BACnet device sets this, and saves it. The warning says that it has set a command aside. */
+  bms: { commands: BmsCommands; warning: Alarm | undefined } | undefined;
   private readonly object: StateObject<RoomObjectState, RoomEvent>;
   private lastTaken: RoomObjectState;
   private isLockedBySiteFile = false;
@@ -62,17 +90,23 @@ export class Overrides {
   }
 
   /** Returns the state to decide on, and notes that the room has seen it. */
-  take(): RoomObjectState {
+  take(): Asked {
     this.lastTaken = this.state;
-    return this.lastTaken;
+    return this.bms ? withBms(this.state, this.bms.commands) : this.state;
   }
 
-  endOf(timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd'): number | null {
+  endOf(
+    timer: 'expiry' | 'heatEnd' | 'quietEnd' | 'shadeEnd' | 'boostEnd' | 'awayEnd' | 'presenceEnd',
+  ): number | null {
     return this.object.dueWallMs(timer) ?? null;
   }
 
   get awayUntilWallMs(): number | undefined {
     return this.state.isAway ? (this.endOf('awayEnd') ?? undefined) : undefined;
+  }
+
+  get presenceUntilWallMs(): number | undefined {
+    return typeof this.state.presence === 'boolean' ? (this.endOf('presenceEnd') ?? undefined) : undefined;
   }
 
   /** A command to many rooms at once says nothing of what this one's people prefer, so it is not `isPersonal`. */
@@ -105,6 +139,10 @@ export class Overrides {
     this.object.send({ type: 'away', durationMs });
   }
 
+  setPresence(presence: boolean, durationMs: number): void {
+    this.object.send({ type: 'presence', request: { presence, durationMs } });
+  }
+
   /** Ends one override, and leaves the others. */
   end(kind: OverrideKind): void {
     this.object.send({ type: ENDING_EVENTS[kind] });
@@ -114,6 +152,7 @@ export class Overrides {
   release(): void {
     if (this.state.heatToC) this.object.send({ type: 'heat' });
     if (this.state.isQuiet) this.setQuiet(undefined);
+    if (typeof this.state.presence === 'boolean') this.end('presence');
     this.object.send({ type: 'still' });
   }
 

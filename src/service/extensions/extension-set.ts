@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import { alerts } from './alerts.ts';
+import { bacnet } from './bacnet.ts';
 import { calendars } from './calendars.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
@@ -42,6 +43,7 @@ const EXTENSIONS: Extension[] = [
   postgres,
   fleet,
   forecast,
+  bacnet,
   calendars,
 ];
 

@@ -23,7 +23,8 @@ async function startEditing() {
   const web = await startWeb({ parts: { editing: host } });
   const { gateway, clock } = web;
   Object.assign(host, { gateway, clock, reload: (text) => gateway.reload(parseSite(text, siteFile)) });
-  await host.reload(SITE);
+  // The rig's own room must first shut its window.
+  await Promise.all([host.reload(SITE), clock.advance(5 * MINUTE_MS)]);
   const { body } = await web.post('api/editing/session', {
     by: 'Sam',
     password: 'clé du gardien'.normalize('NFD'),
