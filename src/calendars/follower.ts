@@ -8,12 +8,13 @@ import type { CalendarSource } from '../config/calendar-sources.ts';
 import type { Site } from '../config/site.ts';
 import type { Occurrence } from '../control/calendar-options.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { CALENDAR_PREFIX } from '../history/query-source.ts';
 import { alarm } from '../language/codes.ts';
 import type { CalendarStatus } from '../room/held-calendars.ts';
 import type { Cell } from '../store/store.ts';
 import { type Backoff, backoffMs } from '../time/backoff.ts';
 import { type Clock, DAY_MS, MINUTE_MS, type Timer } from '../time/clock.ts';
-import { CALENDAR_PREFIX, calendarKey, replaceCopy, type SavedCopy } from './saved.ts';
+import { calendarKey, replaceCopy, type SavedCopy } from './saved.ts';
 import { bytesOf, CalendarError, rangeAround, readOnThread } from './source.ts';
 
 const LOOK_AT_FILE_EVERY_MS = MINUTE_MS;

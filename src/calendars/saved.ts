@@ -1,11 +1,10 @@
 import type { Occurrence, Occurrences } from '../control/calendar-options.ts';
+import { CALENDAR_PREFIX } from '../history/query-source.ts';
 import { addTo } from '../store/signals.ts';
 import type { Store } from '../store/store.ts';
 import { isoTime } from '../time/clock.ts';
 import { tidied } from './occurrences.ts';
 
-/** A key goes on with the calendar's name, and then with `copy`, `status` or a month. */
-export const CALENDAR_PREFIX = 'calendar/';
 const MAX_MONTHS_KEPT = 120;
 const END_OF_TIME_MS = 8.64e15;
 
@@ -40,7 +39,8 @@ export function replaceCopy(
   const ended = old ? tidied(old.occurrences, { fromWallMs: old.sinceWallMs, toWallMs: wallMs }) : [];
   if (next) cell.set({ ...next, sinceWallMs: wallMs });
   else cell.delete();
-  if (ended.length === 0) return;
+  // A month that is written before the disk has been read would replace the one that it holds.
+  if (ended.length === 0 || !store.hasLoaded) return;
 
   const month = store.cell<SavedMonth>(calendarKey(name, isoTime(wallMs).slice(0, 7)));
   const edges = [...(month.get() ?? [])];

@@ -14,7 +14,14 @@ function isCalendarAddress(value: string): boolean {
 
 const sourceOptions = v.pipe(
   section({
-    file: optional("An .ics file. A relative path starts at the site file's folder.", text),
+    file: optional(
+      "An .ics file. A relative path starts at the site file's folder.",
+      // An error would quote the path, and with it the secret.
+      v.pipe(
+        text,
+        v.check((path) => !path.includes('://'), 'must be a path. An address goes in "url"'),
+      ),
+    ),
     url: optional(
       'The address of a published calendar. It is a secret, and is never shown.',
       v.pipe(text, v.check(isCalendarAddress, 'must start with https://, http:// or webcal://')),

@@ -57,7 +57,10 @@ export const roomOptions = section({
   volumeM3: v.optional(numberIn(1, 100_000), 150),
   schedule: optional('When the room is in use. Absent: always.', scheduleOptions),
   holidays: optional("Days on which the schedule does not apply. Default: the site's.", holidayOptions),
-  exceptions: optional("Hours that replace a day's schedule, even in a holiday.", exceptionOptions),
+  exceptions: optional(
+    `Hours that replace a day's schedule, even in a holiday. To add hours, use the site's "bookings".`,
+    exceptionOptions,
+  ),
   quiet: optional('When the window should move as little as it can, and the fan rest.', quietOptions),
   airsAfterHours: optional('Air and heat the room for people who turn up outside the schedule.', flag, true),
   comfort: v.optional(comfortOptions, {}),

@@ -24,6 +24,7 @@ export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite,
     history: historyThrough((method, args) =>
       inTime(Reflect.apply(store.history()[method], undefined, args)),
     ),
+    savedUnder: (prefix) => store.keys(prefix).map((key) => [key, store.cell(key).get()]),
     saved(key) {
       const value = store.cell(key).get();
       if (value === undefined && !store.hasLoaded)

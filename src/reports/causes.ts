@@ -68,14 +68,15 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
-  /** There is no cause while CO2 is within the limit. An entry of the timetable may give other limits. */
+  /** There is no cause while CO2 is within the limit. An entry of the timetable, or an earlier plan, may give other limits. */
   causeAt(
     state: RecordedState,
     ownLimitPpm = this.plan.co2LimitPpm,
     limitPpm = this.room.limitPpm,
+    widestOpening = this.plan.widestOpening,
   ): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
-    const isWide = window === null || window >= NEARLY_FULL * this.plan.widestOpening;
+    const isWide = window === null || window >= NEARLY_FULL * widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
     const wasStopped = wallMs - this.previousWallMs > this.room.periodMs + HARMLESS_PAUSE_MS;
     this.previousWallMs = wallMs;

@@ -2,13 +2,14 @@ import { InputError } from '../common/errors.ts';
 import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
 import { CauseFinder, type RecordedState } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
+import { planDuring } from './plan-history.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
 
 export type CycleTables = AsyncIterable<CycleTable>;
 
-/** For a room that has since left the site file. */
+/** For a room that left the site file before its plan was kept. */
 const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
 
 /** Reports each room that has a plan or a record. Only the tallies stay in memory. */
@@ -18,15 +19,16 @@ export async function reportHistory(
   { plans, cycleMs, nowWallMs }: { plans: RoomPlan[]; cycleMs: number; nowWallMs: number },
 ): Promise<Report> {
   const rooms = new Map<string, { tally: RoomTally; causes: CauseFinder }>();
-  const open = (plan: RoomPlan): { tally: RoomTally; causes: CauseFinder } => {
-    const { room: name, calendar } = plan;
+  const open = (present: RoomPlan): { tally: RoomTally; causes: CauseFinder } => {
+    const plan = planDuring(present, terms);
+    const name = plan.room;
     const limitPpm = Math.min(plan.co2LimitPpm, terms.standard.limitPpm);
-    const tally = new RoomTally({ name, calendar, periodMs: cycleMs, limitPpm }, terms);
+    const tally = new RoomTally({ name, plan, periodMs: cycleMs, limitPpm }, terms);
     const room = { tally, causes: new CauseFinder(plan, tally.room) };
     rooms.set(name, room);
     return room;
   };
-  for (const plan of plans) open(plan);
+  for (const plan of plans) if (!plan.hasLeft) open(plan);
   const count = ({ timesMs, roomColumns }: CycleTable): void => {
     const readers = roomColumns.map((roomColumn) => ({
       names: roomColumn.rooms,
@@ -36,10 +38,11 @@ export async function reportHistory(
       for (const { names, decidedAt } of readers) {
         const room = names[at];
         if (room === undefined) continue;
-        const { tally, causes } = rooms.get(room) ?? open({ room, ...NO_PLAN });
+        const { tally, causes } =
+          rooms.get(room) ?? open(plans.find((plan) => plan.room === room) ?? { room, ...NO_PLAN });
         const decided = decidedAt(at);
-        const entryPpm = tally.hours.hasOwnLimits ? tally.hours.sliceAt(wallMs).limitPpm : undefined;
-        const cause = causes.causeAt(decided, entryPpm, tally.limitUnder(entryPpm));
+        const slice = tally.hours.sliceAt(wallMs);
+        const cause = causes.causeAt(decided, slice.limitPpm, tally.limitIn(slice), slice.widestOpening);
         tally.add({ wallMs, ppm: decided.co2 ?? Number.NaN, cause });
       }
     });

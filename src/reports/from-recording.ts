@@ -23,9 +23,11 @@ export function reportRecording(
   };
   checkSize(period, chosen.length);
   const tallies = chosen.map(({ name, timesMs, co2Ppm }) => {
-    const calendar = calendarFor(name, plans);
+    const { calendar = {}, occurrences } = timetablePlanFor(name, plans) ?? {};
+    const { limitPpm } = terms.standard;
+    const plan = { room: name, calendar, occurrences, co2LimitPpm: limitPpm, widestOpening: 1 };
     const periodMs = medianPeriodMs(timesMs, co2Ppm);
-    const tally = new RoomTally({ name, calendar, periodMs, limitPpm: terms.standard.limitPpm }, terms);
+    const tally = new RoomTally({ name, plan, periodMs, limitPpm }, terms);
     timesMs.forEach((wallMs, at) => {
       const ppm = co2Ppm[at] as number;
       if (!Number.isNaN(ppm) && wallMs >= period.fromWallMs && wallMs < period.toWallMs)
@@ -53,11 +55,15 @@ function planFor(name: string, plans: RoomPlan[]): RoomPlan | undefined {
 }
 
 /** That of the room of the same name, or else the one that all the site's rooms share. */
-function calendarFor(name: string, plans: RoomPlan[]): RoomPlan['calendar'] {
-  const own = planFor(name, plans)?.calendar;
+function timetablePlanFor(name: string, plans: RoomPlan[]): RoomPlan | undefined {
+  const own = planFor(name, plans);
   const [first] = plans;
-  if (own || !first) return own ?? {};
-  if (plans.every(({ calendar }) => isDeepStrictEqual(calendar, first.calendar))) return first.calendar;
+  if (own || !first) return own;
+  const hoursOf = ({ calendar: { room = '', bookings, ...rest } }: RoomPlan): unknown => [
+    rest,
+    bookings?.map(({ rooms }) => rooms?.includes(room)),
+  ];
+  if (plans.every((plan) => isDeepStrictEqual(hoursOf(plan), hoursOf(first)))) return first;
   throw new InputError(
     `The site's rooms have different timetables, and none is named ${quote(name)}. Choose one with --room, or name a room after the sensor.`,
   );

@@ -1,7 +1,8 @@
-import type { Calendar } from '../control/calendar-options.ts';
-import { Timetable } from '../control/timetable.ts';
+import { isAlwaysInUse } from '../control/timetable.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
+import { type Era, eraAt, erasOf } from './plan-history.ts';
+import type { RoomPlan } from './room-plan.ts';
 
 const SCHOOL_FROM_MS = 9 * HOUR_MS;
 const SCHOOL_TO_MS = 16 * HOUR_MS;
@@ -15,23 +16,30 @@ export interface Slice {
   isInUse: boolean;
   /** The time lies within BB101's day. */
   isSchoolTime: boolean;
-  /** The CO2 limit of the timetable's entry, if that has its own. */
-  limitPpm: number | undefined;
+  /** The CO2 limit that held: that of the timetable's entry, or else the room's. */
+  limitPpm: number;
+  widestOpening: number;
 }
 
 /** Cuts time at midnight, at the ends of the school day and where a room's use or its limit changes. */
 export class HoursInUse {
-  /** Some entry of the timetable has its own CO2 limit. */
+  /** The CO2 limit is not the same at all times. */
   readonly hasOwnLimits: boolean;
-  private readonly timetable: Timetable;
+  readonly isAlwaysInUse: boolean;
+  private readonly eras: Era[];
   private last: Slice | undefined;
 
   constructor(
-    calendar: Calendar,
+    present: RoomPlan,
     private readonly zone: Zone,
   ) {
-    this.timetable = new Timetable(calendar, zone);
-    this.hasOwnLimits = this.timetable.limits.some(({ co2Ppm }) => co2Ppm !== undefined);
+    this.eras = erasOf(present, zone);
+    this.isAlwaysInUse = this.eras.every(({ plan }) => isAlwaysInUse(plan.calendar));
+    this.hasOwnLimits = this.eras.some(
+      ({ plan, timetable }) =>
+        plan.co2LimitPpm !== present.co2LimitPpm ||
+        timetable.limits.some(({ co2Ppm }) => co2Ppm !== undefined),
+    );
   }
 
   /** How much of a local day the room is in use. */
@@ -60,19 +68,22 @@ export class HoursInUse {
     const edgeMs = this.zone.wallMs(day * DAY_MS + nextClockMs);
     // A midnight that the clocks skip can map to a moment already past.
     const nextEdgeMs = edgeMs > wallMs ? edgeMs : wallMs + nextClockMs - clockMs;
-    const { minutesUntil, minutesLong } = this.timetable.useAt(wallMs);
-    const stage = this.hasOwnLimits ? this.timetable.stageAt(wallMs) : undefined;
+    const { plan, timetable, untilMs } = eraAt(this.eras, wallMs);
+    const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
+    const stage = this.hasOwnLimits ? timetable.stageAt(wallMs) : undefined;
     this.last = {
       fromMs: wallMs,
       toMs: Math.min(
         nextEdgeMs,
+        untilMs,
         stage?.untilMs ?? nextEdgeMs,
         wallMs + Math.round((minutesUntil || minutesLong) * MINUTE_MS),
       ),
       day,
       isInUse: minutesUntil === 0,
       isSchoolTime: nextClockMs === SCHOOL_TO_MS,
-      limitPpm: stage?.limits?.co2Ppm,
+      limitPpm: stage?.limits?.co2Ppm ?? plan.co2LimitPpm,
+      widestOpening: plan.widestOpening,
     };
     return this.last;
   }

@@ -54,7 +54,7 @@ export function finishReport(
 
 function notesOn(tallies: RoomTally[]): string[] {
   const notes: string[] = [];
-  const untimed = tallies.filter(({ room }) => !room.calendar.schedule).map(({ room }) => room.name);
+  const untimed = tallies.filter(({ hours }) => hours.isAlwaysInUse).map(({ room }) => room.name);
   if (untimed.length > 0) {
     const where = untimed.length < tallies.length ? ` for ${quoteAll(untimed)}` : '';
     notes.push(

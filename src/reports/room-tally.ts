@@ -1,4 +1,3 @@
-import type { Calendar } from '../control/calendar-options.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import type { Cause } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
@@ -6,6 +5,7 @@ import { DecayFinder } from './decays.ts';
 import { Exceedances } from './exceedances.ts';
 import { Holds } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
+import type { RoomPlan } from './room-plan.ts';
 import { addTo, noTotals, type Totals } from './totals.ts';
 import { Trace } from './trace.ts';
 
@@ -14,7 +14,7 @@ export const MIN_PLAUSIBLE_PPM = 300;
 
 interface TalliedRoom {
   name: string;
-  calendar: Calendar;
+  plan: RoomPlan;
   /** The typical time between readings. */
   periodMs: number;
   /** An exceedance is time in use over this. */
@@ -61,7 +61,7 @@ export class RoomTally {
     readonly terms: ReportCriteria,
   ) {
     this.totals = noTotals(terms.standard);
-    this.hours = new HoursInUse(room.calendar, terms.zone);
+    this.hours = new HoursInUse(room.plan, terms.zone);
     this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
   }
 
@@ -70,9 +70,9 @@ export class RoomTally {
     return this.hours.hasOwnLimits ? 'its limit' : `${this.room.limitPpm} ppm`;
   }
 
-  /** An entry of the timetable may have its own limit, but the standard's is never passed. */
-  limitUnder(entryPpm: number | undefined): number {
-    return entryPpm === undefined ? this.room.limitPpm : Math.min(entryPpm, this.terms.standard.limitPpm);
+  /** A room may have had its own limit, but the standard's is never passed. */
+  limitIn({ limitPpm }: Slice): number {
+    return Math.min(limitPpm, this.terms.standard.limitPpm);
   }
 
   add(reading: ReportReading): void {
@@ -161,7 +161,7 @@ export class RoomTally {
       };
       day.maxOverCeilingMs = Math.max(day.maxOverCeilingMs, toMs - this.overCeiling.fromMs);
     }
-    if (ppm > this.limitUnder(slice.limitPpm)) {
+    if (ppm > this.limitIn(slice)) {
       this.exceedances.add(fromMs, toMs, ppm, cause);
       if (cause) addTo(totals.msByCause, cause, ms);
     }

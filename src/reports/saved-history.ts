@@ -1,24 +1,42 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { type SavedSite, SITE_KEY } from '../history/query-source.ts';
+import { CALENDAR_PREFIX, PAST_PLANS_PREFIX, type SavedSite, SITE_KEY } from '../history/query-source.ts';
 import { type HistoryPages, readCycleTables, type TimeRange } from '../history/read-history.ts';
 import { askGateway, callService } from '../rpc/client.ts';
 import { withHistory } from '../rpc/history-client.ts';
 import type { CycleTables } from './from-history.ts';
-import { type PackedPlans, unpackPlans } from './packed-plans.ts';
+import { plansIn, type ReportedSite, withPastPlans } from './past-plans.ts';
+import { calendarNamesOf } from './plan-history.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { counted } from './words.ts';
 
-/** A database may still hold `plans` written out in full. */
-export type ReportedSite = SavedSite & { plans?: RoomPlan[]; packedPlans?: PackedPlans };
-
 const LAST_WALL_MS = 8.64e15;
 
-export async function readSavedSite(dataFolder: string): Promise<ReportedSite> {
-  const site = await askGateway(dataFolder, { kind: 'saved', key: SITE_KEY });
+/** Each plan comes with those that held before it, and with what the calendars said at each time. */
+export async function readSavedSite(dataFolder: string): Promise<SavedSite & { plans: RoomPlan[] }> {
+  const site = (await askGateway(dataFolder, { kind: 'saved', key: SITE_KEY })) as ReportedSite | null;
   if (!site) throw new InputError(`The service has saved nothing in ${dataFolder} yet.`);
-  const { packedPlans, ...saved } = site as ReportedSite;
-  return packedPlans ? { ...saved, plans: unpackPlans(packedPlans) } : saved;
+  const plans = withPastPlans(plansIn(site), await readCells(dataFolder, PAST_PLANS_PREFIX));
+  const hasCalendars = plans.some((plan) => calendarNamesOf(plan).length > 0);
+  const occurrences = hasCalendars
+    ? (await import('../calendars/saved.ts')).occurrencesAsHeld(await readCells(dataFolder, CALENDAR_PREFIX))
+    : undefined;
+  const { timezone, cycleMs, rooms } = site;
+  return { timezone, cycleMs, rooms, plans: plans.map((plan) => ({ ...plan, occurrences })) };
+}
+
+async function readCells(dataFolder: string, prefix: string): Promise<[string, unknown][]> {
+  const cells: [string, unknown][] = [];
+  for (let hasMore = true; hasMore; ) {
+    const page = await askGateway(dataFolder, {
+      kind: 'saved-under',
+      prefix,
+      afterKey: cells.at(-1)?.[0] ?? prefix,
+    });
+    cells.push(...page.cells);
+    hasMore = page.hasMore;
+  }
+  return cells;
 }
 
 interface Wanted extends Partial<TimeRange> {

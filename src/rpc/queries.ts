@@ -8,18 +8,23 @@ import { type Requests, shortText } from './requests.ts';
 
 /** Should a backup command die, the log grows for no longer than this. */
 const MAX_HOLD_MS = 30 * MINUTE_MS;
+/** A page ends with the value that passes this, and so stays within what a reply may hold. */
+const PAGE_CHARACTERS = 500_000;
 
 const whole = v.pipe(v.number(), v.safeInteger());
 
 /** The requests that a database can answer with no service running. */
 export type QueryName =
   | { kind: 'saved'; key: string }
+  | { kind: 'saved-under'; prefix: string; afterKey: string }
   | { kind: 'storage-fault' }
   | { kind: 'why'; room: string; atWallMs?: number };
 
 export interface Answers {
   /** The state value under the key, or `null`. */
   saved: unknown;
+  /** The first state values after a key, in the order of their keys. */
+  'saved-under': { cells: [key: string, value: unknown][]; hasMore: boolean };
   /** Why the newest records are not yet in history, or `null`. */
   'storage-fault': string | null;
   why: Explanation;
@@ -27,6 +32,15 @@ export interface Answers {
 
 export function acceptQueries(requests: Requests, source: QuerySource): void {
   requests.accept('saved', { key: shortText }, ({ key }) => source.saved(key));
+  requests.accept('saved-under', { prefix: shortText, afterKey: shortText }, ({ prefix, afterKey }) => {
+    const rest = source
+      .savedUnder(prefix)
+      .filter(([key]) => key > afterKey)
+      .sort(([a], [b]) => (a < b ? -1 : 1));
+    let [count, length] = [0, 0];
+    while (count < rest.length && length < PAGE_CHARACTERS) length += JSON.stringify(rest[count++]).length;
+    return { cells: rest.slice(0, count), hasMore: count < rest.length };
+  });
   requests.accept('storage-fault', {}, () => source.storageFault?.());
   requests.accept('why', { room: shortText, atWallMs: v.optional(whole) }, ({ room, atWallMs }) =>
     explainRoom(source, room, atWallMs),

@@ -5,16 +5,13 @@ import { AlarmHistory } from '../alarms/history.ts';
 import { InputError } from '../common/errors.ts';
 import { type Log, safetyLog } from '../common/log.ts';
 import { oneAtATime } from '../common/one-at-a-time.ts';
-import { gatewayName, type Site } from '../config/site.ts';
+import { gatewayName } from '../config/site.ts';
 import { readWrittenSiteOnThread } from '../config/site-thread.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { liveSource } from '../gateway/live-source.ts';
 import { HistoryKeeper } from '../history/keeper.ts';
-import { SITE_KEY } from '../history/query-source.ts';
 import { Hub } from '../hub/hub.ts';
-import { packPlans } from '../reports/packed-plans.ts';
-import { plansOf } from '../reports/room-plan.ts';
-import type { ReportedSite } from '../reports/saved-history.ts';
+import { savedSiteOf, saveSite } from '../reports/past-plans.ts';
 import { acceptAlarmRequests } from '../rpc/alarm-requests.ts';
 import { acceptHistoryRequests, acceptQueries } from '../rpc/queries.ts';
 import { requestServer } from '../rpc/request-server.ts';
@@ -24,7 +21,6 @@ import { pinMapOf, remoteOutputsOf } from '../safe-state/site-pins.ts';
 import type { SqliteStorage } from '../store/sqlite/sqlite-storage.ts';
 import { SECOND_MS, waitAtMost } from '../time/clock.ts';
 import { realClock as clock } from '../time/real-clock.ts';
-import { systemZone } from '../time/system-zone.ts';
 import { ArchiveWatch } from './archive-watch.ts';
 import { checkMemory } from './check-memory.ts';
 import { ExtensionSet } from './extensions/extension-set.ts';
@@ -75,9 +71,11 @@ export class Service {
     this.hub = new Hub({ ...link, gateway, clock, log });
     gateway.onSiteChange(() => {
       keeper.adopt(pinMapOf(gateway.site));
-      gateway.store.cell(SITE_KEY).set(savedSiteOf(gateway.site));
+      saveSite(gateway.store, savedSiteOf(gateway.site), clock.wallMs());
     });
-    const source = liveSource(gateway, clock, savedSiteOf(gateway.site));
+    const saved = savedSiteOf(gateway.site);
+    saveSite(gateway.store, saved, clock.wallMs());
+    const source = liveSource(gateway, clock, saved);
     acceptQueries(this.requests, source);
     acceptHistoryRequests(this.requests, source.history, parts.upkeep, clock);
     this.history = keepHistory(parts);
@@ -195,16 +193,6 @@ export class Service {
     for (const message of messages) safetyLog(this.parts.log).warn(message);
     return messages;
   }
-}
-
-function savedSiteOf(site: Site): ReportedSite {
-  const { timezone = systemZone(), cycleSeconds, rooms } = site;
-  return {
-    timezone,
-    cycleMs: cycleSeconds * SECOND_MS,
-    rooms: Object.keys(rooms),
-    packedPlans: packPlans(plansOf(site)),
-  };
 }
 
 /** Rejects a site that a running service cannot change to. `siteText` stands in for the file's. */

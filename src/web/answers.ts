@@ -80,8 +80,17 @@ export interface ChartAnswer {
   windowMoves: number[];
   /** This is `null` if the chart was made from hourly roll-ups, which only count moves. */
   moves: MoveAnswer[] | null;
-  /** These periods come from today's timetable. A room with no timetable has `null`. */
+  /** These periods come from the timetable that held at each time. A room with no timetable has `null`. */
   inUse: [from: string, to: string][] | null;
+  limits: LimitsAnswer[];
+}
+
+/** The site file's limits from a time until the next entry. One that is adaptive, or was not kept, is `null`. */
+export interface LimitsAnswer {
+  from: string;
+  co2Ppm: number;
+  heatToC: number | null;
+  coolAboveC: number | null;
 }
 
 export interface OpletsAnswer {

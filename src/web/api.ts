@@ -1,7 +1,10 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { calendarOf } from '../config/site.ts';
+import { CALENDAR_PREFIX, PAST_PLANS_PREFIX } from '../history/query-source.ts';
+import { withPastPlans } from '../reports/past-plans.ts';
+import { calendarNamesOf } from '../reports/plan-history.ts';
+import { planOf, type RoomPlan } from '../reports/room-plan.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
@@ -78,12 +81,18 @@ export function apiRoutes(
       throw new InputError(`"span" is not known. ${suggest(span, Object.keys(SPANS))}`);
     if (c.req.query('at') !== undefined && c.req.query('to') !== undefined)
       throw new InputError('Give "at" or "to", and not both.');
+    const plan = withPastPlans(
+      [planOf(site, room)],
+      source.savedUnder(PAST_PLANS_PREFIX),
+      room,
+    )[0] as RoomPlan;
     const request = {
       room,
       span: span as Span,
       toWallMs: timeIn(c, 'to') ?? source.clock.wallMs() + 1,
       atWallMs: timeIn(c, 'at'),
-      calendar: calendarOf(site, room),
+      plan,
+      calendarCells: calendarNamesOf(plan).flatMap((name) => source.savedUnder(`${CALENDAR_PREFIX}${name}/`)),
       timezone: rooms.timezone,
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
       roomCount: roomNames.length,

@@ -1,12 +1,14 @@
 import { roundTo } from '../common/numbers.ts';
-import type { Calendar } from '../control/calendar-options.ts';
-import { Timetable } from '../control/timetable.ts';
+import { isAlwaysInUse } from '../control/timetable.ts';
 import { type HistoryPages, type MinMeanMax, readRollUps, type TimeRange } from '../history/read-history.ts';
 import type { RollUpColumn } from '../history/roll-up.ts';
+import { erasOf, planDuring } from '../reports/plan-history.ts';
+import type { RoomPlan } from '../reports/room-plan.ts';
 import { sumOf } from '../reports/totals.ts';
-import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
+import { DAY_MS, HOUR_MS, isoTime } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 import type { ChartAnswer } from './answers.ts';
+import { limitsOver, stretchesInUse } from './chart-plan.ts';
 import { type Point, readInFull } from './chart-points.ts';
 import { periodAt, SPANS, type Span } from './spans.ts';
 
@@ -19,14 +21,16 @@ export interface ChartRequest {
   toWallMs: number;
   /** With this, the chart is of the calendar period that holds it, and `toWallMs` does not count. */
   atWallMs?: number | undefined;
-  calendar: Calendar;
+  plan: RoomPlan;
+  /** These are the saved cells of the room's calendars, which are unpacked on the chart's thread. */
+  calendarCells: [key: string, value: unknown][];
   timezone: string;
   cycleMs: number;
   roomCount: number;
 }
 
 export async function drawChart(history: HistoryPages, request: ChartRequest): Promise<ChartAnswer> {
-  const { room, span, calendar, cycleMs, roomCount } = request;
+  const { room, span, calendarCells, cycleMs, roomCount } = request;
   const { lengthMs, stepMs: defaultStepMs } = SPANS[span];
   const isFull = defaultStepMs < HOUR_MS && (lengthMs / cycleMs) * roomCount <= MAX_ROOM_CYCLES_READ;
   // Every step must hold a cycle, or an unbroken record would show gaps.
@@ -44,6 +48,11 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
       const spreads = bucket.flatMap((point) => point[quantity] ?? []);
       return spreads.length > 0 ? roundTo(combine(spreads), quantity === 'co2' ? 1 : 100) : null;
     });
+  const occurrences =
+    calendarCells.length > 0
+      ? (await import('../calendars/saved.ts')).occurrencesAsHeld(calendarCells)
+      : undefined;
+  const eras = erasOf(planDuring({ ...request.plan, occurrences }, range), zone);
   return {
     from: isoTime(range.fromWallMs),
     to: isoTime(range.toWallMs),
@@ -57,7 +66,8 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
     shade: column('shade', meanOf),
     windowMoves: buckets.map((bucket) => sumOf(bucket.map(({ windowMoves }) => windowMoves))),
     moves,
-    inUse: calendar.schedule ? stretchesOf(new Timetable(calendar, zone), range) : null,
+    inUse: eras.every(({ plan }) => isAlwaysInUse(plan.calendar)) ? null : stretchesInUse(eras, range),
+    limits: limitsOver(eras, range),
   };
 }
 
@@ -85,19 +95,4 @@ function gridOf({ span, toWallMs, atWallMs }: ChartRequest, stepMs: number, zone
 
 function meanOf(spreads: MinMeanMax[]): number {
   return sumOf(spreads.map(({ mean, count }) => mean * count)) / sumOf(spreads.map(({ count }) => count));
-}
-
-function stretchesOf(timetable: Timetable, { fromWallMs, toWallMs }: TimeRange): [string, string][] {
-  const stretches: [string, string][] = [];
-  for (let wallMs = fromWallMs; wallMs < toWallMs; ) {
-    const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
-    if (minutesUntil === Number.POSITIVE_INFINITY) {
-      wallMs += DAY_MS;
-      continue;
-    }
-    const startMs = wallMs + Math.round(minutesUntil * MINUTE_MS);
-    wallMs = startMs + Math.round(minutesLong * MINUTE_MS);
-    if (startMs < toWallMs) stretches.push([isoTime(startMs), isoTime(Math.min(wallMs, toWallMs))]);
-  }
-  return stretches;
 }

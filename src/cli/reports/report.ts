@@ -1,5 +1,7 @@
 import type { Site } from '../../config/site.ts';
+import type { Occurrences } from '../../control/calendar-options.ts';
 import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
+import type { TimeRange } from '../../history/read-history.ts';
 import { type RecordingOptions, readRecording } from '../../recordings/read-recording.ts';
 import { criteriaNamed, type ReportCriteria } from '../../reports/criteria.ts';
 import { reportCsv } from '../../reports/csv.ts';
@@ -9,10 +11,14 @@ import { reportHtml } from '../../reports/html/page.ts';
 import { reportJson } from '../../reports/json.ts';
 import type { Report } from '../../reports/report.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
+import { DAY_MS } from '../../time/clock.ts';
 import { systemZone } from '../../time/system-zone.ts';
 import { printJson } from '../terminal.ts';
 import { type PeriodOptions, parsePeriod } from './period.ts';
 import { reportText } from './text.ts';
+
+/** The start of a gateway's history is not known until it has been read. */
+const CALENDAR_YEARS_BACK = 10;
 
 interface ReportOptions extends PeriodOptions, Omit<RecordingOptions, 'timezone'> {
   standard: string;
@@ -23,10 +29,12 @@ interface ReportOptions extends PeriodOptions, Omit<RecordingOptions, 'timezone'
   html?: boolean;
 }
 
-type Timetables = Pick<Site, 'timezone'> & { plans: RoomPlan[] };
-
 export async function report(recording: string | undefined, options: ReportOptions): Promise<void> {
-  const site = options.config === undefined ? undefined : await readTimetables(options.config);
+  // The reader is loaded on demand, since the site file's schema is large and a recording often comes without one.
+  const site =
+    options.config === undefined
+      ? undefined
+      : (await import('../../config/read-site.ts')).readSite(options.config);
   const made = await (recording === undefined
     ? ofHistory(site, options)
     : ofRecording(recording, site, options));
@@ -35,10 +43,28 @@ export async function report(recording: string | undefined, options: ReportOptio
   else process.stdout.write(options.html ? reportHtml(made) : reportText(made));
 }
 
-/** The reader is loaded on demand, since the site file's schema is large and a recording often comes without one. */
-async function readTimetables(path: string): Promise<Timetables> {
-  const site = (await import('../../config/read-site.ts')).readSite(path);
-  return { timezone: site.timezone, plans: (await import('../../reports/room-plan.ts')).plansOf(site) };
+/** A site file's plans for a range. Its calendar files are read, and for an address the gateway's record serves. */
+async function plansFrom(
+  site: Site,
+  range: TimeRange,
+  notes: string[],
+  held?: Occurrences,
+): Promise<RoomPlan[]> {
+  const plans = (await import('../../reports/room-plan.ts')).plansOf(site);
+  if (!site.calendars) return plans;
+  const unheld = Object.entries(site.calendars).filter(([name, { file }]) => file || !held?.has(name));
+  const { CalendarFiles } = await import('../../calendars/files.ts');
+  const files = await CalendarFiles.open({ ...site, calendars: Object.fromEntries(unheld) }, (note) =>
+    notes.push(note),
+  );
+  const occurrences = new Map([...(held ?? []), ...files.occurrencesIn(range)]);
+  return plans.map((plan) => ({ ...plan, occurrences }));
+}
+
+/** A report may judge whole days beyond its first and last readings. */
+function rangeOf(criteria: ReportCriteria, firstWallMs: number, lastWallMs: number): TimeRange {
+  const { fromWallMs = firstWallMs, toWallMs = lastWallMs } = criteria;
+  return { fromWallMs: fromWallMs - 2 * DAY_MS, toWallMs: toWallMs + 2 * DAY_MS };
 }
 
 /** Days and timetables keep to the site's zone, even where a logger's clock does not. */
@@ -51,26 +77,27 @@ function criteriaOf(options: ReportOptions, siteZone: string | undefined): Repor
   };
 }
 
-async function ofRecording(
-  path: string,
-  site: Timetables | undefined,
-  options: ReportOptions,
-): Promise<Report> {
+async function ofRecording(path: string, site: Site | undefined, options: ReportOptions): Promise<Report> {
   const criteria = criteriaOf(options, site?.timezone);
   const recording = await readRecording(path, {
     ...options,
     timezone: options.timezone ?? criteria.zoneName,
   });
-  return reportRecording(recording, criteria, site?.plans ?? [], options.room);
+  const endsMs = recording.series.flatMap(({ timesMs }) => [timesMs[0] ?? [], timesMs.at(-1) ?? []].flat());
+  const range = rangeOf(criteria, Math.min(...endsMs), Math.max(...endsMs));
+  const plans = site ? await plansFrom(site, range, recording.notes) : [];
+  return reportRecording(recording, criteria, plans, options.room);
 }
 
-async function ofHistory(site: Timetables | undefined, options: ReportOptions): Promise<Report> {
+async function ofHistory(site: Site | undefined, options: ReportOptions): Promise<Report> {
   const { readSavedSite, withCycles } = await import('../../reports/saved-history.ts');
   const saved = await readSavedSite(options.data);
   const criteria = criteriaOf(options, site?.timezone ?? saved.timezone);
   const { room } = options;
-  const plans = (site?.plans ?? saved.plans ?? []).filter((plan) => room === undefined || plan.room === room);
   const notes: string[] = [];
+  const range = rangeOf(criteria, Date.now() - CALENDAR_YEARS_BACK * 366 * DAY_MS, Date.now());
+  const all = site ? await plansFrom(site, range, notes, saved.plans[0]?.occurrences) : saved.plans;
+  const plans = all.filter((plan) => room === undefined || plan.room === room);
   const wanted = { ...criteria, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>
     reportHistory(cycles, criteria, { plans, cycleMs: saved.cycleMs, nowWallMs: Date.now() }),

@@ -1,18 +1,43 @@
 import { InputError } from '../../common/errors.ts';
 import { readSite } from '../../config/read-site.ts';
-import type { Site } from '../../config/site.ts';
+import { calendarOf, type Site } from '../../config/site.ts';
+import { NO_OCCURRENCES } from '../../control/calendar-options.ts';
+import { periodsOn } from '../../control/day-plan.ts';
 import { loadSite } from '../../service/load-site.ts';
+import { DAY_MS, isoTime } from '../../time/clock.ts';
+import { Zone } from '../../time/zone.ts';
 import { printJson } from '../terminal.ts';
 
 export async function check(file: string, options: { json?: boolean }): Promise<void> {
   const { site } = await loadSite(readSite(file), file);
   const rooms = Object.keys(site.rooms);
-  const notes = site.calendars && (await checkCalendars(site));
-  if (options.json) printJson({ valid: true, rooms, notes });
+  const notes = [...exceptionNotes(site), ...(site.calendars ? await checkCalendars(site) : [])];
+  if (options.json) printJson({ valid: true, rooms, ...(notes.length > 0 && { notes }) });
   else {
     const verdict = `${file} is valid: ${rooms.length} ${rooms.length === 1 ? 'room' : 'rooms'}.`;
-    console.log([verdict, ...(notes ?? [])].join('\n'));
+    console.log([verdict, ...notes].join('\n'));
   }
+}
+
+/** An exception that shares no minute with the hours that it replaces was most likely meant to add to them. */
+function exceptionNotes(site: Site): string[] {
+  const zone = new Zone(site.timezone);
+  // Rooms share their template's exceptions, and one of them stands for all.
+  const rooms = new Map(Object.entries(site.rooms).map(([room, { exceptions }]) => [exceptions, room]));
+  return [...rooms].flatMap(([exceptions = [], room]) => {
+    const calendar = { ...calendarOf(site, room), bookings: undefined };
+    const day = exceptions.find(({ date }) => {
+      if ((date + 1) * DAY_MS < Date.now()) return false;
+      const usual = periodsOn(date, { ...calendar, exceptions: undefined }, zone, NO_OCCURRENCES);
+      const instead = periodsOn(date, calendar, zone, NO_OCCURRENCES);
+      return (
+        usual.length > 0 && !usual.some((a) => instead.some((b) => a.fromMs < b.toMs && b.fromMs < a.toMs))
+      );
+    })?.date;
+    return day === undefined
+      ? []
+      : `Room ${room}: The exception on ${isoTime(day * DAY_MS).slice(0, 10)} cancels that day's usual hours. To add hours, use "bookings".`;
+  });
 }
 
 /** Reads the files as the service would today, and returns what there is to say of each calendar. */

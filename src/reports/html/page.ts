@@ -60,7 +60,7 @@ function roomSection({ tally, verdict }: RoomReport, report: Report): Markup {
   return html`<section>
 <h2>${room.name} ${badge(verdict.outcome)}</h2>
 <p>${verdict.reason}</p>
-<p class="quiet">${counted(totals.readings, 'reading')}, covering ${shareText(coverageOf(totals))} of ${durationText(totals.inUseMs)}${room.calendar.schedule && ' in use'}. ${airChangesText(airChangesOf(totals.decays))}</p>
+<p class="quiet">${counted(totals.readings, 'reading')}, covering ${shareText(coverageOf(totals))} of ${durationText(totals.inUseMs)}${!tally.hours.isAlwaysInUse && ' in use'}. ${airChangesText(airChangesOf(totals.decays))}</p>
 <figure><h3>Time by band, in ppm</h3>${bandBar(standard, totals)}${bandKey(standard, totals)}</figure>
 ${trace.buckets.size > 0 && html`<figure><h3>CO2 at all hours, in ppm: mean and range</h3>${timePlot(trace, report)}</figure>`}
 ${coverageOf(totals) > 0 && html`<h3>Time over ${standard.limitPpm} ppm each day</h3>${calendar(days)}`}

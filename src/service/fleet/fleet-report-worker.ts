@@ -12,7 +12,7 @@ export interface ReportJob {
 
 // This thread reads history through the service's socket, just as `casement report` does.
 const { gateway, dataFolder, args } = workerData as ReportJob;
-const { timezone = 'UTC', plans = [], cycleMs, rooms: knownRooms } = await readSavedSite(dataFolder);
+const { timezone = 'UTC', plans, cycleMs, rooms: knownRooms } = await readSavedSite(dataFolder);
 const terms = { ...args, ...criteriaNamed(args.standard, args.outdoorPpm, timezone) };
 // An hour that cannot be read shows as missing time.
 const report = await withCycles(dataFolder, { ...args, knownRooms, onNote() {} }, (cycles) =>

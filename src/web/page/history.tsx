@@ -109,7 +109,6 @@ export function History({ room, site }: RoomProps): VNode {
         <>
           <Plots
             shown={shown}
-            limits={room.limits}
             nowWallMs={nowWallMs}
             pickedWallMs={isCurrent ? pickedWallMs : undefined}
             note={isCurrent && isEmpty(shown.chart) ? 'Nothing was recorded in this period.' : undefined}
@@ -129,7 +128,7 @@ export function History({ room, site }: RoomProps): VNode {
             Pick a point, use the arrow keys or type a time, for the reason at that moment.{' '}
             {shown.chart.inUse && 'Shading is the timetable. '}
             {!shown.chart.moves && 'The dotted line is the peak. '}
-            Dashed lines are today's limits, and ▾ marks a window move.
+            Dashed lines are the limits that held then, and ▾ marks a window move.
           </p>
           {!isEmpty(shown.chart) && <Moves chart={shown.chart} timezone={timezone} />}
         </>

@@ -1,5 +1,4 @@
-import type { Comfort } from '../../control/options.ts';
-import type { ChartAnswer } from '../answers.ts';
+import type { ChartAnswer, LimitsAnswer } from '../answers.ts';
 
 interface PlotLine {
   label: string;
@@ -10,19 +9,26 @@ interface PlotLine {
   style: 'solid' | 'dotted' | 'filled';
 }
 
+type Limit = Exclude<keyof LimitsAnswer, 'from'>;
+
 export interface Panel {
   title: string;
   unit: string;
   decimals: number;
   height: number;
   lines: PlotLine[];
-  limits: number[];
+  limits: Limit[];
   /** The scale shows at least this range. */
   range: [number, number];
   marksMoves?: boolean;
 }
 
-export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Comfort): Panel[] {
+/** The scale makes room for these where a limit is not known. */
+const DEFAULT_LIMITS = { co2Ppm: 1000, heatToC: 20, coolAboveC: 26 };
+
+export function panelsOf(chart: ChartAnswer): Panel[] {
+  const valuesOf = (limit: Limit): number[] =>
+    chart.limits.map((step) => step[limit] ?? DEFAULT_LIMITS[limit]);
   const peak: PlotLine = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
   const panels: Panel[] = [
     {
@@ -34,8 +40,8 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
         { label: 'Mean', values: chart.co2, colour: '--accent', style: 'solid' },
         ...(chart.moves ? [] : [peak]),
       ],
-      limits: [co2Ppm],
-      range: [400, co2Ppm + 100],
+      limits: ['co2Ppm'],
+      range: [400, Math.max(...valuesOf('co2Ppm')) + 100],
     },
     {
       title: 'Temperature',
@@ -43,8 +49,8 @@ export function panelsOf(chart: ChartAnswer, { co2Ppm, heatToC, coolAboveC }: Co
       decimals: 1,
       height: 160,
       lines: [{ label: 'Mean', values: chart.temperature, colour: '--warm', style: 'solid' }],
-      limits: [heatToC, coolAboveC],
-      range: [heatToC - 2, coolAboveC + 2],
+      limits: ['heatToC', 'coolAboveC'],
+      range: [Math.min(...valuesOf('heatToC')) - 2, Math.max(...valuesOf('coolAboveC')) + 2],
     },
     { ...output('Window', chart.window, '--accent'), marksMoves: true },
     output('Heating', chart.heating, '--warm'),

@@ -87,7 +87,7 @@ export function optionsOf(
     hooks: {
       drawClear: [(plot) => shadeTimetable(plot, chart, colour)],
       draw: [
-        (plot) => drawLimits(plot, panel, colour),
+        (plot) => drawLimits(plot, panel, chart, colour),
         (plot) => panel.marksMoves && markMoves(plot, chart, colour),
       ],
     },
@@ -109,14 +109,20 @@ function shadeTimetable(plot: UPlot, { inUse }: ChartAnswer, colour: Colours): v
   plot.ctx.restore();
 }
 
-function drawLimits(plot: UPlot, { limits }: Panel, colour: Colours): void {
-  const { ctx, bbox } = plot;
+function drawLimits(plot: UPlot, { limits }: Panel, chart: ChartAnswer, colour: Colours): void {
+  const { ctx } = plot;
+  const xOf = (time: string): number => plot.valToPos(Date.parse(time), 'x', true);
   ctx.save();
   ctx.strokeStyle = colour('--muted');
   ctx.lineWidth = devicePixelRatio;
   ctx.setLineDash([6 * devicePixelRatio, 4 * devicePixelRatio]);
-  for (const limit of limits)
-    ctx.stroke(new Path2D(`M${bbox.left} ${plot.valToPos(limit, 'y', true)}h${bbox.width}`));
+  for (const limit of limits) {
+    const segments = chart.limits.map(({ from, [limit]: value }, index) => {
+      const to = chart.limits[index + 1]?.from ?? chart.to;
+      return value === null ? '' : `M${xOf(from)} ${plot.valToPos(value, 'y', true)}H${xOf(to)}`;
+    });
+    ctx.stroke(new Path2D(segments.join('')));
+  }
   ctx.restore();
 }
 

@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
-import type { Comfort } from '../../control/options.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { firstMomentAt } from '../spans.ts';
@@ -11,7 +10,6 @@ import { timeText } from './words.ts';
 
 interface PlotsProps {
   shown: ShownChart;
-  limits: Comfort;
   nowWallMs: number;
   pickedWallMs: number | undefined;
   /** This is written across the first plot. */
@@ -21,9 +19,9 @@ interface PlotsProps {
   children: ComponentChildren;
 }
 
-export function Plots({ shown, limits, nowWallMs, pickedWallMs, note, onPick, children }: PlotsProps): VNode {
+export function Plots({ shown, nowWallMs, pickedWallMs, note, onPick, children }: PlotsProps): VNode {
   const { chart, timezone } = shown;
-  const panels = useMemo(() => panelsOf(chart, limits), [chart]);
+  const panels = useMemo(() => panelsOf(chart), [chart]);
   const [pressed, setPressed] = useState<{ title: string; element: Element; topPx: number }>();
   const calloutAt = Math.max(
     0,

@@ -41,7 +41,7 @@ export function Why({ room, shown: { chart, timezone }, zone, wallMs, onClose }:
           {timeText(wallMs, timezone, 'moment')} {offset}
         </strong>
       </p>
-      <p class="muted">{valuesText(chart, room, wallMs)}</p>
+      <p class="muted">{valuesText(chart, wallMs)}</p>
       <p role="status">{unbroken(reason ?? 'Loading…')}</p>
       {lastMove && (
         <p class="muted">
@@ -55,10 +55,10 @@ export function Why({ room, shown: { chart, timezone }, zone, wallMs, onClose }:
   );
 }
 
-function valuesText(chart: ChartAnswer, { limits }: RoomAnswer, wallMs: number): string {
+function valuesText(chart: ChartAnswer, wallMs: number): string {
   const stepMs = chart.stepSeconds * SECOND_MS;
   const step = Math.floor((wallMs - Date.parse(chart.from)) / stepMs);
-  const values = panelsOf(chart, limits).flatMap(({ title, lines, unit, decimals }) => {
+  const values = panelsOf(chart).flatMap(({ title, lines, unit, decimals }) => {
     const value = lines[0]?.values[step];
     return typeof value === 'number' ? `${title}\u00a0${amount(value, unit, decimals)}` : [];
   });

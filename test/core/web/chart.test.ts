@@ -5,7 +5,14 @@ import { at, startHistory } from '../history/rig.ts';
 import { FRESH, STUFFY } from '../room/rig.ts';
 import { startWeb } from './rig.ts';
 
-const REQUEST = { room: 'b12', calendar: {}, timezone: 'UTC', cycleMs: 30 * MINUTE_MS, roomCount: 1 };
+const REQUEST = {
+  room: 'b12',
+  plan: { room: 'b12', calendar: {}, co2LimitPpm: 1000 },
+  calendarCells: [],
+  timezone: 'UTC',
+  cycleMs: 30 * MINUTE_MS,
+  roomCount: 1,
+};
 const known = (values) => values.filter((value) => value !== null);
 
 test('an hour shows each cycle, and each move with its reason', async () => {
