@@ -27,15 +27,20 @@ const periodCache = new WeakMap<Zone, WeakMap<object, Map<number, CachedPeriod[]
  * holiday or a closing event takes from them, and bookings and events of use add to whatever is left.
  */
 export function periodsOn(day: number, calendar: Calendar, zone: Zone, occurrences: Occurrences): Period[] {
-  const { bookings, room = '', links = [] } = calendar;
+  const { bookings, links = [] } = calendar;
   const usual = usualPeriodsOn(day, calendar, zone, occurrences);
   if (!bookings && links.length === 0) return usual;
-  const booked = sharedPeriods(bookings ?? [], 'booking', day, calendar, zone).filter(
-    ({ rooms }) => rooms?.includes(room) ?? true,
+  const booked = sharedPeriods(bookings ?? [], 'booking', day, calendar, zone).filter((booking) =>
+    isFor(calendar, booking),
   );
   const dayMs = { fromMs: zone.wallMs(day * DAY_MS), toMs: zone.wallMs((day + 1) * DAY_MS) };
   const events = links.flatMap((link) => (link.means === 'use' ? eventsIn(dayMs, link, occurrences) : []));
   return [...usual, ...booked, ...events].sort((a, b) => a.fromMs - b.fromMs);
+}
+
+/** A booking that names no room is for all. */
+export function isFor({ room = '' }: Calendar, { rooms }: Pick<Hours, 'rooms'>): boolean {
+  return rooms?.includes(room) ?? true;
 }
 
 function usualPeriodsOn(day: number, calendar: Calendar, zone: Zone, occurrences: Occurrences): Period[] {

@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import { type Calendar, NO_OCCURRENCES, type Occurrences } from './calendar-options.ts';
 import type { UsePeriod } from './conditions.ts';
-import { type Period, periodsOn } from './day-plan.ts';
+import { isFor, type Period, periodsOn } from './day-plan.ts';
 import type { Limits } from './options.ts';
 
 /** Nothing that a room decides depends on use further ahead. */
@@ -33,7 +33,8 @@ export class Timetable {
     private readonly zone: Zone,
     private occurrences = NO_OCCURRENCES,
   ) {
-    const { schedule, exceptions, bookings, links } = calendar;
+    const { schedule, exceptions, links } = calendar;
+    const bookings = calendar.bookings?.filter((booking) => booking.comfort && isFor(calendar, booking));
     this.limits = [schedule, exceptions, bookings, links].flatMap((list = []) =>
       list.flatMap(({ comfort }) => comfort ?? []),
     );
