@@ -11,7 +11,11 @@ import { printJson } from '../terminal.ts';
 export async function check(file: string, options: { json?: boolean }): Promise<void> {
   const { site } = await loadSite(readSite(file), file);
   const rooms = Object.keys(site.rooms);
-  const notes = [...exceptionNotes(site), ...(site.calendars ? await checkCalendars(site) : [])];
+  const notes = [
+    ...exceptionNotes(site),
+    ...closureNotes(site),
+    ...(site.calendars ? await checkCalendars(site) : []),
+  ];
   if (options.json) printJson({ valid: true, rooms, ...(notes.length > 0 && { notes }) });
   else {
     const verdict = `${file} is valid: ${rooms.length} ${rooms.length === 1 ? 'room' : 'rooms'}.`;
@@ -38,6 +42,17 @@ function exceptionNotes(site: Site): string[] {
       ? []
       : `Room ${room}: The exception on ${isoTime(day * DAY_MS).slice(0, 10)} cancels that day's usual hours. To add hours, use "bookings".`;
   });
+}
+
+/** Someone may live in a room with no schedule, and a calendar that names no rooms closes that too. */
+function closureNotes({ calendars = {}, rooms }: Site): string[] {
+  const [room] = Object.entries(rooms).find(([, { schedule }]) => !schedule) ?? [];
+  return Object.entries(calendars)
+    .filter(([, source]) => room !== undefined && source.means === 'closed' && !source.rooms)
+    .map(
+      ([name]) =>
+        `Calendar ${name}: It also closes rooms with no schedule, such as ${room}. To spare them, name its "rooms".`,
+    );
 }
 
 /** Reads the files as the service would today, and returns what there is to say of each calendar. */

@@ -109,6 +109,11 @@ test.each([
   });
 });
 
+test('check says that a calendar for all rooms closes one that is always in use', async () => {
+  const { stdout } = await casement(['check', install({ rooms: { lab, flat: mqttRoom('flat') } }).config]);
+  expect(stdout).toMatch(/Calendar terms: It also closes rooms with no schedule, such as flat/);
+});
+
 test('the service starts without its calendar, takes it on a reload, and reports the past as it was', async () => {
   const site = { rooms: { lab: { ...lab, schedule: [] } }, calendars: { lettings: calendars.lettings } };
   const installation = install(site, {});

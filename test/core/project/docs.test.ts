@@ -62,6 +62,8 @@ test.for(siteFiles)('$name passes casement check', async ({ source }, { onTestFi
   });
   for (const [, name] of source.matchAll(/[pP]asswordFile": "(.+?)"/g))
     writeFileSync(join(folder, name), `the password in ${name}`);
+  for (const [, name] of source.matchAll(/"file": "(.+?\.ics)"/g))
+    writeFileSync(join(folder, name), 'BEGIN:VCALENDAR\nEND:VCALENDAR\n');
   writeFileSync(join(folder, 'site.json'), source);
   await check(join(folder, 'site.json'), {});
   expect(log).toHaveBeenCalledWith(expect.stringContaining('is valid'));
