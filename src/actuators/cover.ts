@@ -9,6 +9,7 @@ const REPORT_MS = 15 * SECOND_MS;
 interface CoverParts {
   output: LevelOutput;
   travelSeconds: number;
+  endsOnly?: boolean;
   stagger: Stagger;
   clock: Clock;
   /** A person has moved it at its own switch. It stays there until the next `moveTo` says otherwise. */
@@ -47,7 +48,9 @@ export class Cover implements WindowDrive {
     return this.timer !== undefined || (this.output.feedback?.isBusy ?? false);
   }
 
-  moveTo(target: number): void {
+  moveTo(wanted: number): void {
+    // Anything less than fully open may be a limit, which only shutting keeps.
+    const target = this.parts.endsOnly ? Math.floor(wanted) : wanted;
     this.cancelWait();
     if (target === this.sent) return;
     const waitMs = this.parts.stagger.ask(this);

@@ -13,6 +13,8 @@ export interface Feedback {
   readonly isOn: boolean | undefined;
   readonly hasReported: boolean;
   readonly isBatteryLow: boolean;
+  /** It is a relay that would stay on without the gateway, and the site file does not accept that. */
+  readonly lacksOffTimer: boolean;
   /** Its last report agrees with its command. */
   readonly isConfirmed: boolean;
   /** A command is still being delivered or a cover is still on its way, and neither is overdue. */

@@ -24,6 +24,7 @@ interface OptionalKeys {
   closeSeconds?: number | undefined;
   reversePauseSeconds?: number;
   maxOpening?: number;
+  endsOnly?: boolean;
   normallyOpen?: boolean;
   blue?: unknown;
 }
@@ -90,6 +91,11 @@ export function isSimulated(options: OutputOptions): boolean {
 
 export function isSingleRelay(window: DrivenWindowOptions): boolean {
   return can(window, 'switch');
+}
+
+/** Whether a window can only be fully open or shut. */
+export function isTwoState(window: DrivenWindowOptions): boolean {
+  return isSingleRelay(window) || window.endsOnly === true;
 }
 
 /** Whether an air unit runs at any speed, as against on or off. */

@@ -54,6 +54,10 @@ export class SlowRelay implements Load {
     return this.failure ?? this.parts.relay.fault;
   }
 
+  get lacksOffTimer(): boolean {
+    return this.parts.relay.feedback?.lacksOffTimer ?? false;
+  }
+
   get isBatteryLow(): boolean {
     return this.parts.relay.feedback?.isBatteryLow ?? false;
   }

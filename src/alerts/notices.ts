@@ -29,6 +29,7 @@ const CAN_WAIT: ReadonlySet<AlarmCode> = new Set([
   'heat-escaping',
   'history-at-risk',
   'indicator-fault',
+  'no-off-timer',
   'outdoor-air-bad',
   'sensor-drifting',
   'sensor-frozen',

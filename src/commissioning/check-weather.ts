@@ -1,4 +1,4 @@
-import { type DrivenWindowOptions, isSingleRelay } from '../actuators/options.ts';
+import { type DrivenWindowOptions, isSingleRelay, isTwoState } from '../actuators/options.ts';
 import { WINDOW_KINDS } from '../actuators/role-entries.ts';
 import { type RoomOptions, type Site, windLimitsOf, windowsOf } from '../config/site.ts';
 import type { Quantity } from '../drivers/sample.ts';
@@ -63,7 +63,8 @@ function checkKind(subject: string, window: AnyWindow): Finding | [] {
 
 function openingInRain(window: AnyWindow): string {
   if (window.driver === 'manual') return 'the advice is to open it';
-  return isSingleRelay(window) ? 'it opens fully, as one relay can do no less' : 'it opens a little';
+  if (isSingleRelay(window)) return 'it opens fully, as one relay can do no less';
+  return isTwoState(window) ? 'it opens fully' : 'it opens a little';
 }
 
 /** A motor answers to the weather only if a sensor, outdoors or of its own room, tells of it. */

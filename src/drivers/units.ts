@@ -29,6 +29,12 @@ export function toOurUnits(sample: Sample, units: Units): Sample {
   return sample;
 }
 
+/** Air pressure varies so little that its size tells kPa and Pa from hPa, whatever unit a device claims. */
+export function hectopascalsOf(pressure: number): number {
+  if (pressure >= 60 && pressure <= 110) return pressure * 10;
+  return pressure >= 60_000 ? pressure / 100 : pressure;
+}
+
 export function celsiusOf(fahrenheit: number): number {
   return (fahrenheit - 32) / 1.8;
 }

@@ -91,6 +91,13 @@ const LOW_BATTERY = {
   sensor: (sensor: string) => `Sensor ${sensor} has a low battery. Replace it this week.`,
 };
 
+const NO_OFF_TIMER = {
+  heating:
+    'The heating would stay on if the gateway died, as Casement can set no off timer on its relay. Set one on the device, or fit a thermostat. Then give the relay "offTimer": false in the site file.',
+  boiler:
+    'The boiler would stay on if the gateway died, as Casement can set no off timer on its relay. Set one on the device, or fit a thermostat. Then give the relay "offTimer": false in the site file.',
+};
+
 const GRANT = 'The unit must allow it: run "sudo casement install", and restart the service.';
 const OWN = "Make it a folder that belongs to the service's user.";
 
@@ -149,6 +156,7 @@ export const ALARMS = {
     `Air unit ${unit} is stopped, as room ${room} is under a service lock or the fire input.`,
   'indicator-fault': (fault: string) => `The indicator cannot be driven: ${fault}`,
   'boiler-fault': (fault: string) => `The boiler cannot be driven: ${fault}`,
+  'no-off-timer': (output: keyof typeof NO_OFF_TIMER) => NO_OFF_TIMER[output],
   'storage-fault': (fault: string) => `History cannot be saved: ${fault}`,
   'battery-low': (device: keyof typeof LOW_BATTERY, name = '') => LOW_BATTERY[device](name),
   'heat-budget': () => 'No coordinator grants heat, so this gateway keeps to its own share of the budget.',

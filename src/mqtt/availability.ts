@@ -8,9 +8,18 @@ const WORDS = new Map([
   ['offline', 0],
 ]);
 
+/** A list holds the topics on which one party may speak. The first of them that has spoken counts. */
+export type AvailabilityTopic = string | string[];
+
+/** Zigbee2MQTT's base topic and a device's name may each hold slashes. Returns what the base may be, longest first. */
+export function zigbee2mqttBases(deviceTopic: string): string[] {
+  const levels = deviceTopic.split('/');
+  return levels.slice(1).map((_, dropped) => levels.slice(0, -1 - dropped).join('/'));
+}
+
 /** Zigbee2MQTT speaks for itself, under its base topic, and for each device if that is switched on. */
-export function zigbee2mqttAvailability(deviceTopic: string): string[] {
-  return [`${deviceTopic.split('/')[0]}/bridge/state`, `${deviceTopic}/availability`];
+export function zigbee2mqttAvailability(deviceTopic: string): AvailabilityTopic[] {
+  return [zigbee2mqttBases(deviceTopic).map((base) => `${base}/bridge/state`), `${deviceTopic}/availability`];
 }
 
 /** Tracks whether a device can be reached, by our link to the broker and by the topics that say so. */
@@ -24,7 +33,7 @@ export class Availability {
    */
   constructor(
     private readonly broker: Broker,
-    private readonly topics: string[],
+    private readonly parties: AvailabilityTopic[],
     onReturn: () => void,
     onLoss: () => void = () => {},
   ) {
@@ -35,12 +44,13 @@ export class Availability {
       const flag = WORDS.get(textOf(word).toLowerCase()) ?? asFlag(word);
       if (flag === undefined) this.isOnline.delete(topic);
       else this.isOnline.set(topic, flag === 1);
+      if (!this.topics.includes(topic)) return;
       if (flag === 0 && !wasOffline) onLoss();
       // A device that restarts quickly is online twice running.
       if (flag === 1 && (wasOffline || !isRetained) && this.problem === undefined) onReturn();
     };
     this.stops = [
-      ...topics.map((topic) => broker.listen(topic, 'status', hear)),
+      ...parties.flat().map((topic) => broker.listen(topic, 'status', hear)),
       broker.onLink((isUp) => {
         if (isUp) return onReturn();
         this.isOnline.clear();
@@ -62,5 +72,11 @@ export class Availability {
 
   close(): void {
     for (const stop of this.stops) stop();
+  }
+
+  private get topics(): string[] {
+    return this.parties.map((party) =>
+      typeof party === 'string' ? party : (party.find((topic) => this.isOnline.has(topic)) ?? ''),
+    );
   }
 }

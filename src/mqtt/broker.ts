@@ -1,13 +1,14 @@
 import { Observable, type Subscription } from 'rxjs';
 import { codeOf, messageOf } from '../common/errors.ts';
-import type { Log } from '../common/log.ts';
+import { type Log, silentLog } from '../common/log.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { retryWithBackoff } from '../time/scheduler.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Message } from './message.ts';
-import { MAX_PAYLOAD_BYTES, MqttSession, type ProtocolVersion } from './session.ts';
+import { MqttSession, type ProtocolVersion } from './session.ts';
 import { type MessageListener, type TopicKind, TopicSubscriptions } from './subscriptions.ts';
 
+const MAX_PAYLOAD_BYTES = 64 * 1024;
 /** Some brokers take only so many topics in one request. */
 const TOPICS_PER_REQUEST = 100;
 /** MQTT 3.1.1 and 5 give these codes for "unsupported protocol version". */
@@ -19,6 +20,7 @@ interface BrokerOptions {
   endpoint: Endpoint;
   clientId: string;
   will?: Message;
+  maxPayloadBytes?: number;
   clock: Clock;
   log: Log;
 }
@@ -27,6 +29,7 @@ interface BrokerOptions {
 export class Broker {
   private readonly subscriptions: TopicSubscriptions;
   private readonly linkListeners = new Set<(isUp: boolean) => void>();
+  private readonly maxPayloadBytes: number;
   private session: MqttSession | undefined;
   private link: Subscription | undefined;
   private lastFailure: string | undefined;
@@ -35,6 +38,7 @@ export class Broker {
 
   constructor(private readonly options: BrokerOptions) {
     this.subscriptions = new TopicSubscriptions(options.clock);
+    this.maxPayloadBytes = options.maxPayloadBytes ?? MAX_PAYLOAD_BYTES;
   }
 
   get isConnected(): boolean {
@@ -77,6 +81,18 @@ export class Broker {
     return this.session?.command(message, signal) ?? Promise.reject(new Error(NOT_CONNECTED));
   }
 
+  /** Resolves once what the broker keeps for the present listeners should have arrived. Some send it a turn late. */
+  async catchUp(): Promise<void> {
+    await this.session?.roundTrip();
+    await this.session?.roundTrip();
+  }
+
+  /** Returns another link to the same broker, not yet connected. A large message on it holds up no fire input here. */
+  sideLink(name: string, maxPayloadBytes: number): Broker {
+    const { endpoint, clientId, clock } = this.options;
+    return new Broker({ endpoint, clientId: `${clientId}-${name}`, maxPayloadBytes, clock, log: silentLog });
+  }
+
   /** `report` hears why each attempt or session ended. By default a new cause is logged. */
   connect(report = (cause: string): void => this.report(cause)): void {
     const onFailure = (error: unknown): void => report(messageOf(error));
@@ -96,6 +112,7 @@ export class Broker {
       const dial = (protocolVersion: ProtocolVersion): void => {
         current = new MqttSession({
           ...this.options,
+          maxPayloadBytes: this.maxPayloadBytes,
           protocolVersion,
           onOpen: () => {
             this.hasSpokenVersion5 ||= protocolVersion === 5;
@@ -154,7 +171,7 @@ export class Broker {
   }
 
   private receive(topic: string, payload: Buffer, isRetained: boolean): void {
-    if (payload.length > MAX_PAYLOAD_BYTES) return;
+    if (payload.length > this.maxPayloadBytes) return;
     try {
       this.subscriptions.tell(topic, payload, isRetained);
     } catch (error) {

@@ -11,7 +11,6 @@ import { StatePacer } from './state-pacer.ts';
 /** Only the client is imported, since the package's index also loads WebSocket and proxy support. */
 const MqttClient = clientModule.default;
 
-export const MAX_PAYLOAD_BYTES = 64 * 1024;
 const MAX_IN_FLIGHT = 20;
 const MAX_UNSENT_BYTES = 4 * 1024 * 1024;
 const KEEPALIVE_SECONDS = 15;
@@ -23,6 +22,7 @@ interface SessionOptions {
   endpoint: Endpoint;
   clientId: string;
   will?: Message;
+  maxPayloadBytes: number;
   protocolVersion: ProtocolVersion;
   clock: Clock;
   onOpen(): void;
@@ -61,7 +61,7 @@ export class MqttSession {
       password: password === undefined ? undefined : Buffer.from(password),
       will: options.will && { ...options.will, payload: Buffer.from(options.will.payload), qos: 1 },
       protocolVersion: options.protocolVersion,
-      properties: { maximumPacketSize: MAX_PAYLOAD_BYTES + 1024 },
+      properties: { maximumPacketSize: options.maxPayloadBytes + 1024 },
       keepalive: KEEPALIVE_SECONDS,
       connectTimeout: CONNECT_TIMEOUT_MS,
       reconnectPeriod: 0,
@@ -108,6 +108,11 @@ export class MqttSession {
       if (this.unsubscribing === all) this.unsubscribing = undefined;
     });
     this.unsubscribing = all;
+  }
+
+  /** Resolves once the broker has answered a request that changes nothing, or the connection has ended. */
+  roundTrip(): Promise<unknown> {
+    return new Promise((resolve) => this.client.unsubscribe('casement/none', resolve));
   }
 
   /** Sends at most once. On a slow link, a retained message may be replaced by the next one on its topic. */

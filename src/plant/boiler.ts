@@ -40,6 +40,10 @@ export class Boiler {
     return this.relay?.fault;
   }
 
+  get lacksOffTimer(): boolean {
+    return this.relay?.lacksOffTimer ?? false;
+  }
+
   report(room: string, isHeating: boolean, isValveOpen: boolean): void {
     const hadDemand = this.hasDemand;
     if (isHeating) this.heating.add(room);

@@ -47,6 +47,8 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext, ind
 
   if (windows.fault) alarms.push(alarm('window-fault', windows.fault));
   if (heater?.fault) alarms.push(alarm('heating-fault', heater.fault));
+  if (heater?.lacksOffTimer) alarms.push(alarm('no-off-timer', 'heating'));
+  if (heater && plant.boiler.lacksOffTimer) alarms.push(alarm('no-off-timer', 'boiler'));
   if (heater?.isBatteryLow) alarms.push(alarm('battery-low', 'valve'));
   if (windows.isBatteryLow) alarms.push(alarm('battery-low', 'window'));
   if (fan?.fault) alarms.push(alarm('fan-fault', fan.fault));

@@ -70,6 +70,11 @@ export class Heater implements Load {
     return this.radiators.some(({ relay }) => relay.isBatteryLow);
   }
 
+  /** A normally open valve is meant to heat without the gateway, so no timer would stop it. */
+  get lacksOffTimer(): boolean {
+    return this.radiators.some(({ relay, options }) => relay.lacksOffTimer && !options.normallyOpen);
+  }
+
   /** Whether any would be on now, if they were driven with this share. */
   wouldBeOn(share: number): boolean {
     return this.radiators.some(({ relay }) => relay.wouldBeOn(share));

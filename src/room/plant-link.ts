@@ -66,6 +66,7 @@ export interface AirUnitShare {
 /** All that a room knows of the shared plant. It states a demand, gets an allocation, acts, and reports. */
 export interface PlantLink {
   readonly boiler: {
+    readonly lacksOffTimer: boolean;
     readonly isFitted: boolean;
     readonly fault: string | undefined;
     /** How long an open valve would have had heat for, in this run. */

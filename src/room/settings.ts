@@ -1,7 +1,7 @@
 import {
   can,
   type DrivenWindowOptions,
-  isSingleRelay,
+  isTwoState,
   type OptionsFor,
   reachableSpeed,
   takesSpeed,
@@ -67,7 +67,7 @@ function paneOf(window: AnyWindow, safety: Safety): PaneSettings {
     maxOpening: driven?.maxOpening ?? 1,
     rainGap: rainGapOf(window),
     nightCooling: driven?.nightCooling ?? 0,
-    isTwoState: driven !== undefined && isSingleRelay(driven),
+    isTwoState: driven !== undefined && isTwoState(driven),
   };
 }
 

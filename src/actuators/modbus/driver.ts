@@ -40,6 +40,10 @@ class ModbusChannel implements Channel {
     this.timer = every(context.clock, READ_BACK_MS, () => void this.readBack());
   }
 
+  get lacksOffTimer(): boolean {
+    return this.options.driver === 'modbus' && this.options.offTimer && !this.options.watchdog;
+  }
+
   async send(value: number, signal: AbortSignal): Promise<void> {
     const { watchdog, register } = this.options;
     const writes = [this.unit.write(this.table, register, this.wordFor(value), signal)];

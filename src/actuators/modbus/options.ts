@@ -7,6 +7,7 @@ import { actuatorKind } from '../actuator-kind.ts';
 import {
   coverEntries,
   type OptionsOf,
+  offTimer,
   relayEntries,
   shadeCoverEntries,
   speedEntries,
@@ -33,6 +34,7 @@ export const modbusRelayEntries = {
   table: v.optional(choice(['coil', 'holding']), 'coil'),
   onValue: v.optional(word, 1),
   offValue: v.optional(word, 0),
+  offTimer,
   ...relayEntries,
 };
 

@@ -7,6 +7,7 @@ import { actuatorKind } from '../actuator-kind.ts';
 import {
   coverEntries,
   type OptionsOf,
+  offTimer,
   relayEntries,
   shadeCoverEntries,
   speedEntries,
@@ -49,7 +50,7 @@ export const mqttRelayEntries = {
   field,
   onPayload: optional("{offSeconds} in it becomes the device's off timer.", absolutePayload),
   offPayload: v.optional(absolutePayload),
-  offTimer: optional("Use the device's off timer, if its preset has one.", flag, true),
+  offTimer,
   ...relayEntries,
 };
 
@@ -64,6 +65,7 @@ const mqttCoverEntries = {
   payload,
   stopTopic: optional('Where to send the stop, if not where positions go.', topic),
   stopPayload: v.optional(absolutePayload),
+  endsOnly: optional('True for a cover that takes no positions, and only opens fully or shuts.', flag, false),
 };
 
 const mqttFanEntries = {
@@ -83,7 +85,8 @@ export const mqttValveEntries = {
 };
 
 export type MqttRelayOptions = OptionsOf<typeof mqttRelayEntries>;
-export type MqttCoverOptions = OptionsOf<typeof mqttCoverEntries> & { resendSeconds: number };
+export type MqttCoverOptions = OptionsOf<typeof mqttCoverEntries> &
+  (OptionsOf<typeof coverEntries> | OptionsOf<typeof shadeCoverEntries>);
 export type MqttValveOptions = OptionsOf<typeof mqttValveEntries>;
 /** Fans have too little in common for presets. */
 type MqttFanOptions = OptionsOf<typeof mqttFanEntries> & { preset?: undefined; field?: undefined };
@@ -96,6 +99,13 @@ function claims(options: MqttOutputOptions): ResourceClaim[] {
   const command = options.driver === 'mqtt' ? options.onPayload : options.payload;
   const part = options.field ?? command ?? (isFirst ? undefined : `channel ${channel}`);
   return [{ resource: `the MQTT output at ${options.topic}${part ? ` (${part})` : ''}`, key: 'topic' }];
+}
+
+/** Any limit between the ends would keep such a window shut for good. */
+function endsOnlyConflict(options: MqttCoverOptions): { key: string; message: string } | undefined {
+  if (!options.endsOnly || !('maxOpening' in options)) return undefined;
+  const key = (['maxOpening', 'rainGap', 'nightCooling'] as const).find((limit) => (options[limit] ?? 0) % 1 > 0);
+  return key && { key, message: 'must be 0 or 1 with "endsOnly"' };
 }
 
 const onMqtt = {
@@ -123,6 +133,7 @@ export const kinds = {
       window: section({ ...mqttCoverEntries, ...coverEntries }),
       shade: section({ ...mqttCoverEntries, ...shadeCoverEntries }),
     },
+    conflict: (options) => asCover.conflict(options) ?? endsOnlyConflict(options),
     listOrder: 5,
   }),
   'mqtt-valve': actuatorKind({

@@ -2,6 +2,8 @@
 export interface Channel {
   /** Why the device cannot be reached, if that is known. */
   readonly problem?: string | undefined;
+  /** Why the device does not do as it was last told, if that is known. */
+  readonly refusal?: string | undefined;
   readonly isBatteryLow?: boolean;
   /** Its link has not yet had time to come up, so that failures are to be expected. */
   readonly isStarting?: boolean;
@@ -9,6 +11,8 @@ export interface Channel {
   readonly linkAgeMs?: number | undefined;
   /** A relay that has been silent for this long has been switched off by its own timer. */
   readonly offTimerMs?: number | undefined;
+  /** It is a relay that would stay on without the gateway, and the site file does not accept that. */
+  readonly lacksOffTimer?: boolean;
   /** Whether the device reports its state: never, when it changes, or also in answer to every command. */
   readonly reports: 'never' | 'changes' | 'always';
   /** Resolves once delivered. `signal` aborts when the value is no longer wanted. */

@@ -1,6 +1,6 @@
 // The options that remote devices of one sort share, whatever the transport.
 import * as v from 'valibot';
-import { described, integerIn, numberIn, optional } from '../../common/options.ts';
+import { described, flag, integerIn, numberIn, optional } from '../../common/options.ts';
 import { choice, temperatureUnit } from '../../drivers/units.ts';
 import { heatingEntries, limitEntries, shadeEntries, shadeSeconds } from '../role-entries.ts';
 
@@ -13,6 +13,12 @@ const setpointC = numberIn(4, 35);
 
 // A Zigbee off timer holds 6553 seconds at most, and ours spans three resends.
 export const relayEntries = { resendSeconds: optional(RESEND_DESCRIPTION, integerIn(10, 1800), 120) };
+
+export const offTimer = optional(
+  "Use the device's off timer. False says that the relay may do without, which ends the alarm for a heater.",
+  flag,
+  true,
+);
 
 const positionEntries = {
   shutValue: optional("The device's number for shut.", word, 0),

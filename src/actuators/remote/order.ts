@@ -70,7 +70,7 @@ export class Order {
   }
 
   describeAgainst(reported: number | undefined): string {
-    const answer = reported === undefined ? 'does not confirm it' : `reports ${reported}`;
+    const answer = reported === undefined || reported < 0 ? 'does not confirm it' : `reports ${reported}`;
     return `the device was told ${this.target?.value}, and ${answer}`;
   }
 }

@@ -11,6 +11,9 @@ const MAX_COMFORTABLE_C = 28;
 const MAX_OVERRIDE_C = 26;
 /** A valve that is open less than this passes too little water for a boiler. */
 const MIN_OPEN_LEVEL = 0.2;
+/** Some covers move in tenths of their travel. Less is allowed at the shut end, where a gap lets the weather in. */
+const COVER_TOLERANCE_PERCENT = 5;
+const SHUT_TOLERANCE_PERCENT = 3;
 
 /** What a kind of device is told, and how often it can stand being told. */
 export interface Policy {
@@ -28,6 +31,8 @@ export interface Policy {
   retries: number;
   /** How far a report may be from the value and still confirm it. */
   tolerance?: number;
+  /** It takes the place of `tolerance` at level 0. */
+  shutTolerance?: number;
   /** A smaller change of level is not worth sending, unless to 0 or 1. */
   minChange?: number;
   /** A repeat would wear the device, so the timer sends none while its report agrees. */
@@ -36,8 +41,10 @@ export interface Policy {
   restValue?: number;
 }
 
-export function isNear({ tolerance = 0 }: Policy, value: number, other: number): boolean {
-  return Math.abs(value - other) <= tolerance;
+/** A negative value stands for an unknown position, which is near nothing. */
+export function isNear(policy: Policy, value: number, target: number): boolean {
+  const { tolerance = 0, shutTolerance = tolerance } = policy;
+  return value >= 0 && Math.abs(value - target) <= (target === policy.valueFor(0) ? shutTolerance : tolerance);
 }
 
 export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Policy {
@@ -74,6 +81,8 @@ export function coverPolicy(options: CoverOptions): Policy {
   const { shutValue, openValue } = range;
   return {
     ...positioning(range),
+    tolerance: (COVER_TOLERANCE_PERCENT * Math.abs(openValue - shutValue)) / 100,
+    shutTolerance: (SHUT_TOLERANCE_PERCENT * Math.abs(openValue - shutValue)) / 100,
     resendMs: resendSeconds * SECOND_MS,
     // Some covers run their motor at every command, and one that stopped short may have met a hand.
     confirmMs: (travelSeconds + 15) * SECOND_MS,

@@ -52,7 +52,13 @@ export class ResendingOutput implements LevelOutput, Feedback {
   }
 
   get fault(): string | undefined {
-    return this.channel.isStarting ? undefined : (this.channel.problem ?? this.failure ?? this.disagreement);
+    const { isStarting, problem, refusal } = this.channel;
+    if (isStarting) return undefined;
+    return problem ?? this.failure ?? (this.isConfirmed ? undefined : refusal) ?? this.disagreement;
+  }
+
+  get lacksOffTimer(): boolean {
+    return this.channel.lacksOffTimer ?? false;
   }
 
   get isBatteryLow(): boolean {

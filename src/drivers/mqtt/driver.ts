@@ -6,7 +6,7 @@ import { SECOND_MS, type Timer } from '../../time/clock.ts';
 import { holdsValue, type Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { mayGive } from '../sources.ts';
-import { toOurUnits, type Units } from '../units.ts';
+import { hectopascalsOf, toOurUnits, type Units } from '../units.ts';
 import { Battery } from './battery.ts';
 import { Button } from './button.ts';
 import { availabilityTopicsOf, type Feed, feedsOf, valueTopicsOf } from './feeds.ts';
@@ -115,6 +115,7 @@ class MqttSensor {
 
   private receive(feed: Feed, json: unknown, payload: string): void {
     const sample = toOurUnits(feed.sampleFrom(json), this.units);
+    if (sample.pressure !== undefined) sample.pressure = hectopascalsOf(sample.pressure);
     const amount = this.rainAmountIn(feed, json, sample);
     if (amount !== undefined) sample.rain = Number(this.gauge?.receive(amount));
     if (this.button)

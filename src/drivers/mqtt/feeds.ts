@@ -1,4 +1,4 @@
-import { zigbee2mqttAvailability } from '../../mqtt/availability.ts';
+import { type AvailabilityTopic, zigbee2mqttAvailability } from '../../mqtt/availability.ts';
 import { memberOf, parsePayload, WHOLE } from '../../mqtt/json-path.ts';
 import { hasTopicPerValue, type MqttSensorOptions } from './options.ts';
 import { type Fields, perQuantity, type Readers, readersOf, withoutNegation } from './payload.ts';
@@ -61,7 +61,7 @@ export function valueTopicsOf({ topic, preset }: MqttSensorOptions): ValueTopics
 }
 
 /** A Shelly on batteries goes offline each time it sleeps, so its last will says nothing of its readings. */
-export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttSensorOptions): string[] {
+export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttSensorOptions): AvailabilityTopic[] {
   if (availabilityTopic) return [availabilityTopic];
   if (preset === 'zigbee2mqtt') return zigbee2mqttAvailability(topic);
   return preset === 'esphome' ? [`${topic}/status`] : [];

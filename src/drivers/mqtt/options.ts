@@ -9,9 +9,11 @@ import { STATES, type State } from './words.ts';
 
 /** This is a minute over the slowest common reporting period. */
 export const REMOTE_STALE_SECONDS = 960;
-/** A Zigbee sensor in a steady room reports hourly, and a Shelly on batteries every two hours. */
+/** In a steady room a Zigbee sensor reports hourly, and a Shelly on batteries every two hours, or twelve for Gen1. */
 const ZIGBEE_STALE_SECONDS = 3900;
 const SHELLY_STALE_SECONDS = 7500;
+// A sleeping device's clock may run a tenth slow.
+const SLEEPING_GEN1_STALE_SECONDS = 47_700;
 
 interface Defaults {
   fields: Partial<Fields>;
@@ -156,11 +158,20 @@ export const mqttSensorOptions = v.pipe(
       fields: { ...perQuantity(null), ...defaults.fields, battery, ...options.fields } as Fields,
       /** Holds the fields that the site file itself names or sets to null. */
       named: Object.keys(options.fields ?? {}),
-      staleSeconds: options.staleSeconds ?? defaults.staleSeconds ?? REMOTE_STALE_SECONDS,
+      staleSeconds: options.staleSeconds ?? staleSecondsOf(defaults, options),
       changeOnly: options.changeOnly ?? defaults.changeOnly ?? false,
     };
   }),
 );
+
+function staleSecondsOf(
+  { staleSeconds = REMOTE_STALE_SECONDS }: Defaults,
+  { preset, fields = {} }: { preset?: Preset | undefined; fields?: Record<string, string | null | undefined> },
+): number {
+  // The Gen1 models that sleep publish under sensor/. The inputs and probes of those on mains are elsewhere.
+  const maySleep = Object.values(fields).every((path) => !path || /^!?sensor\//.test(path));
+  return preset === 'shelly-gen1' && maySleep ? SLEEPING_GEN1_STALE_SECONDS : staleSeconds;
+}
 
 export type MqttSensorOptions = v.InferOutput<typeof mqttSensorOptions>;
 

@@ -4,8 +4,10 @@ import { celsiusOf } from '../units.ts';
 
 /** These give the temperature of their own insides. */
 const NOT_THE_AIR = /^(MHZ19|ESP32|ENERGY|S8$)/i;
-/** Matches one of several probes. The numbers shift when a probe is added. */
-const NUMBERED_PROBE = /^DS18\w+-\d+$/i;
+/** Matches one of several probes. The numbers shift when a probe is added. `SetOption64` makes the dash an underscore. */
+const NUMBERED_PROBE = /^DS18[a-z\d]+[-_]\d+$/i;
+/** Tasmota tells chips of one model apart by a number, a pin or an address after the name. */
+const CHIP_INDEX = /[-_].*/;
 const HPA_PER_UNIT: Record<string, number> = { mmHg: 1.333_224, inHg: 33.863_89 };
 
 type Reading = Record<string, unknown>;
@@ -23,6 +25,11 @@ export function flattenTasmota(
   const isFahrenheit = memberOf(json, 'TempUnit') === 'F';
   const hpaPerUnit = HPA_PER_UNIT[textOf(memberOf(json, 'PressureUnit'))] ?? 1;
   const best: Reading = {};
+  const thermometers = chips.filter(([name, chip]) => 'Temperature' in chip && !NOT_THE_AIR.test(name));
+  const models = thermometers.map(([name]) => name.replace(CHIP_INDEX, ''));
+  const twins = thermometers
+    .map(([name]) => name)
+    .filter((_, index) => models.some((model, other) => other !== index && model === models[index]));
   // A CO2 chip warms itself, so any other has the last word.
   chips.sort(([, a], [, b]) => Number('CarbonDioxide' in b) - Number('CarbonDioxide' in a));
   for (const [name, chip] of chips) {
@@ -33,7 +40,7 @@ export function flattenTasmota(
     if (typeof chip.Pressure === 'number') chip.Pressure *= hpaPerUnit;
     const isChosen =
       probeId === undefined
-        ? !NOT_THE_AIR.test(name) && !NUMBERED_PROBE.test(name)
+        ? !NOT_THE_AIR.test(name) && !NUMBERED_PROBE.test(name) && !twins.includes(name)
         : textOf(chip.Id).toLowerCase() === probeId.toLowerCase();
     for (const [key, value] of Object.entries(chip)) {
       if (value !== null && (key !== 'Temperature' || isChosen)) best[key] = value;
@@ -42,6 +49,8 @@ export function flattenTasmota(
   if (best.Temperature === undefined) {
     const ids = chips.filter(([, chip]) => chip.Id !== undefined).map(([, chip]) => textOf(chip.Id));
     if (ids.length > Number(probeId === undefined)) onFault(`set its "probeId" to one of: ${ids.join(', ')}`);
+    else if (twins.length > 0)
+      onFault(`set "temperature" in its "fields" to one of: ${twins.map((name) => `${name}.Temperature`).join(', ')}`);
   }
   return { ...best, ...(json as object) };
 }

@@ -20,7 +20,7 @@ async function start(json) {
 test.each([
   [
     { preset: 'zigbee2mqtt', topic: 'z/r' },
-    ['z/r/set {"state":"ON","on_time":360,"off_wait_time":0}', 'z/r/set {"state":"OFF"}'],
+    ['{"state":"ON","on_time":360,"off_wait_time":0}', '{"state":"OFF"}'].flatMap((json) => [`z/r/set ${json}`, 'z/r/get {"state":""}']),
     ['z/r', { state: 'ON' }],
   ],
   [

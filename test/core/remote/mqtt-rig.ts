@@ -3,6 +3,7 @@ import { onTestFinished } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { Broker } from '../../../src/mqtt/broker.ts';
 import { plainEndpoint } from '../../../src/mqtt/endpoint.ts';
+import { zigbeeDirectoryOf } from '../../../src/mqtt/zigbee-directory.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { startAedes } from '../../support/aedes.ts';
 import { eventually, LOOPBACK } from '../../support/processes.ts';
@@ -35,6 +36,7 @@ export async function startMqttRig() {
 
   /** Waits until all that either side has sent has arrived, and so has what that led to. */
   async function settle() {
+    await zigbeeDirectoryOf(broker).catchUp();
     for (let trips = 0; trips < 3 && broker.isConnected; trips += 1) {
       const back = new Promise((resolve) => {
         arrived = resolve;
