@@ -58,6 +58,8 @@ export interface ActuatorKind<Schemas extends SchemasByRole, Can extends Capabil
   capability: Can;
   /** The first claim is the device's identity, across reloads and renamings. */
   claims(options: OptionsIn<Schemas>): ResourceClaim[];
+  /** What it reads besides, such as the pins of end switches. These are no part of its identity. */
+  inputClaims?(options: OptionsIn<Schemas>): ResourceClaim[];
   safeState: SafeState<OptionsIn<Schemas>>;
   /** A driver that opens a channel needs it. */
   policy?(options: OptionsIn<Schemas>): Policy;

@@ -29,7 +29,7 @@ export interface WindowParts extends MotorParts {
   isSavedPositionExact?: boolean;
 }
 
-/** A motorised window with no feedback: its position, 0 to 1, is reckoned from the time its relays are on. */
+/** A motorised window whose position, 0 to 1, is reckoned from the time its relays are on. */
 export class Window implements WindowDrive {
   fault: string | undefined;
   private readonly motor: Motor;
@@ -92,6 +92,15 @@ export class Window implements WindowDrive {
     if (!position.isUnproven || position.atRest === undefined || motor.run) return;
     position.atRest = undefined;
     this.target = undefined;
+  }
+
+  /** A sensor says where it is, which ends any run. Its next close still runs the whole travel. */
+  placeAt(sensed: number, isUncertain = false): void {
+    const { position } = this;
+    this.halt();
+    if (this.fault !== undefined) return;
+    Object.assign(position, { atRest: sensed, isUnproven: true, isPositionUncertain: isUncertain });
+    position.save();
   }
 
   jog(direction: Direction): number {

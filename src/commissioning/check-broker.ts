@@ -13,13 +13,12 @@ const LOGIN_TIMEOUT_MS = 5 * SECOND_MS;
 const LOGIN_REFUSALS: unknown[] = [4, 5];
 
 export async function checkBroker(examination: SiteExamination): Promise<Finding> {
-  const { site, service, machine, configPath } = examination;
+  const { site, service } = examination;
   const { url } = site.mqtt;
   let message = 'Casement runs its own, which only this machine can reach.';
   if (url !== undefined) {
     try {
-      const folder = machine.pathOf(dirname(configPath));
-      const endpoint = await resolveEndpoint({ ...site.mqtt, url }, folder, examination.environment);
+      const endpoint = await endpointOf(examination, url);
       await logIn(endpoint);
       message = `${endpoint.label} accepts the login.`;
     } catch (error) {
@@ -32,6 +31,10 @@ export async function checkBroker(examination: SiteExamination): Promise<Finding
     `${message} Yet the service has no link to it.`,
     'Run "sudo systemctl restart casement", which a change to "mqtt" needs, and read "journalctl -u casement".',
   );
+}
+
+export function endpointOf({ site, machine, configPath, environment }: SiteExamination, url: string): Promise<Endpoint> {
+  return resolveEndpoint({ ...site.mqtt, url }, machine.pathOf(dirname(configPath)), environment);
 }
 
 export function serviceEnvironment({ machine, isForUnit, environment }: DoctorContext): NodeJS.ProcessEnv {

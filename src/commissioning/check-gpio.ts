@@ -1,6 +1,7 @@
 import type { GpioOutput } from '../actuators/gpio/driver.ts';
+import { hasFeedback } from '../actuators/gpio/options.ts';
 import { messageOf } from '../common/errors.ts';
-import { sensorsOf } from '../config/site.ts';
+import { outputsOf, sensorsOf } from '../config/site.ts';
 import type { Chip, GpioBackend, GpioLine } from '../drivers/gpio/line.ts';
 import { Lines } from '../drivers/gpio/lines.ts';
 import { pinMapOf } from '../safe-state/site-pins.ts';
@@ -53,10 +54,13 @@ function backendsUsed({ site, gpioBackends }: SiteExamination, outputs: GpioOutp
     }));
   const lines = new Lines({ sysfs: standIns('sysfs'), chardev: standIns('chardev') });
   for (const output of outputs) lines.output(output, 0).read();
-  for (const sensor of sensorsOf(site)) {
-    if (sensor.driver !== 'gpio') continue;
-    const address = { pin: sensor.pin, chip: site.gpioChip, backend: site.gpioBackend };
-    lines.input(address, { direction: 'in', pull: sensor.pull, onEdge() {} });
+  const inputs = [
+    ...sensorsOf(site).filter((sensor) => sensor.driver === 'gpio'),
+    ...outputsOf(site).flatMap((output) => (hasFeedback(output) ? [output.shutSwitch ?? [], output.openSwitch ?? []].flat() : [])),
+  ];
+  for (const { pin, pull } of inputs) {
+    const address = { pin, chip: site.gpioChip, backend: site.gpioBackend };
+    lines.input(address, { direction: 'in', pull, onEdge() {} });
   }
   return [...used];
 }

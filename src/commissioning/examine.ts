@@ -6,6 +6,7 @@ import { type Account, findAccount } from './accounts.ts';
 import { checkAlerts } from './check-alerts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
+import { checkDevices } from './check-devices.ts';
 import { checkFiles } from './check-files.ts';
 import { checkForecast } from './check-forecast.ts';
 import { checkGpio } from './check-gpio.ts';
@@ -39,6 +40,7 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   buses: checkBuses,
   GPIO: checkGpio,
   sensors: checkSensors,
+  devices: checkDevices,
   windows: checkWindowKinds,
   weather: checkWeatherSensors,
   limits: checkAdaptiveLimits,

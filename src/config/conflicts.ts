@@ -52,7 +52,7 @@ export function findConflicts(json: unknown): Problem[] {
     const draft = fieldsOf(json);
     const { success, output } = v.safeParse(role === 'airUnit' ? airUnitOptions : outputOptions[role], json);
     const claims = success
-      ? outputClaims(output)
+      ? [...outputClaims(output), ...(kindOf(output).inputClaims?.(output) ?? [])]
       : KINDS_IN_ORDER.flatMap((kind) => kind.draftClaims?.(draft) ?? []);
     uses.push(...usesAt(path, claims));
     if (role !== 'indicator') problems.push(...presetConflicts(draft, path));

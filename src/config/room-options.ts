@@ -13,7 +13,7 @@ import { topicLevel } from '../mqtt/options.ts';
 import { chainEntries } from './chain-options.ts';
 import { attachmentOptions } from './lifecycle-options.ts';
 
-const MAX_SENSORS = 32;
+export const MAX_SENSORS = 32;
 const MAX_WINDOWS = 16;
 const MAX_RADIATORS = 16;
 const MAX_GROUPS = 16;

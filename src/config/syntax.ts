@@ -5,7 +5,7 @@ const DEEPEST_NESTING = 16;
 /** A number, a text, a list and an object each count as one. A room has about fifty. */
 export const MAX_VALUES = 300_000;
 /** Schema libraries skip these keys in silence, which would drop a room. */
-const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
+export const RESERVED_KEYS = ['__proto__', 'constructor', 'prototype'];
 /** They also take a list for an object, which would name its members 0, 1, 2. */
 const LIST_KEYS = [
   'schedule',

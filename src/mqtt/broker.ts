@@ -32,6 +32,7 @@ export class Broker {
   private readonly maxPayloadBytes: number;
   private session: MqttSession | undefined;
   private link: Subscription | undefined;
+  private subscribing: Promise<void> | undefined;
   private lastFailure: string | undefined;
   private hasSpokenVersion5 = false;
   private hangUps = 0;
@@ -81,9 +82,9 @@ export class Broker {
     return this.session?.command(message, signal) ?? Promise.reject(new Error(NOT_CONNECTED));
   }
 
-  /** Resolves once what the broker keeps for the present listeners should have arrived. Some send it a turn late. */
+  /** Resolves once what the broker keeps for the present listeners should have arrived. It follows the confirmation. */
   async catchUp(): Promise<void> {
-    await this.session?.roundTrip();
+    await this.subscribing;
     await this.session?.roundTrip();
   }
 
@@ -163,7 +164,7 @@ export class Broker {
   private subscribe(filters: string[], areCommands: boolean): void {
     const session = this.session;
     // Some devices retain every reading, and those that arrive live are fresh. A retained command never runs.
-    session?.subscribe(filters, areCommands).catch((error: unknown) => {
+    this.subscribing = session?.subscribe(filters, areCommands).catch((error: unknown) => {
       if (session !== this.session) return;
       const kind = areCommands ? 'commands' : 'readings';
       this.options.log.warn(`The broker refused a subscription to ${kind}: ${messageOf(error)}.`);

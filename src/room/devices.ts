@@ -3,6 +3,8 @@ import type { LevelOutput } from '../actuators/level-output.ts';
 import type { BoilerOptions, OutputOptions } from '../actuators/options.ts';
 import type { Relay } from '../actuators/relay.ts';
 import type { AirUnitRole, RelayName, Role } from '../actuators/roles.ts';
+import type { Window } from '../actuators/window.ts';
+import type { WindowDrive } from '../actuators/window-drive.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
 import type { LockFileAccess } from './service-locks.ts';
@@ -14,6 +16,8 @@ export interface Devices {
   relay(room: string, name: RelayName, options: OutputOptions): Relay;
   /** A cover, or a fan that takes a speed. */
   level(room: string, role: Role, options: OutputOptions): LevelOutput;
+  /** Checks a timed window against its end switches or its position sensor. Only real windows have them. */
+  withFeedback?(window: Window, options: OutputOptions, onManualMove: (opening: number) => void): WindowDrive;
   boilerRelay(options: BoilerOptions): Relay;
   airUnitRelay(unit: string, role: AirUnitRole, options: OutputOptions): Relay;
   /** An air unit that takes a speed. */

@@ -132,7 +132,7 @@ export class Motors {
         clock,
         onManualMove,
       });
-    return new Window({
+    const window = new Window({
       ...options,
       relays: { open: devices.relay(room, open, options), close: devices.relay(room, close, options) },
       relayNames: { open, close },
@@ -142,6 +142,7 @@ export class Motors {
       saved: isSimulated(options) ? alwaysShutAtStart() : store.cell(positionKey(options)),
       isSavedPositionExact: isSimulated(options),
     });
+    return devices.withFeedback?.(window, options, onManualMove) ?? window;
   }
 }
 

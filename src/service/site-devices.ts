@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { OutputContext } from '../actuators/actuator-kind.ts';
+import { hasFeedback } from '../actuators/gpio/options.ts';
 import { type LevelOutput, virtualLevel } from '../actuators/level-output.ts';
 import { loadDrivers, openLevelOutput, openRelay } from '../actuators/open.ts';
 import {
@@ -12,6 +13,8 @@ import {
 import { inverted, type Relay, relayOver, virtualRelay } from '../actuators/relay.ts';
 import { RemoteOutputs } from '../actuators/remote/remote-outputs.ts';
 import { type AirUnitRole, type RelayName, type Role, roleWith } from '../actuators/roles.ts';
+import type { Window } from '../actuators/window.ts';
+import type { WindowDrive } from '../actuators/window-drive.ts';
 import { outputsOf, type Site, sensorsOf } from '../config/site.ts';
 import { kindOf, type SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
@@ -28,6 +31,7 @@ export class SiteDevices implements Devices {
   readonly bank: SensorBank;
   readonly remote: RemoteOutputs;
   private building: Building | undefined;
+  private windowSensors: typeof import('../actuators/gpio/window-sensors.ts') | undefined;
 
   constructor(
     site: Site,
@@ -43,6 +47,7 @@ export class SiteDevices implements Devices {
   /** Call it before the devices of a site file, or of its next version, are asked for. */
   async prepare(site: Site): Promise<void> {
     await loadDrivers(outputsOf(site));
+    if (outputsOf(site).some(hasFeedback)) this.windowSensors ??= await import('../actuators/gpio/window-sensors.ts');
     // A driver that loaded later could subscribe after the gateway says that it is online. The bank reports a failure.
     await Promise.allSettled([...new Set(sensorsOf(site).map(kindOf))].map((kind) => kind.load?.()));
     // Without a simulated sensor, nothing would ever ask the building for its air.
@@ -69,6 +74,11 @@ export class SiteDevices implements Devices {
     return mirroredLevel(this.realLevel({ room, role, options }), () =>
       this.building?.level(room, role, options),
     );
+  }
+
+  withFeedback(window: Window, options: OutputOptions, onManualMove: (opening: number) => void): WindowDrive {
+    if (!hasFeedback(options) || !this.windowSensors) return window;
+    return this.windowSensors.withFeedback({ window, onManualMove }, options, this.context);
   }
 
   boilerRelay(options: BoilerOptions): Relay {

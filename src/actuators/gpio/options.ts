@@ -1,8 +1,9 @@
 import * as v from 'valibot';
-import { described, flag, optional, section } from '../../common/options.ts';
+import { described, flag, numberIn, optional, section, text } from '../../common/options.ts';
 import { textOf } from '../../common/text-of.ts';
 import { pinClaim, type ResourceClaim } from '../../drivers/claims.ts';
-import { pin } from '../../drivers/gpio/options.ts';
+import { pin, pull } from '../../drivers/gpio/options.ts';
+import { topic } from '../../mqtt/options.ts';
 import { actuatorKind } from '../actuator-kind.ts';
 import {
   motorEntries,
@@ -21,6 +22,37 @@ const activeLow = described(
 );
 
 const driver = v.literal('gpio');
+
+const endSwitch = section({
+  pin,
+  activeLow: described('True if a low level means that the window is at this end.', flag),
+  pull,
+});
+
+const sensorValue = numberIn(-1_000_000, 1_000_000);
+
+const feedbackEntries = {
+  shutSwitch: optional('A switch on a GPIO pin that says when the window is shut.', endSwitch),
+  openSwitch: optional('A switch on a GPIO pin that says when the window is fully open.', endSwitch),
+  positionSensor: optional(
+    'A sensor on MQTT that says how far the window is open.',
+    v.pipe(
+      section({
+        topic: described('The topic on which it publishes.', topic),
+        field: optional('The path to the number, if the message is JSON.', text),
+        shutValue: optional('Its number for shut.', sensorValue, 0),
+        openValue: optional('Its number for fully open.', sensorValue, 100),
+      }),
+      v.check(({ shutValue, openValue }) => shutValue !== openValue, 'needs a shutValue that differs from its openValue'),
+    ),
+  ),
+};
+
+export type FeedbackOptions = v.InferOutput<v.ObjectSchema<typeof feedbackEntries, undefined>>;
+
+export function hasFeedback<Options extends object>(options: Options): options is Options & FeedbackOptions {
+  return Object.keys(feedbackEntries).some((key) => key in options);
+}
 
 /** An output's pins, each with the key that gives it. */
 function pinsOf(options: object): [key: string, pin: number][] {
@@ -48,7 +80,7 @@ export const kinds = {
     ...onPins,
     options: {
       ...loads,
-      window: section({ driver, open: pin, close: pin, activeLow, travelSeconds, ...motorEntries }),
+      window: section({ driver, open: pin, close: pin, activeLow, travelSeconds, ...motorEntries, ...feedbackEntries }),
       shade: section({
         driver,
         up: pin,
@@ -67,6 +99,11 @@ export const kinds = {
       }),
     },
     capability: 'multi-switch',
+    inputClaims: (options) =>
+      (['shutSwitch', 'openSwitch'] as const).flatMap((key) => {
+        const wiring = hasFeedback(options) ? options[key] : undefined;
+        return wiring ? pinClaim(wiring.pin, key) : [];
+      }),
     positionKey: (motor) => {
       const pins = 'open' in motor ? `${motor.open}-${motor.close}` : `shade-${motor.down}-${motor.up}`;
       return motor.activeLow ? pins : `${pins}-high`;

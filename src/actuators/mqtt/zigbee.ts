@@ -43,13 +43,15 @@ export function zigbeeRelay(options: MqttRelayOptions, device: ZigbeeDevice | un
     // A countdown toggles. One that is a Tuya data point is only ended by a change of state, or by 0.
     timer = { on: `${member}{offSeconds}`, off: countdown.isGettable || countdown.min ? '' : `${member}0` };
   } else if (options.offTimer && (!device || takesOnTime(device, feature))) {
-    timer.on = ',"on_time":{offSeconds},"off_wait_time":0';
+    // Without the relay's endpoint after it, a key goes to the device's first.
+    const [onTime, offWait] = ['on_time', 'off_wait_time'].map((name) => JSON.stringify(name + endpointOf(key)));
+    timer.on = `,${onTime}:{offSeconds},${offWait}:0`;
   }
   return {
     set: command(topic, key, `"ON"${timer.on}`),
     off: command(topic, key, `"OFF"${timer.off}`),
-    // Zigbee2MQTT answers a plain command itself, but one with `on_time` only if the relay then changes.
-    askState: timer.on.includes('on_time') ? [`${topic}/get`, JSON.stringify({ [key]: '' })] : undefined,
+    // Zigbee2MQTT answers most plain commands itself, but one with `on_time` only if the relay then changes.
+    askState: (feature?.isGettable ?? true) ? [`${topic}/get`, JSON.stringify({ [key]: '' })] : undefined,
     states: [[topic, key]],
     answersEveryCommand: true,
     mismatch,
@@ -59,8 +61,7 @@ export function zigbeeRelay(options: MqttRelayOptions, device: ZigbeeDevice | un
 export function zigbeeCover(options: MqttCoverOptions, device: ZigbeeDevice | undefined): PresetDialect {
   const { topic, endsOnly } = options;
   const { key, feature, mismatch } = choose(options, device, device && coversOf(device), 'position', 'cover');
-  // The second motor of a device has position_l2 and state_l2.
-  const stateKey = `state${/^(?:position|state)(_.+)/.exec(key)?.[1] ?? ''}`;
+  const stateKey = `state${endpointOf(key)}`;
   const hasPosition = feature?.name !== 'state';
   const toEnd = { 0: command(topic, stateKey, '"CLOSE"'), 100: command(topic, stateKey, '"OPEN"') };
   return {
@@ -86,6 +87,11 @@ export function zigbeeValve(options: MqttValveOptions, device: ZigbeeDevice | un
   };
 }
 
+/** The second motor of a device has position_l2 and state_l2. */
+function endpointOf(key: string): string {
+  return /^(?:position|state)(_.+)/.exec(key)?.[1] ?? '';
+}
+
 function command(topic: string, key: string, json: string): MqttCommand {
   return [`${topic}/set`, `{${JSON.stringify(key)}:${json}}`];
 }
@@ -105,7 +111,7 @@ function choose(
   if (feature) return { key: feature.property, feature };
   const keys = candidates.map(({ property }) => property).join(', ');
   const lack = keys ? `has more than one ${thing}, so set "field" to one of: ${keys}` : `has no ${thing} to set`;
-  return { key: usualKey, mismatch: `a ${device.vendor} ${device.model} ${lack}` };
+  return { key: usualKey, mismatch: `the ${device.vendor} ${device.model} ${lack}` };
 }
 
 function countdownOf({ features }: ZigbeeDevice, stateKey: string, seconds: number): Feature | undefined {

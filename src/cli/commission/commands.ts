@@ -8,6 +8,8 @@ export function addCommissioningCommands(program: Command): void {
   program
     .command('init')
     .description('find the sensors, and write a starter site file')
+    .option('--broker <url>', 'also find the devices on this MQTT broker')
+    .option('--list', "only print the entries of the broker's devices")
     .addOption(config())
     .addOption(data())
     .addOption(json())

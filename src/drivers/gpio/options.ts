@@ -11,6 +11,12 @@ const MAX_PULSE_DEBOUNCE_MS = 5;
 
 export const pin = described('A BCM pin number, not the position on the header.', integerIn(0, 57));
 
+export const pull = optional(
+  'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
+  v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
+  'up',
+);
+
 export const gpioBackendOption = described(
   "Use this one of the kernel's GPIO interfaces for every line. By default, whichever it offers.",
   v.picklist(GPIO_BACKENDS, 'must be sysfs or chardev'),
@@ -25,11 +31,7 @@ const gpioSensorOptions = v.pipe(
       'True if a low level means open, rain, wind, fire, armed, pressed or a pulse. False for a contact to ground that opens to say so.',
       flag,
     ),
-    pull: optional(
-      'The built-in resistor: up for a contact to ground, down for one to 3.3 V, none if one is fitted.',
-      v.picklist(['up', 'down', 'none'], 'must be up, down or none'),
-      'up',
-    ),
+    pull,
     debounceMs: optional(
       'Anything shorter is contact bounce. By default 20, and 1 for wind.',
       numberIn(0, 5000),

@@ -42,6 +42,8 @@ class MqttSensor {
   private readonly stops: (() => void)[];
   private lossTimer: Timer | undefined;
   private hasContact = false;
+  /** The last message held several thermometers, and the site file names none. */
+  private isAmbiguous = false;
 
   constructor(
     private readonly options: MqttSensorOptions,
@@ -69,7 +71,10 @@ class MqttSensor {
     // A number that is turned round, or given a meaning by the site file, is a code and not an amount.
     const mayBeAmount = fields.rain !== null && !fields.rain.startsWith('!') && !states?.rain;
     this.gauge = mayBeAmount ? new RainGauge(options, context) : undefined;
-    const feeds = feedsOf(options, onFault);
+    const feeds = feedsOf(options, (message) => {
+      this.isAmbiguous = true;
+      onFault(message);
+    });
     this.stops = feeds.map((feed) => this.follow(feed));
     this.watchUnreadTopics(feeds);
   }
@@ -88,6 +93,7 @@ class MqttSensor {
     const isCachedRepeat = cachedRepeatCheck(clock);
     return broker.listen(feed.topic, 'status', (payload, _, isRetained) => {
       let json: unknown;
+      this.isAmbiguous = false;
       try {
         json = feed.parse(payload);
       } catch {
@@ -125,7 +131,7 @@ class MqttSensor {
     this.fieldWatch.receive(feed, payload, json, sample);
     const whole = this.states.receive(sample);
     // The room would complain of an empty sample, in place of a complaint that names the cause.
-    if (!this.fieldWatch.hasComplaint || holdsValue(whole)) this.emit(whole);
+    if (!(this.fieldWatch.hasComplaint || this.isAmbiguous) || holdsValue(whole)) this.emit(whole);
     this.retained.receive(sample, feed.topic);
   }
 

@@ -25,7 +25,7 @@ test.each([
   ],
   [
     { preset: 'zigbee2mqtt', topic: 'z/r', field: 'state_l2', offTimer: false },
-    ['z/r/set {"state_l2":"ON"}', 'z/r/set {"state_l2":"OFF"}'],
+    ['ON', 'OFF'].flatMap((word) => [`z/r/set {"state_l2":"${word}"}`, 'z/r/get {"state_l2":""}']),
     ['z/r', { state_l1: 'OFF', state_l2: 'ON' }],
   ],
   [TASMOTA, [...TASMOTA_ON, 'cmnd/t/POWER1 OFF'], ['stat/t/POWER', 'ON']],
