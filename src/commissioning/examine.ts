@@ -7,6 +7,7 @@ import { checkAlerts } from './check-alerts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
 import { checkDevices } from './check-devices.ts';
+import { checkCalendars, checkTerms } from './check-calendars.ts';
 import { checkFiles } from './check-files.ts';
 import { checkForecast } from './check-forecast.ts';
 import { checkGpio } from './check-gpio.ts';
@@ -45,6 +46,8 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   weather: checkWeatherSensors,
   limits: checkAdaptiveLimits,
   forecast: checkForecast,
+  calendars: checkCalendars,
+  terms: checkTerms,
   alerts: checkAlerts,
   broker: checkBroker,
   'time zone': checkZone,
