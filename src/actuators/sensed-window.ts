@@ -68,13 +68,19 @@ export class SensedWindow implements WindowDrive {
     const status = this.window.status();
     const reckoned = this.mismatch === undefined ? status.position : null;
     const sensed = status.direction === null ? this.sensedPosition : this.sensors.position;
-    return { ...status, position: sensed ?? reckoned, isStuck: status.isStuck || this.mismatch !== undefined };
+    return {
+      ...status,
+      position: sensed ?? reckoned,
+      isStuck: status.isStuck || this.mismatch !== undefined,
+    };
   }
 
   moveTo(target: number): void {
     const isNew = target !== this.target;
     const isShutOverdue =
-      target === 0 && this.mismatch !== undefined && this.parts.clock.monotonicMs() >= this.retriedAtMs + HOUR_MS;
+      target === 0 &&
+      this.mismatch !== undefined &&
+      this.parts.clock.monotonicMs() >= this.retriedAtMs + HOUR_MS;
     this.target = target;
     this.window.moveTo(target);
     if (isNew || isShutOverdue) {
@@ -187,8 +193,10 @@ export class SensedWindow implements WindowDrive {
     const { isShut, isOpen } = this.sensors;
     if (position === 0 && isShut === false) return 'it was told to shut, and has not reached its shut switch';
     if (position > SWITCH_ZONE && isShut) return 'it was told to open, and has not left its shut switch';
-    if (position === 1 && isOpen === false) return 'it was told to open fully, and has not reached its open switch';
-    if (position < 1 - SWITCH_ZONE && isOpen) return 'it should not be fully open, and its open switch says that it is';
+    if (position === 1 && isOpen === false)
+      return 'it was told to open fully, and has not reached its open switch';
+    if (position < 1 - SWITCH_ZONE && isOpen)
+      return 'it should not be fully open, and its open switch says that it is';
     return undefined;
   }
 

@@ -33,7 +33,10 @@ export async function checkBroker(examination: SiteExamination): Promise<Finding
   );
 }
 
-export function endpointOf({ site, machine, configPath, environment }: SiteExamination, url: string): Promise<Endpoint> {
+export function endpointOf(
+  { site, machine, configPath, environment }: SiteExamination,
+  url: string,
+): Promise<Endpoint> {
   return resolveEndpoint({ ...site.mqtt, url }, machine.pathOf(dirname(configPath)), environment);
 }
 

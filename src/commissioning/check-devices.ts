@@ -59,9 +59,13 @@ async function listZigbee(examination: SiteExamination, topics: string[]): Promi
     .catch(() => []);
 }
 
-function checkListing(entries: { subject: string; topic: string }[], devices: Map<string, ZigbeeDevice>): Finding[] {
+function checkListing(
+  entries: { subject: string; topic: string }[],
+  devices: Map<string, ZigbeeDevice>,
+): Finding[] {
   if (entries.length > 0 && devices.size === 0) {
-    const message = "Zigbee2MQTT's list of devices could not be read, so their keys and off timers were not checked.";
+    const message =
+      "Zigbee2MQTT's list of devices could not be read, so their keys and off timers were not checked.";
     const fix = 'Name its broker in "mqtt", start Zigbee2MQTT, and let the gateway read its bridge/devices.';
     return [warning('Zigbee', message, fix)];
   }
@@ -76,7 +80,11 @@ function checkListing(entries: { subject: string; topic: string }[], devices: Ma
     );
 }
 
-function checkSensorKeys(subject: string, { fields, named }: MqttSensorOptions, device?: ZigbeeDevice): Finding[] {
+function checkSensorKeys(
+  subject: string,
+  { fields, named }: MqttSensorOptions,
+  device?: ZigbeeDevice,
+): Finding[] {
   if (!device) return [];
   const isExposed = (key: string | null): boolean =>
     device.features.some(({ property }) => key !== null && property === withoutNegation(key));
@@ -98,7 +106,8 @@ function checkSensorKeys(subject: string, { fields, named }: MqttSensorOptions, 
 function checkOutput(subject: string, options: OutputOptions, device?: ZigbeeDevice): Finding | [] {
   const onMqtt = 'topic' in options ? (options as MqttOutputOptions) : undefined;
   const dialect = onMqtt && dialectOf(onMqtt, device);
-  if (dialect?.mismatch) return failure(subject, asSentence(dialect.mismatch), 'Correct its entry in the site file.');
+  if (dialect?.mismatch)
+    return failure(subject, asSentence(dialect.mismatch), 'Correct its entry in the site file.');
   if (can(options, 'position')) {
     if (dialect?.position !== 'never' || options.endsOnly) return [];
     return failure(subject, 'It takes no positions.', 'Give it "endsOnly": true.');
@@ -109,7 +118,8 @@ function checkOutput(subject: string, options: OutputOptions, device?: ZigbeeDev
     return lowestC > options.offC + 1 ? warning(subject, message, 'Lower its minimum, or raise "offC".') : [];
   }
   if ('watchdog' in options && options.watchdog) return ok(subject, 'Each command arms its watchdog.');
-  if (!onMqtt || !dialect) return warning(subject, STAYS_ON, 'Give it a "watchdog", or set the timeout on the device.');
+  if (!onMqtt || !dialect)
+    return warning(subject, STAYS_ON, 'Give it a "watchdog", or set the timeout on the device.');
   if (!hasOffTimer(dialect)) return warning(subject, STAYS_ON, adviceOn(onMqtt));
   const seconds = offSecondsOf(onMqtt);
   // Only a trial shows whether a Zigbee relay's firmware obeys its timer.

@@ -58,7 +58,9 @@ function backendsUsed(examination: SiteExamination, outputs: GpioOutput[]): Gpio
   for (const output of outputs) lines.output(output, 0).read();
   const inputs = [
     ...sensorsOf(site).filter((sensor) => sensor.driver === 'gpio'),
-    ...outputsOf(site).flatMap((output) => (hasFeedback(output) ? [output.shutSwitch ?? [], output.openSwitch ?? []].flat() : [])),
+    ...outputsOf(site).flatMap((output) =>
+      hasFeedback(output) ? [output.shutSwitch ?? [], output.openSwitch ?? []].flat() : [],
+    ),
   ];
   for (const { pin, pull } of inputs) {
     const address = { pin, chip: site.gpioChip, backend: site.gpioBackend };

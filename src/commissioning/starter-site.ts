@@ -66,7 +66,10 @@ export function starterRooms(chips: SensorEntry[], devices: FoundDevice[]): Map<
 }
 
 /** Writes a device as the site file would have it, under a comment that names it. */
-export function entryLines({ name, kind, model, entry }: FoundDevice, key = OUTPUT_KEYS[kind]): [string, string] {
+export function entryLines(
+  { name, kind, model, entry }: FoundDevice,
+  key = OUTPUT_KEYS[kind],
+): [string, string] {
   // A device's own text must not end the comment.
   const comment = `// The ${kind} ${name} (${model}).`.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
   return [comment, `${JSON.stringify(key ?? keyOf(name))}: ${inline(entry)},`];
@@ -123,7 +126,9 @@ function deviceLines(sensors: FoundDevice[], chipCount: number): string[] {
     const [comment, entry] = entryLines(sensor, keys.indexOf(key) === index ? key : `${key}.${index + 1}`);
     return [comment, chipCount + index < MAX_SENSORS ? entry : `// ${entry}`];
   });
-  return sensors.length > 0 ? ['// Check that each of these belongs here, and that no contact is on a door.', ...lines] : [];
+  return sensors.length > 0
+    ? ['// Check that each of these belongs here, and that no contact is on a door.', ...lines]
+    : [];
 }
 
 function keyOf(deviceName: string): string {

@@ -1,13 +1,18 @@
 import { Listeners } from '../common/listeners.ts';
+import { type Clock, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { zigbee2mqttBases } from './availability.ts';
 import type { Broker } from './broker.ts';
 import { DEVICE_LIST, MAX_DEVICE_LIST_BYTES, parseDeviceList, type ZigbeeDevice } from './zigbee-devices.ts';
 
+/** A broker that allows one connection for each login throws the main link off within this time of a second. */
+const EVICTION_MS = 2 * SECOND_MS;
+const MAX_EVICTIONS = 3;
+
 const directories = new WeakMap<Broker, ZigbeeDirectory>();
 
 /** All outputs on a broker share one directory, since each subscription has the whole list sent again. */
-export function zigbeeDirectoryOf(broker: Broker): ZigbeeDirectory {
-  const directory = directories.get(broker) ?? new ZigbeeDirectory(broker);
+export function zigbeeDirectoryOf(broker: Broker, clock: Clock): ZigbeeDirectory {
+  const directory = directories.get(broker) ?? new ZigbeeDirectory(broker, clock);
   directories.set(broker, directory);
   return directory;
 }
@@ -19,14 +24,19 @@ export class ZigbeeDirectory {
   private readonly link: Broker;
   private readonly devicesByBase = new Map<string, Map<string, ZigbeeDevice>>();
   private isDialling = false;
+  private dialledAtMs = 0;
+  private evictions = 0;
   private dialled: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly broker: Broker) {
+  constructor(
+    private readonly broker: Broker,
+    private readonly clock: Clock,
+  ) {
     this.link = broker.sideLink('zigbee', MAX_DEVICE_LIST_BYTES);
     broker.onLink(() => this.followMainLink());
   }
 
-  /** Asks for the list that would hold a device. */
+  /** Asks for the list that would hold a device. Calling it again costs nothing, and ends a rest that is over. */
   watch(deviceTopic: string): void {
     for (const base of zigbee2mqttBases(deviceTopic)) {
       if (this.devicesByBase.has(base)) continue;
@@ -54,13 +64,18 @@ export class ZigbeeDirectory {
   }
 
   private followMainLink(): void {
-    const isWanted = this.broker.isConnected && this.devicesByBase.size > 0;
+    const sinceDialMs = this.clock.monotonicMs() - this.dialledAtMs;
+    // Readings and commands matter more than the list, so a side link that seems to cost them is given a rest.
+    const isResting = this.evictions >= MAX_EVICTIONS && sinceDialMs < HOUR_MS && !this.isDialling;
+    const isWanted = this.broker.isConnected && this.devicesByBase.size > 0 && !isResting;
     if (isWanted === this.isDialling) return;
     this.isDialling = isWanted;
     if (!isWanted) {
       this.link.disconnect();
+      this.evictions = sinceDialMs < EVICTION_MS ? this.evictions + 1 : 0;
       return;
     }
+    this.dialledAtMs = this.clock.monotonicMs();
     this.dialled = new Promise((resolve) => {
       const stops = [this.link.onLink(() => end()), this.broker.onLink((isUp) => isUp || end())];
       const end = (): void => resolve(stops.map((stop) => stop()));

@@ -47,7 +47,8 @@ export class SiteDevices implements Devices {
   /** Call it before the devices of a site file, or of its next version, are asked for. */
   async prepare(site: Site): Promise<void> {
     await loadDrivers(outputsOf(site));
-    if (outputsOf(site).some(hasFeedback)) this.windowSensors ??= await import('../actuators/gpio/window-sensors.ts');
+    if (outputsOf(site).some(hasFeedback))
+      this.windowSensors ??= await import('../actuators/gpio/window-sensors.ts');
     // A driver that loaded later could subscribe after the gateway says that it is online. The bank reports a failure.
     await Promise.allSettled([...new Set(sensorsOf(site).map(kindOf))].map((kind) => kind.load?.()));
     // Without a simulated sensor, nothing would ever ask the building for its air.

@@ -5,8 +5,8 @@ import { onTestFinished } from 'vitest';
 import { LOOPBACK } from './processes.ts';
 
 /** A broker outside the service that speaks only MQTT 3.1.1. Returns its URL. */
-export async function startAedes(): Promise<string> {
-  const aedes = await Aedes.createBroker();
+export async function startAedes(options = {}): Promise<string> {
+  const aedes = await Aedes.createBroker(options);
   const server = createServer({ noDelay: true }, (socket) => aedes.handle(socket));
   onTestFinished(() => {
     server.close();

@@ -61,7 +61,10 @@ export class ZigbeeModel {
       const { converter, key, suffix } = this.converterFor(property);
       if (used.has(converter)) continue;
       used.add(converter);
-      const bare = Object.entries(message).map(([name, each]) => [suffix ? name.replace(`_${suffix}`, '') : name, each]);
+      const bare = Object.entries(message).map(([name, each]) => [
+        suffix ? name.replace(`_${suffix}`, '') : name,
+        each,
+      ]);
       const meta = {
         endpoint_name: suffix,
         options: {},
@@ -75,7 +78,8 @@ export class ZigbeeModel {
         if (verb === 'get') await converter.convertGet(endpoint, key, meta);
         else {
           const result = await converter.convertSet(endpoint, key, value, meta);
-          for (const [name, each] of Object.entries(result?.state ?? {})) state[suffix ? `${name}_${suffix}` : name] = each;
+          for (const [name, each] of Object.entries(result?.state ?? {}))
+            state[suffix ? `${name}_${suffix}` : name] = each;
         }
       } catch (error) {
         errors.push(`${property}: ${error.message}`);

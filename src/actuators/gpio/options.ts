@@ -43,7 +43,10 @@ const feedbackEntries = {
         shutValue: optional('Its number for shut.', sensorValue, 0),
         openValue: optional('Its number for fully open.', sensorValue, 100),
       }),
-      v.check(({ shutValue, openValue }) => shutValue !== openValue, 'needs a shutValue that differs from its openValue'),
+      v.check(
+        ({ shutValue, openValue }) => shutValue !== openValue,
+        'needs a shutValue that differs from its openValue',
+      ),
     ),
   ),
 };
@@ -80,7 +83,15 @@ export const kinds = {
     ...onPins,
     options: {
       ...loads,
-      window: section({ driver, open: pin, close: pin, activeLow, travelSeconds, ...motorEntries, ...feedbackEntries }),
+      window: section({
+        driver,
+        open: pin,
+        close: pin,
+        activeLow,
+        travelSeconds,
+        ...motorEntries,
+        ...feedbackEntries,
+      }),
       shade: section({
         driver,
         up: pin,

@@ -22,7 +22,11 @@ export function withFeedback(
   context: OutputContext,
   lines?: Lines,
 ): SensedWindow {
-  return new SensedWindow({ ...parts, clock: context.clock, sensors: new WiredSensors(options, context, lines) });
+  return new SensedWindow({
+    ...parts,
+    clock: context.clock,
+    sensors: new WiredSensors(options, context, lines),
+  });
 }
 
 /** End switches on GPIO pins, and a position on MQTT. */

@@ -54,7 +54,7 @@ class MqttChannel implements Channel {
   ) {
     this.dueAtMs = clock.monotonicMs() + (broker.isConnected ? 0 : CONNECTING_MS);
     if (options.preset === 'zigbee2mqtt') {
-      this.directory = zigbeeDirectoryOf(broker);
+      this.directory = zigbeeDirectoryOf(broker, clock);
       this.directory.watch(options.topic);
       this.stops.push(this.directory.listeners.add(() => this.relearn()));
     }
@@ -110,6 +110,7 @@ class MqttChannel implements Channel {
 
   async send(value: number, signal: AbortSignal): Promise<void> {
     const { options, directory } = this;
+    directory?.watch(options.topic);
     this.lastValue = value;
     this.ends?.noteCommand(this.reachable(value));
     await this.publish(this.commandsFor(value), signal);
@@ -172,7 +173,7 @@ class MqttChannel implements Channel {
   private listenToReports(): (() => void)[] {
     const { states, motions, refusals } = this.dialect;
     return [
-      ...states.map((report) => this.listen(report, (state) => this.valueOf(state))),
+      ...states.map((report) => this.listen(report, (state) => this.valueIn(state))),
       ...(motions?.reports ?? []).map((report) =>
         this.listen(report, (word) => {
           const [, motion] = Object.entries(motions?.words ?? {}).find(([known]) => known === word) ?? [];
@@ -183,7 +184,7 @@ class MqttChannel implements Channel {
     ];
   }
 
-  private listen([topic, path]: MqttReport, valueOf: (found: unknown) => number | undefined): () => void {
+  private listen([topic, path]: MqttReport, read: (found: unknown) => number | undefined): () => void {
     const get = typeof path === 'string' ? getterFor(path) : path;
     // A device that reports only changes has left its state with the broker. Others must answer afresh.
     const kind = this.dialect.answersEveryCommand ? 'readings' : 'status';
@@ -191,13 +192,13 @@ class MqttChannel implements Channel {
       const json = parsePayload(payload);
       const isLow = this.battery.receive({ values: {} }, payload, json, undefined);
       this.isBatteryLow = Boolean(isLow ?? this.isBatteryLow);
-      const value = valueOf(get(json));
+      const value = read(get(json));
       if (value !== undefined)
         this.events.onReport(value, !isRetained && !this.isCachedRepeat(memberOf(json, 'last_seen')));
     });
   }
 
-  private valueOf(state: unknown): number | undefined {
+  private valueIn(state: unknown): number | undefined {
     const { dialect, ends, options, lastValue } = this;
     if (dialect.off) return relayState(state, dialect);
     const number = asNumber(state);
@@ -208,7 +209,9 @@ class MqttChannel implements Channel {
     if (number === undefined || !scale) return number;
     // A set-point that was fitted to the device's range stands for the one that was meant.
     const meant = 'onC' in options && options.control === 'setpoint' ? [options.onC, options.offC] : [];
-    const match = [lastValue, ...meant].find((value) => value !== undefined && scale.toDevice(value) === number);
+    const match = [lastValue, ...meant].find(
+      (value) => value !== undefined && scale.toDevice(value) === number,
+    );
     return match ?? scale.fromDevice(number);
   }
 

@@ -104,7 +104,9 @@ function claims(options: MqttOutputOptions): ResourceClaim[] {
 /** Any limit between the ends would keep such a window shut for good. */
 function endsOnlyConflict(options: MqttCoverOptions): { key: string; message: string } | undefined {
   if (!options.endsOnly || !('maxOpening' in options)) return undefined;
-  const key = (['maxOpening', 'rainGap', 'nightCooling'] as const).find((limit) => (options[limit] ?? 0) % 1 > 0);
+  const key = (['maxOpening', 'rainGap', 'nightCooling'] as const).find(
+    (limit) => (options[limit] ?? 0) % 1 > 0,
+  );
   return key && { key, message: 'must be 0 or 1 with "endsOnly"' };
 }
 

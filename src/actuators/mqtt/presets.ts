@@ -2,7 +2,13 @@ import { textOf } from '../../common/text-of.ts';
 import { type AvailabilityTopic, zigbee2mqttAvailability } from '../../mqtt/availability.ts';
 import { getterFor, memberOf, WHOLE } from '../../mqtt/json-path.ts';
 import type { ZigbeeDevice } from '../../mqtt/zigbee-devices.ts';
-import { type Dialect, type MqttCommand, type MqttReport, offSecondsOf, type PresetDialect } from './dialect.ts';
+import {
+  type Dialect,
+  type MqttCommand,
+  type MqttReport,
+  offSecondsOf,
+  type PresetDialect,
+} from './dialect.ts';
 import type { MqttCoverOptions, MqttOutputOptions, MqttRelayOptions, MqttValveOptions } from './options.ts';
 import { zigbeeCover, zigbeeRelay, zigbeeValve } from './zigbee.ts';
 

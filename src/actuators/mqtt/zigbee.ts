@@ -44,7 +44,9 @@ export function zigbeeRelay(options: MqttRelayOptions, device: ZigbeeDevice | un
     timer = { on: `${member}{offSeconds}`, off: countdown.isGettable || countdown.min ? '' : `${member}0` };
   } else if (options.offTimer && (!device || takesOnTime(device, feature))) {
     // Without the relay's endpoint after it, a key goes to the device's first.
-    const [onTime, offWait] = ['on_time', 'off_wait_time'].map((name) => JSON.stringify(name + endpointOf(key)));
+    const [onTime, offWait] = ['on_time', 'off_wait_time'].map((name) =>
+      JSON.stringify(name + endpointOf(key)),
+    );
     timer.on = `,${onTime}:{offSeconds},${offWait}:0`;
   }
   return {
@@ -77,12 +79,21 @@ export function zigbeeCover(options: MqttCoverOptions, device: ZigbeeDevice | un
 export function zigbeeValve(options: MqttValveOptions, device: ZigbeeDevice | undefined): PresetDialect {
   const { topic, control } = options;
   const [usual, thing] =
-    control === 'setpoint' ? ['occupied_heating_setpoint', 'set-point'] : ['valve_position', 'valve position'];
-  const { key, feature, mismatch } = choose(options, device, device && valvesOf(device, control), usual, thing);
+    control === 'setpoint'
+      ? ['occupied_heating_setpoint', 'set-point']
+      : ['valve_position', 'valve position'];
+  const { key, feature, mismatch } = choose(
+    options,
+    device,
+    device && valvesOf(device, control),
+    usual,
+    thing,
+  );
   return {
     set: command(topic, key, '{value}'),
     states: feature?.isReported === false ? [] : [[topic, key]],
-    scale: feature && (control === 'setpoint' ? setpointScale(options, feature) : percentScale(options, feature)),
+    scale:
+      feature && (control === 'setpoint' ? setpointScale(options, feature) : percentScale(options, feature)),
     mismatch,
   };
 }
@@ -110,7 +121,9 @@ function choose(
     candidates.length === 1 ? candidates[0] : candidates.find(({ name, property }) => name === property);
   if (feature) return { key: feature.property, feature };
   const keys = candidates.map(({ property }) => property).join(', ');
-  const lack = keys ? `has more than one ${thing}, so set "field" to one of: ${keys}` : `has no ${thing} to set`;
+  const lack = keys
+    ? `has more than one ${thing}, so set "field" to one of: ${keys}`
+    : `has no ${thing} to set`;
   return { key: usualKey, mismatch: `the ${device.vendor} ${device.model} ${lack}` };
 }
 

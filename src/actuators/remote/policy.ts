@@ -46,7 +46,9 @@ export interface Policy {
 /** A negative value stands for an unknown position, which is near nothing. */
 export function isNear(policy: Policy, value: number, target: number): boolean {
   const { tolerance = 0, shutTolerance = tolerance } = policy;
-  return value >= 0 && Math.abs(value - target) <= (target === policy.valueFor(0) ? shutTolerance : tolerance);
+  return (
+    value >= 0 && Math.abs(value - target) <= (target === policy.valueFor(0) ? shutTolerance : tolerance)
+  );
 }
 
 export function relayPolicy({ resendSeconds }: { resendSeconds: number }): Policy {

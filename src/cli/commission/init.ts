@@ -3,7 +3,13 @@ import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
 import { WINDOW_KINDS } from '../../actuators/role-entries.ts';
 import { ENVIRONMENT_FILE } from '../../commissioning/examination.ts';
-import { type BrokerScan, entryLines, STARTER_ROOM, starterRooms, starterSite } from '../../commissioning/starter-site.ts';
+import {
+  type BrokerScan,
+  entryLines,
+  STARTER_ROOM,
+  starterRooms,
+  starterSite,
+} from '../../commissioning/starter-site.ts';
 import { type HardwareScan, survey } from '../../commissioning/survey.ts';
 import { codeOf, InputError, messageOf } from '../../common/errors.ts';
 import { INSTALLED_DATA } from '../../common/service-account.ts';
@@ -49,7 +55,8 @@ export async function init(options: InitOptions): Promise<void> {
 
 /** It touches no bus and no file, so it may run beside the service. */
 async function listDevices({ broker, json }: InitOptions): Promise<void> {
-  if (broker === undefined) throw new InputError('--list needs a broker, as in --broker mqtt://127.0.0.1:1883.');
+  if (broker === undefined)
+    throw new InputError('--list needs a broker, as in --broker mqtt://127.0.0.1:1883.');
   const { devices } = await scanBroker(broker);
   if (json) printJson({ devices });
   else console.log(devices.flatMap((device) => entryLines(device)).join('\n') || NO_DEVICES);
@@ -108,7 +115,9 @@ function nextSteps(file: string, dataFolder: string, rooms: string[], broker?: B
   return [
     `Set ${rooms.length > 1 ? 'each' : 'the'} room's volume and schedule in it.`,
     ...(broker?.mqtt.username
-      ? [`The broker's password was not written. Set CASEMENT_MQTT_PASSWORD in ${ENVIRONMENT_FILE}, or name a "passwordFile".`]
+      ? [
+          `The broker's password was not written. Set CASEMENT_MQTT_PASSWORD in ${ENVIRONMENT_FILE}, or name a "passwordFile".`,
+        ]
       : []),
     `Start the service: ${start}`,
     `Check it: ${doctor}`,

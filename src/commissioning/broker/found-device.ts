@@ -14,9 +14,17 @@ export type Messages = ReadonlyMap<string, string>;
 const DRIVERS = { sensor: 'mqtt', weather: 'mqtt', cover: 'mqtt-cover', valve: 'mqtt-valve', relay: 'mqtt' };
 
 /** Returns a function that describes each part of one device. */
-export function describerOf(
-  device: { name: string; model: string; preset: string; topic: string },
-): (kind: FoundDevice['kind'], options?: object) => FoundDevice {
+export function describerOf(device: {
+  name: string;
+  model: string;
+  preset: string;
+  topic: string;
+}): (kind: FoundDevice['kind'], options?: object) => FoundDevice {
   const { name, model, preset, topic } = device;
-  return (kind, options) => ({ name, kind, model, entry: { driver: DRIVERS[kind], preset, topic, ...options } });
+  return (kind, options) => ({
+    name,
+    kind,
+    model,
+    entry: { driver: DRIVERS[kind], preset, topic, ...options },
+  });
 }

@@ -5,7 +5,12 @@ import { silentLog } from '../../common/log.ts';
 import { sensorOptions } from '../../drivers/options.ts';
 import { Broker } from '../../mqtt/broker.ts';
 import type { Endpoint } from '../../mqtt/endpoint.ts';
-import { DEVICE_LIST, MAX_DEVICE_LIST_BYTES, parseDeviceList, type ZigbeeDevice } from '../../mqtt/zigbee-devices.ts';
+import {
+  DEVICE_LIST,
+  MAX_DEVICE_LIST_BYTES,
+  parseDeviceList,
+  type ZigbeeDevice,
+} from '../../mqtt/zigbee-devices.ts';
 import { type Clock, SECOND_MS, sleep } from '../../time/clock.ts';
 import type { FoundDevice, Messages } from './found-device.ts';
 import { shellyQuestions, WIFI_FILTERS, wifiEntries } from './wifi-entries.ts';
@@ -27,11 +32,16 @@ const SCHEMAS: Record<FoundDevice['kind'], v.GenericSchema> = {
 
 /** Lists what Casement can use on a broker. It switches nothing. */
 export async function surveyBroker(endpoint: Endpoint, clock: Clock): Promise<FoundDevice[]> {
-  const messages = await collect(endpoint, clock, [...DEVICE_LIST_FILTERS, ...WIFI_FILTERS], async (broker, heard) => {
-    const questions = shellyQuestions(heard);
-    for (const question of questions) broker.publish({ ...question, retain: false });
-    if (questions.length > 0) await sleep(clock, SHELLY_ANSWER_MS);
-  });
+  const messages = await collect(
+    endpoint,
+    clock,
+    [...DEVICE_LIST_FILTERS, ...WIFI_FILTERS],
+    async (broker, heard) => {
+      const questions = shellyQuestions(heard);
+      for (const question of questions) broker.publish({ ...question, retain: false });
+      if (questions.length > 0) await sleep(clock, SHELLY_ANSWER_MS);
+    },
+  );
   const found = [...zigbeeDevicesIn(messages).flatMap(zigbeeEntries), ...wifiEntries(messages)];
   // Anyone may have published anything, and the site file must still be valid.
   return found
@@ -39,7 +49,11 @@ export async function surveyBroker(endpoint: Endpoint, clock: Clock): Promise<Fo
     .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
 }
 
-export async function readZigbeeDevices(endpoint: Endpoint, clock: Clock, bases: string[]): Promise<ZigbeeDevice[]> {
+export async function readZigbeeDevices(
+  endpoint: Endpoint,
+  clock: Clock,
+  bases: string[],
+): Promise<ZigbeeDevice[]> {
   const filters = [...new Set(bases)].map((base) => base + DEVICE_LIST);
   return zigbeeDevicesIn(await collect(endpoint, clock, filters));
 }
@@ -58,9 +72,16 @@ async function collect(
   meanwhile?: (broker: Broker, heard: Messages) => Promise<void>,
 ): Promise<Messages> {
   const clientId = `survey-${randomBytes(6).toString('hex')}`;
-  const broker = new Broker({ endpoint, clientId, maxPayloadBytes: MAX_DEVICE_LIST_BYTES, clock, log: silentLog });
+  const broker = new Broker({
+    endpoint,
+    clientId,
+    maxPayloadBytes: MAX_DEVICE_LIST_BYTES,
+    clock,
+    log: silentLog,
+  });
   const messages = new Map<string, string>();
-  for (const filter of filters) broker.listen(filter, 'status', (payload, topic) => messages.set(topic, payload));
+  for (const filter of filters)
+    broker.listen(filter, 'status', (payload, topic) => messages.set(topic, payload));
   try {
     await new Promise<void>((resolve, reject) => {
       broker.onLink((isUp) => isUp && resolve());

@@ -37,7 +37,9 @@ export function shellyQuestions(messages: Messages): { topic: string; payload: s
 }
 
 export function wifiEntries(messages: Messages): FoundDevice[] {
-  return [tasmotaEntries, esphomeEntries, shellyGen1Entries, shellyGen2Entries].flatMap((find) => find(messages));
+  return [tasmotaEntries, esphomeEntries, shellyGen1Entries, shellyGen2Entries].flatMap((find) =>
+    find(messages),
+  );
 }
 
 function matching(messages: Messages, pattern: RegExp): { parts: string[]; json: unknown }[] {
@@ -59,11 +61,14 @@ function tasmotaEntries(messages: Messages): FoundDevice[] {
     const best = flattenTasmota(readings, undefined, () => {
       isAmbiguous = true;
     });
-    const isSensor = isAmbiguous || ['CarbonDioxide', 'Temperature'].some((key) => memberOf(best, key) !== undefined);
+    const isSensor =
+      isAmbiguous || ['CarbonDioxide', 'Temperature'].some((key) => memberOf(best, key) !== undefined);
     return [
       ...(isSensor ? [describe('sensor')] : []),
       ...shutters.map((_, index) => describe('cover', { channel: index + 1 })),
-      ...relays.flatMap((code, index) => (code === TASMOTA_RELAY ? describe('relay', { channel: index + 1 }) : [])),
+      ...relays.flatMap((code, index) =>
+        code === TASMOTA_RELAY ? describe('relay', { channel: index + 1 }) : [],
+      ),
     ];
   });
 }
@@ -72,7 +77,10 @@ function esphomeEntries(messages: Messages): FoundDevice[] {
   const describe = (topic: string, name: string): ReturnType<typeof describerOf> =>
     describerOf({ name, topic, model: 'ESPHome', preset: 'esphome' });
   const sensors = new Map<string, Record<string, string>>();
-  const entities = matching(messages, /^([^/]+)\/(sensor|switch|cover|climate)\/([^/]+)\/(?:target_temperature\/)?state$/);
+  const entities = matching(
+    messages,
+    /^([^/]+)\/(sensor|switch|cover|climate)\/([^/]+)\/(?:target_temperature\/)?state$/,
+  );
   const outputs = entities.flatMap(({ parts: [node = '', component, id = ''] }) => {
     const topic = `${node}/${component}/${id}`;
     const output = describe(topic, `${node} ${id}`);
@@ -81,7 +89,8 @@ function esphomeEntries(messages: Messages): FoundDevice[] {
     if (component === 'cover')
       return output('cover', messages.has(`${topic}/position/state`) ? {} : { endsOnly: true });
     const [quantity] = Object.entries(ESPHOME_QUANTITIES).find(([, pattern]) => pattern.test(id)) ?? [];
-    if (quantity && !id.includes('internal')) sensors.set(node, { [quantity]: `sensor/${id}`, ...sensors.get(node) });
+    if (quantity && !id.includes('internal'))
+      sensors.set(node, { [quantity]: `sensor/${id}`, ...sensors.get(node) });
     return [];
   });
   return [...[...sensors].map(([node, fields]) => describe(node, node)('sensor', { fields })), ...outputs];
@@ -94,21 +103,27 @@ function shellyGen1Entries(messages: Messages): FoundDevice[] {
     const describe = describerOf({ name, topic, model: 'Shelly Gen1', preset: 'shelly-gen1' });
     const channel = Number(index);
     if (component === 'roller') return describe('cover', { channel, ...(json === -1 && { endsOnly: true }) });
-    if (component === 'relay') return messages.has(`${topic}/roller/0/pos`) ? [] : describe('relay', { channel });
+    if (component === 'relay')
+      return messages.has(`${topic}/roller/0/pos`) ? [] : describe('relay', { channel });
     return describe('sensor');
   });
 }
 
 function shellyGen2Entries(messages: Messages): FoundDevice[] {
-  return matching(messages, new RegExp(`^(.+)/${SHELLY_REPLIES}/rpc$`)).flatMap(({ parts: [topic = ''], json }) => {
-    const describe = describerOf({ name: topic, topic, model: 'Shelly Gen2', preset: 'shelly-gen2' });
-    return Object.entries(memberOf(json, 'result') ?? {}).flatMap(([key, status]) => {
-      const [component, index] = key.split(':');
-      const channel = Number(index);
-      if (component === 'switch') return describe('relay', { channel });
-      if (component === 'cover')
-        return describe('cover', { channel, ...(memberOf(status, 'pos_control') === false && { endsOnly: true }) });
-      return key === 'temperature:0' ? describe('sensor') : [];
-    });
-  });
+  return matching(messages, new RegExp(`^(.+)/${SHELLY_REPLIES}/rpc$`)).flatMap(
+    ({ parts: [topic = ''], json }) => {
+      const describe = describerOf({ name: topic, topic, model: 'Shelly Gen2', preset: 'shelly-gen2' });
+      return Object.entries(memberOf(json, 'result') ?? {}).flatMap(([key, status]) => {
+        const [component, index] = key.split(':');
+        const channel = Number(index);
+        if (component === 'switch') return describe('relay', { channel });
+        if (component === 'cover')
+          return describe('cover', {
+            channel,
+            ...(memberOf(status, 'pos_control') === false && { endsOnly: true }),
+          });
+        return key === 'temperature:0' ? describe('sensor') : [];
+      });
+    },
+  );
 }

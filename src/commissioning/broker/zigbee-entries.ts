@@ -12,7 +12,11 @@ const USUAL_KEYS = ['co2', 'temperature', 'humidity', 'pm25', 'contact', 'rain']
 export function zigbeeEntries(device: ZigbeeDevice): FoundDevice[] {
   const { name, topic, vendor, model } = device;
   const describe = describerOf({ name, topic, model: `${vendor} ${model}`, preset: 'zigbee2mqtt' });
-  const each = (kind: FoundDevice['kind'], features: Feature[], more = (_: Feature): object => ({})): FoundDevice[] =>
+  const each = (
+    kind: FoundDevice['kind'],
+    features: Feature[],
+    more = (_: Feature): object => ({}),
+  ): FoundDevice[] =>
     features.map((feature) =>
       describe(kind, { ...more(feature), ...(features.length > 1 && { field: feature.property }) }),
     );

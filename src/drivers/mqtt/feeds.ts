@@ -61,7 +61,11 @@ export function valueTopicsOf({ topic, preset }: MqttSensorOptions): ValueTopics
 }
 
 /** A Shelly on batteries goes offline each time it sleeps, so its last will says nothing of its readings. */
-export function availabilityTopicsOf({ topic, preset, availabilityTopic }: MqttSensorOptions): AvailabilityTopic[] {
+export function availabilityTopicsOf({
+  topic,
+  preset,
+  availabilityTopic,
+}: MqttSensorOptions): AvailabilityTopic[] {
   if (availabilityTopic) return [availabilityTopic];
   if (preset === 'zigbee2mqtt') return zigbee2mqttAvailability(topic);
   return preset === 'esphome' ? [`${topic}/status`] : [];

@@ -166,7 +166,10 @@ export const mqttSensorOptions = v.pipe(
 
 function staleSecondsOf(
   { staleSeconds = REMOTE_STALE_SECONDS }: Defaults,
-  { preset, fields = {} }: { preset?: Preset | undefined; fields?: Record<string, string | null | undefined> },
+  {
+    preset,
+    fields = {},
+  }: { preset?: Preset | undefined; fields?: Record<string, string | null | undefined> },
 ): number {
   // The Gen1 models that sleep publish under sensor/. The inputs and probes of those on mains are elsewhere.
   const maySleep = Object.values(fields).every((path) => !path || /^!?sensor\//.test(path));

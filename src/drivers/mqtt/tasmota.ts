@@ -50,7 +50,9 @@ export function flattenTasmota(
     const ids = chips.filter(([, chip]) => chip.Id !== undefined).map(([, chip]) => textOf(chip.Id));
     if (ids.length > Number(probeId === undefined)) onFault(`set its "probeId" to one of: ${ids.join(', ')}`);
     else if (twins.length > 0)
-      onFault(`set "temperature" in its "fields" to one of: ${twins.map((name) => `${name}.Temperature`).join(', ')}`);
+      onFault(
+        `set "temperature" in its "fields" to one of: ${twins.map((name) => `${name}.Temperature`).join(', ')}`,
+      );
   }
   return { ...best, ...(json as object) };
 }

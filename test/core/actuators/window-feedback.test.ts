@@ -60,35 +60,44 @@ async function start(feedback, faults = {}) {
   };
 }
 
-test.each([SWITCHES, SENSOR, { ...SWITCHES, ...SENSOR }])('a sound window with %j makes one run a move', async (feedback) => {
-  const { moveTo, sash, fault } = await start(feedback);
-  for (const target of [0.4, 1, 0.5, 0]) {
-    expect(await moveTo(target)).toHaveLength(1);
-    expect([sash.position, fault()]).toEqual([expect.closeTo(target, 1), undefined]);
-  }
-});
+test.each([SWITCHES, SENSOR, { ...SWITCHES, ...SENSOR }])(
+  'a sound window with %j makes one run a move',
+  async (feedback) => {
+    const { moveTo, sash, fault } = await start(feedback);
+    for (const target of [0.4, 1, 0.5, 0]) {
+      expect(await moveTo(target)).toHaveLength(1);
+      expect([sash.position, fault()]).toEqual([expect.closeTo(target, 1), undefined]);
+    }
+  },
+);
 
 test.each([
   [SWITCHES, /has not reached its shut switch/],
   [SENSOR, /told 0 %, and its position sensor says 20 %/],
-])('with %j a window that cannot shut is run once more, is a fault, and is tried each hour', async (feedback, words) => {
-  const { moveTo, sash, fault, pass, switches } = await start(feedback, { obstacle: 0.2 });
-  await moveTo(0.5);
-  expect(await moveTo(0)).toEqual(['close on', 'close on']);
-  expect(fault()).toMatch(words);
-  sash.obstacle = 0;
-  switches.length = 0;
-  await pass(50);
-  expect(switches).toEqual([]);
-  await pass(15);
-  expect([sash.position, fault()]).toEqual([0, undefined]);
-});
+])(
+  'with %j a window that cannot shut is run once more, is a fault, and is tried each hour',
+  async (feedback, words) => {
+    const { moveTo, sash, fault, pass, switches } = await start(feedback, { obstacle: 0.2 });
+    await moveTo(0.5);
+    expect(await moveTo(0)).toEqual(['close on', 'close on']);
+    expect(fault()).toMatch(words);
+    sash.obstacle = 0;
+    switches.length = 0;
+    await pass(50);
+    expect(switches).toEqual([]);
+    await pass(15);
+    expect([sash.position, fault()]).toEqual([0, undefined]);
+  },
+);
 
 test('a jammed window is a fault, and its position is the sensed one', async () => {
   const { moveTo, fault, gateway } = await start(SWITCHES, { isJammed: true });
   await moveTo(0.5);
   expect(fault()).toMatch(/has not left its shut switch/);
-  expect(gateway.room('b12').outputs.windows.panes[0].drive.status()).toMatchObject({ position: 0, isStuck: true });
+  expect(gateway.room('b12').outputs.windows.panes[0].drive.status()).toMatchObject({
+    position: 0,
+    isStuck: true,
+  });
 });
 
 test('the open switch ends the run of a fast motor, and a slow one is run on to it', async () => {

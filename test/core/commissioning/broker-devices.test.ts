@@ -30,8 +30,15 @@ async function brokerWith(retained) {
   const client = await connectAsync(url, { reconnectPeriod: 0 });
   onTestFinished(() => void client.end(true));
   for (const [topic, json] of Object.entries(retained))
-    await client.publishAsync(topic, typeof json === 'string' ? json : JSON.stringify(json), { retain: true, qos: 1 });
-  return { url, client, survey: async () => surveyBroker(await resolveEndpoint({ url }, '.', {}), realClock) };
+    await client.publishAsync(topic, typeof json === 'string' ? json : JSON.stringify(json), {
+      retain: true,
+      qos: 1,
+    });
+  return {
+    url,
+    client,
+    survey: async () => surveyBroker(await resolveEndpoint({ url }, '.', {}), realClock),
+  };
 }
 
 test('Zigbee devices are written into rooms by their names, and nothing is driven until it is uncommented', async () => {
@@ -57,11 +64,26 @@ test('Zigbee devices are written into rooms by their names, and nothing is drive
 });
 
 test('odd names, and more sensors than a room may have, still give a valid file', async () => {
-  const names = ['a b', 'a-b', '"\n"window": {', 'x#', '/', '温度', ' /x', '__proto__/x', 'constructor', 'n'.repeat(300)];
+  const names = [
+    'a b',
+    'a-b',
+    '"\n"window": {',
+    'x#',
+    '/',
+    '温度',
+    ' /x',
+    '__proto__/x',
+    'constructor',
+    'n'.repeat(300),
+  ];
   const many = Array.from({ length: 40 }, (_, index) => `s${index}`);
   const list = deviceList(Object.fromEntries([...names, ...many].map((name) => [name, EXPOSES.air])));
   list[1].definition.model = 'X1\n"fan": 1,';
-  const { url, survey } = await brokerWith({ 'z/bridge/devices': list, 'tasmota/discovery/1/config': '[', 'a/online': '{' });
+  const { url, survey } = await brokerWith({
+    'z/bridge/devices': list,
+    'tasmota/discovery/1/config': '[',
+    'a/online': '{',
+  });
   const site = parseSite(starterSite([], { mqtt: { url }, devices: await survey() }), 'starter');
   expect(Object.keys(site.rooms.room1.sensors)).toHaveLength(32);
 });
@@ -111,13 +133,25 @@ test.each([
   [{ heating: zigbee('mqtt', 'b13/heaters', { field: 'state_l1' }) }, /^ok .* off timer of 360 s/],
   [{ heating: zigbee('mqtt', 'b13/heaters') }, /^failure .* one of: state_l1, state_l2/],
   [{ heating: zigbee('mqtt-valve', 'cooler', { control: 'setpoint' }) }, /^warning .* under 16 °C/],
-  [{ heating: zigbee('mqtt-valve', 'typo', { control: 'setpoint' }) }, /^warning .* lists no device at site\/z\/typo/],
+  [
+    { heating: zigbee('mqtt-valve', 'typo', { control: 'setpoint' }) },
+    /^warning .* lists no device at site\/z\/typo/,
+  ],
   [{ window: zigbee('mqtt-cover', 'b13/window') }, /^failure window a\/window: .*"endsOnly": true/],
-  [{ sensors: { s: zigbee('mqtt', 'b13/probe') } }, /^warning sensor a\/s: .*{"temperature":"temperature_1"}/],
+  [
+    { sensors: { s: zigbee('mqtt', 'b13/probe') } },
+    /^warning sensor a\/s: .*{"temperature":"temperature_1"}/,
+  ],
   [{ heating: { driver: 'mqtt', preset: 'tasmota', topic: 't' } }, /^ok .* 360 s after the gateway dies/],
-  [{ heating: { driver: 'mqtt', preset: 'tasmota', topic: 't', offTimer: false } }, /^warning .* no off timer/],
+  [
+    { heating: { driver: 'mqtt', preset: 'tasmota', topic: 't', offTimer: false } },
+    /^warning .* no off timer/,
+  ],
   [{ heating: { driver: 'mqtt-valve', topic: 'v', control: 'position' } }, /^warning .* no off timer/],
-  [{ fan: { driver: 'modbus', line: '/dev/ttyUSB0', register: 0, airflowM3PerHour: 9 } }, /^warning fan a: .*"watchdog"/],
+  [
+    { fan: { driver: 'modbus', line: '/dev/ttyUSB0', register: 0, airflowM3PerHour: 9 } },
+    /^warning fan a: .*"watchdog"/,
+  ],
 ])('doctor on %j', async (room, finding) => {
   expect(await findingsOn(room)).toEqual([expect.stringMatching(finding)]);
 });

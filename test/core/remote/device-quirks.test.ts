@@ -7,7 +7,8 @@ import { openOutput } from './open-output.ts';
 import { startSite } from './site-rig.ts';
 
 const cover = (preset, topic, more) => ({ driver: 'mqtt-cover', preset, topic, travelSeconds: 10, ...more });
-const methodsIn = (sent) => sent.map((line) => /"Cover\.(\w+)"/.exec(line)[1]).filter((name) => name !== 'GetStatus');
+const methodsIn = (sent) =>
+  sent.map((line) => /"Cover\.(\w+)"/.exec(line)[1]).filter((name) => name !== 'GetStatus');
 const REPLIES = 's/casement/cover:0/rpc';
 const uncalibrated = (state) => ({ id: 1, result: { id: 0, state, pos_control: false } });
 
@@ -217,6 +218,10 @@ test.each([
 ])('a heater or a boiler on %j is said to stay on if the gateway dies: %s', async (relay, isSaid) => {
   const heater = await startSite({ heating: relay });
   const boiler = await startSite({ heating: { driver: 'simulated' } }, { boiler: relay });
-  const said = [heater, boiler].flatMap(({ state }) => state().alarms.filter(({ code }) => code === 'no-off-timer'));
-  expect(said.map(({ message }) => /^The (\w+) would stay on/.exec(message)[1])).toEqual(isSaid ? ['heating', 'boiler'] : []);
+  const said = [heater, boiler].flatMap(({ state }) =>
+    state().alarms.filter(({ code }) => code === 'no-off-timer'),
+  );
+  expect(said.map(({ message }) => /^The (\w+) would stay on/.exec(message)[1])).toEqual(
+    isSaid ? ['heating', 'boiler'] : [],
+  );
 });

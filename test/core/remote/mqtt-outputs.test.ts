@@ -20,7 +20,10 @@ async function start(json) {
 test.each([
   [
     { preset: 'zigbee2mqtt', topic: 'z/r' },
-    ['{"state":"ON","on_time":360,"off_wait_time":0}', '{"state":"OFF"}'].flatMap((json) => [`z/r/set ${json}`, 'z/r/get {"state":""}']),
+    ['{"state":"ON","on_time":360,"off_wait_time":0}', '{"state":"OFF"}'].flatMap((json) => [
+      `z/r/set ${json}`,
+      'z/r/get {"state":""}',
+    ]),
     ['z/r', { state: 'ON' }],
   ],
   [

@@ -36,7 +36,7 @@ export async function startMqttRig() {
 
   /** Waits until all that either side has sent has arrived, and so has what that led to. */
   async function settle() {
-    await zigbeeDirectoryOf(broker).catchUp();
+    await zigbeeDirectoryOf(broker, clock).catchUp();
     for (let trips = 0; trips < 3 && broker.isConnected; trips += 1) {
       const back = new Promise((resolve) => {
         arrived = resolve;

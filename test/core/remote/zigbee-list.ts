@@ -16,14 +16,21 @@ export const EXPOSES = {
     { type: 'climate', features: [numeric('current_heating_setpoint', 3, { value_min: 5, value_max: 30 })] },
   ],
   narrowHead: [
-    { type: 'climate', features: [numeric('occupied_heating_setpoint', 7, { value_min: 16, value_max: 25 })] },
+    {
+      type: 'climate',
+      features: [numeric('occupied_heating_setpoint', 7, { value_min: 16, value_max: 25 })],
+    },
   ],
   byteValve: [numeric('valve_position', 7, { value_min: 0, value_max: 255 })],
   cover: [{ type: 'cover', features: [state('state', 3), numeric('position', 7)] }],
   plainCover: [{ type: 'cover', features: [state('state', 3)] }],
   air: [numeric('co2', 1), numeric('temperature', 1)],
   probe: [numeric('temperature', 1, { property: 'temperature_1' })],
-  station: [numeric('wind_speed', 5), numeric('gust_speed', 5), { ...numeric('rain_status', 5), type: 'binary' }],
+  station: [
+    numeric('wind_speed', 5),
+    numeric('gust_speed', 5),
+    { ...numeric('rain_status', 5), type: 'binary' },
+  ],
 };
 
 /** Takes the exposes of each device by its name. */

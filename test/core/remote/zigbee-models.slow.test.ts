@@ -49,7 +49,8 @@ test('every relay is switched, and a repeat of "on" is answered', async () => {
   const complaints = await complaintsOf('relay', 1900, async ({ dialect, send }) => {
     const [on, off] = [await send(dialect.set), await send(dialect.off)];
     const asked = dialect.askState && (await send(dialect.askState));
-    const isAnswered = on.state[dialect.states[0][1]] === 'ON' || asked?.radio.some(({ kind }) => kind === 'read');
+    const isAnswered =
+      on.state[dialect.states[0][1]] === 'ON' || asked?.radio.some(({ kind }) => kind === 'read');
     return troubleIn(on) ?? troubleIn(off) ?? (isAnswered ? undefined : 'no answer');
   });
   expect(complaints).toEqual([
@@ -78,9 +79,12 @@ test('a relay is said to have an off timer only if one goes on air', async () =>
 
 test('every thermostat takes the set-points for on, off and rest, within its own range', async () => {
   const complaints = await complaintsOf('valve', 250, async ({ dialect, send, device }) => {
-    const { min = 0, max = 100 } = valvesOf(device, 'setpoint').find(({ property }) => dialect.set[1].includes(`"${property}"`));
+    const { min = 0, max = 100 } = valvesOf(device, 'setpoint').find(({ property }) =>
+      dialect.set[1].includes(`"${property}"`),
+    );
     for (const celsius of [26, 7, 18].map(dialect.scale.toDevice)) {
-      const trouble = celsius < min || celsius > max ? 'out of range' : troubleIn(await send(dialect.set, celsius));
+      const trouble =
+        celsius < min || celsius > max ? 'out of range' : troubleIn(await send(dialect.set, celsius));
       if (trouble) return trouble;
     }
   });
@@ -110,7 +114,10 @@ test('every valve that takes a position is opened to the top of its own range', 
 
 test('every cover opens, shuts and stops', async () => {
   const complaints = await complaintsOf('cover', 170, async ({ dialect, send }) => {
-    const moves = [await send(dialect.toEnd?.[0] ?? dialect.set, 0), await send(dialect.toEnd?.[100] ?? dialect.set, 100)];
+    const moves = [
+      await send(dialect.toEnd?.[0] ?? dialect.set, 0),
+      await send(dialect.toEnd?.[100] ?? dialect.set, 100),
+    ];
     return [...moves, await send(dialect.stop)].map(troubleIn).find(Boolean);
   });
   // Its converter times the motor, and needs the travel times among Zigbee2MQTT's options.
@@ -123,10 +130,18 @@ test('every sensor is read under the keys that it exposes', () => {
   const misread = sensors.filter(({ device, entry }) => {
     const named = (name) => device.features.filter((feature) => feature.name === name && feature.isReported);
     const measured = ['co2', 'temperature', 'humidity', 'pm25'].filter((name) => named(name).length > 0);
-    const shutContacts = named('contact').map(({ property, valueOn }) => [property, valueOn === 'ON' ? 'ON' : true]);
-    const message = Object.fromEntries([...measured.flatMap(named).map(({ property }) => [property, 21]), ...shutContacts]);
+    const shutContacts = named('contact').map(({ property, valueOn }) => [
+      property,
+      valueOn === 'ON' ? 'ON' : true,
+    ]);
+    const message = Object.fromEntries([
+      ...measured.flatMap(named).map(({ property }) => [property, 21]),
+      ...shutContacts,
+    ]);
     const sample = sampleReader(v.parse(sensorOptions, entry).fields)(message);
-    return measured.some((name) => sample[name] !== 21) || (shutContacts.length > 0 && sample.windowOpen !== 0);
+    return (
+      measured.some((name) => sample[name] !== 21) || (shutContacts.length > 0 && sample.windowOpen !== 0)
+    );
   });
   expect(misread.map(({ model }) => model.label)).toEqual([]);
 });

@@ -1,8 +1,14 @@
-import { expect, test, vi } from 'vitest';
-import { makeRemoteSafe } from '../../../src/service/remote-safe-state.ts';
-import { SensorBank } from '../../../src/drivers/sensor-bank.ts';
-import { sensorOptions } from '../../../src/drivers/options.ts';
 import * as v from 'valibot';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { silentLog } from '../../../src/common/log.ts';
+import { sensorOptions } from '../../../src/drivers/options.ts';
+import { SensorBank } from '../../../src/drivers/sensor-bank.ts';
+import { Broker } from '../../../src/mqtt/broker.ts';
+import { resolveEndpoint } from '../../../src/mqtt/endpoint.ts';
+import { zigbeeDirectoryOf } from '../../../src/mqtt/zigbee-directory.ts';
+import { makeRemoteSafe } from '../../../src/service/remote-safe-state.ts';
+import { realClock } from '../../../src/time/real-clock.ts';
+import { startAedes } from '../../support/aedes.ts';
 import { startMqttRig } from './mqtt-rig.ts';
 import { openOutput, outputOptions } from './open-output.ts';
 import { startSite } from './site-rig.ts';
@@ -25,7 +31,10 @@ test('a relay that reports only changes, and answers reads, is no fault in an ho
   const { output, say, pass, sent } = await start(RELAY, EXPOSES.relay);
   output.set(1);
   for (let resends = 0; resends < 30; resends += 1) {
-    expect(await sent()).toEqual(['z/d/set {"state":"ON","on_time":360,"off_wait_time":0}', 'z/d/get {"state":""}']);
+    expect(await sent()).toEqual([
+      'z/d/set {"state":"ON","on_time":360,"off_wait_time":0}',
+      'z/d/get {"state":""}',
+    ]);
     await say('z/d', { state: 'ON' });
     await pass(120);
     expect(output.fault).toBeUndefined();
@@ -136,6 +145,26 @@ test('a base topic and a name with slashes find their own bridge, and not anothe
   expect(output.fault).toBeUndefined();
   await rig.say('z/east/bridge/state', { state: 'offline' }, true);
   expect(output.fault).toBe('z/east/bridge/state says that the device is offline');
+});
+
+test('a broker that allows one connection for each login is left with the main link', async () => {
+  const clientIds = [];
+  const url = await startAedes({
+    preConnect(_client, packet, proceed) {
+      if (packet.protocolVersion === 4) clientIds.push(packet.clientId);
+      packet.clientId = 'the login';
+      proceed(null, true);
+    },
+  });
+  const endpoint = await resolveEndpoint({ url }, '.', {});
+  const broker = new Broker({ endpoint, clientId: 'g', clock: realClock, log: silentLog });
+  onTestFinished(() => broker.disconnect());
+  zigbeeDirectoryOf(broker, realClock).watch('z/d');
+  broker.connect();
+  await expect.poll(() => clientIds.length === 7 && broker.isConnected, { timeout: 30_000 }).toBe(true);
+  await zigbeeDirectoryOf(broker, realClock).catchUp();
+  await broker.catchUp();
+  expect([broker.isConnected, clientIds.join()]).toEqual([true, 'g,g-zigbee,g,g-zigbee,g,g-zigbee,g']);
 });
 
 test.each([101.3, 1013, 101_300])('a pressure of %d is 1013 hPa', async (pressure) => {
