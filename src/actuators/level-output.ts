@@ -15,6 +15,8 @@ export interface Feedback {
   /** Where a cover that can be reached last said that it is, from 0 to 1. */
   readonly position?: number | undefined;
   readonly isBatteryLow: boolean;
+  /** It is a relay that would stay on without the gateway, and the site file does not accept that. */
+  readonly lacksOffTimer: boolean;
   /** Its last report agrees with its command. */
   readonly isConfirmed: boolean;
   /** A command is still being delivered or a cover is still on its way, and neither is overdue. */

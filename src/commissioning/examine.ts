@@ -7,6 +7,7 @@ import { checkAlerts } from './check-alerts.ts';
 import { checkBroker, serviceEnvironment } from './check-broker.ts';
 import { checkBuses } from './check-buses.ts';
 import { checkCalendars, checkTerms } from './check-calendars.ts';
+import { checkDevices } from './check-devices.ts';
 import { checkFiles } from './check-files.ts';
 import { checkForecast } from './check-forecast.ts';
 import { checkGpio } from './check-gpio.ts';
@@ -40,6 +41,7 @@ const SITE_CHECKS: Checks<SiteExamination> = {
   buses: checkBuses,
   GPIO: checkGpio,
   sensors: checkSensors,
+  devices: checkDevices,
   windows: checkWindowKinds,
   weather: checkWeatherSensors,
   limits: checkAdaptiveLimits,

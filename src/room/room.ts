@@ -311,6 +311,7 @@ export class Room {
     alarms.push(...this.components.inputs.calendarWarnings);
     this.sensorGroup.addAlarms(alarms);
     this.components.outdoor.addAlarms(alarms);
+    if (this.overrides.bms?.warning) alarms.push(this.overrides.bms.warning);
 
     const alarmsBefore = this.state?.alarms ?? [];
     const outcome = { mode: decision.mode, alarms, opening };

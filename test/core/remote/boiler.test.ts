@@ -8,7 +8,7 @@ const VALVE = { driver: 'mqtt-valve', preset: 'zigbee2mqtt', topic: 'z/v', contr
 const WIRED = { site: { boiler: { driver: 'gpio', pin: 5, activeLow: true } } };
 
 async function start(heating) {
-  const boiler = { driver: 'mqtt', topic: 'boiler', minOffSeconds: 0 };
+  const boiler = { driver: 'mqtt', topic: 'boiler', offTimer: false, minOffSeconds: 0 };
   const rig = await startSite({ heating: { ...heating, minOffSeconds: 0 } }, { boiler });
   let last = '';
   async function fires() {

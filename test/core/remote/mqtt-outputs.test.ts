@@ -20,12 +20,15 @@ async function start(json) {
 test.each([
   [
     { preset: 'zigbee2mqtt', topic: 'z/r' },
-    ['z/r/set {"state":"ON","on_time":360,"off_wait_time":0}', 'z/r/set {"state":"OFF"}'],
+    ['{"state":"ON","on_time":360,"off_wait_time":0}', '{"state":"OFF"}'].flatMap((json) => [
+      `z/r/set ${json}`,
+      'z/r/get {"state":""}',
+    ]),
     ['z/r', { state: 'ON' }],
   ],
   [
     { preset: 'zigbee2mqtt', topic: 'z/r', field: 'state_l2', offTimer: false },
-    ['z/r/set {"state_l2":"ON"}', 'z/r/set {"state_l2":"OFF"}'],
+    ['ON', 'OFF'].flatMap((word) => [`z/r/set {"state_l2":"${word}"}`, 'z/r/get {"state_l2":""}']),
     ['z/r', { state_l1: 'OFF', state_l2: 'ON' }],
   ],
   [TASMOTA, [...TASMOTA_ON, 'cmnd/t/POWER1 OFF'], ['stat/t/POWER', 'ON']],
