@@ -77,7 +77,10 @@ export class BacnetDevice {
   private followSite(): void {
     const { store, site } = this.parts.gateway;
     const saved = store.cell<Numbering>(NUMBERING_KEY);
-    const { points, numbering } = numberPoints(pointsOf(site), saved.get());
+    const wanted = pointsOf(site);
+    const { points, numbering } = numberPoints(wanted, saved.get());
+    if (points.length < wanted.length)
+      this.parts.log.warn('Every BACnet number has been given, so the newest rooms have no objects.');
     if (numbering !== saved.get()) {
       saved.set(numbering);
       store.commitSoon();

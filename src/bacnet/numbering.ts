@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { InputError } from '../common/errors.ts';
 import type { Point } from './points.ts';
 
 export const NUMBERING_KEY = 'bacnet-numbering';
@@ -25,7 +24,8 @@ function digestOf(text: string): Buffer {
 
 /**
  * A new owner's number comes from its name, and not from its place in the site file. So a gateway that has lost its
- * data gives the same numbers again, unless two names wanted the same one.
+ * data gives the same numbers again, unless two names wanted the same one. Once every number is taken, a new
+ * owner is left out.
  */
 export function numberPoints(
   points: Point[],
@@ -34,15 +34,13 @@ export function numberPoints(
   const numbers = new Map(before?.owners);
   const taken = new Set(numbers.values());
   for (const owner of [...new Set(points.map((point) => point.owner))].sort()) {
-    if (numbers.has(owner)) continue;
-    if (taken.size >= MAX_OWNER_NUMBER)
-      throw new InputError(`BACnet has numbers for ${MAX_OWNER_NUMBER} rooms and windows, past and present.`);
+    if (numbers.has(owner) || taken.size >= MAX_OWNER_NUMBER) continue;
     let number = 1 + (digestOf(owner).readUInt32BE() % MAX_OWNER_NUMBER);
     while (taken.has(number)) number = 1 + (number % MAX_OWNER_NUMBER);
     numbers.set(owner, number);
     taken.add(number);
   }
-  const numbered = points.map((point) => ({
+  const numbered = points.filter(({ owner }) => numbers.has(owner)).map((point) => ({
     instance: (numbers.get(point.owner) as number) * SLOTS_PER_OWNER + point.slot,
     ...point,
   }));

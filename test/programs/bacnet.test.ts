@@ -128,6 +128,30 @@ test('the points list is what the device serves, before it has run, while it run
   expect(await site.ask('bacnet-points', '--config', site.config).exited).toBe(2);
 });
 
+test('a reload starts the device, keeps its commands through a change, and ends them with `writable`', async () => {
+  const bacnet = { deviceInstance: 1201, port: await freeUdpPort(), writable: true };
+  const site = new Installation();
+  const { service, observer } = await site.startObserved();
+  const reload = async (options, logged) => {
+    service.stderr = '';
+    site.configure({ bacnet: options });
+    expect(await site.ask('reload').exited).toBe(0);
+    await service.logged(logged);
+  };
+  await reload(bacnet, /and takes commands/);
+  const bms = await connectBms(bacnet.port);
+  await bms.discover();
+  await bms.write('lab.window-command', 35, 8);
+  await observer.stateBecomes({ window: 0.35 });
+  const since = observer.states().length - 1;
+  await reload({ ...bacnet, clients: ['127.0.0.1'] }, /and takes commands/);
+  await observer.nextState();
+  expect(new Set(observer.states().slice(since).map(({ window }) => window))).toEqual(new Set([0.35]));
+  await reload({ ...bacnet, writable: false }, /read-only/);
+  expect((await observer.nextState()).mode).not.toBe('override');
+  await expect(bms.write('lab.window-command', 35, 8)).rejects.toThrow('Code:40');
+});
+
 test('a site without BACnet loads none of its code', async () => {
   const loadedBy = async (extra) => {
     const site = new Installation(extra);

@@ -112,6 +112,12 @@ test('a gateway that has lost its data gives the numbers that installations alre
   expect(numbersOf(numberPoints(pointsOf(siteOf(['hall', 'b12'])), undefined))['b12.co2']).toBe(4134101);
 });
 
+test('once every number is taken, a new room is left out and the others are served', () => {
+  const owners = Array.from({ length: 41_942 }, (_, index) => [`old ${index}`, index + 1]);
+  const { points } = numberPoints(pointsOf(siteOf(['new', 'old 0'])), { owners, revision: 1, digest: '' });
+  expect(new Set(points.map(({ owner }) => owner))).toEqual(new Set(['old 0']));
+});
+
 test('no name of a room can clash with another object', () => {
   const site = siteOf(['outdoor', 'site', 'boiler', 'a', 'a.co2'], { outdoor: PLAIN });
   const names = pointsOf(site).map(({ name }) => name);
