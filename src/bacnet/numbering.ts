@@ -40,10 +40,12 @@ export function numberPoints(
     numbers.set(owner, number);
     taken.add(number);
   }
-  const numbered = points.filter(({ owner }) => numbers.has(owner)).map((point) => ({
-    instance: (numbers.get(point.owner) as number) * SLOTS_PER_OWNER + point.slot,
-    ...point,
-  }));
+  const numbered = points
+    .filter(({ owner }) => numbers.has(owner))
+    .map((point) => ({
+      instance: (numbers.get(point.owner) as number) * SLOTS_PER_OWNER + point.slot,
+      ...point,
+    }));
   const digest = digestOf(points.map(({ name }) => name).join('\n')).toString('base64');
   const numbering =
     digest === before?.digest

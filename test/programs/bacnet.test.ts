@@ -146,7 +146,14 @@ test('a reload starts the device, keeps its commands through a change, and ends 
   const since = observer.states().length - 1;
   await reload({ ...bacnet, clients: ['127.0.0.1'] }, /and takes commands/);
   await observer.nextState();
-  expect(new Set(observer.states().slice(since).map(({ window }) => window))).toEqual(new Set([0.35]));
+  expect(
+    new Set(
+      observer
+        .states()
+        .slice(since)
+        .map(({ window }) => window),
+    ),
+  ).toEqual(new Set([0.35]));
   await reload({ ...bacnet, writable: false }, /read-only/);
   expect((await observer.nextState()).mode).not.toBe('override');
   await expect(bms.write('lab.window-command', 35, 8)).rejects.toThrow('Code:40');
