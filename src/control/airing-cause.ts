@@ -84,6 +84,7 @@ function isDraughty(
     settings.window?.isManual
   )
     return false;
+  if (needs.draught.refusedWattsPerM2 !== undefined) return true;
   const wattsPerM2 = draughtOf(airPerHourAt(observation, opening), temperatureC, outdoor.temperature);
   return draughtPrice(settings, needs.draught, wattsPerM2) > FELT_DRAUGHT_KWH;
 }

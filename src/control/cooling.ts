@@ -13,6 +13,9 @@ const VALUE_EVERY_MS = 15 * MINUTE_MS;
 const NIGHT_COOLING_WITHIN_MINUTES = 16 * 60;
 /** Night air must earn its two moves in this time. */
 const NIGHT_PAYBACK_HOURS = 3;
+/** This near to use, a window stays as it is although the outdoors is this much warmer, as people would only open it again. */
+const AWAIT_MINUTES = 90;
+const AWAIT_WARMER_K = 2;
 /** These are safety limits, whatever the plan says. The walls warm an empty room's air again. */
 const MAX_NIGHT_UNDER_LIMIT_K = 2;
 const MIN_NIGHT_OVER_LIMIT_K = 1;
@@ -88,11 +91,19 @@ export function followCooling(
   const isSupplyMild = !isInUse || (outdoor.temperature ?? 0) >= MIN_SUPPLY_C - (before.wantsBypass ? 1 : 0);
   const wantsBypass =
     mayGoOn(before.wantsBypass) && isSupplyMild && heatValue < BYPASS_VALUES[before.wantsBypass ? 1 : 0];
+  const awaitsPeople =
+    before.coolsAtNight &&
+    mayCool &&
+    !isHeating &&
+    use.minutesUntil <= AWAIT_MINUTES &&
+    coolerK > -AWAIT_WARMER_K &&
+    temperatureC > comfort.heatToC + MIN_NIGHT_OVER_LIMIT_K;
   return {
     heatValue,
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
     coolsAtNight:
-      mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh,
+      awaitsPeople ||
+      (mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh),
     fanSpeed:
       mayGoOn(before.fanSpeed > 0) && !isQuiet
         ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0)

@@ -3,8 +3,8 @@
  * rooms, and none is a law of physics or a safety limit: those stand beside their use.
  *
  * A name ends in its unit, unless the value is a pure number. `npm run bench:fit` searches each `@range` and
- * rewrites the numbers, so a value must stay a plain literal. The values come from an earlier search of the
- * same kind, which was not kept, and the ranges were set around them afterwards.
+ * rewrites the numbers, so a value must stay a plain literal. The values for single rooms come from a search of
+ * that kind, and those for rain, draught, fans and shades from a few trials each on the same seeds.
  */
 
 // What the airing plan pays. Every price is in kWh of heat.
@@ -14,7 +14,7 @@ export const STALE_KWH_PER_PPM_HOUR = 0.074;
 /** The price of a room under its comfort band. @range 2 40 */
 export const COLD_KWH_PER_K_HOUR = 10;
 /** The price of a room over its comfort band. @range 2 40 */
-export const HOT_KWH_PER_K_HOUR = 21;
+export const HOT_KWH_PER_K_HOUR = 10;
 /** The price of a window move. @range 0.05 1.5 */
 export const MOVE_KWH = 0.41;
 /** What people add to that price. A full room has more at stake, and would fidget. @range 0 8 */
@@ -48,7 +48,7 @@ export const WARM_WALLS_SHARE = 0.12;
 /** Heat loses this multiple of its value over one whole comfort band. @range 0.5 6 */
 export const HEAT_VALUE_SLOPE = 2.6;
 /** In hot walls, shedding heat earns up to this share of its price. @range 0 2 */
-export const MAX_HEAT_BURDEN_SHARE = 0.84;
+export const MAX_HEAT_BURDEN_SHARE = 0.55;
 
 // How far the airing plan trusts its predictions. An uncertainty is the half-width of a uniform error.
 
@@ -69,10 +69,14 @@ export const DWELL_MINUTES = 5.7;
 
 // The heating plan.
 
-/** The plan aims this far over `heatToC`. @range 0 0.5 */
+/** At first the plan aims this far over `heatToC`. @range 0 0.5 */
 export const HEAT_MARGIN_K = 0.089;
+/** Each hour that people spend under `heatToC` adds this to their room's margin. @range 0 1 */
+export const MARGIN_K_PER_COLD_HOUR = 0.3;
+/** The margin settles where they are under it for this share of the time. @range 0.01 0.2 */
+export const COLD_TIME_SHARE = 0.06;
 /** The margin grows at this rate with the time ahead, as the prediction's error does. @range 0 0.6 */
-export const HEAT_MARGIN_K_PER_HOUR = 0.21;
+export const HEAT_MARGIN_K_PER_HOUR = 0.05;
 /** The margin stops growing this far ahead. @range 0.5 5 */
 export const HEAT_MARGIN_HOURS = 2.2;
 /** The window is expected to open this far under the CO2 limit. @range 0 150 */
@@ -109,9 +113,9 @@ export const FAN_COOLING_FACTOR = 3;
 /** Night air must earn the price of this many moves. @range 0.5 6 */
 export const NIGHT_MOVE_FACTOR = 2;
 /** The price of a shade that is down on people. @range 0.2 6 */
-export const SHADE_KWH_PER_HOUR = 1.5;
+export const SHADE_KWH_PER_HOUR = 1.9;
 /** The price of a shade's move. @range 0.1 4 */
-export const SHADE_MOVE_KWH = 1;
+export const SHADE_MOVE_KWH = 1.4;
 
 // The forecast.
 

@@ -1,6 +1,6 @@
 import { clamp } from '../common/numbers.ts';
 import type { HeatingClause } from '../language/codes.ts';
-import { MINUTE_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import {
   type AiringOutputs,
   type Conditions,
@@ -11,6 +11,7 @@ import {
 import * as fitted from './fitted.ts';
 import type { Observation } from './learning/observer.ts';
 import { knowsHeating } from './learning/thermal-filter.ts';
+import { occupancyOf } from './planning/airing-prices.ts';
 import { Forecast } from './planning/forecast.ts';
 import { MAX_PREHEAT_K, planHeating } from './planning/heating-plan.ts';
 
@@ -27,6 +28,10 @@ const MAX_UNSEEN_RISE_K = 1;
 const MAX_UNSEEN_FALL_K = 1.5;
 /** A room that does not know its heating yet goes no further above the limit on a guess. */
 const FIRST_PREHEAT_K = 1;
+/** A room's margin is learned only this near its limit, and stays within these bounds. */
+const MARGIN_BAND_K = 1;
+const MIN_MARGIN_K = -0.15;
+const MAX_MARGIN_K = 0.6;
 
 export interface HeatingMemory {
   isWanted: boolean;
@@ -34,6 +39,8 @@ export interface HeatingMemory {
   plannedAtC: number;
   wasInUse: boolean;
   plannedForC: number;
+  /** The margin over `heatToC` that this room has shown that it needs. */
+  marginK: number;
 }
 
 export interface Heating extends HeatingLevel {
@@ -46,6 +53,7 @@ export const INITIAL_HEATING: HeatingMemory = {
   plannedAtC: 0,
   wasInUse: false,
   plannedForC: 0,
+  marginK: fitted.HEAT_MARGIN_K,
 };
 
 /** The heat that comfort asks for, given what the window is doing and how wide it may yet open. It needs a temperature. */
@@ -71,6 +79,7 @@ export function heat(
   let memory = before;
   if (isDue) {
     const { heat: now } = observation.warmth;
+    const marginK = followMargin(settings, conditions, observation, before);
     const untilNextMinutes = clamp(observation.gapMinutes, everyMinutes, 30);
     const bindingMinutes =
       untilNextMinutes + (isHeating ? fitted.OFF_BINDS_MINUTES : fitted.STAYING_OFF_BINDS_MINUTES);
@@ -88,6 +97,7 @@ export function heat(
           airing,
           maxOpening,
           bindingMinutes,
+          marginK,
           dependableShare: conditions.dependableHeatShare ?? 1,
         }));
     memory = {
@@ -96,12 +106,29 @@ export function heat(
       plannedAtC: temperatureC,
       wasInUse: isInUse,
       plannedForC: comfort.heatToC,
+      marginK,
     };
   }
   const reason: HeatingClause = memory.isWanted
     ? purpose(settings, conditions, temperatureC)
     : ['off', temperatureC];
   return { level: Number(memory.isWanted), reason, memory };
+}
+
+/** The margin settles where people are under the limit for a set share of the time, so a steady room pays for no other's error. */
+function followMargin(
+  { comfort }: RoomSettings,
+  { temperatureC = Number.NaN, use, nowMs }: Conditions,
+  { air, knowledge }: Observation,
+  { marginK, plannedAtMs, plannedForC }: HeatingMemory,
+): number {
+  const overK = temperatureC - comfort.heatToC;
+  // Further from the limit, the sun or the size of the radiator decides, and no margin does.
+  if (use.minutesUntil > 0 || plannedForC !== comfort.heatToC || !(Math.abs(overK) < MARGIN_BAND_K)) return marginK;
+  const hours = Math.min(nowMs - plannedAtMs, FAR_EVERY_MINUTES * MINUTE_MS) / HOUR_MS;
+  const occupancy = air ? occupancyOf(air.source.ppmPerHour, knowledge.habits) : 1;
+  const step = fitted.MARGIN_K_PER_COLD_HOUR * hours * occupancy * (Number(overK < 0) - fitted.COLD_TIME_SHARE);
+  return clamp(marginK + step, MIN_MARGIN_K, MAX_MARGIN_K);
 }
 
 function purpose(

@@ -7,7 +7,7 @@ import type { Observation } from './learning/observer.ts';
 import { followPresence, NO_PRESENCE, type Presence } from './presence.ts';
 import { followVisit, type Visit } from './visitors.ts';
 
-/** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. */
+/** CO2 this near outdoor air, for this long, in a cool room in cold weather, needs no window. A quiet time waits twice as long. */
 const FRESH_SHARE = 0.25;
 const FRESH_MS = 45 * MINUTE_MS;
 
@@ -60,7 +60,7 @@ export function findNeeds(
     isOutdoorAirBad,
     cooling: followCooling(settings, conditions, observation, !isOutdoorAirBad, before.cooling),
     draught: followDraught(conditions, observation, outputs.opening, before.draught),
-    isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS,
+    isPlainlyFresh: nowMs - (freshSinceMs ?? nowMs) >= FRESH_MS * (conditions.isQuiet ? 2 : 1),
     freshSinceMs,
     visit,
     presence: followPresence(

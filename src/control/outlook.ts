@@ -132,7 +132,7 @@ export class Outlook {
     const { forecast, wallMs } = this.conditions;
     if (!forecast) return undefined;
     const thenMs = wallMs + minutesAhead * MINUTE_MS;
-    const index = forecast.findLastIndex((hour) => hour.wallMs <= thenMs);
+    const index = lastIndexUpTo(forecast, thenMs);
     const from: ForecastHour | undefined = forecast[index];
     const value = from?.[quantity];
     if (!from || value === undefined) return undefined;
@@ -151,6 +151,15 @@ export class Outlook {
     const fromC = hourlyC[hour % 24] as number;
     return fromC + ((hourlyC[(hour + 1) % 24] as number) - fromC) * (hours - hour);
   }
+}
+
+/** Plans ask this thousands of times, and a forecast is hourly or nearly so, so the search starts from that guess. */
+function lastIndexUpTo(forecast: readonly ForecastHour[], wallMs: number): number {
+  const hours = Math.floor((wallMs - (forecast[0]?.wallMs ?? wallMs)) / HOUR_MS);
+  let index = clamp(hours, -1, forecast.length - 1);
+  while (index >= 0 && (forecast[index] as ForecastHour).wallMs > wallMs) index -= 1;
+  while (index + 1 < forecast.length && (forecast[index + 1] as ForecastHour).wallMs <= wallMs) index += 1;
+  return index;
 }
 
 function fade(minutesAhead: number, overHours: number): number {

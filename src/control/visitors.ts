@@ -4,7 +4,9 @@ import type { Observation } from './learning/observer.ts';
 
 /** Visitors show as CO2 that has climbed in several readings over some minutes, which no lone spike does. */
 const RISE_UNDER_LIMIT_PPM = 200;
-const RISE_PPM = 40;
+const RISE_PPM = 30;
+/** The lowest reading of an hour lies well under the rest, so a noisy sensor must climb by this multiple of its noise besides. */
+const RISE_PER_NOISE = 2.5;
 const RISE_READINGS = 3;
 /** A slow sensor must not keep a crowd waiting, so two readings do if each climbs this much. */
 const STEEP_RISE_PPM = 150;
@@ -30,7 +32,6 @@ interface Rise {
   fromPpm: number;
   sinceMs: number;
   readings: number;
-  lastAtMs: number;
   lastPpm: number;
   steepReadings: number;
 }
@@ -71,10 +72,10 @@ export function followVisit(
     if (nowMs - before.cameAtMs < maxStayMs && (areBreathing || nowMs - before.seenAtMs < GONE_MS))
       return areBreathing ? { ...before, seenAtMs: nowMs } : before;
     // They may well still be there, so one steep rise will do to show them again.
-    return { ...followRise(undefined, co2Ppm, conditions), steepReadings: 1 };
+    return { ...followRise(undefined, co2Ppm, nowMs, 0), steepReadings: 1 };
   }
   if (co2Ppm <= comfort.co2Ppm - RISE_UNDER_LIMIT_PPM) return before?.steepReadings ? before : undefined;
-  const rise = followRise(before, co2Ppm, conditions);
+  const rise = followRise(before, co2Ppm, nowMs, air?.meanInnovationPpm ?? 0);
   const hasClimbed = rise.readings >= RISE_READINGS || rise.steepReadings >= 2;
   const haveArrived = hasClimbed && nowMs - rise.sinceMs >= RISE_MS;
   return haveArrived ? { stage: 'here', cameAtMs: nowMs, seenAtMs: nowMs } : rise;
@@ -101,23 +102,22 @@ function followBreath(
 }
 
 /** Counts the readings that stand clear above the lowest of the last hour. A fall starts the count again. */
-function followRise(rise: Rise | undefined, co2Ppm: number, { nowMs, co2AtMs }: Conditions): Rise {
+function followRise(rise: Rise | undefined, co2Ppm: number, nowMs: number, noisePpm: number): Rise {
   if (!rise || co2Ppm < rise.fromPpm || nowMs - rise.sinceMs > RISE_FORGOTTEN_MS)
     return {
       stage: 'suspected',
       fromPpm: co2Ppm,
       sinceMs: nowMs,
       readings: 0,
-      lastAtMs: co2AtMs,
       lastPpm: co2Ppm,
       steepReadings: 0,
     };
-  if (co2AtMs === rise.lastAtMs) return rise;
+  // Some sensors send one measurement many times.
+  if (co2Ppm === rise.lastPpm) return rise;
   return {
     ...rise,
-    readings: co2Ppm > rise.fromPpm + RISE_PPM ? rise.readings + 1 : 0,
+    readings: co2Ppm > rise.fromPpm + RISE_PPM + RISE_PER_NOISE * noisePpm ? rise.readings + 1 : 0,
     steepReadings: co2Ppm > rise.lastPpm + STEEP_RISE_PPM ? rise.steepReadings + 1 : 0,
-    lastAtMs: co2AtMs,
     lastPpm: co2Ppm,
   };
 }

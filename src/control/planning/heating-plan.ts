@@ -26,6 +26,7 @@ export interface HeatingRequest {
   maxOpening: number;
   /** Whatever is chosen now will stand for this long. */
   bindingMinutes: number;
+  marginK: number;
   /** The share of full power that can be counted on while all rooms warm up together. */
   dependableShare: number;
 }
@@ -110,7 +111,7 @@ function coldKelvinHours(
     // The room is warm with hours to spare, so what comes after does not depend on now.
     if (untilUse > 120 && heat.airC > maxC) break;
     const marginK =
-      fitted.HEAT_MARGIN_K + fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
+      request.marginK + fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
     const { heatToC } = next && minutes >= next.minutesUntil ? next : comfort;
     const minC = forecast.isInUse(minutes) ? heatToC + marginK : comfort.setbackC - SETBACK_RIPPLE_K;
     kelvinHours += Math.max(0, minC - heat.airC) * hours;

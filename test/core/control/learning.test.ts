@@ -29,3 +29,13 @@ test.each([
 ])('saved knowledge that is not whole is not used (%#)', (saved) => {
   expect(knowledgeFrom(saved)).toBeUndefined();
 });
+
+test('a thermal model that was saved before rooms learned the sun keeps all that it knew', () => {
+  const { quickSun, slowSun, ...warmth } = { ...NO_KNOWLEDGE.fit.warmth, envelope: 0.37 };
+  const covariances = Array.from({ length: 100 }, (_, index) => index + 1);
+  const { fit } = knowledgeFrom({ ...NO_KNOWLEDGE, fit: { warmth, covariances } });
+  expect(fit.warmth).toEqual({ ...warmth, quickSun, slowSun });
+  const isSun = (place) => place === 8 || place === 9;
+  const sunless = fit.covariances.filter((_, index) => !isSun(index % 12) && !isSun(Math.floor(index / 12)));
+  expect(sunless).toEqual(covariances);
+});
