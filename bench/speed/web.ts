@@ -24,7 +24,7 @@ const SLOWEST_YEAR_CHART_MS = 300;
 
 /** Each view's address, and what shows that it is complete. */
 const VIEWS = {
-  Rooms: ['', '.rooms article'],
+  Rooms: ['', '.rooms li'],
   'A room': ['#room?room=r5', '[aria-busy="false"] canvas'],
   Display: ['#display?room=r5', '.verdict'],
   Engineers: ['#engineers', '.diagram circle'],

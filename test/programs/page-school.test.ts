@@ -60,6 +60,7 @@ test('search and groups narrow the list, and Back keeps them and the scroll posi
   await page.getByLabel('Group').selectOption('Infants');
   await page.getByText('No room matches').waitFor();
   await page.getByLabel('Find a room').fill('owl');
+  await page.waitForURL(/#rooms\?search=owl&group=Infants$/);
   await visit('Owls');
   expect(await names()).toEqual(['Owls']);
   expect(await page.getByLabel('Group').inputValue()).toBe('Infants');

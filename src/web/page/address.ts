@@ -39,7 +39,7 @@ export function useAddress(): Address {
       else query.set(key, value);
     }
     // Times are easier to read with their colons.
-    return `${view}?${String(query).replace(/%3A/g, ':')}`;
+    return `${view || '#rooms'}?${String(query).replace(/%3A/g, ':')}`;
   };
   return {
     query: new URLSearchParams(search),

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import type { RoomAnswer, RoomsAnswer } from '../answers.ts';
+import { useAddress } from './address.ts';
 import { AwayNotice, GroupControls } from './group-controls.tsx';
 import { Problems, roomsByAlarm } from './problems.tsx';
 import { linkTo } from './route.ts';
@@ -10,48 +11,20 @@ import { adviceText, amount, windowsText } from './words.ts';
 /** A list this short fits on one screen. */
 const MAX_ROOMS_WITHOUT_SEARCH = 6;
 
-interface Filter {
-  search: string;
-  group: string;
-}
-
 let leftAtScrollY = 0;
 
 /** A browser restores the scroll position before the rooms have come, when there is nothing to scroll. */
 function useKeptScroll(): void {
   useLayoutEffect(() => {
     scrollTo(0, history.state?.wasListed ? leftAtScrollY : 0);
-    history.replaceState({ wasListed: true }, '');
     return () => {
       leftAtScrollY = scrollY;
     };
   }, []);
-}
-
-function filterInAddress(): Filter {
-  const query = new URLSearchParams(location.hash.split('?')[1]);
-  return { search: query.get('search') ?? '', group: query.get('group') ?? '' };
-}
-
-/** The filter is in the address, so that Back and a bookmark keep it. */
-function useFilter(): [Filter, (change: Partial<Filter>) => void] {
-  const [filter, setFilter] = useState(filterInAddress);
-  useEffect(() => {
-    const follow = (): void => {
-      if (!/^(#rooms|$)/.test(location.hash)) return;
-      setFilter(filterInAddress());
-      history.replaceState({ wasListed: true }, '');
-    };
-    addEventListener('hashchange', follow);
-    return () => removeEventListener('hashchange', follow);
-  }, []);
-  const change = (changed: Partial<Filter>): void => {
-    const next = { ...filter, ...changed };
-    const query = new URLSearchParams(Object.entries(next).filter(([, value]) => value));
-    history.replaceState(history.state, '', `#rooms?${query}`.replace(/\?$/, ''));
-    setFilter(next);
-  };
-  return [filter, change];
+  // The mark tells a return by Back from a new visit by a link, which starts at the problems.
+  useLayoutEffect(() => {
+    if (!history.state?.wasListed) history.replaceState({ wasListed: true }, '');
+  });
 }
 
 /** People type neither capitals nor accents into a search. */
@@ -84,11 +57,12 @@ interface OverviewProps {
 
 export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
   useKeptScroll();
-  const [filter, setFilter] = useFilter();
+  const { query, replace } = useAddress();
+  const search = query.get('search') ?? '';
   const groups = [...new Set(site.rooms.flatMap((room) => room.groups))];
-  const group = groups.find((each) => each === filter.group);
+  const group = groups.find((each) => each === query.get('group'));
   const members = site.rooms.filter((room) => group === undefined || room.groups.includes(group));
-  const found = members.filter((room) => isFound(room, filter.search));
+  const found = members.filter((room) => isFound(room, search));
   // An alarm that every room has is the gateway's, and marks no room out.
   const alarmed = new Set(
     [...roomsByAlarm(site.rooms).values()].flatMap((rooms) =>
@@ -104,20 +78,20 @@ export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
       <Problems rooms={site.rooms} isLost={isLost} />
       <AwayNotice site={site} onChange={onChange} />
       <div class="filters">
-        {(site.rooms.length > MAX_ROOMS_WITHOUT_SEARCH || filter.search) && (
+        {(site.rooms.length > MAX_ROOMS_WITHOUT_SEARCH || search) && (
           <input
             type="search"
             aria-label="Find a room"
             placeholder="Find a room"
-            value={filter.search}
-            onInput={({ currentTarget }) => setFilter({ search: currentTarget.value })}
+            value={search}
+            onInput={({ currentTarget }) => replace({ search: currentTarget.value || undefined })}
           />
         )}
         {groups.length > 0 && (
           <select
             aria-label="Group"
             value={group ?? ''}
-            onChange={({ currentTarget }) => setFilter({ group: currentTarget.value })}
+            onChange={({ currentTarget }) => replace({ group: currentTarget.value || undefined })}
           >
             <option value="">All rooms</option>
             {groups.map((each) => (
@@ -129,10 +103,10 @@ export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
         )}
       </div>
       {/* Beside the results of a search, it would seem to command only those. */}
-      {site.takesCommands && !filter.search && (
+      {site.takesCommands && !search && (
         <GroupControls key={group} site={site} group={group} rooms={members} onChange={onChange} />
       )}
-      {found.length === 0 && <p role="status">No room matches “{filter.search}”.</p>}
+      {found.length === 0 && <p role="status">No room matches “{search}”.</p>}
       <ul class="rooms" aria-label="Rooms">
         {found.map((room) => (
           <Row key={room.name} room={room} hasAlarm={alarmed.has(room)} />
