@@ -47,6 +47,8 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext, ind
 
   if (windows.fault) alarms.push(alarm('window-fault', windows.fault));
   if (heater?.fault) alarms.push(alarm('heating-fault', heater.fault));
+  if (heater?.lacksOffTimer) alarms.push(alarm('no-off-timer', 'heating'));
+  if (heater && plant.boiler.lacksOffTimer) alarms.push(alarm('no-off-timer', 'boiler'));
   if (heater?.isBatteryLow) alarms.push(alarm('battery-low', 'valve'));
   if (windows.isBatteryLow) alarms.push(alarm('battery-low', 'window'));
   if (fan?.fault) alarms.push(alarm('fan-fault', fan.fault));
@@ -75,9 +77,12 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext, ind
   return alarms;
 }
 
-function heldBackCause({ decision, outputs }: Reading): HeldBackCause | undefined {
+function heldBackCause({ conditions, decision, outputs }: Reading): HeldBackCause | undefined {
   if (outputs.windows.fault) return 'window-fault';
-  return decision.window === 1 ? undefined : decision.authority;
+  if (decision.window === 1) return undefined;
+  return decision.authority === 'occupant' && conditions.byBms?.window !== undefined
+    ? 'bms'
+    : decision.authority;
 }
 
 function staleCause({ settings, conditions, decision, outputs }: Reading): StaleCause {
@@ -96,6 +101,7 @@ function staleCause({ settings, conditions, decision, outputs }: Reading): Stale
 function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCause {
   if (conditions.hazards.fire) return 'fire';
   if (conditions.contact?.strayMs !== undefined) return 'window-open';
+  if (conditions.byBms?.window || (settings.coldLimitC ?? 0) > settings.comfort.heatToC) return 'bms';
   if (decision.authority === 'occupant' && decision.window) return 'occupant';
   if (!settings.hasHeating) return 'no-heating';
   if (outputs.heater?.fault ?? outputs.plant.boiler.fault) return 'heating-fault';

@@ -13,6 +13,7 @@ import { actuatorKind } from '../actuator-kind.ts';
 import {
   coverEntries,
   type OptionsOf,
+  offTimer,
   relayEntries,
   shadeCoverEntries,
   speedEntries,
@@ -44,6 +45,7 @@ export const modbusRelayEntries = {
   table: v.optional(choice(['coil', 'holding']), 'coil'),
   onValue: v.optional(word, 1),
   offValue: v.optional(word, 0),
+  offTimer,
   ...relayEntries,
 };
 
