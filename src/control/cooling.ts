@@ -103,7 +103,9 @@ export function followCooling(
     valuedAtMs: isDue ? nowMs : before.valuedAtMs,
     coolsAtNight:
       awaitsPeople ||
-      (mayGoOn(before.coolsAtNight) && use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES && nightKwh > movesKwh),
+      (mayGoOn(before.coolsAtNight) &&
+        use.minutesUntil <= NIGHT_COOLING_WITHIN_MINUTES &&
+        nightKwh > movesKwh),
     fanSpeed:
       mayGoOn(before.fanSpeed > 0) && !isQuiet
         ? coolingSpeed(settings, fanKwh / fitted.FAN_COOLING_FACTOR, before.fanSpeed > 0)

@@ -124,10 +124,12 @@ function followMargin(
 ): number {
   const overK = temperatureC - comfort.heatToC;
   // Further from the limit, the sun or the size of the radiator decides, and no margin does.
-  if (use.minutesUntil > 0 || plannedForC !== comfort.heatToC || !(Math.abs(overK) < MARGIN_BAND_K)) return marginK;
+  if (use.minutesUntil > 0 || plannedForC !== comfort.heatToC || !(Math.abs(overK) < MARGIN_BAND_K))
+    return marginK;
   const hours = Math.min(nowMs - plannedAtMs, FAR_EVERY_MINUTES * MINUTE_MS) / HOUR_MS;
   const occupancy = air ? occupancyOf(air.source.ppmPerHour, knowledge.habits) : 1;
-  const step = fitted.MARGIN_K_PER_COLD_HOUR * hours * occupancy * (Number(overK < 0) - fitted.COLD_TIME_SHARE);
+  const step =
+    fitted.MARGIN_K_PER_COLD_HOUR * hours * occupancy * (Number(overK < 0) - fitted.COLD_TIME_SHARE);
   return clamp(marginK + step, MIN_MARGIN_K, MAX_MARGIN_K);
 }
 
