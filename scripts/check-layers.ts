@@ -11,6 +11,7 @@ const FOLDERS = [
   [
     'rpc',
     'safe-state',
+    'backups',
     'automation',
     'postgres',
     'forecast',

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type Browser, chromium } from 'playwright-core';
-import { HOUR_MS, isoTime } from '../../src/time/clock.ts';
+import { DAY_MS, HOUR_MS, isoTime } from '../../src/time/clock.ts';
 import { SPANS } from '../../src/web/spans.ts';
 import { recordLongHistory } from './long-history.ts';
 import { privateMegabytes, type Rig } from './rig.ts';
@@ -43,7 +43,7 @@ export async function webRows(rig: Rig): Promise<Row[]> {
     await browser.close();
   }
   return [...(results[0] ?? [])].map(([name, { value, unit }]) => {
-    const hasGoal = name.includes('span=year');
+    const hasGoal = /span=year|ranking/.test(name);
     return {
       measure: `${name}: usual, 120 rooms, ten years`,
       figure: results.map((figures) => amount(figures.get(name)?.value ?? Number.NaN, unit)).join(', '),
@@ -90,10 +90,12 @@ function requests(): [name: string, path: string, body?: object][] {
     ...['rooms', 'details', 'engines'].map((route) => `api/${route}?room=r5`),
     ...Object.keys(SPANS).map((span) => `api/chart?room=r5&span=${span}`),
   ];
+  const dateAt = (daysAgo: number): string => isoTime(Date.now() - daysAgo * DAY_MS).slice(0, 10);
   const whyAt = (hoursAgo: number): string =>
     `api/why?room=r5&at=${isoTime(Date.now() - hoursAgo * HOUR_MS)}`;
   return [
     ...paths.map((path): [string, string] => [`\`/${path}\``, path]),
+    ['`/api/ranking` of a year', `api/ranking?from=${dateAt(364)}&to=${dateAt(0)}`],
     ['`/api/why` in a lesson', whyAt(18)],
     ['`/api/why` at night, long after a move', whyAt(2)],
     ['`/api/session`', 'api/session', { password: PASSWORD }],

@@ -15,6 +15,12 @@ export function replyOf(work: () => unknown): Reply {
   }
 }
 
+export function replyWhenDone(work: () => unknown): Promise<Reply> {
+  return Promise.resolve()
+    .then(work)
+    .then((value) => ({ value }), failureReply);
+}
+
 /** Returns the reply's value, or throws its error on this side. */
 export function unwrap<Value>(reply: Reply): Value {
   if ('value' in reply) return reply.value as Value;

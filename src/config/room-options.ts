@@ -13,6 +13,7 @@ import { topicLevel } from '../mqtt/options.ts';
 import { chainEntries } from './chain-options.ts';
 import { attachmentOptions } from './lifecycle-options.ts';
 
+const MAX_FORMER_KEYS = 16;
 const MAX_SENSORS = 32;
 const MAX_WINDOWS = 16;
 const MAX_RADIATORS = 16;
@@ -53,6 +54,10 @@ export const roomOptions = section({
   label: optional(
     'The name that people see. Default: the key.',
     v.pipe(text, v.maxLength(64, 'must be 64 characters or fewer')),
+  ),
+  renamedFrom: optional(
+    'Keys that this room had before. Their history and learning become its own.',
+    v.pipe(v.array(topicLevel), v.maxLength(MAX_FORMER_KEYS, `may have ${MAX_FORMER_KEYS} keys at most`)),
   ),
   volumeM3: v.optional(numberIn(1, 100_000), 150),
   schedule: optional('When the room is in use. Absent: always.', scheduleOptions),

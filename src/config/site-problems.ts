@@ -27,7 +27,25 @@ export function siteProblems(site: Site): Problem[] {
   ];
   for (const { use, path } of uses)
     if (problems.length < MAX_PROBLEMS) problems.push(...useProblems(site, use, path));
-  return [...problems, ...termProblems(site)];
+  return [...problems, ...termProblems(site), ...renameProblems(site)];
+}
+
+/** History is kept by key, so a key's history can belong to one room only. */
+function renameProblems({ rooms }: Site): Problem[] {
+  const owners = new Map(Object.keys(rooms).map((room) => [room, room]));
+  const problems: Problem[] = [];
+  for (const [room, { renamedFrom = [] }] of Object.entries(rooms)) {
+    for (const [index, former] of renamedFrom.entries()) {
+      const owner = owners.get(former);
+      if (owner === undefined) owners.set(former, room);
+      else if (problems.length < MAX_PROBLEMS) {
+        const fault = owner === former ? 'is still the key of a room' : `is already claimed by room ${owner}`;
+        const message = `${fault}. The history of a key can belong to one room only`;
+        problems.push({ path: ['rooms', room, 'renamedFrom', index], message });
+      }
+    }
+  }
+  return problems;
 }
 
 function clashes(own: Comfort, limits: Limits | undefined): boolean {

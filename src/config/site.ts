@@ -9,7 +9,7 @@ import {
   type ShadeOptions,
 } from '../actuators/options.ts';
 import { ROLE_NAMES, type Role } from '../actuators/roles.ts';
-import { described, numberIn, optional, section, text } from '../common/options.ts';
+import { described, integerIn, numberIn, optional, section, text } from '../common/options.ts';
 import { bookingOptions, type Calendar, holidayOptions, termOptions } from '../control/calendar-options.ts';
 import { safetyOptions } from '../control/options.ts';
 import { gpioBackendOption } from '../drivers/gpio/options.ts';
@@ -39,6 +39,13 @@ const historyOptions = section({
   archiveFolder: optional(
     'History is also written here, as compressed files. A relative path starts at the data folder.',
     text,
+  ),
+  backups: optional(
+    'Backups are made on a schedule, in "backups" within the archive folder, or else the data folder.',
+    section({
+      everyDays: v.optional(integerIn(1, 366), 7),
+      keep: optional('Older ones are deleted.', integerIn(1, 100), 4),
+    }),
   ),
 });
 

@@ -19,6 +19,7 @@ const LIST_KEYS = [
   'ignore',
   'kinds',
   'groups',
+  'renamedFrom',
   'chain',
   'places',
   'command',

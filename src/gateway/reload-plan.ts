@@ -13,7 +13,7 @@ export interface Deployment {
   plantModules: PlantModules;
 }
 
-/** New rooms with the very sensors of rooms that are removed. Each side usually has one room. */
+/** New rooms that take the place of rooms that are removed. Each side usually has one room. */
 export interface Rename {
   from: string[];
   to: [name: string, options: RoomOptions][];
@@ -62,7 +62,17 @@ function outdoorNeedsOf({ outdoor, rooms }: Site): unknown {
   return [outdoor, windLimitsOf(Object.values(rooms))];
 }
 
+/** A room that says what it was renamed from is believed. Others are known by their sensors. */
 export function renamesBetween(running: Site, next: Site): Rename[] {
+  const stated = Object.entries(next.rooms).flatMap(([name, options]): Rename[] => {
+    const from = options.renamedFrom?.filter((former) => roomIn(running, former)) ?? [];
+    return from.length > 0 && !roomIn(running, name) ? [{ from, to: [[name, options]] }] : [];
+  });
+  // A lock still follows the sensors. The stated renames come last, so that their learning is the one that stays.
+  return [...renamesBySensors(running, next), ...stated];
+}
+
+function renamesBySensors(running: Site, next: Site): Rename[] {
   const added = roomsBySensors(next, running);
   return [...roomsBySensors(running, next)].flatMap(([sensors, removed]) => {
     const to = added.get(sensors);

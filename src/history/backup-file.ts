@@ -8,6 +8,8 @@ import type { Batch } from '../store/storage.ts';
 const LABEL_KEY = 'backup';
 /** Holds a container's last sequence, by which its consumers tell a repeat from news. */
 const CONTAINER_KEY = /^container:[^/]+$/;
+/** These hold the key of the page's tokens, old values of the site file, and what was owed to alert channels. */
+const SECRET_KEY = /^(web|alerts)\//;
 const NOTHING: Batch = { records: [], state: [], settled: [], scheduled: [] };
 
 type Change = Batch['state'][number];
@@ -16,11 +18,16 @@ type Change = Batch['state'][number];
 export interface BackupManifest {
   wallMs: number;
   siteText: string;
+  /** If the backup holds no secrets, these are the site file's keys that lack theirs. */
+  leftOut?: string[];
 }
 
 /** A backup is a labelled copy of the database, in gzip for its checksum. */
 export async function wrapBackup(copyPath: string, label: BackupManifest, backupPath: string): Promise<void> {
-  withDatabase(copyPath, (database) => database.write({ ...NOTHING, state: [[LABEL_KEY, label]] }));
+  withDatabase(copyPath, (database) => {
+    if (label.leftOut) database.eraseState((key) => SECRET_KEY.test(key));
+    database.write({ ...NOTHING, state: [[LABEL_KEY, label]] });
+  });
   const backup = createWriteStream(backupPath, { mode: 0o600, flush: true });
   await pipeline(createReadStream(copyPath), createGzip({ level: 1 }), backup);
 }

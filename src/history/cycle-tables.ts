@@ -2,6 +2,7 @@ import type { Reason, ReasonCodes } from '../language/codes.ts';
 import type { OutputChange, RoomState } from '../room/room-state.ts';
 import type { Field } from '../store/segments/field.ts';
 import { codesOfSentence, reasonFrom, upgraded } from './legacy-reasons.ts';
+import type { Renames } from './renames.ts';
 
 /** An hour or less of cycles, in the order written. Each list in it has a value for each cycle. */
 export interface CycleTable {
@@ -23,7 +24,12 @@ export interface RoomColumn {
 export type RecordFilter = (wallMs: number, sequence: number) => boolean;
 
 /** Views an opened pack as columns. With a `room`, the table leaves out the others. */
-export function tableOf(records: Field, filter: RecordFilter, room: string | undefined): CycleTable {
+export function tableOf(
+  records: Field,
+  filter: RecordFilter,
+  room: string | undefined,
+  renames: Renames,
+): CycleTable {
   const sequences = records.get('sequence').values<number>();
   const timesMs = records.get('wallMs').values<number>();
   const isWanted = timesMs.map((wallMs, at) => filter(wallMs, sequences[at] as number));
@@ -36,7 +42,8 @@ export function tableOf(records: Field, filter: RecordFilter, room: string | und
   const columnCount = Math.max(...read<number>(lists.get('length')));
   for (let column = 0; column < columnCount; column++) {
     const cycles = lists.get(column);
-    const names = read<string | undefined>(cycles.get('room'));
+    const recorded = read<string | undefined>(cycles.get('room'));
+    const names = renames.size === 0 ? recorded : recorded.map((name) => name && (renames.get(name) ?? name));
     if (room !== undefined && !names.includes(room)) continue;
     const states = cycles.get('state');
     const reasons = states.get('reason');

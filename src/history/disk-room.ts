@@ -28,6 +28,12 @@ export function isDiskShort(folder: string): Promise<boolean> {
   );
 }
 
+/** Says how much more may be written in a folder without nearing the alarm. It is negative once that is near. */
+export async function spareBytesIn(folder: string): Promise<number> {
+  const { bavail, blocks, bsize } = await statfs(folder);
+  return bavail * bsize - 2 * reserveBytes(blocks * bsize);
+}
+
 export function isFull(survey: DiskUsage): boolean {
   return survey.freeDiskBytes < floorBytes(survey);
 }

@@ -3,6 +3,7 @@ import { hourOf } from '../store/segments/segment.ts';
 import type { History } from '../store/storage.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
 import { readCyclesUpTo, readSummaryPage } from './read-history.ts';
+import { fromStored } from './roll-up.ts';
 import { type DecisionEntry, inOrder, isState, type RecordedDecision, timelineOf } from './timeline.ts';
 
 /** The search goes back two weeks at the default cycle. */
@@ -87,7 +88,7 @@ async function stillHours(
   const { rows } = await readSummaryPage(history, room, [lastHour - MAX_HOURS_SKIPPED, 0], lastHour);
   const newestFirst = rows.sort(([, a], [, b]) => b - a);
   const runs = newestFirst.flatMap(([, last, summary], at) => {
-    const { cycles, tallies, windowMoves, firstWindow } = summary;
+    const { cycles, tallies, windowMoves, firstWindow } = fromStored(summary);
     const first = last - cycles + 1;
     // Otherwise it may hold other records, or a jump of the clock may hide some between it and the one before.
     const isUnbroken = newestFirst[at + 1]?.[1] === first - 1;

@@ -1,9 +1,10 @@
 import { MalformedPack, openPack, unpack } from '../store/segments/pack.ts';
-import { hourOf } from '../store/segments/segment.ts';
+import { type HourRun, hourOf } from '../store/segments/segment.ts';
 import type { History, StoredRecord } from '../store/storage.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { CYCLE_STREAM, type CycleRecord, cycleFrom } from './cycle-record.ts';
 import { type CycleTable, type RecordFilter, tableOf } from './cycle-tables.ts';
+import { keysOf, type Renames, readRenames } from './renames.ts';
 import {
   byColumn,
   followedBy,
@@ -13,6 +14,7 @@ import {
   type StoredSummary,
   summaryOf,
   type Tally,
+  toStored,
 } from './roll-up.ts';
 
 // This is the one reader of stored cycles: `why`, reports, exports and charts all come through it.
@@ -21,7 +23,7 @@ const MAX_STRETCHES = 8;
 const RECORDS_EACH_SIDE = 3;
 
 /** The look-ups that a running service also answers for another process. */
-export type HistoryPages = Pick<History, 'readRange' | 'readSummaries' | 'readGaps'>;
+export type HistoryPages = Pick<History, 'readRange' | 'readSummaries' | 'readGaps' | 'readState'>;
 
 export interface TimeRange {
   fromWallMs: number;
@@ -49,11 +51,13 @@ export interface RollUp extends Record<RollUpColumn, MinMeanMax | null> {
 }
 
 /** A room's summary of one segment, which ends at `lastSequence`. */
-type SegmentSummary = [hour: number, lastSequence: number, summary: RoomSummary];
+type SegmentSummary = [hour: number, lastSequence: number, summary: StoredSummary];
 
 /** Every record that is read whole passes through here. */
-function asCycle(record: StoredRecord): StoredCycle {
-  return { ...record, body: cycleFrom(record.body) };
+function asCycle(record: StoredRecord, renames: Renames): StoredCycle {
+  const body = cycleFrom(record.body);
+  for (const cycle of body.rooms) cycle.room = renames.get(cycle.room) ?? cycle.room;
+  return { ...record, body };
 }
 
 /** Reads the last `count` cycles as far as a sequence, oldest first. */
@@ -62,7 +66,10 @@ export async function readCyclesUpTo(
   sequence: number,
   count: number,
 ): Promise<StoredCycle[]> {
-  return (await history.readAround(CYCLE_STREAM, sequence, count, 0)).map(asCycle);
+  const renames = await readRenames(history);
+  return (await history.readAround(CYCLE_STREAM, sequence, count, 0)).map((record) =>
+    asCycle(record, renames),
+  );
 }
 
 /** Reads the cycles around a time, from each stretch of steady clock that comes near it, in the order written. */
@@ -72,7 +79,10 @@ export async function readCyclesNear(history: History, wallMs: number): Promise<
     const around = await history.readAround(CYCLE_STREAM, sequence, RECORDS_EACH_SIDE, RECORDS_EACH_SIDE);
     for (const record of around) records.set(record.sequence, record);
   }
-  return [...records.values()].sort((a, b) => a.sequence - b.sequence).map(asCycle);
+  const renames = await readRenames(history);
+  return [...records.values()]
+    .sort((a, b) => a.sequence - b.sequence)
+    .map((record) => asCycle(record, renames));
 }
 
 /** Reads whole cycles in the order written, an hour in memory at a time. An hour that cannot be read is an error. */
@@ -81,8 +91,10 @@ export async function* readCycles(
   range: TimeRange,
   firstAfter = 0,
 ): AsyncGenerator<StoredCycle> {
+  const renames = await readRenames(history);
   for await (const { packed, isWanted } of readPacks(history, range, firstAfter)) {
-    for (const record of unpack(packed)) if (isWanted(record.wallMs, record.sequence)) yield asCycle(record);
+    for (const record of unpack(packed))
+      if (isWanted(record.wallMs, record.sequence)) yield asCycle(record, renames);
   }
 }
 
@@ -92,9 +104,10 @@ export async function* readCycleTables(
   range: TimeRange,
   { room, onDamage }: { room?: string | undefined; onDamage(): void },
 ): AsyncGenerator<CycleTable> {
+  const renames = await readRenames(history);
   for await (const { packed, isWanted } of readPacks(history, range, 0)) {
     try {
-      const table = tableOf(openPack(packed), isWanted, room);
+      const table = tableOf(openPack(packed), isWanted, room, renames);
       if (table.timesMs.length > 0) yield table;
     } catch (error) {
       if (!(error instanceof MalformedPack)) throw error;
@@ -125,10 +138,15 @@ export async function readSummaryPage(
   room: string,
   after: [hour: number, sequence: number],
   lastHour: number,
+  runs?: HourRun[],
 ): Promise<{ rows: SegmentSummary[]; sealedThrough: number }> {
-  const { rowsJson, sealedThrough } = await history.readSummaries(room, after, lastHour);
-  const stored: [number, number, StoredSummary][] = JSON.parse(rowsJson);
-  return { rows: stored.map(([hour, last, summary]) => [hour, last, fromStored(summary)]), sealedThrough };
+  const { rowsJson, sealedThrough } = await history.readSummaries(
+    room,
+    after,
+    lastHour,
+    ...(runs ? [runs] : []),
+  );
+  return { rows: JSON.parse(rowsJson), sealedThrough };
 }
 
 /** Reads each hour of the range that has records of the room, oldest first. A repeated hour counts both passes. */
@@ -137,9 +155,10 @@ export async function readRollUps(history: HistoryPages, room: string, range: Ti
   const hours = new Map<number, RoomSummary>();
   // The read starts an hour earlier, to know where the window stood.
   let before: RoomSummary | undefined;
-  for await (const rows of summariesOf(history, room, firstHour - 1, hourOf(range.toWallMs - 1))) {
+  const runs: HourRun[] = [[firstHour - 1, hourOf(range.toWallMs - 1)]];
+  for await (const [, rows] of readSummaries(history, new Map([[room, runs]]))) {
     for (const [hour, , stored] of rows) {
-      const summary = followedBy(hours.get(hour) ?? standingAfter(before), stored);
+      const summary = followedBy(hours.get(hour) ?? standingAfter(before), fromStored(stored));
       hours.set(hour, summary);
       before = summary;
     }
@@ -153,27 +172,42 @@ function standingAfter(earlier: RoomSummary | undefined): RoomSummary | undefine
   return earlier && fromStored([0, [], 0, earlier.lastWindow, earlier.lastWindow]);
 }
 
-/** Yields the stored summaries, and then makes those of the records that are not yet sealed. */
-async function* summariesOf(
+/**
+ * Yields each room's stored summaries within its runs of hours, and then makes those of the records that are not yet
+ * sealed. Hours between the runs may come too.
+ */
+export async function* readSummaries(
   history: HistoryPages,
-  room: string,
-  firstHour: number,
-  lastHour: number,
-): AsyncGenerator<SegmentSummary[]> {
+  runsByRoom: Map<string, HourRun[]>,
+): AsyncGenerator<[room: string, rows: SegmentSummary[]]> {
+  const renames = await readRenames(history);
+  const all = { fromWallMs: Number.POSITIVE_INFINITY, toWallMs: Number.NEGATIVE_INFINITY };
   let sealedThrough: number | undefined;
-  for (let after: [number, number] | undefined = [firstHour, 0]; after; ) {
-    const page = await readSummaryPage(history, room, after, lastHour);
-    // An hour that is sealed meanwhile is left to the second part, or it would count twice.
-    const limit = sealedThrough ?? page.sealedThrough;
-    yield page.rows.filter(([, sequence]) => sequence <= limit);
-    sealedThrough = limit;
-    const last = page.rows.at(-1);
-    after = last && [last[0], last[1]];
+  for (const [room, runs] of runsByRoom) {
+    const [firstHour, lastHour] = [runs[0]?.[0], runs.at(-1)?.[1]];
+    if (firstHour === undefined || lastHour === undefined) continue;
+    all.fromWallMs = Math.min(all.fromWallMs, firstHour * HOUR_MS);
+    all.toWallMs = Math.max(all.toWallMs, (lastHour + 1) * HOUR_MS);
+    const keys = keysOf(room, renames);
+    let rows: SegmentSummary[] = [];
+    for (const key of keys) {
+      for (let after: [number, number] | undefined = [firstHour, 0]; after; ) {
+        const page = await readSummaryPage(history, key, after, lastHour, runs);
+        // An hour that is sealed meanwhile is left to the second part, or it would count twice.
+        const limit = sealedThrough ?? page.sealedThrough;
+        rows = rows.concat(page.rows.filter((row) => row[1] <= limit));
+        sealedThrough = limit;
+        const last = page.rows.at(-1);
+        after = last && [last[0], last[1]];
+      }
+    }
+    yield [room, keys.length > 1 ? rows.sort((a, b) => a[0] - b[0] || a[1] - b[1]) : rows];
   }
-  const range = { fromWallMs: firstHour * HOUR_MS, toWallMs: (lastHour + 1) * HOUR_MS };
-  for await (const record of readCycles(history, range, sealedThrough)) {
-    const cycle = record.body.rooms.find((each) => each.room === room);
-    if (cycle) yield [[hourOf(record.wallMs), record.sequence, summaryOf(cycle)]];
+  if (sealedThrough === undefined) return;
+  for await (const { wallMs, sequence, body } of readCycles(history, all, sealedThrough)) {
+    for (const cycle of body.rooms)
+      if (runsByRoom.has(cycle.room))
+        yield [cycle.room, [[hourOf(wallMs), sequence, toStored(summaryOf(cycle))]]];
   }
 }
 

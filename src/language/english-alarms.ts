@@ -98,6 +98,10 @@ const HISTORY_RISKS = {
   'disk-filling': () =>
     'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.',
   'disk-full': () => 'The disk is full, so new history takes the place of the oldest. Free some room.',
+  'backup-no-room': () =>
+    'There is no room for the scheduled backup. Free some room, or name an archive folder on another disk.',
+  'backup-failed': () =>
+    'The scheduled backup failed, and is tried again each hour. The log gives the cause.',
   'archive-failed': (failure: string) => failure,
   'archive-hidden': (failure: string, hiddenFolder: string) =>
     `${failure} The unit hides ${hiddenFolder}: choose another place.`,

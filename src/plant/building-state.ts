@@ -24,6 +24,8 @@ export class BuildingState {
   isStopping = false;
   /** It says why history is in danger, if it is. */
   historyWarning: Alarm | undefined;
+  /** It says why scheduled backups are not being made, if they are not. */
+  backupWarning: Alarm | undefined;
   /** It says that another gateway on the broker has this one's name, if one has. */
   duplicateWarning: Alarm | undefined;
   /** There is one for each alert channel that keeps failing. */

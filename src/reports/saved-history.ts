@@ -40,7 +40,7 @@ export async function withCycles<Result>(
   return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
 }
 
-async function* chosenCycles(history: HistoryPages, wanted: Wanted): CycleTables {
+export async function* chosenCycles(history: HistoryPages, wanted: Wanted): CycleTables {
   const { fromWallMs = 0, toWallMs = LAST_WALL_MS, room, knownRooms } = wanted;
   let damagedHours = 0;
   let isKnown = room === undefined || knownRooms.includes(room);

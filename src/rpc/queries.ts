@@ -49,6 +49,9 @@ export function acceptHistoryRequests(
     ({ args }) => history.readSummaries(...args),
   );
   requests.accept('readGaps', { args: v.strictTuple([]) }, () => history.readGaps());
+  requests.accept('readState', { args: v.strictTuple([shortText]) }, ({ args }) =>
+    history.readState(...args),
+  );
 
   let expiry: Timer | undefined;
   requests.accept('hold-database', { isHeld: v.boolean() }, ({ isHeld }) => {

@@ -231,7 +231,7 @@ function keepHistory({ gateway, upkeep, options, log }: ServiceParts): HistoryKe
   const history = new HistoryKeeper(gateway.site, { dataFolder: options.data, store, upkeep, clock, log });
   const archive = new ArchiveWatch(options.data, log);
   const warn = (): void => {
-    building.historyWarning = history.warning ?? archive.warning;
+    building.historyWarning = history.warning ?? archive.warning ?? building.backupWarning;
   };
   const look = (): void => void archive.look(gateway.site).then(warn);
   look();

@@ -1,4 +1,4 @@
-import type { Gap, RangePage, SummaryPage } from './segments/segment.ts';
+import type { Gap, HourRun, RangePage, SummaryPage } from './segments/segment.ts';
 
 export interface NewRecord {
   stream: string;
@@ -51,16 +51,30 @@ export interface History {
   readAround(stream: string, sequence: number, upTo: number, after: number): Promise<StoredRecord[]>;
   /** A page of the records stamped within some hours, in the order written. */
   readRange(stream: string, firstHour: number, lastHour: number, afterSequence: number): Promise<RangePage>;
-  /** A page of the summaries that sealing made under a key. */
-  readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): Promise<SummaryPage>;
+  /** A page of the summaries that sealing made under a key. With `runs`, it may leave out the hours between them. */
+  readSummaries(
+    key: string,
+    after: [hour: number, sequence: number],
+    lastHour: number,
+    runs?: HourRun[],
+  ): Promise<SummaryPage>;
   readGaps(): Promise<Gap[]>;
+  /** The value of a state cell, or `null`. */
+  readState(key: string): Promise<unknown>;
 }
 
 /** A history whose every look-up goes through one function. */
 export function historyThrough(
   lookUp: (method: keyof History, args: unknown[]) => Promise<unknown>,
 ): History {
-  const methods: (keyof History)[] = ['findTime', 'readAround', 'readRange', 'readSummaries', 'readGaps'];
+  const methods: (keyof History)[] = [
+    'findTime',
+    'readAround',
+    'readRange',
+    'readSummaries',
+    'readGaps',
+    'readState',
+  ];
   const entries = methods.map((method) => [method, (...args: unknown[]) => lookUp(method, args)]);
   return Object.fromEntries(entries) as History;
 }

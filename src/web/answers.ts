@@ -85,6 +85,11 @@ export interface ChartAnswer {
   inUse: [from: string, to: string][] | null;
 }
 
+export interface DownloadAnswer {
+  id: string;
+  ready: boolean;
+}
+
 export interface OpletsAnswer {
   oplets: string[];
   /** `tuples` counts from the job's start. */

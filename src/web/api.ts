@@ -7,12 +7,14 @@ import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
 import { alarmRoutes } from './alarm-routes.ts';
 import type { DetailsAnswer } from './answers.ts';
-import type { ChartThread } from './chart-thread.ts';
 import { engines } from './engines.ts';
+import type { Downloads } from './evidence/downloads.ts';
+import { evidenceRoutes } from './evidence/routes.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
 import { historyQueue } from './pace.ts';
+import type { ReaderThread } from './reader-thread.ts';
 import { LiveRooms, STALE_MS } from './rooms.ts';
 import { SPANS, type Span } from './spans.ts';
 
@@ -24,7 +26,8 @@ export function apiRoutes(
   parts: WebParts,
   activity: LastActivity,
   access: Access,
-  charts: ChartThread,
+  reader: ReaderThread,
+  downloads: Downloads,
 ): Hono<WebEnv> {
   const { gateway, source } = parts;
   const rooms = new LiveRooms(parts);
@@ -88,7 +91,7 @@ export function apiRoutes(
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
       roomCount: roomNames.length,
     };
-    return typed(c, JSON_TYPE, await inTurn(() => charts.draw(request)));
+    return typed(c, JSON_TYPE, await inTurn(() => reader.run('chart', request)));
   }
 
   async function why(c: WebContext): Promise<Response> {
@@ -148,6 +151,7 @@ export function apiRoutes(
     .get('/api/engines', viewer, (c) => c.json(engines(parts, activity, roomIn(c))))
     .post('/api/command', command)
     .post('/api/group-command', commandGroup)
+    .route('/', evidenceRoutes(parts, { access, rooms, reader, inTurn, downloads }))
     .route('/', alarmRoutes(parts, access));
 }
 

@@ -10,11 +10,12 @@ import { InputError, messageOf } from '../common/errors.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import { Access } from './access.ts';
 import { apiRoutes } from './api.ts';
-import { ChartThread } from './chart-thread.ts';
+import { Downloads } from './evidence/downloads.ts';
 import { finishAnswer, HttpError, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { checkOrigin } from './origin.ts';
 import { takeTurn } from './pace.ts';
+import { ReaderThread } from './reader-thread.ts';
 import type { WebSettings } from './settings.ts';
 
 const REQUEST_TIMEOUT_MS = 10 * SECOND_MS;
@@ -53,7 +54,8 @@ function routerOf(settings: WebSettings, groups: Hono<WebEnv>[]): Hono<WebEnv> {
 /** Speaks HTTP on the sockets that the listener hands it. */
 export class App {
   private readonly server: Server;
-  private readonly charts: ChartThread;
+  private readonly reader: ReaderThread;
+  private readonly downloads: Downloads;
   private readonly answer: ReturnType<typeof getRequestListener>;
   private readonly busySockets = new Set<Socket>();
 
@@ -63,8 +65,12 @@ export class App {
 
   private constructor(settings: WebSettings, parts: WebParts, activity: LastActivity, page: Hono<WebEnv>) {
     const access = new Access(settings, parts.gateway.store, parts.clock);
-    this.charts = new ChartThread(parts.source.history, parts.clock);
-    const router = routerOf(settings, [apiRoutes(parts, activity, access, this.charts), page]);
+    this.reader = new ReaderThread(parts.source.history, parts.clock);
+    this.downloads = new Downloads(parts.clock);
+    const router = routerOf(settings, [
+      apiRoutes(parts, activity, access, this.reader, this.downloads),
+      page,
+    ]);
     // Forecasts, alerts and a site's own code share this process, and keep Node's `Response`.
     this.answer = getRequestListener(router.fetch, { hostname: 'localhost', overrideGlobalObjects: false });
     this.server = createServer(
@@ -83,7 +89,8 @@ export class App {
 
   close(): Promise<void> {
     this.server.close();
-    return this.charts.close();
+    this.downloads.close();
+    return this.reader.close();
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -24,6 +24,9 @@ export interface WebParts {
   clock: Clock;
   log: Log;
   builtInNets(): Registry[];
+  /** The demo has no files to back up. */
+  siteFile?: string;
+  dataFolder?: string;
 }
 
 /** Records what the gateway last did, which cannot be asked afterwards. */

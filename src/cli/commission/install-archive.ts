@@ -11,7 +11,7 @@ import { obstacleInUnit } from './install-unit.ts';
 /** These hold programs, settings or the kernel's own files, whoever owns a folder in them. */
 const SYSTEM_FOLDER = /^\/(bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr)(?=\/|$)/;
 /** What an archive writes, and what a disk of its own starts with. */
-const ARCHIVE_ENTRY = /^(.+-\d{8}\.jsonl\.gz(\.torn)?|lost\+found)$/;
+const ARCHIVE_ENTRY = /^(.+-\d{8}\.jsonl\.gz(\.torn)?|backups|lost\+found)$/;
 const CHOOSE_ANOTHER = 'Set "archiveFolder" to a folder for the archive alone, such as /mnt/archive';
 
 export interface ArchiveGrant {

@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { syncFolder } from '../../common/durable-file.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
-import { unwrapBackup } from '../../history/backup-file.ts';
+import { type BackupManifest, unwrapBackup } from '../../history/backup-file.ts';
 import { readDatabase } from '../../rpc/history-client.ts';
 import { moveDatabase } from '../../store/sqlite/database-file.ts';
 import { claimFolder } from '../../store/sqlite/folder-claim.ts';
@@ -25,8 +25,8 @@ export async function restore(file: string, options: { config: string; data: str
   // It refuses while a service runs, and keeps one from starting halfway.
   const claim = await claimFolder(options.data, (socket) => socket.destroy());
   try {
-    const siteText = await restoreDatabase(file, options.data);
-    restoreSiteFile(siteText, options.config, statSync(options.data).gid);
+    const label = await restoreDatabase(file, options.data);
+    restoreSiteFile(label, options.config, statSync(options.data).gid);
   } finally {
     claim.release();
   }
@@ -41,8 +41,7 @@ function checkReadable(file: string): void {
   }
 }
 
-/** Resolves to the backup's site file. */
-async function restoreDatabase(file: string, dataFolder: string): Promise<string> {
+async function restoreDatabase(file: string, dataFolder: string): Promise<BackupManifest> {
   const path = join(dataFolder, DATABASE_NAME);
   // The present database may be missing or damaged: that is what backups are for.
   const usedSequence = await readDatabase(
@@ -65,14 +64,18 @@ async function restoreDatabase(file: string, dataFolder: string): Promise<string
     console.log(
       `Restored the backup of ${isoTime(label.wallMs)}. Overrides are as they were then. Its service locks are back, besides any that this gateway had. At the next start, each window closes to find its position.`,
     );
-    return label.siteText;
+    return label;
   } finally {
     rmSync(workFolder, { recursive: true, force: true });
   }
 }
 
 /** A site file that differs stays in force, since the wiring may have changed after the backup. */
-function restoreSiteFile(siteText: string, config: string, serviceGid: number): void {
+function restoreSiteFile(
+  { siteText, leftOut = [] }: BackupManifest,
+  config: string,
+  serviceGid: number,
+): void {
   const isPresent = existsSync(config);
   if (isPresent && readFileSync(config, 'utf8') === siteText) return;
   const path = isPresent ? unusedName(`${config}.from-backup`) : config;
@@ -84,6 +87,10 @@ function restoreSiteFile(siteText: string, config: string, serviceGid: number): 
       ? `${config} differs from the backup's site file, and stays in use. The backup's is ${path}.`
       : `Restored the site file to ${path}.`,
   );
+  if (leftOut.length > 0)
+    console.log(
+      `This backup holds no secrets. Before you use ${path}, put them back at: ${leftOut.join(', ')}.`,
+    );
 }
 
 function unusedName(stem: string): string {

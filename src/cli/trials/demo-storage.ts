@@ -36,6 +36,7 @@ export class DemoStorage implements Storage {
       return { rowsJson: JSON.stringify(rows), sealedThrough: this.sealed.at(-1)?.lastSequence ?? 0 };
     },
     readGaps: async () => [],
+    readState: async () => null,
   };
 
   async open(): Promise<Snapshot> {

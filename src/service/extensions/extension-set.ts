@@ -28,6 +28,11 @@ const postgres: Extension = {
   },
 };
 
+const backups: Extension = {
+  partOf: ({ history }) => history.backups && history,
+  load: async () => (await import('../../backups/schedule.ts')).scheduleBackups,
+};
+
 const fleet: Extension = {
   partOf: (site) => site.fleet,
   load: async () => (await import('../fleet/member.ts')).startMember,
@@ -41,6 +46,7 @@ const EXTENSIONS: Extension[] = [
   homeAssistant,
   postgres,
   fleet,
+  backups,
   forecast,
   calendars,
 ];

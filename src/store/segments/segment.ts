@@ -18,6 +18,9 @@ export interface Gap {
   cause: 'evicted' | 'damaged';
 }
 
+/** Runs come in order, and do not overlap. */
+export type HourRun = [firstHour: number, lastHour: number];
+
 export interface SummaryPage {
   /** The rows are `[hour, lastSequence, summary]`, in that order, and none at the end. Text crosses threads faster. */
   rowsJson: string;

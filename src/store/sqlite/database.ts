@@ -101,6 +101,14 @@ export class SqliteDatabase {
     this.connection.run('VACUUM INTO ?', path);
   }
 
+  /** Deletes state so that no trace stays in the file. Every row is written anew, since pages may hold old copies. */
+  eraseState(isErased: (key: string) => boolean): void {
+    const state = this.snapshot().state.filter(([key]) => !isErased(key));
+    this.connection.all('PRAGMA secure_delete = ON');
+    transact(this.connection, () => this.connection.exec('DELETE FROM state'));
+    this.write({ records: [], state, settled: [], scheduled: [] });
+  }
+
   /** Reads every page, and throws at a fault in the file's structure. */
   check(): void {
     const verdict = this.connection.all('PRAGMA integrity_check(1)')[0]?.integrity_check;

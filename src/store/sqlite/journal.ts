@@ -1,11 +1,11 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { HOUR_MS } from '../../time/clock.ts';
 import { MalformedPack, pack, unpack } from '../segments/pack.ts';
-import { type Gap, hourOf, type RangePage, type SummaryPage } from '../segments/segment.ts';
+import { type Gap, type HourRun, hourOf, type RangePage, type SummaryPage } from '../segments/segment.ts';
 import type { StoredRecord } from '../storage.ts';
 import { segmentAt } from './segment-tables.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
-import { recordFrom } from './values.ts';
+import { decode, recordFrom } from './values.ts';
 
 /** Pages are small, so that commits get their turn between them. */
 const PAGE_BYTES = 128 * 1024;
@@ -69,17 +69,29 @@ export class RecordReader {
     return page.packs.length > 0 ? page : this.unsealedRange(stream, firstHour, lastHour, afterSequence);
   }
 
-  readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): SummaryPage {
-    // As one text, since this build is slow to hand over rows.
+  readSummaries(
+    key: string,
+    after: [hour: number, sequence: number],
+    lastHour: number,
+    runs: HourRun[] = [[after[0], lastHour]],
+  ): SummaryPage {
+    // As one text, since this build is slow to hand over rows. A cross join keeps the order of the runs.
     const query = `
-      SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', json, ']')), '') || ']' AS json,
+      SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', summary, ']')), '') || ']' AS json,
         (SELECT coalesce(max(last_sequence), 0) FROM segments) AS sealed_through
       FROM (
-        SELECT * FROM summaries WHERE key = ? AND (hour, segment) > (?, ?) AND hour <= ?
-        ORDER BY hour, segment LIMIT ${ROWS_PER_PAGE}
+        SELECT hour, segment, summaries.json AS summary FROM json_each(?5) AS run CROSS JOIN summaries
+        WHERE summaries.key = ?1 AND hour BETWEEN max(?2, run.value ->> 0) AND min(?4, run.value ->> 1)
+          AND (hour > ?2 OR segment > ?3)
+        LIMIT ${ROWS_PER_PAGE}
       )`;
-    const [row] = this.connection.all(query, [key, ...after, lastHour]);
+    const [row] = this.connection.all(query, [key, ...after, lastHour, JSON.stringify(runs)]);
     return { rowsJson: String(row?.json), sealedThrough: Number(row?.sealed_through) };
+  }
+
+  readState(key: string): unknown {
+    const [row] = this.connection.all('SELECT json FROM state WHERE key = ?', key);
+    return row ? decode(row.json) : null;
   }
 
   readGaps(): Gap[] {

@@ -19,7 +19,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const place =
     view === 'room'
       ? (answer?.rooms.find(({ name }) => name === room)?.label ?? room)
-      : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
+      : { evidence: 'Evidence', engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[
+          view
+        ];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
@@ -47,6 +49,9 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
           </a>
           <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
             Alarms
+          </a>
+          <a href={linkTo('evidence')} aria-current={view === 'evidence' && 'page'}>
+            Evidence
           </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
             Engineers

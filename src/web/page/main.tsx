@@ -4,6 +4,7 @@ import type { RoomsAnswer } from '../answers.ts';
 import { Alarms } from './alarms.tsx';
 import { pathOf } from './client.ts';
 import { Display } from './display.tsx';
+import { Evidence } from './evidence.tsx';
 import { Frame } from './frame.tsx';
 import { Overview } from './overview.tsx';
 import { LIVE_MS, usePoll } from './poll.ts';
@@ -53,6 +54,7 @@ function App(): VNode {
   if (room && view === 'room')
     return framed(<RoomView key={room.name} room={room} site={site} onChange={refresh} />);
   if (!isCurrent) return framed(null);
+  if (view === 'evidence') return framed(<Evidence site={site} onSignIn={refresh} />);
   if (view === 'alarms') return framed(<Alarms site={site} onSignIn={refresh} />);
   if (view === 'rooms') return framed(<Overview site={site} isLost={isLost} onChange={refresh} />);
   return framed(<LazyEngineers site={site} name={route.room ?? site.rooms[0]?.name ?? ''} />);

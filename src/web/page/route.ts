@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-export type View = 'rooms' | 'room' | 'display' | 'engineers' | 'alarms';
+export type View = 'rooms' | 'room' | 'display' | 'engineers' | 'alarms' | 'evidence';
 
 export interface PageRoute {
   view: View;
@@ -14,6 +14,7 @@ export function linkTo(view: View, room?: string): string {
 function presentRoute(): PageRoute {
   const [view, query] = location.hash.slice(1).split('?');
   const room = new URLSearchParams(query).get('room') ?? undefined;
+  if (view === 'evidence') return { view };
   if (view === 'engineers' || (room !== undefined && (view === 'room' || view === 'display')))
     return { view, room };
   return { view: view === 'alarms' ? view : 'rooms' };

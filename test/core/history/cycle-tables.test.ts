@@ -42,7 +42,10 @@ test('tables hold what the records do, however rooms come, go and change places'
   const wanted = fc.constantFrom(undefined, ...NAMES);
   const property = fc.asyncProperty(fc.array(rooms), wanted, fc.nat(3), async (lists, room, fromWallMs) => {
     const records = lists.map((rooms, at) => ({ sequence: at + 1, wallMs: at, body: { rooms } }));
-    const history = { readRange: async () => ({ packs: [Buffer.from(pack(records)).toString('base64')] }) };
+    const history = {
+      readState: async () => null,
+      readRange: async () => ({ packs: [Buffer.from(pack(records)).toString('base64')] }),
+    };
     const options = { room, onDamage: expect.unreachable };
     const tables = await collect(readCycleTables(history, { fromWallMs, toWallMs: 8 }, options));
 

@@ -41,7 +41,7 @@ test('the search for a move passes over still hours, and finds what reading them
     const found = await findLastMove({ clock: rig.clock, history: { ...history, readAround } }, 'r5', start);
     return { found, reads };
   };
-  const noRollUps = { readSummaries: async () => ({ rowsJson: '[]' }) };
+  const noRollUps = { ...rig.history, readSummaries: async () => ({ rowsJson: '[]' }) };
   const entries = timelineOf('r5', records);
   for (const start of entries)
     expect((await search(start, rig.history)).found).toEqual((await search(start, noRollUps)).found);

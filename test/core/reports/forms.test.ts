@@ -55,7 +55,7 @@ test('an export escapes formulas but not numbers, and has one header however lon
     body: { rooms: [{ room: '-b12', state }] },
   }));
   const packed = Buffer.from(pack(records)).toString('base64');
-  const history = { readRange: async () => ({ packs: [packed, packed] }) };
+  const history = { readState: async () => null, readRange: async () => ({ packs: [packed, packed] }) };
   const cycles = () =>
     readCycleTables(history, { fromWallMs: 0, toWallMs: 2 ** 45 }, { onDamage: expect.unreachable });
   const chunks = [];

@@ -1,0 +1,149 @@
+import { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { Hono } from 'hono';
+import { InputError } from '../../common/errors.ts';
+import { calendarOf, gatewayName } from '../../config/site.ts';
+import type { TimeRange } from '../../history/read-history.ts';
+import { plansOf } from '../../reports/room-plan.ts';
+import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
+import { Zone } from '../../time/zone.ts';
+import type { Access } from '../access.ts';
+import type { DownloadAnswer } from '../answers.ts';
+import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from '../http.ts';
+import type { WebParts } from '../listener.ts';
+import type { historyQueue } from '../pace.ts';
+import type { ReaderThread } from '../reader-thread.ts';
+import type { LiveRooms } from '../rooms.ts';
+import { firstMomentAt } from '../spans.ts';
+import type { Downloads } from './downloads.ts';
+import { prepareBackup, prepareText } from './prepare.ts';
+
+/** This is two hundred rooms for a year, and more. */
+const MAX_ROOM_DAYS = 100_000;
+const MAX_DAYS = 3660;
+/** A spreadsheet holds no more. */
+const MAX_READINGS = 1_048_575;
+
+interface Shared {
+  access: Access;
+  rooms: LiveRooms;
+  reader: ReaderThread;
+  inTurn: ReturnType<typeof historyQueue>;
+  downloads: Downloads;
+}
+
+export function evidenceRoutes(
+  parts: WebParts,
+  { access, rooms, reader, inTurn, downloads }: Shared,
+): Hono<WebEnv> {
+  const { gateway, source } = parts;
+
+  /** Both dates count, as the site's calendar has them. Time still to come is left out. */
+  function rangeOf(from: unknown, to: unknown, roomCount: number): TimeRange {
+    const [firstMs, lastMs] = [midnightOf(from, 'from'), midnightOf(to, 'to')];
+    if (firstMs > lastMs) throw new InputError('The period ends before it starts.');
+    const zone = new Zone(rooms.timezone);
+    const fromWallMs = firstMomentAt(firstMs, zone);
+    const endMs = Math.min(firstMomentAt(lastMs + DAY_MS, zone), source.clock.wallMs() + 1);
+    const maxDays = Math.min(MAX_DAYS, Math.floor(MAX_ROOM_DAYS / roomCount));
+    if (endMs - fromWallMs > maxDays * DAY_MS)
+      throw new InputError(`Choose a period of ${maxDays} days at most.`);
+    return { fromWallMs, toWallMs: Math.max(fromWallMs, endMs) };
+  }
+
+  async function ranking(c: WebContext): Promise<Response> {
+    const { site, roomNames } = gateway;
+    const request = {
+      ...rangeOf(c.req.query('from'), c.req.query('to'), roomNames.length),
+      timezone: rooms.timezone,
+      rooms: Object.entries(site.rooms).map(([name, { comfort }]) => ({
+        name,
+        comfort,
+        calendar: calendarOf(site, name),
+      })),
+    };
+    return typed(c, JSON_TYPE, await inTurn(() => reader.run('ranking', request)));
+  }
+
+  async function startFile(c: WebContext): Promise<Response> {
+    const { kind, from, to, room, standard = 'en16798' } = Object(await readJson(c));
+    if (!['report', 'summary', 'readings'].includes(kind))
+      throw new InputError('"kind" must be "report", "summary" or "readings".');
+    if (room !== undefined && typeof room !== 'string') throw new InputError('"room" must be text.');
+    if (room !== undefined) gateway.room(room);
+    const { site } = gateway;
+    const plans = plansOf(site).filter((plan) => room === undefined || plan.room === room);
+    const range = rangeOf(from, to, plans.length);
+    const cycleMs = site.cycleSeconds * SECOND_MS;
+    if (kind === 'readings' && (plans.length * (range.toWallMs - range.fromWallMs)) / cycleMs > MAX_READINGS)
+      throw new InputError(
+        'That is more readings than a spreadsheet holds. Choose one room, or a shorter period.',
+      );
+    const nowWallMs = source.clock.wallMs();
+    const request = {
+      ...range,
+      kind,
+      room,
+      standard: String(standard),
+      timezone: rooms.timezone,
+      plans,
+      cycleMs,
+      nowWallMs,
+    };
+    const stem = `${room ?? gatewayName(site)} ${kind} ${from} ${to}`;
+    return started(
+      c,
+      downloads.start((dropped) => prepareText(parts, request, stem, dropped)),
+    );
+  }
+
+  async function startBackup(c: WebContext): Promise<Response> {
+    await readJson(c);
+    const { siteFile, dataFolder } = parts;
+    if (!siteFile || !dataFolder) throw new HttpError(403, 'The demo has nothing to back up.');
+    const id = downloads.start((dropped) => prepareBackup({ ...parts, siteFile, dataFolder }, dropped));
+    parts.log.info(`A backup was asked for from the web page at ${c.env.incoming.socket.remoteAddress}.`);
+    return started(c, id);
+  }
+
+  function progress(c: WebContext): Response {
+    const id = c.req.query('id') ?? '';
+    return c.json({ id, ready: downloads.fileOf(id) !== undefined } satisfies DownloadAnswer);
+  }
+
+  function send(c: WebContext): Response {
+    const file = downloads.fileOf(c.req.query('id') ?? '');
+    if (!file) throw new HttpError(409, 'This download is not ready yet.');
+    const mustDecode = file.isEncoded && !c.req.header('accept-encoding')?.includes('gzip');
+    const headers = {
+      'content-type': file.type,
+      'content-disposition': `attachment; filename="${file.name
+        .normalize('NFD')
+        .replace(/\p{M}/gu, '')
+        .replace(/[^\w.]+/g, '-')}"`,
+      ...(!mustDecode && { 'content-length': String(file.bytes) }),
+      ...(!mustDecode && file.isEncoded && { 'content-encoding': 'gzip' }),
+    };
+    if (c.env.incoming.method === 'HEAD') return c.body(null, 200, headers);
+    const body = mustDecode ? file.read().pipe(createGunzip()) : file.read();
+    return c.body(Readable.toWeb(body) as ReadableStream, 200, headers);
+  }
+
+  return new Hono<WebEnv>()
+    .get('/api/ranking', access.require('view'), ranking)
+    .post('/api/downloads', access.require('view'), startFile)
+    .post('/api/backup', access.require('control'), startBackup)
+    .get('/api/downloads', progress)
+    .get('/api/download', send);
+}
+
+function started(c: WebContext, id: string): Response {
+  return c.json({ id, ready: false } satisfies DownloadAnswer, 202);
+}
+
+function midnightOf(date: unknown, key: string): number {
+  const localMs = typeof date === 'string' && /^2\d{3}-\d\d-\d\d$/.test(date) ? Date.parse(date) : Number.NaN;
+  if (Number.isNaN(localMs) || isoTime(localMs).slice(0, 10) !== date)
+    throw new InputError(`"${key}" must be a date such as 2027-01-11.`);
+  return localMs;
+}
