@@ -21,6 +21,7 @@ const FOLDERS = [
     'reports',
     'simulation',
     'commissioning',
+    'bacnet',
     'hub',
     'fleet',
     'web',

@@ -20,6 +20,7 @@ const LIST_KEYS = [
   'kinds',
   'groups',
   'renamedFrom',
+  'clients',
   'chain',
   'places',
   'command',

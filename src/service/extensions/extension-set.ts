@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import { alerts } from './alerts.ts';
+import { bacnet } from './bacnet.ts';
 import { calendars } from './calendars.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
@@ -48,6 +49,7 @@ const EXTENSIONS: Extension[] = [
   fleet,
   backups,
   forecast,
+  bacnet,
   calendars,
 ];
 

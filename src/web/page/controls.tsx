@@ -141,7 +141,13 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
           ))}
       </ul>
       {isStillWarm && <p class="muted">The heating stays off. To cool the room sooner, open a window.</p>}
-      {!hasOverride && <p class="muted">The room runs itself. A change ends when its time is up.</p>}
+      {!hasOverride && (
+        <p class="muted">
+          {room.mode === 'override'
+            ? 'The room follows the building management system. A change here prevails until its time is up.'
+            : 'The room runs itself. A change ends when its time is up.'}
+        </p>
+      )}
       {hasOverride && room.mode === 'safety' && (
         <p class={last?.heldBack ? 'fault' : 'muted'} role="status">
           {last?.heldBack
