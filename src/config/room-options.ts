@@ -14,7 +14,7 @@ import { chainEntries } from './chain-options.ts';
 import { attachmentOptions } from './lifecycle-options.ts';
 
 const MAX_FORMER_KEYS = 16;
-const MAX_SENSORS = 32;
+export const MAX_SENSORS = 32;
 const MAX_WINDOWS = 16;
 const MAX_RADIATORS = 16;
 const MAX_GROUPS = 16;
