@@ -30,6 +30,7 @@ export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite,
       // Memory is ahead of the disk, and answers while that fails.
       readState: async (key) => store.cell(key).get() ?? null,
     },
+    savedUnder: (prefix) => store.keys(prefix).map((key) => [key, store.cell(key).get()]),
     saved(key) {
       const value = store.cell(key).get();
       if (value === undefined && !store.hasLoaded)

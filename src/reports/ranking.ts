@@ -1,7 +1,5 @@
 import { clamp, roundTo } from '../common/numbers.ts';
-import type { Calendar } from '../control/calendar-options.ts';
 import { type Comfort, withLimits } from '../control/options.ts';
-import { Timetable } from '../control/timetable.ts';
 import { type HistoryPages, readSummaries, type TimeRange } from '../history/read-history.ts';
 import {
   followedBy,
@@ -14,13 +12,15 @@ import {
 import { type HourRun, hourOf } from '../store/segments/segment.ts';
 import { HOUR_MS, isoTime } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
+import { type Era, erasOf, planDuring } from './plan-history.ts';
+import type { RoomPlan } from './room-plan.ts';
 
 /** A thermostat swings around its limit, which is not what anyone means by a cold room. */
 const MARGIN_C = 1;
 
 export interface RankingRequest extends TimeRange {
   timezone: string;
-  rooms: { name: string; calendar: Calendar; comfort: Comfort }[];
+  plans: RoomPlan[];
 }
 
 /** All but `name` count only the time in use. Hours beyond a limit are estimates. */
@@ -56,12 +56,15 @@ export async function rankRooms(history: HistoryPages, request: RankingRequest):
   // Most rooms share a timetable, which is then worked out once.
   const usesByPlan = new Map<string, Map<number, HourOfUse>>();
   const rooms = new Map(
-    request.rooms.map(({ name, calendar, comfort }) => {
-      const plan = JSON.stringify([calendar, comfort]);
-      const uses = usesByPlan.get(plan) ?? hoursOfUse(new Timetable(calendar, zone), comfort, request);
-      usesByPlan.set(plan, uses);
-      return [name, new RoomTotals(name, uses, request.toWallMs)];
-    }),
+    request.plans
+      .filter(({ hasLeft }) => !hasLeft)
+      .map((present) => {
+        const eras = erasOf(planDuring(present, request), zone);
+        const key = JSON.stringify(eras.map(({ plan, untilMs }) => [hoursIn(plan), plan.comfort, untilMs]));
+        const uses = usesByPlan.get(key) ?? hoursOfUse(eras, present.comfort as Comfort, request);
+        usesByPlan.set(key, uses);
+        return [present.room, new RoomTotals(present.room, uses, request.toWallMs)];
+      }),
   );
   const runs = new Map([...rooms].map(([name, { uses }]) => [name, runsOf(uses.keys())]));
   for await (const [name, rows] of readSummaries(history, runs)) {
@@ -73,21 +76,30 @@ export async function rankRooms(history: HistoryPages, request: RankingRequest):
   return { from: isoTime(request.fromWallMs), to: isoTime(request.toWallMs), rooms: ranked };
 }
 
+/** Leaves out what tells two rooms apart that have the same hours. */
+function hoursIn({ calendar: { room = '', bookings, ...rest } }: RoomPlan): unknown {
+  return [rest, bookings?.filter(({ rooms }) => rooms?.includes(room) ?? true)];
+}
+
 /** The hours come in order. Of several limits within one, the last to begin counts. */
-function hoursOfUse(timetable: Timetable, own: Comfort, range: TimeRange): Map<number, HourOfUse> {
+function hoursOfUse(eras: Era[], presentComfort: Comfort, range: TimeRange): Map<number, HourOfUse> {
   const uses = new Map<number, HourOfUse>();
-  let reachedMs = range.fromWallMs;
-  for (const { fromMs, toMs, limits } of timetable.periodsBetween(range.fromWallMs, range.toWallMs)) {
-    const comfort = withLimits(own, limits);
-    const [startMs, endMs] = [Math.max(fromMs, range.fromWallMs), Math.min(toMs, range.toWallMs)];
-    for (let hour = hourOf(startMs); hour * HOUR_MS < endMs; hour += 1) {
-      const use = uses.get(hour) ?? { inUseMs: 0, comfort };
-      const newMs = Math.min(endMs, (hour + 1) * HOUR_MS) - Math.max(startMs, reachedMs, hour * HOUR_MS);
-      use.inUseMs += Math.max(0, newMs);
-      if (limits) use.comfort = comfort;
-      uses.set(hour, use);
+  let [eraFromMs, reachedMs] = [range.fromWallMs, range.fromWallMs];
+  for (const { plan, timetable, untilMs } of eras) {
+    const eraToMs = Math.min(untilMs, range.toWallMs);
+    for (const { fromMs, toMs, limits } of timetable.periodsBetween(eraFromMs, eraToMs)) {
+      const comfort = withLimits(plan.comfort ?? { ...presentComfort, co2Ppm: plan.co2LimitPpm }, limits);
+      const [startMs, endMs] = [Math.max(fromMs, eraFromMs), Math.min(toMs, eraToMs)];
+      for (let hour = hourOf(startMs); hour * HOUR_MS < endMs; hour += 1) {
+        const use = uses.get(hour) ?? { inUseMs: 0, comfort };
+        const newMs = Math.min(endMs, (hour + 1) * HOUR_MS) - Math.max(startMs, reachedMs, hour * HOUR_MS);
+        use.inUseMs += Math.max(0, newMs);
+        if (limits) use.comfort = comfort;
+        uses.set(hour, use);
+      }
+      reachedMs = Math.max(reachedMs, endMs);
     }
-    reachedMs = Math.max(reachedMs, endMs);
+    eraFromMs = eraToMs;
   }
   return uses;
 }

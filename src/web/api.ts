@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { calendarOf } from '../config/site.ts';
+import type { RoomPlan } from '../reports/room-plan.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
@@ -10,6 +10,7 @@ import type { DetailsAnswer } from './answers.ts';
 import { engines } from './engines.ts';
 import type { Downloads } from './evidence/downloads.ts';
 import { evidenceRoutes } from './evidence/routes.ts';
+import { heldPlans } from './held-plans.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
@@ -81,12 +82,14 @@ export function apiRoutes(
       throw new InputError(`"span" is not known. ${suggest(span, Object.keys(SPANS))}`);
     if (c.req.query('at') !== undefined && c.req.query('to') !== undefined)
       throw new InputError('Give "at" or "to", and not both.');
+    const { plans, calendarCells } = heldPlans(site, source, room);
     const request = {
       room,
       span: span as Span,
       toWallMs: timeIn(c, 'to') ?? source.clock.wallMs() + 1,
       atWallMs: timeIn(c, 'at'),
-      calendar: calendarOf(site, room),
+      plan: plans[0] as RoomPlan,
+      calendarCells,
       timezone: rooms.timezone,
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
       roomCount: roomNames.length,

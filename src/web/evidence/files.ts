@@ -8,15 +8,14 @@ import { reportCsv } from '../../reports/csv.ts';
 import { reportHistory } from '../../reports/from-history.ts';
 import { historyCsv } from '../../reports/history-csv.ts';
 import { reportHtml } from '../../reports/html/page.ts';
-import type { RoomPlan } from '../../reports/room-plan.ts';
 import { chosenCycles } from '../../reports/saved-history.ts';
+import { type HeldPlans, withOccurrences } from '../held-plans.ts';
 
-export interface FileRequest extends TimeRange {
+export interface FileRequest extends TimeRange, HeldPlans {
   kind: 'report' | 'summary' | 'readings';
   standard: string;
   room: string | undefined;
   timezone: string;
-  plans: RoomPlan[];
   cycleMs: number;
   nowWallMs: number;
 }
@@ -39,7 +38,7 @@ async function* textOf(history: HistoryPages, request: FileRequest): AsyncGenera
     onNote: (note) => notes.push(note),
   });
   if (kind === 'readings') return yield* historyCsv(cycles, criteria.zone);
-  const report = await reportHistory(cycles, criteria, request);
+  const report = await reportHistory(cycles, criteria, { ...request, plans: await withOccurrences(request) });
   yield kind === 'summary'
     ? reportCsv(report)
     : reportHtml({ ...report, notes: [...report.notes, ...notes] });

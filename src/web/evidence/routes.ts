@@ -2,13 +2,13 @@ import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Hono } from 'hono';
 import { InputError } from '../../common/errors.ts';
-import { calendarOf, gatewayName } from '../../config/site.ts';
+import { gatewayName } from '../../config/site.ts';
 import type { TimeRange } from '../../history/read-history.ts';
-import { plansOf } from '../../reports/room-plan.ts';
 import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { Access } from '../access.ts';
 import type { DownloadAnswer } from '../answers.ts';
+import { heldPlans } from '../held-plans.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from '../http.ts';
 import type { WebParts } from '../listener.ts';
 import type { historyQueue } from '../pace.ts';
@@ -56,11 +56,7 @@ export function evidenceRoutes(
     const request = {
       ...rangeOf(c.req.query('from'), c.req.query('to'), roomNames.length),
       timezone: rooms.timezone,
-      rooms: Object.entries(site.rooms).map(([name, { comfort }]) => ({
-        name,
-        comfort,
-        calendar: calendarOf(site, name),
-      })),
+      ...heldPlans(site, source),
     };
     return typed(c, JSON_TYPE, await inTurn(() => reader.run('ranking', request)));
   }
@@ -72,10 +68,11 @@ export function evidenceRoutes(
     if (room !== undefined && typeof room !== 'string') throw new InputError('"room" must be text.');
     if (room !== undefined) gateway.room(room);
     const { site } = gateway;
-    const plans = plansOf(site).filter((plan) => room === undefined || plan.room === room);
-    const range = rangeOf(from, to, plans.length);
+    const held = heldPlans(site, source, room);
+    const roomCount = room === undefined ? gateway.roomNames.length : 1;
+    const range = rangeOf(from, to, roomCount);
     const cycleMs = site.cycleSeconds * SECOND_MS;
-    if (kind === 'readings' && (plans.length * (range.toWallMs - range.fromWallMs)) / cycleMs > MAX_READINGS)
+    if (kind === 'readings' && (roomCount * (range.toWallMs - range.fromWallMs)) / cycleMs > MAX_READINGS)
       throw new InputError(
         'That is more readings than a spreadsheet holds. Choose one room, or a shorter period.',
       );
@@ -86,7 +83,7 @@ export function evidenceRoutes(
       room,
       standard: String(standard),
       timezone: rooms.timezone,
-      plans,
+      ...held,
       cycleMs,
       nowWallMs,
     };

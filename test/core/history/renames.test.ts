@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
-import { storedHistory } from '../../../src/history/query-source.ts';
+import { PAST_PLANS_PREFIX, storedHistory } from '../../../src/history/query-source.ts';
 import { readCycleTables, readRollUps } from '../../../src/history/read-history.ts';
 import { RENAMES_KEY } from '../../../src/history/renames.ts';
+import { savedSiteOf, saveSite, withPastPlans } from '../../../src/reports/past-plans.ts';
+import { plansOf } from '../../../src/reports/room-plan.ts';
 import { readDatabase } from '../../../src/rpc/history-client.ts';
 import { ROOM } from '../room/rig.ts';
 import { startWeb } from '../web/rig.ts';
-import { ALL_TIME, collect, startHistory } from './rig.ts';
+import { ALL_TIME, at, collect, startHistory } from './rig.ts';
 
 const siteOf = (rooms) => parseSite(JSON.stringify({ timezone: 'UTC', rooms }), 'site');
 
@@ -51,6 +53,18 @@ test('sealed hours under two former keys are read as one room, with no service r
     const tables = await collect(readCycleTables(history, ALL_TIME, { room: 'owls', onDamage() {} }));
     expect(tables.flatMap(({ roomColumns }) => roomColumns[0].rooms)).toEqual(Array(15).fill('owls'));
   });
+});
+
+test("a renamed room's past is judged by the limits that it had under its old key", async () => {
+  const { store } = await startHistory();
+  const before = siteOf({ b12: { ...ROOM, comfort: { co2Ppm: 800 } } });
+  const after = siteOf({ owls: { ...ROOM, renamedFrom: ['b12'] } });
+  saveSite(store, savedSiteOf(before), at(0));
+  saveSite(store, savedSiteOf(after), at(5));
+  const cells = store.keys(PAST_PLANS_PREFIX).map((key) => [key, store.cell(key).get()]);
+  expect(withPastPlans(plansOf(after), cells)).toMatchObject([
+    { room: 'owls', co2LimitPpm: 1000, earlier: [{ room: 'owls', co2LimitPpm: 800, untilWallMs: at(5) }] },
+  ]);
 });
 
 test.each([

@@ -4,8 +4,8 @@ import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { expect, test, vi } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
-import { calendarOf } from '../../../src/config/site.ts';
 import { rankRooms } from '../../../src/reports/ranking.ts';
+import { planOf } from '../../../src/reports/room-plan.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { at, startHistory } from '../history/rig.ts';
 import { FRESH, ROOM, STUFFY } from '../room/rig.ts';
@@ -14,7 +14,7 @@ import { PASSWORDS, startWeb } from './rig.ts';
 const TODAY = { from: '2027-01-11', to: '2027-01-11' };
 
 /** Records six hours from Monday noon, in which each room's air is a function of the minute, and ranks them. */
-async function rank(airs, options = {}) {
+async function rank(airs, options = {}, earlier = []) {
   const { store, clock, history, keeper } = await startHistory();
   for (let minute = 0; minute < 360; minute += 1) {
     const rooms = Object.entries(airs).map(([room, airAt]) => {
@@ -27,9 +27,8 @@ async function rank(airs, options = {}) {
   await store.commit();
   await keeper.tend();
   const site = parseSite(JSON.stringify({ rooms: { any: { ...ROOM, ...options } } }), 'site');
-  const plan = { calendar: calendarOf(site, 'any'), comfort: site.rooms.any.comfort };
-  const rooms = Object.keys(airs).map((name) => ({ name, ...plan }));
-  return (await rankRooms(history, { fromWallMs: at(0), toWallMs: at(6), timezone: 'UTC', rooms })).rooms;
+  const plans = Object.keys(airs).map((room) => ({ ...planOf(site, 'any'), room, earlier }));
+  return (await rankRooms(history, { fromWallMs: at(0), toWallMs: at(6), timezone: 'UTC', plans })).rooms;
 }
 
 test('rooms are ranked by their hours over the limit, sealed or not', async () => {
@@ -62,6 +61,16 @@ test("only the hours of use count, each by its entry's limits", async () => {
     { name: 'stuffy', hoursInUse: 2.5, hoursStuffy: 1.5 },
     { name: 'preheated', hoursCold: 0 },
   ]);
+});
+
+test('a past hour is judged by the timetable and limit that held then', async () => {
+  const before = { room: 'stuffy', timezone: 'UTC', calendar: {} };
+  const earlier = [
+    { ...before, co2LimitPpm: 1000, untilWallMs: at(1.5) },
+    { ...before, calendar: { schedule: [] }, co2LimitPpm: 1000, untilWallMs: at(4) },
+  ];
+  const rooms = await rank({ stuffy: () => ({ co2: 1500 }) }, { comfort: { co2Ppm: 1600 } }, earlier);
+  expect(rooms).toMatchObject([{ hoursInUse: 3.5, hoursStuffy: 1.5 }]);
 });
 
 test("the ranking's dates are the site's, and bad ones are refused with the cause", async () => {
