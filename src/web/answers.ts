@@ -94,6 +94,11 @@ export interface LimitsAnswer {
   coolAboveC: number | null;
 }
 
+export interface DownloadAnswer {
+  id: string;
+  ready: boolean;
+}
+
 export interface OpletsAnswer {
   oplets: string[];
   /** `tuples` counts from the job's start. */

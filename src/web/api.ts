@@ -1,22 +1,22 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
-import { CALENDAR_PREFIX, PAST_PLANS_PREFIX } from '../history/query-source.ts';
-import { withPastPlans } from '../reports/past-plans.ts';
-import { calendarNamesOf } from '../reports/plan-history.ts';
-import { planOf, type RoomPlan } from '../reports/room-plan.ts';
+import type { RoomPlan } from '../reports/room-plan.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
 import { alarmRoutes } from './alarm-routes.ts';
 import type { DetailsAnswer } from './answers.ts';
-import type { ChartThread } from './chart-thread.ts';
 import { editingRoutes } from './editing/routes.ts';
 import { engines } from './engines.ts';
+import type { Downloads } from './evidence/downloads.ts';
+import { evidenceRoutes } from './evidence/routes.ts';
+import { heldPlans } from './held-plans.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
 import { historyQueue } from './pace.ts';
+import type { ReaderThread } from './reader-thread.ts';
 import { LiveRooms, STALE_MS } from './rooms.ts';
 import { SPANS, type Span } from './spans.ts';
 
@@ -28,7 +28,8 @@ export function apiRoutes(
   parts: WebParts,
   activity: LastActivity,
   access: Access,
-  charts: ChartThread,
+  reader: ReaderThread,
+  downloads: Downloads,
 ): Hono<WebEnv> {
   const { gateway, source } = parts;
   const rooms = new LiveRooms(parts);
@@ -82,23 +83,19 @@ export function apiRoutes(
       throw new InputError(`"span" is not known. ${suggest(span, Object.keys(SPANS))}`);
     if (c.req.query('at') !== undefined && c.req.query('to') !== undefined)
       throw new InputError('Give "at" or "to", and not both.');
-    const plan = withPastPlans(
-      [planOf(site, room)],
-      source.savedUnder(PAST_PLANS_PREFIX),
-      room,
-    )[0] as RoomPlan;
+    const { plans, calendarCells } = heldPlans(site, source, room);
     const request = {
       room,
       span: span as Span,
       toWallMs: timeIn(c, 'to') ?? source.clock.wallMs() + 1,
       atWallMs: timeIn(c, 'at'),
-      plan,
-      calendarCells: calendarNamesOf(plan).flatMap((name) => source.savedUnder(`${CALENDAR_PREFIX}${name}/`)),
+      plan: plans[0] as RoomPlan,
+      calendarCells,
       timezone: rooms.timezone,
       cycleMs: Math.round(site.cycleSeconds * SECOND_MS),
       roomCount: roomNames.length,
     };
-    return typed(c, JSON_TYPE, await inTurn(() => charts.draw(request)));
+    return typed(c, JSON_TYPE, await inTurn(() => reader.run('chart', request)));
   }
 
   async function why(c: WebContext): Promise<Response> {
@@ -159,6 +156,7 @@ export function apiRoutes(
     .post('/api/command', command)
     .post('/api/group-command', commandGroup)
     .route('/', editingRoutes(parts, access))
+    .route('/', evidenceRoutes(parts, { access, rooms, reader, inTurn, downloads }))
     .route('/', alarmRoutes(parts, access));
 }
 

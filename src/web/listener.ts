@@ -25,6 +25,9 @@ export interface WebParts {
   clock: Clock;
   log: Log;
   builtInNets(): Registry[];
+  /** The demo has no files to back up. */
+  siteFile?: string;
+  dataFolder?: string;
   /** The demo has no site file to edit. */
   editing?: EditingHost;
 }

@@ -1,7 +1,8 @@
 import type { Occurrences } from '../../control/calendar-options.ts';
-import { DAY_MS, MINUTE_MS } from '../../time/clock.ts';
+import { DAY_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { periodsOfUse } from '../periods-of-use.ts';
+import { isSameData } from '../same-site.ts';
 import type { Site } from '../site.ts';
 import { dateOf, type Shared, timeOf } from './settings.ts';
 
@@ -32,16 +33,14 @@ export interface Timing {
 export function weeksOf(after: Timing, before: Timing, from: string | number): Shared<Day[]>[] {
   const zone = new Zone(after.site.timezone);
   const first = Math.floor((typeof from === 'string' ? Date.parse(from) : zone.localMs(from)) / DAY_MS);
+  const dates = Array.from({ length: DAYS_IN_WEEK }, (_, index) => dateOf(first + index));
   const weeks = new Map<string, Shared<Day[]>>();
   for (const room of Object.keys(after.site.rooms)) {
-    const days = Array.from({ length: DAYS_IN_WEEK }, (_, index): Day => {
-      const uses = usesOn(first + index, room, after, zone);
-      const was = before === after ? uses : usesOn(first + index, room, before, zone);
-      return {
-        date: dateOf(first + index),
-        uses,
-        ...(JSON.stringify(was) !== JSON.stringify(uses) && { before: was }),
-      };
+    const week = usesOf(room, after, first, zone);
+    const weekBefore = before === after ? week : usesOf(room, before, first, zone);
+    const days = week.map((uses, index): Day => {
+      const was = weekBefore[index] ?? [];
+      return { date: dates[index] as string, uses, ...(!isSameData(was, uses) && { before: was }) };
     });
     const key = JSON.stringify(days);
     if (!weeks.has(key)) weeks.set(key, { rooms: [], value: days });
@@ -50,16 +49,22 @@ export function weeksOf(after: Timing, before: Timing, from: string | number): S
   return [...weeks.values()];
 }
 
-function usesOn(day: number, room: string, { site, occurrences }: Timing, zone: Zone): Use[] {
-  const [fromWallMs, toWallMs] = [zone.wallMs(day * DAY_MS), zone.wallMs((day + 1) * DAY_MS)];
-  const timeAt = (wallMs: number): string =>
-    timeOf(Math.round(Math.min(DAY_MS, Math.max(0, zone.localMs(wallMs) - day * DAY_MS)) / MINUTE_MS));
-  return periodsOfUse(site, occurrences, room, { fromWallMs, toWallMs }, zone).map(
-    ({ fromMs, toMs, source, label, calendar }) => ({
-      from: timeAt(fromMs),
-      to: timeAt(toMs),
-      isExtra: source === 'booking' || source === 'calendar',
-      label: label ?? calendar,
-    }),
-  );
+/** Returns a list for each day of the week that starts on the day `first`. */
+function usesOf(room: string, { site, occurrences }: Timing, first: number, zone: Zone): Use[][] {
+  const startOf = (index: number): number => zone.wallMs((first + index) * DAY_MS);
+  const range = { fromWallMs: startOf(0), toWallMs: startOf(DAYS_IN_WEEK) };
+  const periods = periodsOfUse(site, occurrences, room, range, zone);
+  return Array.from({ length: DAYS_IN_WEEK }, (_, index) => {
+    const [startMs, endMs] = [startOf(index), startOf(index + 1)];
+    const timeAt = (wallMs: number): string =>
+      wallMs >= endMs ? '24:00' : timeOf(Math.floor(zone.minuteOfDay(Math.max(wallMs, startMs))));
+    return periods
+      .filter(({ fromMs, toMs }) => fromMs < endMs && toMs > startMs)
+      .map(({ fromMs, toMs, source, label, calendar }) => ({
+        from: timeAt(fromMs),
+        to: timeAt(toMs),
+        isExtra: source === 'booking' || source === 'calendar',
+        label: label ?? calendar,
+      }));
+  });
 }
