@@ -81,10 +81,14 @@ export function plansIn({ plans = [], packedPlans }: ReportedSite): RoomPlan[] {
  */
 export function withPastPlans(plans: RoomPlan[], cells: [string, unknown][], room?: string): RoomPlan[] {
   const byRoom = new Map<string, PastPlan[]>();
+  const renames = new Map(
+    plans.flatMap((plan) => (plan.renamedFrom ?? []).map((former) => [former, plan.room])),
+  );
+  const keyNow = (plan: { room: string }): string => renames.get(plan.room) ?? plan.room;
   for (const { untilWallMs, timezone, lists, plans: packed } of inOrder(cells)) {
-    const wanted = packed.filter((plan) => room === undefined || plan.room === room);
+    const wanted = packed.filter((plan) => room === undefined || keyNow(plan) === room);
     for (const plan of unpackPlans({ lists, plans: wanted }))
-      addTo(byRoom, plan.room, { ...plan, untilWallMs, timezone });
+      addTo(byRoom, keyNow(plan), { ...plan, room: keyNow(plan), untilWallMs, timezone });
   }
   const present = plans.map((plan) => ({ ...plan, earlier: byRoom.get(plan.room) }));
   for (const plan of plans) byRoom.delete(plan.room);

@@ -11,6 +11,7 @@ export interface RoomPlan {
   widestOpening: number;
   /** Earlier releases did not save it. */
   comfort?: Comfort | undefined;
+  renamedFrom?: string[] | undefined;
   /** The rest is not saved with a plan, but added by whoever reads it. These plans held before, oldest first. */
   earlier?: PastPlan[] | undefined;
   occurrences?: Occurrences | undefined;
@@ -35,5 +36,6 @@ export function planOf(site: Site, room: string): RoomPlan {
     co2LimitPpm: options.comfort.co2Ppm,
     widestOpening: settingsOf(options, site.safety).window?.maxOpening ?? 1,
     comfort: options.comfort,
+    renamedFrom: options.renamedFrom,
   };
 }

@@ -10,6 +10,7 @@ import { Zone } from '../time/zone.ts';
 import type { ChartAnswer } from './answers.ts';
 import { limitsOver, stretchesInUse } from './chart-plan.ts';
 import { type Point, readInFull } from './chart-points.ts';
+import { withOccurrences } from './held-plans.ts';
 import { periodAt, SPANS, type Span } from './spans.ts';
 
 /** An hour is stored with every room, so all must be parsed. Past this, about a day of 200 rooms, roll-ups serve. */
@@ -48,11 +49,8 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
       const spreads = bucket.flatMap((point) => point[quantity] ?? []);
       return spreads.length > 0 ? roundTo(combine(spreads), quantity === 'co2' ? 1 : 100) : null;
     });
-  const occurrences =
-    calendarCells.length > 0
-      ? (await import('../calendars/saved.ts')).occurrencesAsHeld(calendarCells)
-      : undefined;
-  const eras = erasOf(planDuring({ ...request.plan, occurrences }, range), zone);
+  const [plan] = await withOccurrences({ plans: [request.plan], calendarCells });
+  const eras = erasOf(planDuring(plan as RoomPlan, range), zone);
   return {
     from: isoTime(range.fromWallMs),
     to: isoTime(range.toWallMs),
