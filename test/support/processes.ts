@@ -17,7 +17,8 @@ export function eventually<Result>(check: () => Result, timeoutMs = 30_000): Pro
 
 export function temporaryFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'casement-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // A folder may hold a whole node_modules.
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }), 120_000);
   return folder;
 }
 
