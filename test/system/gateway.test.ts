@@ -299,18 +299,19 @@ describe('the Debian package', () => {
 
   test('shuts the window before an upgrade, and runs again with its site, state and history', async () => {
     await gateway.configure(site());
-    const record = await gateway.nextRecord();
-    await soon(() => expect(gateway.relaysOn()).toContain('open'));
-    await soon(() => expect(gateway.relaysOn()).not.toContain('open'));
+    const record = await soon(() => gateway.nextRecord());
+    const motorChanges = () => guest.pinChanges().filter(({ pin }) => pin !== PINS.heat);
+    await soon(() => expect(motorChanges().at(-1)).toEqual({ pin: PINS.open, level: 0 }));
+    const changesBefore = motorChanges().length;
     const siteFile = await guest.run(`cat ${SITE_FILE}`);
     await gateway.news();
 
-    const upgrade = guest.run('dpkg --install /usr/local/second.deb');
-    await soon(() => expect(gateway.relaysOn()).toContain('close'));
-    await soon(() => expect(gateway.relaysOn()).toEqual([]));
-    expect(await upgrade).toContain('running again');
+    expect(await guest.run('dpkg --install /usr/local/second.deb')).toContain('running again');
+    expect(motorChanges().slice(changesBefore, changesBefore + 2)).toEqual(
+      [1, 0].map((level) => ({ pin: PINS.close, level })),
+    );
     expect(await installed()).toBe(`ii ${await versionOf('second')}`);
-    expect(await gateway.news()).toMatch(/Deactivated successfully.*Started/s);
+    expect(await gateway.news()).toMatch(/windows are shut.*Stopped\..*Deactivated successfully.*Started/s);
     expect(await guest.run(`cat ${SITE_FILE}`)).toBe(siteFile);
     await stateBecomes({ mode: 'override', window: 0.2 });
     const { decision } = JSON.parse(await guest.run(`casement why lab ${record.time} --json`));
