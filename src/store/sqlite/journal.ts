@@ -80,12 +80,15 @@ export class RecordReader {
       SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', summary, ']')), '') || ']' AS json,
         (SELECT coalesce(max(last_sequence), 0) FROM segments) AS sealed_through
       FROM (
-        SELECT hour, segment, summaries.json AS summary FROM json_each(?5) AS run CROSS JOIN summaries
-        WHERE summaries.key = ?1 AND hour BETWEEN max(?2, run.value ->> 0) AND min(?4, run.value ->> 1)
+        SELECT hour, segment, summaries.json AS summary FROM json_each(?4) AS run CROSS JOIN summaries
+        WHERE summaries.key = ?1 AND hour BETWEEN CAST(run.key AS INTEGER) AND run.value
           AND (hour > ?2 OR segment > ?3)
         LIMIT ${ROWS_PER_PAGE}
       )`;
-    const [row] = this.connection.all(query, [key, ...after, lastHour, JSON.stringify(runs)]);
+    const left = runs.flatMap(([first, last]) =>
+      last < after[0] ? [] : `"${Math.max(first, after[0])}":${Math.min(last, lastHour)}`,
+    );
+    const [row] = this.connection.all(query, [key, ...after, `{${left}}`]);
     return { rowsJson: String(row?.json), sealedThrough: Number(row?.sealed_through) };
   }
 
