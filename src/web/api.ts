@@ -7,6 +7,7 @@ import { SECOND_MS } from '../time/clock.ts';
 import type { Access } from './access.ts';
 import { alarmRoutes } from './alarm-routes.ts';
 import type { DetailsAnswer } from './answers.ts';
+import { editingRoutes } from './editing/routes.ts';
 import { engines } from './engines.ts';
 import type { Downloads } from './evidence/downloads.ts';
 import { evidenceRoutes } from './evidence/routes.ts';
@@ -154,6 +155,7 @@ export function apiRoutes(
     .get('/api/engines', viewer, (c) => c.json(engines(parts, activity, roomIn(c))))
     .post('/api/command', command)
     .post('/api/group-command', commandGroup)
+    .route('/', editingRoutes(parts, access))
     .route('/', evidenceRoutes(parts, { access, rooms, reader, inTurn, downloads }))
     .route('/', alarmRoutes(parts, access));
 }

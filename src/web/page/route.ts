@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-export type View = 'rooms' | 'room' | 'display' | 'engineers' | 'alarms' | 'evidence';
+export type View = 'rooms' | 'room' | 'display' | 'engineers' | 'alarms' | 'evidence' | 'settings';
 
 export interface PageRoute {
   view: View;
@@ -17,7 +17,7 @@ function presentRoute(): PageRoute {
   if (view === 'evidence') return { view };
   if (view === 'engineers' || (room !== undefined && (view === 'room' || view === 'display')))
     return { view, room };
-  return { view: view === 'alarms' ? view : 'rooms' };
+  return { view: view === 'alarms' || view === 'settings' ? view : 'rooms' };
 }
 
 export function useRoute(): PageRoute {
