@@ -25,9 +25,6 @@ export interface WebParts {
   clock: Clock;
   log: Log;
   builtInNets(): Registry[];
-  /** The demo has no files to back up. */
-  siteFile?: string;
-  dataFolder?: string;
   /** The demo has no site file to edit. */
   editing?: EditingHost;
 }

@@ -1,10 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { hashPassword, passwordFileIn } from '../../src/web/editing/password.ts';
 import { accessibilityFaults, useBrowser } from '../support/browser.ts';
 import { startDemo } from '../support/demo.ts';
 import { Installation, mqttRoom } from '../support/installation.ts';
 import { eventually, freePort } from '../support/processes.ts';
+import { startTlsProxy } from '../support/tls-proxy.ts';
 
 const open = useBrowser();
 const ABROAD = { viewport: { width: 390, height: 844 }, timezoneId: 'America/Chicago' };
@@ -47,7 +49,7 @@ test('a caretaker ranks the rooms of any period, takes its files, and goes on to
   await page.getByRole('heading', { name: /^March 2027/, level: 3 }).waitFor();
 });
 
-test('a backup from the page holds no secret, and restores a gateway with the history of a renamed room', async () => {
+test('behind a TLS proxy, a backup needs the editing password, holds no secret, and restores a gateway with the history of a renamed room', async () => {
   const port = await freePort();
   const alerts = { office: { driver: 'webhook', url: `http://127.0.0.1:${port}/SECRET`, token: 'SECRET' } };
   const site = new Installation({ web: { port }, alerts });
@@ -66,18 +68,19 @@ test('a backup from the page holds no secret, and restores a gateway with the hi
   site.configure({ web: { port }, alerts, rooms: { owls } });
   expect(await site.ask('reload').exited).toBe(0);
 
-  const page = await open(`http://127.0.0.1:${port}/#evidence`, ABROAD);
-  const signIn = async (label, password) => {
+  const page = await open(`${await startTlsProxy(port)}#evidence`, { ...ABROAD, ignoreHTTPSErrors: true });
+  const enter = async (label, password) => {
     await page.getByLabel(label, { exact: true }).fill(password);
     await page.keyboard.press('Enter');
   };
-  await signIn('Password', 'SECRET to look');
-  const headers = { authorization: 'Bearer SECRET to look' };
-  expect(
-    (await page.request.post(`http://127.0.0.1:${port}/api/backup`, { headers, data: {} })).status(),
-  ).toBe(403);
-  await signIn('Control password', 'SECRET to control');
-  const { path } = await download(page, 'Download a backup');
+  await enter('Password', 'SECRET to control');
+  await enter('Editing password', 'SECRET to control');
+  await page.getByText('Turn it on with "sudo casement edit-password"').waitFor();
+  writeFileSync(passwordFileIn(site.data), await hashPassword('SECRET to edit'));
+  await enter('Editing password', 'SECRET to control');
+  await page.getByText('That password is wrong.').waitFor();
+  await page.getByLabel('Editing password').fill('SECRET to edit');
+  const { path } = await download(page, 'Download');
   expect(
     gunzipSync(readFileSync(path))
       .toString('latin1')

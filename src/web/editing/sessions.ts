@@ -16,11 +16,34 @@ interface Session {
   usedMs: number;
 }
 
+/** Each hash takes 16 MB while it is worked out. */
+const inTurn = oneAtATime();
+
+/** Rejects unless this is the editing password, and resolves to its hash. */
+export async function checkEditPassword(
+  request: IncomingMessage,
+  password: string,
+  dataFolder: string,
+  access: Access,
+): Promise<string> {
+  const passwordHash = await readPasswordHash(dataFolder);
+  if (passwordHash === undefined)
+    throw new HttpError(403, 'Editing is off. Turn it on with "sudo casement edit-password".');
+  const forgive = access.countGuess(request);
+  if (!(await inTurn(() => matchesHash(password, passwordHash))))
+    throw new HttpError(401, 'That password is wrong.');
+  forgive();
+  if (access.knows(password))
+    throw new HttpError(
+      403,
+      'Editing needs a password of its own. Set another with "sudo casement edit-password".',
+    );
+  return passwordHash;
+}
+
 /** Knows who is editing. Unlike the page's other tokens, these soon end, since one may be left on a shared tablet. */
 export class EditSessions {
   private readonly sessions = new Map<string, Session>();
-  /** Each hash takes 16 MB while it is worked out. */
-  private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly dataFolder: string,
@@ -29,18 +52,7 @@ export class EditSessions {
   ) {}
 
   async open(request: IncomingMessage, by: string, password: string): Promise<string> {
-    const passwordHash = await readPasswordHash(this.dataFolder);
-    if (passwordHash === undefined)
-      throw new HttpError(403, 'Editing is off. Turn it on with "sudo casement edit-password".');
-    const forgive = this.access.countGuess(request);
-    if (!(await this.inTurn(() => matchesHash(password, passwordHash))))
-      throw new HttpError(401, 'That password is wrong.');
-    forgive();
-    if (this.access.knows(password))
-      throw new HttpError(
-        403,
-        'Editing needs a password of its own. Set another with "sudo casement edit-password".',
-      );
+    const passwordHash = await checkEditPassword(request, password, this.dataFolder, this.access);
     const token = randomBytes(24).toString('base64url');
     this.sessions.set(token, { by, passwordHash, usedMs: this.clock.monotonicMs() });
     if (this.sessions.size > MAX_SESSIONS) this.sessions.delete(this.sessions.keys().next().value as string);

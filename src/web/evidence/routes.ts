@@ -94,12 +94,20 @@ export function evidenceRoutes(
     );
   }
 
+  /** A backup shows all the settings, so it is for whoever may edit them. Teachers know the control password. */
   async function startBackup(c: WebContext): Promise<Response> {
-    await readJson(c);
-    const { siteFile, dataFolder } = parts;
-    if (!siteFile || !dataFolder) throw new HttpError(403, 'The demo has nothing to back up.');
+    const { incoming } = c.env;
+    // The address is gone once the sender hangs up, so it is read first.
+    const address = incoming.socket.remoteAddress;
+    const { password } = Object(await readJson(c));
+    const host = parts.editing;
+    if (!host) throw new HttpError(403, 'The demo has nothing to back up.');
+    if (typeof password !== 'string') throw new InputError('Send the editing password, as {"password":"…"}.');
+    const { checkEditPassword } = await import('../editing/sessions.ts');
+    await checkEditPassword(incoming, password, host.dataFolder, access);
+    const { siteFile, dataFolder } = host;
     const id = downloads.start((dropped) => prepareBackup({ ...parts, siteFile, dataFolder }, dropped));
-    parts.log.info(`A backup was asked for from the web page at ${c.env.incoming.socket.remoteAddress}.`);
+    parts.log.info(`A backup was asked for from the web page at ${address}.`);
     return started(c, id);
   }
 
@@ -129,7 +137,7 @@ export function evidenceRoutes(
   return new Hono<WebEnv>()
     .get('/api/ranking', access.require('view'), ranking)
     .post('/api/downloads', access.require('view'), startFile)
-    .post('/api/backup', access.require('control'), startBackup)
+    .post('/api/backup', access.require('view'), startBackup)
     .get('/api/downloads', progress)
     .get('/api/download', send);
 }

@@ -4,7 +4,6 @@ import { sleep } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import type { DownloadAnswer, RoomsAnswer } from '../answers.ts';
 import { ask, type Failure, pathOf } from './client.ts';
-import { SignIn } from './sign-in.tsx';
 
 const ASK_AGAIN_MS = 500;
 
@@ -107,8 +106,14 @@ export function ReportFiles({ site, from, to }: { site: RoomsAnswer; from: strin
   );
 }
 
-export function Backup({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
+export function Backup(): VNode {
   const { isBusy, status, start } = useDownloader();
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    const form = event.target as HTMLFormElement;
+    start('backup', { password: new FormData(form).get('password') });
+    form.reset();
+  };
   return (
     <section class="card">
       <h2>Backup</h2>
@@ -116,15 +121,15 @@ export function Backup({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
         It holds all history, the settings and what the rooms have learned, but no password. Keep it private,
         since it shows when rooms are empty.
       </p>
-      {site.right === 'view' ? (
-        <SignIn label="Control password" onDone={onSignIn} />
-      ) : (
-        <div class="files">
-          <button type="button" disabled={isBusy} onClick={() => start('backup', {})}>
-            Download a backup
-          </button>
-        </div>
-      )}
+      <form class="sign-in" onSubmit={submit}>
+        <label>
+          Editing password
+          <input name="password" type="password" autocomplete="off" required />
+        </label>
+        <button type="submit" disabled={isBusy}>
+          Download
+        </button>
+      </form>
       {status}
     </section>
   );

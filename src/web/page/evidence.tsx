@@ -14,7 +14,7 @@ import { linkTo } from './route.ts';
 const SPANS: Span[] = ['day', 'week', 'month', 'year'];
 
 /** The address holds the first and last dates, `from` and `to`. Without them, the view shows this week. */
-export function Evidence({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
+export function Evidence({ site }: { site: RoomsAnswer }): VNode {
   const { timezone } = site;
   const zone = useMemo(() => new Zone(timezone), [timezone]);
   const address = useAddress();
@@ -79,7 +79,7 @@ export function Evidence({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): vo
       </section>
       <div class="pair">
         <ReportFiles {...{ site, from, to }} />
-        <Backup site={site} onSignIn={onSignIn} />
+        <Backup />
       </div>
     </>
   );

@@ -56,7 +56,7 @@ function App(): VNode {
   if (room && view === 'room')
     return framed(<RoomView key={room.name} room={room} site={site} onChange={refresh} />);
   if (!isCurrent) return framed(null);
-  if (view === 'evidence') return framed(<Evidence site={site} onSignIn={refresh} />);
+  if (view === 'evidence') return framed(<Evidence site={site} />);
   if (view === 'alarms') return framed(<Alarms site={site} onSignIn={refresh} />);
   if (view === 'settings') return framed(<Lazy key={view} load={loadSettings} site={site} />);
   if (view === 'rooms') return framed(<Overview site={site} isLost={isLost} onChange={refresh} />);
