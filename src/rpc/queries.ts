@@ -12,6 +12,7 @@ const MAX_HOLD_MS = 30 * MINUTE_MS;
 const PAGE_CHARACTERS = 500_000;
 
 const whole = v.pipe(v.number(), v.safeInteger());
+const pair = v.strictTuple([whole, whole]);
 
 /** The requests that a database can answer with no service running. */
 export type QueryName =
@@ -59,7 +60,7 @@ export function acceptHistoryRequests(
   );
   requests.accept(
     'readSummaries',
-    { args: v.strictTuple([shortText, v.strictTuple([whole, whole]), whole]) },
+    { args: v.strictTuple([shortText, pair, whole, v.optional(v.array(pair))]) },
     ({ args }) => history.readSummaries(...args),
   );
   requests.accept('readGaps', { args: v.strictTuple([]) }, () => history.readGaps());
