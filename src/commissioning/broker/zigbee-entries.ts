@@ -25,13 +25,13 @@ export function zigbeeEntries(device: ZigbeeDevice): FoundDevice[] {
     ...each('valve', valvesOf(device, 'setpoint'), () => ({ control: 'setpoint' })),
     ...each('relay', relaysOf(device)),
   ];
-  // The thermometer of a plug or a radiator valve measures the device, and not the room.
-  if (outputs.length > 0) return outputs;
   const keys = Object.entries(zigbeeSensorKeys(device));
-  if (keys.length === 0) return [];
+  // The thermometer of a plug or a radiator valve measures the device, and not the room.
+  const isSensor = keys.some(([quantity]) => outputs.length === 0 || quantity === 'co2');
+  if (!isSensor) return outputs;
   const unusual = keys.filter(([, key]) => !USUAL_KEYS.includes(key));
   const kind = keys.some(([quantity]) => quantity in WEATHER_NAMES) ? 'weather' : 'sensor';
-  return [describe(kind, unusual.length > 0 ? { fields: Object.fromEntries(unusual) } : {})];
+  return [describe(kind, unusual.length > 0 ? { fields: Object.fromEntries(unusual) } : {}), ...outputs];
 }
 
 /** Returns the entry for `fields` of each quantity that a device gives. Of several probes, it takes the first. */

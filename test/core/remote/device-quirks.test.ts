@@ -194,10 +194,11 @@ test.each([
   ['on batteries', {}, 'sensor/temperature', 12, 14],
   ['on mains', { temperature: 'ext_temperature/0' }, 'ext_temperature/0', 2, 3],
 ])('a Shelly Gen1 %s is silent only once it is overdue', async (_, fields, subtopic, hours, overdueHours) => {
-  const { say, pass, codes } = await startInputRig({ preset: 'shelly-gen1', topic: 's', fields });
+  const { say, pass, codes, room } = await startInputRig({ preset: 'shelly-gen1', topic: 's', fields });
   await say(`s/${subtopic}`, '20.5');
   await pass(hours * 3600);
   expect(codes()).not.toContain('sensor-silent');
+  expect(room().state.temperature).toBe(20.5);
   await pass((overdueHours - hours) * 3600);
   expect(codes()).toContain('sensor-silent');
 });
