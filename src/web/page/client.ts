@@ -3,6 +3,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
+const EDITING_TOKEN_KEY = 'casement-editing-token';
 
 export class Failure extends Error {
   /** With no status, the gateway was not reached. */
@@ -24,6 +25,19 @@ export const token = {
   clear: (): void => localStorage.removeItem(TOKEN_KEY),
 };
 
+/** It ends with the tab. */
+export const editingToken = {
+  get: (): string | null => sessionStorage.getItem(EDITING_TOKEN_KEY),
+  set: (value: string): void => sessionStorage.setItem(EDITING_TOKEN_KEY, value),
+};
+
+/** With the gateway out of reach, this browser still forgets the token. */
+export async function endEditing(): Promise<void> {
+  const sent = editingToken.get();
+  sessionStorage.removeItem(EDITING_TOKEN_KEY);
+  if (sent) await ask(pathOf('editing/sign-out'), {}, DEFAULT_TIMEOUT_MS, sent).catch(() => {});
+}
+
 /** The path is relative, so that a proxy may serve the page under a folder. */
 export function pathOf(name: string, query: Record<string, string | undefined> = {}): string {
   const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
@@ -35,8 +49,8 @@ export async function ask<Answer>(
   path: string,
   body?: object,
   timeoutMs = DEFAULT_TIMEOUT_MS,
+  sent = token.get(),
 ): Promise<Answer> {
-  const sent = token.get();
   const giveUp = new AbortController();
   const timer = clock.after(timeoutMs, () => giveUp.abort());
   try {

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
-import { ask, pathOf, token } from './client.ts';
+import { ask, endEditing, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
 import { linkTo, type PageRoute } from './route.ts';
 import { Icon } from './verdicts.tsx';
@@ -19,7 +19,14 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const place =
     view === 'room'
       ? (answer?.rooms.find(({ name }) => name === room)?.label ?? room)
-      : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
+      : {
+          evidence: 'Evidence',
+          engineers: 'Engineers',
+          settings: 'Settings',
+          alarms: 'Alarms',
+          rooms: 'Rooms',
+          display: 'Rooms',
+        }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
@@ -30,6 +37,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const signOut = async (): Promise<void> => {
     // With the gateway out of reach, this browser must still forget the token.
     await ask(pathOf('sign-out'), {}).catch(() => {});
+    await endEditing();
     token.clear();
     location.reload();
   };
@@ -47,6 +55,12 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
           </a>
           <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
             Alarms
+          </a>
+          <a href={linkTo('evidence')} aria-current={view === 'evidence' && 'page'}>
+            Evidence
+          </a>
+          <a href={linkTo('settings')} aria-current={view === 'settings' && 'page'}>
+            Settings
           </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
             Engineers
