@@ -19,17 +19,20 @@ const DEVICES = {
   'b14/heater': modelNamed('TS0601_switch_1_gang'),
 };
 
-/** Its relays, like real ones, report a timed command only if it changes them. */
+/** A device obeys what its converter puts on air, and reports of itself only if that changes it. */
 async function startBridge(url) {
   const client = await connectAsync(url, { ...LOGIN, reconnectPeriod: 0 });
   onTestFinished(() => client.end(true));
   const states = Object.fromEntries(Object.keys(DEVICES).map((name) => [name, {}]));
   client.on('message', async (topic, payload) => {
     const [, name, verb] = /^site\/zigbee\/(.+)\/(set|get)$/.exec(topic);
-    const { radio, state } = await DEVICES[name].handle(verb, JSON.parse(payload));
-    Object.assign(states[name], state, radio.some(({ what }) => what === 'onWithTimedOff') && { state: 'ON' });
-    if (Object.keys(state).length > 0 || radio.some(({ kind }) => kind === 'read'))
-      client.publish(`${BASE}/${name}`, JSON.stringify(states[name]));
+    const message = JSON.parse(payload);
+    const { radio, state, errors } = await DEVICES[name].handle(verb, message);
+    if (errors.length > 0 || radio.length === 0) return;
+    const before = JSON.stringify(states[name]);
+    if (verb === 'set') Object.assign(states[name], message);
+    const after = JSON.stringify(states[name]);
+    if (verb === 'get' || Object.keys(state).length > 0 || after !== before) client.publish(`${BASE}/${name}`, after);
   });
   await client.subscribeAsync([`${BASE}/+/+/set`, `${BASE}/+/+/get`]);
   // Lamps make the list far longer than any other message may be.
