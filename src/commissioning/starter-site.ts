@@ -71,7 +71,10 @@ export function entryLines(
   key = OUTPUT_KEYS[kind],
 ): [string, string] {
   // A device's own text must not end the comment.
-  const comment = `// The ${kind === 'weather' ? 'weather sensor' : kind} ${name} (${model}).`.replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
+  const comment = `// The ${kind === 'weather' ? 'weather sensor' : kind} ${name} (${model}).`.replace(
+    /[\p{Cc}\u2028\u2029]/gu,
+    ' ',
+  );
   return [comment, `${JSON.stringify(key ?? keyOf(name))}: ${inline(entry)},`];
 }
 

@@ -32,7 +32,8 @@ async function startBridge(url) {
     const before = JSON.stringify(states[name]);
     if (verb === 'set') Object.assign(states[name], message);
     const after = JSON.stringify(states[name]);
-    if (verb === 'get' || Object.keys(state).length > 0 || after !== before) client.publish(`${BASE}/${name}`, after);
+    if (verb === 'get' || Object.keys(state).length > 0 || after !== before)
+      client.publish(`${BASE}/${name}`, after);
   });
   await client.subscribeAsync([`${BASE}/+/+/set`, `${BASE}/+/+/get`]);
   // Lamps make the list far longer than any other message may be.
@@ -53,7 +54,8 @@ async function startBridge(url) {
 async function casement({ command, config, data, env }, ...words) {
   const empty = temporaryFolder();
   writeFileSync(join(empty, 'null'), '');
-  const hide = 'mount --bind /dev/null "$0/null" && mount --rbind "$0" /dev && mount -t tmpfs none /sys && exec "$@"';
+  const hide =
+    'mount --bind /dev/null "$0/null" && mount --rbind "$0" /dev && mount -t tmpfs none /sys && exec "$@"';
   const args = [...command, ...words, '--config', config, '--data', data];
   const program = new Program(['unshare', '-rm', 'sh', '-c', hide, empty, ...args], { env });
   return { code: await program.exited, text: program.stdout + program.stderr };
@@ -66,7 +68,10 @@ test('init writes a Zigbee site, doctor names the heater with no timer, and the 
   const site = new Installation();
   rmSync(site.config);
 
-  expect(await casement(site, 'init', '--broker', broker.url)).toMatchObject({ code: 1, text: expect.stringContaining('No link') });
+  expect(await casement(site, 'init', '--broker', broker.url)).toMatchObject({
+    code: 1,
+    text: expect.stringContaining('No link'),
+  });
   expect(await casement(site, 'init', '--list')).toMatchObject({ code: 2 });
   const url = broker.url.replace('//', `//${LOGIN.username}:${LOGIN.password}@`);
   const init = await casement(site, 'init', '--broker', url);
@@ -77,7 +82,10 @@ test('init writes a Zigbee site, doctor names the heater with no timer, and the 
   expect(JSON.parse(listed.text).devices.map(({ name }) => name)).toEqual(Object.keys(DEVICES));
 
   const edited = written.replaceAll('// "heating"', '"heating"');
-  writeFileSync(site.config, edited.replace('"mqtt":', '"gateway": "g", "web": false, "cycleSeconds": 1, "mqtt":'));
+  writeFileSync(
+    site.config,
+    edited.replace('"mqtt":', '"gateway": "g", "web": false, "cycleSeconds": 1, "mqtt":'),
+  );
   site.env.CASEMENT_MQTT_PASSWORD = LOGIN.password;
   const { findings } = JSON.parse((await casement(site, 'doctor', '--json')).text);
   expect(findings.filter(({ subject }) => subject.startsWith('heating'))).toMatchObject([
