@@ -103,6 +103,7 @@ test('roll-ups count each cycle and each move once, sealed or not', async () => 
     window: { count: 2, min: 0, mean: 0.25, max: 0.5 },
     heating: null,
     fan: null,
+    shade: null,
     windowMoves: 1,
   });
   expect(unsealed.map(({ windowMoves }) => windowMoves)).toEqual([1, 1, 1]);
