@@ -11,6 +11,7 @@ const FOLDERS = [
   [
     'rpc',
     'safe-state',
+    'backups',
     'automation',
     'postgres',
     'forecast',
@@ -20,6 +21,7 @@ const FOLDERS = [
     'reports',
     'simulation',
     'commissioning',
+    'bacnet',
     'hub',
     'fleet',
     'web',

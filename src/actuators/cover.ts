@@ -10,6 +10,7 @@ const POSITION_TOLERANCE = 0.025;
 interface CoverParts {
   output: LevelOutput;
   travelSeconds: number;
+  endsOnly?: boolean;
   stagger: Stagger;
   clock: Clock;
   /** A person has moved it at its own switch. It stays there until the next `moveTo` says otherwise. */
@@ -63,7 +64,9 @@ export class Cover implements WindowDrive {
     };
   }
 
-  moveTo(target: number): void {
+  moveTo(wanted: number): void {
+    // Anything less than fully open may be a limit, which only shutting keeps.
+    const target = this.parts.endsOnly ? Math.floor(wanted) : wanted;
     this.cancelWait();
     if (target === this.sent) return;
     const waitMs = this.parts.stagger.ask(this);

@@ -11,6 +11,7 @@ const HELD_BACK = {
   'unknown-weather':
     'The weather sensor is silent, which limits the window: open the door, and check the sensor',
   occupant: 'Someone has set the window by hand: open it further, or return it to automatic',
+  bms: 'The building management system holds the window: open the door',
   'window-fault': 'The window cannot be driven: open the door, and have the window checked',
 };
 
@@ -31,6 +32,7 @@ const COLD = {
   fire: 'The fire input holds the heating off: reset the fire panel when it is safe',
   'window-open': 'A window is open: shut it',
   occupant: 'Someone has opened the window by hand: return it to automatic',
+  bms: 'A command of the building management system is in force: have it checked',
   'no-heating': 'Casement drives no heating here: check the heating',
   'heating-fault': 'The heating cannot be driven: have it checked, and use another room',
   ineffective: 'The heating has no effect: check the boiler and the valve, and look for an open window',
@@ -91,6 +93,13 @@ const LOW_BATTERY = {
   sensor: (sensor: string) => `Sensor ${sensor} has a low battery. Replace it this week.`,
 };
 
+const NO_OFF_TIMER = {
+  heating:
+    'The heating would stay on if the gateway died, as Casement can set no off timer on its relay. Set one on the device, or fit a thermostat. Then give the relay "offTimer": false in the site file.',
+  boiler:
+    'The boiler would stay on if the gateway died, as Casement can set no off timer on its relay. Set one on the device, or fit a thermostat. Then give the relay "offTimer": false in the site file.',
+};
+
 const GRANT = 'The unit must allow it: run "sudo casement install", and restart the service.';
 const OWN = "Make it a folder that belongs to the service's user.";
 
@@ -98,6 +107,10 @@ const HISTORY_RISKS = {
   'disk-filling': () =>
     'The disk is filling. Free some room or lower history.keepDays, or the oldest hours will have to go.',
   'disk-full': () => 'The disk is full, so new history takes the place of the oldest. Free some room.',
+  'backup-no-room': () =>
+    'There is no room for the scheduled backup. Free some room, or name an archive folder on another disk.',
+  'backup-failed': () =>
+    'The scheduled backup failed, and is tried again each hour. The log gives the cause.',
   'archive-failed': (failure: string) => failure,
   'archive-hidden': (failure: string, hiddenFolder: string) =>
     `${failure} The unit hides ${hiddenFolder}: choose another place.`,
@@ -167,6 +180,7 @@ export const ALARMS = {
     `Air unit ${unit} is stopped, as room ${room} is under a service lock or the fire input.`,
   'indicator-fault': (fault: string) => `The indicator cannot be driven: ${fault}`,
   'boiler-fault': (fault: string) => `The boiler cannot be driven: ${fault}`,
+  'no-off-timer': (output: keyof typeof NO_OFF_TIMER) => NO_OFF_TIMER[output],
   'storage-fault': (fault: string) => `History cannot be saved: ${fault}`,
   'battery-low': (device: keyof typeof LOW_BATTERY, name = '') => LOW_BATTERY[device](name),
   'heat-budget': () => 'No coordinator grants heat, so this gateway keeps to its own share of the budget.',
@@ -181,6 +195,8 @@ export const ALARMS = {
     `Alert channel ${channel} does not work. ${ALERT_TROUBLES[trouble].join('. ')}`,
   'site-file-broken': (fault: string, remedy: 'reload' | 'restart') =>
     `The site file cannot be used, so its last good copy is in force. Mend it, and run "sudo systemctl ${remedy} casement". ${fault}`,
+  'bms-overruled': () =>
+    'A command of the building management system kept the room from being fresh and comfortable, so Casement no longer follows it. Have that command changed or released.',
   'window-ineffective': () =>
     'The window is told to open, but CO2 stays far too high. Check that it moves; if it does, the room is too full.',
   'heating-ineffective': () =>

@@ -19,7 +19,7 @@ import type { RoomContext } from './context.ts';
 import { combineHazards } from './hazard-watch.ts';
 import { RoomLimits } from './limits.ts';
 import type { Outputs } from './outputs.ts';
-import type { Overrides } from './overrides.ts';
+import type { Asked, Overrides } from './overrides.ts';
 import type { RoomObjectState } from './room-class.ts';
 import type { SensorGroup } from './sensor-group.ts';
 import { heatingTo } from './settings.ts';
@@ -60,12 +60,7 @@ export class Inputs {
     return this.parts.context.building.calendars.warningsFor(this.parts.calendar.links);
   }
 
-  read(
-    asked: RoomObjectState,
-    preferences: Preferences | null,
-    last: Decision,
-    deadlines: Deadlines,
-  ): Conditions {
+  read(asked: Asked, preferences: Preferences | null, last: Decision, deadlines: Deadlines): Conditions {
     const { override, opening, alarms, heatToC, isQuiet, isLocked = false } = asked;
     const { options, indoor, outdoor, outputs, context } = this.parts;
     const { clock, zone, sky, building } = context;
@@ -107,6 +102,7 @@ export class Inputs {
       overrideOpening: override?.opening,
       overrideShade: asked.shade ?? undefined,
       isBoosted: asked.isBoosted,
+      byBms: asked.byBms,
       airUnit: plant.airUnit?.status(),
       isQuiet: isQuiet || (this.quietTimes?.isInUse(wallMs) ?? false),
       alarms,
@@ -117,18 +113,16 @@ export class Inputs {
   }
 
   /** Gives the settings that go with the conditions last read. Most rooms' never change, and need no new object. */
-  settingsNow(
-    own: RoomSettings,
-    { heatToC }: RoomObjectState,
-    preferences: Preferences | null,
-  ): RoomSettings {
+  settingsNow(own: RoomSettings, { heatToC, byBms }: Asked, preferences: Preferences | null): RoomSettings {
     const { comfort } = this.limits;
     const draughtFactor = preferences?.draughtFactor ?? 1;
     // While a calendar is in trouble, people may well have booked hours that the room knows nothing of.
     const airsAfterHours = own.airsAfterHours || this.calendarWarnings.length > 0;
     const isOwn = comfort === own.comfort && draughtFactor === 1 && airsAfterHours === own.airsAfterHours;
     const settings = isOwn ? own : { ...own, comfort, draughtFactor, airsAfterHours };
-    return heatToC ? heatingTo(settings, heatToC) : settings;
+    if (!heatToC) return settings;
+    const coldLimitC = byBms?.heatToC === undefined ? heatToC : Math.max(heatToC, comfort.heatToC);
+    return { ...heatingTo(settings, heatToC), coldLimitC };
   }
 
   /** Gives the timetable's next period of use, as changed by word that people are away, absent or present. */

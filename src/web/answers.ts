@@ -22,9 +22,10 @@ export interface RoomAnswer extends StatePayload {
   /** This is the name that people see. */
   label: string;
   groups: string[];
-  warmth: 'cold' | 'fine' | 'hot' | 'unknown';
-  /** This is the part of `reason` that is about the air. */
+  warmth: 'cold' | 'fine' | 'warm' | 'hot' | 'unknown';
+  /** These are the parts of `reason` that are about the air, and about the heating. */
   airingReason: string;
+  heatingReason: string | undefined;
   windows: PaneAnswer[];
   shades: PaneAnswer[];
   isInUse: boolean;
@@ -80,8 +81,22 @@ export interface ChartAnswer {
   windowMoves: number[];
   /** This is `null` if the chart was made from hourly roll-ups, which only count moves. */
   moves: MoveAnswer[] | null;
-  /** These periods come from today's timetable. A room with no timetable has `null`. */
+  /** These periods come from the timetable that held at each time. A room with no timetable has `null`. */
   inUse: [from: string, to: string][] | null;
+  limits: LimitsAnswer[];
+}
+
+/** The site file's limits from a time until the next entry. One that is adaptive, or was not kept, is `null`. */
+export interface LimitsAnswer {
+  from: string;
+  co2Ppm: number;
+  heatToC: number | null;
+  coolAboveC: number | null;
+}
+
+export interface DownloadAnswer {
+  id: string;
+  ready: boolean;
 }
 
 export interface OpletsAnswer {

@@ -8,6 +8,8 @@ export function addCommissioningCommands(program: Command): void {
   program
     .command('init')
     .description('find the sensors, and write a starter site file')
+    .option('--broker <url>', 'also find the devices on this MQTT broker')
+    .option('--list', "only print the entries of the broker's devices")
     .addOption(config())
     .addOption(data())
     .addOption(json())
@@ -27,6 +29,14 @@ export function addCommissioningCommands(program: Command): void {
     .option('--dry-run', 'say what would be done, and change nothing')
     .option('--uninstall', 'remove the unit, and keep the site file and the data')
     .action(async (options) => (await import('./install.ts')).install(options));
+
+  program
+    .command('edit-password')
+    .description('set the password for editing on the web page')
+    .option('--off', 'remove it, which turns editing off')
+    .addOption(config())
+    .addOption(data())
+    .action(async (options) => (await import('./edit-password.ts')).editPassword(options));
 
   for (const [name, description] of [
     ['lock', "stop a room's windows, shade, fan and air unit, and keep them still for service"],

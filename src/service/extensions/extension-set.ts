@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Site } from '../../config/site.ts';
 import { resolveAddress } from '../../store/postgres/address.ts';
 import { alerts } from './alerts.ts';
+import { bacnet } from './bacnet.ts';
 import { calendars } from './calendars.ts';
 import type { Close, Extension, ExtensionHost, Start } from './extension.ts';
 import { forecast } from './forecast.ts';
@@ -28,6 +29,11 @@ const postgres: Extension = {
   },
 };
 
+const backups: Extension = {
+  partOf: ({ history }) => history.backups && history,
+  load: async () => (await import('../../backups/schedule.ts')).scheduleBackups,
+};
+
 const fleet: Extension = {
   partOf: (site) => site.fleet,
   load: async () => (await import('../fleet/member.ts')).startMember,
@@ -41,7 +47,9 @@ const EXTENSIONS: Extension[] = [
   homeAssistant,
   postgres,
   fleet,
+  backups,
   forecast,
+  bacnet,
   calendars,
 ];
 
@@ -55,10 +63,12 @@ export async function loadExtensions(
 ): Promise<LoadedExtensions> {
   const loaded: LoadedExtensions = new Map();
   for (const extension of EXTENSIONS) {
-    const part = extension.partOf(site);
-    if (part === undefined) continue;
-    const start = await extension.load(site, dirname(siteFile)).catch(onFailure);
-    if (start) loaded.set(extension, { part, start });
+    const load = async (): Promise<void> => {
+      const part = extension.partOf(site, dirname(siteFile));
+      if (part !== undefined)
+        loaded.set(extension, { part, start: await extension.load(site, dirname(siteFile)) });
+    };
+    await load().catch(onFailure);
   }
   return loaded;
 }

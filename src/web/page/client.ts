@@ -3,6 +3,7 @@ import { realClock as clock } from '../../time/real-clock.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
+const EDITING_TOKEN_KEY = 'casement-editing-token';
 
 export class Failure extends Error {
   /** With no status, the gateway was not reached. */
@@ -14,12 +15,28 @@ export class Failure extends Error {
   }
 }
 
+/** They hear of every answer, which shows that the gateway is there. */
+export const answerListeners = new Set<() => void>();
+
 /** The token is not a cookie, which a browser would also send to this machine's other ports. */
 export const token = {
   get: (): string | null => localStorage.getItem(TOKEN_KEY),
   set: (value: string): void => localStorage.setItem(TOKEN_KEY, value),
   clear: (): void => localStorage.removeItem(TOKEN_KEY),
 };
+
+/** It ends with the tab. */
+export const editingToken = {
+  get: (): string | null => sessionStorage.getItem(EDITING_TOKEN_KEY),
+  set: (value: string): void => sessionStorage.setItem(EDITING_TOKEN_KEY, value),
+};
+
+/** With the gateway out of reach, this browser still forgets the token. */
+export async function endEditing(): Promise<void> {
+  const sent = editingToken.get();
+  sessionStorage.removeItem(EDITING_TOKEN_KEY);
+  if (sent) await ask(pathOf('editing/sign-out'), {}, DEFAULT_TIMEOUT_MS, sent).catch(() => {});
+}
 
 /** The path is relative, so that a proxy may serve the page under a folder. */
 export function pathOf(name: string, query: Record<string, string | undefined> = {}): string {
@@ -32,8 +49,8 @@ export async function ask<Answer>(
   path: string,
   body?: object,
   timeoutMs = DEFAULT_TIMEOUT_MS,
+  sent = token.get(),
 ): Promise<Answer> {
-  const sent = token.get();
   const giveUp = new AbortController();
   const timer = clock.after(timeoutMs, () => giveUp.abort());
   try {
@@ -44,6 +61,7 @@ export async function ask<Answer>(
       signal: giveUp.signal,
     });
     const answer = await response.json();
+    for (const hear of answerListeners) hear();
     if (response.ok) return answer;
     // A token that has ended would count as a guess at every poll.
     if (!body && [401, 429].includes(response.status) && token.get() === sent) token.clear();

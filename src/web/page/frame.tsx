@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
-import { ask, pathOf, token } from './client.ts';
+import { ask, endEditing, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
-import { Icon } from './room-parts.tsx';
 import { linkTo, type PageRoute } from './route.ts';
+import { Icon } from './verdicts.tsx';
 import { timeText } from './words.ts';
 
 interface FrameProps {
@@ -18,17 +18,26 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
   const main = useRef<HTMLElement>(null);
   const place =
     view === 'room'
-      ? room
-      : { engineers: 'Engineers', alarms: 'Alarms', rooms: 'Rooms', display: 'Rooms' }[view];
+      ? (answer?.rooms.find(({ name }) => name === room)?.label ?? room)
+      : {
+          evidence: 'Evidence',
+          engineers: 'Engineers',
+          settings: 'Settings',
+          alarms: 'Alarms',
+          rooms: 'Rooms',
+          display: 'Rooms',
+        }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
     // The link that was followed is gone, and the keyboard's place with it.
     if (location.hash) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    // The list of rooms goes back to where it was left.
+    if (view !== 'rooms') scrollTo(0, 0);
   }, [place]);
   const signOut = async (): Promise<void> => {
     // With the gateway out of reach, this browser must still forget the token.
     await ask(pathOf('sign-out'), {}).catch(() => {});
+    await endEditing();
     token.clear();
     location.reload();
   };
@@ -47,11 +56,19 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
           <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
             Alarms
           </a>
+          <a href={linkTo('evidence')} aria-current={view === 'evidence' && 'page'}>
+            Evidence
+          </a>
+          <a href={linkTo('settings')} aria-current={view === 'settings' && 'page'}>
+            Settings
+          </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
             Engineers
           </a>
         </nav>
-        <span class="muted">{answer && !failure && `${answer.gateway} · ${lastHeard}`}</span>
+        <span class="muted">
+          {answer && !failure && `${answer.gateway} · ${timeText(answer.time, answer.timezone, 'clock')}`}
+        </span>
         {token.get() && (
           <button type="button" onClick={signOut}>
             Sign out
@@ -61,7 +78,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
       <main ref={main} tabIndex={-1}>
         {failure && failure.status !== 401 && (
           <p class="notice stuffy" role="alert">
-            <Icon air="stuffy" />
+            <Icon kind="stuffy" />
             <span>
               {failure.status === undefined && <strong>No connection. </strong>}
               {failure.message}{' '}
