@@ -3,14 +3,17 @@ import { keyOf } from '../alarms/board.ts';
 import { type TrackedEpisode, wordedEpisode } from '../alarms/tracker.ts';
 import { gatewayName, type Site } from '../config/site.ts';
 import type { AlarmCode } from '../language/codes.ts';
-import { ALERTS } from '../language/english-alerts.ts';
+import { ADVICE, ALERTS } from '../language/english-alerts.ts';
+import { LOCALES } from '../language/locales.ts';
 import { alarmText } from '../language/render.ts';
+import { spoken } from '../language/spoken.ts';
 import { addTo } from '../store/signals.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { isUrgent, type Notice } from './notices.ts';
 
 /** A device's own text is cut here, so that it cannot crowd out the advice or another alarm. */
 const MAX_CAUSE_LENGTH = 400;
+const MAX_ROOMS_NAMED = 12;
 
 export interface AlarmEvent {
   /** It is the same when an event is sent twice. */
@@ -61,19 +64,19 @@ export class Composer {
     const on = notices.filter(({ clearedMs }) => clearedMs === null);
     const isFire = on.some(({ code }) => code === 'fire');
     const rooms = roomsOf(on.length > 0 ? on : notices);
-    const title = ALERTS.titles[isFire ? 'fire' : on.length > 0 ? 'raised' : 'cleared'];
+    const title = words()[isFire ? 'fireTitle' : on.length > 0 ? 'raisedTitle' : 'clearedTitle'];
     const paragraphs = causesOf(notices).map(({ code, text, isOn, episodes }) => {
       const where = this.listOf(roomsOf(episodes));
       const since = this.timeText(Math.min(...episodes.map(({ raisedMs }) => raisedMs)));
-      if (isOn) return ALERTS.raised(where, ALERTS.withAdvice(code, text), since);
+      if (isOn) return words().raised(where, withAdvice(code, text), since);
       const until = this.timeText(Math.max(...episodes.map(({ clearedMs }) => clearedMs ?? 0)));
-      return ALERTS.cleared(where, text, since, until);
+      return words().cleared(where, ended(text), since, until);
     });
     const isShort = rooms.length <= 2 || this.isEveryRoom(rooms);
     return {
       ...this.plain(
         'alarms',
-        title(isShort ? this.listOf(rooms) : ALERTS.roomCount(rooms.length), this.gateway),
+        title(isShort ? this.listOf(rooms) : words().roomCount(rooms.length), this.gateway),
         paragraphs,
       ),
       priority: isFire ? 'fire' : on.some(isUrgent) ? 'urgent' : on.length > 0 ? 'normal' : 'low',
@@ -83,22 +86,22 @@ export class Composer {
   }
 
   test(): Message {
-    return this.plain('test', ALERTS.titles.test(this.gateway), [ALERTS.test]);
+    return this.plain('test', words().testTitle(this.gateway), [words().test()]);
   }
 
   summary(history: readonly TrackedEpisode[]): Message {
     const sinceMs = this.nowMs - 7 * DAY_MS;
     const causes = causesOf(history.filter(({ clearedMs }) => clearedMs === null || clearedMs >= sinceMs));
-    return this.plain('summary', ALERTS.titles.summary(this.gateway), [
-      ALERTS.summary(
+    return this.plain('summary', words().summaryTitle(this.gateway), [
+      words().summary(
         history.filter(({ raisedMs }) => raisedMs >= sinceMs).length,
         history.filter(({ clearedMs }) => clearedMs === null).length,
       ),
       ...causes.map(({ code, text, isOn, episodes }) => {
         const where = this.listOf(roomsOf(episodes));
         return isOn
-          ? ALERTS.stillOn(where, ALERTS.withAdvice(code, text))
-          : ALERTS.past(where, text, episodes.length);
+          ? words().stillOn(where, withAdvice(code, text))
+          : words().past(where, ended(text), episodes.length);
       }),
     ]);
   }
@@ -127,7 +130,7 @@ export class Composer {
       code,
       event,
       time: isoTime(wallMs),
-      message: event === 'raised' ? ALERTS.withAdvice(code, message) : message,
+      message: event === 'raised' ? withAdvice(code, message) : message,
       link: this.linkTo(room),
     });
     return [
@@ -142,9 +145,12 @@ export class Composer {
   }
 
   private listOf(rooms: string[]): string {
-    return this.isEveryRoom(rooms)
-      ? ALERTS.allRooms
-      : ALERTS.roomList(rooms.map((room) => this.labelOf(room)));
+    if (this.isEveryRoom(rooms)) return words().allRooms();
+    const named = rooms
+      .slice(0, MAX_ROOMS_NAMED)
+      .map((room) => this.labelOf(room))
+      .join(', ');
+    return rooms.length > MAX_ROOMS_NAMED ? words().moreRooms(named, rooms.length - MAX_ROOMS_NAMED) : named;
   }
 
   private labelOf(room: string): string {
@@ -158,7 +164,7 @@ export class Composer {
   }
 
   private timeText(wallMs: number): string {
-    return new Date(wallMs).toLocaleString(ALERTS.locale, {
+    return new Date(wallMs).toLocaleString(LOCALES[spoken.language], {
       timeZone: this.site.timezone,
       weekday: 'short',
       day: 'numeric',
@@ -171,13 +177,13 @@ export class Composer {
 
 /** Joins a message's paragraphs and its link, and says how many were left out for want of room. */
 export function textOf({ paragraphs, link }: Message, maxBytes: number): string {
-  let bytes = Buffer.byteLength(`${ALERTS.leftOut(paragraphs.length)}\n\n${link}`);
+  let bytes = Buffer.byteLength(`${words().leftOut(paragraphs.length)}\n\n${link}`);
   const kept = paragraphs.filter((paragraph) => {
     bytes += Buffer.byteLength(`${paragraph}\n\n`);
     return bytes <= maxBytes;
   });
   const leftOut = paragraphs.length - kept.length;
-  return [...kept, leftOut > 0 ? ALERTS.leftOut(leftOut) : [], link ?? []].flat().join('\n\n');
+  return [...kept, leftOut > 0 ? words().leftOut(leftOut) : [], link ?? []].flat().join('\n\n');
 }
 
 /** A page with a public name that listens only on loopback is behind a proxy, which is taken to speak TLS. */
@@ -210,6 +216,20 @@ function causesOf(episodes: readonly TrackedEpisode[]): Cause[] {
       return { code, text, isOn: clearedMs === null, episodes: members.map(([episode]) => episode) };
     })
     .sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+function words(): typeof ALERTS {
+  return spoken.translation?.alerts ?? ALERTS;
+}
+
+function withAdvice(code: AlarmCode, cause: string): string {
+  const advice: Partial<Record<AlarmCode, () => string>> = spoken.translation?.advice ?? ADVICE;
+  return [ended(cause), advice[code]?.() ?? []].flat().join(' ');
+}
+
+/** A device's own text may lack a full stop. */
+function ended(sentence: string): string {
+  return sentence.replace(/(?<![.!?])$/, '.');
 }
 
 function roomsOf(episodes: readonly TrackedEpisode[]): string[] {

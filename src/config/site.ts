@@ -14,6 +14,7 @@ import { bookingOptions, type Calendar, holidayOptions, termOptions } from '../c
 import { safetyOptions } from '../control/options.ts';
 import { gpioBackendOption } from '../drivers/gpio/options.ts';
 import type { SensorOptions } from '../drivers/options.ts';
+import { LANGUAGES } from '../language/locales.ts';
 import { loginEntries, mqttOptions, topicLevel } from '../mqtt/options.ts';
 import { isPostgresUrl, URL_RULE } from '../store/postgres/address.ts';
 import { isTimeZone } from '../time/zone.ts';
@@ -87,6 +88,11 @@ export const siteOptions = section({
   timezone: optional(
     "The zone of every schedule. Default: the system's.",
     v.pipe(text, v.check(isTimeZone, 'is not a time zone. Use a name such as "Europe/Paris"')),
+  ),
+  language: optional(
+    'The language of the page, of reasons, and of alarms and alerts.',
+    v.picklist(LANGUAGES),
+    'en',
   ),
   location: optional(
     'Where the building stands, for the sun and for a forecast. Default: a rough place in the time zone.',

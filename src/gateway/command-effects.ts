@@ -1,5 +1,5 @@
 import { InputError } from '../common/errors.ts';
-import { alarmText, reasonText } from '../language/render.ts';
+import { alarmText, reasonText, refusals } from '../language/render.ts';
 import type { Room } from '../room/room.ts';
 import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Command, CommandAnswer } from './command.ts';
@@ -57,16 +57,13 @@ export function actionOn(room: Room, name: string, command: Command, isPersonal:
 }
 
 /** A command to a motor cannot wait for the motors to be freed, as it would then move them on someone unawares. */
-export function refusalOf(room: Room, name: string, command: Command): string | undefined {
+export function refusalOf(room: Room, label: string, command: Command): string | undefined {
   if (!('minutes' in command)) return undefined;
   const { window, shade, boost } = command;
   if (window === undefined && shade === undefined && !boost) return undefined;
   const motor = window === undefined ? (boost ? 'fan' : 'shade') : 'window';
-  const moved = motor === 'fan' ? 'run' : 'moved';
-  if (isFireInputOn(room)) return `The fire input is on, so no ${motor} in room ${name} may be ${moved}.`;
-  if (room.overrides.isLocked)
-    return `Room ${name} is locked for service, so its ${motor === 'window' ? 'windows' : motor} may not be ${moved}.`;
-  return undefined;
+  if (isFireInputOn(room)) return refusals().fire(label, motor);
+  return room.overrides.isLocked ? refusals().locked(label, motor) : undefined;
 }
 
 /** Compares what a command asked with what the room has decided since. */

@@ -33,6 +33,7 @@ interface RunnerParts {
   building: BuildingState;
   /** Throws if there is no such room. */
   room(name: string): Room;
+  labelOf(name: string): string;
   isRunning(): boolean;
 }
 
@@ -97,7 +98,9 @@ export class CommandRunner {
     const idsKey = `commands/${name}`;
     if (!this.ledger.has(idsKey, id)) {
       const refusedKey = `refused-commands/${name}`;
-      const refusal = refusalOf(room, name, command) ?? (this.ledger.has(refusedKey, id) && REFUSED_BEFORE);
+      const refusal =
+        refusalOf(room, this.parts.labelOf(name), command) ??
+        (this.ledger.has(refusedKey, id) && REFUSED_BEFORE);
       if (refusal) await this.refuse(refusedKey, id, refusal);
     }
     let answer = answerTo(room, command);

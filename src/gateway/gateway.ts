@@ -5,6 +5,8 @@ import { suggest } from '../common/options.ts';
 import type { Site } from '../config/site.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { CycleRecord } from '../history/cycle-record.ts';
+import { refusals } from '../language/render.ts';
+import { loadLanguage, speak } from '../language/spoken.ts';
 import { BuildingState } from '../plant/building-state.ts';
 import { loadPlantModules, Plant } from '../plant/plant.ts';
 import { type Chains, loadChains } from '../room/chain.ts';
@@ -64,6 +66,7 @@ export class Gateway {
   static async open(parts: GatewayParts): Promise<Gateway> {
     const maxWaitingRecords = Math.ceil(MAX_UNSAVED_ROOM_CYCLES / Object.keys(parts.site.rooms).length);
     const deployment = await loadDeployment(parts.site, parts.chains);
+    await speak(parts.site.language);
     return new Gateway(parts, await Store.open({ ...parts, maxWaitingRecords }), deployment);
   }
 
@@ -91,6 +94,7 @@ export class Gateway {
       lockNotes: devices.lockNotes,
       building: this.building,
       room: (name) => this.room(name),
+      labelOf: (name) => this.site.rooms[name]?.label ?? name,
       isRunning: () => this.cycles.isRunning,
     });
   }
@@ -138,10 +142,12 @@ export class Gateway {
   /** Applies another site file. Windows that it drops are shut first, and what it keeps runs on untouched. */
   async reload(site: Site, loadedChains?: Chains): Promise<void> {
     const next = await loadDeployment(site, loadedChains);
+    const switchLanguage = await loadLanguage(site.language);
     await this.roomSet.shutWindowsAbsentFrom(site);
     if (this.halting || this.building.isStopping) throw new Error('The gateway is stopping.');
     const { cycleSeconds } = this.site;
     this.roomSet.apply(planReload(this.roomSet.deployment, next), () => {
+      switchLanguage();
       if (site.cycleSeconds !== cycleSeconds) this.cycles.start();
       this.siteListeners.tell();
     });
@@ -172,7 +178,7 @@ export class Gateway {
     const room = this.roomSet.rooms.get(name);
     if (room) return room;
     const hint = this.roomSet.rooms.size <= MAX_ROOMS_NAMED ? ` ${suggest(name, this.roomNames)}` : '';
-    throw new InputError(`There is no room named ${name.slice(0, 64)}.${hint}`);
+    throw new InputError(refusals().noRoom(name.slice(0, 64)) + hint);
   }
 
   stateOf(room: string): RoomState | undefined {

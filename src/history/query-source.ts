@@ -1,3 +1,4 @@
+import type { Language } from '../language/locales.ts';
 import type { SqliteDatabase } from '../store/sqlite/database.ts';
 import { type History, historyThrough } from '../store/storage.ts';
 import type { Clock } from '../time/clock.ts';
@@ -12,6 +13,8 @@ export const CALENDAR_PREFIX = 'calendar/';
 /** What a query needs from the site file, saved so that it is known while the service is down. */
 export interface SavedSite {
   timezone: string | undefined;
+  /** A release before format 3 saved none. */
+  language?: Language;
   cycleMs: number;
   rooms: string[];
 }

@@ -118,11 +118,21 @@ interface Clauses {
   shade: string | undefined;
 }
 
-function sentence({ cause, isChilled, window, fan, heating, shade }: Clauses): string {
-  const outputs = joined(window, ' and ', fan);
-  const airing = joined(isChilled ? `${cause}, and the room must not get too cold` : cause, ', so ', outputs);
-  const text =
-    joined(joined(airing, '; ', heating), '; ', shade) ?? 'the room has no window or heating to drive';
+/** The words that link clauses into a sentence. */
+export type Grammar = typeof GRAMMAR;
+
+const GRAMMAR = {
+  and: ' and ',
+  so: ', so ',
+  next: '; ',
+  chilled: ', and the room must not get too cold',
+  nothing: 'the room has no window or heating to drive',
+};
+
+function sentence({ cause, isChilled, window, fan, heating, shade }: Clauses, grammar = GRAMMAR): string {
+  const outputs = joined(window, grammar.and, fan);
+  const airing = joined(isChilled ? cause + grammar.chilled : cause, grammar.so, outputs);
+  const text = joined(joined(airing, grammar.next, heating), grammar.next, shade) ?? grammar.nothing;
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 

@@ -8,7 +8,7 @@ import {
   type Tendencies,
   windowWishOf,
 } from '../control/preferences.ts';
-import { preferencesText } from '../language/english-preferences.ts';
+import { preferencesText } from '../language/render.ts';
 import type { Cell } from '../store/store.ts';
 import { DAY_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';

@@ -1,6 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { MiddlewareHandler } from 'hono';
+import { refusals } from '../language/render.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, MINUTE_MS } from '../time/clock.ts';
 import type { SessionAnswer } from './answers.ts';
@@ -58,7 +59,7 @@ export class Access {
 
   check(request: IncomingMessage, needed: AccessLevel): void {
     if (RIGHTS.indexOf(this.rightOf(request)) < RIGHTS.indexOf(needed))
-      throw new HttpError(403, 'Commands need the control password.');
+      throw new HttpError(403, refusals().controlPassword());
   }
 
   /** Lets a request on to its route only if it has that right. */
@@ -72,7 +73,7 @@ export class Access {
   signIn(request: IncomingMessage, password: string): SessionAnswer {
     const forgive = this.countGuess(request);
     const found = this.passwords.find(([, each]) => this.isSame(each, password));
-    if (!found) throw new HttpError(401, 'That password is wrong.');
+    if (!found) throw new HttpError(401, refusals().wrongPassword());
     forgive();
     return { right: found[0], token: this.tokenOf(randomBytes(9).toString('base64url'), ...found) };
   }
@@ -87,7 +88,7 @@ export class Access {
     this.guesses = this.guesses.filter((guess) => atMs - guess.atMs < GUESS_COUNTS_MS);
     const ownGuesses = this.guesses.filter((guess) => guess.address === address);
     if (ownGuesses.length >= MAX_GUESSES_PER_ADDRESS || this.guesses.length >= MAX_GUESSES)
-      throw new HttpError(429, 'Too many wrong passwords. Try again in ten minutes.');
+      throw new HttpError(429, refusals().tooManyGuesses());
     const guess = { address, atMs };
     this.guesses.push(guess);
     return () => {

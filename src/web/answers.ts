@@ -3,6 +3,7 @@ import type { DriveStatus } from '../actuators/window-drive.ts';
 import type { Learned } from '../control/learning/knowledge.ts';
 import type { Comfort } from '../control/options.ts';
 import type { StatePayload } from '../hub/payloads.ts';
+import type { Language } from '../language/locales.ts';
 import type { SensorReport } from '../room/sensor-health.ts';
 import type { AccessLevel } from './settings.ts';
 
@@ -23,6 +24,8 @@ export interface RoomAnswer extends StatePayload {
   label: string;
   groups: string[];
   warmth: 'cold' | 'fine' | 'warm' | 'hot' | 'unknown';
+  /** It is `preferences` in words. */
+  adapted: string | undefined;
   /** These are the parts of `reason` that are about the air, and about the heating. */
   airingReason: string;
   heatingReason: string | undefined;
@@ -39,6 +42,7 @@ export interface RoomsAnswer {
   gateway: string;
   time: string;
   timezone: string;
+  language: Language;
   right: AccessLevel;
   /** It is false where no password allows commands. */
   takesCommands: boolean;

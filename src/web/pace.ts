@@ -1,5 +1,6 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { oneAtATime } from '../common/one-at-a-time.ts';
+import { refusals } from '../language/render.ts';
 import { HttpError } from './http.ts';
 
 const ROOMS_AT_ONCE = 50;
@@ -32,8 +33,7 @@ export function historyQueue(): <Result>(read: () => Promise<Result>) => Promise
   const inTurn = oneAtATime();
   let waiting = 0;
   return (read) => {
-    if (waiting >= MAX_WAITING_FOR_HISTORY)
-      throw new HttpError(503, 'Too many are reading history. Try again.');
+    if (waiting >= MAX_WAITING_FOR_HISTORY) throw new HttpError(503, refusals().historyBusy());
     waiting += 1;
     return inTurn(read).finally(() => {
       waiting -= 1;

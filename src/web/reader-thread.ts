@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { type Reply, unwrap } from '../common/reply.ts';
+import { spoken } from '../language/spoken.ts';
 import type { History } from '../store/storage.ts';
 import { type Clock, MINUTE_MS, type Timer } from '../time/clock.ts';
 import type { Jobs } from './reader-jobs.ts';
@@ -29,7 +30,7 @@ export class ReaderThread {
     job: Name,
     request: Parameters<Jobs[Name]>[1],
   ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-    return unwrap<never>(await this.exchange({ job, request }));
+    return unwrap<never>(await this.exchange({ job, request, language: spoken.language }));
   }
 
   close(): Promise<void> {

@@ -4,7 +4,7 @@ import { airSignal } from '../control/signal.ts';
 import { explainRoom } from '../history/why.ts';
 import { statePayload, timeOrNull } from '../hub/payloads.ts';
 import type { AlarmCode, Reason } from '../language/codes.ts';
-import { reasonText } from '../language/render.ts';
+import { preferencesText, reasonText } from '../language/render.ts';
 import type { Motors } from '../room/motors.ts';
 import type { Room } from '../room/room.ts';
 import { type RoomState, wordedState } from '../room/room-state.ts';
@@ -45,6 +45,7 @@ export class LiveRooms {
       gateway: gatewayName(gateway.site),
       time: isoTime(source.clock.wallMs()),
       timezone: this.timezone,
+      language: gateway.site.language,
       right,
       takesCommands,
       awayUntil: timeOrNull(gateway.building.awayUntilWallMs),
@@ -74,6 +75,7 @@ export class LiveRooms {
       groups,
       ...statePayload(wordedState(state)),
       ...shown,
+      adapted: state.preferences ? preferencesText(state.preferences) : undefined,
       airingReason: reasonText(airingPartOf(reason)),
       heatingReason: 'text' in reason ? undefined : reason.heating && reasonText({ heating: reason.heating }),
       windows: panesOf(outputs.windows),

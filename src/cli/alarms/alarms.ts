@@ -9,6 +9,7 @@ import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { readSite } from '../../config/read-site.ts';
 import type { Site } from '../../config/site.ts';
 import { type SavedSite, SITE_KEY } from '../../history/query-source.ts';
+import { speak } from '../../language/spoken.ts';
 import type { TestResult } from '../../rpc/alarm-requests.ts';
 import { askGateway, callService } from '../../rpc/client.ts';
 import { SECOND_MS } from '../../time/clock.ts';
@@ -82,6 +83,7 @@ async function withKeeper(options: Options, work: (keeper: Keeper) => Promise<vo
 
 async function localKeeper(folder: string, isHistory: boolean): Promise<Keeper> {
   const site = (await askGateway(folder, { kind: 'saved', key: SITE_KEY })) as SavedSite | null;
+  await speak(site?.language);
   return {
     zone: site?.timezone,
     async list() {

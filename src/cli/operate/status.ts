@@ -1,7 +1,7 @@
 import { InputError } from '../../common/errors.ts';
 import { suggest } from '../../common/options.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
-import { preferencesText } from '../../language/english-preferences.ts';
+import { preferencesText } from '../../language/render.ts';
 import type { WordedState } from '../../room/room-state.ts';
 import { callService } from '../../rpc/client.ts';
 import { OUTDOOR, type SensorStatus, type Status } from '../../rpc/service-requests.ts';

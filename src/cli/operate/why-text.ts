@@ -2,7 +2,7 @@ import { DateTime, type Zone } from 'luxon';
 import { percent } from '../../control/conditions.ts';
 import { isState } from '../../history/timeline.ts';
 import type { ExplainedDecision, Explanation, NoRecord } from '../../history/why.ts';
-import { preferencesText } from '../../language/english-preferences.ts';
+import { preferencesText } from '../../language/render.ts';
 import type { WordedState } from '../../room/room-state.ts';
 import { table } from '../terminal.ts';
 

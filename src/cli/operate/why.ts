@@ -3,6 +3,7 @@ import { type SavedSite, SITE_KEY } from '../../history/query-source.ts';
 import { isState, type WordedDecision } from '../../history/timeline.ts';
 import type { Explanation } from '../../history/why.ts';
 import { statePayload, timeOrNull } from '../../hub/payloads.ts';
+import { speak } from '../../language/spoken.ts';
 import { askGateway } from '../../rpc/client.ts';
 import { isoTime } from '../../time/clock.ts';
 import { printJson } from '../terminal.ts';
@@ -17,6 +18,7 @@ interface WhyOptions {
 
 export async function why(room: string, timeWords: string[], options: WhyOptions): Promise<void> {
   const site = (await askGateway(options.data, { kind: 'saved', key: SITE_KEY })) as SavedSite | null;
+  await speak(site?.language);
   const zoneName = options.timezone ?? site?.timezone;
   const named = zoneName === undefined ? undefined : Info.normalizeZone(zoneName);
   const zone = named?.isValid ? named : undefined;

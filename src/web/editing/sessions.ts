@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { oneAtATime } from '../../common/one-at-a-time.ts';
+import { refusals } from '../../language/render.ts';
 import { type Clock, MINUTE_MS } from '../../time/clock.ts';
 import { type Access, bearerOf } from '../access.ts';
 import { HttpError } from '../http.ts';
@@ -27,11 +28,10 @@ export async function checkEditPassword(
   access: Access,
 ): Promise<string> {
   const passwordHash = await readPasswordHash(dataFolder);
-  if (passwordHash === undefined)
-    throw new HttpError(403, 'Editing is off. Turn it on with "sudo casement edit-password".');
+  if (passwordHash === undefined) throw new HttpError(403, refusals().editingOff());
   const forgive = access.countGuess(request);
   if (!(await inTurn(() => matchesHash(password, passwordHash))))
-    throw new HttpError(401, 'That password is wrong.');
+    throw new HttpError(401, refusals().wrongPassword());
   forgive();
   if (access.knows(password))
     throw new HttpError(
@@ -65,7 +65,7 @@ export class EditSessions {
     const nowMs = this.clock.monotonicMs();
     const isLive = session && nowMs - session.usedMs < MAX_IDLE_MS;
     if (!isLive || session.passwordHash !== (await readPasswordHash(this.dataFolder)))
-      throw new HttpError(401, 'Sign in with the editing password.');
+      throw new HttpError(401, refusals().editingPassword());
     session.usedMs = nowMs;
     return session.by;
   }

@@ -13,6 +13,7 @@ import { digestOf } from '../../config/editor/undo.ts';
 import type { Day } from '../../config/editor/week.ts';
 import { isSameSite } from '../../config/same-site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
+import { refusals } from '../../language/render.ts';
 import { logCommand } from '../../room/command-log.ts';
 import { type Clock, DAY_MS, isoTime, SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
@@ -23,12 +24,6 @@ import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from './uploads.ts';
 const MAX_WAITING = 8;
 /** A change holds once the site file has it, so a stalled disk need not keep its answer back for longer. */
 const COMMIT_TIMEOUT_MS = 2 * SECOND_MS;
-
-const STALE = 'Somebody else has changed the settings meanwhile, so nothing was saved. Look at them again.';
-const NOT_IN_FORCE =
-  'The site file has an edit by hand that is not in force, or a rollout is on trial. Nothing can be changed here until that ends. Ask the installer to run "sudo casement reload".';
-const READ_ONLY =
-  'The gateway may not write its site file. Ask the installer to run "sudo casement edit-password" again.';
 
 export interface EditingHost {
   gateway: Gateway;
@@ -137,11 +132,11 @@ export class SiteEditor {
         undo,
         calendars,
       } = await this.work({ text: before, edit: this.resolved(edit) });
-      if (differences.length === 0) throw new InputError('That changes nothing.');
+      if (differences.length === 0) throw new InputError(refusals().noChange());
       if (edit.kind === 'calendars') await this.readNewCalendars(calendars, edit);
       await this.host.checkReload(after);
       await replaceSiteText(siteFile, before, after).catch((error: unknown) => {
-        throw error instanceof EditConflict ? new HttpError(409, STALE) : error;
+        throw error instanceof EditConflict ? new HttpError(409, refusals().staleEdit()) : error;
       });
       const undoes = edit.kind === 'undo' ? edit.id : undefined;
       const id = this.changes.add({ ...editor, time: isoTime(clock.wallMs()), undoes, differences, undo });
@@ -178,7 +173,7 @@ export class SiteEditor {
           ...(await readOnThread({ bytes, siteZone, range: rangeAround(clock.wallMs()) })),
         });
       } catch (error) {
-        if (edit?.kind !== 'undo') throw new InputError(`The calendar cannot be read. ${messageOf(error)}`);
+        if (edit?.kind !== 'undo') throw new InputError(refusals().badCalendar(messageOf(error)));
         readings.push({ name, occurrences: [], faults: [messageOf(error)], notes: [] });
       }
     }
@@ -188,15 +183,15 @@ export class SiteEditor {
   private resolved(edit: Edit | undefined): EditJob['edit'] {
     if (edit?.kind !== 'undo') return edit;
     const change = this.changes.list().find(({ id }) => id === edit.id);
-    if (!change) throw new InputError('That change is no longer kept, so it cannot be undone.');
+    if (!change) throw new InputError(refusals().changeGone());
     return change.undo;
   }
 
   private async readText(version?: string): Promise<string> {
     const { siteFile } = this.host;
     const text = await readSiteText(siteFile);
-    if (version !== undefined && version !== digestOf(text)) throw new HttpError(409, STALE);
-    if (!(await isReplaceable(siteFile))) throw new HttpError(423, READ_ONLY);
+    if (version !== undefined && version !== digestOf(text)) throw new HttpError(409, refusals().staleEdit());
+    if (!(await isReplaceable(siteFile))) throw new HttpError(423, refusals().readOnly());
     return text;
   }
 
@@ -208,7 +203,8 @@ export class SiteEditor {
       siteFile,
       uploadFolder: this.uploadFolder,
     } satisfies EditJob);
-    if (!result || !isSameSite(result.siteBefore, gateway.site)) throw new HttpError(423, NOT_IN_FORCE);
+    if (!result || !isSameSite(result.siteBefore, gateway.site))
+      throw new HttpError(423, refusals().notInForce());
     return result;
   }
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
+import { refusals } from '../../language/render.ts';
 import { type Clock, MINUTE_MS, type Timer } from '../../time/clock.ts';
 import { HttpError } from '../http.ts';
 
@@ -36,7 +37,7 @@ export class Downloads {
 
   start(prepare: Prepare): string {
     if ([...this.downloads.values()].some(({ outcome }) => !outcome))
-      throw new HttpError(503, 'Another download is being prepared. Try again in a minute.');
+      throw new HttpError(503, refusals().downloadBusy());
     if (this.downloads.size >= MAX_KEPT) this.drop(this.downloads.keys().next().value as string);
     const id = randomBytes(24).toString('base64url');
     const download: Download = { dropping: new AbortController() };
@@ -54,7 +55,7 @@ export class Downloads {
   /** Gives nothing while the file is being prepared, and throws whatever stopped that. */
   fileOf(id: string): ReadyFile | undefined {
     const download = this.downloads.get(id);
-    if (!download) throw new HttpError(404, 'This download has expired. Ask for it again.');
+    if (!download) throw new HttpError(404, refusals().downloadExpired());
     const { outcome } = download;
     if (!outcome) this.keep(id, download);
     if (outcome && 'error' in outcome) throw outcome.error;

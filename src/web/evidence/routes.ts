@@ -4,6 +4,7 @@ import { Hono } from 'hono';
 import { InputError } from '../../common/errors.ts';
 import { gatewayName } from '../../config/site.ts';
 import type { TimeRange } from '../../history/read-history.ts';
+import { refusals } from '../../language/render.ts';
 import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { Access } from '../access.ts';
@@ -41,13 +42,12 @@ export function evidenceRoutes(
   /** Both dates count, as the site's calendar has them. Time still to come is left out. */
   function rangeOf(from: unknown, to: unknown, roomCount: number): TimeRange {
     const [firstMs, lastMs] = [midnightOf(from, 'from'), midnightOf(to, 'to')];
-    if (firstMs > lastMs) throw new InputError('The period ends before it starts.');
+    if (firstMs > lastMs) throw new InputError(refusals().backwardPeriod());
     const zone = new Zone(rooms.timezone);
     const fromWallMs = firstMomentAt(firstMs, zone);
     const endMs = Math.min(firstMomentAt(lastMs + DAY_MS, zone), source.clock.wallMs() + 1);
     const maxDays = Math.min(MAX_DAYS, Math.floor(MAX_ROOM_DAYS / roomCount));
-    if (endMs - fromWallMs > maxDays * DAY_MS)
-      throw new InputError(`Choose a period of ${maxDays} days at most.`);
+    if (endMs - fromWallMs > maxDays * DAY_MS) throw new InputError(refusals().longPeriod(maxDays));
     return { fromWallMs, toWallMs: Math.max(fromWallMs, endMs) };
   }
 
@@ -73,9 +73,7 @@ export function evidenceRoutes(
     const range = rangeOf(from, to, roomCount);
     const cycleMs = site.cycleSeconds * SECOND_MS;
     if (kind === 'readings' && (roomCount * (range.toWallMs - range.fromWallMs)) / cycleMs > MAX_READINGS)
-      throw new InputError(
-        'That is more readings than a spreadsheet holds. Choose one room, or a shorter period.',
-      );
+      throw new InputError(refusals().tooManyReadings());
     const nowWallMs = source.clock.wallMs();
     const request = {
       ...range,

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CommandAnswer } from '../../gateway/command.ts';
-import { preferencesText } from '../../language/english-preferences.ts';
 import { MINUTE_MS } from '../../time/clock.ts';
 import type { RoomAnswer } from '../answers.ts';
 import { Outcome, useAction } from './action.tsx';
@@ -68,8 +67,7 @@ function overridesOf({
     (awayUntil ?? site.awayUntil) &&
       room.isInUse &&
       entry('People may be here, so the room is aired and heated all the same.'),
-    room.preferences &&
-      entry(preferencesText(room.preferences), 'End what the room has taken up', { reset: 'preferences' }),
+    room.adapted && entry(room.adapted, 'End what the room has taken up', { reset: 'preferences' }),
   ].flatMap((each) => each || []);
 }
 
