@@ -127,6 +127,9 @@ export interface Conditions {
   isCo2Flat: boolean;
   temperatureC: number | undefined;
   temperatureAtMs: number;
+  /** These stand in for a reading that is set aside on suspicion alone. They may be true, so only alarms go by them. */
+  doubtedCo2Ppm?: number | undefined;
+  doubtedTemperatureC?: number | undefined;
   humidityPercent: number | undefined;
   outdoor: Sample;
   /** The hours are in order, and the array is the same until they change. A stale or absurd one is `undefined`. */

@@ -171,8 +171,8 @@ function tryHeating(
   trial: Trial | undefined,
 ): Trial | undefined {
   const { temperatureC, nowMs, isHeating, use } = conditions;
-  // A verdict that rested on a thermometer which is no longer believed falls with it.
-  if (temperatureC === undefined) return undefined;
+  // A verdict that rested on a thermometer which is no longer believed falls with it. Mere doubt only pauses the trial.
+  if (temperatureC === undefined) return conditions.doubtedTemperatureC === undefined ? undefined : trial;
   if (trial?.hasFailed) {
     // People warm a room too, so while they may be there only reaching the limit counts.
     const isWarm = temperatureC >= comfort.heatToC;

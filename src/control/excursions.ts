@@ -16,11 +16,11 @@ const EMPTY_HOT_OVER_LIMIT_K = 6;
 const EMPTY_HOT_OVER_OUTDOORS_K = 14;
 const UNMEASURED_OUTDOOR_C = 24;
 
-/** Each bound's alarm, the alarm for having no reading, how long it waits, and how far back the reading must come to clear it. */
+/** Each bound's alarm, how long it waits, and how far back the reading must come to clear it. */
 const BOUNDS = {
-  stale: { code: 'air-stale', blindCode: 'co2-missing', delayMs: 15 * MINUTE_MS, clearsBy: 200 },
-  cold: { code: 'too-cold', blindCode: 'temperature-missing', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
-  hot: { code: 'too-hot', blindCode: 'temperature-missing', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
+  stale: { code: 'air-stale', delayMs: 15 * MINUTE_MS, clearsBy: 200 },
+  cold: { code: 'too-cold', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
+  hot: { code: 'too-hot', delayMs: 45 * MINUTE_MS, clearsBy: 1 },
 } as const;
 /** While it waits, noise of this share of that does not start the wait afresh. */
 const NOISE_SHARE = 0.3;
@@ -47,7 +47,10 @@ export function followExcursions(
   needs: Needs,
   before: Excursions,
 ): Excursions {
-  const { nowMs, use, co2Ppm = Number.NaN, temperatureC = Number.NaN, outdoor } = conditions;
+  const { nowMs, use, outdoor } = conditions;
+  // A value that is only in doubt raises no alarm of its own, so it must not hide a bad room.
+  const co2Ppm = conditions.co2Ppm ?? conditions.doubtedCo2Ppm ?? Number.NaN;
+  const temperatureC = conditions.temperatureC ?? conditions.doubtedTemperatureC ?? Number.NaN;
   const { heatToC, coolAboveC } = settings.comfort;
   const isInUse = use.minutesUntil === 0 || needs.hasVisitors;
   const limitPpm = co2LimitPpm(settings, needs);
@@ -84,14 +87,11 @@ function follow(
   { nowMs, alarms }: Conditions,
   { [bound]: before }: Excursions,
 ): Excursion | undefined {
-  const { code, blindCode, delayMs, clearsBy } = BOUNDS[bound];
+  const { code, delayMs, clearsBy } = BOUNDS[bound];
   // The saved alarms carry an excursion over a restart.
   const wasLasting = before?.isLasting ?? alarms.some((alarm) => alarm.code === code);
   if (excess <= -clearsBy * (wasLasting ? 1 : before ? NOISE_SHARE : 0)) return undefined;
-  // A reading that is only suspect raises no alarm of its own, so its loss must not pass for a recovery.
-  const mattersNow = Number.isNaN(excess)
-    ? wasLasting && !alarms.some((alarm) => alarm.code === blindCode)
-    : matters;
+  const mattersNow = matters && !Number.isNaN(excess);
   if (!mattersNow && !wasLasting) return undefined;
   const sinceMs = before?.sinceMs ?? nowMs;
   const matteredAtMs = mattersNow ? nowMs : (before?.matteredAtMs ?? nowMs);

@@ -108,12 +108,12 @@ export const TOMORROW_SHARE = 0.5;
 export const STORED_HEAT_FROM_SHARE = 0.3;
 /** That burden grows by this multiple of heat's price over one whole comfort band. @range 0 5 */
 export const STORED_HEAT_SLOPE = 1.5;
-/** A fan's cooling must earn this multiple of its electricity, as the fan of a shared unit serves rooms that gain less. @range 1 6 */
-export const FAN_COOLING_FACTOR = 3;
+/** A fan's cooling must earn this multiple of its electricity, as the fan of a shared unit serves rooms that gain less. @range 1 15 */
+export const FAN_COOLING_FACTOR = 6;
 /** Night air must earn the price of this many moves. @range 0.5 6 */
 export const NIGHT_MOVE_FACTOR = 2;
 /** The price of a shade that is down on people. @range 0.2 6 */
-export const SHADE_KWH_PER_HOUR = 1.9;
+export const SHADE_KWH_PER_HOUR = 2.2;
 /** The price of a shade's move. @range 0.1 4 */
 export const SHADE_MOVE_KWH = 1.4;
 

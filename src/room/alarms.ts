@@ -7,7 +7,6 @@ import { alarmText } from '../language/render.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
 import type { Reading } from './reading-net.ts';
-import type { SensorGroup } from './sensor-group.ts';
 
 /** A window that is opened by hand, and has been heated through for this long, has been forgotten. */
 const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
@@ -15,7 +14,7 @@ const FORGOTTEN_HEATED_MS = 4 * HOUR_MS;
 const POOR_AIR_UNDER_LIMIT_PPM = 250;
 
 /** The alarms that follow from a decision. An excursion names its likeliest cause. Each clears when its cause ends. */
-export function alarmsOf(reading: Reading, { store, building }: RoomContext, indoor: SensorGroup): Alarm[] {
+export function alarmsOf(reading: Reading, { store, building }: RoomContext): Alarm[] {
   const { settings, conditions, decision, outputs } = reading;
   const { hazards, areReadingsDue, co2Ppm, contact, use } = conditions;
   const { frost, diagnosis, needs } = decision.memory;
@@ -30,9 +29,9 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext, ind
   if (stale?.isLasting) alarms.push(alarm('air-stale', heldBackCause(reading) ?? staleCause(reading)));
   if (cold?.isLasting) alarms.push(alarm('too-cold', coldCause(reading)));
   if (hot?.isLasting) alarms.push(alarm('too-hot', hotCause(reading), settings.hasHeating));
-  if ((settings.window || fan) && areReadingsDue && co2Ppm === undefined && !indoor.isInDoubt('co2'))
+  if ((settings.window || fan) && areReadingsDue && (co2Ppm ?? conditions.doubtedCo2Ppm) === undefined)
     alarms.push(alarm('co2-missing'));
-  if (heater && areReadingsDue && conditions.temperatureC === undefined && !indoor.isInDoubt('temperature'))
+  if (heater && areReadingsDue && (conditions.temperatureC ?? conditions.doubtedTemperatureC) === undefined)
     alarms.push(alarm('temperature-missing'));
   if ((hasMotor || settings.shade) && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
 
@@ -111,7 +110,7 @@ function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCa
 
 function hotCause(reading: Reading): HotCause {
   const { settings, conditions, decision, outputs } = reading;
-  const { temperatureC = 0, outdoor, use } = conditions;
+  const { temperatureC = conditions.doubtedTemperatureC ?? 0, outdoor, use } = conditions;
   if (outputs.heater?.fault) return 'heating-fault';
   const heldBack = heldBackCause(reading);
   if (heldBack) return heldBack;

@@ -83,6 +83,8 @@ export class Inputs {
       isCo2Flat: indoor.isCo2Flat,
       temperatureC: air.temperature,
       temperatureAtMs: indoor.latest.temperatureAtMs,
+      doubtedCo2Ppm: air.co2 === undefined ? indoor.doubted('co2') : undefined,
+      doubtedTemperatureC: air.temperature === undefined ? indoor.doubted('temperature') : undefined,
       humidityPercent: air.humidity,
       outdoor: weather,
       forecast: building.forecast.at(wallMs, weather.temperature),
@@ -151,7 +153,7 @@ export class Inputs {
    */
   private seemsEmpty(co2Ppm: number | undefined, { memory }: Decision): boolean {
     const { indoor, context } = this.parts;
-    if (co2Ppm === undefined) return !indoor.areReadingsDue || indoor.isInDoubt('co2');
+    if (co2Ppm === undefined) return !indoor.areReadingsDue || indoor.doubted('co2') !== undefined;
     return context.clock.monotonicMs() - memory.needs.presence.seenAtMs >= SIGN_HOLD_MS;
   }
 

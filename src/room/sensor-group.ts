@@ -109,13 +109,13 @@ export class SensorGroup {
     return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
   }
 
-  /** Says whether a sensor's value is held back on suspicion alone, which is no cause for an alarm. */
-  isInDoubt(quantity: 'co2' | 'temperature'): boolean {
+  /** Gives a value that is held back on suspicion alone, which is no cause for an alarm. */
+  doubted(quantity: 'co2' | 'temperature'): number | undefined {
     const nowMs = this.nowMs();
-    return this.sensors.some(
+    return this.sensors.find(
       ({ health }) =>
         health[quantity].isSuspect && !health[quantity].verdict && health.isHeard(quantity, nowMs),
-    );
+    )?.health[quantity].value;
   }
 
   start(): void {

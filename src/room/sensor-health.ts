@@ -67,9 +67,9 @@ export class SensorHealth {
     this.periodEndMs = nowMs + DRIFT_PERIOD_MS;
   }
 
-  /** Says whether it is still sending this quantity. */
+  /** Says whether it is still sending this quantity. One false value may have been passed over. */
   isHeard(quantity: 'co2' | 'temperature', nowMs: number): boolean {
-    return nowMs <= this[quantity].valueAtMs + this.staleSeconds * SECOND_MS;
+    return nowMs <= this[quantity].valueAtMs + 2 * this.staleSeconds * SECOND_MS;
   }
 
   reportAt(nowMs: number): SensorReport {

@@ -25,6 +25,8 @@ const PULSE_K_PER_HOUR = 1;
 /** A room starts to cool itself this far under its limit, and does all that it can this much later. */
 const COOLS_UNDER_LIMIT_K = 2.5;
 const COOLING_RANGE_K = 2;
+/** A fan at this speed uses next to no electricity. */
+const NIGHT_FAN_SPEED = 0.4;
 
 /**
  * What a kWh of heat that the room gains now is worth, in kWh. It is near 1 while the heating would have to supply
@@ -111,6 +113,12 @@ function play(
       fanPerHour * (1 - (fan?.hasBypass ? 0 : (fan?.ratedRecovery ?? 0)));
     const share = effort * clamp(heat.airC - inputs.outdoorC, 0, 1);
     inputs.airPerHour = unwarmedPerHour + share * Math.max(0, coolingPerHour - unwarmedPerHour);
+  } else {
+    // Heat that the night's air would take away in any case is not worth a fast fan.
+    const nightPerHour =
+      fullyOpenPerHour * (window?.nightCooling ?? 0) + (fan?.hasBypass ? NIGHT_FAN_SPEED * fan.airPerHour : 0);
+    const share = clamp((heat.airC - comfort.heatToC) / COOLING_RANGE_K, 0, 1);
+    inputs.airPerHour = nightPerHour * share * clamp(heat.airC - inputs.outdoorC, 0, 1);
   }
   const actingHours = stepHeat(warmth, heat, inputs, hours);
   const occupancy = isInUse ? occupancyOf(inputs.sourcePpmPerHour, knowledge.habits) : 0;

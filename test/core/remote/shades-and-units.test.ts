@@ -55,7 +55,7 @@ test('a Modbus shade has its own numbers for up and down', async () => {
 test('a Modbus unit with three steps runs, fails, is counted on again, and is stopped by safe-state', async () => {
   const east = { driver: 'modbus-fan', line: LINE, register: 0, fullValue: 3, continuous: true, ...AIR };
   const { command, say, pass, unit, state, gateway, devices } = await startSite({}, { airUnits: { east } });
-  expect(gateway.room('lab').settings.fan.speeds).toEqual([0, 1 / 3, 2 / 3, 1]);
+  expect(gateway.room('lab').settings.fan).toMatchObject({ minSpeed: 1 / 3, steps: 3 });
   await say('air', { co2: 450, temperature: 22 });
   await pass(60, 2);
   expect(unit.holding[0]).toBe(1);
