@@ -307,7 +307,7 @@ export class Room {
     const { name, context, onState } = this.parts;
     const { decision } = reading;
     const opening = decision.window ?? this.state?.window ?? this.overrides.state.opening;
-    const alarms = alarmsOf(reading, context, this.sensorGroup);
+    const alarms = alarmsOf(reading, context);
     alarms.push(...this.components.inputs.calendarWarnings);
     this.sensorGroup.addAlarms(alarms);
     this.components.outdoor.addAlarms(alarms);

@@ -24,6 +24,14 @@ test.each(Array.from({ length: 30 }, (_, index) => index + 1))(
   },
 );
 
+test.each([
+  [564, 'hides no cold room'],
+  [672, 'hides no hot room'],
+  [1107, 'is not called missing for one spike'],
+])('seed %i: a thermometer in doubt %s', async (seed) => {
+  expect((await runRoomSeed(seed)).violations).toEqual([]);
+});
+
 test('a seed gives the same trace each time, and another seed another', async () => {
   const [first, other, again] = [await runSeed(11), await runSeed(12), await runSeed(11)];
   expect(first.hoursSealed).toBeGreaterThan(0);
