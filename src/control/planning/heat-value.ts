@@ -116,7 +116,8 @@ function play(
   } else {
     // Heat that the night's air would take away in any case is not worth a fast fan.
     const nightPerHour =
-      fullyOpenPerHour * (window?.nightCooling ?? 0) + (fan?.hasBypass ? NIGHT_FAN_SPEED * fan.airPerHour : 0);
+      fullyOpenPerHour * (window?.nightCooling ?? 0) +
+      (fan?.hasBypass ? NIGHT_FAN_SPEED * fan.airPerHour : 0);
     const share = clamp((heat.airC - comfort.heatToC) / COOLING_RANGE_K, 0, 1);
     inputs.airPerHour = nightPerHour * share * clamp(heat.airC - inputs.outdoorC, 0, 1);
   }
