@@ -10,7 +10,7 @@ const READ_TIMEOUT_MS = 5 * SECOND_MS;
 /** Call it before the gateway starts, so that it hears the first decisions. */
 export function liveSource(gateway: Gateway, clock: Clock, site: Omit<SavedSite, 'rooms'>): QuerySource {
   const { store } = gateway;
-  store.cell<SavedSite>(SITE_KEY).set({ ...site, language: gateway.site.language, rooms: gateway.roomNames });
+  store.cell<SavedSite>(SITE_KEY).set({ ...site, rooms: gateway.roomNames });
   const saveRenames = (): void => store.cell(RENAMES_KEY).set(renamesIn(gateway.site));
   saveRenames();
   gateway.onSiteChange(saveRenames);

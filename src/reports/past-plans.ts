@@ -22,9 +22,10 @@ interface EndedPlans extends PackedPlans {
 }
 
 export function savedSiteOf(site: Site): ReportedSite {
-  const { timezone = systemZone(), cycleSeconds, rooms } = site;
+  const { timezone = systemZone(), language, cycleSeconds, rooms } = site;
   return {
     timezone,
+    language,
     cycleMs: cycleSeconds * SECOND_MS,
     rooms: Object.keys(rooms),
     packedPlans: packPlans(plansOf(site)),
