@@ -37,21 +37,26 @@ export function readSite(path: string): Site {
   return readWrittenSite(path).site;
 }
 
-export function readWrittenSite(path: string): WrittenSite {
+/** Reads a site file for a report, whose rooms need no sensors. */
+export function readTimetables(path: string): Site {
+  return readWrittenSite(path, { sensors: { none: { driver: 'simulated' } } }).site;
+}
+
+export function readWrittenSite(path: string, roomDefaults?: object): WrittenSite {
   leaveRootFor(path);
   const text = readTextFile(path, MAX_SITE_BYTES);
-  return { site: parseSite(text, path), text };
+  return { site: parseSite(text, path, roomDefaults), text };
 }
 
 /** Throws one error that lists everything wrong, each with its line. Rooms share their template's calendars. */
-export function parseSite(source: string, fileName: string): Site {
+export function parseSite(source: string, fileName: string, roomDefaults?: object): Site {
   // A rollout's text must be one that can be read again at the next start.
   if (Buffer.byteLength(source) > MAX_SITE_BYTES)
     throw new InputError(`${fileName} would be over ${MAX_SITE_BYTES / 1024 / 1024} MB.`);
   const { json, problems } = parseSyntax(source);
   const listing = new ErrorListing();
   listing.add(problems);
-  const site = json === undefined ? undefined : new SiteReader(json, listing).read();
+  const site = json === undefined ? undefined : new SiteReader(json, listing, roomDefaults).read();
   if (!site) throw listing.toError(fileName, source, (path) => writtenAt(json, path));
   locateChainFiles(site.rooms, dirname(fileName));
   locateCalendarFiles(site.calendars, dirname(fileName));
@@ -67,6 +72,7 @@ class SiteReader {
   constructor(
     private readonly written: unknown,
     private readonly listing: ErrorListing,
+    private readonly roomDefaults: object | undefined,
   ) {
     this.templates = new Templates(fieldsOf(written).templates);
   }
@@ -83,7 +89,8 @@ class SiteReader {
       if (listing.isFull || this.issueCount > MAX_ISSUES) break;
       const path = ['rooms', name];
       listing.add(templates.problemsOf(own, path));
-      const json = templates.fill(own);
+      const given = templates.fill(own);
+      const json = this.roomDefaults && isObject(given) ? { ...this.roomDefaults, ...given } : given;
       const room = this.readRoom(json, path);
       const excess = size.addRoom([templates.baseOf(own), own], room);
       if (excess) {

@@ -1,8 +1,9 @@
 import { cached } from './cached.ts';
-import { checkSeriesCount, checkValueCount, type TableLayout } from './layout.ts';
-import { namesIdentity, spellingOf, wordsOf } from './names.ts';
+import { checkSeriesCount, checkValueCount, type TableLayout, unusedName } from './layout.ts';
+import { namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quoteAll, rowCount } from './notes.ts';
-import { findQuantities } from './quantity-columns.ts';
+import type { Quantities } from './quantity-columns.ts';
+import { labelsIn } from './series-labels.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 import { Track } from './track.ts';
 import { co2Reader, temperatureReader } from './values.ts';
@@ -16,8 +17,13 @@ interface Source {
  * Reads the usual table: a column for each quantity, perhaps for each room, and perhaps some that say whose row it
  * is.
  */
-export function columnLayout(table: CsvTable, co2Column: string | undefined, notes: Notes): TableLayout {
-  const rooms = findQuantities(table, co2Column, notes).map(({ place, co2, temperature }) => ({
+export function columnLayout(
+  table: CsvTable,
+  quantities: Quantities[],
+  identities: TableColumn[],
+  notes: Notes,
+): TableLayout {
+  const rooms = quantities.map(({ place, co2, temperature }) => ({
     place,
     co2,
     temperature,
@@ -25,7 +31,9 @@ export function columnLayout(table: CsvTable, co2Column: string | undefined, not
     readTemperature: temperatureReader(temperature?.label ?? '', temperature?.sample ?? [], notes),
     sources: new Map<string, Source>(),
   }));
-  const identities = findIdentities(table, notes);
+  const outdoorColumn = table.columns.find(({ name }) => namesOutdoorTemperature(name));
+  const readOutdoorC = temperatureReader(outdoorColumn?.label ?? '', outdoorColumn?.sample ?? [], notes);
+  const outdoorTrack = new Track();
   const keyOf = cached(spellingOf);
   let sourceCount = 0;
   let valueCount = 0;
@@ -34,12 +42,14 @@ export function columnLayout(table: CsvTable, co2Column: string | undefined, not
     add({ line, cells }, time) {
       const ids = identities.map(({ index }) => cells[index] ?? '');
       const key = ids.map(keyOf).join('\n');
+      if (outdoorColumn)
+        outdoorTrack.add(time, Number.NaN, readOutdoorC(cells[outdoorColumn.index] ?? '', line));
       valueCount += rooms.length;
       checkValueCount(valueCount, line);
       for (const { place, co2, temperature, readCo2, readTemperature, sources } of rooms) {
         let source = sources.get(key);
         if (!source) {
-          source = { ids: [...ids, place], track: new Track() };
+          source = { ids: [...ids.map(withoutTagNames), place], track: new Track() };
           sources.set(key, source);
           checkSeriesCount(++sourceCount, line, namesOf(identities));
         }
@@ -52,7 +62,10 @@ export function columnLayout(table: CsvTable, co2Column: string | undefined, not
       const all = rooms
         .flatMap(({ sources }) => [...sources.values()])
         .sort((a, b) => b.track.readings - a.track.readings);
+      const nameAt = identities.findIndex(({ name }) => namesRoom(name) && / name$/.test(wordsOf(name)));
+      const areNamesEnough = new Set(all.map(({ ids }) => ids[nameAt]).filter(Boolean)).size === all.length;
       const nameOf = ({ ids }: Source): string => {
+        if (areNamesEnough) return ids[nameAt] as string;
         // An id that every row shares tells nothing apart.
         const telling = ids.filter((id, at) => all.some((other) => keyOf(other.ids[at] ?? '') !== keyOf(id)));
         return (all.length > 1 ? telling : ids).filter(Boolean).join(' ') || 'room';
@@ -63,29 +76,18 @@ export function columnLayout(table: CsvTable, co2Column: string | undefined, not
         notes.add(`Dropped ${rowCount(rows)} from sources with no CO2: ${quoteAll(without.map(nameOf))}.`);
       }
       const taken = new Set<string>();
+      const isRoom =
+        rooms.length > 1 || identities.some(({ name, sample }) => namesRoom(name) && sample.length > 0);
+      const outdoor = outdoorColumn && outdoorTrack.toSeries(outdoorColumn.name);
       return all
         .filter(({ track }) => track.readings > 0)
-        .map((source) => source.track.toSeries(unusedName(nameOf(source), taken)));
+        .map((source) => ({ ...source.track.toSeries(unusedName(nameOf(source), taken)), isRoom, outdoor }));
     },
   };
 }
 
-/** Different ids can read alike once joined, as "a b" and "c" do with "a" and "b c". */
-function unusedName(name: string, taken: Set<string>): string {
-  let unused = name;
-  for (let number = 2; taken.has(unused); number++) unused = `${name} (${number})`;
-  taken.add(unused);
-  return unused;
-}
-
-function findIdentities({ columns }: CsvTable, notes: Notes): TableColumn[] {
-  const named = columns.filter(({ name }) => namesIdentity(name));
-  // A database's `id` numbers the rows, and never repeats.
-  const identities = named.filter(
-    ({ name, sample }) => wordsOf(name) !== 'id' || new Set(sample).size < sample.length,
-  );
-  if (identities.length < named.length) notes.add('Took "id" for a row number, as it does not repeat.');
-  if (identities.length > 0)
-    notes.add(`Told rooms or sensors apart by ${quoteAll(namesOf(identities))}, ignoring case.`);
-  return identities;
+function withoutTagNames(cell: string): string {
+  return labelsIn('', cell)
+    .map(({ value }) => value)
+    .join(' ');
 }

@@ -11,7 +11,7 @@ export interface CsvRow {
   cells: string[];
 }
 
-const HEAD_ROWS = 300;
+export const HEAD_ROWS = 300;
 /** Chunks are small enough that their rows are garbage-collected while young. */
 const CHUNK_BYTES = 16_384;
 

@@ -6,15 +6,15 @@ import { LIMITS } from './limits.ts';
 
 const HEAD_BYTES = 4 * LIMITS.rowBytes;
 
-/** The start of a file, once the whole is known to be within the limits on size. */
-export async function readHead(path: string): Promise<Buffer> {
+/** Gives the start of a file and counts its lines, once the whole is known to be within the limits on size. */
+export async function readHead(path: string): Promise<{ head: Buffer; lineCount: number }> {
   try {
     const file = await stat(path);
     if (file.isDirectory()) throw new InputError('This is a directory. Name a CSV file in it.');
     if (!file.isFile()) throw new InputError('This is a pipe or a device. Save the recording to a file.');
     if (file.size > LIMITS.fileBytes) throw tooLarge(`${LIMITS.fileBytes / 1e6} MB`);
-    await checkLineCount(path);
-    return await buffer(createReadStream(path, { end: HEAD_BYTES }));
+    const lineCount = await countLines(path);
+    return { head: await buffer(createReadStream(path, { end: HEAD_BYTES })), lineCount };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
@@ -24,7 +24,7 @@ export async function readHead(path: string): Promise<Buffer> {
 }
 
 /** Counting line ends is far quicker than parsing, so a file that is too long is refused at once. */
-async function checkLineCount(path: string): Promise<void> {
+async function countLines(path: string): Promise<number> {
   let feeds = 0;
   let returns = 0;
   for await (const chunk of createReadStream(path)) {
@@ -32,6 +32,7 @@ async function checkLineCount(path: string): Promise<void> {
     returns += occurrences(chunk, 0x0d);
     if (Math.max(feeds, returns) > LIMITS.lines) throw tooLarge(`${LIMITS.lines / 1e6} million lines`);
   }
+  return Math.max(1, feeds, returns);
 }
 
 function occurrences(chunk: Buffer, byte: number): number {

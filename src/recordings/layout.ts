@@ -26,3 +26,11 @@ export function checkValueCount(count: number, line: number): void {
     `Line ${line}: the readings are over the limit of ${LIMITS.lines / 1e6} million. Export a shorter period, or choose rooms with --co2-column.`,
   );
 }
+
+/** Different ids can read alike once joined, as "a b" and "c" do with "a" and "b c". */
+export function unusedName(name: string, taken: Set<string>): string {
+  let unused = name;
+  for (let number = 2; taken.has(unused); number++) unused = `${name} (${number})`;
+  taken.add(unused);
+  return unused;
+}

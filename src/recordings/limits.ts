@@ -5,4 +5,9 @@ export const LIMITS = {
   rowBytes: 64_000,
   columns: 1000,
   series: 1000,
+  /** This is what a workbook unpacks to. A year of readings a minute takes about 120 MB. */
+  workbookBytes: 300e6,
+  workbookParts: 2000,
+  surveyFiles: 1000,
+  surveyReadings: 50_000_000,
 } as const;

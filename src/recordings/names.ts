@@ -10,11 +10,23 @@ const TIME =
   /\b(date|time|datetime|timestamp|ts|epoch|unix(time)?|recorded|last (changed|updated)|(created|measured) at|heure|temps|horodat\w+|datum|(uhr)?zeit(stempel|punkt)?)\b/;
 const IDENTITY =
   /^(id|name|nom|(room|classroom|sensor|source|device|location|zone|station|serial|salle|piece|capteur|raum|zimmer|gerat|standort)( ?(id|name|number|no|nr))?)$/;
+const ROOM =
+  /^(room|classroom|location|zone|area|space|place|salle|piece|raum|zimmer|standort)( ?(name|number|no|nr))?$/;
+/** Databases and dashboards label their series so. */
+const SERIES =
+  /^(series|tags?|measurement|metric|entity|host|topic|instance|logger|monitor|node|area|space|mac|dev ?eui|friendly|tag key)( ?(id|name))?$/;
+const FIELD =
+  /^(field|variable|parameter|parametre|quantity|property|grandeur|messgr(o|oe)sse|device class)( name)?$/;
+const VALUE = /^((mean|avg|measured|sensor) )?(value|state|mean|reading|valeur|(mess)?wert)$/;
+const OUTDOORS = /\b(out(door|side)s?|ext(erieure?|erior)?|aussen\w*)\b/;
+const CORRECTED = /\b(corrected|corr|corrigee?|korrigiert\w*|calibrated|kalibriert\w*|compensated)\b/;
+const RAW = /\b(raw|brute?|roh\w*|uncorrected)\b/;
 
 const NOT_THE_ROOM =
   /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\d )min(imum)?|max(imum)?)\b/;
 const NOT_MEASURED_PPM =
   /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
+const NO_SENSOR = /^(binary_sensor|number|input_\w+|switch|select|button|automation|climate|update)\./;
 const NOT_AIR = /\b(dew|rosee|taupunkt\w*|cpu|chip|water|supply|feels)\b/;
 
 const QUANTITY_OR_UNIT = new RegExp(
@@ -60,6 +72,38 @@ export function namesTemperature(name: string): boolean {
   return lastQuantityIn(words) === TEMPERATURE && !NOT_THE_ROOM.test(words) && !NOT_AIR.test(words);
 }
 
+export function namesOutdoors(name: string): boolean {
+  return OUTDOORS.test(wordsOf(name));
+}
+
+export function namesOutdoorTemperature(name: string): boolean {
+  const words = wordsOf(name).replace(/^aussen/, 'aussen ');
+  return OUTDOORS.test(words) && namesTemperature(words.replace(OUTDOORS, ''));
+}
+
+export type Quantity = 'co2' | 'temperature' | 'other';
+
+/** Gives nothing for a name that mentions no quantity. Of Home Assistant's entities, only sensors measure. */
+export function quantityIn(name: string): Quantity | undefined {
+  if (NO_SENSOR.test(name)) return 'other';
+  const words = wordsOf(name);
+  if (words === 'ppm' || namesCo2(name)) return 'co2';
+  if (/^° ?[CF]$/.test(name) || namesTemperature(name)) return 'temperature';
+  return lastQuantityIn(words) ? 'other' : undefined;
+}
+
+export function namesCorrected(name: string): boolean {
+  return CORRECTED.test(wordsOf(name));
+}
+
+/** Says whether one name is of the other's measurement, once corrected. */
+export function corrects(name: string, other: string): boolean {
+  const [words, otherWords] = [wordsOf(name), wordsOf(other)];
+  const bare = (text: string): string =>
+    wordsOf(text.replace(CORRECTED, '').replace(RAW, '').replace('ppm', ''));
+  return CORRECTED.test(words) && !CORRECTED.test(otherWords) && bare(words) === bare(otherWords);
+}
+
 /** A device's name comes first and may hold a quantity too, as in `co2_monitor_humidity`. */
 function lastQuantityIn(words: string): RegExp | undefined {
   const tailOf = (quantity: RegExp): number => words.split(quantity).at(-1)?.length ?? 0;
@@ -85,6 +129,23 @@ export function namesTime(name: string): boolean {
 
 export function namesIdentity(name: string): boolean {
   return IDENTITY.test(wordsOf(name));
+}
+
+export function namesRoom(name: string): boolean {
+  return ROOM.test(wordsOf(name));
+}
+
+export function mayNameSeries(name: string): boolean {
+  return SERIES.test(wordsOf(name));
+}
+
+/** Says whether a column's cells each name a quantity. */
+export function namesField(name: string): boolean {
+  return FIELD.test(wordsOf(name));
+}
+
+export function namesValue(name: string): boolean {
+  return VALUE.test(wordsOf(name));
 }
 
 export function temperatureUnitIn(name: string): 'C' | 'F' | undefined {

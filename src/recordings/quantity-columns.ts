@@ -1,7 +1,18 @@
 import { InputError } from '../common/errors.ts';
-import { mentionsCo2, namesCo2, namesTemperature, placeIn, wordsOf } from './names.ts';
+import {
+  corrects,
+  mentionsCo2,
+  namesCo2,
+  namesCorrected,
+  namesTemperature,
+  placeIn,
+  wordsOf,
+} from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
+import { type Label, labelsIn, namesFor } from './series-labels.ts';
+import { NoRecording } from './sheet.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
+import { holdsNumbers } from './values.ts';
 
 /** Holds the columns of one room. */
 export interface Quantities {
@@ -13,35 +24,71 @@ export interface Quantities {
 
 export function findQuantities(table: CsvTable, co2Column: string | undefined, notes: Notes): Quantities[] {
   const columns = co2Column === undefined ? findCo2(table, notes) : findChosen(table, co2Column);
-  const thermometers = table.columns.filter(({ name }) => namesTemperature(name));
+  const thermometers = table.columns.filter(({ name }) => namesTemperature(metricOf(name)));
   if (columns.length === 1)
     return columns.map((co2) => ({ place: '', co2, temperature: chooseTemperature(thermometers, notes) }));
   notes.add(`Took each of ${quoteAll(namesOf(columns))} for a room of its own.`);
-  const thermometerIn = new Map(
-    thermometers.toReversed().map((column) => [wordsOf(placeIn(column.name)), column]),
-  );
-  return columns.map((co2) => ({
-    place: placeIn(co2.name) || co2.name || `column ${co2.index + 1}`,
+  const thermometerIn = new Map(thermometers.toReversed().map((column) => [placeKeyOf(column), column]));
+  const tagged = namesFor(columns.map(({ name }) => tagsIn(name)));
+  return columns.map((co2, at) => ({
+    place:
+      (tagsIn(co2.name).length > 0 ? tagged[at]?.name : placeIn(co2.name)) ||
+      co2.name ||
+      `column ${co2.index + 1}`,
     co2,
-    temperature: thermometerIn.get(wordsOf(placeIn(co2.name))),
+    temperature: thermometerIn.get(placeKeyOf(co2)),
   }));
+}
+
+/** A dashboard names a column as it does a series: `co2 {room="Art"}`. */
+function tagsIn(name: string): Label[] {
+  return labelsIn('', name).filter(({ key }) => key !== '' && key !== '__name__');
+}
+
+function placeKeyOf({ name }: TableColumn): string {
+  return (
+    tagsIn(name)
+      .map(({ value }) => value)
+      .join('\n') || wordsOf(placeIn(name))
+  );
+}
+
+/** Tags may mention anything, so only the metric's name says what a column holds. */
+function metricOf(label: string): string {
+  return label.includes('{')
+    ? (labelsIn('__name__', label).find(({ key }) => key === '__name__')?.value ?? label)
+    : label;
+}
+
+/** Leaves out each column that has a corrected twin with values in it. */
+function preferCorrected(columns: TableColumn[]): TableColumn[] {
+  const corrected = columns.filter(({ name }) => columns.length > 1 && namesCorrected(name));
+  const beaten = corrected.flatMap((twin) => {
+    const raw = columns.filter(({ name }) => corrects(twin.name, name));
+    return holdsNumbers(twin) || raw.length === 0 ? raw : twin;
+  });
+  return columns.filter((column) => !beaten.includes(column));
 }
 
 function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
   const mentions = table.columns.filter(({ name }) => mentionsCo2(name));
-  const named = mentions.filter(({ name, label }) => namesCo2(label) || wordsOf(name) === 'ppm');
+  const named = mentions.filter(({ name, label }) => namesCo2(metricOf(label)) || wordsOf(name) === 'ppm');
   // A column of words, such as a rating, is no rival to one of numbers.
   const numeric = named.filter(({ sample }) => sample.length === 0 || sample.some((cell) => /\d/.test(cell)));
-  const measured = numeric.length > 0 ? numeric : named;
+  // A dashboard may name its columns after the rooms alone, and put the unit in each cell.
+  const inPpm = table.columns.filter(
+    ({ sample }) => sample.length > 0 && sample.every((cell) => /\d ?ppm$/.test(cell)),
+  );
+  const measured = mentions.length === 0 ? inPpm : preferCorrected(numeric.length > 0 ? numeric : named);
   const where = `Line ${table.headerLine}`;
-  const places = new Set(measured.map(({ name }) => wordsOf(placeIn(name))).filter(Boolean));
+  const places = new Set(measured.map(placeKeyOf).filter(Boolean));
   if (measured.length > 1 && places.size < measured.length) {
     throw new InputError(
       `${where}: more than one column could be the CO2: ${quoteAll(namesOf(measured))}. Choose with --co2-column, by name or number. If each is a room, list them with commas.`,
     );
   }
   if (measured.length === 0) {
-    throw new InputError(
+    throw new NoRecording(
       mentions.length > 0
         ? `${where}: no column is the room's measured CO2 in ppm. To use ${quoteAll(namesOf(mentions))} anyway, name one with --co2-column.`
         : `${where}: the file holds no CO2 column, only ${quoteAll(namesOf(table.columns))}. If one is CO2, name it with --co2-column, or list several with commas.`,
@@ -51,12 +98,16 @@ function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
   return measured;
 }
 
-function findChosen({ columns, headerLine }: CsvTable, typed: string): TableColumn[] {
-  const find = (wanted: string): TableColumn | undefined => {
-    const exact = columns.filter(({ name }) => name === wanted);
-    const alike = exact.length > 0 ? exact : columns.filter(({ name }) => wordsOf(name) === wordsOf(wanted));
-    return alike.length === 1 ? alike[0] : columns[Number(wanted) - 1];
-  };
+/** Finds a column by its name, however that is spelt, or by its number. */
+export function columnNamed({ columns }: CsvTable, wanted: string): TableColumn | undefined {
+  const exact = columns.filter(({ name }) => name === wanted);
+  const alike = exact.length > 0 ? exact : columns.filter(({ name }) => wordsOf(name) === wordsOf(wanted));
+  return alike.length === 1 ? alike[0] : columns[Number(wanted) - 1];
+}
+
+function findChosen(table: CsvTable, typed: string): TableColumn[] {
+  const { columns, headerLine } = table;
+  const find = (wanted: string): TableColumn | undefined => columnNamed(table, wanted);
   // A name may itself hold a comma, as HOBO's do.
   const chosen = (find(typed) ? [typed] : typed.split(',')).map(find);
   if (chosen.every((column) => column !== undefined)) return [...new Set(chosen)];
@@ -66,7 +117,8 @@ function findChosen({ columns, headerLine }: CsvTable, typed: string): TableColu
 }
 
 function chooseTemperature(thermometers: TableColumn[], notes: Notes): TableColumn | undefined {
-  const temperature = thermometers.find(({ sample }) => sample.length > 0) ?? thermometers[0];
+  const temperature =
+    preferCorrected(thermometers).find(({ sample }) => sample.length > 0) ?? thermometers[0];
   if (temperature) noteChoice('the temperature', [temperature], thermometers, notes);
   else notes.add('Found no column of room temperatures.');
   return temperature;

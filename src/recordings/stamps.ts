@@ -2,7 +2,9 @@ import { DateTime, Info } from 'luxon';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import { wordsOf } from './names.ts';
 
-export type DateOrder = 'dmy' | 'mdy';
+export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
+
+export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** Holds the parts of a time that one cell holds. */
 interface Stamp {
@@ -16,7 +18,7 @@ const MAX_STAMP_LENGTH = 64;
 // A time outside these years comes from a clock that was never set, or is not a time.
 const EARLIEST_MS = Date.UTC(1990, 0);
 const LATEST_MS = Date.UTC(2100, 0);
-const SPREADSHEET_EPOCH_MS = Date.UTC(1899, 11, 30);
+export const SPREADSHEET_EPOCH_MS = Date.UTC(1899, 11, 30);
 const EPOCH_UNITS_MS = [SECOND_MS, 1, 1e-3, 1e-6];
 
 const NUMBER = /^\d+([.,]\d+)?$/;
@@ -60,19 +62,23 @@ function isPlausible(timeMs: number): boolean {
   return timeMs >= EARLIEST_MS && timeMs < LATEST_MS;
 }
 
-/** Returns a date's midnight as if in UTC, under each order. They differ only for dates such as 01/02/2024. */
+/** Returns a date's midnight as if in UTC, under each order. They differ only for dates such as 01/02/2024 or 26.03.16. */
 export function parseDate(text: string): Record<DateOrder, number> {
   const words = wordsOf(text);
   const yearLast = YEAR_LAST.exec(words);
   if (yearLast) {
-    const [, first, second, year] = yearLast;
-    return { dmy: midnightMs(year, Number(second), first), mdy: midnightMs(year, Number(first), second) };
+    const [, first = '', second, last = ''] = yearLast;
+    return {
+      dmy: midnightMs(last, Number(second), first),
+      mdy: midnightMs(last, Number(first), second),
+      ymd: first.length === 2 && last.length === 2 ? midnightMs(first, Number(second), last) : Number.NaN,
+    };
   }
   const dayMs = parseUnambiguousDate(words);
-  return { dmy: dayMs, mdy: dayMs };
+  return { dmy: dayMs, mdy: dayMs, ymd: dayMs };
 }
 
-export function hasYearLast(cell: string): boolean {
+export function needsOrder(cell: string): boolean {
   const { day } = splitStamp(cell);
   return typeof day === 'string' && YEAR_LAST.test(wordsOf(day));
 }

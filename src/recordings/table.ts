@@ -1,9 +1,9 @@
 import { InputError } from '../common/errors.ts';
-import { type CsvRow, parseHead, streamRows } from './csv-file.ts';
-import { readHead } from './file-head.ts';
+import type { CsvRow } from './csv-file.ts';
 import { LIMITS } from './limits.ts';
 import { namesCo2, namesTime } from './names.ts';
 import { type Notes, quote, rowCount } from './notes.ts';
+import { NoRecording, type Sheet } from './sheet.ts';
 import { kindOfStamp } from './stamps.ts';
 
 export interface TableColumn {
@@ -31,12 +31,11 @@ interface Candidate {
   score: number;
 }
 
-const DELIMITERS = [',', ';', '\t'];
 const MAX_TITLE_ROWS = 100;
 
 /** Finds the delimiter, the header and the first row of data. */
-export async function openTable(path: string, notes: Notes): Promise<CsvTable> {
-  const { delimiter, above, header, below } = findHeader(await readHead(path));
+export function openTable(sheet: Sheet, notes: Notes): CsvTable {
+  const { delimiter, above, header, below } = findHeader(sheet);
   if (header.cells.length > LIMITS.columns) {
     throw new InputError(`Line ${header.line} is over the limit of ${LIMITS.columns} columns.`);
   }
@@ -63,24 +62,23 @@ export async function openTable(path: string, notes: Notes): Promise<CsvTable> {
     delimiter,
     headerLine: header.line,
     columns,
-    batches: () => streamRows(path, delimiter, fromLine),
+    batches: () => sheet.rowsFrom(fromLine, delimiter),
   };
 }
 
-function findHeader(head: Buffer): Candidate {
-  const guesses = DELIMITERS.map((delimiter) => ({ delimiter, rows: parseHead(head, delimiter) }));
+function findHeader({ heads: guesses }: Sheet): Candidate {
   const [best] = guesses
     .flatMap(({ delimiter, rows }) => candidatesIn(rows, delimiter))
     .sort((a, b) => b.score - a.score || widthOf(b.header) - widthOf(a.header));
   const firstCells = guesses.flatMap(({ rows }) => rows[0]?.cells ?? []);
-  if (firstCells.length === 0) throw new InputError('The file is empty.');
+  if (firstCells.length === 0) throw new NoRecording('The file is empty.');
   if (firstCells.some((cell) => /[^\P{Cc}\s]/u.test(cell))) {
     throw new InputError(
-      'This is not a text file. Unpack an archive, and save a spreadsheet as CSV (UTF-8).',
+      'This is not a text file. Unpack an archive, and save a spreadsheet as .xlsx or CSV (UTF-8).',
     );
   }
   if (best) return best;
-  throw new InputError(
+  throw new NoRecording(
     `No header was found in the first ${MAX_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons or tabs between them.`,
   );
 }

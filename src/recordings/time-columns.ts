@@ -1,7 +1,8 @@
 import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
-import { MAX_NAME_LENGTH, namesTime } from './names.ts';
+import { MAX_NAME_LENGTH, mentionsCo2, namesTime, namesValue } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
+import { NoRecording } from './sheet.ts';
 import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
 import type { CsvTable, TableColumn } from './table.ts';
 
@@ -69,6 +70,8 @@ function zoneIn({ label }: TableColumn): Zone | undefined {
 
 function noTimes(table: CsvTable, clock: TableColumn | undefined, date: TableColumn | undefined): InputError {
   const advice = 'Write times like 2024-01-31 08:30.';
+  if (!table.columns.some(({ label }) => mentionsCo2(label) || namesValue(label)))
+    return new NoRecording(`Line ${table.headerLine}: the file holds no CO2 column, and no column of times.`);
   if (date) return new InputError(`Column ${quote(date.name)} has dates but no time of day. ${advice}`);
   if (clock) return new InputError(`Column ${quote(clock.name)} has times of day but no date. ${advice}`);
   const named = table.columns.find(({ name, sample }) => namesTime(name) && sample.length > 0);

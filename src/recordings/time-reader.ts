@@ -2,15 +2,12 @@ import { Info, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
+import { findDateOrder, ORDER_NAMES, orderAdvice } from './date-order.ts';
 import { offsetsIn } from './local-time.ts';
-import { wordsOf } from './names.ts';
 import { type Notes, quote } from './notes.ts';
-import { type DateOrder, hasYearLast, parseDate, splitStamp } from './stamps.ts';
-import type { CsvTable, TableColumn } from './table.ts';
+import { DATE_ORDERS, type DateOrder, needsOrder, parseDate, splitStamp } from './stamps.ts';
+import type { CsvTable } from './table.ts';
 import { findTimeColumns } from './time-columns.ts';
-
-const ORDER_NAMES = { dmy: 'day first', mdy: 'month first' };
-const ORDER_ADVICE = 'Add --date-order dmy or --date-order mdy.';
 
 export interface TimeOptions {
   /** This is the zone of times that state none. */
@@ -27,32 +24,37 @@ export interface RowTime {
 /** Gives nothing for a row without a readable time. */
 export type TimeReader = (row: CsvRow) => RowTime | undefined;
 
-export async function openTimeReader(
-  table: CsvTable,
-  options: TimeOptions,
-  notes: Notes,
-): Promise<TimeReader> {
+export interface Times {
+  /** This is absent if the dates need none. */
+  order: DateOrder | undefined;
+  /** Makes a reader for one pass through the rows. */
+  reader(notes: Notes): TimeReader;
+}
+
+export async function openTimes(table: CsvTable, options: TimeOptions, choices: Notes): Promise<Times> {
   const givenZone = zoneNamed(options.timezone);
-  const { date, clock, zone: statedZone } = findTimeColumns(table, notes);
+  const { date, clock, zone: statedZone } = findTimeColumns(table, choices);
   const zone = statedZone ?? givenZone;
   const zoneNote = `Read times with no offset in ${zone.name}, ${statedZone ? 'as the header says' : 'which --timezone sets'}.`;
-  const needsOrder = date.sample.some(hasYearLast);
-  const order = options.dateOrder ?? (needsOrder ? await findDateOrder(table, date, notes) : undefined);
+  const isInDoubt = date.sample.some(needsOrder);
+  const order = options.dateOrder ?? (isInDoubt ? await findDateOrder(table, date, choices) : undefined);
   const parseDay = cached(parseDate);
   const offsetsAt = offsetsIn(zone);
 
   function midnightMs(day: string, line: number): number {
     const days = parseDay(day);
     if (!order) {
-      if (Object.is(days.dmy, days.mdy)) return days.dmy;
-      throw new InputError(`Line ${line}: the dates change form at ${quote(day)}. ${ORDER_ADVICE}`);
+      if (Object.is(days.dmy, days.mdy) && Object.is(days.dmy, days.ymd)) return days.dmy;
+      throw new InputError(
+        `Line ${line}: the dates change form at ${quote(day)}. ${orderAdvice(DATE_ORDERS)}`,
+      );
     }
-    if (!Number.isNaN(days[order]) || Number.isNaN(days.dmy || days.mdy)) return days[order];
+    if (!Number.isNaN(days[order]) || Number.isNaN(days.dmy || days.mdy || days.ymd)) return days[order];
     const advice = options.dateOrder ? 'Check --date-order.' : 'Earlier dates are, so correct the file.';
     throw new InputError(`Line ${line}: ${quote(day)} cannot be ${ORDER_NAMES[order]}. ${advice}`);
   }
 
-  function read({ line, cells }: CsvRow): RowTime | undefined {
+  function read({ line, cells }: CsvRow, notes: Notes): RowTime | undefined {
     const dateCell = cells[date.index] ?? '';
     const clockCell = clock ? (cells[clock.index] ?? '') : dateCell;
     const stamp = splitStamp(dateCell);
@@ -81,7 +83,7 @@ export async function openTimeReader(
     return { timeMs: wallMs - firstMs, repeatMs: firstMs - (secondMs ?? firstMs) };
   }
 
-  return read;
+  return { order, reader: (notes) => (row) => read(row, notes) };
 }
 
 function zoneNamed(name: string): Zone {
@@ -89,34 +91,5 @@ function zoneNamed(name: string): Zone {
   if (zone.isValid) return zone;
   throw new InputError(
     `${quote(name)} is not a time zone. Give --timezone one such as Europe/Paris or UTC+1.`,
-  );
-}
-
-/** Reads on until a date settles the order, which in most files the first one does. */
-async function findDateOrder(table: CsvTable, column: TableColumn, notes: Notes): Promise<DateOrder> {
-  const parseDay = cached(parseDate);
-  const settle = (order: DateOrder, reason: string): DateOrder => {
-    notes.add(`Read dates ${ORDER_NAMES[order]} and year last, ${reason}.`);
-    return order;
-  };
-  let ambiguous: { line: number; day: string } | undefined;
-  for await (const rows of table.batches()) {
-    for (const { line, cells } of rows) {
-      const { day } = splitStamp(cells[column.index] ?? '');
-      if (typeof day !== 'string') continue;
-      const { dmy, mdy } = parseDay(day);
-      if (Number.isNaN(dmy) !== Number.isNaN(mdy)) {
-        return settle(Number.isNaN(mdy) ? 'dmy' : 'mdy', `as ${quote(day)} on line ${line} shows`);
-      }
-      if (!Object.is(dmy, mdy)) ambiguous ??= { line, day };
-    }
-  }
-  if (!ambiguous) return 'dmy';
-  const label = wordsOf(column.label);
-  if (/\b(dd|jj|tt) mm\b/.test(label)) return settle('dmy', 'as the header says');
-  if (/\bmm (dd|jj|tt)\b/.test(label)) return settle('mdy', 'as the header says');
-  if (/\d\.\d/.test(ambiguous.day)) return settle('dmy', 'as is usual with dots; --date-order changes that');
-  throw new InputError(
-    `Line ${ambiguous.line}: ${quote(ambiguous.day)} could be day first or month first, and no other date settles it. ${ORDER_ADVICE}`,
   );
 }

@@ -7,6 +7,10 @@ export interface Series {
   timesMs: Float64Array;
   co2Ppm: Float64Array;
   temperatureC: Float64Array;
+  /** The name is known to be a room's, and not that of a logger that may have moved. */
+  isRoom?: boolean | undefined;
+  /** Holds the outdoor temperatures of a file that has them. */
+  outdoor?: Series | undefined;
 }
 
 interface Repeat extends RowTime {
@@ -45,6 +49,10 @@ export class Track {
 
   get rows(): number {
     return this.#timesMs.length;
+  }
+
+  get co2Ppm(): Float64Array {
+    return this.#co2Ppm.view();
   }
 
   add(time: RowTime, co2Ppm: number, temperatureC: number): void {
@@ -100,6 +108,29 @@ export function countRepeatedReadings({ timesMs, co2Ppm }: Series): number {
     previousMs = timeMs;
   });
   return count;
+}
+
+/** Puts the rows of several series into one, oldest first. */
+export function concatenated(name: string, parts: Series[]): Series {
+  const columnOf = (key: 'timesMs' | 'co2Ppm' | 'temperatureC'): Float64Array => {
+    const column = new Float64Array(parts.reduce((length, part) => length + part[key].length, 0));
+    let at = 0;
+    for (const part of parts) {
+      column.set(part[key], at);
+      at += part[key].length;
+    }
+    return column;
+  };
+  const outdoors = parts.flatMap(({ outdoor }) => outdoor ?? []);
+  const series = {
+    name,
+    timesMs: columnOf('timesMs'),
+    co2Ppm: columnOf('co2Ppm'),
+    temperatureC: columnOf('temperatureC'),
+    outdoor: outdoors.length > 0 ? concatenated(name, outdoors) : undefined,
+  };
+  if (countSteps(series.timesMs, -1) > 0) sortByTime(series);
+  return series;
 }
 
 export function sortByTime({ timesMs, co2Ppm, temperatureC }: Series): void {

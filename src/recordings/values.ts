@@ -23,6 +23,11 @@ function parseNumber(cell: string): number {
   return DECIMAL.test(decimal) ? Number(decimal) : Number.NaN;
 }
 
+/** Says whether most of a column's first cells are numbers. */
+export function holdsNumbers({ sample }: { sample: readonly string[] }): boolean {
+  return 2 * sample.filter((cell) => !Number.isNaN(parseNumber(cell))).length > sample.length;
+}
+
 function readNumber(cell: string, line: number, complaint: string, notes: Notes): number {
   if (cell === '') return Number.NaN;
   const value = parseNumber(cell);

@@ -7,6 +7,8 @@ import { zoneNamed } from './zone.ts';
 export interface ReportCriteria extends Partial<TimeRange> {
   standard: Standard;
   outdoorPpm: number;
+  /** This is the outdoor running mean for days on which none was measured. */
+  runningMeanC?: number | undefined;
   zone: Zone;
   zoneName: string;
 }

@@ -24,7 +24,7 @@ class Fall {
   private yy = 0;
 
   constructor(
-    private readonly startMs: number,
+    readonly startMs: number,
     readonly peakPpm: number,
   ) {
     this.lowestPpm = peakPpm;
@@ -60,7 +60,7 @@ class Fall {
 export class DecayFinder {
   private fall: Fall | undefined;
 
-  constructor(private readonly onDecay: (perHour: number) => void) {}
+  constructor(private readonly onDecay: (perHour: number, middleMs: number) => void) {}
 
   add(wallMs: number, excessPpm: number): void {
     const { fall } = this;
@@ -79,8 +79,9 @@ export class DecayFinder {
 
   /** A gap, or the last reading, ends a decay. */
   end(): void {
-    const perHour = this.fall?.hasFallenTo(MIN_FALL_TO) ? this.fall.perHour() : undefined;
-    if (perHour !== undefined) this.onDecay(perHour);
+    const { fall } = this;
+    const perHour = fall?.hasFallenTo(MIN_FALL_TO) ? fall.perHour() : undefined;
+    if (fall && perHour !== undefined) this.onDecay(perHour, fall.startMs + fall.lengthMs / 2);
     this.fall = undefined;
   }
 }

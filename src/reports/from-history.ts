@@ -12,18 +12,28 @@ export type CycleTables = AsyncIterable<CycleTable>;
 /** For a room that left the site file before its plan was kept. */
 const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
 
+interface HistoryOptions {
+  plans: RoomPlan[];
+  cycleMs: number;
+  nowWallMs: number;
+  onProgress?(share: number): void;
+}
+
 /** Reports each room that has a plan or a record. Only the tallies stay in memory. */
 export async function reportHistory(
   cycles: CycleTables,
   terms: ReportCriteria,
-  { plans, cycleMs, nowWallMs }: { plans: RoomPlan[]; cycleMs: number; nowWallMs: number },
+  { plans, cycleMs, nowWallMs, onProgress }: HistoryOptions,
 ): Promise<Report> {
   const rooms = new Map<string, { tally: RoomTally; causes: CauseFinder }>();
   const open = (present: RoomPlan): { tally: RoomTally; causes: CauseFinder } => {
     const plan = planDuring(present, terms);
     const name = plan.room;
     const limitPpm = Math.min(plan.co2LimitPpm, terms.standard.limitPpm);
-    const tally = new RoomTally({ name, plan, periodMs: cycleMs, limitPpm }, terms);
+    const tally = new RoomTally(
+      { name, plan, periodMs: cycleMs, limitPpm, source: "The gateway's history" },
+      terms,
+    );
     const room = { tally, causes: new CauseFinder(plan, tally.room) };
     rooms.set(name, room);
     return room;
@@ -32,10 +42,11 @@ export async function reportHistory(
   const count = ({ timesMs, roomColumns }: CycleTable): void => {
     const readers = roomColumns.map((roomColumn) => ({
       names: roomColumn.rooms,
+      temperatures: roomColumn.state('temperature'),
       decidedAt: decisionsIn(roomColumn),
     }));
     timesMs.forEach((wallMs, at) => {
-      for (const { names, decidedAt } of readers) {
+      for (const { names, temperatures, decidedAt } of readers) {
         const room = names[at];
         if (room === undefined) continue;
         const { tally, causes } =
@@ -43,7 +54,12 @@ export async function reportHistory(
         const decided = decidedAt(at);
         const slice = tally.hours.sliceAt(wallMs);
         const cause = causes.causeAt(decided, slice.limitPpm, tally.limitIn(slice), slice.widestOpening);
-        tally.add({ wallMs, ppm: decided.co2 ?? Number.NaN, cause });
+        tally.add({
+          wallMs,
+          ppm: decided.co2 ?? Number.NaN,
+          temperatureC: temperatures[at] ?? Number.NaN,
+          cause,
+        });
       }
     });
   };
@@ -52,8 +68,10 @@ export async function reportHistory(
   for await (const table of cycles) {
     seen.fromWallMs = Math.min(seen.fromWallMs, ...table.timesMs);
     seen.toWallMs = Math.max(seen.toWallMs, Math.max(...table.timesMs) + 1);
-    checkSize(seen, rooms.size);
+    checkSize(Array(rooms.size).fill(seen));
     count(table);
+    const endMs = Math.max(seen.toWallMs, Math.min(nowWallMs, terms.toWallMs ?? nowWallMs));
+    onProgress?.((seen.toWallMs - seen.fromWallMs) / (endMs - seen.fromWallMs));
   }
   if (seen.fromWallMs > seen.toWallMs) throw new InputError('The history holds nothing for that time.');
   const period = {
@@ -61,8 +79,9 @@ export async function reportHistory(
     // Time still to come is not missing.
     toWallMs: Math.min(terms.toWallMs ?? seen.toWallMs, Math.max(nowWallMs, seen.toWallMs)),
   };
-  const tallies = [...rooms.values()].map(({ tally }) => tally);
-  return finishReport(terms, period, tallies, []);
+  checkSize(Array(rooms.size).fill(period));
+  const periods = new Map([...rooms.values()].map(({ tally }) => [tally, period]));
+  return { ...finishReport(terms, periods, []), period };
 }
 
 function decisionsIn({ state, reasonCodes }: RoomColumn): (at: number) => RecordedState {

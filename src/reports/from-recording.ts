@@ -1,50 +1,90 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../common/errors.ts';
+import type { TimeRange } from '../history/read-history.ts';
+import { cached } from '../recordings/cached.ts';
 import { spellingOf } from '../recordings/names.ts';
 import { quote, quoteAll } from '../recordings/notes.ts';
-import type { Recording, Series } from '../recordings/read-recording.ts';
+import type { Series } from '../recordings/read-recording.ts';
+import { ownSpanOf, type Survey, type SurveyRoom } from '../recordings/survey.ts';
+import { HOUR_MS } from '../time/clock.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { medianPeriodMs } from './holds.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
+import { type RunningMeans, runningMeansOf } from './temperature-tally.ts';
 
-/** All rooms answer for the whole file's period, so that one whose sensor died early cannot pass. */
-export function reportRecording(
-  recording: Recording,
+/** Home Assistant and the like record a temperature only when it changes, and in a row of its own. */
+const MAX_TEMPERATURE_AGE_MS = 2 * HOUR_MS;
+
+export function reportSurvey(
+  survey: Survey,
   terms: ReportCriteria,
   plans: RoomPlan[],
-  room?: string,
+  name?: string,
 ): Report {
-  const chosen = chooseSeries(recording.series, plans, room);
-  const period = {
-    fromWallMs: terms.fromWallMs ?? Math.min(...chosen.map(({ timesMs }) => timesMs[0] as number)),
-    toWallMs: terms.toWallMs ?? Math.max(...chosen.map(({ timesMs }) => timesMs.at(-1) as number)) + 1,
-  };
-  checkSize(period, chosen.length);
-  const tallies = chosen.map(({ name, timesMs, co2Ppm }) => {
-    const { calendar = {}, occurrences } = timetablePlanFor(name, plans) ?? {};
-    const { limitPpm } = terms.standard;
-    const plan = { room: name, calendar, occurrences, co2LimitPpm: limitPpm, widestOpening: 1 };
-    const periodMs = medianPeriodMs(timesMs, co2Ppm);
-    const tally = new RoomTally({ name, plan, periodMs, limitPpm }, terms);
-    timesMs.forEach((wallMs, at) => {
-      const ppm = co2Ppm[at] as number;
-      if (!Number.isNaN(ppm) && wallMs >= period.fromWallMs && wallMs < period.toWallMs)
-        tally.add({ wallMs, ppm });
-    });
-    return tally;
-  });
-  if (tallies.every(({ totals }) => totals.readings === 0))
+  const chosen = chooseRooms(survey.rooms, plans, name);
+  const areTogether = chosen.every(
+    ({ fromWallMs, toWallMs }) => fromWallMs === chosen[0]?.fromWallMs && toWallMs === chosen[0].toWallMs,
+  );
+  const periods = new Map(chosen.map((room) => [room, periodOf(room, terms, areTogether)]));
+  checkSize([...periods.values()]);
+  const meansOf = cached((outdoor: Series) => runningMeansOf(outdoor, terms.zone));
+  const tallies = new Map<RoomTally, TimeRange>();
+  const outside: string[] = [];
+  for (const [room, period] of periods) {
+    if (lengthOf(period) === 0) outside.push(room.name);
+    else tallies.set(tallyOf(room, period, terms, plans, room.outdoor && meansOf(room.outdoor)), period);
+  }
+  if ([...tallies.keys()].every(({ totals }) => totals.readings === 0))
     throw new InputError('The recording has no readings between --from and --to.');
-  return finishReport(terms, period, tallies, recording.notes);
+  const notes =
+    outside.length > 0 ? [`Left out the rooms measured at other times: ${quoteAll(outside)}.`] : [];
+  return finishReport(terms, tallies, [...notes, ...survey.notes]);
+}
+
+/** Rooms that were measured together answer for all the time asked for. For others it only narrows their own. */
+function periodOf(room: SurveyRoom, terms: ReportCriteria, areTogether: boolean): TimeRange {
+  const { fromWallMs = room.fromWallMs, toWallMs = room.toWallMs } = terms;
+  if (areTogether) return { fromWallMs, toWallMs };
+  return { fromWallMs: Math.max(fromWallMs, room.fromWallMs), toWallMs: Math.min(toWallMs, room.toWallMs) };
+}
+
+function lengthOf({ fromWallMs, toWallMs }: TimeRange): number {
+  return Math.max(0, toWallMs - fromWallMs);
+}
+
+function tallyOf(
+  { name, sources, timesMs, co2Ppm, temperatureC }: SurveyRoom,
+  period: TimeRange,
+  terms: ReportCriteria,
+  plans: RoomPlan[],
+  runningMeans: RunningMeans | undefined,
+): RoomTally {
+  const { calendar = {}, occurrences, comfort } = timetablePlanFor(name, plans) ?? {};
+  const { limitPpm } = terms.standard;
+  const plan = { room: name, calendar, occurrences, comfort, co2LimitPpm: limitPpm, widestOpening: 1 };
+  const periodMs = medianPeriodMs(timesMs, co2Ppm);
+  const source = sources.join(', ');
+  const tally = new RoomTally({ name, plan, periodMs, limitPpm, source, runningMeans }, terms);
+  let warmthAt = -1;
+  timesMs.forEach((wallMs, at) => {
+    // A temperature of the same moment may stand in the row after.
+    for (let row = at; row <= at + 1 && timesMs[row] === wallMs; row++)
+      if (!Number.isNaN(temperatureC[row])) warmthAt = row;
+    const ppm = co2Ppm[at] as number;
+    if (Number.isNaN(ppm) || wallMs < period.fromWallMs || wallMs >= period.toWallMs) return;
+    const isFresh = warmthAt >= 0 && wallMs - (timesMs[warmthAt] as number) <= MAX_TEMPERATURE_AGE_MS;
+    tally.add({ wallMs, ppm, temperatureC: isFresh ? (temperatureC[warmthAt] as number) : Number.NaN });
+  });
+  return tally;
 }
 
 /** A recording of one sensor takes the name of whichever of the site's rooms it is said to be. */
-function chooseSeries(all: Series[], plans: RoomPlan[], room: string | undefined): Series[] {
+function chooseRooms(all: SurveyRoom[], plans: RoomPlan[], room: string | undefined): SurveyRoom[] {
   if (room === undefined) return all;
   const named = all.filter(({ name }) => spellingOf(name) === spellingOf(room));
-  if (named.length > 0) return named;
+  if (named.length > 0) return named.map((one) => ({ ...one, ...ownSpanOf(one) }));
   if (all.length === 1 && planFor(room, plans)) return all.map((series) => ({ ...series, name: room }));
   const known = [...all.map(({ name }) => name), ...(all.length === 1 ? plans.map((plan) => plan.room) : [])];
   throw new InputError(`There is no room ${quote(room)}. Use one of: ${quoteAll(known)}.`);
@@ -65,6 +105,6 @@ function timetablePlanFor(name: string, plans: RoomPlan[]): RoomPlan | undefined
   ];
   if (plans.every((plan) => isDeepStrictEqual(hoursOf(plan), hoursOf(first)))) return first;
   throw new InputError(
-    `The site's rooms have different timetables, and none is named ${quote(name)}. Choose one with --room, or name a room after the sensor.`,
+    `The site's rooms have different timetables, and none is named ${quote(name)}. Choose one with --room, or name a room after the sensor or its file.`,
   );
 }

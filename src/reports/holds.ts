@@ -25,7 +25,7 @@ export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): num
  * Says how long each reading holds: until the next, or for one period before a gap. It looks a few readings
  * ahead, since a long step among others like it is a changed period and no gap.
  */
-export class Holds<Reading extends { wallMs: number }> {
+export class Holds<Reading extends { wallMs: number; ppm: number }> {
   readonly periodMs: number;
   /** The last few readings, in a ring. */
   private readonly readings: Reading[] = [];
@@ -38,7 +38,14 @@ export class Holds<Reading extends { wallMs: number }> {
     this.periodMs = Math.min(medianMs, MAX_PERIOD_MS);
   }
 
+  /** Of readings that share a time the highest holds, so that none can hide another. */
   add(reading: Reading): void {
+    const last = this.count > 0 ? this.readingAt(this.count - 1) : undefined;
+    if (last?.wallMs === reading.wallMs) {
+      if (reading.ppm > last.ppm || Number.isNaN(last.ppm))
+        this.readings[(this.count - 1) % RING_LENGTH] = reading;
+      return;
+    }
     this.readings[this.count++ % RING_LENGTH] = reading;
     if (this.count > NEIGHBOURS + 1) this.release(this.count - NEIGHBOURS - 2);
   }

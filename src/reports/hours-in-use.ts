@@ -4,6 +4,8 @@ import type { Zone } from '../time/zone.ts';
 import { type Era, eraAt, erasOf } from './plan-history.ts';
 import type { RoomPlan } from './room-plan.ts';
 
+/** This serves where no site file gives one. */
+const DEFAULT_HEAT_TO_C = 20;
 const SCHOOL_FROM_MS = 9 * HOUR_MS;
 const SCHOOL_TO_MS = 16 * HOUR_MS;
 
@@ -19,6 +21,7 @@ export interface Slice {
   /** The CO2 limit that held: that of the timetable's entry, or else the room's. */
   limitPpm: number;
   widestOpening: number;
+  heatToC: number;
 }
 
 /** Cuts time at midnight, at the ends of the school day and where a room's use or its limit changes. */
@@ -59,6 +62,12 @@ export class HoursInUse {
     return this.inUseMsOn(day, SCHOOL_FROM_MS, SCHOOL_TO_MS);
   }
 
+  /** With no timetable, a weekday's school hours are the best guess. */
+  isLikelyOccupiedAt(wallMs: number): boolean {
+    const { isInUse, isSchoolTime, day } = this.sliceAt(wallMs);
+    return this.isAlwaysInUse ? isSchoolTime && new Date(day * DAY_MS).getUTCDay() % 6 !== 0 : isInUse;
+  }
+
   sliceAt(wallMs: number): Slice {
     if (this.last && wallMs >= this.last.fromMs && wallMs < this.last.toMs) return this.last;
     const localMs = this.zone.localMs(wallMs);
@@ -70,7 +79,7 @@ export class HoursInUse {
     const nextEdgeMs = edgeMs > wallMs ? edgeMs : wallMs + nextClockMs - clockMs;
     const { plan, timetable, untilMs } = eraAt(this.eras, wallMs);
     const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
-    const stage = this.hasOwnLimits ? timetable.stageAt(wallMs) : undefined;
+    const stage = timetable.limits.length > 0 ? timetable.stageAt(wallMs) : undefined;
     this.last = {
       fromMs: wallMs,
       toMs: Math.min(
@@ -84,6 +93,7 @@ export class HoursInUse {
       isSchoolTime: nextClockMs === SCHOOL_TO_MS,
       limitPpm: stage?.limits?.co2Ppm ?? plan.co2LimitPpm,
       widestOpening: plan.widestOpening,
+      heatToC: stage?.limits?.heatToC ?? plan.comfort?.heatToC ?? DEFAULT_HEAT_TO_C,
     };
     return this.last;
   }

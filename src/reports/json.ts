@@ -1,8 +1,10 @@
 import { roundTo } from '../common/numbers.ts';
 import { HOUR_MS, isoTime } from '../time/clock.ts';
 import { airChangesOf } from './decays.ts';
+import { worstDaysOf } from './findings.ts';
 import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from './report.ts';
 import type { RoomTally } from './room-tally.ts';
+import type { TemperatureTally } from './temperature-tally.ts';
 import { sumOf, type Totals } from './totals.ts';
 import { dateText } from './words.ts';
 
@@ -54,7 +56,7 @@ function totalsJson(totals: Totals): object {
   };
 }
 
-function roomJson({ tally, verdict }: RoomReport): object {
+function roomJson({ tally, verdict, period }: RoomReport): object {
   const longest = tally.exceedances.longest().map(({ fromMs, toMs, overMs, peakPpm, cause }) => ({
     from: isoTime(fromMs),
     to: isoTime(toMs),
@@ -63,21 +65,46 @@ function roomJson({ tally, verdict }: RoomReport): object {
     cause,
   }));
   return {
+    source: tally.room.source,
+    from: isoTime(period.fromWallMs),
+    to: isoTime(period.toWallMs),
     ...totalsJson(tally.totals),
+    airChangesInUse: airChangesOf(tally.decaysInUse),
+    airChangesEmpty: airChangesOf(tally.decaysEmpty),
     verdict,
+    peak: tally.peak ? { ppm: tally.peak.ppm, time: isoTime(tally.peak.wallMs) } : null,
+    worstDays: worstDaysOf(tally).map(({ day, overLimitMs, maxPpm }) => ({
+      date: dateText(day),
+      hoursOverLimit: hoursOf(overLimitMs),
+      peakPpm: maxPpm,
+    })),
+    temperature: temperatureJson(tally.temperatures),
     exceedances: { abovePpm: tally.room.limitPpm, count: tally.exceedances.count, longest },
     days: daysJson(tally),
+  };
+}
+
+function temperatureJson(temperatures: TemperatureTally): object | null {
+  const { measuredMs, coldMs, overheatedMs, minC, maxC } = temperatures;
+  if (measuredMs === 0) return null;
+  return {
+    min: roundTo(minC, 100),
+    max: roundTo(maxC, 100),
+    hoursMeasured: hoursOf(measuredMs),
+    hoursTooCold: hoursOf(coldMs),
+    overheating: { indicative: true, hoursOver: hoursOf(overheatedMs), ...temperatures.overheating() },
   };
 }
 
 function daysJson({ days }: RoomTally): object[] {
   return [...days]
     .sort(([a], [b]) => a - b)
-    .map(([day, { inUseMs, measuredMs, overLimitMs, ppmMs, maxPpm }]) => ({
+    .map(([day, { inUseMs, measuredMs, overLimitMs, ppmMs, maxPpm, schoolMs, schoolPpmMs }]) => ({
       date: dateText(day),
       hoursInUse: hoursOf(inUseMs),
       hoursMissing: hoursOf(inUseMs - measuredMs),
       hoursOverLimit: hoursOf(overLimitMs),
       co2: measuredMs > 0 ? { mean: roundTo(ppmMs / measuredMs, 10), max: maxPpm } : null,
+      schoolDayMeanPpm: schoolMs > 0 ? roundTo(schoolPpmMs / schoolMs, 10) : null,
     }));
 }

@@ -5,6 +5,7 @@ import { DAY_MS, isoTime } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { MIN_PLAUSIBLE_PPM, type RoomTally } from './room-tally.ts';
+import { DEFAULT_RUNNING_MEAN_C } from './temperature-tally.ts';
 import { mergeTotals, noTotals, sumOf, type Totals } from './totals.ts';
 import { type Verdict, verdictOn } from './verdict.ts';
 import { counted } from './words.ts';
@@ -18,6 +19,8 @@ export const DISCLAIMER =
 export interface RoomReport {
   tally: RoomTally;
   verdict: Verdict;
+  /** This is the time that the room answers for. */
+  period: TimeRange;
 }
 
 /** What each form of a report is written from. */
@@ -29,30 +32,40 @@ export interface Report {
   notes: string[];
 }
 
-export function checkSize({ fromWallMs, toWallMs }: TimeRange, roomCount: number): void {
-  if ((roomCount * (toWallMs - fromWallMs)) / DAY_MS <= MAX_ROOM_DAYS) return;
+/** It takes a period for each room. */
+export function checkSize(periods: TimeRange[]): void {
+  if (sumOf(periods.map(({ fromWallMs, toWallMs }) => toWallMs - fromWallMs)) <= MAX_ROOM_DAYS * DAY_MS)
+    return;
+  const { fromWallMs, toWallMs } = spanOf(periods);
   throw new InputError(
-    `${counted(roomCount, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MAX_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
+    `${counted(periods.length, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MAX_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
   );
 }
 
-/** Closes the tallies, and judges each room. */
-export function finishReport(
-  terms: ReportCriteria,
-  period: TimeRange,
-  tallies: RoomTally[],
-  notes: string[],
-): Report {
-  checkSize(period, tallies.length);
-  const rooms = tallies.map((tally) => {
-    tally.finish(period);
-    return { tally, verdict: verdictOn(tally) };
-  });
-  const total = tallies.map(({ totals }) => totals).reduce(mergeTotals, noTotals(terms.standard));
-  return { terms, period, rooms, total, notes: [...notesOn(tallies), ...notes] };
+export function spanOf(periods: TimeRange[]): TimeRange {
+  return {
+    fromWallMs: Math.min(...periods.map(({ fromWallMs }) => fromWallMs)),
+    toWallMs: Math.max(...periods.map(({ toWallMs }) => toWallMs)),
+  };
 }
 
-function notesOn(tallies: RoomTally[]): string[] {
+/** Closes the tallies, and judges each room over its period. */
+export function finishReport(
+  terms: ReportCriteria,
+  periods: Map<RoomTally, TimeRange>,
+  notes: string[],
+): Report {
+  const tallies = [...periods.keys()];
+  const rooms = [...periods].map(([tally, period]) => {
+    tally.finish(period);
+    return { tally, period, verdict: verdictOn(tally) };
+  });
+  const period = spanOf([...periods.values()]);
+  const total = tallies.map(({ totals }) => totals).reduce(mergeTotals, noTotals(terms.standard));
+  return { terms, period, rooms, total, notes: [...notesOn(tallies, terms), ...notes] };
+}
+
+function notesOn(tallies: RoomTally[], terms: ReportCriteria): string[] {
   const notes: string[] = [];
   const untimed = tallies.filter(({ hours }) => hours.isAlwaysInUse).map(({ room }) => room.name);
   if (untimed.length > 0) {
@@ -67,6 +80,15 @@ function notesOn(tallies: RoomTally[]): string[] {
       `Counted ${counted(implausible, 'reading')} under ${MIN_PLAUSIBLE_PPM} ppm as missing, since no air holds so little. Check the sensor.`,
     );
   }
+  const measured = tallies.map(({ temperatures }) => temperatures).filter(({ measuredMs }) => measuredMs > 0);
+  if (measured.length > 0)
+    notes.push(
+      'Temperatures are no part of the verdict. Overheating is indicative, since TM52 asks for operative temperature over a whole summer.',
+    );
+  if (measured.some((temperatures) => temperatures.overheating().outdoors === 'assumed'))
+    notes.push(
+      `With no outdoor temperatures, the running mean that sets TM52's limit is taken as ${terms.runningMeanC ?? DEFAULT_RUNNING_MEAN_C} °C. --running-mean changes that.`,
+    );
   return notes;
 }
 

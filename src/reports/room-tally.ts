@@ -6,6 +6,7 @@ import { Exceedances } from './exceedances.ts';
 import { Holds } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
 import type { RoomPlan } from './room-plan.ts';
+import { DEFAULT_RUNNING_MEAN_C, type RunningMeans, TemperatureTally } from './temperature-tally.ts';
 import { addTo, noTotals, type Totals } from './totals.ts';
 import { Trace } from './trace.ts';
 
@@ -19,12 +20,17 @@ interface TalliedRoom {
   periodMs: number;
   /** An exceedance is time in use over this. */
   limitPpm: number;
+  /** This says where the readings came from. */
+  source: string;
+  runningMeans?: RunningMeans | undefined;
 }
 
 export interface ReportReading {
   wallMs: number;
   /** It is NaN for a cycle that had no CO2. */
   ppm: number;
+  /** It is NaN if there was none. */
+  temperatureC: number;
   cause?: Cause | undefined;
 }
 
@@ -46,12 +52,19 @@ export class RoomTally {
   readonly days = new Map<number, DayTally>();
   readonly trace = new Trace();
   readonly exceedances = new Exceedances();
+  readonly temperatures: TemperatureTally;
+  /** Each is a part of the totals' `decays`. */
+  readonly decaysInUse: Totals['decays'] = {};
+  readonly decaysEmpty: Totals['decays'] = {};
+  /** This is the highest reading while in use. */
+  peak: { ppm: number; wallMs: number } | undefined;
   implausibleReadings = 0;
   readonly hours: HoursInUse;
   private readonly holds: Holds<ReportReading>;
-  private readonly decays = new DecayFinder((perHour) =>
-    addTo(this.totals.decays, Math.round(perHour * 100), 1),
-  );
+  private readonly decays = new DecayFinder((perHour, middleMs) => {
+    const part = this.hours.isLikelyOccupiedAt(middleMs) ? this.decaysInUse : this.decaysEmpty;
+    for (const counts of [part, this.totals.decays]) addTo(counts, Math.round(perHour * 100), 1);
+  });
   /** The time that has been counted, as measured or as missing. */
   private counted: TimeRange | undefined;
   private overCeiling = { fromMs: 0, toMs: 0 };
@@ -62,6 +75,7 @@ export class RoomTally {
   ) {
     this.totals = noTotals(terms.standard);
     this.hours = new HoursInUse(room.plan, terms.zone);
+    this.temperatures = new TemperatureTally(terms.runningMeanC ?? DEFAULT_RUNNING_MEAN_C, room.runningMeans);
     this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
   }
 
@@ -111,7 +125,7 @@ export class RoomTally {
     if (!isMeasured || wallMs !== this.counted.toWallMs) this.decays.end();
     // After the clock steps back there is no gap, and both passes count.
     this.count(this.counted.toWallMs, wallMs);
-    this.count(wallMs, toMs, isMeasured ? reading : undefined);
+    this.count(wallMs, toMs, reading);
     this.counted.toWallMs = toMs;
     if (!isMeasured) return;
     this.trace.add(wallMs, toMs, ppm);
@@ -126,7 +140,9 @@ export class RoomTally {
         const day = this.dayOf(slice);
         day.inUseMs += untilMs - atMs;
         this.totals.inUseMs += untilMs - atMs;
-        if (reading) this.measure(atMs, untilMs, reading, slice, day);
+        if (reading && reading.ppm >= MIN_PLAUSIBLE_PPM) this.measure(atMs, untilMs, reading, slice, day);
+        if (reading && !Number.isNaN(reading.temperatureC))
+          this.temperatures.add(untilMs - atMs, reading.temperatureC, slice);
       }
       atMs = untilMs;
     }
@@ -149,6 +165,7 @@ export class RoomTally {
     day.measuredMs += ms;
     day.ppmMs += ppm * ms;
     day.maxPpm = Math.max(day.maxPpm, ppm);
+    if (ppm > (this.peak?.ppm ?? 0)) this.peak = { ppm, wallMs: fromMs };
     if (ppm > limitPpm) day.overLimitMs += ms;
     if (slice.isSchoolTime) {
       day.schoolMs += ms;

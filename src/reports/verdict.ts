@@ -1,10 +1,11 @@
 import { roundTo } from '../common/numbers.ts';
+import { HOUR_MS } from '../time/clock.ts';
 import type { RoomTally } from './room-tally.ts';
 import { ALLOWED_SHARE_OVER, MAX_OVER_CEILING_MS, type Standard } from './standards.ts';
 import { sumOf } from './totals.ts';
-import { counted, durationText, shareText } from './words.ts';
+import { counted, dateText, durationText, shareText } from './words.ts';
 
-/** A room passes or fails only if it would whatever the unmeasured time held, over a day's use at least. */
+/** A room passes or fails only if it would whatever a long gap held, over a day's use at least. */
 export type VerdictOutcome = 'pass' | 'fail' | 'unproven';
 
 export interface Verdict {
@@ -19,6 +20,8 @@ interface Evidence {
   tally: RoomTally;
   overMs: number;
   missingMs: number;
+  /** So little is missing that it does not hold back a pass. */
+  areGapsShort: boolean;
   /** The longest day's time in use, among the report's first week. */
   dayMs: number;
   isTooShort: boolean;
@@ -27,6 +30,8 @@ interface Evidence {
 /** A day counts as whole with this share of it, since the first reading seldom comes on the hour. */
 const NEARLY_ALL = 0.95;
 const WEEK_DAYS = 7;
+/** A change of batteries need not cost a week's survey its verdict. */
+const SHORT_GAPS = { leastDays: 5, share: 0.02, dailyMs: 3 * HOUR_MS };
 
 const TESTS: Record<Standard['test'], (evidence: Evidence) => Verdict> = {
   'share-of-time': byShareOfTime,
@@ -45,8 +50,25 @@ export function verdictOn(tally: RoomTally): Verdict {
   const dayMs = Math.max(...[...days.keys()].slice(0, WEEK_DAYS).map((day) => hours.inUseMsOn(day)));
   // BB101 sets its own day, which is shorter.
   const isTooShort = standard.test !== 'daily-mean' && totals.inUseMs < NEARLY_ALL * dayMs;
-  const verdict = TESTS[standard.test]({ standard, tally, overMs, missingMs, dayMs, isTooShort });
-  if (missingMs > 0) verdict.reason += ` Data is missing for ${durationText(missingMs)}.`;
+  const gaps = [...days]
+    .map(([day, tally]) => ({ day, ms: tally.inUseMs - tally.measuredMs }))
+    .filter(({ ms }) => ms > 0)
+    .sort((a, b) => b.ms - a.ms);
+  const areGapsShort =
+    measuredMs >= NEARLY_ALL * SHORT_GAPS.leastDays * dayMs &&
+    missingMs <= SHORT_GAPS.share * totals.inUseMs &&
+    gaps.every(({ ms }) => ms <= SHORT_GAPS.dailyMs);
+  const verdict = TESTS[standard.test]({
+    standard,
+    tally,
+    overMs,
+    missingMs,
+    areGapsShort,
+    dayMs,
+    isTooShort,
+  });
+  if (gaps[0])
+    verdict.reason += ` Data is missing for ${durationText(missingMs)}, ${gaps.length > 1 ? 'most of all on' : 'on'} ${dateText(gaps[0].day)}.`;
   if (standard.hasIcone) {
     const [, middleMs = 0, topMs = 0] = totals.msByBand;
     const index = (2.5 / Math.log10(2)) * Math.log10(1 + (middleMs + 3 * topMs) / measuredMs);
@@ -80,7 +102,12 @@ function byShareOfTime({ standard, tally, overMs, missingMs, dayMs, isTooShort }
   return { outcome, reason: `CO2 ${excess}.${outcome === 'unproven' ? '' : category}` };
 }
 
-function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: Evidence): Verdict {
+function byDailyMean({
+  standard: { limitPpm, ceilingPpm },
+  tally,
+  missingMs,
+  areGapsShort,
+}: Evidence): Verdict {
   const schoolDays = schoolDaysOf(tally);
   const overMean = schoolDays.filter(({ minMeanPpm }) => minMeanPpm >= limitPpm).length;
   const uncertain = schoolDays.filter(({ meanPpm }) => meanPpm >= limitPpm).length - overMean;
@@ -97,32 +124,40 @@ function byDailyMean({ standard: { limitPpm, ceilingPpm }, tally, missingMs }: E
     reason += ` The mean may have reached it on ${counted(uncertain, 'day')} measured only in part.`;
   if (schoolDays.length > 0 && !hasWholeDay) reason += ' Too little to pass: no day was measured in full.';
   return {
-    outcome: outcomeOf(overMean + overCeiling > 0, missingMs + uncertain > 0 || !hasWholeDay),
+    outcome: outcomeOf(
+      overMean + overCeiling > 0,
+      (missingMs > 0 && !areGapsShort) || uncertain > 0 || !hasWholeDay,
+    ),
     reason,
   };
 }
 
 /** Each day with readings in BB101's hours. Its mean is least if the unmeasured time held outdoor air. */
-function schoolDaysOf(tally: RoomTally): { meanPpm: number; minMeanPpm: number; isWhole: boolean }[] {
+export function schoolDaysOf(
+  tally: RoomTally,
+): { day: number; meanPpm: number; minMeanPpm: number; isWhole: boolean }[] {
   const { days, hours, terms } = tally;
-  return [...days].flatMap(([day, { schoolMs, schoolPpmMs }]) => {
-    if (schoolMs === 0) return [];
-    const unmeasuredMs = Math.max(0, hours.schoolMsOn(day) - schoolMs);
-    return {
-      meanPpm: schoolPpmMs / schoolMs,
-      minMeanPpm: (schoolPpmMs + terms.outdoorPpm * unmeasuredMs) / (schoolMs + unmeasuredMs),
-      isWhole: schoolMs >= NEARLY_ALL * (schoolMs + unmeasuredMs),
-    };
-  });
+  return [...days]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([day, { schoolMs, schoolPpmMs }]) => {
+      if (schoolMs === 0) return [];
+      const unmeasuredMs = Math.max(0, hours.schoolMsOn(day) - schoolMs);
+      return {
+        day,
+        meanPpm: schoolPpmMs / schoolMs,
+        minMeanPpm: (schoolPpmMs + terms.outdoorPpm * unmeasuredMs) / (schoolMs + unmeasuredMs),
+        isWhole: schoolMs >= NEARLY_ALL * (schoolMs + unmeasuredMs),
+      };
+    });
 }
 
-function byAnyExcess({ standard, tally, overMs, missingMs }: Evidence): Verdict {
+function byAnyExcess({ standard, tally, overMs, missingMs, areGapsShort }: Evidence): Verdict {
   const { limitPpm, ceilingPpm } = standard;
   const topMs = tally.totals.msByBand.at(-1) ?? 0;
   const top =
     topMs > 0 ? `over ${ceilingPpm} ppm for ${durationText(topMs)}` : `never over ${ceilingPpm} ppm`;
   return {
-    outcome: outcomeOf(overMs > 0, missingMs > 0),
+    outcome: outcomeOf(overMs > 0, missingMs > 0 && !areGapsShort),
     reason:
       overMs > 0
         ? `CO2 was over ${limitPpm} ppm for ${durationText(overMs)}, and ${top}.`

@@ -34,7 +34,7 @@ export function periodText({ fromWallMs, toWallMs }: TimeRange, { zone, zoneName
 }
 
 export function airChangesText(found: AirChanges | null): string {
-  if (!found) return 'No decay was clear enough to give air changes.';
+  if (!found) return 'no decay was clear enough to give air changes.';
   const spread =
     found.decays >= 4 && found.lowPerHour < found.highPerHour
       ? `; half lie from ${found.lowPerHour} to ${found.highPerHour}`

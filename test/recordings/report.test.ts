@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { readRecording } from '../../src/recordings/read-recording.ts';
-import { reportRecording } from '../../src/reports/from-recording.ts';
+import { readSurvey } from '../../src/recordings/survey.ts';
+import { reportSurvey } from '../../src/reports/from-recording.ts';
 import { reportJson } from '../../src/reports/json.ts';
 import { termsOf } from '../core/reports/support.ts';
 
 const FOLDER = '../shared/data/recordings';
 
 async function roomsIn(file: string) {
-  const recording = await readRecording(`${FOLDER}/${file}`, { timezone: 'Europe/Paris' });
-  return reportJson(reportRecording(recording, termsOf({ zoneName: 'Europe/Paris' }), [])).rooms;
+  const survey = await readSurvey([`${FOLDER}/${file}`], { timezone: 'Europe/Paris' });
+  return reportJson(reportSurvey(survey, termsOf({ zoneName: 'Europe/Paris' }), [])).rooms;
 }
 
 test.each([

@@ -2,18 +2,17 @@ import type { Site } from '../../config/site.ts';
 import type { Occurrences } from '../../control/calendar-options.ts';
 import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
 import type { TimeRange } from '../../history/read-history.ts';
-import { type RecordingOptions, readRecording } from '../../recordings/read-recording.ts';
+import type { RecordingOptions } from '../../recordings/read-recording.ts';
 import { criteriaNamed, type ReportCriteria } from '../../reports/criteria.ts';
 import { reportCsv } from '../../reports/csv.ts';
 import { reportHistory } from '../../reports/from-history.ts';
-import { reportRecording } from '../../reports/from-recording.ts';
 import { reportHtml } from '../../reports/html/page.ts';
 import { reportJson } from '../../reports/json.ts';
-import type { Report } from '../../reports/report.ts';
+import { type Report, spanOf } from '../../reports/report.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
 import { DAY_MS } from '../../time/clock.ts';
 import { systemZone } from '../../time/system-zone.ts';
-import { printJson } from '../terminal.ts';
+import { Progress, printJson } from '../terminal.ts';
 import { type PeriodOptions, parsePeriod } from './period.ts';
 import { reportText } from './text.ts';
 
@@ -23,21 +22,25 @@ const CALENDAR_YEARS_BACK = 10;
 interface ReportOptions extends PeriodOptions, Omit<RecordingOptions, 'timezone'> {
   standard: string;
   outdoorPpm?: number;
+  runningMean?: number;
   config?: string;
   json?: boolean;
   csv?: boolean;
   html?: boolean;
 }
 
-export async function report(recording: string | undefined, options: ReportOptions): Promise<void> {
+export async function report(recordings: string[], options: ReportOptions): Promise<void> {
   // The reader is loaded on demand, since the site file's schema is large and a recording often comes without one.
   const site =
     options.config === undefined
       ? undefined
-      : (await import('../../config/read-site.ts')).readSite(options.config);
-  const made = await (recording === undefined
-    ? ofHistory(site, options)
-    : ofRecording(recording, site, options));
+      : (await import('../../config/read-site.ts')).readTimetables(options.config);
+  const progress = new Progress('Reading');
+  const making =
+    recordings.length === 0
+      ? ofHistory(site, options, progress)
+      : ofSurvey(recordings, site, options, progress);
+  const made = await making.finally(() => progress.end());
   if (options.json) printJson(reportJson(made));
   else if (options.csv) process.stdout.write(reportCsv(made));
   else process.stdout.write(options.html ? reportHtml(made) : reportText(made));
@@ -73,23 +76,35 @@ function criteriaOf(options: ReportOptions, siteZone: string | undefined): Repor
   const zoneName = siteZone ?? options.timezone ?? systemZone() ?? 'UTC';
   return {
     ...criteriaNamed(options.standard, outdoorPpm, zoneName),
+    runningMeanC: options.runningMean,
     ...parsePeriod(options, options.timezone ?? zoneName),
   };
 }
 
-async function ofRecording(path: string, site: Site | undefined, options: ReportOptions): Promise<Report> {
+async function ofSurvey(
+  paths: string[],
+  site: Site | undefined,
+  options: ReportOptions,
+  progress: Progress,
+): Promise<Report> {
+  const { readSurvey } = await import('../../recordings/survey.ts');
+  const { reportSurvey } = await import('../../reports/from-recording.ts');
   const criteria = criteriaOf(options, site?.timezone);
-  const recording = await readRecording(path, {
+  const survey = await readSurvey(paths, {
     ...options,
     timezone: options.timezone ?? criteria.zoneName,
+    onProgress: (share) => progress.show(share),
   });
-  const endsMs = recording.series.flatMap(({ timesMs }) => [timesMs[0] ?? [], timesMs.at(-1) ?? []].flat());
-  const range = rangeOf(criteria, Math.min(...endsMs), Math.max(...endsMs));
-  const plans = site ? await plansFrom(site, range, recording.notes) : [];
-  return reportRecording(recording, criteria, plans, options.room);
+  const { fromWallMs, toWallMs } = spanOf(survey.rooms);
+  const plans = site ? await plansFrom(site, rangeOf(criteria, fromWallMs, toWallMs), survey.notes) : [];
+  return reportSurvey(survey, criteria, plans, options.room);
 }
 
-async function ofHistory(site: Site | undefined, options: ReportOptions): Promise<Report> {
+async function ofHistory(
+  site: Site | undefined,
+  options: ReportOptions,
+  progress: Progress,
+): Promise<Report> {
   const { readSavedSite, withCycles } = await import('../../reports/saved-history.ts');
   const saved = await readSavedSite(options.data);
   const criteria = criteriaOf(options, site?.timezone ?? saved.timezone);
@@ -100,7 +115,12 @@ async function ofHistory(site: Site | undefined, options: ReportOptions): Promis
   const plans = all.filter((plan) => room === undefined || plan.room === room);
   const wanted = { ...criteria, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>
-    reportHistory(cycles, criteria, { plans, cycleMs: saved.cycleMs, nowWallMs: Date.now() }),
+    reportHistory(cycles, criteria, {
+      plans,
+      cycleMs: saved.cycleMs,
+      nowWallMs: Date.now(),
+      onProgress: (share) => progress.show(share),
+    }),
   );
   return { ...made, notes: [...made.notes, ...notes] };
 }

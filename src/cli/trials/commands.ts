@@ -23,7 +23,7 @@ export function addTrialCommands(program: Command): void {
     .option('--room <name>', "which of the site's rooms (default: the first)")
     .option('--series <name>', "which of the recording's sensors (default: the one with most readings)")
     .option('--timezone <zone>', "the zone of times that name none (default: the site's)", timeZone)
-    .addOption(new Option('--date-order <order>', 'day or month first').choices(['dmy', 'mdy']))
+    .addOption(new Option('--date-order <order>', 'day, month or year first').choices(['dmy', 'mdy', 'ymd']))
     .option('--co2-column <name>', 'which column holds CO2')
     .addOption(json())
     .action(async (recording, options) => (await import('./replay.ts')).replayCommand(recording, options));

@@ -1,7 +1,9 @@
 import { DateTime } from 'luxon';
+import type { TimeRange } from '../../history/read-history.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../time/clock.ts';
+import type { Zone } from '../../time/zone.ts';
 import type { DayTally } from '../room-tally.ts';
-import { dateText, durationText } from '../words.ts';
+import { durationText } from '../words.ts';
 import { html, type Markup } from './markup.ts';
 import { swatch } from './style.ts';
 
@@ -16,10 +18,13 @@ const SHADES = [
   { upToMs: Number.POSITIVE_INFINITY, label: 'More' },
 ];
 
-/** The months that have readings, each day shaded by its time over the limit. */
-export function calendar(days: Map<number, DayTally>): Markup {
-  const measured = [...days].filter(([, { measuredMs }]) => measuredMs > 0);
-  const months = [...new Set(measured.map(([day]) => dateText(day).slice(0, 7)))].sort();
+/** Shows each month of the period, with or without readings, and shades each day by its time over the limit. */
+export function calendar(days: Map<number, DayTally>, period: TimeRange, zone: Zone): Markup {
+  const [first = 0, last = 0] = [period.fromWallMs, period.toWallMs - 1].map((wallMs) => {
+    const date = new Date(zone.localMs(wallMs));
+    return 12 * date.getUTCFullYear() + date.getUTCMonth();
+  });
+  const months = Array.from({ length: last - first + 1 }, (_, at) => first + at);
   const key = [
     ...SHADES.map(({ label }, at) => swatch(`shade${at}`, label)),
     swatch('missing', 'No data'),
@@ -30,8 +35,8 @@ export function calendar(days: Map<number, DayTally>): Markup {
   return html`<div class="months">${months.slice(-MAX_MONTHS).map((month) => monthGrid(month, days))}</div><p class="key">${key}</p>`;
 }
 
-function monthGrid(month: string, days: Map<number, DayTally>): Markup {
-  const first = DateTime.fromISO(month, { zone: 'utc', locale: 'en' });
+function monthGrid(month: number, days: Map<number, DayTally>): Markup {
+  const first = DateTime.utc(Math.floor(month / 12), (month % 12) + 1, { locale: 'en' });
   const title = first.toFormat('MMMM yyyy');
   const places = Array.from({ length: first.daysInMonth ?? 0 }, (_, at) => at + first.weekday - 1);
   const cells = places.map((place, at) => {

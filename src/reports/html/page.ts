@@ -1,12 +1,12 @@
 import { roundTo } from '../../common/numbers.ts';
 import { CAUSES } from '../causes.ts';
-import { airChangesOf } from '../decays.ts';
+import { overCeilingMsOf, peakText, temperatureText, ventilationText, worstDaysOf } from '../findings.ts';
 import { causesOf, coverageOf, DISCLAIMER, type Report, type RoomReport } from '../report.ts';
 import type { RoomTally } from '../room-tally.ts';
 import { rangeOfBand, type Standard } from '../standards.ts';
 import { sumOf, type Totals } from '../totals.ts';
-import type { VerdictOutcome } from '../verdict.ts';
-import { airChangesText, counted, durationText, periodText, shareText, timeText } from '../words.ts';
+import { schoolDaysOf, type VerdictOutcome } from '../verdict.ts';
+import { counted, dateText, durationText, periodText, shareText, timeText } from '../words.ts';
 import { calendar } from './calendar.ts';
 import { html, type Markup } from './markup.ts';
 import { PATTERNS, STYLE, swatch } from './style.ts';
@@ -32,40 +32,75 @@ ${STYLE}
 <h1>Air quality</h1>
 <p class="quiet">${periodText(period, terms)}</p>
 <h3>${title}</h3>
-<p>${rule} A room is unproven if there is too little data, or if what is missing could hide a failure. ${DISCLAIMER}</p>
+<p>${rule} A room is unproven if there is too little data, or if a long gap could hide a failure. ${DISCLAIMER}</p>
 ${list('Unverified thresholds', unverified)}
 ${rooms.length > 1 && overview(report)}
+${rooms.length > 1 && list('Notes', notes)}
 ${rooms.map((room) => roomSection(room, report))}
-${list('Notes', notes)}
+${rooms.length === 1 && list('Notes', notes)}
 </body>
 </html>
 `.text;
 }
 
-function badge(outcome: VerdictOutcome): Markup {
-  return html`<span class="outcome ${outcome}">${OUTCOMES[outcome]}</span>`;
+/** A pass is plain only if CO2 never reached the standard's worst band. */
+function badge({ tally, verdict: { outcome } }: RoomReport): Markup {
+  return outcome === 'pass' && overCeilingMsOf(tally) > 0
+    ? html`<span class="outcome peaks">! Pass, with peaks</span>`
+    : html`<span class="outcome ${outcome}">${OUTCOMES[outcome]}</span>`;
 }
 
 function overview({ rooms, total, terms: { standard } }: Report): Markup {
-  const rows = rooms.map(
-    ({ tally: { room, totals }, verdict }) =>
-      html`<tr><th>${room.name}</th><td>${badge(verdict.outcome)}</td><td>${bandBar(standard, totals)}</td><td class="number">${shareText(coverageOf(totals))}</td><td class="number">${durationText(totals.msAbove[1000])}</td><td class="number">${durationText(totals.msAbove[1500])}</td></tr>`,
-  );
-  return html`<div class="wide"><table class="overview"><thead><tr><th>Room</th><th>Verdict</th><th>Time by band</th><th class="number">Coverage</th><th class="number">Over 1000</th><th class="number">Over 1500</th></tr></thead><tbody>${rows}</tbody></table></div><h3>All rooms together</h3>${bandBar(standard, total)}${bandKey(standard, total)}`;
+  const rows = rooms.map((judged) => {
+    const { room, totals, peak } = judged.tally;
+    const [worst] = worstDaysOf(judged.tally);
+    const numbers = [
+      shareText(coverageOf(totals)),
+      durationText(totals.msAbove[1000]),
+      durationText(totals.msAbove[1500]),
+      peak && Math.round(peak.ppm),
+      worst && dateText(worst.day),
+    ];
+    return html`<tr><th>${room.name}</th><td>${badge(judged)}</td><td>${bandBar(standard, totals)}</td>${numbers.map((text) => html`<td class="number">${text}</td>`)}</tr>`;
+  });
+  const headings = ['Coverage', 'Over 1000', 'Over 1500', 'Peak, ppm', 'Worst day'];
+  return html`<div class="wide"><table class="overview"><thead><tr><th>Room</th><th>Verdict</th><th>Time by band</th>${headings.map((text) => html`<th class="number">${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div><h3>All rooms together</h3>${bandBar(standard, total)}${bandKey(standard, total)}`;
 }
 
-function roomSection({ tally, verdict }: RoomReport, report: Report): Markup {
-  const { room, totals, trace, days } = tally;
-  const { standard } = report.terms;
-  return html`<section>
-<h2>${room.name} ${badge(verdict.outcome)}</h2>
+/** A browser repeats a table's head on each printed page, so every page says what it is about. */
+function roomSection(judged: RoomReport, report: Report): Markup {
+  const { tally, verdict, period } = judged;
+  const { room, totals, trace, days, temperatures } = tally;
+  const { terms } = report;
+  const { standard } = terms;
+  const paragraph = (heading: string, sentences: string[]): Markup | false =>
+    sentences.length > 0 && html`<h3>${heading}</h3><p>${sentences.join(' ')}</p>`;
+  return html`<section><table class="sheet" role="presentation"><thead><tr><td>
+<h2>${room.name} ${badge(judged)}</h2>
+<p class="quiet">${room.source} · ${periodText(period, terms)} · ${standard.title}</p>
+</td></tr></thead><tbody><tr><td>
 <p>${verdict.reason}</p>
-<p class="quiet">${counted(totals.readings, 'reading')}, covering ${shareText(coverageOf(totals))} of ${durationText(totals.inUseMs)}${!tally.hours.isAlwaysInUse && ' in use'}. ${airChangesText(airChangesOf(totals.decays))}</p>
+<p><b>${peakText(tally).join(' ')}</b></p>
+<p class="quiet">${counted(totals.readings, 'reading')}, covering ${shareText(coverageOf(totals))} of ${durationText(totals.inUseMs)}${!tally.hours.isAlwaysInUse && ' in use'}.</p>
 <figure><h3>Time by band, in ppm</h3>${bandBar(standard, totals)}${bandKey(standard, totals)}</figure>
-${trace.buckets.size > 0 && html`<figure><h3>CO2 at all hours, in ppm: mean and range</h3>${timePlot(trace, report)}</figure>`}
-${coverageOf(totals) > 0 && html`<h3>Time over ${standard.limitPpm} ppm each day</h3>${calendar(days)}`}
+${trace.buckets.size > 0 && html`<figure><h3>CO2 at all hours, in ppm: mean and range, up to ${Math.round(totals.maxPpm)}</h3>${timePlot(trace, period, terms)}</figure>`}
+${coverageOf(totals) > 0 && html`<h3>Time over ${standard.limitPpm} ppm each day</h3>${calendar(days, period, terms.zone)}`}
+${standard.test === 'daily-mean' && dailyMeans(tally)}
+${paragraph('Air changes', ventilationText(tally))}${paragraph('Temperature', temperatureText(temperatures))}
 ${causeTable(tally)}${exceedanceTable(tally, report)}
-</section>`;
+</td></tr></tbody></table></section>`;
+}
+
+function dailyMeans(tally: RoomTally): Markup | false {
+  const { limitPpm } = tally.terms.standard;
+  const items = schoolDaysOf(tally).map(({ day, meanPpm, isWhole }) => {
+    const mean = `${Math.floor(meanPpm)}${isWhole ? '' : '*'}`;
+    return html`<li>${dateText(day)} ${meanPpm >= limitPpm ? html`<b>✕ ${mean}</b>` : html`<span>${mean}</span>`}</li>`;
+  });
+  return (
+    items.length > 0 &&
+    html`<h3>Each day's mean from 09:00 to 16:00, in ppm</h3><ul class="means">${items}</ul><p class="key"><span>✕ Reached ${limitPpm}</span><span>* Measured in part</span></p>`
+  );
 }
 
 function causeTable({ limitText, totals }: RoomTally): Markup | false {

@@ -19,13 +19,19 @@ figure, tr, .month { break-inside: avoid }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 3px 10px 3px 0; text-align: left; border-bottom: 1px solid #ddd }
 thead th { font-weight: normal; color: #555; border-color: #888; vertical-align: bottom }
+.sheet { table-layout: fixed }
+.sheet > * > tr { break-inside: auto }
+.sheet > * > tr > td { padding: 0; border: 0 }
+.means { display: grid; grid-template-columns: repeat(auto-fill, 128px); gap: 0 16px; padding: 0; font-size: 12px }
+.means li { display: flex; justify-content: space-between; border-bottom: 1px solid #ddd }
 .number { text-align: right; white-space: nowrap }
 .number + :not(.number) { padding-left: 14px }
 .overview { margin-top: 14px }
-.overview .bar { width: 170px; height: 12px }
+.overview .bar { width: 110px; height: 12px }
 .outcome { font-size: 12px; font-weight: bold; white-space: nowrap; padding: 1px 8px; border: 1.5px solid; border-radius: 4px }
 .pass { color: #14602e }
 .fail { color: #fff; background: #7f1d1d; border-color: #7f1d1d }
+.peaks { color: #5c3a00; background: #fbe7b6 }
 .unproven { color: #444; border-style: dashed }
 svg { display: block }
 svg text { font-size: 11px; fill: #444 }

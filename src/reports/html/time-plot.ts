@@ -2,14 +2,14 @@ import { DateTime, type DateTimeUnit, Duration } from 'luxon';
 import { clamp, roundTo } from '../../common/numbers.ts';
 import type { TimeRange } from '../../history/read-history.ts';
 import type { Zone } from '../../time/zone.ts';
-import type { Report } from '../report.ts';
+import type { ReportCriteria } from '../criteria.ts';
 import type { Bucket, Trace } from '../trace.ts';
 import { html, type Markup } from './markup.ts';
 
 const [WIDTH, HEIGHT] = [720, 190];
 const [LEFT, RIGHT, TOP, BOTTOM] = [40, 680, 8, 170];
-/** A sensor's error code would otherwise flatten the plot. */
-const MAX_PPM = 6000;
+const MAX_LEVELS = 7;
+const LEVEL_STEPS_PPM = [500, 1000, 2000, 5000];
 const MAX_TICKS = 9;
 const TICK_STEPS: [unit: DateTimeUnit, counts: number[], format: string][] = [
   ['minute', [1, 5, 15, 30], 'HH:mm'],
@@ -22,11 +22,13 @@ const TICK_STEPS: [unit: DateTimeUnit, counts: number[], format: string][] = [
 ];
 
 /** CO2 over the report's period, in use or not: the mean as a line within its range, broken at gaps. */
-export function timePlot(trace: Trace, { period, terms }: Report): Markup {
+export function timePlot(trace: Trace, period: TimeRange, terms: ReportCriteria): Markup {
   const { limitPpm, ceilingPpm } = terms.standard;
   const peakPpm = Math.max(...[...trace.buckets.values()].map(({ maxPpm }) => maxPpm));
-  const stepPpm = peakPpm > 3000 ? 1000 : 500;
-  const topPpm = Math.min(MAX_PPM, Math.ceil(Math.max(peakPpm, limitPpm) / stepPpm) * stepPpm);
+  const stepPpm =
+    LEVEL_STEPS_PPM.find((ppm) => ppm * MAX_LEVELS >= peakPpm) ??
+    10 ** Math.ceil(Math.log10(peakPpm / MAX_LEVELS));
+  const topPpm = Math.ceil(Math.max(peakPpm, limitPpm) / stepPpm) * stepPpm;
   const along = (share: number, from: number, to: number): number =>
     roundTo(from + clamp(share, 0, 1) * (to - from), 10);
   const x = (wallMs: number): number =>

@@ -79,6 +79,8 @@ test.each([
   `Logger 7\nDate;Heure;CO2 (ppm);Temp (°F)\n${rows((n) => `2${n}/01/2027;08:00;"1 20${n}";70,5`)}`,
   `entity_id,state,last_changed\n${rows((n) => `sensor.lab_co2,${600 + n},2027-01-11T08:0${n}:00.000Z`)}`,
   `timestamp\troom\tco2\n${rows((n) => `${1_799_654_400 + 60 * n}\tb${n % 2}\t700`)}`,
+  'Series;Time;Value\n"co2 {room: Art}";26.03.16 23:30;900\n"temp {room: Art}";26.03.17 00:30;20\n',
+  'time,klas,co2\n2026-03-16 08:00,a,900\n2026-03-16 08:05,a,910\n2026-03-16 08:00,b,500\n',
 ])('recordings like %j', (good) => {
   const path = join(tempFolder(), 'recording.csv');
   const words = [...',;\t"\n\r-/:.0 ', '\uFEFF', '99', '1e999', 'NaN', 'PM', '+25:00', 'co2', '__proto__'];

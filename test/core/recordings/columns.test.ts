@@ -196,7 +196,7 @@ describe('Home Assistant', () => {
       },
       { name: 'sensor.den_co2', co2Ppm: [500], temperatureC: [NONE] },
     ]);
-    expect(notes).toContain('Dropped 4 rows of other entities');
+    expect(notes).toContain('Dropped 4 rows of other series');
   });
 
   test('the option names an entity', async () => {

@@ -16,14 +16,14 @@ describe('a reading holds', () => {
     ['for an hour at most, however slow the logger', every(24 * 60, 3), 3, 46],
     ['for a minute if it is the only one', every(1, 1), 0.017, 0],
     [
-      'for no time if the next has the same time',
+      'in place of a lower one of the same time',
       [
         [0, 1200],
         [0, 600],
         [1, 600],
         [2, 600],
       ],
-      0,
+      0.017,
       0,
     ],
   ])('%s', (_, readings, hoursOver, hoursMissing) => {

@@ -1,5 +1,6 @@
 import { parseSite } from '../../../src/config/read-site.ts';
-import { reportRecording } from '../../../src/reports/from-recording.ts';
+import { roomsOf } from '../../../src/recordings/survey.ts';
+import { reportSurvey } from '../../../src/reports/from-recording.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
 import { standardNamed } from '../../../src/reports/standards.ts';
@@ -37,7 +38,7 @@ export function plansFor(rooms: Record<string, object>, site = {}) {
   return plansOf(parseSite(JSON.stringify({ ...site, rooms: Object.fromEntries(entries) }), 'site'));
 }
 
-/** Each room's readings are `[minute, ppm]`. */
+/** Each room's readings are `[minute, ppm]`, or `[minute, ppm, °C]`. */
 export function reportOf(
   rooms: Record<string, number[][]>,
   { startMs = MONDAY_MS, plans = [], room = undefined, ...terms } = {},
@@ -46,9 +47,14 @@ export function reportOf(
     name,
     timesMs: Float64Array.from(readings, ([minute]) => startMs + minute * MINUTE_MS),
     co2Ppm: Float64Array.from(readings, ([, ppm]) => ppm),
-    temperatureC: new Float64Array(readings.length),
+    temperatureC: Float64Array.from(readings, ([, , celsius = Number.NaN]) => celsius),
   }));
-  return reportRecording({ series, notes: [] }, termsOf(terms), plans, room);
+  return reportSurvey(
+    { rooms: roomsOf(series, 'logger.csv', false), notes: [] },
+    termsOf(terms),
+    plans,
+    room,
+  );
 }
 
 export function roomOf(readings: number[][], options = {}) {
