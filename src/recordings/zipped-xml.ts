@@ -1,3 +1,4 @@
+/// <reference path="./saxen.d.ts" />
 import { decode, Parser } from 'saxen';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { InputError, messageOf } from '../common/errors.ts';
