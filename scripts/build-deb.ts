@@ -6,6 +6,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -15,7 +16,6 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import manifest from '../package.json' with { type: 'json' };
-import lock from '../package-lock.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../src/common/errors.ts';
 import { whyNotLoaded } from '../src/common/optional-package.ts';
 import { assertStandsAlone, licenceOf } from './node-runtime.ts';
@@ -35,15 +35,30 @@ function run(program: string, args: string[], cwd?: string): string {
   }
 }
 
+/** Follows dependencies as Node would. npm's own lists include optional peers, and so the TypeScript compiler. */
+function runtimePackages(): string[] {
+  const nearest = (folder: string, name: string): string[] => {
+    const path = join(folder, 'node_modules', name);
+    if (existsSync(path)) return [path];
+    return folder === '.' ? [] : nearest(dirname(folder), name);
+  };
+  const folders = new Set(['.']);
+  for (const folder of folders) {
+    const { dependencies, optionalDependencies } = JSON.parse(
+      readFileSync(join(folder, 'package.json'), 'utf8'),
+    );
+    for (const name of Object.keys({ ...dependencies, ...optionalDependencies }))
+      for (const path of nearest(folder, name)) folders.add(path);
+  }
+  return [...folders].slice(1);
+}
+
 function copyProduct(home: string): void {
-  const packages = Object.entries(lock.packages)
-    .filter(([path, entry]) => path !== '' && !('dev' in entry || 'devOptional' in entry) && existsSync(path))
-    .map(([path]) => path);
-  for (const path of ['package.json', ...manifest.files, ...packages]) {
+  for (const path of ['package.json', ...manifest.files, ...runtimePackages()]) {
     cpSync(path, join(home, path), {
       recursive: true,
       dereference: true,
-      // The lock file lists nested packages too, and only some of those are wanted.
+      // Nested packages are listed in their own right.
       filter: (file) =>
         !file.endsWith('/node_modules') && !(file.startsWith('node_modules/') && UNUSED_FILE.test(file)),
     });

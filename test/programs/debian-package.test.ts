@@ -37,7 +37,7 @@ test('the package runs from any root on its own Node and addons, and leaves clea
   );
   expect(existsSync(join(root, 'usr/share/doc/casement/manual/README.md'))).toBe(true);
   const home = join(root, 'usr/lib/casement');
-  expect(readdirSync(join(home, 'node_modules'))).not.toContain('typescript');
+  expect(readdirSync(join(home, 'node_modules')).join()).not.toMatch(/typescript|vitest/);
   const loadAll = "for (const name of ['i2c-bus', 'onoff', 'koffi', 'serialport']) require(name)";
   await outputOf([join(home, 'bin/node'), '--eval', loadAll], { cwd: home });
 
