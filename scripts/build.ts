@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { LANGUAGES } from '../src/language/locales.ts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => `src/${file}`);
 const entriesOf = (pattern: RegExp, nameOf: (file: string) => string): Record<string, string> =>
@@ -46,10 +47,23 @@ await build({
   },
 });
 
+/** The page is written against English, and gets the site's language from the gateway in its place. */
+const siteMessages: Plugin = {
+  name: 'site-messages',
+  setup: (page) =>
+    page.onResolve({ filter: /^\.\/messages\/en\.ts$/ }, () => ({ path: './messages.js', external: true })),
+};
+const pageFiles = ['main.tsx', 'style.css', 'index.html', 'icon.svg'];
+
 // The engineers' view is a chunk of its own, so that only they fetch the layout library.
 await build({
   ...common,
-  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((file) => `src/web/page/${file}`),
+  entryPoints: [...pageFiles, ...LANGUAGES.map((language) => `messages/${language}.ts`)].map(
+    (file) => `src/web/page/${file}`,
+  ),
+  entryNames: '[name]',
+  charset: 'utf8',
+  plugins: [siteMessages],
   outdir: 'dist/page',
   platform: 'browser',
   target: 'es2020',

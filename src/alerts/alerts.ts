@@ -5,7 +5,7 @@ import type { ChannelOptions } from '../config/alert-options.ts';
 import { acceptAlertTests, type TestResult } from '../rpc/alarm-requests.ts';
 import type { Requests } from '../rpc/requests.ts';
 import { MINUTE_MS, SECOND_MS } from '../time/clock.ts';
-import { Channel, failureText, openTransport } from './channel.ts';
+import { Channel, openTransport, testFailureText } from './channel.ts';
 import { Composer, type Message } from './message.ts';
 import { Outbox, type OutboxParts } from './outbox.ts';
 import type { Transport } from './transport.ts';
@@ -77,7 +77,7 @@ function startAlerts(opened: OpenChannel[], parts: AlertParts): () => void {
       chosen.map(async (each): Promise<TestResult> => {
         each.testedMs = nowMs;
         const failure = await each.channel.send(each.testMessage());
-        return { name: each.name, error: failure ? failureText(failure) : null };
+        return { name: each.name, error: failure ? testFailureText(each.name, failure) : null };
       }),
     );
   });

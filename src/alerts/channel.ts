@@ -3,6 +3,7 @@ import type { Log } from '../common/log.ts';
 import type { ChannelOptions } from '../config/alert-options.ts';
 import { type Alarm, alarm } from '../language/codes.ts';
 import { ALERT_TROUBLES, type AlertTrouble } from '../language/english-alarms.ts';
+import { spoken } from '../language/spoken.ts';
 import type { DeletableCell } from '../store/store.ts';
 import { type Clock, MINUTE_MS } from '../time/clock.ts';
 import type { Message } from './message.ts';
@@ -31,9 +32,15 @@ export async function openTransport(
   }
 }
 
-export function failureText({ trouble, detail }: Failure): string {
+function failureText({ trouble, detail }: Failure): string {
   const [cause, advice] = ALERT_TROUBLES[trouble];
   return `${cause} (${detail}). ${advice}`;
+}
+
+/** A translation has no sentence for the cause alone, so it gives the channel's alarm. */
+export function testFailureText(channel: string, failure: Failure): string {
+  const alarmText = spoken.translation?.alarms['alerts-failing'](channel, failure.trouble);
+  return alarmText ? `${alarmText} (${failure.detail})` : failureText(failure);
 }
 
 /** Sends messages to one server, and keeps track of whether that works. */

@@ -60,7 +60,7 @@ export class App {
   private readonly busySockets = new Set<Socket>();
 
   static async open(settings: WebSettings, parts: WebParts, activity: LastActivity): Promise<App> {
-    return new App(settings, parts, activity, await pageRoutes());
+    return new App(settings, parts, activity, await pageRoutes(parts));
   }
 
   private constructor(settings: WebSettings, parts: WebParts, activity: LastActivity, page: Hono<WebEnv>) {
@@ -109,18 +109,21 @@ export class App {
 }
 
 /** Serves the built page. All is read at once, so that no request ever names a file. */
-async function pageRoutes(): Promise<Hono<WebEnv>> {
+async function pageRoutes({ gateway }: WebParts): Promise<Hono<WebEnv>> {
   const folder = dirname(createRequire(import.meta.url).resolve('#page'));
   const routes = new Hono<WebEnv>();
+  const files = new Map<string, (c: WebContext) => Response>();
   for (const name of await readdir(folder)) {
     const body = await readFile(join(folder, name));
     const type = TYPES[extname(name)] ?? 'text/plain';
     const etag = `W/"${createHash('sha256').update(body).digest('base64url')}"`;
-    routes.get(name === 'index.html' ? '/' : `/${name}`, (c) => {
+    const serve = (c: WebContext): Response => {
       c.header('etag', etag);
       const isKept = c.req.header('if-none-match') === etag;
       return isKept ? c.body(null, 304, { 'content-type': type }) : typed(c, type, body);
-    });
+    };
+    files.set(name, serve);
+    routes.get(name === 'index.html' ? '/' : `/${name}`, serve);
   }
-  return routes;
+  return routes.get('/messages.js', (c) => files.get(`${gateway.site.language}.js`)?.(c) ?? c.notFound());
 }

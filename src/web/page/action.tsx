@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { answerListeners, type Failure } from './client.ts';
+import { t } from './translate.ts';
 
-const AFTER_OUTAGE = 'The gateway is back, but your last press may not have reached it.';
+const AFTER_OUTAGE = t('afterOutage');
 
 export interface Action {
   /** This names the press that waits for its answer, if one does. */
@@ -41,7 +42,7 @@ export function Outcome({ action: { waitingFor, fault } }: { action: Action }): 
   return (
     <>
       <p class="unseen" role="status">
-        {waitingFor && 'Waiting for the gateway…'}
+        {waitingFor && t('waiting')}
       </p>
       <p class="fault" role="alert">
         {fault}

@@ -10,6 +10,7 @@ import { ask, pathOf } from './client.ts';
 import { usePoll } from './poll.ts';
 import { linkTo } from './route.ts';
 import { SignInToControl } from './sign-in.tsx';
+import { t } from './translate.ts';
 import { timeText } from './words.ts';
 
 const POLL_MS = 5 * SECOND_MS;
@@ -38,12 +39,12 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
   const { answer, refresh } = usePoll<AlarmsAnswer>(pathOf('alarms'), POLL_MS);
   const [by, setBy] = useState('');
   const action = useAction();
-  if (!answer) return <p class="muted">Loading…</p>;
+  if (!answer) return <p class="muted">{t('loading')}</p>;
   const { current, history, leftOut, labels, channels } = answer;
   const mayAct = site.right !== 'view';
   const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
   const acknowledge = async (group: Group): Promise<void> => {
-    for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || undefined });
+    for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || t('nameless') });
   };
   const entry = (group: Group, mayAcknowledge: boolean): VNode => {
     const [{ id, message, raised, cleared, acknowledged, acknowledgedBy }] = group;
@@ -57,11 +58,13 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
                 {labels[room] ?? room}
               </a>,
             ])}
-            : {message}
+            {t('labelled', { label: '', text: message })}
           </p>
           <p class="muted">
-            Raised {time(raised)} · {cleared ? `cleared ${time(cleared)}` : 'still on'}
-            {acknowledged && ` · acknowledged by ${acknowledgedBy}, ${time(acknowledged)}`}
+            {t('raisedAt', { time: time(raised) })} ·{' '}
+            {cleared ? t('clearedAt', { time: time(cleared) }) : t('stillOn')}
+            {acknowledged &&
+              ` · ${t('acknowledgedBy', { name: acknowledgedBy ?? '', time: time(acknowledged) })}`}
           </p>
         </div>
         {mayAcknowledge && !acknowledged && (
@@ -70,7 +73,7 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
             aria-busy={action.waitingFor === id}
             onClick={() => action.run(id, () => acknowledge(group).finally(refresh))}
           >
-            Acknowledge
+            {t('acknowledge')}
           </button>
         )}
       </div>
@@ -79,13 +82,13 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
 
   return (
     <>
-      <h1>Alarms</h1>
+      <h1>{t('alarms')}</h1>
       <section class="card">
-        <h2>On, or not yet acknowledged</h2>
-        {current.length === 0 && <p>There are none.</p>}
+        <h2>{t('currentAlarms')}</h2>
+        {current.length === 0 && <p>{t('noAlarms')}</p>}
         {mayAct && current.some(({ acknowledged }) => !acknowledged) && (
           <label>
-            Your name{' '}
+            {t('yourName')}{' '}
             <input
               autocomplete="name"
               maxLength={64}
@@ -100,10 +103,10 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
       </section>
       <AlertTest channels={channels} mayAct={mayAct} />
       <section class="card">
-        <h2>History</h2>
-        {history.length === 0 && <p>No alarm has cleared yet.</p>}
+        <h2>{t('history')}</h2>
+        {history.length === 0 && <p>{t('noClearedAlarms')}</p>}
         {groupsOf(history).map((group) => entry(group, false))}
-        {leftOut > 0 && <p class="muted">{leftOut} more are listed by “casement alarms --history”.</p>}
+        {leftOut > 0 && <p class="muted">{t('alarmsLeftOut', { count: leftOut })}</p>}
       </section>
     </>
   );
@@ -119,26 +122,22 @@ function AlertTest({ channels, mayAct }: { channels: string[]; mayAct: boolean }
   return (
     <section class="card">
       <div class="title">
-        <h2>Alerts</h2>
+        <h2>{t('alerts')}</h2>
         {mayAct && channels.length > 0 && (
           <button
             type="button"
             aria-busy={action.waitingFor !== undefined}
             onClick={() => action.run('test', send)}
           >
-            Send a test
+            {t('sendATest')}
           </button>
         )}
       </div>
       <div role="status">
-        <p>
-          {channels.length > 0
-            ? `The channels are: ${channels.join(', ')}.`
-            : 'None are set up, so nobody is told of an alarm.'}
-        </p>
+        <p>{channels.length > 0 ? t('channels', { names: channels.join(', ') }) : t('noChannels')}</p>
         {results.map(({ name, error }) => (
           <p key={name} class={error === null ? undefined : 'fault'}>
-            {name}: {error ?? 'Sent.'}
+            {t('labelled', { label: name, text: error ?? t('sent') })}
           </p>
         ))}
       </div>

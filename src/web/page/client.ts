@@ -1,5 +1,6 @@
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
+import { t } from './translate.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
@@ -8,7 +9,7 @@ const EDITING_TOKEN_KEY = 'casement-editing-token';
 export class Failure extends Error {
   /** With no status, the gateway was not reached. */
   constructor(
-    message = 'The gateway does not answer.',
+    message = t('noAnswer'),
     readonly status?: number,
   ) {
     super(message);

@@ -7,9 +7,10 @@ import { Outcome, useAction } from './action.tsx';
 import { ask, pathOf } from './client.ts';
 import type { RoomProps } from './room-parts.tsx';
 import { SignInToControl } from './sign-in.tsx';
+import { t } from './translate.ts';
 import { amount, timeText, unbroken } from './words.ts';
 
-const DURATIONS = { 15: '15 minutes', 30: '30 minutes', 60: '1 hour', 120: '2 hours', 240: '4 hours' };
+const DURATIONS_MINUTES = [15, 30, 60, 120, 240];
 const STEP_K = 1;
 /** This is the most that a command may ask for. */
 export const WARMEST_C = 26;
@@ -19,9 +20,9 @@ export const COOLEST_C = 16;
 export function Duration({ minutes, onChange }: { minutes: number; onChange(minutes: number): void }): VNode {
   return (
     <select value={minutes} onChange={({ currentTarget }) => onChange(Number(currentTarget.value))}>
-      {Object.entries(DURATIONS).map(([value, label]) => (
+      {DURATIONS_MINUTES.map((value) => (
         <option key={value} value={value}>
-          {label}
+          {value < 60 ? t('minutes', { count: value }) : t('hours', { count: value / 60 })}
         </option>
       ))}
     </select>
@@ -41,10 +42,10 @@ function overridesOf({
   room,
   site,
 }: RoomProps): { text: string; ending?: [label: string, command: object] }[] {
-  const until = (time: string): string => {
+  const until = (time: string): { time: string; left: string } => {
     const minutes = Math.max(0, Math.ceil((Date.parse(time) - Date.parse(site.time)) / MINUTE_MS));
     const left = minutes < 120 ? amount(minutes, 'min') : amount(minutes / 60, 'h');
-    return `${timeText(time, site.timezone, 'clock')} (${left} left)`;
+    return { time: timeText(time, site.timezone, 'clock'), left };
   };
   const moment = (time: string): string => timeText(time, site.timezone, 'moment');
   const entry = (text: string, ...ending: [] | [string, object]): ReturnType<typeof overridesOf>[number] =>
@@ -52,22 +53,20 @@ function overridesOf({
   const { overrideUntil, heatUntil, quietUntil, shadeUntil, boostUntil, awayUntil } = room;
   const heatTo = amount(room.heatToC, '°C', 1);
   return [
-    room.locked && entry('Locked for service'),
-    overrideUntil &&
-      entry(`Window set by hand until ${until(overrideUntil)}`, 'End the window setting', { end: 'window' }),
-    shadeUntil &&
-      entry(`Shade set by hand until ${until(shadeUntil)}`, 'End the shade setting', { end: 'shade' }),
-    boostUntil && entry(`Boost until ${until(boostUntil)}`, 'End the boost', { end: 'boost' }),
+    room.locked && entry(t('lockedForService')),
+    overrideUntil && entry(t('windowUntil', until(overrideUntil)), t('endWindow'), { end: 'window' }),
+    shadeUntil && entry(t('shadeUntil', until(shadeUntil)), t('endShade'), { end: 'shade' }),
+    boostUntil && entry(t('boostUntil', until(boostUntil)), t('endBoost'), { end: 'boost' }),
     heatUntil &&
-      entry(`Heating to ${heatTo} until ${until(heatUntil)}`, 'End the heating setting', { end: 'heatToC' }),
-    quietUntil && entry(`Quiet until ${until(quietUntil)}`, 'End the quiet', { end: 'quiet' }),
-    !quietUntil && room.quiet && entry('Quiet hours'),
-    awayUntil && entry(`Away until ${moment(awayUntil)}`, 'End the time away', { away: false }),
-    site.awayUntil && entry(`The building is away until ${moment(site.awayUntil)}`),
-    (awayUntil ?? site.awayUntil) &&
-      room.isInUse &&
-      entry('People may be here, so the room is aired and heated all the same.'),
-    room.adapted && entry(room.adapted, 'End what the room has taken up', { reset: 'preferences' }),
+      entry(t('heatUntil', { temperature: heatTo, ...until(heatUntil) }), t('endHeating'), {
+        end: 'heatToC',
+      }),
+    quietUntil && entry(t('quietUntil', until(quietUntil)), t('endQuiet'), { end: 'quiet' }),
+    !quietUntil && room.quiet && entry(t('quietHours')),
+    awayUntil && entry(t('awayUntil', { time: moment(awayUntil) }), t('endAway'), { away: false }),
+    site.awayUntil && entry(t('buildingAwayUntil', { time: moment(site.awayUntil) })),
+    (awayUntil ?? site.awayUntil) && room.isInUse && entry(t('awayButUsed')),
+    room.adapted && entry(room.adapted, t('endAdapted'), { reset: 'preferences' }),
   ].flatMap((each) => each || []);
 }
 
@@ -100,30 +99,32 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
     room.overrideUntil ?? room.heatUntil ?? room.quietUntil ?? room.shadeUntil ?? room.boostUntil,
   );
   const isStillWarm =
-    last?.label === 'Cooler' && room.heatUntil && (room.temperature ?? 0) > (room.heatToC ?? 0) + 2 * STEP_K;
+    last?.label === t('cooler') &&
+    room.heatUntil &&
+    (room.temperature ?? 0) > (room.heatToC ?? 0) + 2 * STEP_K;
 
   return (
     <section class="card">
       <div class="title">
-        <h2>Change it</h2>
+        <h2>{t('changeIt')}</h2>
         {mayCommand && (
           // biome-ignore lint/a11y/noLabelWithoutControl: Duration is a select.
           <label>
-            for <Duration minutes={minutes} onChange={setMinutes} />
+            {t('forDuration')} <Duration minutes={minutes} onChange={setMinutes} />
           </label>
         )}
       </div>
       {mayCommand ? (
         <div class="commands">
-          {hasMotor && button('Open', { window: 1, minutes })}
-          {hasMotor && button('Shut', { window: 0, minutes })}
+          {hasMotor && button(t('open'), { window: 1, minutes })}
+          {hasMotor && button(t('shut'), { window: 0, minutes })}
           {room.heating !== null &&
-            button('Warmer', { heatToC: warmerC, minutes }, warmerC >= (room.heatToC ?? 0))}
-          {room.heating !== null && button('Cooler', { heatToC: coolerC, minutes }, coolerC >= COOLEST_C)}
-          {room.shade !== undefined && button('Shade down', { shade: 1, minutes })}
-          {room.shade !== undefined && button('Shade up', { shade: 0, minutes })}
-          {room.fan !== null && button('Boost', { boost: true, minutes })}
-          {(room.window ?? room.fan) !== null && button('Quiet', { quiet: true, minutes })}
+            button(t('warmer'), { heatToC: warmerC, minutes }, warmerC >= (room.heatToC ?? 0))}
+          {room.heating !== null && button(t('cooler'), { heatToC: coolerC, minutes }, coolerC >= COOLEST_C)}
+          {room.shade !== undefined && button(t('shadeDown'), { shade: 1, minutes })}
+          {room.shade !== undefined && button(t('shadeUp'), { shade: 0, minutes })}
+          {room.fan !== null && button(t('boost'), { boost: true, minutes })}
+          {(room.window ?? room.fan) !== null && button(t('quiet'), { quiet: true, minutes })}
         </div>
       ) : (
         <SignInToControl site={site} onDone={onChange} />
@@ -134,26 +135,18 @@ export function Controls({ room, site, onChange }: RoomProps & { onChange(): voi
           overridesOf({ room, site }).map(({ text, ending }) => (
             <li key={ending?.[0] ?? text}>
               <span>{text}</span>
-              {ending && mayCommand && button(...ending, true, 'End')}
+              {ending && mayCommand && button(...ending, true, t('end'))}
             </li>
           ))}
       </ul>
-      {isStillWarm && <p class="muted">The heating stays off. To cool the room sooner, open a window.</p>}
-      {!hasOverride && (
-        <p class="muted">
-          {room.mode === 'override'
-            ? 'The room follows the building management system. A change here prevails until its time is up.'
-            : 'The room runs itself. A change ends when its time is up.'}
-        </p>
-      )}
+      {isStillWarm && <p class="muted">{t('stillWarm')}</p>}
+      {!hasOverride && <p class="muted">{room.mode === 'override' ? t('followsBms') : t('runsItself')}</p>}
       {hasOverride && room.mode === 'safety' && (
         <p class={last?.heldBack ? 'fault' : 'muted'} role="status">
-          {last?.heldBack
-            ? `Safety holds this back. ${unbroken(room.reason)}`
-            : 'Safety comes first, and may hold this back.'}
+          {last?.heldBack ? t('heldBack', { reason: unbroken(room.reason) }) : t('mayBeHeldBack')}
         </p>
       )}
-      {hasOverride && mayCommand && button('Back to automatic', { mode: 'auto' })}
+      {hasOverride && mayCommand && button(t('backToAutomatic'), { mode: 'auto' })}
     </section>
   );
 }

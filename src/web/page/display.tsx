@@ -3,11 +3,15 @@ import type { AlarmCode } from '../../language/codes.ts';
 import type { RoomAnswer } from '../answers.ts';
 import type { RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
+import { t } from './translate.ts';
 import { Badges, Icon, VERDICTS, type Verdict, verdictsOf } from './verdicts.tsx';
 import { adviceText, amount, timeText, unbroken, windowsText } from './words.ts';
 
 /** These tell the people in the room what to do. The other alarms are for whoever looks after the building. */
 const ROOM_ALARMS: AlarmCode[] = ['air-stale', 'too-cold', 'too-hot'];
+
+/** More than this is set smaller, so that two alarms fit in any language. */
+const MAX_LARGE_CHARACTERS = 200;
 
 interface Message {
   word: string;
@@ -18,15 +22,13 @@ interface Message {
 function messageFor(room: RoomAnswer, verdict: Verdict, lostSince: string | undefined): Message {
   const { word } = VERDICTS[verdict];
   if (verdict === 'fire') {
-    const reason = lostSince
-      ? `The fire input was on at ${lostSince}, when the gateway was last heard.`
-      : 'The fire input is on.';
-    return { word, instruction: 'Leave the building', reasons: [reason] };
+    const reason = lostSince ? t('fireLastHeard', { time: lostSince }) : t('fireInput');
+    return { word, instruction: t('leaveTheBuilding'), reasons: [reason] };
   }
   if (room.stale)
     return {
-      word: lostSince ? 'No connection' : word,
-      instruction: 'Air the room if it feels stuffy',
+      word: lostSince ? t('noConnection') : word,
+      instruction: t('airByFeel'),
       reasons: [],
     };
   const alarms = room.alarms.flatMap(({ code, message }) => (ROOM_ALARMS.includes(code) ? message : []));
@@ -34,8 +36,8 @@ function messageFor(room: RoomAnswer, verdict: Verdict, lostSince: string | unde
   if (room.windows.some(({ isStuck }) => isStuck))
     return {
       word,
-      instruction: 'Tell the caretaker',
-      reasons: [...alarms, 'The window does not move as it is told.'],
+      instruction: t('tellTheCaretaker'),
+      reasons: [...alarms, t('stuckReason')],
     };
   const reason = (verdict === 'cold' && !room.window && room.heatingReason) || room.airingReason;
   return {
@@ -60,8 +62,8 @@ export function Display({ room, site, isLost }: RoomProps & { isLost: boolean })
         </h1>
         <span>{!stale && heardAt}</span>
       </div>
-      <div class="verdict">
-        <strong role={verdict === 'fire' ? 'alert' : 'status'}>
+      <div class={reasons.join().length > MAX_LARGE_CHARACTERS ? 'verdict wordy' : 'verdict'}>
+        <strong role={verdict === 'fire' ? 'alert' : 'status'} style={{ '--letters': word.length }}>
           <Icon kind={verdict} />
           {word}
         </strong>

@@ -4,16 +4,17 @@ import { sleep } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import type { DownloadAnswer, RoomsAnswer } from '../answers.ts';
 import { ask, type Failure, pathOf } from './client.ts';
+import { t } from './translate.ts';
 
 const ASK_AGAIN_MS = 500;
 
 const STANDARDS = {
   en16798: 'EN 16798-1',
-  'en16798-bedroom': 'EN 16798-1, bedrooms',
-  bb101: 'BB101, natural ventilation',
-  'bb101-mechanical': 'BB101, mechanical ventilation',
-  france: 'France, order of 2022',
-  uba: 'UBA guide values',
+  'en16798-bedroom': t('standardBedrooms'),
+  bb101: t('standardNatural'),
+  'bb101-mechanical': t('standardMechanical'),
+  france: t('standardFrance'),
+  uba: t('standardUba'),
 };
 
 interface Downloader {
@@ -38,11 +39,11 @@ function useDownloader(): Downloader {
     isBusy: state.isBusy ?? false,
     status: (
       <p role="status" class={state.isBusy || state.href ? undefined : 'fault'}>
-        {state.isBusy && 'Preparing the file. A long period can take some minutes.'}
+        {state.isBusy && t('preparingFile')}
         {state.fault}
         {state.href && (
           <a ref={link} href={state.href} download>
-            The file is ready. Press here if it has not been saved.
+            {t('fileReady')}
           </a>
         )}
       </p>
@@ -72,12 +73,12 @@ export function ReportFiles({ site, from, to }: { site: RoomsAnswer; from: strin
   );
   return (
     <section class="card">
-      <h2>Download this period</h2>
+      <h2>{t('downloadThisPeriod')}</h2>
       <div class="fields">
         <label class="muted">
-          Rooms
+          {t('rooms')}
           <select value={room} onChange={({ currentTarget }) => setRoom(currentTarget.value)}>
-            <option value="">All rooms</option>
+            <option value="">{t('allRooms')}</option>
             {site.rooms.map(({ name, label }) => (
               <option key={name} value={name}>
                 {label}
@@ -86,7 +87,7 @@ export function ReportFiles({ site, from, to }: { site: RoomsAnswer; from: strin
           </select>
         </label>
         <label class="muted">
-          Standard
+          {t('standard')}
           <select value={standard} onChange={({ currentTarget }) => setStandard(currentTarget.value)}>
             {Object.entries(STANDARDS).map(([key, name]) => (
               <option key={key} value={key}>
@@ -97,9 +98,9 @@ export function ReportFiles({ site, from, to }: { site: RoomsAnswer; from: strin
         </label>
       </div>
       <div class="files">
-        {button('report', 'Report to print')}
-        {button('summary', 'Summary (CSV)')}
-        {button('readings', 'Every reading (CSV)')}
+        {button('report', t('reportToPrint'))}
+        {button('summary', t('summaryFile'))}
+        {button('readings', t('readingsFile'))}
       </div>
       {status}
     </section>
@@ -116,18 +117,15 @@ export function Backup(): VNode {
   };
   return (
     <section class="card">
-      <h2>Backup</h2>
-      <p class="muted">
-        It holds all history, the settings and what the rooms have learned, but no password. Keep it private,
-        since it shows when rooms are empty.
-      </p>
+      <h2>{t('backup')}</h2>
+      <p class="muted">{t('backupHint')}</p>
       <form class="sign-in" onSubmit={submit}>
         <label>
-          Editing password
+          {t('editingPassword')}
           <input name="password" type="password" autocomplete="off" required />
         </label>
         <button type="submit" disabled={isBusy}>
-          Download
+          {t('download')}
         </button>
       </form>
       {status}

@@ -7,12 +7,13 @@ import type { Arrow } from './diagram-layout.ts';
 import { LIVE_MS, usePoll } from './poll.ts';
 import { RateMeter } from './rate-meter.ts';
 import { linkTo } from './route.ts';
-import { timeText } from './words.ts';
+import { LANGUAGE, t } from './translate.ts';
+import { numberText, timeText } from './words.ts';
 
 const DECIDE = 'decide';
 /** This is no oplet. It is drawn because most decisions come from it. */
 const CLOCK = 'clock';
-const COUNT = new Intl.NumberFormat('en', { notation: 'compact' });
+const COUNT = new Intl.NumberFormat(LANGUAGE, { notation: 'compact' });
 
 interface OpletsProps {
   now: EnginesAnswer;
@@ -25,9 +26,9 @@ export function Engineers({ site, name }: { site: RoomsAnswer; name: string }): 
   return (
     <>
       <div class="title">
-        <h1>Engineers</h1>
+        <h1>{t('engineers')}</h1>
         <label>
-          Room{' '}
+          {t('room')}{' '}
           <select
             value={name}
             onChange={({ currentTarget }) => location.assign(linkTo('engineers', currentTarget.value))}
@@ -68,26 +69,25 @@ function Oplets({ now, room, timezone }: OpletsProps): VNode {
     meters.set(key, meter);
     const rate = meter.perMinute(tuples, Date.parse(now.time));
     // Tuples reach `decide` at no steady rate, and none at all is the usual case.
-    if (to === DECIDE) return { from, to, label: 'on change', isLit: Boolean(rate) };
-    if (rate === undefined) return { from, to, label: `${COUNT.format(tuples)} in all` };
-    return { from, to, label: rate === 0 ? 'silent' : rateText(rate), isLit: rate > 0 };
+    if (to === DECIDE) return { from, to, label: t('onChange'), isLit: Boolean(rate) };
+    if (rate === undefined) return { from, to, label: t('inAll', { count: COUNT.format(tuples) }) };
+    return { from, to, label: rate === 0 ? t('silent') : rateText(rate), isLit: rate > 0 };
   });
   const isDeciding = room !== undefined && !room.stale;
-  const round = isDeciding ? rateText(60 / now.roundSeconds) : 'stopped';
+  const round = isDeciding ? rateText(60 / now.roundSeconds) : t('stopped');
   return (
     <section class="card">
-      <h2>Oplet graph</h2>
+      <h2>{t('opletGraph')}</h2>
       {isDeciding ? (
         <p>
-          The room decides every {now.roundSeconds}&nbsp;s, and last did at{' '}
-          {timeText(room.time, timezone, 'clock')}. A marked change in its air makes it decide sooner.
+          {t('decidesEvery', { seconds: now.roundSeconds, time: timeText(room.time, timezone, 'clock') })}
         </p>
       ) : (
-        <p class="fault">The room is not deciding.</p>
+        <p class="fault">{t('notDeciding')}</p>
       )}
-      <p class="muted">An edge shows its count of tuples, and then their rate once two have been timed.</p>
+      <p class="muted">{t('edgeHint')}</p>
       <Diagram
-        title="Oplet graph"
+        title={t('opletGraph')}
         direction={matchMedia('(min-width: 60rem)').matches ? 'LR' : 'TB'}
         shapes={[...now.oplets, CLOCK].map((name) => ({ id: name, label: name }))}
         arrows={[...arrows, { from: CLOCK, to: DECIDE, label: round, isLit: isDeciding }]}
@@ -97,7 +97,7 @@ function Oplets({ now, room, timezone }: OpletsProps): VNode {
 }
 
 function rateText(perMinute: number): string {
-  return `${Number(perMinute.toPrecision(2))}/min`;
+  return `${numberText(Number(perMinute.toPrecision(2)))}/min`;
 }
 
 function PetriNet({ net: { name, items, tokens, transitions } }: { net: NetAnswer }): VNode {
@@ -123,13 +123,11 @@ function PetriNet({ net: { name, items, tokens, transitions } }: { net: NetAnswe
   const path = transitions.filter(({ fired }) => fired).map((transition) => transition.name);
   return (
     <section class="card">
-      <h2>{name} net</h2>
+      <h2>{t('net', { name })}</h2>
       <p class="muted">
-        {path.length > 0
-          ? `The last cycle's token went by ${path.join(', ')}.`
-          : `The tokens of ${items} ${items === 1 ? 'item' : 'items'}.`}
+        {path.length > 0 ? t('tokenPath', { path: path.join(', ') }) : t('tokensOf', { count: items })}
       </p>
-      <Diagram title={`${name} net`} direction="TB" shapes={[...places, ...boxes]} arrows={arrows} />
+      <Diagram title={t('net', { name })} direction="TB" shapes={[...places, ...boxes]} arrows={arrows} />
     </section>
   );
 }

@@ -10,6 +10,7 @@ import { PeriodHeading, SpanButtons, TimeField } from './period-picker.tsx';
 import { fieldsOf, periodText } from './period-text.ts';
 import { RankedRooms } from './ranked-rooms.tsx';
 import { linkTo } from './route.ts';
+import { t } from './translate.ts';
 
 const SPANS: Span[] = ['day', 'week', 'month', 'year'];
 
@@ -41,7 +42,7 @@ export function Evidence({ site }: { site: RoomsAnswer }): VNode {
 
   return (
     <>
-      <h1>Evidence</h1>
+      <h1>{t('evidence')}</h1>
       <section class="card">
         <div class="tools by-period">
           <SpanButtons
@@ -51,20 +52,20 @@ export function Evidence({ site }: { site: RoomsAnswer }): VNode {
           />
           <div class="fields">
             <TimeField
-              label="From"
+              label={t('from')}
               type="date"
               value={from}
               onEnter={(from) => address.replace({ from, to: [from, to].sort()[1] })}
             />
             <TimeField
-              label="To"
+              label={t('to')}
               type="date"
               value={to}
               onEnter={(to) => address.replace({ from: [from, to].sort()[0], to })}
             />
           </div>
         </div>
-        <h2>Rooms ranked</h2>
+        <h2>{t('roomsRanked')}</h2>
         <PeriodHeading
           period={period}
           nowWallMs={nowWallMs}

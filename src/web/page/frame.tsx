@@ -4,6 +4,7 @@ import type { RoomsAnswer } from '../answers.ts';
 import { ask, endEditing, pathOf, token } from './client.ts';
 import type { Polled } from './poll.ts';
 import { linkTo, type PageRoute } from './route.ts';
+import { LANGUAGE, t } from './translate.ts';
 import { Icon } from './verdicts.tsx';
 import { timeText } from './words.ts';
 
@@ -20,12 +21,12 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
     view === 'room'
       ? (answer?.rooms.find(({ name }) => name === room)?.label ?? room)
       : {
-          evidence: 'Evidence',
-          engineers: 'Engineers',
-          settings: 'Settings',
-          alarms: 'Alarms',
-          rooms: 'Rooms',
-          display: 'Rooms',
+          evidence: t('evidence'),
+          engineers: t('engineers'),
+          settings: t('settings'),
+          alarms: t('alarms'),
+          rooms: t('rooms'),
+          display: t('rooms'),
         }[view];
   useEffect(() => {
     document.title = `${place} · Casement`;
@@ -51,19 +52,19 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
         </span>
         <nav>
           <a href={linkTo('rooms')} aria-current={view === 'rooms' && 'page'}>
-            Rooms
+            {t('rooms')}
           </a>
           <a href={linkTo('alarms')} aria-current={view === 'alarms' && 'page'}>
-            Alarms
+            {t('alarms')}
           </a>
           <a href={linkTo('evidence')} aria-current={view === 'evidence' && 'page'}>
-            Evidence
+            {t('evidence')}
           </a>
           <a href={linkTo('settings')} aria-current={view === 'settings' && 'page'}>
-            Settings
+            {t('settings')}
           </a>
           <a href={linkTo('engineers', room)} aria-current={view === 'engineers' && 'page'}>
-            Engineers
+            {t('engineers')}
           </a>
         </nav>
         <span class="muted">
@@ -71,7 +72,7 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
         </span>
         {token.get() && (
           <button type="button" onClick={signOut}>
-            Sign out
+            {t('signOut')}
           </button>
         )}
       </header>
@@ -80,14 +81,15 @@ export function Frame({ route: { view, room }, polled: { answer, failure }, chil
           <p class="notice stuffy" role="alert">
             <Icon kind="stuffy" />
             <span>
-              {failure.status === undefined && <strong>No connection. </strong>}
+              {failure.status === undefined && <strong>{t('connectionLost')} </strong>}
               {failure.message}{' '}
-              {failure.status === undefined && lastHeard && `It was last heard ${lastHeard}.`}
+              {failure.status === undefined && lastHeard && t('gatewayLastHeard', { time: lastHeard })}
             </span>
           </p>
         )}
         {children}
       </main>
+      {LANGUAGE !== 'en' && <footer class="muted">{t('modelMade')}</footer>}
     </>
   );
 }

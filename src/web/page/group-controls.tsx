@@ -9,6 +9,7 @@ import { ask, pathOf } from './client.ts';
 import { COOLEST_C, Duration, WARMEST_C } from './controls.tsx';
 import { RoomLinks } from './problems.tsx';
 import { SignInToControl } from './sign-in.tsx';
+import { t } from './translate.ts';
 import { amount, timeText, unbroken } from './words.ts';
 
 const MAX_AWAY_DAYS = 365;
@@ -25,16 +26,16 @@ const hasWindow = ({ window }: RoomAnswer): boolean => window !== null;
 const hasShade = ({ shade }: RoomAnswer): boolean => shade !== undefined;
 
 const CHOICES = {
-  away: { label: 'Away: nobody is here', command: { away: true } },
-  back: { label: 'Back in use', command: { away: false } },
-  shut: { label: 'Shut the windows', command: { window: 0 }, suits: hasWindow },
-  open: { label: 'Open the windows', command: { window: 1 }, suits: hasWindow },
-  heat: { label: 'Heat to a temperature', command: {}, suits: ({ heating }) => heating !== null },
-  down: { label: 'Lower the shades', command: { shade: 1 }, suits: hasShade },
-  up: { label: 'Raise the shades', command: { shade: 0 }, suits: hasShade },
-  boost: { label: 'Boost the fans', command: { boost: true }, suits: ({ fan }) => fan !== null },
-  quiet: { label: 'Quiet', command: { quiet: true }, suits: () => true },
-  auto: { label: 'Back to automatic', command: { mode: 'auto' } },
+  away: { label: t('goAway'), command: { away: true } },
+  back: { label: t('backInUse'), command: { away: false } },
+  shut: { label: t('shutAll'), command: { window: 0 }, suits: hasWindow },
+  open: { label: t('openAll'), command: { window: 1 }, suits: hasWindow },
+  heat: { label: t('heatToATemperature'), command: {}, suits: ({ heating }) => heating !== null },
+  down: { label: t('lowerTheShades'), command: { shade: 1 }, suits: hasShade },
+  up: { label: t('raiseTheShades'), command: { shade: 0 }, suits: hasShade },
+  boost: { label: t('boostTheFans'), command: { boost: true }, suits: ({ fan }) => fan !== null },
+  quiet: { label: t('quiet'), command: { quiet: true }, suits: () => true },
+  auto: { label: t('backToAutomatic'), command: { mode: 'auto' } },
 } satisfies Record<string, Choice>;
 
 interface GroupProps {
@@ -50,7 +51,7 @@ export function GroupControls(props: GroupProps): VNode {
   const { site, group, onChange } = props;
   return (
     <details class="card">
-      <summary>{group === undefined ? 'Change the whole building' : `Change every room in ${group}`}</summary>
+      <summary>{group === undefined ? t('changeTheWholeBuilding') : t('changeGroup', { group })}</summary>
       {site.right === 'view' ? <SignInToControl site={site} onDone={onChange} /> : <GroupForm {...props} />}
     </details>
   );
@@ -96,7 +97,7 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
   return (
     <form class="group-form" onSubmit={submit}>
       <label>
-        What to do
+        {t('whatToDo')}
         <select
           required
           value={key}
@@ -105,7 +106,7 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
             setAnswer(undefined);
           }}
         >
-          <option value="">Choose…</option>
+          <option value="">{t('choose')}</option>
           {Object.entries(CHOICES).map(
             ([value, each]) =>
               isOffered(each) && (
@@ -118,7 +119,7 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
       </label>
       {key === 'away' && (
         <label>
-          First day back
+          {t('firstDayBack')}
           <input
             type="date"
             name="back"
@@ -131,9 +132,9 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
       )}
       {key === 'heat' && (
         <label>
-          Temperature
+          {t('temperature')}
           <select name="heatToC" required>
-            <option value="">Choose…</option>
+            <option value="">{t('choose')}</option>
             {TEMPERATURES_C.map((celsius) => (
               <option key={celsius} value={celsius}>
                 {amount(celsius, '°C')}
@@ -145,18 +146,13 @@ function GroupForm({ site, group, rooms, onChange }: GroupProps): VNode {
       {choice?.suits && (
         // biome-ignore lint/a11y/noLabelWithoutControl: Duration is a select.
         <label>
-          How long <Duration minutes={minutes} onChange={setMinutes} />
+          {t('howLong')} <Duration minutes={minutes} onChange={setMinutes} />
         </label>
       )}
       <button type="submit" class="primary" aria-busy={action.waitingFor !== undefined}>
-        {count === 1 ? 'Send to 1 room' : `Send to ${count} rooms`}
+        {t('sendToRooms', { count })}
       </button>
-      {key === 'away' && (
-        <p class="muted">
-          The rooms are kept as at night, and are warm again for the first day back. A room is aired and
-          heated as usual while its CO₂ shows people, or its sensor has failed.
-        </p>
-      )}
+      {key === 'away' && <p class="muted">{t('awayHint')}</p>}
       <div role="status">{answer && <Result answer={answer} rooms={rooms} />}</div>
       <Outcome action={action} />
     </form>
@@ -181,13 +177,9 @@ function Result({ answer, rooms }: { answer: GroupAnswer; rooms: RoomAnswer[] })
   };
   return (
     <>
-      {doneCount > 0 && (
-        <p class="notice fresh">
-          {doneCount === 1 ? '1 room has taken it.' : `${doneCount} rooms have taken it.`}
-        </p>
-      )}
-      {exceptions('Held back for safety', heldBack)}
-      {exceptions('Refused', refused)}
+      {doneCount > 0 && <p class="notice fresh">{t('roomsAccepted', { count: doneCount })}</p>}
+      {exceptions(t('heldBackForSafety'), heldBack)}
+      {exceptions(t('refused'), refused)}
     </>
   );
 }
@@ -200,10 +192,8 @@ export function AwayNotice({ site, onChange }: Pick<GroupProps, 'site' | 'onChan
   if (!end) return null;
   const time = timeText(end, site.timezone, 'moment');
   const text = site.awayUntil
-    ? `The building is away until ${time}.`
-    : ends.length === 1
-      ? `1 room is away until ${time}.`
-      : `${ends.length} rooms are away, until ${time} at the latest.`;
+    ? t('buildingAwayNotice', { time })
+    : t('roomsAway', { count: ends.length, time });
   const comeBack = (): Promise<unknown> => ask(pathOf('group-command'), { away: false }).finally(onChange);
   return (
     <div class="away">
@@ -214,7 +204,7 @@ export function AwayNotice({ site, onChange }: Pick<GroupProps, 'site' | 'onChan
           aria-busy={action.waitingFor !== undefined}
           onClick={() => action.run('back', comeBack)}
         >
-          All back in use
+          {t('allBackInUse')}
         </button>
       )}
       <Outcome action={action} />

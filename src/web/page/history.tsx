@@ -13,6 +13,7 @@ import { Plots } from './plots.tsx';
 import { usePoll } from './poll.ts';
 import { Moves, Why } from './reasons.tsx';
 import type { RoomProps } from './room-parts.tsx';
+import { t } from './translate.ts';
 
 const LIVE_CHART_POLL_MS = 20 * SECOND_MS;
 const ALL_SPANS = Object.keys(SPANS) as Span[];
@@ -59,10 +60,10 @@ export function History({ room, site }: RoomProps): VNode {
   return (
     <section class="card history" aria-busy={!isCurrent && !failure}>
       <div class="title">
-        <h2>History</h2>
+        <h2>{t('history')}</h2>
         {heldWallMs !== undefined && (
           <button type="button" onClick={() => address.push(unpicked(nowWallMs))}>
-            Back to now
+            {t('backToNow')}
           </button>
         )}
       </div>
@@ -70,14 +71,14 @@ export function History({ room, site }: RoomProps): VNode {
         <SpanButtons spans={ALL_SPANS} chosen={span} onChoose={(span) => address.push({ span })} />
         <div class="fields">
           <TimeField
-            label="Date"
+            label={t('date')}
             type="date"
             value={fields.date}
             max={fieldsOf(nowWallMs, zone).date}
             onEnter={goToDate}
           />
           <TimeField
-            label="Time"
+            label={t('time')}
             type="time"
             value={pickedWallMs === undefined ? '' : fields.time}
             onEnter={(time) => address.replace(picked(typed(fields.date, time)))}
@@ -90,28 +91,27 @@ export function History({ room, site }: RoomProps): VNode {
         onStep={(wallMs) => address.push(unpicked(periodAt(span, wallMs, zone).fromWallMs))}
       >
         {periodText(span, period, timezone)}
-        {isLive && !failure && <small class="muted">Live</small>}
-        {offset && <small class="muted">{span === 'hour' ? offset : 'The clocks change on this day.'}</small>}
+        {isLive && !failure && <small class="muted">{t('live')}</small>}
+        {offset && <small class="muted">{span === 'hour' ? offset : t('clocksChange')}</small>}
       </PeriodHeading>
       {failure && (
         <div class="title" role="status">
           <p class="fault">
-            {isCurrent ? 'This chart could not be brought up to date.' : 'This period could not be loaded.'}{' '}
-            {failure.message}
+            {isCurrent ? t('chartStale') : t('periodFailed')} {failure.message}
           </p>
           <button type="button" onClick={refresh}>
-            Try again
+            {t('tryAgain')}
           </button>
         </div>
       )}
-      {!shown && !failure && <p class="muted">Loading…</p>}
+      {!shown && !failure && <p class="muted">{t('loading')}</p>}
       {isShown && (
         <>
           <Plots
             shown={shown}
             nowWallMs={nowWallMs}
             pickedWallMs={isCurrent ? pickedWallMs : undefined}
-            note={isCurrent && isEmpty(shown.chart) ? 'Nothing was recorded in this period.' : undefined}
+            note={isCurrent && isEmpty(shown.chart) ? t('periodEmpty') : undefined}
             onPick={(wallMs) => isCurrent && address.replace(picked(wallMs))}
           >
             {pickedWallMs !== undefined && (
@@ -125,10 +125,9 @@ export function History({ room, site }: RoomProps): VNode {
             )}
           </Plots>
           <p class="muted">
-            Pick a point, use the arrow keys or type a time, for the reason at that moment.{' '}
-            {shown.chart.inUse && 'Shading is the timetable. '}
-            {!shown.chart.moves && 'The dotted line is the peak. '}
-            Dashed lines are the limits that held then, and ▾ marks a window move.
+            {t('pickHint')} {shown.chart.inUse && `${t('shadingHint')} `}
+            {!shown.chart.moves && `${t('peakHint')} `}
+            {t('limitsHint')}
           </p>
           {!isEmpty(shown.chart) && <Moves chart={shown.chart} timezone={timezone} />}
         </>

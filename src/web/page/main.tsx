@@ -1,5 +1,5 @@
 import { type ComponentChildren, render, type VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../answers.ts';
 import { Alarms } from './alarms.tsx';
 import { pathOf } from './client.ts';
@@ -13,6 +13,7 @@ import { RoomView } from './room.tsx';
 import { useRoute } from './route.ts';
 import type { Settings } from './settings/settings.tsx';
 import { SignIn } from './sign-in.tsx';
+import { LANGUAGE, t } from './translate.ts';
 import { isOnFire } from './verdicts.tsx';
 
 /** With the gateway lost, nothing that it last said may pass for the present. */
@@ -32,6 +33,12 @@ function App(): VNode {
   const path = pathOf('rooms', { room: view === 'engineers' ? undefined : route.room });
   const polled = usePoll<RoomsAnswer>(path, LIVE_MS);
   const { answer, failure, isCurrent, refresh } = polled;
+  // When the site's language changes, the gateway serves other messages.
+  const firstLanguage = useRef<string | undefined>(undefined);
+  firstLanguage.current ??= answer?.language;
+  useEffect(() => {
+    if (answer && answer.language !== firstLanguage.current) location.reload();
+  }, [answer?.language]);
   const site = answer && (failure ? outOfDate(answer) : answer);
   const room = site?.rooms.find(({ name }) => name === route.room);
   const framed = (content: ComponentChildren): VNode => (
@@ -47,8 +54,8 @@ function App(): VNode {
   if (failure?.status === 401) {
     return framed(
       <section class="card narrow">
-        <h1>Sign in</h1>
-        <SignIn label="Password" onDone={refresh} />
+        <h1>{t('signIn')}</h1>
+        <SignIn label={t('password')} onDone={refresh} />
       </section>,
     );
   }
@@ -83,11 +90,10 @@ function Lazy<Props extends object>({
     [],
   );
   if (loaded) return <loaded.View {...(props as Props)} />;
-  return (
-    <p class="muted">{loaded === null ? 'This view could not be fetched. Reload the page.' : 'Loading…'}</p>
-  );
+  return <p class="muted">{loaded === null ? t('viewFailed') : t('loading')}</p>;
 }
 
+document.documentElement.lang = LANGUAGE;
 // Each view has its content only after a request, so it sets its own scroll position.
 history.scrollRestoration = 'manual';
 render(<App />, document.getElementById('app') as HTMLElement);

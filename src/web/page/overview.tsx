@@ -5,6 +5,7 @@ import { useAddress } from './address.ts';
 import { AwayNotice, GroupControls } from './group-controls.tsx';
 import { Problems, roomsByAlarm } from './problems.tsx';
 import { linkTo } from './route.ts';
+import { t } from './translate.ts';
 import { Badges, verdictsOf } from './verdicts.tsx';
 import { adviceText, amount, windowsText } from './words.ts';
 
@@ -41,9 +42,9 @@ function isFound({ name, label, groups }: RoomAnswer, search: string): boolean {
 
 function weatherText({ temperature, wind, rain }: RoomsAnswer['outdoor']): string {
   return [
-    temperature !== null && `Outdoors ${amount(temperature, '°C')}`,
-    wind !== null && `Wind ${amount(wind, 'm/s')}`,
-    rain && 'Rain',
+    temperature !== null && t('outdoors', { temperature: amount(temperature, '°C') }),
+    wind !== null && t('wind', { speed: amount(wind, 'm/s') }),
+    rain && t('rain'),
   ]
     .filter(Boolean)
     .join(' · ');
@@ -72,7 +73,7 @@ export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
   return (
     <>
       <div class="title">
-        <h1>Rooms</h1>
+        <h1>{t('rooms')}</h1>
         <p class="muted">{weatherText(site.outdoor)}</p>
       </div>
       <Problems rooms={site.rooms} isLost={isLost} />
@@ -81,19 +82,19 @@ export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
         {(site.rooms.length > MAX_ROOMS_WITHOUT_SEARCH || search) && (
           <input
             type="search"
-            aria-label="Find a room"
-            placeholder="Find a room"
+            aria-label={t('findARoom')}
+            placeholder={t('findARoom')}
             value={search}
             onInput={({ currentTarget }) => replace({ search: currentTarget.value || undefined })}
           />
         )}
         {groups.length > 0 && (
           <select
-            aria-label="Group"
+            aria-label={t('group')}
             value={group ?? ''}
             onChange={({ currentTarget }) => replace({ group: currentTarget.value || undefined })}
           >
-            <option value="">All rooms</option>
+            <option value="">{t('allRooms')}</option>
             {groups.map((each) => (
               <option key={each} value={each}>
                 {each}
@@ -106,8 +107,8 @@ export function Overview({ site, isLost, onChange }: OverviewProps): VNode {
       {site.takesCommands && !search && (
         <GroupControls key={group} site={site} group={group} rooms={members} onChange={onChange} />
       )}
-      {found.length === 0 && <p role="status">No room matches “{search}”.</p>}
-      <ul class="rooms" aria-label="Rooms">
+      {found.length === 0 && <p role="status">{t('noMatch', { search })}</p>}
+      <ul class="rooms" aria-label={t('rooms')}>
         {found.map((room) => (
           <Row key={room.name} room={room} hasAlarm={alarmed.has(room)} />
         ))}
@@ -123,9 +124,9 @@ function Row({ room, hasAlarm }: { room: RoomAnswer; hasAlarm: boolean }): VNode
     room.co2 !== null && amount(room.co2, 'ppm'),
     room.temperature !== null && amount(room.temperature, '°C', 1),
     room.advice?.action === 'open' ? adviceText(room) : windowsText(room),
-    room.locked && 'Locked',
-    room.mode === 'override' && 'Set by hand',
-    room.awayUntil ? 'Away' : !room.isInUse && 'Not in use',
+    room.locked && t('locked'),
+    room.mode === 'override' && t('setByHand'),
+    room.awayUntil ? t('away') : !room.isInUse && t('notInUse'),
   ].filter((note) => note && !room.stale);
   return (
     <li>

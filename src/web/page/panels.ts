@@ -1,4 +1,5 @@
 import type { ChartAnswer, LimitsAnswer } from '../answers.ts';
+import { t } from './translate.ts';
 
 interface PlotLine {
   label: string;
@@ -29,7 +30,7 @@ const DEFAULT_LIMITS = { co2Ppm: 1000, heatToC: 20, coolAboveC: 26 };
 export function panelsOf(chart: ChartAnswer): Panel[] {
   const valuesOf = (limit: Limit): number[] =>
     chart.limits.map((step) => step[limit] ?? DEFAULT_LIMITS[limit]);
-  const peak: PlotLine = { label: 'Peak', values: chart.co2Max, colour: '--accent', style: 'dotted' };
+  const peak: PlotLine = { label: t('peak'), values: chart.co2Max, colour: '--accent', style: 'dotted' };
   const panels: Panel[] = [
     {
       title: 'CO₂',
@@ -37,25 +38,25 @@ export function panelsOf(chart: ChartAnswer): Panel[] {
       decimals: 0,
       height: 200,
       lines: [
-        { label: 'Mean', values: chart.co2, colour: '--accent', style: 'solid' },
+        { label: t('mean'), values: chart.co2, colour: '--accent', style: 'solid' },
         ...(chart.moves ? [] : [peak]),
       ],
       limits: ['co2Ppm'],
       range: [400, Math.max(...valuesOf('co2Ppm')) + 100],
     },
     {
-      title: 'Temperature',
+      title: t('temperature'),
       unit: '°C',
       decimals: 1,
       height: 160,
-      lines: [{ label: 'Mean', values: chart.temperature, colour: '--warm', style: 'solid' }],
+      lines: [{ label: t('mean'), values: chart.temperature, colour: '--warm', style: 'solid' }],
       limits: ['heatToC', 'coolAboveC'],
       range: [Math.min(...valuesOf('heatToC')) - 2, Math.max(...valuesOf('coolAboveC')) + 2],
     },
-    { ...output('Window', chart.window, '--accent'), marksMoves: true },
-    output('Heating', chart.heating, '--warm'),
-    output('Fan', chart.fan, '--accent'),
-    output('Shade down', chart.shade, '--warm'),
+    { ...output(t('window'), chart.window, '--accent'), marksMoves: true },
+    output(t('heating'), chart.heating, '--warm'),
+    output(t('fan'), chart.fan, '--accent'),
+    output(t('shadePanel'), chart.shade, '--warm'),
   ];
   // A room may have no motor or no heating. CO2 stays, to show that nothing was recorded.
   return panels.filter(({ lines }, index) => index === 0 || lines[0]?.values.some((value) => value !== null));
@@ -67,6 +68,6 @@ export function isEmpty({ co2, temperature, window, heating, fan, shade }: Chart
 
 function output(title: string, levels: (number | null)[], colour: string): Panel {
   const values = levels.map((level) => level && 100 * level);
-  const lines: PlotLine[] = [{ label: 'Mean', values, colour, style: 'filled' }];
+  const lines: PlotLine[] = [{ label: t('mean'), values, colour, style: 'filled' }];
   return { title, unit: '%', decimals: 0, height: 110, lines, limits: [], range: [0, 115] };
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Period, Span } from '../spans.ts';
 import { SPAN_NAMES } from './period-text.ts';
+import { t } from './translate.ts';
 
 interface SpanButtonsProps {
   spans: Span[];
@@ -31,13 +32,13 @@ interface PeriodHeadingProps {
 export function PeriodHeading({ period, nowWallMs, onStep, children }: PeriodHeadingProps): VNode {
   return (
     <div class="period">
-      <button type="button" aria-label="Earlier" onClick={() => onStep(period.fromWallMs - 1)}>
+      <button type="button" aria-label={t('earlier')} onClick={() => onStep(period.fromWallMs - 1)}>
         ‹
       </button>
       <h3 aria-live="polite">{children}</h3>
       <button
         type="button"
-        aria-label="Later"
+        aria-label={t('later')}
         disabled={period.toWallMs > nowWallMs}
         onClick={() => onStep(period.toWallMs)}
       >

@@ -1,14 +1,15 @@
 import { DAY_MS, isoTime, MINUTE_MS } from '../../time/clock.ts';
 import type { Zone } from '../../time/zone.ts';
 import { type Period, periodAt, type Span } from '../spans.ts';
+import { LOCALE, t } from './translate.ts';
 import { timeText } from './words.ts';
 
 export const SPAN_NAMES: Record<Span, string> = {
-  hour: 'Hour',
-  day: 'Day',
-  week: 'Week',
-  month: 'Month',
-  year: 'Year',
+  hour: t('hour'),
+  day: t('day'),
+  week: t('week'),
+  month: t('month'),
+  year: t('year'),
 };
 
 const DATE: Intl.DateTimeFormatOptions = { day: 'numeric', month: 'long', year: 'numeric' };
@@ -23,7 +24,7 @@ const HEADINGS: Record<Span, Intl.DateTimeFormatOptions> = {
 
 /** Names a period, in the building's zone. Any run of whole days is named as a week is. */
 export function periodText(span: Span, { fromWallMs, toWallMs }: Period, timeZone: string): string {
-  const format = new Intl.DateTimeFormat('en-GB', { ...HEADINGS[span], timeZone });
+  const format = new Intl.DateTimeFormat(LOCALE, { ...HEADINGS[span], timeZone });
   return format.formatRange(fromWallMs, toWallMs - 1);
 }
 
@@ -31,7 +32,7 @@ export function periodText(span: Span, { fromWallMs, toWallMs }: Period, timeZon
 export function offsetText(wallMs: number, zone: Zone, timeZone: string): string | undefined {
   const day = periodAt('day', wallMs, zone);
   if (day.toWallMs - day.fromWallMs === DAY_MS) return undefined;
-  const parts = new Intl.DateTimeFormat('en-GB', { timeZone, timeZoneName: 'shortOffset' }).formatToParts(
+  const parts = new Intl.DateTimeFormat(LOCALE, { timeZone, timeZoneName: 'shortOffset' }).formatToParts(
     wallMs,
   );
   return parts.at(-1)?.value;
@@ -67,6 +68,6 @@ export function ticksOf(
 }
 
 export function tickText(span: Span, wallMs: number, timeZone: string): string {
-  if (span === 'week') return new Date(wallMs).toLocaleDateString('en-GB', { weekday: 'short', timeZone });
+  if (span === 'week') return new Date(wallMs).toLocaleDateString(LOCALE, { weekday: 'short', timeZone });
   return timeText(wallMs, timeZone, span === 'year' ? 'month' : span === 'month' ? 'day' : 'clock');
 }

@@ -5,7 +5,8 @@ import type { ChartAnswer } from '../answers.ts';
 import type { Span } from '../spans.ts';
 import type { Panel } from './panels.ts';
 import { ticksOf, tickText } from './period-text.ts';
-import { amount, timeText, UNKNOWN } from './words.ts';
+import { t } from './translate.ts';
+import { amount, numberText, timeText, UNKNOWN } from './words.ts';
 
 const FONT = '12px system-ui, sans-serif';
 const MARK_PX = 4;
@@ -61,11 +62,11 @@ export function optionsOf(
           ticksOf(span, { fromWallMs, toWallMs }, new Zone(timezone), plot.width < NARROW_PX),
         values: (_, ticks) => ticks.map((tick) => tickText(span, tick, timezone)),
       },
-      { ...axis, size: AXIS_PX, space: 20, values: (_, ticks) => ticks.map(String) },
+      { ...axis, size: AXIS_PX, space: 20, values: (_, ticks) => ticks.map((tick) => numberText(tick)) },
     ],
     series: [
       {
-        label: 'Time',
+        label: t('time'),
         value: (_, wallMs) => (wallMs ? timeText(wallMs, timezone, isDaily ? 'date' : 'moment') : UNKNOWN),
       },
       ...panel.lines.map(

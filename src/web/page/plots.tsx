@@ -6,6 +6,7 @@ import { Zone } from '../../time/zone.ts';
 import { firstMomentAt } from '../spans.ts';
 import { type Panel, panelsOf } from './panels.ts';
 import { optionsOf, type ShownChart } from './plot-options.ts';
+import { t } from './translate.ts';
 import { timeText } from './words.ts';
 
 interface PlotsProps {
@@ -60,9 +61,9 @@ export function Plots({ shown, nowWallMs, pickedWallMs, note, onPick, children }
               // It is unseen, and gives the plots a slider's keys and its voice in a screen reader.
               <input
                 type="range"
-                aria-label="Picked moment"
+                aria-label={t('pickedMoment')}
                 aria-valuetext={
-                  pickedWallMs === undefined ? 'None' : timeText(pickedWallMs, timezone, 'moment')
+                  pickedWallMs === undefined ? t('noMoment') : timeText(pickedWallMs, timezone, 'moment')
                 }
                 max={lastStep}
                 value={pickedWallMs === undefined ? lastStep : stepAt(pickedWallMs)}
@@ -88,8 +89,13 @@ function noonOf(wallMs: number, zone: Zone): number {
 /** Describes the plot for those who cannot see it. */
 function describe({ title, lines, unit }: Panel): string {
   const values = lines.flatMap((line) => line.values).filter((value) => value !== null);
-  if (values.length === 0) return `${title}: nothing was recorded`;
-  return `${title}: from ${Math.round(Math.min(...values))} to ${Math.round(Math.max(...values))} ${unit}`;
+  if (values.length === 0) return t('plotEmpty', { title });
+  return t('plotRange', {
+    title,
+    lowest: Math.round(Math.min(...values)),
+    highest: Math.round(Math.max(...values)),
+    unit,
+  });
 }
 
 interface PlotProps {

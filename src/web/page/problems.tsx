@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RoomAnswer } from '../answers.ts';
 import { linkTo } from './route.ts';
+import { t } from './translate.ts';
 import { Icon, isOnFire, VERDICTS, type Verdict, verdictsOf } from './verdicts.tsx';
 import { amount, unbroken } from './words.ts';
 
@@ -52,7 +53,7 @@ function troublesOf(rooms: RoomAnswer[]): Problem[] {
 /** Names and links every room that needs someone. While the gateway is lost, only a fire is still known. */
 export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boolean }): VNode | null {
   const [showsAllAlarms, setShowsAllAlarms] = useState(false);
-  const fire: Problem = { kind: 'fire', rooms: rooms.filter(isOnFire), message: 'The fire input is on.' };
+  const fire: Problem = { kind: 'fire', rooms: rooms.filter(isOnFire), message: t('fireInput') };
   const alarms = [...roomsByAlarm(rooms)].map(
     ([message, rooms]): Problem => ({ kind: 'alarm', rooms, message }),
   );
@@ -62,7 +63,7 @@ export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boole
     return (
       <p class="notice fresh">
         <Icon kind="fresh" />
-        No room needs you.
+        {t('noProblems')}
       </p>
     );
   }
@@ -73,7 +74,7 @@ export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boole
         <div>
           <strong>{VERDICTS[kind].word}</strong>{' '}
           {message && touched.length === rooms.length && rooms.length > MAX_LINKS ? (
-            <span>Every room</span>
+            <span>{t('everyRoom')}</span>
           ) : (
             <RoomLinks rooms={touched} figure={figure} />
           )}
@@ -84,14 +85,14 @@ export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boole
   const shownAlarms =
     showsAllAlarms || alarms.length <= MAX_ALARMS + 1 ? alarms : alarms.slice(0, MAX_ALARMS);
   return (
-    <ul class="problems" aria-label="Problems">
+    <ul class="problems" aria-label={t('problems')}>
       {entry(fire)}
       {shownAlarms.map(entry)}
       {shownAlarms.length < alarms.length && (
         <li class="notice alarm">
           <Icon kind="alarm" />
           <button type="button" class="link" onClick={() => setShowsAllAlarms(true)}>
-            Show {alarms.length - shownAlarms.length} more alarms
+            {t('moreAlarms', { count: alarms.length - shownAlarms.length })}
           </button>
         </li>
       )}
@@ -112,7 +113,7 @@ export function RoomLinks({ rooms, figure }: Pick<Problem, 'rooms' | 'figure'>):
       ))}
       {shown.length < rooms.length && (
         <button type="button" class="link" onClick={() => setShowsAll(true)}>
-          Show {rooms.length - shown.length} more
+          {t('showMore', { count: rooms.length - shown.length })}
         </button>
       )}
     </span>

@@ -6,6 +6,7 @@ import { SLOWEST_CHART_POLL_MS } from '../spans.ts';
 import type { Address } from './address.ts';
 import { pathOf } from './client.ts';
 import { usePoll } from './poll.ts';
+import { t } from './translate.ts';
 import { amount } from './words.ts';
 
 const SHOWN_AT_FIRST = 8;
@@ -21,32 +22,33 @@ interface Measure {
 
 const MEASURES: Record<string, Measure> = {
   stuffy: {
-    name: 'Stuffy',
-    meaning: "Hours of use with CO₂ over the room's limit.",
+    name: t('stuffy'),
+    meaning: t('stuffyMeaning'),
     hoursOf: ({ hoursStuffy }) => hoursStuffy,
     severityOf: ({ co2Mean }) => co2Mean,
-    detailOf: ({ co2Mean, co2Max }) => `Mean ${amount(co2Mean, 'ppm')}, peak ${amount(co2Max, 'ppm')}.`,
+    detailOf: ({ co2Mean, co2Max }) =>
+      t('meanAndPeak', { mean: amount(co2Mean, 'ppm'), peak: amount(co2Max, 'ppm') }),
   },
   cold: {
-    name: 'Cold',
-    meaning: "Hours of use at over 1\u00a0°C below the room's lower limit.",
+    name: t('cold'),
+    meaning: t('coldMeaning'),
     hoursOf: ({ hoursCold }) => hoursCold,
     severityOf: ({ temperatureMin }) => temperatureMin && -temperatureMin,
-    detailOf: ({ temperatureMin }) => `Lowest ${amount(temperatureMin, '°C', 1)}.`,
+    detailOf: ({ temperatureMin }) => t('lowest', { temperature: amount(temperatureMin, '°C', 1) }),
   },
   hot: {
-    name: 'Hot',
-    meaning: "Hours of use at over 1\u00a0°C above the room's upper limit.",
+    name: t('hot'),
+    meaning: t('hotMeaning'),
     hoursOf: ({ hoursHot }) => hoursHot,
     severityOf: ({ temperatureMax }) => temperatureMax,
-    detailOf: ({ temperatureMax }) => `Highest ${amount(temperatureMax, '°C', 1)}.`,
+    detailOf: ({ temperatureMax }) => t('highest', { temperature: amount(temperatureMax, '°C', 1) }),
   },
   unmeasured: {
-    name: 'No reading',
-    meaning: 'Hours of use with no CO₂ reading.',
+    name: t('noReading'),
+    meaning: t('unmeasuredMeaning'),
     hoursOf: ({ hoursInUse, hoursMeasured }) => hoursInUse - hoursMeasured,
     severityOf: () => 0,
-    detailOf: ({ hoursInUse }) => `In use for ${hoursText(hoursInUse)}.`,
+    detailOf: ({ hoursInUse }) => t('inUseFor', { hours: hoursText(hoursInUse) }),
   },
 };
 
@@ -80,11 +82,11 @@ export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProp
   if (failure)
     return (
       <p class="fault" role="status">
-        The rooms could not be ranked. {failure.message}
+        {t('rankingFailed')} {failure.message}
       </p>
     );
-  if (!answer || (isEmpty && !isCurrent)) return <p class="muted">Loading…</p>;
-  if (isEmpty) return <p role="status">Nothing was recorded while rooms were in use in this period.</p>;
+  if (!answer || (isEmpty && !isCurrent)) return <p class="muted">{t('loading')}</p>;
+  if (isEmpty) return <p role="status">{t('rankingEmpty')}</p>;
   return (
     <>
       <div class="joined">
@@ -99,13 +101,15 @@ export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProp
           </button>
         ))}
       </div>
-      <p class="muted">{meaning} They are estimated from hourly figures.</p>
+      <p class="muted">
+        {meaning} {t('estimated')}
+      </p>
       <ol class="ranking" aria-busy={!isCurrent}>
         {rooms.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map((room) => (
           <li key={room.name}>
             <a href={linkOf(room.name)}>{labels.get(room.name) ?? room.name}</a>
             {isUnknown(room) ? (
-              <span class="muted">{room.hoursInUse === 0 ? 'Not in use' : 'No reading'}</span>
+              <span class="muted">{room.hoursInUse === 0 ? t('notInUse') : t('noReading')}</span>
             ) : (
               <>
                 <strong>{hoursText(hoursOf(room))}</strong>
@@ -120,7 +124,7 @@ export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProp
       </ol>
       {!showsAll && rooms.length > SHOWN_AT_FIRST && (
         <button type="button" onClick={() => setShowsAll(true)}>
-          Show all {rooms.length} rooms
+          {t('showAllRooms', { count: rooms.length })}
         </button>
       )}
     </>
@@ -131,7 +135,7 @@ export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProp
 function coverageText({ hoursMeasured, hoursInUse }: RankedRoom): string | false {
   return (
     hoursMeasured < 0.9 * hoursInUse &&
-    `Measured for ${hoursText(hoursMeasured)} of ${hoursText(hoursInUse)}.`
+    t('measuredFor', { measured: hoursText(hoursMeasured), inUse: hoursText(hoursInUse) })
   );
 }
 

@@ -10,6 +10,7 @@ import { panelsOf } from './panels.ts';
 import { offsetText } from './period-text.ts';
 import type { ShownChart } from './plot-options.ts';
 import { usePoll } from './poll.ts';
+import { t } from './translate.ts';
 import { amount, openingText, timeText, unbroken } from './words.ts';
 
 interface WhyProps {
@@ -33,7 +34,7 @@ export function Why({ room, shown: { chart, timezone }, zone, wallMs, onClose }:
 
   const offset = offsetText(wallMs, zone, timezone);
   const { decision, lastMove } = (isReady && answer) || {};
-  const reason = isReady ? (decision?.reason ?? 'Nothing was recorded at this time.') : failure?.message;
+  const reason = isReady ? (decision?.reason ?? t('momentEmpty')) : failure?.message;
   return (
     <div class="callout" ref={callout}>
       <p>
@@ -42,13 +43,13 @@ export function Why({ room, shown: { chart, timezone }, zone, wallMs, onClose }:
         </strong>
       </p>
       <p class="muted">{valuesText(chart, wallMs)}</p>
-      <p role="status">{unbroken(reason ?? 'Loading…')}</p>
+      <p role="status">{unbroken(reason ?? t('loading'))}</p>
       {lastMove && (
         <p class="muted">
-          The window had last moved {timeText(lastMove.time, timezone, 'moment')}. {lastMove.reason}
+          {t('lastMove', { time: timeText(lastMove.time, timezone, 'moment'), reason: lastMove.reason })}
         </p>
       )}
-      <button type="button" aria-label="Close" onClick={onClose}>
+      <button type="button" aria-label={t('close')} onClick={onClose}>
         ✕
       </button>
     </div>
@@ -63,17 +64,16 @@ function valuesText(chart: ChartAnswer, wallMs: number): string {
     return typeof value === 'number' ? `${title}\u00a0${amount(value, unit, decimals)}` : [];
   });
   if (values.length === 0 || stepMs < HOUR_MS) return values.join(' · ');
-  return `${stepMs > HOUR_MS ? 'Means of the day' : 'Means of the hour'}: ${values.join(' · ')}`;
+  return t(stepMs > HOUR_MS ? 'dayMeans' : 'hourMeans', { values: values.join(' · ') });
 }
 
 export function Moves({ chart, timezone }: { chart: ChartAnswer; timezone: string }): VNode {
   const { moves, windowMoves } = chart;
   const count = windowMoves.reduce((sum, each) => sum + each, 0);
-  const heading = `${count} window ${count === 1 ? 'move' : 'moves'}`;
-  if (!moves?.length) return <p>{heading}</p>;
+  if (!moves?.length) return <p>{t('moves', { count })}</p>;
   return (
     <details>
-      <summary>{heading}, and why</summary>
+      <summary>{t('movesAndWhy', { count })}</summary>
       <ol class="moves">
         {[...moves].reverse().map(({ time, from, to, reason }) => (
           <li key={`${time} ${to}`}>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { PaneAnswer, RoomAnswer, RoomsAnswer } from '../answers.ts';
+import { t } from './translate.ts';
 import { Icon } from './verdicts.tsx';
 import {
   adviceText,
@@ -43,8 +44,8 @@ export function Facts({ kind, facts }: { kind: string; facts: Fact[] }): VNode {
   );
 }
 
-const WINDOW_WORDS = { positionText: openingText, open: 'Opening', close: 'Closing' };
-const SHADE_WORDS = { positionText: shadeText, open: 'Going down', close: 'Going up' };
+const WINDOW_WORDS = { positionText: openingText, open: t('opening'), close: t('closing') };
+const SHADE_WORDS = { positionText: shadeText, open: t('goingDown'), close: t('goingUp') };
 
 /** Gives where a window or a shade is, and beside that where it was sent, unless it is known to be there. */
 function paneFact(name: string, pane: PaneAnswer, words: typeof WINDOW_WORDS): Fact {
@@ -52,9 +53,9 @@ function paneFact(name: string, pane: PaneAnswer, words: typeof WINDOW_WORDS): F
   const isThere = position !== null && !direction && !isStuck;
   return [
     name,
-    position === null ? 'Not known' : words.positionText(position),
-    isStuck ? 'Stuck' : direction && words[direction],
-    !isThere && target !== null && `Target: ${words.positionText(target)}`,
+    position === null ? t('notKnown') : words.positionText(position),
+    isStuck ? t('stuck') : direction && words[direction],
+    !isThere && target !== null && t('target', { position: words.positionText(target) }),
   ];
 }
 
@@ -63,15 +64,15 @@ export function RoomNow({ room, site }: RoomProps): VNode {
   const { co2, temperature, windows, shades, heating, fan, airUnit, bypass, advice, alarms, stale } = room;
   const facts: Fact[] = [
     ['CO₂', amount(co2, 'ppm')],
-    ['Temperature', amount(temperature, '°C', 1)],
-    ['Window', Boolean(advice) && 'By hand'],
+    [t('temperature'), amount(temperature, '°C', 1)],
+    [t('window'), Boolean(advice) && t('byHand')],
     ...windows.map((pane) =>
-      paneFact(windows.length > 1 ? `Window ${pane.name}` : 'Window', pane, WINDOW_WORDS),
+      paneFact(windows.length > 1 ? t('namedWindow', { name: pane.name }) : t('window'), pane, WINDOW_WORDS),
     ),
-    ['Heating', heating !== null && levelText(heating)],
-    ['Fan', fan !== null && airUnit === undefined && levelText(fan)],
-    ['Air unit', airUnit !== undefined && levelText(airUnit), bypass === true && 'Bypass open'],
-    ...shades.map((pane) => paneFact('Shade', pane, SHADE_WORDS)),
+    [t('heating'), heating !== null && levelText(heating)],
+    [t('fan'), fan !== null && airUnit === undefined && levelText(fan)],
+    [t('airUnit'), airUnit !== undefined && levelText(airUnit), bypass === true && t('bypassOpen')],
+    ...shades.map((pane) => paneFact(t('shade'), pane, SHADE_WORDS)),
   ];
   return (
     <>
@@ -81,12 +82,14 @@ export function RoomNow({ room, site }: RoomProps): VNode {
         <p class="notice alarm" key={message}>
           <Icon kind="alarm" />
           <span>
-            <strong>Alarm.</strong> {message}
+            <strong>{t('alarmLead')}</strong> {message}
           </span>
         </p>
       ))}
       <p class="reason">
-        {stale ? `Last heard ${timeText(room.time, site.timezone, 'moment')}.` : unbroken(room.reason)}
+        {stale
+          ? t('roomLastHeard', { time: timeText(room.time, site.timezone, 'moment') })
+          : unbroken(room.reason)}
       </p>
     </>
   );

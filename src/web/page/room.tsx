@@ -7,22 +7,23 @@ import { History } from './history.tsx';
 import { usePoll } from './poll.ts';
 import { Facts, RoomNow, type RoomProps } from './room-parts.tsx';
 import { linkTo } from './route.ts';
+import { t } from './translate.ts';
 import { Badges, verdictsOf } from './verdicts.tsx';
 import { amount } from './words.ts';
 
 const DETAILS_MS = 15 * SECOND_MS;
 
-const PER_HOUR = 'an\u00a0hour';
+const PER_HOUR = t('perHour');
 const LEARNED: [key: keyof DetailsAnswer['learned'], name: string, unit: string, decimals: number][] = [
-  ['windowAirChangesPerHour', 'Air changes, window wide open', PER_HOUR, 1],
-  ['leakAirChangesPerHour', 'Air changes, window shut', PER_HOUR, 2],
-  ['co2LitresPerHour', 'CO₂ that its people breathe out', 'l/h', 0],
-  ['heatingKw', 'Power of the heating', 'kW', 1],
-  ['windwardAirChangesPerHour', 'Air changes, wind at the window', PER_HOUR, 1],
-  ['leewardAirChangesPerHour', 'Air changes, wind from behind', PER_HOUR, 1],
-  ['fanM3PerHour', 'Air that the fan really delivers', 'm³/h', 0],
-  ['solarApertureM2', 'Glass that lets all the sun in', 'm²', 1],
-  ['warmUpMinutes', 'Time to warm up', 'min', 0],
+  ['windowAirChangesPerHour', t('learnedWindow'), PER_HOUR, 1],
+  ['leakAirChangesPerHour', t('learnedLeak'), PER_HOUR, 2],
+  ['co2LitresPerHour', t('learnedCo2'), 'l/h', 0],
+  ['heatingKw', t('learnedHeating'), 'kW', 1],
+  ['windwardAirChangesPerHour', t('learnedWindward'), PER_HOUR, 1],
+  ['leewardAirChangesPerHour', t('learnedLeeward'), PER_HOUR, 1],
+  ['fanM3PerHour', t('learnedFan'), 'm³/h', 0],
+  ['solarApertureM2', t('learnedGlass'), 'm²', 1],
+  ['warmUpMinutes', t('learnedWarmUp'), 'min', 0],
 ];
 
 export function RoomView({ room, site, onChange }: RoomProps & { onChange(): void }): VNode {
@@ -31,12 +32,12 @@ export function RoomView({ room, site, onChange }: RoomProps & { onChange(): voi
     <>
       <div class="title">
         <h1>{room.label}</h1>
-        <a href={linkTo('display', room.name)}>Wall display</a>
+        <a href={linkTo('display', room.name)}>{t('wallDisplay')}</a>
       </div>
       <div class="pair">
         <section class="card">
           <div class="title">
-            <h2>Now</h2>
+            <h2>{t('now')}</h2>
             <Badges kinds={verdictsOf(room)} />
           </div>
           <RoomNow room={room} site={site} />
@@ -63,26 +64,23 @@ function Details({ name }: { name: string }): VNode | null {
   return (
     <div class="pair">
       <section class="card">
-        <h2>What the room has learned</h2>
-        {known.length === 0 ? (
-          <p>Nothing yet. It learns over its first days in use.</p>
-        ) : (
-          <Facts kind="rows" facts={known} />
-        )}
+        <h2>{t('learnedTitle')}</h2>
+        {known.length === 0 ? <p>{t('nothingLearned')}</p> : <Facts kind="rows" facts={known} />}
         {guessed.length > 0 && (
           <details>
-            <summary>Starting guesses, not yet learned</summary>
+            <summary>{t('guesses')}</summary>
             <Facts kind="rows" facts={guessed} />
           </details>
         )}
       </section>
       <section class="card">
-        <h2>Sensors</h2>
+        <h2>{t('sensors')}</h2>
         <Facts
           kind="rows"
           facts={Object.entries(sensors).map(([sensor, { fault, ageSeconds }]) => [
             sensor,
-            fault ?? (ageSeconds === null ? 'Not heard yet' : `Heard ${amount(ageSeconds, 's')} ago`),
+            fault ??
+              (ageSeconds === null ? t('notHeardYet') : t('heardAgo', { age: amount(ageSeconds, 's') })),
           ])}
         />
       </section>

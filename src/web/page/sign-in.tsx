@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { RoomsAnswer, SessionAnswer } from '../answers.ts';
 import { Outcome, useAction } from './action.tsx';
 import { ask, Failure, pathOf, token } from './client.ts';
+import { t } from './translate.ts';
 
 export function SignIn({ label, onDone }: { label: string; onDone(): void }): VNode {
   const action = useAction();
@@ -13,8 +14,7 @@ export function SignIn({ label, onDone }: { label: string; onDone(): void }): VN
       const session = await ask<SessionAnswer>(pathOf('session'), { password });
       token.set(session.token);
       onDone();
-      if (wasSignedIn && session.right === 'view')
-        throw new Failure('That password is only for looking.', 403);
+      if (wasSignedIn && session.right === 'view') throw new Failure(t('viewingPassword'), 403);
     });
   };
   return (
@@ -24,7 +24,7 @@ export function SignIn({ label, onDone }: { label: string; onDone(): void }): VN
         <input name="password" type="password" autocomplete="current-password" required />
       </label>
       <button type="submit" aria-busy={action.waitingFor !== undefined}>
-        Sign in
+        {t('signIn')}
       </button>
       <Outcome action={action} />
     </form>
@@ -33,7 +33,6 @@ export function SignIn({ label, onDone }: { label: string; onDone(): void }): VN
 
 /** Asks for the control password, unless there is none that could work. */
 export function SignInToControl({ site, onDone }: { site: RoomsAnswer; onDone(): void }): VNode {
-  if (!site.takesCommands)
-    return <p class="muted">This page is only for looking, as no control password is set.</p>;
-  return <SignIn label="Control password" onDone={onDone} />;
+  if (!site.takesCommands) return <p class="muted">{t('viewingOnly')}</p>;
+  return <SignIn label={t('controlPassword')} onDone={onDone} />;
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { RoomAnswer } from '../answers.ts';
+import { t } from './translate.ts';
 
 const TICK = 'M12 2a10 10 0 1 0 .01 0zM7.5 12.5l3 3 6-6.5';
 const THERMOMETER = 'M9.5 14.2V4.5a2.5 2.5 0 0 1 5 0v9.7a4.3 4.3 0 1 1-5 0zM12 8v10';
@@ -7,22 +8,22 @@ const THERMOMETER = 'M9.5 14.2V4.5a2.5 2.5 0 0 1 5 0v9.7a4.3 4.3 0 1 1-5 0zM12 8
 /** Each has a shape and a word, so that its colour only repeats them. */
 export const VERDICTS = {
   fire: {
-    word: 'Fire',
+    word: t('fire'),
     shape: 'M12 2c1 4 7 7 7 13a7 7 0 0 1-14 0c0-2.5 1-4 2.5-5.5.3 1.8 1 2.8 2 3.2C9 9 10 5 12 2z',
   },
-  alarm: { word: 'Alarm', shape: 'M4 18h16l-2-3v-5a6 6 0 0 0-12 0v5zM10 21.5h4' },
-  poor: { word: 'Very stuffy', shape: 'M8 2h8l6 6v8l-6 6H8l-6-6V8zM12 7v6M12 17v.01' },
-  stuffy: { word: 'Stuffy', shape: 'M12 3 22 20.5H2zM12 10v4.5M12 17.5v.01' },
+  alarm: { word: t('alarm'), shape: 'M4 18h16l-2-3v-5a6 6 0 0 0-12 0v5zM10 21.5h4' },
+  poor: { word: t('veryStuffy'), shape: 'M8 2h8l6 6v8l-6 6H8l-6-6V8zM12 7v6M12 17v.01' },
+  stuffy: { word: t('stuffy'), shape: 'M12 3 22 20.5H2zM12 10v4.5M12 17.5v.01' },
   cold: {
-    word: 'Cold',
+    word: t('cold'),
     shape: 'M12 2v20M3.3 7l17.4 10M3.3 17 20.7 7M9 3.5l3 2.5 3-2.5M9 20.5l3-2.5 3 2.5',
   },
-  hot: { word: 'Hot', shape: THERMOMETER },
-  warm: { word: 'Warm', shape: THERMOMETER },
-  stuck: { word: 'Window stuck', shape: 'M4 3h16v18H4zM9 9l6 6M15 9l-6 6' },
-  unknown: { word: 'No reading', shape: 'M4 4h16v16H4zM9.5 9.5a2.5 2.5 0 1 1 2.5 2.5v1M12 16.5v.01' },
-  fresh: { word: 'Fresh', shape: TICK },
-  comfortable: { word: 'Comfortable', shape: TICK },
+  hot: { word: t('hot'), shape: THERMOMETER },
+  warm: { word: t('warm'), shape: THERMOMETER },
+  stuck: { word: t('windowStuck'), shape: 'M4 3h16v18H4zM9 9l6 6M15 9l-6 6' },
+  unknown: { word: t('noReading'), shape: 'M4 4h16v16H4zM9.5 9.5a2.5 2.5 0 1 1 2.5 2.5v1M12 16.5v.01' },
+  fresh: { word: t('fresh'), shape: TICK },
+  comfortable: { word: t('comfortable'), shape: TICK },
 };
 
 export type Verdict = keyof typeof VERDICTS;

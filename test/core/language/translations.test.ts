@@ -12,6 +12,7 @@ import { catalogue as french } from '../../../src/language/french.ts';
 import { catalogue as german } from '../../../src/language/german.ts';
 import { alarmText, reasonText } from '../../../src/language/render.ts';
 import { speak } from '../../../src/language/spoken.ts';
+import { Cosim } from '../../../src/simulation/cosim.ts';
 import { MONDAY_NOON_MS, ROOM } from '../room/rig.ts';
 
 afterEach(() => speak('en'));
@@ -111,4 +112,24 @@ test('an alert has its title, advice and date in the language', async () => {
     /^Hiboux\s: L’alarme incendie est déclenchée\. Appliquez .* Début\s: lun\. \d+ \S+ 12:00\.$/,
   );
   expect(alarms).toMatchObject([{ code: 'fire', event: 'raised' }]);
+});
+
+test('cosim gives the reason in the language of its site, and the same codes', async () => {
+  const answerIn = async (language) => {
+    const session = new Cosim(
+      parseSite(JSON.stringify({ language, rooms: { b12: ROOM } }), 'site'),
+      () => {},
+    );
+    const line = { time: '2027-01-11T08:00:00.000Z', rooms: { b12: { co2: 1800, temperature: 21 } } };
+    return (await session.step(line)).rooms.b12;
+  };
+  const [german, english] = [await answerIn('de'), await answerIn(undefined)];
+  expect(german.reason).toMatch(/^CO2 liegt bei 1\.800 ppm/);
+  expect(english.reason).toMatch(/^CO2 is 1800 ppm/);
+  expect({ ...german, reason: english.reason }).toEqual(english);
+});
+
+test('a language that Casement lacks is refused with those that it has', () => {
+  const text = JSON.stringify({ language: 'es', rooms: { b12: ROOM } });
+  expect(() => parseSite(text, 'site')).toThrow(/language.*en.*fr.*de/);
 });

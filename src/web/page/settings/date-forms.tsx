@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { DatedKind, Entry, Settings, Shared } from '../../../config/editor/settings.ts';
+import { t } from '../translate.ts';
 import { type Editor, useEditor } from './editor.ts';
 import { Field, RoomPicker, slipIn, Times, useDraft } from './fields.tsx';
 import { EditForm } from './review.tsx';
@@ -46,8 +47,7 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
   const hasTimes = kind === 'bookings' || kind === 'exceptions';
   const editOf = (add?: Entry): Edit | string => {
     const remove = item?.value;
-    if (remove?.name !== add?.name && isNeededTerm(remove?.name, editor.settings))
-      return 'A timetable has hours for this term. Take the term out of that timetable first.';
+    if (remove?.name !== add?.name && isNeededTerm(remove?.name, editor.settings)) return t('slipTermInUse');
     return kind === 'bookings' || kind === 'terms' ? { kind, remove, add } : { kind, rooms, remove, add };
   };
   const read = (): Edit | string => {
@@ -59,14 +59,14 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
     };
     if (kind === 'bookings' && rooms !== item?.rooms)
       add.rooms = rooms.length < editor.labels.size ? rooms : undefined;
-    if (!hasTimes && add.to < add.from) return 'The last day cannot come before the first.';
+    if (!hasTimes && add.to < add.from) return t('slipBackwards');
     return slipIn(hasTimes ? [add] : [], rooms) ?? editOf(add);
   };
   return (
     <EditForm read={read} removal={item && editOf()} date={entry.date ?? entry.from}>
       {kind === 'terms' && (
         <Field
-          label="Name of the term"
+          label={t('termName')}
           required
           maxLength={100}
           value={entry.name}
@@ -75,7 +75,7 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
       )}
       {kind === 'bookings' && (
         <Field
-          label="What it is for"
+          label={t('bookingLabel')}
           maxLength={100}
           value={entry.label}
           onValue={(label) => change({ label })}
@@ -83,23 +83,29 @@ export function DatedForm({ kind, item }: { kind: DatedKind; item?: Shared<Entry
       )}
       {hasTimes ? (
         <>
-          <Field label="Day" type="date" required value={entry.date} onValue={(date) => change({ date })} />
+          <Field
+            label={t('day')}
+            type="date"
+            required
+            value={entry.date}
+            onValue={(date) => change({ date })}
+          />
           <Times entry={entry} onChange={change} />
         </>
       ) : (
         <>
           <Field
-            label="First day"
+            label={t('firstDay')}
             type="date"
             required
             value={entry.from}
             onValue={(from) => change({ from })}
           />
           <Field
-            label="Last day"
+            label={t('lastDay')}
             type="date"
             required={kind === 'terms'}
-            hint={kind === 'holidays' ? 'Leave it empty for a single day.' : undefined}
+            hint={kind === 'holidays' ? t('singleDayHint') : undefined}
             value={entry.to}
             onValue={(to) => change({ to })}
           />

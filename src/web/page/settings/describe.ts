@@ -7,42 +7,43 @@ import type {
   WrittenLimits,
 } from '../../../config/editor/settings.ts';
 import { DAY_MS, isoTime } from '../../../time/clock.ts';
+import { LOCALE, t } from '../translate.ts';
 import { amount } from '../words.ts';
 import type { Editor } from './editor.ts';
 
 const MAX_ROOMS_NAMED = 3;
-const LOCALE = 'en-GB';
+
 const DAY_FORMAT = { timeZone: 'UTC', weekday: 'short', day: 'numeric', month: 'short' } as const;
 const dayFormat = new Intl.DateTimeFormat(LOCALE, DAY_FORMAT);
 const dateFormat = new Intl.DateTimeFormat(LOCALE, { ...DAY_FORMAT, year: 'numeric' });
 
-export const DAY_NAMES = {
-  mon: 'Mon',
-  tue: 'Tue',
-  wed: 'Wed',
-  thu: 'Thu',
-  fri: 'Fri',
-  sat: 'Sat',
-  sun: 'Sun',
-};
+const weekdayFormat = new Intl.DateTimeFormat(LOCALE, { timeZone: 'UTC', weekday: 'short' });
+const A_MONDAY_MS = Date.UTC(2024, 0, 1);
+
+export const DAY_NAMES = Object.fromEntries(
+  ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'].map((day, index) => [
+    day,
+    weekdayFormat.format(A_MONDAY_MS + index * DAY_MS),
+  ]),
+);
 
 export const KIND_TITLES: Record<Difference['kind'], string> = {
-  holidays: 'Holidays',
-  bookings: 'Bookings',
-  schedule: 'Timetables',
-  exceptions: 'Days with other hours',
-  terms: 'Terms',
-  comfort: 'Limits',
-  label: 'Room names',
-  calendars: 'Calendars',
-  alerts: 'Alerts',
+  holidays: t('holidays'),
+  bookings: t('bookings'),
+  schedule: t('timetables'),
+  exceptions: t('daysWithOtherHours'),
+  terms: t('terms'),
+  comfort: t('limits'),
+  label: t('roomNames'),
+  calendars: t('calendars'),
+  alerts: t('alerts'),
 };
 
 export const DRIVER_NAMES: Record<AlertSettings['driver'], string> = {
-  ntfy: 'Phone notification (ntfy)',
-  email: 'E-mail',
-  webhook: 'Webhook',
-  heartbeat: 'Heartbeat',
+  ntfy: t('ntfy'),
+  email: t('email'),
+  webhook: t('webhook'),
+  heartbeat: t('heartbeat'),
 };
 
 export function addDays(date: string, days: number): string {
@@ -54,18 +55,21 @@ export const dateText = (date: string): string => dateFormat.format(new Date(dat
 
 /** With no list, it is every room. */
 export function roomsText(rooms: string[] | undefined, { labels, settings }: Editor): string {
-  if (rooms?.length === 0) return 'No rooms';
-  if (!rooms || (rooms.length === labels.size && labels.size > 1)) return 'All rooms';
+  if (rooms?.length === 0) return t('noRooms');
+  if (!rooms || (rooms.length === labels.size && labels.size > 1)) return t('allRooms');
   const names = rooms.map((room) => labels.get(room) ?? room);
   if (names.length <= MAX_ROOMS_NAMED + 1) return names.join(', ');
   const chosen = new Set(rooms);
   const set = settings.sets.find(
     (each) => each.rooms.length === chosen.size && each.rooms.every((room) => chosen.has(room)),
   );
-  if (set) return `${set.value} (${rooms.length} rooms)`;
+  if (set) return t('roomSet', { name: set.value, count: rooms.length });
   const others = [...labels].filter(([room]) => !chosen.has(room)).map(([, label]) => label);
-  if (others.length <= MAX_ROOMS_NAMED) return `All rooms but ${others.join(', ')}`;
-  return `${names.slice(0, MAX_ROOMS_NAMED).join(', ')} and ${names.length - MAX_ROOMS_NAMED} more`;
+  if (others.length <= MAX_ROOMS_NAMED) return t('allRoomsBut', { names: others.join(', ') });
+  return t('moreRooms', {
+    names: names.slice(0, MAX_ROOMS_NAMED).join(', '),
+    count: names.length - MAX_ROOMS_NAMED,
+  });
 }
 
 function daysText(days: string[]): string {
@@ -83,12 +87,12 @@ export function limitsLines({
   setbackC,
 }: WrittenLimits): string[] {
   return [
-    heatToC !== undefined && `Heat to ${heatToC}\u00a0°C`,
-    coolAboveC === 'adaptive' && 'Cool above a limit that follows the weather',
-    typeof coolAboveC === 'number' && `Cool above ${coolAboveC}\u00a0°C`,
-    setbackC !== undefined && `Keep at least ${setbackC}\u00a0°C when empty`,
-    co2Ppm !== undefined && `Keep CO2 under ${amount(co2Ppm, 'ppm')}`,
-    humidityPercent !== undefined && `Keep humidity under ${humidityPercent}\u00a0%`,
+    heatToC !== undefined && t('heatTo', { celsius: heatToC }),
+    coolAboveC === 'adaptive' && t('coolAdaptively'),
+    typeof coolAboveC === 'number' && t('coolAbove', { celsius: coolAboveC }),
+    setbackC !== undefined && t('setback', { celsius: setbackC }),
+    co2Ppm !== undefined && t('co2Under', { limit: amount(co2Ppm, 'ppm') }),
+    humidityPercent !== undefined && t('humidityUnder', { percent: humidityPercent }),
   ].filter((line) => line !== false);
 }
 
@@ -103,21 +107,22 @@ function hoursText({ days, date, from, to, during = [], comfort = {} }: Entry): 
 }
 
 export function scheduleLines(schedule: Entry[] | null): string[] {
-  if (!schedule) return ['Always in use'];
-  return schedule.length > 0 ? schedule.map(hoursText) : ['In use only when booked'];
+  if (!schedule) return [t('alwaysInUse')];
+  return schedule.length > 0 ? schedule.map(hoursText) : [t('onlyWhenBooked')];
 }
 
 export function datedText(entry: Entry): string {
   const { name, label, date, from, to } = entry;
   const when = date ? hoursText(entry) : from === to ? dateText(from) : `${dateText(from)} – ${dateText(to)}`;
-  return (name ?? label) ? `${name ?? label}: ${when}` : when;
+  const title = name ?? label;
+  return title ? t('labelled', { label: title, text: when }) : when;
 }
 
 export function calendarLines({ source, means, rooms }: CalendarSettings, editor: Editor): string[] {
   return [
-    means === 'closed' ? 'Its events close the rooms' : 'Its events book the rooms',
+    means === 'closed' ? t('eventsClose') : t('eventsBook'),
     roomsText(rooms, editor),
-    source === 'url' ? 'Fetched from an address' : 'Read from a file',
+    source === 'url' ? t('fetchedFromAnAddress') : t('readFromAFile'),
   ];
 }
 
@@ -132,12 +137,12 @@ export function alertLines({
 }: AlertSettings): string[] {
   return [
     DRIVER_NAMES[driver],
-    to && `To ${to.join(', ')}`,
-    from && `From ${from}`,
-    everyMinutes !== undefined && `Every ${amount(everyMinutes, 'min')}`,
-    ...(hours ?? []).map((entry) => `Alarms that can wait: ${hoursText(entry)}`),
-    weeklySummary && 'With a weekly summary',
-    hasLogin && 'With a login',
+    to && t('mailTo', { addresses: to.join(', ') }),
+    from && t('mailFrom', { address: from }),
+    everyMinutes !== undefined && t('every', { interval: amount(everyMinutes, 'min') }),
+    ...(hours ?? []).map((entry) => t('waitingAlarms', { hours: hoursText(entry) })),
+    weeklySummary && t('withAWeeklySummary'),
+    hasLogin && t('withALogin'),
   ].filter((line) => typeof line === 'string');
 }
 

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX, VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Entry } from '../../../config/editor/settings.ts';
+import { t } from '../translate.ts';
 import { DAY_NAMES, limitsLines, roomsText } from './describe.ts';
 import { useEditor } from './editor.ts';
 
@@ -104,7 +105,7 @@ export function useRoomSearch(): [VNode | false, [room: string, label: string][]
   const wanted = search.trim().toLowerCase();
   return [
     labels.size > MAX_UNSEARCHED && (
-      <Field label="Find a room" type="search" value={search} onValue={setSearch} />
+      <Field label={t('findARoom')} type="search" value={search} onValue={setSearch} />
     ),
     [...labels].filter((names) => names.some((name) => name.toLowerCase().includes(wanted))),
   ];
@@ -124,11 +125,11 @@ export function RoomPicker({ rooms, among, onRooms }: RoomPickerProps): VNode {
   const allowed = new Set(among ?? editor.labels.keys());
   const all = [...editor.labels.keys()].filter((room) => allowed.has(room));
   const chosen = new Set(rooms);
-  const presets = [{ value: 'All', rooms: all }, { value: 'None', rooms: [] }, ...editor.settings.sets];
+  const presets = [{ value: t('all'), rooms: all }, { value: t('none'), rooms: [] }, ...editor.settings.sets];
   return (
     <details class="picker" open={startsOpen}>
       <summary>
-        Rooms: <span>{roomsText(rooms, editor)}</span>
+        {t('roomsLead')} <span>{roomsText(rooms, editor)}</span>
       </summary>
       <div class="chips">
         {presets.map((preset, index) => (
@@ -164,16 +165,22 @@ export function Times({ entry, onChange }: { entry: Entry; onChange(change: Part
   return (
     <>
       <div class="two">
-        <Field label="From" type="time" required value={entry.from} onValue={(from) => onChange({ from })} />
         <Field
-          label="Until"
+          label={t('from')}
+          type="time"
+          required
+          value={entry.from}
+          onValue={(from) => onChange({ from })}
+        />
+        <Field
+          label={t('until')}
           type="time"
           required
           value={entry.to === '24:00' ? '00:00' : entry.to}
           onValue={(to) => onChange({ to: to === '00:00' ? '24:00' : to })}
         />
       </div>
-      {entry.to !== '' && entry.to < entry.from && <p class="muted">These hours end on the next day.</p>}
+      {entry.to !== '' && entry.to < entry.from && <p class="muted">{t('overnight')}</p>}
       {entry.comfort && <p class="muted">{limitsLines(entry.comfort).join(' · ')}</p>}
     </>
   );
@@ -196,7 +203,7 @@ export function WeeklyHours({ hours, terms = [], onHours }: HoursProps): VNode {
     };
     return (
       <fieldset class="hours" key={index}>
-        <legend>Hours {index + 1}</legend>
+        <legend>{t('numberedHours', { number: index + 1 })}</legend>
         <div class="days">
           {Object.entries(DAY_NAMES).map(([day, name]) => (
             <Tick
@@ -212,7 +219,7 @@ export function WeeklyHours({ hours, terms = [], onHours }: HoursProps): VNode {
         {terms.length > 0 && (
           <details class="picker">
             <summary>
-              Terms: <span>{during.length > 0 ? during.join(', ') : 'All year'}</span>
+              {t('termsLead')} <span>{during.length > 0 ? during.join(', ') : t('allYear')}</span>
             </summary>
             {terms.map((term) => (
               <Tick key={term} isOn={during.includes(term)} onToggle={(isOn) => setTerm(term, isOn)}>
@@ -222,7 +229,7 @@ export function WeeklyHours({ hours, terms = [], onHours }: HoursProps): VNode {
           </details>
         )}
         <button type="button" onClick={() => onHours(hours.filter((each) => each !== entry))}>
-          Remove these hours
+          {t('removeTheseHours')}
         </button>
       </fieldset>
     );
@@ -231,7 +238,7 @@ export function WeeklyHours({ hours, terms = [], onHours }: HoursProps): VNode {
     <>
       {hours.map(row)}
       <button type="button" onClick={() => onHours([...hours, { ...SCHOOL_DAY }])}>
-        Add hours
+        {t('addHours')}
       </button>
     </>
   );
@@ -239,9 +246,8 @@ export function WeeklyHours({ hours, terms = [], onHours }: HoursProps): VNode {
 
 /** The gateway judges every edit. These are the usual slips, caught first in a caretaker's words. */
 export function slipIn(hours: Entry[], rooms?: string[]): string | undefined {
-  if (rooms?.length === 0) return 'Choose at least one room.';
-  if (hours.some(({ days }) => days?.length === 0)) return 'Choose at least one day for each set of hours.';
-  if (hours.some(({ from, to }) => from === to))
-    return 'Hours cannot start and end at the same time. For all day, use 00:00 until 00:00.';
+  if (rooms?.length === 0) return t('slipNoRoom');
+  if (hours.some(({ days }) => days?.length === 0)) return t('slipNoDay');
+  if (hours.some(({ from, to }) => from === to)) return t('slipNoLength');
   return undefined;
 }

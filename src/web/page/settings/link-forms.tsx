@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { AlertSettings, CalendarSettings } from '../../../config/editor/settings.ts';
+import { t } from '../translate.ts';
 
 import { DAY_NAMES, DRIVER_NAMES } from './describe.ts';
 import { askEditor, useEditor } from './editor.ts';
@@ -9,8 +10,8 @@ import { EditForm } from './review.tsx';
 
 // Calendars and alerts have addresses, which these forms can replace but are never given.
 
-const KEPT_HINT = 'The present address is secret, so it is not shown. Leave this empty to keep it.';
-const NAME_TAKEN = 'That name is in use. Choose another.';
+const KEPT_HINT = t('addressKept');
+const NAME_TAKEN = t('nameTaken');
 
 const ADDRESS_EXAMPLES: Record<AlertSettings['driver'], string> = {
   ntfy: 'https://ntfy.sh/a-name-nobody-guesses',
@@ -21,14 +22,7 @@ const ADDRESS_EXAMPLES: Record<AlertSettings['driver'], string> = {
 
 function NameField(props: { value: string; onValue(name: string): void }): VNode {
   return (
-    <Field
-      label="Name"
-      required
-      maxLength={64}
-      pattern="[^\/+#]*"
-      title="A name cannot hold /, + or #."
-      {...props}
-    />
+    <Field label={t('name')} required maxLength={64} pattern="[^\/+#]*" title={t('nameRule')} {...props} />
   );
 }
 
@@ -36,7 +30,7 @@ function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '');
-    reader.onerror = () => reject(new Error('That file cannot be read.'));
+    reader.onerror = () => reject(new Error(t('fileUnreadable')));
     reader.readAsDataURL(file);
   });
 }
@@ -66,8 +60,7 @@ export function CalendarForm({
     if (slip) return slip;
     let link: { url?: string; upload?: string } = source === 'url' && draft.url ? { url: draft.url } : {};
     if (source === 'file' && file) {
-      if (file.size > maxUploadBytes)
-        return `A calendar may have ${maxUploadBytes / 1024 / 1024} MB at most.`;
+      if (file.size > maxUploadBytes) return t('fileTooLarge', { megabytes: maxUploadBytes / 1024 / 1024 });
       link = await askEditor('upload', { base64: await base64Of(file) });
     }
     return {
@@ -80,40 +73,36 @@ export function CalendarForm({
     <EditForm read={read} removal={kept ? { kind: 'calendars', name: kept, value: null } : undefined}>
       {!kept && <NameField value={draft.name} onValue={(name) => change({ name })} />}
       <Choice
-        legend="What its events mean"
+        legend={t('calendarMeans')}
         options={[
-          ['use', 'The rooms are booked, as for lettings'],
-          ['closed', 'The rooms are closed, as for holidays'],
+          ['use', t('meansUse')],
+          ['closed', t('meansClosed')],
         ]}
         value={means}
         onValue={(means) => change({ means })}
       />
       <Choice
-        legend="Where it comes from"
+        legend={t('calendarSource')}
         options={[
-          ['url', 'An address, which keeps it up to date'],
-          ['file', 'A file that I upload'],
+          ['url', t('sourceAddress')],
+          ['file', t('sourceFile')],
         ]}
         value={source}
         onValue={(source) => change({ source, file: undefined })}
       />
       {source === 'url' ? (
         <Field
-          label={hasSource ? 'New address' : 'Address'}
+          label={hasSource ? t('newAddress') : t('address')}
           type="url"
           autocomplete="off"
           required={!hasSource}
-          hint={
-            hasSource
-              ? KEPT_HINT
-              : 'Outlook calls it the ICS link, and Google the secret address in iCal format.'
-          }
+          hint={hasSource ? KEPT_HINT : t('calendarAddressHint')}
           value={draft.url}
           onValue={(url) => change({ url })}
         />
       ) : (
         <label class="field">
-          {hasSource ? 'New calendar file (.ics)' : 'Calendar file (.ics)'}
+          {hasSource ? t('newCalendarFile') : t('calendarFile')}
           <input
             type="file"
             required={!hasSource}
@@ -146,7 +135,7 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
   const read = (): Edit | string => {
     const name = draft.name.trim();
     if (!kept && Object.hasOwn(alerts, name)) return NAME_TAKEN;
-    if (hours?.length === 0) return 'Add hours in which alarms that can wait are sent.';
+    if (hours?.length === 0) return t('slipNoAlertHours');
     const typed = Object.entries(login).filter(([key, text]) => text && !(isMail && key === 'token'));
     const value = {
       driver,
@@ -172,7 +161,7 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
         <>
           <NameField value={draft.name} onValue={(name) => change({ name })} />
           <Choice
-            legend="How it is sent"
+            legend={t('alertDriver')}
             options={Object.entries(DRIVER_NAMES) as [typeof driver, string][]}
             value={driver}
             onValue={(driver) => change({ driver })}
@@ -182,16 +171,16 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
       {isMail && (
         <>
           <Field
-            label="Send to"
+            label={t('sendTo')}
             type="email"
             multiple
             required
-            hint="Put a comma between two addresses."
+            hint={t('recipientsHint')}
             value={draft.to}
             onValue={(to) => change({ to })}
           />
           <Field
-            label="Send from"
+            label={t('sendFrom')}
             type="email"
             required
             value={draft.from}
@@ -200,35 +189,31 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
         </>
       )}
       <Field
-        label={kept ? 'New address of the server' : 'Address of the server'}
+        label={kept ? t('newServerAddress') : t('serverAddress')}
         type="url"
         autocomplete="off"
         required={!kept}
-        hint={kept ? KEPT_HINT : `It looks like ${ADDRESS_EXAMPLES[driver]}`}
+        hint={kept ? KEPT_HINT : t('addressExample', { address: ADDRESS_EXAMPLES[driver] })}
         value={url}
         onValue={(url) => change({ url })}
       />
-      {alert?.hasLogin && url && (
-        <p class="notice stuffy">
-          The stored login will not go to a new address. If that needs one, enter it here.
-        </p>
-      )}
+      {alert?.hasLogin && url && <p class="notice stuffy">{t('loginDropped')}</p>}
       {alert?.hasLogin && !url && (
         <Tick isOn={isNewLogin} onToggle={(isNewLogin) => change({ isNewLogin })}>
-          Replace or remove the stored login
+          {t('replaceLogin')}
         </Tick>
       )}
       {!keepsLogin && (
         <details class="picker" open={isMail || alert?.hasLogin}>
-          <summary>Login, if the server needs one</summary>
-          {loginField('username', 'User name')}
-          {loginField('password', 'Password')}
-          {!isMail && loginField('token', 'Access token, in place of both')}
+          <summary>{t('login')}</summary>
+          {loginField('username', t('userName'))}
+          {loginField('password', t('password'))}
+          {!isMail && loginField('token', t('accessToken'))}
         </details>
       )}
       {driver === 'heartbeat' ? (
         <Field
-          label="Minutes between two calls"
+          label={t('heartbeatMinutes')}
           type="number"
           step="any"
           min={1}
@@ -240,11 +225,11 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
       ) : (
         <>
           <Tick isOn={weeklySummary} onToggle={(weeklySummary) => change({ weeklySummary })}>
-            Send a summary each Monday
+            {t('summaryChoice')}
           </Tick>
           <details class="picker">
-            <summary>When alarms that can wait are sent</summary>
-            <p class="muted">Fire, frost and other alarms that can harm a room go at any hour.</p>
+            <summary>{t('alertHours')}</summary>
+            <p class="muted">{t('urgentHint')}</p>
             <WeeklyHours hours={hours ?? usualHoursOf(driver)} onHours={(hours) => change({ hours })} />
           </details>
         </>

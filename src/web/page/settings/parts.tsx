@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { DatedKind, Difference, Shared } from '../../../config/editor/settings.ts';
 import { linkTo } from '../route.ts';
+import { t } from '../translate.ts';
 import { timeText } from '../words.ts';
 import { DatedForm, datedItemsOf } from './date-forms.tsx';
 import {
@@ -52,14 +53,14 @@ function largestFirst<Value>(groups: Shared<Value>[]): Shared<Value>[] {
   return [...groups].sort((a, b) => b.rooms.length - a.rooms.length);
 }
 
-const TITLES = { ...KIND_TITLES, week: 'Week by week', changes: 'Changes' };
+const TITLES = { ...KIND_TITLES, week: t('weekByWeek'), changes: t('changes') };
 
 const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
-  week: { hint: 'See when each room is in use.', view: () => <Weeks /> },
-  holidays: datedPart('holidays', 'On these days the timetable does not apply.', 'Add a holiday'),
-  bookings: datedPart('bookings', 'Add hours to a day, as for a parents’ evening.', 'Add a booking'),
+  week: { hint: t('weekHint'), view: () => <Weeks /> },
+  holidays: datedPart('holidays', t('holidaysHint'), t('addAHoliday')),
+  bookings: datedPart('bookings', t('bookingsHint'), t('addABooking')),
   schedule: {
-    hint: 'Rooms are kept fresh and warm in these hours.',
+    hint: t('scheduleHint'),
     items: (editor) =>
       largestFirst(editor.settings.schedule).map((group) => ({
         title: roomsText(group.rooms, editor),
@@ -67,10 +68,10 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
         form: <TimetableForm group={group} />,
       })),
   },
-  exceptions: datedPart('exceptions', 'Replace one day’s timetable, as for a half day.', 'Add a day'),
-  terms: datedPart('terms', 'Name the terms, if timetables differ by term.', 'Add a term'),
+  exceptions: datedPart('exceptions', t('exceptionsHint'), t('addADay')),
+  terms: datedPart('terms', t('termsHint'), t('addATerm')),
   comfort: {
-    hint: 'Say how warm and how fresh rooms are kept.',
+    hint: t('comfortHint'),
     items: (editor) =>
       largestFirst(editor.settings.comfort).map((group) => ({
         title: roomsText(group.rooms, editor),
@@ -78,10 +79,10 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
         form: <LimitsForm group={group} />,
       })),
   },
-  label: { hint: 'Give rooms the names that people know.', view: () => <LabelsForm /> },
+  label: { hint: t('labelsHint'), view: () => <LabelsForm /> },
   calendars: {
-    hint: 'Take holidays or lettings from Outlook, Google or a file.',
-    addition: { title: 'Add a calendar', form: <CalendarForm /> },
+    hint: t('calendarsHint'),
+    addition: { title: t('addACalendar'), form: <CalendarForm /> },
     items: (editor) =>
       Object.entries(editor.settings.calendars).map(([name, calendar]) => ({
         title: name,
@@ -91,8 +92,8 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
       })),
   },
   alerts: {
-    hint: 'Say who is told when a room needs somebody.',
-    addition: { title: 'Add an alert', form: <AlertForm /> },
+    hint: t('alertsHint'),
+    addition: { title: t('addAnAlert'), form: <AlertForm /> },
     items: ({ settings }) =>
       Object.entries(settings.alerts).map(([name, alert]) => ({
         title: name,
@@ -100,11 +101,9 @@ const PARTS: Record<Difference['kind'] | 'week' | 'changes', Part> = {
         form: <AlertForm name={name} alert={alert} />,
       })),
     view: ({ settings }) =>
-      Object.keys(settings.alerts).length > 0 && (
-        <a href={linkTo('alarms')}>Send a test from the Alarms page</a>
-      ),
+      Object.keys(settings.alerts).length > 0 && <a href={linkTo('alarms')}>{t('testFromAlarms')}</a>,
   },
-  changes: { hint: 'See who changed what, and undo it.', view: () => <Changes /> },
+  changes: { hint: t('changesHint'), view: () => <Changes /> },
 };
 
 function Row({ href, title, lines, fault }: Omit<Item, 'form'> & { href: string }): VNode {
@@ -143,7 +142,7 @@ export function Place({ query, notice }: { query: URLSearchParams; notice: Compo
     const rows = (Object.keys(PARTS) as (typeof name)[]).map((part) => (
       <Row key={part} href={placeLink(part)} title={TITLES[part]} lines={[PARTS[part].hint]} />
     ));
-    return titled('Settings', <ul class="menu">{rows}</ul>);
+    return titled(t('settings'), <ul class="menu">{rows}</ul>);
   }
 
   const { hint, addition, view, items: itemsOf } = PARTS[name];
@@ -151,7 +150,7 @@ export function Place({ query, notice }: { query: URLSearchParams; notice: Compo
   const asked = query.get('item');
   const id = asked === null ? Number.NaN : Number(asked);
   const undo = name === 'changes' &&
-    id > 0 && { title: 'Undo a change', form: <EditForm isReady read={() => ({ kind: 'undo', id })} /> };
+    id > 0 && { title: t('undoAChange'), form: <EditForm isReady read={() => ({ kind: 'undo', id })} /> };
   const open = asked === 'new' ? addition : undo || items[id];
   if (open) return titled(open.title, open.form, [placeLink(name), TITLES[name]]);
 
@@ -168,39 +167,35 @@ export function Place({ query, notice }: { query: URLSearchParams; notice: Compo
           {addition.title}
         </a>
       )}
-      {present.length > 0 ? (
-        <ul class="menu">{present}</ul>
-      ) : (
-        itemsOf && <p class="muted">There are none at present.</p>
-      )}
+      {present.length > 0 ? <ul class="menu">{present}</ul> : itemsOf && <p class="muted">{t('noItems')}</p>}
       {past.length > 0 && (
         <details>
-          <summary>Past ({past.length})</summary>
+          <summary>{t('pastItems', { count: past.length })}</summary>
           <ul class="menu">{past}</ul>
         </details>
       )}
       {view?.(editor)}
     </>
   );
-  return titled(TITLES[name], content, [placeLink(), 'Settings']);
+  return titled(TITLES[name], content, [placeLink(), t('settings')]);
 }
 
 function Changes(): VNode {
   const { changes, timezone } = useEditor();
-  if (changes.length === 0) return <p class="muted">Nothing has been changed on this page yet.</p>;
+  if (changes.length === 0) return <p class="muted">{t('noChanges')}</p>;
   const entries = changes.map(({ id, time, by, undoes, differences, canUndo }) => (
     <section class="card" key={id}>
       <div class="title">
-        <h2>{undoes === undefined ? by : `${by} undid a change`}</h2>
+        <h2>{undoes === undefined ? by : t('undoneBy', { name: by })}</h2>
         <span class="muted">{timeText(time, timezone, 'moment')}</span>
       </div>
       <Differences differences={differences} />
       {canUndo ? (
         <a class="up" href={placeLink('changes', id)}>
-          Undo
+          {t('undo')}
         </a>
       ) : (
-        <p class="muted">This has been changed again since.</p>
+        <p class="muted">{t('changedSince')}</p>
       )}
     </section>
   ));

@@ -4,13 +4,14 @@ import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { Difference } from '../../../config/editor/settings.ts';
 import type { PreviewAnswer } from '../../editing/site-editor.ts';
 import type { Failure } from '../client.ts';
+import { t } from '../translate.ts';
 import { addDays, KIND_TITLES, roomsText, sidesOf } from './describe.ts';
 import { askEditor, useEditor } from './editor.ts';
 import { Weeks } from './week.tsx';
 
 const RELINKED: Partial<Record<Difference['kind'], string>> = {
-  calendars: 'It has a new file or address.',
-  alerts: 'It has a new address or login.',
+  calendars: t('calendarRelinked'),
+  alerts: t('alertRelinked'),
 };
 
 interface EditFormProps {
@@ -25,7 +26,7 @@ interface EditFormProps {
   children?: ComponentChildren;
 }
 
-/** Takes a form through its review to being saved. Nothing changes before "Save". */
+/** Takes a form through its review to being saved. Nothing changes before t('save'). */
 export function EditForm({ read, removal, date, isReady, children }: EditFormProps): VNode {
   const editor = useEditor();
   const { version, today } = editor;
@@ -45,7 +46,7 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
       const from =
         date && date > addDays(today, 6) ? addDays(date, -((new Date(date).getUTCDay() + 6) % 7)) : undefined;
       const answer = await askEditor<PreviewAnswer>('preview', { version, edit, from });
-      if (answer.differences.length === 0) return 'Nothing has changed yet.';
+      if (answer.differences.length === 0) return t('nothingChanged');
       setReview({ ...answer, edit });
       return undefined;
     });
@@ -82,11 +83,11 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
             <>
               {removal && (
                 <button type="button" disabled={isBusy} onClick={() => check(() => removal)}>
-                  Remove
+                  {t('remove')}
                 </button>
               )}
               <button type="submit" class="primary" disabled={isBusy}>
-                {isBusy ? 'Checking…' : 'Review'}
+                {isBusy ? t('checking') : t('review')}
               </button>
             </>,
           )}
@@ -95,12 +96,12 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
         <>
           <section class="card">
             <h2 ref={heading} tabIndex={-1}>
-              What will change
+              {t('whatWillChange')}
             </h2>
             <Differences differences={review.differences} />
             {review.found.map(({ name, eventsAhead, remarks }) => (
               <p key={name} class={eventsAhead === 0 || remarks.length > 0 ? 'notice stuffy' : undefined}>
-                {[`Events in the next ${editor.calendarDaysAhead} days: ${eventsAhead}.`, ...remarks].join(
+                {[t('eventsAhead', { days: editor.calendarDaysAhead, count: eventsAhead }), ...remarks].join(
                   ' ',
                 )}
               </p>
@@ -116,10 +117,10 @@ export function EditForm({ read, removal, date, isReady, children }: EditFormPro
                 disabled={isBusy}
                 onClick={() => (isReady ? history.back() : setReview(undefined))}
               >
-                Go back
+                {t('goBack')}
               </button>
               <button type="button" class="primary" disabled={isBusy} onClick={save}>
-                {isBusy ? 'Saving…' : 'Save'}
+                {isBusy ? t('saving') : t('save')}
               </button>
             </>,
           )}
@@ -147,7 +148,8 @@ export function Differences({ differences }: { differences: Difference[] }): VNo
     const gone = before.filter((line) => !after.includes(line));
     const added = after.filter((line) => !before.includes(line));
     const subject = name ?? (kind === 'label' ? rooms?.join(', ') : rooms && roomsText(rooms, editor));
-    const [goneWord, addedWord] = gone.length > 0 && added.length > 0 ? ['Was', 'Now'] : ['Removed', 'Added'];
+    const [goneWord, addedWord] =
+      gone.length > 0 && added.length > 0 ? [t('was'), t('becomes')] : [t('removed'), t('added')];
     return (
       <div key={index}>
         <h3>{subject ? `${KIND_TITLES[kind]} · ${subject}` : KIND_TITLES[kind]}</h3>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { Entry, Shared, WrittenLimits } from '../../../config/editor/settings.ts';
+import { t } from '../translate.ts';
 import { useEditor } from './editor.ts';
 import {
   Field,
@@ -17,38 +18,38 @@ import { EditForm } from './review.tsx';
 const LIMIT_FIELDS = [
   {
     key: 'heatToC',
-    label: 'Heat to (°C)',
+    label: t('heatToField'),
     min: 5,
     max: 30,
-    hint: 'This is the lowest temperature while the room is in use.',
+    hint: t('heatToHint'),
   },
   {
     key: 'coolAboveC',
-    label: 'Cool above (°C)',
+    label: t('coolAboveField'),
     min: 10,
     max: 50,
-    hint: 'Windows and shades work to stay under this.',
+    hint: t('coolAboveHint'),
   },
   {
     key: 'setbackC',
-    label: 'Lowest when empty (°C)',
+    label: t('setbackField'),
     min: 0,
     max: 30,
-    hint: 'This holds at night and in holidays.',
+    hint: t('setbackHint'),
   },
   {
     key: 'co2Ppm',
-    label: 'CO2 limit (ppm)',
+    label: t('co2Field'),
     min: 600,
     max: 5000,
-    hint: '1000 is usual. A lower limit gives fresher air, and takes more heat.',
+    hint: t('co2Hint'),
   },
   {
     key: 'humidityPercent',
-    label: 'Humidity limit (%)',
+    label: t('humidityField'),
     min: 30,
     max: 100,
-    hint: 'Leave it empty for no limit.',
+    hint: t('humidityHint'),
   },
 ] as const;
 
@@ -64,7 +65,7 @@ export function TimetableForm({ group }: { group: Shared<Entry[] | null> }): VNo
     <EditForm read={() => slipIn(value ?? [], rooms) ?? { kind: 'schedule', rooms, value }}>
       <RoomPicker rooms={rooms} onRooms={(rooms) => change({ rooms })} />
       <Tick isOn={isAlways} onToggle={(isAlways) => change({ isAlways })}>
-        Always in use, even in holidays
+        {t('alwaysInUseChoice')}
       </Tick>
       {!isAlways && (
         <WeeklyHours
@@ -91,9 +92,8 @@ export function LimitsForm({ group }: { group: Shared<WrittenLimits> }): VNode {
     const [heatToC = 0, coolAboveC = 0, setbackC = 0, co2Ppm, humidityPercent] = LIMIT_FIELDS.map(
       ({ key }) => (texts[key] ? Number(texts[key]) : undefined),
     );
-    if (!isAdaptive && coolAboveC < heatToC + 1)
-      return '“Cool above” must be at least 1\u00a0°C higher than “Heat to”, or the windows would fight the heating.';
-    if (setbackC > heatToC) return '“Lowest when empty” cannot be higher than “Heat to”.';
+    if (!isAdaptive && coolAboveC < heatToC + 1) return t('slipLimitsMeet');
+    if (setbackC > heatToC) return t('slipSetback');
     const value = {
       heatToC,
       coolAboveC: isAdaptive ? ('adaptive' as const) : coolAboveC,
@@ -118,7 +118,7 @@ export function LimitsForm({ group }: { group: Shared<WrittenLimits> }): VNode {
         />
       ))}
       <Tick isOn={isAdaptive} onToggle={(isAdaptive) => change({ isAdaptive })}>
-        Let the limit for cooling rise from 26 °C after warm days
+        {t('adaptiveChoice')}
       </Tick>
     </EditForm>
   );

@@ -3,12 +3,13 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../../answers.ts';
 import type { SettingsAnswer } from '../../editing/site-editor.ts';
 import { ask, editingToken, endEditing, type Failure, pathOf } from '../client.ts';
+import { LOCALE, t } from '../translate.ts';
 import { askEditor, type Editor, EditorContext, placeLink } from './editor.ts';
 import { Field, useDraft } from './fields.tsx';
 import { Place } from './parts.tsx';
 
 const NAME_KEY = 'casement-editor';
-const NO_ANSWER = 'The gateway did not answer. If you were saving, look under Changes before you try again.';
+const NO_ANSWER = t('editUnanswered');
 
 /** It is shown for as long as the address stays `hash`. */
 interface Notice {
@@ -82,8 +83,8 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
   };
   const said = notice && (
     <p class={notice.fault ? 'notice stuffy' : 'notice fresh'} role="status">
-      <span>{notice.fault ?? 'Saved. It is in force now.'}</span>
-      {notice.savedId && <a href={placeLink('changes', notice.savedId)}>Undo</a>}
+      <span>{notice.fault ?? t('saved')}</span>
+      {notice.savedId && <a href={placeLink('changes', notice.savedId)}>{t('undo')}</a>}
     </p>
   );
 
@@ -98,14 +99,14 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
         ) : (
           isSignedIn && (
             <>
-              <h1>Settings</h1>
+              <h1>{t('settings')}</h1>
               {said}
               <p class={fault ? 'fault' : 'muted'} role="status">
-                {fault || 'Loading…'}
+                {fault || t('loading')}
               </p>
               {fault && (
                 <button type="button" onClick={load}>
-                  Try again
+                  {t('tryAgain')}
                 </button>
               )}
             </>
@@ -113,7 +114,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
         )}
         {!query.has('part') && (
           <button type="button" onClick={signOut}>
-            Finish editing
+            {t('finishEditing')}
           </button>
         )}
       </div>
@@ -125,7 +126,7 @@ function labelsOf(answer: SettingsAnswer | undefined): Map<string, string> {
   const pairs = answer?.settings.label.flatMap(({ rooms, value }) =>
     rooms.map((room) => [room, value] as const),
   );
-  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  const { compare } = new Intl.Collator(LOCALE, { numeric: true });
   return new Map(pairs?.sort((a, b) => compare(a[1], b[1])));
 }
 
@@ -150,18 +151,13 @@ function EditingSignIn({ onDone }: { onDone(): void }): VNode {
   };
   return (
     <form class="card narrow settings" onSubmit={submit}>
-      <h1>Settings</h1>
-      {isOn === false && (
-        <p>
-          Editing is off. To turn it on, the installer runs <code>sudo casement edit-password</code> on the
-          gateway.
-        </p>
-      )}
+      <h1>{t('settings')}</h1>
+      {isOn === false && <p>{t('editingOff', { command: 'sudo casement edit-password' })}</p>}
       {isOn && (
         <>
           <Field
-            label="Your name"
-            hint="It is kept with each change that you make."
+            label={t('yourName')}
+            hint={t('nameHint')}
             autocomplete="name"
             required
             maxLength={64}
@@ -169,7 +165,7 @@ function EditingSignIn({ onDone }: { onDone(): void }): VNode {
             onValue={(by) => change({ by })}
           />
           <Field
-            label="Editing password"
+            label={t('editingPassword')}
             type="password"
             autocomplete="current-password"
             required
@@ -177,7 +173,7 @@ function EditingSignIn({ onDone }: { onDone(): void }): VNode {
             onValue={(password) => change({ password })}
           />
           <button type="submit" class="primary" disabled={isBusy}>
-            Start editing
+            {t('startEditing')}
           </button>
         </>
       )}

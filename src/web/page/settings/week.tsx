@@ -5,6 +5,7 @@ import type { Shared } from '../../../config/editor/settings.ts';
 import type { Day, Use } from '../../../config/editor/week.ts';
 import type { PreviewAnswer } from '../../editing/site-editor.ts';
 import type { Failure } from '../client.ts';
+import { t } from '../translate.ts';
 import { addDays, dateText, dayText, roomsText, spanText } from './describe.ts';
 import { askEditor, useEditor } from './editor.ts';
 
@@ -48,14 +49,14 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
       <div class="week-head">
         <button
           type="button"
-          aria-label="Week before"
+          aria-label={t('weekBefore')}
           disabled={state.isBusy || start <= editor.today}
           onClick={() => go(-7)}
         >
           ‹
         </button>
-        <h2>{start === editor.today ? 'The coming week' : `The week from ${dateText(start)}`}</h2>
-        <button type="button" aria-label="Week after" disabled={state.isBusy} onClick={() => go(7)}>
+        <h2>{start === editor.today ? t('theComingWeek') : t('weekFrom', { date: dateText(start) })}</h2>
+        <button type="button" aria-label={t('weekAfter')} disabled={state.isBusy} onClick={() => go(7)}>
           ›
         </button>
       </div>
@@ -63,11 +64,9 @@ export function Weeks({ first, edit, rooms }: WeeksProps): VNode {
         {state.fault}
       </p>
       {hasCalendars && addDays(start, 6) > addDays(editor.today, editor.calendarDaysAhead) && (
-        <p class="notice stuffy">
-          Calendars are read only {editor.calendarDaysAhead} days ahead, so their later events are not shown.
-        </p>
+        <p class="notice stuffy">{t('calendarHorizon', { days: editor.calendarDaysAhead })}</p>
       )}
-      {edit && changed.length === 0 && <p class="muted">The hours of use stay the same in this week.</p>}
+      {edit && changed.length === 0 && <p class="muted">{t('weekUnchanged')}</p>}
       {[...shown]
         .sort((a, b) => b.rooms.length - a.rooms.length)
         .map((week, index) => (
@@ -87,7 +86,7 @@ function dayRow({ date, uses, before }: Day): VNode {
       <strong>{dayText(date)}</strong>
       <div>
         <p class={uses.length > 0 ? undefined : 'muted'}>{usesText(uses)}</p>
-        {before && <p class="muted">Was: {usesText(before)}</p>}
+        {before && <p class="muted">{t('labelled', { label: t('was'), text: usesText(before) })}</p>}
         <div class="day-bar">
           {uses.map(({ from, to, isExtra }, index) => (
             <span
@@ -104,8 +103,8 @@ function dayRow({ date, uses, before }: Day): VNode {
 
 function usesText(uses: Use[]): string {
   const texts = uses.map(({ from, to, label }) => {
-    const hours = from === '00:00' && to === '24:00' ? 'All day' : spanText(from, to);
+    const hours = from === '00:00' && to === '24:00' ? t('allDay') : spanText(from, to);
     return label ? `${hours} (${label})` : hours;
   });
-  return texts.join(', ') || 'Not in use';
+  return texts.join(', ') || t('notInUse');
 }
