@@ -24,7 +24,7 @@ export const FIRST_MOVE_SURCHARGE_SHARE = 0.061;
 /** The price of noise, which also shuts a window that is not needed. @range 0.01 0.3 */
 export const NOISE_KWH_PER_HOUR = 0.059;
 /** The price of rain that comes in. @range 2 60 */
-export const WATER_KWH_PER_LITRE = 20;
+export const WATER_KWH_PER_LITRE = 8;
 /** People feel a draught when the window takes more heat than this from each m² of floor. @range 25 100 */
 export const DRAUGHT_WATTS_PER_M2 = 55;
 /** The uncertainty of that. @range 5 40 */
@@ -36,7 +36,7 @@ export const REFUSED_DRAUGHT_SHARE = 0.9;
 /** The uncertainty of that, as a share of the draught. @range 0.02 0.4 */
 export const REFUSED_UNCERTAINTY_SHARE = 0.12;
 /** The price of the heat that a draught takes beyond that. @range 5 300 */
-export const REFUSED_DRAUGHT_KWH_PER_KWH = 80;
+export const REFUSED_DRAUGHT_KWH_PER_KWH = 32;
 /** The worth of fresh air in hand to such a room. @range 0 0.03 */
 export const BANKED_KWH_PER_PPM = 0.012;
 /** The airing plan counts this share of the burden that heat will be later. @range 0 1.5 */
