@@ -40,7 +40,7 @@ export const MESSAGES: Messages = {
   hot: 'Très chaud',
   warm: 'Chaud',
   windowStuck: 'Fenêtre bloquée',
-  noReading: 'Pas de mesure',
+  noReading: 'Sans mesure',
   fresh: 'Air sain',
   comfortable: 'Confortable',
   isShut: 'Fermée',
