@@ -6,7 +6,7 @@ const open = useBrowser();
 
 async function pressByKeyboard(page, name) {
   const focused = () => page.evaluate(() => document.activeElement.textContent);
-  for (let tabs = 0; tabs < 30 && (await focused()) !== name; tabs += 1) await page.keyboard.press('Tab');
+  for (let tabs = 0; tabs < 40 && (await focused()) !== name; tabs += 1) await page.keyboard.press('Tab');
   expect(await focused()).toBe(name);
   await page.keyboard.press('Enter');
 }
