@@ -92,6 +92,7 @@ export function parseCommand(json: unknown): Command {
   ].filter((each) => typeof each === 'object');
   if (lone[0]) {
     if (lone.length === 1 && !asksForSomething && (mode ?? minutes) === undefined) return lone[0].command();
+    if (lone[0].key === 'away') throw new InputError('Give "away" alone, or with "days" for how long.');
     throw new InputError(`Give "${lone[0].key}" alone.`);
   }
   if (asksForSomething && mode === undefined) return { id, ...asked, minutes: minutes ?? DEFAULT_MINUTES };

@@ -48,6 +48,7 @@ test.each([
   ['api/group-command?grop=East', { window: 1 }, 'Name the group'],
   [EAST, { shade: 1 }, 'None of these rooms'],
   [EAST, { away: true, days: 1, window: 1 }, 'Give "away" alone'],
+  [EAST, { away: true, minutes: 600 }, 'with "days" for how long'],
   [EAST, { end: 'lock' }, '"end" must be one of'],
 ])('%s with %j is refused, and moves nothing', async (path, body, cause) => {
   const web = await startWeb({ site });
