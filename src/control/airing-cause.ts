@@ -47,7 +47,8 @@ export function causeOf(
   if (co2Ppm > limitPpm) return isDraughty(inputs, opening) ? ['draught', co2Ppm] : ['air', co2Ppm, limitPpm];
   if (isAiring && co2Ppm < limitPpm - WELL_UNDER_LIMIT_PPM) {
     const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
-    if (Math.max(wallsC, temperatureC - 1) > midComfortC(comfort)) return ['warm', temperatureC];
+    const isCoolerOutside = (conditions.outdoor.temperature ?? Number.NEGATIVE_INFINITY) < temperatureC;
+    if (isCoolerOutside && Math.max(wallsC, temperatureC - 1) > midComfortC(comfort)) return ['warm', temperatureC];
     if (needs.cooling.fanSpeed > 0) return ['cool-ahead', temperatureC];
   }
   if (minutes < Math.min(MAX_FORESEEN_MINUTES, use.minutesLong)) {

@@ -105,7 +105,7 @@ function withoutCo2(inputs: AiringInputs, before: Airing): AiringRequest {
     const opening = before.isImposed || limits.minimumFor ? 0 : before.outputs.opening;
     return { opening, fan: 0, cause: ['starting'] };
   }
-  return { fan: 1, ...airBlind(inputs, before.outputs, before.blind) };
+  return airBlind(inputs, before.outputs, before.blind);
 }
 
 function underFrost(inputs: AiringInputs, co2Ppm: number, before: Airing): AiringRequest {

@@ -1,3 +1,4 @@
+import { clamp } from '../common/numbers.ts';
 import type { AiringCause } from '../language/codes.ts';
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import {
@@ -8,8 +9,10 @@ import {
   openingFor,
 } from './air-demand.ts';
 import type { AiringInputs } from './airing-inputs.ts';
-import { type AiringOutputs, fanPerHour, reachable } from './conditions.ts';
-import { OUTDOOR_PPM } from './learning/airflow.ts';
+import { type AiringOutputs, fanPerHour, type RoomSettings, reachable } from './conditions.ts';
+import { knowsWindow, OUTDOOR_PPM } from './learning/airflow.ts';
+import type { Knowledge } from './learning/knowledge.ts';
+import { steppedSpeed } from './planning/fan-speed.ts';
 import { excessAfter } from './planning/forecast.ts';
 
 /** Airing by the clock errs either way, so it aims a little over the limit, and further in rain. */
@@ -17,7 +20,8 @@ const OVER_LIMIT_PPM = 100;
 const RAIN_OVER_LIMIT_PPM = 250;
 const FROST_TARGET_PPM = 2000;
 const BACKLOG_PPM = 300;
-/** A room never learns the airflow of a manual window, which may be small for it. */
+/** A home's window may be small for it, until its airflow has been learned. A manual one's never is, but it opens wide. */
+const UNLEARNED_FACTOR = 1.8;
 const MANUAL_FACTOR = 1.4;
 /** A sensor that fails while the room is in use may have hidden this much. */
 const HIDDEN_PPM = 2200;
@@ -53,7 +57,7 @@ export function airBlind(
   inputs: AiringInputs,
   present: AiringOutputs,
   before: BlindAiring | undefined,
-): { opening: number; cause: AiringCause; blind: BlindAiring } {
+): { opening: number; fan: number; cause: AiringCause; blind: BlindAiring } {
   const { nowMs, temperatureC = 0 } = inputs.conditions;
   const estimatedPpm = estimateCo2(inputs, present, before?.estimatedPpm ?? firstEstimatePpm(inputs));
   const last = before?.period;
@@ -61,14 +65,24 @@ export function airBlind(
     last && nowMs < last.fromMs + last.lengthMs && last.maxOpening >= inputs.limits.maxOpening;
   const period = isCurrent ? last : planPeriod(inputs, estimatedPpm);
   const blind = { period, estimatedPpm };
+  const fan = blindFanSpeed(inputs, present.fan);
   if (isTooWarm(inputs, present.opening > 0)) {
     const opening = inputs.settings.window?.isManual ? 1 : Math.max(COOLING_OPENING, period.opening);
-    return { opening, cause: ['blind-warm', temperatureC], blind };
+    return { opening, fan, cause: ['blind-warm', temperatureC], blind };
   }
-  if (period.openShare === 1) return { opening: period.opening, cause: ['blind-steady'], blind };
+  if (period.openShare === 1) return { opening: period.opening, fan, cause: ['blind-steady'], blind };
   return isPulseOn(nowMs - period.fromMs, period.lengthMs, period.openShare)
-    ? { opening: period.opening, cause: ['blind-pulse'], blind }
-    : { opening: 0, cause: ['blind-pause'], blind };
+    ? { opening: period.opening, fan, cause: ['blind-pulse'], blind }
+    : { opening: 0, fan, cause: ['blind-pause'], blind };
+}
+
+/** A fan's electricity grows as the cube of its speed, so it runs no faster than the usual people need. */
+function blindFanSpeed({ settings, conditions, observation }: AiringInputs, present: number): number {
+  const { fan, comfort } = settings;
+  if (!fan) return 0;
+  const source = expectedSourcePpmPerHour(settings, conditions, observation.knowledge);
+  const needed = airPerHourFor(observation.knowledge, source, comfort.co2Ppm) / fan.airPerHour;
+  return steppedSpeed(fan, clamp(needed, fan.minSpeed, 1), present);
 }
 
 function firstEstimatePpm({ conditions, needs }: AiringInputs): number {
@@ -101,7 +115,7 @@ function planPeriod(
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
   const neededPerHour =
     Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1)) *
-    (settings.window?.isManual && !settings.hasTimetable ? MANUAL_FACTOR : 1);
+    marginFor(settings, knowledge);
   const steady = {
     fromMs: conditions.nowMs,
     lengthMs: PERIOD_MS,
@@ -117,6 +131,12 @@ function planPeriod(
   if (openShare <= MAX_PULSED_SHARE) return { ...steady, lengthMs: SPARSE_PERIOD_MS, opening, openShare };
   if (settings.window?.isTwoState) return { ...steady, opening, openShare: Math.min(1, openShare) };
   return { ...steady, opening: steadyOpening };
+}
+
+function marginFor({ hasTimetable, window }: RoomSettings, { airflow }: Knowledge): number {
+  if (hasTimetable) return 1;
+  if (window?.isManual) return MANUAL_FACTOR;
+  return knowsWindow(airflow) ? 1 : UNLEARNED_FACTOR;
 }
 
 /** With no timetable, nothing says that anyone is there to be cooled. */

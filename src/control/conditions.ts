@@ -127,9 +127,8 @@ export interface Conditions {
   isCo2Flat: boolean;
   temperatureC: number | undefined;
   temperatureAtMs: number;
-  /** These stand in for a reading that is set aside on suspicion alone. They may be true, so only alarms go by them. */
-  doubtedCo2Ppm?: number | undefined;
-  doubtedTemperatureC?: number | undefined;
+  doubtedCo2?: Doubted | undefined;
+  doubtedTemperature?: Doubted | undefined;
   humidityPercent: number | undefined;
   outdoor: Sample;
   /** The hours are in order, and the array is the same until they change. A stale or absurd one is `undefined`. */
@@ -181,6 +180,17 @@ export interface HeatingLevel {
 export const MIN_FULL_SCALE_PPM = 1900;
 
 const BYPASSED_RECOVERY_SHARE = 0.1;
+
+/** A reading that is set aside on suspicion alone. */
+export interface Doubted {
+  readonly value: number | undefined;
+  readonly isAbrupt: boolean;
+}
+
+/** A doubted value may well be true unless it came by a jump, so alarms still go by it. */
+export function possiblyTrue(doubted: Doubted | undefined): number | undefined {
+  return doubted?.isAbrupt ? undefined : doubted?.value;
+}
 
 /** Whether the reading means "at least this". */
 export function isCo2AtFullScale({ co2Ppm = 0, isCo2Flat }: Conditions): boolean {

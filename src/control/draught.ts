@@ -6,7 +6,7 @@ import { AIR_KWH_PER_M3_K, approach } from './learning/thermal-model.ts';
 
 export const ROOM_HEIGHT_M = 3;
 /** Air that is warmer than this is a breeze, and no draught. */
-const MAX_DRAUGHT_C = 16;
+export const MAX_DRAUGHT_C = 16;
 const FEELING_HOURS = 2 / 60;
 /** A window that is shut on less than this was shut for noise or some other reason. */
 const MIN_REFUSED_WATTS_PER_M2 = 20;

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../time/clock.ts';
-import type { Conditions, RoomSettings } from './conditions.ts';
+import { type Conditions, possiblyTrue, type RoomSettings } from './conditions.ts';
 import { co2LimitPpm, type Needs } from './needs.ts';
 
 const STALE_OVER_LIMIT_PPM = 500;
@@ -49,8 +49,8 @@ export function followExcursions(
 ): Excursions {
   const { nowMs, use, outdoor } = conditions;
   // A value that is only in doubt raises no alarm of its own, so it must not hide a bad room.
-  const co2Ppm = conditions.co2Ppm ?? conditions.doubtedCo2Ppm ?? Number.NaN;
-  const temperatureC = conditions.temperatureC ?? conditions.doubtedTemperatureC ?? Number.NaN;
+  const co2Ppm = conditions.co2Ppm ?? possiblyTrue(conditions.doubtedCo2) ?? Number.NaN;
+  const temperatureC = conditions.temperatureC ?? possiblyTrue(conditions.doubtedTemperature) ?? Number.NaN;
   const { heatToC, coolAboveC } = settings.comfort;
   const isInUse = use.minutesUntil === 0 || needs.hasVisitors;
   const limitPpm = co2LimitPpm(settings, needs);

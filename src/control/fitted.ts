@@ -21,6 +21,10 @@ export const MOVE_KWH = 0.41;
 export const MOVE_KWH_PER_CO2_M3_PER_HOUR = 2.4;
 /** The extra price of moving now, since waiting may show that no move is needed. @range 0 0.3 */
 export const FIRST_MOVE_SURCHARGE_SHARE = 0.061;
+/** The extra price of turning back straight after a move, in warm weather. @range 0 6 */
+export const REVERSAL_SURCHARGE_SHARE = 2.5;
+/** That fades over this time. @range 10 60 */
+export const REVERSAL_MINUTES = 30;
 /** The price of noise, which also shuts a window that is not needed. @range 0.01 0.3 */
 export const NOISE_KWH_PER_HOUR = 0.059;
 /** The price of rain that comes in. @range 2 60 */

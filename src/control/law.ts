@@ -89,6 +89,7 @@ export function decide(rated: RoomSettings, conditions: Conditions, before: Memo
   const by = arbitration.by?.isSoft && opening < limits.maxOpening ? undefined : arbitration.by;
   const reason = reasonFor(
     settings,
+    conditions,
     airing,
     limits.minimumFor && opening > 0 ? undefined : by,
     heating && describeHeating(conditions, heating),

@@ -32,6 +32,7 @@ const MAX_CROWD_FACTOR = 1.5;
 /** Air outranks warmth, so while CO2 climbs through this range the limit widens at each review, and it never narrows there. */
 const URGENT_PPM = [1700, 2400] as const;
 const URGENT_FACTOR = 1.5;
+const BACKLOG_SHARE = 0.6;
 const TREND_PPM = 10;
 const REVIEW_EVERY_MS = 10 * MINUTE_MS;
 const PULSE_PERIOD_MS = 20 * MINUTE_MS;
@@ -96,7 +97,7 @@ function warmthInHand({ settings, conditions, observation }: AiringInputs): numb
   return (roomC - Math.min(MIN_ROOM_C, settings.comfort.heatToC - MAX_UNDER_LIMIT_K)) / CHILL_RANGE_K;
 }
 
-function chilledOpening({ settings, conditions, observation }: AiringInputs, share: number): number {
+function chilledOpening({ settings, conditions, observation, needs }: AiringInputs, share: number): number {
   const { knowledge, air } = observation;
   const expected = Math.max(
     expectedSourcePpmPerHour(settings, conditions, knowledge),
@@ -106,6 +107,9 @@ function chilledOpening({ settings, conditions, observation }: AiringInputs, sha
   const neededPerHour = airPerHourFor(knowledge, source, share < 0 ? COLD_TARGET_PPM : CHILLED_TARGET_PPM);
   if (!settings.window?.isTwoState)
     return Math.max(openingFor(observation, neededPerHour), roundTo(Math.max(0, share) ** 2, 10));
-  const openShare = Math.max(share, neededPerHour / airPerHourAt(observation, 1));
+  // Stale air that answers to the window, such as a gale leaves behind, is cleared in longer airings.
+  const { quickPpm = 0, slowPpm = 0 } = needs.presence.co2 ?? {};
+  const isBacklog = quickPpm > COLD_TARGET_PPM && quickPpm < slowPpm - TREND_PPM;
+  const openShare = Math.max(share, isBacklog ? BACKLOG_SHARE : 0, neededPerHour / airPerHourAt(observation, 1));
   return Number(isPulseOn(conditions.nowMs, PULSE_PERIOD_MS, openShare));
 }

@@ -34,6 +34,8 @@ export interface Plan {
   atMs: number;
   co2Ppm: number;
   movedAtMs: number;
+  /** It is 1 if that move opened the window further, and -1 if it narrowed it. */
+  direction: number;
   constraints: Constraints;
 }
 
@@ -82,6 +84,7 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
       waterKwhPerHour: constraints.isRaining ? waterPrice(settings, observation) : 0,
       co2LimitPpm: constraints.limitPpm,
       isMoveFree: (before.isImposed && hasNewConstraints) || isOutOfBounds,
+      lastMove: plan && { direction: plan.direction, minutesAgo: (nowMs - plan.movedAtMs) / MINUTE_MS },
       isQuiet,
       heatValue: needs.cooling.heatValue,
       draught: needs.draught,
@@ -89,7 +92,8 @@ export function airByPlan(inputs: AiringInputs, co2Ppm: number, before: PlannedA
     });
     const hasMoved = outputs.opening !== before.outputs.opening;
     const movedAtMs = hasMoved ? nowMs : (plan?.movedAtMs ?? Number.NEGATIVE_INFINITY);
-    plan = { atMs: nowMs, co2Ppm, movedAtMs, constraints };
+    const direction = Math.sign(outputs.opening - before.outputs.opening) || (plan?.direction ?? 0);
+    plan = { atMs: nowMs, co2Ppm, movedAtMs, direction, constraints };
   }
   const fan = limits.mayRunFan
     ? Math.max(Number(dries), fanSpeedFor(inputs, forecast, outputs, before.outputs.fan))

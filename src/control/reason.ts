@@ -12,12 +12,14 @@ import {
 /** An authority that has set or limited the opening speaks in place of the airing's own cause. */
 export function reasonFor(
   { window, fan }: RoomSettings,
+  { airUnit }: Conditions,
   { outputs, cause, limit }: Airing,
   by: Arbitration['by'],
   heating: HeatingClause | undefined,
 ): CodedReason {
-  if (!window && !fan) return { heating };
-  const fanClause = fan && describeFan(outputs.fan);
+  // A fire input or a lock takes an air unit away from its rooms.
+  if (!window && !fan) return airUnit ? { cause: stoppedBy(by), fan: ['off'], heating } : { heating };
+  const fanClause = fan && describeFan(Math.max(outputs.fan, airUnit?.othersSpeed ?? 0));
   if (by) {
     const authority: AiringCause | undefined = by.authority === 'occupant' ? undefined : [by.authority];
     return { cause: authority, window: by.clause, fan: window && fanClause, heating };
@@ -27,6 +29,10 @@ export function reasonFor(
   const isChilled = limit?.cause === 'chilled' && opening >= limit.opening && opening < window.maxOpening;
   const windowClause = describeWindow(opening, window.isManual);
   return { cause, isChilled: isChilled || undefined, window: windowClause, fan: fanClause, heating };
+}
+
+function stoppedBy(by: Arbitration['by']): AiringCause | undefined {
+  return by?.authority === 'fire' || by?.authority === 'lock' ? [by.authority] : undefined;
 }
 
 /** Heat that is asked of a heater which cannot be driven is not on. */

@@ -12,8 +12,11 @@ import { VISIT } from './visitors.ts';
 const PLAN_EVERY_MS = 5 * MINUTE_MS;
 const STEP_MINUTES = 20;
 const HORIZON_MINUTES = 4 * 60;
-/** A shade is never lowered against less sun than this. */
-const MIN_SUN_WATTS_PER_M2 = 60;
+/** Less sun than the first of these is not worth a shade, or less than the second in a room that is in use. */
+const MIN_SUN_WATTS_PER_M2 = [40, 90] as const;
+/** In sun this strong, a shade stays down unless the room can use the heat. */
+const STRONG_SUN_WATTS_PER_M2 = 250;
+const USEFUL_HEAT_VALUE = 0.3;
 /** Someone may come into a room in use at any time, and should find daylight. */
 const MIN_OCCUPANCY = 0.2;
 const QUIET_MOVE_FACTOR = 4;
@@ -55,8 +58,11 @@ function againstSun(
   const forecast = new Forecast(settings, observation, conditions, needs.hasVisitors ? VISIT : use);
   const kwhPerWattPerM2 =
     (-needs.cooling.heatValue * solarApertureM2(knowledge.fit.warmth, settings.volumeM3)) / 1000;
-  const gainAt = (minutes: number): number =>
-    kwhPerWattPerM2 * (forecast.outlook.sunOnGlass(minutes, 0) - forecast.outlook.sunOnGlass(minutes, 1));
+  const gainAt = (minutes: number): number => {
+    const wattsPerM2 = forecast.outlook.sunOnGlass(minutes, 0);
+    if (wattsPerM2 < MIN_SUN_WATTS_PER_M2[forecast.isInUse(minutes) ? 1 : 0]) return 0;
+    return kwhPerWattPerM2 * (wattsPerM2 - forecast.outlook.sunOnGlass(minutes, 1));
+  };
   const perMove = fitted.SHADE_MOVE_KWH * (isQuiet ? QUIET_MOVE_FACTOR : 1);
 
   // This is what being down costs beyond being up, from each step on. A move caps it either way.
@@ -70,12 +76,14 @@ function againstSun(
       clamp(extraKwh, -perMove, perMove) +
       ((occupancy * fitted.SHADE_KWH_PER_HOUR - gainAt(midMinutes)) * STEP_MINUTES) / 60;
   }
-  const isSunUnwelcome = gainAt(0) > 0 && forecast.outlook.sunOnGlass(0, 0) > MIN_SUN_WATTS_PER_M2;
+  const sunWattsPerM2 = forecast.outlook.sunOnGlass(0, 0);
+  const isSunUnwelcome = gainAt(0) > 0;
+  const wouldDazzle = sunWattsPerM2 > STRONG_SUN_WATTS_PER_M2 && needs.cooling.heatValue < USEFUL_HEAT_VALUE;
   const isDown =
     before?.position === 1 && before.plannedAtMs !== undefined
-      ? extraKwh <= perMove
+      ? extraKwh <= perMove || wouldDazzle
       : extraKwh < -perMove && isSunUnwelcome;
   if (!isDown) return { position: 0, reason: ['up'], plannedAtMs: nowMs };
-  const cause = isSunUnwelcome ? 'sun' : forecast.isInUse(0) ? 'sun-ahead' : 'left-down';
+  const cause = isSunUnwelcome || wouldDazzle ? 'sun' : forecast.isInUse(0) ? 'sun-ahead' : 'left-down';
   return { position: 1, reason: [cause], plannedAtMs: nowMs };
 }

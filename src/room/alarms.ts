@@ -29,9 +29,9 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (stale?.isLasting) alarms.push(alarm('air-stale', heldBackCause(reading) ?? staleCause(reading)));
   if (cold?.isLasting) alarms.push(alarm('too-cold', coldCause(reading)));
   if (hot?.isLasting) alarms.push(alarm('too-hot', hotCause(reading), settings.hasHeating));
-  if ((settings.window || fan) && areReadingsDue && (co2Ppm ?? conditions.doubtedCo2Ppm) === undefined)
+  if ((settings.window || fan) && areReadingsDue && (co2Ppm ?? conditions.doubtedCo2) === undefined)
     alarms.push(alarm('co2-missing'));
-  if (heater && areReadingsDue && (conditions.temperatureC ?? conditions.doubtedTemperatureC) === undefined)
+  if (heater && areReadingsDue && (conditions.temperatureC ?? conditions.doubtedTemperature) === undefined)
     alarms.push(alarm('temperature-missing'));
   if ((hasMotor || settings.shade) && hazards.weatherUnknown) alarms.push(alarm('weather-unknown'));
 
@@ -110,7 +110,7 @@ function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCa
 
 function hotCause(reading: Reading): HotCause {
   const { settings, conditions, decision, outputs } = reading;
-  const { temperatureC = conditions.doubtedTemperatureC ?? 0, outdoor, use } = conditions;
+  const { temperatureC = conditions.doubtedTemperature?.value ?? 0, outdoor, use } = conditions;
   if (outputs.heater?.fault) return 'heating-fault';
   const heldBack = heldBackCause(reading);
   if (heldBack) return heldBack;

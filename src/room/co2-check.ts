@@ -20,6 +20,8 @@ const FLOOR_PPM = 450;
 const CLAMPED_PPM = [400, 410];
 /** People take CO2 further than this from where it stood, and so does a working sensor's noise. */
 const STILL_PPM = 4;
+/** A slow sensor's few readings could stay within that by chance. */
+const SLOW_STILL_PPM = 2;
 const STILL_USE_HOURS = 4;
 /** A sensor that sticks mostly does so with a jump, while one in an emptying room sinks to its floor. */
 const JUMP_PPM = 40;
@@ -133,7 +135,8 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
 
   protected accept(ppm: number, isUnconnected: boolean, nowMs: number): void {
     const { exact, still, near, value } = this;
-    if (still.hear(ppm)) {
+    const gapMinutes = (nowMs - this.valueAtMs) / MINUTE_MS;
+    if (still.hear(ppm, true, gapMinutes > MAX_LEAP_MINUTES ? SLOW_STILL_PPM : STILL_PPM)) {
       this.hasSunk =
         value === undefined
           ? CLAMPED_PPM.includes(ppm)
@@ -141,7 +144,6 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
             Math.abs(value - ppm) < JUMP_PPM + exact.finestStep;
       if (this.verdict === 'still') this.verdict = undefined;
     }
-    const gapMinutes = (nowMs - this.valueAtMs) / MINUTE_MS;
     const isLeap = isUnconnected && gapMinutes <= MAX_LEAP_MINUTES;
     this.followExact(ppm, isLeap);
     this.followLevel(ppm, isUnconnected, gapMinutes);

@@ -48,10 +48,10 @@ export class Plateau {
   }
 
   /** Returns whether the reading left it. Only a stay that `isTelling` counts towards the usual. */
-  hear(reading: number, isTelling = true): boolean {
+  hear(reading: number, isTelling = true, tolerance = this.tolerance): boolean {
     const step = reading - this.value;
     this.repeats += 1;
-    if (Math.abs(step) <= this.tolerance) return false;
+    if (Math.abs(step) <= tolerance) return false;
     if (!Number.isNaN(step)) {
       this.changes += 1;
       this.lastStep = step;

@@ -28,6 +28,8 @@ export abstract class ReadingCheck<Verdict extends string> {
   verdict: Verdict | undefined;
   /** The value may be stuck. The room does without it, but raises no alarm, since it may also be true. */
   isSuspect = false;
+  /** The value came by a jump that the room cannot have made. */
+  isAbrupt = false;
   private misses = 0;
   valueAtMs = Number.NEGATIVE_INFINITY;
   /** This is the reading on the other side of the latest jump: the one held back, or the one jumped from. */
@@ -50,6 +52,7 @@ export abstract class ReadingCheck<Verdict extends string> {
     this.misses = 0;
     this.other = isJump ? value : undefined;
     this.otherAtMs = valueAtMs;
+    if (reading !== value) this.isAbrupt = isJump;
     this.accept(reading, isRestart || isJump, nowMs);
     this.value = reading;
     this.valueAtMs = nowMs;

@@ -1,4 +1,5 @@
 import { messageOf } from '../common/errors.ts';
+import type { Doubted } from '../control/conditions.ts';
 import { type RoomOptions, type Sensors, windLimitsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { OnFault, Sample } from '../drivers/sample.ts';
@@ -109,13 +110,13 @@ export class SensorGroup {
     return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
   }
 
-  /** Gives a value that is held back on suspicion alone, which is no cause for an alarm. */
-  doubted(quantity: 'co2' | 'temperature'): number | undefined {
+  /** Gives the check of a value that is held back on suspicion alone, which is no cause for an alarm. */
+  doubted(quantity: 'co2' | 'temperature'): Doubted | undefined {
     const nowMs = this.nowMs();
     return this.sensors.find(
       ({ health }) =>
         health[quantity].isSuspect && !health[quantity].verdict && health.isHeard(quantity, nowMs),
-    )?.health[quantity].value;
+    )?.health[quantity];
   }
 
   start(): void {

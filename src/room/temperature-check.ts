@@ -16,6 +16,8 @@ const ORDINARY_C = [10, 32] as const;
 const HEAT_HOURS = 1;
 const UNHEATED_KELVIN_HOURS = 50;
 const OPEN_KELVIN_HOURS = 8;
+/** So should a crowd that takes CO2 this much higher. */
+const CROWD_RISE_PPM = 1000;
 /** So should hours of use, and half of the day's round. */
 const USE_HOURS = 3;
 const QUIET_HOURS = 12;
@@ -55,6 +57,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   /** This is how much has acted on the room since the value last changed, where 1 should have moved it. */
   private stimulus = 0;
   private drivenHours = 0;
+  private lowestCo2Ppm = Number.POSITIVE_INFINITY;
   /** These count the heat since the value last changed, before it became suspect and after. */
   private heat = noHeat();
   private flickerStimulus = 0;
@@ -94,6 +97,9 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     this.runHours += hours;
     const perHour = this.runHours > MIN_RUN_HOURS ? stimulusPerHour(this.value, activity) : 0;
     this.stimulus += (hours * Math.max(perHour, 1 / this.patienceHours(activity))) / this.coarseness;
+    // Heat is what could overheat such a crowd, and the heater's pauses hide nothing from it.
+    if (co2Ppm > 0) this.lowestCo2Ppm = Math.min(this.lowestCo2Ppm, co2Ppm);
+    if (isHeating && opening === 0 && co2Ppm > this.lowestCo2Ppm + CROWD_RISE_PPM) this.stimulus = Math.max(this.stimulus, 1);
     const flickerHours = isHeating && this.value < FLICKER_COLD_C ? FLICKER_HEAT_HOURS : DAY_HOURS;
     if (perHour > 1 / QUIET_HOURS) this.flickerStimulus += hours / flickerHours / this.coarseness;
   }
@@ -110,7 +116,10 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   }
 
   private get coarseness(): number {
-    return clamp(Math.sqrt(Math.min(this.exact.finestStep, 1) / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
+    const { finestStep, isKnown } = this.exact;
+    // The only step that a new sensor has shown may be the jump with which it stuck.
+    const stepK = Math.min(finestStep, isKnown || finestStep === 1 ? 1 : 0.5);
+    return clamp(Math.sqrt(stepK / FINE_STEP_K), 1, MAX_COARSE_FACTOR);
   }
 
   protected isReachable(fromC: number, toC: number, minutes: number): boolean {
@@ -125,6 +134,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     if (this.exact.hear(readingC)) {
       this.stimulus = 0;
       this.drivenHours = 0;
+      this.lowestCo2Ppm = Number.POSITIVE_INFINITY;
       this.heat = noHeat();
     }
     if (!(Math.abs(readingC - this.flickerAroundC) <= FLICKER_K)) {
@@ -148,7 +158,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     const { before, after } = this.heat;
     const { coarseness, exact, value = 0 } = this;
     const shareChange = Math.abs(after.heatedHours / after.hours - before.heatedHours / before.hours);
-    const isProbed = this.hasJumped || shareChange >= PROBE_HEAT_SHARE;
+    const isProbed = this.hasJumped || this.isAbrupt || shareChange >= PROBE_HEAT_SHARE * coarseness;
     if (isProbed && after.hours >= PROBE_HOURS * coarseness ** 2) return true;
     // Until it has moved, only the value itself tells of its steps.
     const mayBeCoarse = exact.changes > 0 ? coarseness > 1 : Number.isInteger(2 * value);

@@ -1,6 +1,7 @@
 import { clamp, roundTo } from '../../common/numbers.ts';
 import type { AiringOutputs, RoomSettings } from '../conditions.ts';
-import type { Draught } from '../draught.ts';
+import { type Draught, MAX_DRAUGHT_C } from '../draught.ts';
+import * as fitted from '../fitted.ts';
 import { changePrice, noisePrice } from './airing-prices.ts';
 import type { Forecast } from './forecast.ts';
 
@@ -21,6 +22,7 @@ export interface AiringRequest {
   co2LimitPpm: number;
   /** The window has to move anyway, or was put where it is by someone else. */
   isMoveFree: boolean;
+  lastMove: { direction: number; minutesAgo: number } | undefined;
   isQuiet: boolean;
   heatValue: number;
   draught: Draught;
@@ -53,6 +55,8 @@ export function startPaths(
   // A fan with many speeds follows the need along each path, so only one on a relay has settings to choose from.
   const speeds = request.mayRunFan && settings.fan?.steps === 1 ? TWO_LEVELS : FAN_OFF;
   const present = { opening: request.present.opening, fan: speeds === FAN_OFF ? 0 : request.present.fan };
+  // Cold air cannot wait for the window to narrow again.
+  const mayHunt = forecast.outlook.outdoorC(0) > MAX_DRAUGHT_C;
   const paths: ViterbiPath[] = [];
   for (const opening of allowedOpenings(settings, request)) {
     const airflowShare = forecast.airflowShare(opening);
@@ -63,7 +67,7 @@ export function startPaths(
         windowPerHour: forecast.fullyOpenPerHour * airflowShare,
         costPerHour: noisePrice(opening) + request.waterKwhPerHour * airflowShare,
         first: outputs,
-        cost: changePrice(present, outputs, perMove),
+        cost: changePrice(present, outputs, perMove * (mayHunt ? 1 + reversalSurcharge(request, opening) : 1)),
         excessPpm: forecast.excessPpm,
         warmerK: 0,
         hoursSinceMove: 0,
@@ -71,6 +75,12 @@ export function startPaths(
     }
   }
   return paths;
+}
+
+/** A move that undoes the last one mostly answers the room's own echo of it, and would set the window hunting. */
+function reversalSurcharge({ present, lastMove }: AiringRequest, opening: number): number {
+  if (!lastMove || (opening - present.opening) * lastMove.direction >= 0) return 0;
+  return fitted.REVERSAL_SURCHARGE_SHARE * Math.max(0, 1 - lastMove.minutesAgo / fitted.REVERSAL_MINUTES);
 }
 
 function allowedOpenings(

@@ -28,7 +28,18 @@ test.each([
   [564, 'hides no cold room'],
   [672, 'hides no hot room'],
   [1107, 'is not called missing for one spike'],
+  [5920, 'is not held still by blind heat'],
+  [8473, 'does not go on heating a full, shut room'],
+  [9182, 'is soon called stuck if it came by a jump'],
 ])('seed %i: a thermometer in doubt %s', async (seed) => {
+  expect((await runRoomSeed(seed)).violations).toEqual([]);
+});
+
+test.each([
+  [6067, 'a home that has never had CO2 gets its air'],
+  [8895, 'a single relay clears what a gale left in a cold room'],
+  [9119, 'a quiet, slow sensor in an empty office is believed'],
+])('seed %i: %s', async (seed) => {
   expect((await runRoomSeed(seed)).violations).toEqual([]);
 });
 

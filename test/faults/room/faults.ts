@@ -32,7 +32,7 @@ function deafCo2(random) {
     distort: onWall(deafen),
     sensors: { everyMinutes: 1 },
     onsetMinute: () => onsetMinute,
-    upsets: ['air'],
+    upsets: ['air', 'empty'],
     upsetMinutes: () => 35,
     noticeMinutes: DAY_OF_USE,
     alarms: ['sensor-frozen'],
