@@ -1,16 +1,26 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { LANGUAGES } from '../src/language/locales.ts';
+
+const RUN_COMMAND = 'src/cli/service/run.ts';
+const SERVICE = 'src/service/service.ts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => `src/${file}`);
 const entriesOf = (pattern: RegExp, nameOf: (file: string) => string): Record<string, string> =>
   Object.fromEntries(sources.filter((file) => pattern.test(file)).map((file) => [nameOf(file), file]));
 
 const libraries = entriesOf(/^src\/[^/]+\/index\.ts$/, (file) => basename(dirname(file)));
-const workers = entriesOf(/-worker\.ts$/, (file) => basename(file, '.ts'));
+const { 'history-worker': storageThread, ...workers } = entriesOf(/-worker\.ts$/, (file) =>
+  basename(file, '.ts'),
+);
+const commandsAndWorkers = {
+  casement: 'src/cli/main.ts',
+  'sqlite-worker': 'src/store/sqlite/worker.ts',
+  ...workers,
+};
 
 const common: BuildOptions = {
   bundle: true,
@@ -23,10 +33,8 @@ const common: BuildOptions = {
 
 rmSync('dist', { recursive: true, force: true });
 
-// Bundling cuts start-up to a third. Each command is its own chunk, so the service loads only its own code.
-await build({
+const program: BuildOptions = {
   ...common,
-  entryPoints: { casement: 'src/cli/main.ts', 'sqlite-worker': 'src/store/sqlite/worker.ts', ...workers },
   outdir: 'dist',
   minifyWhitespace: true,
   minifySyntax: true,
@@ -45,7 +53,42 @@ await build({
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-});
+};
+
+/** The service has a build of its own, so that what other commands share with it does not cut it into pieces. */
+const serviceApart: Plugin = {
+  name: 'service-apart',
+  setup: (commands) =>
+    commands.onResolve({ filter: /^\.\/run\.ts$/ }, ({ resolveDir }) =>
+      relative('.', join(resolveDir, 'run.ts')) === RUN_COMMAND
+        ? { path: './service.js', external: true }
+        : undefined,
+    ),
+};
+
+/**
+ * esbuild makes a chunk for each set of on-demand parts that share code, and Node is slow to load many files. Here
+ * each part imports the whole service, which is in memory by then, so all that every site needs stays in one chunk.
+ */
+const serviceInOneChunk: Plugin = {
+  name: 'service-in-one-chunk',
+  setup(service) {
+    service.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const part = relative('.', join(resolveDir, path));
+      return kind === 'dynamic-import' && part !== SERVICE ? { path: part, namespace: 'part' } : undefined;
+    });
+    service.onLoad({ filter: /./, namespace: 'part' }, ({ path }) => ({
+      contents: `import './${SERVICE}'; export * from './${path}';`,
+      resolveDir: '.',
+    }));
+  },
+};
+
+// Bundling cuts start-up to a third. Each command is its own chunk, so it loads only its own code.
+await build({ ...program, entryPoints: commandsAndWorkers, plugins: [serviceApart] });
+await build({ ...program, entryPoints: { service: RUN_COMMAND }, plugins: [serviceInOneChunk] });
+// Every start waits for the storage thread, so it shares no chunks either.
+await build({ ...program, entryPoints: [storageThread as string] });
 
 /** The page is written against English, and gets the site's language from the gateway in its place. */
 const siteMessages: Plugin = {

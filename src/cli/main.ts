@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { codeOf, InputError, messageOf } from '../common/errors.ts';
-import { writeLogLine } from '../service/systemd-journal.ts';
+import { codeOf } from '../common/errors.ts';
 import { addAlarmCommands } from './alarms/commands.ts';
 import { addCommissioningCommands } from './commission/commands.ts';
 import { addFleetCommands } from './fleet/commands.ts';
@@ -10,6 +9,7 @@ import { addLifeCycleCommands } from './lifecycle/commands.ts';
 import { addEverydayCommands } from './operate/commands.ts';
 import { addReportCommands } from './reports/commands.ts';
 import { addServiceCommands } from './service/commands.ts';
+import { exitWithError } from './terminal.ts';
 import { addTrialCommands } from './trials/commands.ts';
 
 // A reader that has gone, such as `head`, wants no more. A lost log must not stop the service.
@@ -35,7 +35,5 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
-  writeLogLine('error', messageOf(error));
-  // The exit is forced once the message is out, as a failed command may have left a socket or a thread open.
-  process.stderr.write('', () => process.exit(error instanceof InputError ? 2 : 1));
+  exitWithError(error);
 }

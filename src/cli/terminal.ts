@@ -1,3 +1,6 @@
+import { InputError, messageOf } from '../common/errors.ts';
+import { writeLogLine } from '../service/systemd-journal.ts';
+
 /** Progress appears only once a run has proved slow. */
 const QUIET_START_MS = 1000;
 const REDRAW_MS = 200;
@@ -44,6 +47,12 @@ export class Progress {
   end(): void {
     if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   }
+}
+
+/** The exit is forced once the message is out, as a failed command may have left a socket or a thread open. */
+export function exitWithError(error: unknown): void {
+  writeLogLine('error', messageOf(error));
+  process.stderr.write('', () => process.exit(error instanceof InputError ? 2 : 1));
 }
 
 /** Resolves at Ctrl-C or `systemctl stop`. */

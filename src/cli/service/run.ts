@@ -9,10 +9,15 @@ import { throttledLog } from '../../service/throttled-log.ts';
 import { SqliteStorage } from '../../store/sqlite/sqlite-storage.ts';
 import { waitAtMost } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
-import { stopRequested } from '../terminal.ts';
+import { exitWithError, stopRequested } from '../terminal.ts';
+
+/** The service is bundled apart from the command line, which would not recognise its classes of error. */
+export function run(options: ServiceOptions): Promise<void> {
+  return runUntilStopped(options).catch(exitWithError);
+}
 
 /** Runs the service's life under signals and systemd. */
-export async function run(options: ServiceOptions): Promise<void> {
+async function runUntilStopped(options: ServiceOptions): Promise<void> {
   const stopping = stopRequested();
   const log = throttledLog(clock, writeLogLine);
   const starting = startService(options, log);
