@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { againstEarlierRows } from './against-earlier.ts';
 import { backlogRows } from './backlog.ts';
 import { bacnetRows } from './bacnet.ts';
 import { commandRows, replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
@@ -36,6 +37,7 @@ const MEASURES: Record<string, Measure> = {
   ...USUAL,
   history: () => runSuite('bench/speed/history.ts'),
   commands: commandRows,
+  reports: againstEarlierRows,
   web: webRows,
   bacnet: bacnetRows,
   backlog: backlogRows,

@@ -85,6 +85,19 @@ export class Rig {
     return (performance.now() - startMs) / 1000;
   }
 
+  /** Resolves to the CPU seconds that any build's command takes, over all its threads. Its output is thrown away. */
+  async cpuSeconds(program: string, ...args: string[]): Promise<number> {
+    const timesPath = join(this.folder, 'times.txt');
+    const script = 'TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>"$0"';
+    const [status] = await once(
+      this.spawn(['bash', '-c', script, timesPath, process.execPath, program, ...args]),
+      'exit',
+    );
+    if (status !== 0) throw new Error(`"${program} ${args.join(' ')}" ended with status ${status}`);
+    const [user, system] = readFileSync(timesPath, 'utf8').split(' ');
+    return Number(user) + Number(system);
+  }
+
   async stopPrograms(): Promise<void> {
     await Promise.all([...this.programs].map(kill));
   }

@@ -1,6 +1,6 @@
 import { Random } from '../../src/simulation/random.ts';
 
-const WEEKDAYS = [{ days: ['mon', 'tue', 'wed', 'thu', 'fri'], from: '08:30', to: '16:30' }];
+export const WEEKDAYS = [{ days: ['mon', 'tue', 'wed', 'thu', 'fri'], from: '08:30', to: '16:30' }];
 /** A timetable, so that it is looked up, but one under which the rooms are busy whenever the benchmark runs. */
 const EVERY_DAY = [{ days: ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'], from: '00:00', to: '24:00' }];
 const SIMULATED = { driver: 'simulated' };

@@ -54,9 +54,13 @@ export function tableOf(
       reasonCodes() {
         const causes = read<ReasonCodes['cause']>(reasons.get('cause').get(0));
         const heatings = read<ReasonCodes['heating']>(reasons.get('heating').get(0));
-        return read<string | undefined>(reasons.wording()).map((sentence, at) =>
-          sentence === undefined ? { cause: causes[at], heating: heatings[at] } : codesOfSentence(sentence),
-        );
+        const sentences = read<string | undefined>(reasons.wording());
+        let codes: ReasonCodes = {};
+        return sentences.map((sentence, at) => {
+          if (sentence === undefined) codes = { cause: causes[at], heating: heatings[at] };
+          else if (sentence !== sentences[at - 1]) codes = codesOfSentence(sentence);
+          return codes;
+        });
       },
       changes: () =>
         read<OutputChange[] | undefined>(cycles.get('changes')).map((changes = []) => changes.map(upgraded)),

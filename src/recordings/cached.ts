@@ -1,7 +1,7 @@
 const MAX_CACHED = 4096;
 
 /** Remembers recent answers, for work that is too slow to do for every row and the same for many. */
-export function cached<Key, Value extends object | number | string>(
+export function cached<Key, Value extends object | number | string | boolean>(
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
   const answers = new Map<Key, Value>();

@@ -24,10 +24,14 @@ export async function* sheetsIn(path: string): AsyncGenerator<Sheet> {
   const { head, lineCount } = await readHead(path);
   if (head.toString('latin1', 0, ZIP_MARK.length) === ZIP_MARK)
     return yield* (await import('./workbook.ts')).sheetsOfWorkbook(path);
+  const delimiters = DELIMITERS.filter((delimiter) => head.includes(delimiter));
   yield {
     name: '',
     lineCount,
-    heads: DELIMITERS.map((delimiter) => ({ delimiter, rows: parseHead(head, delimiter) })),
+    heads: (delimiters.length > 0 ? delimiters : DELIMITERS).map((delimiter) => ({
+      delimiter,
+      rows: parseHead(head, delimiter),
+    })),
     rowsFrom: (line, delimiter) => streamRows(path, delimiter, line),
   };
 }

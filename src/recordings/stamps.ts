@@ -1,5 +1,6 @@
 import { DateTime, Info } from 'luxon';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
+import { cached } from './cached.ts';
 import { wordsOf } from './names.ts';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
@@ -106,10 +107,13 @@ function midnightMs(year = '', month: number, day = ''): number {
 
 export type StampKind = 'instant' | 'local' | 'date' | 'clock';
 
+/** A header is sought by asking about many cells of the same few days. */
+const isDate = cached((day: string) => !Object.values(parseDate(day)).every(Number.isNaN));
+
 export function kindOfStamp(cell: string): StampKind | undefined {
   const { day, clockMs, offsetMs } = splitStamp(cell);
   if (day === undefined) return clockMs === undefined ? undefined : 'clock';
-  if (typeof day === 'string' && Object.values(parseDate(day)).every(Number.isNaN)) return undefined;
+  if (typeof day === 'string' && !isDate(day)) return undefined;
   if (clockMs === undefined) return 'date';
   return offsetMs === undefined ? 'local' : 'instant';
 }

@@ -87,9 +87,10 @@ function findHeader({ heads: guesses }: Sheet): Candidate {
 function candidatesIn(rows: CsvRow[], delimiter: string): Candidate[] {
   return rows.slice(0, MAX_TITLE_ROWS).flatMap((header, at) => {
     const { cells } = header;
+    if (widthOf(header) < 2 || holdsTime(header)) return [];
     const namesKnown = Number(cells.some(namesCo2)) + Number(cells.some(namesTime));
     const score = 2 * namesKnown + Number(holdsTime(rows[at + 1]));
-    if (score === 0 || widthOf(header) < 2 || holdsTime(header)) return [];
+    if (score === 0) return [];
     return { delimiter, above: rows.slice(0, at), header, below: rows.slice(at + 1), score };
   });
 }

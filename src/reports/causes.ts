@@ -69,6 +69,17 @@ export class CauseFinder {
     private readonly room: { limitPpm: number; periodMs: number },
   ) {}
 
+  /**
+   * Passes over a cycle whose decision cannot matter, and says whether it did. That is so once the room has cleared,
+   * and while it has time to recover before it is used.
+   */
+  skips(wallMs: number, ppm: number, limitPpm: number, msUntilUse = 0): boolean {
+    if (!(ppm < limitPpm - CLEARED_BY_PPM) && msUntilUse <= RECOVERY_MS) return false;
+    this.previousWallMs = wallMs;
+    this.last = undefined;
+    return true;
+  }
+
   /** There is no cause while CO2 is within the limit. An entry of the timetable, or an earlier plan, may give other limits. */
   causeAt(
     state: RecordedState,
@@ -77,13 +88,13 @@ export class CauseFinder {
     widestOpening = this.plan.widestOpening,
   ): Cause | undefined {
     const { wallMs, window, fan, heating, co2, advice } = state;
+    if (co2 !== null && this.skips(wallMs, co2, limitPpm)) return undefined;
     const isWide = window === null || window >= NEARLY_FULL * widestOpening;
     const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
     const wasStopped = wallMs - this.previousWallMs > this.room.periodMs + HARMLESS_PAUSE_MS;
     this.previousWallMs = wallMs;
     const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
     if (hindrance) this.last = { cause: hindrance, wallMs };
-    if (co2 !== null && co2 < limitPpm - CLEARED_BY_PPM) this.last = undefined;
     if (co2 === null || co2 <= limitPpm) return undefined;
     if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
     if (!isFull && co2 <= ownLimitPpm) return 'setting';

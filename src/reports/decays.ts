@@ -26,8 +26,10 @@ class Fall {
   constructor(
     readonly startMs: number,
     readonly peakPpm: number,
+    firstPpm: number,
   ) {
     this.lowestPpm = peakPpm;
+    this.add(startMs, firstPpm);
   }
 
   add(wallMs: number, excessPpm: number): void {
@@ -59,22 +61,26 @@ class Fall {
 /** Finds decays in a stream of readings, and gives each one's air changes an hour. */
 export class DecayFinder {
   private fall: Fall | undefined;
+  /** A fall may start from here. Most readings are such a start, and lead to none. */
+  private readonly top = { wallMs: 0, excessPpm: 0, peakPpm: 0 };
 
   constructor(private readonly onDecay: (perHour: number, middleMs: number) => void) {}
 
   add(wallMs: number, excessPpm: number): void {
-    const { fall } = this;
+    const { top } = this;
+    const lowestPpm = this.fall?.lowestPpm ?? top.excessPpm;
     let peakPpm = excessPpm;
-    if (fall && excessPpm >= MIN_END_PPM && excessPpm <= fall.lowestPpm + NOISE_PPM) {
-      if (excessPpm < fall.peakPpm - NOISE_PPM) {
-        fall.add(wallMs, excessPpm);
-        if (!fall.hasFallenTo(0.5)) return;
-      } else peakPpm = Math.max(fall.peakPpm, excessPpm); // Still level, so the fall starts later.
+    if (top.peakPpm >= MIN_START_PPM && excessPpm >= MIN_END_PPM && excessPpm <= lowestPpm + NOISE_PPM) {
+      if (excessPpm < top.peakPpm - NOISE_PPM) {
+        this.fall ??= new Fall(top.wallMs, top.peakPpm, top.excessPpm);
+        this.fall.add(wallMs, excessPpm);
+        if (!this.fall.hasFallenTo(0.5)) return;
+      } else peakPpm = Math.max(top.peakPpm, excessPpm); // Still level, so the fall starts later.
     }
     this.end();
-    if (peakPpm < MIN_START_PPM) return;
-    this.fall = new Fall(wallMs, peakPpm);
-    this.fall.add(wallMs, excessPpm);
+    top.wallMs = wallMs;
+    top.excessPpm = excessPpm;
+    top.peakPpm = peakPpm;
   }
 
   /** A gap, or the last reading, ends a decay. */
@@ -83,6 +89,7 @@ export class DecayFinder {
     const perHour = fall?.hasFallenTo(MIN_FALL_TO) ? fall.perHour() : undefined;
     if (fall && perHour !== undefined) this.onDecay(perHour, fall.startMs + fall.lengthMs / 2);
     this.fall = undefined;
+    this.top.peakPpm = 0;
   }
 }
 

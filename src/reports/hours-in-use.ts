@@ -30,7 +30,9 @@ export class HoursInUse {
   readonly hasOwnLimits: boolean;
   readonly isAlwaysInUse: boolean;
   private readonly eras: Era[];
+  /** A reading is counted a little after it is first seen, so the slice before is often asked for again. */
   private last: Slice | undefined;
+  private before: Slice | undefined;
 
   constructor(
     present: RoomPlan,
@@ -69,7 +71,15 @@ export class HoursInUse {
   }
 
   sliceAt(wallMs: number): Slice {
-    if (this.last && wallMs >= this.last.fromMs && wallMs < this.last.toMs) return this.last;
+    const { last, before } = this;
+    if (last && wallMs >= last.fromMs && wallMs < last.toMs) return last;
+    if (before && wallMs >= before.fromMs && wallMs < before.toMs) return before;
+    this.before = last;
+    this.last = this.cutAt(wallMs);
+    return this.last;
+  }
+
+  private cutAt(wallMs: number): Slice {
     const localMs = this.zone.localMs(wallMs);
     const day = Math.floor(localMs / DAY_MS);
     const clockMs = localMs - day * DAY_MS;
@@ -80,7 +90,7 @@ export class HoursInUse {
     const { plan, timetable, untilMs } = eraAt(this.eras, wallMs);
     const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
     const stage = timetable.limits.length > 0 ? timetable.stageAt(wallMs) : undefined;
-    this.last = {
+    return {
       fromMs: wallMs,
       toMs: Math.min(
         nextEdgeMs,
@@ -95,6 +105,5 @@ export class HoursInUse {
       widestOpening: plan.widestOpening,
       heatToC: stage?.limits?.heatToC ?? plan.comfort?.heatToC ?? DEFAULT_HEAT_TO_C,
     };
-    return this.last;
   }
 }

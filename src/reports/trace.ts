@@ -14,6 +14,8 @@ export class Trace {
   widthMs = SECOND_MS;
   /** The key is how many widths after 1970 each starts. */
   buckets = new Map<number, Bucket>();
+  /** Nearly every reading falls in the same bucket as the one before. */
+  private open = { fromMs: 0, toMs: 0, bucket: emptyBucket() };
   private firstMs = Number.POSITIVE_INFINITY;
   private lastMs = Number.NEGATIVE_INFINITY;
 
@@ -22,26 +24,44 @@ export class Trace {
     this.firstMs = Math.min(this.firstMs, fromMs);
     this.lastMs = Math.max(this.lastMs, toMs);
     while (this.lastMs - this.firstMs > MAX_BUCKETS * this.widthMs) this.widen();
-    for (let at = Math.floor(fromMs / this.widthMs); at * this.widthMs < toMs; at++)
-      this.merge(at, { count: 1, sumPpm: ppm, minPpm: ppm, maxPpm: ppm });
+    if (fromMs >= this.open.fromMs && toMs <= this.open.toMs) {
+      addTo(this.open.bucket, ppm);
+      return;
+    }
+    for (let at = Math.floor(fromMs / this.widthMs); at * this.widthMs < toMs; at++) {
+      this.open = { fromMs: at * this.widthMs, toMs: (at + 1) * this.widthMs, bucket: this.bucketAt(at) };
+      addTo(this.open.bucket, ppm);
+    }
   }
 
   private widen(): void {
     const narrow = this.buckets;
     this.buckets = new Map();
     this.widthMs *= 2;
-    for (const [at, bucket] of narrow) this.merge(Math.floor(at / 2), bucket);
+    this.open.toMs = this.open.fromMs;
+    for (const [at, { count, sumPpm, minPpm, maxPpm }] of narrow) {
+      const wide = this.bucketAt(Math.floor(at / 2));
+      wide.count += count;
+      wide.sumPpm += sumPpm;
+      wide.minPpm = Math.min(wide.minPpm, minPpm);
+      wide.maxPpm = Math.max(wide.maxPpm, maxPpm);
+    }
   }
 
-  private merge(at: number, bucket: Bucket): void {
-    const known = this.buckets.get(at);
-    if (!known) {
-      this.buckets.set(at, bucket);
-      return;
-    }
-    known.count += bucket.count;
-    known.sumPpm += bucket.sumPpm;
-    known.minPpm = Math.min(known.minPpm, bucket.minPpm);
-    known.maxPpm = Math.max(known.maxPpm, bucket.maxPpm);
+  private bucketAt(at: number): Bucket {
+    const bucket = this.buckets.get(at) ?? emptyBucket();
+    this.buckets.set(at, bucket);
+    return bucket;
   }
+}
+
+function emptyBucket(): Bucket {
+  return { count: 0, sumPpm: 0, minPpm: Number.POSITIVE_INFINITY, maxPpm: Number.NEGATIVE_INFINITY };
+}
+
+function addTo(bucket: Bucket, ppm: number): void {
+  bucket.count += 1;
+  bucket.sumPpm += ppm;
+  bucket.minPpm = Math.min(bucket.minPpm, ppm);
+  bucket.maxPpm = Math.max(bucket.maxPpm, ppm);
 }

@@ -16,7 +16,7 @@ export type ValueShape =
 interface Shapes {
   shapes: { shape: ValueShape; parts: PackedColumn[] }[];
   /** This gives each value's shape. It is absent if there is only one. */
-  order?: number[];
+  order?: number[] | undefined;
 }
 
 /** JSON values turned on their side, so that each field's history lies together. Itself plain JSON. */

@@ -31,7 +31,11 @@ export class Field {
   /** What never changes is built once, and shared by the values that hold it. */
   values<Value>(): Value[] {
     const values = valuesOf(this.column, this.count) as Value[];
-    return values.length === this.count ? values : Array(this.count).fill(values[0]);
+    if (values.length === this.count) return values;
+    // A loop is several times as quick as `fill`, for an hour's few records.
+    const same: Value[] = Array(this.count);
+    for (let index = 0; index < same.length; index++) same[index] = values[0] as Value;
+    return same;
   }
 
   private derive(partOf: PartOf): Field {
@@ -68,11 +72,11 @@ function valuesOf(column: PackedColumn, count: number): Values {
 }
 
 function numbersOf(steps: number[], scale: number): Values {
-  const numbers: number[] = [];
-  const count = steps.some((step, index) => step !== 0 && index > 0) ? steps.length : 1;
-  for (let index = 0, whole = 0; index < count; index++) {
+  if (steps.findLastIndex((step) => step !== 0) <= 0) return [(steps[0] ?? 0) / scale];
+  const numbers: number[] = Array(steps.length);
+  for (let index = 0, whole = 0; index < steps.length; index++) {
     whole += steps[index] as number;
-    numbers.push(whole / scale);
+    numbers[index] = whole / scale;
   }
   return numbers;
 }

@@ -2,10 +2,10 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import type { StoredRecord } from '../storage.ts';
 import { type PackedColumn, toColumn } from './columns.ts';
 import { Field } from './field.ts';
+import { skimColumn } from './skim.ts';
 
 /** Inflating in one piece is twice as quick. */
 const DEFAULT_HOUR_BYTES = 64 * 1024;
-const utf8 = new TextDecoder();
 
 export class MalformedPack extends Error {}
 
@@ -15,15 +15,20 @@ export function pack(records: StoredRecord[], levels?: number): Uint8Array {
 }
 
 export function unpack(packed: Uint8Array): StoredRecord[] {
-  return openPack(packed).values();
+  return opened(packed, (bytes) => JSON.parse(bytes.toString())).values();
 }
 
-/** The records, with none of them built yet. */
+/** Gives the records with none of them parsed yet, for a reader of a few fields. */
 export function openPack(packed: Uint8Array): Field {
+  return opened(packed, (bytes) => {
+    const comma = bytes.indexOf(',');
+    return [Number(bytes.toString('latin1', 1, comma)), skimColumn(bytes, comma + 1)];
+  });
+}
+
+function opened(packed: Uint8Array, parse: (bytes: Buffer) => [length: number, column: PackedColumn]): Field {
   try {
-    const [length, column] = JSON.parse(
-      utf8.decode(inflateSync(packed, { chunkSize: DEFAULT_HOUR_BYTES })),
-    ) as [number, PackedColumn];
+    const [length, column] = parse(inflateSync(packed, { chunkSize: DEFAULT_HOUR_BYTES }));
     return new Field(column, length);
   } catch (error) {
     throw new MalformedPack('a sealed hour is malformed', { cause: error });

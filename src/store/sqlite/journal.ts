@@ -54,17 +54,21 @@ export class RecordReader {
   }
 
   readRange(stream: string, firstHour: number, lastHour: number, afterSequence: number): RangePage {
-    const sealed = `
+    const sealed = this.connection.prepare(`
       SELECT last_sequence, packed FROM packs INDEXED BY packs_by_stream
-      WHERE stream = ? AND last_sequence > ? AND hour BETWEEN ? AND ? ORDER BY last_sequence LIMIT 1`;
+      WHERE stream = ? AND last_sequence > ? AND hour BETWEEN ? AND ? ORDER BY last_sequence LIMIT ${PACKS_PER_PAGE}`);
     const page = { packs: [] as string[], afterSequence };
-    for (let bytes = 0; bytes < PAGE_BYTES && page.packs.length < PACKS_PER_PAGE; ) {
-      const [row] = this.connection.all(sealed, [stream, page.afterSequence, firstHour, lastHour]);
-      if (!row) break;
-      const packed = Buffer.from(row.packed as Uint8Array);
-      page.packs.push(packed.toString('base64'));
-      page.afterSequence = Number(row.last_sequence);
-      bytes += packed.length;
+    try {
+      let bytes = 0;
+      for (const row of sealed.iterate([stream, afterSequence, firstHour, lastHour])) {
+        const packed = Buffer.from(row.packed as Uint8Array);
+        page.packs.push(packed.toString('base64'));
+        page.afterSequence = Number(row.last_sequence);
+        bytes += packed.length;
+        if (bytes >= PAGE_BYTES) break;
+      }
+    } finally {
+      sealed.finalize();
     }
     return page.packs.length > 0 ? page : this.unsealedRange(stream, firstHour, lastHour, afterSequence);
   }

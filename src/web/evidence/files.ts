@@ -25,7 +25,7 @@ export function writeFile(history: HistoryPages, request: FileRequest): Promise<
   return pipeline(textOf(history, request), createGzip(), buffer) as Promise<Uint8Array<ArrayBuffer>>;
 }
 
-async function* textOf(history: HistoryPages, request: FileRequest): AsyncGenerator<string> {
+async function* textOf(history: HistoryPages, request: FileRequest): AsyncGenerator<string | Buffer> {
   const { kind, standard, room, timezone, plans, fromWallMs, toWallMs } = request;
   const criteria = { ...criteriaNamed(standard, OUTDOOR_PPM, timezone), fromWallMs, toWallMs };
   const notes: string[] = [];

@@ -1,0 +1,32 @@
+import { deflateSync, inflateSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { MalformedPack, openPack, pack, unpack } from '../../../src/store/segments/pack.ts';
+
+const awkward = fc.constantFrom(
+  '],"parts":[',
+  '{"scale":',
+  '\\',
+  '"}',
+  '21.5 °C 🌡',
+  { a: 1, parts: [2] },
+  -0.5,
+  2 ** 44,
+);
+const records = fc.array(
+  fc.record({ body: fc.oneof(fc.jsonValue(), awkward, fc.array(awkward), fc.integer()) }),
+);
+
+test('a skimmed pack holds what a parsed one does', () => {
+  const property = fc.property(records, fc.constantFrom(0, 1, 2, 12), (written, levels) => {
+    const packed = pack(written, levels);
+    expect(openPack(packed).values()).toEqual(unpack(packed));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a pack that is cut short anywhere within its column is malformed', () => {
+  const text = inflateSync(pack([{ body: { a: [1, 'x2'] } }, { body: null }]));
+  for (let length = 0; length < text.length - 2; length++)
+    expect(() => openPack(deflateSync(text.subarray(0, length)))).toThrow(MalformedPack);
+});
