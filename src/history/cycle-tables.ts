@@ -1,6 +1,7 @@
 import type { Reason, ReasonCodes } from '../language/codes.ts';
 import type { OutputChange, RoomState } from '../room/room-state.ts';
 import type { Field } from '../store/segments/field.ts';
+import type { ValuePool } from '../store/segments/value-pool.ts';
 import { codesOfSentence, reasonFrom, upgraded } from './legacy-reasons.ts';
 import type { Renames } from './renames.ts';
 
@@ -16,6 +17,8 @@ export interface RoomColumn {
   rooms: (string | undefined)[];
   state<Key extends Exclude<keyof RoomState, 'reason'>>(key: Key): RoomState[Key][];
   reasons(): Reason[];
+  /** Gives each reason as it is stored, and equal ones as the same value. `reasonFrom` reads one. */
+  pooledReasons(pool: ValuePool): (Reason | string)[];
   /** This is far quicker than `reasons`, as it builds no values. */
   reasonCodes(): ReasonCodes[];
   changes(): OutputChange[][];
@@ -34,8 +37,8 @@ export function tableOf(
   const timesMs = records.get('wallMs').values<number>();
   const isWanted = timesMs.map((wallMs, at) => filter(wallMs, sequences[at] as number));
   const areAllWanted = isWanted.every(Boolean);
-  const read = <Value>(field: Field): Value[] =>
-    areAllWanted ? field.values() : field.values<Value>().filter((_, at) => isWanted[at]);
+  const read = <Value>(field: Field, pool?: ValuePool): Value[] =>
+    areAllWanted ? field.values(pool) : field.values<Value>(pool).filter((_, at) => isWanted[at]);
 
   const lists = records.get('body').get('rooms');
   const roomColumns: RoomColumn[] = [];
@@ -51,6 +54,7 @@ export function tableOf(
       rooms: room === undefined ? names : names.map((name) => (name === room ? name : undefined)),
       state: (key) => read(states.get(key)),
       reasons: () => read<Reason | string>(reasons).map(reasonFrom),
+      pooledReasons: (pool) => read(reasons, pool),
       reasonCodes() {
         const causes = read<ReasonCodes['cause']>(reasons.get('cause').get(0));
         const heatings = read<ReasonCodes['heating']>(reasons.get('heating').get(0));

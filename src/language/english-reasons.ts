@@ -105,8 +105,7 @@ const shade = {
 };
 
 function timeText(minuteOfDay: number): string {
-  const twoDigits = (count: number): string => String(Math.floor(count)).padStart(2, '0');
-  return `${twoDigits((minuteOfDay / 60) % 24)}:${twoDigits(minuteOfDay % 60)}`;
+  return new Date(minuteOfDay * 60_000).toISOString().slice(11, 16);
 }
 
 /** The clauses of one reason, in words. */

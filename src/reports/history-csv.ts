@@ -1,7 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
-import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
+import type { RoomColumn } from '../history/cycle-tables.ts';
+import { reasonFrom } from '../history/legacy-reasons.ts';
+import type { Reason } from '../language/codes.ts';
 import { reasonText } from '../language/render.ts';
 import { cached } from '../recordings/cached.ts';
+import { ValuePool } from '../store/segments/value-pool.ts';
 import { DAY_MS, isoTime, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import { SPREADSHEET } from './csv.ts';
@@ -24,123 +27,90 @@ const COLUMNS = [
   'bypass',
 ];
 
-const LAST_ASCII = 0x7f;
-const MAX_BYTES_PER_UNIT = 3;
+const MAX_REASONS_KEPT = 30_000;
 
-const escapedByLibrary = cached((text: string) =>
-  stringify([[text]], { ...SPREADSHEET, eof: false }).slice(1, -1),
-);
-const numberCell = cached((value: number | null | undefined) => `,${value ?? ''}`);
+// Rows are put together from cached cells that are already in UTF-8, with a character for each byte. Wording and
+// encoding each row afresh would take most of an export's time.
+const encoded = (text: string): string => Buffer.from(text).toString('latin1');
+const numberCell = cached((value: number | null | undefined) => encoded(`,${value ?? ''}`));
 const dayText = cached(dateText);
-const clockText = cached((clockMs: number) => isoTime(clockMs).slice(11, 19));
+const clockText = cached((second: number) => isoTime(second * SECOND_MS).slice(11, 19));
 
-/** Gives what stands between a cell's quotes. The library is slow for one cell, and plain words need no escape. */
-function escaped(text: string): string {
-  return /^[A-Za-z]/.test(text) && !text.includes('"') ? text : escapedByLibrary(text);
+/** The library is slow for one cell, and plain words need no escape. */
+function textCell(text: string): string {
+  const isPlain = /^[A-Za-z]/.test(text) && !text.includes('"');
+  return encoded(`,${isPlain ? `"${text}"` : stringify([[text]], { ...SPREADSHEET, eof: false })}`);
 }
 
-/** A row for each room and cycle, in chunks of UTF-8. */
+const wordCell = cached(textCell);
+
+/** Gives a row for each room and cycle, in chunks of UTF-8. */
 export async function* historyCsv(cycles: CycleTables, zone: Zone): AsyncGenerator<Buffer> {
-  const chunk = new Chunk();
+  const pool = new ValuePool();
+  const reasonCell = cached(
+    (stored: Reason | string) => textCell(reasonText(reasonFrom(stored ?? {}))),
+    MAX_REASONS_KEPT,
+  );
   // The header waits for the first rows, so that a refusal prints nothing.
-  chunk.add(stringify([COLUMNS], { ...SPREADSHEET, bom: true }));
-  for await (const table of cycles) {
-    if (table.roomColumns.length === 0) continue;
-    addRows(chunk, table, zone);
-    yield chunk.take();
-  }
-  yield chunk.take();
-}
-
-function addRows(chunk: Chunk, { timesMs, roomColumns }: CycleTable, zone: Zone): void {
-  const places = roomColumns.map((column) => ({ rooms: column.rooms, columns: cellsOf(column) }));
-  timesMs.forEach((wallMs, at) => {
-    const localMs = zone.localMs(wallMs);
-    const local = `${dayText(Math.floor(localMs / DAY_MS))} ${clockText(Math.floor((localMs % DAY_MS) / SECOND_MS) * SECOND_MS)}`;
-    const times = Buffer.from(`"${isoTime(wallMs)}","${local}",`);
-    for (const { rooms, columns } of places) {
-      if (rooms[at] === undefined) continue;
-      chunk.addBytes(times);
-      for (const cells of columns) {
-        if (Array.isArray(cells)) chunk.add(cells[at] as string);
-        else chunk.addBytes(cells);
+  let header = encoded(stringify([COLUMNS], { ...SPREADSHEET, bom: true }));
+  for await (const { timesMs, roomColumns } of cycles) {
+    if (roomColumns.length === 0) continue;
+    const places = roomColumns.map((column) => ({
+      rooms: column.rooms,
+      columns: cellsOf(column, cellsIn(column.pooledReasons(pool), reasonCell)),
+    }));
+    const parts = [header];
+    timesMs.forEach((wallMs, at) => {
+      const times = timeCells(wallMs, zone);
+      for (const { rooms, columns } of places) {
+        if (rooms[at] === undefined) continue;
+        parts.push(times);
+        for (const cells of columns) parts.push(typeof cells === 'string' ? cells : (cells[at] as string));
       }
-    }
-  });
+    });
+    yield Buffer.from(parts.join(''), 'latin1');
+    header = '';
+  }
+  yield Buffer.from(header, 'latin1');
 }
 
-function cellsOf({ rooms, state, reasons }: RoomColumn): (Buffer | string[])[] {
+function timeCells(wallMs: number, zone: Zone): string {
+  const localMs = zone.localMs(wallMs);
+  const [day, second] = [Math.floor(localMs / DAY_MS), Math.floor((localMs % DAY_MS) / SECOND_MS)];
+  return ['"', isoTime(wallMs), '","', dayText(day), ' ', clockText(second), '"'].join('');
+}
+
+/** Holds a cell for each cycle, or one alone if it never changes, as most do not within an hour. */
+type Cells = string | string[];
+
+function cellsOf({ rooms, state }: RoomColumn, reasons: Cells): Cells[] {
   return merged([
-    '"',
-    cellsIn(rooms, (room = '') => escaped(room)),
-    '"',
+    cellsIn(rooms, (room = '') => wordCell(room)),
     ...NUMBERS.map((key) => cellsIn(state(key), numberCell)),
-    ',"',
-    cellsIn(state('mode'), (mode) => escaped(mode ?? '')),
-    '","',
-    cellsIn(state('alarms'), (alarms) => escaped(alarms?.map(({ code }) => code).join(' ') ?? '')),
-    '","',
-    cellsIn(reasons(), (reason) => escaped(reasonText(reason ?? {}))),
-    '"',
-    ...EXTRAS.map((key) => cellsIn(state(key), (value) => (value === undefined ? ',' : `,${Number(value)}`))),
+    cellsIn(state('mode'), (mode) => wordCell(mode ?? '')),
+    cellsIn(state('alarms'), (alarms) => wordCell(alarms?.map(({ code }) => code).join(' ') ?? '')),
+    reasons,
+    ...EXTRAS.map((key) =>
+      cellsIn(state(key), (value) => numberCell(value === undefined ? value : Number(value))),
+    ),
     '\n',
   ]);
 }
 
-/** Gives a cell for each value, or one alone if the value never changes, as most do not within an hour. */
-function cellsIn<Value>(values: Value[], cellOf: (value: Value) => string): string | string[] {
-  let cell = cellOf(values[0] as Value);
-  if (values.every((value) => value === values[0])) return cell;
-  return values.map((value, at) => {
-    if (at > 0 && value !== values[at - 1]) cell = cellOf(value);
-    return cell;
-  });
+function cellsIn<Value>(values: Value[], cellOf: (value: Value) => string): Cells {
+  const first = values[0] as Value;
+  for (const value of values) if (value !== first) return values.map((each) => cellOf(each));
+  return cellOf(first);
 }
 
 /** Joins neighbouring cells that never change, so that each row has few parts. */
-function merged(columns: (string | string[])[]): (Buffer | string[])[] {
-  const joined: (string | string[])[] = [];
+function merged(columns: Cells[]): Cells[] {
+  const joined: Cells[] = [];
   for (const cells of columns) {
     const last = joined.at(-1);
-    if (typeof last === 'string' && typeof cells === 'string') joined[joined.length - 1] = last + cells;
+    if (typeof last === 'string' && typeof cells === 'string')
+      joined[joined.length - 1] = [last, cells].join('');
     else joined.push(cells);
   }
-  return joined.map((cells) => (typeof cells === 'string' ? Buffer.from(cells) : cells));
-}
-
-/** Gathers many short texts as UTF-8. Joining them and encoding the whole takes several times as long. */
-class Chunk {
-  private bytes = Buffer.alloc(0);
-  private length = 0;
-
-  add(text: string): void {
-    const bytes = this.withRoomFor(MAX_BYTES_PER_UNIT * text.length);
-    let { length } = this;
-    for (let at = 0; at < text.length; at++) {
-      const unit = text.charCodeAt(at);
-      if (unit > LAST_ASCII) {
-        length += bytes.write(text.slice(at), length);
-        break;
-      }
-      bytes[length++] = unit;
-    }
-    this.length = length;
-  }
-
-  addBytes(part: Buffer): void {
-    this.withRoomFor(part.length).set(part, this.length);
-    this.length += part.length;
-  }
-
-  take(): Buffer {
-    const taken = Buffer.from(this.bytes.subarray(0, this.length));
-    this.length = 0;
-    return taken;
-  }
-
-  private withRoomFor(count: number): Buffer {
-    if (this.length + count > this.bytes.length)
-      this.bytes = Buffer.concat([this.bytes], 2 * (this.length + count));
-    return this.bytes;
-  }
+  return joined;
 }

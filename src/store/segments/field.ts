@@ -1,4 +1,5 @@
 import type { PackedColumn, ValueShape } from './columns.ts';
+import type { ValuePool } from './value-pool.ts';
 
 /** A value for each record, or just one if it never changes. */
 type Values = unknown[];
@@ -28,9 +29,9 @@ export class Field {
     return this.derive((shape) => ('between' in shape ? constant(shape.between.join('')) : undefined));
   }
 
-  /** What never changes is built once, and shared by the values that hold it. */
-  values<Value>(): Value[] {
-    const values = valuesOf(this.column, this.count) as Value[];
+  /** What never changes is built once, and shared by the values that hold it. With a pool, so is all that repeats. */
+  values<Value>(pool?: ValuePool): Value[] {
+    const values = valuesOf(this.column, this.count, pool) as Value[];
     if (values.length === this.count) return values;
     // A loop is several times as quick as `fill`, for an hour's few records.
     const same: Value[] = Array(this.count);
@@ -60,12 +61,12 @@ function constant(literal: unknown): PackedColumn {
   return { shapes: [{ shape: { literal }, parts: [] }] };
 }
 
-function valuesOf(column: PackedColumn, count: number): Values {
+function valuesOf(column: PackedColumn, count: number, pool: ValuePool | undefined): Values {
   if ('steps' in column) return numbersOf(column.steps, column.scale);
   const { shapes, order } = column;
   const counts = shapes.map(() => (order ? 0 : count));
   for (const index of order ?? []) (counts[index] as number)++;
-  const byShape = shapes.map(({ shape, parts }, index) => build(shape, parts, counts[index] as number));
+  const byShape = shapes.map(({ shape, parts }, index) => build(shape, parts, counts[index] as number, pool));
   if (!order) return byShape[0] ?? [];
   counts.fill(0);
   return order.map((index) => at(byShape[index] as Values, (counts[index] as number)++));
@@ -85,18 +86,27 @@ function at(values: Values, index: number): unknown {
   return values[values.length === 1 ? 0 : index];
 }
 
-function build(shape: ValueShape, columns: PackedColumn[], count: number): Values {
+function build(
+  shape: ValueShape,
+  columns: PackedColumn[],
+  count: number,
+  pool: ValuePool | undefined,
+): Values {
   if ('literal' in shape) return [shape.literal];
-  const parts = columns.map((column) => valuesOf(column, count));
+  const parts = columns.map((column) => valuesOf(column, count, pool));
   if ('isNumber' in shape) return parts[0] as Values;
   const length = parts.some(varies) ? count : 1;
+  if (pool) return pool.valuesOf(shape, parts, length, (index) => valueAt(shape, parts, index));
   if ('keys' in shape) return objectsOf(shape.keys, parts, length);
   const values: Values = [];
-  for (let index = 0; index < length; index++)
-    values.push(
-      'between' in shape ? textAt(shape.between, parts, index) : parts.map((part) => at(part, index)),
-    );
+  for (let index = 0; index < length; index++) values.push(valueAt(shape, parts, index));
   return values;
+}
+
+function valueAt(shape: ValueShape, parts: Values[], index: number): unknown {
+  if ('between' in shape) return textAt(shape.between, parts, index);
+  const values = parts.map((part) => at(part, index));
+  return 'keys' in shape ? Object.fromEntries(shape.keys.map((key, field) => [key, values[field]])) : values;
 }
 
 function varies(values: Values): boolean {

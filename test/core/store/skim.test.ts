@@ -2,6 +2,7 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MalformedPack, openPack, pack, unpack } from '../../../src/store/segments/pack.ts';
+import { ValuePool } from '../../../src/store/segments/value-pool.ts';
 
 const awkward = fc.constantFrom(
   '],"parts":[',
@@ -17,12 +18,20 @@ const records = fc.array(
   fc.record({ body: fc.oneof(fc.jsonValue(), awkward, fc.array(awkward), fc.integer()) }),
 );
 
-test('a skimmed pack holds what a parsed one does', () => {
+test('a skimmed pack holds what a parsed one does, pooled or not', () => {
+  const pool = new ValuePool();
   const property = fc.property(records, fc.constantFrom(0, 1, 2, 12), (written, levels) => {
     const packed = pack(written, levels);
     expect(openPack(packed).values()).toEqual(unpack(packed));
+    expect(openPack(packed).values(pool)).toEqual(unpack(packed));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a pool gives equal values of different packs as one', () => {
+  const pool = new ValuePool();
+  const read = (...levels) => openPack(pack(levels.map((ppm) => ({ cause: ['air', ppm] })))).values(pool);
+  expect(read(900, 800)[1]).toBe(read(800)[0]);
 });
 
 test('a pack that is cut short anywhere within its column is malformed', () => {
