@@ -59,7 +59,7 @@ export function tableOf(
         const causes = read<ReasonCodes['cause']>(reasons.get('cause').get(0));
         const heatings = read<ReasonCodes['heating']>(reasons.get('heating').get(0));
         const sentences = read<string | undefined>(reasons.wording());
-        let codes: ReasonCodes = {};
+        let codes: ReasonCodes = { cause: undefined, heating: undefined };
         return sentences.map((sentence, at) => {
           if (sentence === undefined) codes = { cause: causes[at], heating: heatings[at] };
           else if (sentence !== sentences[at - 1]) codes = codesOfSentence(sentence);

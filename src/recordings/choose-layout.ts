@@ -16,8 +16,8 @@ export async function chooseLayout(
   readTime: TimeReader,
   notes: Notes,
 ): Promise<TableLayout> {
-  const labelsBeside = async (known: TableColumn[]): Promise<TableColumn[]> => {
-    const labels = await findLabels(table, [...new Set(known)], readTime);
+  const labelsBeside = async (known: TableColumn[], values: TableColumn[]): Promise<TableColumn[]> => {
+    const labels = await findLabels(table, [...new Set(known)], values, readTime);
     if (labels.length > 0)
       notes.add(`Told rooms or sensors apart by ${quoteAll(namesOf(labels))}, ignoring case.`);
     return labels;
@@ -26,11 +26,19 @@ export async function chooseLayout(
   const long = findValues(table, co2Column);
   if (long) {
     const said = table.columns.filter((column) => column !== long.value && describesValues(column));
-    const labels = await labelsBeside([...identities, ...said]);
+    const labels = await labelsBeside([...identities, ...said], [long.value]);
     if (labels.length > 0) return longLayout({ ...long, labels }, notes);
   }
   const quantities = findQuantities(table, co2Column, notes);
-  return columnLayout(table, quantities, await labelsBeside(identities), notes);
+  return columnLayout(
+    table,
+    quantities,
+    await labelsBeside(
+      identities,
+      quantities.map(({ co2 }) => co2),
+    ),
+    notes,
+  );
 }
 
 function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongColumns, 'labels'> | undefined {

@@ -1,6 +1,6 @@
 import { cached } from './cached.ts';
 import { checkSeriesCount } from './layout.ts';
-import { mayNameSeries, namesIdentity, spellingOf, wordsOf } from './names.ts';
+import { mayNameSeries, namesIdentity, quantityIn, spellingOf, wordsOf } from './names.ts';
 import type { Notes } from './notes.ts';
 import { kindOfStamp } from './stamps.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
@@ -13,16 +13,24 @@ const MAX_UNNAMED_LABELS = 3;
 const MIN_TURNS = 3;
 
 /**
- * Finds the columns that say whose row it is. Most are known by name. Any other column of words counts if its
+ * Finds the columns that say whose row it is. Most are known by name. Any other column counts if its
  * values take turns, or if time starts again when it changes, which a remark or a rating does not do.
  */
 export async function findLabels(
   table: CsvTable,
   known: TableColumn[],
+  values: TableColumn[],
   readTime: TimeReader,
 ): Promise<TableColumn[]> {
   const labels = [...known];
-  let candidates = table.columns.filter((column) => !known.includes(column) && mayBeLabel(column));
+  const times = table.columns.filter(({ sample }) => sample.slice(0, 5).some(kindOfStamp));
+  const taken = new Set([...known, ...values]);
+  const timeCount = Math.max(...times.map(({ sample }) => new Set(sample).size));
+  let candidates = table.columns.filter(
+    (column) =>
+      !taken.has(column) &&
+      (mayNameSeries(column.name) || (!times.includes(column) && mayBeLabel(column, timeCount))),
+  );
   while (candidates.length > 0 && labels.length < known.length + MAX_UNNAMED_LABELS) {
     const changes = await countChanges(table, labels, candidates, readTime);
     const telling = changes.filter((change) => change.tellsApart).sort((a, b) => b.rank - a.rank);
@@ -43,12 +51,15 @@ export function findIdentities({ columns }: CsvTable, notes: Notes): TableColumn
   return identities;
 }
 
-function mayBeLabel(column: TableColumn): boolean {
+function mayBeLabel(column: TableColumn, timeCount: number): boolean {
   const { name, sample } = column;
-  if (mayNameSeries(name)) return true;
-  // Words that never repeat are remarks or ids of rows.
-  const repeats = new Set(sample).size < sample.length;
-  return repeats && !holdsNumbers(column) && !sample.slice(0, 5).some(kindOfStamp);
+  const valueCount = new Set(sample).size;
+  // What never repeats is a remark, or the id of a row.
+  if (valueCount === sample.length) return false;
+  if (!holdsNumbers(column)) return true;
+  // A room's number stays the same, or else comes once with each time. InfluxDB's `table` numbers the series.
+  const isRegular = valueCount * (timeCount - 1) <= sample.length;
+  return isRegular && !quantityIn(name) && name !== 'table';
 }
 
 /** How one column changes from each row to the next of the same known labels. */

@@ -72,8 +72,9 @@ export function namesTemperature(name: string): boolean {
   return lastQuantityIn(words) === TEMPERATURE && !NOT_THE_ROOM.test(words) && !NOT_AIR.test(words);
 }
 
+/** Before another word, "ext" may be an extension. */
 export function namesOutdoors(name: string): boolean {
-  return OUTDOORS.test(wordsOf(name));
+  return OUTDOORS.test(wordsOf(name).replace(/\bext /, ''));
 }
 
 export function namesOutdoorTemperature(name: string): boolean {

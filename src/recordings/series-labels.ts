@@ -26,7 +26,8 @@ export interface Described {
 const TAG = /([\w.-]+)\s*[=:]\s*(?:"([^"]*)"|([^,}]*))/g;
 /** These are names for a value that say nothing about it. */
 const NO_QUANTITY = /^(value|state|mean|last|reading)$/;
-const UNIT_ALONE = /^(ppm|ppb|(deg ?)?[cf]|percent|[hk]?pa|mbar|lu?x|d ?ba?|k?wh?|v|a|[uμ]g m3)$/;
+/** A single letter is more likely a room's name. */
+const UNIT_ALONE = /^(ppm|ppb|(° ?|deg ?)[cf]|%|[hk]?pa|mbar|lu?x|dba?|k?wh|[uµμ]g\/m[3³])$/i;
 
 /**
  * Takes a cell apart. Prometheus writes `co2{room="Art"}`, Grafana `co2.mean {room: Art}`, and InfluxDB's
@@ -40,7 +41,11 @@ export function labelsIn(key: string, cell: string): Label[] {
     key: tag,
     value: quoted ?? bare.trim().replaceAll('\\', ''),
   }));
-  const metric = text.slice(0, tagsAt).trim();
+  // The highest reading of each interval cannot flatter a room, so it counts as the reading.
+  const metric = text
+    .slice(0, tagsAt)
+    .trim()
+    .replace(/\.max$/, '');
   return metric ? [{ key, value: metric }, ...tags] : tags;
 }
 
@@ -48,7 +53,7 @@ export function labelsIn(key: string, cell: string): Label[] {
 export function describe(labels: Label[]): Described {
   const telling = labels.filter(({ value }) => !NO_QUANTITY.test(wordsOf(value)));
   const isUnit = ({ key, value }: Label): boolean =>
-    /^(unit|einheit)/i.test(key) || (!namesRoom(key) && UNIT_ALONE.test(wordsOf(value)));
+    /^(unit|einheit)/i.test(key) || (!namesRoom(key) && UNIT_ALONE.test(value));
   const field = telling.find(({ key }) => namesField(key));
   const others = telling.filter((label) => label !== field && !isUnit(label));
   const named = field ?? others.find(({ key, value }) => !namesRoom(key) && quantityIn(value));
@@ -81,8 +86,11 @@ export function namesFor(owners: Label[][]): { name: string; isRoom: boolean }[]
   const isShared = ({ key, value }: Label): boolean =>
     owners.length > 1 &&
     owners.every((labels) => labels.some((one) => one.key === key && one.value === value));
-  return owners.map((labels) => ({
-    name: textOf(labels.filter((label) => !isShared(label))) || 'room',
+  const differing = owners.map((labels) => labels.filter((label) => !isShared(label)));
+  const areShortEnough =
+    owners.length === 1 || new Set(differing.map(textOf).filter(Boolean)).size === owners.length;
+  return differing.map((labels) => ({
+    name: (areShortEnough ? textOf(labels) : labels.map(({ value }) => value).join(' ')) || 'room',
     isRoom: false,
   }));
 }

@@ -105,6 +105,32 @@ test.each([
   });
 });
 
+test.each([
+  ['one after another', CO2],
+  ['in turns', byTime(CO2)],
+])('rooms with numbers for names are told apart, %s', async (_, readings) => {
+  const rows = readings.map((r, at) => `${r.time},${r.room === 'Art' ? 101 : 102},${r.value},${at % 3}`);
+  expect(await roomsIn(lines('time,lokaal,co2,people', ...rows))).toEqual({ 101: [1900], 102: [500] });
+});
+
+test.each([
+  [
+    ['A', 'C'],
+    ['A', 'C'],
+  ],
+  [
+    ['A CO2', 'B CO2'],
+    ['A CO2', 'B CO2'],
+  ],
+  [
+    ['co2.max {room: Ext block}', 'co2.max {room: Hall}', 'co2.max {room: Outdoors}'],
+    ['Ext block', 'Hall'],
+  ],
+])('the series %j are the rooms %j', async (series, rooms) => {
+  const file = lines('Series;Time;Value', ...series.map((name) => `${name};${TIMES[0]};1900`));
+  expect(Object.keys(await roomsIn(file))).toEqual(rooms);
+});
+
 test("AirGradient's corrected columns are taken, unless they are empty", async () => {
   const header =
     'Location ID,Location Name,Location Type,Sensor ID,Local Date/Time,UTC Date/Time,CO2 (ppm) raw,CO2 (ppm) corrected,Temperature (°C) raw,Temperature (°C) corrected,Heat Index (°C)';
