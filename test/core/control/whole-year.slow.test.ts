@@ -166,6 +166,14 @@ describe('a shade', () => {
     expect(await apertureM2(6)).toBeGreaterThan(2 * (await apertureM2(1)));
   });
 
+  test('stays up on people behind a north wall, which gets little sun', async () => {
+    const north = { ...simulated, facing: 0 };
+    const dull = day(23, 5, 0.15);
+    const rows = await run(3, dull, { room: { window: north, shade: north } });
+    expect(hotKelvinHours(rows)).toBeGreaterThan(0);
+    expect(sum(occupied(rows), 'shade') / occupied(rows).length).toBeLessThan(0.5);
+  });
+
   test('stays up for sun that a cold room can use', async () => {
     expect(highest(await run(3, day(2, 3, 0.9), { room: { shade } }), 'shade')).toBe(0);
   });

@@ -72,8 +72,15 @@ test('it runs for its stuffiest room, tells the others so, and stops when none n
   expect(rig.gateway.states.b13.fan).toBe(1);
   expect(rig.state()).toMatchObject({ fan: 0, airUnit: 1, bypass: false });
   expect(rig.gateway.room('b12').outputs.plant.airUnit.status().othersSpeed).toBe(1);
+  expect(rig.state().reason).toContain('the fan is on');
   await rig.run(90, air(FRESH, FRESH));
   expect(levelsOf(rig, 'airUnit').at(-1)).toBe(0);
+});
+
+test('with no CO2 it gives the air that people usually need, and does not run flat out', async () => {
+  const rig = await startGateway(setUp({ airflowM3PerHour: 3000 }));
+  await rig.run(150, air({ temperature: 22 }, FRESH));
+  expect(unitOf(rig).speed).toSatisfy((speed) => speed > 0 && speed < 0.5);
 });
 
 test('it speeds up at once, slows after a dwell, and opens its bypass only if no room needs the heat', async () => {
@@ -115,6 +122,8 @@ test.each([
   await rig.run(20, readings);
   expect(levelsOf(rig, 'airUnit')).toEqual(before);
   expect(rig.alarms()).toContain('air-unit-stopped');
+  expect(rig.state().reason).toMatch(/^The fan is off; /);
+  expect(rig.gateway.states.b13.reason).toMatch(/(fire input is on|locked for service), so the fan is off/);
   expect((await rig.command({ boost: true })).heldBack).toContain('room b13');
 
   hold(rig, false);
