@@ -8,6 +8,8 @@ export const LIMITS = {
   /** This is what a workbook unpacks to. A year of readings a minute takes about 120 MB. */
   workbookBytes: 300e6,
   workbookParts: 2000,
+  /** Empty cells count too, as a row is filled out to its last. */
+  sheetCells: 50_000_000,
   surveyFiles: 1000,
   surveyReadings: 50_000_000,
 } as const;

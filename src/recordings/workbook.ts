@@ -147,6 +147,7 @@ class RowListener implements XmlListener {
   private readonly cell = new CellText();
   private row: CsvRow = { line: 0, cells: [] };
   private rowCount = 0;
+  private cellCount = 0;
   private column = -1;
   private attributes: Record<string, string> = {};
 
@@ -177,6 +178,9 @@ class RowListener implements XmlListener {
     if (!text) return;
     if (this.column >= LIMITS.columns)
       throw new InputError(`Line ${line} is over the limit of ${LIMITS.columns} columns.`);
+    this.cellCount += Math.max(0, this.column + 1 - cells.length);
+    if (this.cellCount > LIMITS.sheetCells)
+      throw new InputError(`The sheet is over the limit of ${LIMITS.sheetCells / 1e6} million cells.`);
     while (cells.length < this.column) cells.push('');
     cells[this.column] = text;
   }
