@@ -18,14 +18,6 @@ export function simulatedYearSeconds(rig: Rig): Promise<number> {
   return rig.command('simulate', '--config', rig.writeFile('year.json', simulatedSite(12)), '--days', '365');
 }
 
-export async function replayRowsPerSecond(rig: Rig): Promise<number> {
-  const rowCount = 1_000_000;
-  return (
-    rowCount /
-    (await rig.command('replay', rig.writeFile('recording.csv', recordingText(rowCount)), '--json'))
-  );
-}
-
 /** Each command on a usual input, on one ten times its size, and a few on the largest site allowed. */
 export async function commandRows(rig: Rig): Promise<Row[]> {
   const atScale = async (scale: number): Promise<Times> =>

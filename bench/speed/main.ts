@@ -2,14 +2,14 @@ import { availableParallelism } from 'node:os';
 import { againstEarlierRows } from './against-earlier.ts';
 import { backlogRows } from './backlog.ts';
 import { bacnetRows } from './bacnet.ts';
-import { commandRows, replayRowsPerSecond, simulatedYearSeconds } from './commands.ts';
+import { commandRows, simulatedYearSeconds } from './commands.ts';
 import { type Contender, casement } from './contender.ts';
 import { nodeRed } from './node-red.ts';
 import { rainRows } from './rain.ts';
 import { Rig } from './rig.ts';
 import { cpuPerReadingMicroseconds, memoryMegabytes, startUpMs } from './service.ts';
 import { runSuite } from './suites.ts';
-import { amount, HEADING, limitRow, markdownOf, plainRow, type Row, ratioRow } from './table.ts';
+import { HEADING, limitRow, markdownOf, type Row, ratioRow } from './table.ts';
 import { webRows } from './web.ts';
 
 type Measure = (rig: Rig) => Promise<Row[]>;
@@ -42,9 +42,6 @@ const MEASURES: Record<string, Measure> = {
   bacnet: bacnetRows,
   backlog: backlogRows,
   growth: () => runSuite('bench/engines/growth.ts'),
-  replay: async (rig) => [
-    plainRow('Replay of a million rows', amount(await replayRowsPerSecond(rig), 'rows/s')),
-  ],
   oplets: () => runSuite('bench/engines/oplets.ts'),
   lifecycle: () => runSuite('bench/engines/lifecycle.ts'),
   store: () => runSuite('bench/engines/store.ts'),
