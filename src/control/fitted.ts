@@ -28,7 +28,7 @@ export const REVERSAL_MINUTES = 30;
 /** The price of noise, which also shuts a window that is not needed. @range 0.01 0.3 */
 export const NOISE_KWH_PER_HOUR = 0.059;
 /** The price of rain that comes in. @range 2 60 */
-export const WATER_KWH_PER_LITRE = 8;
+export const WATER_KWH_PER_LITRE = 13;
 /** People feel a draught when the window takes more heat than this from each m² of floor. @range 25 100 */
 export const DRAUGHT_WATTS_PER_M2 = 55;
 /** The uncertainty of that. @range 5 40 */
@@ -118,6 +118,8 @@ export const FAN_COOLING_FACTOR = 6;
 export const NIGHT_MOVE_FACTOR = 2;
 /** The price of a shade that is down on people. @range 0.2 6 */
 export const SHADE_KWH_PER_HOUR = 2.2;
+/** That price grows by this share for each kelvin by which a room is further than 2 K from too hot. @range 0 2 */
+export const COOL_SHADE_SHARE_PER_K = 0.5;
 /** The price of a shade's move. @range 0.1 4 */
 export const SHADE_MOVE_KWH = 1.4;
 

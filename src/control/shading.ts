@@ -14,11 +14,11 @@ const STEP_MINUTES = 20;
 const HORIZON_MINUTES = 4 * 60;
 /** Less sun than the first of these is not worth a shade, or less than the second in a room that is in use. */
 const MIN_SUN_WATTS_PER_M2 = [40, 90] as const;
-/** In sun this strong, a shade stays down unless the room can use the heat. */
+/** In sun this strong, a shade stays down for as long as heat is any burden. */
 const STRONG_SUN_WATTS_PER_M2 = 250;
-const USEFUL_HEAT_VALUE = 0.3;
 /** Someone may come into a room in use at any time, and should find daylight. */
 const MIN_OCCUPANCY = 0.2;
+const WARM_UNDER_LIMIT_K = 2;
 const QUIET_MOVE_FACTOR = 4;
 
 type ShadingInputs = Pick<AiringInputs, 'settings' | 'conditions' | 'observation' | 'needs'>;
@@ -63,6 +63,9 @@ function againstSun(
     if (wattsPerM2 < MIN_SUN_WATTS_PER_M2[forecast.isInUse(minutes) ? 1 : 0]) return 0;
     return kwhPerWattPerM2 * (wattsPerM2 - forecast.outlook.sunOnGlass(minutes, 1));
   };
+  // People put up with the gloom more readily when they feel the heat.
+  const spareK = Math.max(0, settings.comfort.coolAboveC - WARM_UNDER_LIMIT_K - temperatureC);
+  const perHourDown = fitted.SHADE_KWH_PER_HOUR * (1 + fitted.COOL_SHADE_SHARE_PER_K * spareK);
   const perMove = fitted.SHADE_MOVE_KWH * (isQuiet ? QUIET_MOVE_FACTOR : 1);
 
   // This is what being down costs beyond being up, from each step on. A move caps it either way.
@@ -74,11 +77,11 @@ function againstSun(
       : 0;
     extraKwh =
       clamp(extraKwh, -perMove, perMove) +
-      ((occupancy * fitted.SHADE_KWH_PER_HOUR - gainAt(midMinutes)) * STEP_MINUTES) / 60;
+      ((occupancy * perHourDown - gainAt(midMinutes)) * STEP_MINUTES) / 60;
   }
   const sunWattsPerM2 = forecast.outlook.sunOnGlass(0, 0);
   const isSunUnwelcome = gainAt(0) > 0;
-  const wouldDazzle = sunWattsPerM2 > STRONG_SUN_WATTS_PER_M2 && needs.cooling.heatValue < USEFUL_HEAT_VALUE;
+  const wouldDazzle = sunWattsPerM2 > STRONG_SUN_WATTS_PER_M2 && needs.cooling.heatValue < 0;
   const isDown =
     before?.position === 1 && before.plannedAtMs !== undefined
       ? extraKwh <= perMove || wouldDazzle

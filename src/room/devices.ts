@@ -22,6 +22,8 @@ export interface Devices {
   airUnitRelay(unit: string, role: AirUnitRole, options: OutputOptions): Relay;
   /** An air unit that takes a speed. */
   airUnitLevel(unit: string, options: OutputOptions): LevelOutput;
+  /** The outputs do not reach the air that the sensors read, as in a replay, so they are no test of a sensor. */
+  readonly isOpenLoop?: boolean;
   /** Only real motors need them. */
   readonly lockNotes?: LockFileAccess | undefined;
 }

@@ -165,18 +165,20 @@ export class Inputs {
 
   private assessSensors(conditions: Conditions, opening: number, isFanOn: boolean): void {
     const { nowMs, use, isHeating, outdoor, alarms, temperatureC, humidityPercent } = conditions;
-    const { options, indoor, outputs } = this.parts;
+    const { options, indoor, outputs, context } = this.parts;
+    const { isOpenLoop = false } = context.devices;
+    // Advice on a manual window may not have been taken.
+    const isAsTold = !isOpenLoop && (outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs));
     indoor.assess({
       hours: Math.min((nowMs - this.assessedAtMs) / HOUR_MS, MAX_ASSESSED_HOURS),
       hasTimetable: options.schedule !== undefined,
       isInUse: use.minutesUntil === 0,
       co2Ppm: conditions.co2Ppm,
-      isHeating,
+      isHeating: isHeating && !isOpenLoop,
       hasHeatingFailed: alarms.some(
         ({ code }) => code === 'heating-ineffective' || code === 'heating-fault' || code === 'boiler-fault',
       ),
-      // Advice on a manual window may not have been taken.
-      opening: outputs.windows.panes.length > 0 || indoor.latest.windowOpenAt(nowMs) ? opening : 0,
+      opening: isAsTold ? opening : 0,
       isFanOn,
       outdoorC: outdoor.temperature,
       vapourGramsPerM3:

@@ -81,7 +81,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     const { hours, isHeating, hasHeatingFailed, isInUse, opening, co2Ppm = 0 } = activity;
     if (this.value === undefined) return;
     // Heating that had failed while the value still moved is no test of the sensor.
-    if (this.flickerStimulus === 0) this.hadHeatingFailed = hasHeatingFailed;
+    if (this.flickerStimulus === 0 && !this.isSuspect) this.hadHeatingFailed = hasHeatingFailed;
     if (isHeating && hasHeatingFailed && this.hadHeatingFailed) return;
     this.exact.lengthen(hours, isInUse);
     if (isHeating || opening > 0 || co2Ppm > OCCUPIED_PPM) this.drivenHours += hours;

@@ -21,11 +21,12 @@ export interface FedGateway {
   levelOf(room: string, role: 'heat' | 'fan'): number;
 }
 
-export async function openFedGateway(site: Site, startWallMs: number): Promise<FedGateway> {
+export async function openFedGateway(site: Site, startWallMs: number, { isOpenLoop = false } = {}): Promise<FedGateway> {
   const clock = new VirtualClock(startWallMs);
   const feeds = new Map<string | undefined, Subject<Sample>>();
   const levels = new Map<string, number>();
   const devices: Devices = {
+    isOpenLoop,
     sensor(room) {
       const feed = new Subject<Sample>();
       feeds.set(room, feed);

@@ -30,7 +30,7 @@ export async function replay(
   calendars?: CalendarReader,
 ): Promise<Replay> {
   const { timesMs, co2Ppm, temperatureC } = series;
-  const { gateway, clock, feed } = await openFedGateway(site, timesMs[0] ?? 0);
+  const { gateway, clock, feed } = await openFedGateway(site, timesMs[0] ?? 0, { isOpenLoop: true });
   if (calendars) gateway.building.calendars.occurrences = calendars(timesMs[0] ?? 0, timesMs.at(-1) ?? 0);
   const [room] = gateway.roomNames;
   const moves: Replay['moves'] = [];

@@ -15,6 +15,7 @@ const GRACE_MINUTES = { air: 30, rain: 30, cold: 30, hot: 30, empty: 150, waste:
 const ALARM_MINUTES = 90;
 /** A limit on the window outlasts its cause by the hold time, and the room needs a while to clear. */
 const RECOVERY_MINUTES = 45;
+const STILL_MINUTES = 34 * 60;
 
 const ALARMS = {
   air: ['air-stale'],
@@ -47,6 +48,7 @@ export class RoomRules {
   private noticedAtMinute: number | undefined;
   private faultUseFromMinute: number | undefined;
   private minute = 0;
+  private step = { value: Number.NaN, fromMinute: 0 };
 
   constructor(private readonly room) {}
 
@@ -118,13 +120,17 @@ export class RoomRules {
 
     const isHealthy =
       !room.sensors.hasContact && fault.alarms === undefined && (fault.heat ?? fault.opening) === undefined;
-    if (isHealthy && !this.lately('poor', 3 * 60))
+    if (isHealthy && !this.lately('poor', 3 * 60) && !this.lately('still', 30))
       this.insist(alarms.length === 0, 'a healthy room raises no alarm', JSON.stringify(state.alarms[0]));
   }
 
   private remember({ minute, people, told, heat, co2Ppm, temperatureC, state }, fault) {
     const { window } = this.room;
+    const step = Math.round(temperatureC / this.room.sensors.temperatureStepK);
+    if (step !== this.step.value) this.step = { value: step, fromMinute: minute };
     const isSo = {
+      // Air that truly holds one step for as long as a stuck thermometer may go unnoticed cannot be told from one.
+      still: minute - this.step.fromMinute >= STILL_MINUTES,
       held:
         told.wind > 10 ||
         (told.rain && window.kind === 'roof') ||
