@@ -7,6 +7,7 @@ import { readDatabase } from '../rpc/history-client.ts';
 import { LastGoodSite } from '../safe-state/last-good-site.ts';
 import type { BackupJob } from './make-backup.ts';
 import { withoutSecrets } from './secrets.ts';
+import { readUploads } from './uploads.ts';
 
 answerWith(async ({ siteFile, dataFolder, workFolder, backupPath, wallMs }: BackupJob) => {
   // Only a site that has passed its checks is sure to have its secrets where they are looked for.
@@ -15,5 +16,6 @@ answerWith(async ({ siteFile, dataFolder, workFolder, backupPath, wallMs }: Back
   const { wrapBackup } = await withSqlite(() => import('../history/backup-file.ts'));
   const copyPath = join(workFolder, 'copy.db');
   await readDatabase(dataFolder, async (database) => database.copyTo(copyPath));
-  await wrapBackup(copyPath, { wallMs, ...withoutSecrets(text) }, backupPath);
+  const uploads = readUploads(dataFolder, text);
+  await wrapBackup(copyPath, { wallMs, uploads, ...withoutSecrets(text) }, backupPath);
 });

@@ -20,6 +20,8 @@ export interface BackupManifest {
   siteText: string;
   /** If the backup holds no secrets, these are the site file's keys that lack theirs. */
   leftOut?: string[];
+  /** These are the calendars that were uploaded on the page, in base64. */
+  uploads?: string[];
 }
 
 /** A backup is a labelled copy of the database, in gzip for its checksum. */

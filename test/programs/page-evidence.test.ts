@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { keepUpload } from '../../src/config/editor/uploads.ts';
 import { hashPassword, passwordFileIn } from '../../src/web/editing/password.ts';
+import { ics } from '../core/calendars/support.ts';
 import { accessibilityFaults, useBrowser } from '../support/browser.ts';
 import { startDemo } from '../support/demo.ts';
 import { Installation, mqttRoom } from '../support/installation.ts';
@@ -49,7 +51,7 @@ test('a caretaker ranks the rooms of any period, takes its files, and goes on to
   await page.getByRole('heading', { name: /^March 2027/, level: 3 }).waitFor();
 });
 
-test('behind a TLS proxy, a backup needs the editing password, holds no secret, and restores a gateway with the history of a renamed room', async () => {
+test('behind a TLS proxy, a backup needs the editing password, holds no secret, and restores a gateway with its uploaded calendar and the history of a renamed room', async () => {
   const port = await freePort();
   const alerts = { office: { driver: 'webhook', url: `http://127.0.0.1:${port}/SECRET`, token: 'SECRET' } };
   const site = new Installation({ web: { port }, alerts });
@@ -65,7 +67,10 @@ test('behind a TLS proxy, a backup needs the editing password, holds no secret, 
   };
   await eventually(async () => expect(await exported(site, 'lab')).toContain('"lab",777'));
   const owls = { ...mqttRoom('owls'), renamedFrom: ['lab'] };
-  site.configure({ web: { port }, alerts, rooms: { owls } });
+  const calendar = ics(['DTSTART;VALUE=DATE:20270111']);
+  const upload = `uploads/${await keepUpload(`${site.data}/uploads`, Buffer.from(calendar), '')}.ics`;
+  const calendars = { terms: { file: `${site.data}/${upload}`, means: 'closed' } };
+  site.configure({ web: { port }, alerts, calendars, rooms: { owls } });
   expect(await site.ask('reload').exited).toBe(0);
 
   const page = await open(`${await startTlsProxy(port)}#evidence`, { ...ABROAD, ignoreHTTPSErrors: true });
@@ -91,5 +96,6 @@ test('behind a TLS proxy, a backup needs the editing password, holds no secret, 
   const restore = newCard.ask('restore', path, '--config', `${newCard.folder}/restored.json`);
   expect(await restore.exited).toBe(0);
   expect(restore.stdout).toContain('put them back at: alerts.office.url, alerts.office.token.');
+  expect(readFileSync(`${newCard.data}/${upload}`, 'utf8')).toBe(calendar);
   expect(await exported(newCard, 'owls')).toContain('"owls",777');
 });

@@ -1,5 +1,6 @@
 import { lstatSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readUploads } from '../../backups/uploads.ts';
 import { syncFolder } from '../../common/durable-file.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { withoutRootFor } from '../../common/service-account.ts';
@@ -13,7 +14,7 @@ export async function backup(file: string, options: { config: string; data: stri
   if (lstatSync(file, { throwIfNoEntry: false }))
     throw new InputError(`${file} already exists. Choose another name, or remove it first.`);
   const siteText = withoutRootFor(options.config, () => readTextFile(options.config, MAX_SITE_BYTES));
-  const label = { wallMs: Date.now(), siteText };
+  const label = { wallMs: Date.now(), siteText, uploads: readUploads(options.data, siteText) };
   const workFolder = makeWorkFolder(file);
   try {
     const [copyPath, backupPath] = [join(workFolder, 'copy.db'), join(workFolder, 'backup.gz')];

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { restoreUploads } from '../../backups/uploads.ts';
 import { syncFolder } from '../../common/durable-file.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import { type BackupManifest, unwrapBackup } from '../../history/backup-file.ts';
@@ -26,7 +27,8 @@ export async function restore(file: string, options: { config: string; data: str
   const claim = await claimFolder(options.data, (socket) => socket.destroy());
   try {
     const label = await restoreDatabase(file, options.data);
-    restoreSiteFile(label, options.config, statSync(options.data).gid);
+    const siteText = restoreUploads(options.data, label);
+    restoreSiteFile({ ...label, siteText }, options.config, statSync(options.data).gid);
   } finally {
     claim.release();
   }

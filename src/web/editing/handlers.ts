@@ -2,12 +2,12 @@ import * as v from 'valibot';
 import { checkedName } from '../../alarms/board.ts';
 import { InputError } from '../../common/errors.ts';
 import { editOptions } from '../../config/editor/edit-options.ts';
+import { MAX_UPLOAD_BYTES } from '../../config/editor/uploads.ts';
 import type { Access } from '../access.ts';
 import { readJson, type WebContext } from '../http.ts';
 import { readPasswordHash } from './password.ts';
 import { EditSessions } from './sessions.ts';
 import { type EditingHost, SiteEditor } from './site-editor.ts';
-import { MAX_UPLOAD_BYTES } from './uploads.ts';
 
 /** This has room for the names of the largest site. */
 const MAX_EDIT_BYTES = 512 * 1024;

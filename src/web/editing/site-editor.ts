@@ -10,6 +10,7 @@ import type { EditJob, EditResult } from '../../config/editor/edit-worker.ts';
 import { type Difference, dateOf, type Settings, type Shared } from '../../config/editor/settings.ts';
 import { EditConflict, isReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
 import { digestOf } from '../../config/editor/undo.ts';
+import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from '../../config/editor/uploads.ts';
 import type { Day } from '../../config/editor/week.ts';
 import { isSameSite } from '../../config/same-site.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
@@ -19,7 +20,6 @@ import { type Clock, DAY_MS, isoTime, SECOND_MS, waitAtMost } from '../../time/c
 import { Zone } from '../../time/zone.ts';
 import { HttpError } from '../http.ts';
 import { type Change, ChangeLog } from './change-log.ts';
-import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from './uploads.ts';
 
 const MAX_WAITING = 8;
 /** A change holds once the site file has it, so a stalled disk need not keep its answer back for longer. */

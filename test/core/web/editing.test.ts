@@ -2,11 +2,11 @@ import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
+import { keepUpload } from '../../../src/config/editor/uploads.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { ChangeLog } from '../../../src/web/editing/change-log.ts';
 import { hashPassword, passwordFileIn } from '../../../src/web/editing/password.ts';
-import { keepUpload } from '../../../src/web/editing/uploads.ts';
 import { temporaryFolder } from '../../support/processes.ts';
 import { startWeb } from './rig.ts';
 

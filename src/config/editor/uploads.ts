@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { replaceFile, syncFolder } from '../../common/durable-file.ts';
-import { digestOf } from '../../config/editor/undo.ts';
+import { digestOf } from './undo.ts';
 
 export const MAX_UPLOAD_BYTES = 5 * 1024 * 1024;
 /** These are uploads that nothing names yet, such as one that somebody is reviewing. */
