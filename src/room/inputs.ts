@@ -12,7 +12,7 @@ import {
 import type { Decision } from '../control/law.ts';
 import type { Preferences } from '../control/preferences.ts';
 import { SIGN_HOLD_MS } from '../control/presence.ts';
-import { Timetable } from '../control/timetable.ts';
+import { isAlwaysInUse, Timetable } from '../control/timetable.ts';
 import type { Alarm } from '../language/codes.ts';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { RoomContext } from './context.ts';
@@ -44,6 +44,8 @@ export interface InputParts {
 export class Inputs {
   readonly limits: RoomLimits;
   private readonly timetable: Timetable;
+  /** A room with no schedule may be lived in, so a calendar closes it only while it seems empty. */
+  private readonly whileOccupied: Timetable | undefined;
   private readonly quietTimes: Timetable | undefined;
   private stray: { sinceMs: number; heatedMs: number } | undefined;
   private assessedAtMs: number;
@@ -52,6 +54,8 @@ export class Inputs {
     const { calendar, options, context } = parts;
     this.assessedAtMs = context.clock.monotonicMs();
     this.timetable = new Timetable(calendar, context.zone);
+    const isClosable = !calendar.schedule && !isAlwaysInUse(calendar);
+    this.whileOccupied = isClosable ? new Timetable({}, context.zone) : undefined;
     this.limits = new RoomLimits(options.comfort, this.timetable, context);
     this.quietTimes = options.quiet && new Timetable({ schedule: options.quiet }, context.zone);
   }
@@ -139,7 +143,8 @@ export class Inputs {
       this.parts.context.building.awayUntilWallMs ?? 0,
       presence === false ? presenceUntilWallMs : 0,
     );
-    const use = this.timetable.useAt(wallMs, backWallMs > wallMs && seemsEmpty() ? backWallMs : undefined);
+    const timetable = this.whileOccupied && !seemsEmpty() ? this.whileOccupied : this.timetable;
+    const use = timetable.useAt(wallMs, backWallMs > wallMs && seemsEmpty() ? backWallMs : undefined);
     if (presence !== true) return use;
     const stayMinutes = Math.max(0, presenceUntilWallMs - wallMs) / MINUTE_MS;
     // A stay that reaches the next period of use is one with it.
@@ -148,7 +153,7 @@ export class Inputs {
   }
 
   /**
-   * Whoever says that a room is away may be wrong, so that counts only while its CO2 agrees. A sensor that is only
+   * Whoever says that a room is away or closed may be wrong, so that counts only while its CO2 agrees. A sensor that is only
    * in doubt agrees: it lies still, as one in an empty room does, and is believed again once people move it.
    */
   private seemsEmpty(co2Ppm: number | undefined, { memory }: Decision): boolean {

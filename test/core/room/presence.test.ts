@@ -50,3 +50,18 @@ test.each([{ mode: 'auto' }, { end: 'presence' }])('%j ends an absence', async (
   await rig.command(ending);
   expect(await rig.run(10, coolAndEmpty())).toMatchObject({ heating: 1, presence: undefined });
 });
+
+test('a calendar closes a room with no schedule only while nobody sleeps in it', async () => {
+  const rig = await startGateway({ site: { calendars: { terms: { file: 'terms.ics', means: 'closed' } } } });
+  const fromMs = rig.clock.wallMs();
+  rig.gateway.building.calendars.set('terms', { occurrences: [{ fromMs, toMs: fromMs + 7 * 86_400_000 }] });
+  expect(await rig.run(30, coolAndEmpty())).toMatchObject({ heating: 0, window: 0 });
+  // One sleeper raises CO2 too slowly, and too little, to be taken for a visitor.
+  for (let co2 = 440; co2 < 700; co2 += 2)
+    await rig.run(1, { wall: { co2, temperature: 17 + (co2 % 4) / 10 } });
+  expect(rig.state().heating).toBe(1);
+  for (let co2 = 700; co2 < 1100; co2 += 2)
+    await rig.run(1, { wall: { co2, temperature: 21 + (co2 % 4) / 10 } });
+  expect(rig.state().window).toBeGreaterThan(0);
+  expect(await rig.run(240, coolAndEmpty())).toMatchObject({ heating: 0, window: 0 });
+});
