@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { startHttp, startSmtp } from '../core/alerts/rig.ts';
 import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
 import { Installation } from '../support/installation.ts';
+import { startSchool } from '../support/page-site.ts';
 import { freePort } from '../support/processes.ts';
 
 const open = useBrowser();
@@ -40,7 +41,7 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
 
   const page = await open(http.taken[0].link, { viewport: PHONE });
   await page.getByRole('link', { name: 'Alarms' }).click();
-  await page.getByText('Owls <b>: The fire input is on.').waitFor();
+  await page.locator('.title', { hasText: /^Owls <b> The fire input is on\./ }).waitFor();
   await page.getByLabel('Your name').fill('Ada');
   smtp.isDown = true;
   await page.getByRole('button', { name: 'Send a test' }).click();
@@ -63,22 +64,18 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
   );
 });
 
-test('one press acknowledges a cause that touches many rooms', async () => {
-  const port = await freePort();
-  const rooms = Object.fromEntries(
-    ['a', 'b', 'c'].map((name) => [name, { sensors: { wall: { driver: 'simulated' } } }]),
-  );
-  const site = new Installation({ web: { port }, rooms, outdoor: { sensors: LAB.sensors } });
-  const { service, observer } = await site.startObserved();
-  await observer.client.publishAsync('sensors/lab', '{"fire":true}', { qos: 1 });
-  await service.logged(/Alarm in c: The fire/);
-  const page = await open(`http://127.0.0.1:${port}/#alarms`);
+test('one press acknowledges a cause that touches every room, and its message is not lost among their names', async () => {
+  const { site, service, say, url } = await startSchool();
+  await say('roof', { fire: true });
+  await service.logged(/Alarm in r40: The fire/);
+  const page = await open(`${url}#alarms`, { viewport: PHONE });
+  await page.locator('.title', { hasText: /^Every room ?The fire input is on\./ }).waitFor();
   await page.getByText('nobody is told of an alarm').waitFor();
   await page.getByRole('button', { name: 'Acknowledge' }).click();
   await page.getByRole('button', { name: 'Acknowledge' }).waitFor({ state: 'detached' });
   const listing = site.ask('alarms', '--json');
   await listing.exited;
   expect(JSON.parse(listing.stdout).alarms).toMatchObject(
-    Array(3).fill({ code: 'fire', acknowledgedBy: 'the web page' }),
+    Array(40).fill({ code: 'fire', acknowledgedBy: 'the web page' }),
   );
 });

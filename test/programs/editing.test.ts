@@ -2,7 +2,7 @@ import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync 
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort, Program, temporaryFolder } from '../support/processes.ts';
-import { EDIT_PASSWORD, schoolText, setPassword, startSchool } from '../support/school.ts';
+import { EDIT_PASSWORD, schoolText, setPassword, startEditableSchool } from '../support/school.ts';
 
 const OWLS = { kind: 'label', labels: { c1: 'Owls' } };
 
@@ -24,7 +24,7 @@ async function signIn(url, pagePassword) {
 
 test('only the editing password edits, and a token ends with it', async () => {
   const files = { 'control.txt': 'for commands' };
-  const { url, site, text } = await startSchool({ web: { controlPasswordFile: 'control.txt' }, files });
+  const { url, site, text } = await startEditableSchool({ web: { controlPasswordFile: 'control.txt' }, files });
   expect(readFileSync(join(site.data, 'edit-password'), 'utf8')).not.toContain(EDIT_PASSWORD);
   const before = text();
   for (const [path, body] of [['settings'], ['preview', {}], ['upload', {}], ['save', { edit: OWLS }]])
@@ -48,7 +48,7 @@ test('only the editing password edits, and a token ends with it', async () => {
 });
 
 test('an edit by hand is neither overwritten nor put in force', async () => {
-  const { url, site, text } = await startSchool();
+  const { url, site, text } = await startEditableSchool();
   const { ask, save } = await signIn(url);
   const { version } = await ask('settings');
   const noted = text().replace('// Mornings', '// Mornings, until June');
@@ -70,7 +70,7 @@ test('an edit by hand is neither overwritten nor put in force', async () => {
 });
 
 test('a wrong edit is refused as "check" would, and a right one outlives a kill with its record and its undo', async () => {
-  const { url, site, service, text } = await startSchool();
+  const { url, site, service, text } = await startEditableSchool();
   const before = text();
   const { save } = await signIn(url);
   expect(

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
 import { eventually, LOOPBACK } from '../support/processes.ts';
-import { commentsOf, EDIT_PASSWORD, setPassword, startSchool } from '../support/school.ts';
+import { commentsOf, EDIT_PASSWORD, setPassword, startEditableSchool } from '../support/school.ts';
 import { startTlsProxy } from '../support/tls-proxy.ts';
 
 // Each story takes a caretaker through several saves.
@@ -50,7 +50,7 @@ function caretakerOf(page) {
 }
 
 async function startEditing(options) {
-  const school = await startSchool(options);
+  const school = await startEditableSchool(options);
   const page = await open(`${school.url}#settings`, PHONE_ABROAD);
   const answers = [];
   page.on('response', (response) => answers.push(response.text().catch(() => '')));
@@ -72,7 +72,7 @@ async function startServer(answer = '') {
 
 test('behind TLS, a caretaker enters a holiday and an evening, sees the week, and undoes one', async () => {
   const files = { 'view.txt': 'only looking' };
-  const { port, text } = await startSchool({ web: { viewPasswordFile: 'view.txt' }, files });
+  const { port, text } = await startEditableSchool({ web: { viewPasswordFile: 'view.txt' }, files });
   const before = text();
   const page = await open(await startTlsProxy(port), PHONE_ABROAD);
   const sam = caretakerOf(page);
@@ -233,6 +233,9 @@ test('calendars come by upload or by address, are tried before they are saved, a
     });
   await sam.goTo('Calendars', 'Add a calendar');
   await sam.fill('Name', 'Lettings');
+  await sam.tick('The rooms are closed, as for holidays');
+  await sam.sees('Rooms: All rooms but Flat');
+  await sam.tick('The rooms are booked, as for lettings');
   await sam.tick('A file that I upload');
   await sam.tick('Hall');
   await upload('Day,Event');

@@ -8,7 +8,7 @@ import { MESSAGES as en } from '../../src/web/page/messages/en.ts';
 import { MESSAGES as fr } from '../../src/web/page/messages/fr.ts';
 import { accessibilityFaults, useBrowser } from '../support/browser.ts';
 import { LAB, startSite } from '../support/page-site.ts';
-import { EDIT_PASSWORD, startSchool } from '../support/school.ts';
+import { EDIT_PASSWORD, startEditableSchool } from '../support/school.ts';
 
 // Each story goes through many views.
 vi.setConfig({ testTimeout: 120_000 });
@@ -157,7 +157,7 @@ describe.each(LANGUAGES)(
     });
 
     test('a caretaker changes the settings', async () => {
-      const { url } = await startSchool({ top: `"language": "${language}",` });
+      const { url } = await startEditableSchool({ top: `"language": "${language}",` });
       const page = await open(`${url}#settings`, PHONE);
       const press = (name) => page.getByRole('button', { name, exact: true }).click();
       await page.getByLabel(words.yourName).fill('Sam');

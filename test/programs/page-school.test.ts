@@ -1,13 +1,8 @@
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
-import { createServer } from 'node:https';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { startHttp } from '../core/alerts/rig.ts';
 import { accessibilityFaults, useBrowser } from '../support/browser.ts';
-import { makeCertificate } from '../support/certificates.ts';
 import { startSchool } from '../support/page-site.ts';
-import { temporaryFolder } from '../support/processes.ts';
+import { startTlsProxy } from '../support/tls-proxy.ts';
 
 const open = useBrowser();
 const viewport = { width: 390, height: 844 };
@@ -21,7 +16,12 @@ const rows = (page) => page.getByRole('list', { name: 'Rooms' }).getByRole('list
 test("a phone's first screen names and links every problem of 40 rooms, with fire first", async () => {
   const { url, say, service } = await startSchool();
   const page = await open(url, { viewport });
-  const troubles = ['Stuffy Owls 1850 ppm', 'Cold Robins 12 °C', 'Hot Wrens 29 °C', 'No reading Library'];
+  const troubles = [
+    'Very stuffy Owls 1850 ppm',
+    'Cold Robins 12 °C',
+    'Hot Wrens 29 °C',
+    'No reading Library',
+  ];
   await expect.poll(textsOf(problems(page)), SOON).toEqual(troubles);
   expect((await rows(page).first().boundingBox()).y).toBeLessThan(viewport.height);
   expect(await page.evaluate(() => document.body.scrollHeight)).toBeLessThan(4 * viewport.height);
@@ -68,27 +68,10 @@ test('search and groups narrow the list, and Back keeps them and the scroll posi
   await expect.poll(names).toHaveLength(40);
 });
 
-/** Ends TLS in front of the page, and passes the Host header on, as the manual's nginx does. */
-async function startProxy(port) {
-  const folder = temporaryFolder();
-  await makeCertificate(folder, 'proxy');
-  const [key, cert] = ['key', 'crt'].map((kind) => readFileSync(join(folder, `proxy.${kind}`)));
-  const proxy = createServer({ key, cert }, (from, to) => {
-    const { method, url: path, headers } = from;
-    const onward = request({ host: '127.0.0.1', port, method, path, headers, agent: false }, (answer) =>
-      answer.pipe(to.writeHead(answer.statusCode, answer.headers)),
-    );
-    from.pipe(onward.on('error', () => to.destroy()));
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => proxy.close().closeAllConnections());
-  return `https://127.0.0.1:${proxy.address().port}/`;
-}
-
 test('behind a TLS proxy, a caretaker commands a group, and sends the building away and back', async () => {
   const { port, site, state } = await startSchool({ CASEMENT_WEB_CONTROL_PASSWORD: 'open sesame' });
   await site.ask('lock', 'r12').exited;
-  const page = await open(await startProxy(port), { viewport, ignoreHTTPSErrors: true });
+  const page = await open(await startTlsProxy(port), { viewport, ignoreHTTPSErrors: true });
   await page.getByLabel('Password').fill('open sesame');
   await page.keyboard.press('Enter');
   await page.getByLabel('Group').selectOption('South wing');
@@ -114,4 +97,41 @@ test('behind a TLS proxy, a caretaker commands a group, and sends the building a
   await rows(page).getByRole('link', { name: 'Robins' }).click();
   await page.getByRole('link', { name: 'Wall display' }).click();
   await page.getByText('Cold', { exact: true }).waitFor();
+});
+
+test('behind a TLS proxy, a caretaker reads the history, ranks the rooms and deals with an alarm', async () => {
+  const hook = await startHttp();
+  const { port, breathe, say } = await startSchool(
+    { CASEMENT_WEB_CONTROL_PASSWORD: 'open sesame' },
+    { alerts: { office: { driver: 'webhook', url: hook.url } } },
+  );
+  await breathe(600, { temperature: 5 }, 'r40');
+  const page = await open(await startTlsProxy(port), { viewport, ignoreHTTPSErrors: true });
+  const visit = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
+  await page.getByLabel('Password').fill('open sesame');
+  await page.keyboard.press('Enter');
+
+  await visit('Alarms');
+  await page.locator('.title', { hasText: /^Library The room fell below 7/ }).waitFor();
+  await page.getByLabel('Your name').fill('Ada');
+  await page.getByRole('button', { name: 'Acknowledge' }).first().click();
+  await page.getByText(/acknowledged by Ada/).waitFor();
+  await page.getByRole('button', { name: 'Send a test' }).click();
+  await page.getByText('office: Sent.').waitFor();
+  const frost = { room: 'r40', label: 'Library', code: 'frost', event: 'raised' };
+  await expect.poll(() => hook.taken.flatMap(({ alarms }) => alarms), SOON).toMatchObject([frost]);
+
+  await visit('Evidence');
+  const worst = page.locator('.ranking[aria-busy="false"] li').first().getByRole('link');
+  await expect.poll(textsOf(worst), SOON).toEqual(['Owls']);
+  await worst.click();
+  await page.locator('.history').getByRole('button', { name: 'Day', exact: true }).click();
+  await page.getByRole('img', { name: /^CO₂: from 1850 to 1850 ppm/ }).waitFor();
+  await page.locator('.history').getByRole('button', { name: 'Earlier' }).click();
+  await page.reload();
+  await page.getByText('Nothing was recorded in this period.').waitFor();
+
+  await say('roof', { fire: true });
+  await visit('Alarms');
+  expect(await page.getByLabel('Your name').inputValue()).toBe('Ada');
 });

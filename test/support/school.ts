@@ -57,7 +57,7 @@ export async function setPassword(site, password = EDIT_PASSWORD) {
 }
 
 /** Runs the built service on that school, with editing on. */
-export async function startSchool({ top = '', web = {}, files = {} } = {}) {
+export async function startEditableSchool({ top = '', web = {}, files = {} } = {}) {
   const port = await freePort();
   const site = new Installation();
   writeFileSync(site.config, schoolText(`\n  "web": ${JSON.stringify({ port, ...web })},${top}`));

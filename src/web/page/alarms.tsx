@@ -6,16 +6,18 @@ import { SECOND_MS } from '../../time/clock.ts';
 import type { AlarmsAnswer } from '../alarm-routes.ts';
 import type { RoomsAnswer } from '../answers.ts';
 import { Outcome, useAction } from './action.tsx';
-import { ask, pathOf } from './client.ts';
+import { ask, ownName, pathOf } from './client.ts';
 import { usePoll } from './poll.ts';
-import { linkTo } from './route.ts';
+import { RoomLinks } from './problems.tsx';
 import { SignInToControl } from './sign-in.tsx';
-import { t } from './translate.ts';
+import { LOCALE, t } from './translate.ts';
 import { timeText } from './words.ts';
 
 const POLL_MS = 5 * SECOND_MS;
 /** This is longer than a channel is given to answer. */
 const TEST_TIMEOUT_MS = 30 * SECOND_MS;
+
+const { compare } = new Intl.Collator(LOCALE, { numeric: true });
 
 type Group = [ListedAlarm, ...ListedAlarm[]];
 
@@ -37,29 +39,29 @@ function groupsOf(alarms: ListedAlarm[]): Group[] {
 
 export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
   const { answer, refresh } = usePoll<AlarmsAnswer>(pathOf('alarms'), POLL_MS);
-  const [by, setBy] = useState('');
+  const [by, setBy] = useState(ownName.get);
   const action = useAction();
   if (!answer) return <p class="muted">{t('loading')}</p>;
   const { current, history, leftOut, labels, channels } = answer;
   const mayAct = site.right !== 'view';
   const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
   const acknowledge = async (group: Group): Promise<void> => {
+    ownName.set(by);
     for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || t('nameless') });
   };
   const entry = (group: Group, mayAcknowledge: boolean): VNode => {
     const [{ id, message, raised, cleared, acknowledged, acknowledgedBy }] = group;
+    const names = new Set(group.map(({ room }) => room));
+    const rooms = [...names]
+      .map((name) => ({ name, label: labels[name] ?? name }))
+      .sort((a, b) => compare(a.label, b.label));
     return (
       <div class="title" key={`${id}/${raised}`}>
         <div>
-          <p class={cleared ? undefined : 'fault'}>
-            {group.map(({ room }, index) => [
-              index > 0 && ', ',
-              <a key={room} href={linkTo('room', room)}>
-                {labels[room] ?? room}
-              </a>,
-            ])}
-            {t('labelled', { label: '', text: message })}
-          </p>
+          <strong>
+            <RoomLinks rooms={rooms} isEveryRoom={site.rooms.every(({ name }) => names.has(name))} />
+          </strong>
+          <p class={cleared ? undefined : 'fault'}>{message}</p>
           <p class="muted">
             {t('raisedAt', { time: time(raised) })} ·{' '}
             {cleared ? t('clearedAt', { time: time(cleared) }) : t('stillOn')}

@@ -5,6 +5,7 @@ import { t } from './translate.ts';
 const DEFAULT_TIMEOUT_MS = 15 * SECOND_MS;
 const TOKEN_KEY = 'casement-token';
 const EDITING_TOKEN_KEY = 'casement-editing-token';
+const NAME_KEY = 'casement-name';
 
 export class Failure extends Error {
   /** With no status, the gateway was not reached. */
@@ -24,6 +25,12 @@ export const token = {
   get: (): string | null => localStorage.getItem(TOKEN_KEY),
   set: (value: string): void => localStorage.setItem(TOKEN_KEY, value),
   clear: (): void => localStorage.removeItem(TOKEN_KEY),
+};
+
+/** Changes and acknowledgements are signed with it, so it is asked for once on each phone. */
+export const ownName = {
+  get: (): string => localStorage.getItem(NAME_KEY) ?? '',
+  set: (value: string): void => localStorage.setItem(NAME_KEY, value.trim()),
 };
 
 /** It ends with the tab. */

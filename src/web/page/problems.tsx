@@ -31,18 +31,21 @@ export function roomsByAlarm(rooms: RoomAnswer[]): Map<string, RoomAnswer[]> {
 /** Lists the rooms with each kind of trouble that their readings show, worst first. */
 function troublesOf(rooms: RoomAnswer[]): Problem[] {
   const judged = rooms.map((room) => ({ room, verdicts: verdictsOf(room) }));
-  const having = (...kinds: Verdict[]): RoomAnswer[] =>
-    judged.flatMap(({ room, verdicts }) => (kinds.some((kind) => verdicts.includes(kind)) ? room : []));
+  const having = (kind: Verdict): RoomAnswer[] =>
+    judged.flatMap(({ room, verdicts }) => (verdicts.includes(kind) ? room : []));
   // Every classroom is shut on stuffy air when its day ends, and that needs nobody.
-  const stuffy = having('poor', 'stuffy').filter(({ isInUse }) => isInUse);
+  const staleAir = (kind: Verdict): Problem => ({
+    kind,
+    rooms: having(kind)
+      .filter(({ isInUse }) => isInUse)
+      .sort((a, b) => (b.co2 ?? 0) - (a.co2 ?? 0)),
+    figure: ({ co2 }) => amount(co2, 'ppm'),
+  });
   const coldestFirst = (a: RoomAnswer, b: RoomAnswer): number => (a.temperature ?? 0) - (b.temperature ?? 0);
   const degrees = ({ temperature }: RoomAnswer): string => amount(temperature, '°C');
   return [
-    {
-      kind: 'stuffy',
-      rooms: stuffy.sort((a, b) => (b.co2 ?? 0) - (a.co2 ?? 0)),
-      figure: ({ co2 }) => amount(co2, 'ppm'),
-    },
+    staleAir('poor'),
+    staleAir('stuffy'),
     { kind: 'cold', rooms: having('cold').sort(coldestFirst), figure: degrees },
     { kind: 'hot', rooms: having('hot').sort(coldestFirst).reverse(), figure: degrees },
     { kind: 'stuck', rooms: having('stuck') },
@@ -73,11 +76,11 @@ export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boole
         <Icon kind={kind} />
         <div>
           <strong>{VERDICTS[kind].word}</strong>{' '}
-          {message && touched.length === rooms.length && rooms.length > MAX_LINKS ? (
-            <span>{t('everyRoom')}</span>
-          ) : (
-            <RoomLinks rooms={touched} figure={figure} />
-          )}
+          <RoomLinks
+            rooms={touched}
+            figure={figure}
+            isEveryRoom={!!message && touched.length === rooms.length}
+          />
           {message && <p>{unbroken(message)}</p>}
         </div>
       </li>
@@ -101,8 +104,19 @@ export function Problems({ rooms, isLost }: { rooms: RoomAnswer[]; isLost: boole
   );
 }
 
-export function RoomLinks({ rooms, figure }: Pick<Problem, 'rooms' | 'figure'>): VNode {
+interface RoomLinksProps<Room> {
+  rooms: Room[];
+  figure?: ((room: Room) => string) | undefined;
+  isEveryRoom?: boolean;
+}
+
+export function RoomLinks<Room extends Pick<RoomAnswer, 'name' | 'label'>>({
+  rooms,
+  figure,
+  isEveryRoom,
+}: RoomLinksProps<Room>): VNode {
   const [showsAll, setShowsAll] = useState(false);
+  if (isEveryRoom && rooms.length > MAX_LINKS) return <span>{t('everyRoom')}</span>;
   const shown = showsAll || rooms.length <= MAX_LINKS + 1 ? rooms : rooms.slice(0, MAX_LINKS);
   return (
     <span class="room-links">

@@ -21,7 +21,7 @@ export function datedItemsOf(kind: DatedKind, { settings, labels }: Editor): Sha
 }
 
 /** Holidays and other hours mean nothing to a room that is always in use. */
-function timetabledIn({ schedule }: Settings): string[] {
+export function timetabledIn({ schedule }: Settings): string[] {
   return schedule.flatMap(({ rooms, value }) => (value ? rooms : []));
 }
 

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Edit } from '../../../config/editor/edit-options.ts';
 import type { AlertSettings, CalendarSettings } from '../../../config/editor/settings.ts';
 import { t } from '../translate.ts';
-
+import { timetabledIn } from './date-forms.tsx';
 import { DAY_NAMES, DRIVER_NAMES } from './describe.ts';
 import { askEditor, useEditor } from './editor.ts';
 import { Choice, Field, RoomPicker, SCHOOL_DAY, slipIn, Tick, useDraft, WeeklyHours } from './fields.tsx';
@@ -50,8 +50,12 @@ export function CalendarForm({
     rooms: calendar ? (calendar.rooms ?? [...labels.keys()]) : [],
     url: '',
     file: undefined as File | undefined,
+    hasChosenRooms: calendar !== undefined,
   });
-  const { source, means, rooms, file } = draft;
+  const { source, means, rooms, file, hasChosenRooms } = draft;
+  // Term dates are for every room but those that people live in, and a letting is for a few.
+  const usualRoomsFor = (meaning: typeof means): string[] =>
+    meaning === 'closed' ? timetabledIn(settings) : [];
   const hasSource = calendar?.source === source;
   const read = async (): Promise<Edit | string> => {
     const name = draft.name.trim();
@@ -79,7 +83,7 @@ export function CalendarForm({
           ['closed', t('meansClosed')],
         ]}
         value={means}
-        onValue={(means) => change({ means })}
+        onValue={(means) => change({ means, ...(!hasChosenRooms && { rooms: usualRoomsFor(means) }) })}
       />
       <Choice
         legend={t('calendarSource')}
@@ -110,7 +114,7 @@ export function CalendarForm({
           />
         </label>
       )}
-      <RoomPicker rooms={rooms} onRooms={(rooms) => change({ rooms })} />
+      <RoomPicker rooms={rooms} onRooms={(rooms) => change({ rooms, hasChosenRooms: true })} />
     </EditForm>
   );
 }

@@ -2,13 +2,12 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../../answers.ts';
 import type { SettingsAnswer } from '../../editing/site-editor.ts';
-import { ask, editingToken, endEditing, type Failure, pathOf } from '../client.ts';
+import { ask, editingToken, endEditing, type Failure, ownName, pathOf } from '../client.ts';
 import { LOCALE, t } from '../translate.ts';
 import { askEditor, type Editor, EditorContext, placeLink } from './editor.ts';
 import { Field, useDraft } from './fields.tsx';
 import { Place } from './parts.tsx';
 
-const NAME_KEY = 'casement-editor';
 const NO_ANSWER = t('editUnanswered');
 
 /** It is shown for as long as the address stays `hash`. */
@@ -132,7 +131,7 @@ function labelsOf(answer: SettingsAnswer | undefined): Map<string, string> {
 
 function EditingSignIn({ onDone }: { onDone(): void }): VNode {
   const [{ by, password, fault, isOn, isBusy }, change] = useDraft({
-    by: localStorage.getItem(NAME_KEY) ?? '',
+    by: ownName.get(),
     password: '',
     fault: '',
     isOn: undefined as boolean | undefined,
@@ -144,7 +143,7 @@ function EditingSignIn({ onDone }: { onDone(): void }): VNode {
     event.preventDefault();
     change({ fault: '', isBusy: true });
     ask<{ token: string }>(pathOf('editing/session'), { by: by.trim(), password }).then(({ token }) => {
-      localStorage.setItem(NAME_KEY, by.trim());
+      ownName.set(by);
       editingToken.set(token);
       onDone();
     }, fail);
