@@ -18,6 +18,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import manifest from '../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf } from '../src/common/errors.ts';
 import { whyNotLoaded } from '../src/common/optional-package.ts';
+import { NOTICES_FILE } from './licences.ts';
 import { assertStandsAlone, licenceOf } from './node-runtime.ts';
 
 const HOME = 'usr/lib/casement';
@@ -92,7 +93,10 @@ function copyLicences(root: string): void {
         'Build with the Node from nodejs.org before you pass the package on.',
     );
   }
-  cpSync('LICENSE', join(root, DOCS, 'copyright'));
+  mkdirSync(join(root, DOCS), { recursive: true });
+  const others = `Node's terms are in copyright.node. Each package in /${HOME}/node_modules has its own there.\n`;
+  const copyright = [readFileSync('LICENSE', 'utf8'), others, readFileSync(NOTICES_FILE, 'utf8')];
+  writeFileSync(join(root, DOCS, 'copyright'), copyright.join('\n'));
   writeFileSync(join(root, DOCS, 'copyright.node'), text);
 }
 

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { LANGUAGES } from '../src/language/locales.ts';
+import { NOTICES_FILE, noticesFor } from './licences.ts';
 
 const RUN_COMMAND = 'src/cli/service/run.ts';
 const SERVICE = 'src/service/service.ts';
@@ -30,6 +31,13 @@ const common: BuildOptions = {
   target: 'node20.19',
   logLevel: 'warning',
 };
+
+const bundledFiles: string[] = [];
+
+async function bundle(options: BuildOptions): Promise<void> {
+  const { metafile } = await build({ ...options, metafile: true });
+  bundledFiles.push(...Object.keys(metafile.inputs));
+}
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -85,10 +93,10 @@ const serviceInOneChunk: Plugin = {
 };
 
 // Bundling cuts start-up to a third. Each command is its own chunk, so it loads only its own code.
-await build({ ...program, entryPoints: commandsAndWorkers, plugins: [serviceApart] });
-await build({ ...program, entryPoints: { service: RUN_COMMAND }, plugins: [serviceInOneChunk] });
+await bundle({ ...program, entryPoints: commandsAndWorkers, plugins: [serviceApart] });
+await bundle({ ...program, entryPoints: { service: RUN_COMMAND }, plugins: [serviceInOneChunk] });
 // Every start waits for the storage thread, so it shares no chunks either.
-await build({ ...program, entryPoints: [storageThread as string] });
+await bundle({ ...program, entryPoints: [storageThread as string] });
 
 /** The page is written against English, and gets the site's language from the gateway in its place. */
 const siteMessages: Plugin = {
@@ -99,7 +107,7 @@ const siteMessages: Plugin = {
 const pageFiles = ['main.tsx', 'style.css', 'index.html', 'icon.svg'];
 
 // The engineers' view is a chunk of its own, so that only they fetch the layout library.
-await build({
+await bundle({
   ...common,
   entryPoints: [...pageFiles, ...LANGUAGES.map((language) => `messages/${language}.ts`)].map(
     (file) => `src/web/page/${file}`,
@@ -115,5 +123,6 @@ await build({
 });
 
 // The libraries leave packages out, so that they share the user's own rxjs.
-await build({ ...common, entryPoints: libraries, outdir: 'dist/lib', packages: 'external' });
+await bundle({ ...common, entryPoints: libraries, outdir: 'dist/lib', packages: 'external' });
+writeFileSync(NOTICES_FILE, noticesFor(bundledFiles));
 execFileSync('tsc', ['--project', 'tsconfig.lib.json'], { stdio: 'inherit' });

@@ -35,6 +35,11 @@ test('the package runs from any root on its own Node and addons, and leaves clea
   expect(readFileSync(join(root, 'usr/share/doc/casement/copyright.node'), 'utf8')).toContain(
     'Permission is hereby granted',
   );
+  const copyright = readFileSync(join(root, 'usr/share/doc/casement/copyright'), 'utf8');
+  expect(copyright).toMatch(/^ical\.js [\d.]+ \(MPL-2\.0\).*\n\nMozilla Public License/m);
+  // The page's packages are in no node_modules of the package, and a scoped name has two parts.
+  for (const name of ['preact', 'uplot', '@dagrejs/dagre', '@bacnet-js/client', 'mqtt'])
+    expect(copyright).toMatch(new RegExp(`^${name} \\d`, 'm'));
   expect(existsSync(join(root, 'usr/share/doc/casement/manual/README.md'))).toBe(true);
   const home = join(root, 'usr/lib/casement');
   expect(readdirSync(join(home, 'node_modules')).join()).not.toMatch(/typescript|vitest/);
