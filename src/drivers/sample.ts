@@ -38,6 +38,11 @@ export function holdsValue(sample: Sample): boolean {
   return Object.values(sample).some((value) => value !== undefined);
 }
 
+/** The names are written out, since every reading is asked this and a loop over them is several times slower. */
+export function holdsSafetyInput({ wind, windAlarm, rain, fire, armed }: Sample): boolean {
+  return (wind ?? windAlarm ?? rain ?? fire ?? armed) !== undefined;
+}
+
 /** A battery level alone says nothing of whether the sensor still measures. */
 export function isOnlyBattery(sample: Sample): boolean {
   if (sample.batteryLow === undefined) return false;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Listeners } from '../common/listeners.ts';
 import type { Site } from '../config/site.ts';
-import type { AirUnitShare, PlantClient, PlantLink } from '../room/plant-link.ts';
+import type { AirUnitShare, BudgetShare, PlantClient, PlantLink } from '../room/plant-link.ts';
 import type { AirUnit } from './air-unit.ts';
 import { Boiler, type BoilerParts } from './boiler.ts';
 import type { HeatBudget } from './heat-budget/heat-budget.ts';
@@ -30,7 +30,8 @@ export class Plant {
   readonly airUnits = new Map<string, AirUnit>();
   /** They hear that the status of an air unit has changed. */
   readonly airUnitListeners = new Listeners();
-  private airUnitShares = new Map<string, AirUnitShare>();
+  /** The key is a room's name. */
+  airUnitShares = new Map<string, AirUnitShare>();
   private readonly clients = new Map<string, PlantClient>();
 
   constructor(private readonly parts: BoilerParts) {
@@ -39,19 +40,8 @@ export class Plant {
 
   /** The link outlasts every reload that keeps the room. */
   connect(room: string, client: PlantClient): PlantLink {
-    const budgetShare = () => this.heatBudget?.shareOf(room);
-    const airUnitShare = () => this.airUnitShares.get(room);
     this.clients.set(room, client);
-    return {
-      boiler: this.boiler,
-      get heatBudget() {
-        return budgetShare();
-      },
-      get airUnit() {
-        return airUnitShare();
-      },
-      report: (isHeating, isValveOpen) => this.boiler.report(room, isHeating, isValveOpen),
-    };
+    return new RoomLink(room, this);
   }
 
   /** Shares the plant among the rooms of `site`. They must have connected, and not yet have decided. */
@@ -84,5 +74,29 @@ export class Plant {
   close(): Promise<unknown> {
     this.heatBudget?.close();
     return this.release();
+  }
+}
+
+/** Each decision reads this many times, and V8 is slow to read an object literal that has getters. */
+class RoomLink implements PlantLink {
+  readonly boiler: Boiler;
+
+  constructor(
+    private readonly room: string,
+    private readonly plant: Plant,
+  ) {
+    this.boiler = plant.boiler;
+  }
+
+  get heatBudget(): BudgetShare | undefined {
+    return this.plant.heatBudget?.shareOf(this.room);
+  }
+
+  get airUnit(): AirUnitShare | undefined {
+    return this.plant.airUnitShares.get(this.room);
+  }
+
+  report(isHeating: boolean, isValveOpen: boolean): void {
+    this.boiler.report(this.room, isHeating, isValveOpen);
   }
 }

@@ -76,6 +76,11 @@ export class LatestReadings {
     return this.maxOf(WINDOW_OPEN, nowMs, 1);
   }
 
+  /** Returns only what each new reading is judged by, which spares it the work of `at`. */
+  co2AndTemperatureAt(nowMs: number): Sample {
+    return { co2: this.maxOf(CO2, nowMs, 1), temperature: this.mean(TEMPERATURE, nowMs, 100) };
+  }
+
   /** The worst CO2 counts, since someone is breathing it. So does the most sun, since a sensor may be in shadow. */
   at(nowMs: number): Sample {
     return {

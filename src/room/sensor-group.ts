@@ -1,7 +1,7 @@
 import { messageOf } from '../common/errors.ts';
 import { type RoomOptions, type Sensors, windLimitsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
-import type { OnFault, Sample } from '../drivers/sample.ts';
+import { holdsSafetyInput, type OnFault, type Sample } from '../drivers/sample.ts';
 import { mayGive } from '../drivers/sources.ts';
 import type { Alarm } from '../language/codes.ts';
 import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
@@ -230,12 +230,8 @@ export class SensorGroup {
     const wasOpen = sample.windowOpen === undefined ? undefined : this.latest.windowOpenAt(nowMs);
     const believed = this.parts.room ? this.believedPart(sample, index, nowMs) : sample;
     this.latest.record(index, believed, nowMs, health.staleAtMs);
-    const air = this.latest.at(nowMs);
-    if (
-      !this.parts.room ||
-      (sample.wind ?? sample.windAlarm ?? sample.rain ?? sample.fire ?? sample.armed) !== undefined
-    )
-      watch.hear(sample, air.temperature, health.staleAtMs);
+    const air = this.latest.co2AndTemperatureAt(nowMs);
+    if (!this.parts.room || holdsSafetyInput(sample)) watch.hear(sample, air.temperature, health.staleAtMs);
     if (sample.windowOpen !== undefined && sample.windowOpen !== wasOpen) this.parts.onUrgentChange();
     if (sample.button) this.parts.onButton?.();
     return air;

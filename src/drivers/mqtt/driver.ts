@@ -3,7 +3,7 @@ import { Availability } from '../../mqtt/availability.ts';
 import { memberOf } from '../../mqtt/json-path.ts';
 import { asNumber } from '../../mqtt/values.ts';
 import { SECOND_MS, type Timer } from '../../time/clock.ts';
-import { holdsValue, type Sample } from '../sample.ts';
+import { holdsSafetyInput, holdsValue, type Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { mayGive } from '../sources.ts';
 import { hectopascalsOf, toOurUnits, type Units } from '../units.ts';
@@ -132,7 +132,7 @@ class MqttSensor {
     const whole = this.states.receive(sample);
     // The room would complain of an empty sample, in place of a complaint that names the cause.
     if (!(this.fieldWatch.hasComplaint || this.isAmbiguous) || holdsValue(whole)) this.emit(whole);
-    this.retained.receive(sample, feed.topic);
+    if (holdsSafetyInput(sample)) this.retained.receive(sample, feed.topic);
   }
 
   /** `retainedPayload` is absent for a message from Zigbee2MQTT's cache. */

@@ -15,9 +15,12 @@ interface Layout {
 }
 
 export function feedsOf(options: MqttSensorOptions, onFault: (message: string) => void): Feed[] {
-  return layoutsOf(options, onFault).map((layout) => ({
-    ...layout,
-    ...readersOf(layout.fields, options.states),
+  // V8 gives a shape of its own to each object that starts with a spread and gains keys, which slows every message.
+  return layoutsOf(options, onFault).map(({ topic, fields, parse }) => ({
+    topic,
+    fields,
+    parse,
+    ...readersOf(fields, options.states),
   }));
 }
 

@@ -1,6 +1,6 @@
 import { textOf } from '../../common/text-of.ts';
 import { SECOND_MS, type Timer } from '../../time/clock.ts';
-import { type OnFault, type Quantity, SAFETY_INPUTS, type Sample } from '../sample.ts';
+import { holdsSafetyInput, type OnFault, type Quantity, SAFETY_INPUTS, type Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { isExpected, isIgnored, mayGive } from '../sources.ts';
 import type { Feed } from './feeds.ts';
@@ -51,6 +51,8 @@ interface Field {
 export class FieldWatch {
   private readonly fields: Field[];
   private readonly timer: Timer | undefined;
+  /** No field is named, has come or is complained of, as with most sensors. Their messages then cost little. */
+  private isIdle: boolean;
   /** The count of each kind of message, kept only while a named field has yet to come. */
   private readonly kinds = new Map<string, number>();
 
@@ -73,6 +75,7 @@ export class FieldWatch {
       unreadKeys: 0,
       complaint: undefined,
     }));
+    this.isIdle = this.reliedOn.length === 0;
     if (!this.fields.some(isAwaited)) return;
     this.timer = context.clock.after(options.staleSeconds * SECOND_MS, () => {
       for (const field of this.fields) if (isAwaited(field)) this.miss(field, 'has never arrived');
@@ -80,11 +83,13 @@ export class FieldWatch {
   }
 
   get hasComplaint(): boolean {
-    return this.fields.some(({ complaint }) => complaint !== undefined);
+    return !this.isIdle && this.fields.some(({ complaint }) => complaint !== undefined);
   }
 
   /** Takes a live message. `json` is absent if it could not be parsed. */
   receive(feed: Feed, payload: string, json: unknown, sample: Sample): void {
+    const mentionsWeather = MENTIONS_WEATHER.test(payload);
+    if (this.isIdle && !mentionsWeather && !holdsSafetyInput(sample) && !feed.hasSafetyField(json)) return;
     let isAwaiting = false;
     for (const field of this.fields) {
       if (sample[field.quantity] !== undefined) {
@@ -96,7 +101,7 @@ export class FieldWatch {
       else if (field.isProven) this.checkStillSent(field);
       isAwaiting ||= isAwaited(field);
     }
-    if (MENTIONS_WEATHER.test(payload)) this.seekUnreadKeys(json);
+    if (mentionsWeather) this.seekUnreadKeys(json);
     if (isAwaiting) this.count(feed, json);
   }
 
@@ -144,6 +149,7 @@ export class FieldWatch {
   private prove(field: Field): void {
     if (!field.isProven) cellFor('heard', field.quantity, this.options, this.context)?.set(true);
     field.isProven = true;
+    this.isIdle = false;
   }
 
   private fail(field: Field, value: unknown): void {
@@ -212,6 +218,7 @@ export class FieldWatch {
   private complain(field: Field, complaint: string): void {
     if (field.complaint !== undefined) return;
     field.complaint = complaint;
+    this.isIdle = false;
     this.onFault(complaint, [field.quantity]);
   }
 }

@@ -1,6 +1,6 @@
 import { type Getter, getterFor, memberOf } from '../../mqtt/json-path.ts';
 import { asNumber } from '../../mqtt/values.ts';
-import { QUANTITIES, type Quantity, type Sample } from '../sample.ts';
+import { QUANTITIES, type Quantity, SAFETY_INPUTS, type Sample } from '../sample.ts';
 import { LUX_PER_WATT_PER_M2 } from '../units.ts';
 import { type State, type StateWords, stateReader, wordReader } from './words.ts';
 
@@ -29,6 +29,8 @@ const COMPASS_POINTS = 'N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW'.spl
 
 export interface Readers {
   sampleFrom(json: unknown): Sample;
+  /** Says whether the message has a field for wind or a hazard, even one that cannot be understood. */
+  hasSafetyField(json: unknown): boolean;
   /** Holds what the message holds for each field that is read, as it was sent. */
   values: { [Key in keyof Fields]?: Getter };
 }
@@ -40,6 +42,7 @@ export function readersOf(fields: Fields, states: StateWords | undefined): Reade
   const key = JSON.stringify([fields, states]);
   const readers = readersByFields.get(key) ?? {
     sampleFrom: sampleReader(fields, states),
+    hasSafetyField: anyAt(SAFETY_INPUTS.map((quantity) => fields[quantity])),
     values: Object.fromEntries(
       Object.entries(fields).map(([name, path]) => [name, path ? valueAt(path) : undefined]),
     ),
@@ -96,6 +99,11 @@ export function withoutNegation(path: string): string {
 
 function valueAt(path: string): Getter {
   return getterFor(withoutNegation(path));
+}
+
+function anyAt(paths: (string | null)[]): (json: unknown) => boolean {
+  const getters = paths.filter((path) => path !== null).map(valueAt);
+  return (json) => getters.some((get) => get(json) !== undefined);
 }
 
 function numberAt(path: string | null): Reader {
