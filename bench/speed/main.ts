@@ -26,10 +26,10 @@ function compared(
 const USUAL: Record<string, Measure> = {
   cpu: compared('CPU per reading, 1,000 rooms', cpuPerReadingMicroseconds, 'µs', 0.5),
   memory: compared('Private memory, 12 rooms', memoryMegabytes, 'MB', 0.65),
-  start: compared('Start to first decision, 12 rooms', startUpMs, 'ms', 0.5),
+  start: compared('Start to first decision, 12 rooms', startUpMs, 'ms', 0.35),
   rain: rainRows,
   simulate: async (rig) => [
-    limitRow('A simulated year of 12 rooms', await simulatedYearSeconds(rig), 's', 60),
+    limitRow('A simulated year of 12 rooms', await simulatedYearSeconds(rig), 's', 30),
   ],
 };
 
