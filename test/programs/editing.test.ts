@@ -24,7 +24,10 @@ async function signIn(url, pagePassword) {
 
 test('only the editing password edits, and a token ends with it', async () => {
   const files = { 'control.txt': 'for commands' };
-  const { url, site, text } = await startEditableSchool({ web: { controlPasswordFile: 'control.txt' }, files });
+  const { url, site, text } = await startEditableSchool({
+    web: { controlPasswordFile: 'control.txt' },
+    files,
+  });
   expect(readFileSync(join(site.data, 'edit-password'), 'utf8')).not.toContain(EDIT_PASSWORD);
   const before = text();
   for (const [path, body] of [['settings'], ['preview', {}], ['upload', {}], ['save', { edit: OWLS }]])
