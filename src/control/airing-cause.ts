@@ -48,7 +48,8 @@ export function causeOf(
   if (isAiring && co2Ppm < limitPpm - WELL_UNDER_LIMIT_PPM) {
     const wallsC = observation.warmth?.heat.heavyMassC ?? comfort.heatToC;
     const isCoolerOutside = (conditions.outdoor.temperature ?? Number.NEGATIVE_INFINITY) < temperatureC;
-    if (isCoolerOutside && Math.max(wallsC, temperatureC - 1) > midComfortC(comfort)) return ['warm', temperatureC];
+    if (isCoolerOutside && Math.max(wallsC, temperatureC - 1) > midComfortC(comfort))
+      return ['warm', temperatureC];
     if (needs.cooling.fanSpeed > 0) return ['cool-ahead', temperatureC];
   }
   if (minutes < Math.min(MAX_FORESEEN_MINUTES, use.minutesLong)) {

@@ -46,7 +46,10 @@ export function heatBlind(
   const load = loadAt(targetC, settings, conditions, observation, airing);
   const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
   const isTrial = conditions.doubtedTemperature !== undefined && share < MAX_WITHHELD_SHARE;
-  const level = roundTo(Math.min(isTrial ? 0 : share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1), 20);
+  const level = roundTo(
+    Math.min(isTrial ? 0 : share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1),
+    20,
+  );
   return { level, reason: ['blind', percentOf(level)] };
 }
 

@@ -1,5 +1,11 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
-import { type AiringOutputs, type Conditions, fanPerHour, possiblyTrue, type RoomSettings } from './conditions.ts';
+import {
+  type AiringOutputs,
+  type Conditions,
+  fanPerHour,
+  possiblyTrue,
+  type RoomSettings,
+} from './conditions.ts';
 import { OUTDOOR_PPM, windowPerHour } from './learning/airflow.ts';
 import type { Knowledge } from './learning/knowledge.ts';
 import type { Observation } from './learning/observer.ts';
@@ -172,7 +178,8 @@ function tryHeating(
 ): Trial | undefined {
   const { temperatureC, nowMs, isHeating, use } = conditions;
   // A verdict that rested on a thermometer which is no longer believed falls with it. Mere doubt only pauses the trial.
-  if (temperatureC === undefined) return possiblyTrue(conditions.doubtedTemperature) === undefined ? undefined : trial;
+  if (temperatureC === undefined)
+    return possiblyTrue(conditions.doubtedTemperature) === undefined ? undefined : trial;
   if (trial?.hasFailed) {
     // People warm a room too, so while they may be there only reaching the limit counts.
     const isWarm = temperatureC >= comfort.heatToC;

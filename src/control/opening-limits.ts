@@ -110,6 +110,10 @@ function chilledOpening({ settings, conditions, observation, needs }: AiringInpu
   // Stale air that answers to the window, such as a gale leaves behind, is cleared in longer airings.
   const { quickPpm = 0, slowPpm = 0 } = needs.presence.co2 ?? {};
   const isBacklog = quickPpm > COLD_TARGET_PPM && quickPpm < slowPpm - TREND_PPM;
-  const openShare = Math.max(share, isBacklog ? BACKLOG_SHARE : 0, neededPerHour / airPerHourAt(observation, 1));
+  const openShare = Math.max(
+    share,
+    isBacklog ? BACKLOG_SHARE : 0,
+    neededPerHour / airPerHourAt(observation, 1),
+  );
   return Number(isPulseOn(conditions.nowMs, PULSE_PERIOD_MS, openShare));
 }

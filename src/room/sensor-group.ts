@@ -1,6 +1,6 @@
 import { messageOf } from '../common/errors.ts';
-import type { Doubted } from '../control/conditions.ts';
 import { type RoomOptions, type Sensors, windLimitsOf } from '../config/site.ts';
+import type { Doubted } from '../control/conditions.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import { holdsSafetyInput, type OnFault, type Sample } from '../drivers/sample.ts';
 import { mayGive } from '../drivers/sources.ts';

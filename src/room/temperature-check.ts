@@ -99,7 +99,8 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     this.stimulus += (hours * Math.max(perHour, 1 / this.patienceHours(activity))) / this.coarseness;
     // Heat is what could overheat such a crowd, and the heater's pauses hide nothing from it.
     if (co2Ppm > 0) this.lowestCo2Ppm = Math.min(this.lowestCo2Ppm, co2Ppm);
-    if (isHeating && opening === 0 && co2Ppm > this.lowestCo2Ppm + CROWD_RISE_PPM) this.stimulus = Math.max(this.stimulus, 1);
+    if (isHeating && opening === 0 && co2Ppm > this.lowestCo2Ppm + CROWD_RISE_PPM)
+      this.stimulus = Math.max(this.stimulus, 1);
     const flickerHours = isHeating && this.value < FLICKER_COLD_C ? FLICKER_HEAT_HOURS : DAY_HOURS;
     if (perHour > 1 / QUIET_HOURS) this.flickerStimulus += hours / flickerHours / this.coarseness;
   }

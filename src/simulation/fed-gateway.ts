@@ -21,7 +21,11 @@ export interface FedGateway {
   levelOf(room: string, role: 'heat' | 'fan'): number;
 }
 
-export async function openFedGateway(site: Site, startWallMs: number, { isOpenLoop = false } = {}): Promise<FedGateway> {
+export async function openFedGateway(
+  site: Site,
+  startWallMs: number,
+  { isOpenLoop = false } = {},
+): Promise<FedGateway> {
   const clock = new VirtualClock(startWallMs);
   const feeds = new Map<string | undefined, Subject<Sample>>();
   const levels = new Map<string, number>();

@@ -67,7 +67,11 @@ export function startPaths(
         windowPerHour: forecast.fullyOpenPerHour * airflowShare,
         costPerHour: noisePrice(opening) + request.waterKwhPerHour * airflowShare,
         first: outputs,
-        cost: changePrice(present, outputs, perMove * (mayHunt ? 1 + reversalSurcharge(request, opening) : 1)),
+        cost: changePrice(
+          present,
+          outputs,
+          perMove * (mayHunt ? 1 + reversalSurcharge(request, opening) : 1),
+        ),
         excessPpm: forecast.excessPpm,
         warmerK: 0,
         hoursSinceMove: 0,
