@@ -42,7 +42,8 @@ export class Rig {
       throw new Error('The benchmark needs Mosquitto: apt install mosquitto');
     });
     const url = `mqtt://127.0.0.1:${port}`;
-    const rig = new Rig(folder, url, connect(url, { reconnectPeriod: 50 }), mosquitto);
+    // With a keep-alive, the broker would hang up while a measure keeps this process busy preparing its input.
+    const rig = new Rig(folder, url, connect(url, { reconnectPeriod: 50, keepalive: 0 }), mosquitto);
     await new Promise((resolve) => rig.client.once('connect', resolve));
     // Or a lone reading could wait 40 ms for the one before it to be acknowledged.
     (rig.client.stream as Socket).setNoDelay();
