@@ -21,10 +21,14 @@ export const MOVE_KWH = 0.41;
 export const MOVE_KWH_PER_CO2_M3_PER_HOUR = 2.4;
 /** The extra price of moving now, since waiting may show that no move is needed. @range 0 0.3 */
 export const FIRST_MOVE_SURCHARGE_SHARE = 0.061;
+/** The extra price of turning back straight after a move, in warm weather. @range 0 6 */
+export const REVERSAL_SURCHARGE_SHARE = 2.5;
+/** That fades over this time. @range 10 60 */
+export const REVERSAL_MINUTES = 30;
 /** The price of noise, which also shuts a window that is not needed. @range 0.01 0.3 */
 export const NOISE_KWH_PER_HOUR = 0.059;
 /** The price of rain that comes in. @range 2 60 */
-export const WATER_KWH_PER_LITRE = 20;
+export const WATER_KWH_PER_LITRE = 13;
 /** People feel a draught when the window takes more heat than this from each m² of floor. @range 25 100 */
 export const DRAUGHT_WATTS_PER_M2 = 55;
 /** The uncertainty of that. @range 5 40 */
@@ -36,7 +40,7 @@ export const REFUSED_DRAUGHT_SHARE = 0.9;
 /** The uncertainty of that, as a share of the draught. @range 0.02 0.4 */
 export const REFUSED_UNCERTAINTY_SHARE = 0.12;
 /** The price of the heat that a draught takes beyond that. @range 5 300 */
-export const REFUSED_DRAUGHT_KWH_PER_KWH = 80;
+export const REFUSED_DRAUGHT_KWH_PER_KWH = 32;
 /** The worth of fresh air in hand to such a room. @range 0 0.03 */
 export const BANKED_KWH_PER_PPM = 0.012;
 /** The airing plan counts this share of the burden that heat will be later. @range 0 1.5 */
@@ -114,6 +118,8 @@ export const FAN_COOLING_FACTOR = 6;
 export const NIGHT_MOVE_FACTOR = 2;
 /** The price of a shade that is down on people. @range 0.2 6 */
 export const SHADE_KWH_PER_HOUR = 2.2;
+/** That price grows by this share for each kelvin by which a room is further than 2 K from too hot. @range 0 2 */
+export const COOL_SHADE_SHARE_PER_K = 0.5;
 /** The price of a shade's move. @range 0.1 4 */
 export const SHADE_MOVE_KWH = 1.4;
 
