@@ -18,7 +18,7 @@ const MAX_WARM_UP_MINUTES = 12 * 60;
 const USE_HORIZON_MINUTES = 150;
 const SETBACK_HORIZON_MINUTES = 40;
 /** No arriving crowd helps a room in use up to a higher limit, so its plan allows for more error. */
-const STEP_UP_MARGIN_K_PER_HOUR = 0.35;
+const STEP_UP_MARGIN_K_PER_HOUR = 0.6;
 /** Nobody is there, so the setback is held as a mean and not as a floor. */
 const SETBACK_RIPPLE_K = 0.25;
 
