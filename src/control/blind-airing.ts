@@ -11,7 +11,7 @@ import {
 import type { AiringInputs } from './airing-inputs.ts';
 import { type AiringOutputs, fanPerHour, type RoomSettings, reachable } from './conditions.ts';
 import { knowsWindow, OUTDOOR_PPM } from './learning/airflow.ts';
-import type { Knowledge } from './learning/knowledge.ts';
+import type { Observation } from './learning/observer.ts';
 import { steppedSpeed } from './planning/fan-speed.ts';
 import { excessAfter } from './planning/forecast.ts';
 
@@ -23,6 +23,7 @@ const BACKLOG_PPM = 300;
 /** A home's window may be small for it, until its airflow has been learned. A manual one's never is, but it opens wide. */
 const UNLEARNED_FACTOR = 1.8;
 const MANUAL_FACTOR = 1.4;
+const MILD_HEAT_SHARE = 0.2;
 /** A sensor that fails while the room is in use may have hidden this much. */
 const HIDDEN_PPM = 2200;
 /** The opening is worked out afresh this often, which spares the motor through a fault that lasts for weeks. */
@@ -115,7 +116,7 @@ function planPeriod(
   const source = expectedSourcePpmPerHour(settings, conditions, knowledge) + backlogPpmPerHour;
   const neededPerHour =
     Math.max(0, airPerHourFor(knowledge, source, targetPpm) - fanPerHour(settings, 1)) *
-    marginFor(settings, knowledge);
+    marginFor(settings, observation);
   const steady = {
     fromMs: conditions.nowMs,
     lengthMs: PERIOD_MS,
@@ -133,10 +134,12 @@ function planPeriod(
   return { ...steady, opening: steadyOpening };
 }
 
-function marginFor({ hasTimetable, window }: RoomSettings, { airflow }: Knowledge): number {
+function marginFor({ hasTimetable, window }: RoomSettings, { knowledge, warmth }: Observation): number {
   if (hasTimetable) return 1;
   if (window?.isManual) return MANUAL_FACTOR;
-  return knowsWindow(airflow) ? 1 : UNLEARNED_FACTOR;
+  if (!warmth || knowsWindow(knowledge.airflow)) return 1;
+  // A small window falls shortest in mild weather, which is also when more air takes no heat.
+  return warmth.heat.slowHeat < MILD_HEAT_SHARE ? UNLEARNED_FACTOR : 1;
 }
 
 /** With no timetable, nothing says that anyone is there to be cooled. */

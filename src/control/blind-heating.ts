@@ -25,8 +25,9 @@ const MAX_UNMEASURED_SHARE = 0.5;
 /** Advice on a manual window is counted on this far: more where a timetable says that people are there. */
 const MANUAL_SHARE = 0.3;
 const TIMETABLED_MANUAL_SHARE = 0.65;
-/** A little heat could hold a working thermometer on one step for days, so one in doubt is tried with none. */
+/** A little heat could hold a working thermometer on one step for days, so one in doubt is tried with none in mild weather. */
 const MAX_WITHHELD_SHARE = 0.2;
+const MIN_WITHHELD_OUTDOOR_C = 12;
 const MAX_LESSON_HOURS = 1;
 
 /** With no thermometer, the room gets the heat that it has lately needed for this weather and this much air. */
@@ -45,7 +46,8 @@ export function heatBlind(
       : comfort.setbackC;
   const load = loadAt(targetC, settings, conditions, observation, airing);
   const share = heatShareFor(observation.knowledge.heatDemand, load, hasTimetable);
-  const isTrial = conditions.doubtedTemperature !== undefined && share < MAX_WITHHELD_SHARE;
+  const isMild = (outdoor.temperature ?? UNMEASURED_OUTDOOR_C) >= MIN_WITHHELD_OUTDOOR_C;
+  const isTrial = conditions.doubtedTemperature !== undefined && isMild && share < MAX_WITHHELD_SHARE;
   const level = roundTo(
     Math.min(isTrial ? 0 : share, outdoor.temperature === undefined ? MAX_UNMEASURED_SHARE : 1),
     20,

@@ -34,7 +34,7 @@ export const DRAUGHT_WATTS_PER_M2 = 55;
 /** The uncertainty of that. @range 5 40 */
 export const DRAUGHT_UNCERTAINTY_WATTS_PER_M2 = 15;
 /** The price of the heat that a draught takes beyond that. @range 0 20 */
-export const DRAUGHT_KWH_PER_KWH = 0.3;
+export const DRAUGHT_KWH_PER_KWH = 0.1;
 /** After people have shut the window on a draught, the room keeps to this share of it. @range 0.5 1 */
 export const REFUSED_DRAUGHT_SHARE = 0.9;
 /** The uncertainty of that, as a share of the draught. @range 0.02 0.4 */
@@ -80,7 +80,7 @@ export const MARGIN_K_PER_COLD_HOUR = 0.3;
 /** The margin settles where they are under it for this share of the time. @range 0.01 0.2 */
 export const COLD_TIME_SHARE = 0.06;
 /** The margin grows at this rate with the time ahead, as the prediction's error does. @range 0 0.6 */
-export const HEAT_MARGIN_K_PER_HOUR = 0.05;
+export const HEAT_MARGIN_K_PER_HOUR = 0.21;
 /** The margin stops growing this far ahead. @range 0.5 5 */
 export const HEAT_MARGIN_HOURS = 2.2;
 /** The window is expected to open this far under the CO2 limit. @range 0 150 */

@@ -18,7 +18,7 @@ const MAX_WARM_UP_MINUTES = 12 * 60;
 const USE_HORIZON_MINUTES = 150;
 const SETBACK_HORIZON_MINUTES = 40;
 /** No arriving crowd helps a room in use up to a higher limit, so its plan allows for more error. */
-const STEP_UP_MARGIN_K_PER_HOUR = 0.6;
+const STEP_UP_MARGIN_K = 0.6;
 /** Nobody is there, so the setback is held as a mean and not as a floor. */
 const SETBACK_RIPPLE_K = 0.25;
 
@@ -114,8 +114,10 @@ function coldKelvinHours(
     if (untilUse > 120 && heat.airC > maxC) break;
     const isNext = next !== undefined && minutes >= next.minutesUntil;
     const { heatToC } = isNext ? next : comfort;
-    const growthKPerHour = isNext ? STEP_UP_MARGIN_K_PER_HOUR : fitted.HEAT_MARGIN_K_PER_HOUR;
-    const marginK = request.marginK + growthKPerHour * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
+    const marginK =
+      request.marginK +
+      (isNext ? STEP_UP_MARGIN_K : 0) +
+      fitted.HEAT_MARGIN_K_PER_HOUR * Math.min(minutes / 60, fitted.HEAT_MARGIN_HOURS);
     const minC = forecast.isInUse(minutes) ? heatToC + marginK : comfort.setbackC - SETBACK_RIPPLE_K;
     kelvinHours += Math.max(0, minC - heat.airC) * hours;
   }

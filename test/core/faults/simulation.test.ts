@@ -37,6 +37,7 @@ test.each([
 
 test.each([
   [6067, 'a home that has never had CO2 gets its air'],
+  [5882, 'heat is not held back from a doubted thermometer in a frost'],
   [8895, 'a single relay clears what a gale left in a cold room'],
   [9119, 'a quiet, slow sensor in an empty office is believed'],
 ])('seed %i: %s', async (seed) => {
