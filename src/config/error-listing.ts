@@ -35,14 +35,24 @@ export class ErrorListing {
     const offsets = problems.some(({ offset }) => offset === undefined) ? offsetsOf(source, paths) : [];
     const lineEnds = source.matchAll(/\r\n|\r|\n/g);
     let [line, lineEnd] = [1, lineEnds.next()];
+    const listed = new Set<string>();
     const lines = problems
       .map(({ offset, message }, index) => ({ offset: offset ?? offsets[index] ?? 0, message }))
       .sort((a, b) => a.offset - b.offset)
       .map(({ offset, message }) => {
         for (; !lineEnd.done && lineEnd.value.index < offset; lineEnd = lineEnds.next()) line += 1;
-        return `  line ${line}: ${message}`;
+        return `  line ${line}: ${withoutRepeatedChoices(message, listed)}`;
       });
     const count = `${this.isFull ? 'at least ' : ''}${lines.length} ${lines.length === 1 ? 'error' : 'errors'}`;
     return new InputError([`${fileName} has ${count}:`, ...lines].join('\n'));
   }
+}
+
+/** A long list of the known keys is worth reading once. */
+function withoutRepeatedChoices(message: string, listed: Set<string>): string {
+  return message.replace(/ Use one of: .{100,}$/, (choices) => {
+    const isRepeat = listed.has(choices);
+    listed.add(choices);
+    return isRepeat ? '' : choices;
+  });
 }
