@@ -61,5 +61,11 @@ test('kills at random moments lose nothing that was acknowledged', { timeout: KI
   await service.end('SIGTERM');
   // The ballast comes with the first sealed hour.
   const files = readdirSync(installation.data).filter((name) => !name.endsWith('.ballast'));
-  expect(files.sort()).toEqual(['casement.db', 'last-good-site.json', 'locks.copy.json', 'locks.json', 'pin-map.json']);
+  expect(files.sort()).toEqual([
+    'casement.db',
+    'last-good-site.json',
+    'locks.copy.json',
+    'locks.json',
+    'pin-map.json',
+  ]);
 });
