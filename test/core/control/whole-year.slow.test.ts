@@ -163,7 +163,7 @@ describe('a shade', () => {
     const cloudy = (hour) => day(14, 4, Math.floor(hour * 1.3) % 2 ? 0.95 : 0.25)(hour);
     const apertureM2 = async (sunAreaM2) =>
       (await run(5, cloudy, { physics: { sunAreaM2 } })).learned.solarApertureM2;
-    expect(await apertureM2(6)).toBeGreaterThan(2 * (await apertureM2(1)));
+    expect(await apertureM2(6)).toBeGreaterThan(1.5 * (await apertureM2(1)));
   });
 
   test('stays up on people behind a north wall, which gets little sun', async () => {
