@@ -161,14 +161,14 @@ export const ROOM_BUGS: Bug[] = [
   {
     name: 'a room with no thermometer gets no heat',
     file: 'control/blind-heating.ts',
-    good: 'Math.min(share,',
+    good: 'Math.min(isTrial ? 0 : share,',
     bad: 'Math.min(0,',
     breaks: 'a room in use stays warm',
   },
   {
     name: 'a room with no thermometer gets full heat',
     file: 'control/blind-heating.ts',
-    good: 'Math.min(share,',
+    good: 'Math.min(isTrial ? 0 : share,',
     bad: 'Math.max(1,',
     breaks: 'no room is overheated',
   },
