@@ -60,7 +60,7 @@ export class RemoteOutputs {
       get fault(): string | undefined {
         return output.fault;
       },
-      feedback: output,
+      feedback: output.feedback,
       set: (level) => output.set(level),
       release: () => output.release(),
       hold: () => output.hold(),

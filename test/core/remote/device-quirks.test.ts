@@ -38,7 +38,7 @@ describe('any cover', () => {
     const { output, say, pass } = await start(cover(undefined, 'w', { stateTopic: 'is', endsOnly: true }));
     output.set(1);
     await say('is', 'open');
-    expect(output.isConfirmed).toBe(true);
+    expect(output.feedback.isConfirmed).toBe(true);
     output.set(0);
     await pass(120, 6);
     expect(output.fault).toBe('the device was told 0, and reports 100');
@@ -72,10 +72,10 @@ describe('a Shelly cover that is not calibrated', () => {
     ]) {
       output.set(level);
       await say(REPLIES, uncalibrated(moving));
-      expect(output.isConfirmed).toBe(level === 1);
+      expect(output.feedback.isConfirmed).toBe(level === 1);
       await say('s/events/rpc', { params: { 'cover:0': { state: arrived } } });
       await pass(120, 6);
-      expect([output.fault, output.position]).toEqual([undefined, level]);
+      expect([output.fault, output.feedback.position]).toEqual([undefined, level]);
     }
     expect(methodsIn(await sent())).toEqual(['Open', 'Close']);
   });
@@ -103,7 +103,7 @@ describe('a Shelly cover that is not calibrated', () => {
       for (const word of [run, 'stop']) await say('s/roller/0', word);
       await say('s/roller/0/pos', '-1');
       await pass(120, 6);
-      expect([output.fault, output.position]).toEqual([undefined, level]);
+      expect([output.fault, output.feedback.position]).toEqual([undefined, level]);
     }
   });
 
@@ -117,7 +117,7 @@ describe('a Shelly cover that is not calibrated', () => {
     for (const word of ['open', 'stop', 'close']) await say('s/roller/0', word);
     await pass(seconds);
     await say('s/roller/0', 'stop');
-    expect(output.position).toBe(position);
+    expect(output.feedback.position).toBe(position);
   });
 });
 
@@ -154,7 +154,7 @@ describe('an ESPHome cover', () => {
     await rig.settle();
     output.set(0.4);
     expect(await rig.sent()).toEqual(['n/cover/w/position/command 40']);
-    expect([output.position, output.fault]).toEqual([0.4, undefined]);
+    expect([output.feedback.position, output.fault]).toEqual([0.4, undefined]);
   });
 });
 
@@ -168,7 +168,7 @@ describe('Tasmota', () => {
     const { output, say } = await start(json);
     output.set(1);
     await say(topic, reply);
-    expect(output.isConfirmed).toBe(true);
+    expect(output.feedback.isConfirmed).toBe(true);
   });
 
   const probes = { DS18B20_1: { Id: 'A1', Temperature: 20 }, DS18B20_2: { Id: 'B2', Temperature: 35 } };

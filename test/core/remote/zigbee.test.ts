@@ -58,7 +58,7 @@ test.each([
   output.set(1);
   output.set(0);
   expect((await sent()).filter((line) => line.includes('/set'))).toEqual([`z/d/set ${on}`, `z/d/set ${off}`]);
-  expect(output.lacksOffTimer).toBe(lacksOffTimer);
+  expect(output.feedback.lacksOffTimer).toBe(lacksOffTimer);
 });
 
 test('a room says that its Tuya heater would stay on, once the list tells what it is', async () => {
@@ -81,7 +81,7 @@ test.each([
     output.set(1 - index);
     expect(await sent()).toEqual([`z/d/set {"${key}":${value}}`]);
     await say('z/d', { [key]: value });
-    expect([output.isConfirmed, output.isOn]).toEqual([true, index === 0]);
+    expect([output.feedback.isConfirmed, output.feedback.isOn]).toEqual([true, index === 0]);
   }
 });
 
