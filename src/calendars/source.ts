@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { unescape as decodePercents } from 'node:querystring';
 import { codeOf, InputError } from '../common/errors.ts';
 import { runOnThread } from '../common/on-thread.ts';
+import { readAtMost } from '../common/read-at-most.ts';
 import { readFailureOf } from '../common/text-file.ts';
 import type { CalendarSource } from '../config/calendar-sources.ts';
 import type { TimeRange } from '../history/read-history.ts';
@@ -95,12 +96,7 @@ function takeLogin(url: URL): Record<string, string> {
 }
 
 async function gather(stream: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of stream) {
-    bytes += chunk.length;
-    if (bytes > MAX_CALENDAR_BYTES) throw new CalendarError('unusable', `It is over ${MAX_CALENDAR_MB} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readAtMost(stream, MAX_CALENDAR_BYTES);
+  if (!bytes) throw new CalendarError('unusable', `It is over ${MAX_CALENDAR_MB} MB.`);
+  return bytes;
 }

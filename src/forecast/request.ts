@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from '../common/errors.ts';
+import { readAtMost } from '../common/read-at-most.ts';
 import type { ForecastHour } from '../control/conditions.ts';
 import type { ForecastTrouble } from '../language/english-alarms.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
@@ -46,11 +47,13 @@ export async function requestForecast(
       const trouble = status >= 400 && status < 500 ? 'refused' : 'unreachable';
       return { trouble, fault: `it answers with status ${status}`, waitMs };
     }
-    const text = isUnchanged ? '' : await limitedText(response);
+    const body = await readAtMost(response.body ?? [], MAX_ANSWER_BYTES);
     try {
-      if (text === undefined) throw new Error(`it is over ${MAX_ANSWER_BYTES / 1024} kB`);
+      if (!body) throw new Error(`it is over ${MAX_ANSWER_BYTES / 1024} kB`);
       return {
-        hours: isUnchanged ? undefined : checkCurrent(provider.hoursFrom(jsonFrom(text)), clock.wallMs()),
+        hours: isUnchanged
+          ? undefined
+          : checkCurrent(provider.hoursFrom(jsonFrom(String(body))), clock.wallMs()),
         lastModified: isUnchanged ? lastModified : (response.headers.get('Last-Modified') ?? undefined),
         waitMs,
         isDeprecated: status === 203,
@@ -75,16 +78,4 @@ function askedWaitMs({ headers }: Response, clock: Clock): number {
   const asked = headers.get('Retry-After') ?? headers.get('Expires') ?? '';
   if (/^\d+$/.test(asked)) return Number(asked) * SECOND_MS;
   return Date.parse(asked) - (Date.parse(headers.get('Date') ?? '') || clock.wallMs()) || 0;
-}
-
-/** Returns nothing for a body that is over the limit. */
-async function limitedText({ body }: Response): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }
