@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { InputError } from '../common/errors.ts';
 
 /** Descriptions, attendees and attachments are most of a calendar, and none of our business. */
@@ -41,17 +40,15 @@ export function splitComponents(bytes: Uint8Array): Components {
     else if (!event && /^METHOD:CANCEL$/i.test(line)) place = 'cancellation';
   }
   if (place === 'before')
-    throw new InputError('It is not iCalendar. Use the ICS or iCal form, and not a web page or a zip file.');
+    throw new InputError(
+      'It is not iCalendar in UTF-8. Use the ICS or iCal form, and not a web page or a zip file.',
+    );
   if (place !== 'after') throw new InputError('It is cut short: its last line is not END:VCALENDAR.');
   return components;
 }
 
 /** Lines are joined before they are decoded, since a fold may split the bytes of one letter. */
 function unfoldedText(bytes: Uint8Array): string {
-  const unfold = (text: string): string => text.replace(/(\r{0,2}\n|\r)[ \t]/g, '');
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const wideEncoding = { fffe: 'utf-16le', feff: 'utf-16be' }[buffer.toString('hex', 0, 2)];
-  if (wideEncoding) return unfold(new TextDecoder(wideEncoding).decode(buffer));
-  const joined = Buffer.from(unfold(buffer.toString('latin1')), 'latin1');
-  return new TextDecoder(isUtf8(joined) ? 'utf-8' : 'windows-1252').decode(joined);
+  const folded = Buffer.from(bytes).toString('latin1');
+  return new TextDecoder().decode(Buffer.from(folded.replace(/(\r{0,2}\n|\r)[ \t]/g, ''), 'latin1'));
 }

@@ -7,6 +7,8 @@ const MOMENT = /^(\d{4}-\d\d-\d\d)(?:T::|T(\d\d:\d\d:\d\d)(Z)?)?$/;
 /** Outlook publishes a cancelled meeting with no status, but with this in its title, and as free time. */
 const CANCELLED_TITLE = /^(cancell?ed|annulée?|abgesagt)\s?:/i;
 const MAX_LABEL_LENGTH = 60;
+/** Some programs give an event with no end the year 9999. */
+const MAX_YEARS = 10_000;
 
 /** A date or a time as it is written. */
 export interface Moment {
@@ -145,6 +147,7 @@ function timingOf(start: Moment, end: Moment | undefined, duration: string): Tim
   }
   const lengthMs = timing.clockMs + timing.exactMs;
   if (!(lengthMs >= 0)) throw new Error('it ends before it starts');
+  if (lengthMs > MAX_YEARS * 366 * DAY_MS) throw new Error('its DURATION is impossibly long');
   // School systems write a whole day with no end, with its start as its end, or as 00:00 to 23:59.
   if (start.isDate && lengthMs === 0) timing.clockMs = DAY_MS;
   if (lengthMs % DAY_MS === DAY_MS - MINUTE_MS) timing.clockMs += MINUTE_MS;

@@ -8,6 +8,10 @@ import { floatingTime } from './zones.ts';
 /** A rule may try one time for each quarter hour of the range, and this many more to get there from its start. */
 const MAX_STEPS_PER_DAY = 96;
 const MAX_STEPS_BEFORE = 10_000;
+/** ical.js crosses an interval day by day. */
+const MAX_INTERVAL = 100_000;
+/** The rarest day that a rule can name, such as a fifth Monday in February, comes round within this time. */
+const MAX_SEARCH_YEARS = 40;
 /** These rules repeat exactly, so they can start from any later round. */
 const ROUNDS_MS: Record<string, number> = {
   MINUTELY: MINUTE_MS,
@@ -98,28 +102,26 @@ function startsBy(
     until !== undefined &&
     (until.isDate ? localMs >= until.localMs + DAY_MS : first.toWall(localMs) > wallMsOf(until));
   const rule = ICAL.Recur.fromData(parts);
+  if (rule.interval > MAX_INTERVAL)
+    throw new Error(`its INTERVAL is over ${MAX_INTERVAL.toLocaleString('en')}`);
   const roundMs = (ROUNDS_MS[rule.freq] ?? 0) * rule.interval;
   const rounds = count || !roundMs ? 0 : Math.max(0, Math.floor((firstMs - first.localMs) / roundMs) - 1);
   let stepsLeft = MAX_STEPS_BEFORE + (MAX_STEPS_PER_DAY * (lastMs - firstMs)) / DAY_MS;
-
-  const iterator = rule.iterator(floatingTime(first.localMs + rounds * roundMs));
-  // ical.js makes this check at each time that it tries. For a rule such as every 30 February it would never stop.
-  const fits = iterator.check_contracting_rules.bind(iterator);
-  iterator.check_contracting_rules = () => {
+  const onTry = (): void => {
     onStep();
     if (--stepsLeft < 0) throw new Error('it repeats too often');
-    if (localMsOf(iterator.last) > endMs) throw PAST_THE_END;
-    return fits();
   };
   // In a year with no 29 February, ical.js would give 1 March.
   const keepsDate = rule.freq === 'YEARLY' && Object.keys(rule.parts).every((part) => part === 'BYMONTH');
   const starts: number[] = [];
   try {
+    const dtstart = floatingTime(first.localMs + rounds * roundMs);
+    const iterator = new BoundedIterator({ rule, dtstart, endMs, onTry });
     for (let left = (count || Number.POSITIVE_INFINITY) - 1; left > 0; ) {
       const time = iterator.next();
       const localMs = time ? localMsOf(time) : Number.POSITIVE_INFINITY;
       if (localMs > endMs || isOver(localMs)) break;
-      if (localMs <= first.localMs || (keepsDate && time.day !== iterator.dtstart.day)) continue;
+      if (localMs <= first.localMs || (keepsDate && time.day !== dtstart.day)) continue;
       left -= 1;
       if (localMs >= firstMs) starts.push(localMs);
     }
@@ -127,6 +129,42 @@ function startsBy(
     if (error !== PAST_THE_END) throw error;
   }
   return starts;
+}
+
+interface Search {
+  rule: ICAL.Recur;
+  dtstart: ICAL.Time;
+  endMs: number;
+  onTry: OnStep;
+}
+
+/** For a rule such as every 30 February, ical.js would search for ever. This throws `PAST_THE_END` instead. */
+class BoundedIterator extends ICAL.RecurIterator {
+  /** It is only declared, since the base class's constructor already searches. */
+  declare private search: Search;
+
+  constructor(search: Search) {
+    super(search);
+  }
+
+  override fromData(search: Search): void {
+    this.search = search;
+    super.fromData(search);
+  }
+
+  /** ical.js makes this check at each time that it tries. */
+  override check_contracting_rules(): boolean {
+    this.search.onTry();
+    if (localMsOf(this.last) > this.search.endMs) throw PAST_THE_END;
+    return super.check_contracting_rules();
+  }
+
+  /** The search for a rule's first day passes only through here. */
+  override increment_year(years: number): void {
+    this.search.onTry();
+    if (this.last.year > new Date(this.search.endMs).getUTCFullYear() + MAX_SEARCH_YEARS) throw PAST_THE_END;
+    super.increment_year(years);
+  }
 }
 
 function localMsOf({ year, month, day, hour, minute, second }: ICAL.Time): number {

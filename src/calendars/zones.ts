@@ -49,8 +49,15 @@ export class Zones {
     const rules = text?.match(/^RRULE.*$/gim) ?? [];
     if (!text || rules.length > MAX_CLOCK_CHANGE_RULES || !/^TZOFFSETTO/im.test(text)) return undefined;
     if (!rules.every((rule) => CLOCK_CHANGE_RULE.test(rule))) return undefined;
-    const zone = new ICAL.Timezone(ICAL.Component.fromString(text));
-    return byDay((localMs) => localMs - zone.utcOffset(floatingTime(localMs)) * SECOND_MS);
+    let zone: ICAL.Timezone | undefined;
+    return byDay((localMs) => {
+      try {
+        zone ??= new ICAL.Timezone(ICAL.Component.fromString(text));
+        return localMs - zone.utcOffset(floatingTime(localMs)) * SECOND_MS;
+      } catch {
+        throw new Error('the definition of its time zone cannot be read');
+      }
+    });
   }
 }
 

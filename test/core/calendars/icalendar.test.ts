@@ -174,11 +174,14 @@ test.each([
   ['names in lower case', clean.replace(/^[A-Z]+/gm, (name) => name.toLowerCase())],
   ['a description that runs over its line', clean.replace('Bring', 'Bring\r\nshoes')],
   ['a fold inside a letter', Buffer.from(splitLetter, 'latin1')],
-  ['Windows-1252', Buffer.from(clean, 'latin1')],
-  ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
 ])('a file with %s reads as a clean one', (_, text) => {
   expect(read(text)).toEqual(read(clean));
   expect(read(text).occurrences.map(({ label }) => label)).toEqual(['Fête', 'Fête', 'Fête']);
+});
+
+test('bytes that are not UTF-8 cost only their letters of a title', () => {
+  const garbled = read(clean).occurrences.map((each) => ({ ...each, label: 'F\uFFFDte' }));
+  expect(read(Buffer.from(clean, 'latin1')).occurrences).toEqual(garbled);
 });
 
 test.each([
@@ -186,8 +189,10 @@ test.each([
   [['DTSTART:15/03/2027'], 'not of the form'],
   [['DTEND:20270301T100000'], 'no start'],
   [['DTSTART:20270302T100000', 'DTEND:20270301T100000'], 'ends before it starts'],
+  [['DTSTART:20270302T100000', 'DURATION:P999999999D'], 'impossibly long'],
   [[...TUESDAY, 'RRULE:FREQ=FORTNIGHTLY'], 'RRULE line cannot be read'],
   [[...TUESDAY, 'RRULE:FREQ=SECONDLY'], 'repeats too often'],
+  [[...TUESDAY, 'RRULE:FREQ=DAILY;INTERVAL=99999999999'], 'INTERVAL is over 100,000'],
 ])('%j is left out by name, and the rest stands', (lines, cause) => {
   const { occurrences, faults } = read(ics(['SUMMARY:Gala', ...lines], weekly()));
   expect(faults).toEqual([expect.stringMatching(`"Gala" is left out: .*${cause}`)]);
@@ -197,10 +202,16 @@ test.each([
 test.each([
   ['', 'not iCalendar'],
   ['<!doctype html><title>Sign in</title>', 'not iCalendar'],
+  [Buffer.from(`\uFEFF${clean}`, 'utf16le'), 'not iCalendar in UTF-8'],
   [clean.slice(0, -30), 'cut short'],
 ])('what is no usable calendar is refused (%#)', (text, message) => {
   expect(() => read(text)).toThrow(message);
 });
+
+test.each(['MONTHLY;INTERVAL=4800;BYDAY=5FR', 'YEARLY;BYMONTH=2;BYDAY=MO;BYMONTHDAY=30'])(
+  'the rule %s, which names no day, adds none',
+  (rule) => expect(starts([...TUESDAY, `RRULE:FREQ=${rule}`])).toEqual(['03-30T17:00']),
+);
 
 test('a calendar full of rules that repeat too often is refused whole', () => {
   const text = ics(...Array(100).fill(['DTSTART:20270301T000000Z', 'DURATION:PT1H', 'RRULE:FREQ=SECONDLY']));

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { checkForecast } from '../../../src/commissioning/check-forecast.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
@@ -9,6 +10,7 @@ import { followProvider } from '../../../src/forecast/follow.ts';
 import { providerOf } from '../../../src/forecast/providers.ts';
 import { forecast as extension } from '../../../src/service/extensions/forecast.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
+import { damagedJson, fuzzing, readOrRefuse } from '../../faults/damage.ts';
 import { LOOPBACK } from '../../support/processes.ts';
 import { Disk, tempFolder } from '../disk.ts';
 import { startMqttRig } from '../remote/mqtt-rig.ts';
@@ -284,4 +286,31 @@ test('Open-Meteo needs a key, which may be in a file or the environment', () => 
     KEY,
     KEY,
   ]);
+});
+
+const HOURS = [0, 1, 2];
+
+test.each([
+  [MET, { properties: { timeseries: JSON.parse(metAnswer()).properties.timeseries.slice(0, 3) } }],
+  [
+    OPEN_METEO,
+    {
+      hourly: {
+        time: HOURS.map((hour) => Date.parse(timeOf(hour)) / 1000),
+        temperature_2m: HOURS,
+        shortwave_radiation: HOURS,
+        wind_speed_10m: HOURS,
+        wind_direction_10m: HOURS,
+        precipitation: HOURS,
+      },
+    },
+  ],
+])('a damaged answer from $provider gives only numbers, or is refused', async (options, good) => {
+  const { hoursFrom } = providerOf(options, { location, timezone: 'UTC' }, '.', {});
+  expect(hoursFrom(good).length).toBeGreaterThan(1);
+  const property = fc.asyncProperty(damagedJson(good), async (json) => {
+    const hours = (await readOrRefuse(() => hoursFrom(json))) ?? [];
+    expect(hours.flatMap(Object.values).filter((value) => !Number.isFinite(value))).toEqual([]);
+  });
+  await fc.assert(property, fuzzing(500));
 });
