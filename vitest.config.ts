@@ -33,7 +33,7 @@ export default defineConfig({
       { test: { ...common, name: 'programs', include: ['test/programs/**/*.test.ts'] } },
       // Needs other people's recordings and weather years, in ../shared/data.
       { test: { ...common, name: 'recordings', include: ['test/recordings/**/*.test.ts'] } },
-      // Needs an Arm machine with Debian and QEMU: see docs/service.md.
+      // Needs an Arm machine with Debian and QEMU: see docs/internals/testing.md.
       {
         test: {
           name: 'system',
