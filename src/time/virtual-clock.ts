@@ -2,22 +2,29 @@ import TinyQueue from 'tinyqueue';
 import type { Clock, Timer } from './clock.ts';
 
 class VirtualTimer implements Timer {
-  constructor(
-    readonly dueMs: number,
-    readonly order: number,
-    public action: (() => void) | undefined,
-  ) {}
+  next: VirtualTimer | undefined;
+
+  constructor(public action: (() => void) | undefined) {}
 
   cancel(): void {
     this.action = undefined;
   }
 }
 
+/** Timers that were set one after another for the same moment, as a site's rooms do. They take one place in the queue. */
+interface TimerList {
+  readonly dueMs: number;
+  readonly order: number;
+  first: VirtualTimer;
+  last: VirtualTimer;
+}
+
 /** Time that moves only when told to. Timers fire by due time, then in the order they were set. */
 export class VirtualClock implements Clock {
   private nowMs = 0;
-  private timersSet = 0;
-  private readonly timers = new TinyQueue<VirtualTimer>([], (a, b) => a.dueMs - b.dueMs || a.order - b.order);
+  private listsMade = 0;
+  private newest: TimerList | undefined;
+  private readonly lists = new TinyQueue<TimerList>([], (a, b) => a.dueMs - b.dueMs || a.order - b.order);
 
   constructor(private wallOffsetMs = 0) {}
 
@@ -30,8 +37,15 @@ export class VirtualClock implements Clock {
   }
 
   after(delayMs: number, action: () => void): Timer {
-    const timer = new VirtualTimer(this.nowMs + Math.max(0, delayMs), this.timersSet++, action);
-    this.timers.push(timer);
+    const timer = new VirtualTimer(action);
+    const dueMs = this.nowMs + Math.max(0, delayMs);
+    if (this.newest?.dueMs === dueMs) {
+      this.newest.last.next = timer;
+      this.newest.last = timer;
+    } else {
+      this.newest = { dueMs, order: this.listsMade++, first: timer, last: timer };
+      this.lists.push(this.newest);
+    }
     return timer;
   }
 
@@ -40,7 +54,7 @@ export class VirtualClock implements Clock {
     const endMs = this.nowMs + durationMs;
     await undefined;
     await promisesSettled();
-    for (let next = this.timers.peek(); next && next.dueMs <= endMs; next = this.timers.peek()) {
+    for (let next = this.lists.peek(); next && next.dueMs <= endMs; next = this.lists.peek()) {
       this.nowMs = Math.max(this.nowMs, next.dueMs);
       if (this.fireDue()) await promisesSettled();
     }
@@ -59,10 +73,12 @@ export class VirtualClock implements Clock {
 
   private fireDue(): boolean {
     let fired = false;
-    for (let next = this.timers.peek(); next && next.dueMs <= this.nowMs; next = this.timers.peek()) {
-      this.timers.pop();
-      fired ||= next.action !== undefined;
-      next.action?.();
+    for (let list = this.lists.peek(); list && list.dueMs <= this.nowMs; list = this.lists.peek()) {
+      const { action, next } = list.first;
+      if (next) list.first = next;
+      else if (this.lists.pop() === this.newest) this.newest = undefined;
+      fired ||= action !== undefined;
+      action?.();
     }
     return fired;
   }
