@@ -176,8 +176,7 @@ export class Outbox {
     const { gateway, clock } = this.parts;
     this.sending = message;
     const { store } = gateway;
-    if (store.lastCommitNumber < store.coveringCommitNumber)
-      await waitAtMost(clock, COMMIT_WAIT_MS, this.cell.commit());
+    if (store.hasUnsavedChanges) await waitAtMost(clock, COMMIT_WAIT_MS, this.cell.commit());
     if (this.sending !== message) return;
     const failure = await this.channel.send(message);
     if (this.sending !== message) return;

@@ -14,6 +14,7 @@ interface CycleParts {
   store: Store;
   clock: Clock;
   run: string;
+  keepsHistory: boolean;
 }
 
 /** The gateway's beat: each round has the rooms decide, and each cycle also records them. */
@@ -44,7 +45,7 @@ export class Cycles {
 
   /** All rooms share one record and one commit, to spare the SD card. */
   runCycle(): void {
-    const { roomSet, store, clock, run } = this.parts;
+    const { roomSet, store, clock, run, keepsHistory } = this.parts;
     this.tendBuilding();
     this.count += 1;
     const body: CycleRecord = { run, number: this.count, rooms: [] };
@@ -52,8 +53,8 @@ export class Cycles {
       const cycle = room.runCycle();
       if (cycle) body.rooms.push(cycle);
     }
-    store.append({ stream: CYCLE_STREAM, wallMs: clock.wallMs(), body });
-    store.commitSoon();
+    if (keepsHistory) store.append({ stream: CYCLE_STREAM, wallMs: clock.wallMs(), body });
+    if (store.hasUnsavedChanges) store.commitSoon();
     this.cycleListeners.tell(body);
     if (body.rooms.length > 0) this.roundListeners.tell();
   }

@@ -40,6 +40,8 @@ interface GatewayParts {
   log: Log;
   /** It differs at every start. */
   run: string;
+  /** The default is true. A simulation that reads no history need not commit a record at every cycle. */
+  keepsHistory?: boolean;
 }
 
 async function loadDeployment(site: Site, chains?: Chains): Promise<Deployment> {
@@ -75,7 +77,7 @@ export class Gateway {
     readonly store: Store,
     deployment: Deployment,
   ) {
-    const { clock, devices, log, run } = parts;
+    const { clock, devices, log, run, keepsHistory = true } = parts;
     const objects = new StateObjects(store, clock);
     this.objects = objects;
     this.building = new BuildingState(objects);
@@ -86,7 +88,7 @@ export class Gateway {
       siteBefore: parts.siteBefore,
       onState: (room, state) => this.stateListeners.tell(room, state),
     });
-    this.cycles = new Cycles({ roomSet: this.roomSet, plant: this.plant, store, clock, run });
+    this.cycles = new Cycles({ roomSet: this.roomSet, plant: this.plant, store, clock, run, keepsHistory });
     this.commands = new CommandRunner({
       store,
       clock,

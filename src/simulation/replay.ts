@@ -4,9 +4,14 @@ import type { Mode } from '../control/conditions.ts';
 import { reasonText } from '../language/render.ts';
 import type { Series } from '../recordings/read-recording.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
+import type { VirtualClock } from '../time/virtual-clock.ts';
 import { openFedGateway } from './fed-gateway.ts';
 import type { CalendarReader } from './site-calendars.ts';
 import { onWindowMove } from './virtual-gateway.ts';
+
+/** The clock jumps over a longer gap, or one mistyped year would cost half a million cycles. */
+const MAX_REPLAYED_GAP_MS = DAY_MS;
+const ROWS_PER_PROGRESS = 10_000;
 
 export interface Replay {
   /** Rows with a CO2 value, which `co2` describes as recorded. */
@@ -49,16 +54,36 @@ export async function replay(
   });
 
   gateway.start();
-  for (const [row, wallMs] of timesMs.entries()) {
-    const gapMs = wallMs - clock.wallMs();
-    // One mistyped year would otherwise cost half a million cycles.
-    if (gapMs > DAY_MS) clock.stall(gapMs);
-    else await clock.advance(gapMs);
+  await runThrough(clock, timesMs, (row) => {
     feed(room, { co2: co2Ppm[row], temperature: temperatureC[row] });
-    if (row % 10_000 === 0) onProgress?.(row / timesMs.length);
-  }
+    if (row % ROWS_PER_PROGRESS === 0) onProgress?.(row / timesMs.length);
+  });
   await gateway.close();
   return { ...describe(series), decisions, windowMoves: moves.length, cycles, moves };
+}
+
+/**
+ * Takes the clock through `timesMs`, which are sorted. Each row comes after whatever else is due at its time.
+ * Rows ride on timers, since an `advance` for each would wait for promises twice as often.
+ */
+function runThrough(
+  clock: VirtualClock,
+  timesMs: Series['timesMs'],
+  onRow: (row: number) => void,
+): Promise<void> {
+  let row = 0;
+  const gapMs = (): number => (timesMs[row] as number) - clock.wallMs();
+  const takeRow = (): void => {
+    onRow(row++);
+    while (row < timesMs.length && gapMs() > MAX_REPLAYED_GAP_MS) {
+      clock.stall(gapMs());
+      onRow(row++);
+    }
+    if (row < timesMs.length) clock.after(gapMs(), queueRow);
+  };
+  const queueRow = (): void => void clock.after(0, takeRow);
+  queueRow();
+  return clock.advance((timesMs.at(-1) ?? 0) - clock.wallMs());
 }
 
 function describe({ timesMs, co2Ppm }: Series): Pick<Replay, 'readings' | 'first' | 'last' | 'co2'> {

@@ -21,6 +21,7 @@ export function openVirtualGateway(
     storage: new VolatileStorage(0, saved),
     log: silentLog,
     run: 'virtual',
+    keepsHistory: false,
   });
 }
 

@@ -90,6 +90,10 @@ export class Store {
     return this.failure ?? (isSlow ? 'the disk is not answering' : undefined);
   }
 
+  get hasUnsavedChanges(): boolean {
+    return this.lastCommitNumber < this.coveringCommitNumber;
+  }
+
   /** Values are plain JSON data, and are never changed in place once set. */
   cell<Value>(key: string): DeletableCell<Value> {
     return {
