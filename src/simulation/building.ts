@@ -42,6 +42,8 @@ export class Building implements Devices {
   private readonly sunOffsetMs: number;
   private readonly timetables: Timetable[] = [];
   private supplies = new Map<string, AirSupply>();
+  /** The rooms step together, so they all ask for the weather of one moment. */
+  private latest: { wallMs: number; weather: SiteWeather } | undefined;
 
   constructor(
     private site: Site,
@@ -89,8 +91,14 @@ export class Building implements Devices {
     return this.weatherAt(this.clock.wallMs());
   }
 
-  readonly weatherAt = (wallMs: number): SiteWeather =>
-    this.weatherYear.at(this.zone.localMs(wallMs), wallMs + this.sunOffsetMs);
+  readonly weatherAt = (wallMs: number): Readonly<SiteWeather> => {
+    if (this.latest?.wallMs !== wallMs)
+      this.latest = {
+        wallMs,
+        weather: this.weatherYear.at(this.zone.localMs(wallMs), wallMs + this.sunOffsetMs),
+      };
+    return this.latest.weather;
+  };
 
   relay(room: string, name: RelayName, options: OutputOptions): Relay {
     return this.room(room).relay(name, options);

@@ -2,15 +2,16 @@ import type { Site } from '../config/site.ts';
 import { NO_OCCURRENCES, type Occurrences } from '../control/calendar-options.ts';
 import type { Knowledge } from '../control/learning/knowledge.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { CauseFinder } from '../reports/causes.ts';
+import { type Cause, CauseFinder } from '../reports/causes.ts';
 import { plansOf } from '../reports/room-plan.ts';
+import type { RoomState } from '../room/room-state.ts';
 import { knowledgeKey } from '../room/saved-knowledge.ts';
 import { type Clock, DAY_MS, every, HOUR_MS, SECOND_MS } from '../time/clock.ts';
 import { VirtualClock } from '../time/virtual-clock.ts';
 import { Building } from './building.ts';
 import { Random } from './random.ts';
 import type { RoomScores } from './scores.ts';
-import { onWindowMove, openVirtualGateway } from './virtual-gateway.ts';
+import { openVirtualGateway } from './virtual-gateway.ts';
 import type { WeatherYear } from './weather.ts';
 
 const FORECAST_EVERY_MS = 6 * HOUR_MS;
@@ -44,10 +45,6 @@ export async function simulate({
   const gateway = await openVirtualGateway(withoutMedians(site), clock, building, saved);
   building.follow(occurrences);
   gateway.building.calendars.occurrences = occurrences;
-  onWindowMove(gateway, (room, { window }) => {
-    building.room(room).followAdvice(window ?? 0);
-    building.room(room).scores.windowMoves += 1;
-  });
   followRooms(gateway, building);
   if (site.forecast) supplyForecasts(gateway, building, clock);
   gateway.start();
@@ -60,26 +57,34 @@ export async function simulate({
   return new Map([...building.rooms].map(([name, room]) => [name, room.scores]));
 }
 
-/** Tells each modelled room the limits that apply and what holds its air back, and counts its shade's moves. */
+/** Tells each modelled room what has been decided, the limits that apply, and what holds its air back. */
 function followRooms(gateway: Gateway, building: Building): void {
   const periodMs = gateway.site.cycleSeconds * SECOND_MS;
   const followed = new Map(
     plansOf(gateway.site).map((plan) => [
       plan.room,
-      { causes: new CauseFinder(plan, { limitPpm: plan.co2LimitPpm, periodMs }), shade: 0 },
+      {
+        room: gateway.room(plan.room),
+        model: building.room(plan.room),
+        causes: new CauseFinder(plan, { limitPpm: plan.co2LimitPpm, periodMs }),
+      },
     ]),
   );
   gateway.onState((name, state) => {
-    const [room, last] = [building.room(name), followed.get(name)];
-    if (!last || 'text' in state.reason) return;
-    const { comfort } = gateway.room(name);
-    room.scoreBy(comfort);
-    const { co2Ppm } = comfort;
-    const reason = { cause: state.reason.cause?.[0], heating: state.reason.heating?.[0] };
-    room.cause = last.causes.causeAt({ ...state, co2: room.co2Ppm, reason }, co2Ppm, co2Ppm);
-    if ((state.shade ?? 0) !== last.shade) room.scores.shadeMoves += 1;
-    last.shade = state.shade ?? 0;
+    const each = followed.get(name);
+    if (!each) return;
+    const { room, model, causes } = each;
+    model.follow(state.window ?? 0, state.shade ?? 0);
+    model.scoreBy(room.comfort);
+    model.cause = causeOf(state, causes, model.co2Ppm, room.comfort.co2Ppm);
   });
+}
+
+/** It goes by the true CO2, and not by what the sensor made of it. */
+function causeOf(state: RoomState, causes: CauseFinder, co2Ppm: number, limitPpm: number): Cause | undefined {
+  if ('text' in state.reason || causes.skips(state.wallMs, co2Ppm, limitPpm)) return undefined;
+  const reason = { cause: state.reason.cause?.[0], heating: state.reason.heating?.[0] };
+  return causes.causeAt({ ...state, co2: co2Ppm, reason }, limitPpm, limitPpm);
 }
 
 /** Stands in for the site's provider. Its errors grow with the hours ahead, and it has its weather early or late. */

@@ -49,7 +49,6 @@ export interface SimulatedRoomParts {
 
 /** Where a window or a shade really is, and where its motor is taking it. */
 interface Motor {
-  role: MotorRole;
   options: MotorOptions;
   position: number;
   heading: number | undefined;
@@ -64,9 +63,10 @@ export class SimulatedRoom {
   private supply: AirSupply | undefined;
   private readonly facade: Facade;
   private readonly model: RoomModel;
-  private readonly motors: Motor[] = [];
-  /** A window has a level here only if it is moved by hand. */
-  private readonly levels: Partial<Record<Role | AirUnitRole, number>> = { window: 0, heating: 0, fan: 0 };
+  private readonly motors: Record<MotorRole, Motor[]> = { window: [], shade: [] };
+  private readonly manualWindow: { options: Placement; position: number } | undefined;
+  private readonly levels: Partial<Record<Role | AirUnitRole, number>> = { heating: 0, fan: 0 };
+  private readonly commanded = { opening: 0, shade: 0 };
   private modelMs: number;
 
   constructor(private readonly parts: SimulatedRoomParts) {
@@ -74,6 +74,8 @@ export class SimulatedRoom {
     this.comfort = parts.options.comfort;
     this.facade = new Facade(parts.options, parts.sky);
     this.modelMs = parts.clock.monotonicMs();
+    const { window } = parts.options;
+    this.manualWindow = window?.driver === 'manual' ? { options: window, position: 0 } : undefined;
   }
 
   relay(name: RelayName, options: OutputOptions): Relay {
@@ -122,11 +124,23 @@ export class SimulatedRoom {
     return { co2Ppm: co2Ppm + jitterPpm, temperatureC, humidityPercent };
   }
 
+  /** Counts each change of a commanded position as a move. */
+  follow(opening: number, shade: number): void {
+    const { commanded, scores } = this;
+    if (opening !== commanded.opening) {
+      this.followAdvice(opening);
+      scores.windowMoves += 1;
+    }
+    if (shade !== commanded.shade) scores.shadeMoves += 1;
+    commanded.opening = opening;
+    commanded.shade = shade;
+  }
+
   /** The people in a room with a manual window do as they are told, at once. */
-  followAdvice(opening: number): void {
-    if (this.parts.options.window?.driver !== 'manual') return;
+  private followAdvice(opening: number): void {
+    if (!this.manualWindow) return;
     this.catchUp();
-    this.levels.window = opening;
+    this.manualWindow.position = opening;
   }
 
   catchUp(): void {
@@ -144,15 +158,18 @@ export class SimulatedRoom {
     const { model, scores, comfort } = this;
     const hours = seconds / 3600;
     const weather = weatherAt(midWallMs);
-    for (const motor of this.motors) travel(motor, seconds);
-    const shade = this.motors.find(({ role }) => role === 'shade')?.position ?? 0;
+    for (const motor of this.motors.window) travel(motor, seconds);
+    for (const motor of this.motors.shade) travel(motor, seconds);
+    const shade = this.motors.shade[0]?.position ?? 0;
     const drivers = {
       opening: this.exposeWindows(weather, hours),
       heat: this.levels.heating ?? 0,
       fan: this.runFans(hours),
       people: timetable.isInUse(midWallMs) ? design.peopleAt(zone.minuteOfDay(midWallMs)) : 0,
       weather: {
-        ...weather,
+        temperatureC: weather.temperatureC,
+        windMetresPerSecond: weather.windMetresPerSecond,
+        isRaining: weather.isRaining,
         sunWattsPerM2: this.facade.sunWattsPerM2(midWallMs, weather.sunWattsPerM2, shade),
       },
     };
@@ -163,15 +180,12 @@ export class SimulatedRoom {
 
   /** Sets the wind's effect, counts the rain let in, and returns the room's opening. Each window has an equal share. */
   private exposeWindows(weather: SiteWeather, hours: number): number {
-    const { options, design } = this.parts;
-    const { windowAreaM2, windowExponent, windEffect } = design.physics;
-    const windows: { options: Placement; position: number }[] =
-      options.window?.driver === 'manual'
-        ? [{ options: options.window, position: this.levels.window ?? 0 }]
-        : this.motors.filter(({ role }) => role === 'window');
+    const { windowAreaM2, windowExponent, windEffect } = this.parts.design.physics;
+    const windows = this.manualWindow ? [this.manualWindow] : this.motors.window;
     let opening = 0;
     let windyOpening = 0;
     for (const { options: window, position } of windows) {
+      if (position === 0) continue;
       opening += position / windows.length;
       windyOpening += (position / windows.length) * windEffectOn(window, weather);
       const openM2 = (windowAreaM2 * position ** windowExponent) / windows.length;
@@ -202,15 +216,17 @@ export class SimulatedRoom {
   private motorOf(role: Role, output: OutputOptions): Motor | undefined {
     if (role !== 'window' && role !== 'shade') return undefined;
     const options = output as MotorOptions;
-    const known = this.motors.find((motor) => motor.role === role && motor.options.name === options.name);
-    const motor = Object.assign(known ?? { position: 0 }, { role, options, heading: undefined });
-    if (!known) this.motors.push(motor);
+    const known = this.motors[role].find((motor) => motor.options.name === options.name);
+    if (known) return Object.assign(known, { options, heading: undefined });
+    const motor = { options, position: 0, heading: undefined };
+    this.motors[role].push(motor);
     return motor;
   }
 }
 
 function travel(motor: Motor, seconds: number): void {
   const { options, position, heading = position } = motor;
+  if (heading === position) return;
   const maxTravel = seconds / (heading < position ? closeSecondsOf(options) : options.travelSeconds);
   motor.position = clamp(heading, position - maxTravel, position + maxTravel);
 }
