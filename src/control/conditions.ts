@@ -202,7 +202,7 @@ export function isHeldByWind(part: PaneSettings | ShadeSettings, hazards: Hazard
   return hazards.windOverMetresPerSecond >= part.windLimitMetresPerSecond;
 }
 
-export function midComfortC({ heatToC, coolAboveC }: Comfort): number {
+export function midComfortC({ heatToC, coolAboveC }: Pick<Comfort, 'heatToC' | 'coolAboveC'>): number {
   return (heatToC + coolAboveC) / 2;
 }
 

@@ -66,28 +66,27 @@ export function followExcursions(
       (outdoor.temperature ?? UNMEASURED_OUTDOOR_C) + EMPTY_HOT_OVER_OUTDOORS_K,
     );
 
-  const stale = follow('stale', co2Ppm - stalePpm, isOccupied, conditions, before);
+  const stale = follow(BOUNDS.stale, co2Ppm - stalePpm, isOccupied, conditions, before.stale);
   const coldC = (settings.coldLimitC ?? heatToC) - COLD_UNDER_LIMIT_K;
-  const cold = follow('cold', coldC - temperatureC, isInUse, conditions, before);
+  const cold = follow(BOUNDS.cold, coldC - temperatureC, isInUse, conditions, before.cold);
   const hot = follow(
-    'hot',
+    BOUNDS.hot,
     temperatureC - coolAboveC - HOT_OVER_LIMIT_K,
     isOccupied || isOverheated,
     conditions,
-    before,
+    before.hot,
   );
   return stale || cold || hot ? { stale, cold, hot } : NO_EXCURSIONS;
 }
 
 /** `excess` is how far the reading is past the bound, and NaN with no reading. */
 function follow(
-  bound: keyof typeof BOUNDS,
+  { code, delayMs, clearsBy }: (typeof BOUNDS)[keyof typeof BOUNDS],
   excess: number,
   matters: boolean,
   { nowMs, alarms }: Conditions,
-  { [bound]: before }: Excursions,
+  before: Excursion | undefined,
 ): Excursion | undefined {
-  const { code, delayMs, clearsBy } = BOUNDS[bound];
   // The saved alarms carry an excursion over a restart.
   const wasLasting = before?.isLasting ?? alarms.some((alarm) => alarm.code === code);
   if (excess <= -clearsBy * (wasLasting ? 1 : before ? NOISE_SHARE : 0)) return undefined;

@@ -83,10 +83,10 @@ export function heat(
     const untilNextMinutes = clamp(observation.gapMinutes, everyMinutes, 30);
     const bindingMinutes =
       untilNextMinutes + (isHeating ? fitted.OFF_BINDS_MINUTES : fitted.STAYING_OFF_BINDS_MINUTES);
+    const { heatToC } = use.next ?? comfort;
     const warmestC = Math.min(
-      (use.next ?? comfort).heatToC +
-        (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
-      midComfortC({ ...comfort, heatToC: (use.next ?? comfort).heatToC }),
+      heatToC + (knowsHeating(observation.knowledge.fit) ? MAX_PREHEAT_K : FIRST_PREHEAT_K),
+      midComfortC({ heatToC, coolAboveC: comfort.coolAboveC }),
     );
     const isWanted =
       clamp(now.airC, temperatureC, temperatureC + MAX_UNSEEN_RISE_K) <

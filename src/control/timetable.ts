@@ -15,6 +15,14 @@ export interface Stage {
   untilMs: number;
 }
 
+/** A period of use, joined with all that touch it. With none in sight, it lies at infinity. */
+interface Stretch {
+  /** It is the first that ends after this time. */
+  soughtFromMs: number;
+  fromMs: number;
+  toMs: number;
+}
+
 export function isAlwaysInUse({ schedule, links = [] }: Calendar): boolean {
   return !schedule && !links.some(({ means }) => means === 'closed');
 }
@@ -27,6 +35,8 @@ export class Timetable {
   private day = Number.NaN;
   /** The periods of each day from the one before `day` on, in wall time and in order of their starts. */
   private days: Period[][] = [];
+  /** The last that was found in those days, which mostly answers the next question too. */
+  private stretch: Stretch | undefined;
 
   constructor(
     private readonly calendar: Calendar,
@@ -57,19 +67,12 @@ export class Timetable {
     if (day !== this.day) {
       this.days = Array.from({ length: DAYS_AHEAD + 2 }, (_, index) => this.periodsOn(day - 1 + index));
       this.day = day;
+      this.stretch = undefined;
     }
-    let startMs = Number.POSITIVE_INFINITY;
-    let endMs = startMs;
-    search: for (const periods of this.days) {
-      for (const { fromMs, toMs } of periods) {
-        if (toMs <= earliestMs) continue;
-        if (fromMs > endMs) break search;
-        // Periods that touch or overlap are one use, even across midnight.
-        endMs = Number.isFinite(endMs) ? Math.max(endMs, toMs) : toMs;
-        startMs = Math.min(startMs, Math.max(fromMs, earliestMs));
-      }
-    }
-    const minutesLong = Number.isFinite(startMs) ? (endMs - startMs) / MINUTE_MS : 0;
+    if (!this.stretch || earliestMs < this.stretch.soughtFromMs || earliestMs >= this.stretch.toMs)
+      this.stretch = this.stretchFrom(earliestMs);
+    const startMs = Math.max(this.stretch.fromMs, earliestMs);
+    const minutesLong = Number.isFinite(startMs) ? (this.stretch.toMs - startMs) / MINUTE_MS : 0;
     return { minutesUntil: (startMs - wallMs) / MINUTE_MS, minutesLong };
   }
 
@@ -98,6 +101,19 @@ export class Timetable {
     for (let day = this.dayOf(fromMs) - 1; day <= this.dayOf(toMs); day += 1)
       periods.push(...this.periodsOn(day).filter((period) => period.toMs > fromMs && period.fromMs < toMs));
     return periods;
+  }
+
+  private stretchFrom(soughtFromMs: number): Stretch {
+    let fromMs = Number.POSITIVE_INFINITY;
+    let toMs = fromMs;
+    for (const period of this.days.flat()) {
+      if (period.toMs <= soughtFromMs) continue;
+      if (period.fromMs > toMs) break;
+      // Periods that touch or overlap are one use, even across midnight.
+      toMs = Number.isFinite(toMs) ? Math.max(toMs, period.toMs) : period.toMs;
+      fromMs = Math.min(fromMs, period.fromMs);
+    }
+    return { soughtFromMs, fromMs, toMs };
   }
 
   private dayOf(wallMs: number): number {

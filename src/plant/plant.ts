@@ -30,9 +30,9 @@ export class Plant {
   readonly airUnits = new Map<string, AirUnit>();
   /** They hear that the status of an air unit has changed. */
   readonly airUnitListeners = new Listeners();
-  /** The key is a room's name. */
-  airUnitShares = new Map<string, AirUnitShare>();
+  /** The keys are the names of rooms. */
   private readonly clients = new Map<string, PlantClient>();
+  private readonly links = new Map<string, RoomLink>();
 
   constructor(private readonly parts: BoilerParts) {
     this.boiler = new Boiler(parts);
@@ -40,13 +40,19 @@ export class Plant {
 
   /** The link outlasts every reload that keeps the room. */
   connect(room: string, client: PlantClient): PlantLink {
+    const link = new RoomLink(room, this);
     this.clients.set(room, client);
-    return new RoomLink(room, this);
+    this.links.set(room, link);
+    return link;
   }
 
   /** Shares the plant among the rooms of `site`. They must have connected, and not yet have decided. */
   share(site: Site, { HeatBudget, AirUnit }: PlantModules): void {
-    for (const room of this.clients.keys()) if (!Object.hasOwn(site.rooms, room)) this.clients.delete(room);
+    for (const room of this.clients.keys()) {
+      if (Object.hasOwn(site.rooms, room)) continue;
+      this.clients.delete(room);
+      this.links.delete(room);
+    }
     if (!HeatBudget) this.heatBudget?.close();
     this.heatBudget = HeatBudget && (this.heatBudget ?? new HeatBudget(this.parts.clock));
     if (site.heatBudget) this.heatBudget?.configure(site, site.heatBudget, this.clients);
@@ -56,7 +62,8 @@ export class Plant {
       const onChange = (): void => this.airUnitListeners.tell();
       this.airUnits.set(name, new AirUnit({ ...this.parts, name, options, onAvailabilityChange, onChange }));
     }
-    this.airUnitShares = new Map([...this.airUnits.values()].flatMap((unit) => unit.shares()));
+    const airUnitShares = new Map([...this.airUnits.values()].flatMap((unit) => unit.shares()));
+    for (const [room, link] of this.links) link.airUnit = airUnitShares.get(room);
   }
 
   /** Switches off and drops the outputs that `next` does not keep as they are. Only remote devices need the wait. */
@@ -80,6 +87,7 @@ export class Plant {
 /** Each decision reads this many times, and V8 is slow to read an object literal that has getters. */
 class RoomLink implements PlantLink {
   readonly boiler: Boiler;
+  airUnit: AirUnitShare | undefined;
 
   constructor(
     private readonly room: string,
@@ -90,10 +98,6 @@ class RoomLink implements PlantLink {
 
   get heatBudget(): BudgetShare | undefined {
     return this.plant.heatBudget?.shareOf(this.room);
-  }
-
-  get airUnit(): AirUnitShare | undefined {
-    return this.plant.airUnitShares.get(this.room);
   }
 
   report(isHeating: boolean, isValveOpen: boolean): void {

@@ -60,7 +60,7 @@ export function alarmsOf(reading: Reading, { store, building }: RoomContext): Al
   if (heater && plant.boiler.fault) alarms.push(alarm('boiler-fault', plant.boiler.fault));
   if (plant.heatBudget?.isCutOff) alarms.push(alarm('heat-budget'));
   if (store.fault) alarms.push(alarm('storage-fault', store.fault));
-  alarms.push(...building.alertWarnings);
+  for (const warning of building.alertWarnings) alarms.push(warning);
   if (building.historyWarning) alarms.push(building.historyWarning);
   if (building.duplicateWarning) alarms.push(building.duplicateWarning);
   if (building.forecast.warning) alarms.push(building.forecast.warning);

@@ -55,7 +55,7 @@ export class Heater implements Load {
   }
 
   get isOn(): boolean {
-    return this.level > 0;
+    return this.radiators.some(({ relay }) => relay.isOn);
   }
 
   get onMs(): number {
@@ -136,11 +136,8 @@ export class Heater implements Load {
   }
 
   private startExercise(nowMs: number): void {
-    const due = this.radiators.filter(
-      ({ options, relay }) =>
-        relay.idleMs >= MAX_IDLE_MS && relay.fault === undefined && isExercised(options),
-    );
-    if (due.length === 0 || this.parts.plant.heatBudget?.claimSpare() === false) return;
+    if (!this.radiators.some(isDueForExercise) || this.parts.plant.heatBudget?.claimSpare() === false) return;
+    const due = this.radiators.filter(isDueForExercise);
     this.exercised = due;
     this.exerciseEndMs = nowMs + Math.max(MIN_EXERCISE_MS, ...due.map(({ valve }) => valve.openMs));
     for (const { relay } of due) relay.force();
@@ -174,6 +171,10 @@ export class Heater implements Load {
     });
     return { options, relay, valve };
   }
+}
+
+function isDueForExercise({ options, relay }: Radiator): boolean {
+  return relay.idleMs >= MAX_IDLE_MS && relay.fault === undefined && isExercised(options);
 }
 
 /** A thermostat head exercises itself, and a heater with a rated power may be electric. */

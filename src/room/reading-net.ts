@@ -53,9 +53,16 @@ function withinAllocation(decision: Decision, { settings, conditions, outputs }:
 }
 
 /** Commands are absolute, so a cycle may restate a change since the last record. Its path then explains its values. */
-function change(output: 'window' | 'heating', { decision, last, recorded }: Reading): number {
-  const level = decision[output];
-  return level === undefined ? 0 : level - (last[output] ?? 0) || level - (recorded[output] ?? 0);
+function change(level: number | undefined, last = 0, recorded = 0): number {
+  return level === undefined ? 0 : level - last || level - recorded;
+}
+
+function windowChange({ decision, last, recorded }: Reading): number {
+  return change(decision.window, last.window, recorded.window);
+}
+
+function heatingChange({ decision, last, recorded }: Reading): number {
+  return change(decision.heating, last.heating, recorded.heating);
 }
 
 /** This is all that reaching the place `aired` drives. The law plans the window and the fan together. */
@@ -139,12 +146,12 @@ export const readingLifeCycle = new LifeCycle<keyof typeof model.transitions, Re
       );
     },
   },
-  window_open: { when: (reading) => change('window', reading) > 0, act: driveAiring },
-  window_close: { when: (reading) => change('window', reading) < 0, act: driveAiring },
+  window_open: { when: (reading) => windowChange(reading) > 0, act: driveAiring },
+  window_close: { when: (reading) => windowChange(reading) < 0, act: driveAiring },
   // Holding drives too: it begins a re-zero after a restart, and stops the motor under a lock.
   window_hold: { act: driveAiring },
-  heat_plus: { when: (reading) => change('heating', reading) > 0, act: driveHeater },
-  heat_minus: { when: (reading) => change('heating', reading) < 0, act: driveHeater },
+  heat_plus: { when: (reading) => heatingChange(reading) > 0, act: driveHeater },
+  heat_minus: { when: (reading) => heatingChange(reading) < 0, act: driveHeater },
   heat_hold: { act: driveHeater },
   store: { act: (reading) => reading.store(reading) },
 });

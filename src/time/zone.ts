@@ -44,7 +44,8 @@ export class Zone {
   }
 
   minuteOfDay(wallMs: number): number {
-    return (this.localMs(wallMs) % DAY_MS) / MINUTE_MS;
+    const localMs = this.localMs(wallMs);
+    return (localMs - Math.floor(localMs / DAY_MS) * DAY_MS) / MINUTE_MS;
   }
 
   wallMs(localMs: number): number {
