@@ -187,9 +187,9 @@ export interface Doubted {
   readonly isAbrupt: boolean;
 }
 
-/** A doubted value may well be true unless it came by a jump, so alarms still go by it. */
-export function possiblyTrue(doubted: Doubted | undefined): number | undefined {
-  return doubted?.isAbrupt ? undefined : doubted?.value;
+/** Gives the reading, or else a doubted one. That may well be true unless it came by a jump, so alarms still go by it. */
+export function possiblyTrue(reading: number | undefined, doubted: Doubted | undefined): number | undefined {
+  return reading ?? (doubted?.isAbrupt ? undefined : doubted?.value);
 }
 
 /** Whether the reading means "at least this". */

@@ -178,8 +178,8 @@ function tryHeating(
 ): Trial | undefined {
   const { temperatureC, nowMs, isHeating, use } = conditions;
   // A verdict that rested on a thermometer which is no longer believed falls with it. Mere doubt only pauses the trial.
-  if (temperatureC === undefined)
-    return possiblyTrue(conditions.doubtedTemperature) === undefined ? undefined : trial;
+  if (possiblyTrue(temperatureC, conditions.doubtedTemperature) === undefined) return undefined;
+  if (temperatureC === undefined) return trial;
   if (trial?.hasFailed) {
     // People warm a room too, so while they may be there only reaching the limit counts.
     const isWarm = temperatureC >= comfort.heatToC;

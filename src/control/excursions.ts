@@ -49,8 +49,8 @@ export function followExcursions(
 ): Excursions {
   const { nowMs, use, outdoor } = conditions;
   // A value that is only in doubt raises no alarm of its own, so it must not hide a bad room.
-  const co2Ppm = conditions.co2Ppm ?? possiblyTrue(conditions.doubtedCo2) ?? Number.NaN;
-  const temperatureC = conditions.temperatureC ?? possiblyTrue(conditions.doubtedTemperature) ?? Number.NaN;
+  const co2Ppm = possiblyTrue(conditions.co2Ppm, conditions.doubtedCo2) ?? Number.NaN;
+  const temperatureC = possiblyTrue(conditions.temperatureC, conditions.doubtedTemperature) ?? Number.NaN;
   const { heatToC, coolAboveC } = settings.comfort;
   const isInUse = use.minutesUntil === 0 || needs.hasVisitors;
   const limitPpm = co2LimitPpm(settings, needs);

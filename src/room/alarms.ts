@@ -1,5 +1,6 @@
 import { type Log, safetyLog } from '../common/log.ts';
 import { MAX_HAND_AIRING_MS } from '../control/authority.ts';
+import { possiblyTrue } from '../control/conditions.ts';
 import { co2LimitPpm } from '../control/needs.ts';
 import { type Alarm, alarm, isSameAlarm } from '../language/codes.ts';
 import type { ColdCause, HeldBackCause, HotCause, StaleCause } from '../language/english-alarms.ts';
@@ -110,7 +111,8 @@ function coldCause({ settings, conditions, decision, outputs }: Reading): ColdCa
 
 function hotCause(reading: Reading): HotCause {
   const { settings, conditions, decision, outputs } = reading;
-  const { temperatureC = conditions.doubtedTemperature?.value ?? 0, outdoor, use } = conditions;
+  const { outdoor, use } = conditions;
+  const temperatureC = possiblyTrue(conditions.temperatureC, conditions.doubtedTemperature) ?? 0;
   if (outputs.heater?.fault) return 'heating-fault';
   const heldBack = heldBackCause(reading);
   if (heldBack) return heldBack;
