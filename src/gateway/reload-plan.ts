@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type RoomOptions, type Site, windLimitsOf } from '../config/site.ts';
 import type { PlantModules } from '../plant/plant.ts';
 import type { Chains } from '../room/chain.ts';
-import type { RoomChange } from '../room/room.ts';
+import type { RoomChange } from '../room/components.ts';
 import { sensorNeedsOf } from '../room/sensor-group.ts';
 import { addTo } from '../store/signals.ts';
 
