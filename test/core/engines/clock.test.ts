@@ -60,3 +60,19 @@ test.each([
   expect(offsets).toEqual(times.map((wallMs) => new Zone(name).localMs(wallMs) - wallMs));
   expect(new Set(offsets).size).toBe(2);
 });
+
+test('timers of one moment fire in the order they were set, whatever is set or cancelled between them', async () => {
+  const clock = new VirtualClock();
+  const fired = [];
+  const set = (delayMs, name) => clock.after(delayMs, () => fired.push(name));
+  set(10, 'a');
+  set(10, 'cancelled').cancel();
+  clock.after(10, () => set(0, 'd'));
+  set(5, 'early');
+  set(10, 'b');
+  set(10, 'c');
+  await clock.advance(10);
+  set(0, 'e');
+  await clock.advance(0);
+  expect(fired).toEqual(['early', 'a', 'b', 'c', 'd', 'e']);
+});
