@@ -34,8 +34,11 @@ export interface Arbitration {
   limits: OutputLimits;
   /** Nothing may drive the window. */
   isLocked: boolean;
-  /** The authority that prevailed, and its order. A soft limit is worth a mention only when the window is up against it. */
-  by?: { authority: Authority; clause: WindowClause; isSoft?: boolean };
+  /**
+   * The authority that prevailed, and its order. One that leaves people their air gives none. A soft limit is worth
+   * a mention only when the window is up against it.
+   */
+  by?: { authority: Authority; clause?: WindowClause; isSoft?: boolean };
 }
 
 interface Cap {
@@ -87,7 +90,7 @@ export function arbitrate(
     mayRunFan,
     minimumFor,
   };
-  if (minimumFor && cap?.level !== 0) return { limits, isLocked: false, by: capFor(minimumFor, 0) };
+  if (minimumFor && cap?.level !== 0) return { limits, isLocked: false, by: { authority: minimumFor } };
   if (cap && !(cap.isSoft && overrideOpening !== undefined && overrideOpening <= cap.level))
     return { limits, isLocked: false, by: cap };
   if (overrideOpening === undefined) return { limits, isLocked: false };

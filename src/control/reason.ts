@@ -20,14 +20,14 @@ export function reasonFor(
   // A fire input or a lock takes an air unit away from its rooms.
   if (!window && !fan) return airUnit ? { cause: stoppedBy(by), fan: ['off'], heating } : { heating };
   const fanClause = fan && describeFan(Math.max(outputs.fan, airUnit?.othersSpeed ?? 0));
+  const { opening } = outputs;
+  const windowClause = window && describeWindow(opening, window.isManual);
   if (by) {
     const authority: AiringCause | undefined = by.authority === 'occupant' ? undefined : [by.authority];
-    return { cause: authority, window: by.clause, fan: window && fanClause, heating };
+    return { cause: authority, window: by.clause ?? windowClause, fan: window && fanClause, heating };
   }
   if (!window) return { cause, fan: fanClause, heating };
-  const { opening } = outputs;
   const isChilled = limit?.cause === 'chilled' && opening >= limit.opening && opening < window.maxOpening;
-  const windowClause = describeWindow(opening, window.isManual);
   return { cause, isChilled: isChilled || undefined, window: windowClause, fan: fanClause, heating };
 }
 

@@ -87,6 +87,7 @@ const heating = {
     `the heating waits its turn under the heat budget, which keeps to the frost reserve for its first ${minutes} minutes`,
   exercise: () => 'the radiator valve is open for a few minutes, so that it does not seize',
   fault: () => 'the heating should be on, but cannot be driven',
+  'min-on': () => 'the heating stays on for its minimum on time',
   'min-off': () => 'the heating waits out its minimum off time',
 };
 

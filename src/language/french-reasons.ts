@@ -84,6 +84,7 @@ const heating: Catalogue['reasons']['heating'] = {
     'le chauffage attend son tour, car la puissance est plafonnée à la réserve hors gel pendant les {0, number} premières minutes',
   exercise: 'la vanne du radiateur s’ouvre quelques minutes pour ne pas se gripper',
   fault: 'le chauffage devrait être en marche, mais ne répond pas',
+  'min-on': 'le chauffage reste allumé jusqu’à la fin de son temps de marche minimal',
   'min-off': 'le chauffage attend la fin de son temps d’arrêt minimal',
 };
 

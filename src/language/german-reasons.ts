@@ -83,6 +83,7 @@ const heating: Catalogue['reasons']['heating'] = {
     'die Heizung wartet auf das Wärmebudget, das in den ersten {0, number} Minuten nur die Frostreserve freigibt',
   exercise: 'das Heizkörperventil ist ein paar Minuten offen, damit es nicht festsitzt',
   fault: 'die Heizung sollte laufen, lässt sich aber nicht ansteuern',
+  'min-on': 'die Heizung bleibt bis zum Ende ihrer Mindestlaufzeit an',
   'min-off': 'die Heizung wartet ihre Mindestpause ab',
 };
 

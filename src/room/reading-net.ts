@@ -130,9 +130,12 @@ function driveIndicator({ outputs: { indicator, jogged }, settings, conditions, 
 function driveHeater(reading: Reading): void {
   const { heater, jogged } = reading.outputs;
   if (!heater || heater === jogged) return;
-  heater.follow(reading.decision.heating, reading.conditions);
-  if (heater.isExercising)
-    reading.decision = withHeating(reading.decision, { level: 0, reason: ['exercise'] });
+  const { decision } = reading;
+  const level = decision.heating;
+  heater.follow(level, reading.conditions);
+  if (heater.isExercising) reading.decision = withHeating(decision, { level: 0, reason: ['exercise'] });
+  else if (heater.isHeldAgainst(level))
+    reading.decision = withHeating(decision, { level, reason: [heater.isOn ? 'min-on' : 'min-off'] });
 }
 
 /** The oplets do the sample work, and the first transitions record its outcome. Only the last ones act. */

@@ -54,6 +54,20 @@ test('radiators heat together, and one that fails is named while the other fires
   });
 });
 
+test('while a minimum time holds the relay against the law, the reason says so', async () => {
+  const heating = relay(20, { minOnSeconds: 600, minOffSeconds: 600 });
+  const rig = await startGateway({ room: { window: undefined, heating } });
+  const afterMinutes = async (minutes, temperature) => {
+    const { reason } = await rig.run(minutes, { wall: lively({ co2: 450, temperature }) });
+    return [rig.relays.heat.isOn(), reason];
+  };
+  expect(await afterMinutes(2, 19)).toEqual([true, 'The heating is on to keep 20 °C.']);
+  expect(await afterMinutes(7, 24)).toEqual([true, 'The heating stays on for its minimum on time.']);
+  expect(await afterMinutes(3, 24)).toEqual([false, expect.stringMatching(/^The heating is off at 24/)]);
+  expect(await afterMinutes(7, 19)).toEqual([false, 'The heating waits out its minimum off time.']);
+  expect(await afterMinutes(3, 19)).toEqual([true, 'The heating is on to keep 20 °C.']);
+});
+
 /** A warm room whose valve has been shut for a week, from a Monday noon on. */
 async function afterWarmWeek(room = {}, site = {}) {
   const sensors = { ...ROOM.sensors, panel: { ...input('fire') } };

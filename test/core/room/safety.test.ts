@@ -35,6 +35,15 @@ test("rain at a room's own sensor shuts that room", async () => {
   expect(room.send({ wall: { ...STUFFY, rain: true } })).toMatchObject({ window: 0, mode: 'safety' });
 });
 
+test.each([
+  ['a rain gap of 0', SHUT_IN_RAIN, 'must be shut'],
+  ['no rain gap', {}, 'is shut'],
+  ['no motor', { window: { driver: 'manual' } }, 'should be shut'],
+])('rain on a fresh room with %s orders no more than it must', async (_, room, words) => {
+  const rig = await startGateway({ room });
+  expect(rig.send({ wall: { ...FRESH, rain: true } }).reason).toContain(`stopped, so the window ${words};`);
+});
+
 test('a rain gap is kept in rain, but not in wind', async () => {
   const room = await openRoom({ room: { window: { ...ROOM.window, rainGap: 0.1 } } });
   expect(room.send({ roof: { rain: true } }).window).toBe(0.1);
