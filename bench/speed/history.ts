@@ -2,8 +2,9 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { silentLog } from '../../src/common/log.ts';
 import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
-import { readCycles, readRollUps } from '../../src/history/read-history.ts';
-import { summariseRooms } from '../../src/history/roll-up.ts';
+import { readCycles } from '../../src/history/read-history.ts';
+import { readRollUps } from '../../src/history/read-roll-ups.ts';
+import { CYCLE_SUMMARISER } from '../../src/history/summariser.ts';
 import { onWindowMove } from '../../src/simulation/virtual-gateway.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME, SqliteStorage } from '../../src/store/sqlite/sqlite-storage.ts';
@@ -62,7 +63,7 @@ function atMost(measure: string, value: number, most: number, unit: string): Res
 
 /** The real gateway on real SQLite, which runs on this thread so as to keep step with virtual time. */
 async function recordSchoolDays(path: string): Promise<{ records: StoredRecord[]; bytesPerDay: number }> {
-  const file = new DatabaseFile(path, summariseRooms);
+  const file = new DatabaseFile(path, CYCLE_SUMMARISER);
   const storage: Storage = {
     open: async () => file.open().snapshot,
     write: async (batch) => file.write(batch),
@@ -102,7 +103,7 @@ function bytesWritten(): number {
 
 /** Each hour is packed alone, so repeating the days does not flatter their size. */
 function repeatForAYear(path: string, records: StoredRecord[]): void {
-  const file = new DatabaseFile(path, summariseRooms);
+  const file = new DatabaseFile(path, CYCLE_SUMMARISER);
   file.open();
   for (let round = 1; round < YEAR_DAYS / SIMULATED_DAYS; round += 1) {
     const later = records.map((record) => ({

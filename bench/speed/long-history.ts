@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import sqlite from 'node-sqlite3-wasm';
 import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
-import { summariseRooms } from '../../src/history/roll-up.ts';
+import { CYCLE_SUMMARISER } from '../../src/history/summariser.ts';
 import { hourOf } from '../../src/store/segments/segment.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
@@ -17,7 +17,7 @@ const SEQUENCES_PER_DAY = 1500;
 
 /**
  * Makes a data folder whose last day is simulated, and ends now. Earlier days are copies of its sealed rows, so their
- * indexes, roll-ups and size are those of real history, but their records bear the wrong times and must not be read.
+ * indexes, roll-ups, digests and size are those of real history, but their records bear the wrong times and must not be read.
  */
 export async function recordLongHistory(folder: string, roomCount: number, days: number): Promise<void> {
   const records = (await simulateUntilNow(roomCount)).map((record) => ({
@@ -26,7 +26,7 @@ export async function recordLongHistory(folder: string, roomCount: number, days:
   }));
   mkdirSync(folder);
   const path = join(folder, DATABASE_NAME);
-  const file = new DatabaseFile(path, summariseRooms);
+  const file = new DatabaseFile(path, CYCLE_SUMMARISER);
   file.open();
   file.write({ records, state: [], settled: [], scheduled: [] });
   while (file.seal(CYCLE_STREAM, MINUTE_MS));
@@ -69,6 +69,8 @@ function copyFirstDay(path: string, days: number): void {
     CREATE TEMP TABLE day AS SELECT * FROM segments WHERE hour < (SELECT min(hour) + 24 FROM segments);
     INSERT INTO packs SELECT last_sequence - ${sequences}, stream, packs.hour - 24 * ${back}, packed
       FROM days CROSS JOIN day JOIN packs USING (last_sequence);
+    INSERT INTO digests SELECT last_sequence - ${sequences}, crc, digest
+      FROM days CROSS JOIN day JOIN digests USING (last_sequence);
     INSERT INTO summaries SELECT key, summaries.hour - 24 * ${back}, segment - ${sequences}, json
       FROM summaries JOIN day ON segment = last_sequence CROSS JOIN days ORDER BY 1, 2;
     INSERT INTO segments SELECT last_sequence - ${sequences}, first_sequence - ${sequences},

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CYCLE_STREAM } from '../../src/history/cycle-record.ts';
 import type { StoredCycle } from '../../src/history/read-history.ts';
-import { summariseRooms } from '../../src/history/roll-up.ts';
+import { CYCLE_SUMMARISER } from '../../src/history/summariser.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { DATABASE_NAME } from '../../src/store/sqlite/sqlite-storage.ts';
 import { VolatileStorage } from '../../src/store/volatile-storage.ts';
@@ -26,7 +26,7 @@ export async function recordPastDays(
   await gateway.close();
 
   mkdirSync(folder);
-  const file = new DatabaseFile(join(folder, DATABASE_NAME), summariseRooms);
+  const file = new DatabaseFile(join(folder, DATABASE_NAME), CYCLE_SUMMARISER);
   file.open();
   const lastShiftMs = Math.floor((Date.now() - clock.wallMs()) / DAY_MS) * DAY_MS;
   let sequence = 0;

@@ -1,6 +1,8 @@
 import { Listeners } from '../common/listeners.ts';
+import { roundTo } from '../common/numbers.ts';
 import { CYCLE_STREAM, type CycleRecord } from '../history/cycle-record.ts';
 import type { Plant } from '../plant/plant.ts';
+import { RunningMean } from '../room/running-mean.ts';
 import type { Store } from '../store/store.ts';
 import { type Clock, every, MINUTE_MS, SECOND_MS, type Timer } from '../time/clock.ts';
 import type { RoomSet } from './room-set.ts';
@@ -22,9 +24,12 @@ export class Cycles {
   readonly cycleListeners = new Listeners<[CycleRecord]>();
   readonly roundListeners = new Listeners();
   private readonly timers: Timer[] = [];
+  private readonly runningMean: RunningMean;
   private count = 0;
 
-  constructor(private readonly parts: CycleParts) {}
+  constructor(private readonly parts: CycleParts) {
+    this.runningMean = new RunningMean(parts.store);
+  }
 
   get isRunning(): boolean {
     return this.timers.length > 0;
@@ -48,7 +53,13 @@ export class Cycles {
     const { roomSet, store, clock, run, keepsHistory } = this.parts;
     this.tendBuilding();
     this.count += 1;
-    const body: CycleRecord = { run, number: this.count, rooms: [] };
+    const body: CycleRecord = {
+      run,
+      number: this.count,
+      runningMeanC: this.runningMeanC(),
+      awayUntilWallMs: roomSet.context.building.awayUntilWallMs,
+      rooms: [],
+    };
     for (const room of roomSet.rooms.values()) {
       const cycle = room.runCycle();
       if (cycle) body.rooms.push(cycle);
@@ -64,6 +75,16 @@ export class Cycles {
     this.tendBuilding();
     for (const { sensorGroup } of roomSet.rooms.values()) sensorGroup.check();
     if (roomSet.decideEverywhere()) this.roundListeners.tell();
+  }
+
+  /** Reports judge overheating by it, so it is kept even where no room adapts to it. */
+  private runningMeanC(): number | undefined {
+    const { site, outdoor, context } = this.parts.roomSet;
+    if (!site.outdoor) return undefined;
+    const localMs = context.zone.localMs(context.clock.wallMs());
+    this.runningMean.hear(localMs, outdoor.read().temperature);
+    const meanC = this.runningMean.meanC(localMs);
+    return meanC && roundTo(meanC, 100);
   }
 
   private tendBuilding(): void {

@@ -35,7 +35,7 @@ interface RoomSetParts {
 export class RoomSet {
   rooms = new Map<string, Room>();
   outdoor: SensorGroup;
-  private readonly context: RoomContext;
+  readonly context: RoomContext;
   readonly newAir: Batcher<Room>;
   private hasStarted = false;
 

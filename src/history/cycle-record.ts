@@ -11,6 +11,10 @@ export interface CycleRecord<Why = Reason, Warning = Alarm> {
   /** With `number`, it names the cycle for good, whatever happens to the clock or the database. */
   run: string;
   number: number;
+  /** This is the outdoor temperature's running mean over the days before, where one is known. */
+  runningMeanC?: number | undefined;
+  /** The building is away until then. */
+  awayUntilWallMs?: number | undefined;
   rooms: RoomCycle<Why, Warning>[];
 }
 

@@ -7,7 +7,9 @@ import type { Renames } from './renames.ts';
 
 /** An hour or less of cycles, in the order written. Each list in it has a value for each cycle. */
 export interface CycleTable {
+  sequences: number[];
   timesMs: number[];
+  building(key: 'runningMeanC' | 'awayUntilWallMs'): (number | undefined)[];
   roomColumns: RoomColumn[];
 }
 
@@ -26,7 +28,18 @@ export interface RoomColumn {
 
 export type RecordFilter = (wallMs: number, sequence: number) => boolean;
 
-/** Views an opened pack as columns. With a `room`, the table leaves out the others. */
+/** Gives a function that leaves, of a list with a value for each record, those of the records that pass the filter. */
+export function sieveFor(
+  filter: RecordFilter,
+  timesMs: number[],
+  sequences: number[],
+): <Value>(values: Value[]) => Value[] {
+  const isWanted = (_: unknown, at: number): boolean =>
+    filter(timesMs[at] as number, sequences[at] as number);
+  return timesMs.every(isWanted) ? (values) => values : (values) => values.filter(isWanted);
+}
+
+/** Views records as columns. With a `room`, the table leaves out the others. */
 export function tableOf(
   records: Field,
   filter: RecordFilter,
@@ -35,12 +48,11 @@ export function tableOf(
 ): CycleTable {
   const sequences = records.get('sequence').values<number>();
   const timesMs = records.get('wallMs').values<number>();
-  const isWanted = timesMs.map((wallMs, at) => filter(wallMs, sequences[at] as number));
-  const areAllWanted = isWanted.every(Boolean);
-  const read = <Value>(field: Field, pool?: ValuePool): Value[] =>
-    areAllWanted ? field.values(pool) : field.values<Value>(pool).filter((_, at) => isWanted[at]);
+  const sieve = sieveFor(filter, timesMs, sequences);
+  const read = <Value>(field: Field, pool?: ValuePool): Value[] => sieve(field.values(pool));
 
-  const lists = records.get('body').get('rooms');
+  const bodies = records.get('body');
+  const lists = bodies.get('rooms');
   const roomColumns: RoomColumn[] = [];
   const columnCount = Math.max(...read<number>(lists.get('length')));
   for (let column = 0; column < columnCount; column++) {
@@ -70,5 +82,10 @@ export function tableOf(
         read<OutputChange[] | undefined>(cycles.get('changes')).map((changes = []) => changes.map(upgraded)),
     });
   }
-  return { timesMs: timesMs.filter((_, at) => isWanted[at]), roomColumns };
+  return {
+    sequences: sieve(sequences),
+    timesMs: sieve(timesMs),
+    building: (key) => read(bodies.get(key)),
+    roomColumns,
+  };
 }

@@ -123,7 +123,8 @@ export class HistoryKeeper {
     const sealed = await upkeep.seal(CYCLE_STREAM, cycleSeconds * SECOND_MS);
     if (sealed) this.net.add(sealed);
     else if (oldest && mustEvict(survey)) await this.evict(oldest);
-    else return false;
+    // Digests only save time, so they get no room that history needs.
+    else return !this.diskWarning && upkeep.digestOlder(CYCLE_STREAM);
     return true;
   }
 

@@ -2,7 +2,8 @@ import { messageOf } from '../common/errors.ts';
 import { hourOf } from '../store/segments/segment.ts';
 import type { History } from '../store/storage.ts';
 import { type Clock, SECOND_MS } from '../time/clock.ts';
-import { readCyclesUpTo, readSummaryPage } from './read-history.ts';
+import { readCyclesUpTo } from './read-history.ts';
+import { readSummaryPage } from './read-roll-ups.ts';
 import { fromStored } from './roll-up.ts';
 import { type DecisionEntry, inOrder, isState, type RecordedDecision, timelineOf } from './timeline.ts';
 

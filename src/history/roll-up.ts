@@ -73,13 +73,7 @@ export function followedBy(earlier: RoomSummary | undefined, later: RoomSummary)
   };
 }
 
-export function toStored({
-  cycles,
-  tallies,
-  windowMoves,
-  firstWindow,
-  lastWindow,
-}: RoomSummary): StoredSummary {
+function toStored({ cycles, tallies, windowMoves, firstWindow, lastWindow }: RoomSummary): StoredSummary {
   return [cycles, COLUMNS.map((column) => tallies[column]), windowMoves, firstWindow, lastWindow];
 }
 
@@ -92,11 +86,6 @@ export function fromStored([
 ]: StoredSummary): RoomSummary {
   const tallies = byColumn((_, index) => stored[index] ?? null);
   return { cycles, tallies, windowMoves, firstWindow, lastWindow };
-}
-
-/** This is far quicker than `fromStored`, for a reader of many hours. */
-export function tallyIn(summary: StoredSummary, column: RollUpColumn): Tally | null {
-  return summary[1][COLUMNS.indexOf(column)] ?? null;
 }
 
 function isMove(from: number | null, to: number | null): boolean {

@@ -1,4 +1,4 @@
-import type { Alarm, AlarmCode, ReasonCodes } from '../language/codes.ts';
+import { CIRCUMSTANCE, circumstancesOf, type DecidedState } from '../history/circumstances.ts';
 import type { RoomState } from '../room/room-state.ts';
 import { MINUTE_MS } from '../time/clock.ts';
 import type { RoomPlan } from './room-plan.ts';
@@ -20,36 +20,23 @@ export const CAUSES = {
 
 export type Cause = keyof typeof CAUSES;
 
-/** What a cause is read from. */
-export type RecordedState = Omit<
-  RoomState<ReasonCodes>,
-  | 'temperature'
-  | 'humidity'
-  | 'heatToC'
-  | `${'heat' | 'quiet' | 'shade' | 'boost' | 'away' | 'presence'}UntilWallMs`
-  | 'presence'
-  | 'shade'
-  | 'airUnit'
-  | 'bypass'
-  | 'preferences'
->;
+/** What a cause is read from. A value that is unknown, or an output that the room lacks, is NaN. */
+export interface Airing {
+  wallMs: number;
+  co2: number;
+  window: number;
+  fan: number;
+  heating: number;
+  circumstances: number;
+}
 
-const AIR_FAULTS: AlarmCode[] = [
-  'window-fault',
-  'fan-fault',
-  'air-unit-fault',
-  'window-ineffective',
-  'co2-missing',
-];
-/** A room that cannot be heated is aired less. */
-const HEAT_FAULTS: AlarmCode[] = ['heating-fault', 'boiler-fault', 'heating-ineffective'];
-/** Every other limit in safety mode is the weather's. */
-const LIMITS_BESIDES_WEATHER: Partial<Record<NonNullable<ReasonCodes['cause']>, Cause>> = {
-  security: 'intruder-alarm',
-  'unknown-weather': 'fault',
-  stop: 'fault',
-};
-const BUDGET_WAITS: ReasonCodes['heating'][] = ['budget-wait', 'budget-start'];
+/** An entry of the timetable, or an earlier plan, may give other limits than the room has now. */
+interface AiringLimits {
+  ownLimitPpm: number;
+  /** An exceedance is over this. */
+  limitPpm: number;
+  widestOpening: number;
+}
 
 const NEARLY_FULL = 0.85;
 /** A room needs about this long to clear once it may be aired again. */
@@ -61,7 +48,9 @@ const CLEARED_BY_PPM = 200;
 
 /** Reads from a room's decisions, taken in order, what kept fresh air out. */
 export class CauseFinder {
-  private last: { cause: Cause; wallMs: number } | undefined;
+  /** This is the last thing that kept air out, until the room has cleared. */
+  private hindrance: Cause | undefined;
+  private hinderedWallMs = Number.NaN;
   private previousWallMs = Number.NaN;
 
   constructor(
@@ -75,53 +64,69 @@ export class CauseFinder {
    */
   skips(wallMs: number, ppm: number, limitPpm: number, msUntilUse = 0): boolean {
     if (!(ppm < limitPpm - CLEARED_BY_PPM) && msUntilUse <= RECOVERY_MS) return false;
-    this.previousWallMs = wallMs;
-    this.last = undefined;
+    this.passOver(wallMs);
     return true;
   }
 
-  /** There is no cause while CO2 is within the limit. An entry of the timetable, or an earlier plan, may give other limits. */
+  /** Forgets all that hindered the room up to a time. */
+  passOver(wallMs: number): void {
+    this.previousWallMs = wallMs;
+    this.hindrance = undefined;
+  }
+
+  /** Reads a state as a room has just decided it. */
   causeAt(
-    state: RecordedState,
+    state: DecidedState & Pick<RoomState, Exclude<keyof Airing, 'circumstances'>>,
     ownLimitPpm = this.plan.co2LimitPpm,
     limitPpm = this.room.limitPpm,
-    widestOpening = this.plan.widestOpening,
   ): Cause | undefined {
-    const { wallMs, window, fan, heating, co2, advice } = state;
-    if (co2 !== null && this.skips(wallMs, co2, limitPpm)) return undefined;
-    const isWide = window === null || window >= NEARLY_FULL * widestOpening;
-    const isFull = isWide && (fan === null || fan >= NEARLY_FULL);
+    const airing = {
+      wallMs: state.wallMs,
+      co2: state.co2 ?? Number.NaN,
+      window: state.window ?? Number.NaN,
+      fan: state.fan ?? Number.NaN,
+      heating: state.heating ?? Number.NaN,
+      circumstances: circumstancesOf(state),
+    };
+    return this.causeOf(airing, { ownLimitPpm, limitPpm, widestOpening: this.plan.widestOpening });
+  }
+
+  /** There is no cause while CO2 is within the limit. */
+  causeOf(airing: Airing, { ownLimitPpm, limitPpm, widestOpening }: AiringLimits): Cause | undefined {
+    const { wallMs, co2, window, fan, heating, circumstances } = airing;
+    if (this.skips(wallMs, co2, limitPpm)) return undefined;
+    const isWide = !(window < NEARLY_FULL * widestOpening);
+    const isFull = isWide && !(fan < NEARLY_FULL);
     const wasStopped = wallMs - this.previousWallMs > this.room.periodMs + HARMLESS_PAUSE_MS;
     this.previousWallMs = wallMs;
-    const hindrance = hindranceIn(state, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
-    if (hindrance) this.last = { cause: hindrance, wallMs };
-    if (co2 === null || co2 <= limitPpm) return undefined;
-    if (this.last && Math.abs(wallMs - this.last.wallMs) <= RECOVERY_MS) return this.last.cause;
+    const hindrance = hindranceIn(circumstances, isWide, isFull) ?? (wasStopped ? 'fault' : undefined);
+    if (hindrance) {
+      this.hindrance = hindrance;
+      this.hinderedWallMs = wallMs;
+    }
+    if (!(co2 > limitPpm)) return undefined;
+    if (this.hindrance && Math.abs(wallMs - this.hinderedWallMs) <= RECOVERY_MS) return this.hindrance;
     if (!isFull && co2 <= ownLimitPpm) return 'setting';
-    if (advice && !state.windowOpen && !advice.followed) return 'manual';
-    const lacksHeat = (heating ?? 0) >= NEARLY_FULL || BUDGET_WAITS.includes(state.reason.heating);
+    if (circumstances & CIRCUMSTANCE.adviceIgnored) return 'manual';
+    const lacksHeat = heating >= NEARLY_FULL || circumstances & CIRCUMSTANCE.budgetWait;
     return isFull || lacksHeat ? 'capacity' : 'control';
   }
 }
 
 /** The tests follow the law's order of authority. */
-function hindranceIn(state: RecordedState, isWide: boolean, isFull: boolean): Cause | undefined {
-  const { mode, reason, alarms } = state;
-  if (hasAny(alarms, ['fire'])) return 'fire';
-  if (state.locked || hasAny(alarms, ['air-unit-stopped'])) return 'service-lock';
-  if (mode === 'safety' && !isFull) {
-    if (hasAny(alarms, ['frost']) && hasAny(alarms, HEAT_FAULTS)) return 'fault';
-    return (reason.cause && LIMITS_BESIDES_WEATHER[reason.cause]) ?? 'weather';
+function hindranceIn(circumstances: number, isWide: boolean, isFull: boolean): Cause | undefined {
+  if (circumstances & CIRCUMSTANCE.fire) return 'fire';
+  if (circumstances & CIRCUMSTANCE.serviceLock) return 'service-lock';
+  if (circumstances & CIRCUMSTANCE.safetyMode && !isFull) {
+    if (circumstances & CIRCUMSTANCE.frost && circumstances & CIRCUMSTANCE.heatFault) return 'fault';
+    if (circumstances & CIRCUMSTANCE.intruderAlarm) return 'intruder-alarm';
+    return circumstances & CIRCUMSTANCE.precaution ? 'fault' : 'weather';
   }
-  if (!isWide && mode === 'override' && state.overrideUntilWallMs !== null) return 'override';
-  if (hasAny(alarms, AIR_FAULTS)) return 'fault';
+  if (circumstances & CIRCUMSTANCE.override && !isWide) return 'override';
+  if (circumstances & CIRCUMSTANCE.airFault) return 'fault';
   if (isFull) return undefined;
-  if (hasAny(alarms, HEAT_FAULTS)) return 'fault';
-  if (hasAny(alarms, ['outdoor-air-bad']) || reason.cause === 'outdoor-air') return 'weather';
-  return state.quiet ? 'quiet' : undefined;
-}
-
-function hasAny(alarms: readonly Alarm[], codes: AlarmCode[]): boolean {
-  for (const { code } of alarms) if (codes.includes(code)) return true;
-  return false;
+  // A room that cannot be heated is aired less.
+  if (circumstances & CIRCUMSTANCE.heatFault) return 'fault';
+  if (circumstances & CIRCUMSTANCE.badOutdoorAir) return 'weather';
+  return circumstances & CIRCUMSTANCE.quiet ? 'quiet' : undefined;
 }

@@ -1,4 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Holds } from './holds.ts';
 import { sumOf } from './totals.ts';
 
 /** Nearer than these to outdoor air, an error in its level would swamp the result. */
@@ -64,9 +65,17 @@ export class DecayFinder {
   /** A fall may start from here. Most readings are such a start, and lead to none. */
   private readonly top = { wallMs: 0, excessPpm: 0, peakPpm: 0 };
 
-  constructor(private readonly onDecay: (perHour: number, middleMs: number) => void) {}
+  constructor(
+    private readonly outdoorPpm: number,
+    private readonly onDecay: (perHour: number, middleMs: number) => void,
+  ) {}
 
-  add(wallMs: number, excessPpm: number): void {
+  add({ timesMs, ppm }: Pick<Holds, 'timesMs' | 'ppm'>, from: number, to: number): void {
+    for (let at = from; at < to; at++)
+      this.follow(timesMs[at] as number, (ppm[at] as number) - this.outdoorPpm);
+  }
+
+  private follow(wallMs: number, excessPpm: number): void {
     const { top } = this;
     const lowestPpm = this.fall?.lowestPpm ?? top.excessPpm;
     let peakPpm = excessPpm;

@@ -1,13 +1,16 @@
 import { InputError } from '../common/errors.ts';
-import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
-import { type Cause, CauseFinder, type RecordedState } from './causes.ts';
+import type { CycleSeries } from '../history/cycle-series.ts';
+import type { TimeRange } from '../history/read-history.ts';
+import { DAY_MS } from '../time/clock.ts';
+import type { Zone } from '../time/zone.ts';
+import { type Cause, CauseFinder } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
+import { sharingHours } from './hours-in-use.ts';
 import { planDuring } from './plan-history.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
-
-export type CycleTables = AsyncIterable<CycleTable>;
+import type { RunningMeans } from './temperature-tally.ts';
 
 /** For a room that left the site file before its plan was kept. */
 const NO_PLAN = { calendar: {}, co2LimitPpm: 1000, widestOpening: 1 };
@@ -26,17 +29,27 @@ interface HistoryOptions {
 
 /** Reports each room that has a plan or a record. Only the tallies stay in memory. */
 export async function reportHistory(
-  cycles: CycleTables,
+  cycles: AsyncIterable<CycleSeries>,
   terms: ReportCriteria,
   { plans, cycleMs, nowWallMs, onProgress }: HistoryOptions,
 ): Promise<Report> {
   const rooms = new Map<string, OpenRoom>();
+  const hoursOf = sharingHours(terms.zone);
+  const runningMeans: RunningMeans = new Map();
   const open = (present: RoomPlan): OpenRoom => {
     const plan = planDuring(present, terms);
     const name = plan.room;
     const limitPpm = Math.min(plan.co2LimitPpm, terms.standard.limitPpm);
     const tally = new RoomTally(
-      { name, plan, periodMs: cycleMs, limitPpm, source: "The gateway's history" },
+      {
+        name,
+        plan,
+        periodMs: cycleMs,
+        limitPpm,
+        source: "The gateway's history",
+        hours: hoursOf(plan),
+        runningMeans,
+      },
       terms,
     );
     const room = { tally, causes: new CauseFinder(plan, tally.room) };
@@ -48,11 +61,15 @@ export async function reportHistory(
     rooms.get(room) ?? open(plans.find((plan) => plan.room === room) ?? { room, ...NO_PLAN });
 
   const seen = { fromWallMs: Number.POSITIVE_INFINITY, toWallMs: Number.NEGATIVE_INFINITY };
-  for await (const table of cycles) {
-    seen.fromWallMs = Math.min(seen.fromWallMs, ...table.timesMs);
-    seen.toWallMs = Math.max(seen.toWallMs, Math.max(...table.timesMs) + 1);
+  for await (const series of cycles) {
+    const span = { fromWallMs: Math.min(...series.timesMs), toWallMs: Math.max(...series.timesMs) + 1 };
+    seen.fromWallMs = Math.min(seen.fromWallMs, span.fromWallMs);
+    seen.toWallMs = Math.max(seen.toWallMs, span.toWallMs);
     checkSize(Array(rooms.size).fill(seen));
-    countTable(table, roomNamed);
+    noteRunningMean(series, terms.zone, runningMeans);
+    series.rooms.forEach((room, place) => {
+      if (room !== undefined) countRoom(roomNamed(room), series, place, span);
+    });
     const endMs = Math.max(seen.toWallMs, Math.min(nowWallMs, terms.toWallMs ?? nowWallMs));
     onProgress?.((seen.toWallMs - seen.fromWallMs) / (endMs - seen.fromWallMs));
   }
@@ -67,71 +84,61 @@ export async function reportHistory(
   return { ...finishReport(terms, periods, []), period };
 }
 
-/** A room's cycles must be counted in order, so the table is cut wherever a place changes hands. */
-function countTable({ timesMs, roomColumns }: CycleTable, roomNamed: (room: string) => OpenRoom): void {
-  for (let from = 0, to = 0; from < timesMs.length; from = to) {
-    to = Math.min(timesMs.length, ...roomColumns.map(({ rooms }) => endOfRun(rooms, from)));
-    for (const column of roomColumns) {
-      const name = column.rooms[from];
-      if (name !== undefined) countCycles(roomNamed(name), column, timesMs, from, to);
-    }
+/** A day's mean is known from its first cycle with an outdoor temperature, so the last of a series is the surest. */
+function noteRunningMean(series: CycleSeries, zone: Zone, means: RunningMeans): void {
+  const meanC = series.runningMeansC().at(-1) as number;
+  if (!Number.isNaN(meanC))
+    means.set(Math.floor(zone.localMs(series.timesMs.at(-1) as number) / DAY_MS), meanC);
+}
+
+/** Most hours lie far from any use, and count for nothing but their CO2. */
+function countRoom({ tally, causes }: OpenRoom, series: CycleSeries, place: number, span: TimeRange): void {
+  const { timesMs } = series;
+  const levels = series.read(place, 'co2');
+  if (tally.hours.isUsedBetween(span.fromWallMs, span.toWallMs + tally.holds.maxHoldMs)) {
+    const found = causesIn({ tally, causes }, series, place, levels);
+    tally.addAll(timesMs, levels, series.read(place, 'temperature'), found);
+  } else {
+    causes.passOver(timesMs.at(-1) as number);
+    tally.addAll(timesMs, levels);
   }
 }
 
-function endOfRun(names: (string | undefined)[], from: number): number {
-  let to = from + 1;
-  while (to < names.length && names[to] === names[from]) to++;
-  return to;
-}
-
-function countCycles(
+function causesIn(
   { tally, causes }: OpenRoom,
-  column: RoomColumn,
-  timesMs: number[],
-  from: number,
-  to: number,
-): void {
-  const [levels, temperatures] = [column.state('co2'), column.state('temperature')];
-  // Decisions are most of the reading, and most hours need none.
-  let decidedAt: ((at: number) => RecordedState) | undefined;
-  for (let at = from; at < to; at++) {
+  series: CycleSeries,
+  place: number,
+  levels: number[],
+): (Cause | undefined)[] {
+  const { timesMs } = series;
+  const found: (Cause | undefined)[] = Array(timesMs.length);
+  // A room with fresh air needs none of its decisions read.
+  let decisions: Record<'window' | 'fan' | 'heating' | 'circumstances', number[]> | undefined;
+  for (let at = 0, slice = tally.hours.sliceAt(timesMs[0] as number); at < timesMs.length; at++) {
     const wallMs = timesMs[at] as number;
-    const ppm = levels[at] ?? Number.NaN;
-    const slice = tally.hours.sliceAt(wallMs);
+    const co2 = levels[at] as number;
+    if (wallMs < slice.fromMs || wallMs >= slice.toMs) slice = tally.hours.sliceAt(wallMs);
     const limitPpm = tally.limitIn(slice);
-    let cause: Cause | undefined;
-    if (!causes.skips(wallMs, ppm, limitPpm, slice.isInUse ? 0 : slice.toMs - wallMs)) {
-      decidedAt ??= decisionsIn(column, timesMs, levels);
-      cause = causes.causeAt(decidedAt(at), slice.limitPpm, limitPpm, slice.widestOpening);
-    }
-    tally.add({ wallMs, ppm, temperatureC: temperatures[at] ?? Number.NaN, cause });
+    if (causes.skips(wallMs, co2, limitPpm, slice.isInUse ? 0 : slice.toMs - wallMs)) continue;
+    decisions ??= {
+      window: series.read(place, 'window'),
+      fan: series.read(place, 'fan'),
+      heating: series.read(place, 'heating'),
+      circumstances: series.read(place, 'circumstances'),
+    };
+    const airing = {
+      wallMs,
+      co2,
+      window: decisions.window[at] as number,
+      fan: decisions.fan[at] as number,
+      heating: decisions.heating[at] as number,
+      circumstances: decisions.circumstances[at] as number,
+    };
+    found[at] = causes.causeOf(airing, {
+      ownLimitPpm: slice.limitPpm,
+      limitPpm,
+      widestOpening: slice.widestOpening,
+    });
   }
-}
-
-function decisionsIn(
-  { state, reasonCodes }: RoomColumn,
-  wallMs: number[],
-  co2: (number | null)[],
-): (at: number) => RecordedState {
-  const [window, fan] = [state('window'), state('fan')];
-  const [heating, mode, reason, alarms] = [state('heating'), state('mode'), reasonCodes(), state('alarms')];
-  const [locked, quiet, advice] = [state('locked'), state('quiet'), state('advice')];
-  const [windowOpen, overrideUntilWallMs] = [state('windowOpen'), state('overrideUntilWallMs')];
-  // Spelt out, since a loop over the keys would take longer than all the rest of a report.
-  return (at) =>
-    ({
-      wallMs: wallMs[at],
-      co2: co2[at],
-      window: window[at],
-      fan: fan[at],
-      heating: heating[at],
-      mode: mode[at],
-      reason: reason[at],
-      alarms: alarms[at],
-      locked: locked[at],
-      quiet: quiet[at],
-      advice: advice[at],
-      windowOpen: windowOpen[at],
-      overrideUntilWallMs: overrideUntilWallMs[at],
-    }) satisfies Record<keyof RecordedState, unknown> as RecordedState;
+  return found;
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { RoomColumn } from '../history/cycle-tables.ts';
+import type { CycleTable, RoomColumn } from '../history/cycle-tables.ts';
 import { reasonFrom } from '../history/legacy-reasons.ts';
 import type { Reason } from '../language/codes.ts';
 import { reasonText } from '../language/render.ts';
@@ -8,7 +8,6 @@ import { ValuePool } from '../store/segments/value-pool.ts';
 import { DAY_MS, isoTime, SECOND_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import { SPREADSHEET } from './csv.ts';
-import type { CycleTables } from './from-history.ts';
 import { dateText } from './words.ts';
 
 const NUMBERS = ['co2', 'temperature', 'humidity', 'window', 'heating', 'fan'] as const;
@@ -45,7 +44,7 @@ function textCell(text: string): string {
 const wordCell = cached(textCell);
 
 /** Gives a row for each room and cycle, in chunks of UTF-8. */
-export async function* historyCsv(cycles: CycleTables, zone: Zone): AsyncGenerator<Buffer> {
+export async function* historyCsv(cycles: AsyncIterable<CycleTable>, zone: Zone): AsyncGenerator<Buffer> {
   const pool = new ValuePool();
   const reasonCell = cached(
     (stored: Reason | string) => textCell(reasonText(reasonFrom(stored ?? {}))),

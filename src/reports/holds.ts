@@ -1,12 +1,22 @@
 import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import type { Cause } from './causes.ts';
 
 const PERIODS_IN_A_GAP = 3;
 /** No slower logger says anything about the time between its readings. */
 const MAX_PERIOD_MS = HOUR_MS;
 const NEIGHBOURS = 2;
-/** A step and its neighbours on either side lie between this many readings. */
-const RING_LENGTH = 2 * NEIGHBOURS + 2;
 const ALIKE_SHARE = 0.1;
+const MAX_CHANGED_PERIOD_MS = MAX_PERIOD_MS * (1 + ALIKE_SHARE);
+const BATCH_LENGTH = 256;
+
+export interface ReportReading {
+  wallMs: number;
+  /** It is NaN for a cycle that had no CO2. */
+  ppm: number;
+  /** It is NaN if there was none. */
+  temperatureC: number;
+  cause?: Cause | undefined;
+}
 
 /** The median step between readings. */
 export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): number {
@@ -23,57 +33,88 @@ export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): num
 
 /**
  * Says how long each reading holds: until the next, or for one period before a gap. It looks a few readings
- * ahead, since a long step among others like it is a changed period and no gap.
+ * ahead, since a long step among others like it is a changed period and no gap. Readings leave in batches, as a
+ * short loop over many for each figure is several times as quick as every figure for each reading.
  */
-export class Holds<Reading extends { wallMs: number; ppm: number }> {
+export class Holds {
   readonly periodMs: number;
-  /** The last few readings, in a ring. */
-  private readonly readings: Reading[] = [];
+  readonly timesMs = new Float64Array(BATCH_LENGTH);
+  /** Each reading holds until this time. */
+  readonly endsMs = new Float64Array(BATCH_LENGTH);
+  readonly ppm = new Float64Array(BATCH_LENGTH);
+  readonly temperaturesC = new Float64Array(BATCH_LENGTH);
+  readonly causes: (Cause | undefined)[] = Array(BATCH_LENGTH).fill(undefined);
   private count = 0;
+  /** The readings before this one have left, and stay only as neighbours. */
+  private firstWaiting = 0;
 
+  /** `onBatch` gets the places of the readings that leave. The columns are used again once it returns. */
   constructor(
     medianMs: number,
-    private readonly onHold: (reading: Reading, holdMs: number) => void,
+    private readonly onBatch: (from: number, to: number) => void,
   ) {
     this.periodMs = Math.min(medianMs, MAX_PERIOD_MS);
   }
 
   /** Of readings that share a time the highest holds, so that none can hide another. */
-  add(reading: Reading): void {
-    const last = this.count > 0 ? this.readingAt(this.count - 1) : undefined;
-    if (last?.wallMs === reading.wallMs) {
-      if (reading.ppm > last.ppm || Number.isNaN(last.ppm))
-        this.readings[(this.count - 1) % RING_LENGTH] = reading;
-      return;
-    }
-    this.readings[this.count++ % RING_LENGTH] = reading;
-    if (this.count > NEIGHBOURS + 1) this.release(this.count - NEIGHBOURS - 2);
+  add({ wallMs, ppm, temperatureC, cause }: ReportReading): void {
+    if (this.count > 0 && this.timesMs[this.count - 1] === wallMs) {
+      const lastPpm = this.ppm[this.count - 1] as number;
+      if (!(ppm > lastPpm || Number.isNaN(lastPpm))) return;
+      this.count--;
+    } else if (this.count === BATCH_LENGTH) this.makeRoom();
+    const at = this.count++;
+    this.timesMs[at] = wallMs;
+    this.ppm[at] = ppm;
+    this.temperaturesC[at] = temperatureC;
+    this.causes[at] = cause;
+  }
+
+  /** No reading holds for longer. */
+  get maxHoldMs(): number {
+    return Math.max(PERIODS_IN_A_GAP * this.periodMs, MAX_CHANGED_PERIOD_MS);
   }
 
   finish(): void {
-    for (let at = Math.max(0, this.count - NEIGHBOURS - 1); at < this.count; at++) this.release(at);
+    this.releaseUpTo(this.count);
   }
 
-  private release(at: number): void {
-    const stepMs = this.stepMsAfter(at);
-    this.onHold(this.readingAt(at), this.isUnbroken(at, stepMs) ? stepMs : this.periodMs);
+  private makeRoom(): void {
+    const firstWaiting = BATCH_LENGTH - NEIGHBOURS - 1;
+    this.releaseUpTo(firstWaiting);
+    const firstKept = firstWaiting - NEIGHBOURS;
+    for (const column of [this.timesMs, this.ppm, this.temperaturesC, this.causes])
+      column.copyWithin(0, firstKept);
+    this.count -= firstKept;
+    this.firstWaiting = NEIGHBOURS;
   }
 
-  private readingAt(at: number): Reading {
-    return this.readings[at % RING_LENGTH] as Reading;
+  private releaseUpTo(to: number): void {
+    const { timesMs, endsMs, periodMs, firstWaiting } = this;
+    for (let at = firstWaiting; at < to; at++) {
+      const stepMs = this.stepMsAfter(at);
+      const isUnbroken = isUsualStep(stepMs, periodMs) || this.isChangedPeriod(at, stepMs);
+      endsMs[at] = (timesMs[at] as number) + (isUnbroken ? stepMs : periodMs);
+    }
+    this.firstWaiting = to;
+    this.onBatch(firstWaiting, to);
   }
 
   private stepMsAfter(at: number): number {
     return at >= 0 && at + 1 < this.count
-      ? this.readingAt(at + 1).wallMs - this.readingAt(at).wallMs
+      ? (this.timesMs[at + 1] as number) - (this.timesMs[at] as number)
       : Number.NaN;
   }
 
-  private isUnbroken(at: number, stepMs: number): boolean {
-    if (stepMs <= PERIODS_IN_A_GAP * this.periodMs) return stepMs >= 0;
+  private isChangedPeriod(at: number, stepMs: number): boolean {
     let alike = 0;
     for (let other = at - NEIGHBOURS; other <= at + NEIGHBOURS; other++)
       if (Math.abs(this.stepMsAfter(other) / stepMs - 1) <= ALIKE_SHARE) alike++;
-    return alike > NEIGHBOURS && stepMs <= MAX_PERIOD_MS * (1 + ALIKE_SHARE);
+    return alike > NEIGHBOURS && stepMs > 0 && stepMs <= MAX_CHANGED_PERIOD_MS;
   }
+}
+
+/** Any other step is a gap, a change of period, or the clock going back. */
+export function isUsualStep(stepMs: number, periodMs: number): boolean {
+  return stepMs >= 0 && stepMs <= PERIODS_IN_A_GAP * periodMs;
 }

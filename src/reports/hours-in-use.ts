@@ -1,13 +1,16 @@
+import { isFor } from '../control/day-plan.ts';
 import { isAlwaysInUse } from '../control/timetable.ts';
+import type { TimeRange } from '../history/read-history.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import { type Era, eraAt, erasOf } from './plan-history.ts';
-import type { RoomPlan } from './room-plan.ts';
+import type { PastPlan, RoomPlan } from './room-plan.ts';
 
 /** This serves where no site file gives one. */
 const DEFAULT_HEAT_TO_C = 20;
 const SCHOOL_FROM_MS = 9 * HOUR_MS;
 const SCHOOL_TO_MS = 16 * HOUR_MS;
+const MAX_RECENT_SLICES = 16;
 
 /** A stretch of time that counts the same throughout. */
 export interface Slice {
@@ -22,6 +25,8 @@ export interface Slice {
   limitPpm: number;
   widestOpening: number;
   heatToC: number;
+  /** It is absent where it is adaptive. */
+  coolAboveC: number | undefined;
 }
 
 /** Cuts time at midnight, at the ends of the school day and where a room's use or its limit changes. */
@@ -30,12 +35,11 @@ export class HoursInUse {
   readonly hasOwnLimits: boolean;
   readonly isAlwaysInUse: boolean;
   private readonly eras: Era[];
-  /** A reading is counted a little after it is first seen, so the slice before is often asked for again. */
-  private last: Slice | undefined;
-  private before: Slice | undefined;
+  /** Readings are counted some hours after they are first seen, and for each room in turn. The newest comes first. */
+  private readonly recent: Slice[] = [];
 
   constructor(
-    present: RoomPlan,
+    private readonly present: RoomPlan,
     private readonly zone: Zone,
   ) {
     this.eras = erasOf(present, zone);
@@ -70,13 +74,33 @@ export class HoursInUse {
     return this.isAlwaysInUse ? isSchoolTime && new Date(day * DAY_MS).getUTCDay() % 6 !== 0 : isInUse;
   }
 
+  isUsedBetween(fromMs: number, toMs: number): boolean {
+    for (let atMs = fromMs; atMs < toMs; ) {
+      const slice = this.sliceAt(atMs);
+      if (slice.isInUse) return true;
+      atMs = slice.toMs;
+    }
+    return false;
+  }
+
+  /** Gives the slices in use, cut to a range. */
+  usedSlicesIn({ fromWallMs, toWallMs }: TimeRange): Slice[] {
+    const used: Slice[] = [];
+    for (let atMs = fromWallMs; atMs < toWallMs; ) {
+      const slice = this.cutAt(atMs);
+      if (slice.isInUse) used.push({ ...slice, toMs: Math.min(slice.toMs, toWallMs) });
+      atMs = slice.toMs;
+    }
+    return used;
+  }
+
+  /** The slice may begin at any time up to the one asked for. */
   sliceAt(wallMs: number): Slice {
-    const { last, before } = this;
-    if (last && wallMs >= last.fromMs && wallMs < last.toMs) return last;
-    if (before && wallMs >= before.fromMs && wallMs < before.toMs) return before;
-    this.before = last;
-    this.last = this.cutAt(wallMs);
-    return this.last;
+    const { recent } = this;
+    for (const slice of recent) if (wallMs >= slice.fromMs && wallMs < slice.toMs) return slice;
+    const slice = this.cutAt(wallMs);
+    if (recent.unshift(slice) > MAX_RECENT_SLICES) recent.pop();
+    return slice;
   }
 
   private cutAt(wallMs: number): Slice {
@@ -90,6 +114,8 @@ export class HoursInUse {
     const { plan, timetable, untilMs } = eraAt(this.eras, wallMs);
     const { minutesUntil, minutesLong } = timetable.useAt(wallMs);
     const stage = timetable.limits.length > 0 ? timetable.stageAt(wallMs) : undefined;
+    const upper =
+      stage?.limits?.coolAboveC === undefined ? (plan.comfort ?? this.present.comfort) : stage.limits;
     return {
       fromMs: wallMs,
       toMs: Math.min(
@@ -104,6 +130,25 @@ export class HoursInUse {
       limitPpm: stage?.limits?.co2Ppm ?? plan.co2LimitPpm,
       widestOpening: plan.widestOpening,
       heatToC: stage?.limits?.heatToC ?? plan.comfort?.heatToC ?? DEFAULT_HEAT_TO_C,
+      coolAboveC: upper?.isAdaptive ? undefined : upper?.coolAboveC,
     };
   }
+}
+
+/** Gives rooms whose plans agree the same hours, so that a timetable is worked out once and not for each room. */
+export function sharingHours(zone: Zone): (plan: RoomPlan) => HoursInUse {
+  const shared = new Map<string, HoursInUse>();
+  return (plan) => {
+    const key = JSON.stringify([plan, ...(plan.earlier ?? [])].map(sharedPartOf));
+    const hours = shared.get(key) ?? new HoursInUse(plan, zone);
+    shared.set(key, hours);
+    return hours;
+  };
+}
+
+/** Leaves out what tells two rooms apart that have the same hours and limits. */
+function sharedPartOf(plan: RoomPlan & Partial<PastPlan>): unknown {
+  const { bookings, room: _, ...calendar } = plan.calendar;
+  const own = bookings?.filter((booking) => isFor(plan.calendar, booking));
+  return [calendar, own, plan.co2LimitPpm, plan.widestOpening, plan.comfort, plan.untilWallMs, plan.timezone];
 }

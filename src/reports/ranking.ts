@@ -1,29 +1,29 @@
-import { clamp, roundTo } from '../common/numbers.ts';
-import { type Comfort, withLimits } from '../control/options.ts';
-import { type HistoryPages, readSummaries, type TimeRange } from '../history/read-history.ts';
-import {
-  followedBy,
-  fromStored,
-  type StoredSummary,
-  type Tally,
-  tallyIn,
-  toStored,
-} from '../history/roll-up.ts';
-import { type HourRun, hourOf } from '../store/segments/segment.ts';
+import { roundTo } from '../common/numbers.ts';
+import { CIRCUMSTANCE } from '../history/circumstances.ts';
+import type { CycleSeries } from '../history/cycle-series.ts';
+import { type HistoryPages, readCycleSeries, type TimeRange } from '../history/read-history.ts';
+import { cached } from '../recordings/cached.ts';
+import { adaptiveUpperLimitC } from '../room/running-mean.ts';
+import { hourOf } from '../store/segments/segment.ts';
 import { HOUR_MS, isoTime } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
-import { type Era, erasOf, planDuring } from './plan-history.ts';
+import { isUsualStep } from './holds.ts';
+import { type HoursInUse, type Slice, sharingHours } from './hours-in-use.ts';
+import { planDuring } from './plan-history.ts';
 import type { RoomPlan } from './room-plan.ts';
+import { MIN_PLAUSIBLE_PPM } from './room-tally.ts';
+import { sumOf } from './totals.ts';
 
 /** A thermostat swings around its limit, which is not what anyone means by a cold room. */
 const MARGIN_C = 1;
 
 export interface RankingRequest extends TimeRange {
   timezone: string;
+  cycleMs: number;
   plans: RoomPlan[];
 }
 
-/** All but `name` count only the time in use. Hours beyond a limit are estimates. */
+/** All but `name` count only the time in use. */
 export interface RankedRoom {
   name: string;
   hoursInUse: number;
@@ -45,156 +45,152 @@ export interface Ranking {
   rooms: RankedRoom[];
 }
 
-interface HourOfUse {
-  inUseMs: number;
-  comfort: Comfort;
+/** Some consecutive cycles of a series that lie within one slice of use. */
+interface Stretch {
+  from: number;
+  to: number;
+  slice: Slice;
 }
 
-/** Ranks rooms from their hourly roll-ups. It reads only the hours of use, and unpacks no sealed record. */
+/** Ranks rooms by every reading of their hours of use, and reads no other hour. */
 export async function rankRooms(history: HistoryPages, request: RankingRequest): Promise<Ranking> {
-  const zone = new Zone(request.timezone);
-  // Most rooms share a timetable, which is then worked out once.
-  const usesByPlan = new Map<string, Map<number, HourOfUse>>();
+  const hoursOf = sharingHours(new Zone(request.timezone));
+  const useOf = cached((hours: HoursInUse) => new Use(hours.usedSlicesIn(request)));
+  const present = request.plans.filter(({ hasLeft }) => !hasLeft);
   const rooms = new Map(
-    request.plans
-      .filter(({ hasLeft }) => !hasLeft)
-      .map((present) => {
-        const eras = erasOf(planDuring(present, request), zone);
-        const key = JSON.stringify(eras.map(({ plan, untilMs }) => [hoursIn(plan), plan.comfort, untilMs]));
-        const uses = usesByPlan.get(key) ?? hoursOfUse(eras, present.comfort as Comfort, request);
-        usesByPlan.set(key, uses);
-        return [present.room, new RoomTotals(present.room, uses, request.toWallMs)];
-      }),
+    present.map((plan) => [plan.room, new RoomTotals(plan.room, useOf(hoursOf(planDuring(plan, request))))]),
   );
-  const runs = new Map([...rooms].map(([name, { uses }]) => [name, runsOf(uses.keys())]));
-  for await (const [name, rows] of readSummaries(history, runs)) {
-    const room = rooms.get(name) as RoomTotals;
-    for (const [hour, , summary] of rows) room.add(hour, summary);
+  const hourMask = maskOf(new Set([...rooms.values()].map(({ use }) => use)), request);
+  // A damaged hour shows as time without a reading.
+  for await (const series of readCycleSeries(history, request, { hourMask, onDamage() {} })) {
+    const holdsMs = holdsIn(series.timesMs, request);
+    const adaptiveC = adaptiveUpperLimitC(series.runningMeansC().at(-1) as number);
+    series.rooms.forEach((name = '', place) => {
+      rooms.get(name)?.add(series, place, holdsMs, adaptiveC);
+    });
   }
   const ranked = [...rooms.values()].map((room) => room.finish());
   ranked.sort((a, b) => b.hoursStuffy - a.hoursStuffy || (b.co2Mean ?? 0) - (a.co2Mean ?? 0));
   return { from: isoTime(request.fromWallMs), to: isoTime(request.toWallMs), rooms: ranked };
 }
 
-/** Leaves out what tells two rooms apart that have the same hours. */
-function hoursIn({ calendar: { room = '', bookings, ...rest } }: RoomPlan): unknown {
-  return [rest, bookings?.filter(({ rooms }) => rooms?.includes(room) ?? true)];
+/** Marks the hours in which any room is used. */
+function maskOf(uses: Set<Use>, { fromWallMs, toWallMs }: TimeRange): string {
+  const firstHour = hourOf(fromWallMs);
+  const mask = Buffer.alloc(hourOf(toWallMs) + 1 - firstHour, '-');
+  for (const { slices } of uses)
+    for (const { fromMs, toMs } of slices)
+      mask.fill('+', hourOf(fromMs) - firstHour, hourOf(toMs - 1) + 1 - firstHour);
+  return mask.toString();
 }
 
-/** The hours come in order. Of several limits within one, the last to begin counts. */
-function hoursOfUse(eras: Era[], presentComfort: Comfort, range: TimeRange): Map<number, HourOfUse> {
-  const uses = new Map<number, HourOfUse>();
-  let [eraFromMs, reachedMs] = [range.fromWallMs, range.fromWallMs];
-  for (const { plan, timetable, untilMs } of eras) {
-    const eraToMs = Math.min(untilMs, range.toWallMs);
-    for (const { fromMs, toMs, limits } of timetable.periodsBetween(eraFromMs, eraToMs)) {
-      const comfort = withLimits(plan.comfort ?? { ...presentComfort, co2Ppm: plan.co2LimitPpm }, limits);
-      const [startMs, endMs] = [Math.max(fromMs, eraFromMs), Math.min(toMs, eraToMs)];
-      for (let hour = hourOf(startMs); hour * HOUR_MS < endMs; hour += 1) {
-        const use = uses.get(hour) ?? { inUseMs: 0, comfort };
-        const newMs = Math.min(endMs, (hour + 1) * HOUR_MS) - Math.max(startMs, reachedMs, hour * HOUR_MS);
-        use.inUseMs += Math.max(0, newMs);
-        if (limits) use.comfort = comfort;
-        uses.set(hour, use);
-      }
-      reachedMs = Math.max(reachedMs, endMs);
-    }
-    eraFromMs = eraToMs;
-  }
-  return uses;
+/** A cycle holds until the next, or else for the usual step. The cycle's length may have been another at the time. */
+function holdsIn(timesMs: number[], { cycleMs, toWallMs }: RankingRequest): number[] {
+  const stepsMs = timesMs.map((wallMs, at) => (timesMs[at + 1] ?? wallMs + cycleMs) - wallMs);
+  const usualMs = Math.max(0, Float64Array.from(stepsMs).sort()[(stepsMs.length - 1) >> 1] as number);
+  stepsMs[stepsMs.length - 1] = usualMs;
+  return stepsMs.map((stepMs, at) =>
+    Math.min(isUsualStep(stepMs, usualMs) ? stepMs : usualMs, toWallMs - (timesMs[at] as number)),
+  );
 }
 
-function runsOf(hours: Iterable<number>): HourRun[] {
-  const runs: HourRun[] = [];
-  for (const hour of hours) {
-    const last = runs.at(-1);
-    if (last?.[1] === hour - 1) last[1] = hour;
-    else runs.push([hour, hour]);
+/** The slices in which some rooms are used, in order. */
+class Use {
+  /** Each of the rooms asks about the same series in turn. */
+  private last: { timesMs: number[]; stretches: Stretch[] } | undefined;
+  private index = 0;
+
+  constructor(readonly slices: Slice[]) {}
+
+  stretchesIn(timesMs: number[]): Stretch[] {
+    if (this.last?.timesMs === timesMs) return this.last.stretches;
+    const stretches: Stretch[] = [];
+    timesMs.forEach((wallMs, at) => {
+      const slice = this.sliceAt(wallMs);
+      const open = stretches[stretches.length - 1];
+      if (open && open.slice === slice && open.to === at) open.to++;
+      else if (slice) stretches.push({ from: at, to: at + 1, slice });
+    });
+    this.last = { timesMs, stretches };
+    return stretches;
   }
-  return runs;
+
+  /** The search starts where the last one ended, as time seldom jumps. */
+  private sliceAt(wallMs: number): Slice | undefined {
+    const { slices } = this;
+    while (this.index > 0 && wallMs < (slices[this.index - 1] as Slice).toMs) this.index--;
+    while (this.index < slices.length && wallMs >= (slices[this.index] as Slice).toMs) this.index++;
+    const slice = slices[this.index];
+    return slice && wallMs >= slice.fromMs ? slice : undefined;
+  }
 }
 
 class RoomTotals {
-  private readonly ms = { measured: 0, stuffy: 0, cold: 0, hot: 0 };
+  private awayMs = 0;
+  private measuredMs = 0;
+  private stuffyMs = 0;
+  private coldMs = 0;
+  private hotMs = 0;
   private ppmMs = 0;
-  private co2Max = Number.NEGATIVE_INFINITY;
-  private temperatureMin = Number.POSITIVE_INFINITY;
-  private temperatureMax = Number.NEGATIVE_INFINITY;
-  /** An hour may come in several parts, so it is counted when the next begins. */
-  private open: { hour: number; summary: StoredSummary } | undefined;
+  private maxPpm = Number.NEGATIVE_INFINITY;
+  private minC = Number.POSITIVE_INFINITY;
+  private maxC = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly name: string,
-    readonly uses: Map<number, HourOfUse>,
-    private readonly toWallMs: number,
+    readonly use: Use,
   ) {}
 
-  add(hour: number, summary: StoredSummary): void {
-    if (this.open?.hour !== hour) this.countOpenHour();
-    const earlier = this.open?.summary;
-    this.open = {
-      hour,
-      summary: earlier ? toStored(followedBy(fromStored(earlier), fromStored(summary))) : summary,
-    };
+  add(series: CycleSeries, place: number, holdsMs: number[], adaptiveC: number): void {
+    const stretches = this.use.stretchesIn(series.timesMs);
+    if (stretches.length === 0) return;
+    const levels = series.read(place, 'co2');
+    const temperatures = series.read(place, 'temperature');
+    const circumstances = series.read(place, 'circumstances');
+    for (const { from, to, slice } of stretches) {
+      const { limitPpm, heatToC, coolAboveC = adaptiveC } = slice;
+      for (let at = from; at < to; at++) {
+        const ms = holdsMs[at] as number;
+        const ppm = levels[at] as number;
+        const celsius = temperatures[at] as number;
+        // Whoever said that a room is away was wrong if it is stuffy.
+        if ((circumstances[at] as number) & CIRCUMSTANCE.away && !(ppm > limitPpm)) {
+          this.awayMs += ms;
+          continue;
+        }
+        if (ppm >= MIN_PLAUSIBLE_PPM) {
+          this.measuredMs += ms;
+          this.ppmMs += ppm * ms;
+          if (ppm > limitPpm) this.stuffyMs += ms;
+          if (ppm > this.maxPpm) this.maxPpm = ppm;
+        }
+        if (celsius < heatToC - MARGIN_C) this.coldMs += ms;
+        if (celsius > coolAboveC + MARGIN_C) this.hotMs += ms;
+        if (celsius < this.minC) this.minC = celsius;
+        if (celsius > this.maxC) this.maxC = celsius;
+      }
+    }
   }
 
   finish(): RankedRoom {
-    this.countOpenHour();
-    const hoursOf = (ms: number): number => roundTo(ms / HOUR_MS, 100);
+    const inUseMs = Math.max(
+      0,
+      sumOf(this.use.slices.map(({ fromMs, toMs }) => toMs - fromMs)) - this.awayMs,
+    );
+    // A cycle counts whole where it begins, and a repeated hour counts twice, so a sum may pass the time in use.
+    const hoursOf = (ms: number): number => roundTo(Math.min(ms, inUseMs) / HOUR_MS, 100);
     const known = (value: number): number | null => (Number.isFinite(value) ? value : null);
     return {
       name: this.name,
-      hoursInUse: hoursOf([...this.uses.values()].reduce((sum, { inUseMs }) => sum + inUseMs, 0)),
-      hoursMeasured: hoursOf(this.ms.measured),
-      hoursStuffy: hoursOf(this.ms.stuffy),
-      hoursCold: hoursOf(this.ms.cold),
-      hoursHot: hoursOf(this.ms.hot),
-      co2Mean: known(Math.round(this.ppmMs / this.ms.measured)),
-      co2Max: known(this.co2Max),
-      temperatureMin: known(this.temperatureMin),
-      temperatureMax: known(this.temperatureMax),
+      hoursInUse: hoursOf(inUseMs),
+      hoursMeasured: hoursOf(this.measuredMs),
+      hoursStuffy: hoursOf(this.stuffyMs),
+      hoursCold: hoursOf(this.coldMs),
+      hoursHot: hoursOf(this.hotMs),
+      co2Mean: known(Math.round(this.ppmMs / this.measuredMs)),
+      co2Max: known(this.maxPpm),
+      temperatureMin: known(this.minC),
+      temperatureMax: known(this.maxC),
     };
   }
-
-  /** In an hour that is partly in use, stuffiness and heat are put down to its people, and cold to their absence. */
-  private countOpenHour(): void {
-    const { open, ms } = this;
-    this.open = undefined;
-    const use = open && this.uses.get(open.hour);
-    if (!use) return;
-    const [cycles] = open.summary;
-    const co2 = tallyIn(open.summary, 'co2');
-    const temperature = tallyIn(open.summary, 'temperature');
-    const { inUseMs, comfort } = use;
-    const hourMs = Math.min(HOUR_MS, this.toWallMs - open.hour * HOUR_MS);
-    if (co2) {
-      const [count, , sum, max] = co2;
-      const measuredMs = (inUseMs * count) / cycles;
-      ms.measured += measuredMs;
-      ms.stuffy += Math.min(measuredMs, (hourMs * shareAbove(co2, comfort.co2Ppm) * count) / cycles);
-      this.ppmMs += (measuredMs * sum) / count;
-      this.co2Max = Math.max(this.co2Max, max);
-    }
-    if (temperature) {
-      const [count, min, sum, max] = temperature;
-      const msAbove = (tally: Tally, limitC: number): number =>
-        (hourMs * shareAbove(tally, limitC) * count) / cycles;
-      ms.hot += Math.min(inUseMs, msAbove(temperature, comfort.coolAboveC + MARGIN_C));
-      const coldMs = msAbove([count, -max, -sum, -min], MARGIN_C - comfort.heatToC);
-      ms.cold += Math.max(0, coldMs - (hourMs - inUseMs));
-      this.temperatureMin = Math.min(this.temperatureMin, inUseMs < hourMs ? max : min);
-      this.temperatureMax = Math.max(this.temperatureMax, max);
-    }
-  }
-}
-
-/** Takes the values to be spread evenly on each side of their mean, in the shares that give that mean. */
-function shareAbove([count, min, sum, max]: Tally, limit: number): number {
-  if (limit >= max) return 0;
-  if (limit < min) return 1;
-  const mean = clamp(sum / count, min, max);
-  const aboveMean = (mean - min) / (max - min);
-  return limit >= mean
-    ? (aboveMean * (max - limit)) / (max - mean)
-    : 1 - ((1 - aboveMean) * (limit - min)) / (mean - min);
 }

@@ -3,7 +3,7 @@ import type { Cause } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { DecayFinder } from './decays.ts';
 import { Exceedances } from './exceedances.ts';
-import { Holds } from './holds.ts';
+import { Holds, type ReportReading } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { DEFAULT_RUNNING_MEAN_C, type RunningMeans, TemperatureTally } from './temperature-tally.ts';
@@ -23,15 +23,8 @@ interface TalliedRoom {
   /** This says where the readings came from. */
   source: string;
   runningMeans?: RunningMeans | undefined;
-}
-
-export interface ReportReading {
-  wallMs: number;
-  /** It is NaN for a cycle that had no CO2. */
-  ppm: number;
-  /** It is NaN if there was none. */
-  temperatureC: number;
-  cause?: Cause | undefined;
+  /** These are the plan's hours, if the room shares them with others. */
+  hours?: HoursInUse;
 }
 
 /** One local day's time in use. */
@@ -60,23 +53,26 @@ export class RoomTally {
   peak: { ppm: number; wallMs: number } | undefined;
   implausibleReadings = 0;
   readonly hours: HoursInUse;
-  private readonly holds: Holds<ReportReading>;
-  private readonly decays = new DecayFinder((perHour, middleMs) => {
-    const part = this.hours.isLikelyOccupiedAt(middleMs) ? this.decaysInUse : this.decaysEmpty;
-    for (const counts of [part, this.totals.decays]) addTo(counts, Math.round(perHour * 100), 1);
-  });
+  readonly holds: Holds;
+  private readonly bandTopsPpm: number[];
+  private readonly decays: DecayFinder;
   /** The time that has been counted, as measured or as missing. */
   private counted: TimeRange | undefined;
-  private overCeiling = { fromMs: 0, toMs: 0 };
+  private readonly overCeiling = { fromMs: 0, toMs: 0 };
 
   constructor(
     readonly room: TalliedRoom,
     readonly terms: ReportCriteria,
   ) {
     this.totals = noTotals(terms.standard);
-    this.hours = new HoursInUse(room.plan, terms.zone);
+    this.hours = room.hours ?? new HoursInUse(room.plan, terms.zone);
     this.temperatures = new TemperatureTally(terms.runningMeanC ?? DEFAULT_RUNNING_MEAN_C, room.runningMeans);
-    this.holds = new Holds(room.periodMs, (reading, holdMs) => this.hold(reading, holdMs));
+    this.holds = new Holds(room.periodMs, (from, to) => this.countBatch(from, to));
+    this.bandTopsPpm = terms.standard.bands.map(({ upToPpm }) => upToPpm ?? Number.POSITIVE_INFINITY);
+    this.decays = new DecayFinder(terms.outdoorPpm, (perHour, middleMs) => {
+      const part = this.hours.isLikelyOccupiedAt(middleMs) ? this.decaysInUse : this.decaysEmpty;
+      for (const counts of [part, this.totals.decays]) addTo(counts, Math.round(perHour * 100), 1);
+    });
   }
 
   /** Names what an exceedance is over. */
@@ -103,36 +99,55 @@ export class RoomTally {
     if (ppm < MIN_PLAUSIBLE_PPM) this.implausibleReadings += 1;
   }
 
+  /** Adds readings that come by column. */
+  addAll(timesMs: number[], ppm: number[], temperaturesC?: number[], causes?: (Cause | undefined)[]): void {
+    for (let at = 0; at < timesMs.length; at++) {
+      const temperatureC = temperaturesC ? (temperaturesC[at] as number) : Number.NaN;
+      this.add({ wallMs: timesMs[at] as number, ppm: ppm[at] as number, temperatureC, cause: causes?.[at] });
+    }
+  }
+
   /** Counts as missing whatever part of the report's period the readings did not reach. */
   finish({ fromWallMs, toWallMs }: TimeRange): void {
     this.holds.finish();
     this.decays.end();
     if (!this.counted) {
-      this.count(fromWallMs, toWallMs);
+      this.countUse(fromWallMs, toWallMs);
       return;
     }
     // Less than a period at either end is only the wait for a reading.
     if (this.counted.fromWallMs - fromWallMs > this.holds.periodMs)
-      this.count(fromWallMs, this.counted.fromWallMs);
-    if (toWallMs - this.counted.toWallMs > this.holds.periodMs) this.count(this.counted.toWallMs, toWallMs);
+      this.countUse(fromWallMs, this.counted.fromWallMs);
+    if (toWallMs - this.counted.toWallMs > this.holds.periodMs)
+      this.countUse(this.counted.toWallMs, toWallMs);
   }
 
-  private hold(reading: ReportReading, holdMs: number): void {
-    const { wallMs, ppm } = reading;
-    const toMs = Math.min(wallMs + holdMs, this.terms.toWallMs ?? Number.POSITIVE_INFINITY);
-    const isMeasured = ppm >= MIN_PLAUSIBLE_PPM;
-    this.counted ??= { fromWallMs: wallMs, toWallMs: wallMs };
-    if (!isMeasured || wallMs !== this.counted.toWallMs) this.decays.end();
-    // After the clock steps back there is no gap, and both passes count.
-    this.count(this.counted.toWallMs, wallMs);
-    this.count(wallMs, toMs, reading);
-    this.counted.toWallMs = toMs;
-    if (!isMeasured) return;
-    this.trace.add(wallMs, toMs, ppm);
-    this.decays.add(wallMs, ppm - this.terms.outdoorPpm);
+  private countBatch(from: number, to: number): void {
+    const { timesMs, endsMs, ppm } = this.holds;
+    const lastMs = this.terms.toWallMs ?? Number.POSITIVE_INFINITY;
+    for (let start = from, end = from; start < to; start = end) {
+      end = endOfRun(this.holds, start, to);
+      // Every reading lies within the period, so only a run's last can hold beyond it.
+      endsMs[end - 1] = Math.min(endsMs[end - 1] as number, lastMs);
+      const fromMs = timesMs[start] as number;
+      const isMeasured = (ppm[start] as number) >= MIN_PLAUSIBLE_PPM;
+      this.counted ??= { fromWallMs: fromMs, toWallMs: fromMs };
+      if (!isMeasured || fromMs !== this.counted.toWallMs) this.decays.end();
+      // After the clock steps back there is no gap, and both passes count.
+      this.countUse(this.counted.toWallMs, fromMs);
+      this.counted.toWallMs = endsMs[end - 1] as number;
+      this.countUse(fromMs, this.counted.toWallMs, (slice, day) => {
+        this.temperatures.add(this.holds, start, end, slice);
+        if (isMeasured) this.measure(start, end, slice, day);
+      });
+      if (!isMeasured) continue;
+      this.trace.add(this.holds, start, end);
+      this.decays.add(this.holds, start, end);
+    }
   }
 
-  private count(fromMs: number, toMs: number, reading?: ReportReading): void {
+  /** Adds up the time in use between two moments, and tells `onUse` of each slice of it. */
+  private countUse(fromMs: number, toMs: number, onUse?: (slice: Slice, day: DayTally) => void): void {
     for (let atMs = fromMs; atMs < toMs; ) {
       const slice = this.hours.sliceAt(atMs);
       const untilMs = Math.min(toMs, slice.toMs);
@@ -140,47 +155,48 @@ export class RoomTally {
         const day = this.dayOf(slice);
         day.inUseMs += untilMs - atMs;
         this.totals.inUseMs += untilMs - atMs;
-        if (reading && reading.ppm >= MIN_PLAUSIBLE_PPM) this.measure(atMs, untilMs, reading, slice, day);
-        if (reading && !Number.isNaN(reading.temperatureC))
-          this.temperatures.add(untilMs - atMs, reading.temperatureC, slice);
+        onUse?.({ ...slice, fromMs: atMs }, day);
       }
       atMs = untilMs;
     }
   }
 
-  private measure(
-    fromMs: number,
-    toMs: number,
-    { ppm, cause }: ReportReading,
-    slice: Slice,
-    day: DayTally,
-  ): void {
-    const { totals } = this;
-    const { bands, limitPpm, ceilingPpm } = this.terms.standard;
-    const ms = toMs - fromMs;
-    const band = bands.findIndex(({ upToPpm }) => upToPpm === null || ppm <= upToPpm);
-    addTo(totals.msByBand, band, ms);
-    if (ppm > 1000) totals.msAbove[1000] += ms;
-    if (ppm > 1500) totals.msAbove[1500] += ms;
-    day.measuredMs += ms;
-    day.ppmMs += ppm * ms;
-    day.maxPpm = Math.max(day.maxPpm, ppm);
-    if (ppm > (this.peak?.ppm ?? 0)) this.peak = { ppm, wallMs: fromMs };
-    if (ppm > limitPpm) day.overLimitMs += ms;
-    if (slice.isSchoolTime) {
-      day.schoolMs += ms;
-      day.schoolPpmMs += ppm * ms;
-    }
-    if (ppm > ceilingPpm) {
-      this.overCeiling = {
-        fromMs: fromMs === this.overCeiling.toMs ? this.overCeiling.fromMs : fromMs,
-        toMs,
-      };
-      day.maxOverCeilingMs = Math.max(day.maxOverCeilingMs, toMs - this.overCeiling.fromMs);
-    }
-    if (ppm > this.limitIn(slice)) {
-      this.exceedances.add(fromMs, toMs, ppm, cause);
-      if (cause) addTo(totals.msByCause, cause, ms);
+  /** Counts what a run's readings hold of one slice. */
+  private measure(from: number, to: number, slice: Slice, day: DayTally): void {
+    const { totals, holds } = this;
+    const { msByBand, msAbove } = totals;
+    const { limitPpm, ceilingPpm } = this.terms.standard;
+    const exceededPpm = this.limitIn(slice);
+    for (let at = from; at < to; at++) {
+      const fromMs = Math.max(holds.timesMs[at] as number, slice.fromMs);
+      const toMs = Math.min(holds.endsMs[at] as number, slice.toMs);
+      const ms = toMs - fromMs;
+      if (ms <= 0) continue;
+      const ppm = holds.ppm[at] as number;
+      let band = 0;
+      while (ppm > (this.bandTopsPpm[band] as number)) band++;
+      (msByBand[band] as number) += ms;
+      if (ppm > 1000) msAbove[1000] += ms;
+      if (ppm > 1500) msAbove[1500] += ms;
+      day.measuredMs += ms;
+      day.ppmMs += ppm * ms;
+      if (ppm > day.maxPpm) day.maxPpm = ppm;
+      if (ppm > (this.peak?.ppm ?? 0)) this.peak = { ppm, wallMs: fromMs };
+      if (ppm > limitPpm) day.overLimitMs += ms;
+      if (slice.isSchoolTime) {
+        day.schoolMs += ms;
+        day.schoolPpmMs += ppm * ms;
+      }
+      if (ppm > ceilingPpm) {
+        if (fromMs !== this.overCeiling.toMs) this.overCeiling.fromMs = fromMs;
+        this.overCeiling.toMs = toMs;
+        day.maxOverCeilingMs = Math.max(day.maxOverCeilingMs, toMs - this.overCeiling.fromMs);
+      }
+      if (ppm > exceededPpm) {
+        const cause = holds.causes[at];
+        this.exceedances.add(fromMs, toMs, ppm, cause);
+        if (cause) addTo(totals.msByCause, cause, ms);
+      }
     }
   }
 
@@ -189,4 +205,17 @@ export class RoomTally {
     if (tally.inUseMs === 0) this.days.set(day, tally);
     return tally;
   }
+}
+
+/** In a run each reading holds until the next, and either all of them are plausible or none is. */
+function endOfRun({ timesMs, endsMs, ppm }: Holds, from: number, to: number): number {
+  const isPlausible = (ppm[from] as number) >= MIN_PLAUSIBLE_PPM;
+  let end = from + 1;
+  while (
+    end < to &&
+    timesMs[end] === endsMs[end - 1] &&
+    (ppm[end] as number) >= MIN_PLAUSIBLE_PPM === isPlausible
+  )
+    end++;
+  return end;
 }

@@ -1,10 +1,17 @@
 import { InputError } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
+import type { CycleSeries } from '../history/cycle-series.ts';
+import type { CycleTable } from '../history/cycle-tables.ts';
 import { CALENDAR_PREFIX, PAST_PLANS_PREFIX, type SavedSite, SITE_KEY } from '../history/query-source.ts';
-import { type HistoryPages, readCycleTables, type TimeRange } from '../history/read-history.ts';
+import {
+  type HistoryPages,
+  type ReadOptions,
+  readCycleSeries,
+  readCycleTables,
+  type TimeRange,
+} from '../history/read-history.ts';
 import { askGateway, callService } from '../rpc/client.ts';
 import { withHistory } from '../rpc/history-client.ts';
-import type { CycleTables } from './from-history.ts';
 import { plansIn, type ReportedSite, withPastPlans } from './past-plans.ts';
 import { calendarNamesOf } from './plan-history.ts';
 import type { RoomPlan } from './room-plan.ts';
@@ -47,31 +54,49 @@ interface Wanted extends Partial<TimeRange> {
   onNote(note: string, isLost: boolean): void;
 }
 
+/** The same cycles can be read with all their fields, or far quicker as the numbers that reports use. */
+interface ChosenCycles {
+  tables(): AsyncIterable<CycleTable>;
+  series(): AsyncIterable<CycleSeries>;
+}
+
 /** Gives `read` the chosen cycles. They are unpacked here, and not in the service, an hour at a time. */
 export async function withCycles<Result>(
   dataFolder: string,
   wanted: Wanted,
-  read: (cycles: CycleTables) => Promise<Result>,
+  read: (cycles: ChosenCycles) => Promise<Result>,
 ): Promise<Result> {
   const fault = await callService<string | null>(dataFolder, { kind: 'storage-fault' }).catch(() => null);
   if (fault) wanted.onNote(`The newest records are left out, as they are not saved yet: ${fault}.`, false);
   return withHistory(dataFolder, (history) => read(chosenCycles(history, wanted)));
 }
 
-export async function* chosenCycles(history: HistoryPages, wanted: Wanted): CycleTables {
+export function chosenCycles(history: HistoryPages, wanted: Wanted): ChosenCycles {
   const { fromWallMs = 0, toWallMs = LAST_WALL_MS, room, knownRooms } = wanted;
-  let damagedHours = 0;
-  let isKnown = room === undefined || knownRooms.includes(room);
-  const options = { room, onDamage: () => damagedHours++ };
-  for await (const table of readCycleTables(history, { fromWallMs, toWallMs }, options)) {
-    isKnown ||= table.roomColumns.length > 0;
-    yield table;
+  async function* checked<Hour>(
+    read: (history: HistoryPages, range: TimeRange, options: ReadOptions) => AsyncIterable<Hour>,
+    hasRoom: (hour: Hour) => boolean,
+  ): AsyncGenerator<Hour> {
+    let damagedHours = 0;
+    let isKnown = room === undefined || knownRooms.includes(room);
+    for await (const hour of read(
+      history,
+      { fromWallMs, toWallMs },
+      { room, onDamage: () => damagedHours++ },
+    )) {
+      isKnown ||= hasRoom(hour);
+      yield hour;
+    }
+    // The check comes last, since the history may hold a room that has left the site file.
+    if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);
+    if (damagedHours > 0)
+      wanted.onNote(
+        `${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`,
+        true,
+      );
   }
-  // Only now, since the history may hold a room that has left the site file.
-  if (!isKnown) throw new InputError(`There is no room "${room}". ${suggest(room ?? '', knownRooms)}`);
-  if (damagedHours > 0)
-    wanted.onNote(
-      `${counted(damagedHours, 'hour')} of history could not be read. The disk may be failing.`,
-      true,
-    );
+  return {
+    tables: () => checked(readCycleTables, ({ roomColumns }) => roomColumns.length > 0),
+    series: () => checked(readCycleSeries, ({ rooms }) => rooms.includes(room)),
+  };
 }

@@ -2,6 +2,7 @@ import { clamp, roundTo } from '../common/numbers.ts';
 import type { Series } from '../recordings/read-recording.ts';
 import { DAY_MS, HOUR_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
+import type { Holds } from './holds.ts';
 import type { Slice } from './hours-in-use.ts';
 import { sumOf } from './totals.ts';
 
@@ -40,28 +41,33 @@ export class TemperatureTally {
   /** These are the lower limits that applied. */
   readonly heatToC = new Set<number>();
   private readonly days = new Map<number, OverheatingDay>();
-  private slice: Slice | undefined;
-  private day = new OverheatingDay(Number.NaN);
 
   constructor(
     private readonly assumedMeanC: number,
     private readonly runningMeans: RunningMeans | undefined,
   ) {}
 
-  add(ms: number, celsius: number, slice: Slice): void {
-    if (slice !== this.slice) this.enter(slice);
-    this.measuredMs += ms;
-    this.day.measuredMs += ms;
-    if (celsius < this.minC) this.minC = celsius;
-    if (celsius > this.maxC) this.maxC = celsius;
-    if (celsius < slice.heatToC) this.coldMs += ms;
-    // TM52 rounds the excess to whole degrees.
-    const excessK = Math.round(celsius - this.day.limitC);
-    if (excessK < 1) return;
-    this.overheatedMs += ms;
-    this.day.overMs += ms;
-    this.day.kelvinMs += excessK * ms;
-    this.day.maxExcessK = Math.max(this.day.maxExcessK, excessK);
+  /** Counts what some readings hold of one slice. */
+  add({ timesMs, endsMs, temperaturesC }: Holds, from: number, to: number, slice: Slice): void {
+    let day: OverheatingDay | undefined;
+    for (let at = from; at < to; at++) {
+      const ms = Math.min(endsMs[at] as number, slice.toMs) - Math.max(timesMs[at] as number, slice.fromMs);
+      const celsius = temperaturesC[at] as number;
+      if (ms <= 0 || Number.isNaN(celsius)) continue;
+      day ??= this.enter(slice);
+      this.measuredMs += ms;
+      day.measuredMs += ms;
+      if (celsius < this.minC) this.minC = celsius;
+      if (celsius > this.maxC) this.maxC = celsius;
+      if (celsius < slice.heatToC) this.coldMs += ms;
+      // TM52 rounds the excess to whole degrees.
+      const excessK = Math.round(celsius - day.limitC);
+      if (excessK < 1) continue;
+      this.overheatedMs += ms;
+      day.overMs += ms;
+      day.kelvinMs += excessK * ms;
+      day.maxExcessK = Math.max(day.maxExcessK, excessK);
+    }
   }
 
   overheating(): Overheating {
@@ -93,12 +99,12 @@ export class TemperatureTally {
     };
   }
 
-  private enter(slice: Slice): void {
+  private enter(slice: Slice): OverheatingDay {
     const meanC = this.runningMeans?.get(slice.day) ?? this.assumedMeanC;
-    this.slice = slice;
-    this.day = this.days.get(slice.day) ?? new OverheatingDay(adaptiveLimitC(meanC));
-    this.days.set(slice.day, this.day);
+    const day = this.days.get(slice.day) ?? new OverheatingDay(adaptiveLimitC(meanC));
+    this.days.set(slice.day, day);
     this.heatToC.add(slice.heatToC);
+    return day;
   }
 }
 

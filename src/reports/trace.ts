@@ -1,4 +1,5 @@
 import { SECOND_MS } from '../time/clock.ts';
+import type { Holds } from './holds.ts';
 
 const MAX_BUCKETS = 400;
 
@@ -14,23 +15,31 @@ export class Trace {
   widthMs = SECOND_MS;
   /** The key is how many widths after 1970 each starts. */
   buckets = new Map<number, Bucket>();
-  /** Nearly every reading falls in the same bucket as the one before. */
-  private open = { fromMs: 0, toMs: 0, bucket: emptyBucket() };
   private firstMs = Number.POSITIVE_INFINITY;
   private lastMs = Number.NEGATIVE_INFINITY;
 
-  /** A reading shows in each bucket that it holds through, so only a gap leaves one empty. */
-  add(fromMs: number, toMs: number, ppm: number): void {
-    this.firstMs = Math.min(this.firstMs, fromMs);
-    this.lastMs = Math.max(this.lastMs, toMs);
-    while (this.lastMs - this.firstMs > MAX_BUCKETS * this.widthMs) this.widen();
-    if (fromMs >= this.open.fromMs && toMs <= this.open.toMs) {
-      addTo(this.open.bucket, ppm);
-      return;
-    }
-    for (let at = Math.floor(fromMs / this.widthMs); at * this.widthMs < toMs; at++) {
-      this.open = { fromMs: at * this.widthMs, toMs: (at + 1) * this.widthMs, bucket: this.bucketAt(at) };
-      addTo(this.open.bucket, ppm);
+  /** A reading shows in each bucket that it holds through, so only a gap leaves one empty. The run must be in order. */
+  add({ timesMs, endsMs, ppm }: Holds, from: number, to: number): void {
+    this.firstMs = Math.min(this.firstMs, timesMs[from] as number);
+    // Nearly every reading falls in the same bucket as the one before.
+    let bucket = emptyBucket();
+    let bucketEndMs = Number.NEGATIVE_INFINITY;
+    for (let at = from; at < to; at++) {
+      const endMs = endsMs[at] as number;
+      if (endMs > this.lastMs) this.lastMs = endMs;
+      while (this.lastMs - this.firstMs > MAX_BUCKETS * this.widthMs) {
+        this.widen();
+        bucketEndMs = Number.NEGATIVE_INFINITY;
+      }
+      if (endMs <= bucketEndMs) {
+        addTo(bucket, ppm[at] as number);
+        continue;
+      }
+      for (let key = Math.floor((timesMs[at] as number) / this.widthMs); key * this.widthMs < endMs; key++) {
+        bucket = this.bucketAt(key);
+        bucketEndMs = (key + 1) * this.widthMs;
+        addTo(bucket, ppm[at] as number);
+      }
     }
   }
 
@@ -38,7 +47,6 @@ export class Trace {
     const narrow = this.buckets;
     this.buckets = new Map();
     this.widthMs *= 2;
-    this.open.toMs = this.open.fromMs;
     for (const [at, { count, sumPpm, minPpm, maxPpm }] of narrow) {
       const wide = this.bucketAt(Math.floor(at / 2));
       wide.count += count;

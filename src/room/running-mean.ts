@@ -46,13 +46,22 @@ export class RunningMean {
     });
   }
 
-  /** This is the upper limit of EN 16798-1's category II, which TM52 also uses. */
-  upperLimitC(localMs: number): number {
+  /** It is unknown until a whole day has been measured, and after a week without one. */
+  meanC(localMs: number): number | undefined {
     const past = this.cell.get()?.past;
-    if (!past || Math.abs(localMs / DAY_MS - past.lastDay - 1) > MAX_GAP_DAYS) return DEFAULT_COOL_ABOVE_C;
-    const meanC = clamp(past.weightedSumC / past.weight, 0, MAX_RUNNING_MEAN_C);
-    return Math.max(DEFAULT_COOL_ABOVE_C, roundTo(0.33 * meanC + 21.8, 10));
+    if (!past || Math.abs(localMs / DAY_MS - past.lastDay - 1) > MAX_GAP_DAYS) return undefined;
+    return past.weightedSumC / past.weight;
   }
+
+  upperLimitC(localMs: number): number {
+    return adaptiveUpperLimitC(this.meanC(localMs) ?? Number.NaN);
+  }
+}
+
+/** This is the upper limit of EN 16798-1's category II, which TM52 also uses. An unknown mean is NaN. */
+export function adaptiveUpperLimitC(meanC: number): number {
+  if (Number.isNaN(meanC)) return DEFAULT_COOL_ABOVE_C;
+  return Math.max(DEFAULT_COOL_ABOVE_C, roundTo(0.33 * clamp(meanC, 0, MAX_RUNNING_MEAN_C) + 21.8, 10));
 }
 
 function dayOf(slot: number): number {

@@ -13,6 +13,7 @@ const PAGE_CHARACTERS = 500_000;
 
 const whole = v.pipe(v.number(), v.safeInteger());
 const pair = v.strictTuple([whole, whole]);
+const rangeOptions = v.strictObject({ prefersDigests: v.boolean(), hourMask: v.optional(v.string()) });
 
 /** The requests that a database can answer with no service running. */
 export type QueryName =
@@ -55,13 +56,13 @@ export function acceptHistoryRequests(
   upkeep: Upkeep,
   clock: Clock,
 ): void {
-  requests.accept('readRange', { args: v.strictTuple([shortText, whole, whole, whole]) }, ({ args }) =>
-    history.readRange(...args),
-  );
   requests.accept(
-    'readSummaries',
-    { args: v.strictTuple([shortText, pair, whole, v.optional(v.array(pair))]) },
-    ({ args }) => history.readSummaries(...args),
+    'readRange',
+    { args: v.strictTuple([shortText, whole, whole, whole, rangeOptions]) },
+    ({ args }) => history.readRange(...args),
+  );
+  requests.accept('readSummaries', { args: v.strictTuple([shortText, pair, whole]) }, ({ args }) =>
+    history.readSummaries(...args),
   );
   requests.accept('readGaps', { args: v.strictTuple([]) }, () => history.readGaps());
   requests.accept('readState', { args: v.strictTuple([shortText]) }, ({ args }) =>

@@ -1,4 +1,4 @@
-import type { Gap, HourRun, RangePage, SummaryPage } from './segments/segment.ts';
+import type { Gap, RangeOptions, RangePage, SummaryPage } from './segments/segment.ts';
 
 export interface NewRecord {
   stream: string;
@@ -50,14 +50,15 @@ export interface History {
   /** The last `upTo` records as far as `sequence`, and the first `after` beyond it, oldest first. */
   readAround(stream: string, sequence: number, upTo: number, after: number): Promise<StoredRecord[]>;
   /** A page of the records stamped within some hours, in the order written. */
-  readRange(stream: string, firstHour: number, lastHour: number, afterSequence: number): Promise<RangePage>;
-  /** A page of the summaries that sealing made under a key. With `runs`, it may leave out the hours between them. */
-  readSummaries(
-    key: string,
-    after: [hour: number, sequence: number],
+  readRange(
+    stream: string,
+    firstHour: number,
     lastHour: number,
-    runs?: HourRun[],
-  ): Promise<SummaryPage>;
+    afterSequence: number,
+    options?: RangeOptions,
+  ): Promise<RangePage>;
+  /** A page of the summaries that sealing made under a key. */
+  readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): Promise<SummaryPage>;
   readGaps(): Promise<Gap[]>;
   /** The value of a state cell, or `null`. */
   readState(key: string): Promise<unknown>;

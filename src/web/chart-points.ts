@@ -1,11 +1,6 @@
 import type { RoomColumn } from '../history/cycle-tables.ts';
-import {
-  type HistoryPages,
-  type MinMeanMax,
-  type RollUp,
-  readCycleTables,
-  type TimeRange,
-} from '../history/read-history.ts';
+import { type HistoryPages, readCycleTables, type TimeRange } from '../history/read-history.ts';
+import type { MinMeanMax, RollUp } from '../history/read-roll-ups.ts';
 import { byColumn } from '../history/roll-up.ts';
 import { reasonText } from '../language/render.ts';
 import type { OutputChange } from '../room/room-state.ts';

@@ -1,6 +1,7 @@
 import { roundTo } from '../common/numbers.ts';
 import { isAlwaysInUse } from '../control/timetable.ts';
-import { type HistoryPages, type MinMeanMax, readRollUps, type TimeRange } from '../history/read-history.ts';
+import type { HistoryPages, TimeRange } from '../history/read-history.ts';
+import { type MinMeanMax, readRollUps } from '../history/read-roll-ups.ts';
 import type { RollUpColumn } from '../history/roll-up.ts';
 import { erasOf, planDuring } from '../reports/plan-history.ts';
 import type { RoomPlan } from '../reports/room-plan.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { summariseRooms } from '../../src/history/roll-up.ts';
+import { CYCLE_SUMMARISER } from '../../src/history/summariser.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { historyThrough } from '../../src/store/storage.ts';
 
@@ -22,7 +22,7 @@ export class Disk {
 
   constructor(folder = tempFolder()) {
     this.path = join(folder, 'casement.db');
-    this.file = new DatabaseFile(this.path, summariseRooms);
+    this.file = new DatabaseFile(this.path, CYCLE_SUMMARISER);
     onTestFinished(() => this.file.close());
   }
 
@@ -38,6 +38,7 @@ export class Disk {
       history: historyThrough((method, args) => guard(() => this.file.lookUp(method, args))),
       upkeep: {
         seal: (...args) => guard(() => this.file.seal(...args)),
+        digestOlder: (stream) => guard(() => this.file.digestOlder(stream)),
         survey: () => guard(() => this.file.survey()),
         purge: (segment) => guard(() => this.file.purge(segment)),
         evict: (segment) => guard(() => this.file.evict(segment)),

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { summariseRooms } from '../../src/history/roll-up.ts';
+import { CYCLE_SUMMARISER } from '../../src/history/summariser.ts';
 import { DatabaseFile } from '../../src/store/sqlite/database-file.ts';
 import { type Batch, historyThrough } from '../../src/store/storage.ts';
 import { type Clock, sleep } from '../../src/time/clock.ts';
@@ -24,7 +24,7 @@ export class FaultyDisk {
   hasBeenRead = false;
   waitingCalls = 0;
   readonly folder = mkdtempSync(join(SCRATCH, 'casement-'));
-  readonly file = new DatabaseFile(join(this.folder, 'casement.db'), summariseRooms);
+  readonly file = new DatabaseFile(join(this.folder, 'casement.db'), CYCLE_SUMMARISER);
 
   constructor(private readonly onWritten: (batch: Batch) => void = () => {}) {}
 
@@ -56,6 +56,7 @@ export class FaultyDisk {
       history: historyThrough((method, args) => call(false, () => file.lookUp(method, args))),
       upkeep: {
         seal: (...args) => call(true, () => file.seal(...args)),
+        digestOlder: (stream) => call(false, () => file.digestOlder(stream)),
         survey: () => call(false, () => ({ ...file.survey(), ...ROOM })),
         purge: (segment) => call(true, () => file.purge(segment)),
         evict: (segment) => call(true, () => file.evict(segment)),

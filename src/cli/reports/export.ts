@@ -13,6 +13,6 @@ export async function exportHistory(options: PeriodOptions): Promise<void> {
   };
   const wanted = { ...parsePeriod(options, zoneName), room: options.room, knownRooms: site.rooms, onNote };
   await withCycles(options.data, wanted, (cycles) =>
-    pipeline(historyCsv(cycles, zoneNamed(zoneName)), process.stdout, { end: false }),
+    pipeline(historyCsv(cycles.tables(), zoneNamed(zoneName)), process.stdout, { end: false }),
   );
 }

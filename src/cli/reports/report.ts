@@ -115,7 +115,7 @@ async function ofHistory(
   const plans = all.filter((plan) => room === undefined || plan.room === room);
   const wanted = { ...criteria, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>
-    reportHistory(cycles, criteria, {
+    reportHistory(cycles.series(), criteria, {
       plans,
       cycleMs: saved.cycleMs,
       nowWallMs: Date.now(),

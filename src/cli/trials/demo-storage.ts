@@ -1,4 +1,5 @@
 import { CYCLE_STREAM } from '../../history/cycle-record.ts';
+import { digestCycles } from '../../history/digest.ts';
 import { summariseRooms } from '../../history/roll-up.ts';
 import { pack } from '../../store/segments/pack.ts';
 import { hourOf, type Segment } from '../../store/segments/segment.ts';
@@ -13,7 +14,7 @@ export class DemoStorage implements Storage {
   onSealed: (segment: Segment) => void = () => {};
   private records: StoredRecord[] = [];
   private unsealed: StoredRecord[] = [];
-  private readonly sealed: (Segment & { summaries: Map<string, unknown> })[] = [];
+  private readonly sealed: (Segment & { summaries: Map<string, unknown>; digest: string })[] = [];
 
   readonly history: History = {
     findTime: async (wallMs) => [this.records.findLast((record) => record.wallMs <= wallMs)?.sequence ?? 0],
@@ -21,11 +22,17 @@ export class DemoStorage implements Storage {
       const end = this.countThrough(sequence);
       return stream === CYCLE_STREAM ? this.records.slice(Math.max(0, end - upTo), end + after) : [];
     },
-    readRange: async (_, firstHour, lastHour, afterSequence) => {
+    readRange: async (_, firstHour, lastHour, afterSequence, options) => {
+      const isInRange = (hour: number): boolean => hour >= firstHour && hour <= lastHour;
+      const digests = (options?.prefersDigests ? this.sealed : [])
+        .filter(({ hour, lastSequence }) => isInRange(hour) && lastSequence > afterSequence)
+        .map(({ digest, hour, lastSequence }) => ({ digest, hour, lastSequence }));
       const records = this.records
-        .slice(this.countThrough(afterSequence))
-        .filter(({ wallMs }) => hourOf(wallMs) >= firstHour && hourOf(wallMs) <= lastHour);
-      return { packs: [Buffer.from(pack(records)).toString('base64')] };
+        .slice(this.countThrough(digests.at(-1)?.lastSequence ?? afterSequence))
+        .filter(({ wallMs }) => isInRange(hourOf(wallMs)));
+      // A pack holds JSON, which has no undefined.
+      const packed = pack(JSON.parse(JSON.stringify(records)));
+      return { parts: [...digests, { pack: Buffer.from(packed).toString('base64') }] };
     },
     readSummaries: async (room, [afterHour, afterSequence], lastHour) => {
       const rows = this.sealed
@@ -66,7 +73,8 @@ export class DemoStorage implements Storage {
     const hour = hourOf(first.wallMs);
     const recordedMs = (this.sealed.at(-1)?.recordedMs ?? 0) + HOUR_MS;
     const segment = { firstSequence: first.sequence, lastSequence, hour, recordedMs };
-    if (this.sealed.push({ ...segment, summaries: summariseRooms(this.unsealed) }) > HOURS_SUMMED)
+    const digest = digestCycles(this.unsealed).toString('base64');
+    if (this.sealed.push({ ...segment, summaries: summariseRooms(this.unsealed), digest }) > HOURS_SUMMED)
       this.sealed.shift();
     this.unsealed = [];
     this.records = this.records.slice(

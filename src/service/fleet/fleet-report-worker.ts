@@ -16,6 +16,6 @@ const { timezone = 'UTC', plans, cycleMs, rooms: knownRooms } = await readSavedS
 const terms = { ...args, ...criteriaNamed(args.standard, args.outdoorPpm, timezone) };
 // An hour that cannot be read shows as missing time.
 const report = await withCycles(dataFolder, { ...args, knownRooms, onNote() {} }, (cycles) =>
-  reportHistory(cycles, terms, { plans, cycleMs, nowWallMs: args.toWallMs }),
+  reportHistory(cycles.series(), terms, { plans, cycleMs, nowWallMs: args.toWallMs }),
 );
 parentPort?.postMessage(fleetReportOf(gateway, report, args));

@@ -8,14 +8,42 @@ const ABSENT = constant(undefined);
 /** A shape whose value is its one part. */
 const WHOLE: ValueShape = { isNumber: true };
 
-/** One field of many records. Only what is asked for is built, so a few fields cost far less than whole records. */
-export class Field {
+/** One field of many records. */
+export interface Field {
+  /** Gives `value[key]` of each object or list, and otherwise `undefined`. */
+  get(key: string | number): Field;
+  /** Gives each text, perhaps without its numbers, and otherwise `undefined`. */
+  wording(): Field;
+  /** Equal values may be shared. With a pool, more of them are. */
+  values<Value>(pool?: ValuePool): Value[];
+}
+
+/** A field of records that are whole already. */
+export class PlainField implements Field {
+  constructor(private readonly all: unknown[]) {}
+
+  get(key: string | number): Field {
+    const partOf = (value: unknown): unknown =>
+      typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+    return new PlainField(this.all.map(partOf));
+  }
+
+  wording(): Field {
+    return new PlainField(this.all.map((value) => (typeof value === 'string' ? value : undefined)));
+  }
+
+  values<Value>(): Value[] {
+    return this.all as Value[];
+  }
+}
+
+/** A field of a pack. Only what is asked for is built, so a few fields cost far less than whole records. */
+export class PackedField implements Field {
   constructor(
     private readonly column: PackedColumn,
     private readonly count: number,
   ) {}
 
-  /** `value[key]` of each object or list that was taken apart, and otherwise `undefined`. */
   get(key: string | number): Field {
     return this.derive((shape, parts) => {
       if ('keys' in shape) return parts[shape.keys.indexOf(key as string)];
@@ -24,7 +52,7 @@ export class Field {
     });
   }
 
-  /** Gives each text without its numbers, which take most of the time to write out. */
+  /** The numbers are left out, as they take most of the time to write. */
   wording(): Field {
     return this.derive((shape) => ('between' in shape ? constant(shape.between.join('')) : undefined));
   }
@@ -40,7 +68,7 @@ export class Field {
   }
 
   private derive(partOf: PartOf): Field {
-    return new Field(derived(this.column, partOf), this.count);
+    return new PackedField(derived(this.column, partOf), this.count);
   }
 }
 

@@ -1,7 +1,7 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { StoredRecord } from '../storage.ts';
 import { type PackedColumn, toColumn } from './columns.ts';
-import { Field } from './field.ts';
+import { type Field, PackedField } from './field.ts';
 import { skimColumn } from './skim.ts';
 
 /** Inflating in one piece is twice as quick. */
@@ -29,7 +29,7 @@ export function openPack(packed: Uint8Array): Field {
 function opened(packed: Uint8Array, parse: (bytes: Buffer) => [length: number, column: PackedColumn]): Field {
   try {
     const [length, column] = parse(inflateSync(packed, { chunkSize: DEFAULT_HOUR_BYTES }));
-    return new Field(column, length);
+    return new PackedField(column, length);
   } catch (error) {
     throw new MalformedPack('a sealed hour is malformed', { cause: error });
   }

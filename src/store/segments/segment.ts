@@ -18,9 +18,6 @@ export interface Gap {
   cause: 'evicted' | 'damaged';
 }
 
-/** Runs come in order, and do not overlap. */
-export type HourRun = [firstHour: number, lastHour: number];
-
 export interface SummaryPage {
   /** The rows are `[hour, lastSequence, summary]`, in that order, and none at the end. Text crosses threads faster. */
   rowsJson: string;
@@ -28,9 +25,30 @@ export interface SummaryPage {
   sealedThrough: number;
 }
 
+export interface RangeOptions {
+  /** An hour that has a digest comes as that, in place of its pack. */
+  prefersDigests: boolean;
+  /** This has a character for each hour from the first on. Those with "-" may be left out. */
+  hourMask?: string | undefined;
+}
+
+/** A record that is not sealed yet, as it is stored. */
+export type DeflatedRecord = [sequence: number, wallMs: number, body: string];
+
+/** These are whole records: a segment's, or some that are not sealed yet. */
+export type WholePart = { pack: string } | { stream: string; records: DeflatedRecord[] };
+
+export interface DigestPart {
+  digest: string;
+  hour: number;
+  lastSequence: number;
+}
+
+/** Bytes are in Base64. A pack or a digest holds a whole segment, which may begin before the sequence asked for. */
+export type RangePart = WholePart | DigestPart;
+
 export interface RangePage {
-  /** The packs are in Base64, for `unpack`. They hold whole hours, and may begin before the sequence asked for. */
-  packs: string[];
+  parts: RangePart[];
   /** The next page begins after this. It is absent at the end. */
   afterSequence?: number;
 }
@@ -56,6 +74,8 @@ export interface DiskUsage {
 export interface Upkeep {
   /** Seals the oldest hour that has ended, if there is one. `stream` is the one to summarise. */
   seal(stream: string, cycleMs: number): Promise<Segment | undefined>;
+  /** Gives a digest to the newest hour that an earlier release sealed without one, and says whether there was one. */
+  digestOlder(stream: string): Promise<boolean>;
   survey(): Promise<DiskUsage>;
   /** Removes the oldest segment, and nothing if that is no longer the one named. */
   purge(segment: Segment): Promise<void>;

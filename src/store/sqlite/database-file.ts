@@ -6,7 +6,7 @@ import type { DiskUsage, Segment } from '../segments/segment.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { isDamage, SqliteDatabase } from './database.ts';
 import { diskRoom, openReadOnly } from './read-in-place.ts';
-import type { Summarise } from './sealing.ts';
+import type { Summariser } from './sealing.ts';
 
 /** Past this many, the newest is replaced: the first holds the most history. */
 const MAX_DAMAGED_COPIES = 5;
@@ -31,7 +31,7 @@ export class DatabaseFile {
 
   constructor(
     private readonly path: string,
-    private readonly summarise: Summarise = () => [],
+    private readonly summariser?: Summariser,
   ) {
     this.ballastPath = `${path}.ballast`;
   }
@@ -70,7 +70,14 @@ export class DatabaseFile {
 
   seal(stream: string, cycleMs: number): Segment | undefined {
     return this.findRoomFor(() =>
-      this.connected().segments.seal({ stream, cycleMs, summarise: this.summarise }),
+      this.connected().segments.seal({ stream, cycleMs, summariser: this.summariser }),
+    );
+  }
+
+  digestOlder(stream: string): boolean {
+    const digest = this.summariser?.digest;
+    return (
+      digest !== undefined && this.findRoomFor(() => this.connected().segments.digestOlder(stream, digest))
     );
   }
 

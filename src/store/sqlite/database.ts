@@ -1,11 +1,11 @@
 import { deflateRawSync } from 'node:zlib';
 import sqlite from 'node-sqlite3-wasm';
 import { InputError, messageOf } from '../../common/errors.ts';
+import { decode } from '../segments/values.ts';
 import type { Batch, History, Snapshot, StoredRecord } from '../storage.ts';
 import { adoptFormat, FORMAT_VERSION } from './format.ts';
 import { RecordReader } from './journal.ts';
 import { SegmentWork, transact } from './segment-work.ts';
-import { decode } from './values.ts';
 
 const DEFAULT_LOG_PAGES = 1000;
 

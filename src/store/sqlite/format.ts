@@ -1,6 +1,7 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { InputError } from '../../common/errors.ts';
 import { TIMELINE_KEY } from '../timeline.ts';
+import { ensureDigestTable } from './digests.ts';
 import { segmentTables } from './segment-tables.ts';
 import { ensureTimeIndex } from './time-index.ts';
 
@@ -48,6 +49,7 @@ export function adoptFormat(connection: sqlite.Database, path: string, isReadOnl
   }
   if (!isReadOnly) prepareToWrite(connection, version);
   else if (version < FIRST_WITH_SEGMENTS) connection.exec(segmentTables('temp'));
+  ensureDigestTable(connection, isReadOnly ? 'temp' : 'main');
 }
 
 function prepareToWrite(connection: sqlite.Database, version: number): void {

@@ -1,16 +1,20 @@
 import type sqlite from 'node-sqlite3-wasm';
-import { HOUR_MS } from '../../time/clock.ts';
-import { MalformedPack, pack, unpack } from '../segments/pack.ts';
-import { type Gap, type HourRun, hourOf, type RangePage, type SummaryPage } from '../segments/segment.ts';
+import { MalformedPack, unpack } from '../segments/pack.ts';
+import {
+  type Gap,
+  hourOf,
+  type RangeOptions,
+  type RangePage,
+  type SummaryPage,
+} from '../segments/segment.ts';
+import { decode, recordFrom } from '../segments/values.ts';
 import type { StoredRecord } from '../storage.ts';
-import { segmentAt } from './segment-tables.ts';
+import { readRange } from './range-pages.ts';
+import { packAt, segmentAt } from './segment-tables.ts';
 import { ensureTimeIndex, findTime } from './time-index.ts';
-import { decode, recordFrom } from './values.ts';
 
 /** Pages are small, so that commits get their turn between them. */
-const PAGE_BYTES = 128 * 1024;
-const PACKS_PER_PAGE = 24;
-const ROWS_PER_PAGE = 2000;
+const SUMMARIES_PER_PAGE = 2000;
 
 /** Reads records alike, whether they are sealed or not. Every sealed record is older than every other. */
 export class RecordReader {
@@ -53,46 +57,26 @@ export class RecordReader {
     return after > 0 ? earlier.concat(this.read(stream, sequence, after)) : earlier;
   }
 
-  readRange(stream: string, firstHour: number, lastHour: number, afterSequence: number): RangePage {
-    const sealed = this.connection.prepare(`
-      SELECT last_sequence, packed FROM packs INDEXED BY packs_by_stream
-      WHERE stream = ? AND last_sequence > ? AND hour BETWEEN ? AND ? ORDER BY last_sequence LIMIT ${PACKS_PER_PAGE}`);
-    const page = { packs: [] as string[], afterSequence };
-    try {
-      let bytes = 0;
-      for (const row of sealed.iterate([stream, afterSequence, firstHour, lastHour])) {
-        const packed = Buffer.from(row.packed as Uint8Array);
-        page.packs.push(packed.toString('base64'));
-        page.afterSequence = Number(row.last_sequence);
-        bytes += packed.length;
-        if (bytes >= PAGE_BYTES) break;
-      }
-    } finally {
-      sealed.finalize();
-    }
-    return page.packs.length > 0 ? page : this.unsealedRange(stream, firstHour, lastHour, afterSequence);
+  readRange(
+    stream: string,
+    firstHour: number,
+    lastHour: number,
+    afterSequence: number,
+    options?: RangeOptions,
+  ): RangePage {
+    return readRange(this.connection, { stream, firstHour, lastHour, afterSequence, ...options });
   }
 
-  readSummaries(
-    key: string,
-    after: [hour: number, sequence: number],
-    lastHour: number,
-    runs: HourRun[] = [[after[0], lastHour]],
-  ): SummaryPage {
-    // As one text, since this build is slow to hand over rows. A cross join keeps the order of the runs.
+  readSummaries(key: string, after: [hour: number, sequence: number], lastHour: number): SummaryPage {
+    // As one text, since this build is slow to hand over rows.
     const query = `
-      SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', summary, ']')), '') || ']' AS json,
+      SELECT '[' || coalesce(group_concat(concat('[', hour, ',', segment, ',', json, ']')), '') || ']' AS json,
         (SELECT coalesce(max(last_sequence), 0) FROM segments) AS sealed_through
       FROM (
-        SELECT hour, segment, summaries.json AS summary FROM json_each(?4) AS run CROSS JOIN summaries
-        WHERE summaries.key = ?1 AND hour BETWEEN CAST(run.key AS INTEGER) AND run.value
-          AND (hour > ?2 OR segment > ?3)
-        LIMIT ${ROWS_PER_PAGE}
+        SELECT * FROM summaries WHERE key = ? AND (hour, segment) > (?, ?) AND hour <= ?
+        ORDER BY hour, segment LIMIT ${SUMMARIES_PER_PAGE}
       )`;
-    const left = runs.flatMap(([first, last]) =>
-      last < after[0] ? [] : `"${Math.max(first, after[0])}":${Math.min(last, lastHour)}`,
-    );
-    const [row] = this.connection.all(query, [key, ...after, `{${left}}`]);
+    const [row] = this.connection.all(query, [key, ...after, lastHour]);
     return { rowsJson: String(row?.json), sealedThrough: Number(row?.sealed_through) };
   }
 
@@ -132,31 +116,6 @@ export class RecordReader {
       .some((record) => record.sequence >= from && record.sequence <= to && record.wallMs <= wallMs);
   }
 
-  /** Looks at a bounded run of rows, since a file from format 1 may hold years of them. */
-  private unsealedRange(
-    stream: string,
-    firstHour: number,
-    lastHour: number,
-    afterSequence: number,
-  ): RangePage {
-    const query = `
-      SELECT max(sequence) AS last FROM (
-        SELECT sequence, sum(bytes) OVER (ORDER BY sequence) - bytes AS bytes_before FROM (
-          SELECT sequence, iif(stream = ?2 AND wall_ms >= ?3 AND wall_ms < ?4, length(deflated_json), 0) AS bytes
-          FROM records WHERE sequence > ?1 ORDER BY sequence LIMIT ${ROWS_PER_PAGE}
-        )
-      ) WHERE bytes_before < ${PAGE_BYTES}`;
-    const range = [afterSequence, stream, firstHour * HOUR_MS, (lastHour + 1) * HOUR_MS];
-    const last = this.connection.all(query, range)[0]?.last;
-    if (typeof last !== 'number') return { packs: [] };
-    const rows = this.connection.all(
-      'SELECT * FROM records WHERE sequence > ? AND stream = ? AND wall_ms >= ? AND wall_ms < ? AND sequence <= ?',
-      [...range, last],
-    );
-    return { packs: [Buffer.from(pack(rows.map(recordFrom))).toString('base64')], afterSequence: last };
-  }
-
-  /** A pack's id is the sequence of its last record. */
   private packAfter(stream: string, sequence: number): number | undefined {
     const query = 'SELECT min(last_sequence) AS id FROM packs WHERE stream = ? AND last_sequence > ?';
     return (this.connection.all(query, [stream, sequence])[0]?.id as number | null) ?? undefined;
@@ -168,10 +127,8 @@ export class RecordReader {
   }
 
   private unpacked(id: number): StoredRecord[] {
-    if (this.lastUnpacked?.id !== id) {
-      const [row] = this.connection.all('SELECT packed FROM packs WHERE last_sequence = ?', id);
-      this.lastUnpacked = { id, records: unpack(row?.packed as Uint8Array) };
-    }
+    if (this.lastUnpacked?.id !== id)
+      this.lastUnpacked = { id, records: unpack(packAt(this.connection, id)) };
     return this.lastUnpacked.records;
   }
 }

@@ -2,9 +2,10 @@ import type sqlite from 'node-sqlite3-wasm';
 import { clamp } from '../../common/numbers.ts';
 import { pack } from '../segments/pack.ts';
 import { hourOf, type Segment } from '../segments/segment.ts';
+import { inflatedBytes, recordFrom } from '../segments/values.ts';
 import type { StoredRecord } from '../storage.ts';
+import { type Digest, saveDigest } from './digests.ts';
 import { recordGap } from './segment-tables.ts';
-import { inflatedBytes, recordFrom } from './values.ts';
 
 /** An hour of some 400 rooms. A busier one is cut, to bound the memory and the time that sealing takes. */
 const MAX_UNSEALED_BYTES = 512 * 1024;
@@ -16,13 +17,17 @@ const MAX_RECORDS = 4000;
 const MAX_OTHER_BYTES = 1024 * 1024;
 const OTHER_LEVELS = 2;
 
-/** Sums up one stream's records of a segment, as JSON values by key. */
-export type Summarise = (records: StoredRecord[]) => Iterable<[key: string, summary: unknown]>;
+/** What a program keeps beside the packs of one stream, so that its readers seldom need to unpack them. */
+export interface Summariser {
+  /** Sums up a segment's records, as JSON values by key. */
+  summarise(records: StoredRecord[]): Iterable<[key: string, summary: unknown]>;
+  digest: Digest;
+}
 
 export interface SealOptions {
   /** The stream to summarise. */
   stream: string;
-  summarise: Summarise;
+  summariser: Summariser | undefined;
   /** A longer wait between two records was a stop or a clock jump, and counts as this much recording. */
   cycleMs: number;
 }
@@ -70,19 +75,12 @@ export function seal(connection: sqlite.Database, heads: Head[], options: SealOp
 
   let sealedBytes = 0;
   for (const [stream, records] of streamsOf(connection, segment)) {
-    const packed = pack(records, stream === options.stream ? undefined : OTHER_LEVELS);
-    connection.run('INSERT INTO packs VALUES (?, ?, ?, ?)', [
-      records.at(-1)?.sequence ?? 0,
-      stream,
-      segment.hour,
-      packed,
-    ]);
+    const isSummarised = stream === options.stream;
+    const packed = pack(records, isSummarised ? undefined : OTHER_LEVELS);
+    connection.run('INSERT INTO packs VALUES (?, ?, ?, ?)', [idOf(records), stream, segment.hour, packed]);
     sealedBytes += packed.length;
-    for (const [key, summary] of stream === options.stream ? options.summarise(records) : []) {
-      const json = JSON.stringify(summary);
-      connection.run('INSERT INTO summaries VALUES (?, ?, ?, ?)', [key, segment.hour, last.sequence, json]);
-      sealedBytes += key.length + json.length;
-    }
+    if (isSummarised && options.summariser)
+      sealedBytes += saveSummaries(connection, segment, records, options.summariser);
   }
   const unsealedBytes = heads.reduce((sum, { bytes }) => sum + bytes, 0);
   connection.run('INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)', [
@@ -96,6 +94,28 @@ export function seal(connection: sqlite.Database, heads: Head[], options: SealOp
   ]);
   connection.run('DELETE FROM records WHERE sequence <= ?', last.sequence);
   return segment;
+}
+
+function idOf(records: StoredRecord[]): number {
+  return records.at(-1)?.sequence ?? 0;
+}
+
+/** Gives the number of bytes that it saved. */
+function saveSummaries(
+  connection: sqlite.Database,
+  { hour, lastSequence }: Segment,
+  records: StoredRecord[],
+  summariser: Summariser,
+): number {
+  const digest = summariser.digest(records);
+  saveDigest(connection, idOf(records), digest);
+  let bytes = digest.length;
+  for (const [key, summary] of summariser.summarise(records)) {
+    const json = JSON.stringify(summary);
+    connection.run('INSERT INTO summaries VALUES (?, ?, ?, ?)', [key, hour, lastSequence, json]);
+    bytes += key.length + json.length;
+  }
+  return bytes;
 }
 
 function streamsOf(connection: sqlite.Database, segment: Segment): Map<string, StoredRecord[]> {
@@ -134,8 +154,8 @@ export function remove(connection: sqlite.Database, { lastSequence, hour }: Segm
      ) DELETE FROM summaries WHERE key IN keys AND hour = ? AND segment = ?`,
     [hour, lastSequence],
   );
-  connection.run('DELETE FROM packs WHERE last_sequence <= ?', lastSequence);
-  connection.run('DELETE FROM segments WHERE last_sequence <= ?', lastSequence);
+  for (const table of ['packs', 'digests', 'segments'])
+    connection.run(`DELETE FROM ${table} WHERE last_sequence <= ?`, lastSequence);
   // The time index begins with history's first record.
   connection.run('DELETE FROM clock_jumps WHERE sequence <= ?', lastSequence);
   connection.exec(`

@@ -31,6 +31,11 @@ export function segmentAt(connection: sqlite.Database, sequence: number): Segmen
   return connection.all(query, sequence)[0] as Segment | undefined;
 }
 
+/** A pack's id is the sequence of its last record. */
+export function packAt(connection: sqlite.Database, id: number): Uint8Array {
+  return connection.all('SELECT packed FROM packs WHERE last_sequence = ?', id)[0]?.packed as Uint8Array;
+}
+
 /** Lengthens the gap that ends just before it, so that a disk which stays full adds no rows. */
 export function recordGap(connection: sqlite.Database, segment: Segment, cause: Gap['cause']): void {
   const { firstSequence, lastSequence, hour } = segment;

@@ -1,6 +1,7 @@
 import type sqlite from 'node-sqlite3-wasm';
 import { HOUR_MS } from '../../time/clock.ts';
 import type { DiskUsage, Segment } from '../segments/segment.ts';
+import { type Digest, digestPack, newestUndigested } from './digests.ts';
 import { endedHour, remove, type SealOptions, seal } from './sealing.ts';
 import { recordGap, segmentAt } from './segment-tables.ts';
 
@@ -27,6 +28,12 @@ export class SegmentWork {
   seal(options: SealOptions): Segment | undefined {
     const heads = endedHour(this.connection, options.stream);
     return heads && this.change(() => seal(this.connection, heads, options));
+  }
+
+  digestOlder(stream: string, digest: Digest): boolean {
+    const packId = newestUndigested(this.connection, stream);
+    if (packId !== undefined) this.change(() => digestPack(this.connection, packId, digest));
+    return packId !== undefined;
   }
 
   remove(segment: Segment, isEvicted: boolean): void {

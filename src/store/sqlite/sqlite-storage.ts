@@ -18,6 +18,7 @@ export class SqliteStorage implements Storage {
   readonly history = historyThrough((method, args) => this.call('lookUp', method, args));
   readonly upkeep: Upkeep = {
     seal: (...args) => this.call('seal', ...args),
+    digestOlder: (stream) => this.call('digestOlder', stream),
     survey: () => this.call('survey'),
     purge: (segment) => this.call('purge', segment),
     evict: (segment) => this.call('evict', segment),

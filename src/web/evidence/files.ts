@@ -37,8 +37,11 @@ async function* textOf(history: HistoryPages, request: FileRequest): AsyncGenera
     knownRooms,
     onNote: (note) => notes.push(note),
   });
-  if (kind === 'readings') return yield* historyCsv(cycles, criteria.zone);
-  const report = await reportHistory(cycles, criteria, { ...request, plans: await withOccurrences(request) });
+  if (kind === 'readings') return yield* historyCsv(cycles.tables(), criteria.zone);
+  const report = await reportHistory(cycles.series(), criteria, {
+    ...request,
+    plans: await withOccurrences(request),
+  });
   yield kind === 'summary'
     ? reportCsv(report)
     : reportHtml({ ...report, notes: [...report.notes, ...notes] });

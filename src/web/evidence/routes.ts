@@ -56,6 +56,7 @@ export function evidenceRoutes(
     const request = {
       ...rangeOf(c.req.query('from'), c.req.query('to'), roomNames.length),
       timezone: rooms.timezone,
+      cycleMs: site.cycleSeconds * SECOND_MS,
       ...heldPlans(site, source),
     };
     return typed(c, JSON_TYPE, await inTurn(() => reader.run('ranking', request)));

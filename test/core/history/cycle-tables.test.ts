@@ -44,7 +44,7 @@ test('tables hold what the records do, however rooms come, go and change places'
     const records = lists.map((rooms, at) => ({ sequence: at + 1, wallMs: at, body: { rooms } }));
     const history = {
       readState: async () => null,
-      readRange: async () => ({ packs: [Buffer.from(pack(records)).toString('base64')] }),
+      readRange: async () => ({ parts: [{ pack: Buffer.from(pack(records)).toString('base64') }] }),
     };
     const options = { room, onDamage: expect.unreachable };
     const tables = await collect(readCycleTables(history, { fromWallMs, toWallMs: 8 }, options));

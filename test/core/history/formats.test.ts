@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { unwrapBackup } from '../../../src/history/backup-file.ts';
 import { wordedCycle } from '../../../src/history/cycle-record.ts';
 import { storedSource } from '../../../src/history/query-source.ts';
-import { readCycleTables } from '../../../src/history/read-history.ts';
+import { readCycleSeries, readCycleTables } from '../../../src/history/read-history.ts';
 import { explainRoom } from '../../../src/history/why.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
 import { historyCsv } from '../../../src/reports/history-csv.ts';
@@ -37,6 +37,7 @@ async function answersOf(path: string) {
   const { value } = await readInPlace(path, async (database) => {
     const source = storedSource(database, new VirtualClock(at(9)));
     const tables = () => readCycleTables(source.history, ALL_TIME, { onDamage: expect.unreachable });
+    const series = readCycleSeries(source.history, ALL_TIME, { onDamage: expect.unreachable });
     const site = { plans: [], cycleMs: MINUTE_MS, nowWallMs: at(9) };
     const stored = database.read('cycle', 0, 999).map(({ body }) => body);
     return {
@@ -45,7 +46,7 @@ async function answersOf(path: string) {
         cycles: stored.map(wordedCycle),
         why: await explainRoom(source, 'b12', at(0.4)),
         csv: (await collect(historyCsv(tables(), zoneNamed('UTC')))).join(''),
-        causes: reportJson(await reportHistory(tables(), termsOf({}), site)).rooms.b12.hoursByCause,
+        causes: reportJson(await reportHistory(series, termsOf({}), site)).rooms.b12.hoursByCause,
       },
     };
   });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { PAST_PLANS_PREFIX, storedHistory } from '../../../src/history/query-source.ts';
-import { readCycleTables, readRollUps } from '../../../src/history/read-history.ts';
+import { readCycleTables } from '../../../src/history/read-history.ts';
+import { readRollUps } from '../../../src/history/read-roll-ups.ts';
 import { RENAMES_KEY } from '../../../src/history/renames.ts';
 import { savedSiteOf, saveSite, withPastPlans } from '../../../src/reports/past-plans.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';

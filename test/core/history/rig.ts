@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { HistoryKeeper } from '../../../src/history/keeper.ts';
-import { readCycles, readRollUps } from '../../../src/history/read-history.ts';
+import { readCycles } from '../../../src/history/read-history.ts';
+import { readRollUps } from '../../../src/history/read-roll-ups.ts';
 import { Random } from '../../../src/simulation/random.ts';
 import { cursorOf } from '../../../src/store/archive.ts';
 import { Store } from '../../../src/store/store.ts';

@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { HistoryKeeper } from '../../../src/history/keeper.ts';
 import { storedSource } from '../../../src/history/query-source.ts';
-import { readCycleTables, readRollUps } from '../../../src/history/read-history.ts';
+import { readCycleTables } from '../../../src/history/read-history.ts';
+import { readRollUps } from '../../../src/history/read-roll-ups.ts';
 import { explainRoom } from '../../../src/history/why.ts';
 import { readInPlace } from '../../../src/store/sqlite/read-in-place.ts';
 import { SqliteStorage } from '../../../src/store/sqlite/sqlite-storage.ts';
@@ -216,7 +217,7 @@ test("outsiders' JSON that deflates to nothing is sealed a megabyte at a time, a
   const records = JSON.stringify(await rig.all('other'));
   await rig.run(0);
   expect((await rig.survey()).oldest).toMatchObject({ firstSequence: 1, lastSequence: 33 });
-  const [packed] = (await rig.history.readRange('other', 0, 2 ** 30, 0)).packs;
+  const [{ pack: packed }] = (await rig.history.readRange('other', 0, 2 ** 30, 0)).parts;
   expect(inflateSync(Buffer.from(packed, 'base64')).length).toBeLessThan(1.1 * 2 ** 20);
   expect(JSON.stringify(await rig.all('other')) === records).toBe(true);
 });

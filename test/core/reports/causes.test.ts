@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readCycleTables } from '../../../src/history/read-history.ts';
+import { readCycleSeries } from '../../../src/history/read-history.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
@@ -14,7 +14,7 @@ async function reportAfter(story, { room = {}, terms = {} } = {}) {
   const rig = await startGateway({ disk, room, site: { outdoor: OUTDOOR } });
   await story(rig);
   await rig.gateway.store.commit();
-  const cycles = readCycleTables(
+  const cycles = readCycleSeries(
     rig.gateway.store.history(),
     { fromWallMs: 0, toWallMs: 2 ** 45 },
     { onDamage: expect.unreachable },

@@ -54,8 +54,8 @@ test('an export escapes formulas but not numbers, and has one header however lon
     wallMs: MONDAY_MS,
     body: { rooms: [{ room: '-b12', state }] },
   }));
-  const packed = Buffer.from(pack(records)).toString('base64');
-  const history = { readState: async () => null, readRange: async () => ({ packs: [packed, packed] }) };
+  const part = { pack: Buffer.from(pack(records)).toString('base64') };
+  const history = { readState: async () => null, readRange: async () => ({ parts: [part, part] }) };
   const cycles = () =>
     readCycleTables(history, { fromWallMs: 0, toWallMs: 2 ** 45 }, { onDamage: expect.unreachable });
   const chunks = [];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readCycleTables } from '../../../src/history/read-history.ts';
+import { readCycleSeries } from '../../../src/history/read-history.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansIn, savedSiteOf, saveSite, withPastPlans } from '../../../src/reports/past-plans.ts';
@@ -30,7 +30,7 @@ async function report(rig, terms = {}) {
   const { store } = rig.gateway;
   await store.commit();
   const range = { fromWallMs: 0, toWallMs: 2 ** 45, ...terms };
-  const cycles = readCycleTables(store.history(), range, { onDamage: expect.unreachable });
+  const cycles = readCycleSeries(store.history(), range, { onDamage: expect.unreachable });
   const plans = withPastPlans(plansIn(store.cell('site').get()), pastCells(rig));
   const gateway = { plans, cycleMs: 600_000, nowWallMs: rig.clock.wallMs() };
   return reportJson(await reportHistory(cycles, termsOf(terms), gateway)).rooms;

@@ -28,7 +28,15 @@ async function rank(airs, options = {}, earlier = []) {
   await keeper.tend();
   const site = parseSite(JSON.stringify({ rooms: { any: { ...ROOM, ...options } } }), 'site');
   const plans = Object.keys(airs).map((room) => ({ ...planOf(site, 'any'), room, earlier }));
-  return (await rankRooms(history, { fromWallMs: at(0), toWallMs: at(6), timezone: 'UTC', plans })).rooms;
+  return (
+    await rankRooms(history, {
+      fromWallMs: at(0),
+      toWallMs: at(6),
+      timezone: 'UTC',
+      cycleMs: MINUTE_MS,
+      plans,
+    })
+  ).rooms;
 }
 
 test('rooms are ranked by their hours over the limit, sealed or not', async () => {
