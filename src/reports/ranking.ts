@@ -63,7 +63,7 @@ export async function rankRooms(history: HistoryPages, request: RankingRequest):
   const hourMask = maskOf(new Set([...rooms.values()].map(({ use }) => use)), request);
   // A damaged hour shows as time without a reading.
   for await (const series of readCycleSeries(history, request, { hourMask, onDamage() {} })) {
-    const holdsMs = holdsIn(series.timesMs, request);
+    const holdsMs = holdsIn(series.timesMs, request.cycleMs);
     const adaptiveC = adaptiveUpperLimitC(series.runningMeansC().at(-1) as number);
     series.rooms.forEach((name = '', place) => {
       rooms.get(name)?.add(series, place, holdsMs, adaptiveC);
@@ -85,13 +85,11 @@ function maskOf(uses: Set<Use>, { fromWallMs, toWallMs }: TimeRange): string {
 }
 
 /** A cycle holds until the next, or else for the usual step. The cycle's length may have been another at the time. */
-function holdsIn(timesMs: number[], { cycleMs, toWallMs }: RankingRequest): number[] {
-  const stepsMs = timesMs.map((wallMs, at) => (timesMs[at + 1] ?? wallMs + cycleMs) - wallMs);
-  const usualMs = Math.max(0, Float64Array.from(stepsMs).sort()[(stepsMs.length - 1) >> 1] as number);
-  stepsMs[stepsMs.length - 1] = usualMs;
-  return stepsMs.map((stepMs, at) =>
-    Math.min(isUsualStep(stepMs, usualMs) ? stepMs : usualMs, toWallMs - (timesMs[at] as number)),
-  );
+function holdsIn(timesMs: number[], cycleMs: number): number[] {
+  const stepsMs = timesMs.slice(1).map((wallMs, at) => wallMs - (timesMs[at] as number));
+  const medianMs = Float64Array.from(stepsMs).sort()[stepsMs.length >> 1] ?? 0;
+  const usualMs = medianMs > 0 ? medianMs : cycleMs;
+  return [...stepsMs.map((stepMs) => (isUsualStep(stepMs, usualMs) ? stepMs : usualMs)), usualMs];
 }
 
 /** The slices in which some rooms are used, in order. */

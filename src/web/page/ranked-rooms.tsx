@@ -101,9 +101,7 @@ export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProp
           </button>
         ))}
       </div>
-      <p class="muted">
-        {meaning} {t('estimated')}
-      </p>
+      <p class="muted">{meaning}</p>
       <ol class="ranking" aria-busy={!isCurrent}>
         {rooms.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map((room) => (
           <li key={room.name}>

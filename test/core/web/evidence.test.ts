@@ -71,6 +71,27 @@ test("only the hours of use count, each by its entry's limits", async () => {
   ]);
 });
 
+test('what happens in an hour before its use begins does not count', async () => {
+  const schedule = [{ days: ['mon'], from: '13:45', to: '15:00' }];
+  const airs = { cleaned: (minute) => (minute >= 60 && minute < 105 ? { co2: 2000, temperature: 30 } : {}) };
+  expect(await rank(airs, { schedule })).toMatchObject([
+    { hoursInUse: 1.25, hoursMeasured: 1.25, hoursStuffy: 0, hoursHot: 0, co2Max: 600, temperatureMax: 21 },
+  ]);
+});
+
+test.each([
+  ['room', (gateway, command) => gateway.commandFromJson('b12', command, 'a test')],
+  ['building', (gateway, command) => gateway.commandBuildingFromJson(command, 'a test')],
+])('a %s that is away is not ranked as cold, but stuffy hours still count', async (_, send) => {
+  const web = await startWeb();
+  await send(web.gateway, { away: true, days: 2 });
+  await web.run(60, { wall: { co2: 450, temperature: 16 } });
+  const ranked = async () => (await web.get('api/ranking?from=2027-01-11&to=2027-01-11')).body.rooms[0];
+  expect(await ranked()).toMatchObject({ hoursInUse: 12, hoursCold: 0 });
+  await web.run(30, { wall: STUFFY });
+  expect((await ranked()).hoursStuffy).toBeCloseTo(0.5, 1);
+});
+
 test('a past hour is judged by the timetable and limit that held then', async () => {
   const before = { room: 'stuffy', timezone: 'UTC', calendar: {} };
   const earlier = [

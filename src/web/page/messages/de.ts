@@ -249,7 +249,6 @@ export const MESSAGES: Messages = {
   coldMeaning: 'Belegte Stunden mit mehr als 1\u00a0°C unter der Untergrenze des Raums.',
   hotMeaning: 'Belegte Stunden mit mehr als 1\u00a0°C über der Obergrenze des Raums.',
   unmeasuredMeaning: 'Belegte Stunden ohne CO₂-Messwert.',
-  estimated: 'Sie sind aus Stundenwerten geschätzt.',
   meanAndPeak: 'Mittel {mean}, Höchstwert {peak}.',
   lowest: 'Tiefstwert {temperature}.',
   highest: 'Höchstwert {temperature}.',

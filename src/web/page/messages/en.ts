@@ -250,7 +250,6 @@ export const MESSAGES = {
   coldMeaning: "Hours of use at over 1\u00a0°C below the room's lower limit.",
   hotMeaning: "Hours of use at over 1\u00a0°C above the room's upper limit.",
   unmeasuredMeaning: 'Hours of use with no CO₂ reading.',
-  estimated: 'They are estimated from hourly figures.',
   meanAndPeak: 'Mean {mean}, peak {peak}.',
   lowest: 'Lowest {temperature}.',
   highest: 'Highest {temperature}.',

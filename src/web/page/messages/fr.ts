@@ -249,7 +249,6 @@ export const MESSAGES: Messages = {
   coldMeaning: 'Heures d’occupation à plus de 1\u00a0°C sous la limite basse de la salle.',
   hotMeaning: 'Heures d’occupation à plus de 1\u00a0°C au-dessus de la limite haute de la salle.',
   unmeasuredMeaning: 'Heures d’occupation sans mesure de CO₂.',
-  estimated: 'Elles sont estimées d’après les valeurs horaires.',
   meanAndPeak: 'Moyenne {mean}, maximum {peak}.',
   lowest: 'Minimum {temperature}.',
   highest: 'Maximum {temperature}.',
