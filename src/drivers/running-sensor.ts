@@ -39,7 +39,7 @@ interface RunningSensorParts {
 }
 
 /** Runs a driver, and adds what is the same for every sensor: warm-up, compensation, offsets and calibration. */
-export class RunningSensor {
+export class RunningSensor implements Pick<Observer<Sample>, 'next' | 'error'> {
   private readonly context: SiteContext;
   /** What each reading needs is kept here, and not a few objects away. */
   private readonly samples: RunningSensorParts['samples'];
@@ -67,16 +67,37 @@ export class RunningSensor {
   }
 
   start(): void {
-    const { options, driver, attempt } = this.parts;
+    const { options, driver } = this.parts;
     if (this.isStopped) return;
-    this.subscription = driver
-      .read(options, this.context)
-      .subscribe({ next: (sample) => this.receive(sample), error: (error) => attempt.error(error) });
+    this.subscription = driver.read(options, this.context).subscribe(this);
   }
 
   stop(): void {
     this.isStopped = true;
     this.subscription?.unsubscribe();
+  }
+
+  next(raw: Sample): void {
+    if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) {
+      this.passHazards(raw);
+      return;
+    }
+    this.warmAtMs = undefined;
+    if (raw.co2 !== undefined) this.stability?.receive(raw.co2, this.nowMs());
+    const compensated =
+      this.needsCorrection && isPlausible.co2(raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
+    const sample = this.adjustments ? adjust(compensated, this.adjustments) : compensated;
+    if (!sample) return;
+    if (sample.pressure !== undefined) this.parts.barometer.receive(sample.pressure);
+    if (!this.hasSpoken) this.parts.attempt.next();
+    this.hasSpoken = true;
+    this.samples.next(sample);
+    if (sample.co2 !== undefined) this.watchCo2(sample.co2);
+    if (sample.wind !== undefined) this.watchWind(sample.wind);
+  }
+
+  error(cause: unknown): void {
+    this.parts.attempt.error(cause);
   }
 
   async calibrate(referencePpm: number): Promise<Calibration> {
@@ -124,25 +145,6 @@ export class RunningSensor {
   private warmUp(): void {
     this.warmAtMs = this.nowMs() + warmUpSecondsOf(this.parts.options) * SECOND_MS;
     this.stability?.forget();
-  }
-
-  private receive(raw: Sample): void {
-    if (this.warmAtMs !== undefined && this.nowMs() < this.warmAtMs) {
-      this.passHazards(raw);
-      return;
-    }
-    this.warmAtMs = undefined;
-    if (raw.co2 !== undefined) this.stability?.receive(raw.co2, this.nowMs());
-    const compensated =
-      this.needsCorrection && isPlausible.co2(raw.co2) ? { ...raw, co2: this.compensated(raw.co2) } : raw;
-    const sample = this.adjustments ? adjust(compensated, this.adjustments) : compensated;
-    if (!sample) return;
-    if (sample.pressure !== undefined) this.parts.barometer.receive(sample.pressure);
-    if (!this.hasSpoken) this.parts.attempt.next();
-    this.hasSpoken = true;
-    this.samples.next(sample);
-    if (sample.co2 !== undefined) this.watchCo2(sample.co2);
-    if (sample.wind !== undefined) this.watchWind(sample.wind);
   }
 
   /** A warm-up is for a chip's air readings. A hazard on the same device must not wait for it. */

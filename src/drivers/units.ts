@@ -20,6 +20,10 @@ export interface Units {
   sunUnit: 'W/m2' | 'lux';
 }
 
+export function areOurUnits({ temperatureUnit, windUnit, sunUnit }: Units): boolean {
+  return temperatureUnit === 'C' && windUnit === 'm/s' && sunUnit === 'W/m2';
+}
+
 /** Converts `sample` in place. */
 export function toOurUnits(sample: Sample, units: Units): Sample {
   const { temperature, wind, sun } = sample;

@@ -16,11 +16,18 @@ interface TopicSubscriber {
   listener: MessageListener;
 }
 
+interface Wildcard {
+  filter: string;
+  /** This is the part before the first wildcard, which spares most topics a split. */
+  prefix: string;
+  pattern: string[];
+}
+
 /** Tracks who listens to which topic filter. An exact topic is found in one look-up. */
 export class TopicSubscriptions {
   /** The lists are replaced and never changed, so a listener may come or go while a message is handed round. */
   private readonly byFilter = new Map<string, readonly TopicSubscriber[]>();
-  private readonly wildcards = new Map<string, { prefix: string; pattern: string[] }>();
+  private wildcards: readonly Wildcard[] = [];
   /** The last message that matched several filters, and how often it has come. */
   private last: { topic: string; bytes: Buffer; atMs: number; count: number } | undefined;
 
@@ -35,9 +42,10 @@ export class TopicSubscriptions {
   }
 
   add(filter: string, subscriber: TopicSubscriber): void {
-    this.byFilter.set(filter, [...(this.byFilter.get(filter) ?? []), subscriber]);
     const prefix = filter.replace(/\/?[+#].*/, '');
-    if (prefix !== filter) this.wildcards.set(filter, { prefix, pattern: filter.split('/') });
+    if (prefix !== filter && !this.byFilter.has(filter))
+      this.wildcards = [...this.wildcards, { filter, prefix, pattern: filter.split('/') }];
+    this.byFilter.set(filter, (this.byFilter.get(filter) ?? []).concat(subscriber));
   }
 
   /** Returns whether that was the filter's last subscriber. */
@@ -47,18 +55,22 @@ export class TopicSubscriptions {
       this.byFilter.set(filter, others);
       return false;
     }
-    this.wildcards.delete(filter);
+    this.wildcards = this.wildcards.filter((wildcard) => wildcard.filter !== filter);
     return this.byFilter.delete(filter);
   }
 
   tell(topic: string, bytes: Buffer, isRetained: boolean): void {
-    const filters = this.byFilter.has(topic) ? [topic] : [];
-    for (const [filter, { prefix, pattern }] of this.wildcards) {
-      // The prefix spares every reading a split.
-      if (topic.startsWith(prefix) && matches(pattern, topic.split('/'))) filters.push(filter);
+    let subscribers = this.byFilter.get(topic);
+    let filterCount = subscribers ? 1 : 0;
+    for (const { filter, prefix, pattern } of this.wildcards) {
+      if (!topic.startsWith(prefix) || !matches(pattern, topic.split('/'))) continue;
+      subscribers = (subscribers ?? []).concat(this.byFilter.get(filter) ?? []);
+      filterCount += 1;
     }
-    if (filters.length > 1 && !isRetained && this.isCopy(topic, bytes, filters.length)) return;
-    for (const filter of filters) this.tellFilter(filter, topic, bytes, isRetained);
+    if (!subscribers || (filterCount > 1 && !isRetained && this.isCopy(topic, bytes, filterCount))) return;
+    const payload = bytes.toString();
+    for (const { kind, listener } of subscribers)
+      if (!isRetained || kind === 'status') listener(payload, topic, isRetained, bytes);
   }
 
   /** Mosquitto sends a message once for each filter that it matches, and a copy would pass for a second reading. */
@@ -69,12 +81,6 @@ export class TopicSubscriptions {
     if (isSame && ++last.count <= filterCount) return true;
     this.last = { topic, bytes, atMs, count: 1 };
     return false;
-  }
-
-  private tellFilter(filter: string, topic: string, bytes: Buffer, isRetained: boolean): void {
-    for (const { kind, listener } of this.byFilter.get(filter) ?? []) {
-      if (!isRetained || kind === 'status') listener(bytes.toString(), topic, isRetained, bytes);
-    }
   }
 }
 

@@ -43,8 +43,6 @@ const UNKNOWN_SUSPECT_USE_HOURS = 2;
 /** People can hold CO2 level in a shut room that leaks. If so, a little air by the clock moves it at once. */
 const LEVEL_USE_HOURS = 1.5;
 const UNKNOWN_LEVEL_USE_HOURS = 3;
-/** A drop counts from the lowest of this many readings, so that one breath on the sensor is none. */
-const RECENT_READINGS = 3;
 /** Between a slower sensor's readings, a crowd can take a small room to full scale. */
 const MAX_LEAP_MINUTES = 10;
 
@@ -83,7 +81,10 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
   /** These say that the reading came to its exact value, or near it, faster than air changes. */
   private hasLeapt = false;
   private hasLeaptNear = false;
-  private recentPpm: number[] = [];
+  /** A drop counts from the lowest of the last three readings, so that one breath on the sensor is none. */
+  private lastPpm: number | undefined;
+  private secondLastPpm: number | undefined;
+  private thirdLastPpm: number | undefined;
   private high: { peakPpm: number; airedHours: number; unusedHours: number } | undefined;
 
   get ways(): Ways {
@@ -122,7 +123,8 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
   }
 
   protected isReachable(fromPpm: number, toPpm: number, minutes: number): boolean {
-    const [lowPpm, highPpm] = toPpm < fromPpm ? [toPpm, fromPpm] : [fromPpm, toPpm];
+    const lowPpm = Math.min(fromPpm, toPpm);
+    const highPpm = Math.max(fromPpm, toPpm);
     if (highPpm - lowPpm <= NOISE_PPM) return true;
     const keptShare = MIN_KEPT_SHARE * Math.exp((-MAX_AIR_CHANGES_PER_HOUR * minutes) / 60);
     return lowPpm + NOISE_PPM - OUTDOOR_PPM >= keptShare * (highPpm - OUTDOOR_PPM);
@@ -170,8 +172,8 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
   }
 
   private followLevel(ppm: number, isUnconnected: boolean, gapMinutes: number): void {
-    const { recentPpm, exact, value = 0 } = this;
-    const fromPpm = recentPpm.length > 0 ? Math.min(...recentPpm) : ppm;
+    const { exact, value = 0, lastPpm = ppm, secondLastPpm = lastPpm, thirdLastPpm = lastPpm } = this;
+    const fromPpm = Math.min(lastPpm, secondLastPpm, thirdLastPpm);
     const hasDropped =
       isUnconnected &&
       exact.isKnown &&
@@ -180,7 +182,9 @@ export class Co2Check extends ReadingCheck<'stuck' | 'still' | 'flickering' | 'u
     if (this.nobody.hear(ppm, hasDropped && ppm < this.limitPpm) && this.verdict === 'deaf')
       this.verdict = undefined;
     this.nearWhileShut.hear(ppm, value >= RAISED_PPM);
-    if (recentPpm.push(ppm) > RECENT_READINGS) recentPpm.shift();
+    this.thirdLastPpm = secondLastPpm;
+    this.secondLastPpm = lastPpm;
+    this.lastPpm = ppm;
   }
 
   /** A sensor that reports only large changes comes to rest further above outdoor air. */

@@ -4,6 +4,8 @@ import type { Sample } from '../drivers/sample.ts';
 import { pipe } from '../oplets/basic.ts';
 import { slidingMedian } from '../oplets/median.ts';
 import type { Oplet } from '../oplets/oplet.ts';
+import { Stage } from '../oplets/stage.ts';
+import type { CheckedQuantity } from './sensor-health.ts';
 
 const SIGNIFICANT_CO2_PPM = 50;
 const SIGNIFICANT_TEMPERATURE_K = 0.3;
@@ -41,6 +43,27 @@ export function curate(sample: Sample): Sample | undefined {
   };
 }
 
+interface CurationListener {
+  onImplausible(quantity: CheckedQuantity): void;
+  /** Nothing was left of a sample. */
+  onEmpty(): void;
+}
+
+/** Curates one sensor's samples, and tells of what it drops. */
+export class Curation extends Stage<Sample, Sample> {
+  constructor(private readonly listener: CurationListener) {
+    super();
+  }
+
+  accept(sample: Sample): void {
+    const curated = curate(sample);
+    if (sample.co2 !== curated?.co2) this.listener.onImplausible('co2');
+    if (sample.temperature !== curated?.temperature) this.listener.onImplausible('temperature');
+    if (curated) this.emit(curated);
+    else this.listener.onEmpty();
+  }
+}
+
 /** Drops lone spikes in CO2 and temperature. Safety inputs pass untouched, since they must not wait. */
 export function despike(medianOf: number): Oplet<Sample, Sample> {
   return pipe((emit) => {
@@ -56,12 +79,18 @@ export function despike(medianOf: number): Oplet<Sample, Sample> {
   });
 }
 
-/** Says whether the air has changed enough to decide at once, without waiting for the cycle. */
-export function isSignificant(air: Sample, lastDecided: Sample): boolean {
-  return (
-    differs(air.co2, lastDecided.co2, SIGNIFICANT_CO2_PPM) ||
-    differs(air.temperature, lastDecided.temperature, SIGNIFICANT_TEMPERATURE_K)
-  );
+/** Passes the air on only if it has changed enough to decide at once, without waiting for the cycle. */
+export class Compression extends Stage<Sample, Sample> {
+  lastDecided: Sample = {};
+
+  accept(air: Sample): void {
+    const { co2, temperature } = this.lastDecided;
+    if (
+      differs(air.co2, co2, SIGNIFICANT_CO2_PPM) ||
+      differs(air.temperature, temperature, SIGNIFICANT_TEMPERATURE_K)
+    )
+      this.emit(air);
+  }
 }
 
 function differs(value: number | undefined, last: number | undefined, by: number): boolean {

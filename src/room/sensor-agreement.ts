@@ -1,6 +1,6 @@
 import { type Alarm, alarm } from '../language/codes.ts';
 import { HOUR_MS } from '../time/clock.ts';
-import type { SensorHealth } from './sensor-health.ts';
+import type { CheckedQuantity, SensorHealth } from './sensor-health.ts';
 
 /** Air mixes poorly, so only a wide and lasting difference counts. */
 const CO2_PPM = 250;
@@ -56,7 +56,7 @@ interface SensorValue {
   value: number;
 }
 
-function believed(sensors: SensorHealth[], quantity: 'co2' | 'temperature', nowMs: number): SensorValue[] {
+function believed(sensors: SensorHealth[], quantity: CheckedQuantity, nowMs: number): SensorValue[] {
   return sensors.flatMap((sensor) => {
     const { value, verdict } = sensor[quantity];
     return value === undefined || verdict || nowMs > sensor.staleAtMs ? [] : { sensor, value };
@@ -65,7 +65,7 @@ function believed(sensors: SensorHealth[], quantity: 'co2' | 'temperature', nowM
 
 function findDisagreement(
   readings: SensorValue[],
-  quantity: 'co2' | 'temperature',
+  quantity: CheckedQuantity,
   tolerance: (lowest: number) => number,
 ): Alarm | undefined {
   const sorted = readings.toSorted((a, b) => a.value - b.value);

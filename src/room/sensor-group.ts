@@ -1,48 +1,38 @@
 import { messageOf } from '../common/errors.ts';
 import { type RoomOptions, type Sensors, windLimitsOf } from '../config/site.ts';
 import type { Doubted } from '../control/conditions.ts';
-import type { SensorOptions } from '../drivers/options.ts';
-import { holdsSafetyInput, type OnFault, type Sample } from '../drivers/sample.ts';
+import type { Sample } from '../drivers/sample.ts';
 import { mayGive } from '../drivers/sources.ts';
 import type { Alarm } from '../language/codes.ts';
-import { filter, fromObservable, map, merge, sink } from '../oplets/basic.ts';
+import { sink } from '../oplets/basic.ts';
 import { Graph } from '../oplets/graph.ts';
 import { Job } from '../oplets/job.ts';
 import { Stream } from '../oplets/stream.ts';
 import { type Clock, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
-import type { Chain } from './chain.ts';
 import type { RoomContext } from './context.ts';
-import { curate, despike, isSignificant } from './curation.ts';
-import { combineHazards, HazardWatch, NO_HAZARDS } from './hazard-watch.ts';
+import { Compression } from './curation.ts';
+import { combineHazards, NO_HAZARDS } from './hazard-watch.ts';
 import { LatestReadings } from './latest-readings.ts';
 import type { Activity } from './reading-check.ts';
 import { forgetOldReadings, SavedReadings } from './saved-readings.ts';
 import { SensorAgreement } from './sensor-agreement.ts';
-import { SensorHealth, type SensorReport } from './sensor-health.ts';
+import { SensorChannel } from './sensor-channel.ts';
+import type { CheckedQuantity, SensorReport } from './sensor-health.ts';
+import { type JoinListener, SensorJoin } from './sensor-join.ts';
 
-/** To load a driver, and for a contact to settle, a bus to answer or a broker to replay. */
+/** This gives a driver time to load, and a contact to settle, a bus to answer or a broker to replay. */
 const FIRST_FIRE_READING_MS = 3 * SECOND_MS;
 /** A room waits no longer for a slow sensor's first reading, before it airs and heats by the clock. */
 const MAX_START_MS = 16 * MINUTE_MS;
 
-interface Sensor {
-  name: string;
-  options: SensorOptions;
-  health: SensorHealth;
-  watch: HazardWatch;
-}
-
-export interface SensorGroupParts {
+export interface SensorGroupParts extends JoinListener {
   /** It is absent for the outdoor sensors. */
   room?: { name: string; options: RoomOptions };
   sensors: Sensors;
   /** The wind limits that the windows and shades which go by these sensors have of their own. */
   windLimits: readonly number[];
   context: RoomContext;
-  /** A hazard or a window contact has changed. */
-  onUrgentChange(): void;
   onSignificantAir?(): void;
-  onButton?(): void;
 }
 
 /** All that a group takes from its room's options, apart from the chain. A reload rebuilds it if this differs. */
@@ -53,41 +43,38 @@ export function sensorNeedsOf(options: RoomOptions): unknown {
 /** One room's sensors, or the outdoor ones, as an oplet job that yields trustworthy readings and hazards. */
 export class SensorGroup {
   readonly graph = new Graph();
+  readonly job: Job;
   readonly latest: LatestReadings;
   /** Until then, a fire input may be on without our knowing. */
   readonly fireHeardByMs: number;
   hazards = NO_HAZARDS;
   isStopped = false;
   private isStarted = false;
-  readonly job: Job;
   private readonly clock: Clock;
-  private readonly chain: Chain | undefined;
-  private readonly sensors: Sensor[];
-  private readonly agreement: SensorAgreement;
+  private readonly channels: SensorChannel[];
+  private readonly agreement: SensorAgreement | undefined;
   private readonly saved: SavedReadings[];
   private readonly readingsDueMs: number;
   private readonly startsUntilMs: number;
-  private lastRead: Sample = {};
+  private readonly compression = new Compression();
 
   constructor(readonly parts: SensorGroupParts) {
     const { room, sensors, context, onSignificantAir = () => {} } = parts;
     this.clock = context.clock;
-    this.chain = room && context.chains.get(room.name);
-    this.sensors = Object.entries(sensors).map(([name, options]) => this.buildSensor(name, options));
-    this.latest = new LatestReadings(this.sensors.length);
-    this.agreement = new SensorAgreement(room ? this.sensors.map(({ health }) => health) : []);
-    this.readingsDueMs = Math.max(0, ...this.sensors.map(({ health }) => health.staleAtMs));
+    this.latest = new LatestReadings(Object.keys(sensors).length);
+    this.channels = this.buildChannels();
+    this.agreement = room && new SensorAgreement(this.channels.map(({ health }) => health));
+    this.readingsDueMs = Math.max(0, ...this.channels.map(({ health }) => health.staleAtMs));
     this.startsUntilMs = Math.min(this.readingsDueMs, this.nowMs() + MAX_START_MS);
     this.saved = this.restoreReadings();
     const hearsFire = Object.values(sensors).some((options) => mayGive(options, 'fire'));
     this.fireHeardByMs = hearsFire ? this.nowMs() + FIRST_FIRE_READING_MS : 0;
     this.gatherHazards();
 
-    const filtered = this.sensors.map((sensor, index) => this.addChain(sensor, index));
-    const join = merge(filtered.length, (sample: Sample, index) => this.join(sample, index));
-    const compress = filter((air: Sample) => isSignificant(air, this.lastRead));
+    const filtered = this.channels.map((channel) => channel.addTo(this.graph));
+    const join = new SensorJoin(this.channels, this.latest, this.agreement, this.clock, parts);
     Stream.of(this.graph, 'join', join, filtered)
-      .pipe('compress', compress)
+      .pipe('compress', this.compression)
       .pipe('decide', sink(onSignificantAir));
     this.job = new Job(this.graph, context.clock, (oplet, error) =>
       context.log.warn(`${room?.name ?? 'outdoor'}: ${oplet} failed: ${messageOf(error)}`),
@@ -106,14 +93,14 @@ export class SensorGroup {
 
   /** Whether the CO2 that counts, which is the highest, has been repeating itself. */
   get isCo2Flat(): boolean {
-    const { co2 } = this.lastRead;
-    return this.sensors.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
+    const { co2 } = this.compression.lastDecided;
+    return this.channels.some(({ health }) => health.co2.isFlat && Math.round(health.co2.value ?? 0) === co2);
   }
 
   /** Gives the check of a value that is held back on suspicion alone, which is no cause for an alarm. */
-  doubted(quantity: 'co2' | 'temperature'): Doubted | undefined {
+  doubted(quantity: CheckedQuantity): Doubted | undefined {
     const nowMs = this.nowMs();
-    return this.sensors.find(
+    return this.channels.find(
       ({ health }) =>
         health[quantity].isSuspect && !health[quantity].verdict && health.isHeard(quantity, nowMs),
     )?.health[quantity];
@@ -133,157 +120,62 @@ export class SensorGroup {
 
   /** The air now, from the curated samples. Significant change is measured from the last call. */
   read(): Sample {
-    this.lastRead = this.latest.at(this.nowMs());
-    return this.lastRead;
+    const air = this.latest.at(this.nowMs());
+    this.compression.lastDecided = air;
+    return air;
   }
 
   /** Silence sends no tuple, so each cycle must look for it. */
   check(): void {
     const nowMs = this.nowMs();
-    for (const { watch } of this.sensors) watch.checkForSilence(nowMs);
+    for (const { watch } of this.channels) watch.checkForSilence(nowMs);
     for (const saved of this.saved) saved.saveIfDue();
   }
 
   /** Holds each sensor's readings against what has been done to the room, and against the other sensors'. */
   assess(activity: Activity): void {
     const nowMs = this.nowMs();
-    for (const { health } of this.sensors) {
+    for (const { health } of this.channels) {
       if (nowMs > health.staleAtMs) continue;
       health.co2.assess(activity);
       health.temperature.assess(activity);
     }
-    this.agreement.check(nowMs, activity.co2LimitPpm);
+    this.agreement?.check(nowMs, activity.co2LimitPpm);
   }
 
   addAlarms(alarms: Alarm[]): void {
     const nowMs = this.nowMs();
-    for (const { health } of this.sensors) health.addAlarms(alarms, nowMs);
-    if (this.agreement.alarm) alarms.push(this.agreement.alarm);
+    for (const { health } of this.channels) health.addAlarms(alarms, nowMs);
+    if (this.agreement?.alarm) alarms.push(this.agreement.alarm);
   }
 
   /** What each sensor last said, by name. */
   report(): Record<string, SensorReport> {
     const nowMs = this.nowMs();
-    return Object.fromEntries(this.sensors.map(({ name, health }) => [name, health.reportAt(nowMs)]));
+    return Object.fromEntries(this.channels.map(({ name, health }) => [name, health.reportAt(nowMs)]));
   }
 
   private nowMs(): number {
     return this.clock.monotonicMs();
   }
 
-  private buildSensor(name: string, options: SensorOptions): Sensor {
-    const { room, context, windLimits, onUrgentChange } = this.parts;
-    const label = `${room?.name ?? 'outdoor'}/${name}`;
-    const warmUpSeconds = 'warmUpSeconds' in options ? options.warmUpSeconds : 0;
-    const empties = !room || room.options.schedule !== undefined;
-    const health = new SensorHealth(label, options.staleSeconds, warmUpSeconds, empties, this.nowMs());
-    const onChange = (): void => {
+  private buildChannels(): SensorChannel[] {
+    const { room, sensors, context, windLimits, onUrgentChange } = this.parts;
+    const onHazardChange = (): void => {
       this.gatherHazards();
       onUrgentChange();
     };
-    const { staleAtMs } = health;
-    const watch = new HazardWatch({
-      context,
-      room: room?.name,
-      name,
-      options,
-      windLimits,
-      staleAtMs,
-      onChange,
-    });
-    return { name, options, health, watch };
-  }
-
-  private addChain({ name, options, health, watch }: Sensor, index: number): Stream<Sample> {
-    const { room, context } = this.parts;
-    const { label } = health;
-    const noteFault: OnFault = (message, lost) => {
-      const fault = message.replace(/\.$/, '');
-      if (fault !== health.fault) context.log.warn(`Sensor ${label}: ${fault}.`);
-      health.fault = fault;
-      if (!lost) return;
-      health.lose(lost, fault);
-      for (const quantity of lost) this.latest.forget(index, quantity);
-      watch.lose(lost);
-      this.parts.onUrgentChange();
-    };
-    const curateOrComplain = (sample: Sample): Sample | undefined => {
-      const curated = curate(sample);
-      if (sample.co2 !== curated?.co2) this.passOver('co2', index);
-      if (sample.temperature !== curated?.temperature) this.passOver('temperature', index);
-      if (!curated) noteFault('it sent no plausible value');
-      return curated;
-    };
-    const curated = Stream.of(
-      this.graph,
-      label,
-      fromObservable(context.devices.sensor(room?.name, options, noteFault)),
-    ).pipe(`${label} curation`, map(curateOrComplain));
-    const { medianOf } = options;
-    if (this.chain) return this.chain.extend(curated, { name, label, medianOf });
-    return medianOf === 1 ? curated : curated.pipe(`${label} filter`, despike(medianOf));
-  }
-
-  private join(sample: Sample, index: number): Sample {
-    const nowMs = this.nowMs();
-    const { health, watch } = this.sensors[index] as Sensor;
-    health.hear(sample, nowMs);
-    const wasOpen = sample.windowOpen === undefined ? undefined : this.latest.windowOpenAt(nowMs);
-    const believed = this.parts.room ? this.believedPart(sample, index, nowMs) : sample;
-    this.latest.record(index, believed, nowMs, health.staleAtMs);
-    const air = this.latest.co2AndTemperatureAt(nowMs);
-    if (!this.parts.room || holdsSafetyInput(sample)) watch.hear(sample, air.temperature, health.staleAtMs);
-    if (sample.windowOpen !== undefined && sample.windowOpen !== wasOpen) this.parts.onUrgentChange();
-    if (sample.button) this.parts.onButton?.();
-    return air;
-  }
-
-  /** The sample without what its sensor cannot be believed on. */
-  private believedPart(sample: Sample, index: number, nowMs: number): Sample {
-    const co2 = this.believe('co2', sample.co2, index, nowMs);
-    let temperature = this.believe('temperature', sample.temperature, index, nowMs);
-    if (sample.temperature !== undefined && this.sensors.length > 1) {
-      this.agreement.compareTemperatures(nowMs);
-      for (const [row, { health }] of this.sensors.entries()) {
-        if (health.isOutlier) this.latest.forget(row, 'temperature');
-        if (health.isOutlier && row === index) temperature = undefined;
-      }
-    }
-    return co2 === sample.co2 && temperature === sample.temperature
-      ? sample
-      : { ...sample, co2, temperature };
-  }
-
-  /** A value that is distrusted or suspect counts as missing at once. */
-  private believe(
-    quantity: 'co2' | 'temperature',
-    value: number | undefined,
-    index: number,
-    nowMs: number,
-  ): number | undefined {
-    if (value === undefined) return undefined;
-    const { health } = this.sensors[index] as Sensor;
-    const check = health[quantity];
-    const isHeard = check.hear(value, nowMs);
-    if (check.verdict || check.isSuspect) this.latest.forget(index, quantity);
-    else if (isHeard) return value;
-    else this.passOver(quantity, index);
-    return undefined;
-  }
-
-  /** After one false value the last one stands until the next is due, or a slow sensor would seem silent. */
-  private passOver(quantity: 'co2' | 'temperature', index: number): void {
-    const { health, options } = this.sensors[index] as Sensor;
-    const nowMs = this.nowMs();
-    if (health[quantity].countMiss() === 1)
-      this.latest.prolong(index, quantity, nowMs, nowMs + options.staleSeconds * SECOND_MS);
+    const parts = { room, context, windLimits, latest: this.latest, onHazardChange, onLoss: onUrgentChange };
+    return Object.entries(sensors).map(
+      ([name, options], index) => new SensorChannel(name, options, index, parts),
+    );
   }
 
   /** A simulated room starts afresh in every run, so its readings are not kept. */
   private restoreReadings(): SavedReadings[] {
     const { store, clock } = this.parts.context;
     if (!this.parts.room) forgetOldReadings(store, clock.wallMs());
-    return this.sensors.flatMap(({ options, health }, index) => {
+    return this.channels.flatMap(({ options, health, index }) => {
       if (options.driver === 'simulated') return [];
       const saved = new SavedReadings({ store, clock, options, health, latest: this.latest, index });
       saved.restore();
@@ -292,6 +184,6 @@ export class SensorGroup {
   }
 
   private gatherHazards(): void {
-    this.hazards = this.sensors.reduce((all, { watch }) => combineHazards(watch.hazards, all), NO_HAZARDS);
+    this.hazards = this.channels.reduce((all, { watch }) => combineHazards(watch.hazards, all), NO_HAZARDS);
   }
 }

@@ -10,6 +10,9 @@ const DRIFT_PERIOD_MS = 7 * DAY_MS;
 const MIN_BASELINE_PPM = 330;
 const MAX_BASELINE_PPM = 600;
 
+/** These are the quantities whose values are checked before they are believed. */
+export type CheckedQuantity = 'co2' | 'temperature';
+
 export interface SensorReport {
   /** Its last plausible values, if it has given any. */
   sample: Sample | null;
@@ -20,7 +23,7 @@ export interface SensorReport {
 /** Whether one sensor is still heard, and still believable. */
 export class SensorHealth {
   /** When its last reading goes stale, or its first is overdue. */
-  staleAtMs: number;
+  staleAtMs = 0;
   /** What its driver last complained of, until a good sample comes. */
   fault: string | undefined;
   readonly co2 = new Co2Check();
@@ -29,9 +32,9 @@ export class SensorHealth {
   isOutlier = false;
   private last: Sample | undefined;
   /** Why its driver withdrew each of these quantities. */
-  private readonly lost = new Map<Quantity, string>();
+  private lost: Map<Quantity, string> | undefined;
   private isBatteryLow = false;
-  private periodEndMs: number;
+  private periodEndMs = 0;
   private lowestPpm = Number.POSITIVE_INFINITY;
   private lastBaselinePpm: number | undefined;
 
@@ -47,6 +50,7 @@ export class SensorHealth {
   }
 
   lose(quantities: readonly Quantity[], fault: string): void {
+    this.lost ??= new Map();
     for (const quantity of quantities) this.lost.set(quantity, fault);
   }
 
@@ -54,7 +58,7 @@ export class SensorHealth {
     const { co2, batteryLow } = sample;
     if (batteryLow !== undefined) this.isBatteryLow = batteryLow > 0;
     if (isOnlyBattery(sample)) return;
-    if (this.lost.size > 0)
+    if (this.lost)
       for (const quantity of this.lost.keys()) if (sample[quantity] !== undefined) this.lost.delete(quantity);
     this.staleAtMs = nowMs + this.staleSeconds * SECOND_MS;
     this.last = sample;
@@ -68,7 +72,7 @@ export class SensorHealth {
   }
 
   /** Says whether it is still sending this quantity. One false value may have been passed over. */
-  isHeard(quantity: 'co2' | 'temperature', nowMs: number): boolean {
+  isHeard(quantity: CheckedQuantity, nowMs: number): boolean {
     return nowMs <= this[quantity].valueAtMs + 2 * this.staleSeconds * SECOND_MS;
   }
 
@@ -89,7 +93,7 @@ export class SensorHealth {
       if (fault !== undefined) alarms.push(alarm('sensor-silent', label, 'fault', fault));
       else alarms.push(alarm('sensor-silent', label, this.isBatteryLow ? 'battery' : 'power'));
     } else {
-      if (this.lost.size > 0)
+      if (this.lost)
         for (const each of new Set(this.lost.values()))
           alarms.push(alarm('sensor-silent', label, 'partial', each));
       if (co2.verdict) alarms.push(this.co2Alarm());

@@ -58,8 +58,11 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
   private stimulus = 0;
   private drivenHours = 0;
   private lowestCo2Ppm = Number.POSITIVE_INFINITY;
-  /** These count the heat since the value last changed, before it became suspect and after. */
-  private heat = noHeat();
+  /** These count the time and the heat since the value last changed: until it became suspect, and from then on. */
+  private trustedHours = 0;
+  private trustedHeatHours = 0;
+  private suspectHours = 0;
+  private suspectHeatHours = 0;
   private flickerStimulus = 0;
   private flickerAroundC = Number.NaN;
   private wasHeating = false;
@@ -85,9 +88,7 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     if (isHeating && hasHeatingFailed && this.hadHeatingFailed) return;
     this.exact.lengthen(hours, isInUse);
     if (isHeating || opening > 0 || co2Ppm > OCCUPIED_PPM) this.drivenHours += hours;
-    const spell = this.heat[this.isSuspect ? 'after' : 'before'];
-    spell.hours += hours;
-    if (isHeating) spell.heatedHours += hours;
+    this.countHeat(hours, isHeating ? hours : 0);
     // A thermostat that switches on and off can hold a true temperature very still, so only long runs test it.
     if (isHeating !== this.wasHeating) {
       this.wasHeating = isHeating;
@@ -103,6 +104,16 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
       this.stimulus = Math.max(this.stimulus, 1);
     const flickerHours = isHeating && this.value < FLICKER_COLD_C ? FLICKER_HEAT_HOURS : DAY_HOURS;
     if (perHour > 1 / QUIET_HOURS) this.flickerStimulus += hours / flickerHours / this.coarseness;
+  }
+
+  private countHeat(hours: number, heatHours: number): void {
+    if (this.isSuspect) {
+      this.suspectHours += hours;
+      this.suspectHeatHours += heatHours;
+    } else {
+      this.trustedHours += hours;
+      this.trustedHeatHours += heatHours;
+    }
   }
 
   /** This is how long the value may stand when nothing is known to act on the room. */
@@ -136,7 +147,10 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
       this.stimulus = 0;
       this.drivenHours = 0;
       this.lowestCo2Ppm = Number.POSITIVE_INFINITY;
-      this.heat = noHeat();
+      this.trustedHours = 0;
+      this.trustedHeatHours = 0;
+      this.suspectHours = 0;
+      this.suspectHeatHours = 0;
     }
     if (!(Math.abs(readingC - this.flickerAroundC) <= FLICKER_K)) {
       this.flickerAroundC = readingC;
@@ -156,11 +170,12 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
 
   /** A room heats differently without its thermometer, and a working one answers to that. */
   private isStuck(): boolean {
-    const { before, after } = this.heat;
-    const { coarseness, exact, value = 0 } = this;
-    const shareChange = Math.abs(after.heatedHours / after.hours - before.heatedHours / before.hours);
+    const { coarseness, exact, suspectHours, value = 0 } = this;
+    const shareChange = Math.abs(
+      this.suspectHeatHours / suspectHours - this.trustedHeatHours / this.trustedHours,
+    );
     const isProbed = this.hasJumped || this.isAbrupt || shareChange >= PROBE_HEAT_SHARE * coarseness;
-    if (isProbed && after.hours >= PROBE_HOURS * coarseness ** 2) return true;
+    if (isProbed && suspectHours >= PROBE_HOURS * coarseness ** 2) return true;
     // Until it has moved, only the value itself tells of its steps.
     const mayBeCoarse = exact.changes > 0 ? coarseness > 1 : Number.isInteger(2 * value);
     const isIdle = mayBeCoarse && this.drivenHours < DRIVEN_HOURS;
@@ -173,10 +188,6 @@ export class TemperatureCheck extends ReadingCheck<'stuck' | 'out-of-range'> {
     this.verdict = isWithin(readingC, CREDIBLE_C) ? undefined : 'out-of-range';
     this.isUnvouched = this.valueAtMs > Number.NEGATIVE_INFINITY || !isWithin(readingC, ORDINARY_C);
   }
-}
-
-function noHeat(): Record<'before' | 'after', { hours: number; heatedHours: number }> {
-  return { before: { hours: 0, heatedHours: 0 }, after: { hours: 0, heatedHours: 0 } };
 }
 
 function stimulusPerHour(roomC: number, { isHeating, opening, outdoorC }: Activity): number {

@@ -1,4 +1,4 @@
-import { Observable } from 'rxjs';
+import { Observable, type Subscriber } from 'rxjs';
 import { Availability } from '../../mqtt/availability.ts';
 import { memberOf } from '../../mqtt/json-path.ts';
 import { asNumber } from '../../mqtt/values.ts';
@@ -6,7 +6,7 @@ import { SECOND_MS, type Timer } from '../../time/clock.ts';
 import { holdsSafetyInput, holdsValue, type Sample } from '../sample.ts';
 import type { SiteContext } from '../sensor-kind.ts';
 import { mayGive } from '../sources.ts';
-import { hectopascalsOf, toOurUnits, type Units } from '../units.ts';
+import { areOurUnits, hectopascalsOf, toOurUnits, type Units } from '../units.ts';
 import { Battery } from './battery.ts';
 import { Button } from './button.ts';
 import { availabilityTopicsOf, type Feed, feedsOf, valueTopicsOf } from './feeds.ts';
@@ -25,13 +25,14 @@ export const onlyListens = true;
 
 export function read(options: MqttSensorOptions, context: SiteContext): Observable<Sample> {
   return new Observable((subscriber) => {
-    const sensor = new MqttSensor(options, context, (sample) => subscriber.next(sample));
+    const sensor = new MqttSensor(options, context, subscriber);
     return () => sensor.close();
   });
 }
 
 class MqttSensor {
-  private readonly units: Units;
+  /** They are absent if they are our own. */
+  private readonly units: Units | undefined;
   private readonly availability: Availability;
   private readonly states: HeldStates;
   private readonly retained: RetainedHazards;
@@ -48,19 +49,24 @@ class MqttSensor {
   constructor(
     private readonly options: MqttSensorOptions,
     private readonly context: SiteContext,
-    private readonly emit: (sample: Sample) => void,
+    private readonly samples: Subscriber<Sample>,
   ) {
     const { broker, clock, onFault } = context;
     const { preset, fields, states, temperatureUnit, windUnit, sunUnit } = options;
     // Tasmota names its unit in each message, and has been converted by it already.
-    this.units = { temperatureUnit: preset === 'tasmota' ? 'C' : temperatureUnit, windUnit, sunUnit };
+    const units = {
+      temperatureUnit: preset === 'tasmota' ? 'C' : temperatureUnit,
+      windUnit,
+      sunUnit,
+    } as const;
+    this.units = areOurUnits(units) ? undefined : units;
     this.availability = new Availability(
       broker,
       availabilityTopicsOf(options),
       () => this.states.repeat(),
       () => this.noteLoss(),
     );
-    this.states = new HeldStates(options, clock, this.availability, emit);
+    this.states = new HeldStates(options, clock, this.availability, (sample) => samples.next(sample));
     this.retained = new RetainedHazards(options, context);
     this.fieldWatch = new FieldWatch(options, context, (message, lost = []) => {
       this.states.drop(lost);
@@ -120,7 +126,8 @@ class MqttSensor {
   }
 
   private receive(feed: Feed, json: unknown, payload: string): void {
-    const sample = toOurUnits(feed.sampleFrom(json), this.units);
+    const sample = feed.sampleFrom(json);
+    if (this.units) toOurUnits(sample, this.units);
     if (sample.pressure !== undefined) sample.pressure = hectopascalsOf(sample.pressure);
     const amount = this.rainAmountIn(feed, json, sample);
     if (amount !== undefined) sample.rain = Number(this.gauge?.receive(amount));
@@ -131,7 +138,7 @@ class MqttSensor {
     this.fieldWatch.receive(feed, payload, json, sample);
     const whole = this.states.receive(sample);
     // The room would complain of an empty sample, in place of a complaint that names the cause.
-    if (!(this.fieldWatch.hasComplaint || this.isAmbiguous) || holdsValue(whole)) this.emit(whole);
+    if (!(this.fieldWatch.hasComplaint || this.isAmbiguous) || holdsValue(whole)) this.samples.next(whole);
     if (holdsSafetyInput(sample)) this.retained.receive(sample, feed.topic);
   }
 
@@ -143,7 +150,7 @@ class MqttSensor {
     this.hasContact ||= sample.windowOpen !== undefined;
     this.fieldWatch.recall(feed, json, sample);
     const news = this.retained.recall(sample, retainedPayload);
-    if (news) this.emit(news);
+    if (news) this.samples.next(news);
     this.states.recall(sample);
   }
 
