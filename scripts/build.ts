@@ -6,6 +6,8 @@ import manifest from '../package.json' with { type: 'json' };
 import { LANGUAGES } from '../src/language/locales.ts';
 import { NOTICES_FILE, noticesFor } from './licences.ts';
 
+const COMMAND_LINE = 'src/cli/main.ts';
+const COMMANDS = 'src/cli/program.ts';
 const RUN_COMMAND = 'src/cli/service/run.ts';
 const SERVICE = 'src/service/service.ts';
 
@@ -17,11 +19,6 @@ const libraries = entriesOf(/^src\/[^/]+\/index\.ts$/, (file) => basename(dirnam
 const { 'history-worker': storageThread, ...workers } = entriesOf(/-worker\.ts$/, (file) =>
   basename(file, '.ts'),
 );
-const commandsAndWorkers = {
-  casement: 'src/cli/main.ts',
-  'sqlite-worker': 'src/store/sqlite/worker.ts',
-  ...workers,
-};
 
 const common: BuildOptions = {
   bundle: true,
@@ -44,8 +41,7 @@ rmSync('dist', { recursive: true, force: true });
 const program: BuildOptions = {
   ...common,
   outdir: 'dist',
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   // These find files beside themselves, or are optional.
   external: ['node-sqlite3-wasm', ...Object.keys(manifest.optionalDependencies)],
   alias: {
@@ -55,6 +51,8 @@ const program: BuildOptions = {
     // The MQTT client brings these copies of Node's own for the sake of browsers.
     'readable-stream': 'node:stream',
     'worker-timers': 'node:timers',
+    // These two cost the MQTT parser most of its time.
+    bl: './scripts/byte-queue.cts',
     debug: './scripts/no-debug.cjs',
   },
   // Bundled CommonJS packages still call require for Node's own modules.
@@ -76,27 +74,39 @@ const serviceApart: Plugin = {
 
 /**
  * esbuild makes a chunk for each set of on-demand parts that share code, and Node is slow to load many files. Here
- * each part imports the whole service, which is in memory by then, so all that every site needs stays in one chunk.
+ * each part imports `core`, which is in memory by then, so all that `core` needs stays in one chunk.
  */
-const serviceInOneChunk: Plugin = {
-  name: 'service-in-one-chunk',
-  setup(service) {
-    service.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+const inOneChunk = (core: string): Plugin => ({
+  name: 'in-one-chunk',
+  setup(parts) {
+    parts.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
       const part = relative('.', join(resolveDir, path));
-      return kind === 'dynamic-import' && part !== SERVICE ? { path: part, namespace: 'part' } : undefined;
+      return kind === 'dynamic-import' && part !== core ? { path: part, namespace: 'part' } : undefined;
     });
-    service.onLoad({ filter: /./, namespace: 'part' }, ({ path }) => ({
-      contents: `import './${SERVICE}'; export * from './${path}';`,
+    parts.onLoad({ filter: /./, namespace: 'part' }, ({ path }) => ({
+      contents: `import './${core}'; export * from './${path}';`,
       resolveDir: '.',
     }));
   },
-};
+});
 
 // Bundling cuts start-up to a third. Each command is its own chunk, so it loads only its own code.
-await bundle({ ...program, entryPoints: commandsAndWorkers, plugins: [serviceApart] });
-await bundle({ ...program, entryPoints: { service: RUN_COMMAND }, plugins: [serviceInOneChunk] });
-// Every start waits for the storage thread, so it shares no chunks either.
-await bundle({ ...program, entryPoints: [storageThread as string] });
+await bundle({
+  ...program,
+  entryPoints: { casement: COMMAND_LINE },
+  plugins: [serviceApart, inOneChunk(COMMANDS)],
+});
+await bundle({ ...program, entryPoints: { service: RUN_COMMAND }, plugins: [inOneChunk(SERVICE)] });
+await bundle({ ...program, entryPoints: { 'sqlite-worker': 'src/store/sqlite/worker.ts', ...workers } });
+// Every start waits for the storage thread. As one CommonJS file, it spares the time and memory of a second ES loader.
+await bundle({
+  ...program,
+  entryPoints: [storageThread as string],
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  splitting: false,
+  banner: {},
+});
 
 /** The page is written against English, and gets the site's language from the gateway in its place. */
 const siteMessages: Plugin = {

@@ -3,7 +3,10 @@ import { withSqlite } from '../common/lean-wasm.ts';
 import { serve } from '../store/sqlite/serve.ts';
 import { CYCLE_SUMMARISER } from './summariser.ts';
 
-const { DatabaseFile } = await withSqlite(() => import('../store/sqlite/database-file.ts'));
-
 // This is the service's storage thread.
-serve(new DatabaseFile(workerData as string, CYCLE_SUMMARISER));
+void withSqlite(async () => {
+  const { DatabaseFile } = await import('../store/sqlite/database-file.ts');
+  const { warmUp } = await import('../store/sqlite/warm-up.ts');
+  warmUp();
+  serve(new DatabaseFile(workerData as string, CYCLE_SUMMARISER));
+});
