@@ -7,7 +7,7 @@ import { type Contender, casement } from './contender.ts';
 import { nodeRed } from './node-red.ts';
 import { rainRows } from './rain.ts';
 import { Rig } from './rig.ts';
-import { cpuPerReadingMicroseconds, memoryMegabytes, startUpMs } from './service.ts';
+import { cpuPerReadingMicroseconds, memoryByHandMegabytes, memoryMegabytes, startUpMs } from './service.ts';
 import { runSuite } from './suites.ts';
 import { HEADING, limitRow, markdownOf, type Row, ratioRow } from './table.ts';
 import { webRows } from './web.ts';
@@ -26,6 +26,12 @@ function compared(
 const USUAL: Record<string, Measure> = {
   cpu: compared('CPU per reading, 1,000 rooms', cpuPerReadingMicroseconds, 'µs', 0.5),
   memory: compared('Private memory, 12 rooms', memoryMegabytes, 'MB', 0.65),
+  'memory-by-hand': compared(
+    "The same without the unit's allocator setting",
+    memoryByHandMegabytes,
+    'MB',
+    0.65,
+  ),
   start: compared('Start to first decision, 12 rooms', startUpMs, 'ms', 0.35),
   rain: rainRows,
   simulate: async (rig) => [

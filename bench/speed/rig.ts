@@ -22,6 +22,8 @@ const BROKER_SETTINGS = 'allow_anonymous true\nset_tcp_nodelay true\nmax_queued_
 
 /** A Mosquitto on loopback, a client of it, a scratch folder, and the programs under test. */
 export class Rig {
+  /** Programs get the unit's settings, unless a measure is of a start by hand. */
+  hasUnitSettings = true;
   private readonly programs = new Set<ChildProcess>();
 
   private constructor(
@@ -59,7 +61,7 @@ export class Rig {
   /** What it writes is shown only if it fails. */
   spawn([program = '', ...args]: string[]): ChildProcess {
     // As bare as a service's, since a variable such as NODE_OPTIONS would change the figures.
-    const env = { PATH: process.env.PATH, HOME: this.folder, ...UNIT_ENVIRONMENT };
+    const env = { PATH: process.env.PATH, HOME: this.folder, ...(this.hasUnitSettings && UNIT_ENVIRONMENT) };
     const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], env });
     let lastWords = '';
     child.stderr.on('data', (text: Buffer) => {

@@ -36,6 +36,15 @@ export async function memoryMegabytes(rig: Rig, contenders: Contender[], seconds
   return megabytes;
 }
 
+export async function memoryByHandMegabytes(rig: Rig, contenders: Contender[]): Promise<number[]> {
+  rig.hasUnitSettings = false;
+  try {
+    return await memoryMegabytes(rig, contenders);
+  } finally {
+    rig.hasUnitSettings = true;
+  }
+}
+
 /** Over a whole cycle, so that its records and its commit are counted too. */
 export async function cpuPerReadingMicroseconds(
   rig: Rig,

@@ -14,9 +14,13 @@ export interface Libc {
     address: Buffer,
     addressLength: number,
   ): number;
+  /** Gives freed memory back to the system, and limits what is kept from now on. Only glibc can. */
+  trimMemory(maxKeptBytes: number): void;
   /** Makes the descriptor non-blocking, and calls `action` from the event loop whenever it can be read. */
   whenReadable(descriptor: number, action: () => void): { close(): void };
 }
+
+const M_TRIM_THRESHOLD = -1;
 
 let loaded: Libc | undefined;
 
@@ -36,10 +40,17 @@ function bind(koffi: typeof import('koffi')): Libc {
       throw Object.assign(new Error(`${code} from ${name}`), { code });
     };
   };
+  let allocator: Record<'configure' | 'trim', ReturnType<typeof checked>> | undefined;
   return {
     ioctl: checked('ioctl', 'int, unsigned long, void *'),
     socket: checked('socket', 'int, int, int'),
     sendto: checked('sendto', 'int, void *, size_t, int, void *, unsigned int'),
+    trimMemory(maxKeptBytes) {
+      // These are bound only here, so that another C library still gives the rest.
+      allocator ??= { configure: checked('mallopt', 'int, int'), trim: checked('malloc_trim', 'size_t') };
+      allocator.configure(M_TRIM_THRESHOLD, maxKeptBytes);
+      allocator.trim(0);
+    },
     whenReadable: (descriptor, action) => koffi.node.poll(descriptor, action),
   };
 }

@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../../common/errors.ts';
 import { type Log, safetyLog } from '../../common/log.ts';
+import { keepMemoryLean } from '../../service/lean-memory.ts';
 import type { Service } from '../../service/service.ts';
 import type { ServiceOptions } from '../../service/start-up.ts';
 import { writeLogLine } from '../../service/systemd-journal.ts';
@@ -28,7 +28,7 @@ async function runUntilStopped(options: ServiceOptions): Promise<void> {
   );
 
   const service = await starting;
-  keepHeapSteady();
+  keepMemoryLean(clock);
   service.requests.accept('reload', {}, reload);
   service.gateway.onRound(systemd.feedWatchdog);
   announce(service, log);
@@ -78,12 +78,4 @@ async function shutWindows({ gateway, closeTimeoutMs }: Service, log: Log): Prom
   systemd.extendTimeout(timeoutMs + closeTimeoutMs);
   log.info('Stopping, once the windows are shut.');
   await waitAtMost(clock, timeoutMs, Promise.race([gateway.shutWindows(), stopRequested()]));
-}
-
-/**
- * Each room keeps its last sample and decision, from which V8 would learn to make them all in the old heap. It
- * would then either collect that every few seconds, or let it grow fourfold.
- */
-function keepHeapSteady(): void {
-  setFlagsFromString('--no-allocation-site-pretenuring --heap-growing-percent=50');
 }
