@@ -87,9 +87,10 @@ function follow(
   { nowMs, alarms }: Conditions,
   before: Excursion | undefined,
 ): Excursion | undefined {
+  if (excess <= -clearsBy) return undefined;
   // The saved alarms carry an excursion over a restart.
   const wasLasting = before?.isLasting ?? alarms.some((alarm) => alarm.code === code);
-  if (excess <= -clearsBy * (wasLasting ? 1 : before ? NOISE_SHARE : 0)) return undefined;
+  if (!wasLasting && excess <= (before ? -clearsBy * NOISE_SHARE : 0)) return undefined;
   const mattersNow = matters && !Number.isNaN(excess);
   if (!mattersNow && !wasLasting) return undefined;
   const sinceMs = before?.sinceMs ?? nowMs;

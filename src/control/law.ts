@@ -129,7 +129,7 @@ export function decide(rated: RoomSettings, conditions: Conditions, before: Memo
   };
 }
 
-/** What stands before a room's first decision: the window where it was left, and all else off. */
+/** Before a room's first decision, its window stands where it was left, and all else is off. */
 export function initialDecision(opening: number, mode: Mode, memory: Memory): Decision {
   return { window: opening, fan: 0, bypass: false, shade: 0, heating: 0, mode, reason: {}, memory };
 }

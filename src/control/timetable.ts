@@ -15,7 +15,7 @@ export interface Stage {
   untilMs: number;
 }
 
-/** A period of use, joined with all that touch it. With none in sight, it lies at infinity. */
+/** This is a period of use, joined with all that touch it. With none in sight, it lies at infinity. */
 interface Stretch {
   /** It is the first that ends after this time. */
   soughtFromMs: number;
@@ -35,7 +35,7 @@ export class Timetable {
   private day = Number.NaN;
   /** The periods of each day from the one before `day` on, in wall time and in order of their starts. */
   private days: Period[][] = [];
-  /** The last that was found in those days, which mostly answers the next question too. */
+  /** The last one found in those days mostly answers the next question too. */
   private stretch: Stretch | undefined;
 
   constructor(

@@ -8,7 +8,7 @@ import type { Outputs } from './outputs.ts';
 import { SensorGroup } from './sensor-group.ts';
 import { settingsOf } from './settings.ts';
 
-/** All that a reload may change. */
+/** This is all that a reload may change. */
 export interface RoomSetUp {
   options: RoomOptions;
   calendar: Calendar;
@@ -16,22 +16,22 @@ export interface RoomSetUp {
   airSupply?: AirSupply | undefined;
 }
 
-/** What a reload does to a room that it keeps. Outputs whose options are as they were run on untouched. */
+/** Describes what a reload does to a room that it keeps. Outputs whose options are as they were run on untouched. */
 export interface RoomChange {
   options: RoomOptions;
   rebuildsSensors: boolean;
 }
 
-/** What follows from a set-up. */
+/** These follow from a set-up. */
 export interface RoomComponents extends RoomSetUp {
   settings: RoomSettings;
-  /** The settings while the room's air unit cannot run. */
+  /** These settings hold while the room's air unit cannot run. */
   unsupplied: RoomSettings;
   indoor: SensorGroup;
   inputs: Inputs;
 }
 
-/** What lasts as long as the room does, whatever its set-up. */
+/** These last as long as the room does, whatever its set-up. */
 export interface LastingParts {
   name: string;
   context: RoomContext;

@@ -80,7 +80,7 @@ export class Heater implements Load {
     return this.radiators.some(({ relay }) => relay.wouldBeOn(share));
   }
 
-  /** Whether a minimum time keeps them on against a share of 0, or off against a share of 1. */
+  /** Says whether a minimum time keeps them on against a share of 0, or off against a share of 1. */
   isHeldAgainst(share: number): boolean {
     const { isOn } = this;
     return share === Number(!isOn) && this.wouldBeOn(share) === isOn && this.fault === undefined;

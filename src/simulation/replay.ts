@@ -14,15 +14,15 @@ const MAX_REPLAYED_GAP_MS = DAY_MS;
 const ROWS_PER_PROGRESS = 10_000;
 
 export interface Replay {
-  /** Rows with a CO2 value, which `co2` describes as recorded. */
+  /** It counts the rows with a CO2 value, which `co2` describes as recorded. */
   readings: number;
   first: string;
   last: string;
   co2: { min: number; mean: number; max: number };
-  /** Cycles run. */
+  /** It counts the cycles that were run. */
   decisions: number;
   windowMoves: number;
-  /** Cycles by what they decided. */
+  /** These count the cycles by what they decided. */
   cycles: Record<Mode | 'windowOpen' | 'heatingOn', number>;
   moves: { time: string; window: number | null; reason: string }[];
 }

@@ -82,7 +82,7 @@ function followRooms(gateway: Gateway, building: Building): void {
 
 /** It goes by the true CO2, and not by what the sensor made of it. */
 function causeOf(state: RoomState, causes: CauseFinder, co2Ppm: number, limitPpm: number): Cause | undefined {
-  if ('text' in state.reason || causes.skips(state.wallMs, co2Ppm, limitPpm)) return undefined;
+  if (causes.skips(state.wallMs, co2Ppm, limitPpm) || 'text' in state.reason) return undefined;
   const reason = { cause: state.reason.cause?.[0], heating: state.reason.heating?.[0] };
   return causes.causeAt({ ...state, co2: co2Ppm, reason }, limitPpm, limitPpm);
 }

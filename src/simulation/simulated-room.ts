@@ -128,7 +128,7 @@ export class SimulatedRoom {
   follow(opening: number, shade: number): void {
     const { commanded, scores } = this;
     if (opening !== commanded.opening) {
-      this.followAdvice(opening);
+      this.moveByHand(opening);
       scores.windowMoves += 1;
     }
     if (shade !== commanded.shade) scores.shadeMoves += 1;
@@ -137,7 +137,7 @@ export class SimulatedRoom {
   }
 
   /** The people in a room with a manual window do as they are told, at once. */
-  private followAdvice(opening: number): void {
+  private moveByHand(opening: number): void {
     if (!this.manualWindow) return;
     this.catchUp();
     this.manualWindow.position = opening;

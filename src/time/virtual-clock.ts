@@ -11,7 +11,7 @@ class VirtualTimer implements Timer {
   }
 }
 
-/** Timers that were set one after another for the same moment, as a site's rooms do. They take one place in the queue. */
+/** A site's rooms set timers for the same moment one after another. Such a run takes one place in the queue. */
 interface TimerList {
   readonly dueMs: number;
   readonly order: number;

@@ -74,6 +74,7 @@ export function planAiring(
   const perMove = movePrice(settings, knowledge.habits, isQuiet);
   const perFirstMove = request.isMoveFree ? 0 : perMove * (1 + fitted.FIRST_MOVE_SURCHARGE_SHARE);
   const paths = startPaths(settings, forecast, request, perFirstMove);
+  if (paths.length === 1) return cheapest(paths, 0).first;
 
   // Heating can only warm, so the room is too cold only if so at full heat, and too hot only if so with none.
   const unheated = copyOf(heat);
