@@ -44,13 +44,12 @@ export function planHeating(
   request: HeatingRequest,
 ): boolean {
   const ifWaiting = coldKelvinHours(settings, observation, forecast, request, 0);
-  if (ifWaiting === 0) return false;
   const kwh =
     (heatingKilowatts(observation.knowledge.fit.warmth, settings.volumeM3) * request.bindingMinutes) / 60;
-  return (
-    ifWaiting - coldKelvinHours(settings, observation, forecast, request, 1) >
-    fitted.MIN_SPARED_K_HOURS_PER_KWH * kwh
-  );
+  const minSparedKelvinHours = fitted.MIN_SPARED_K_HOURS_PER_KWH * kwh;
+  // Heat can spare no more cold than there would be without it.
+  if (ifWaiting <= minSparedKelvinHours) return false;
+  return ifWaiting - coldKelvinHours(settings, observation, forecast, request, 1) > minSparedKelvinHours;
 }
 
 /** The cold to come if the heat is at `firstShare` for now, and from then on does all it may. */
