@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { type NamedOutput, type OptionsFor, outputOptions } from '../actuators/options.ts';
-import { described, numberIn, optional, section, suggest, text } from '../common/options.ts';
-import { entriesOf, fieldsOf, MAX_PROBLEMS, type Problem } from './problem.ts';
+import { described, numberIn, optional, section, text } from '../common/options.ts';
+import { entriesOf, fieldsOf, type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
 import { named } from './room-options.ts';
 
 const MAX_AIR_UNITS = 2000;
@@ -85,19 +85,19 @@ export function airUnitProblems(site: Record<string, unknown>): Problem[] {
     );
     if (!success) continue;
     const { rooms, shares = {} } = output;
-    const refuse = (keys: (string | number)[], message: string): void =>
-      void problems.push({ path: ['airUnits', name, ...keys], message });
+    const refuse = (keys: KeyPath, message: string, choice?: Problem['choice']): void =>
+      void problems.push({ path: ['airUnits', name, ...keys], message, choice });
     for (const [index, room] of rooms.entries()) {
       if (problems.length >= MAX_PROBLEMS) return problems;
       const other = unitByRoom.get(room);
       if (!Object.hasOwn(known, room))
-        refuse(['rooms', index], `names no room. ${suggest(room, Object.keys(known))}`);
+        refuse(['rooms', index], 'names no room', { typed: room, known: Object.keys(known) });
       else if (other === name) refuse(['rooms', index], 'is in the list twice');
       else if (other) refuse(['rooms', index], `is served by air unit ${other} already. A room has one unit`);
       unitByRoom.set(room, name);
     }
     for (const room of Object.keys(shares).filter((each) => !rooms.includes(each)))
-      refuse(['shares', room], `is not among the unit's "rooms". ${suggest(room, rooms)}`);
+      refuse(['shares', room], `is not among the unit's "rooms"`, { typed: room, known: rooms });
     const sum = Object.values(shares).reduce((total, share) => total + share, 0);
     const leftOut = rooms.find((room) => !Object.hasOwn(shares, room));
     if (sum > 1 + SHARE_TOLERANCE) refuse(['shares'], 'must add up to 1 at most');

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as v from 'valibot';
-import { described, flag, integerIn, numberIn, optional, section, suggest, text } from '../common/options.ts';
+import { described, flag, integerIn, numberIn, optional, section, text } from '../common/options.ts';
 import { entriesOf, fieldsOf, type Problem } from './problem.ts';
 
 const MAX_STEPS = 16;
@@ -86,8 +86,8 @@ export function chainProblems(json: unknown): Problem[] {
       const path = ['rooms', name, 'chain', Number(index)];
       const sensors = Object.keys(fieldsOf(room.sensors));
       if (typeof sensor === 'string' && sensors.length > 0 && !sensors.includes(sensor)) {
-        const message = `names no sensor of this room. ${suggest(sensor, sensors)}`;
-        problems.push({ path: [...path, 'sensor'], message });
+        const choice = { typed: sensor, known: sensors };
+        problems.push({ path: [...path, 'sensor'], message: 'names no sensor of this room', choice });
       }
       if (typeof lowest === 'number' && typeof highest === 'number' && lowest > highest)
         problems.push({ path: [...path, 'lowest'], message: 'must not be above highest' });

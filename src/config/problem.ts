@@ -7,6 +7,8 @@ export const MAX_PROBLEMS = 100;
 export interface Problem {
   path: KeyPath;
   message: string;
+  /** The listing says which of the `known` words was meant, or else lists them. */
+  choice?: { typed: string; known: readonly string[] };
   /** Where in the text, when the path alone does not say. */
   offset?: number;
 }

@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import { isObject } from '../common/is-object.ts';
-import { suggest } from '../common/options.ts';
 import { textOf } from '../common/text-of.ts';
 import { fieldsOf, type KeyPath, type Problem } from './problem.ts';
 
@@ -30,7 +29,7 @@ export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema
   if (issue.type === 'variant' && key === unwrap(parent).key) {
     const known = (unwrap(parent).options ?? []).map((option) => String(option.entries?.[key]?.literal));
     const fault = issue.input === undefined ? 'is missing' : `is not a known ${key}`;
-    return { path, message: `${fault}. ${suggest(textOf(issue.input), known)}` };
+    return { path, message: fault, choice: { typed: textOf(issue.input), known } };
   }
   if (issue.kind === 'schema' && issue.input === undefined) {
     const hint = siblings[key] && v.getDescription(siblings[key] as v.GenericSchema);
@@ -49,7 +48,7 @@ export function* unknownKeysIn(json: unknown, schema: v.GenericSchema, path: Key
 }
 
 function unknownKey(path: KeyPath, known: string[]): Problem {
-  return { path, message: `is not a known key. ${suggest(String(path.at(-1)), known)}` };
+  return { path, message: 'is not a known key', choice: { typed: String(path.at(-1)), known } };
 }
 
 function unwrap(node: SchemaNode): SchemaNode {

@@ -1,4 +1,3 @@
-import { suggest } from '../common/options.ts';
 import type { Hours } from '../control/calendar-options.ts';
 import { type Comfort, type Limits, withLimits } from '../control/options.ts';
 import { type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
@@ -57,8 +56,8 @@ function clashes(own: Comfort, limits: Limits | undefined): boolean {
 function useProblems({ rooms }: Site, use: Pick<Hours, 'rooms' | 'comfort'>, path: KeyPath): Problem[] {
   const unknown = use.rooms?.find((name) => !Object.hasOwn(rooms, name));
   if (unknown !== undefined) {
-    const message = `is not a room. ${suggest(unknown, Object.keys(rooms))}`;
-    return [{ path: [...path, 'rooms', use.rooms?.indexOf(unknown) ?? 0], message }];
+    const choice = { typed: unknown, known: Object.keys(rooms) };
+    return [{ path: [...path, 'rooms', use.rooms?.indexOf(unknown) ?? 0], message: 'is not a room', choice }];
   }
   if (!use.comfort) return [];
   const affected = use.rooms?.flatMap((name) => rooms[name] ?? []) ?? Object.values(rooms);
@@ -77,9 +76,12 @@ function termProblems({ rooms, terms = [] }: Site): Problem[] {
     for (const [index, { during = [] }] of schedule.entries()) {
       const unknown = during.find((name) => !known.has(name));
       if (unknown === undefined || problems.length >= MAX_PROBLEMS) continue;
-      const advice = known.size > 0 ? suggest(unknown, [...known]) : 'List its dates under "terms"';
       const path = ['rooms', room, 'schedule', index, 'during', during.indexOf(unknown)];
-      problems.push({ path, message: `is not a term. ${advice}` });
+      problems.push(
+        known.size > 0
+          ? { path, message: 'is not a term', choice: { typed: unknown, known: [...known] } }
+          : { path, message: 'is not a term. List its dates under "terms"' },
+      );
     }
   }
   return problems;

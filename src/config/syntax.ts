@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
 
-const DEEPEST_NESTING = 16;
+const MAX_NESTING = 16;
 /** A number, a text, a list and an object each count as one. A room has about fifty. */
 export const MAX_VALUES = 300_000;
 /** Schema libraries skip these keys in silence, which would drop a room. */
@@ -134,8 +134,8 @@ function walk(source: string, listener: Listener): void {
   };
   const enter = (container: object, offset: number): void => {
     // The parser recurses.
-    if (path.length === DEEPEST_NESTING)
-      throw new Refusal(`This is nested over ${DEEPEST_NESTING} deep`, offset);
+    if (path.length === MAX_NESTING)
+      throw new Refusal(`This is nested over ${MAX_NESTING} deep`, offset);
     hear(container, offset);
     path.push(Array.isArray(container) ? -1 : '');
   };

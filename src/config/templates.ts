@@ -1,5 +1,4 @@
 import { isObject } from '../common/is-object.ts';
-import { suggest } from '../common/options.ts';
 import { entriesOf, fieldsOf, type KeyPath, type Problem } from './problem.ts';
 import { roomOptions } from './room-options.ts';
 import { unknownKeysIn } from './schema-problems.ts';
@@ -60,9 +59,9 @@ export class Templates {
   problemsOf(room: unknown, path: KeyPath): Problem[] {
     const { template } = fieldsOf(room);
     if (typeof template !== 'string' || this.usable.has(template)) return [];
-    const hint =
-      this.usable.size > 0 ? suggest(template, [...this.usable.keys()]) : 'Add it under "templates"';
-    return [{ path: [...path, 'template'], message: `names no template. ${hint}` }];
+    const problem = { path: [...path, 'template'], message: 'names no template' };
+    if (this.usable.size === 0) return [{ ...problem, message: `${problem.message}. Add it under "templates"` }];
+    return [{ ...problem, choice: { typed: template, known: [...this.usable.keys()] } }];
   }
 }
 

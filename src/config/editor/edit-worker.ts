@@ -1,7 +1,8 @@
-import { InputError, messageOf } from '../../common/errors.ts';
+import { InputError } from '../../common/errors.ts';
 import { answerWith } from '../../common/on-thread.ts';
 import type { Occurrences } from '../../control/calendar-options.ts';
 import type { CalendarSources } from '../calendar-sources.ts';
+import { SiteError } from '../error-listing.ts';
 import { parseSite } from '../read-site.ts';
 import type { Site } from '../site.ts';
 import { patchOf } from './edit.ts';
@@ -67,11 +68,6 @@ function checked(text: string, siteFile: string): Site {
   try {
     return parseSite(text, siteFile);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(
-      messageOf(error)
-        .replace(/^.*:\n/, '')
-        .replace(/^ +line \d+: /gm, ''),
-    );
+    throw error instanceof SiteError ? new InputError(error.sentences.join('\n')) : error;
   }
 }

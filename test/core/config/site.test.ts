@@ -170,3 +170,15 @@ test('a name or topic saved as Latin-1 is refused, though a comment may be', () 
   writeFileSync(path, `// Préau\n${JSON.stringify({ rooms: { hall: { sensors } } })}`, 'latin1');
   expect(Object.keys(readSite(path).rooms)).toEqual(['hall']);
 });
+
+test('a long list of choices is given once, and a short one or a suggestion each time', () => {
+  const room = { sensors: { wall: { driver: 'simulated' } }, zzz: 1, volume: 9, simulation: { zzz: 1 } };
+  const countIn = (text) => {
+    try {
+      parseSite(JSON.stringify({ rooms: { a: room, b: room } }), 'site');
+    } catch (error) {
+      return error.message.split(text).length - 1;
+    }
+  };
+  expect(['of: template, label', 'of: people', '"volumeM3"?', 'known key'].map(countIn)).toEqual([1, 2, 2, 6]);
+});
