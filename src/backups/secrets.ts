@@ -12,7 +12,7 @@ const SECRET_OPTION = /user|login|pass|pwd|token|secret|key|auth|credential/i;
 const PLAIN_ADDRESS_KEYS = ['$schema', 'pageUrl'];
 const ADDRESS = /^\s*[a-z][a-z\d+]*:\/\//i;
 /** These name a server, which is no secret. Any other address may be one as a whole, as a calendar's or a topic's is. */
-const SERVER_PROTOCOL = /^(mqtts?|smtps?|postgres(ql)?):$/;
+const SERVER_PROTOCOL = /^(mqtts?|smtps?|postgres(ql)?|tcp):$/;
 const SCRIPT = /^[\w./-]+\.(py|sh|[cm]?js|ts|rb|pl)$/;
 
 export interface PublicSite {
@@ -30,27 +30,33 @@ export function withoutSecrets(siteText: string): PublicSite {
       return Object.fromEntries(
         Object.entries(value).map(([key, member]) => [key, copy(member, [...path, key])]),
       );
-    const kept = typeof value === 'string' ? publicPartOf(value, path) : value;
+    const kept = publicPartOf(value, path);
     if (kept !== value) leftOut.push(keyName(path));
     return kept;
   };
   return { siteText: `${JSON.stringify(copy(parseSyntax(siteText).json, []), null, 2)}\n`, leftOut };
 }
 
-function publicPartOf(value: string, path: KeyPath): string {
+function publicPartOf(value: unknown, path: KeyPath): unknown {
+  if (typeof value === 'number' && isSecretOption(path)) return LEFT_OUT;
+  if (typeof value !== 'string') return value;
   const key = String(path.at(-1));
   if (path[0] === 'handlers') {
     const isProgram = path[2] === 'command' && (path[3] === 0 || SCRIPT.test(value));
     return isProgram ? value : LEFT_OUT;
   }
-  const option = path.includes('options') ? path.slice(path.lastIndexOf('options') + 1).join('.') : '';
-  if (LOGIN_KEYS.includes(key) || (SECRET_OPTION.test(option) && !key.endsWith('File'))) return LEFT_OUT;
+  if (LOGIN_KEYS.includes(key) || (isSecretOption(path) && !key.endsWith('File'))) return LEFT_OUT;
   const url = key === 'url' || ADDRESS.test(value) ? URL.parse(value) : null;
-  if (!url || PLAIN_ADDRESS_KEYS.includes(key)) return value;
-  if (!SERVER_PROTOCOL.test(url.protocol)) return LEFT_OUT_ADDRESS;
+  if (!url) return value;
+  if (!SERVER_PROTOCOL.test(url.protocol) && !PLAIN_ADDRESS_KEYS.includes(key)) return LEFT_OUT_ADDRESS;
   const whole = url.href;
   [url.username, url.password] = ['', ''];
   for (const name of [...url.searchParams.keys()])
     if (SECRET_OPTION.test(name)) url.searchParams.delete(name);
   return url.href === whole ? value : url.href;
+}
+
+function isSecretOption(path: KeyPath): boolean {
+  const start = path.indexOf('options');
+  return start >= 0 && SECRET_OPTION.test(path.slice(start + 1).join('.'));
 }

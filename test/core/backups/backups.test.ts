@@ -3,14 +3,17 @@ import fs from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scheduleBackups } from '../../../src/backups/schedule.ts';
 import { withoutSecrets } from '../../../src/backups/secrets.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { parseSyntax } from '../../../src/config/syntax.ts';
 import { unwrapBackup } from '../../../src/history/backup-file.ts';
 import { acceptHistoryRequests } from '../../../src/rpc/queries.ts';
 import { Requests } from '../../../src/rpc/requests.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/time/clock.ts';
+import { damagedJson, fuzzing, readOrRefuse } from '../../faults/damage.ts';
 import { tempFolder } from '../disk.ts';
 import { at, startHistory } from '../history/rig.ts';
 
@@ -29,6 +32,13 @@ ${JSON.stringify({
   alerts: {
     phone: { driver: 'ntfy', url: 'https://ntfy.example.org/SECRET7', token: 'SECRET8' },
     office: { driver: 'webhook', url: ' HTTPS://example.org/?key=SECRET9', passwordFile: 'office.txt' },
+    mail: {
+      driver: 'email',
+      url: 'smtp://mail.example.org',
+      from: 'a@example.org',
+      to: ['b@example.org'],
+      pageUrl: 'https://air:SECRET13@air.example.org/',
+    },
   },
   handlers: { tell: { command: ['python3', 'tell.py', '--key=SECRET10'], env: { TO: 'SECRET11' } } },
   rooms: {
@@ -37,25 +47,57 @@ ${JSON.stringify({
         own: {
           driver: 'module',
           file: './own.js',
-          options: { path: '/dev/ttyS0', auth: { id: 'SECRET12' } },
+          options: { path: '/dev/ttyS0', auth: { options: { id: 'SECRET12' } }, passcode: 864_213 },
         },
       },
+      fan: { driver: 'modbus', line: 'tcp://fan.example.org:502', register: 0, airflowM3PerHour: 90 },
     },
   },
 })}`;
 
 test('a site file loses every secret, names each, and still passes its checks', () => {
   const { siteText, leftOut } = withoutSecrets(SITE_TEXT);
-  expect(siteText).not.toContain('SECRET');
-  expect(leftOut).toHaveLength(11);
+  expect(siteText).not.toMatch(/SECRET|864213/);
+  expect(leftOut).toHaveLength(13);
   expect(leftOut).toContain('alerts.phone.url');
   expect(parseSite(siteText, 'site')).toMatchObject({
     mqtt: { url: 'mqtts://broker.example.org:8883' },
     postgres: { url: 'postgres://db.example.org/air?sslmode=verify-full' },
     alerts: { office: { passwordFile: 'office.txt' } },
     handlers: { tell: { command: ['python3', 'tell.py', 'left-out'] } },
-    rooms: { token: { sensors: { own: { options: { path: '/dev/ttyS0' } } } } },
+    rooms: {
+      token: {
+        sensors: { own: { options: { path: '/dev/ttyS0' } } },
+        fan: { line: 'tcp://fan.example.org:502' },
+      },
+    },
   });
+});
+
+test('whatever site passes its checks still does without its secrets', () => {
+  const sites = damagedJson(parseSyntax(SITE_TEXT).json).map((json) => JSON.stringify(json));
+  let validCount = 0;
+  const property = fc.asyncProperty(sites, async (text) => {
+    if (!(await readOrRefuse(() => parseSite(text, 'site')))) return;
+    validCount += 1;
+    const { mqtt, postgres, alerts, calendars, forecast } = parseSite(withoutSecrets(text).siteText, 'site');
+    const links = [
+      mqtt,
+      postgres,
+      forecast,
+      ...Object.values(alerts ?? {}),
+      ...Object.values(calendars ?? {}),
+    ];
+    const secrets = links.map((link) => [
+      link?.url,
+      link?.username,
+      link?.password,
+      link?.token,
+      link?.apiKey,
+    ]);
+    expect(String(secrets)).not.toContain('SECRET');
+  });
+  return fc.assert(property, fuzzing(300)).then(() => expect(validCount).toBeGreaterThan(10));
 });
 
 /** Says that the disk has a gigabyte, of which `freeBytes()` are free. */
