@@ -14,19 +14,9 @@ export function checkFiles(examination: SiteExamination): Finding[] {
   const { machine, account, configPath, isForUnit, site } = examination;
   const inFull = (paths: NamedFiles): string[] =>
     paths.flatMap((path) => (path === undefined ? [] : resolve(dirname(configPath), path)));
-  const hasPassword = [site.mqtt, site.postgres].some(
-    (login) => login?.password || URL.parse(login?.url ?? '')?.password,
-  );
   const needed = inFull([configPath, ...secretFilesOf(site), ...plainFilesOf(site)]);
   const secret = inFull([
-    hasPassword || (site.forecast && 'apiKey' in site.forecast) ? configPath : undefined,
-    // The address of a topic, a webhook or a heartbeat is itself a secret.
-    Object.values(site.alerts ?? {}).some(
-      ({ driver, url, password }) => driver !== 'email' || password || new URL(url).password,
-    )
-      ? configPath
-      : undefined,
-    Object.values(site.calendars ?? {}).some(({ url }) => url) ? configPath : undefined,
+    holdsSecret(site) ? configPath : undefined,
     isForUnit ? ENVIRONMENT_FILE : undefined,
     ...secretFilesOf(site),
   ]);
@@ -55,6 +45,17 @@ export function checkFiles(examination: SiteExamination): Finding[] {
   return findings.length > 0
     ? findings
     : [ok('files', `${account.name} may read them, and no secret is exposed.`)];
+}
+
+/** The address of a calendar, a topic, a webhook or a heartbeat is itself a secret. */
+function holdsSecret({ mqtt, postgres, forecast, alerts = {}, calendars = {} }: Site): boolean {
+  const channels = Object.values(alerts);
+  return (
+    [mqtt, postgres, ...channels].some((login) => login?.password || URL.parse(login?.url ?? '')?.password) ||
+    channels.some(({ driver }) => driver !== 'email') ||
+    Object.values(calendars).some(({ url }) => url) ||
+    (forecast !== undefined && 'apiKey' in forecast)
+  );
 }
 
 function secretFilesOf({ mqtt, postgres, web, forecast, alerts = {} }: Site): NamedFiles {

@@ -4,7 +4,7 @@ import { isObject } from '../common/is-object.ts';
 import { MAX_SENSORS } from '../config/room-options.ts';
 import { RESERVED_KEYS } from '../config/syntax.ts';
 import { topicLevel } from '../mqtt/options.ts';
-import type { FoundDevice } from './broker/found-device.ts';
+import { type FoundDevice, OUTPUT_KEYS } from './broker/found-device.ts';
 import type { SensorEntry } from './survey.ts';
 
 export const STARTER_ROOM = 'room1';
@@ -13,11 +13,7 @@ export const STARTER_ROOM = 'room1';
 const THERMOMETERS = [['sht4x', 'sht3x', 'ds18b20'], ['bme280'], ['scd4x', 'scd30']];
 const HYGROMETERS = ['sht4x', 'sht3x'];
 const MAX_KEY_LENGTH = 56;
-const OUTPUT_KEYS: Partial<Record<FoundDevice['kind'], string>> = {
-  cover: 'window',
-  valve: 'heating',
-  relay: 'heating',
-};
+const MAX_COMMENT_LENGTH = 200;
 
 /** A broker, as the site file names it, and what was found there. */
 export interface BrokerScan {
@@ -40,7 +36,7 @@ export function starterSite(chips: SensorEntry[], broker?: BrokerScan): string {
           '// "mqtt": { "url": "mqtt://broker.example:1883" },',
         ]),
     '',
-    ...(weather.length > 0 ? [...block('outdoor', block('sensors', deviceLines(weather, 0))), ''] : []),
+    ...(weather.length > 0 ? [...block('outdoor', block('sensors', deviceLines(weather, []))), ''] : []),
     ...block(
       'rooms',
       [...starterRooms(chips, devices)].flatMap(([room, own]) =>
@@ -60,7 +56,7 @@ export function starterRooms(chips: SensorEntry[], devices: FoundDevice[]): Map<
   for (const device of devices.filter(({ kind }) => kind !== 'weather')) {
     const folder = folderOf(device);
     const room = folders.has(folder) && isUsableKey(folder) ? folder : STARTER_ROOM;
-    rooms.set(room, [...(rooms.get(room) ?? []), device]);
+    if (!rooms.get(room)?.push(device)) rooms.set(room, [device]);
   }
   return rooms.size > 0 ? rooms : new Map([[STARTER_ROOM, []]]);
 }
@@ -71,17 +67,16 @@ export function entryLines(
   key = OUTPUT_KEYS[kind],
 ): [string, string] {
   // A device's own text must not end the comment.
-  const comment = `// The ${kind === 'weather' ? 'weather sensor' : kind} ${name} (${model}).`.replace(
-    /[\p{Cc}\u2028\u2029]/gu,
-    ' ',
-  );
+  const comment = `// The ${kind === 'weather' ? 'weather sensor' : kind} ${name} (${model}).`
+    .slice(0, MAX_COMMENT_LENGTH)
+    .replace(/[\p{Cc}\u2028\u2029]/gu, ' ');
   return [comment, `${JSON.stringify(key ?? keyOf(name))}: ${inline(entry)},`];
 }
 
 function roomLines(room: string, chips: SensorEntry[], devices: FoundDevice[]): string[] {
   const sensors = devices.filter(({ kind }) => kind === 'sensor');
   const outputs = devices.filter(({ kind }) => kind !== 'sensor');
-  const sensorLines = [...chipLines(chips), ...deviceLines(sensors, chips.length)];
+  const sensorLines = [...chipLines(chips), ...deviceLines(sensors, chips)];
   const simulated = [
     '// No sensor was found. This one is SIMULATED: replace it before you add a window or heating.',
     '"simulated": { "driver": "simulated" },',
@@ -122,12 +117,13 @@ function outputLines(room: string, outputs: FoundDevice[]): string[] {
 }
 
 /** Sensors beyond what a room may have are left as comments, to be moved to their own rooms. */
-function deviceLines(sensors: FoundDevice[], chipCount: number): string[] {
-  const keys = sensors.map(({ name }) => keyOf(name));
+function deviceLines(sensors: FoundDevice[], chips: SensorEntry[]): string[] {
+  const taken = new Set(chips.map((chip) => chipKeyOf(chip, chips)));
   const lines = sensors.flatMap((sensor, index) => {
     const key = keyOf(sensor.name);
-    const [comment, entry] = entryLines(sensor, keys.indexOf(key) === index ? key : `${key}.${index + 1}`);
-    return [comment, chipCount + index < MAX_SENSORS ? entry : `// ${entry}`];
+    const [comment, entry] = entryLines(sensor, taken.has(key) ? `${key}.${index + 1}` : key);
+    taken.add(key);
+    return [comment, chips.length + index < MAX_SENSORS ? entry : `// ${entry}`];
   });
   return sensors.length > 0
     ? ['// Check that each of these belongs here, and that no contact is on a door.', ...lines]
@@ -144,17 +140,20 @@ function isUsableKey(key: string): boolean {
   return v.is(topicLevel, key) && !RESERVED_KEYS.includes(key);
 }
 
+function chipKeyOf(entry: SensorEntry, found: SensorEntry[]): string {
+  const alike = found.filter(({ driver }) => driver === entry.driver);
+  return alike.length > 1 ? `${entry.driver}-${alike.indexOf(entry) + 1}` : entry.driver;
+}
+
 function chipLines(found: SensorEntry[]): string[] {
   return found.flatMap((entry) => {
-    const alike = found.filter(({ driver }) => driver === entry.driver);
-    const name = alike.length > 1 ? `${entry.driver}-${alike.indexOf(entry) + 1}` : entry.driver;
     const ignore = spoiltQuantities(entry, found);
     return [
       ...(ignore.length > 0 ? ['// This chip warms itself, and a better thermometer was found.'] : []),
       ...(entry.driver === 'ds18b20'
         ? ["// Taken to be in the room's air, and not outdoors or on a pipe."]
         : []),
-      `"${name}": ${inline(ignore.length > 0 ? { ...entry, ignore } : entry)},`,
+      `"${chipKeyOf(entry, found)}": ${inline(ignore.length > 0 ? { ...entry, ignore } : entry)},`,
     ];
   });
 }

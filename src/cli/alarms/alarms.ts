@@ -10,6 +10,7 @@ import { readSite } from '../../config/read-site.ts';
 import type { Site } from '../../config/site.ts';
 import { type SavedSite, SITE_KEY } from '../../history/query-source.ts';
 import { speak } from '../../language/spoken.ts';
+import { printable } from '../../recordings/notes.ts';
 import type { TestResult } from '../../rpc/alarm-requests.ts';
 import { askGateway, callService } from '../../rpc/client.ts';
 import { SECOND_MS } from '../../time/clock.ts';
@@ -138,7 +139,5 @@ function describe(alarm: ListedAlarm, zone: string | undefined): string {
       : 'NOT ACKNOWLEDGED',
   ];
   // Other machines wrote this text, and it must not drive the terminal.
-  return [`${alarm.id}: ${facts.join(', ')}`, `  ${alarm.message}`]
-    .map((line) => line.replace(/\p{Cc}/gu, ' '))
-    .join('\n');
+  return [`${alarm.id}: ${facts.join(', ')}`, `  ${alarm.message}`].map(printable).join('\n');
 }

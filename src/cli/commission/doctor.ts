@@ -6,6 +6,7 @@ import { INSTALLED_DATA } from '../../common/service-account.ts';
 import { chardevChips } from '../../drivers/gpio/chardev.ts';
 import { sysfsChips } from '../../drivers/gpio/sysfs.ts';
 import { hardwarePorts } from '../../drivers/hardware-ports.ts';
+import { printable } from '../../recordings/notes.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import { realClock as clock } from '../../time/real-clock.ts';
 import { systemZone } from '../../time/system-zone.ts';
@@ -35,7 +36,8 @@ export async function doctor(options: { config: string; data: string; json?: boo
     describeSample,
   });
   if (options.json) printJson(diagnosis);
-  else console.log(reportLines(diagnosis).join('\n'));
+  // A finding may quote a device or a server.
+  else console.log(reportLines(diagnosis).map(printable).join('\n'));
   // A check that ran out of time may have left a socket or a thread open.
   process.stdout.write('', () => process.exit(diagnosis.ok ? 0 : 1));
 }

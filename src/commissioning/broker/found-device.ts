@@ -11,6 +11,13 @@ export interface FoundDevice {
 /** The last message on each topic. */
 export type Messages = ReadonlyMap<string, string>;
 
+/** The key of a room under which each kind of output goes. */
+export const OUTPUT_KEYS: Partial<Record<FoundDevice['kind'], string>> = {
+  cover: 'window',
+  valve: 'heating',
+  relay: 'heating',
+};
+
 const DRIVERS = { sensor: 'mqtt', weather: 'mqtt', cover: 'mqtt-cover', valve: 'mqtt-valve', relay: 'mqtt' };
 
 /** Returns a function that describes each part of one device. */

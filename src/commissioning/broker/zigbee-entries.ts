@@ -7,7 +7,7 @@ const AIR_NAMES = { co2: ['co2'], temperature: ['temperature'], humidity: ['humi
 const ROOM_NAMES = { ...AIR_NAMES, windowOpen: ['contact'] };
 const WEATHER_NAMES = { wind: ['gust_speed', 'wind_speed'], rain: ['rain', 'rain_status', 'rain_rate'] };
 /** The preset reads these keys unasked. */
-const USUAL_KEYS = ['co2', 'temperature', 'humidity', 'pm25', 'contact', 'rain'];
+const PRESET_KEYS = ['co2', 'temperature', 'humidity', 'pm25', 'contact', 'rain'];
 
 export function zigbeeEntries(device: ZigbeeDevice): FoundDevice[] {
   const { name, topic, vendor, model } = device;
@@ -29,9 +29,9 @@ export function zigbeeEntries(device: ZigbeeDevice): FoundDevice[] {
   // The thermometer of a plug or a radiator valve measures the device, and not the room.
   const isSensor = keys.some(([quantity]) => outputs.length === 0 || quantity === 'co2');
   if (!isSensor) return outputs;
-  const unusual = keys.filter(([, key]) => !USUAL_KEYS.includes(key));
+  const others = keys.filter(([, key]) => !PRESET_KEYS.includes(key));
   const kind = keys.some(([quantity]) => quantity in WEATHER_NAMES) ? 'weather' : 'sensor';
-  return [describe(kind, unusual.length > 0 ? { fields: Object.fromEntries(unusual) } : {}), ...outputs];
+  return [describe(kind, others.length > 0 ? { fields: Object.fromEntries(others) } : {}), ...outputs];
 }
 
 /** Returns the entry for `fields` of each quantity that a device gives. Of several probes, it takes the first. */
@@ -39,7 +39,7 @@ export function zigbeeSensorKeys({ features }: ZigbeeDevice): Record<string, str
   const reported = features.filter(({ isReported }) => isReported);
   const keys = Object.entries({ ...ROOM_NAMES, ...WEATHER_NAMES }).flatMap(([quantity, names]) => {
     const alike = names.flatMap((wanted) => reported.filter(({ name }) => name === wanted));
-    const feature = alike.find(({ property }) => USUAL_KEYS.includes(property)) ?? alike[0];
+    const feature = alike.find(({ property }) => PRESET_KEYS.includes(property)) ?? alike[0];
     return feature ? [[quantity, keyOf(feature)]] : [];
   });
   return Object.fromEntries(keys);

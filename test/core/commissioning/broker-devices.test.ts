@@ -1,12 +1,14 @@
+import fc from 'fast-check';
 import { connectAsync } from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
-import { surveyBroker } from '../../../src/commissioning/broker/survey-broker.ts';
+import { devicesIn, surveyBroker } from '../../../src/commissioning/broker/survey-broker.ts';
 import { checkDevices } from '../../../src/commissioning/check-devices.ts';
 import { starterSite } from '../../../src/commissioning/starter-site.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { outputsOf } from '../../../src/config/site.ts';
 import { resolveEndpoint } from '../../../src/mqtt/endpoint.ts';
 import { realClock } from '../../../src/time/real-clock.ts';
+import { damagedJson, fuzzing } from '../../faults/damage.ts';
 import { startAedes } from '../../support/aedes.ts';
 import { deviceList, EXPOSES } from '../remote/zigbee-list.ts';
 import { PiRig } from './pi-rig.ts';
@@ -86,6 +88,36 @@ test('odd names, and more sensors than a room may have, still give a valid file'
   });
   const site = parseSite(starterSite([], { mqtt: { url }, devices: await survey() }), 'starter');
   expect(Object.keys(site.rooms.room1.sensors)).toHaveLength(32);
+});
+
+test('whatever a broker holds, the starter file is valid and drives nothing', () => {
+  const good = {
+    'z/bridge/devices': LIST,
+    'tasmota/discovery/A1/config': { t: 'tas', md: 'Generic', rl: [3, 3, 1] },
+    'tasmota/discovery/A1/sensors': { sn: { SCD40: { CarbonDioxide: 600 } } },
+    'two/casement-init/rpc': { result: { 'cover:0': { pos_control: false }, 'temperature:0': {} } },
+    'shellies/one/roller/0/pos': -1,
+  };
+  const names = fc.constantFrom('scd4x', 'b12/air/set', 'caf\uFFFD', '\uFFFD/air', 'b12/air', '\uD83D');
+  const property = fc.property(damagedJson(good), names, (held, name) => {
+    held['more/bridge/devices'] = deviceList({ [name]: EXPOSES.air });
+    const messages = new Map(Object.entries(held).map(([topic, json]) => [topic, JSON.stringify(json)]));
+    const broker = { mqtt: { url: 'mqtt://127.0.0.1' }, devices: devicesIn(messages) };
+    expect(outputsOf(parseSite(starterSite([{ driver: 'scd4x' }], broker), 'starter'))).toEqual([]);
+  });
+  fc.assert(property, fuzzing(100));
+});
+
+test('the most devices that are allowed fit a site file, and a broker with more is refused', async () => {
+  const listOf = (count) => {
+    const devices = Array.from({ length: count }, (_, index) => [`room${index}/air`, EXPOSES.air]);
+    return new Map([['z/bridge/devices', JSON.stringify(deviceList(Object.fromEntries(devices)))]]);
+  };
+  const text = starterSite([], { mqtt: { url: 'mqtt://127.0.0.1' }, devices: devicesIn(listOf(1500)) });
+  expect(Object.keys(parseSite(text, 'starter').rooms)).toHaveLength(1500);
+  expect(() => devicesIn(listOf(1501))).toThrow('over 1500 devices');
+  const lists = [...'abcde'].map((base) => [`${base}/bridge/devices`, ' '.repeat(7e6)]);
+  await expect((await brokerWith(Object.fromEntries(lists))).survey()).rejects.toThrow('32 MB');
 });
 
 test('Tasmota, ESPHome and Shelly devices are found, and only asked for their state', async () => {
