@@ -38,7 +38,7 @@ export async function drawChart(history: HistoryPages, request: ChartRequest): P
   // Every step must hold a cycle, or an unbroken record would show gaps.
   const stepMs = Math.max(defaultStepMs, isFull ? cycleMs : Math.ceil(cycleMs / HOUR_MS) * HOUR_MS);
   const zone = new Zone(request.timezone);
-  const { range, steps, stepAt } = gridOf(request, stepMs, zone);
+  const { range, steps, stepAt } = gridOf(request, stepMs, zone, !isFull && stepMs < DAY_MS);
 
   const { points, moves } = isFull
     ? await readInFull(history, room, range, cycleMs)
@@ -76,11 +76,18 @@ interface Grid {
   stepAt(wallMs: number): number;
 }
 
-function gridOf({ span, toWallMs, atWallMs }: ChartRequest, stepMs: number, zone: Zone): Grid {
+function gridOf(
+  { span, toWallMs, atWallMs }: ChartRequest,
+  stepMs: number,
+  zone: Zone,
+  isHourly: boolean,
+): Grid {
   // Steps of a day follow local time, so that each is one date on both sides of a clock change.
   const scaled = (wallMs: number): number => (stepMs === DAY_MS ? zone.localMs(wallMs) : wallMs);
   if (atWallMs !== undefined) {
     const range = periodAt(span, atWallMs, zone);
+    // Roll-ups are by the hours of UTC, which in some zones start within the local ones.
+    if (isHourly) range.fromWallMs = Math.ceil(range.fromWallMs / HOUR_MS) * HOUR_MS;
     const originMs = scaled(range.fromWallMs);
     const stepAt = (wallMs: number): number => Math.floor((scaled(wallMs) - originMs) / stepMs);
     return { range, steps: stepAt(range.toWallMs - 1) + 1, stepAt };

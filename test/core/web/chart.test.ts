@@ -81,6 +81,21 @@ test("a year's points are the means and peaks of local days", async () => {
   expect(known(chart.co2)).toHaveLength(4);
 });
 
+test('where hours start at half past, a week draws each hour at its own time', async () => {
+  const { run, history, cycles } = await startHistory();
+  await run(10);
+  const request = { ...REQUEST, span: 'week', atWallMs: at(5), timezone: 'Asia/Kolkata' };
+  const { from, co2Max } = await drawChart(history, request);
+  expect([from, co2Max.length]).toEqual(['2027-01-10T19:00:00.000Z', 168]);
+  const peaks = [];
+  for (const step of co2Max.keys()) {
+    const fromWallMs = Date.parse(from) + step * HOUR_MS;
+    const found = await cycles({ fromWallMs, toWallMs: fromWallMs + HOUR_MS });
+    peaks.push(found.length > 0 ? Math.max(...found.map(({ body }) => body.rooms[0].state.co2)) : null);
+  }
+  expect(co2Max).toEqual(peaks);
+});
+
 test('a slow cycle leaves no false gaps, and a stop leaves a true one', async () => {
   const { run, history, clock } = await startHistory();
   await run(10);
