@@ -32,7 +32,7 @@ function groupsOf(alarms: ListedAlarm[]): Group[] {
       minuteOf(alarm.cleared),
       alarm.acknowledgedBy,
     ]);
-    groups.set(key, [...(groups.get(key) ?? []), alarm] as Group);
+    if (!groups.get(key)?.push(alarm)) groups.set(key, [alarm]);
   }
   return [...groups.values()];
 }
@@ -47,7 +47,7 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
   const time = (date: Date): string => timeText(String(date), site.timezone, 'moment');
   const acknowledge = async (group: Group): Promise<void> => {
     ownName.set(by);
-    for (const { id } of group) await ask(pathOf('acknowledge'), { id, by: by.trim() || t('nameless') });
+    await ask(pathOf('acknowledge'), { ids: group.map(({ id }) => id), by: by.trim() || t('nameless') });
   };
   const entry = (group: Group, mayAcknowledge: boolean): VNode => {
     const [{ id, message, raised, cleared, acknowledged, acknowledgedBy }] = group;

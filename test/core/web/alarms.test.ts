@@ -19,9 +19,17 @@ test('looking at alarms needs a password, acting on them the control one, and no
   expect((await web.get('api/alarms')).status).toBe(401);
   for (const path of ['api/acknowledge', 'api/test-alerts'])
     expect((await web.post(path, { id }, view)).status).toBe(403);
-  for (const body of [null, { id: 'east/b12/fire' }, { id, by: 7 }])
+  for (const body of [
+    null,
+    { id: 'east/b12/fire' },
+    { id, by: 7 },
+    { ids: [7] },
+    { ids: Array(201).fill(id) },
+  ])
     expect((await web.post('api/acknowledge', body, control)).status).toBe(400);
-  expect((await web.post('api/acknowledge', { id }, control)).status).toBe(200);
+  const several = await web.post('api/acknowledge', { ids: [...Array(12).fill('b12/fire'), id] }, control);
+  expect(several.body.alarms).toMatchObject([{ id }]);
+  expect((await web.post('api/acknowledge', { id, by: 'Too late' }, control)).status).toBe(200);
 
   const { body } = await web.get('api/alarms', view);
   expect(body).toMatchObject({
