@@ -1,9 +1,9 @@
+import { hash } from 'node:crypto';
 import { chownSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syncFolderSync } from '../common/durable-file.ts';
 import { codeOf } from '../common/errors.ts';
 import { withoutRootFor } from '../common/service-account.ts';
-import { digestOf } from '../config/editor/undo.ts';
 import { uploadFolderIn } from '../config/editor/uploads.ts';
 import type { BackupManifest } from '../history/backup-file.ts';
 
@@ -36,7 +36,7 @@ export function restoreUploads(dataFolder: string, { siteText, uploads = [] }: B
   withoutRootFor(folder, () => {
     if (mkdirSync(folder, { recursive: true })) handOver(folder);
     for (const bytes of uploads.map((base64) => Buffer.from(base64, 'base64'))) {
-      const name = `${digestOf(bytes)}.ics`;
+      const name = `${hash('sha256', bytes)}.ics`;
       const path = join(folder, name);
       rmSync(path, { force: true });
       writeFileSync(path, bytes, { flag: 'wx', mode: 0o640, flush: true });

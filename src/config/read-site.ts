@@ -12,7 +12,7 @@ import { findConflicts } from './conflicts.ts';
 import { ErrorListing } from './error-listing.ts';
 import { fieldsOf, type KeyPath, MAX_PROBLEMS, type Problem } from './problem.ts';
 import { named, roomOptions } from './room-options.ts';
-import { problemFrom, unknownKeysIn } from './schema-problems.ts';
+import { defaultMessageOf, problemFrom, unknownKeysIn } from './schema-problems.ts';
 import { MAX_ROOMS, type RoomOptions, type Site, siteOptions } from './site.ts';
 import { siteProblems } from './site-problems.ts';
 import { CALENDAR_KEYS, SiteSize, sizeOf } from './site-size.ts';
@@ -129,7 +129,7 @@ class SiteReader {
     path: KeyPath,
   ): v.InferOutput<Schema> | undefined {
     const abortEarly = searchedValuesOf(json, path) > MAX_VALUES_SEARCHED;
-    const result = v.safeParse(schema, json, { abortEarly });
+    const result = v.safeParse(schema, json, { abortEarly, message: defaultMessageOf });
     if (result.success) return result.output;
     this.issueCount += result.issues.length;
     const problems = result.issues.slice(0, MAX_PROBLEMS).map((issue): Problem => {

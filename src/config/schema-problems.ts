@@ -15,6 +15,12 @@ interface SchemaNode {
   key?: unknown;
 }
 
+/** Stands in where a schema has no message of its own, since the library's would quote the value. */
+export function defaultMessageOf({ type, expected }: v.BaseIssue<unknown>): string {
+  if (type !== 'picklist' || !expected) return 'has the wrong form';
+  return `must be ${expected.replace(/^\(|\)$/g, '').replaceAll(' | ', ' or ')}`;
+}
+
 /** Puts a valibot issue in the user's terms. It never quotes a value, which might be a password. */
 export function problemFrom(issue: v.BaseIssue<unknown>, schema: v.GenericSchema): Problem {
   const steps = issue.path ?? [];

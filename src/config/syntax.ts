@@ -134,8 +134,7 @@ function walk(source: string, listener: Listener): void {
   };
   const enter = (container: object, offset: number): void => {
     // The parser recurses.
-    if (path.length === MAX_NESTING)
-      throw new Refusal(`This is nested over ${MAX_NESTING} deep`, offset);
+    if (path.length === MAX_NESTING) throw new Refusal(`This is nested over ${MAX_NESTING} deep`, offset);
     hear(container, offset);
     path.push(Array.isArray(container) ? -1 : '');
   };

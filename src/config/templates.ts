@@ -60,7 +60,8 @@ export class Templates {
     const { template } = fieldsOf(room);
     if (typeof template !== 'string' || this.usable.has(template)) return [];
     const problem = { path: [...path, 'template'], message: 'names no template' };
-    if (this.usable.size === 0) return [{ ...problem, message: `${problem.message}. Add it under "templates"` }];
+    if (this.usable.size === 0)
+      return [{ ...problem, message: `${problem.message}. Add it under "templates"` }];
     return [{ ...problem, choice: { typed: template, known: [...this.usable.keys()] } }];
   }
 }

@@ -22,6 +22,8 @@ export const REFUSALS = {
   notInForce: () =>
     'The site file has an edit by hand that is not in force, or a rollout is on trial. Nothing can be changed here until that ends. Ask the installer to run "sudo casement reload".',
   changeGone: () => 'That change is no longer kept, so it cannot be undone.',
+  changedAgain: () => 'That has been changed again since, so it cannot be undone.',
+  editingBusy: () => 'Too many are editing at once. Try again.',
   badCalendar: (fault: string) => `The calendar cannot be read. ${fault}`,
   backwardPeriod: () => 'The period ends before it starts.',
   longPeriod: (maxDays: number) => `Choose a period of ${maxDays} days at most.`,

@@ -73,6 +73,8 @@ const refusals: Catalogue['refusals'] = {
   notInForce:
     'Le fichier du site contient une modification manuelle non appliquée, ou un déploiement est à l’essai. D’ici là, rien ne peut être changé ici. Demandez à l’installateur de lancer "sudo casement reload".',
   changeGone: 'Cette modification n’est plus conservée, et ne peut donc pas être annulée.',
+  changedAgain: 'Cela a été modifié de nouveau depuis, et ne peut donc pas être annulé.',
+  editingBusy: 'Trop de personnes font des modifications en même temps. Réessayez.',
   badCalendar: 'Le calendrier est illisible. {0}',
   backwardPeriod: 'La période finit avant de commencer.',
   longPeriod: 'Choisissez une période de {0, number} jours au plus.',

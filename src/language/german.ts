@@ -73,6 +73,8 @@ const refusals: Catalogue['refusals'] = {
   notInForce:
     'Die Standortdatei enthält eine Änderung von Hand, die noch nicht gilt, oder ein Rollout wird erprobt. So lange lässt sich hier nichts ändern. Bitten Sie den Installateur, "sudo casement reload" auszuführen.',
   changeGone: 'Diese Änderung ist nicht mehr gespeichert und lässt sich daher nicht rückgängig machen.',
+  changedAgain: 'Das wurde seitdem erneut geändert und lässt sich daher nicht rückgängig machen.',
+  editingBusy: 'Zu viele bearbeiten gerade die Einstellungen. Versuchen Sie es noch einmal.',
   badCalendar: 'Der Kalender ist nicht lesbar. {0}',
   backwardPeriod: 'Der Zeitraum endet vor seinem Beginn.',
   longPeriod: 'Wählen Sie einen Zeitraum von höchstens {0, number} Tagen.',

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../common/errors.ts';
 import { suggest } from '../common/options.ts';
+import { refusals } from '../language/render.ts';
 import type { RoomPlan } from '../reports/room-plan.ts';
 import { logRefusal } from '../room/command-log.ts';
 import { SECOND_MS } from '../time/clock.ts';
@@ -15,11 +16,12 @@ import { heldPlans } from './held-plans.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from './http.ts';
 import type { LastActivity, WebParts } from './listener.ts';
 import { metrics } from './metrics.ts';
-import { historyQueue } from './pace.ts';
+import { boundedQueue } from './pace.ts';
 import type { ReaderThread } from './reader-thread.ts';
 import { LiveRooms, STALE_MS } from './rooms.ts';
 import { SPANS, type Span } from './spans.ts';
 
+const MAX_WAITING_FOR_HISTORY = 16;
 const METRICS_TYPE = 'text/plain; version=0.0.4';
 const ISO_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
@@ -33,7 +35,8 @@ export function apiRoutes(
 ): Hono<WebEnv> {
   const { gateway, source } = parts;
   const rooms = new LiveRooms(parts);
-  const inTurn = historyQueue();
+  // With one reader at a time, a commit never waits behind more than one page of history.
+  const inTurn = boundedQueue(MAX_WAITING_FOR_HISTORY, () => refusals().historyBusy());
   const isControlling = (): boolean => source.clock.monotonicMs() - activity.roundAtMs < STALE_MS;
   const viewer = access.require('view');
 
@@ -56,7 +59,7 @@ export function apiRoutes(
   }
 
   async function signIn(c: WebContext): Promise<Response> {
-    const password = ((await readJson(c)) as { password?: unknown } | null)?.password;
+    const { password } = Object(await readJson(c));
     if (typeof password !== 'string') throw new InputError('Send {"password":"…"}.');
     return c.json(access.signIn(c.env.incoming, password));
   }

@@ -1,10 +1,8 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { oneAtATime } from '../common/one-at-a-time.ts';
-import { refusals } from '../language/render.ts';
 import { HttpError } from './http.ts';
 
 const ROOMS_AT_ONCE = 50;
-const MAX_WAITING_FOR_HISTORY = 16;
 
 let lastTurn: Promise<void> = Promise.resolve();
 
@@ -28,14 +26,16 @@ export async function mapPaced<Result>(
   return results;
 }
 
-/** Lets one reader in at a time, so that a commit never waits behind more than one page of history. */
-export function historyQueue(): <Result>(read: () => Promise<Result>) => Promise<Result> {
+export type Queue = ReturnType<typeof oneAtATime>;
+
+/** Does one piece of work at a time, and turns down any past `maxWaiting` with the sentence that `refusal` gives. */
+export function boundedQueue(maxWaiting: number, refusal: () => string): Queue {
   const inTurn = oneAtATime();
   let waiting = 0;
-  return (read) => {
-    if (waiting >= MAX_WAITING_FOR_HISTORY) throw new HttpError(503, refusals().historyBusy());
+  return (work) => {
+    if (waiting >= maxWaiting) throw new HttpError(503, refusal());
     waiting += 1;
-    return inTurn(read).finally(() => {
+    return inTurn(work).finally(() => {
       waiting -= 1;
     });
   };

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 
 /** Lists what a chart can show: its usual length, and the time that one point stands for. */
@@ -42,6 +42,17 @@ export function firstMomentAt(localMs: number, zone: Zone): number {
   const underOffsetOf = (wallMs: number): number => localMs - (zone.localMs(wallMs) - wallMs);
   const [before, after] = [underOffsetOf(localMs - DAY_MS), underOffsetOf(localMs + DAY_MS)];
   return zone.localMs(before) !== localMs && zone.localMs(after) === localMs ? after : before;
+}
+
+/** Reads a date such as 2027-01-11 as its midnight, counted as if the zone were UTC. */
+export function midnightOf(date: unknown): number | undefined {
+  const localMs = typeof date === 'string' && /^2\d{3}-\d\d-\d\d$/.test(date) ? Date.parse(date) : Number.NaN;
+  return !Number.isNaN(localMs) && isoTime(localMs).startsWith(date as string) ? localMs : undefined;
+}
+
+/** Gives the days of the zone's calendar from one midnight to another, with the last day included. */
+export function daysBetween(firstMs: number, lastMs: number, zone: Zone): Period {
+  return { fromWallMs: firstMomentAt(firstMs, zone), toWallMs: firstMomentAt(lastMs + DAY_MS, zone) };
 }
 
 /** This is how long an open room view goes without asking for its chart, at most. */

@@ -4,6 +4,8 @@ import { RESERVED_KEYS } from '../syntax.ts';
 
 // This is the allow-list: all that the web page may ask for. It checks shapes, and the site's schema then judges values.
 
+const MAX_HOURS = 200;
+
 const text = v.optional(v.string());
 const number = v.optional(v.number());
 const names = v.array(v.string());
@@ -30,6 +32,9 @@ const entry = v.strictObject({
   comfort: v.optional(limits),
 });
 
+/** The site's schema has the same limit, but sees the hours only once they are written into every room. */
+const hours = v.pipe(v.array(entry), v.maxLength(MAX_HOURS, `may have ${MAX_HOURS} entries at most`));
+
 /** With both, the new entry takes the old one's place. */
 const swap = { remove: v.optional(entry), add: v.optional(entry) };
 
@@ -48,14 +53,14 @@ const alert = v.strictObject({
   login: v.optional(v.strictObject({ username: text, password: text, token: text })),
   from: text,
   to: v.optional(names),
-  hours: v.optional(v.array(entry)),
+  hours: v.optional(hours),
   weeklySummary: v.optional(v.boolean()),
   everyMinutes: number,
 });
 
 export const editOptions = v.variant('kind', [
   v.strictObject({ kind: v.literal('label'), labels: v.record(v.string(), v.string()) }),
-  v.strictObject({ kind: v.literal('schedule'), rooms, value: v.nullable(v.array(entry)) }),
+  v.strictObject({ kind: v.literal('schedule'), rooms, value: v.nullable(hours) }),
   v.strictObject({ kind: v.literal('comfort'), rooms, value: limits }),
   v.strictObject({ kind: v.picklist(['holidays', 'exceptions']), rooms: names, ...swap }),
   v.strictObject({ kind: v.picklist(['bookings', 'terms']), ...swap }),

@@ -5,10 +5,11 @@ import type { CalendarSources } from '../calendar-sources.ts';
 import { SiteError } from '../error-listing.ts';
 import { parseSite } from '../read-site.ts';
 import type { Site } from '../site.ts';
+import { type Difference, differencesOf } from './differences.ts';
 import { patchOf } from './edit.ts';
 import type { Edit } from './edit-options.ts';
 import { merge } from './patch.ts';
-import { type Difference, differencesOf, type Settings, type Shared, settingsOf } from './settings.ts';
+import { type Settings, type Shared, settingsOf } from './settings.ts';
 import { canUndoEach, type UndoStep, undoPatchOf, undoStepsOf } from './undo.ts';
 import { type Day, weeksOf } from './week.ts';
 
@@ -35,16 +36,17 @@ export interface EditResult {
   weeks: Shared<Day[]>[];
 }
 
-/** Answers `null` if the file is broken before any edit. */
-answerWith(({ siteFile, text: source, uploadFolder, edit, past = [], week }: EditJob): EditResult | null => {
+/** A file may be broken before any edit, and what an undo would put back may have been changed again. */
+export type EditAnswer = EditResult | 'broken' | 'changed-again';
+
+answerWith(({ siteFile, text: source, uploadFolder, edit, past = [], week }: EditJob): EditAnswer => {
   let siteBefore: Site;
   try {
     siteBefore = parseSite(source, siteFile);
   } catch {
-    return null;
+    return 'broken';
   }
-  if (Array.isArray(edit) && !canUndoEach([edit], source)[0])
-    throw new InputError('That has been changed again since, so it cannot be undone.');
+  if (Array.isArray(edit) && !canUndoEach([edit], source)[0]) return 'changed-again';
   const patch = Array.isArray(edit)
     ? undoPatchOf(edit)
     : edit && patchOf(edit, source, siteBefore, uploadFolder);

@@ -93,11 +93,11 @@ function roomsPatch(
       placement.write([key], new Map(having.map((room) => [room, undefined])));
     }
   } else if (edit.kind === 'comfort') {
-    // One default follows `heatToC`.
-    const usual = v.safeParse(comfortOptions, { heatToC: edit.value.heatToC, coolAboveC: 50 });
-    for (const [key, now] of Object.entries(limitsOf(v.parse(comfortOptions, {})))) {
+    // The default of `setbackC` follows `heatToC`.
+    const defaults = v.safeParse(comfortOptions, { heatToC: edit.value.heatToC, coolAboveC: 50 });
+    for (const [key, byDefault] of Object.entries(limitsOf(v.parse(comfortOptions, {})))) {
       const wanted = ownValue(edit.value, key);
-      const fallback = key === 'setbackC' && usual.success ? usual.output.setbackC : now;
+      const fallback = key === 'setbackC' && defaults.success ? defaults.output.setbackC : byDefault;
       write(['comfort', key], chosen, (before) => (wanted === (before ?? fallback) ? before : wanted));
     }
   } else {

@@ -1,5 +1,4 @@
 import {
-  applyEdits,
   createScanner,
   type Edit,
   findNodeAtLocation,
@@ -40,6 +39,19 @@ export function merge(source: string, patch: Patch): string {
   const merged = applyEdits(source, editsOf(source, treeOf(source), patch));
   // A file without trailing commas may be read by programs that allow none.
   return trailingCommasOf(source).length > 0 ? merged : applyEdits(merged, trailingCommasOf(merged));
+}
+
+/** The library's own copies the whole text for each edit. */
+function applyEdits(source: string, edits: Edit[]): string {
+  let [text, end] = ['', 0];
+  for (const { offset, length, content } of edits.sort(
+    (a, b) => a.offset - b.offset || a.length - b.length,
+  )) {
+    if (offset < end) throw new Error('Two edits of the site file overlap.');
+    text += source.slice(end, offset) + content;
+    end = offset + length;
+  }
+  return text + source.slice(end);
 }
 
 /** Returns the text of the value at each path, comments included. */

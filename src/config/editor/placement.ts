@@ -1,3 +1,5 @@
+import { InputError } from '../../common/errors.ts';
+import { MAX_SITE_BYTES } from '../../common/text-file.ts';
 import { fieldsOf } from '../problem.ts';
 import { isSameData } from '../same-site.ts';
 import { Templates } from '../templates.ts';
@@ -54,7 +56,13 @@ export class Placement {
       const isNeeded = rooms.some((room) => valueAt(this.rooms[room], path) === null);
       if (!isNeeded || left.get(readers[0] ?? '') !== undefined) share(['templates', template], readers);
     }
-    for (const [room, value] of left) this.writeInRoom(room, path, value);
+    let characters = 0;
+    for (const [room, value] of left) {
+      characters += JSON.stringify(value ?? null).length;
+      if (characters > MAX_SITE_BYTES)
+        throw new InputError(`Written into ${left.size} rooms, this would make the site file too large.`);
+      this.writeInRoom(room, path, value);
+    }
   }
 
   private writeInRoom(room: string, path: RoomPath, value: unknown): void {

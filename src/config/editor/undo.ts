@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { fieldsOf } from '../problem.ts';
 import { type Patch, setAt, textsAt, Verbatim } from './patch.ts';
 
@@ -12,8 +12,9 @@ export interface UndoStep {
   afterDigest: string;
 }
 
-export function digestOf(content: string | Uint8Array = ''): string {
-  return createHash('sha256').update(content).digest('hex');
+/** An absent key has the digest of no text. */
+function digestOf(text = ''): string {
+  return hash('sha256', text);
 }
 
 export function undoStepsOf(patch: Patch, before: string, after: string): UndoStep[] {

@@ -1,4 +1,4 @@
-import type { Difference } from '../../config/editor/settings.ts';
+import type { Difference } from '../../config/editor/differences.ts';
 import type { UndoStep } from '../../config/editor/undo.ts';
 import type { Store } from '../../store/store.ts';
 

@@ -11,6 +11,8 @@ import { type EditingHost, SiteEditor } from './site-editor.ts';
 
 /** This has room for the names of the largest site. */
 const MAX_EDIT_BYTES = 512 * 1024;
+/** Base64 takes four characters for three bytes, and the rest is for the JSON around them. */
+const MAX_UPLOAD_BODY_BYTES = 1.4 * MAX_UPLOAD_BYTES;
 
 const signInRequest = v.strictObject({ by: v.string(), password: v.string() });
 const uploadRequest = v.strictObject({ base64: v.string() });
@@ -45,7 +47,7 @@ export function editingHandlers(host: EditingHost, access: Access): EditingHandl
     },
     async upload(c) {
       await sessions.editorOf(c.env.incoming);
-      const { base64 } = await read(c, uploadRequest, 1.4 * MAX_UPLOAD_BYTES);
+      const { base64 } = await read(c, uploadRequest, MAX_UPLOAD_BODY_BYTES);
       return { upload: await editor.upload(Buffer.from(base64, 'base64')) };
     },
     async preview(c) {

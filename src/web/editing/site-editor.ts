@@ -1,15 +1,15 @@
+import { hash } from 'node:crypto';
 import type { CalendarReading } from '../../calendars/icalendar.ts';
 import { bytesOf, DAYS_AHEAD, rangeAround, readOnThread } from '../../calendars/source.ts';
 import { InputError, messageOf } from '../../common/errors.ts';
 import type { Log } from '../../common/log.ts';
 import { runOnThread } from '../../common/on-thread.ts';
-import { oneAtATime } from '../../common/one-at-a-time.ts';
 import type { CalendarSources } from '../../config/calendar-sources.ts';
+import type { Difference } from '../../config/editor/differences.ts';
 import type { Edit } from '../../config/editor/edit-options.ts';
-import type { EditJob, EditResult } from '../../config/editor/edit-worker.ts';
-import { type Difference, dateOf, type Settings, type Shared } from '../../config/editor/settings.ts';
+import type { EditAnswer, EditJob, EditResult } from '../../config/editor/edit-worker.ts';
+import { dateOf, type Settings, type Shared } from '../../config/editor/settings.ts';
 import { EditConflict, isReplaceable, readSiteText, replaceSiteText } from '../../config/editor/site-file.ts';
-import { digestOf } from '../../config/editor/undo.ts';
 import { keepUpload, MAX_UPLOAD_BYTES, uploadFolderIn } from '../../config/editor/uploads.ts';
 import type { Day } from '../../config/editor/week.ts';
 import { isSameSite } from '../../config/same-site.ts';
@@ -19,6 +19,7 @@ import { logCommand } from '../../room/command-log.ts';
 import { type Clock, DAY_MS, isoTime, SECOND_MS, waitAtMost } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { HttpError } from '../http.ts';
+import { boundedQueue } from '../pace.ts';
 import { type Change, ChangeLog } from './change-log.ts';
 
 const MAX_WAITING = 8;
@@ -60,8 +61,7 @@ export interface PreviewAnswer {
 export class SiteEditor {
   private readonly changes: ChangeLog;
   private readonly uploadFolder: string;
-  private readonly queue = oneAtATime();
-  private waiting = 0;
+  private readonly inTurn = boundedQueue(MAX_WAITING, () => refusals().editingBusy());
 
   constructor(private readonly host: EditingHost) {
     this.changes = new ChangeLog(host.gateway.store);
@@ -76,7 +76,7 @@ export class SiteEditor {
       const { settings, canUndo } = await this.work({ text, past: kept.map(({ undo }) => undo) });
       const statuses = Object.entries(gateway.building.calendars.statuses);
       return {
-        version: digestOf(text),
+        version: hash('sha256', text),
         today: dateOf(Math.floor(new Zone(gateway.site.timezone).localMs(clock.wallMs()) / DAY_MS)),
         settings,
         calendarFaults: statuses.flatMap(([name, { failure }]) =>
@@ -190,7 +190,8 @@ export class SiteEditor {
   private async readText(version?: string): Promise<string> {
     const { siteFile } = this.host;
     const text = await readSiteText(siteFile);
-    if (version !== undefined && version !== digestOf(text)) throw new HttpError(409, refusals().staleEdit());
+    if (version !== undefined && version !== hash('sha256', text))
+      throw new HttpError(409, refusals().staleEdit());
     if (!(await isReplaceable(siteFile))) throw new HttpError(423, refusals().readOnly());
     return text;
   }
@@ -198,21 +199,14 @@ export class SiteEditor {
   /** To save over an edit that awaits its reload would put that in force too, with whatever pins it names. */
   private async work(job: Omit<EditJob, 'siteFile' | 'uploadFolder'>): Promise<EditResult> {
     const { siteFile, gateway } = this.host;
-    const result = await runOnThread<EditResult | null>('Editing the site file', '#edit-worker', {
+    const result = await runOnThread<EditAnswer>('Editing the site file', '#edit-worker', {
       ...job,
       siteFile,
       uploadFolder: this.uploadFolder,
     } satisfies EditJob);
-    if (!result || !isSameSite(result.siteBefore, gateway.site))
+    if (result === 'changed-again') throw new InputError(refusals().changedAgain());
+    if (result === 'broken' || !isSameSite(result.siteBefore, gateway.site))
       throw new HttpError(423, refusals().notInForce());
     return result;
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.waiting >= MAX_WAITING) throw new HttpError(503, 'Too many are editing at once. Try again.');
-    this.waiting += 1;
-    return this.queue(work).finally(() => {
-      this.waiting -= 1;
-    });
   }
 }

@@ -5,17 +5,17 @@ import { InputError } from '../../common/errors.ts';
 import { gatewayName } from '../../config/site.ts';
 import type { TimeRange } from '../../history/read-history.ts';
 import { refusals } from '../../language/render.ts';
-import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
+import { DAY_MS, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { Access } from '../access.ts';
 import type { DownloadAnswer } from '../answers.ts';
 import { heldPlans } from '../held-plans.ts';
 import { HttpError, JSON_TYPE, readJson, typed, type WebContext, type WebEnv } from '../http.ts';
 import type { WebParts } from '../listener.ts';
-import type { historyQueue } from '../pace.ts';
+import type { Queue } from '../pace.ts';
 import type { ReaderThread } from '../reader-thread.ts';
 import type { LiveRooms } from '../rooms.ts';
-import { firstMomentAt } from '../spans.ts';
+import { daysBetween, midnightOf } from '../spans.ts';
 import type { Downloads } from './downloads.ts';
 import { prepareBackup, prepareText } from './prepare.ts';
 
@@ -29,7 +29,7 @@ interface Shared {
   access: Access;
   rooms: LiveRooms;
   reader: ReaderThread;
-  inTurn: ReturnType<typeof historyQueue>;
+  inTurn: Queue;
   downloads: Downloads;
 }
 
@@ -41,11 +41,10 @@ export function evidenceRoutes(
 
   /** Both dates count, as the site's calendar has them. Time still to come is left out. */
   function rangeOf(from: unknown, to: unknown, roomCount: number): TimeRange {
-    const [firstMs, lastMs] = [midnightOf(from, 'from'), midnightOf(to, 'to')];
+    const [firstMs, lastMs] = [checkedMidnightOf(from, 'from'), checkedMidnightOf(to, 'to')];
     if (firstMs > lastMs) throw new InputError(refusals().backwardPeriod());
-    const zone = new Zone(rooms.timezone);
-    const fromWallMs = firstMomentAt(firstMs, zone);
-    const endMs = Math.min(firstMomentAt(lastMs + DAY_MS, zone), source.clock.wallMs() + 1);
+    const { fromWallMs, toWallMs } = daysBetween(firstMs, lastMs, new Zone(rooms.timezone));
+    const endMs = Math.min(toWallMs, source.clock.wallMs() + 1);
     const maxDays = Math.min(MAX_DAYS, Math.floor(MAX_ROOM_DAYS / roomCount));
     if (endMs - fromWallMs > maxDays * DAY_MS) throw new InputError(refusals().longPeriod(maxDays));
     return { fromWallMs, toWallMs: Math.max(fromWallMs, endMs) };
@@ -67,6 +66,7 @@ export function evidenceRoutes(
     if (!['report', 'summary', 'readings'].includes(kind))
       throw new InputError('"kind" must be "report", "summary" or "readings".');
     if (room !== undefined && typeof room !== 'string') throw new InputError('"room" must be text.');
+    if (typeof standard !== 'string') throw new InputError('"standard" must be text.');
     if (room !== undefined) gateway.room(room);
     const { site } = gateway;
     const held = heldPlans(site, source, room);
@@ -80,7 +80,7 @@ export function evidenceRoutes(
       ...range,
       kind,
       room,
-      standard: String(standard),
+      standard,
       timezone: rooms.timezone,
       ...held,
       cycleMs,
@@ -145,9 +145,8 @@ function started(c: WebContext, id: string): Response {
   return c.json({ id, ready: false } satisfies DownloadAnswer, 202);
 }
 
-function midnightOf(date: unknown, key: string): number {
-  const localMs = typeof date === 'string' && /^2\d{3}-\d\d-\d\d$/.test(date) ? Date.parse(date) : Number.NaN;
-  if (Number.isNaN(localMs) || isoTime(localMs).slice(0, 10) !== date)
-    throw new InputError(`"${key}" must be a date such as 2027-01-11.`);
+function checkedMidnightOf(date: unknown, key: string): number {
+  const localMs = midnightOf(date);
+  if (localMs === undefined) throw new InputError(`"${key}" must be a date such as 2027-01-11.`);
   return localMs;
 }

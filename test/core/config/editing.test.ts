@@ -2,13 +2,15 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { expect, test } from 'vitest';
+import { differencesOf } from '../../../src/config/editor/differences.ts';
 import { patchOf } from '../../../src/config/editor/edit.ts';
 import { editOptions } from '../../../src/config/editor/edit-options.ts';
 import { merge } from '../../../src/config/editor/patch.ts';
-import { differencesOf, settingsOf } from '../../../src/config/editor/settings.ts';
+import { settingsOf } from '../../../src/config/editor/settings.ts';
 import { canUndoEach, undoPatchOf, undoStepsOf } from '../../../src/config/editor/undo.ts';
 import { weeksOf } from '../../../src/config/editor/week.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
+import { damagedJson, fuzzing, readOrRefuse } from '../../faults/damage.ts';
 import { commentsOf, schoolText } from '../../support/school.ts';
 
 const SCHOOL = schoolText();
@@ -195,6 +197,42 @@ test.each([
   { kind: 'alerts', name: 'x', value: { driver: 'ntfy', login: { passwordFile: 'x' } } },
 ])('the allow-list refuses %j', (edit) => {
   expect(v.safeParse(editOptions, edit).success).toBe(false);
+});
+
+test('a damaged edit is refused, or changes only what the page may, and can be undone', async () => {
+  const day = { date: '2027-03-26', from: '18:00', to: '20:00', comfort: { heatToC: 18 } };
+  const edits = [
+    { kind: 'label', labels: { c1: 'Owls', lab: '' } },
+    { kind: 'schedule', rooms: ['c1', 'flat'], value: CLASSES.value },
+    { kind: 'comfort', rooms: ['c1', 'lab'], value: { heatToC: 18, coolAboveC: 'adaptive' } },
+    { kind: 'exceptions', rooms: ['c1'], remove: day, add: { ...day, to: '21:00' } },
+    { kind: 'bookings', add: { ...day, rooms: ['c1'], label: 'Disco' } },
+    { kind: 'calendars', name: 'terms', value: { means: 'use', rooms: ['c1'], url: 'https://example.net/' } },
+    alertEdit('hook', { url: 'https://example.net/', login: { token: 'new' }, hours: CLASSES.value }),
+  ];
+  const fixedPartOf = ({ bookings, calendars, alerts, templates, rooms, ...rest }) => [
+    rest,
+    Object.values(rooms).map(({ label, schedule, comfort, exceptions, holidays, ...others }) => others),
+  ];
+  const before = read(LINKS);
+  const outcomes = new Set();
+  const property = fc.asyncProperty(fc.oneof(...edits.map(damagedJson)), async (edit) => {
+    if (!v.is(editOptions, edit) || edit.kind === 'undo') return;
+    const result = await readOrRefuse(() => edited(LINKS, edit));
+    outcomes.add(result !== undefined);
+    if (!result) return;
+    expect(fixedPartOf(result.site)).toEqual(fixedPartOf(before));
+    expect(read(merge(result.text, undoPatchOf(result.undo)))).toEqual(before);
+  });
+  await fc.assert(property, fuzzing(400));
+  expect(outcomes.size).toBe(2);
+});
+
+test('an edit that would outgrow the file is refused before it is written out', () => {
+  const value = Array(200).fill({ ...CLASSES.value[0], during: ['x'.repeat(2000)] });
+  const edit = { kind: 'schedule', rooms: ROOMS.slice(1), value };
+  expect(() => edited(SCHOOL, edit)).toThrow('would make the site file too large');
+  expect(v.is(editOptions, { ...edit, value: [...value, value[0]] })).toBe(false);
 });
 
 test('a room that does not exist is not made', () => {

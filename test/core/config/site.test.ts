@@ -180,5 +180,7 @@ test('a long list of choices is given once, and a short one or a suggestion each
       return error.message.split(text).length - 1;
     }
   };
-  expect(['of: template, label', 'of: people', '"volumeM3"?', 'known key'].map(countIn)).toEqual([1, 2, 2, 6]);
+  expect(['of: template, label', 'of: people', '"volumeM3"?', 'known key'].map(countIn)).toEqual([
+    1, 2, 2, 6,
+  ]);
 });

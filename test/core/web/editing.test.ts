@@ -1,6 +1,8 @@
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { keepUpload } from '../../../src/config/editor/uploads.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
@@ -44,6 +46,41 @@ test('an edit by hand that lands in the middle of a save is kept', async () => {
   expect(readdirSync(host.dataFolder).sort()).toEqual(['edit-password', 'site.json']);
 });
 
+/** Has `action` come just before the first call of one of Node's file functions, or with `isAfter`, just after it. */
+function around(name, action, isAfter = false) {
+  const real = fs[name];
+  const spy = vi.spyOn(fs, name).mockImplementationOnce(async (...args) => {
+    if (!isAfter) action();
+    const result = await real(...args);
+    if (isAfter) action();
+    return result;
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+}
+
+test.each(['into the file', 'as a new file'])(
+  'a save by hand %s is kept, even after the last comparison',
+  async (how) => {
+    const { host, save } = await startEditing();
+    const { siteFile } = host;
+    const byHand = `${SITE}// By hand`;
+    const saveAnew = () => {
+      writeFileSync(`${siteFile}~`, byHand);
+      renameSync(`${siteFile}~`, siteFile);
+    };
+    host.checkReload = async () =>
+      how === 'into the file'
+        ? around('rename', () => writeFileSync(siteFile, byHand))
+        : around('readFile', saveAnew, true);
+    expect((await save()).status).toBe(409);
+    expect(readFileSync(siteFile, 'utf8')).toBe(byHand);
+  },
+);
+
 test('a change that cannot be applied leaves the file, the rooms and the record as they were', async () => {
   const { host, web, save, read } = await startEditing();
   const { reload } = host;
@@ -75,6 +112,7 @@ test('the record and the uploads are bounded, and keep what is in use', async ()
   expect(log.list().map(({ id }) => id)).toEqual([208, 207]);
 
   const folder = temporaryFolder();
+  await expect(keepUpload(folder, Buffer.alloc(5 * 1024 * 1024 + 1), '')).rejects.toThrow('5 MB at most');
   const inUse = `${await keepUpload(folder, Buffer.from('first'), '')}.ics`;
   for (const text of 'abcdef') await keepUpload(folder, Buffer.from(text), inUse);
   expect(readdirSync(folder)).toHaveLength(4);

@@ -1,8 +1,8 @@
+import type { Difference } from '../../../config/editor/differences.ts';
 import type {
   AlertSettings,
   CalendarSettings,
   DatedKind,
-  Difference,
   Entry,
   WrittenLimits,
 } from '../../../config/editor/settings.ts';

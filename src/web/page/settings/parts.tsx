@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { DatedKind, Difference, Shared } from '../../../config/editor/settings.ts';
+import type { Difference } from '../../../config/editor/differences.ts';
+import type { DatedKind, Shared } from '../../../config/editor/settings.ts';
 import { linkTo } from '../route.ts';
 import { t } from '../translate.ts';
 import { timeText } from '../words.ts';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Difference } from '../../../config/editor/differences.ts';
 import type { Edit } from '../../../config/editor/edit-options.ts';
-import type { Difference } from '../../../config/editor/settings.ts';
 import type { PreviewAnswer } from '../../editing/site-editor.ts';
 import type { Failure } from '../client.ts';
 import { t } from '../translate.ts';
@@ -26,7 +26,7 @@ interface EditFormProps {
   children?: ComponentChildren;
 }
 
-/** Takes a form through its review to being saved. Nothing changes before t('save'). */
+/** Takes a form through its review to being saved. Nothing changes before Save is pressed. */
 export function EditForm({ read, removal, date, isReady, children }: EditFormProps): VNode {
   const editor = useEditor();
   const { version, today } = editor;
