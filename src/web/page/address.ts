@@ -15,14 +15,20 @@ export interface Address {
   replace(change: QueryChange): void;
 }
 
-/** Keeps what a view shows in the address's query, so that reload, Back and a shared link all find it. */
-export function useAddress(): Address {
+/** Gives the address's hash, and what sets it ahead of the browser. */
+export function useHash(): [string, (hash: string) => void] {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
     const follow = (): void => setHash(location.hash);
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);
+  return [hash, setHash];
+}
+
+/** Keeps what a view shows in the address's query, so that reload, Back and a shared link all find it. */
+export function useAddress(): Address {
+  const [hash, setHash] = useHash();
   useEffect(() => {
     const written = location.hash;
     if (hash === written) return undefined;

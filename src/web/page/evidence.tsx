@@ -3,11 +3,11 @@ import { useMemo } from 'preact/hooks';
 import { DAY_MS, isoTime } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { RoomsAnswer } from '../answers.ts';
-import { firstMomentAt, type Period, periodAt, type Span } from '../spans.ts';
+import { daysBetween, midnightOf, type Period, periodAt, type Span } from '../spans.ts';
 import { addressTime, type QueryChange, useAddress } from './address.ts';
 import { Backup, ReportFiles } from './downloads.tsx';
 import { PeriodHeading, SpanButtons, TimeField } from './period-picker.tsx';
-import { fieldsOf, periodText } from './period-text.ts';
+import { dateAndTimeOf, periodText } from './period-text.ts';
 import { RankedRooms } from './ranked-rooms.tsx';
 import { linkTo } from './route.ts';
 import { t } from './translate.ts';
@@ -22,8 +22,8 @@ export function Evidence({ site }: { site: RoomsAnswer }): VNode {
   const nowWallMs = Date.parse(site.time);
   const period = periodIn(address.query, zone) ?? periodAt('week', nowWallMs, zone);
   const datesOf = ({ fromWallMs, toWallMs }: Period): { from: string; to: string } => ({
-    from: fieldsOf(fromWallMs, zone).date,
-    to: fieldsOf(toWallMs - 1, zone).date,
+    from: dateAndTimeOf(fromWallMs, zone).date,
+    to: dateAndTimeOf(toWallMs - 1, zone).date,
   });
   const { from, to } = datesOf(period);
   const span = SPANS.find((each) => {
@@ -87,9 +87,6 @@ export function Evidence({ site }: { site: RoomsAnswer }): VNode {
 }
 
 function periodIn(query: URLSearchParams, zone: Zone): Period | undefined {
-  const midnightOf = (key: string): number =>
-    /^2\d{3}-\d\d-\d\d$/.test(query.get(key) ?? '') ? Date.parse(query.get(key) as string) : Number.NaN;
-  const [firstMs, lastMs] = [midnightOf('from'), midnightOf('to')];
-  if (!(firstMs <= lastMs)) return undefined;
-  return { fromWallMs: firstMomentAt(firstMs, zone), toWallMs: firstMomentAt(lastMs + DAY_MS, zone) };
+  const [firstMs, lastMs] = [midnightOf(query.get('from')), midnightOf(query.get('to'))];
+  return firstMs && lastMs && firstMs <= lastMs ? daysBetween(firstMs, lastMs, zone) : undefined;
 }

@@ -8,7 +8,7 @@ import { addressTime, type QueryChange, timeIn, useAddress } from './address.ts'
 import { pathOf } from './client.ts';
 import { isEmpty } from './panels.ts';
 import { PeriodHeading, SpanButtons, TimeField } from './period-picker.tsx';
-import { fieldsOf, offsetText, periodText } from './period-text.ts';
+import { dateAndTimeOf, offsetText, periodText } from './period-text.ts';
 import { Plots } from './plots.tsx';
 import { usePoll } from './poll.ts';
 import { Moves, Why } from './reasons.tsx';
@@ -49,7 +49,7 @@ export function History({ room, site }: RoomProps): VNode {
     at: addressTime(Math.min(wallMs, nowWallMs - (nowWallMs % SECOND_MS))),
     in: undefined,
   });
-  const fields = fieldsOf(heldWallMs ?? nowWallMs, zone);
+  const fields = dateAndTimeOf(heldWallMs ?? nowWallMs, zone);
   const typed = (date: string, time: string): number => firstMomentAt(Date.parse(`${date}T${time}Z`), zone);
   const goToDate = (date: string): void =>
     address.push(
@@ -74,7 +74,7 @@ export function History({ room, site }: RoomProps): VNode {
             label={t('date')}
             type="date"
             value={fields.date}
-            max={fieldsOf(nowWallMs, zone).date}
+            max={dateAndTimeOf(nowWallMs, zone).date}
             onEnter={goToDate}
           />
           <TimeField

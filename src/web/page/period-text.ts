@@ -39,7 +39,7 @@ export function offsetText(wallMs: number, zone: Zone, timeZone: string): string
 }
 
 /** Gives the local date and time as their fields hold them, such as 2027-01-11 and 08:30. */
-export function fieldsOf(wallMs: number, zone: Zone): { date: string; time: string } {
+export function dateAndTimeOf(wallMs: number, zone: Zone): { date: string; time: string } {
   const local = isoTime(zone.localMs(wallMs));
   return { date: local.slice(0, 10), time: local.slice(11, 16) };
 }

@@ -12,7 +12,6 @@ export function askEditor<Answer>(name: string, body?: object): Promise<Answer> 
 /** What every form may know and do. */
 export interface Editor extends SettingsAnswer {
   timezone: string;
-
   /** Each room's name for people, by its key. */
   labels: Map<string, string>;
   onSaved(changeId: number): void;

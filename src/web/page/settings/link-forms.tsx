@@ -54,7 +54,7 @@ export function CalendarForm({
   });
   const { source, means, rooms, file, hasChosenRooms } = draft;
   // Term dates are for every room but those that people live in, and a letting is for a few.
-  const usualRoomsFor = (meaning: typeof means): string[] =>
+  const defaultRoomsFor = (meaning: typeof means): string[] =>
     meaning === 'closed' ? timetabledIn(settings) : [];
   const hasSource = calendar?.source === source;
   const read = async (): Promise<Edit | string> => {
@@ -83,7 +83,7 @@ export function CalendarForm({
           ['closed', t('meansClosed')],
         ]}
         value={means}
-        onValue={(means) => change({ means, ...(!hasChosenRooms && { rooms: usualRoomsFor(means) }) })}
+        onValue={(means) => change({ means, ...(!hasChosenRooms && { rooms: defaultRoomsFor(means) }) })}
       />
       <Choice
         legend={t('calendarSource')}
@@ -234,7 +234,7 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
           <details class="picker">
             <summary>{t('alertHours')}</summary>
             <p class="muted">{t('urgentHint')}</p>
-            <WeeklyHours hours={hours ?? usualHoursOf(driver)} onHours={(hours) => change({ hours })} />
+            <WeeklyHours hours={hours ?? defaultHoursOf(driver)} onHours={(hours) => change({ hours })} />
           </details>
         </>
       )}
@@ -243,7 +243,7 @@ export function AlertForm({ name: kept, alert }: { name?: string; alert?: AlertS
 }
 
 /** These are the hours of a channel that names none. */
-function usualHoursOf(driver: AlertSettings['driver']): NonNullable<AlertSettings['hours']> {
+function defaultHoursOf(driver: AlertSettings['driver']): NonNullable<AlertSettings['hours']> {
   if (driver !== 'webhook') return [{ days: SCHOOL_DAY.days, from: '08:00', to: '17:00' }];
   return [{ days: Object.keys(DAY_NAMES), from: '00:00', to: '24:00' }];
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RoomsAnswer } from '../../answers.ts';
 import type { SettingsAnswer } from '../../editing/site-editor.ts';
+import { useHash } from '../address.ts';
 import { ask, editingToken, endEditing, type Failure, ownName, pathOf } from '../client.ts';
 import { LOCALE, t } from '../translate.ts';
 import { askEditor, type Editor, EditorContext, placeLink } from './editor.ts';
@@ -22,7 +23,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
   const [answer, setAnswer] = useState<SettingsAnswer>();
   const [fault, setFault] = useState('');
   const [notice, setNotice] = useState<Notice>();
-  const [hash, setHash] = useState(location.hash);
+  const [hash, setHash] = useHash();
   const root = useRef<HTMLDivElement>(null);
   const query = new URLSearchParams(hash.split('?')[1]);
 
@@ -54,14 +55,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
 
   // A form that was open when a session ran out stays as it was typed.
   useEffect(() => void (isSignedIn && !answer && load()), [isSignedIn]);
-  useEffect(() => {
-    const follow = (): void => {
-      setHash(location.hash);
-      setNotice((shown) => (shown?.hash === location.hash ? shown : undefined));
-    };
-    addEventListener('hashchange', follow);
-    return () => removeEventListener('hashchange', follow);
-  }, []);
+  useEffect(() => setNotice((shown) => (shown?.hash === hash ? shown : undefined)), [hash]);
   useEffect(() => {
     root.current?.querySelector('h1')?.focus({ preventScroll: true });
     scrollTo(0, 0);
@@ -71,7 +65,6 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
   const editor: Editor | undefined = answer && {
     ...answer,
     timezone,
-
     labels,
     onSaved: (savedId) => leaveForm({ savedId }),
     onFailure,
@@ -80,7 +73,7 @@ export function Settings({ site: { timezone } }: { site: RoomsAnswer }): VNode {
     setAnswer(undefined);
     forget();
   };
-  const said = notice && (
+  const said = notice?.hash === hash && (
     <p class={notice.fault ? 'notice stuffy' : 'notice fresh'} role="status">
       <span>{notice.fault ?? t('saved')}</span>
       {notice.savedId && <a href={placeLink('changes', notice.savedId)}>{t('undo')}</a>}
