@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { DAY_MS, isoTime } from '../../src/time/clock.ts';
+import { bookingsOf, calendarText, localAlerts, recordAlarms, zigbeeListText } from './busy-site.ts';
 import { chainModel, cosimText, recordingText } from './command-inputs.ts';
 import { recordPastDays } from './past-days.ts';
 import type { Rig } from './rig.ts';
@@ -10,6 +11,7 @@ import { msToDecide } from './traffic.ts';
 
 const HISTORY_DAYS = 7;
 const MAX_ROOMS = 2000;
+const DEVICE_LIST = 'zigbee2mqtt/bridge/devices';
 
 /** Seconds, by command. */
 type Times = Map<string, number>;
@@ -21,7 +23,11 @@ export function simulatedYearSeconds(rig: Rig): Promise<number> {
 /** Each command on a usual input, on one ten times its size, and a few on the largest site allowed. */
 export async function commandRows(rig: Rig): Promise<Row[]> {
   const atScale = async (scale: number): Promise<Times> =>
-    new Map([...(await timeOnGateway(rig, scale)), ...(await timeAlone(rig, scale))]);
+    new Map([
+      ...(await timeOnGateway(rig, scale)),
+      ...(await timeBusySite(rig, scale)),
+      ...(await timeAlone(rig, scale)),
+    ]);
   const [usual, large, largest] = [await atScale(1), await atScale(10), await timeLargestSite(rig)];
   const shown = (seconds = Number.NaN): string => amount(seconds, 's');
   return [
@@ -35,6 +41,7 @@ export async function commandRows(rig: Rig): Promise<Row[]> {
 async function timeOnGateway(rig: Rig, scale: number): Promise<Times> {
   const [name, roomCount] = [`commands${scale}`, 12 * scale];
   await recordPastDays(join(rig.folder, name), roomCount, HISTORY_DAYS);
+  recordAlarms(join(rig.folder, name), name, roomCount);
   const lifecycles = { Chain: chainModel(6 * scale) };
   const site = rig.writeFile(
     'site.json',
@@ -60,6 +67,9 @@ async function timeOnGateway(rig: Rig, scale: number): Promise<Times> {
       'lifecycle show': ['Chain', ...data],
       'lifecycle discard': ['Chain', 'item', ...data],
       why: ['r0', isoTime(Date.now() - 2 * DAY_MS), ...data],
+      alarms: data,
+      'alarms --history': data,
+      'alarms ack': ['r0/frost', ...data],
       report: data,
       export: data,
       backup: [backup, ...both],
@@ -68,8 +78,37 @@ async function timeOnGateway(rig: Rig, scale: number): Promise<Times> {
   await rig.command('lock', 'r2', ...data);
   // Enter is pressed at once, at each of its six prompts.
   times.set('travel', await timeFed(rig, '\n'.repeat(6), 'travel', 'r2', ...data));
+  times.set('edit-password', await timeFed(rig, 'benchmark, editing\n', 'edit-password', ...both));
   await rig.stopPrograms();
   return times.set('restore', await rig.command('restore', backup, ...both));
+}
+
+/** Commands on a site with bookings, a calendar, alerts and BACnet, and with four Zigbee devices for each room. */
+async function timeBusySite(rig: Rig, scale: number): Promise<Times> {
+  const [name, roomCount] = [`busy${scale}`, 12 * scale];
+  const site = rig.writeFile(
+    'busy.json',
+    JSON.stringify({
+      ...mqttSite(name, rig.url, roomCount),
+      bookings: bookingsOf(roomCount),
+      calendars: { lettings: { file: rig.writeFile('lettings.ics', calendarText(roomCount)), means: 'use' } },
+      alerts: await localAlerts(),
+      bacnet: { deviceInstance: 1201 },
+    }),
+  );
+  const data = ['--data', join(rig.folder, name)];
+  await rig.client.publishAsync(DEVICE_LIST, zigbeeListText(roomCount), { retain: true, qos: 1 });
+  await secondsToStart(rig, site, name);
+  const withCalendar = await timeEach(rig, { check: [site], doctor: ['--config', site, ...data] });
+  const times = await timeEach(rig, {
+    'bacnet-points': ['--config', site, ...data],
+    'alarms test': data,
+    'init --list': ['--broker', rig.url],
+  });
+  for (const [command, seconds] of withCalendar) times.set(`${command}, with a calendar`, seconds);
+  await rig.client.publishAsync(DEVICE_LIST, '', { retain: true, qos: 1 });
+  await rig.stopPrograms();
+  return times;
 }
 
 /** Commands that need no service. */

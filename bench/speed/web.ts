@@ -1,24 +1,36 @@
-import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { type ChildProcess, execFileSync } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type Browser, chromium } from 'playwright-core';
-import { DAY_MS, HOUR_MS, isoTime } from '../../src/time/clock.ts';
-import { SPANS } from '../../src/web/spans.ts';
+import { hashPassword, passwordFileIn } from '../../src/web/editing/password.ts';
+import { bookingsOf, localAlerts, recordAlarms } from './busy-site.ts';
 import { recordLongHistory } from './long-history.ts';
-import { privateMegabytes, type Rig } from './rig.ts';
+import { cpuMicroseconds, privateMegabytes, type Rig } from './rig.ts';
 import { simulatedSite } from './sites.ts';
 import { amount, percentile, type Row } from './table.ts';
+import {
+  ADDRESS,
+  ask,
+  commandExchanges,
+  downloadExchanges,
+  EDIT_PASSWORD,
+  type Exchange,
+  editingExchanges,
+  PASSWORD,
+  readingExchanges,
+  startEditing,
+} from './web-requests.ts';
 
 const INPUTS = [
   { roomCount: 12, days: 365 },
   { roomCount: 120, days: 365 },
   { roomCount: 12, days: 3650 },
 ];
-const ADDRESS = 'http://127.0.0.1:18080/';
 const SETTLE_MS = 3000;
+/** It gives every room an alarm at once. */
+const FIRE_PANEL = { driver: 'mqtt', topic: 'panel', fields: { fire: 'fire' } };
 const TRIES = 5;
-const PASSWORD = 'benchmark';
 const YEAR_CHART = 'api/chart?room=r5&span=year';
 const SLOWEST_YEAR_CHART_MS = 300;
 
@@ -27,97 +39,124 @@ const VIEWS = {
   Rooms: ['', '.rooms li'],
   'A room': ['#room?room=r5', '[aria-busy="false"] canvas'],
   Display: ['#display?room=r5', '.verdict'],
+  Alarms: ['#alarms', '.room-links'],
+  Evidence: ['#evidence', '.ranking, main .card > p[role="status"]:not(:empty)'],
+  'Settings, with the bookings': ['#settings?part=bookings', '.menu li'],
+  'Settings, with the week': ['#settings?part=week', '.week li'],
   Engineers: ['#engineers', '.diagram circle'],
 } as const;
 
-type Figures = Map<string, { value: number; unit: string }>;
+type Input = (typeof INPUTS)[number];
+
+interface Figure {
+  value: number;
+  unit: string;
+  /** This is the service's CPU time, over all its threads. */
+  cpuMs?: number;
+}
 
 /** Every route and view. A row's three figures are for 12 rooms with a year of history, 120 rooms, and ten years. */
 export async function webRows(rig: Rig): Promise<Row[]> {
   const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
-  const results: Figures[] = [];
+  const results: Map<string, Figure>[] = [];
   try {
     for (const input of INPUTS) results.push(await measure(rig, browser, input));
   } finally {
     await browser.close();
   }
-  return [...(results[0] ?? [])].map(([name, { value, unit }]) => {
+  const shown = ({ value, unit, cpuMs }: Figure): string =>
+    amount(value, unit) + (cpuMs === undefined ? '' : ` (CPU ${amount(cpuMs, 'ms')})`);
+  return [...(results[0] ?? [])].map(([name, { value }]) => {
     const hasGoal = /span=year|ranking/.test(name);
     return {
       measure: `${name}: usual, 120 rooms, ten years`,
-      figure: results.map((figures) => amount(figures.get(name)?.value ?? Number.NaN, unit)).join(', '),
+      figure: results.map((figures) => shown(figures.get(name) as Figure)).join(', '),
       goal: hasGoal ? `usual under ${SLOWEST_YEAR_CHART_MS} ms` : 'none',
       isMet: !hasGoal || value < SLOWEST_YEAR_CHART_MS,
     };
   });
 }
 
-async function measure(
-  rig: Rig,
-  browser: Browser,
-  { roomCount, days }: (typeof INPUTS)[number],
-): Promise<Figures> {
-  const figures: Figures = new Map();
+async function measure(rig: Rig, browser: Browser, input: Input): Promise<Map<string, Figure>> {
+  const service = await startService(rig, input);
+  const figures = new Map<string, Figure>();
   const note = (name: string, value: number, unit = 'ms'): void => void figures.set(name, { value, unit });
-  await recordLongHistory(join(rig.folder, 'web'), roomCount, days);
-  const web = {
-    port: Number(new URL(ADDRESS).port),
-    controlPasswordFile: rig.writeFile('password.txt', PASSWORD),
+  const time = async (exchanges: Exchange[]): Promise<void> => {
+    for (const exchange of exchanges) figures.set(exchange.name, await figureOf(service, exchange));
   };
-  const site = { ...JSON.parse(simulatedSite(roomCount)), mqtt: { url: rig.url }, web };
-  const service = rig.run(rig.writeFile('web.json', JSON.stringify(site)), 'web');
-  await pause(SETTLE_MS);
 
   note('Private memory before the first request', privateMegabytes(service), 'MB');
-  note('The first request, which loads the server', await answerMs('api/rooms'));
-  note(`\`/${YEAR_CHART}\`, starting its thread`, await answerMs(YEAR_CHART));
-  for (const [name, path, body] of requests()) note(name, await medianOf(() => answerMs(path, body)));
+  note('The first request, which loads the server', await elapsedMs(() => ask('api/rooms')));
+  note(`\`/${YEAR_CHART}\`, starting its thread`, await elapsedMs(() => ask(YEAR_CHART)));
+  await time(readingExchanges());
   note('Private memory with charts open', privateMegabytes(service), 'MB');
-  const reads = [YEAR_CHART, 'api/chart?room=r5', 'api/why?room=r5'].map((path) => answerMs(path));
+  const reads = [YEAR_CHART, 'api/chart?room=r5', 'api/why?room=r5'].map((path) => ask(path));
   note('Longest wait for `/healthz` during charts and `why`', await longestStallMs(Promise.all(reads)));
-  for (const [name, [hash, shown]] of Object.entries(VIEWS))
-    note(`View "${name}"`, await medianOf(() => viewMs(browser, hash, shown)));
+
+  const token = await startEditing();
+  for (const [name, [hash, shown]] of Object.entries(VIEWS)) {
+    const timesMs: number[] = [];
+    while (timesMs.length < TRIES) timesMs.push(await viewMs(browser, hash, shown, token));
+    note(`View "${name}"`, percentile(timesMs, 50));
+  }
+
+  const edits = editingExchanges(input.roomCount, token);
+  await time([...commandExchanges(input.roomCount), ...downloadExchanges(), ...edits]);
+  note('Longest wait for `/healthz` during edits', await longestStallMs(runEach(edits)));
 
   await rig.stopPrograms();
   rmSync(join(rig.folder, 'web'), { recursive: true });
   return figures;
 }
 
-function requests(): [name: string, path: string, body?: object][] {
-  const paths = [
-    ...['healthz', 'metrics', 'api/rooms'],
-    ...['rooms', 'details', 'engines'].map((route) => `api/${route}?room=r5`),
-    ...Object.keys(SPANS).map((span) => `api/chart?room=r5&span=${span}`),
-  ];
-  const dateAt = (daysAgo: number): string => isoTime(Date.now() - daysAgo * DAY_MS).slice(0, 10);
-  const whyAt = (hoursAgo: number): string =>
-    `api/why?room=r5&at=${isoTime(Date.now() - hoursAgo * HOUR_MS)}`;
-  return [
-    ...paths.map((path): [string, string] => [`\`/${path}\``, path]),
-    ['`/api/ranking` of a year', `api/ranking?from=${dateAt(364)}&to=${dateAt(0)}`],
-    ['`/api/why` in a lesson', whyAt(18)],
-    ['`/api/why` at night, long after a move', whyAt(2)],
-    ['`/api/session`', 'api/session', { password: PASSWORD }],
-    ['`/api/command`', 'api/command?room=r6', { quiet: true, minutes: 5 }],
-  ];
+async function startService(rig: Rig, { roomCount, days }: Input): Promise<ChildProcess> {
+  const dataFolder = join(rig.folder, 'web');
+  await recordLongHistory(dataFolder, roomCount, days);
+  recordAlarms(dataFolder, 'web', roomCount);
+  writeFileSync(passwordFileIn(dataFolder), await hashPassword(EDIT_PASSWORD));
+  const site = {
+    ...JSON.parse(simulatedSite(roomCount)),
+    gateway: 'web',
+    outdoor: { sensors: { roof: { driver: 'simulated' }, panel: FIRE_PANEL } },
+    mqtt: { url: rig.url },
+    web: {
+      port: Number(new URL(ADDRESS).port),
+      controlPasswordFile: rig.writeFile('password.txt', PASSWORD),
+    },
+    alerts: await localAlerts(),
+    bookings: bookingsOf(roomCount),
+  };
+  const service = rig.run(rig.writeFile('web.json', JSON.stringify(site, null, 2)), 'web');
+  await pause(SETTLE_MS);
+  await rig.client.publishAsync(FIRE_PANEL.topic, '{"fire":true}');
+  await pause(SETTLE_MS);
+  return service;
 }
 
-async function medianOf(takeMs: () => Promise<number>): Promise<number> {
+/** The time is a median. The CPU time is a mean, since the kernel counts it in steps of 10 ms. */
+async function figureOf(service: ChildProcess, { prepare, run, tries = TRIES }: Exchange): Promise<Figure> {
   const timesMs: number[] = [];
-  while (timesMs.length < TRIES) timesMs.push(await takeMs());
-  return percentile(timesMs, 50);
+  let microseconds = 0;
+  while (timesMs.length < tries) {
+    await prepare?.();
+    microseconds -= cpuMicroseconds(service);
+    timesMs.push(await elapsedMs(run));
+    microseconds += cpuMicroseconds(service);
+  }
+  return { value: percentile(timesMs, 50), unit: 'ms', cpuMs: microseconds / 1000 / tries };
 }
 
-async function answerMs(path: string, body?: object): Promise<number> {
+async function runEach(exchanges: Exchange[]): Promise<void> {
+  for (const { prepare, run } of exchanges) {
+    await prepare?.();
+    await run();
+  }
+}
+
+async function elapsedMs(run: () => Promise<unknown>): Promise<number> {
   const startMs = performance.now();
-  const response = await fetch(ADDRESS + path, {
-    method: body ? 'POST' : 'GET',
-    headers: { authorization: `Bearer ${PASSWORD}`, 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  });
-  const text = await response.text();
-  if (!response.ok) throw new Error(`${path}: ${text}`);
+  await run();
   return performance.now() - startMs;
 }
 
@@ -128,15 +167,18 @@ async function longestStallMs(during: Promise<unknown>): Promise<number> {
     isDone = true;
   };
   during.then(finish, finish);
-  while (!isDone) longestMs = Math.max(longestMs, await answerMs('healthz'));
+  while (!isDone) longestMs = Math.max(longestMs, await elapsedMs(() => ask('healthz')));
   await during;
   return longestMs;
 }
 
 /** From the start of navigation, with nothing cached, to the frame in which `shown` appears. */
-async function viewMs(browser: Browser, hash: string, shown: string): Promise<number> {
-  const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${PASSWORD}` } });
+async function viewMs(browser: Browser, hash: string, shown: string, editingToken: string): Promise<number> {
+  const { token } = JSON.parse(await ask('api/session', { password: PASSWORD }));
+  const page = await browser.newPage();
   try {
+    await page.addInitScript(`localStorage.setItem('casement-token', '${token}');
+      sessionStorage.setItem('casement-editing-token', '${editingToken}')`);
     await page.goto(ADDRESS + hash, { waitUntil: 'commit' });
     return await page.evaluate(`(async () => {
       while (!document.querySelector(${JSON.stringify(shown)})) {
