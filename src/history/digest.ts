@@ -4,7 +4,7 @@ import { type DigestPart, hourOf } from '../store/segments/segment.ts';
 import type { StoredRecord } from '../store/storage.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import { type CycleSeries, QUANTITIES, seriesIn } from './cycle-series.ts';
-import { type RecordFilter, sieveFor, tableOf } from './cycle-tables.ts';
+import { type RecordFilter, type RoomNamer, sieveFor, tableOf } from './cycle-tables.ts';
 
 // A digest holds a segment's series, one after another. Each begins with these chunks, and goes on with every
 // quantity of every room. Sequences count back from the segment's last, and times from its hour, to keep them small.
@@ -17,7 +17,12 @@ export function digestCycles(records: StoredRecord[]): Buffer {
   const { sequence: lastSequence, wallMs } = records.at(-1) as StoredRecord;
   const startMs = hourOf(wallMs) * HOUR_MS;
   const chunks = new ChunkWriter();
-  for (const series of seriesIn(tableOf(new PlainField(records), () => true, undefined, new Map()))) {
+  const table = tableOf(
+    new PlainField(records),
+    () => true,
+    (room) => room,
+  );
+  for (const series of seriesIn(table)) {
     const { sequences, timesMs, rooms } = series;
     chunks.text(JSON.stringify([timesMs.length, rooms]));
     chunks.column(sequences.map((sequence) => lastSequence - sequence));
@@ -29,11 +34,10 @@ export function digestCycles(records: StoredRecord[]): Buffer {
   return chunks.finish();
 }
 
-/** `nameOf` gives a recorded room's present name, or `undefined` to leave the room out. */
 export function seriesInDigest(
   { digest, hour, lastSequence }: DigestPart,
   filter: RecordFilter,
-  nameOf: (recorded: string) => string | undefined,
+  nameOf: RoomNamer,
 ): CycleSeries[] {
   const chunks = new ChunkReader(Buffer.from(digest, 'base64'));
   const all: CycleSeries[] = [];
@@ -57,5 +61,5 @@ export function seriesInDigest(
     });
     next += FIRST_ROOM + rooms.length * QUANTITIES.length;
   }
-  return all;
+  return all.filter(({ timesMs }) => timesMs.length > 0);
 }

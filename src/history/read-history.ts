@@ -4,7 +4,7 @@ import { hourOf, type RangeOptions, type RangePart, type WholePart } from '../st
 import type { History, StoredRecord } from '../store/storage.ts';
 import { CYCLE_STREAM, type CycleRecord, cycleFrom } from './cycle-record.ts';
 import { type CycleSeries, seriesIn } from './cycle-series.ts';
-import { type CycleTable, type RecordFilter, tableOf } from './cycle-tables.ts';
+import { type CycleTable, type RecordFilter, type RoomNamer, tableOf } from './cycle-tables.ts';
 import { seriesInDigest } from './digest.ts';
 import { type Renames, readRenames } from './renames.ts';
 
@@ -85,14 +85,11 @@ export interface ReadOptions {
 export async function* readCycleTables(
   history: HistoryPages,
   range: TimeRange,
-  options: ReadOptions,
+  { room, onDamage }: ReadOptions,
 ): AsyncGenerator<CycleTable> {
-  const renames = await readRenames(history);
+  const nameOf = await readNamer(history, room);
   for await (const { parts, isWanted } of readPages(history, range, WHOLE)) {
-    for (const part of parts) {
-      const table = tableIn(part as WholePart, isWanted, renames, options);
-      if (table && table.timesMs.length > 0) yield table;
-    }
+    for (const part of parts) yield* tablesIn(part as WholePart, isWanted, nameOf, onDamage);
   }
 }
 
@@ -100,37 +97,42 @@ export async function* readCycleTables(
 export async function* readCycleSeries(
   history: HistoryPages,
   range: TimeRange,
-  options: ReadOptions & Pick<RangeOptions, 'hourMask'>,
+  { room, onDamage, hourMask }: ReadOptions & Pick<RangeOptions, 'hourMask'>,
 ): AsyncGenerator<CycleSeries> {
-  const { room, hourMask } = options;
-  const renames = await readRenames(history);
-  const nameOf = (recorded: string): string | undefined => {
-    const name = renames.get(recorded) ?? recorded;
-    return room === undefined || name === room ? name : undefined;
-  };
-  const seriesOf = (part: RangePart, isWanted: RecordFilter): CycleSeries[] => {
-    if ('digest' in part) return seriesInDigest(part, isWanted, nameOf);
-    const table = tableIn(part, isWanted, renames, options);
-    return table ? seriesIn(table) : [];
-  };
+  const nameOf = await readNamer(history, room);
   for await (const { parts, isWanted } of readPages(history, range, { prefersDigests: true, hourMask })) {
-    for (const part of parts)
-      for (const series of seriesOf(part, isWanted)) if (series.timesMs.length > 0) yield series;
+    for (const part of parts) {
+      const all =
+        'digest' in part
+          ? seriesInDigest(part, isWanted, nameOf)
+          : tablesIn(part, isWanted, nameOf, onDamage).flatMap(seriesIn);
+      for (const series of all) yield series;
+    }
   }
 }
 
-function tableIn(
+async function readNamer(history: HistoryPages, wanted: string | undefined): Promise<RoomNamer> {
+  const renames = await readRenames(history);
+  return (recorded) => {
+    const room = renames.get(recorded) ?? recorded;
+    return wanted === undefined || room === wanted ? room : undefined;
+  };
+}
+
+/** Gives one table, or none if the part is damaged or has no wanted record. */
+function tablesIn(
   part: WholePart,
   isWanted: RecordFilter,
-  renames: Renames,
-  { room, onDamage }: ReadOptions,
-): CycleTable | undefined {
+  nameOf: RoomNamer,
+  onDamage: () => void,
+): CycleTable[] {
   try {
-    return tableOf(fieldOf(part), isWanted, room, renames);
+    const table = tableOf(fieldOf(part), isWanted, nameOf);
+    return table.timesMs.length > 0 ? [table] : [];
   } catch (error) {
     if (!(error instanceof MalformedPack)) throw error;
     onDamage();
-    return undefined;
+    return [];
   }
 }
 

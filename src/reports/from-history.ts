@@ -92,16 +92,18 @@ function noteRunningMean(series: CycleSeries, zone: Zone, means: RunningMeans): 
 }
 
 /** Most hours lie far from any use, and count for nothing but their CO2. */
-function countRoom({ tally, causes }: OpenRoom, series: CycleSeries, place: number, span: TimeRange): void {
+function countRoom(room: OpenRoom, series: CycleSeries, place: number, span: TimeRange): void {
+  const { tally } = room;
   const { timesMs } = series;
-  const levels = series.read(place, 'co2');
-  if (tally.hours.isUsedBetween(span.fromWallMs, span.toWallMs + tally.holds.maxHoldMs)) {
-    const found = causesIn({ tally, causes }, series, place, levels);
-    tally.addAll(timesMs, levels, series.read(place, 'temperature'), found);
-  } else {
-    causes.passOver(timesMs.at(-1) as number);
-    tally.addAll(timesMs, levels);
-  }
+  const ppm = series.read(place, 'co2');
+  const isNearUse = tally.hours.isUsedBetween(span.fromWallMs, span.toWallMs + tally.holds.maxHoldMs);
+  if (!isNearUse) room.causes.passOver(timesMs.at(-1) as number);
+  tally.add({
+    timesMs,
+    ppm,
+    temperaturesC: isNearUse ? series.read(place, 'temperature') : undefined,
+    causes: isNearUse ? causesIn(room, series, place, ppm) : undefined,
+  });
 }
 
 function causesIn(

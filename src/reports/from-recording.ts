@@ -67,6 +67,7 @@ function tallyOf(
   const periodMs = medianPeriodMs(timesMs, co2Ppm);
   const source = sources.join(', ');
   const tally = new RoomTally({ name, plan, periodMs, limitPpm, source, runningMeans }, terms);
+  const readings = { timesMs: [] as number[], ppm: [] as number[], temperaturesC: [] as number[] };
   let warmthAt = -1;
   timesMs.forEach((wallMs, at) => {
     // A temperature of the same moment may stand in the row after.
@@ -75,8 +76,11 @@ function tallyOf(
     const ppm = co2Ppm[at] as number;
     if (Number.isNaN(ppm) || wallMs < period.fromWallMs || wallMs >= period.toWallMs) return;
     const isFresh = warmthAt >= 0 && wallMs - (timesMs[warmthAt] as number) <= MAX_TEMPERATURE_AGE_MS;
-    tally.add({ wallMs, ppm, temperatureC: isFresh ? (temperatureC[warmthAt] as number) : Number.NaN });
+    readings.timesMs.push(wallMs);
+    readings.ppm.push(ppm);
+    readings.temperaturesC.push(isFresh ? (temperatureC[warmthAt] as number) : Number.NaN);
   });
+  tally.add(readings);
   return tally;
 }
 

@@ -9,13 +9,12 @@ const ALIKE_SHARE = 0.1;
 const MAX_CHANGED_PERIOD_MS = MAX_PERIOD_MS * (1 + ALIKE_SHARE);
 const BATCH_LENGTH = 256;
 
-export interface ReportReading {
-  wallMs: number;
-  /** It is NaN for a cycle that had no CO2. */
-  ppm: number;
-  /** It is NaN if there was none. */
-  temperatureC: number;
-  cause?: Cause | undefined;
+/** A room's readings by column. A value that a reading lacks is NaN, and so is each of a column that is absent. */
+export interface Readings {
+  timesMs: number[];
+  ppm: number[];
+  temperaturesC?: number[] | undefined;
+  causes?: (Cause | undefined)[] | undefined;
 }
 
 /** The median step between readings. */
@@ -57,17 +56,21 @@ export class Holds {
   }
 
   /** Of readings that share a time the highest holds, so that none can hide another. */
-  add({ wallMs, ppm, temperatureC, cause }: ReportReading): void {
-    if (this.count > 0 && this.timesMs[this.count - 1] === wallMs) {
-      const lastPpm = this.ppm[this.count - 1] as number;
-      if (!(ppm > lastPpm || Number.isNaN(lastPpm))) return;
-      this.count--;
-    } else if (this.count === BATCH_LENGTH) this.makeRoom();
-    const at = this.count++;
-    this.timesMs[at] = wallMs;
-    this.ppm[at] = ppm;
-    this.temperaturesC[at] = temperatureC;
-    this.causes[at] = cause;
+  add({ timesMs, ppm, temperaturesC, causes }: Readings): void {
+    for (let index = 0; index < timesMs.length; index++) {
+      const wallMs = timesMs[index] as number;
+      const level = ppm[index] as number;
+      if (this.count > 0 && this.timesMs[this.count - 1] === wallMs) {
+        const lastLevel = this.ppm[this.count - 1] as number;
+        if (!(level > lastLevel || Number.isNaN(lastLevel))) continue;
+        this.count--;
+      } else if (this.count === BATCH_LENGTH) this.makeRoom();
+      const at = this.count++;
+      this.timesMs[at] = wallMs;
+      this.ppm[at] = level;
+      this.temperaturesC[at] = temperaturesC ? (temperaturesC[index] as number) : Number.NaN;
+      this.causes[at] = causes?.[index];
+    }
   }
 
   /** No reading holds for longer. */
@@ -83,8 +86,8 @@ export class Holds {
     const firstWaiting = BATCH_LENGTH - NEIGHBOURS - 1;
     this.releaseUpTo(firstWaiting);
     const firstKept = firstWaiting - NEIGHBOURS;
-    for (const column of [this.timesMs, this.ppm, this.temperaturesC, this.causes])
-      column.copyWithin(0, firstKept);
+    for (const column of [this.timesMs, this.ppm, this.temperaturesC]) column.copyWithin(0, firstKept);
+    for (let at = firstKept; at < BATCH_LENGTH; at++) this.causes[at - firstKept] = this.causes[at];
     this.count -= firstKept;
     this.firstWaiting = NEIGHBOURS;
   }

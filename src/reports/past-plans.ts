@@ -1,25 +1,15 @@
 import type { Site } from '../config/site.ts';
 import type { Calendar, Hours } from '../control/calendar-options.ts';
-import { PAST_PLANS_PREFIX, type SavedSite, SITE_KEY } from '../history/query-source.ts';
-import { addTo } from '../store/signals.ts';
+import { PAST_PLANS_PREFIX, SITE_KEY } from '../history/query-source.ts';
 import type { Store } from '../store/store.ts';
 import { DAY_MS, SECOND_MS } from '../time/clock.ts';
 import { systemZone } from '../time/system-zone.ts';
 import { Zone } from '../time/zone.ts';
-import { type PackedPlans, packPlans, unpackPlans } from './packed-plans.ts';
-import { type PastPlan, plansOf, type RoomPlan } from './room-plan.ts';
+import { plansOf, type RoomPlan } from './room-plan.ts';
+import { type EndedPlans, inOrder, packPlans, plansIn, type ReportedSite } from './saved-plans.ts';
 
 /** This is a change a day for five years. Days before the oldest that is kept are judged by it. */
 const MAX_CHANGES_KEPT = 2000;
-
-/** A database may still hold `plans` written out in full. */
-export type ReportedSite = SavedSite & { plans?: RoomPlan[]; packedPlans?: PackedPlans };
-
-/** The plans that some rooms had until one change of the site file. */
-interface EndedPlans extends PackedPlans {
-  untilWallMs: number;
-  timezone: string | undefined;
-}
 
 export function savedSiteOf(site: Site): ReportedSite {
   const { timezone = systemZone(), language, cycleSeconds, rooms } = site;
@@ -70,39 +60,6 @@ function keepEndedPlans(store: Store, before: ReportedSite, next: ReportedSite, 
   cell.set({ untilWallMs, timezone, ...packPlans(ended) });
   for (const old of changes.slice(0, 1 - MAX_CHANGES_KEPT))
     store.cell(`${PAST_PLANS_PREFIX}${old.untilWallMs}`).delete();
-}
-
-export function plansIn({ plans = [], packedPlans }: ReportedSite): RoomPlan[] {
-  return packedPlans ? unpackPlans(packedPlans) : plans;
-}
-
-/**
- * Gives each plan those that its room had before, from the cells under `PAST_PLANS_PREFIX`. A room that has left the
- * site follows, with its last plan. With `room`, no other is unpacked.
- */
-export function withPastPlans(plans: RoomPlan[], cells: [string, unknown][], room?: string): RoomPlan[] {
-  const byRoom = new Map<string, PastPlan[]>();
-  const renames = new Map(
-    plans.flatMap((plan) => (plan.renamedFrom ?? []).map((former) => [former, plan.room])),
-  );
-  const keyNow = (plan: { room: string }): string => renames.get(plan.room) ?? plan.room;
-  for (const { untilWallMs, timezone, lists, plans: packed } of inOrder(cells)) {
-    const wanted = packed.filter((plan) => room === undefined || keyNow(plan) === room);
-    for (const plan of unpackPlans({ lists, plans: wanted }))
-      addTo(byRoom, keyNow(plan), { ...plan, room: keyNow(plan), untilWallMs, timezone });
-  }
-  const present = plans.map((plan) => ({ ...plan, earlier: byRoom.get(plan.room) }));
-  for (const plan of plans) byRoom.delete(plan.room);
-  const departed = [...byRoom.values()].map((earlier) => ({
-    ...(earlier.at(-1) as PastPlan),
-    earlier,
-    hasLeft: true,
-  }));
-  return [...present, ...departed];
-}
-
-function inOrder(cells: [string, unknown][]): EndedPlans[] {
-  return cells.map(([, value]) => value as EndedPlans).sort((a, b) => a.untilWallMs - b.untilWallMs);
 }
 
 /** Cuts plans down to the days on which they held. A list that rooms share is cut, and compared, only once. */

@@ -1,9 +1,8 @@
 import type { TimeRange } from '../history/read-history.ts';
-import type { Cause } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { DecayFinder } from './decays.ts';
 import { Exceedances } from './exceedances.ts';
-import { Holds, type ReportReading } from './holds.ts';
+import { Holds, type Readings } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { DEFAULT_RUNNING_MEAN_C, type RunningMeans, TemperatureTally } from './temperature-tally.ts';
@@ -85,26 +84,9 @@ export class RoomTally {
     return Math.min(limitPpm, this.terms.standard.limitPpm);
   }
 
-  add(reading: ReportReading): void {
-    const { wallMs, ppm } = reading;
-    this.holds.add(reading);
-    if (Number.isNaN(ppm)) return;
-    const { totals } = this;
-    totals.readings += 1;
-    totals.sumPpm += ppm;
-    totals.minPpm = Math.min(totals.minPpm, ppm);
-    totals.maxPpm = Math.max(totals.maxPpm, ppm);
-    totals.firstMs = Math.min(totals.firstMs, wallMs);
-    totals.lastMs = Math.max(totals.lastMs, wallMs);
-    if (ppm < MIN_PLAUSIBLE_PPM) this.implausibleReadings += 1;
-  }
-
-  /** Adds readings that come by column. */
-  addAll(timesMs: number[], ppm: number[], temperaturesC?: number[], causes?: (Cause | undefined)[]): void {
-    for (let at = 0; at < timesMs.length; at++) {
-      const temperatureC = temperaturesC ? (temperaturesC[at] as number) : Number.NaN;
-      this.add({ wallMs: timesMs[at] as number, ppm: ppm[at] as number, temperatureC, cause: causes?.[at] });
-    }
+  add(readings: Readings): void {
+    this.describe(readings);
+    this.holds.add(readings);
   }
 
   /** Counts as missing whatever part of the report's period the readings did not reach. */
@@ -120,6 +102,22 @@ export class RoomTally {
       this.countUse(fromWallMs, this.counted.fromWallMs);
     if (toWallMs - this.counted.toWallMs > this.holds.periodMs)
       this.countUse(this.counted.toWallMs, toWallMs);
+  }
+
+  private describe({ timesMs, ppm }: Readings): void {
+    const { totals } = this;
+    for (let at = 0; at < timesMs.length; at++) {
+      const wallMs = timesMs[at] as number;
+      const level = ppm[at] as number;
+      if (Number.isNaN(level)) continue;
+      totals.readings += 1;
+      totals.sumPpm += level;
+      if (level < totals.minPpm) totals.minPpm = level;
+      if (level > totals.maxPpm) totals.maxPpm = level;
+      if (wallMs < totals.firstMs) totals.firstMs = wallMs;
+      if (wallMs > totals.lastMs) totals.lastMs = wallMs;
+      if (level < MIN_PLAUSIBLE_PPM) this.implausibleReadings += 1;
+    }
   }
 
   private countBatch(from: number, to: number): void {

@@ -12,9 +12,9 @@ import {
 } from '../history/read-history.ts';
 import { askGateway, callService } from '../rpc/client.ts';
 import { withHistory } from '../rpc/history-client.ts';
-import { plansIn, type ReportedSite, withPastPlans } from './past-plans.ts';
 import { calendarNamesOf } from './plan-history.ts';
 import type { RoomPlan } from './room-plan.ts';
+import { plansIn, type ReportedSite, withPastPlans } from './saved-plans.ts';
 import { counted } from './words.ts';
 
 const LAST_WALL_MS = 8.64e15;

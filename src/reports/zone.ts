@@ -1,8 +1,9 @@
-import { FixedOffsetZone } from 'luxon';
-import { MINUTE_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
 import { Zone } from '../time/zone.ts';
 
-/** For a name such as UTC+1, which Intl does not know. */
+const FIXED_NAME = /^UTC(?:([+-])(\d\d?)(?::(\d\d))?)?$/i;
+
+/** This serves a name such as UTC+1, which Intl does not know. */
 class FixedZone extends Zone {
   constructor(private readonly aheadMs: number) {
     super('UTC');
@@ -18,6 +19,8 @@ class FixedZone extends Zone {
 }
 
 export function zoneNamed(name: string): Zone {
-  const fixed: FixedOffsetZone | null = FixedOffsetZone.parseSpecifier(name);
-  return fixed ? new FixedZone(fixed.offset(0) * MINUTE_MS) : new Zone(name);
+  const [isFixed, sign, hours = 0, minutes = 0] = FIXED_NAME.exec(name) ?? [];
+  if (!isFixed) return new Zone(name);
+  const offsetMs = Number(hours) * HOUR_MS + Number(minutes) * MINUTE_MS;
+  return new FixedZone(sign === '-' ? -offsetMs : offsetMs);
 }

@@ -1,9 +1,11 @@
 import type { RoomColumn } from '../history/cycle-tables.ts';
+import { reasonFrom } from '../history/legacy-reasons.ts';
 import { type HistoryPages, readCycleTables, type TimeRange } from '../history/read-history.ts';
 import type { MinMeanMax, RollUp } from '../history/read-roll-ups.ts';
 import { byColumn } from '../history/roll-up.ts';
 import { reasonText } from '../language/render.ts';
 import type { OutputChange } from '../room/room-state.ts';
+import { expand, pick } from '../store/segments/field.ts';
 import { isoTime } from '../time/clock.ts';
 import type { MoveAnswer } from './answers.ts';
 
@@ -29,7 +31,7 @@ export async function readInFull(
   const wider = { fromWallMs: fromWallMs - 2 * cycleMs, toWallMs: toWallMs + 2 * cycleMs };
   // A damaged hour shows as a gap.
   for await (const { timesMs, roomColumns } of readCycleTables(history, wider, { room, onDamage() {} })) {
-    const byRoomColumn = roomColumns.map(cyclesIn);
+    const byRoomColumn = roomColumns.map((column) => cyclesIn(column, timesMs.length));
     for (const { point, decisions } of timesMs.flatMap((_, at) =>
       byRoomColumn.flatMap((cycles) => cycles[at] ?? []),
     )) {
@@ -46,17 +48,17 @@ export async function readInFull(
   return { points, moves };
 }
 
-function cyclesIn(roomColumn: RoomColumn): (Cycle | undefined)[] {
+function cyclesIn(roomColumn: RoomColumn, count: number): (Cycle | undefined)[] {
   const { rooms, state } = roomColumn;
   const columns = byColumn((column) => state(column));
   const [reasons, changes] = [roomColumn.reasons(), roomColumn.changes()];
-  return state('wallMs').map((wallMs, at) => {
-    if (rooms[at] === undefined) return undefined;
+  return expand(state('wallMs'), count).map((wallMs, at) => {
+    if (pick(rooms, at) === undefined) return undefined;
     return {
-      point: { wallMs, ...byColumn((column) => spreadOf(columns[column][at])), windowMoves: 0 },
+      point: { wallMs, ...byColumn((column) => spreadOf(pick(columns[column], at))), windowMoves: 0 },
       decisions: [
-        ...(changes[at] ?? []),
-        { wallMs, window: columns.window[at] ?? null, reason: reasons[at] ?? {} },
+        ...pick(changes, at),
+        { wallMs, window: pick(columns.window, at) ?? null, reason: reasonFrom(pick(reasons, at) ?? {}) },
       ],
     };
   });

@@ -1,8 +1,8 @@
 import type { Site } from '../config/site.ts';
 import { CALENDAR_PREFIX, PAST_PLANS_PREFIX, type QuerySource } from '../history/query-source.ts';
-import { withPastPlans } from '../reports/past-plans.ts';
 import { calendarNamesOf } from '../reports/plan-history.ts';
 import { planOf, plansOf, type RoomPlan } from '../reports/room-plan.ts';
+import { withPastPlans } from '../reports/saved-plans.ts';
 
 /** Rooms' plans, past and present, as they are sent to a reader thread. */
 export interface HeldPlans {

@@ -23,7 +23,7 @@ const DEFAULT_PERIOD_MS = 7 * DAY_MS;
 export async function fleetReport(options: Options): Promise<void> {
   const { outdoorPpm = OUTDOOR_PPM, worst } = options;
   const standard = standardNamed(options.standard, outdoorPpm);
-  const typed = parsePeriod(options, options.timezone ?? systemZone() ?? 'UTC');
+  const typed = await parsePeriod(options, options.timezone ?? systemZone() ?? 'UTC');
   const toWallMs = Math.min(typed.toWallMs ?? Date.now(), Date.now());
   const fromWallMs = typed.fromWallMs ?? toWallMs - DEFAULT_PERIOD_MS;
   if (fromWallMs >= toWallMs) throw new InputError('--from must be in the past.');

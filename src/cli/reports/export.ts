@@ -11,7 +11,12 @@ export async function exportHistory(options: PeriodOptions): Promise<void> {
     console.error(note);
     if (isLost) process.exitCode = 1;
   };
-  const wanted = { ...parsePeriod(options, zoneName), room: options.room, knownRooms: site.rooms, onNote };
+  const wanted = {
+    ...(await parsePeriod(options, zoneName)),
+    room: options.room,
+    knownRooms: site.rooms,
+    onNote,
+  };
   await withCycles(options.data, wanted, (cycles) =>
     pipeline(historyCsv(cycles.tables(), zoneNamed(zoneName)), process.stdout, { end: false }),
   );

@@ -1,9 +1,7 @@
-import { Info } from 'luxon';
 import { InputError } from '../../common/errors.ts';
 import type { TimeRange } from '../../history/read-history.ts';
 import { zoneNamed } from '../../reports/zone.ts';
 import { DAY_MS } from '../../time/clock.ts';
-import { parseTime } from '../typed-time.ts';
 
 export interface PeriodOptions {
   from?: string;
@@ -16,10 +14,13 @@ export interface PeriodOptions {
 const DAY_ALONE = /^\s*(today|yesterday|\d{4}-\d\d-\d\d)\s*$/i;
 
 /** A day alone means all of it. */
-export function parsePeriod(
+export async function parsePeriod(
   { from, to }: Pick<PeriodOptions, 'from' | 'to'>,
   zoneName: string,
-): Partial<TimeRange> {
+): Promise<Partial<TimeRange>> {
+  if (from === undefined && to === undefined) return {};
+  // These are slow to load, and most runs name no time.
+  const [{ Info }, { parseTime }] = await Promise.all([import('luxon'), import('../typed-time.ts')]);
   const zone = zoneNamed(zoneName);
   const parse = (typed: string, daysOn: number): number => {
     const wallMsOf = (words: string): number => parseTime(words, Info.normalizeZone(zoneName), Date.now());

@@ -4,9 +4,7 @@ import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
 import type { TimeRange } from '../../history/read-history.ts';
 import type { RecordingOptions } from '../../recordings/read-recording.ts';
 import { criteriaNamed, type ReportCriteria } from '../../reports/criteria.ts';
-import { reportCsv } from '../../reports/csv.ts';
 import { reportHistory } from '../../reports/from-history.ts';
-import { reportHtml } from '../../reports/html/page.ts';
 import { reportJson } from '../../reports/json.ts';
 import { type Report, spanOf } from '../../reports/report.ts';
 import type { RoomPlan } from '../../reports/room-plan.ts';
@@ -42,8 +40,9 @@ export async function report(recordings: string[], options: ReportOptions): Prom
       : ofSurvey(recordings, site, options, progress);
   const made = await making.finally(() => progress.end());
   if (options.json) printJson(reportJson(made));
-  else if (options.csv) process.stdout.write(reportCsv(made));
-  else process.stdout.write(options.html ? reportHtml(made) : reportText(made));
+  else if (options.csv) process.stdout.write((await import('../../reports/csv.ts')).reportCsv(made));
+  else if (options.html) process.stdout.write((await import('../../reports/html/page.ts')).reportHtml(made));
+  else process.stdout.write(reportText(made));
 }
 
 /** A site file's plans for a range. Its calendar files are read, and for an address the gateway's record serves. */
@@ -71,13 +70,13 @@ function rangeOf(criteria: ReportCriteria, firstWallMs: number, lastWallMs: numb
 }
 
 /** Days and timetables keep to the site's zone, even where a logger's clock does not. */
-function criteriaOf(options: ReportOptions, siteZone: string | undefined): ReportCriteria {
+async function criteriaOf(options: ReportOptions, siteZone: string | undefined): Promise<ReportCriteria> {
   const { outdoorPpm = OUTDOOR_PPM } = options;
   const zoneName = siteZone ?? options.timezone ?? systemZone() ?? 'UTC';
   return {
     ...criteriaNamed(options.standard, outdoorPpm, zoneName),
     runningMeanC: options.runningMean,
-    ...parsePeriod(options, options.timezone ?? zoneName),
+    ...(await parsePeriod(options, options.timezone ?? zoneName)),
   };
 }
 
@@ -89,7 +88,7 @@ async function ofSurvey(
 ): Promise<Report> {
   const { readSurvey } = await import('../../recordings/survey.ts');
   const { reportSurvey } = await import('../../reports/from-recording.ts');
-  const criteria = criteriaOf(options, site?.timezone);
+  const criteria = await criteriaOf(options, site?.timezone);
   const survey = await readSurvey(paths, {
     ...options,
     timezone: options.timezone ?? criteria.zoneName,
@@ -107,7 +106,7 @@ async function ofHistory(
 ): Promise<Report> {
   const { readSavedSite, withCycles } = await import('../../reports/saved-history.ts');
   const saved = await readSavedSite(options.data);
-  const criteria = criteriaOf(options, site?.timezone ?? saved.timezone);
+  const criteria = await criteriaOf(options, site?.timezone ?? saved.timezone);
   const { room } = options;
   const notes: string[] = [];
   const range = rangeOf(criteria, Date.now() - CALENDAR_YEARS_BACK * 366 * DAY_MS, Date.now());

@@ -1,8 +1,9 @@
 import type { PackedColumn, ValueShape } from './columns.ts';
 import type { ValuePool } from './value-pool.ts';
 
-/** A value for each record, or just one if it never changes. */
-type Values = unknown[];
+/** It has a value for each record, or may have just one if that never changes. */
+export type Compact<Value> = Value[];
+type Values = Compact<unknown>;
 
 const ABSENT = constant(undefined);
 /** A shape whose value is its one part. */
@@ -10,17 +11,22 @@ const WHOLE: ValueShape = { isNumber: true };
 
 /** One field of many records. */
 export interface Field {
+  /** This is the number of records. */
+  readonly count: number;
   /** Gives `value[key]` of each object or list, and otherwise `undefined`. */
   get(key: string | number): Field;
   /** Gives each text, perhaps without its numbers, and otherwise `undefined`. */
   wording(): Field;
-  /** Equal values may be shared. With a pool, more of them are. */
-  values<Value>(pool?: ValuePool): Value[];
+  compact<Value>(pool?: ValuePool): Compact<Value>;
 }
 
 /** A field of records that are whole already. */
 export class PlainField implements Field {
   constructor(private readonly all: unknown[]) {}
+
+  get count(): number {
+    return this.all.length;
+  }
 
   get(key: string | number): Field {
     const partOf = (value: unknown): unknown =>
@@ -32,7 +38,7 @@ export class PlainField implements Field {
     return new PlainField(this.all.map((value) => (typeof value === 'string' ? value : undefined)));
   }
 
-  values<Value>(): Value[] {
+  compact<Value>(): Compact<Value> {
     return this.all as Value[];
   }
 }
@@ -41,7 +47,7 @@ export class PlainField implements Field {
 export class PackedField implements Field {
   constructor(
     private readonly column: PackedColumn,
-    private readonly count: number,
+    readonly count: number,
   ) {}
 
   get(key: string | number): Field {
@@ -58,18 +64,25 @@ export class PackedField implements Field {
   }
 
   /** What never changes is built once, and shared by the values that hold it. With a pool, so is all that repeats. */
-  values<Value>(pool?: ValuePool): Value[] {
-    const values = valuesOf(this.column, this.count, pool) as Value[];
-    if (values.length === this.count) return values;
-    // A loop is several times as quick as `fill`, for an hour's few records.
-    const same: Value[] = Array(this.count);
-    for (let index = 0; index < same.length; index++) same[index] = values[0] as Value;
-    return same;
+  compact<Value>(pool?: ValuePool): Compact<Value> {
+    return valuesOf(this.column, this.count, pool) as Compact<Value>;
   }
 
   private derive(partOf: PartOf): Field {
     return new PackedField(derived(this.column, partOf), this.count);
   }
+}
+
+export function pick<Value>(values: Compact<Value>, index: number): Value {
+  return values[values.length === 1 ? 0 : index] as Value;
+}
+
+export function expand<Value>(values: Compact<Value>, count: number): Value[] {
+  if (values.length === count) return values;
+  // A loop is several times as quick as `fill`, for an hour's few records.
+  const same: Value[] = Array(count);
+  for (let index = 0; index < count; index++) same[index] = values[0] as Value;
+  return same;
 }
 
 type PartOf = (shape: ValueShape, parts: PackedColumn[]) => PackedColumn | undefined;
@@ -97,7 +110,7 @@ function valuesOf(column: PackedColumn, count: number, pool: ValuePool | undefin
   const byShape = shapes.map(({ shape, parts }, index) => build(shape, parts, counts[index] as number, pool));
   if (!order) return byShape[0] ?? [];
   counts.fill(0);
-  return order.map((index) => at(byShape[index] as Values, (counts[index] as number)++));
+  return order.map((index) => pick(byShape[index] as Values, (counts[index] as number)++));
 }
 
 function numbersOf(steps: number[], scale: number): Values {
@@ -108,10 +121,6 @@ function numbersOf(steps: number[], scale: number): Values {
     numbers[index] = whole / scale;
   }
   return numbers;
-}
-
-function at(values: Values, index: number): unknown {
-  return values[values.length === 1 ? 0 : index];
 }
 
 function build(
@@ -133,7 +142,7 @@ function build(
 
 function valueAt(shape: ValueShape, parts: Values[], index: number): unknown {
   if ('between' in shape) return textAt(shape.between, parts, index);
-  const values = parts.map((part) => at(part, index));
+  const values = parts.map((part) => pick(part, index));
   return 'keys' in shape ? Object.fromEntries(shape.keys.map((key, field) => [key, values[field]])) : values;
 }
 
@@ -142,7 +151,7 @@ function varies(values: Values): boolean {
 }
 
 function textAt(between: string[], numbers: Values[], index: number): string {
-  return between.reduce((text, piece, part) => `${text}${at(numbers[part - 1] as Values, index)}${piece}`);
+  return between.reduce((text, piece, part) => `${text}${pick(numbers[part - 1] as Values, index)}${piece}`);
 }
 
 function objectsOf(keys: string[], fields: Values[], count: number): Values {

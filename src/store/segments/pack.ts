@@ -1,7 +1,7 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { StoredRecord } from '../storage.ts';
 import { type PackedColumn, toColumn } from './columns.ts';
-import { type Field, PackedField } from './field.ts';
+import { expand, type Field, PackedField } from './field.ts';
 import { skimColumn } from './skim.ts';
 
 /** Inflating in one piece is twice as quick. */
@@ -15,7 +15,8 @@ export function pack(records: StoredRecord[], levels?: number): Uint8Array {
 }
 
 export function unpack(packed: Uint8Array): StoredRecord[] {
-  return opened(packed, (bytes) => JSON.parse(bytes.toString())).values();
+  const records = opened(packed, (bytes) => JSON.parse(bytes.toString()));
+  return expand(records.compact(), records.count);
 }
 
 /** Gives the records with none of them parsed yet, for a reader of a few fields. */

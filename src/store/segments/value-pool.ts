@@ -2,14 +2,19 @@ import type { ValueShape } from './columns.ts';
 
 const MAX_NODES = 50_000;
 
-interface Node {
-  next: Map<unknown, Node> | undefined;
+/** A node of a trie, whose keys are a value's shape and then its parts. */
+class Node {
   value: unknown;
+  /** Most nodes have one child, and most others are asked for the same child many times in a row. */
+  last: Node | undefined;
+  children: Map<unknown, Node> | undefined;
+
+  constructor(readonly key?: unknown) {}
 }
 
 /** Makes equal values the same value, hour after hour, so that each is built once and a reader can cache by it. */
 export class ValuePool {
-  private root: Node = { next: undefined, value: undefined };
+  private root = new Node();
   private nodeCount = 0;
 
   /** Each part is a list with a pooled value for each record, or just one if it never changes. */
@@ -20,14 +25,18 @@ export class ValuePool {
     build: (index: number) => unknown,
   ): unknown[] {
     if (this.nodeCount > MAX_NODES) {
-      this.root = { next: undefined, value: undefined };
+      this.root = new Node();
       this.nodeCount = 0;
     }
     const values: unknown[] = Array(count);
-    const first = this.child(this.root, shape);
+    // The parts before the first that changes lead to the same node for every record.
+    let first = this.child(this.root, shape);
+    let shared = 0;
+    for (; parts[shared]?.length === 1; shared++) first = this.child(first, parts[shared]?.[0]);
+    const rest = parts.slice(shared);
     for (let index = 0; index < count; index++) {
       let node = first;
-      for (const part of parts) node = this.child(node, part[part.length === 1 ? 0 : index]);
+      for (const part of rest) node = this.child(node, part[part.length === 1 ? 0 : index]);
       node.value ??= build(index);
       values[index] = node.value;
     }
@@ -35,13 +44,16 @@ export class ValuePool {
   }
 
   private child(parent: Node, key: unknown): Node {
-    parent.next ??= new Map();
-    let node = parent.next.get(key);
+    const { last } = parent;
+    if (last && last.key === key) return last;
+    if (last) parent.children ??= new Map([[last.key, last]]);
+    let node = parent.children?.get(key);
     if (!node) {
-      node = { next: undefined, value: undefined };
-      parent.next.set(key, node);
+      node = new Node(key);
+      parent.children?.set(key, node);
       this.nodeCount++;
     }
+    parent.last = node;
     return node;
   }
 }

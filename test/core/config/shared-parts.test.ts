@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { isSameSite } from '../../../src/config/same-site.ts';
 import { readSiteOnThread } from '../../../src/config/site-thread.ts';
-import { packPlans, unpackPlans } from '../../../src/reports/packed-plans.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
+import { packPlans, unpackPlans } from '../../../src/reports/saved-plans.ts';
 
 function siteText(lastHoliday = '2027-05-03') {
   const usual = {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readCycleTables } from '../../../src/history/read-history.ts';
+import { pick } from '../../../src/store/segments/field.ts';
 import { pack } from '../../../src/store/segments/pack.ts';
 import { collect } from './rig.ts';
 
@@ -52,16 +53,16 @@ test('tables hold what the records do, however rooms come, go and change places'
     const found = tables.flatMap(({ timesMs, roomColumns }) =>
       timesMs.flatMap((wallMs, at) =>
         roomColumns
-          .filter(({ rooms }) => rooms[at])
+          .filter(({ rooms }) => pick(rooms, at))
           .map(({ rooms, state, reasons, reasonCodes, changes }) => [
             wallMs,
-            rooms[at],
-            state('co2')[at],
-            state('shade')[at],
-            state('bypass')[at],
-            reasons()[at],
-            reasonCodes()[at],
-            changes()[at],
+            pick(rooms, at),
+            pick(state('co2'), at),
+            pick(state('shade'), at),
+            pick(state('bypass'), at),
+            pick(reasons(), at),
+            pick(reasonCodes(), at),
+            pick(changes(), at),
           ]),
       ),
     );
@@ -76,7 +77,7 @@ test('tables hold what the records do, however rooms come, go and change places'
             co2,
             shade,
             bypass,
-            asRead(reason),
+            reason,
             CODES_BY_REASON.get(reason),
             changes.map((change) => ({ ...change, reason: asRead(change.reason) })),
           ]),

@@ -4,9 +4,11 @@ import { PAST_PLANS_PREFIX, storedHistory } from '../../../src/history/query-sou
 import { readCycleTables } from '../../../src/history/read-history.ts';
 import { readRollUps } from '../../../src/history/read-roll-ups.ts';
 import { RENAMES_KEY } from '../../../src/history/renames.ts';
-import { savedSiteOf, saveSite, withPastPlans } from '../../../src/reports/past-plans.ts';
+import { savedSiteOf, saveSite } from '../../../src/reports/past-plans.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
+import { withPastPlans } from '../../../src/reports/saved-plans.ts';
 import { readDatabase } from '../../../src/rpc/history-client.ts';
+import { expand } from '../../../src/store/segments/field.ts';
 import { ROOM } from '../room/rig.ts';
 import { startWeb } from '../web/rig.ts';
 import { ALL_TIME, at, collect, startHistory } from './rig.ts';
@@ -52,7 +54,9 @@ test('sealed hours under two former keys are read as one room, with no service r
       2, 2, 2, 2, 2, 2, 2, 1,
     ]);
     const tables = await collect(readCycleTables(history, ALL_TIME, { room: 'owls', onDamage() {} }));
-    expect(tables.flatMap(({ roomColumns }) => roomColumns[0].rooms)).toEqual(Array(15).fill('owls'));
+    expect(
+      tables.flatMap(({ roomColumns, timesMs }) => expand(roomColumns[0].rooms, timesMs.length)),
+    ).toEqual(Array(15).fill('owls'));
   });
 });
 

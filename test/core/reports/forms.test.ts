@@ -73,13 +73,14 @@ test('an export escapes formulas but not numbers, and has one header however lon
   });
 });
 
-test('a day alone means all of it, and a period cannot run backwards', () => {
-  const period = (from, to) => Object.values(parsePeriod({ from, to }, 'Europe/Paris')).map(isoTime);
-  expect(period('2027-03-28', '2027-03-28')).toEqual([
+test('a day alone means all of it, and a period cannot run backwards', async () => {
+  const period = async (from, to) =>
+    Object.values(await parsePeriod({ from, to }, 'Europe/Paris')).map(isoTime);
+  expect(await period('2027-03-28', '2027-03-28')).toEqual([
     '2027-03-27T23:00:00.000Z',
     '2027-03-28T22:00:00.000Z',
   ]);
-  expect(period('2027-01-11 9am', undefined)).toEqual(['2027-01-11T08:00:00.000Z']);
-  expect(() => period('2027-01-12', '2027-01-11')).toThrow('--from must come before --to');
-  expect(() => period('01/02/2027', undefined)).toThrow('Cannot read "01/02/2027"');
+  expect(await period('2027-01-11 9am', undefined)).toEqual(['2027-01-11T08:00:00.000Z']);
+  await expect(period('2027-01-12', '2027-01-11')).rejects.toThrow('--from must come before --to');
+  await expect(period('01/02/2027', undefined)).rejects.toThrow('Cannot read "01/02/2027"');
 });
