@@ -1,13 +1,13 @@
 import { hostname } from 'node:os';
 import { keyOf } from '../alarms/board.ts';
 import { type TrackedEpisode, wordedEpisode } from '../alarms/tracker.ts';
+import { appendTo } from '../common/collections.ts';
 import { gatewayName, type Site } from '../config/site.ts';
 import type { AlarmCode } from '../language/codes.ts';
 import { ADVICE, ALERTS } from '../language/english-alerts.ts';
 import { LOCALES } from '../language/locales.ts';
 import { alarmText } from '../language/render.ts';
 import { spoken } from '../language/spoken.ts';
-import { addTo } from '../store/signals.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { isUrgent, type Notice } from './notices.ts';
 
@@ -205,7 +205,7 @@ function causesOf(episodes: readonly TrackedEpisode[]): Cause[] {
   const byCause = new Map<string, [TrackedEpisode, string][]>();
   for (const episode of episodes) {
     for (const text of episode.alarms.map(alarmText))
-      addTo(byCause, `${episode.clearedMs === null}/${text}`, [episode, text]);
+      appendTo(byCause, `${episode.clearedMs === null}/${text}`, [episode, text]);
   }
   const rankOf = (cause: Cause): number =>
     (cause.isOn ? 0 : 3) + (cause.code === 'fire' ? 0 : isUrgent(cause) ? 1 : 2);

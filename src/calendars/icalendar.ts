@@ -1,7 +1,7 @@
+import { appendTo } from '../common/collections.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import type { Occurrence } from '../control/calendar-options.ts';
 import type { TimeRange } from '../history/read-history.ts';
-import { addTo } from '../store/signals.ts';
 import { DAY_MS } from '../time/clock.ts';
 import { splitComponents } from './components.ts';
 import { type CalendarEvent, eventFrom, labelIn, wallMsOf } from './event.ts';
@@ -40,7 +40,7 @@ export class ICalendar {
       try {
         const event = eventFrom(lines, zones);
         if (!event) continue;
-        addTo(byUid, event.uid ?? `\n${index}`, event);
+        appendTo(byUid, event.uid ?? `\n${index}`, event);
         if (event.clockMs + event.exactMs === 0 && !event.isCancelled)
           this.notes.push(`${eventName(event.label)} takes no time, so it does nothing.`);
       } catch (error) {

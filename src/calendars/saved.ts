@@ -1,6 +1,6 @@
+import { appendTo } from '../common/collections.ts';
 import type { Occurrence, Occurrences } from '../control/calendar-options.ts';
 import { CALENDAR_PREFIX } from '../history/query-source.ts';
-import { addTo } from '../store/signals.ts';
 import type { Store } from '../store/store.ts';
 import { isoTime } from '../time/clock.ts';
 import { tidied } from './occurrences.ts';
@@ -61,11 +61,11 @@ export function occurrencesAsHeld(cells: Iterable<[string, unknown]>): Occurrenc
     if (part === 'copy') {
       const { occurrences, sinceWallMs } = value as SavedCopy;
       for (const each of tidied(occurrences, { fromWallMs: sinceWallMs, toWallMs: END_OF_TIME_MS }))
-        addTo(byName, name, each);
+        appendTo(byName, name, each);
     } else if (part !== 'status') {
       const edges = value as SavedMonth;
       for (let at = 0; at < edges.length; at += 2)
-        addTo(byName, name, { fromMs: edges[at] as number, toMs: edges[at + 1] as number });
+        appendTo(byName, name, { fromMs: edges[at] as number, toMs: edges[at + 1] as number });
     }
   }
   return new Map(

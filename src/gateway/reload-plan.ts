@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { appendTo } from '../common/collections.ts';
 import { type RoomOptions, type Site, windLimitsOf } from '../config/site.ts';
 import type { PlantModules } from '../plant/plant.ts';
 import type { Chains } from '../room/chain.ts';
 import type { RoomChange } from '../room/components.ts';
 import { sensorNeedsOf } from '../room/sensor-group.ts';
-import { addTo } from '../store/signals.ts';
 
 /** A site file, with the code that it calls for. */
 export interface Deployment {
@@ -84,6 +84,6 @@ function renamesBySensors(running: Site, next: Site): Rename[] {
 function roomsBySensors(site: Site, other: Site): Map<string, [string, RoomOptions][]> {
   const groups = new Map<string, [string, RoomOptions][]>();
   for (const [name, options] of Object.entries(site.rooms))
-    if (!roomIn(other, name)) addTo(groups, JSON.stringify(options.sensors), [name, options]);
+    if (!roomIn(other, name)) appendTo(groups, JSON.stringify(options.sensors), [name, options]);
   return groups;
 }

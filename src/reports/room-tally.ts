@@ -1,3 +1,4 @@
+import { increment } from '../common/collections.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { DecayFinder } from './decays.ts';
@@ -6,7 +7,7 @@ import { Holds, type Readings } from './holds.ts';
 import { HoursInUse, type Slice } from './hours-in-use.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { DEFAULT_RUNNING_MEAN_C, type RunningMeans, TemperatureTally } from './temperature-tally.ts';
-import { addTo, noTotals, type Totals } from './totals.ts';
+import { noTotals, type Totals } from './totals.ts';
 import { Trace } from './trace.ts';
 
 /** No air holds less, so the sensor is wrong, and must not earn a pass. */
@@ -70,7 +71,7 @@ export class RoomTally {
     this.bandTopsPpm = terms.standard.bands.map(({ upToPpm }) => upToPpm ?? Number.POSITIVE_INFINITY);
     this.decays = new DecayFinder(terms.outdoorPpm, (perHour, middleMs) => {
       const part = this.hours.isLikelyOccupiedAt(middleMs) ? this.decaysInUse : this.decaysEmpty;
-      for (const counts of [part, this.totals.decays]) addTo(counts, Math.round(perHour * 100), 1);
+      for (const counts of [part, this.totals.decays]) increment(counts, Math.round(perHour * 100), 1);
     });
   }
 
@@ -193,7 +194,7 @@ export class RoomTally {
       if (ppm > exceededPpm) {
         const cause = holds.causes[at];
         this.exceedances.add(fromMs, toMs, ppm, cause);
-        if (cause) addTo(totals.msByCause, cause, ms);
+        if (cause) increment(totals.msByCause, cause, ms);
       }
     }
   }

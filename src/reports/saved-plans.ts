@@ -1,3 +1,4 @@
+import { appendTo } from '../common/collections.ts';
 import type { Calendar } from '../control/calendar-options.ts';
 import type { SavedSite } from '../history/query-source.ts';
 import type { PastPlan, RoomPlan } from './room-plan.ts';
@@ -55,11 +56,8 @@ export function withPastPlans(plans: RoomPlan[], cells: [string, unknown][], roo
   const keyNow = (plan: { room: string }): string => renames.get(plan.room) ?? plan.room;
   for (const { untilWallMs, timezone, lists, plans: packed } of inOrder(cells)) {
     const wanted = packed.filter((plan) => room === undefined || keyNow(plan) === room);
-    for (const plan of unpackPlans({ lists, plans: wanted })) {
-      const earlier = byRoom.get(keyNow(plan)) ?? [];
-      earlier.push({ ...plan, room: keyNow(plan), untilWallMs, timezone });
-      byRoom.set(keyNow(plan), earlier);
-    }
+    for (const plan of unpackPlans({ lists, plans: wanted }))
+      appendTo(byRoom, keyNow(plan), { ...plan, room: keyNow(plan), untilWallMs, timezone });
   }
   const present = plans.map((plan) => ({ ...plan, earlier: byRoom.get(plan.room) }));
   for (const plan of plans) byRoom.delete(plan.room);

@@ -1,3 +1,4 @@
+import { increment } from '../common/collections.ts';
 import type { Cause } from './causes.ts';
 import type { Standard } from './standards.ts';
 
@@ -53,17 +54,9 @@ export function mergeTotals(a: Totals, b: Totals): Totals {
   };
 }
 
-export function addTo<Key extends PropertyKey>(
-  sums: Partial<Record<Key, number>>,
-  key: Key,
-  amount: number,
-): void {
-  sums[key] = (sums[key] ?? 0) + amount;
-}
-
 function addedByKey<Sums extends Partial<Record<string, number>>>(a: Sums, b: Sums): Sums {
   const sums = { ...a };
-  for (const [key, amount = 0] of Object.entries(b)) addTo(sums, key, amount);
+  for (const [key, amount = 0] of Object.entries(b)) increment(sums, key, amount);
   return sums;
 }
 

@@ -32,13 +32,13 @@ export class Trace {
         bucketEndMs = Number.NEGATIVE_INFINITY;
       }
       if (endMs <= bucketEndMs) {
-        addTo(bucket, ppm[at] as number);
+        addToBucket(bucket, ppm[at] as number);
         continue;
       }
       for (let key = Math.floor((timesMs[at] as number) / this.widthMs); key * this.widthMs < endMs; key++) {
         bucket = this.bucketAt(key);
         bucketEndMs = (key + 1) * this.widthMs;
-        addTo(bucket, ppm[at] as number);
+        addToBucket(bucket, ppm[at] as number);
       }
     }
   }
@@ -67,7 +67,7 @@ function emptyBucket(): Bucket {
   return { count: 0, sumPpm: 0, minPpm: Number.POSITIVE_INFINITY, maxPpm: Number.NEGATIVE_INFINITY };
 }
 
-function addTo(bucket: Bucket, ppm: number): void {
+function addToBucket(bucket: Bucket, ppm: number): void {
   bucket.count += 1;
   bucket.sumPpm += ppm;
   bucket.minPpm = Math.min(bucket.minPpm, ppm);

@@ -1,8 +1,8 @@
+import { appendTo } from '../common/collections.ts';
 import { type Sensors, type Site, windLimitsOf } from '../config/site.ts';
 import type { SensorOptions } from '../drivers/options.ts';
 import type { Quantity } from '../drivers/sample.ts';
 import { isExpected, mayGive, sourceOf } from '../drivers/sources.ts';
-import { addTo } from '../store/signals.ts';
 import type { RoomContext } from './context.ts';
 import {
   HAZARD_QUANTITIES,
@@ -49,7 +49,7 @@ export function handOverHazards(
   const inputs = new Set([...wanted.values()].map(({ input }) => input));
   const savedById = new Map(saved.map((state) => [state.id, state]));
   const savedByInput = new Map<string, Saved[]>();
-  for (const state of saved) addTo(savedByInput, state.input, state);
+  for (const state of saved) appendTo(savedByInput, state.input, state);
   const send = (id: string, event: HazardEvent): void => objects.open(hazardClass, id, () => {}).send(event);
 
   for (const [id, { options, quantity, source, input }] of wanted) {

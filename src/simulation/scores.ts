@@ -1,6 +1,6 @@
+import { increment } from '../common/collections.ts';
 import type { Comfort } from '../control/options.ts';
 import type { Cause } from '../reports/causes.ts';
-import { addTo } from '../reports/totals.ts';
 import type { ModelInputs, RoomModel } from './room-model.ts';
 
 export interface Scores {
@@ -49,7 +49,7 @@ export function scorePresence(
   scores.peakPpm = Math.max(scores.peakPpm, co2Ppm);
   if (co2Ppm <= comfort.co2Ppm) return;
   scores.hoursOverLimit += hours;
-  if (cause) addTo(scores.hoursByCause, cause, hours);
+  if (cause) increment(scores.hoursByCause, cause, hours);
 }
 
 /** The peak is the highest of all. */
@@ -58,7 +58,7 @@ export function sumRoomScores(all: RoomScores[]): RoomScores {
   for (const { peakPpm, hoursByCause, ...sums } of all) {
     total.peakPpm = Math.max(total.peakPpm, peakPpm);
     for (const [cause, hours] of Object.entries(hoursByCause))
-      addTo(total.hoursByCause, cause as Cause, hours);
+      increment(total.hoursByCause, cause as Cause, hours);
     for (const [key, value] of Object.entries(sums)) total[key as keyof typeof sums] += value;
   }
   return total;

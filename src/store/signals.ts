@@ -1,3 +1,4 @@
+import { appendTo } from '../common/collections.ts';
 import type { Clock } from '../time/clock.ts';
 import { TimerSet } from '../time/timer-set.ts';
 import { classNameIn, type Signal } from './state-class.ts';
@@ -32,8 +33,8 @@ export class Signals {
   restore(): void {
     for (const delivery of this.store.deliveries.owedTo(CONSUMER).sort((a, b) => +a.key - +b.key)) {
       const { to } = delivery.body as Signal;
-      if (!this.heldUp.has(to)) addTo(this.restored, classNameIn(to), to);
-      addTo(this.heldUp, to, delivery);
+      if (!this.heldUp.has(to)) appendTo(this.restored, classNameIn(to), to);
+      appendTo(this.heldUp, to, delivery);
       this.nextNumber = +delivery.key + 1;
     }
   }
@@ -97,8 +98,4 @@ export class Signals {
 
 export function noRoomForSignals(): Error {
   return new Error(`No more than ${MAX_WAITING_SIGNALS} signals can wait.`);
-}
-
-export function addTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }

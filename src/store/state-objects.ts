@@ -1,3 +1,4 @@
+import { appendTo } from '../common/collections.ts';
 import { messageOf } from '../common/errors.ts';
 import { backoffMs } from '../time/backoff.ts';
 import type { Clock } from '../time/clock.ts';
@@ -5,7 +6,7 @@ import { frozen } from './frozen.ts';
 import { checkId } from './ids.ts';
 import { ObjectInstance, type Runtime, type StateObject } from './instance.ts';
 import { DEFAULT_ATTEMPTS, GONE, orLogged, RETRY_BACKOFF, type UndeliveredHandler } from './retries.ts';
-import { addTo, Signals } from './signals.ts';
+import { Signals } from './signals.ts';
 import { checkClass, checkSignal, classNameIn, type StateClass, type Step } from './state-class.ts';
 import type { Delivery, Snapshot } from './storage.ts';
 import type { Store } from './store.ts';
@@ -200,7 +201,7 @@ export class StateObjects {
   private catchUp({ state, deliveries }: Snapshot): void {
     const states = new Map(state);
     const timers = new Map<string, Delivery[]>();
-    for (const delivery of deliveries) addTo(timers, delivery.consumer, delivery);
+    for (const delivery of deliveries) appendTo(timers, delivery.consumer, delivery);
     this.runtime.signals.restore();
     for (const name of this.classes.keys()) this.runtime.signals.resume(name);
     for (const [address, instance] of [...this.instances])
