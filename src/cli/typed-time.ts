@@ -45,7 +45,7 @@ export function parseTime(typed: string, siteZone: Zone | undefined, nowWallMs: 
       millisecond: Number(fraction.padEnd(3, '0').slice(0, 3)),
     })
     .toMillis();
-  const offsetsAt = offsetsIn(zone);
+  const offsetsAt = offsetsIn(zone.name);
   const momentsOf = (daysBack: number): number[] => {
     const thenMs = localMs - daysBack * DAY_MS;
     return offsetsAt(thenMs).map((offsetMs) => thenMs - offsetMs);

@@ -1,23 +1,34 @@
+import { InputError } from '../common/errors.ts';
 import { columnLayout } from './column-layout.ts';
 import { findIdentities, findLabels } from './label-columns.ts';
 import type { TableLayout } from './layout.ts';
 import { type LongColumns, longLayout } from './long-layout.ts';
-import { mayNameSeries, namesField, namesTime, namesValue, type Quantity, quantityIn } from './names.ts';
-import { type Notes, quoteAll } from './notes.ts';
-import { columnNamed, findQuantities } from './quantity-columns.ts';
+import {
+  mayNameSeries,
+  namesField,
+  namesTime,
+  namesUnit,
+  namesValue,
+  type Quantity,
+  quantityIn,
+} from './names.ts';
+import { Notes, quote, quoteAll } from './notes.ts';
+import { columnNamed, findQuantities, quantityOfColumn } from './quantity-columns.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
-import type { TimeReader } from './time-reader.ts';
+import { kindOfColumn } from './time-columns.ts';
+import type { Times } from './time-reader.ts';
 import { holdsNumbers } from './values.ts';
 
 /** A table is long if one column holds all its values and others say what they are. Otherwise each has its own. */
 export async function chooseLayout(
   table: CsvTable,
   co2Column: string | undefined,
-  readTime: TimeReader,
+  times: Times,
   notes: Notes,
 ): Promise<TableLayout> {
   const labelsBeside = async (known: TableColumn[], values: TableColumn[]): Promise<TableColumn[]> => {
-    const labels = await findLabels(table, [...new Set(known)], values, readTime);
+    // A first pass through the rows must not count what the second one will.
+    const labels = await findLabels(table, [...new Set(known)], values, times.reader(new Notes()));
     if (labels.length > 0)
       notes.add(`Told rooms or sensors apart by ${quoteAll(namesOf(labels))}, ignoring case.`);
     return labels;
@@ -27,24 +38,45 @@ export async function chooseLayout(
   if (long) {
     const said = table.columns.filter((column) => column !== long.value && describesValues(column));
     const labels = await labelsBeside([...identities, ...said], [long.value]);
-    if (labels.length > 0) return longLayout({ ...long, labels }, notes);
+    if (labels.length > 0) {
+      const others = table.columns.filter(
+        (one) => one !== long.value && /^(min|max|mean|state)$/i.test(one.name),
+      );
+      if (others.length > 0)
+        notes.add(`Took the values from ${quote(long.value.name)}, not ${quoteAll(namesOf(others))}.`);
+      return longLayout({ ...long, labels }, notes);
+    }
   }
   const quantities = findQuantities(table, co2Column, notes);
-  return columnLayout(
-    table,
-    quantities,
-    await labelsBeside(
-      identities,
-      quantities.map(({ co2 }) => co2),
-    ),
-    notes,
+  const co2Columns = quantities.map(({ co2 }) => co2);
+  checkOneClock(table, times.column, co2Columns);
+  return columnLayout(table, quantities, await labelsBeside(identities, co2Columns), notes);
+}
+
+/** Trend logs set side by side each have their own times, and one's readings must not take another's. */
+function checkOneClock(
+  { columns, headerLine }: CsvTable,
+  time: TableColumn,
+  co2Columns: TableColumn[],
+): void {
+  const between = columns.slice(time.index + 1, Math.max(...co2Columns.map(({ index }) => index)));
+  const rival = between.find(
+    (column) =>
+      (column.name === time.name || co2Columns.some(({ index }) => index < column.index)) &&
+      kindOfColumn(column) === kindOfColumn(time) &&
+      column.sample.some((cell, at) => cell !== time.sample[at]),
+  );
+  if (!rival) return;
+  throw new InputError(
+    `Line ${headerLine}: columns ${time.index + 1} and ${rival.index + 1} hold different times, so tables stand side by side. Save each as a file or a sheet of its own.`,
   );
 }
 
 function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongColumns, 'labels'> | undefined {
   const { columns } = table;
   const chosen = co2Column === undefined ? undefined : columnNamed(table, co2Column);
-  const holds = (quantity: Quantity): boolean => columns.some(({ label }) => quantityIn(label) === quantity);
+  const holds = (quantity: Quantity): boolean =>
+    columns.some(({ label }) => quantityOfColumn(label) === quantity);
   const listsSeries = columns.some(({ name }) => namesField(name) || mayNameSeries(name));
   const choosesSeveral = !chosen && co2Column?.split(',').every((one) => columnNamed(table, one));
   if (holds('co2') || (holds('temperature') && !listsSeries) || choosesSeveral) return undefined;
@@ -57,6 +89,6 @@ function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongCo
 }
 
 function describesValues({ name, sample }: TableColumn): boolean {
-  if (namesField(name) || mayNameSeries(name) || /^(unit|einheit)/i.test(name)) return true;
+  if (namesField(name) || mayNameSeries(name) || namesUnit(name)) return true;
   return sample.length > 0 && [...new Set(sample)].some(quantityIn);
 }

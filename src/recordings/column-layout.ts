@@ -1,10 +1,13 @@
+import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
-import { checkSeriesCount, checkValueCount, type TableLayout, unusedName } from './layout.ts';
+import { type TableLayout, unusedName } from './layout.ts';
+import { LIMITS } from './limits.ts';
 import { namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quoteAll, rowCount } from './notes.ts';
 import type { Quantities } from './quantity-columns.ts';
 import { labelsIn } from './series-labels.ts';
-import { type CsvTable, namesOf, type TableColumn } from './table.ts';
+import { Sources } from './sources.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 import { Track } from './track.ts';
 import { co2Reader, temperatureReader } from './values.ts';
 
@@ -29,38 +32,34 @@ export function columnLayout(
     temperature,
     readCo2: co2Reader(co2.sample, notes),
     readTemperature: temperatureReader(temperature?.label ?? '', temperature?.sample ?? [], notes),
-    sources: new Map<string, Source>(),
   }));
   const outdoorColumn = table.columns.find(({ name }) => namesOutdoorTemperature(name));
   const readOutdoorC = temperatureReader(outdoorColumn?.label ?? '', outdoorColumn?.sample ?? [], notes);
   const outdoorTrack = new Track();
   const keyOf = cached(spellingOf);
-  let sourceCount = 0;
+  const open = (ids: string[]): Source[] =>
+    rooms.map(({ place }) => ({ ids: [...ids.map(withoutTagNames), place], track: new Track() }));
+  const sources = new Sources(identities, open, rooms.length);
   let valueCount = 0;
 
   return {
-    add({ line, cells }, time) {
-      const ids = identities.map(({ index }) => cells[index] ?? '');
-      const key = ids.map(keyOf).join('\n');
+    add(row, time) {
+      const { line, cells } = row;
       if (outdoorColumn)
         outdoorTrack.add(time, Number.NaN, readOutdoorC(cells[outdoorColumn.index] ?? '', line));
       valueCount += rooms.length;
       checkValueCount(valueCount, line);
-      for (const { place, co2, temperature, readCo2, readTemperature, sources } of rooms) {
-        let source = sources.get(key);
-        if (!source) {
-          source = { ids: [...ids.map(withoutTagNames), place], track: new Track() };
-          sources.set(key, source);
-          checkSeriesCount(++sourceCount, line, namesOf(identities));
-        }
+      const ofRow = sources.of(row);
+      rooms.forEach(({ co2, temperature, readCo2, readTemperature }, at) => {
         const temperatureC = temperature ? readTemperature(cells[temperature.index] ?? '', line) : Number.NaN;
-        source.track.add(time, readCo2(cells[co2.index] ?? '', line), temperatureC);
-      }
+        ofRow[at]?.track.add(time, readCo2(cells[co2.index] ?? '', line), temperatureC);
+      });
     },
 
     finish() {
-      const all = rooms
-        .flatMap(({ sources }) => [...sources.values()])
+      const all = sources
+        .all()
+        .flat()
         .sort((a, b) => b.track.readings - a.track.readings);
       const nameAt = identities.findIndex(({ name }) => namesRoom(name) && / name$/.test(wordsOf(name)));
       const areNamesEnough = new Set(all.map(({ ids }) => ids[nameAt]).filter(Boolean)).size === all.length;
@@ -84,6 +83,14 @@ export function columnLayout(
         .map((source) => ({ ...source.track.toSeries(unusedName(nameOf(source), taken)), isRoom, outdoor }));
     },
   };
+}
+
+/** A column for each room multiplies what a line holds. */
+function checkValueCount(count: number, line: number): void {
+  if (count <= LIMITS.lines) return;
+  throw new InputError(
+    `Line ${line}: the readings are over the limit of ${LIMITS.lines / 1e6} million. Export a shorter period, or choose rooms with --co2-column.`,
+  );
 }
 
 function withoutTagNames(cell: string): string {

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { CsvError, type Options, Parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
 import { InputError } from '../common/errors.ts';
+import { READ_BYTES } from './file-head.ts';
 import { LIMITS } from './limits.ts';
 
 export interface CsvRow {
@@ -70,9 +71,11 @@ export async function* streamRows(
   parser.on('error', () => {});
   const write = promisify((chunk: Buffer, done: (error?: Error | null) => void) => parser.write(chunk, done));
   try {
-    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-      await write(chunk);
-      yield parser.rows.splice(0);
+    for await (const bytes of createReadStream(path, { highWaterMark: READ_BYTES })) {
+      for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+        await write(bytes.subarray(at, at + CHUNK_BYTES));
+        yield parser.rows.splice(0);
+      }
     }
     await finished(parser.end().resume());
     yield parser.rows;

@@ -4,6 +4,8 @@ import { buffer } from 'node:stream/consumers';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { LIMITS } from './limits.ts';
 
+/** Each read from a file has a cost of its own, so they are large. */
+export const READ_BYTES = 262_144;
 const HEAD_BYTES = 4 * LIMITS.rowBytes;
 
 /** Gives the start of a file and counts its lines, once the whole is known to be within the limits on size. */
@@ -14,7 +16,10 @@ export async function readHead(path: string): Promise<{ head: Buffer; lineCount:
     if (!file.isFile()) throw new InputError('This is a pipe or a device. Save the recording to a file.');
     if (file.size > LIMITS.fileBytes) throw tooLarge(`${LIMITS.fileBytes / 1e6} MB`);
     const lineCount = await countLines(path);
-    return { head: await buffer(createReadStream(path, { end: HEAD_BYTES })), lineCount };
+    return {
+      head: await buffer(createReadStream(path, { end: HEAD_BYTES, highWaterMark: READ_BYTES })),
+      lineCount,
+    };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
@@ -27,7 +32,7 @@ export async function readHead(path: string): Promise<{ head: Buffer; lineCount:
 async function countLines(path: string): Promise<number> {
   let feeds = 0;
   let returns = 0;
-  for await (const chunk of createReadStream(path)) {
+  for await (const chunk of createReadStream(path, { highWaterMark: READ_BYTES })) {
     feeds += occurrences(chunk, 0x0a);
     returns += occurrences(chunk, 0x0d);
     if (Math.max(feeds, returns) > LIMITS.lines) throw tooLarge(`${LIMITS.lines / 1e6} million lines`);

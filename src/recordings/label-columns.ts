@@ -1,9 +1,10 @@
-import { cached } from './cached.ts';
-import { checkSeriesCount } from './layout.ts';
-import { mayNameSeries, namesIdentity, quantityIn, spellingOf, wordsOf } from './names.ts';
+import { HOUR_MS } from '../time/clock.ts';
+import { LIMITS } from './limits.ts';
+import { mayNameSeries, namesIdentity, namesRemark, quantityIn, wordsOf } from './names.ts';
 import type { Notes } from './notes.ts';
+import { Sources } from './sources.ts';
 import { kindOfStamp } from './stamps.ts';
-import { type CsvTable, namesOf, type TableColumn } from './table.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 import type { TimeReader } from './time-reader.ts';
 import { holdsNumbers } from './values.ts';
 
@@ -11,10 +12,12 @@ import { holdsNumbers } from './values.ts';
 const MAX_UNNAMED_LABELS = 3;
 /** Fewer changes than this may be chance. */
 const MIN_TURNS = 3;
+/** A logger stays longer than this in a room that it is to judge. */
+const MIN_STAY_MS = HOUR_MS;
 
 /**
- * Finds the columns that say whose row it is. Most are known by name. Any other column counts if its
- * values take turns, or if time starts again when it changes, which a remark or a rating does not do.
+ * Finds the columns that say whose row it is. Most are known by name. Any other column counts if its values take
+ * turns, if time starts again when it changes, or if each has one long stay, which a remark or a rating does not do.
  */
 export async function findLabels(
   table: CsvTable,
@@ -64,30 +67,54 @@ function mayBeLabel(column: TableColumn, timeCount: number): boolean {
 
 /** How one column changes from each row to the next of the same known labels. */
 class Changes {
+  private readonly isNumeric: boolean;
   private steps = 0;
   private changes = 0;
+  private turns = 0;
   /** Each is the steps forward in time, less those back. */
   private drift = 0;
   private driftAtChanges = 0;
+  /** Holds what last came after each value. */
+  private readonly successors = new Map<string, string>();
+  private stayMs = 0;
+  /** So far one logger may have gone from room to room. */
+  private mayBeTour: boolean;
 
-  constructor(readonly column: TableColumn) {}
+  constructor(readonly column: TableColumn) {
+    this.isNumeric = holdsNumbers(column);
+    this.mayBeTour = !this.isNumeric && !namesRemark(column.name);
+  }
 
   add(before: string[], cells: string[], stepMs: number): void {
     const [from, to] = [before[this.column.index], cells[this.column.index]];
-    if (!from || !to) return;
+    if (!from || !to) {
+      this.mayBeTour = false;
+      return;
+    }
     this.steps++;
     this.drift += Math.sign(stepMs);
-    if (from === to) return;
+    if (from === to) this.stayMs += Math.abs(stepMs);
+    else this.addChange(from, to, stepMs);
+  }
+
+  private addChange(from: string, to: string, stepMs: number): void {
+    const { successors } = this;
     this.changes++;
     this.driftAtChanges += Math.sign(stepMs);
+    // A measurement may change in every row too, but neither within one moment nor in a fixed round.
+    if (!this.isNumeric || stepMs === 0 || successors.get(from) === to) this.turns++;
+    this.mayBeTour &&= this.stayMs >= MIN_STAY_MS && !successors.has(to);
+    this.stayMs = 0;
+    if (successors.size < LIMITS.series) successors.set(from, to);
   }
 
   get tellsApart(): boolean {
-    const { steps, changes, drift, driftAtChanges } = this;
+    const { steps, changes, turns, drift, driftAtChanges } = this;
     if (changes === 0) return false;
-    const takesTurns = changes >= MIN_TURNS && changes > 0.6 * steps;
+    const takesTurns = turns >= MIN_TURNS && turns > 0.6 * steps;
     const startsAgain = -Math.sign(drift - driftAtChanges) * driftAtChanges >= 0.9 * changes;
-    return takesTurns || startsAgain || mayNameSeries(this.column.name);
+    const isTour = this.mayBeTour && this.stayMs >= MIN_STAY_MS;
+    return takesTurns || startsAgain || isTour || mayNameSeries(this.column.name);
   }
 
   get rank(): number {
@@ -102,18 +129,17 @@ async function countChanges(
   readTime: TimeReader,
 ): Promise<Changes[]> {
   const changes = candidates.map((column) => new Changes(column));
-  const keyOf = cached(spellingOf);
-  const lastRows = new Map<string, { cells: string[]; timeMs: number }>();
+  const lastRows = new Sources(labels, (): { cells?: string[]; timeMs: number } => ({ timeMs: 0 }));
   for await (const rows of table.batches()) {
     for (const row of rows) {
       const time = readTime(row);
       // The hour that the clocks repeat would look like a fresh start.
       if (!time || time.repeatMs > 0) continue;
-      const key = labels.map(({ index }) => keyOf(row.cells[index] ?? '')).join('\n');
-      const last = lastRows.get(key);
-      if (last) for (const change of changes) change.add(last.cells, row.cells, time.timeMs - last.timeMs);
-      lastRows.set(key, { cells: row.cells, timeMs: time.timeMs });
-      if (!last) checkSeriesCount(lastRows.size, row.line, namesOf(labels));
+      const last = lastRows.of(row);
+      if (last.cells)
+        for (const change of changes) change.add(last.cells, row.cells, time.timeMs - last.timeMs);
+      last.cells = row.cells;
+      last.timeMs = time.timeMs;
     }
   }
   return changes;

@@ -1,4 +1,4 @@
-import { DateTime, type Zone } from 'luxon';
+import { DateTime, Info } from 'luxon';
 import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import { cached } from './cached.ts';
 
@@ -6,10 +6,12 @@ import { cached } from './cached.ts';
 const QUARTER_HOUR_MS = 15 * MINUTE_MS;
 
 /**
- * Makes a look-up of the UTC offsets under which a zone's clocks show a time, given as if in UTC.
+ * Gives a look-up of the UTC offsets under which a zone's clocks show a time, given as if in UTC.
  * There is one as a rule, none in a skipped hour, and two in a repeated hour, the earlier pass first.
+ * A survey's files share it, since asking a zone for its offset is slow.
  */
-export function offsetsIn(zone: Zone): (wallMs: number) => readonly number[] {
+export const offsetsIn = cached((zoneName: string): ((wallMs: number) => readonly number[]) => {
+  const zone = Info.normalizeZone(zoneName);
   const atMidnightMs = cached((day: number) => zone.offset(day * DAY_MS) * MINUTE_MS);
   const allDayMs = cached((day: number) => {
     const offsetMs = atMidnightMs(day - 1);
@@ -28,4 +30,4 @@ export function offsetsIn(zone: Zone): (wallMs: number) => readonly number[] {
     const offsetsMs = allDayMs(Math.floor(wallMs / DAY_MS));
     return offsetsMs.length > 0 ? offsetsMs : nearChangeMs(Math.floor(wallMs / QUARTER_HOUR_MS));
   };
-}
+});

@@ -1,12 +1,12 @@
-import { cached } from './cached.ts';
-import { checkSeriesCount, type TableLayout, unusedName } from './layout.ts';
-import { spellingOf } from './names.ts';
+import { type TableLayout, unusedName } from './layout.ts';
+import { preferCorrected } from './names.ts';
 import { Notes, quote, quoteAll, rowCount } from './notes.ts';
 import { type Described, describe, deviceKeyOf, labelsIn, namesFor } from './series-labels.ts';
 import { NoRecording } from './sheet.ts';
-import { namesOf, type TableColumn } from './table.ts';
+import { Sources } from './sources.ts';
+import type { TableColumn } from './table.ts';
 import { type Series, Track } from './track.ts';
-import { co2Reader, temperatureReader, type ValueReader } from './values.ts';
+import { co2Reader, looksLikeCo2, temperatureReader, type ValueReader } from './values.ts';
 
 interface Source extends Described {
   /** This is its labels as the file writes them. */
@@ -31,8 +31,7 @@ export function longLayout(columns: LongColumns, notes: Notes): TableLayout {
   const { value, labels, chosenSeries } = columns;
   const readCo2 = co2Reader(value.sample, notes);
   const readUnnamed = co2Reader(value.sample, new Notes());
-  const sources = new Map<string, Source>();
-  const keyOf = cached(spellingOf);
+  const sources = new Sources(labels, open);
 
   function open(ids: string[]): Source {
     const id = ids.filter(Boolean).join(' ');
@@ -40,33 +39,42 @@ export function longLayout(columns: LongColumns, notes: Notes): TableLayout {
     let { quantity } = described;
     if (chosenSeries !== undefined && ids.includes(chosenSeries)) quantity = 'co2';
     else if (chosenSeries !== undefined && quantity !== 'temperature') quantity = 'other';
-    const readers = { co2: readCo2, temperature: temperatureReader('', [], notes), other: undefined };
+    const readers = {
+      co2: readCo2,
+      temperature: temperatureReader(unitIn(ids), [], notes),
+      other: undefined,
+    };
     const read = quantity ? readers[quantity] : readUnnamed;
     return { ...described, quantity, id, rows: 0, track: new Track(), read };
   }
 
   return {
-    add({ line, cells }, time) {
-      const ids = labels.map(({ index }) => cells[index] ?? '');
-      const key = ids.map(keyOf).join('\n');
-      let source = sources.get(key);
-      if (!source) {
-        source = open(ids);
-        sources.set(key, source);
-        checkSeriesCount(sources.size, line, namesOf(labels));
-      }
+    add(row, time) {
+      const source = sources.of(row);
       source.rows++;
       if (!source.read) return;
-      const read = source.read(cells[value.index] ?? '', line);
+      const read = source.read(row.cells[value.index] ?? '', row.line);
       if (source.quantity === 'temperature') source.track.add(time, Number.NaN, read);
       else source.track.add(time, read, Number.NaN);
     },
 
     finish() {
-      const all = [...sources.values()];
-      return pairByDevice(chooseCo2(all, columns, notes), all, notes);
+      const all = sources.all();
+      const used = preferCorrected(
+        all,
+        ({ id }) => id,
+        ({ quantity, track }) => quantity !== 'co2' || track.readings > 0,
+      );
+      const series = pairByDevice(chooseCo2(used, columns, notes), used, notes);
+      if (used.length < all.length) notes.add('Took the corrected series, and not their raw twins.');
+      return series;
     },
   };
+}
+
+/** A lone letter is no unit here, since it may be a room's name. */
+function unitIn(ids: string[]): string {
+  return /(°|deg ?)[CF]\b|celsius|fahrenheit/i.exec(ids.join(' '))?.[0] ?? '';
 }
 
 /** A dashboard may name its series after the rooms alone. They are CO2 if the user says so, or if they all look it. */
@@ -82,16 +90,6 @@ function chooseCo2(all: Source[], { value, isChosen, chosenSeries }: LongColumns
   const missing = chosenSeries === undefined ? 'CO2' : quote(chosenSeries);
   throw new NoRecording(
     `The file holds no ${missing}, only ${quoteAll(all.map(({ id }) => id))}. If one is CO2, name it with --co2-column. If all are, name ${quote(value.name)}.`,
-  );
-}
-
-/** Light and power fall to nothing, and air pressure stays near 1000 hPa. */
-function looksLikeCo2(columns: Float64Array[]): boolean {
-  const mostlyWithin = (values: Float64Array, from: number, to: number): boolean =>
-    values.filter((one) => one < from || one > to).length <= 0.02 * values.length;
-  return (
-    columns.every((values) => mostlyWithin(values, 300, 10_000)) &&
-    !columns.every((values) => mostlyWithin(values, 850, 1100))
   );
 }
 

@@ -5,19 +5,22 @@ export const MAX_NAME_LENGTH = 256;
 const CO2 = /co ?2(?!\d)|carbon ?dioxide|dioxyde de carbone|gaz carbonique|kohlen(stoff)?dioxid/;
 const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|^t (deg ?)?[cf]$/;
 const OTHER_QUANTITY =
-  /\b(humid\w*|rh|\w*feuchte\w*|press\w+|batter\w+|signal|rssi|linkquality|t?voc|pm ?\d+|uptime)\b/;
+  /\b(humid\w*|rh|\w*feuchte\w*|press\w+|batter\w+|signal|rssi|linkquality|t?voc|pm ?\d+|uptime|co(?! ?2)|[ns]o2|o3|ozone|hcho|ch4|nh3)\b/;
 const TIME =
   /\b(date|time|datetime|timestamp|ts|epoch|unix(time)?|recorded|last (changed|updated)|(created|measured) at|heure|temps|horodat\w+|datum|(uhr)?zeit(stempel|punkt)?)\b/;
 const IDENTITY =
-  /^(id|name|nom|(room|classroom|sensor|source|device|location|zone|station|serial|salle|piece|capteur|raum|zimmer|gerat|standort)( ?(id|name|number|no|nr))?)$/;
+  /^(id|name|nom|(sensor|source|device|station|serial|capteur|gerat)( ?(id|uuid|mac|name|serial|number|no|nr)){0,2})$/;
 const ROOM =
-  /^(room|classroom|location|zone|area|space|place|salle|piece|raum|zimmer|standort)( ?(name|number|no|nr))?$/;
+  /^((class)?room|location|zone|area|space|place|salle|piece|lieu|emplacement|(klassen)?(raum|zimmer)|(stand|mess)?ort)( ?(name|number|no|nr))?$/;
 /** Databases and dashboards label their series so. */
 const SERIES =
-  /^(series|tags?|measurement|metric|entity|host|topic|instance|logger|monitor|node|area|space|mac|dev ?eui|friendly|tag key)( ?(id|name))?$/;
+  /^(series|tags?|measurement|metric|entity|host|topic|instance|logger|monitor|node|mac|dev ?eui|friendly|tag key)( ?(id|name))?$/;
 const FIELD =
   /^(field|variable|parameter|parametre|quantity|property|grandeur|messgr(o|oe)sse|device class)( name)?$/;
-const VALUE = /^((mean|avg|measured|sensor) )?(value|state|mean|reading|valeur|(mess)?wert)$/;
+const VALUE =
+  /^((mean|avg|measured|sensor|object|present) )?(val(ue)?|state|mean|reading|valeur|(mess)?wert)$/;
+const REMARK =
+  /\b(stat(us|e)|flags?|mode|notes?|comments?|remarks?|events?|rating|quality|window|door|firmware|version|(week)?day|week|month|season|etat|fenetre|jour|mois|fenster|(wochen)?tag|monat|bemerkung)\b/;
 const OUTDOORS = /\b(out(door|side)s?|ext(erieure?|erior)?|aussen\w*)\b/;
 const CORRECTED = /\b(corrected|corr|corrigee?|korrigiert\w*|calibrated|kalibriert\w*|compensated)\b/;
 const RAW = /\b(raw|brute?|roh\w*|uncorrected)\b/;
@@ -27,7 +30,9 @@ const NOT_THE_ROOM =
 const NOT_MEASURED_PPM =
   /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
 const NO_SENSOR = /^(binary_sensor|number|input_\w+|switch|select|button|automation|climate|update)\./;
-const NOT_AIR = /\b(dew|rosee|taupunkt\w*|cpu|chip|water|supply|feels)\b/;
+/** These too can run from hundreds to thousands. */
+const OTHER_SIZEABLE = /\b(power|energy|k?wh?|watts?|lux|light|rpm|flow|[hk]?pa|mbar|mv|tds|field ?\d+)\b/;
+const NOT_AIR = /\b(dew|dpt|index|bulb|rosee|taupunkt\w*|cpu|chip|water|supply|feels)\b/;
 
 const QUANTITY_OR_UNIT = new RegExp(
   `(${CO2.source}|(?<![a-z])(temp([eé]rature?)?|ppm|(°|deg ?)[cf]|level|concentration|konzentration)(?![a-z]))`,
@@ -93,16 +98,46 @@ export function quantityIn(name: string): Quantity | undefined {
   return lastQuantityIn(words) ? 'other' : undefined;
 }
 
-export function namesCorrected(name: string): boolean {
-  return CORRECTED.test(wordsOf(name));
+/** Leaves out each raw measurement that has a corrected twin with values, and each corrected one that has none. */
+export function preferCorrected<Item>(
+  items: Item[],
+  nameOf: (item: Item) => string,
+  hasValues: (item: Item) => boolean,
+): Item[] {
+  const described = items.map((item) => {
+    const words = wordsOf(nameOf(item));
+    return { item, isCorrected: CORRECTED.test(words), bare: uncorrected(words.replace('ppm', '')) };
+  });
+  const raw = new Set(described.filter(({ isCorrected }) => !isCorrected).map(({ bare }) => bare));
+  const corrected = new Set(
+    described.filter((one) => one.isCorrected && hasValues(one.item)).map(({ bare }) => bare),
+  );
+  return described
+    .filter(({ isCorrected, bare }) =>
+      isCorrected ? corrected.has(bare) || !raw.has(bare) : !corrected.has(bare),
+    )
+    .map(({ item }) => item);
 }
 
-/** Says whether one name is of the other's measurement, once corrected. */
-export function corrects(name: string, other: string): boolean {
-  const [words, otherWords] = [wordsOf(name), wordsOf(other)];
-  const bare = (text: string): string =>
-    wordsOf(text.replace(CORRECTED, '').replace(RAW, '').replace('ppm', ''));
-  return CORRECTED.test(words) && !CORRECTED.test(otherWords) && bare(words) === bare(otherWords);
+function uncorrected(words: string): string {
+  return wordsOf(words.replace(CORRECTED, '').replace(RAW, ''));
+}
+
+/** Says whether a name could be a room's CO2 though it does not say so, as `Art [ppm]` could. */
+export function mayBeCo2(name: string): boolean {
+  const words = wordsOf(name);
+  return (
+    !lastQuantityIn(words) &&
+    !NOT_THE_ROOM.test(words) &&
+    !NOT_MEASURED_PPM.test(words) &&
+    !OTHER_SIZEABLE.test(words)
+  );
+}
+
+/** Says whether a name could be a room's temperature by its unit alone, as `Art [°C]` could. */
+export function mayBeTemperature(name: string): boolean {
+  const words = wordsOf(name);
+  return /(°|deg(ree)? ?)[cf]\b|[℃℉]/i.test(name) && !NOT_THE_ROOM.test(words) && !NOT_AIR.test(words);
 }
 
 /** A device's name comes first and may hold a quantity too, as in `co2_monitor_humidity`. */
@@ -129,7 +164,17 @@ export function namesTime(name: string): boolean {
 }
 
 export function namesIdentity(name: string): boolean {
-  return IDENTITY.test(wordsOf(name));
+  const words = wordsOf(name);
+  return IDENTITY.test(words) || ROOM.test(words.replace(/ ?id$/, ''));
+}
+
+/** Says whether a column tells how or when things stood, and not where. */
+export function namesRemark(name: string): boolean {
+  return REMARK.test(wordsOf(name)) || quantityIn(name) !== undefined;
+}
+
+export function namesUnit(name: string): boolean {
+  return /^(ch ?\d+ )?(unit|einheit)/.test(wordsOf(name));
 }
 
 export function namesRoom(name: string): boolean {
@@ -157,5 +202,7 @@ export function temperatureUnitIn(name: string): 'C' | 'F' | undefined {
 
 /** Returns an entity's name less its quantity, which `sensor.den_co2` and `sensor.den_temperature` share. */
 export function deviceOf(entity: string): string {
-  return wordsOf(wordsOf(entity).replace(new RegExp(CO2, 'g'), '').replace(new RegExp(TEMPERATURE, 'g'), ''));
+  return uncorrected(
+    wordsOf(entity).replace(new RegExp(CO2, 'g'), '').replace(new RegExp(TEMPERATURE, 'g'), ''),
+  );
 }

@@ -1,18 +1,25 @@
 import { InputError } from '../common/errors.ts';
 import {
-  corrects,
+  mayBeCo2,
+  mayBeTemperature,
   mentionsCo2,
   namesCo2,
-  namesCorrected,
-  namesTemperature,
+  namesTime,
+  namesValue,
   placeIn,
+  preferCorrected,
+  type Quantity,
+  quantityIn,
   wordsOf,
 } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
-import { type Label, labelsIn, namesFor } from './series-labels.ts';
+import { describe, deviceKeyOf, type Label, labelsIn, namesFor } from './series-labels.ts';
 import { NoRecording } from './sheet.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
-import { holdsNumbers } from './values.ts';
+import { holdsNumbers, looksLikeCo2, parseNumber } from './values.ts';
+
+/** Other gases that are measured in ppm stay far below this. */
+const MIN_AIR_PPM = 300;
 
 /** Holds the columns of one room. */
 export interface Quantities {
@@ -24,7 +31,7 @@ export interface Quantities {
 
 export function findQuantities(table: CsvTable, co2Column: string | undefined, notes: Notes): Quantities[] {
   const columns = co2Column === undefined ? findCo2(table, notes) : findChosen(table, co2Column);
-  const thermometers = table.columns.filter(({ name }) => namesTemperature(metricOf(name)));
+  const thermometers = findThermometers(table);
   if (columns.length === 1)
     return columns.map((co2) => ({ place: '', co2, temperature: chooseTemperature(thermometers, notes) }));
   notes.add(`Took each of ${quoteAll(namesOf(columns))} for a room of its own.`);
@@ -46,40 +53,60 @@ function tagsIn(name: string): Label[] {
 }
 
 function placeKeyOf({ name }: TableColumn): string {
-  return (
-    tagsIn(name)
-      .map(({ value }) => value)
-      .join('\n') || wordsOf(placeIn(name))
-  );
+  return deviceKeyOf(tagsIn(name)) || wordsOf(placeIn(name));
 }
 
-/** Tags may mention anything, so only the metric's name says what a column holds. */
-function metricOf(label: string): string {
-  return label.includes('{')
-    ? (labelsIn('__name__', label).find(({ key }) => key === '__name__')?.value ?? label)
-    : label;
+export function quantityOfColumn(name: string): Quantity | undefined {
+  return name.includes('{') ? describe(labelsIn('__name__', name)).quantity : quantityIn(name);
 }
 
-/** Leaves out each column that has a corrected twin with values in it. */
-function preferCorrected(columns: TableColumn[]): TableColumn[] {
-  const corrected = columns.filter(({ name }) => columns.length > 1 && namesCorrected(name));
-  const beaten = corrected.flatMap((twin) => {
-    const raw = columns.filter(({ name }) => corrects(twin.name, name));
-    return holdsNumbers(twin) || raw.length === 0 ? raw : twin;
-  });
-  return columns.filter((column) => !beaten.includes(column));
+function correctedAmong(columns: TableColumn[]): TableColumn[] {
+  return preferCorrected(columns, ({ name }) => name, holdsNumbers);
+}
+
+/** The unit may stand in the header, under it or in each cell. */
+function withUnit({ label, sample }: TableColumn): string {
+  return `${label} ${sample.find((cell) => /^\d/.test(cell))?.replace(/^[\d\s.,]+/, '') ?? ''}`;
+}
+
+function findThermometers({ columns }: CsvTable): TableColumn[] {
+  const named = columns.filter(({ name }) => quantityOfColumn(name) === 'temperature');
+  return named.length > 0 ? named : columns.filter((column) => mayBeTemperature(withUnit(column)));
+}
+
+/** Where no column mentions CO2, it is known by its unit, by the table's title, or as a dashboard's rooms. */
+function findUnnamedCo2({ columns, titles }: CsvTable, notes: Notes): TableColumn[] {
+  const numeric = columns.filter((column) => holdsNumbers(column) && !namesTime(column.label));
+  const possible = numeric.filter((column) => mayBeCo2(withUnit(column)));
+  const valuesOf = ({ sample }: TableColumn): Float64Array => Float64Array.from(sample, parseNumber);
+  const areAllRooms =
+    numeric.length > 1 && possible.length === numeric.length && looksLikeCo2(possible.map(valuesOf));
+  const clues: [string, TableColumn[]][] = [
+    [
+      'its unit',
+      possible.filter(
+        (one) => /\bppm\b/.test(wordsOf(withUnit(one))) && valuesOf(one).some((ppm) => ppm >= MIN_AIR_PPM),
+      ),
+    ],
+    ['the title', titles.some(namesCo2) ? possible.filter(({ name }) => namesValue(name)) : []],
+    ['its size', areAllRooms ? possible : []],
+  ];
+  const [clue, found = []] = clues.find(([, some]) => some.length > 0) ?? [];
+  if (clue) notes.add(`Took ${quoteAll(namesOf(found))} for CO2 in ppm by ${clue}, as no column names it.`);
+  return found;
 }
 
 function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
   const mentions = table.columns.filter(({ name }) => mentionsCo2(name));
-  const named = mentions.filter(({ name, label }) => namesCo2(metricOf(label)) || wordsOf(name) === 'ppm');
+  const named = mentions.filter(
+    ({ name, label }) => quantityOfColumn(label) === 'co2' || wordsOf(name) === 'ppm',
+  );
   // A column of words, such as a rating, is no rival to one of numbers.
   const numeric = named.filter(({ sample }) => sample.length === 0 || sample.some((cell) => /\d/.test(cell)));
-  // A dashboard may name its columns after the rooms alone, and put the unit in each cell.
-  const inPpm = table.columns.filter(
-    ({ sample }) => sample.length > 0 && sample.every((cell) => /\d ?ppm$/.test(cell)),
-  );
-  const measured = mentions.length === 0 ? inPpm : preferCorrected(numeric.length > 0 ? numeric : named);
+  const measured =
+    mentions.length === 0
+      ? findUnnamedCo2(table, notes)
+      : correctedAmong(numeric.length > 0 ? numeric : named);
   const where = `Line ${table.headerLine}`;
   const places = new Set(measured.map(placeKeyOf).filter(Boolean));
   if (measured.length > 1 && places.size < measured.length) {
@@ -117,8 +144,7 @@ function findChosen(table: CsvTable, typed: string): TableColumn[] {
 }
 
 function chooseTemperature(thermometers: TableColumn[], notes: Notes): TableColumn | undefined {
-  const temperature =
-    preferCorrected(thermometers).find(({ sample }) => sample.length > 0) ?? thermometers[0];
+  const temperature = correctedAmong(thermometers).find(({ sample }) => sample.length > 0) ?? thermometers[0];
   if (temperature) noteChoice('the temperature', [temperature], thermometers, notes);
   else notes.add('Found no column of room temperatures.');
   return temperature;

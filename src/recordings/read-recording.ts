@@ -1,11 +1,15 @@
+import { basename } from 'node:path';
 import { InputError } from '../common/errors.ts';
 import { chooseLayout } from './choose-layout.ts';
-import { type TableLayout, unusedName } from './layout.ts';
+import type { DateHabit } from './date-order.ts';
+import { gatherRows } from './gather-rows.ts';
+import { checkRoomCount } from './limits.ts';
 import { Notes, quote, rowCount } from './notes.ts';
+import { combineRooms, type RecordedRoom, roomsOf } from './rooms.ts';
 import { NoRecording, type Sheet, sheetsIn } from './sheet.ts';
-import type { DateOrder } from './stamps.ts';
-import { type CsvTable, namesOf, openTable } from './table.ts';
-import { openTimes, type TimeOptions, type TimeReader } from './time-reader.ts';
+import { splitStamp } from './stamps.ts';
+import { openTable } from './table.ts';
+import { openTimes, type TimeOptions } from './time-reader.ts';
 import { countRepeatedReadings, countSteps, type Series, sortByTime } from './track.ts';
 
 export type { Series };
@@ -19,64 +23,85 @@ export interface RecordingOptions extends TimeOptions {
 
 export interface Recording {
   /** There is one series for each room or sensor with any CO2, most readings first. The list is never empty. */
-  series: Series[];
+  series: RecordedRoom[];
   /** Sentences on each choice made and on the rows dropped. */
   notes: string[];
-  /** This is absent if the dates needed none. */
-  dateOrder?: DateOrder | undefined;
+  /** This is absent unless the dates themselves, or their header, showed their order. */
+  dateHabit?: DateHabit | undefined;
 }
+
+/** A sheet with fewer different times of day than this may be a summary. */
+const MIN_CLOCKS = 10;
 
 /** Reads a CO2 logger's file. Doubt about its times or its CO2 is an `InputError`; other choices are noted. */
 export async function readRecording(path: string, options: RecordingOptions): Promise<Recording> {
   try {
-    const read = new Map<string, Recording>();
-    const passedOver = new Map<string, NoRecording>();
-    for await (const sheet of sheetsIn(path)) {
-      try {
-        read.set(sheet.name, await readSheet(sheet, options));
-      } catch (error) {
-        if (error instanceof InputError && sheet.name)
-          error.message = `Sheet ${quote(sheet.name)}: ${error.message}`;
-        if (!(error instanceof NoRecording)) throw error;
-        passedOver.set(sheet.name, error);
-      }
-    }
-    if (read.size === 0) throw [...passedOver.values()][0] ?? new NoRecording('The workbook has no sheet.');
-    const recording = read.size > 1 ? roomsOfSheets(read) : ([...read.values()][0] as Recording);
-    for (const { message } of passedOver.values()) recording.notes.push(`Left out a sheet. ${message}`);
-    return recording;
+    const notes = new Notes();
+    const sheets = await readSheets(path, options, notes);
+    const holders = sheets.map(({ name, series }) => ({ name, rooms: series }));
+    const { series, dateHabit } = sheets[0] as Recording;
+    const all =
+      sheets.length > 1
+        ? combineRooms(holders, notes).sort((a, b) => b.timesMs.length - a.timesMs.length)
+        : series;
+    return {
+      series: all,
+      notes: [...new Set(sheets.flatMap((one) => one.notes)), ...notes.all()],
+      dateHabit,
+    };
   } catch (error) {
     if (error instanceof InputError) error.message = `${path}: ${error.message}`;
     throw error;
   }
 }
 
-/** Names a logger's series after the file or sheet that holds it. */
-export function nameWithin(holder: string, { name }: Series, all: Series[]): string {
-  return all.length > 1 ? `${holder} ${name}` : holder;
+/** Gives one sheet at least. A workbook's summaries and details are left out, if another sheet has readings. */
+async function readSheets(
+  path: string,
+  options: RecordingOptions,
+  notes: Notes,
+): Promise<(Recording & { name: string })[]> {
+  const read: (Recording & { name: string })[] = [];
+  const faults: InputError[] = [];
+  let roomCount = 0;
+  for await (const sheet of sheetsIn(path, notes)) {
+    try {
+      read.push({ name: sheet.name, ...(await readSheet(sheet, basename(path), options)) });
+    } catch (error) {
+      if (!(error instanceof InputError && sheet.name)) throw error;
+      error.message = `Sheet ${quote(sheet.name)}: ${error.message}`;
+      if (!(error instanceof NoRecording || hasFewTimes(sheet))) throw error;
+      faults.push(error);
+      continue;
+    }
+    roomCount += read.at(-1)?.series.length ?? 0;
+    checkRoomCount(roomCount);
+  }
+  if (read.length === 0)
+    throw (
+      faults.find((one) => !(one instanceof NoRecording)) ??
+      faults[0] ??
+      new NoRecording('The workbook has no sheet.')
+    );
+  for (const { message } of faults) notes.add(`Left out a sheet. ${message}`);
+  const summaries = read.filter(({ series }) => series.every(({ timesMs }) => timesMs.length === 1));
+  if (summaries.length === read.length) return read;
+  for (const { name } of summaries)
+    notes.add(`Left out the sheet ${quote(name)}, with one row for each room.`);
+  return read.filter((one) => !summaries.includes(one));
 }
 
-/** Among several sheets, one that names no room gives its own name. */
-function roomsOfSheets(sheets: Map<string, Recording>): Recording {
-  const taken = new Set<string>();
-  const series = [...sheets].flatMap(([sheet, recording]) =>
-    recording.series.map((one) => ({
-      ...one,
-      name: unusedName(one.isRoom ? one.name : nameWithin(sheet, one, recording.series), taken),
-      isRoom: true,
-    })),
-  );
-  const notes = [...new Set([...sheets.values()].flatMap((recording) => recording.notes))];
-  return { series: series.sort((a, b) => b.timesMs.length - a.timesMs.length), notes };
+function hasFewTimes({ heads }: Sheet): boolean {
+  const cells = heads.flatMap(({ rows }) => rows.flatMap((row) => row.cells));
+  return new Set(cells.map((cell) => splitStamp(cell).clockMs)).size < MIN_CLOCKS;
 }
 
-async function readSheet(sheet: Sheet, options: RecordingOptions): Promise<Recording> {
+async function readSheet(sheet: Sheet, source: string, options: RecordingOptions): Promise<Recording> {
   const notes = new Notes();
   const table = openTable(sheet, notes);
   const times = await openTimes(table, options, notes);
-  // A first pass through the rows must not count what the second one will.
-  const layout = await chooseLayout(table, options.co2Column, times.reader(new Notes()), notes);
-  await gatherRows(table, times.reader(notes), layout, notes, (line) =>
+  const layout = await chooseLayout(table, options.co2Column, times, notes);
+  const lostRows = await gatherRows(table, times, layout, notes, (line) =>
     options.onProgress?.(Math.min(1, line / sheet.lineCount)),
   );
   const series = layout.finish();
@@ -85,50 +110,7 @@ async function readSheet(sheet: Sheet, options: RecordingOptions): Promise<Recor
   putInOrder(series, notes);
   if (series.some(({ name }) => name.includes('\uFFFD')))
     notes.add('Some letters in names were lost, which can merge two rooms. Save the file as CSV (UTF-8).');
-  return { series, notes: notes.all(), dateOrder: times.order };
-}
-
-async function gatherRows(
-  table: CsvTable,
-  readTime: TimeReader,
-  layout: TableLayout,
-  notes: Notes,
-  onLine: (line: number) => void,
-): Promise<void> {
-  let kept = 0;
-  let dropped = 0;
-  for await (const rows of table.batches()) {
-    if (rows[0]) onLine(rows[0].line);
-    for (const row of rows) {
-      const { line, cells } = row;
-      if (!cells.some(Boolean)) continue;
-      // An unquoted 1,459 or 21,5 moves every later cell into the wrong column.
-      const overflows = table.delimiter === ',' && cells.findLastIndex(Boolean) >= table.columns.length;
-      const time = overflows ? undefined : readTime(row);
-      if (time) {
-        layout.add(row, time);
-        kept++;
-      } else {
-        checkColumnsStay(table, cells, line);
-        const fault = overflows ? 'more cells than the header has names' : 'no readable date and time';
-        notes.count(`Dropped a row with ${fault}`, line, cells.join(table.delimiter));
-        dropped++;
-      }
-    }
-  }
-  if (dropped > kept) throw new InputError(['Most rows cannot be read.', ...notes.events()].join(' '));
-}
-
-/** Exports pasted together repeat the header, which is harmless unless its names have moved. */
-function checkColumnsStay({ columns, headerLine }: CsvTable, cells: string[], line: number): void {
-  const names = namesOf(columns);
-  const filled = cells.filter(Boolean);
-  const known = new Set(names);
-  if (filled.filter((cell) => known.has(cell)).length < 2) return;
-  if (filled.every((cell, at) => cell === names[at])) return;
-  throw new InputError(
-    `Line ${line} is a header unlike the one on line ${headerLine}. Split the file there.`,
-  );
+  return { series: roomsOf(series, source, lostRows), notes: notes.all(), dateHabit: times.habit };
 }
 
 function putInOrder(series: Series[], notes: Notes): void {

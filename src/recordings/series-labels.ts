@@ -4,6 +4,7 @@ import {
   namesField,
   namesOutdoors,
   namesRoom,
+  namesUnit,
   placeIn,
   type Quantity,
   quantityIn,
@@ -26,6 +27,8 @@ export interface Described {
 const TAG = /([\w.-]+)\s*[=:]\s*(?:"([^"]*)"|([^,}]*))/g;
 /** These are names for a value that say nothing about it. */
 const NO_QUANTITY = /^(value|state|mean|last|reading)$/;
+/** Prometheus names the program that it asked, such as "co2mon", beside everything that it measured. */
+const SCRAPER = /^(job|instance)$/;
 /** A single letter is more likely a room's name. */
 const UNIT_ALONE = /^(ppm|ppb|(° ?|deg ?)[cf]|%|[hk]?pa|mbar|lu?x|dba?|k?wh|[uµμ]g\/m[3³])$/i;
 
@@ -53,10 +56,11 @@ export function labelsIn(key: string, cell: string): Label[] {
 export function describe(labels: Label[]): Described {
   const telling = labels.filter(({ value }) => !NO_QUANTITY.test(wordsOf(value)));
   const isUnit = ({ key, value }: Label): boolean =>
-    /^(unit|einheit)/i.test(key) || (!namesRoom(key) && UNIT_ALONE.test(value));
+    namesUnit(key) || (!namesRoom(key) && UNIT_ALONE.test(value));
   const field = telling.find(({ key }) => namesField(key));
   const others = telling.filter((label) => label !== field && !isUnit(label));
-  const named = field ?? others.find(({ key, value }) => !namesRoom(key) && quantityIn(value));
+  const named =
+    field ?? others.find(({ key, value }) => !namesRoom(key) && !SCRAPER.test(key) && quantityIn(value));
   const unit = telling.find(isUnit);
   const inUnit = unit && (quantityIn(unit.value) ?? 'other');
   const inName = named && (quantityIn(named.value) ?? 'other');

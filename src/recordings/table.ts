@@ -1,7 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import type { CsvRow } from './csv-file.ts';
 import { LIMITS } from './limits.ts';
-import { namesCo2, namesTime } from './names.ts';
+import { namesCo2, namesTime, namesUnit } from './names.ts';
 import { type Notes, quote, rowCount } from './notes.ts';
 import { NoRecording, type Sheet } from './sheet.ts';
 import { kindOfStamp } from './stamps.ts';
@@ -9,7 +9,7 @@ import { kindOfStamp } from './stamps.ts';
 export interface TableColumn {
   index: number;
   name: string;
-  /** This is the name and, from a row of units, whatever stands under it. */
+  /** This is the name and, from a row or a column of units, its unit. */
   label: string;
   /** Holds the column's first cells that are not empty. */
   sample: string[];
@@ -18,6 +18,8 @@ export interface TableColumn {
 export interface CsvTable {
   delimiter: string;
   headerLine: number;
+  /** These are the rows above the header. */
+  titles: string[];
   columns: TableColumn[];
   /** Reads the rows afresh from the first one of data. */
   batches(): AsyncIterable<CsvRow[]>;
@@ -51,19 +53,45 @@ export function openTable(sheet: Sheet, notes: Notes): CsvTable {
   if (padding.length > 0)
     notes.add('Took the first cell of each row for its number, as the header is one name short.');
   const unitCells = [...padding, ...(units?.cells ?? [])];
-  const columns = [...padding, ...header.cells].map((name, index) => ({
+  const columns = [...padding, ...namesIn(header, above.at(-1))].map((name, index) => ({
     index,
     name,
     label: `${name} ${unitCells[index] ?? ''}`,
     sample: sample.flatMap(({ cells }) => cells[index] || []),
   }));
+  addUnitsBeside(columns);
   const fromLine = (units ?? header).line + 1;
   return {
     delimiter,
     headerLine: header.line,
+    titles: above.map(titleOf),
     columns,
     batches: () => sheet.rowsFrom(fromLine, delimiter),
   };
+}
+
+export function titleOf({ cells }: CsvRow): string {
+  return cells.filter(Boolean).join(' ');
+}
+
+/** Where a header repeats "CO2", the row above may name each room, over all its columns or over the first. */
+function namesIn({ cells }: CsvRow, above: CsvRow | undefined): string[] {
+  if (!above || cells.filter(namesCo2).length < 2 || above.cells.filter(Boolean).length < 2) return cells;
+  if (new Set(cells.filter(namesCo2)).size > 1) return cells;
+  let room = '';
+  return cells.map((name, at) => {
+    room = above.cells[at] || room;
+    return namesTime(name) ? name : `${room} ${name}`.trim();
+  });
+}
+
+/** Some meters number their channels, and follow each with a column for its unit. A long table has only one. */
+function addUnitsBeside(columns: TableColumn[]): void {
+  const units = columns.filter(({ name, sample }) => namesUnit(name) && new Set(sample).size === 1);
+  for (const { index, sample } of units.length > 1 ? units : []) {
+    const measured = columns[index - 1];
+    if (measured) measured.label += sample[0];
+  }
 }
 
 function findHeader({ heads: guesses }: Sheet): Candidate {
@@ -79,7 +107,7 @@ function findHeader({ heads: guesses }: Sheet): Candidate {
   }
   if (best) return best;
   throw new NoRecording(
-    `No header was found in the first ${MAX_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons or tabs between them.`,
+    `No header was found in the first ${MAX_TITLE_ROWS} rows. One must name the time and CO2 columns, with commas, semicolons, tabs or bars between them.`,
   );
 }
 

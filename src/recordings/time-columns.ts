@@ -10,6 +10,8 @@ interface TimeColumns {
   date: TableColumn;
   /** This is absent when the date's column holds the time of day too. */
   clock?: TableColumn | undefined;
+  /** This is a column that holds only AM or PM. */
+  half?: TableColumn | undefined;
   /** This is the zone that the header states, as HOBO's, Awair's and Netatmo's do. */
   zone?: Zone | undefined;
 }
@@ -36,11 +38,14 @@ export function findTimeColumns(table: CsvTable, notes: Notes): TimeColumns {
   if (!date) throw noTimes(table, clock, day);
   if (found.length > chosen.length)
     notes.add(`Took the time from ${quoteAll(chosen.map(({ name }) => name))}.`);
-  return { date, clock: chosen[1], zone: chosen.map(zoneIn).find(Boolean) };
+  const half = table.columns.find(
+    ({ sample }) => sample.length > 0 && sample.every((cell) => /^[ap]m$/i.test(cell)),
+  );
+  return { date, clock: chosen[1], half, zone: chosen.map(zoneIn).find(Boolean) };
 }
 
 /** Returns the usual kind of time in a column, if times fill at least half of it. */
-function kindOfColumn(column: TableColumn): StampKind | undefined {
+export function kindOfColumn(column: TableColumn): StampKind | undefined {
   // A serial number or a pressure can pass for a time, so numbers need a label too.
   const cells = isLabelledTime(column) ? column.sample : column.sample.filter((cell) => !isBareNumber(cell));
   const kinds = cells.flatMap((cell) => kindOfStamp(cell) ?? []).sort();

@@ -2,11 +2,11 @@ import { Info, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
-import { findDateOrder, ORDER_NAMES, orderAdvice } from './date-order.ts';
+import { type DateHabit, findDateOrder, ORDER_NAMES, orderAdvice } from './date-order.ts';
 import { offsetsIn } from './local-time.ts';
 import { type Notes, quote } from './notes.ts';
 import { DATE_ORDERS, type DateOrder, needsOrder, parseDate, splitStamp } from './stamps.ts';
-import type { CsvTable } from './table.ts';
+import type { CsvTable, TableColumn } from './table.ts';
 import { findTimeColumns } from './time-columns.ts';
 
 export interface TimeOptions {
@@ -25,21 +25,22 @@ export interface RowTime {
 export type TimeReader = (row: CsvRow) => RowTime | undefined;
 
 export interface Times {
-  /** This is absent if the dates need none. */
-  order: DateOrder | undefined;
+  /** This holds the dates. */
+  column: TableColumn;
+  habit: DateHabit | undefined;
   /** Makes a reader for one pass through the rows. */
   reader(notes: Notes): TimeReader;
 }
 
 export async function openTimes(table: CsvTable, options: TimeOptions, choices: Notes): Promise<Times> {
   const givenZone = zoneNamed(options.timezone);
-  const { date, clock, zone: statedZone } = findTimeColumns(table, choices);
+  const { date, clock, half, zone: statedZone } = findTimeColumns(table, choices);
   const zone = statedZone ?? givenZone;
   const zoneNote = `Read times with no offset in ${zone.name}, ${statedZone ? 'as the header says' : 'which --timezone sets'}.`;
-  const isInDoubt = date.sample.some(needsOrder);
-  const order = options.dateOrder ?? (isInDoubt ? await findDateOrder(table, date, choices) : undefined);
+  const isInDoubt = !options.dateOrder && date.sample.some(needsOrder);
+  const { order = options.dateOrder, habit } = isInDoubt ? await findDateOrder(table, date, choices) : {};
   const parseDay = cached(parseDate);
-  const offsetsAt = offsetsIn(zone);
+  const offsetsAt = offsetsIn(zone.name);
 
   function midnightMs(day: string, line: number): number {
     const days = parseDay(day);
@@ -56,11 +57,11 @@ export async function openTimes(table: CsvTable, options: TimeOptions, choices: 
 
   function read({ line, cells }: CsvRow, notes: Notes): RowTime | undefined {
     const dateCell = cells[date.index] ?? '';
-    const clockCell = clock ? (cells[clock.index] ?? '') : dateCell;
-    const stamp = splitStamp(dateCell);
+    const clockCell = `${cells[(clock ?? date).index] ?? ''}${half ? ` ${cells[half.index]}` : ''}`;
+    const stamp = splitStamp(clockCell);
     // Some programs leave out the time of day at midnight.
-    const { clockMs = clock ? Number.NaN : 0, offsetMs } = clock ? splitStamp(clockCell) : stamp;
-    const { day = Number.NaN } = stamp;
+    const { clockMs = clock ? Number.NaN : 0, offsetMs } = stamp;
+    const { day = Number.NaN } = clock ? splitStamp(dateCell) : stamp;
     const wallMs = (typeof day === 'string' ? midnightMs(day, line) : day) + clockMs;
     if (Number.isNaN(wallMs)) return undefined;
     if (!clock && stamp.clockMs === undefined) notes.count('Took a date alone for midnight', line, dateCell);
@@ -83,7 +84,7 @@ export async function openTimes(table: CsvTable, options: TimeOptions, choices: 
     return { timeMs: wallMs - firstMs, repeatMs: firstMs - (secondMs ?? firstMs) };
   }
 
-  return { order, reader: (notes) => (row) => read(row, notes) };
+  return { column: date, habit, reader: (notes) => (row) => read(row, notes) };
 }
 
 function zoneNamed(name: string): Zone {

@@ -5,19 +5,27 @@ import type { Notes } from './notes.ts';
 export type ValueReader = (cell: string, line: number) => number;
 
 const HOTTEST_ROOM_C = 45;
+/** Loggers write values such as -999 and 3276.7 for a probe that has failed. */
+const [MIN_AIR_C, MAX_AIR_C] = [-60, 70];
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i;
+const WHOLE = /^\d{1,9}$/;
 const UNIT = /(ppm|[°º]?[CF])$/i;
 const GROUPED_WITH_FRACTION = /^\d{1,3}([.,])\d{3}(?!\1)[.,]\d+$/;
 const MAYBE_THOUSANDS = /^[1-9]\d?[.,]\d{3}( ?ppm)?$/i;
 
-/** Reads a decimal point or comma, digits in groups and a unit. Anything else gives NaN. */
-function parseNumber(cell: string): number {
+/**
+ * Reads a decimal point or comma, digits in groups, a unit, and a dashboard's K for thousands. A value beyond a
+ * sensor's range, such as >5000, is taken for that end of it. Anything else gives NaN.
+ */
+export function parseNumber(cell: string): number {
   if (DECIMAL.test(cell)) return Number(cell);
   const digits = cell
     .normalize('NFKC')
     .replace(/(?<=\d)[ '’](?=\d{3}(?!\d))|\s(?=\D)/g, '')
-    .replace(UNIT, '');
+    .replace(UNIT, '')
+    .replace(/^[<>≤≥]=? ?|\+$/, '')
+    .replace(/k$/i, 'e3');
   const ungrouped = GROUPED_WITH_FRACTION.test(digits) ? digits.replace(/[.,]/, '') : digits;
   const decimal = ungrouped.replace(',', '.').replace('−', '-');
   return DECIMAL.test(decimal) ? Number(decimal) : Number.NaN;
@@ -40,11 +48,14 @@ export function co2Reader(sample: readonly string[], notes: Notes): ValueReader 
   const plain = sample.filter((cell) => !MAYBE_THOUSANDS.test(cell));
   const decimalMarks = [...new Set(plain.flatMap((cell) => /\d([.,])\d+\D*$/.exec(cell)?.[1] ?? []))];
   return (cell, line) => {
+    if (WHOLE.test(cell)) return Number(cell);
     if (cell === '') notes.count('Found an empty CO2 cell', line, cell);
     if (MAYBE_THOUSANDS.test(cell) && !decimalMarks.some((mark) => cell.includes(mark))) {
       notes.count('Took the mark in a CO2 value for a thousands separator', line, cell);
       return parseNumber(cell.replace(/[.,]/, ''));
     }
+    if (/^[>≥]/.test(cell))
+      notes.count("Took a CO2 value over the sensor's range for the top of it", line, cell);
     return readNumber(cell, line, 'Left out a CO2 value that is not a number', notes);
   };
 }
@@ -58,9 +69,21 @@ export function temperatureReader(label: string, sample: readonly string[], note
     const value = readNumber(cell, line, 'Left out a temperature that is not a number', notes);
     if (Number.isNaN(value)) return value;
     defaultUnit ??= (median ?? value) > HOTTEST_ROOM_C ? 'F' : 'C';
-    const unit = /[CF]$/.exec(cell)?.[0] ?? defaultUnit;
-    if (unit === 'C') return value;
-    notes.count('Took a temperature for °F and converted it', line, cell);
-    return ((value - 32) * 5) / 9;
+    const isFahrenheit = cell.endsWith('F') || (defaultUnit === 'F' && !cell.endsWith('C'));
+    if (isFahrenheit) notes.count('Took a temperature for °F and converted it', line, cell);
+    const celsius = isFahrenheit ? ((value - 32) * 5) / 9 : value;
+    if (celsius >= MIN_AIR_C && celsius <= MAX_AIR_C) return celsius;
+    notes.count('Left out a temperature that no air has', line, cell);
+    return Number.NaN;
   };
+}
+
+/** Light and power fall to nothing, and air pressure stays near 1000 hPa. */
+export function looksLikeCo2(columns: Float64Array[]): boolean {
+  const mostlyWithin = (values: Float64Array, from: number, to: number): boolean =>
+    values.filter((one) => one < from || one > to).length <= 0.02 * values.length;
+  return (
+    columns.every((values) => mostlyWithin(values, 300, 10_000)) &&
+    !columns.every((values) => mostlyWithin(values, 850, 1100))
+  );
 }

@@ -4,11 +4,16 @@ import { InputError } from '../common/errors.ts';
 import { DAY_MS, isoTime, SECOND_MS } from '../time/clock.ts';
 import { type CsvRow, HEAD_ROWS } from './csv-file.ts';
 import { LIMITS } from './limits.ts';
+import { type Notes, quote } from './notes.ts';
 import type { Sheet } from './sheet.ts';
 import { SPREADSHEET_EPOCH_MS } from './stamps.ts';
 import { type XmlListener, ZippedXml } from './zipped-xml.ts';
 
 const WORKBOOK_PART = 'xl/workbook.xml';
+const RELATIONS_PART = 'xl/_rels/workbook.xml.rels';
+const STYLES_PART = 'xl/styles.xml';
+/** Any number of cells can refer to one text, so its length bounds the work for each. */
+const MAX_CELL_LENGTH = 1024;
 const OLD_MAC_EPOCH_MS = Date.UTC(1904, 0);
 const USUAL_ROW_BYTES = 200;
 const LAST_DAY_NUMBER = 100_000;
@@ -24,12 +29,20 @@ interface Workbook {
 }
 
 /** Reads the visible sheets of an .xlsx file. Each cell becomes the text that a CSV file would hold. */
-export async function* sheetsOfWorkbook(path: string): AsyncGenerator<Sheet> {
+export async function* sheetsOfWorkbook(path: string, notes: Notes): AsyncGenerator<Sheet> {
   const parts = await ZippedXml.open(path);
   try {
     if (!parts.has(WORKBOOK_PART))
       throw new InputError('This is no .xlsx workbook. Unpack an archive, or save a spreadsheet as CSV.');
-    const { epochMs, nameByPart } = await readContents(parts);
+    if (
+      [WORKBOOK_PART, RELATIONS_PART, STYLES_PART].some(
+        (part) => parts.bytesOf(part) > LIMITS.workbookIndexBytes,
+      )
+    )
+      throw new InputError(
+        `The workbook's sheets or styles take over the limit of ${LIMITS.workbookIndexBytes / 1e6} MB to list. Save it as CSV (UTF-8).`,
+      );
+    const { epochMs, nameByPart } = await readContents(parts, notes);
     const book = {
       parts,
       epochMs,
@@ -52,9 +65,12 @@ export async function* sheetsOfWorkbook(path: string): AsyncGenerator<Sheet> {
   }
 }
 
-async function readContents(parts: ZippedXml): Promise<{ epochMs: number; nameByPart: Map<string, string> }> {
+async function readContents(
+  parts: ZippedXml,
+  notes: Notes,
+): Promise<{ epochMs: number; nameByPart: Map<string, string> }> {
   const partById = new Map<string | undefined, string>();
-  await parts.read('xl/_rels/workbook.xml.rels', {
+  await parts.read(RELATIONS_PART, {
     open(_, attributes) {
       const { Id, Target = '' } = attributes();
       const part = posix.resolve('/xl', Target).slice(1);
@@ -62,14 +78,18 @@ async function readContents(parts: ZippedXml): Promise<{ epochMs: number; nameBy
     },
   });
   const contents = { epochMs: SPREADSHEET_EPOCH_MS, nameByPart: new Map<string, string>() };
+  const hidden = new Map<string, string>();
   await parts.read(WORKBOOK_PART, {
     open(tag, attributes) {
       const { date1904 = '', name = '', state = 'visible', ...others } = attributes();
       if (tag === 'workbookPr' && ['1', 'true'].includes(date1904)) contents.epochMs = OLD_MAC_EPOCH_MS;
       const part = partById.get(Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1]);
-      if (tag === 'sheet' && part && state === 'visible') contents.nameByPart.set(part, decode(name));
+      if (tag !== 'sheet' || !part) return;
+      if (state === 'visible') contents.nameByPart.set(part, decode(name));
+      else hidden.set(part, decode(name));
     },
   });
+  for (const name of hidden.values()) notes.add(`Left out the hidden sheet ${quote(name)}.`);
   return contents;
 }
 
@@ -92,7 +112,7 @@ async function readStyles(parts: ZippedXml): Promise<boolean[]> {
   const isTimeByFormat = new Map<string, boolean>();
   const isTimeByStyle: boolean[] = [];
   let isInCellStyles = false;
-  await parts.read('xl/styles.xml', {
+  await parts.read(STYLES_PART, {
     open(tag, attributes) {
       const { numFmtId = '', formatCode = '' } = attributes();
       if (tag === 'numFmt') isTimeByFormat.set(numFmtId, showsTime(decode(formatCode)));
@@ -121,7 +141,7 @@ class CellText {
   }
 
   add(text: string): void {
-    if (this.isInValue && this.text.length < LIMITS.rowBytes) this.text += text;
+    if (this.isInValue && this.text.length < MAX_CELL_LENGTH) this.text += text.slice(0, MAX_CELL_LENGTH);
   }
 
   close(tag: string): void {

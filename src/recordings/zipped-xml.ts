@@ -44,12 +44,17 @@ export class ZippedXml {
     if (!entry) return;
     const parser = new Parser();
     let tokenLength = 0;
+    let depth = 0;
     parser.on('openTag', (name, attributes) => {
       tokenLength = 0;
+      if (++depth > LIMITS.xmlDepth) throw new Error(`its tags nest over ${LIMITS.xmlDepth} deep`);
       listener.open(localName(name), attributes);
     });
     parser.on('text', (text) => listener.text?.(decode(text)));
-    parser.on('closeTag', (name) => listener.close?.(localName(name)));
+    parser.on('closeTag', (name) => {
+      depth--;
+      listener.close?.(localName(name));
+    });
     try {
       for await (const chunk of (await this.zip.openReadStreamPromise(entry)).setEncoding('utf8')) {
         tokenLength += chunk.length;

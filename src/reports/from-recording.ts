@@ -3,9 +3,10 @@ import { InputError } from '../common/errors.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import { cached } from '../recordings/cached.ts';
 import { spellingOf } from '../recordings/names.ts';
-import { quote, quoteAll } from '../recordings/notes.ts';
+import { quote, quoteAll, rowCount } from '../recordings/notes.ts';
 import type { Series } from '../recordings/read-recording.ts';
-import { ownSpanOf, type Survey, type SurveyRoom } from '../recordings/survey.ts';
+import { ownSpanOf, type RecordedRoom } from '../recordings/rooms.ts';
+import type { Survey } from '../recordings/survey.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import type { ReportCriteria } from './criteria.ts';
 import { medianPeriodMs } from './holds.ts';
@@ -13,6 +14,7 @@ import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
 import { type RunningMeans, runningMeansOf } from './temperature-tally.ts';
+import type { Verdict } from './verdict.ts';
 
 /** Home Assistant and the like record a temperature only when it changes, and in a row of its own. */
 const MAX_TEMPERATURE_AGE_MS = 2 * HOUR_MS;
@@ -40,11 +42,21 @@ export function reportSurvey(
     throw new InputError('The recording has no readings between --from and --to.');
   const notes =
     outside.length > 0 ? [`Left out the rooms measured at other times: ${quoteAll(outside)}.`] : [];
-  return finishReport(terms, tallies, [...notes, ...survey.notes]);
+  const report = finishReport(terms, tallies, [...notes, ...survey.notes]);
+  const lostRowsByName = new Map(chosen.map((room) => [room.name, room.lostRows]));
+  for (const { tally, verdict } of report.rooms) withholdPass(verdict, lostRowsByName.get(tally.room.name));
+  return report;
+}
+
+/** Rows that cannot be read need leave no gap, yet they may be just the high ones. */
+function withholdPass(verdict: Verdict, lostRows = 0): void {
+  if (lostRows === 0 || verdict.outcome !== 'pass') return;
+  verdict.outcome = 'unproven';
+  verdict.reason = `${rowCount(lostRows)} of its file could not be read, and may hide a failure. ${verdict.reason}`;
 }
 
 /** Rooms that were measured together answer for all the time asked for. For others it only narrows their own. */
-function periodOf(room: SurveyRoom, terms: ReportCriteria, areTogether: boolean): TimeRange {
+function periodOf(room: RecordedRoom, terms: ReportCriteria, areTogether: boolean): TimeRange {
   const { fromWallMs = room.fromWallMs, toWallMs = room.toWallMs } = terms;
   if (areTogether) return { fromWallMs, toWallMs };
   return { fromWallMs: Math.max(fromWallMs, room.fromWallMs), toWallMs: Math.min(toWallMs, room.toWallMs) };
@@ -55,7 +67,7 @@ function lengthOf({ fromWallMs, toWallMs }: TimeRange): number {
 }
 
 function tallyOf(
-  { name, sources, timesMs, co2Ppm, temperatureC }: SurveyRoom,
+  { name, sources, timesMs, co2Ppm, temperatureC }: RecordedRoom,
   period: TimeRange,
   terms: ReportCriteria,
   plans: RoomPlan[],
@@ -85,7 +97,7 @@ function tallyOf(
 }
 
 /** A recording of one sensor takes the name of whichever of the site's rooms it is said to be. */
-function chooseRooms(all: SurveyRoom[], plans: RoomPlan[], room: string | undefined): SurveyRoom[] {
+function chooseRooms(all: RecordedRoom[], plans: RoomPlan[], room: string | undefined): RecordedRoom[] {
   if (room === undefined) return all;
   const named = all.filter(({ name }) => spellingOf(name) === spellingOf(room));
   if (named.length > 0) return named.map((one) => ({ ...one, ...ownSpanOf(one) }));

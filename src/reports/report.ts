@@ -1,6 +1,7 @@
 import { InputError } from '../common/errors.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import { quoteAll } from '../recordings/notes.ts';
+import { spanOf } from '../recordings/rooms.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
 import type { ReportCriteria } from './criteria.ts';
@@ -40,13 +41,6 @@ export function checkSize(periods: TimeRange[]): void {
   throw new InputError(
     `${counted(periods.length, 'room')} from ${isoTime(fromWallMs)} to ${isoTime(toWallMs)} are over the limit of ${MAX_ROOM_DAYS} room-days. Narrow it with --from, --to or --room.`,
   );
-}
-
-export function spanOf(periods: TimeRange[]): TimeRange {
-  return {
-    fromWallMs: Math.min(...periods.map(({ fromWallMs }) => fromWallMs)),
-    toWallMs: Math.max(...periods.map(({ toWallMs }) => toWallMs)),
-  };
 }
 
 /** Closes the tallies, and judges each room over its period. */

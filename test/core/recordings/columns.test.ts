@@ -124,7 +124,10 @@ describe('values', () => {
     ['1.25E+03', 1250],
     ['812 ppm', 812],
     ['', NONE],
-    ['>5000', NONE],
+    ['>5000', 5000],
+    ['5000+', 5000],
+    ['1.25 K', 1250],
+    ['n/a', NONE],
     ['0x10', NONE],
     ['Infinity', NONE],
   ])('CO2 of "%s" is %d', async (cell, ppm) => {

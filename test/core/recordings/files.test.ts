@@ -21,6 +21,7 @@ describe('ways of saving one table', () => {
     ['semicolons and decimal commas', PLAIN.replaceAll(',', ';').replace('.', ',')],
     ['commas in a semicolon header', PLAIN.replaceAll(',', ';').replace('co2;temp', 'CO2, ppm;Temp, °C')],
     ['spaces and quotes', lines('time, "co2", temp', '2024-01-15 08:00, "1,250", "20,5"', SECOND)],
+    ['bars', PLAIN.replaceAll(',', '|')],
     ['trailing separators', lines(HEADER, `${FIRST},`, `${SECOND},`)],
     ['empty rows', lines('', HEADER, ',,', FIRST, '  ', SECOND, '')],
     [
@@ -75,6 +76,12 @@ describe('refusals', () => {
     ['no CO2 values', lines(HEADER, '2024-01-15 08:00,n/a,20'), /no CO2 readings.*line 2: "n\/a"/],
     ['an open quote', lines(HEADER, FIRST, `"${SECOND}`, SECOND), /Line 3 has a quote/],
     ['moved columns', lines(HEADER, FIRST, 'time,temp,co2', SECOND), /Line 3 is a header unlike/],
+    ['a second table', lines('Art', HEADER, FIRST, 'Hall', HEADER, SECOND), /Line 4 .* titled "Hall"/],
+    [
+      'tables side by side',
+      lines('time,Art CO2,time,Hall CO2', '2024-01-15 08:00,1900,2024-01-17 08:00,600'),
+      /columns 1 and 3 hold different times/,
+    ],
     ['a long row', `${PLAIN}${'x'.repeat(2 * LIMITS.rowBytes)}`, /Line 4 is over the limit of 64000 bytes/],
     ['a long row of nothing', `${PLAIN}${','.repeat(2 * LIMITS.rowBytes)}`, /Line 4 is over the limit/],
     ['too many columns', lines(HEADER + ',x'.repeat(LIMITS.columns), FIRST), /limit of 1000 columns/],

@@ -1,5 +1,5 @@
 import { parseSite } from '../../../src/config/read-site.ts';
-import { roomsOf } from '../../../src/recordings/survey.ts';
+import { roomsOf } from '../../../src/recordings/rooms.ts';
 import { reportSurvey } from '../../../src/reports/from-recording.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
@@ -49,12 +49,7 @@ export function reportOf(
     co2Ppm: Float64Array.from(readings, ([, ppm]) => ppm),
     temperatureC: Float64Array.from(readings, ([, , celsius = Number.NaN]) => celsius),
   }));
-  return reportSurvey(
-    { rooms: roomsOf(series, 'logger.csv', false), notes: [] },
-    termsOf(terms),
-    plans,
-    room,
-  );
+  return reportSurvey({ rooms: roomsOf(series, 'logger.csv'), notes: [] }, termsOf(terms), plans, room);
 }
 
 export function roomOf(readings: number[][], options = {}) {

@@ -68,6 +68,29 @@ describe('a survey', () => {
     expect(Object.keys(rooms)).toEqual(['Art a', 'Art b', 'Hall a', 'Hall b']);
   });
 
+  test('keeps apart the files of a logger that moved and kept its first name', async () => {
+    const report = await surveyOf({
+      'Art.csv': `time,location,co2\n${rowsOf(0, 'Office,1900')}`,
+      'Hall.csv': `time,location,co2\n${rowsOf(2, 'Office,600')}`,
+    });
+    expect(verdictsOf(report)).toEqual(['Art fail 1', 'Hall pass 1']);
+  });
+
+  test.each([
+    ['one garbled time', /(?<=11T03):00/g, '?', 'pass'],
+    ['many garbled times', /(?<=T(03|09|15)):00/g, '?', 'unproven'],
+    ['one high reading that its comma has split', /(?<=11T03.*)600/g, '1,900', 'unproven'],
+  ])('of a file with %s', async (_, good, bad, outcome) => {
+    const { rooms } = await surveyOf({ 'Art.csv': `time,co2\n${rowsOf(0, '600').replace(good, bad)}` });
+    expect(rooms.Art).toMatchObject({ coverage: 1, verdict: { outcome } });
+  });
+
+  test('names every file that cannot be read', async () => {
+    await expect(surveyOf({ ...tour, 'a.csv': 'time,co2\n', 'b.csv': 'time,co2\n' })).rejects.toThrow(
+      /a\.csv: No readable row.*\n.*b\.csv: No readable row/,
+    );
+  });
+
   test('reads doubtful dates as its other files have them, and otherwise stops', async () => {
     const early = { 'a.csv': 'time,co2\n02/03/2027 08:00,600' };
     const { rooms } = await surveyOf({ ...early, 'b.csv': 'time,co2\n02/13/2027 08:00,600' });

@@ -1,0 +1,101 @@
+import type { TimeRange } from '../history/read-history.ts';
+import { unusedName } from './layout.ts';
+import { spellingOf, wordsOf } from './names.ts';
+import { type Notes, quote, quoteAll } from './notes.ts';
+import { concatenated, type Series } from './track.ts';
+
+export interface RecordedRoom extends Series {
+  /** These are the names of its files. */
+  sources: string[];
+  /** This is the time that the room answers for. */
+  fromWallMs: number;
+  toWallMs: number;
+  /** So many rows of its table look like readings, and could not be read. It is 0 if they are few. */
+  lostRows: number;
+}
+
+/** A file of a survey, or a sheet of a workbook. */
+export interface Holder {
+  name: string;
+  rooms: RecordedRoom[];
+}
+
+/** In the name of a file or a sheet, these tell which part of a recording it holds, and not which room. */
+const PERIOD =
+  /\b((week|wk|w|kw|woche|semaine|day|month|term|q|part|teil|sheet|export|data|log|history)( ?\d+)?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|o?ber|ember)?|20\d\d[\d t]*|\d\d? \d\d? \d\d(\d\d)?)\b|^\d\d?$/g;
+
+/**
+ * Rooms that were measured side by side answer for their whole table, so that one whose sensor died early cannot
+ * pass. If they were measured one after another, each answers for its own days.
+ */
+export function roomsOf(all: Series[], source: string, lostRows = 0): RecordedRoom[] {
+  const spans = all.map(ownSpanOf);
+  const inOrder = spans.toSorted((a, b) => a.fromWallMs - b.fromWallMs);
+  const isTour = inOrder.every(({ fromWallMs }, at) => fromWallMs + 1 >= (inOrder[at - 1]?.toWallMs ?? 0));
+  const whole = spanOf(spans);
+  return all.map((series, at) => ({
+    ...series,
+    ...((isTour && spans[at]) || whole),
+    sources: [source],
+    lostRows,
+  }));
+}
+
+export function ownSpanOf({ timesMs }: Series): TimeRange {
+  return { fromWallMs: timesMs[0] as number, toWallMs: (timesMs.at(-1) as number) + 1 };
+}
+
+export function spanOf(periods: TimeRange[]): TimeRange {
+  return {
+    fromWallMs: Math.min(...periods.map(({ fromWallMs }) => fromWallMs)),
+    toWallMs: Math.max(...periods.map(({ toWallMs }) => toWallMs)),
+  };
+}
+
+/**
+ * Names the rooms of several files or sheets. One that names no room gives its own name. Those that name the same
+ * room are joined only if their own names differ by no more than a period, since a logger that has moved often
+ * still bears its first room's name, and a good room's readings must not thin out a bad one's.
+ */
+export function combineRooms(holders: Holder[], notes: Notes): RecordedRoom[] {
+  const groups = new Map<string | RecordedRoom, { holder: Holder; parts: RecordedRoom[] }>();
+  for (const holder of holders) {
+    for (const room of holder.rooms) {
+      const key = room.isRoom ? `${spellingOf(room.name)}\n${withoutPeriod(holder.name, room.name)}` : room;
+      const group = groups.get(key) ?? { holder, parts: [] };
+      group.parts.push(room);
+      groups.set(key, group);
+    }
+  }
+  const rooms = [...groups.values()].map(({ holder, parts }) => ({ holder, room: joined(parts, notes) }));
+  const claims = new Map<string, number>();
+  for (const { name } of rooms.flatMap(({ room }) => (room.isRoom ? room : [])))
+    claims.set(spellingOf(name), (claims.get(spellingOf(name)) ?? 0) + 1);
+  const taken = new Set<string>();
+  return rooms.map(({ holder, room }) => {
+    const isShared = room.isRoom && claims.get(spellingOf(room.name)) !== 1;
+    if (isShared)
+      notes.add('Kept apart the files or sheets that name the same room, as their own names differ.');
+    const within = holder.rooms.length > 1 ? `${holder.name} ${room.name}` : holder.name;
+    return { ...room, name: unusedName(room.isRoom && !isShared ? room.name : within, taken), isRoom: true };
+  });
+}
+
+function withoutPeriod(holder: string, room: string): string {
+  const words = ` ${wordsOf(holder.replace(/\(\d+\)$/, ''))} `;
+  return wordsOf(
+    words
+      .replace(` ${wordsOf(room)} `, ' ')
+      .trim()
+      .replace(PERIOD, ''),
+  );
+}
+
+function joined(parts: RecordedRoom[], notes: Notes): RecordedRoom {
+  const first = parts[0] as RecordedRoom;
+  if (parts.length === 1) return first;
+  const sources = [...new Set(parts.flatMap((part) => part.sources))];
+  notes.add(`Joined the readings of ${quote(first.name)} from ${quoteAll(sources)}.`);
+  const lostRows = parts.reduce((sum, part) => sum + part.lostRows, 0);
+  return { ...first, ...concatenated(first.name, parts), ...spanOf(parts), sources, lostRows };
+}
