@@ -1,10 +1,14 @@
 import { createReadStream, createWriteStream } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { codeOf, InputError, messageOf } from '../common/errors.ts';
 import { isDamage, SqliteDatabase } from '../store/sqlite/database.ts';
 import type { Batch } from '../store/storage.ts';
 
+const SQLITE_MAGIC = 'SQLite format 3\0';
+const SQLITE_HEADER_BYTES = 100;
 const LABEL_KEY = 'backup';
 /** Holds a container's last sequence, by which its consumers tell a repeat from news. */
 const CONTAINER_KEY = /^container:[^/]+$/;
@@ -42,10 +46,26 @@ export async function unwrapBackup(
 ): Promise<BackupManifest> {
   const refusal = (cause: string): InputError =>
     new InputError(`${backupPath} is damaged, or is no Casement backup: ${cause}. Nothing was changed.`);
+  const { bavail, bsize } = await statfs(dirname(databasePath));
+  // The wrong archive, or one that is too large, must not fill the card.
+  async function* checked(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let [bytes, declaredBytes] = [0, 0];
+    for await (const chunk of chunks) {
+      if (bytes === 0) declaredBytes = databaseBytesOf(chunk);
+      if (declaredBytes === 0) throw refusal('it holds no database');
+      bytes += chunk.length;
+      if (Math.max(bytes, declaredBytes) > bavail * bsize)
+        throw new InputError(
+          `${backupPath} needs more than the ${Math.floor((bavail * bsize) / 1e6)} MB that the disk has free. Nothing was changed.`,
+        );
+      yield chunk;
+    }
+  }
   try {
     await pipeline(
       createReadStream(backupPath),
       createGunzip(),
+      checked,
       createWriteStream(databasePath, { mode: 0o600, flush: true }),
     );
     return withDatabase(databasePath, (database) => {
@@ -71,6 +91,12 @@ export async function unwrapBackup(
   } catch (error) {
     throw codeOf(error)?.startsWith('Z_') || isDamage(error) ? refusal(messageOf(error)) : error;
   }
+}
+
+/** Reads the size that a database's header gives, as page size times page count. It is 0 for any other file. */
+function databaseBytesOf(start: Buffer): number {
+  const isDatabase = start.length >= SQLITE_HEADER_BYTES && start.indexOf(SQLITE_MAGIC) === 0;
+  return isDatabase ? start.readUInt16BE(16) * start.readUInt32BE(28) : 0;
 }
 
 function withDatabase<Result>(path: string, work: (database: SqliteDatabase) => Result): Result {

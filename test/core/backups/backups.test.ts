@@ -2,14 +2,15 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scheduleBackups } from '../../../src/backups/schedule.ts';
 import { withoutSecrets } from '../../../src/backups/secrets.ts';
 import { parseSite } from '../../../src/config/read-site.ts';
 import { parseSyntax } from '../../../src/config/syntax.ts';
-import { unwrapBackup } from '../../../src/history/backup-file.ts';
+import { unwrapBackup, wrapBackup } from '../../../src/history/backup-file.ts';
+import { readDatabase } from '../../../src/rpc/history-client.ts';
 import { acceptHistoryRequests } from '../../../src/rpc/queries.ts';
 import { Requests } from '../../../src/rpc/requests.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/time/clock.ts';
@@ -111,6 +112,44 @@ function fakeDisk(freeBytes) {
     syncBuiltinESMExports();
   });
 }
+
+async function smallBackup() {
+  const rig = await startHistory();
+  await rig.run(1);
+  await rig.keeper.close();
+  const folder = tempFolder();
+  const [copy, file] = [join(folder, 'copy.db'), join(folder, 'east.backup')];
+  await readDatabase(dirname(rig.disk.path), async (database) => database.copyTo(copy));
+  await wrapBackup(copy, { wallMs: at(1), siteText: SITE_TEXT }, file);
+  const restore = (bytes) => {
+    writeFileSync(file, bytes);
+    return unwrapBackup(file, join(tempFolder(), 'restored.db'), { wallMs: at(2), usedSequence: 0 });
+  };
+  return { good: readFileSync(file), restore };
+}
+
+test('a backup that is cut short or has a wrong byte is refused, or else restored whole', async () => {
+  const { good, restore } = await smallBackup();
+  const place = fc.noBias(fc.nat(good.length - 1));
+  const damaged = fc.oneof(
+    place.map((end) => good.subarray(0, end)),
+    fc.tuple(fc.oneof(place, fc.nat(200)), fc.nat(255)).map(([index, byte]) => good.with(index, byte)),
+  );
+  const property = fc.asyncProperty(damaged, async (bytes) => {
+    const manifest = await readOrRefuse(() => restore(bytes));
+    if (manifest) expect(gunzipSync(bytes).equals(gunzipSync(good))).toBe(true);
+  });
+  await fc.assert(property, fuzzing(100));
+  expect(await restore(good)).toEqual({ wallMs: at(1), siteText: SITE_TEXT });
+});
+
+test('another archive, and a backup that the disk has no room for, are refused before they are unpacked', async () => {
+  const { good, restore } = await smallBackup();
+  for (const other of ['', 'time,co2\n'.repeat(100)])
+    await expect(restore(gzipSync(other))).rejects.toThrow('is no Casement backup');
+  fakeDisk(() => gunzipSync(good).length - 1);
+  await expect(restore(good.subarray(0, -8))).rejects.toThrow('that the disk has free');
+});
 
 async function startSchedule(history) {
   const rig = await startHistory();
