@@ -2,8 +2,9 @@ import { Socket } from 'node:net';
 import { createTransport } from 'nodemailer';
 import { readCertificates, readLogin } from '../common/credentials.ts';
 import { codeOf, messageOf } from '../common/errors.ts';
+import { isLoopback } from '../common/loopback.ts';
 import type { EmailOptions } from '../config/alert-options.ts';
-import { isLoopback, textOf } from './message.ts';
+import { textOf } from './message.ts';
 import type { Failure, Transport } from './transport.ts';
 
 const MAX_TEXT_BYTES = 50_000;

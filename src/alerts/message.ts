@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { keyOf } from '../alarms/board.ts';
 import { type TrackedEpisode, wordedEpisode } from '../alarms/tracker.ts';
 import { appendTo } from '../common/collections.ts';
+import { isLoopback } from '../common/loopback.ts';
 import { gatewayName, type Site } from '../config/site.ts';
 import type { AlarmCode } from '../language/codes.ts';
 import { ADVICE, ALERTS } from '../language/english-alerts.ts';
@@ -194,10 +195,6 @@ export function pageUrlOf({ web }: Site): string | undefined {
   const ownName = hostname().includes('.') ? hostname() : `${hostname()}.local`;
   const address = ['0.0.0.0', '::'].includes(host) ? ownName : host.includes(':') ? `[${host}]` : host;
   return `http://${publicName ?? address}:${port}/`;
-}
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(host);
 }
 
 /** Rooms whose alarms have the same sentence share a cause. */

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import { openTransport } from '../alerts/channel.ts';
-import { isLoopback, pageUrlOf } from '../alerts/message.ts';
+import { pageUrlOf } from '../alerts/message.ts';
 import { attempt } from '../alerts/transport.ts';
 import { messageOf } from '../common/errors.ts';
+import { isLoopback } from '../common/loopback.ts';
 import type { ChannelOptions } from '../config/alert-options.ts';
 import { ALERT_TROUBLES } from '../language/english-alarms.ts';
 import type { SiteExamination } from './examination.ts';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
@@ -116,7 +116,7 @@ async function pageRoutes({ gateway }: WebParts): Promise<Hono<WebEnv>> {
   for (const name of await readdir(folder)) {
     const body = await readFile(join(folder, name));
     const type = TYPES[extname(name)] ?? 'text/plain';
-    const etag = `W/"${createHash('sha256').update(body).digest('base64url')}"`;
+    const etag = `W/"${hash('sha256', body, 'base64url')}"`;
     const serve = (c: WebContext): Response => {
       c.header('etag', etag);
       const isKept = c.req.header('if-none-match') === etag;

@@ -4,6 +4,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, Next } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { InputError } from '../common/errors.ts';
+import { readAtMost } from '../common/read-at-most.ts';
 
 const MAX_BODY_BYTES = 4096;
 const MIN_COMPRESSED_BYTES = 1400;
@@ -71,15 +72,11 @@ export async function readJson(c: WebContext, maxBytes = MAX_BODY_BYTES): Promis
   const { incoming } = c.env;
   if (incoming.headers['content-type']?.split(';')[0]?.trim().toLowerCase() !== JSON_TYPE)
     throw new HttpError(415, `Send JSON, with Content-Type: ${JSON_TYPE}.`);
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw new HttpError(413, `A body may have ${maxBytes} bytes at most.`);
-  }
+  // The socket must outlive a body that is too long, to carry the refusal.
+  const body = await readAtMost(incoming.iterator({ destroyOnReturn: false }), maxBytes);
+  if (!body) throw new HttpError(413, `A body may have ${maxBytes} bytes at most.`);
   try {
-    return JSON.parse(String(Buffer.concat(chunks)));
+    return JSON.parse(new TextDecoder().decode(body));
   } catch {
     throw new InputError('The body is not JSON.');
   }

@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { isLoopback } from '../common/loopback.ts';
 import { HttpError } from './http.ts';
-import { isLoopback, type WebSettings } from './settings.ts';
+import type { WebSettings } from './settings.ts';
 
 const PROXY_HEADER = /^(forwarded|via|x-real-ip|x-forwarded-.*)$/;
 
@@ -18,7 +19,7 @@ export function checkOrigin(
   if (passwords.length === 0) {
     // Unless told to, nginx adds no header, but it speaks HTTP/1.0, as no browser does.
     const isProxied = httpVersion === '1.0' || Object.keys(headers).some((key) => PROXY_HEADER.test(key));
-    if (isProxied || !(name === 'localhost' || isLoopback(name))) {
+    if (isProxied || !isLoopback(name)) {
       throw new HttpError(
         403,
         'With no password set, the page serves only this machine, as localhost and with no proxy. Add a password to "web".',

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError } from '../common/errors.ts';
+import { isLoopback } from '../common/loopback.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { WebOptions } from '../config/web-options.ts';
 
@@ -13,10 +14,6 @@ export type AccessLevel = 'view' | 'control';
 export interface WebSettings extends Pick<WebOptions, 'host' | 'port' | 'publicName'> {
   /** With none, only this machine is served. With any, this machine needs one too. */
   passwords: [right: AccessLevel, password: string][];
-}
-
-export function isLoopback(address: string): boolean {
-  return /^(127(\.\d+){3}|::1)$/.test(address);
 }
 
 /** Reads the passwords. Relative paths start from `folder`, the site file's. */

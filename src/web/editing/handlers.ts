@@ -12,7 +12,7 @@ import { type EditingHost, SiteEditor } from './site-editor.ts';
 /** This has room for the names of the largest site. */
 const MAX_EDIT_BYTES = 512 * 1024;
 /** Base64 takes four characters for three bytes, and the rest is for the JSON around them. */
-const MAX_UPLOAD_BODY_BYTES = 1.4 * MAX_UPLOAD_BYTES;
+const MAX_UPLOAD_BODY_BYTES = Math.round(1.4 * MAX_UPLOAD_BYTES);
 
 const signInRequest = v.strictObject({ by: v.string(), password: v.string() });
 const uploadRequest = v.strictObject({ base64: v.string() });
