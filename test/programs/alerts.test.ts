@@ -2,8 +2,8 @@ import { expect, test, vi } from 'vitest';
 import { startHttp, startSmtp } from '../core/alerts/rig.ts';
 import { accessibilityFaults, PHONE, useBrowser } from '../support/browser.ts';
 import { Installation } from '../support/installation.ts';
-import { startSchool } from '../support/page-site.ts';
 import { freePort } from '../support/processes.ts';
+import { startLiveSchool } from '../support/school.ts';
 
 const open = useBrowser();
 const LAB = {
@@ -65,7 +65,7 @@ test('a fire outlasts an outage and a kill, and is acknowledged on the page and 
 });
 
 test('one press acknowledges a cause that touches every room, and its message is not lost among their names', async () => {
-  const { site, service, say, url } = await startSchool();
+  const { site, service, say, url } = await startLiveSchool();
   await say('roof', { fire: true });
   await service.logged(/Alarm in r40: The fire/);
   const page = await open(`${url}#alarms`, { viewport: PHONE });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { startHttp } from '../core/alerts/rig.ts';
 import { accessibilityFaults, useBrowser } from '../support/browser.ts';
-import { startSchool } from '../support/page-site.ts';
+import { startLiveSchool } from '../support/school.ts';
 import { startTlsProxy } from '../support/tls-proxy.ts';
 
 const open = useBrowser();
@@ -14,7 +14,7 @@ const problems = (page) => page.getByRole('list', { name: 'Problems' }).getByRol
 const rows = (page) => page.getByRole('list', { name: 'Rooms' }).getByRole('listitem');
 
 test("a phone's first screen names and links every problem of 40 rooms, with fire first", async () => {
-  const { url, say, service } = await startSchool();
+  const { url, say, service } = await startLiveSchool();
   const page = await open(url, { viewport });
   const troubles = [
     'Very stuffy Owls 1850 ppm',
@@ -40,7 +40,7 @@ test("a phone's first screen names and links every problem of 40 rooms, with fir
 });
 
 test('search and groups narrow the list, and Back keeps them and the scroll position', async () => {
-  const page = await open((await startSchool()).url, { viewport });
+  const page = await open((await startLiveSchool()).url, { viewport });
   const names = textsOf(rows(page).getByRole('link'));
   const visit = async (name) => {
     await rows(page).getByRole('link', { name }).click();
@@ -69,7 +69,7 @@ test('search and groups narrow the list, and Back keeps them and the scroll posi
 });
 
 test('behind a TLS proxy, a caretaker commands a group, and sends the building away and back', async () => {
-  const { port, site, state } = await startSchool({ CASEMENT_WEB_CONTROL_PASSWORD: 'open sesame' });
+  const { port, site, state } = await startLiveSchool({ CASEMENT_WEB_CONTROL_PASSWORD: 'open sesame' });
   await site.ask('lock', 'r12').exited;
   const page = await open(await startTlsProxy(port), { viewport, ignoreHTTPSErrors: true });
   await page.getByLabel('Password').fill('open sesame');
@@ -101,7 +101,7 @@ test('behind a TLS proxy, a caretaker commands a group, and sends the building a
 
 test('behind a TLS proxy, a caretaker reads the history, ranks the rooms and deals with an alarm', async () => {
   const hook = await startHttp();
-  const { port, breathe, say } = await startSchool(
+  const { port, breathe, say } = await startLiveSchool(
     { CASEMENT_WEB_CONTROL_PASSWORD: 'open sesame' },
     { alerts: { office: { driver: 'webhook', url: hook.url } } },
   );

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { expect } from 'vitest';
-import { Installation } from './installation.ts';
+import { Installation, mqttRoom } from './installation.ts';
+import { LAB, startPage, startSite } from './page-site.ts';
 import { freePort } from './processes.ts';
 
 export const EDIT_PASSWORD = 'clé du gardien';
@@ -64,13 +65,29 @@ export async function startEditableSchool({ top = '', web = {}, files = {} } = {
   for (const [name, text] of Object.entries(files)) writeFileSync(`${site.folder}/${name}`, text);
   await mkdir(site.data);
   await setPassword(site);
-  const service = site.start();
-  await service.logged(/The web page is at/);
-  return {
-    site,
-    service,
-    port,
-    url: `http://127.0.0.1:${port}/`,
-    text: () => readFileSync(site.config, 'utf8'),
-  };
+  return { ...(await startPage(site, port)), text: () => readFileSync(site.config, 'utf8') };
+}
+
+const WINGS = ['North wing', 'South wing', 'Science block', 'Infants'];
+const LABELS = { r5: 'Éveil musical', r33: 'Owls', r37: 'Robins', r38: 'Wrens', r40: 'Library' };
+const AIR = { r33: [1850, 21], r37: [600, 12], r38: [600, 29] };
+
+/** Forty rooms in four groups, always in use, whose air a test can set. Near the end of the list, one is very stuffy, one cold, one hot and one silent. */
+export async function startLiveSchool(env = {}, rest = {}) {
+  const names = Array.from({ length: 40 }, (_, index) => `r${index + 1}`);
+  const rooms = names.map((name, index) => {
+    const label = LABELS[name] ?? `Class ${index + 1}`;
+    return [name, { ...LAB, ...mqttRoom(name), label, groups: [WINGS[Math.floor(index / 10)]] }];
+  });
+  const fields = { fire: 'fire' };
+  const outdoor = { sensors: { roof: { driver: 'mqtt', topic: 'roof', fields } } };
+  const school = await startSite(Object.fromEntries(rooms), env, { outdoor, cycleSeconds: 5, ...rest });
+  await school.say('roof', { temperature: 7, wind: 3, rain: false, fire: false });
+  await Promise.all(
+    names.slice(0, -1).map((name, index) => {
+      const [co2, temperature] = AIR[name] ?? [440 + index, 20.5];
+      return school.breathe(co2, { temperature }, name);
+    }),
+  );
+  return school;
 }
