@@ -21,10 +21,10 @@ export async function runOnThread<Result>(
     workerData: input,
     resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB, maxYoungGenerationSizeMb: 8 },
   });
-  const signal = AbortSignal.timeout(timeoutMs);
+  const signal = Number.isFinite(timeoutMs) ? AbortSignal.timeout(timeoutMs) : undefined;
   const [reply] = (await once(worker, 'message', { signal }).catch((error: unknown) => {
     void worker.on('error', () => {}).terminate();
-    if (signal.aborted) throw new Error(`${job} took over ${timeoutMs / 1000} s.`);
+    if (signal?.aborted) throw new Error(`${job} took over ${timeoutMs / 1000} s.`);
     if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') throw new InputError(`${job} needs too much memory.`);
     throw error;
   })) as [Reply];

@@ -40,9 +40,9 @@ export class WeatherYear {
 
   /** With `hasSolarTime` the sun is highest at 12:00, and otherwise it keeps to the site's standard time. */
   constructor(
-    private readonly hours: readonly SiteWeather[],
+    readonly hours: readonly SiteWeather[],
     readonly hasSolarTime = false,
-    showers: readonly Shower[] = [],
+    readonly showers: readonly Shower[] = [],
   ) {
     this.showerByHour = new Map(showers.map((shower) => [Math.floor(shower.fromMs / HOUR_MS), shower]));
   }

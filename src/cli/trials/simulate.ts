@@ -5,7 +5,7 @@ import type { Site } from '../../config/site.ts';
 import { CAUSES, type Cause } from '../../reports/causes.ts';
 import { readEpw } from '../../simulation/epw.ts';
 import { type RoomScores, sumRoomScores } from '../../simulation/scores.ts';
-import { simulate } from '../../simulation/simulate.ts';
+import { simulateInParallel } from '../../simulation/simulate-in-parallel.ts';
 import { openCalendars } from '../../simulation/site-calendars.ts';
 import { generateShowers, generateWeather } from '../../simulation/weather.ts';
 import { DAY_MS, isoTime } from '../../time/clock.ts';
@@ -80,7 +80,7 @@ export async function simulateCommand(options: SimulateOptions): Promise<void> {
   const occurrences = (await openCalendars(site, console.error))(startWallMs, startWallMs + days * DAY_MS);
   const run = async (label: string, each: Site): Promise<Result> => {
     const progress = new Progress(label);
-    const scores = await simulate({
+    const scores = await simulateInParallel({
       site: each,
       weather,
       startWallMs,

@@ -3,7 +3,13 @@ import { parseSite } from '../../../src/config/read-site.ts';
 import { outputsIn } from '../../../src/config/site.ts';
 import { Building } from '../../../src/simulation/building.ts';
 import { simulate } from '../../../src/simulation/simulate.ts';
-import { generateWeather, HOURS_PER_YEAR, WeatherYear } from '../../../src/simulation/weather.ts';
+import { simulateInParallel } from '../../../src/simulation/simulate-in-parallel.ts';
+import {
+  generateShowers,
+  generateWeather,
+  HOURS_PER_YEAR,
+  WeatherYear,
+} from '../../../src/simulation/weather.ts';
 import { HOUR_MS, MINUTE_MS } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 
@@ -131,4 +137,28 @@ test('a simulation names what kept the air out, and scores by the limits of the 
   expect(hoursByCause.weather).toBeCloseTo(hoursOverLimit, 1);
   expect(coldKelvinHours).toBeGreaterThan(0);
   expect(scores.get('lax')).toMatchObject({ hoursOverLimit: 0, coldKelvinHours: 0 });
+});
+
+test.each([
+  ['share nothing', {}],
+  ['share a heat budget', { heatBudget: { limitKw: 4 } }],
+])('threads give the scores of one gateway to rooms that %s', async (_, plant) => {
+  const room = (people) => ({
+    window: simulated,
+    heating: { ...simulated, powerKw: 3 },
+    schedule: [{ days: ['mon'], from: '08:00', to: '16:00' }],
+    simulation: { people },
+  });
+  const simulation = {
+    site: siteOf(
+      { owls: room(8), bats: room(16), larks: room(24) },
+      { outdoor: { sensors: { roof: simulated } }, ...plant },
+    ),
+    weather: generateWeather(1, generateShowers()),
+    startWallMs: Date.parse('2027-01-04T00:00Z'),
+    days: 0.75,
+  };
+  const scores = [...(await simulateInParallel(simulation, 2))];
+  expect(scores).toEqual([...(await simulate(simulation))]);
+  expect(new Set(scores.map(([, { kwh }]) => kwh)).size).toBe(3);
 });
