@@ -2,8 +2,8 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from './clock.ts';
 
 /** Clocks change only on a quarter hour, and never twice in a day. */
 const OFFSET_HOLDS_MS = 15 * MINUTE_MS;
-/** The cache holds about ten days of offsets. */
-const MAX_OFFSETS_KEPT = 1000;
+/** The cache holds over ten years of offsets, as a report may ask for them all for each room in turn. */
+const MAX_OFFSETS_KEPT = 5000;
 /** These are the zones well south of the equator. */
 const SOUTHERN_ZONES = new RegExp(
   [
@@ -69,8 +69,15 @@ export class Zone {
     this.untilMs = this.fromMs + (isSteady ? DAY_MS : OFFSET_HOLDS_MS);
   }
 
-  /** Formatting is slow, and the timetables of a site's rooms all ask about the same few days. */
+  /** A day that ends with the offset that it began with has no other. */
   private offsetAt(wallMs: number): number {
+    const dayMs = Math.floor(wallMs / DAY_MS) * DAY_MS;
+    const offsetMs = this.keptOffsetAt(dayMs);
+    return offsetMs === this.keptOffsetAt(dayMs + DAY_MS) ? offsetMs : this.keptOffsetAt(wallMs);
+  }
+
+  /** Formatting is slow, and the timetables of a site's rooms all ask about the same days. */
+  private keptOffsetAt(wallMs: number): number {
     const quarter = Math.floor(wallMs / OFFSET_HOLDS_MS);
     let offsetMs = this.offsetsMs.get(quarter);
     if (offsetMs === undefined) {

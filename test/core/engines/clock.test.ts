@@ -1,5 +1,6 @@
+import { IANAZone } from 'luxon';
 import { expect, test } from 'vitest';
-import { every, HOUR_MS, sleep } from '../../../src/time/clock.ts';
+import { every, HOUR_MS, MINUTE_MS, sleep } from '../../../src/time/clock.ts';
 import { VirtualClock } from '../../../src/time/virtual-clock.ts';
 import { Zone } from '../../../src/time/zone.ts';
 
@@ -53,11 +54,13 @@ test.each([
 test.each([
   ['Europe/Paris', '2027-03-26'],
   ['Australia/Lord_Howe', '2027-04-02'],
-])('%s, asked all through a change of its clocks, answers as if asked afresh', (name, day) => {
+  ['Asia/Gaza', '2027-03-25'],
+  ['America/Santiago', '2027-09-03'],
+])('%s, asked all through a change of its clocks, agrees with another library', (name, day) => {
   const zone = new Zone(name);
   const times = Array.from({ length: 4 * 24 * 2 }, (_, step) => Date.parse(day) + (step * HOUR_MS) / 2);
   const offsets = times.map((wallMs) => zone.localMs(wallMs) - wallMs);
-  expect(offsets).toEqual(times.map((wallMs) => new Zone(name).localMs(wallMs) - wallMs));
+  expect(offsets).toEqual(times.map((wallMs) => IANAZone.create(name).offset(wallMs) * MINUTE_MS));
   expect(new Set(offsets).size).toBe(2);
 });
 
