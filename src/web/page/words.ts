@@ -30,7 +30,8 @@ export function numberText(value: number, decimals?: number): string {
     numberFormats.get(decimals) ??
     new Intl.NumberFormat(LOCALE, { ...digits, useGrouping: LANGUAGE !== 'en' });
   numberFormats.set(decimals, format);
-  return format.format(value);
+  // A frost that rounds to nothing would read "-0".
+  return format.format(Number(value.toFixed(decimals ?? 3)) === 0 ? 0 : value);
 }
 
 export function amount(value: number | null | undefined, unit: string, decimals = 0): string {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { HOUR_MS, isoTime } from '../../../src/time/clock.ts';
 import { Zone } from '../../../src/time/zone.ts';
 import { RateMeter } from '../../../src/web/page/rate-meter.ts';
+import { numberText } from '../../../src/web/page/words.ts';
 import { firstMomentAt, periodAt } from '../../../src/web/spans.ts';
 
 const ZONES = ['Europe/Paris', 'America/Santiago', 'America/Havana', 'Asia/Kolkata', 'Australia/Lord_Howe'];
@@ -55,3 +56,12 @@ test.each([0, 7, 31, 59])(
     expect(meter.perMinute(0, 802_000)).toBeUndefined();
   },
 );
+
+test('a number that rounds to nothing has no sign', () => {
+  expect([numberText(-0.4, 0), numberText(-0.04, 1), numberText(-0, 0), numberText(-0.5, 0)]).toEqual([
+    '0',
+    '0.0',
+    '0',
+    '-1',
+  ]);
+});
