@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { WINDOW_KINDS } from '../actuators/role-entries.ts';
+import { appendTo } from '../common/collections.ts';
 import { isObject } from '../common/is-object.ts';
 import { MAX_SENSORS } from '../config/room-options.ts';
 import { RESERVED_KEYS } from '../config/syntax.ts';
@@ -56,7 +57,7 @@ export function starterRooms(chips: SensorEntry[], devices: FoundDevice[]): Map<
   for (const device of devices.filter(({ kind }) => kind !== 'weather')) {
     const folder = folderOf(device);
     const room = folders.has(folder) && isUsableKey(folder) ? folder : STARTER_ROOM;
-    if (!rooms.get(room)?.push(device)) rooms.set(room, [device]);
+    appendTo(rooms, room, device);
   }
   return rooms.size > 0 ? rooms : new Map([[STARTER_ROOM, []]]);
 }

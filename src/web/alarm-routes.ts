@@ -20,8 +20,8 @@ const alarmIds = v.pipe(v.array(shortText), v.maxLength(MAX_LISTED));
 export interface AlarmsAnswer {
   current: ListedAlarm[];
   history: ListedAlarm[];
-  /** How many of both lists were left out. */
-  leftOut: number;
+  /** This is how many did not fit in each list. */
+  leftOut: { current: number; history: number };
   labels: Record<string, string | undefined>;
   /** Only the names, since all else about a channel may be secret. */
   channels: string[];
@@ -38,7 +38,7 @@ export function alarmRoutes({ gateway, alarms, requests }: WebParts, access: Acc
     return c.json({
       current,
       history,
-      leftOut: pressing.length - current.length + past.length - history.length,
+      leftOut: { current: pressing.length - current.length, history: past.length - history.length },
       labels: Object.fromEntries([...current, ...history].map(({ room }) => [room, rooms[room]?.label])),
       channels: Object.keys(alerts),
     } satisfies AlarmsAnswer);

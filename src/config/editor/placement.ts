@@ -1,3 +1,4 @@
+import { appendTo } from '../../common/collections.ts';
 import { InputError } from '../../common/errors.ts';
 import { MAX_SITE_BYTES } from '../../common/text-file.ts';
 import { fieldsOf } from '../problem.ts';
@@ -88,9 +89,7 @@ export class Placement {
     const groups = new Map<string, string[]>();
     for (const [name, room] of Object.entries(this.rooms)) {
       const { template } = fieldsOf(room);
-      if (typeof template !== 'string') continue;
-      if (!groups.has(template)) groups.set(template, []);
-      groups.get(template)?.push(name);
+      if (typeof template === 'string') appendTo(groups, template, name);
     }
     return groups;
   }

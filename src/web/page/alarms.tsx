@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ListedAlarm } from '../../alarms/board.ts';
+import { appendTo } from '../../common/collections.ts';
 import type { TestResult } from '../../rpc/alarm-requests.ts';
 import { SECOND_MS } from '../../time/clock.ts';
 import type { AlarmsAnswer } from '../alarm-routes.ts';
@@ -32,9 +33,13 @@ function groupsOf(alarms: ListedAlarm[]): Group[] {
       minuteOf(alarm.cleared),
       alarm.acknowledgedBy,
     ]);
-    if (!groups.get(key)?.push(alarm)) groups.set(key, [alarm]);
+    appendTo(groups, key, alarm);
   }
   return [...groups.values()];
+}
+
+function leftOutNote(count: number): VNode | false {
+  return count > 0 && <p class="muted">{t('alarmsLeftOut', { count })}</p>;
 }
 
 export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void }): VNode {
@@ -101,6 +106,7 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
         )}
         <Outcome action={action} />
         {groupsOf(current).map((group) => entry(group, mayAct))}
+        {leftOutNote(leftOut.current)}
         {!mayAct && <SignInToControl site={site} onDone={onSignIn} />}
       </section>
       <AlertTest channels={channels} mayAct={mayAct} />
@@ -108,7 +114,7 @@ export function Alarms({ site, onSignIn }: { site: RoomsAnswer; onSignIn(): void
         <h2>{t('history')}</h2>
         {history.length === 0 && <p>{t('noClearedAlarms')}</p>}
         {groupsOf(history).map((group) => entry(group, false))}
-        {leftOut > 0 && <p class="muted">{t('alarmsLeftOut', { count: leftOut })}</p>}
+        {leftOutNote(leftOut.history)}
       </section>
     </>
   );

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { appendTo } from '../../common/collections.ts';
 import type { RoomAnswer } from '../answers.ts';
 import { linkTo } from './route.ts';
 import { t } from './translate.ts';
@@ -21,10 +22,8 @@ interface Problem {
 export function roomsByAlarm(rooms: RoomAnswer[]): Map<string, RoomAnswer[]> {
   const byMessage = new Map<string, RoomAnswer[]>();
   for (const room of rooms)
-    for (const { code, message } of room.stale ? [] : room.alarms) {
-      if (code === 'fire') continue;
-      if (!byMessage.get(message)?.push(room)) byMessage.set(message, [room]);
-    }
+    for (const { code, message } of room.stale ? [] : room.alarms)
+      if (code !== 'fire') appendTo(byMessage, message, room);
   return byMessage;
 }
 

@@ -39,3 +39,20 @@ test('looking at alarms needs a password, acting on them the control one, and no
   });
   expect(JSON.stringify(body)).not.toContain('hush');
 });
+
+test('a fire in more rooms than a list holds says how many are left out, and two presses acknowledge all', async () => {
+  const room = { sensors: { wall: { driver: 'simulated' } } };
+  // With the rig's own, there are 210.
+  const rooms = Object.fromEntries(Array.from({ length: 209 }, (_, index) => [`r${index}`, room]));
+  const outdoor = { sensors: { panel: { driver: 'mqtt', topic: 'panel', fields: { fire: 'fire' } } } };
+  const web = await startWeb({ site: { outdoor, rooms } });
+  await web.run(1, { panel: { fire: true } });
+  const counts = [];
+  for (let press = 0; press < 2; press += 1) {
+    const { current, leftOut } = (await web.get('api/alarms')).body;
+    expect(leftOut).toEqual({ current: 10, history: 0 });
+    const ids = current.filter(({ acknowledged }) => !acknowledged).map(({ id }) => id);
+    counts.push((await web.post('api/acknowledge', { ids })).body.alarms.length);
+  }
+  expect(counts).toEqual([200, 10]);
+});
