@@ -20,6 +20,12 @@ const CASEMENT = [process.execPath, 'dist/casement.js'];
 /** With no limit to its queues it drops nothing, so a slow subscriber still pays for every reading. */
 const BROKER_SETTINGS = 'allow_anonymous true\nset_tcp_nodelay true\nmax_queued_messages 0\n';
 
+export interface Timing {
+  wallSeconds: number;
+  /** This is over all threads. */
+  cpuSeconds: number;
+}
+
 /** A Mosquitto on loopback, a client of it, a scratch folder, and the programs under test. */
 export class Rig {
   /** Programs get the unit's settings, unless a measure is of a start by hand. */
@@ -88,17 +94,17 @@ export class Rig {
     return (performance.now() - startMs) / 1000;
   }
 
-  /** Resolves to the CPU seconds that any build's command takes, over all its threads. Its output is thrown away. */
-  async cpuSeconds(program: string, ...args: string[]): Promise<number> {
+  /** Times any build's command. Its output is thrown away. */
+  async time(program: string, ...args: string[]): Promise<Timing> {
     const timesPath = join(this.folder, 'times.txt');
-    const script = 'TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>"$0"';
+    const script = 'TIMEFORMAT="%R %U %S"; { time "$@" 2>&3; } 3>&2 2>"$0"';
     const [status] = await once(
       this.spawn(['bash', '-c', script, timesPath, process.execPath, program, ...args]),
       'exit',
     );
     if (status !== 0) throw new Error(`"${program} ${args.join(' ')}" ended with status ${status}`);
-    const [user, system] = readFileSync(timesPath, 'utf8').split(' ');
-    return Number(user) + Number(system);
+    const [wall, user, system] = readFileSync(timesPath, 'utf8').split(' ');
+    return { wallSeconds: Number(wall), cpuSeconds: Number(user) + Number(system) };
   }
 
   async stopPrograms(): Promise<void> {
