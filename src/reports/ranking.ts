@@ -16,6 +16,8 @@ import { sumOf } from './totals.ts';
 
 /** A thermostat swings around its limit, which is not what anyone means by a cold room. */
 const MARGIN_C = 1;
+/** Among fewer steps, one gap could be the median. */
+const MIN_STEPS_FOR_MEDIAN = 3;
 
 export interface RankingRequest extends TimeRange {
   timezone: string;
@@ -88,7 +90,7 @@ function maskOf(uses: Set<Use>, { fromWallMs, toWallMs }: TimeRange): string {
 function holdsIn(timesMs: number[], cycleMs: number): number[] {
   const stepsMs = timesMs.slice(1).map((wallMs, at) => wallMs - (timesMs[at] as number));
   const medianMs = Float64Array.from(stepsMs).sort()[stepsMs.length >> 1] ?? 0;
-  const usualMs = medianMs > 0 ? medianMs : cycleMs;
+  const usualMs = stepsMs.length >= MIN_STEPS_FOR_MEDIAN && medianMs > 0 ? medianMs : cycleMs;
   return [...stepsMs.map((stepMs) => (isUsualStep(stepMs, usualMs) ? stepMs : usualMs)), usualMs];
 }
 

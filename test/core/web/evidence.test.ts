@@ -14,14 +14,15 @@ import { PASSWORDS, startWeb } from './rig.ts';
 const TODAY = { from: '2027-01-11', to: '2027-01-11' };
 
 /** Records six hours from Monday noon, in which each room's air is a function of the minute, and ranks them. */
-async function rank(airs, options = {}, earlier = []) {
+async function rank(airs, options = {}, earlier = [], isRunning = (_minute) => true) {
   const { store, clock, history, keeper } = await startHistory();
   for (let minute = 0; minute < 360; minute += 1) {
     const rooms = Object.entries(airs).map(([room, airAt]) => {
       const state = { wallMs: clock.wallMs(), co2: 600, temperature: 21, window: 0, reason: {}, alarms: [] };
       return { room, state: { ...state, ...airAt(minute) }, changes: [] };
     });
-    store.append({ stream: 'cycle', wallMs: clock.wallMs(), body: { run: 'test', number: minute, rooms } });
+    if (isRunning(minute))
+      store.append({ stream: 'cycle', wallMs: clock.wallMs(), body: { run: 'test', number: minute, rooms } });
     clock.stall(MINUTE_MS);
   }
   await store.commit();
@@ -53,6 +54,13 @@ test('rooms are ranked by their hours over the limit, sealed or not', async () =
     { name: 'fine', hoursStuffy: 0, hoursInUse: 6, hoursMeasured: 6 },
     { name: 'cold', hoursCold: 2, temperatureMin: 12 },
     { name: 'silent', hoursMeasured: 0, co2Mean: null, temperatureMin: null },
+  ]);
+});
+
+test('a stop that takes most of an hour is time without a reading', async () => {
+  const isRunning = (minute) => minute <= 61 || minute >= 119;
+  expect(await rank({ stuffy: () => ({ co2: 1500 }) }, {}, [], isRunning)).toMatchObject([
+    { hoursInUse: 6, hoursMeasured: 5.05, hoursStuffy: 5.05 },
   ]);
 });
 
