@@ -90,7 +90,7 @@ function writeRow(
 }
 
 function timeCells(wallMs: number, zone: Zone): Cell {
-  const milliseconds = String(wallMs % SECOND_MS).padStart(3, '0');
+  const milliseconds = String(Math.floor(wallMs % SECOND_MS)).padStart(3, '0');
   return Buffer.from(`"${timeText(wallMs, 'T')}.${milliseconds}Z","${timeText(zone.localMs(wallMs), ' ')}"`);
 }
 

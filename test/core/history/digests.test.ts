@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { CIRCUMSTANCE } from '../../../src/history/circumstances.ts';
 import { QUANTITIES } from '../../../src/history/cycle-series.ts';
 import { digestCycles } from '../../../src/history/digest.ts';
 import { readCycleSeries } from '../../../src/history/read-history.ts';
@@ -79,6 +80,29 @@ test('a digest reads as its pack does, however rooms come and go and whatever is
   return fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
+test('a digest that is on disk keeps its meaning', async () => {
+  const digest = 'C1syLFsiYjEyIl1dAwEEAwYBAoLd2wEDClwCBQGKDr4FBWSGIJcBAwoIBwMBAQIDAQIEAwECDA==';
+  const part = { digest, hour: hourOf(at(0)), lastSequence: 2 };
+  const history = { readState: async () => null, readRange: async () => ({ parts: [part] }) };
+  const [{ sequences, timesMs, rooms, read, runningMeansC }] = await collect(
+    readCycleSeries(history, ALL_TIME, {}),
+  );
+  expect([sequences, timesMs, rooms, runningMeansC()]).toEqual([
+    [1, 2],
+    [at(0), at(0.5)],
+    ['b12'],
+    [4.5, 4.5],
+  ]);
+  expect(Object.fromEntries(QUANTITIES.map((each) => [each, read(0, each)]))).toEqual({
+    co2: [900, 1250],
+    temperature: [20.5, 19.75],
+    window: [0.3, 0],
+    fan: [Number.NaN, Number.NaN],
+    heating: [0, 1],
+    circumstances: [0, CIRCUMSTANCE.fire | CIRCUMSTANCE.safetyMode],
+  });
+});
+
 /** Seals four hours, changes the stopped service's database, and starts again. */
 async function restartAfter(sql: string, diskRoom = undefined) {
   const first = await startHistory();
@@ -97,6 +121,21 @@ test('hours that an earlier release sealed read the same before and after they g
   await rig.run(0);
   expect(await kindsIn(rig.history)).toEqual(['digest', 'digest', 'digest', 'digest']);
   expect(await rowsIn(rig.history)).toEqual(rows);
+});
+
+test('a kill while older hours get their digests loses nothing, and the next start goes on', async () => {
+  const { rows, rig } = await restartAfter('DROP TABLE digests');
+  await rig.upkeep.digestOlder('cycle');
+  rig.confirm();
+  await rig.store.commit();
+  await rig.upkeep.digestOlder('cycle');
+
+  const next = await startHistory({ disk: rig.disk, wallMs: at(5) });
+  expect(await kindsIn(next.history)).toEqual(['pack', 'pack', 'pack', 'digest']);
+  expect(await rowsIn(next.history)).toEqual(rows);
+  await next.run(0);
+  expect(await kindsIn(next.history)).toEqual(['digest', 'digest', 'digest', 'digest']);
+  expect(await rowsIn(next.history)).toEqual(rows);
 });
 
 test('older hours get no digests while the disk is filling', async () => {

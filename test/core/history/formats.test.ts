@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { unwrapBackup } from '../../../src/history/backup-file.ts';
 import { wordedCycle } from '../../../src/history/cycle-record.ts';
-import { storedSource } from '../../../src/history/query-source.ts';
+import { storedHistory, storedSource } from '../../../src/history/query-source.ts';
 import { readCycleSeries, readCycleTables } from '../../../src/history/read-history.ts';
 import { explainRoom } from '../../../src/history/why.ts';
 import { reportHistory } from '../../../src/reports/from-history.ts';
@@ -78,6 +78,25 @@ test.each(['format-1.db', 'format-2.db', SENTENCES])(
     );
     expect(value.length).toBeGreaterThan(0);
     expect(records).toEqual(value);
+  },
+);
+
+test.each(['format-1.db', 'format-2.db', SENTENCES, CODES])(
+  '%s reports the same from its digests',
+  async (fixture) => {
+    const disk = diskWith(fixture);
+    const reportOf = async (history) => {
+      const series = readCycleSeries(history, ALL_TIME, { onDamage: expect.unreachable });
+      return reportJson(
+        await reportHistory(series, termsOf({}), { plans: [], cycleMs: MINUTE_MS, nowWallMs: at(9) }),
+      );
+    };
+    const { value: before } = await readInPlace(disk.path, (database) => reportOf(storedHistory(database)));
+    const rig = await startHistory({ disk, wallMs: at(9) });
+    await rig.run(0);
+    const { parts } = await rig.history.readRange('cycle', 0, 2 ** 30, 0, { prefersDigests: true });
+    expect(new Set(parts.map((part) => 'digest' in part))).toEqual(new Set([true]));
+    expect(await reportOf(rig.history)).toEqual(before);
   },
 );
 

@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePeriod } from '../../../src/cli/reports/period.ts';
 import { reportText } from '../../../src/cli/reports/text.ts';
@@ -7,6 +8,7 @@ import { reportCsv } from '../../../src/reports/csv.ts';
 import { historyCsv } from '../../../src/reports/history-csv.ts';
 import { reportHtml } from '../../../src/reports/html/page.ts';
 import { reportJson } from '../../../src/reports/json.ts';
+import { RowWriter } from '../../../src/reports/row-writer.ts';
 import { zoneNamed } from '../../../src/reports/zone.ts';
 import { pack } from '../../../src/store/segments/pack.ts';
 import { isoTime } from '../../../src/time/clock.ts';
@@ -71,6 +73,22 @@ test('an export escapes formulas but not numbers, and has one header however lon
     temperature: '-2.5',
     reason: `'@SUM(A1), "é"`,
   });
+});
+
+test('an export writes any number as JavaScript does, however long the row grows', () => {
+  const number = fc.oneof(
+    fc.double(),
+    fc.integer().map((whole) => whole / 100),
+    fc.nat(2000).map((whole) => whole / 100),
+  );
+  const property = fc.property(fc.array(number), fc.nat(200_000), (numbers, length) => {
+    const writer = new RowWriter();
+    writer.write(Buffer.alloc(length, 'x'));
+    for (const each of numbers) writer.writeNumber(each);
+    const cells = numbers.map((each) => (Number.isNaN(each) ? '' : String(each)));
+    expect(writer.take().toString()).toBe(['x'.repeat(length), ...cells].join(','));
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 test('a day alone means all of it, and a period cannot run backwards', async () => {
