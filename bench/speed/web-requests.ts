@@ -67,14 +67,21 @@ export function downloadExchanges(): Exchange[] {
   const download = async (path: string, body: object): Promise<void> => {
     const { id }: DownloadAnswer = JSON.parse(await ask(path, body));
     while (!JSON.parse(await ask(`api/downloads?id=${id}`)).ready) await pause(DOWNLOAD_POLL_MS);
-    await ask(`api/download?id=${id}`);
+    // To decode a large backup as text would stall this process until its idle connections had lapsed.
+    const response = await fetch(`${ADDRESS}api/download?id=${id}`);
+    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+    await response.body?.pipeTo(new WritableStream());
   };
   return [
     ...['report', 'summary', 'readings'].map((kind) => ({
       name: `Downloading a day's ${kind}`,
       run: () => download('api/downloads', { kind, from: dateIn(0), to: dateIn(0) }),
     })),
-    { name: 'Downloading a backup', run: () => download('api/backup', { password: EDIT_PASSWORD }) },
+    {
+      name: 'Downloading a backup',
+      run: () => download('api/backup', { password: EDIT_PASSWORD }),
+      tries: 1,
+    },
   ];
 }
 
