@@ -106,7 +106,8 @@ const shade = {
 };
 
 function timeText(minuteOfDay: number): string {
-  return new Date(minuteOfDay * 60_000).toISOString().slice(11, 16);
+  const twoDigits = (count: number): string => String(Math.floor(count)).padStart(2, '0');
+  return `${twoDigits((minuteOfDay / 60) % 24)}:${twoDigits(minuteOfDay % 60)}`;
 }
 
 /** The clauses of one reason, in words. */

@@ -13,8 +13,14 @@ export type ValueShape =
   | { isNumber: true }
   | { literal: unknown };
 
+/** The values that have one shape. */
+export interface ShapeColumns {
+  shape: ValueShape;
+  parts: PackedColumn[];
+}
+
 interface Shapes {
-  shapes: { shape: ValueShape; parts: PackedColumn[] }[];
+  shapes: ShapeColumns[];
   /** This gives each value's shape. It is absent if there is only one. */
   order?: number[] | undefined;
 }

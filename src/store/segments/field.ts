@@ -1,4 +1,4 @@
-import type { PackedColumn, ValueShape } from './columns.ts';
+import type { PackedColumn, ShapeColumns, ValueShape } from './columns.ts';
 import type { ValuePool } from './value-pool.ts';
 
 /** It has a value for each record, or may have just one if that never changes. */
@@ -87,15 +87,21 @@ export function expand<Value>(values: Compact<Value>, count: number): Value[] {
 
 type PartOf = (shape: ValueShape, parts: PackedColumn[]) => PackedColumn | undefined;
 
+// The functions below loop where they could `map`. Its lists change their layout once V8 has optimised the caller,
+// and each change has all that reads them compiled again.
+
 function derived(column: PackedColumn, partOf: PartOf): PackedColumn {
   if ('steps' in column) return ABSENT;
-  const found = column.shapes.map(({ shape, parts }) =>
-    'isNumber' in shape ? derived(parts[0] as PackedColumn, partOf) : (partOf(shape, parts) ?? ABSENT),
-  );
-  const { order } = column;
-  return order
-    ? { shapes: found.map((part) => ({ shape: WHOLE, parts: [part] })), order }
-    : (found[0] ?? ABSENT);
+  const { shapes, order } = column;
+  if (!order) return shapes[0] ? partIn(shapes[0], partOf) : ABSENT;
+  const found: ShapeColumns[] = [];
+  for (const shape of shapes) found.push({ shape: WHOLE, parts: [partIn(shape, partOf)] });
+  // A field that no shape has is one value, and not one for each record.
+  return found.every(({ parts }) => parts[0] === ABSENT) ? ABSENT : { shapes: found, order };
+}
+
+function partIn({ shape, parts }: ShapeColumns, partOf: PartOf): PackedColumn {
+  return 'isNumber' in shape ? derived(parts[0] as PackedColumn, partOf) : (partOf(shape, parts) ?? ABSENT);
 }
 
 function constant(literal: unknown): PackedColumn {
@@ -105,32 +111,36 @@ function constant(literal: unknown): PackedColumn {
 function valuesOf(column: PackedColumn, count: number, pool: ValuePool | undefined): Values {
   if ('steps' in column) return numbersOf(column.steps, column.scale);
   const { shapes, order } = column;
-  const counts = shapes.map(() => (order ? 0 : count));
-  for (const index of order ?? []) (counts[index] as number)++;
-  const byShape = shapes.map(({ shape, parts }, index) => build(shape, parts, counts[index] as number, pool));
-  if (!order) return byShape[0] ?? [];
-  counts.fill(0);
-  return order.map((index) => pick(byShape[index] as Values, (counts[index] as number)++));
+  if (!order) return shapes[0] ? build(shapes[0], count, pool) : [];
+  const counts = new Int32Array(shapes.length);
+  for (const index of order) (counts[index] as number)++;
+  const byShape: Values[] = [];
+  for (const shape of shapes) byShape.push(build(shape, counts[byShape.length] as number, pool));
+  return interleaved(byShape, order);
+}
+
+function interleaved(byShape: Values[], order: number[]): Values {
+  const taken = new Int32Array(byShape.length);
+  const values: Values = [];
+  for (const index of order) values.push(pick(byShape[index] as Values, (taken[index] as number)++));
+  return values;
 }
 
 function numbersOf(steps: number[], scale: number): Values {
-  if (steps.findLastIndex((step) => step !== 0) <= 0) return [(steps[0] ?? 0) / scale];
-  const numbers: number[] = Array(steps.length);
-  for (let index = 0, whole = 0; index < steps.length; index++) {
-    whole += steps[index] as number;
+  let lastChange = steps.length - 1;
+  while (lastChange > 0 && steps[lastChange] === 0) lastChange--;
+  const numbers: number[] = Array(lastChange > 0 ? steps.length : 1);
+  for (let index = 0, whole = 0; index < numbers.length; index++) {
+    whole += steps[index] ?? 0;
     numbers[index] = whole / scale;
   }
   return numbers;
 }
 
-function build(
-  shape: ValueShape,
-  columns: PackedColumn[],
-  count: number,
-  pool: ValuePool | undefined,
-): Values {
+function build({ shape, parts: columns }: ShapeColumns, count: number, pool: ValuePool | undefined): Values {
   if ('literal' in shape) return [shape.literal];
-  const parts = columns.map((column) => valuesOf(column, count, pool));
+  const parts: Values[] = [];
+  for (const column of columns) parts.push(valuesOf(column, count, pool));
   if ('isNumber' in shape) return parts[0] as Values;
   const length = parts.some(varies) ? count : 1;
   if (pool) return pool.valuesOf(shape, parts, length, (index) => valueAt(shape, parts, index));
@@ -142,7 +152,8 @@ function build(
 
 function valueAt(shape: ValueShape, parts: Values[], index: number): unknown {
   if ('between' in shape) return textAt(shape.between, parts, index);
-  const values = parts.map((part) => pick(part, index));
+  const values: Values = [];
+  for (const part of parts) values.push(pick(part, index));
   return 'keys' in shape ? Object.fromEntries(shape.keys.map((key, field) => [key, values[field]])) : values;
 }
 

@@ -1,6 +1,7 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { expand } from '../../../src/store/segments/field.ts';
 import { MalformedPack, openPack, pack, unpack } from '../../../src/store/segments/pack.ts';
 import { ValuePool } from '../../../src/store/segments/value-pool.ts';
 
@@ -22,15 +23,15 @@ test('a skimmed pack holds what a parsed one does, pooled or not', () => {
   const pool = new ValuePool();
   const property = fc.property(records, fc.constantFrom(0, 1, 2, 12), (written, levels) => {
     const packed = pack(written, levels);
-    expect(openPack(packed).values()).toEqual(unpack(packed));
-    expect(openPack(packed).values(pool)).toEqual(unpack(packed));
+    expect(expand(openPack(packed).compact(), written.length)).toEqual(unpack(packed));
+    expect(expand(openPack(packed).compact(pool), written.length)).toEqual(unpack(packed));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test('a pool gives equal values of different packs as one', () => {
   const pool = new ValuePool();
-  const read = (...levels) => openPack(pack(levels.map((ppm) => ({ cause: ['air', ppm] })))).values(pool);
+  const read = (...levels) => openPack(pack(levels.map((ppm) => ({ cause: ['air', ppm] })))).compact(pool);
   expect(read(900, 800)[1]).toBe(read(800)[0]);
 });
 
