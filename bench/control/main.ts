@@ -3,20 +3,21 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { table } from '../../src/cli/terminal.ts';
 import { checkAgainstOffice } from './known-airflow.ts';
-import { drawSchool } from './school/building.ts';
+import { drawSchool, type School } from './school/building.ts';
 import { runSchoolCasement } from './school/casement.ts';
 import { readPlaces } from './school/climate.ts';
 import { describeRoom, type RoomResult, SPLITS, schoolReport, traceRoom } from './school/report.ts';
 import { runRival, tuneRival } from './school/rival.ts';
 import type { RivalTuning } from './school/rival-settings.ts';
 import type { SchoolScores } from './school/scores.ts';
-import { drawSchools, MAX_SCHOOLS, SCHOOLS_PER_SET } from './school/sets.ts';
+import { drawSchools, MAX_SCHOOLS, SCHOOLS_PER_SET, withDefaults } from './school/sets.ts';
 import { drawSet, isWinter } from './sets.ts';
 import { plotColdDay, shelteredReport, type Tunings, winterReport } from './sheltered-report.ts';
 import { tune } from './tune.ts';
 
 const TUNINGS_PATH = 'bench/control/tunings.json';
 const RIVAL_PATH = 'bench/control/school/rival.json';
+const DEFAULTS_RIVAL_PATH = 'bench/control/school/rival-defaults.json';
 
 // The benchmark's page describes these. The positionals name suites.
 const { values: options, positionals } = parseArgs({
@@ -37,7 +38,6 @@ const weatherFolder = join(options.data, 'weather');
 const set = options.fitting ? 'development' : 'unseen';
 const schoolCount = Number(options.schools ?? SCHOOLS_PER_SET[set]);
 const tunings: Tunings = JSON.parse(readFileSync(TUNINGS_PATH, 'utf8'));
-let rivalTuning: RivalTuning = JSON.parse(readFileSync(RIVAL_PATH, 'utf8'));
 
 function refuse(message: string): never {
   console.error(message);
@@ -52,25 +52,33 @@ function showProgress(cost: number): void {
   console.error(`Least cost so far: ${cost.toFixed(0)}`);
 }
 
+function readRival(path: string): RivalTuning {
+  return JSON.parse(readFileSync(path, 'utf8'));
+}
+
+async function compareSchools(schools: School[], rivalPath: string): Promise<string[]> {
+  if (options.tune) save(rivalPath, await tuneRival(schools, readRival(rivalPath), showProgress));
+  const rivalTuning = readRival(rivalPath);
+  const results: RoomResult[] = [];
+  for (const school of schools) {
+    const [theirs, ours] = [runRival(school, rivalTuning), await runSchoolCasement(school)];
+    for (const [index, room] of school.rooms.entries())
+      results.push({
+        school,
+        room,
+        rival: theirs[index] as SchoolScores,
+        casement: ours[index] as SchoolScores,
+      });
+  }
+  return [`${schools.length} schools, from seed ${schools[0]?.seed}`, ...schoolReport(results, options.by)];
+}
+
 const SUITES: Record<string, () => Promise<string[]> | string[]> = {
-  async schools() {
-    const schools = drawSchools(set, weatherFolder, schoolCount);
-    if (options.tune) {
-      rivalTuning = await tuneRival(schools, rivalTuning, showProgress);
-      save(RIVAL_PATH, rivalTuning);
-    }
-    const results: RoomResult[] = [];
-    for (const school of schools) {
-      const [theirs, ours] = [runRival(school, rivalTuning), await runSchoolCasement(school)];
-      for (const [index, room] of school.rooms.entries())
-        results.push({
-          school,
-          room,
-          rival: theirs[index] as SchoolScores,
-          casement: ours[index] as SchoolScores,
-        });
-    }
-    return [`${schools.length} schools, from seed ${schools[0]?.seed}`, ...schoolReport(results, options.by)];
+  schools: () => compareSchools(drawSchools(set, weatherFolder, schoolCount), RIVAL_PATH),
+
+  async defaults() {
+    const schools = drawSchools(set, weatherFolder, schoolCount).map(withDefaults);
+    return ['With default settings', ...(await compareSchools(schools, DEFAULTS_RIVAL_PATH))];
   },
 
   async sheltered() {
@@ -127,7 +135,7 @@ async function trace(seedAndRoom: string): Promise<void> {
   const room = school.rooms[index] ?? refuse(`A school has rooms 1 to ${school.rooms.length}.`);
   console.error(describeRoom({ school, room }));
   const watch = traceRoom(index, day);
-  if (options.rival) runRival(school, rivalTuning, watch);
+  if (options.rival) runRival(school, readRival(RIVAL_PATH), watch);
   else await runSchoolCasement(school, watch);
 }
 
