@@ -240,7 +240,7 @@ test('calendars come by upload or by address, are tried before they are saved, a
   await sam.tick('Hall');
   await upload('Day,Event');
   await sam.press('Review');
-  await sam.sees('It is not iCalendar.');
+  await sam.sees('It is not iCalendar in UTF-8.');
   await upload(calendarOf('Chorale d’été'));
   await sam.review();
   await sam.sees('21:00 (Chorale d’été)');
@@ -251,7 +251,7 @@ test('calendars come by upload or by address, are tried before they are saved, a
   await sam.tick('An address, which keeps it up to date');
   await sam.fill('Address', webPage.url);
   await sam.press('Review');
-  await sam.sees('It is not iCalendar.');
+  await sam.sees('It is not iCalendar in UTF-8.');
   await sam.looksRight();
   await sam.fill('Address', published.url);
   await sam.review();
