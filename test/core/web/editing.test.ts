@@ -2,6 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } 
 import fs from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { silentLog } from '../../../src/common/log.ts';
 import { keepUpload } from '../../../src/config/editor/uploads.ts';
@@ -9,7 +10,9 @@ import { parseSite } from '../../../src/config/read-site.ts';
 import { MINUTE_MS } from '../../../src/time/clock.ts';
 import { ChangeLog } from '../../../src/web/editing/change-log.ts';
 import { hashPassword, passwordFileIn } from '../../../src/web/editing/password.ts';
+import { damagedText, fuzzing } from '../../faults/damage.ts';
 import { temporaryFolder } from '../../support/processes.ts';
+import { ics } from '../calendars/support.ts';
 import { startWeb } from './rig.ts';
 
 const SITE = '{ "rooms": { "lab": { "sensors": { "wall": { "driver": "simulated" } } } } }';
@@ -34,7 +37,8 @@ async function startEditing() {
   const headers = { authorization: `Bearer ${body.token}` };
   const read = () => web.get('api/editing/settings', headers);
   const { version } = (await read()).body;
-  return { host, web, read, save: () => web.post('api/editing/save', { version, edit }, headers) };
+  const send = (route, body) => web.post(`api/editing/${route}`, body, headers);
+  return { host, web, read, version, send, save: () => send('save', { version, edit }) };
 }
 
 test('an edit by hand that lands in the middle of a save is kept', async () => {
@@ -102,6 +106,29 @@ test('a session ends after half an hour without use', async () => {
     statuses.push((await read()).status);
   }
   expect(statuses).toEqual([200, 200, 401]);
+});
+
+test('a damaged upload is previewed, or refused as a calendar that cannot be read', async () => {
+  const { host, version, send } = await startEditing();
+  const good = ics(['DTSTART:20270112T180000Z', 'DURATION:PT2H', 'RRULE:FREQ=WEEKLY', 'SUMMARY:Judo']);
+  const base64Of = (text) => Buffer.from(text).toString('base64');
+  const uploads = fc.oneof(
+    damagedText(good, ['\r\n', ':', ';', 'END:VEVENT', '99']).map(base64Of),
+    damagedText(base64Of(good), ['=', 'AAAA', ' ']),
+  );
+  const statuses = new Set();
+  const property = fc.asyncProperty(uploads, async (base64) => {
+    const value = { means: 'use', upload: (await send('upload', { base64 })).body.upload };
+    const { status, body } = await send('preview', {
+      version,
+      edit: { kind: 'calendars', name: 'hall', value },
+    });
+    statuses.add(status);
+    if (status !== 200) expect(body.error).toMatch(/^The calendar cannot be read\. [A-Z]/);
+  });
+  await fc.assert(property, { ...fuzzing(8), examples: [[base64Of(good)]] });
+  expect([...statuses].sort()).toEqual([200, 400]);
+  expect(readFileSync(host.siteFile, 'utf8')).toBe(SITE);
 });
 
 test('the record and the uploads are bounded, and keep what is in use', async () => {
