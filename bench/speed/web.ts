@@ -32,7 +32,7 @@ const SETTLE_MS = 3000;
 const FIRE_PANEL = { driver: 'mqtt', topic: 'panel', fields: { fire: 'fire' } };
 const TRIES = 5;
 const YEAR_CHART = 'api/chart?room=r5&span=year';
-const SLOWEST_YEAR_CHART_MS = 300;
+const MAX_YEAR_CHART_MS = 300;
 
 /** Each view's address, and what shows that it is complete. */
 const VIEWS = {
@@ -72,8 +72,8 @@ export async function webRows(rig: Rig): Promise<Row[]> {
     return {
       measure: `${name}: usual, 120 rooms, ten years`,
       figure: results.map((figures) => shown(figures.get(name) as Figure)).join(', '),
-      goal: hasGoal ? `usual under ${SLOWEST_YEAR_CHART_MS} ms` : 'none',
-      isMet: !hasGoal || value < SLOWEST_YEAR_CHART_MS,
+      goal: hasGoal ? `usual under ${MAX_YEAR_CHART_MS} ms` : 'none',
+      isMet: !hasGoal || value < MAX_YEAR_CHART_MS,
     };
   });
 }

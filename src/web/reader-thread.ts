@@ -6,10 +6,10 @@ import { spoken } from '../language/spoken.ts';
 import type { History } from '../store/storage.ts';
 import { type Clock, MINUTE_MS, type Timer } from '../time/clock.ts';
 import type { Jobs } from './reader-jobs.ts';
-import { SLOWEST_CHART_POLL_MS } from './spans.ts';
+import { MAX_CHART_POLL_MS } from './spans.ts';
 
 /** A room view opens on a day's chart and keeps asking, so its year never waits for the thread to start. */
-const IDLE_MS = SLOWEST_CHART_POLL_MS + MINUTE_MS;
+const IDLE_MS = MAX_CHART_POLL_MS + MINUTE_MS;
 const MAX_HEAP_MB = 256;
 
 export type FromReaderThread = { method: keyof History; args: unknown[] } | { reply: Reply };

@@ -56,4 +56,4 @@ export function daysBetween(firstMs: number, lastMs: number, zone: Zone): Period
 }
 
 /** This is how long an open room view goes without asking for its chart, at most. */
-export const SLOWEST_CHART_POLL_MS = 5 * MINUTE_MS;
+export const MAX_CHART_POLL_MS = 5 * MINUTE_MS;

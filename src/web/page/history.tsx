@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { DAY_MS, isoTime, SECOND_MS } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import type { ChartAnswer } from '../answers.ts';
-import { firstMomentAt, periodAt, SLOWEST_CHART_POLL_MS, SPANS, type Span } from '../spans.ts';
+import { firstMomentAt, MAX_CHART_POLL_MS, periodAt, SPANS, type Span } from '../spans.ts';
 import { addressTime, type QueryChange, timeIn, useAddress } from './address.ts';
 import { pathOf } from './client.ts';
 import { isEmpty } from './panels.ts';
@@ -34,7 +34,7 @@ export function History({ room, site }: RoomProps): VNode {
   const isLive = period.fromWallMs <= nowWallMs && nowWallMs < period.toWallMs;
 
   const isLong = SPANS[span].lengthMs > DAY_MS;
-  const everyMs = isLive && !isLong ? LIVE_CHART_POLL_MS : SLOWEST_CHART_POLL_MS;
+  const everyMs = isLive && !isLong ? LIVE_CHART_POLL_MS : MAX_CHART_POLL_MS;
   const path = pathOf('chart', { room: room.name, span, at: isoTime(period.fromWallMs) });
   const { answer, failure, isCurrent, refresh } = usePoll<ChartAnswer>(path, everyMs);
   // The last chart stays, dimmed, while the next one loads. It must not pass for one that has failed.

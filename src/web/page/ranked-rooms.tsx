@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RankedRoom, Ranking } from '../../reports/ranking.ts';
 import type { RoomsAnswer } from '../answers.ts';
-import { SLOWEST_CHART_POLL_MS } from '../spans.ts';
+import { MAX_CHART_POLL_MS } from '../spans.ts';
 import type { Address } from './address.ts';
 import { pathOf } from './client.ts';
 import { usePoll } from './poll.ts';
@@ -61,10 +61,7 @@ interface RankedRoomsProps {
 }
 
 export function RankedRooms({ site, from, to, address, linkOf }: RankedRoomsProps): VNode {
-  const { answer, failure, isCurrent } = usePoll<Ranking>(
-    pathOf('ranking', { from, to }),
-    SLOWEST_CHART_POLL_MS,
-  );
+  const { answer, failure, isCurrent } = usePoll<Ranking>(pathOf('ranking', { from, to }), MAX_CHART_POLL_MS);
   const [showsAll, setShowsAll] = useState(false);
   const by = Object.keys(MEASURES).find((key) => key === address.query.get('by')) ?? 'stuffy';
   const { meaning, hoursOf, severityOf, detailOf } = MEASURES[by] as Measure;
