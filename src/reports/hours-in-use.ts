@@ -139,16 +139,23 @@ export class HoursInUse {
 export function sharingHours(zone: Zone): (plan: RoomPlan) => HoursInUse {
   const shared = new Map<string, HoursInUse>();
   return (plan) => {
-    const key = JSON.stringify([plan, ...(plan.earlier ?? [])].map(sharedPartOf));
-    const hours = shared.get(key) ?? new HoursInUse(plan, zone);
+    const own = { ...withOwnBookings(plan), earlier: plan.earlier?.map(withOwnBookings) };
+    const key = JSON.stringify([own, ...(own.earlier ?? [])].map(sharedPartOf));
+    const hours = shared.get(key) ?? new HoursInUse(own, zone);
     shared.set(key, hours);
     return hours;
   };
 }
 
+/** The whole site's bookings would be searched again for each room and day. */
+function withOwnBookings<Plan extends RoomPlan>(plan: Plan): Plan {
+  const { calendar } = plan;
+  const bookings = calendar.bookings?.filter((booking) => isFor(calendar, booking));
+  return { ...plan, calendar: { ...calendar, bookings } };
+}
+
 /** Leaves out what tells two rooms apart that have the same hours and limits. */
 function sharedPartOf(plan: RoomPlan & Partial<PastPlan>): unknown {
-  const { bookings, room: _, ...calendar } = plan.calendar;
-  const own = bookings?.filter((booking) => isFor(plan.calendar, booking));
-  return [calendar, own, plan.co2LimitPpm, plan.widestOpening, plan.comfort, plan.untilWallMs, plan.timezone];
+  const { room: _, ...calendar } = plan.calendar;
+  return [calendar, plan.co2LimitPpm, plan.widestOpening, plan.comfort, plan.untilWallMs, plan.timezone];
 }
