@@ -79,7 +79,11 @@ function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongCo
     columns.some(({ label }) => quantityOfColumn(label) === quantity);
   const listsSeries = columns.some(({ name }) => namesField(name) || mayNameSeries(name));
   const choosesSeveral = !chosen && co2Column?.split(',').every((one) => columnNamed(table, one));
-  if (holds('co2') || (holds('temperature') && !listsSeries) || choosesSeveral) return undefined;
+  const hasChannels =
+    columns.filter(({ name }) => namesValue(name)).length > 1 &&
+    columns.filter(({ name }) => namesUnit(name)).length > 1;
+  if (holds('co2') || (holds('temperature') && !listsSeries) || choosesSeveral || hasChannels)
+    return undefined;
   const [only, ...more] = columns.filter(
     (column) => holdsNumbers(column) && !namesTime(column.name) && !quantityIn(column.name),
   );

@@ -1,5 +1,6 @@
 import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
+import type { CsvRow } from './csv-file.ts';
 import { type TableLayout, unusedName } from './layout.ts';
 import { LIMITS } from './limits.ts';
 import { namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
@@ -26,11 +27,10 @@ export function columnLayout(
   identities: TableColumn[],
   notes: Notes,
 ): TableLayout {
-  const rooms = quantities.map(({ place, co2, temperature }) => ({
+  const rooms = quantities.map(({ place, co2, rawCo2, temperature }) => ({
     place,
-    co2,
     temperature,
-    readCo2: co2Reader(co2.sample, notes),
+    readCo2: rowReader(co2, rawCo2, notes),
     readTemperature: temperatureReader(temperature?.label ?? '', temperature?.sample ?? [], notes),
   }));
   const outdoorColumn = table.columns.find(({ name }) => namesOutdoorTemperature(name));
@@ -50,9 +50,9 @@ export function columnLayout(
       valueCount += rooms.length;
       checkValueCount(valueCount, line);
       const ofRow = sources.of(row);
-      rooms.forEach(({ co2, temperature, readCo2, readTemperature }, at) => {
+      rooms.forEach(({ temperature, readCo2, readTemperature }, at) => {
         const temperatureC = temperature ? readTemperature(cells[temperature.index] ?? '', line) : Number.NaN;
-        ofRow[at]?.track.add(time, readCo2(cells[co2.index] ?? '', line), temperatureC);
+        ofRow[at]?.track.add(time, readCo2(row), temperatureC);
       });
     },
 
@@ -82,6 +82,16 @@ export function columnLayout(
         .filter(({ track }) => track.readings > 0)
         .map((source) => ({ ...source.track.toSeries(unusedName(nameOf(source), taken)), isRoom, outdoor }));
     },
+  };
+}
+
+function rowReader(co2: TableColumn, raw: TableColumn | undefined, notes: Notes): (row: CsvRow) => number {
+  const read = co2Reader(co2.sample, notes);
+  return ({ line, cells }) => {
+    const cell = cells[co2.index] ?? '';
+    const rawCell = raw && !/\d/.test(cell) && cells[raw.index];
+    if (rawCell) notes.count('Took the raw CO2 where there is no corrected one', line, rawCell);
+    return read(rawCell || cell, line);
   };
 }
 

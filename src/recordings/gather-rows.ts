@@ -7,12 +7,10 @@ import type { Times } from './time-reader.ts';
 
 /** A database's annotations and the time of an export may differ between the parts of one recording. */
 const HARMLESS_TITLE = /^#(group|datatype|default)|\d:\d\d|\d[-./]\d\d?[-./]\d/;
-/** A footer, or a few rows that a restart has garbled, cast no doubt on a recording. */
-const FEW_LOST = { rows: 5, share: 0.02 };
 /** To lose such rows is to lose just the readings from 1000 ppm up. */
 const SPLIT_THOUSANDS = /(^|,)[1-9],\d{3}\b/;
 
-/** Hands each readable row to the layout. Returns how many readings could not be read, if they cast doubt on the rest. */
+/** Hands each readable row to the layout. Returns how many there were. */
 export async function gatherRows(
   table: CsvTable,
   times: Times,
@@ -23,8 +21,7 @@ export async function gatherRows(
   const { columns, delimiter } = table;
   const readTime = times.reader(notes);
   const checkHeader = headerChecker(table, times);
-  let [kept, dropped, lost] = [0, 0, 0];
-  let hasLostThousands = false;
+  let [kept, dropped] = [0, 0];
   for await (const rows of table.batches()) {
     if (rows[0]) onLine(rows[0].line);
     for (const row of rows) {
@@ -41,13 +38,13 @@ export async function gatherRows(
         const fault = overflows ? 'more cells than the header has names' : 'no readable date and time';
         notes.count(`Dropped a row with ${fault}`, line, cells.join(delimiter));
         dropped++;
-        if (/^\d/.test(cells[times.column.index] ?? '')) lost++;
-        hasLostThousands ||= overflows && SPLIT_THOUSANDS.test(cells.join());
+        if (/^\d/.test(cells[times.column.index] ?? ''))
+          notes.lose(overflows && SPLIT_THOUSANDS.test(cells.join()));
       }
     }
   }
   if (dropped > kept) throw new InputError(['Most rows cannot be read.', ...notes.events()].join(' '));
-  return hasLostThousands || lost > Math.max(FEW_LOST.rows, FEW_LOST.share * kept) ? lost : 0;
+  return kept;
 }
 
 /**

@@ -1,10 +1,10 @@
 import { HOUR_MS } from '../time/clock.ts';
 import { LIMITS } from './limits.ts';
 import { mayNameSeries, namesIdentity, namesRemark, quantityIn, wordsOf } from './names.ts';
-import type { Notes } from './notes.ts';
+import { type Notes, quoteAll } from './notes.ts';
 import { Sources } from './sources.ts';
 import { kindOfStamp } from './stamps.ts';
-import type { CsvTable, TableColumn } from './table.ts';
+import { type CsvTable, namesOf, type TableColumn } from './table.ts';
 import type { TimeReader } from './time-reader.ts';
 import { holdsNumbers } from './values.ts';
 
@@ -14,6 +14,8 @@ const MAX_UNNAMED_LABELS = 3;
 const MIN_TURNS = 3;
 /** A logger stays longer than this in a room that it is to judge. */
 const MIN_STAY_MS = HOUR_MS;
+/** A shorter count may be that of rooms 1, 2 and 3. */
+const MIN_COUNTED_ROWS = 100;
 
 /**
  * Finds the columns that say whose row it is. Most are known by name. Any other column counts if its values take
@@ -46,12 +48,16 @@ export async function findLabels(
 
 export function findIdentities({ columns }: CsvTable, notes: Notes): TableColumn[] {
   const named = columns.filter(({ name }) => namesIdentity(name));
-  // A database's `id` numbers the rows, and never repeats.
-  const identities = named.filter(
-    ({ name, sample }) => wordsOf(name) !== 'id' || new Set(sample).size < sample.length,
-  );
-  if (identities.length < named.length) notes.add('Took "id" for a row number, as it does not repeat.');
-  return identities;
+  const counters = named.filter(numbersRows);
+  if (counters.length > 0)
+    notes.add(`Took ${quoteAll(namesOf(counters))} for a row number, as it does not repeat.`);
+  return named.filter((column) => !counters.includes(column));
+}
+
+/** A database's `id` never repeats, and some meters count their rows under "Place". */
+function numbersRows({ name, sample }: TableColumn): boolean {
+  if (wordsOf(name) === 'id') return new Set(sample).size === sample.length;
+  return sample.length >= MIN_COUNTED_ROWS && sample.every((cell, at) => Number(cell) === at + 1);
 }
 
 function mayBeLabel(column: TableColumn, timeCount: number): boolean {

@@ -3,11 +3,11 @@
 export const MAX_NAME_LENGTH = 256;
 
 const CO2 = /co ?2(?!\d)|carbon ?dioxide|dioxyde de carbone|gaz carbonique|kohlen(stoff)?dioxid/;
-const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|^t (deg ?)?[cf]$/;
+const TEMPERATURE = /\b(air|room|raum|luft|innen)?temp(erature?|[cf])?\d?\b|\batmp\b|^t (deg ?)?[cf]$/;
 const OTHER_QUANTITY =
   /\b(humid\w*|rh|\w*feuchte\w*|press\w+|batter\w+|signal|rssi|linkquality|t?voc|pm ?\d+|uptime|co(?! ?2)|[ns]o2|o3|ozone|hcho|ch4|nh3)\b/;
 const TIME =
-  /\b(date|time|datetime|timestamp|ts|epoch|unix(time)?|recorded|last (changed|updated)|(created|measured) at|heure|temps|horodat\w+|datum|(uhr)?zeit(stempel|punkt)?)\b/;
+  /\b(date|time|datetime|timestamp|ts|clock|epoch|unix(time)?|recorded|last (changed|updated)|(created|measured) at|heure|temps|horodat\w+|datum|(uhr)?zeit(stempel|punkt)?)\b/;
 const IDENTITY =
   /^(id|name|nom|(sensor|source|device|station|serial|capteur|gerat)( ?(id|uuid|mac|name|serial|number|no|nr)){0,2})$/;
 const ROOM =
@@ -26,7 +26,7 @@ const CORRECTED = /\b(corrected|corr|corrigee?|korrigiert\w*|calibrated|kalibrie
 const RAW = /\b(raw|brute?|roh\w*|uncorrected)\b/;
 
 const NOT_THE_ROOM =
-  /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\d )min(imum)?|max(imum)?)\b/;
+  /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\b\d+ )min(imum)?|max(imum)?)\b/;
 const NOT_MEASURED_PPM =
   /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
 const NO_SENSOR = /^(binary_sensor|number|input_\w+|switch|select|button|automation|climate|update)\./;
@@ -104,10 +104,11 @@ export function preferCorrected<Item>(
   nameOf: (item: Item) => string,
   hasValues: (item: Item) => boolean,
 ): Item[] {
-  const described = items.map((item) => {
-    const words = wordsOf(nameOf(item));
-    return { item, isCorrected: CORRECTED.test(words), bare: uncorrected(words.replace('ppm', '')) };
-  });
+  const described = items.map((item) => ({
+    item,
+    isCorrected: CORRECTED.test(wordsOf(nameOf(item))),
+    bare: twinKeyOf(nameOf(item)),
+  }));
   const raw = new Set(described.filter(({ isCorrected }) => !isCorrected).map(({ bare }) => bare));
   const corrected = new Set(
     described.filter((one) => one.isCorrected && hasValues(one.item)).map(({ bare }) => bare),
@@ -117,6 +118,11 @@ export function preferCorrected<Item>(
       isCorrected ? corrected.has(bare) || !raw.has(bare) : !corrected.has(bare),
     )
     .map(({ item }) => item);
+}
+
+/** A raw measurement and its corrected twin give the same. */
+export function twinKeyOf(name: string): string {
+  return uncorrected(wordsOf(name).replace('ppm', ''));
 }
 
 function uncorrected(words: string): string {

@@ -1,5 +1,7 @@
 const MAX_QUOTE_LENGTH = 80;
 const MAX_LISTED = 10;
+/** A footer, or a few rows that a restart has garbled, cast no doubt on a recording. */
+const FEW_LOST = { rows: 5, share: 0.02 };
 
 /** Strips the control characters that a terminal would obey. */
 export function printable(text: string): string {
@@ -24,6 +26,8 @@ export function rowCount(count: number): string {
 export class Notes {
   readonly #choices = new Set<string>();
   readonly #events = new Map<string, { count: number; example: string }>();
+  #lostRows = 0;
+  #hasLostHigh = false;
 
   add(sentence: string): void {
     this.#choices.add(sentence);
@@ -34,6 +38,18 @@ export class Notes {
     if (known) known.count++;
     else
       this.#events.set(event, { count: 1, example: text ? `line ${line}: ${quote(text)}` : `line ${line}` });
+  }
+
+  /** Records a reading that was there and could not be read. */
+  lose(looksHigh: boolean): void {
+    this.#lostRows++;
+    this.#hasLostHigh ||= looksHigh;
+  }
+
+  /** Gives 0 unless the lost readings cast doubt on the others. */
+  lostAmong(keptRows: number): number {
+    const areMany = this.#lostRows > Math.max(FEW_LOST.rows, FEW_LOST.share * keptRows);
+    return areMany || this.#hasLostHigh ? this.#lostRows : 0;
   }
 
   /** Lists the counted events alone, which explain why a file gave no readings. */

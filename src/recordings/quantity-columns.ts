@@ -10,6 +10,7 @@ import {
   preferCorrected,
   type Quantity,
   quantityIn,
+  twinKeyOf,
   wordsOf,
 } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
@@ -26,14 +27,26 @@ export interface Quantities {
   /** This is empty unless the table has a column for each room. */
   place: string;
   co2: TableColumn;
+  /** This stands in where a corrected column has no value, as for a sensor that was never calibrated. */
+  rawCo2: TableColumn | undefined;
   temperature: TableColumn | undefined;
 }
 
 export function findQuantities(table: CsvTable, co2Column: string | undefined, notes: Notes): Quantities[] {
   const columns = co2Column === undefined ? findCo2(table, notes) : findChosen(table, co2Column);
   const thermometers = findThermometers(table);
+  const unused = co2Column === undefined ? table.columns.filter((column) => !columns.includes(column)) : [];
+  const twins = new Map(unused.filter(holdsNumbers).map((column) => [twinKeyOf(column.name), column]));
+  const withTwin = (co2: TableColumn): Pick<Quantities, 'co2' | 'rawCo2'> => ({
+    co2,
+    rawCo2: mentionsCo2(co2.name) ? twins.get(twinKeyOf(co2.name)) : undefined,
+  });
   if (columns.length === 1)
-    return columns.map((co2) => ({ place: '', co2, temperature: chooseTemperature(thermometers, notes) }));
+    return columns.map((co2) => ({
+      place: '',
+      ...withTwin(co2),
+      temperature: chooseTemperature(thermometers, notes),
+    }));
   notes.add(`Took each of ${quoteAll(namesOf(columns))} for a room of its own.`);
   const thermometerIn = new Map(thermometers.toReversed().map((column) => [placeKeyOf(column), column]));
   const tagged = namesFor(columns.map(({ name }) => tagsIn(name)));
@@ -42,7 +55,7 @@ export function findQuantities(table: CsvTable, co2Column: string | undefined, n
       (tagsIn(co2.name).length > 0 ? tagged[at]?.name : placeIn(co2.name)) ||
       co2.name ||
       `column ${co2.index + 1}`,
-    co2,
+    ...withTwin(co2),
     temperature: thermometerIn.get(placeKeyOf(co2)),
   }));
 }
@@ -97,7 +110,7 @@ function findUnnamedCo2({ columns, titles }: CsvTable, notes: Notes): TableColum
 }
 
 function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
-  const mentions = table.columns.filter(({ name }) => mentionsCo2(name));
+  const mentions = table.columns.filter(({ name, label }) => mentionsCo2(name) || mentionsCo2(label));
   const named = mentions.filter(
     ({ name, label }) => quantityOfColumn(label) === 'co2' || wordsOf(name) === 'ppm',
   );

@@ -101,7 +101,7 @@ async function readSheet(sheet: Sheet, source: string, options: RecordingOptions
   const table = openTable(sheet, notes);
   const times = await openTimes(table, options, notes);
   const layout = await chooseLayout(table, options.co2Column, times, notes);
-  const lostRows = await gatherRows(table, times, layout, notes, (line) =>
+  const keptRows = await gatherRows(table, times, layout, notes, (line) =>
     options.onProgress?.(Math.min(1, line / sheet.lineCount)),
   );
   const series = layout.finish();
@@ -110,7 +110,11 @@ async function readSheet(sheet: Sheet, source: string, options: RecordingOptions
   putInOrder(series, notes);
   if (series.some(({ name }) => name.includes('\uFFFD')))
     notes.add('Some letters in names were lost, which can merge two rooms. Save the file as CSV (UTF-8).');
-  return { series: roomsOf(series, source, lostRows), notes: notes.all(), dateHabit: times.habit };
+  return {
+    series: roomsOf(series, source, notes.lostAmong(keptRows)),
+    notes: notes.all(),
+    dateHabit: times.habit,
+  };
 }
 
 function putInOrder(series: Series[], notes: Notes): void {

@@ -2,7 +2,7 @@ import { InputError } from '../common/errors.ts';
 import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
 import { LIMITS } from './limits.ts';
-import { namesRoom, spellingOf } from './names.ts';
+import { spellingOf } from './names.ts';
 import { quoteAll } from './notes.ts';
 import { namesOf, type TableColumn } from './table.ts';
 
@@ -10,7 +10,7 @@ import { namesOf, type TableColumn } from './table.ts';
 export class Sources<Source> {
   private readonly byKey = new Map<string, Source>();
   private readonly keyOf = cached(spellingOf);
-  /** People write a room's name beside its first row alone, or merge the cells under it. */
+  /** A logger's serial number or a room's name may stand in its first row alone, as merged cells leave it. */
   private readonly fillsDown: boolean[];
   private ids: string[] = [];
   private last: Source | undefined;
@@ -20,9 +20,7 @@ export class Sources<Source> {
     private readonly open: (ids: string[]) => Source,
     private readonly seriesInEach = 1,
   ) {
-    this.fillsDown = labels.map(
-      ({ name, sample }) => namesRoom(name) && new Set(sample).size === sample.length,
-    );
+    this.fillsDown = labels.map(({ sample }) => new Set(sample).size === sample.length);
   }
 
   all(): Source[] {

@@ -1,5 +1,6 @@
+import { InputError } from '../common/errors.ts';
 import { temperatureUnitIn } from './names.ts';
-import type { Notes } from './notes.ts';
+import { type Notes, quote } from './notes.ts';
 
 /** Gives NaN for a cell with no value. */
 export type ValueReader = (cell: string, line: number) => number;
@@ -9,6 +10,7 @@ const HOTTEST_ROOM_C = 45;
 const [MIN_AIR_C, MAX_AIR_C] = [-60, 70];
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i;
+const OVER_RANGE = /^(hi(gh)?|o\.?l\.?|over.*|\+{3,})$/i;
 const WHOLE = /^\d{1,9}$/;
 const UNIT = /(ppm|[°º]?[CF])$/i;
 const GROUPED_WITH_FRACTION = /^\d{1,3}([.,])\d{3}(?!\1)[.,]\d+$/;
@@ -56,8 +58,20 @@ export function co2Reader(sample: readonly string[], notes: Notes): ValueReader 
     }
     if (/^[>≥]/.test(cell))
       notes.count("Took a CO2 value over the sensor's range for the top of it", line, cell);
-    return readNumber(cell, line, 'Left out a CO2 value that is not a number', notes);
+    const ppm = readNumber(cell, line, 'Left out a CO2 value that is not a number', notes);
+    if (Number.isNaN(ppm)) weighUnreadable(cell, line, notes);
+    return ppm;
   };
+}
+
+/** A word such as "unavailable" is only a gap. Other cells held a reading, which may have been a high one. */
+function weighUnreadable(cell: string, line: number, notes: Notes): void {
+  if (/\d\uFFFD\d/.test(cell))
+    throw new InputError(
+      `Line ${line}: a character in ${quote(cell)} is not UTF-8. Save the file as CSV (UTF-8).`,
+    );
+  if (OVER_RANGE.test(cell)) notes.lose(true);
+  else if (/\d{3}/.test(cell)) notes.lose(false);
 }
 
 /** Takes the unit from the cell, or else the label, or else the size of the sample or of the first value. */

@@ -80,6 +80,8 @@ describe('a survey', () => {
     ['one garbled time', /(?<=11T03):00/g, '?', 'pass'],
     ['many garbled times', /(?<=T(03|09|15)):00/g, '?', 'unproven'],
     ['one high reading that its comma has split', /(?<=11T03.*)600/g, '1,900', 'unproven'],
+    ['one reading over the range', /(?<=11T03.*)600/g, 'HI', 'unproven'],
+    ['a few readings that were never taken', /(?<=T(03|09|15).*)600/g, 'unavailable', 'pass'],
   ])('of a file with %s', async (_, good, bad, outcome) => {
     const { rooms } = await surveyOf({ 'Art.csv': `time,co2\n${rowsOf(0, '600').replace(good, bad)}` });
     expect(rooms.Art).toMatchObject({ coverage: 1, verdict: { outcome } });
