@@ -106,12 +106,14 @@ export class Timetable {
   private stretchFrom(soughtFromMs: number): Stretch {
     let fromMs = Number.POSITIVE_INFINITY;
     let toMs = fromMs;
-    for (const period of this.days.flat()) {
-      if (period.toMs <= soughtFromMs) continue;
-      if (period.fromMs > toMs) break;
-      // Periods that touch or overlap are one use, even across midnight.
-      toMs = Number.isFinite(toMs) ? Math.max(toMs, period.toMs) : period.toMs;
-      fromMs = Math.min(fromMs, period.fromMs);
+    for (const periods of this.days) {
+      for (const period of periods) {
+        if (period.toMs <= soughtFromMs) continue;
+        if (period.fromMs > toMs) return { soughtFromMs, fromMs, toMs };
+        // Periods that touch or overlap are one use, even across midnight.
+        toMs = Number.isFinite(toMs) ? Math.max(toMs, period.toMs) : period.toMs;
+        fromMs = Math.min(fromMs, period.fromMs);
+      }
     }
     return { soughtFromMs, fromMs, toMs };
   }
