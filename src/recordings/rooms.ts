@@ -1,4 +1,5 @@
 import type { TimeRange } from '../history/read-history.ts';
+import { isoTime } from '../time/clock.ts';
 import { unusedName } from './layout.ts';
 import { spellingOf, wordsOf } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
@@ -23,6 +24,9 @@ export interface Holder {
 /** In the name of a file or a sheet, these tell which part of a recording it holds, and not which room. */
 const PERIOD =
   /\b((week|wk|w|kw|woche|semaine|day|month|term|q|part|teil|sheet|export|data|log|history)( ?\d+)?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|o?ber|ember)?|20\d\d[\d t]*|\d\d? \d\d? \d\d(\d\d)?)\b|^\d\d?$/g;
+
+/** So many last readings, of so many different values, do not agree by chance. */
+const TAIL = { rows: 24, values: 6 };
 
 /**
  * Rooms that were measured side by side answer for their whole table, so that one whose sensor died early cannot
@@ -79,6 +83,31 @@ export function combineRooms(holders: Holder[], notes: Notes): RecordedRoom[] {
     const within = holder.rooms.length > 1 ? `${holder.name} ${room.name}` : holder.name;
     return { ...room, name: unusedName(room.isRoom && !isShared ? room.name : within, taken), isRoom: true };
   });
+}
+
+/** A logger that is not cleared between rooms exports the last room's readings again, before the new one's. */
+export function noteCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
+  const byLastMs = new Map<number | undefined, RecordedRoom[]>();
+  for (const room of rooms) {
+    if (new Set(room.co2Ppm.subarray(-TAIL.rows)).size < TAIL.values) continue;
+    const lastMs = room.timesMs.at(-1);
+    byLastMs.set(lastMs, [...(byLastMs.get(lastMs) ?? []), room]);
+  }
+  for (const room of rooms) {
+    room.timesMs.forEach((timeMs, at) => {
+      const earlier = byLastMs
+        .get(timeMs)
+        ?.find(({ co2Ppm }) =>
+          co2Ppm
+            .subarray(-TAIL.rows)
+            .every((ppm, row) => Object.is(ppm, room.co2Ppm[at + 1 - TAIL.rows + row])),
+        );
+      if (!earlier || earlier.timesMs.at(-1) === room.timesMs.at(-1)) return;
+      notes.add(
+        `${quote(room.name)} repeats the readings of ${quote(earlier.name)} up to ${isoTime(timeMs)}, so its verdict mixes two rooms. Report on it alone, with --from.`,
+      );
+    });
+  }
 }
 
 function withoutPeriod(holder: string, room: string): string {

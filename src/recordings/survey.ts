@@ -5,7 +5,7 @@ import { DateOrderInDoubt, ORDER_NAMES } from './date-order.ts';
 import { checkRoomCount, LIMITS } from './limits.ts';
 import { Notes, printable, quoteAll } from './notes.ts';
 import { type Recording, type RecordingOptions, readRecording } from './read-recording.ts';
-import { combineRooms, type RecordedRoom } from './rooms.ts';
+import { combineRooms, noteCarriedReadings, type RecordedRoom } from './rooms.ts';
 import { NoRecording } from './sheet.ts';
 
 const RECORDING_NAME = /\.(csv|tsv|txt|xlsx)$/i;
@@ -42,6 +42,7 @@ export async function readSurvey(paths: string[], options: RecordingOptions): Pr
   }));
   const onlyFile = paths.length === 1 ? recordings.get(paths[0] as string) : undefined;
   const rooms = onlyFile?.series ?? combineRooms(holders, notes);
+  if (!onlyFile) noteCarriedReadings(rooms, notes);
   return { rooms, notes: [...notes.all(), ...notesOf(recordings)] };
 }
 

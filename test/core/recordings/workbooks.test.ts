@@ -64,6 +64,18 @@ test('each sheet with readings is a room', async () => {
   expect(notes).toContain('Left out a sheet. Sheet "About"');
 });
 
+test('a sheet that sums up is left out, and one whose readings are in doubt stops the reading', async () => {
+  const header = text('When') + text('CO2');
+  const hoursOf = (cellAt) =>
+    sheetOf(header, ...Array.from({ length: 12 }, (_, at) => cellAt(at) + number(900)));
+  const Art = hoursOf((hour) => number(46097 + hour / 24, DATE));
+  const { series, notes } = await read(workbook({ Summary: PLAIN, Art }));
+  expect(series).toMatchObject([{ co2Ppm: Array(12).fill(900) }]);
+  expect(notes).toContain('Left out the sheet "Summary"');
+  const Hall = hoursOf((hour) => text(`01/02/2026 ${hour}:00`));
+  expect(await refusal(read(workbook({ Art, Hall })))).toMatch(/Sheet "Hall".*--date-order/);
+});
+
 /** Changes the size that the zip's directory states for its last part, which is the sheet. */
 function statingSize(file: Buffer, bytes: number): Buffer {
   file.writeUInt32LE(bytes, file.lastIndexOf('PK\x01\x02') + 24);
@@ -80,6 +92,7 @@ test.each([
     workbook({ a: sheetOf('<c r="XFD1"><v>1</v></c>') }),
     /limit of 1000 columns/,
   ],
+  ['nests its tags without end', workbook({ a: '<row>'.repeat(200) }), /nest over 100 deep/],
   ['is another kind of zip', zipped({ 'a.csv': 'time,co2' }), /no \.xlsx workbook/],
 ])('a workbook that %s is refused', async (_, file, message) => {
   expect(await refusal(read(file))).toMatch(message);

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { reportText } from '../../../src/cli/reports/text.ts';
 import { readSite, readTimetables } from '../../../src/config/read-site.ts';
@@ -11,6 +12,7 @@ import { reportHtml } from '../../../src/reports/html/page.ts';
 import { reportJson } from '../../../src/reports/json.ts';
 import { plansOf } from '../../../src/reports/room-plan.ts';
 import { DAY_MS, HOUR_MS, isoTime } from '../../../src/time/clock.ts';
+import { damagedText, fuzzing, readOrRefuse } from '../../faults/damage.ts';
 import { tempFolder } from '../disk.ts';
 import { MONDAY_MS, minutes, plansFor, reportOf, roomOf, termsOf, WEEKDAYS } from './support.ts';
 
@@ -85,6 +87,42 @@ describe('a survey', () => {
   ])('of a file with %s', async (_, good, bad, outcome) => {
     const { rooms } = await surveyOf({ 'Art.csv': `time,co2\n${rowsOf(0, '600').replace(good, bad)}` });
     expect(rooms.Art).toMatchObject({ coverage: 1, verdict: { outcome } });
+  });
+
+  test('says when a logger exported the room before again', async () => {
+    const varied = (firstDay, ppm) => rowsOf(firstDay, '?').replaceAll('?', (_, at) => ppm + (at % 97));
+    const { notes } = await surveyOf({
+      'Art.csv': `time,co2\n${varied(0, 600)}`,
+      'Gym.csv': `time,co2\n${varied(0, 700)}${varied(2, 700)}`,
+      'Hall.csv': `time,co2\n${varied(0, 600)}${varied(2, 1900)}`,
+    });
+    expect(notes.filter((note) => note.includes('repeats'))).toEqual([
+      expect.stringContaining('"Hall" repeats the readings of "Art" up to 2027-01-12T23:00'),
+    ]);
+  });
+
+  test('of damaged files with awkward names is judged or refused, and gives each room its own name', async () => {
+    const good = `time,room,co2\n${rowsOf(0, 'Art,1900').slice(0, 136)}${rowsOf(2, 'Hall,600').slice(0, 136)}`;
+    const words = [...',;"\n-:0 ', 'time,co2\n', '1e999', '__proto__', '\uFEFF'];
+    const name = fc.constantFrom('Art.csv', 'art.txt', 'Art (2).csv', '__proto__.csv', '<b>.xlsx', ' .tsv');
+    const text = fc.oneof(
+      fc.constant(good),
+      fc.constant(good.replaceAll(/room,|Art,|Hall,/g, '')),
+      damagedText(good, words),
+    );
+    const outcomes = new Set();
+    const property = fc.asyncProperty(fc.dictionary(name, text), async (files) => {
+      const folder = folderOf(files);
+      const report = await readOrRefuse(async () =>
+        reportSurvey(await readSurvey([folder], { timezone: 'UTC' }), termsOf({}), []),
+      );
+      outcomes.add(report === undefined);
+      if (!report) return;
+      expect(Object.keys(reportJson(report).rooms)).toHaveLength(report.rooms.length);
+      expect(reportHtml(report)).not.toMatch(/NaN|undefined|<th><b>/);
+    });
+    await fc.assert(property, fuzzing(40));
+    expect(outcomes.size).toBe(2);
   });
 
   test('names every file that cannot be read', async () => {
