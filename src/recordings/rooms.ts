@@ -30,19 +30,25 @@ const TAIL = { rows: 24, values: 6 };
 
 /**
  * Rooms that were measured side by side answer for their whole table, so that one whose sensor died early cannot
- * pass. If they were measured one after another, each answers for its own days.
+ * pass. A room that had the logger to itself answers for its own days.
  */
 export function roomsOf(all: Series[], source: string, lostRows = 0): RecordedRoom[] {
-  const spans = all.map(ownSpanOf);
-  const inOrder = spans.toSorted((a, b) => a.fromWallMs - b.fromWallMs);
-  const isTour = inOrder.every(({ fromWallMs }, at) => fromWallMs + 1 >= (inOrder[at - 1]?.toWallMs ?? 0));
-  const whole = spanOf(spans);
-  return all.map((series, at) => ({
-    ...series,
-    ...((isTour && spans[at]) || whole),
-    sources: [source],
-    lostRows,
-  }));
+  const whole = spanOf(all.map(ownSpanOf));
+  return all.map((series) => {
+    const [firstMs = 0, lastMs = 0] = [series.timesMs[0], series.timesMs.at(-1)];
+    const isAlone = all.every((other) => other === series || nextAfterMs(other, firstMs) >= lastMs);
+    return { ...series, ...(isAlone ? ownSpanOf(series) : whole), sources: [source], lostRows };
+  });
+}
+
+function nextAfterMs({ timesMs }: Series, timeMs: number): number {
+  let [low, high] = [0, timesMs.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((timesMs[middle] as number) > timeMs) high = middle;
+    else low = middle + 1;
+  }
+  return timesMs[low] ?? Number.POSITIVE_INFINITY;
 }
 
 export function ownSpanOf({ timesMs }: Series): TimeRange {

@@ -64,6 +64,11 @@ describe('a survey', () => {
     expect(report.rooms.Hall).toMatchObject({ readings: 96, source: '1.csv, 2.csv' });
   });
 
+  test('judges a room on its own days, though the logger went back to another', async () => {
+    const rows = rowsOf(0, 'Art,1900') + rowsOf(2, 'Hall,600') + rowsOf(4, 'Art,1900');
+    expect(verdictsOf(await surveyOf({ 'a.csv': `time,room,co2\n${rows}` }))).toContain('Hall pass 1');
+  });
+
   test('keeps apart the rooms that the same two loggers visited', async () => {
     const fileOf = (day, ppm) => `time,sensor,co2\n${rowsOf(day, `a,${ppm}`)}${rowsOf(day, `b,${ppm}`)}`;
     const { rooms } = await surveyOf({ 'Art.csv': fileOf(0, 1900), 'Hall.csv': fileOf(2, 600) });
