@@ -9,7 +9,7 @@ const FREEZING = { wall: { ...FRESH, temperature: 4 } };
 /** A gateway whose board is a state object in its own store. */
 async function startTracking() {
   const rig = await startGateway();
-  const board = rig.gateway.room('b12').parts.context.objects.open(alarmBoard, 'east', () => {});
+  const board = rig.gateway.objects.open(alarmBoard, 'east', () => {});
   const tracker = new AlarmTracker(rig.gateway, rig.clock, () => {});
   const report = () =>
     tracker.deliver((episodes) =>

@@ -40,5 +40,5 @@ test('a room loads the kernel, and none of the library', async () => {
   const loaded = Object.keys(metafile.inputs).flatMap(
     (file) => file.match(/^src\/oplets\/(.*)\.ts/)?.[1] ?? [],
   );
-  expect(loaded.sort().join(' ')).toBe('basic fifo graph instance intake job median notifier stream');
+  expect(loaded.sort().join(' ')).toBe('basic fifo graph instance intake job median notifier stage stream');
 });
