@@ -6,6 +6,7 @@ import { type LongColumns, longLayout } from './long-layout.ts';
 import {
   mayNameSeries,
   namesField,
+  namesMaximumOf,
   namesTime,
   namesUnit,
   namesValue,
@@ -89,7 +90,10 @@ function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongCo
   );
   const named = columns.filter(({ name }) => namesValue(name));
   const value = chosen ?? named.find(holdsNumbers) ?? named[0] ?? (more.length === 0 ? only : undefined);
-  return value && { value, isChosen: chosen !== undefined, chosenSeries: chosen ? undefined : co2Column };
+  const maximum = value && columns.find(({ name }) => namesMaximumOf(name, value.name));
+  return (
+    value && { value, maximum, isChosen: chosen !== undefined, chosenSeries: chosen ? undefined : co2Column }
+  );
 }
 
 function describesValues({ name, sample }: TableColumn): boolean {

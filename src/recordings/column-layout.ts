@@ -3,14 +3,14 @@ import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
 import { type TableLayout, unusedName } from './layout.ts';
 import { LIMITS } from './limits.ts';
-import { namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
+import { namesMaximumOf, namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quoteAll, rowCount } from './notes.ts';
 import type { Quantities } from './quantity-columns.ts';
 import { labelsIn } from './series-labels.ts';
 import { Sources } from './sources.ts';
 import type { CsvTable, TableColumn } from './table.ts';
 import { Track } from './track.ts';
-import { co2Reader, temperatureReader } from './values.ts';
+import { co2Reader, parseNumber, temperatureReader } from './values.ts';
 
 interface Source {
   ids: string[];
@@ -30,6 +30,7 @@ export function columnLayout(
   const rooms = quantities.map(({ place, co2, rawCo2, temperature }) => ({
     place,
     temperature,
+    maximum: table.columns.find(({ name }) => namesMaximumOf(name, co2.name)),
     readCo2: rowReader(co2, rawCo2, notes),
     readTemperature: temperatureReader(temperature?.label ?? '', temperature?.sample ?? [], notes),
   }));
@@ -50,9 +51,10 @@ export function columnLayout(
       valueCount += rooms.length;
       checkValueCount(valueCount, line);
       const ofRow = sources.of(row);
-      rooms.forEach(({ temperature, readCo2, readTemperature }, at) => {
+      rooms.forEach(({ temperature, maximum, readCo2, readTemperature }, at) => {
         const temperatureC = temperature ? readTemperature(cells[temperature.index] ?? '', line) : Number.NaN;
         ofRow[at]?.track.add(time, readCo2(row), temperatureC);
+        if (maximum) ofRow[at]?.track.addMaximum(parseNumber(cells[maximum.index] ?? ''));
       });
     },
 

@@ -1,6 +1,14 @@
 import { HOUR_MS } from '../time/clock.ts';
 import { LIMITS } from './limits.ts';
-import { mayNameSeries, namesIdentity, namesRemark, quantityIn, wordsOf } from './names.ts';
+import {
+  mayNameSeries,
+  namesClass,
+  namesIdentity,
+  namesRemark,
+  namesTimeZone,
+  quantityIn,
+  wordsOf,
+} from './names.ts';
 import { type Notes, quoteAll } from './notes.ts';
 import { Sources } from './sources.ts';
 import { kindOfStamp } from './stamps.ts';
@@ -12,6 +20,8 @@ import { holdsNumbers } from './values.ts';
 const MAX_UNNAMED_LABELS = 3;
 /** Fewer changes than this may be chance. */
 const MIN_TURNS = 3;
+/** Sensors that take turns change in nearly every row, and a noisy measurement in half of them. */
+const MIN_TURN_SHARE = 0.6;
 /** A logger stays longer than this in a room that it is to judge. */
 const MIN_STAY_MS = HOUR_MS;
 /** A shorter count may be that of rooms 1, 2 and 3. */
@@ -64,16 +74,27 @@ function mayBeLabel(column: TableColumn, timeCount: number): boolean {
   const { name, sample } = column;
   const valueCount = new Set(sample).size;
   // What never repeats is a remark, or the id of a row.
-  if (valueCount === sample.length) return false;
-  if (!holdsNumbers(column)) return true;
-  // A room's number stays the same, or else comes once with each time. InfluxDB's `table` numbers the series.
-  const isRegular = valueCount * (timeCount - 1) <= sample.length;
+  if (valueCount === sample.length || namesTimeZone(name)) return false;
+  if (!holdsNumbers(column) || namesClass(name)) return true;
+  // A room's number stays the same, comes once with each time, or comes round in turn.
+  const isRegular = valueCount * (timeCount - 1) <= sample.length || comesInTurn(sample);
+  // InfluxDB's `table` numbers the series.
   return isRegular && !quantityIn(name) && name !== 'table';
+}
+
+/** A first look, which spares a pass through the file for each column of measurements. The first round cannot count. */
+function comesInTurn(sample: string[]): boolean {
+  const turns = sample.filter((cell, at) => {
+    const first = sample.indexOf(cell);
+    return first < at && cell !== sample[at + 1] && sample[first + 1] === sample[at + 1];
+  });
+  return turns.length > (MIN_TURN_SHARE * sample.length) / 2;
 }
 
 /** How one column changes from each row to the next of the same known labels. */
 class Changes {
   private readonly isNumeric: boolean;
+  private readonly isClass: boolean;
   private steps = 0;
   private changes = 0;
   private turns = 0;
@@ -88,7 +109,8 @@ class Changes {
 
   constructor(readonly column: TableColumn) {
     this.isNumeric = holdsNumbers(column);
-    this.mayBeTour = !this.isNumeric && !namesRemark(column.name);
+    this.isClass = namesClass(column.name);
+    this.mayBeTour = this.isClass || (!this.isNumeric && !namesRemark(column.name));
   }
 
   add(before: string[], cells: string[], stepMs: number): void {
@@ -109,7 +131,7 @@ class Changes {
     this.driftAtChanges += Math.sign(stepMs);
     // A measurement may change in every row too, but neither within one moment nor in a fixed round.
     if (!this.isNumeric || stepMs === 0 || successors.get(from) === to) this.turns++;
-    this.mayBeTour &&= this.stayMs >= MIN_STAY_MS && !successors.has(to);
+    this.mayBeTour &&= this.stayMs >= MIN_STAY_MS && (this.isClass || !successors.has(to));
     this.stayMs = 0;
     if (successors.size < LIMITS.series) successors.set(from, to);
   }
@@ -117,7 +139,7 @@ class Changes {
   get tellsApart(): boolean {
     const { steps, changes, turns, drift, driftAtChanges } = this;
     if (changes === 0) return false;
-    const takesTurns = turns >= MIN_TURNS && turns > 0.6 * steps;
+    const takesTurns = turns >= MIN_TURNS && turns > MIN_TURN_SHARE * steps;
     const startsAgain = -Math.sign(drift - driftAtChanges) * driftAtChanges >= 0.9 * changes;
     const isTour = this.mayBeTour && this.stayMs >= MIN_STAY_MS;
     return takesTurns || startsAgain || isTour || mayNameSeries(this.column.name);

@@ -6,7 +6,7 @@ import { NoRecording } from './sheet.ts';
 import { Sources } from './sources.ts';
 import type { TableColumn } from './table.ts';
 import { type Series, Track } from './track.ts';
-import { co2Reader, looksLikeCo2, temperatureReader, type ValueReader } from './values.ts';
+import { co2Reader, looksLikeCo2, parseNumber, temperatureReader, type ValueReader } from './values.ts';
 
 interface Source extends Described {
   /** This is its labels as the file writes them. */
@@ -19,6 +19,8 @@ interface Source extends Described {
 
 export interface LongColumns {
   value: TableColumn;
+  /** This holds each interval's highest reading, where the values are means. */
+  maximum: TableColumn | undefined;
   labels: TableColumn[];
   /** The user has said that the column of values holds CO2. */
   isChosen: boolean;
@@ -28,7 +30,7 @@ export interface LongColumns {
 
 /** Reads a table with one value in each row, and labels that say what and whose it is, as databases export. */
 export function longLayout(columns: LongColumns, notes: Notes): TableLayout {
-  const { value, labels, chosenSeries } = columns;
+  const { value, maximum, labels, chosenSeries } = columns;
   const readCo2 = co2Reader(value.sample, notes);
   const readUnnamed = co2Reader(value.sample, new Notes());
   const sources = new Sources(labels, open);
@@ -56,6 +58,7 @@ export function longLayout(columns: LongColumns, notes: Notes): TableLayout {
       const read = source.read(row.cells[value.index] ?? '', row.line);
       if (source.quantity === 'temperature') source.track.add(time, Number.NaN, read);
       else source.track.add(time, read, Number.NaN);
+      if (maximum) source.track.addMaximum(parseNumber(row.cells[maximum.index] ?? ''));
     },
 
     finish() {

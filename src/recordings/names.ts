@@ -11,10 +11,13 @@ const TIME =
 const IDENTITY =
   /^(id|name|nom|(sensor|source|device|station|serial|capteur|gerat)( ?(id|uuid|mac|name|serial|number|no|nr)){0,2})$/;
 const ROOM =
-  /^((class)?room|location|zone|area|space|place|salle|piece|lieu|emplacement|(klassen)?(raum|zimmer)|(stand|mess)?ort)( ?(name|number|no|nr))?$/;
+  /^((class)?room|where|location|zone|area|space|place|salle|piece|lieu|emplacement|(klassen)?(raum|zimmer)|(stand|mess)?ort)( ?(name|number|no|nr))?$/;
 /** Databases and dashboards label their series so. */
 const SERIES =
-  /^(series|tags?|measurement|metric|entity|host|topic|instance|logger|monitor|node|mac|dev ?eui|friendly|tag key)( ?(id|name))?$/;
+  /^(series|tags?|measurement|metric|entity|host|topic|instance|logger|monitor|node|mac|dev ?eui|friendly|tag key|channel|kanal|ad?dresse?|(data ?)?point|messstelle)( ?(id|name|number|no|nr))?$/;
+/** A school may call a room so, but a logger may call its rating so. */
+const CLASS = /^[ck]lasse?( ?(name|number|no|nr))?$/;
+const TIME_ZONE = /^(time ?zone|tz|(utc|gmt|tz) ?offset|fuseau( horaire)?|zeitzone)$/;
 const FIELD =
   /^(field|variable|parameter|parametre|quantity|property|grandeur|messgr(o|oe)sse|device class)( name)?$/;
 const VALUE =
@@ -29,6 +32,10 @@ const NOT_THE_ROOM =
   /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\b\d+ )min(imum)?|max(imum)?)\b/;
 const NOT_MEASURED_PPM =
   /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
+/** With another word before the CO2, these belong to a room's name, as in "Max Jacob", "Ext 1" or a basement's "KG 2". */
+const IN_A_PLACE = new RegExp(`\\b(max|ext|kg) (?=(?!of )\\S+ .*(${CO2.source}))`, 'g');
+const MAXIMUM = /\bmax(imum)?\b/;
+const MEAN = /\b(avg|average|mean|median|moyenne?|mittel\w*)\b/;
 const NO_SENSOR = /^(binary_sensor|number|input_\w+|switch|select|button|automation|climate|update)\./;
 /** These too can run from hundreds to thousands. */
 const OTHER_SIZEABLE = /\b(power|energy|k?wh?|watts?|lux|light|rpm|flow|[hk]?pa|mbar|mv|tds|field ?\d+)\b/;
@@ -68,8 +75,15 @@ export function mentionsCo2(name: string): boolean {
 
 /** Says whether it is the CO2 measured in the room, and not an estimate, a slope, a limit or the like. */
 export function namesCo2(name: string): boolean {
-  const words = wordsOf(name);
+  const words = wordsOf(name).replace(IN_A_PLACE, '');
   return lastQuantityIn(words) === CO2 && !NOT_THE_ROOM.test(words) && !NOT_MEASURED_PPM.test(words);
+}
+
+/** Says whether a column holds the highest of the readings whose means are in another, as `CO2 max` does. */
+export function namesMaximumOf(name: string, meanName: string): boolean {
+  const keyOf = (words: string): string => twinKeyOf(words.replace(MEAN, ''));
+  const words = wordsOf(name);
+  return MAXIMUM.test(words) && keyOf(words.replace(MAXIMUM, '')) === keyOf(wordsOf(meanName));
 }
 
 export function namesTemperature(name: string): boolean {
@@ -185,6 +199,14 @@ export function namesUnit(name: string): boolean {
 
 export function namesRoom(name: string): boolean {
   return ROOM.test(wordsOf(name));
+}
+
+export function namesClass(name: string): boolean {
+  return CLASS.test(wordsOf(name));
+}
+
+export function namesTimeZone(name: string): boolean {
+  return TIME_ZONE.test(wordsOf(name));
 }
 
 export function mayNameSeries(name: string): boolean {

@@ -1,5 +1,5 @@
 import type { TimeRange } from '../history/read-history.ts';
-import { isoTime } from '../time/clock.ts';
+import { DAY_MS, isoTime } from '../time/clock.ts';
 import { unusedName } from './layout.ts';
 import { spellingOf, wordsOf } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
@@ -23,7 +23,7 @@ export interface Holder {
 
 /** In the name of a file or a sheet, these tell which part of a recording it holds, and not which room. */
 const PERIOD =
-  /\b((week|wk|w|kw|woche|semaine|day|month|term|q|part|teil|sheet|export|data|log|history)( ?\d+)?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|o?ber|ember)?|20\d\d[\d t]*|\d\d? \d\d? \d\d(\d\d)?)\b|^\d\d?$/g;
+  /\b((week|wk|w|kw|woche|semaine|day|month|term|q|part|teil|sheet|export|data|log|history)( ?\d+)?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|o?ber|ember)?|20\d\d[\d t]*|\d\d? \d\d? \d\d(\d\d)?)\b/g;
 
 /** So many last readings, of so many different values, do not agree by chance. */
 const TAIL = { rows: 24, values: 6 };
@@ -71,7 +71,7 @@ export function combineRooms(holders: Holder[], notes: Notes): RecordedRoom[] {
   const groups = new Map<string | RecordedRoom, { holder: Holder; parts: RecordedRoom[] }>();
   for (const holder of holders) {
     for (const room of holder.rooms) {
-      const key = room.isRoom ? `${spellingOf(room.name)}\n${withoutPeriod(holder.name, room.name)}` : room;
+      const key = room.isRoom ? `${spellingOf(room.name)}\n${withoutPeriod(holder, room)}` : room;
       const group = groups.get(key) ?? { holder, parts: [] };
       group.parts.push(room);
       groups.set(key, group);
@@ -116,14 +116,19 @@ export function noteCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
   }
 }
 
-function withoutPeriod(holder: string, room: string): string {
-  const words = ` ${wordsOf(holder.replace(/\(\d+\)$/, ''))} `;
-  return wordsOf(
-    words
-      .replace(` ${wordsOf(room)} `, ' ')
-      .trim()
-      .replace(PERIOD, ''),
-  );
+/** A number may be a room's. So a year must be one of the recording's, and a count must follow the room's name. */
+function withoutPeriod(holder: Holder, room: RecordedRoom): string {
+  const words = ` ${wordsOf(holder.name.replace(/\(\d+\)$/, ''))} `;
+  const rest = words.replace(` ${wordsOf(room.name)} `, ' ');
+  if (rest !== words && /^ \d\d? $/.test(rest)) return '';
+  const [firstYear, lastYear] = [yearOf(room.fromWallMs - DAY_MS), yearOf(room.toWallMs + DAY_MS)];
+  const isOtherYear = (text: string): boolean =>
+    /^20\d\d ?$/.test(text) && (Number(text) < firstYear || Number(text) > lastYear);
+  return wordsOf(rest.replace(PERIOD, (period) => (isOtherYear(period) ? period : '')));
+}
+
+function yearOf(wallMs: number): number {
+  return new Date(wallMs).getUTCFullYear();
 }
 
 function joined(parts: RecordedRoom[], notes: Notes): RecordedRoom {

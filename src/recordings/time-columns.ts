@@ -1,6 +1,6 @@
 import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { InputError } from '../common/errors.ts';
-import { MAX_NAME_LENGTH, mentionsCo2, namesTime, namesValue } from './names.ts';
+import { MAX_NAME_LENGTH, mentionsCo2, namesTime, namesTimeZone, namesValue } from './names.ts';
 import { type Notes, quote, quoteAll } from './notes.ts';
 import { NoRecording } from './sheet.ts';
 import { isBareNumber, kindOfStamp, type StampKind, splitStamp } from './stamps.ts';
@@ -12,7 +12,9 @@ interface TimeColumns {
   clock?: TableColumn | undefined;
   /** This is a column that holds only AM or PM. */
   half?: TableColumn | undefined;
-  /** This is the zone that the header states, as HOBO's, Awair's and Netatmo's do. */
+  /** This is a column that holds each time's offset, such as +02:00 or CEST. */
+  offset?: TableColumn | undefined;
+  /** This is the zone that the header states, as HOBO's, Awair's and Netatmo's do, or that a column does. */
   zone?: Zone | undefined;
 }
 
@@ -41,7 +43,14 @@ export function findTimeColumns(table: CsvTable, notes: Notes): TimeColumns {
   const half = table.columns.find(
     ({ sample }) => sample.length > 0 && sample.every((cell) => /^[ap]m$/i.test(cell)),
   );
-  return { date, clock: chosen[1], half, zone: chosen.map(zoneIn).find(Boolean) };
+  const zones = table.columns.find(({ name, sample }) => namesTimeZone(name) && sample.length > 0);
+  const offset = zones?.sample.every((cell) => offsetMsIn(cell) !== undefined) ? zones : undefined;
+  const labels = [...chosen.map(({ label }) => label), offset ? '' : (zones?.sample[0] ?? '')];
+  return { date, clock: chosen[1], half, offset, zone: labels.map(zoneIn).find(Boolean) };
+}
+
+export function offsetMsIn(cell: string): number | undefined {
+  return splitStamp(`00:00 ${cell}`).offsetMs;
 }
 
 /** Returns the usual kind of time in a column, if times fill at least half of it. */
@@ -53,14 +62,14 @@ export function kindOfColumn(column: TableColumn): StampKind | undefined {
 }
 
 function isLabelledTime(column: TableColumn): boolean {
-  return namesTime(column.label) || zoneIn(column) !== undefined;
+  return namesTime(column.label) || zoneIn(column.label) !== undefined;
 }
 
 function isAllMidnights({ sample }: TableColumn): boolean {
   return sample.every((cell) => !splitStamp(cell).clockMs);
 }
 
-function zoneIn({ label }: TableColumn): Zone | undefined {
+function zoneIn(label: string): Zone | undefined {
   const place = label
     .slice(0, MAX_NAME_LENGTH)
     .match(/[A-Z][A-Za-z]+(\/[A-Z][\w+-]+)+/g)

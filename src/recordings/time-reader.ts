@@ -7,7 +7,7 @@ import { offsetsIn } from './local-time.ts';
 import { type Notes, quote } from './notes.ts';
 import { DATE_ORDERS, type DateOrder, needsOrder, parseDate, splitStamp } from './stamps.ts';
 import type { CsvTable, TableColumn } from './table.ts';
-import { findTimeColumns } from './time-columns.ts';
+import { findTimeColumns, offsetMsIn } from './time-columns.ts';
 
 export interface TimeOptions {
   /** This is the zone of times that state none. */
@@ -34,9 +34,9 @@ export interface Times {
 
 export async function openTimes(table: CsvTable, options: TimeOptions, choices: Notes): Promise<Times> {
   const givenZone = zoneNamed(options.timezone);
-  const { date, clock, half, zone: statedZone } = findTimeColumns(table, choices);
+  const { date, clock, half, offset, zone: statedZone } = findTimeColumns(table, choices);
   const zone = statedZone ?? givenZone;
-  const zoneNote = `Read times with no offset in ${zone.name}, ${statedZone ? 'as the header says' : 'which --timezone sets'}.`;
+  const zoneNote = `Read times with no offset in ${zone.name}, ${statedZone ? 'as the file says' : 'which --timezone sets'}.`;
   const isInDoubt = !options.dateOrder && date.sample.some(needsOrder);
   const { order = options.dateOrder, habit } = isInDoubt ? await findDateOrder(table, date, choices) : {};
   const parseDay = cached(parseDate);
@@ -60,7 +60,8 @@ export async function openTimes(table: CsvTable, options: TimeOptions, choices: 
     const clockCell = `${cells[(clock ?? date).index] ?? ''}${half ? ` ${cells[half.index]}` : ''}`;
     const stamp = splitStamp(clockCell);
     // Some programs leave out the time of day at midnight.
-    const { clockMs = clock ? Number.NaN : 0, offsetMs } = stamp;
+    const { clockMs = clock ? Number.NaN : 0, offsetMs = offset && offsetMsIn(cells[offset.index] ?? '') } =
+      stamp;
     const { day = Number.NaN } = clock ? splitStamp(dateCell) : stamp;
     const wallMs = (typeof day === 'string' ? midnightMs(day, line) : day) + clockMs;
     if (Number.isNaN(wallMs)) return undefined;

@@ -9,6 +9,8 @@ export interface Series {
   temperatureC: Float64Array;
   /** The name is known to be a room's, and not that of a logger that may have moved. */
   isRoom?: boolean | undefined;
+  /** This is the highest value in a column of maxima, which may stand beside readings that are means. */
+  hiddenPeakPpm?: number | undefined;
   /** Holds the outdoor temperatures of a file that has them. */
   outdoor?: Series | undefined;
 }
@@ -46,6 +48,7 @@ export class Track {
   readonly #temperatureC = new Numbers();
   readonly #repeatsByDay = new Map<number, Repeat[]>();
   readings = 0;
+  #hiddenPeakPpm: number | undefined;
 
   get rows(): number {
     return this.#timesMs.length;
@@ -68,6 +71,10 @@ export class Track {
     if (!Number.isNaN(co2Ppm)) this.readings++;
   }
 
+  addMaximum(ppm: number): void {
+    if (ppm > (this.#hiddenPeakPpm ?? 0)) this.#hiddenPeakPpm = ppm;
+  }
+
   /** Returns the rows, still in the file's order, with each repeated hour told apart. */
   toSeries(name: string): Series {
     const timesMs = this.#timesMs.view();
@@ -77,7 +84,13 @@ export class Track {
         timesMs[index] = timeMs + repeatMs;
       }
     }
-    return { name, timesMs, co2Ppm: this.#co2Ppm.view(), temperatureC: this.#temperatureC.view() };
+    return {
+      name,
+      timesMs,
+      co2Ppm: this.#co2Ppm.view(),
+      temperatureC: this.#temperatureC.view(),
+      hiddenPeakPpm: this.#hiddenPeakPpm,
+    };
   }
 }
 
@@ -127,6 +140,7 @@ export function concatenated(name: string, parts: Series[]): Series {
     timesMs: columnOf('timesMs'),
     co2Ppm: columnOf('co2Ppm'),
     temperatureC: columnOf('temperatureC'),
+    hiddenPeakPpm: Math.max(...parts.map(({ hiddenPeakPpm = 0 }) => hiddenPeakPpm)),
     outdoor: outdoors.length > 0 ? concatenated(name, outdoors) : undefined,
   };
   if (countSteps(series.timesMs, -1) > 0) sortByTime(series);

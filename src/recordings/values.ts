@@ -11,6 +11,8 @@ const [MIN_AIR_C, MAX_AIR_C] = [-60, 70];
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?$/i;
 const OVER_RANGE = /^(hi(gh)?|o\.?l\.?|over.*|\+{3,})$/i;
+/** The top of a range may be a standard's limit too, which such a reading has passed. */
+const BEYOND_RANGE = /^[>≥]|\+$/;
 const WHOLE = /^\d{1,9}$/;
 const UNIT = /(ppm|[°º]?[CF])$/i;
 const GROUPED_WITH_FRACTION = /^\d{1,3}([.,])\d{3}(?!\1)[.,]\d+$/;
@@ -56,11 +58,11 @@ export function co2Reader(sample: readonly string[], notes: Notes): ValueReader 
       notes.count('Took the mark in a CO2 value for a thousands separator', line, cell);
       return parseNumber(cell.replace(/[.,]/, ''));
     }
-    if (/^[>≥]/.test(cell))
-      notes.count("Took a CO2 value over the sensor's range for the top of it", line, cell);
     const ppm = readNumber(cell, line, 'Left out a CO2 value that is not a number', notes);
     if (Number.isNaN(ppm)) weighUnreadable(cell, line, notes);
-    return ppm;
+    if (!BEYOND_RANGE.test(cell) || Number.isNaN(ppm)) return ppm;
+    notes.count("Took a CO2 value over the sensor's range for 1 ppm over it", line, cell);
+    return ppm + 1;
   };
 }
 

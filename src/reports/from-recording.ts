@@ -3,18 +3,18 @@ import { InputError } from '../common/errors.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import { cached } from '../recordings/cached.ts';
 import { spellingOf } from '../recordings/names.ts';
-import { quote, quoteAll, rowCount } from '../recordings/notes.ts';
+import { quote, quoteAll } from '../recordings/notes.ts';
 import type { Series } from '../recordings/read-recording.ts';
 import { ownSpanOf, type RecordedRoom } from '../recordings/rooms.ts';
 import type { Survey } from '../recordings/survey.ts';
 import { HOUR_MS } from '../time/clock.ts';
 import type { ReportCriteria } from './criteria.ts';
+import { doubtOn } from './doubts.ts';
 import { medianPeriodMs } from './holds.ts';
 import { checkSize, finishReport, type Report } from './report.ts';
 import type { RoomPlan } from './room-plan.ts';
 import { RoomTally } from './room-tally.ts';
 import { type RunningMeans, runningMeansOf } from './temperature-tally.ts';
-import type { Verdict } from './verdict.ts';
 
 /** Home Assistant and the like record a temperature only when it changes, and in a row of its own. */
 const MAX_TEMPERATURE_AGE_MS = 2 * HOUR_MS;
@@ -43,16 +43,15 @@ export function reportSurvey(
   const notes =
     outside.length > 0 ? [`Left out the rooms measured at other times: ${quoteAll(outside)}.`] : [];
   const report = finishReport(terms, tallies, [...notes, ...survey.notes]);
-  const lostRowsByName = new Map(chosen.map((room) => [room.name, room.lostRows]));
-  for (const { tally, verdict } of report.rooms) withholdPass(verdict, lostRowsByName.get(tally.room.name));
+  const roomsByName = new Map(chosen.map((room) => [room.name, room]));
+  for (const { tally, verdict } of report.rooms) {
+    const room = verdict.outcome === 'pass' && roomsByName.get(tally.room.name);
+    const doubt = room && doubtOn(room, terms.standard);
+    if (!doubt) continue;
+    verdict.outcome = 'unproven';
+    verdict.reason = `${doubt} ${verdict.reason}`;
+  }
   return report;
-}
-
-/** Rows that cannot be read need leave no gap, yet they may be just the high ones. */
-function withholdPass(verdict: Verdict, lostRows = 0): void {
-  if (lostRows === 0 || verdict.outcome !== 'pass') return;
-  verdict.outcome = 'unproven';
-  verdict.reason = `${rowCount(lostRows)} of its file could not be read, and may hide a failure. ${verdict.reason}`;
 }
 
 /** Rooms that were measured together answer for all the time asked for. For others it only narrows their own. */

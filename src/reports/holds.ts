@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from '../time/clock.ts';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time/clock.ts';
 import type { Cause } from './causes.ts';
 
 const PERIODS_IN_A_GAP = 3;
@@ -7,6 +7,10 @@ const MAX_PERIOD_MS = HOUR_MS;
 const NEIGHBOURS = 2;
 const ALIKE_SHARE = 0.1;
 const MAX_CHANGED_PERIOD_MS = MAX_PERIOD_MS * (1 + ALIKE_SHARE);
+/** Two sensors that are read one after the other share a time in all but its seconds. */
+const SAME_TIME = { shareOfPeriod: 0.05, maxMs: 30 * SECOND_MS };
+/** This finds the step between rounds of up to ten such sensors, and is seldom a gap. */
+const LONG_STEP_QUANTILE = 0.9;
 const BATCH_LENGTH = 256;
 
 /** A room's readings by column. A value that a reading lacks is NaN, and so is each of a column that is absent. */
@@ -17,7 +21,7 @@ export interface Readings {
   causes?: (Cause | undefined)[] | undefined;
 }
 
-/** The median step between readings. */
+/** Gives the median step between readings, less the steps between those that share a time. */
 export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): number {
   const stepsMs = new Float32Array(timesMs.length);
   let count = 0;
@@ -27,7 +31,10 @@ export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): num
     if (timeMs > previousMs) stepsMs[count++] = timeMs - previousMs;
     previousMs = timeMs;
   });
-  return stepsMs.subarray(0, count).sort()[Math.floor(count / 2)] ?? MINUTE_MS;
+  const sorted = stepsMs.subarray(0, count).sort();
+  const sameTimeMs = sameTimeMsAt(sorted[Math.floor(LONG_STEP_QUANTILE * count)] ?? 0);
+  const first = sorted.findIndex((stepMs) => stepMs > sameTimeMs);
+  return sorted[Math.floor((first + count) / 2)] ?? MINUTE_MS;
 }
 
 /**
@@ -37,6 +44,7 @@ export function medianPeriodMs(timesMs: Float64Array, co2Ppm: Float64Array): num
  */
 export class Holds {
   readonly periodMs: number;
+  private readonly isTooSlow: boolean;
   readonly timesMs = new Float64Array(BATCH_LENGTH);
   /** Each reading holds until this time. */
   readonly endsMs = new Float64Array(BATCH_LENGTH);
@@ -53,20 +61,24 @@ export class Holds {
     private readonly onBatch: (from: number, to: number) => void,
   ) {
     this.periodMs = Math.min(medianMs, MAX_PERIOD_MS);
+    this.isTooSlow = medianMs > MAX_CHANGED_PERIOD_MS;
   }
 
   /** Of readings that share a time the highest holds, so that none can hide another. */
   add({ timesMs, ppm, temperaturesC, causes }: Readings): void {
+    const sameTimeMs = sameTimeMsAt(this.periodMs);
     for (let index = 0; index < timesMs.length; index++) {
       const wallMs = timesMs[index] as number;
       const level = ppm[index] as number;
-      if (this.count > 0 && this.timesMs[this.count - 1] === wallMs) {
+      const stepMs = this.count > 0 ? wallMs - (this.timesMs[this.count - 1] as number) : Number.NaN;
+      if (stepMs >= 0 && stepMs <= sameTimeMs) {
         const lastLevel = this.ppm[this.count - 1] as number;
         if (!(level > lastLevel || Number.isNaN(lastLevel))) continue;
-        this.count--;
-      } else if (this.count === BATCH_LENGTH) this.makeRoom();
-      const at = this.count++;
-      this.timesMs[at] = wallMs;
+      } else {
+        if (this.count === BATCH_LENGTH) this.makeRoom();
+        this.timesMs[this.count++] = wallMs;
+      }
+      const at = this.count - 1;
       this.ppm[at] = level;
       this.temperaturesC[at] = temperaturesC ? (temperaturesC[index] as number) : Number.NaN;
       this.causes[at] = causes?.[index];
@@ -96,7 +108,8 @@ export class Holds {
     const { timesMs, endsMs, periodMs, firstWaiting } = this;
     for (let at = firstWaiting; at < to; at++) {
       const stepMs = this.stepMsAfter(at);
-      const isUnbroken = isUsualStep(stepMs, periodMs) || this.isChangedPeriod(at, stepMs);
+      const isUsual = isUsualStep(stepMs, periodMs) && !(this.isTooSlow && stepMs > periodMs);
+      const isUnbroken = isUsual || this.isChangedPeriod(at, stepMs);
       endsMs[at] = (timesMs[at] as number) + (isUnbroken ? stepMs : periodMs);
     }
     this.firstWaiting = to;
@@ -115,6 +128,10 @@ export class Holds {
       if (Math.abs(this.stepMsAfter(other) / stepMs - 1) <= ALIKE_SHARE) alike++;
     return alike > NEIGHBOURS && stepMs > 0 && stepMs <= MAX_CHANGED_PERIOD_MS;
   }
+}
+
+function sameTimeMsAt(periodMs: number): number {
+  return Math.min(SAME_TIME.shareOfPeriod * periodMs, SAME_TIME.maxMs);
 }
 
 /** Any other step is a gap, a change of period, or the clock going back. */

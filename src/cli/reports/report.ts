@@ -2,6 +2,7 @@ import type { Site } from '../../config/site.ts';
 import type { Occurrences } from '../../control/calendar-options.ts';
 import { OUTDOOR_PPM } from '../../control/learning/airflow.ts';
 import type { TimeRange } from '../../history/read-history.ts';
+import { quoteAll } from '../../recordings/notes.ts';
 import type { RecordingOptions } from '../../recordings/read-recording.ts';
 import { spanOf } from '../../recordings/rooms.ts';
 import { criteriaNamed, type ReportCriteria } from '../../reports/criteria.ts';
@@ -100,6 +101,19 @@ async function ofSurvey(
   return reportSurvey(survey, criteria, plans, options.room);
 }
 
+/** A room that the site file lacks keeps the gateway's plan, since without a timetable empty hours would flatter it. */
+function overlaid(saved: RoomPlan[], given: RoomPlan[], notes: string[]): RoomPlan[] {
+  const present = new Set(saved.filter(({ hasLeft }) => !hasLeft).map(({ room }) => room));
+  const named = new Set(given.map(({ room }) => room));
+  const unnamed = [...present].filter((room) => !named.has(room));
+  if (unnamed.length > 0)
+    notes.push(`The site file lacks ${quoteAll(unnamed)}, for which the gateway's own timetables hold.`);
+  return [
+    ...given.map((plan) => ({ ...plan, hasLeft: !present.has(plan.room) })),
+    ...saved.filter(({ room }) => !named.has(room)),
+  ];
+}
+
 async function ofHistory(
   site: Site | undefined,
   options: ReportOptions,
@@ -111,7 +125,8 @@ async function ofHistory(
   const { room } = options;
   const notes: string[] = [];
   const range = rangeOf(criteria, Date.now() - CALENDAR_YEARS_BACK * 366 * DAY_MS, Date.now());
-  const all = site ? await plansFrom(site, range, notes, saved.plans[0]?.occurrences) : saved.plans;
+  const given = site && (await plansFrom(site, range, notes, saved.plans[0]?.occurrences));
+  const all = given ? overlaid(saved.plans, given, notes) : saved.plans;
   const plans = all.filter((plan) => room === undefined || plan.room === room);
   const wanted = { ...criteria, room, knownRooms: saved.rooms, onNote: (note: string) => notes.push(note) };
   const made = await withCycles(options.data, wanted, (cycles) =>

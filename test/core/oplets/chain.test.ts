@@ -148,7 +148,11 @@ test('a missing file, an unknown sensor and an empty range are named', async () 
   await expect(load({ oplet: 'module', file: 'absent.js' })).rejects.toThrow(join(folder, 'absent.js'));
   const chain = [{ sensor: 'wal' }, { lowest: 2, highest: 1 }];
   expect(chainProblems({ rooms: { b12: { sensors: { wall: {} }, chain } } })).toEqual([
-    { path: ['rooms', 'b12', 'chain', 0, 'sensor'], message: 'names no sensor of this room', choice: { typed: 'wal', known: ['wall'] } },
+    {
+      path: ['rooms', 'b12', 'chain', 0, 'sensor'],
+      message: 'names no sensor of this room',
+      choice: { typed: 'wal', known: ['wall'] },
+    },
     { path: ['rooms', 'b12', 'chain', 1, 'lowest'], message: 'must not be above highest' },
   ]);
 });

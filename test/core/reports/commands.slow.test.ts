@@ -62,6 +62,15 @@ test('history is reported and exported by its own timetable, with the service ru
   await check();
   await service.end('SIGTERM');
   await check();
+
+  const hours = join(installation.folder, 'hours.json');
+  writeFileSync(hours, JSON.stringify({ rooms: { lab: { schedule: [] }, elsewhere: {} } }));
+  const judged = JSON.parse((await ask(installation, 'report', '--json', '--config', hours)).stdout);
+  expect(judged.rooms).toEqual({
+    lab: expect.objectContaining({ days: [] }),
+    store: expect.objectContaining({ days: [] }),
+  });
+  expect(judged.notes.join()).toContain('lacks "store"');
   expect(await ask(installation, 'export', '--room', 'labb')).toEqual({
     status: 2,
     stdout: '',

@@ -17,6 +17,8 @@ import { tempFolder } from '../disk.ts';
 import { MONDAY_MS, minutes, plansFor, reportOf, roomOf, termsOf, WEEKDAYS } from './support.ts';
 
 const DAY = 1440;
+/** A value that stood still for days would be taken for a stuck sensor's. */
+const fresh = (minute) => 600 + (minute % 2);
 
 /** Two days of hourly rows. */
 const rowsOf = (firstDay, cells) =>
@@ -57,11 +59,11 @@ describe('a survey', () => {
 
   test('may be one file, or several that continue a room', async () => {
     const report = await surveyOf({
-      '1.csv': `time,room,co2\n${rowsOf(0, 'Art,1900')}${rowsOf(2, 'Hall,600')}`,
-      '2.csv': `time,room,co2\n${rowsOf(4, 'hall,700')}`,
+      'week 1.csv': `time,room,co2\n${rowsOf(0, 'Art,1900')}${rowsOf(2, 'Hall,600')}`,
+      'week 2.csv': `time,room,co2\n${rowsOf(4, 'hall,700')}`,
     });
     expect(verdictsOf(report)).toEqual(['Art fail 1', 'Hall pass 1']);
-    expect(report.rooms.Hall).toMatchObject({ readings: 96, source: '1.csv, 2.csv' });
+    expect(report.rooms.Hall).toMatchObject({ readings: 96, source: 'week 1.csv, week 2.csv' });
   });
 
   test('judges a room on its own days, though the logger went back to another', async () => {
@@ -173,7 +175,7 @@ test.each(['uba', 'france', 'bb101', 'en16798'])(
   'one short gap in ten days is stated, and passes %s',
   (standard) => {
     const withGap = (length) =>
-      roomOf(minutes([2 * DAY + 600, 600], [length], [8 * DAY - 600 - length, 600]), { standard });
+      roomOf(minutes([2 * DAY + 600, fresh], [length], [8 * DAY - 600 - length, fresh]), { standard });
     expect(withGap(45).verdict).toMatchObject({
       outcome: 'pass',
       reason: expect.stringContaining('missing for 45 min, on 2027-01-13'),
@@ -183,7 +185,9 @@ test.each(['uba', 'france', 'bb101', 'en16798'])(
 );
 
 test('a pass shows its peak and its worst days in every form', () => {
-  const report = reportOf({ b12: minutes([9 * DAY, 600], [590, 1800], [10, 9000], [DAY, 600], [30, 1300]) });
+  const report = reportOf({
+    b12: minutes([9 * DAY, fresh], [590, 1800], [10, 9000], [DAY, 600], [30, 1300]),
+  });
   expect(reportJson(report).rooms.b12).toMatchObject({
     verdict: { outcome: 'pass' },
     peak: { ppm: 9000, time: '2027-01-20T09:50:00.000Z' },
