@@ -25,6 +25,7 @@ function boot(): void {
   gateway = new Gateway(guest);
 }
 
+const motorChanges = () => guest.pinChanges().filter(({ pin }) => pin !== PINS.heat);
 const relaysBecome = (...names: string[]) => soon(() => expect(gateway.relaysOn()).toEqual(names));
 const stateBecomes = (state: object) => soon(async () => expect(await gateway.state()).toMatchObject(state));
 const serviceFails = () => soon(async () => expect(await gateway.property('ActiveState')).toBe('failed'));
@@ -223,8 +224,7 @@ describe('with a window open', () => {
     expect(await gateway.command({ id: 'open', window: 1, minutes: 60 })).toMatchObject({ ok: true });
     await soon(() => expect(gateway.relaysOn()).toContain('open'));
     await soon(() => expect(gateway.relaysOn()).not.toContain('open'));
-    const motorChanges = () => guest.pinChanges().filter(({ pin }) => pin !== PINS.heat).length;
-    const before = [await gateway.property('MainPID'), motorChanges()];
+    const before = [await gateway.property('MainPID'), motorChanges().length];
 
     const changed = site();
     changed.rooms.annex = { sensors: { desk: { driver: 'mqtt', topic: 'annex' } } };
@@ -239,7 +239,7 @@ describe('with a window open', () => {
     await gateway.configure(site());
 
     await gateway.nextRecord();
-    expect([await gateway.property('MainPID'), motorChanges()]).toEqual(before);
+    expect([await gateway.property('MainPID'), motorChanges().length]).toEqual(before);
   });
 
   test("a stop shuts it, though that outlasts the watchdog and the unit's time limit", async () => {
@@ -268,7 +268,8 @@ test('after a power cut it starts by itself, with all that it had acknowledged o
   // Shows that the cut does lose what was only in memory.
   expect.soft(await guest.run('cat /var/unsynced 2>/dev/null || true')).toBe('');
   await stateBecomes({ mode: 'override', window: 0.4 });
-  await relaysBecome('close');
+  // The cut fell in a move, so the window must find its end stop first.
+  await soon(() => expect(motorChanges().find(({ level }) => level === 1)?.pin).toBe(PINS.close));
   const { decision } = JSON.parse(await guest.run(`casement why lab ${record.time} --json`));
   expect(decision).toMatchObject({ time: record.time, reason: record.reason });
   await gateway.halt();
@@ -300,7 +301,6 @@ describe('the Debian package', () => {
   test('shuts the window before an upgrade, and runs again with its site, state and history', async () => {
     await gateway.configure(site());
     const record = await soon(() => gateway.nextRecord());
-    const motorChanges = () => guest.pinChanges().filter(({ pin }) => pin !== PINS.heat);
     await soon(() => expect(motorChanges().at(-1)).toEqual({ pin: PINS.open, level: 0 }));
     const changesBefore = motorChanges().length;
     const siteFile = await guest.run(`cat ${SITE_FILE}`);
