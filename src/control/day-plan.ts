@@ -1,3 +1,4 @@
+import { countWhile } from '../common/collections.ts';
 import { DAY_MS, MINUTE_MS } from '../time/clock.ts';
 import type { Zone } from '../time/zone.ts';
 import type { Calendar, CalendarLink, Hours, Occurrence, Occurrences } from './calendar-options.ts';
@@ -80,18 +81,9 @@ function without(period: Period, closures: readonly Occurrence[]): Period[] {
 
 /** It searches by halves, so that a long calendar costs a decision no more than a short one. */
 export function overlapping(sorted: readonly Occurrence[], { fromMs, toMs }: Occurrence): Occurrence[] {
-  const countWhile = (holds: (occurrence: Occurrence) => boolean): number => {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (holds(sorted[middle] as Occurrence)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
   return sorted.slice(
-    countWhile((each) => each.toMs <= fromMs),
-    countWhile((each) => each.fromMs < toMs),
+    countWhile(sorted, (each) => each.toMs <= fromMs),
+    countWhile(sorted, (each) => each.fromMs < toMs),
   );
 }
 

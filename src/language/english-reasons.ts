@@ -1,3 +1,5 @@
+import { timeOfDayText } from '../time/clock.ts';
+
 /** Why the window and the fan are as they are. Each clause can open a sentence. */
 const causes = {
   fire: () => 'The fire input is on',
@@ -31,9 +33,9 @@ const causes = {
   fresh: (ppm: number, limitPpm: number) =>
     `CO2 is ${ppm} ppm and is not heading for its limit of ${limitPpm}`,
   'in-hand': (ppm: number, limitPpm: number, minuteOfDay: number) =>
-    `CO2 is ${ppm} ppm and need not be aired yet, as it stays under ${limitPpm} until about ${timeText(minuteOfDay)}`,
+    `CO2 is ${ppm} ppm and need not be aired yet, as it stays under ${limitPpm} until about ${timeOfDayText(minuteOfDay)}`,
   rising: (ppm: number, limitPpm: number, minuteOfDay: number) =>
-    `CO2 is ${ppm} ppm and without air would pass ${limitPpm} by ${timeText(minuteOfDay)}`,
+    `CO2 is ${ppm} ppm and without air would pass ${limitPpm} by ${timeOfDayText(minuteOfDay)}`,
   ending: (ppm: number, minutes: number) =>
     `CO2 is ${ppm} ppm, but the room's use ends in ${minutes} minute${minutes === 1 ? '' : 's'}`,
   draught: (ppm: number) => `CO2 is ${ppm} ppm, but more air would be a cold draught`,
@@ -104,11 +106,6 @@ const shade = {
   'left-down': () => 'the shade is left down while nobody is here',
   up: () => 'the shade is up',
 };
-
-function timeText(minuteOfDay: number): string {
-  const twoDigits = (count: number): string => String(Math.floor(count)).padStart(2, '0');
-  return `${twoDigits((minuteOfDay / 60) % 24)}:${twoDigits(minuteOfDay % 60)}`;
-}
 
 /** The clauses of one reason, in words. */
 interface Clauses {

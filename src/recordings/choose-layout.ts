@@ -4,9 +4,9 @@ import { findIdentities, findLabels } from './label-columns.ts';
 import type { TableLayout } from './layout.ts';
 import { type LongColumns, longLayout } from './long-layout.ts';
 import {
+  maximaAmong,
   mayNameSeries,
   namesField,
-  namesMaximumOf,
   namesTime,
   namesUnit,
   namesValue,
@@ -90,7 +90,7 @@ function findValues(table: CsvTable, co2Column: string | undefined): Omit<LongCo
   );
   const named = columns.filter(({ name }) => namesValue(name));
   const value = chosen ?? named.find(holdsNumbers) ?? named[0] ?? (more.length === 0 ? only : undefined);
-  const maximum = value && columns.find(({ name }) => namesMaximumOf(name, value.name));
+  const maximum = value && maximaAmong(columns)(value.name);
   return (
     value && { value, maximum, isChosen: chosen !== undefined, chosenSeries: chosen ? undefined : co2Column }
   );

@@ -3,7 +3,7 @@ import { cached } from './cached.ts';
 import type { CsvRow } from './csv-file.ts';
 import { type TableLayout, unusedName } from './layout.ts';
 import { LIMITS } from './limits.ts';
-import { namesMaximumOf, namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
+import { maximaAmong, namesOutdoorTemperature, namesRoom, spellingOf, wordsOf } from './names.ts';
 import { type Notes, quoteAll, rowCount } from './notes.ts';
 import type { Quantities } from './quantity-columns.ts';
 import { labelsIn } from './series-labels.ts';
@@ -27,10 +27,11 @@ export function columnLayout(
   identities: TableColumn[],
   notes: Notes,
 ): TableLayout {
+  const maximumOf = maximaAmong(table.columns);
   const rooms = quantities.map(({ place, co2, rawCo2, temperature }) => ({
     place,
     temperature,
-    maximum: table.columns.find(({ name }) => namesMaximumOf(name, co2.name)),
+    maximum: maximumOf(co2.name),
     readCo2: rowReader(co2, rawCo2, notes),
     readTemperature: temperatureReader(temperature?.label ?? '', temperature?.sample ?? [], notes),
   }));

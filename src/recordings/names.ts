@@ -79,11 +79,17 @@ export function namesCo2(name: string): boolean {
   return lastQuantityIn(words) === CO2 && !NOT_THE_ROOM.test(words) && !NOT_MEASURED_PPM.test(words);
 }
 
-/** Says whether a column holds the highest of the readings whose means are in another, as `CO2 max` does. */
-export function namesMaximumOf(name: string, meanName: string): boolean {
+/** Gives a way to find, by the name of a column of means, the column of their highest readings, such as `CO2 max`. */
+export function maximaAmong<Column extends { name: string }>(
+  columns: Column[],
+): (meanName: string) => Column | undefined {
   const keyOf = (words: string): string => twinKeyOf(words.replace(MEAN, ''));
-  const words = wordsOf(name);
-  return MAXIMUM.test(words) && keyOf(words.replace(MAXIMUM, '')) === keyOf(wordsOf(meanName));
+  const maxima = new Map<string, Column>();
+  for (const column of columns.toReversed()) {
+    const words = wordsOf(column.name);
+    if (MAXIMUM.test(words)) maxima.set(keyOf(words.replace(MAXIMUM, '')), column);
+  }
+  return (meanName) => maxima.get(keyOf(wordsOf(meanName)));
 }
 
 export function namesTemperature(name: string): boolean {

@@ -1,3 +1,4 @@
+import { appendTo, countWhile } from '../common/collections.ts';
 import type { TimeRange } from '../history/read-history.ts';
 import { DAY_MS, isoTime } from '../time/clock.ts';
 import { unusedName } from './layout.ts';
@@ -42,13 +43,7 @@ export function roomsOf(all: Series[], source: string, lostRows = 0): RecordedRo
 }
 
 function nextAfterMs({ timesMs }: Series, timeMs: number): number {
-  let [low, high] = [0, timesMs.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((timesMs[middle] as number) > timeMs) high = middle;
-    else low = middle + 1;
-  }
-  return timesMs[low] ?? Number.POSITIVE_INFINITY;
+  return timesMs[countWhile(timesMs, (eachMs) => eachMs <= timeMs)] ?? Number.POSITIVE_INFINITY;
 }
 
 export function ownSpanOf({ timesMs }: Series): TimeRange {
@@ -96,8 +91,7 @@ export function noteCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
   const byLastMs = new Map<number | undefined, RecordedRoom[]>();
   for (const room of rooms) {
     if (new Set(room.co2Ppm.subarray(-TAIL.rows)).size < TAIL.values) continue;
-    const lastMs = room.timesMs.at(-1);
-    byLastMs.set(lastMs, [...(byLastMs.get(lastMs) ?? []), room]);
+    appendTo(byLastMs, room.timesMs.at(-1), room);
   }
   for (const room of rooms) {
     room.timesMs.forEach((timeMs, at) => {

@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
+import { appendTo } from '../common/collections.ts';
 import { InputError, messageOf } from '../common/errors.ts';
 import { DateOrderInDoubt, ORDER_NAMES } from './date-order.ts';
 import { checkRoomCount, LIMITS } from './limits.ts';
@@ -116,7 +117,7 @@ function notesOf(recordings: Map<string, Recording>): string[] {
   for (const [path, { notes }] of recordings) {
     for (const note of notes) {
       const general = recordings.size > 1 ? note.replace(/, as ".*" on line \d+ shows/, '') : note;
-      filesByNote.set(general, [...(filesByNote.get(general) ?? []), basename(path)]);
+      appendTo(filesByNote, general, basename(path));
     }
   }
   return [...filesByNote].map(([note, files]) =>

@@ -61,3 +61,8 @@ export function withinTime<Result>(
 export function isoTime(wallMs: number): string {
   return new Date(wallMs).toISOString();
 }
+
+/** Gives `08:30` for 510 whole minutes after midnight. */
+export function timeOfDayText(minutes: number): string {
+  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, '0')).join(':');
+}

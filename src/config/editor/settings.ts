@@ -1,6 +1,6 @@
 import { DAYS, type Hours } from '../../control/calendar-options.ts';
 import type { Comfort, Limits } from '../../control/options.ts';
-import { DAY_MS, isoTime } from '../../time/clock.ts';
+import { DAY_MS, isoTime, timeOfDayText } from '../../time/clock.ts';
 import type { ChannelOptions } from '../alert-options.ts';
 import type { CalendarSource } from '../calendar-sources.ts';
 import type { RoomOptions, Site } from '../site.ts';
@@ -77,10 +77,6 @@ export function dateOf(day: number): string {
   return isoTime(day * DAY_MS).slice(0, 'yyyy-mm-dd'.length);
 }
 
-export function timeOf(minutes: number): string {
-  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, '0')).join(':');
-}
-
 export function limitsOf(limits: Limits & Partial<Comfort>): WrittenLimits {
   const { co2Ppm, heatToC, coolAboveC, isAdaptive, humidityPercent, setbackC } = limits;
   return { co2Ppm, heatToC, coolAboveC: isAdaptive ? 'adaptive' : coolAboveC, humidityPercent, setbackC };
@@ -90,8 +86,8 @@ export function entryOfHours({ days, date, from, to, during, rooms, label, comfo
   return {
     days: days?.map((day) => DAYS[day] as string),
     date: date === undefined ? undefined : dateOf(date),
-    from: timeOf(from),
-    to: timeOf(to),
+    from: timeOfDayText(from),
+    to: timeOfDayText(to),
     during,
     rooms,
     label,

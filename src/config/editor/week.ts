@@ -1,10 +1,10 @@
 import type { Occurrences } from '../../control/calendar-options.ts';
-import { DAY_MS } from '../../time/clock.ts';
+import { DAY_MS, timeOfDayText } from '../../time/clock.ts';
 import { Zone } from '../../time/zone.ts';
 import { periodsOfUse } from '../periods-of-use.ts';
 import { isSameData } from '../same-site.ts';
 import type { Site } from '../site.ts';
-import { dateOf, type Shared, timeOf } from './settings.ts';
+import { dateOf, type Shared } from './settings.ts';
 
 const DAYS_IN_WEEK = 7;
 
@@ -57,7 +57,7 @@ function usesOf(room: string, { site, occurrences }: Timing, first: number, zone
   return Array.from({ length: DAYS_IN_WEEK }, (_, index) => {
     const [startMs, endMs] = [startOf(index), startOf(index + 1)];
     const timeAt = (wallMs: number): string =>
-      wallMs >= endMs ? '24:00' : timeOf(Math.floor(zone.minuteOfDay(Math.max(wallMs, startMs))));
+      wallMs >= endMs ? '24:00' : timeOfDayText(Math.floor(zone.minuteOfDay(Math.max(wallMs, startMs))));
     return periods
       .filter(({ fromMs, toMs }) => fromMs < endMs && toMs > startMs)
       .map(({ fromMs, toMs, source, label, calendar }) => ({
