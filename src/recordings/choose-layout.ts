@@ -48,7 +48,7 @@ export async function chooseLayout(
       return longLayout({ ...long, labels }, notes);
     }
   }
-  const quantities = findQuantities(table, co2Column, notes);
+  const quantities = await findQuantities(table, co2Column, notes);
   const co2Columns = quantities.map(({ co2 }) => co2);
   checkOneClock(table, times.column, co2Columns);
   return columnLayout(table, quantities, await labelsBeside(identities, co2Columns), notes);

@@ -1,5 +1,6 @@
 import { type TableLayout, unusedName } from './layout.ts';
-import { preferCorrected } from './names.ts';
+import { otherPlaceTest, StaleLevels } from './misnamed-rooms.ts';
+import { mayNameMeasuredCo2, namesOutdoors, preferCorrected, quantityIn } from './names.ts';
 import { Notes, quote, quoteAll, rowCount } from './notes.ts';
 import { type Described, describe, deviceKeyOf, labelsIn, namesFor } from './series-labels.ts';
 import { NoRecording } from './sheet.ts';
@@ -44,7 +45,10 @@ export function longLayout(columns: LongColumns, notes: Notes): TableLayout {
     const readers = {
       co2: readCo2,
       temperature: temperatureReader(unitIn(ids), [], notes),
-      other: undefined,
+      other:
+        chosenSeries === undefined && (mayNameMeasuredCo2(id) || namesOutdoorsAlone(id))
+          ? readUnnamed
+          : undefined,
     };
     const read = quantity ? readers[quantity] : readUnnamed;
     return { ...described, quantity, id, rows: 0, track: new Track(), read };
@@ -83,8 +87,12 @@ function unitIn(ids: string[]): string {
 /** A dashboard may name its series after the rooms alone. They are CO2 if the user says so, or if they all look it. */
 function chooseCo2(all: Source[], { value, isChosen, chosenSeries }: LongColumns, notes: Notes): Source[] {
   const named = all.filter(({ quantity }) => quantity === 'co2');
-  if (named.length > 0) return named;
-  const unnamed = all.filter(({ quantity, track }) => !quantity && track.readings > 0);
+  if (named.length > 0) return [...named, ...misnamedBeside(named, all)];
+  const unnamed = all.filter(({ quantity, id, track }) =>
+    quantity
+      ? namesOutdoorsAlone(id) && showsPeople(track) && looksLikeCo2([track.co2Ppm])
+      : track.readings > 0,
+  );
   if (unnamed.length > 0 && isChosen) return unnamed;
   if (unnamed.length > 0 && looksLikeCo2(unnamed.map(({ track }) => track.co2Ppm))) {
     notes.add(`Took ${quote(value.name)} for CO2 in ppm by its size, as nothing names the quantity.`);
@@ -94,6 +102,23 @@ function chooseCo2(all: Source[], { value, isChosen, chosenSeries }: LongColumns
   throw new NoRecording(
     `The file holds no ${missing}, only ${quoteAll(all.map(({ id }) => id))}. If one is CO2, name it with --co2-column. If all are, name ${quote(value.name)}.`,
   );
+}
+
+function misnamedBeside(named: Source[], all: Source[]): Source[] {
+  const isElsewhere = otherPlaceTest(named.map(({ id }) => id));
+  return all.filter(
+    ({ quantity, id, track }) => quantity === 'other' && isElsewhere(id) && showsPeople(track),
+  );
+}
+
+function namesOutdoorsAlone(id: string): boolean {
+  return namesOutdoors(id) && !quantityIn(id);
+}
+
+function showsPeople({ co2Ppm }: Track): boolean {
+  const levels = new StaleLevels();
+  for (const ppm of co2Ppm) levels.add(ppm);
+  return levels.showPeople;
 }
 
 function pairByDevice(co2Sources: Source[], all: Source[], notes: Notes): Series[] {

@@ -30,8 +30,9 @@ const RAW = /\b(raw|brute?|roh\w*|uncorrected)\b/;
 
 const NOT_THE_ROOM =
   /\b(out(door|side)?|ext(erieure?)?|aussen\w*|set ?point|target|consigne|soll\w*|threshold|limit|seuil|grenzwert|alarm|offset|slope|trend|rate|delta|pente|steigung|status|(?<!\b\d+ )min(imum)?|max(imum)?)\b/;
-const NOT_MEASURED_PPM =
-  /\be ?co2|co2 ?eq?\b|\b(est(im\w+)?|eq|a?e?quiv\w*|geschatzt\w*|baseline|calibration|index|score|indicator|intensity|emissions?|percent|ppb|mg|kg|ppm (per )?(h|min))\b/;
+const NEVER_MEASURED_PPM =
+  /\be ?co2|co2 ?eq?\b|\b(estim\w+|a?e?quiv\w*|geschatzt\w*|baseline|calibration|intensity|emissions?|percent|ppb|mg|ppm (per )?(h|min))\b/;
+const NOT_MEASURED_PPM = new RegExp(`${NEVER_MEASURED_PPM.source}|\\b(est|eq|index|score|indicator|kg)\\b`);
 /** With another word before the CO2, these belong to a room's name, as in "Max Jacob", "Ext 1" or a basement's "KG 2". */
 const IN_A_PLACE = new RegExp(`\\b(max|ext|kg) (?=(?!of )\\S+ .*(${CO2.source}))`, 'g');
 const MAXIMUM = /\bmax(imum)?\b/;
@@ -77,6 +78,12 @@ export function mentionsCo2(name: string): boolean {
 export function namesCo2(name: string): boolean {
   const words = wordsOf(name).replace(IN_A_PLACE, '');
   return lastQuantityIn(words) === CO2 && !NOT_THE_ROOM.test(words) && !NOT_MEASURED_PPM.test(words);
+}
+
+/** Says whether it would be a room's CO2, if words such as "Est" or "Outdoor" were part of the room's name. */
+export function mayNameMeasuredCo2(name: string): boolean {
+  const words = wordsOf(name);
+  return lastQuantityIn(words) === CO2 && !NEVER_MEASURED_PPM.test(words) && !NO_SENSOR.test(name);
 }
 
 /** Gives a way to find, by the name of a column of means, the column of their highest readings, such as `CO2 max`. */

@@ -1,4 +1,5 @@
 import { InputError } from '../common/errors.ts';
+import { otherPlaceTest, StaleLevels } from './misnamed-rooms.ts';
 import {
   mayBeCo2,
   mayBeTemperature,
@@ -13,11 +14,11 @@ import {
   twinKeyOf,
   wordsOf,
 } from './names.ts';
-import { type Notes, quote, quoteAll } from './notes.ts';
+import { Notes, quote, quoteAll } from './notes.ts';
 import { describe, deviceKeyOf, type Label, labelsIn, namesFor } from './series-labels.ts';
 import { NoRecording } from './sheet.ts';
 import { type CsvTable, namesOf, type TableColumn } from './table.ts';
-import { holdsNumbers, looksLikeCo2, parseNumber } from './values.ts';
+import { co2Reader, holdsNumbers, looksLikeCo2, parseNumber } from './values.ts';
 
 /** Other gases that are measured in ppm stay far below this. */
 const MIN_AIR_PPM = 300;
@@ -32,8 +33,12 @@ export interface Quantities {
   temperature: TableColumn | undefined;
 }
 
-export function findQuantities(table: CsvTable, co2Column: string | undefined, notes: Notes): Quantities[] {
-  const columns = co2Column === undefined ? findCo2(table, notes) : findChosen(table, co2Column);
+export async function findQuantities(
+  table: CsvTable,
+  co2Column: string | undefined,
+  notes: Notes,
+): Promise<Quantities[]> {
+  const columns = co2Column === undefined ? await findCo2(table, notes) : findChosen(table, co2Column);
   const thermometers = findThermometers(table);
   const unused = co2Column === undefined ? table.columns.filter((column) => !columns.includes(column)) : [];
   const twins = new Map(unused.filter(holdsNumbers).map((column) => [twinKeyOf(column.name), column]));
@@ -109,7 +114,7 @@ function findUnnamedCo2({ columns, titles }: CsvTable, notes: Notes): TableColum
   return found;
 }
 
-function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
+async function findCo2(table: CsvTable, notes: Notes): Promise<TableColumn[]> {
   const mentions = table.columns.filter(({ name, label }) => mentionsCo2(name) || mentionsCo2(label));
   const named = mentions.filter(
     ({ name, label }) => quantityOfColumn(label) === 'co2' || wordsOf(name) === 'ppm',
@@ -134,8 +139,25 @@ function findCo2(table: CsvTable, notes: Notes): TableColumn[] {
         : `${where}: the file holds no CO2 column, only ${quoteAll(namesOf(table.columns))}. If one is CO2, name it with --co2-column, or list several with commas.`,
     );
   }
-  noteChoice('CO2', measured, mentions, notes);
-  return measured;
+  const isElsewhere = otherPlaceTest(namesOf(measured));
+  const doubtful = mentions.filter((column) => !measured.includes(column) && isElsewhere(column.name));
+  const rooms = [...measured, ...(await withStaleAir(table, correctedAmong(doubtful)))];
+  noteChoice('CO2', rooms, mentions, notes);
+  return rooms;
+}
+
+/** It reads the whole file, since the sample may be of a night. */
+async function withStaleAir(table: CsvTable, columns: TableColumn[]): Promise<TableColumn[]> {
+  if (columns.length === 0) return [];
+  const found = columns.map((column) => ({
+    column,
+    read: co2Reader(column.sample, new Notes()),
+    levels: new StaleLevels(),
+  }));
+  for await (const rows of table.batches())
+    for (const { cells, line } of rows)
+      for (const { column, read, levels } of found) levels.add(read(cells[column.index] ?? '', line));
+  return found.filter(({ levels }) => levels.showPeople).map(({ column }) => column);
 }
 
 /** Finds a column by its name, however that is spelt, or by its number. */

@@ -14,6 +14,8 @@ export interface RecordedRoom extends Series {
   toWallMs: number;
   /** So many rows of its table look like readings, and could not be read. It is 0 if they are few. */
   lostRows: number;
+  /** This names the room whose readings its file repeats. */
+  carriedFrom?: string;
 }
 
 /** A file of a survey, or a sheet of a workbook. */
@@ -87,7 +89,7 @@ export function combineRooms(holders: Holder[], notes: Notes): RecordedRoom[] {
 }
 
 /** A logger that is not cleared between rooms exports the last room's readings again, before the new one's. */
-export function noteCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
+export function markCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
   const byLastMs = new Map<number | undefined, RecordedRoom[]>();
   for (const room of rooms) {
     if (new Set(room.co2Ppm.subarray(-TAIL.rows)).size < TAIL.values) continue;
@@ -103,6 +105,7 @@ export function noteCarriedReadings(rooms: RecordedRoom[], notes: Notes): void {
             .every((ppm, row) => Object.is(ppm, room.co2Ppm[at + 1 - TAIL.rows + row])),
         );
       if (!earlier || earlier.timesMs.at(-1) === room.timesMs.at(-1)) return;
+      room.carriedFrom = earlier.name;
       notes.add(
         `${quote(room.name)} repeats the readings of ${quote(earlier.name)} up to ${isoTime(timeMs)}, so its verdict mixes two rooms. Report on it alone, with --from.`,
       );

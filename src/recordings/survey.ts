@@ -6,7 +6,7 @@ import { DateOrderInDoubt, ORDER_NAMES } from './date-order.ts';
 import { checkRoomCount, LIMITS } from './limits.ts';
 import { Notes, printable, quoteAll } from './notes.ts';
 import { type Recording, type RecordingOptions, readRecording } from './read-recording.ts';
-import { combineRooms, noteCarriedReadings, type RecordedRoom } from './rooms.ts';
+import { combineRooms, markCarriedReadings, type RecordedRoom } from './rooms.ts';
 import { NoRecording } from './sheet.ts';
 
 const RECORDING_NAME = /\.(csv|tsv|txt|xlsx)$/i;
@@ -43,7 +43,7 @@ export async function readSurvey(paths: string[], options: RecordingOptions): Pr
   }));
   const onlyFile = paths.length === 1 ? recordings.get(paths[0] as string) : undefined;
   const rooms = onlyFile?.series ?? combineRooms(holders, notes);
-  if (!onlyFile) noteCarriedReadings(rooms, notes);
+  if (!onlyFile) markCarriedReadings(rooms, notes);
   return { rooms, notes: [...notes.all(), ...notesOf(recordings)] };
 }
 

@@ -1,4 +1,4 @@
-import { rowCount } from '../recordings/notes.ts';
+import { quote, rowCount } from '../recordings/notes.ts';
 import type { RecordedRoom } from '../recordings/rooms.ts';
 import { DAY_MS } from '../time/clock.ts';
 import type { Standard } from './standards.ts';
@@ -22,9 +22,11 @@ interface Plateau {
 
 /** Says why a recording's readings cannot prove a pass, however good they look, or else gives nothing. */
 export function doubtOn(room: RecordedRoom, { test, limitPpm, ceilingPpm }: Standard): string | undefined {
-  const { lostRows, hiddenPeakPpm = 0, co2Ppm } = room;
+  const { lostRows, carriedFrom, hiddenPeakPpm = 0, co2Ppm } = room;
   // Rows that cannot be read need leave no gap, yet they may be just the high ones.
   if (lostRows > 0) return `${rowCount(lostRows)} of its file could not be read, and may hide a failure.`;
+  if (carriedFrom !== undefined)
+    return `Its file repeats the readings of ${quote(carriedFrom)}, which may thin out its own.`;
   if (test !== 'share-of-time' && hiddenPeakPpm > (test === 'never-over' ? limitPpm : ceilingPpm))
     return `Its readings are means, which hide peaks of up to ${hiddenPeakPpm} ppm. --co2-column can name the column of maxima.`;
   const maxPpm = co2Ppm.reduce((highest, ppm) => Math.max(highest, ppm || 0), 0);

@@ -100,6 +100,54 @@ test.each(['KG 1', 'Ext 2', 'Salle Max Jacob'])('a room named %s is not left out
   expect(await verdictsIn({ 'a.csv': file })).toEqual([`${name} fail`, 'Hall pass'].sort());
 });
 
+const LAYOUTS = [
+  (name, ppmAt) => fileOf(`Hall CO2,${name}`, (minute) => `${fresh(minute)},${ppmAt(minute)}`),
+  (name, ppmAt) =>
+    fileOf('series,value', (minute) => [`Hall CO2,${fresh(minute)}`, `${name},${ppmAt(minute)}`]),
+];
+const staleOnDayTwo = (minute) => fresh(minute) + (minute < DAY ? 0 : 1300);
+
+test.each(['Est', 'Aile Est 2', 'KG', 'Alarm room', 'Outdoor classroom'])(
+  'a room named %s is known by its stale air, however late that comes',
+  async (name) => {
+    for (const layout of LAYOUTS) {
+      const verdicts = await verdictsIn({ 'a.csv': layout(`${name} CO2`, staleOnDayTwo) });
+      expect(verdicts.map((text) => text.replace(/^a /, '')).sort()).toEqual(
+        [`${name} fail`, 'Hall pass'].sort(),
+      );
+    }
+  },
+);
+
+test('of a dashboard’s series that name no quantity, an outdoor classroom is a room and the outdoors is none', async () => {
+  const file = fileOf('series,value', (minute) => [
+    `Hall,${fresh(minute)}`,
+    `Outdoor classroom,${staleOnDayTwo(minute)}`,
+    `Outdoors,${fresh(minute)}`,
+    `Outdoor light,${isNoon(minute) ? 5000 + (minute % 60) : 0}`,
+  ]);
+  expect(await verdictsIn({ 'a.csv': file })).toEqual(['a Hall pass', 'a Outdoor classroom fail']);
+});
+
+test.each([
+  ['Outdoor CO2', fresh],
+  ['Alarm CO2', () => 1500],
+  ['Hall CO2 trend', staleOnDayTwo],
+  ['SGP30 eCO2', staleOnDayTwo],
+])('%s is no room', async (name, ppmAt) => {
+  for (const layout of LAYOUTS)
+    expect(await verdictsIn({ 'a.csv': layout(name, ppmAt) })).toEqual(['a pass']);
+});
+
+test('a logger that was not cleared cannot thin out a bad room with a good one', async () => {
+  const ppmAt = (minute) => (minute >= 20 * DAY && minute % DAY < 240 ? 1900 : fresh(minute));
+  const files = {
+    'Art.csv': fileOf('co2', ppmAt, { days: 20 }),
+    'Hall.csv': fileOf('co2', ppmAt, { days: 21 }),
+  };
+  expect(await verdictsIn(files)).toEqual(['Art pass', 'Hall unproven']);
+});
+
 test.each([
   ['>2000', 'fail'],
   ['2000+', 'fail'],
